@@ -1,0 +1,17 @@
+import { defineConfig } from "tsup";
+
+export default defineConfig({
+  entry: { attractor: "src/main.ts" },
+  // The root configuration maps our packages to their source, so the bundle waits for no other build.
+  tsconfig: "../../tsconfig.json",
+  format: "esm",
+  target: "node20",
+  clean: true,
+  // libsql is a native addon, and the only thing that is installed beside the bundle.
+  noExternal: [/^(?!libsql$)/],
+  external: ["libsql"],
+  // Bundled CommonJS code still calls require() for Node's own modules.
+  banner: {
+    js: 'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',
+  },
+});

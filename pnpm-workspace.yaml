@@ -1,0 +1,11 @@
+packages:
+  - apps/*
+  - packages/*
+
+engineStrict: true
+savePrefix: ""
+
+onlyBuiltDependencies:
+  - esbuild
+ignoredBuiltDependencies:
+  - msw

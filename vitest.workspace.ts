@@ -1,0 +1,24 @@
+import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import tsconfig from "./tsconfig.json" with { type: "json" };
+
+const fromRoot = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** Packages import each other's source, so that a test never sees a stale build. */
+const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [source = ""]]) => ({
+  find: new RegExp(`^${name}$`),
+  replacement: fromRoot(source),
+}));
+
+export default ["packages", "apps"].flatMap((group) =>
+  readdirSync(fromRoot(group)).map((name) => ({
+    resolve: { alias },
+    test: {
+      name,
+      root: fromRoot(`${group}/${name}`),
+      setupFiles: [fromRoot("scripts/clean-test-environment.mjs")],
+      testTimeout: 30_000,
+      hookTimeout: 30_000,
+    },
+  })),
+);
