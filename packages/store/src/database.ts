@@ -1,0 +1,80 @@
+import { closeSync, existsSync, openSync } from "node:fs";
+import type Libsql from "libsql";
+import { explain } from "./store-error.js";
+
+export type Driver = typeof Libsql;
+type Parameter = string | number | null;
+
+/** One SQLite connection, with cached statements and explained errors. */
+export class Database {
+  readonly path: string;
+  readonly #connection: Libsql.Database;
+  readonly #statements = new Map<string, Libsql.Statement>();
+  #synced: boolean | undefined;
+
+  constructor(driver: Driver, path: string, busyTimeoutMs: number) {
+    this.path = path;
+    this.#connection = this.#explained(() => {
+      // SQLite would create the file readable by all. Closing any descriptor drops this process's locks on a file,
+      // so one that exists must never be opened here.
+      if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
+      return new driver(path);
+    });
+    this.exec(`PRAGMA busy_timeout = ${busyTimeoutMs}`);
+  }
+
+  exec(sql: string): void {
+    this.#explained(() => this.#connection.exec(sql));
+  }
+
+  run(sql: string, ...parameters: Parameter[]): void {
+    this.#explained(() => this.#prepare(sql).run(parameters));
+  }
+
+  /** `Row` is the caller's word for the columns that it selected. */
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.#explained(() => this.#prepare(sql).all(parameters) as Row[]);
+  }
+
+  /** Runs `write` as one commit. With `sync`, returns only when the disk has it. */
+  commit<T>(sync: boolean, write: () => T): T {
+    if (sync !== this.#synced) {
+      this.exec(`PRAGMA synchronous = ${sync ? "FULL" : "NORMAL"}`);
+      this.#synced = sync;
+    }
+    this.exec("BEGIN IMMEDIATE");
+    try {
+      const result = write();
+      this.exec("COMMIT");
+      return result;
+    } finally {
+      this.#rollBack();
+    }
+  }
+
+  close(): void {
+    if (!this.#connection.open) return;
+    // A live prepared statement keeps the connection open, and with it any lock.
+    this.#rollBack();
+    this.#statements.clear();
+    this.#connection.close();
+  }
+
+  #rollBack(): void {
+    if (this.#connection.inTransaction) this.exec("ROLLBACK");
+  }
+
+  #prepare(sql: string): Libsql.Statement {
+    const statement = this.#statements.get(sql) ?? this.#connection.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  #explained<T>(action: () => T): T {
+    try {
+      return action();
+    } catch (error) {
+      throw explain(error, this.path);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import type { Database } from "./database.js";
+import type { AppendOptions, Journal, JournalEntry, JournalFormat } from "./journal.js";
+import { StoreError } from "./store-error.js";
+
+interface RecordRow {
+  seq: number;
+  at: number;
+  version: number;
+  data: string;
+}
+
+interface Tip<S> {
+  readonly seq: number;
+  readonly summary: S | undefined;
+}
+
+const PAGE_SIZE = 256;
+
+/** A journal in the database. */
+export class StoredJournal<R, S> implements Journal<R> {
+  readonly id: string;
+  readonly #database: Database;
+  readonly #format: JournalFormat<R, S>;
+  readonly #key: number;
+  /** Read at the first append, by which time the caller holds the claim and nobody else can move it. */
+  #tip: Tip<S> | undefined;
+
+  constructor(database: Database, format: JournalFormat<R, S>, id: string, key: number) {
+    this.id = id;
+    this.#database = database;
+    this.#format = format;
+    this.#key = key;
+  }
+
+  append(record: R, { sync = false, consumes }: AppendOptions = {}): JournalEntry<R> {
+    try {
+      return this.#database.commit(sync, () => {
+        if (consumes !== undefined) this.#database.run("DELETE FROM inbox WHERE id = ?", consumes);
+        return this.insert(record);
+      });
+    } catch (error) {
+      this.#tip = undefined;
+      throw error;
+    }
+  }
+
+  /** Adds a record within a commit that the caller has begun. */
+  insert(record: R): JournalEntry<R> {
+    const tip = this.#tip ?? this.#readTip();
+    const entry = { seq: tip.seq + 1, at: Date.now(), record };
+    const summary = this.#format.summarize(tip.summary, record);
+    this.#database.run(
+      "INSERT INTO records (journal, seq, at, version, data) VALUES (?, ?, ?, ?, ?)",
+      this.#key,
+      entry.seq,
+      entry.at,
+      this.#format.version,
+      JSON.stringify(record),
+    );
+    if (summary !== tip.summary) {
+      this.#database.run("UPDATE journals SET summary = ? WHERE key = ?", JSON.stringify(summary), this.#key);
+    }
+    this.#tip = { seq: entry.seq, summary };
+    return entry;
+  }
+
+  *read(afterSeq = 0): Generator<JournalEntry<R>> {
+    for (let seq = afterSeq; ; seq += PAGE_SIZE) {
+      const rows = this.#database.all<RecordRow>(
+        "SELECT seq, at, version, data FROM records WHERE journal = ? AND seq > ? ORDER BY seq LIMIT ?",
+        this.#key,
+        seq,
+        PAGE_SIZE,
+      );
+      for (const row of rows) yield { seq: row.seq, at: row.at, record: this.#decode(row) };
+      if (rows.length < PAGE_SIZE) return;
+    }
+  }
+
+  #readTip(): Tip<S> {
+    const [row] = this.#database.all<{ seq: number | null; summary: string | null }>(
+      "SELECT (SELECT max(seq) FROM records WHERE journal = key) AS seq, summary FROM journals WHERE key = ?",
+      this.#key,
+    );
+    return { seq: row?.seq ?? 0, summary: row?.summary ? JSON.parse(row.summary) : undefined };
+  }
+
+  #decode({ seq, version, data }: RecordRow): R {
+    const format = this.#format;
+    const place = `Record ${seq} of ${format.kind} ${this.id}`;
+    if (version > format.version) {
+      throw new StoreError("newer_format", `${place} was written by a newer Attractor. Upgrade Attractor to open it.`);
+    }
+    let record: R;
+    try {
+      record = JSON.parse(data);
+    } catch (cause) {
+      const message = `${place} in ${this.#database.path} is damaged. Restore the database from a backup.`;
+      throw new StoreError("damaged", message, { cause });
+    }
+    return version < format.version && format.upgrade ? format.upgrade(record, version) : record;
+  }
+}
