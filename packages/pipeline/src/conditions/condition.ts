@@ -1,0 +1,12 @@
+/** `==` is read as `=`. */
+export type Operator = "=" | "!=" | "<" | "<=" | ">" | ">=" | "contains";
+
+/**
+ * An edge's condition. Other runners' spellings are already mapped: a key is `outcome`, `preferred_label` or a context
+ * key without its `context.` prefix, and a value compared with `outcome` is lower case, with `succeeded` as `success`.
+ */
+export type Condition =
+  | { readonly type: "compare"; readonly key: string; readonly operator: Operator; readonly value: string }
+  | { readonly type: "present"; readonly key: string }
+  | { readonly type: "not"; readonly operand: Condition }
+  | { readonly type: "and" | "or"; readonly operands: readonly Condition[] };
