@@ -1,0 +1,107 @@
+/** How to run one command. */
+export interface ExecOptions {
+  /** After this long the command's process group gets SIGTERM, and SIGKILL two seconds later. */
+  timeoutMs: number;
+  workingDirectory?: string;
+  /** Variables to add. They are not filtered. */
+  env?: Record<string, string>;
+  /** The command's input; empty by default. */
+  stdin?: string;
+  signal?: AbortSignal;
+  /** Receives output as it arrives, in whole characters. */
+  onOutput?: (stream: "stdout" | "stderr", text: string) => void;
+  /** Files that receive the whole output, up to 100 MB each. */
+  logFiles?: { stdout: string; stderr: string };
+}
+
+/** How a command ended. Very long output keeps its head and tail, with a marker between. */
+export interface ExecResult {
+  stdout: string;
+  stderr: string;
+  /** 128 plus the signal's number if a signal ended the command. */
+  exitCode: number;
+  timedOut: boolean;
+  aborted: boolean;
+  durationMs: number;
+  /** What the environment has to add: that a child still runs, or that the sandbox may be why the command failed. */
+  notes?: string[];
+}
+
+/** What is at a path, after following links. */
+export interface FileInfo {
+  kind: "file" | "directory" | "other";
+  size: number;
+  /** Permission bits, such as 0o644. */
+  mode: number;
+}
+
+/** One entry of a directory listing. */
+export interface DirEntry {
+  /** The path from the listed directory. */
+  name: string;
+  isDirectory: boolean;
+  size?: number;
+}
+
+/** How to search file contents. */
+export interface GrepOptions {
+  /** A pattern in the style of .gitignore, such as `*.py` or `!test/**`. */
+  globFilter?: string;
+  caseInsensitive?: boolean;
+  /** `content` (the default) finds lines; the others find files. */
+  outputMode?: "content" | "files_with_matches" | "count";
+  /** 100 by default. */
+  maxResults?: number;
+  signal?: AbortSignal;
+}
+
+/** A matching line (`line` and `text`), or a matching file (with `count`, if that was asked for). */
+export interface GrepMatch {
+  /** Relative to the working directory if it is inside, else absolute. */
+  path: string;
+  line?: number;
+  text?: string;
+  count?: number;
+}
+
+/** The first matches by path and line, and whether there are more. */
+export interface GrepResult {
+  matches: GrepMatch[];
+  more: boolean;
+}
+
+/** Where tools run. A relative path starts at `workingDirectory`. */
+export interface ExecutionEnvironment {
+  readonly workingDirectory: string;
+  readonly platform: string;
+  readonly osVersion: string;
+  /** Whether commands are confined, so that `auto` mode may run them without asking. */
+  readonly sandboxed: boolean;
+
+  /** A file's text, or `limit` lines of it from the 1-based line `offset`. */
+  readFile(path: string, offset?: number, limit?: number): Promise<string>;
+  /** A file's bytes, or those from `start` up to `end`. */
+  readBytes(path: string, range?: { start: number; end: number }): Promise<Uint8Array>;
+  /** Writes through links and creates missing folders. An existing file keeps its mode unless one is given. */
+  writeFile(path: string, content: string | Uint8Array, options?: { mode?: number }): Promise<void>;
+  /** Removes a file, or a link but not its target. */
+  deleteFile(path: string): Promise<void>;
+  fileExists(path: string): Promise<boolean>;
+  /** Undefined if nothing is there. */
+  fileInfo(path: string): Promise<FileInfo | undefined>;
+  /** The absolute path with every link resolved. It need not exist. */
+  realPath(path: string): Promise<string>;
+  /** Entries down to `depth` levels, sorted by name. Ignored folders are listed but not entered. */
+  listDirectory(path: string, depth: number): Promise<DirEntry[]>;
+
+  /** Runs a bash command. It throws only if the command could not be started. */
+  execCommand(command: string, options: ExecOptions): Promise<ExecResult>;
+
+  grep(pattern: string, path: string, options?: GrepOptions): Promise<GrepResult>;
+  /** Files below `path` that match and are not ignored, newest first, named as in `GrepMatch`. */
+  glob(pattern: string, path: string, options?: { signal?: AbortSignal }): Promise<string[]>;
+
+  initialize(): Promise<void>;
+  /** Ends whatever commands left running, and removes scratch files. */
+  cleanup(): Promise<void>;
+}

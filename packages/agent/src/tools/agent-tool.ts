@@ -1,0 +1,70 @@
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+
+/**
+ * What a tool can do, which decides when it needs approval: nothing outside the session (`none`), look (`read`),
+ * change files (`edit`), run commands in the environment (`execute`), or act where no sandbox reaches (`external`).
+ */
+export type ToolRisk = "none" | "read" | "edit" | "execute" | "external";
+
+/** What a tool is handed for one call. */
+export interface ToolContext {
+  environment: ExecutionEnvironment;
+  signal: AbortSignal;
+  /** The version of each file that the model last saw, by real path. One map a session. */
+  fileVersions: Map<string, string>;
+  /** Receives a running tool's output. */
+  onOutput?: (text: string) => void;
+  /** 120 seconds by default. */
+  defaultCommandTimeoutMs?: number;
+  /** 10 minutes by default. */
+  maxCommandTimeoutMs?: number;
+}
+
+/** What a call produced, before truncation. */
+export interface ToolOutput {
+  output: string;
+  isError?: boolean;
+  /** A picture for the model to look at, in base64. */
+  image?: { data: string; mediaType: string };
+  /** A unified diff of the files that the call changed. */
+  diff?: string;
+  /** The entries that the call set in the context's `fileVersions`. */
+  fileVersions?: Record<string, string>;
+}
+
+/** What a call will touch, for permissions to judge. */
+export interface ToolAccess {
+  reads?: string[];
+  writes?: string[];
+  command?: string;
+}
+
+/** A call whose arguments are valid. */
+export interface ToolInvocation {
+  readonly tool: AgentTool;
+  readonly arguments: unknown;
+  access(): ToolAccess;
+  /** The diff that the call would make, if the tool can tell. It throws if the call would fail. */
+  preview(context: ToolContext): Promise<string | undefined>;
+  /** Never throws: a failure is an output with `isError`. */
+  run(context: ToolContext): Promise<ToolOutput>;
+}
+
+/** A call that can run, or the message that tells the model why it cannot. */
+export type PreparedCall = { ok: true; invocation: ToolInvocation } | { ok: false; error: string };
+
+/** What the model is told about a tool. */
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema whose root is an object. */
+  parameters: Record<string, unknown>;
+}
+
+/** A tool that the agent can call. Make one with `defineTool`. */
+export interface AgentTool extends Readonly<ToolDefinition> {
+  readonly risk: ToolRisk;
+  /** Whether a successful call ends the turn, with no further request. */
+  readonly endsTurn: boolean;
+  prepare(args: unknown): PreparedCall;
+}
