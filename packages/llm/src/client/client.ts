@@ -1,0 +1,130 @@
+import { getModelInfo } from "../catalog/catalog.js";
+import { throwIfAborted } from "../errors/abort.js";
+import { ConfigurationError, SDKError } from "../errors/errors.js";
+import type { ProviderAdapter } from "../model/provider-adapter.js";
+import type { CallOptions, ModelReference, Request } from "../model/request.js";
+import type { Response } from "../model/response.js";
+import type { StreamEvent } from "../model/stream-event.js";
+import { type Environment, providersFromEnv } from "../providers/providers-from-env.js";
+import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
+import { unfinishedStream } from "../streaming/fold-stream.js";
+import { type Handler, type Middleware, wrap } from "./middleware.js";
+import { type Routes, resolveModel } from "./resolve-model.js";
+
+/** What a client is made of. */
+export interface ClientOptions {
+  /** Adapters, by the name that requests use for them. */
+  providers?: Record<string, ProviderAdapter>;
+  /** Takes the requests whose model belongs to none of the providers. */
+  defaultProvider?: string;
+  /** The first sees a request first, and its response last. */
+  middleware?: readonly Middleware[];
+}
+
+/** Routes requests to providers, through middleware. It never retries, and keeps nothing between requests. */
+export class Client {
+  readonly #adapters: Map<string, ProviderAdapter>;
+  readonly #routes: Routes;
+  readonly #handler: Handler;
+
+  constructor({ providers = {}, defaultProvider, middleware = [] }: ClientOptions = {}) {
+    this.#adapters = new Map(Object.entries(providers));
+    this.#routes = { providers: Object.keys(providers), defaultProvider, defaultIsChosen: Boolean(defaultProvider) };
+    if (defaultProvider) this.#adapter(defaultProvider);
+    for (const adapter of this.#adapters.values()) adapter.initialize?.();
+
+    // A middleware may have changed the model or the provider, so the request is routed again after it.
+    const send: Handler = {
+      complete: (request, options) => {
+        const routed = this.#route(request);
+        return this.#adapter(routed.provider).complete(routed, options);
+      },
+      stream: (request, options) => {
+        const routed = this.#route(request);
+        return this.#adapter(routed.provider).stream(routed, options);
+      },
+    };
+    this.#handler = middleware.reduceRight(wrap, send);
+  }
+
+  /** A client for each provider that has a key in `env`, and for the local servers, which need none. */
+  static fromEnv(env: Environment = process.env, options: ClientOptions = {}): Client {
+    const { providers, first } = providersFromEnv(env);
+    const client = new Client({ ...options, providers: { ...providers, ...options.providers } });
+    client.#routes.defaultProvider ??= first;
+    return client;
+  }
+
+  /** The names of the providers that are set up. */
+  get providers(): readonly string[] {
+    return this.#routes.providers;
+  }
+
+  get defaultProvider(): string | undefined {
+    return this.#routes.defaultProvider;
+  }
+
+  /** Says where a request would go, with any alias replaced, or throws a `ConfigurationError` that says what is missing. */
+  resolve(reference: ModelReference): Required<ModelReference> {
+    return resolveModel(reference, this.#routes);
+  }
+
+  /** Sends a request and waits for the whole reply. */
+  async complete(request: Request, options: CallOptions = {}): Promise<Response> {
+    throwIfAborted(options.abortSignal);
+    return this.#handler.complete(this.#route(request), options);
+  }
+
+  /** Sends a request when the first event is asked for. Leaving the loop early closes the connection. */
+  stream(request: Request, options: CallOptions = {}): AsyncIterableIterator<StreamEvent> {
+    return new BatchedStream(this.#batches(request, options), options.abortSignal);
+  }
+
+  /** How many tokens fit: what a local server really serves, or else what the catalog says. Undefined if unknown. */
+  async contextWindow(reference: ModelReference, options: CallOptions = {}): Promise<number | undefined> {
+    const { provider, model } = this.resolve(reference);
+    const served = await this.#adapter(provider).contextWindow?.(model, options);
+    return served ?? (getModelInfo(model, provider) ?? getModelInfo(model))?.contextWindow;
+  }
+
+  /** Asks a provider which models it offers now. */
+  async listModels(provider: string, options: CallOptions = {}): Promise<string[]> {
+    const adapter = this.#adapter(provider);
+    if (!adapter.listModels) throw new ConfigurationError(`The provider ${provider} cannot list its models.`);
+    return adapter.listModels(options);
+  }
+
+  /** Closes the providers' connections. A process can also end without this. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#adapters.values()].map((adapter) => adapter.close?.()));
+  }
+
+  #route(request: Request): Request & { provider: string } {
+    return { ...request, ...this.resolve(request) };
+  }
+
+  #adapter(provider: string): ProviderAdapter {
+    const adapter = this.#adapters.get(provider);
+    if (adapter) return adapter;
+    const names = this.providers.join(", ") || "none";
+    throw new ConfigurationError(`The provider "${provider}" is not set up. This client has: ${names}.`);
+  }
+
+  /** Holds every adapter and middleware to the rule that a stream finishes or throws. */
+  async *#batches(request: Request, options: CallOptions): Batches<StreamEvent> {
+    let last: StreamEvent | undefined;
+    try {
+      throwIfAborted(options.abortSignal);
+      for await (const batch of BatchedStream.batchesOf(this.#handler.stream(this.#route(request), options))) {
+        last = batch.at(-1) ?? last;
+        yield batch;
+        if (last?.type === "error") throw last.error;
+        if (last?.type !== "finish") throwIfAborted(options.abortSignal);
+      }
+      if (last?.type !== "finish") throw unfinishedStream();
+    } catch (error) {
+      if (last && last.type !== "error" && error instanceof SDKError) yield [{ type: "error", error }];
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { getModelInfo } from "../catalog/catalog.js";
+import { ConfigurationError } from "../errors/errors.js";
+import type { ModelReference } from "../model/request.js";
+import { KNOWN_PROVIDERS, knownProvider } from "../providers/known-providers.js";
+
+/** What a client has to choose from. */
+export interface Routes {
+  providers: readonly string[];
+  defaultProvider: string | undefined;
+  /** The caller named the default, so it also takes models whose own provider is missing, as a gateway does. */
+  defaultIsChosen: boolean;
+}
+
+const FAMILIES: [RegExp, string][] = [
+  [/^ft:/, "openai"],
+  [/^[^/:]+:[^/:]+$/, "ollama"],
+  [/^claude-/, "anthropic"],
+  [/^(gpt-|chatgpt-|o\d(-|$))/, "openai"],
+  [/^(models\/)?gemini-/, "gemini"],
+  [/^grok-/, "xai"],
+];
+
+function homeOf(model: string, { providers }: Routes): string | undefined {
+  const available = providers.find((provider) => getModelInfo(model, provider));
+  return available ?? getModelInfo(model)?.provider ?? FAMILIES.find(([pattern]) => pattern.test(model))?.[1];
+}
+
+function missingProvider(provider: string, model: string, { providers }: Routes): ConfigurationError {
+  const known = knownProvider(provider);
+  if (known) {
+    const variable = known.baseUrl && !known.local ? known.keyVariables[0] : known.urlVariable;
+    return new ConfigurationError(`The model "${model}" needs the provider ${provider}: set ${variable}.`);
+  }
+  const names = [...new Set([...providers, ...Object.keys(KNOWN_PROVIDERS)])].join(", ");
+  return new ConfigurationError(`Unknown provider "${provider}". The providers are: ${names}.`);
+}
+
+export function resolveModel({ model, provider: named }: ModelReference, routes: Routes): Required<ModelReference> {
+  if (typeof model !== "string" || model.trim() === "") {
+    throw new ConfigurationError('No model was given. Name one, such as "sonnet".');
+  }
+  const home = named ?? homeOf(model, routes);
+  const takesDefault = home === undefined || (!named && routes.defaultIsChosen && !routes.providers.includes(home));
+  const provider = takesDefault ? routes.defaultProvider : home;
+  if (provider === undefined) {
+    throw new ConfigurationError(
+      `No provider is known for the model "${model}", and there is no default. ` +
+        "Name its provider, or set a key such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY.",
+    );
+  }
+  if (!routes.providers.includes(provider)) throw missingProvider(provider, model, routes);
+  const info = getModelInfo(model, provider);
+  return { provider, model: info?.aliases.includes(model) ? info.id : model };
+}

@@ -1,0 +1,65 @@
+import { AbortError, RequestTimeoutError, SDKError } from "./errors.js";
+
+/** The error that stands for an aborted signal. */
+export function abortError(signal: AbortSignal): SDKError {
+  const cause: unknown = signal.reason;
+  if (cause instanceof SDKError) return cause;
+  if (cause instanceof Error && cause.name === "TimeoutError") {
+    return new RequestTimeoutError("The call's abort signal timed out.", { cause });
+  }
+  return new AbortError("The call was aborted.", { cause });
+}
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw abortError(signal);
+}
+
+/** Waits for `work`, but no longer than the signal allows, even if the work ignores it. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(abortError(signal));
+    if (signal.aborted) onAbort();
+    else signal.addEventListener("abort", onAbort, { once: true });
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+  });
+}
+
+/** A timer that is set for longer than this fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function startTimer(ms: number, onEnd: () => void): NodeJS.Timeout {
+  return setTimeout(onEnd, Math.min(ms, LONGEST_TIMER_MS));
+}
+
+/** A signal that follows its parent and can also be aborted, or time out, by itself. */
+export class AbortScope {
+  readonly #controller = new AbortController();
+  readonly signal = this.#controller.signal;
+  readonly #parent: AbortSignal | undefined;
+  readonly #follow = (): void => this.#controller.abort(this.#parent?.reason);
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(parent: AbortSignal | undefined) {
+    this.#parent = parent;
+    if (parent?.aborted) this.#follow();
+    else parent?.addEventListener("abort", this.#follow, { once: true });
+  }
+
+  abort(reason?: unknown): void {
+    this.#controller.abort(reason);
+  }
+
+  /** Aborts with a timeout error after `ms`, if that is given. `what` starts the error's message. */
+  limit(ms: number | undefined, what: string): this {
+    if (ms === undefined) return this;
+    this.#timer = startTimer(ms, () => this.abort(new RequestTimeoutError(`${what} took longer than ${ms} ms.`)));
+    return this;
+  }
+
+  /** Lets go of the parent and the timer. */
+  release(): void {
+    clearTimeout(this.#timer);
+    this.#parent?.removeEventListener("abort", this.#follow);
+  }
+}

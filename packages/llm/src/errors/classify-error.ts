@@ -1,0 +1,125 @@
+import { asArray, asObject, asString } from "../model/json.js";
+import {
+  AccessDeniedError,
+  AuthenticationError,
+  ContentFilterError,
+  ContextLengthError,
+  InvalidRequestError,
+  NotFoundError,
+  ProviderError,
+  QuotaExceededError,
+  RateLimitError,
+  RequestTimeoutError,
+  type SDKError,
+  ServerError,
+} from "./errors.js";
+import { type ErrorBody, readErrorBody } from "./read-error-body.js";
+
+/** A failure as it came over the wire. One inside a stream has no status. */
+export interface WireFailure {
+  provider: string;
+  /** Parsed JSON, or else the text. */
+  body: unknown;
+  status?: number;
+  headers?: Headers;
+}
+
+type Kind = typeof ProviderError | typeof RequestTimeoutError;
+
+const BY_STATUS: Record<number, Kind> = {
+  400: InvalidRequestError,
+  401: AuthenticationError,
+  402: QuotaExceededError,
+  403: AccessDeniedError,
+  404: NotFoundError,
+  405: InvalidRequestError,
+  407: AccessDeniedError,
+  408: RequestTimeoutError,
+  413: ContextLengthError,
+  422: InvalidRequestError,
+  429: RateLimitError,
+};
+
+/** The status that a code stands for, when an error comes after a 200. */
+const STATUS_BY_CODE: [RegExp, number][] = [
+  [/^(invalid_request_error|invalid_prompt|invalid_argument|failed_precondition)$/i, 400],
+  [/^(authentication_error|unauthenticated)$/i, 401],
+  [/^permission_(error|denied)$/i, 403],
+  [/^not_found(_error)?$/i, 404],
+  [/^(timeout_error|deadline_exceeded)$/i, 408],
+  [/^request_too_large$/i, 413],
+  [/^(rate_limit_error|rate_limit_exceeded|resource_exhausted)$/i, 429],
+  [/^(api_error|overloaded_error|server_error|server_is_overloaded|internal|unavailable)$/i, 500],
+];
+
+const OUT_OF_MONEY =
+  /insufficient_quota|billing_error|billing_hard_limit|credit balance is too low|insufficient (credits|balance)|(reached|exceeded?) your .{0,40}(usage|spend(ing)?) limit|monthly .{0,20}(limit|cap)\b|limit: 0\b/i;
+const THROTTLED = /rate.?limit|too many requests|tokens per min|throttl/i;
+const OVERFLOW =
+  /prompt (is )?too long|context.length|context.window|input token count.*exceeds the maximum|reduce the length of the messages|maximum prompt length is|exceed(s the available |_)context.size|context size has been exceeded|too many tokens/i;
+const BAD_KEY = /api_key_invalid|invalid_api_key|(invalid|incorrect) (api |x-api-)?key|api key (not valid|expired)/i;
+const FILTERED = /content.(filter|policy|management)|safety (system|filter|polic|reason)|\b(for|due to|by) safety/i;
+const NO_MODEL = /model_not_found|\bmodel\b.{0,100}(not found|does not exist)/i;
+
+function hasDailyQuota({ details }: ErrorBody): boolean {
+  const violations = details.flatMap((detail) => asArray(detail.violations));
+  return violations.some((violation) => asString(asObject(violation).quotaId)?.includes("PerDay"));
+}
+
+/** A request that is larger than a whole minute's allowance can never pass. */
+function exceedsAllowance(message: string): boolean {
+  const [, limit, requested] = /Limit:? (\d+),.{0,40}?Requested:? (\d+)/i.exec(message) ?? [];
+  return Number(requested) > Number(limit);
+}
+
+/** The body is read before the status, because providers use the same status for different troubles. */
+function kindOf(body: ErrorBody, status: number | undefined): Kind {
+  const text = `${body.codes.join(" ")} ${body.message}`;
+  // Groq checks the model's tool call itself. The request was fine, and another try may be too.
+  if (body.codes.includes("tool_use_failed")) return ProviderError;
+  if (OUT_OF_MONEY.test(text) || hasDailyQuota(body) || exceedsAllowance(body.message)) return QuotaExceededError;
+  const byStatus = status === undefined ? undefined : status >= 500 ? ServerError : BY_STATUS[status];
+  if (status !== undefined && [401, 402, 403, 404, 429].includes(status) && byStatus) return byStatus;
+  if (THROTTLED.test(text)) return RateLimitError;
+  if (OVERFLOW.test(text)) return ContextLengthError;
+  if (byStatus === ServerError) return ServerError;
+  if (BAD_KEY.test(text)) return AuthenticationError;
+  if (NO_MODEL.test(text)) return NotFoundError;
+  if (FILTERED.test(text)) return ContentFilterError;
+  if (byStatus) return byStatus;
+  if (/unauthorized/i.test(text)) return AuthenticationError;
+  return /not found|does not exist/i.test(text) ? NotFoundError : ProviderError;
+}
+
+function waitOf(headers: Headers | undefined, { details }: ErrorBody): number | undefined {
+  const after = headers?.get("retry-after") || "none";
+  const delay = details.map((detail) => asString(detail.retryDelay)).find(Boolean) ?? "none";
+  const waits = [
+    Number(headers?.get("retry-after-ms") || "none"),
+    Number(after) * 1000,
+    /GMT$/.test(after) ? Date.parse(after) - Date.now() : Number.NaN,
+    Number.parseFloat(delay) * 1000,
+  ];
+  const wait = waits.find((ms) => Number.isFinite(ms) && ms >= 0);
+  return wait === undefined ? undefined : Math.round(wait);
+}
+
+/** Turns a provider's failure into the error class that says what to do about it. */
+export function classifyError({ provider, body: raw, status, headers }: WireFailure): SDKError {
+  const body = readErrorBody(raw);
+  const statusCode = status ?? body.status;
+  const implied = STATUS_BY_CODE.find(([pattern]) => body.codes.some((code) => pattern.test(code)))?.[1];
+  const Class = kindOf(body, statusCode ?? implied);
+  const advice = Class === QuotaExceededError ? undefined : headers?.get("x-should-retry");
+  const byClass = Class === RequestTimeoutError ? true : undefined;
+  const source = statusCode === undefined ? provider : `${provider} (HTTP ${statusCode})`;
+  return new Class(`${source}: ${body.message || "no reason was given"}`, {
+    provider,
+    statusCode,
+    errorCode: body.codes[0],
+    requestId: headers?.get("request-id") ?? headers?.get("x-request-id") ?? undefined,
+    retryable: advice === "true" || advice === "false" ? advice === "true" : byClass,
+    retryAfterMs: waitOf(headers, body),
+    raw,
+  });
+}

@@ -1,0 +1,48 @@
+export { getLatestModel, getModelInfo, listModels } from "./catalog/catalog.js";
+export { costOf } from "./catalog/cost.js";
+export type { ModelInfo, Prices } from "./catalog/model-info.js";
+export { Client, type ClientOptions } from "./client/client.js";
+export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";
+export * from "./errors/errors.js";
+export type {
+  AudioData,
+  AudioPart,
+  ContentPart,
+  DocumentData,
+  DocumentPart,
+  ImageData,
+  ImagePart,
+  MediaData,
+  ProviderPart,
+  ProviderState,
+  TextPart,
+  ThinkingData,
+  ThinkingPart,
+  ToolCall,
+  ToolCallPart,
+  ToolResult,
+  ToolResultPart,
+} from "./model/content.js";
+export type { JsonObject, JsonSchema } from "./model/json.js";
+export { Message, type Role } from "./model/message.js";
+export type { ProviderAdapter } from "./model/provider-adapter.js";
+export type {
+  CallOptions,
+  ModelReference,
+  ReasoningEffort,
+  Request,
+  ResponseFormat,
+  ToolChoice,
+  ToolDefinition,
+} from "./model/request.js";
+export {
+  createResponse,
+  type FinishReason,
+  type RateLimitInfo,
+  type Response,
+  type Warning,
+} from "./model/response.js";
+export type { StreamEvent } from "./model/stream-event.js";
+export { addUsage, type Usage } from "./model/usage.js";
+export { providerKeyVariables } from "./providers/known-providers.js";
+export { type RetryPolicy, retry, retryDelayMs } from "./retry/retry.js";

@@ -1,0 +1,71 @@
+import { throwIfAborted } from "../errors/abort.js";
+
+/** Events in the groups in which they came off the network. */
+export type Batches<T> = AsyncGenerator<readonly T[], void, undefined>;
+
+/**
+ * An async iterator over batches, which hands out one item at a time.
+ *
+ * An async generator costs several promises for each item that it yields, and a reply passes through three of them.
+ * So the layers pass whole batches to each other (see `batchesOf`), and only the last pays for each item, once.
+ */
+export class BatchedStream<T> implements AsyncIterableIterator<T> {
+  readonly #source: Batches<T>;
+  readonly #signal: AbortSignal | undefined;
+  readonly #onItem: ((item: T) => void) | undefined;
+  #batch: readonly T[] = [];
+  #index = 0;
+  #dropped = false;
+  #refill: Promise<boolean> | undefined;
+
+  /** Once `signal` is aborted, waiting items are dropped, so that the source's error comes next. */
+  constructor(source: Batches<T>, signal?: AbortSignal, onItem?: (item: T) => void) {
+    this.#source = source;
+    this.#signal = signal;
+    this.#onItem = onItem;
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+
+  next(): Promise<IteratorResult<T, undefined>> {
+    const value = this.#batch[this.#index];
+    if (value === undefined || this.#signal?.aborted) {
+      this.#dropped ||= value !== undefined;
+      this.#refill ??= this.#takeBatch();
+      return this.#refill.then((more) => (more ? this.next() : { done: true, value: undefined }));
+    }
+    this.#index++;
+    this.#onItem?.(value);
+    return Promise.resolve({ done: false, value });
+  }
+
+  async return(): Promise<IteratorResult<T, undefined>> {
+    this.#batch = [];
+    await this.#source.return();
+    return { done: true, value: undefined };
+  }
+
+  async #takeBatch(): Promise<boolean> {
+    try {
+      const { done, value } = await this.#source.next();
+      this.#batch = done ? [] : value;
+      this.#index = 0;
+      if (done && this.#dropped) throwIfAborted(this.#signal);
+      return !done;
+    } finally {
+      this.#refill = undefined;
+    }
+  }
+
+  /** The batches behind a stream: its own if it has them and is unread, or else one for each item. */
+  static batchesOf<T>(stream: AsyncIterable<T>): Batches<T> {
+    const isBare = stream instanceof BatchedStream && stream.#index === 0 && !stream.#onItem;
+    return isBare ? stream.#source : oneByOne(stream);
+  }
+}
+
+async function* oneByOne<T>(stream: AsyncIterable<T>): Batches<T> {
+  for await (const item of stream) yield [item];
+}
