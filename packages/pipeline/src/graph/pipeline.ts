@@ -158,4 +158,6 @@ export interface PipelineSource {
   readonly files: Readonly<Record<string, string>>;
   /** Each child pipeline that could be read, by the name that the pipeline gives it. */
   readonly children: Readonly<Record<string, PipelineSource>>;
+  /** Why each of the others could not be read. */
+  readonly unreadable?: Readonly<Record<string, string>>;
 }

@@ -1,0 +1,39 @@
+import { normalizeOutcomeWord } from "../graph/dialects.js";
+import { normalizeLabel } from "../graph/labels.js";
+import type { Condition, Operator } from "./condition.js";
+
+/** Whether a condition holds. `lookup` gives a key's value as text, and "" for a key that is not set. */
+export function evaluateCondition(condition: Condition, lookup: (key: string) => string): boolean {
+  switch (condition.type) {
+    case "and":
+      return condition.operands.every((operand) => evaluateCondition(operand, lookup));
+    case "or":
+      return condition.operands.some((operand) => evaluateCondition(operand, lookup));
+    case "not":
+      return !evaluateCondition(condition.operand, lookup);
+    case "present":
+      return lookup(condition.key) !== "";
+    case "compare": {
+      const { key, operator, value } = condition;
+      return compare(comparable(key, lookup(key)), operator, comparable(key, value));
+    }
+  }
+}
+
+/** A decimal number. Unlike `Number`, this does not take "" for zero. */
+export function parseNumber(text: string): number | undefined {
+  return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : undefined;
+}
+
+function comparable(key: string, value: string): string {
+  if (key === "outcome") return normalizeOutcomeWord(value);
+  return key === "preferred_label" ? normalizeLabel(value) : value;
+}
+
+function compare(actual: string, operator: Operator, expected: string): boolean {
+  if (operator === "=") return actual === expected;
+  if (operator === "!=") return actual !== expected;
+  if (operator === "contains") return actual.includes(expected);
+  const difference = (parseNumber(actual) ?? Number.NaN) - (parseNumber(expected) ?? Number.NaN);
+  return { "<": difference < 0, "<=": difference <= 0, ">": difference > 0, ">=": difference >= 0 }[operator];
+}

@@ -1,0 +1,33 @@
+import { normalizeContextKey, normalizeOutcomeWord } from "../graph/dialects.js";
+import { type Parsed, type ParserOptions, runParser } from "../graph/run-parser.js";
+import { parse } from "./condition.generated.js";
+import type { Condition } from "./condition.js";
+import { parseNumber } from "./evaluate-condition.js";
+
+/** Reads a condition, with other runners' spellings mapped to ours. */
+export function parseCondition(text: string): Parsed<Condition> {
+  return runParser((options) => normalize(parse(text, options), options.fail));
+}
+
+function normalize(condition: Condition, fail: ParserOptions["fail"]): Condition {
+  switch (condition.type) {
+    case "and":
+    case "or":
+      return { type: condition.type, operands: condition.operands.map((operand) => normalize(operand, fail)) };
+    case "not":
+      return { type: "not", operand: normalize(condition.operand, fail) };
+    case "present":
+      return { type: "present", key: normalizeContextKey(condition.key) };
+    case "compare": {
+      const { operator, value } = condition;
+      const key = normalizeContextKey(condition.key);
+      if (/[<>]/.test(operator) && parseNumber(value) === undefined) {
+        fail(`\`${operator}\` compares numbers, and \`${value}\` is not one`, "Give a number, or use = or contains.", 0);
+      }
+      if (value === "" && (key === "outcome" || operator === "contains")) {
+        fail(`there is no value after \`${operator}\``, "Give a value, as in outcome=success.", 0);
+      }
+      return { type: "compare", key, operator, value: key === "outcome" ? normalizeOutcomeWord(value) : value };
+    }
+  }
+}

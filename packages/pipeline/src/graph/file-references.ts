@@ -1,0 +1,41 @@
+import { type Graph, type GraphElement, own } from "./graph.js";
+
+/** The attributes whose value may be `@path`. */
+export const fileAttributes = { graph: ["goal", "model_stylesheet"], node: ["prompt"] } as const;
+
+/** The path in a value such as `@prompts/plan.md`. */
+export function referencedFile(value: string | undefined): string | undefined {
+  const text = value?.trim() ?? "";
+  return /^@[^\n]{1,1000}$/.test(text) ? text.slice(1) : undefined;
+}
+
+/** The child pipeline that a manager node runs: its own, else the graph's. */
+export function childFileOf(node: GraphElement, graph: Graph): string | undefined {
+  return node.attributes["stack.child_dotfile"]?.trim() || graph.attributes["stack.child_dotfile"]?.trim() || undefined;
+}
+
+/** Every `@file` and child pipeline that a graph names. */
+export function referencesOf(graph: Graph): { files: Set<string>; children: Set<string> } {
+  const files = [
+    ...fileAttributes.graph.map((name) => graph.attributes[name]),
+    ...graph.nodes.flatMap((node) => fileAttributes.node.map((name) => node.attributes[name])),
+  ];
+  return {
+    files: new Set(files.flatMap((value) => referencedFile(value) ?? [])),
+    children: new Set([graph, ...graph.nodes].flatMap((element) => childFileOf(element, graph) ?? [])),
+  };
+}
+
+/** Replaces each `@file` that could be read with its text. */
+export function inlineFiles(graph: Graph, files: Readonly<Record<string, string>>): Graph {
+  function inline<T extends GraphElement>(element: T, names: readonly string[]): T {
+    let result = element;
+    for (const name of names) {
+      const file = referencedFile(element.attributes[name]);
+      const text = file === undefined ? undefined : own(files, file);
+      if (text !== undefined) result = { ...result, attributes: { ...result.attributes, [name]: text.trimEnd() } };
+    }
+    return result;
+  }
+  return { ...inline(graph, fileAttributes.graph), nodes: graph.nodes.map((node) => inline(node, fileAttributes.node)) };
+}

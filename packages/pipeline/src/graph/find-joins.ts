@@ -1,0 +1,101 @@
+import { forwardEdges } from "./forward-edges.js";
+import { MinHeap } from "./min-heap.js";
+import type { PipelineNode } from "./pipeline.js";
+
+/** How many more nodes are tried, once the branches have met, in case they also meet at a fan-in. */
+const FAN_IN_LOOKAHEAD = 200;
+
+/** A node, with the edges that something other than a failure takes. */
+interface Vertex {
+  readonly node: PipelineNode;
+  next: Vertex[];
+  /** Its place in an order in which every edge leads forward, except those that close a loop. */
+  order: number;
+  /** Whether it is the join of a parallel node. */
+  isJoin: boolean;
+}
+
+/** The join of each parallel node that has one: the nearest node that all of its branches reach. */
+export function findJoins(nodes: ReadonlyMap<string, PipelineNode>, start: string): Map<PipelineNode, string> {
+  const joins = new Map<PipelineNode, string>();
+  if (![...nodes.values()].some(({ type }) => type === "parallel")) return joins;
+  const vertices = inFlowOrder(nodes, start);
+  // Inner nodes come first, and then count as one step to their join, so that no region is searched twice.
+  for (const fan of vertices.filter(({ node }) => node.type === "parallel").reverse()) {
+    const join = findJoin(fan, vertices);
+    fan.next = join ? [join] : [];
+    if (!join) continue;
+    join.isJoin = true;
+    joins.set(fan.node, join.node.id);
+  }
+  return joins;
+}
+
+/** Follows all branches at once, in flow order, carrying to each node the set of branches that reach it as bits. */
+function findJoin(fan: Vertex, vertices: readonly Vertex[]): Vertex | undefined {
+  const everyBranch = (1n << BigInt(fan.next.length)) - 1n;
+  const reachedBy = new Map<Vertex, bigint>();
+  const queued = new Set<Vertex>();
+  const queue = new MinHeap();
+
+  function reach(vertex: Vertex, branches: bigint): void {
+    const before = reachedBy.get(vertex) ?? 0n;
+    const after = before | branches;
+    if (vertex === fan || after === before) return;
+    reachedBy.set(vertex, after);
+    // What comes before the fan is reached only by looping back, so it is tried last.
+    if (!queued.has(vertex)) queue.push(vertex.order + (vertex.order < fan.order ? vertices.length : 0));
+    queued.add(vertex);
+  }
+
+  for (const [index, first] of fan.next.entries()) reach(first, 1n << BigInt(index));
+  let meeting: Vertex | undefined;
+  let lookahead = FAN_IN_LOOKAHEAD;
+  for (let key = queue.pop(); key !== undefined && lookahead > 0; key = queue.pop()) {
+    const vertex = vertices[key % vertices.length] ?? fan;
+    const branches = reachedBy.get(vertex) ?? 0n;
+    const allMeet = branches === everyBranch;
+    queued.delete(vertex);
+    if (allMeet && isFanIn(vertex) && !(vertex.isJoin && fan.next.length === 1)) return vertex;
+    if (allMeet && (!meeting || meeting.node.type === "exit")) meeting = vertex;
+    // A lone branch meets itself at once, so it is followed further.
+    if (!allMeet || fan.next.length === 1) for (const next of vertex.next) reach(next, branches);
+    if (meeting) lookahead--;
+  }
+  if (meeting && meeting.node.type !== "exit") return meeting;
+  // Some branch runs into an exit or a dead end, and will fail. The others still have their fan-in.
+  return [...reachedBy.keys()].find((vertex) => isFanIn(vertex) && !vertex.isJoin) ?? meeting;
+}
+
+function isFanIn({ node }: Vertex): boolean {
+  return node.type === "parallel.fan_in";
+}
+
+/** Reverse postorder, without recursion. Of two siblings, the one that the file names first comes first. */
+function inFlowOrder(nodes: ReadonlyMap<string, PipelineNode>, start: string): Vertex[] {
+  const byId = new Map<string, Vertex>();
+  for (const [id, node] of nodes) byId.set(id, { node, next: [], order: 0, isJoin: false });
+  for (const vertex of byId.values()) {
+    const plainFirst = forwardEdges(vertex.node).sort((a, b) => (a.condition ? 1 : 0) - (b.condition ? 1 : 0));
+    vertex.next = plainFirst.flatMap(({ to }) => byId.get(to) ?? []);
+  }
+
+  const finished: Vertex[] = [];
+  const seen = new Set<Vertex>();
+  const stack: { vertex: Vertex; remaining: Vertex[] }[] = [];
+  function enter(vertex: Vertex | undefined): void {
+    if (!vertex || seen.has(vertex)) return;
+    seen.add(vertex);
+    stack.push({ vertex, remaining: [...vertex.next] });
+  }
+  for (const root of [byId.get(start), ...byId.values()]) {
+    enter(root);
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      if (top.remaining.length > 0) enter(top.remaining.pop());
+      else finished.push(stack.pop()?.vertex ?? top.vertex);
+    }
+  }
+  finished.reverse();
+  for (const [order, vertex] of finished.entries()) vertex.order = order;
+  return finished;
+}

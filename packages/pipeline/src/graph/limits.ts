@@ -1,0 +1,12 @@
+/** The largest pipeline that is accepted. Past one of these, it is refused before more work is done. */
+export const LIMITS = {
+  fileBytes: 10 * 1024 * 1024,
+  nodes: 50_000,
+  /** `{a b} -> {c d}` multiplies, so a small file can name a great many edges. */
+  edges: 500_000,
+  /** On one node or edge. Default blocks multiply too. */
+  attributes: 200,
+  /** Subgraphs, parentheses in a condition, and child pipelines. */
+  nesting: 64,
+  childPipelines: 1_000,
+} as const;

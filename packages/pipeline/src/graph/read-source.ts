@@ -1,0 +1,105 @@
+import { createReadStream } from "node:fs";
+import { realpath, stat } from "node:fs/promises";
+import { dirname, isAbsolute, join } from "node:path";
+import { parseSource } from "../dot/parse-source.js";
+import { decodeText, normalizeText } from "./decode-text.js";
+import { referencesOf } from "./file-references.js";
+import { LIMITS } from "./limits.js";
+import type { PipelineSource } from "./pipeline.js";
+
+/** A pipeline's file could not be read. */
+export class UnreadablePipelineError extends Error {
+  override readonly name = "UnreadablePipelineError";
+
+  constructor(
+    readonly path: string,
+    /** Why, as a clause: "there is no such file". */
+    readonly reason: string,
+    options?: ErrorOptions,
+  ) {
+    super(`Cannot read ${path}: ${reason}.`, options);
+  }
+}
+
+const REASONS = new Map([
+  ["ENOENT", "there is no such file"],
+  ["ENOTDIR", "there is no such file"],
+  ["EISDIR", "it is a folder"],
+  ["EACCES", "permission is denied"],
+]);
+
+/** The pipelines that are being read, outermost first, and how many have been read in all. */
+interface Lineage {
+  readonly ancestors: readonly string[];
+  readonly total: { children: number };
+}
+
+/** Reads a pipeline in any encoding, with its `@file`s and child pipelines, which are found relative to it. */
+export async function readPipelineSource(path: string): Promise<PipelineSource> {
+  const text = await readText(path);
+  return withReferences(path, text, dirname(path), { ancestors: [], total: { children: 0 } });
+}
+
+/** A source for DOT text. `@file`s and child pipelines are found relative to `baseDirectory`, by default ".". */
+export function sourceFromText(
+  text: string,
+  { baseDirectory = ".", path = "<pipeline>" }: { baseDirectory?: string; path?: string } = {},
+): Promise<PipelineSource> {
+  return withReferences(path, normalizeText(text), baseDirectory, { ancestors: [], total: { children: 0 } });
+}
+
+async function withReferences(path: string, text: string, folder: string, lineage: Lineage): Promise<PipelineSource> {
+  const parsed = parseSource({ path, text });
+  if (!parsed.ok) return { path, text, files: {}, children: {} };
+  const unreadable = new Map<string, string>();
+
+  async function readEach<T>(names: Set<string>, read: (file: string) => Promise<T>): Promise<Record<string, T>> {
+    const found = new Map<string, T>();
+    for (const name of names) {
+      const file = isAbsolute(name) ? name : join(folder, name.replaceAll("\\", "/"));
+      try {
+        // A pipe or a device might never end.
+        if (!(await stat(file)).isFile()) throw new UnreadablePipelineError(file, "it is not a file");
+        found.set(name, await read(file));
+      } catch (error) {
+        unreadable.set(name, reasonFor(error));
+      }
+    }
+    return Object.fromEntries(found);
+  }
+
+  const references = referencesOf(parsed.graph);
+  const files = await readEach(references.files, readText);
+  const children = await readEach(references.children, (file) => readChild(file, lineage));
+  return { path, text, files, children, ...(unreadable.size > 0 && { unreadable: Object.fromEntries(unreadable) }) };
+}
+
+async function readChild(path: string, { ancestors, total }: Lineage): Promise<PipelineSource> {
+  const identity = await realpath(path);
+  if (ancestors.includes(identity)) throw new UnreadablePipelineError(path, "it would run itself without end");
+  if (ancestors.length === LIMITS.nesting) {
+    throw new UnreadablePipelineError(path, `child pipelines may be nested only ${LIMITS.nesting} levels deep`);
+  }
+  if (++total.children > LIMITS.childPipelines) {
+    throw new UnreadablePipelineError(path, `a pipeline may have only ${LIMITS.childPipelines} child pipelines in all`);
+  }
+  return withReferences(path, await readText(path), dirname(path), { ancestors: [...ancestors, identity], total });
+}
+
+async function readText(path: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  try {
+    for await (const chunk of createReadStream(path, { end: LIMITS.fileBytes })) chunks.push(chunk);
+  } catch (cause) {
+    throw new UnreadablePipelineError(path, reasonFor(cause), { cause });
+  }
+  const bytes = Buffer.concat(chunks);
+  if (bytes.length > LIMITS.fileBytes) throw new UnreadablePipelineError(path, "it is larger than the limit of 10 MB");
+  return decodeText(bytes);
+}
+
+function reasonFor(error: unknown): string {
+  if (error instanceof UnreadablePipelineError) return error.reason;
+  if (error instanceof Error && "code" in error) return REASONS.get(String(error.code)) ?? error.message;
+  throw error;
+}

@@ -1,0 +1,44 @@
+import { fileAttributes, referencedFile } from "../../graph/file-references.js";
+import { type GraphElement, own } from "../../graph/graph.js";
+import type { PipelineSource } from "../../graph/pipeline.js";
+import type { Finding, LintRule } from "../lint-rule.js";
+
+export const fileExists: LintRule = {
+  name: "file_exists",
+  *apply(graph, { stages, source }) {
+    yield* missingFiles(graph, fileAttributes.graph, source);
+    for (const { node, stage } of stages) {
+      for (const finding of missingFiles(node, fileAttributes.node, source)) yield { ...finding, node };
+      if (stage.type !== "stack.manager_loop") continue;
+
+      const attribute = "stack.child_dotfile";
+      const { childFile, autostart } = stage.manager;
+      if (childFile === undefined && autostart) {
+        const message = `\`${node.id}\` supervises a child pipeline, but names none.`;
+        yield { severity: "unrunnable", message, fix: `Add ${attribute}="child.dot".`, node };
+      } else if (childFile !== undefined && !own(source.children, childFile)) {
+        yield { ...unreadable(childFile, source), attribute, ...(node.attributes[attribute] && { node }) };
+      }
+    }
+  },
+};
+
+function* missingFiles(element: GraphElement, names: readonly string[], source: PipelineSource): Generator<Finding> {
+  for (const attribute of names) {
+    const file = referencedFile(element.attributes[attribute]);
+    // "@alice asked for this" is a sentence, but "@my prompts/plan.md" is a path.
+    const isPath = file !== undefined && (!/\s/.test(file) || /^[^/]{0,30}\/.*\.\w{1,4}$/.test(file));
+    if (isPath) yield { ...unreadable(file, source), attribute };
+  }
+}
+
+function unreadable(file: string, source: PipelineSource): Finding {
+  const reason = own(source.unreadable, file);
+  return {
+    severity: "unrunnable",
+    message: `Cannot read ${file}: ${reason ?? "it is not part of the source"}.`,
+    fix: reason
+      ? "Check the path, which is relative to the pipeline's own file."
+      : "Load the pipeline with readPipelineSource or sourceFromText, which read the files that it names.",
+  };
+}

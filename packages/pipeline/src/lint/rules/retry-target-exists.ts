@@ -1,0 +1,24 @@
+import type { GraphElement } from "../../graph/graph.js";
+import type { Finding, LintRule } from "../lint-rule.js";
+import { createSuggester, didYouMean } from "../suggest.js";
+
+export const retryTargetExists: LintRule = {
+  name: "retry_target_exists",
+  *apply(graph, { pipeline }) {
+    const suggest = createSuggester(pipeline.nodes.keys());
+
+    function* check({ attributes }: GraphElement): Generator<Finding> {
+      for (const attribute of ["retry_target", "fallback_retry_target"]) {
+        const target = attributes[attribute]?.trim();
+        if (!target || pipeline.nodes.has(target)) continue;
+        const message = `${attribute} names \`${target}\`, which is not a node, so it is ignored.`;
+        yield { severity: "warning", message, fix: `${didYouMean(suggest(target))}Give a node's id.`, attribute };
+      }
+    }
+
+    yield* check(graph);
+    for (const node of graph.nodes) {
+      for (const finding of check(node)) yield { ...finding, node };
+    }
+  },
+};
