@@ -8,7 +8,7 @@
   const { fail, maxDepth } = options;
   let depth = 0;
 
-  function expected(what, fix, at) {
+  function missing(what, fix, at) {
     const rest = input.slice(at, at + 30);
     fail(`expected ${what}, but found ${rest ? `\`${rest}\`` : "the end"}`, fix, at);
   }
@@ -20,7 +20,7 @@ Condition
 Leftover
   = "" {
       const fix = "Compare with =, !=, <, <=, >, >= or contains, join tests with && or ||, and quote a value that holds any of them.";
-      expected("an operator", fix, offset());
+      missing("an operator", fix, offset());
     }
 
 Or
@@ -36,7 +36,7 @@ Term
     { return { type: "not", operand: { type: "compare", key, operator: "contains", value } }; }
   / key:Key operator:Operator _ value:Value { return { type: "compare", key, operator, value }; }
   / key:Key { return { type: "present", key }; }
-  / "" { expected("a test", "Write a test such as outcome=success or context.score > 3.", offset()); }
+  / "" { missing("a test", "Write a test such as outcome=success or context.score > 3.", offset()); }
 
 Deeper
   = "" {
@@ -44,7 +44,7 @@ Deeper
     }
 
 MissingParenthesis
-  = "" { expected("`)`", "Close the parenthesis.", offset()); }
+  = "" { missing("`)`", "Close the parenthesis.", offset()); }
 
 Key
   = $([a-z_\u00c0-\u1fff\u3040-\ud7ff]i KeyCharacter* ("." KeyCharacter+)*)
@@ -64,7 +64,7 @@ Value
   / $(Word (__ !Conjunction Word)*)?
 
 MissingQuote
-  = "" { expected("a closing quote", "Close the quoted value.", offset()); }
+  = "" { missing("a closing quote", "Close the quoted value.", offset()); }
 
 // An unquoted value may be several words, as in `preferred_label=Fix and retry`.
 Word

@@ -22,7 +22,11 @@ function normalize(condition: Condition, fail: ParserOptions["fail"]): Condition
       const { operator, value } = condition;
       const key = normalizeContextKey(condition.key);
       if (/[<>]/.test(operator) && parseNumber(value) === undefined) {
-        fail(`\`${operator}\` compares numbers, and \`${value}\` is not one`, "Give a number, or use = or contains.", 0);
+        fail(
+          `\`${operator}\` compares numbers, and \`${value}\` is not one`,
+          "Give a number, or use = or contains.",
+          0,
+        );
       }
       if (value === "" && (key === "outcome" || operator === "contains")) {
         fail(`there is no value after \`${operator}\``, "Give a value, as in outcome=success.", 0);

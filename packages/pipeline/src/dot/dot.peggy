@@ -2,6 +2,9 @@
 // Wherever only one thing can come next, the last alternative reports it missing, so nothing is parsed twice.
 
 {{
+  // Peggy wants the braces in a block of code to balance, even in strings.
+  const [OPEN, CLOSE] = ["`{`", "`}`"];
+
   const ESCAPES = { '"': '"', "\\": "\\", n: "\n", t: "\t", "\n": "" };
   const unescape = (text) => text.replace(/\\(["\\nt\n])/g, (_, character) => ESCAPES[character]);
 
@@ -21,7 +24,7 @@
 
   const lineAt = (at) => input.slice(0, at).split("\n").length;
 
-  function expected(what, fix, at) {
+  function missing(what, fix, at) {
     const [found] = /^(?:->|[\p{L}\p{N}_]+|[^])/u.exec(input.slice(at, at + 40)) ?? [];
     const message = `Expected ${what}, but found ${found ? `\`${found}\`` : "the end of the file"}.`;
     fail(message, quotingAdvice(found, at) ?? fix, at);
@@ -49,20 +52,20 @@ Header
     { fail("A pipeline cannot be `strict`, which would merge routes between the same two nodes.", "Remove `strict`.", offset()); }
   / "graph"i !IdCharacter
     { fail("A pipeline is a directed graph.", "Write `digraph`, and `->` for edges.", offset()); }
-  / "" { expected("`digraph`", "A pipeline looks like: digraph Name { start -> work -> exit }", offset()); }
+  / "" { missing("`digraph`", "A pipeline looks like: digraph Name { start -> work -> exit }", offset()); }
 
 MissingBlock
-  = "" { expected("`{`", 'Write `digraph Name {`, with quotes around a name that has spaces.', offset()); }
+  = "" { missing(OPEN, 'Write `digraph Name { ... }`, with quotes around a name that has spaces.', offset()); }
 
 End
   = !.
   / "digraph"i { fail("A file holds one graph.", "Move this graph to a file of its own.", offset()); }
-  / "" { expected("the end of the file", "Remove this, or the extra `}` before it.", offset()); }
+  / "" { missing("the end of the file", `Remove this, or the extra ${CLOSE} before it.`, offset()); }
 
 Block
   = at:Open _ ([;,] _)* statements:(@Statement _ ([;,] _)*)* close:Here closed:"}"? {
-      if (!closed && close === input.length) fail("This `{` is never closed.", "Add the missing `}`.", at);
-      if (!closed) expected("a node, an edge or `}`", "Write a node as `id [name=value]` and an edge as `a -> b`.", close);
+      if (!closed && close === input.length) fail(`This ${OPEN} is never closed.`, `Add the missing ${CLOSE}.`, at);
+      if (!closed) missing(`a node, an edge or ${CLOSE}`, "Write a node as `id [name=value]` and an edge as `a -> b`.", close);
       depth--;
       return statements;
     }
@@ -89,7 +92,7 @@ Arrow
     { fail(`\`${text()}\` is not an edge.`, "Write an edge as `from -> to`.", offset()); }
 
 MissingEndpoint
-  = "" { expected("a node after `->`", "Name the node that this edge leads to.", offset()); }
+  = "" { missing("a node after `->`", "Name the node that this edge leads to.", offset()); }
 
 Endpoint
   = "subgraph"i !IdCharacter _ name:(@Id _)? statements:(Block / MissingSubgraphBlock)
@@ -98,7 +101,7 @@ Endpoint
   / head:Node tail:(_ "," _ @Node !(_ "="))* { return { type: "nodes", nodes: [head, ...tail] }; }
 
 MissingSubgraphBlock
-  = "" { expected("`{`", "Write `subgraph name { ... }`.", offset()); }
+  = "" { missing(OPEN, "Write `subgraph name { ... }`.", offset()); }
 
 // A port, as in `a:n`, only says where Graphviz draws an edge.
 Node
@@ -113,11 +116,11 @@ AttributeList
   = "[" _ ([;,] _)* @(@Attribute _ ([;,] _)*)* ("]" / MissingBracket)
 
 MissingBracket
-  = "" { expected("an attribute or `]`", "Close the list with `]`, and put quotes around a value that is more than a word.", offset()); }
+  = "" { missing("an attribute or `]`", "Close the list with `]`, and put quotes around a value that is more than a word.", offset()); }
 
 Attribute
   = name:Id _ at:Here equals:"="? &{
-      return equals ?? expected(
+      return equals ?? missing(
         `\`=\` after \`${name.slice(0, 40)}\``,
         "Write each attribute as name=value, with quotes around a value that has spaces, and close the list with `]`.",
         at,
@@ -133,7 +136,7 @@ BareValue
   = $(!['`“”‘’] (IdCharacter / [.:@$+*%~] / "-" !">" / "/" ![/*])+)
 
 MissingValue
-  = "" { expected("a value", 'Give a value after `=`. An empty one is "".', offset()); }
+  = "" { missing("a value", 'Give a value after `=`. An empty one is "".', offset()); }
 
 Id
   = Strings

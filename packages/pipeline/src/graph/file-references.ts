@@ -37,5 +37,8 @@ export function inlineFiles(graph: Graph, files: Readonly<Record<string, string>
     }
     return result;
   }
-  return { ...inline(graph, fileAttributes.graph), nodes: graph.nodes.map((node) => inline(node, fileAttributes.node)) };
+  return {
+    ...inline(graph, fileAttributes.graph),
+    nodes: graph.nodes.map((node) => inline(node, fileAttributes.node)),
+  };
 }

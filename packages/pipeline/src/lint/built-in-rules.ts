@@ -14,4 +14,18 @@ import { toolCommand } from "./rules/tool-command.js";
 import { typeKnown } from "./rules/type-known.js";
 
 /** `attribute_value`, `condition_syntax` and `fidelity_valid` are reported where attributes are read. */
-export const builtInRules: readonly LintRule[] = [edgeTargetExists,exitNoOutgoing,fileExists,goalGateHasRetry,promptOnLlmNodes,reachability,retryTargetExists,startNoIncoming,startNode,stylesheetSyntax,terminalNode,toolCommand,typeKnown];
+export const builtInRules: readonly LintRule[] = [
+  edgeTargetExists,
+  exitNoOutgoing,
+  fileExists,
+  goalGateHasRetry,
+  promptOnLlmNodes,
+  reachability,
+  retryTargetExists,
+  startNoIncoming,
+  startNode,
+  stylesheetSyntax,
+  terminalNode,
+  toolCommand,
+  typeKnown,
+];

@@ -18,7 +18,9 @@ export function applyStylesheet(graph: Graph): Graph {
   if (!parsed.ok || parsed.value.length === 0) return graph;
   const settings = indexBySelector(parsed.value);
   const nodes = graph.nodes.map((node) => {
-    const matching = selectorsOf(node).flatMap((selector) => [...(settings.get(selectorKey(selector))?.values() ?? [])]);
+    const matching = selectorsOf(node).flatMap((selector) => [
+      ...(settings.get(selectorKey(selector))?.values() ?? []),
+    ]);
     const attributes = { ...node.attributes };
     for (const { property, value } of matching.sort((a, b) => b.rank - a.rank)) attributes[property] ||= value;
     return { ...node, attributes };

@@ -1,7 +1,10 @@
 // A model stylesheet. The result's type is in stylesheet.ts.
 
 {
-  function expected(what, at) {
+  // Peggy wants the braces in a block of code to balance, even in strings.
+  const [OPEN, CLOSE] = ["`{`", "`}`"];
+
+  function missing(what, at) {
     const [rest] = input.slice(at, at + 30).split("\n");
     const fix = "Write each rule as `selector { llm_model: name; }`, where a selector is *, a shape, .class or #id.";
     options.fail(`expected ${what}, but found ${rest ? `\`${rest}\`` : "the end"}`, fix, at);
@@ -36,11 +39,11 @@ String
 BareValue
   = $(!"/*" [^ \t\n\u00a0;,{}"'])+
 
-MissingSelector = "" { expected("a selector", offset()); }
-MissingOpen = "" { expected("`{`", offset()); }
-MissingClose = "" { expected("a property or `}`", offset()); }
-MissingColon = "" { expected("`:`", offset()); }
-MissingValue = "" { expected("a value", offset()); }
+MissingSelector = "" { missing("a selector", offset()); }
+MissingOpen = "" { missing(OPEN, offset()); }
+MissingClose = "" { missing(`a property or ${CLOSE}`, offset()); }
+MissingColon = "" { missing("`:`", offset()); }
+MissingValue = "" { missing("a value", offset()); }
 
 _
   = ([ \t\n\u00a0]+ / "//" [^\n]* / "/*" (!"*/" .)* "*/")*

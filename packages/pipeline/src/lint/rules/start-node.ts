@@ -10,7 +10,12 @@ export const startNode: LintRule = {
     }
     for (const { node } of starts.slice(1)) {
       const message = `\`${node.id}\` is a second start node, after \`${pipeline.start}\`.`;
-      yield { severity: "error", message, fix: "Keep one start. To do several things at once, use shape=component.", node };
+      yield {
+        severity: "error",
+        message,
+        fix: "Keep one start. To do several things at once, use shape=component.",
+        node,
+      };
     }
   },
 };
