@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+
+interface CommandEntry {
+  readonly name: string;
+  /** Its line in `attractor --help`. */
+  readonly summary: string;
+  /** The command's file, whose `define` adds the arguments, flags and action. */
+  load(): Promise<{ define(command: Command): void }>;
+}
+
+/** Every command, in the order of `attractor --help`. */
+export const commands: readonly CommandEntry[] = [
+  { name: "validate", summary: "Check pipelines without running them", load: () => import("./commands/validate.js") },
+];

@@ -1,0 +1,29 @@
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { commands } from "./command-list.js";
+import { harmless } from "./terminal/harmless.js";
+
+/** Parses the arguments and runs the command that they name. Only that command's code is loaded. */
+export async function runProgram(args: readonly string[]): Promise<void> {
+  const program = new Command("attractor")
+    .description("Run AI coding workflows written as Graphviz DOT graphs.")
+    .version(manifest.version, "-V, --version", "print the version")
+    .option("--debug", "show the stack trace of an error")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand("help [command]", "show a command's arguments and flags")
+    // Otherwise `--goal --version` would print the version.
+    .enablePositionalOptions()
+    .configureOutput({ outputError: (text, write) => write(harmless(text)) })
+    .showHelpAfterError("Add --help to see what is accepted.")
+    .exitOverride();
+
+  const [first, second] = args.filter((argument) => !argument.startsWith("-"));
+  const chosen = first === "help" ? second : first;
+  for (const { name, summary, load } of commands) {
+    const command = program.command(name).summary(summary).description(summary);
+    if (name !== chosen) continue;
+    (await load()).define(command);
+    command.option("--debug", "show the stack trace of an error");
+  }
+  await program.parseAsync(args, { from: "user" });
+}

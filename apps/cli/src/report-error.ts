@@ -1,0 +1,27 @@
+import { inspect } from "node:util";
+import { CommanderError } from "commander";
+import { ExitStatus } from "./exit-status.js";
+import { printError } from "./terminal/print.js";
+
+/** Errors that mean that nothing was started. They go by name, since importing them would load every package. */
+const REFUSALS = new Set([
+  "UsageError",
+  "UnreadablePipelineError",
+  "InvalidPipelineError",
+  "ConfigurationError",
+  "StoreError",
+]);
+
+/** Prints an error that ended a command, and gives the exit status for it. */
+export function reportError(error: unknown, { debug }: { debug: boolean }): number {
+  // Commander has already printed its own errors, and "fails" with status 0 after --help and --version.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? ExitStatus.success : ExitStatus.notStarted;
+
+  const { name, message } = error instanceof Error ? error : new Error(String(error));
+  const isRefusal = REFUSALS.has(name);
+  // The message of an invalid pipeline is its diagnostics, which start with their place.
+  printError(name === "InvalidPipelineError" ? message : `error: ${message}`);
+  if (debug) printError(inspect(error));
+  else if (!isRefusal) printError("Add --debug to see where this came from.");
+  return isRefusal ? ExitStatus.notStarted : ExitStatus.failed;
+}
