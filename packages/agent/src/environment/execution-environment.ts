@@ -12,6 +12,8 @@ export interface ExecOptions {
   onOutput?: (stream: "stdout" | "stderr", text: string) => void;
   /** Files that receive the whole output, up to 100 MB each. */
   logFiles?: { stdout: string; stderr: string };
+  /** Lets a sandboxed command write git's hooks and configuration and the host's settings. */
+  allowProtectedWrites?: boolean;
 }
 
 /** How a command ended. Very long output keeps its head and tail, with a marker between. */
@@ -52,6 +54,8 @@ export interface GrepOptions {
   outputMode?: "content" | "files_with_matches" | "count";
   /** 100 by default. */
   maxResults?: number;
+  /** Leaves out the files for whose real path this returns false. */
+  mayRead?: (realPath: string) => boolean;
   signal?: AbortSignal;
 }
 
@@ -77,6 +81,8 @@ export interface ExecutionEnvironment {
   readonly osVersion: string;
   /** Whether commands are confined, so that `auto` mode may run them without asking. */
   readonly sandboxed: boolean;
+  /** The real path of a private, throwaway /tmp, if there is one. Edits there are as free as in the workspace. */
+  readonly temporaryDirectory?: string;
 
   /** A file's text, or `limit` lines of it from the 1-based line `offset`. */
   readFile(path: string, offset?: number, limit?: number): Promise<string>;

@@ -1,5 +1,5 @@
-import { isAbsolute } from "node:path";
 import type { ExecutionEnvironment } from "./execution-environment.js";
+import { shownFrom, startingAt } from "./paths.js";
 
 /**
  * A view of an environment in which relative paths and commands start in another directory.
@@ -13,19 +13,15 @@ export async function withWorkingDirectory(
   if ((await inner.fileInfo(workingDirectory))?.kind !== "directory") {
     throw new Error(`${directory} is not a directory.`);
   }
-  // Not path.resolve(), which would cancel "link/.." before the file system has seen it.
-  const from = (base: string, path: string): string => (isAbsolute(path) ? path : `${base}/${path}`);
-  const here = (path: string): string => from(workingDirectory, path);
-  const rename = (found: string): string => {
-    const path = from(inner.workingDirectory, found);
-    return path.startsWith(`${workingDirectory}/`) ? path.slice(workingDirectory.length + 1) : path;
-  };
+  const here = (path: string): string => (path.startsWith("~/") ? path : startingAt(workingDirectory, path));
+  const rename = (found: string): string => shownFrom(workingDirectory, startingAt(inner.workingDirectory, found));
 
   return {
     workingDirectory,
     platform: inner.platform,
     osVersion: inner.osVersion,
     sandboxed: inner.sandboxed,
+    temporaryDirectory: inner.temporaryDirectory,
     readFile: (path, offset, limit) => inner.readFile(here(path), offset, limit),
     readBytes: (path, range) => inner.readBytes(here(path), range),
     writeFile: (path, content, options) => inner.writeFile(here(path), content, options),

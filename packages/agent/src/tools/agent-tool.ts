@@ -18,6 +18,16 @@ export interface ToolContext {
   defaultCommandTimeoutMs?: number;
   /** 10 minutes by default. */
   maxCommandTimeoutMs?: number;
+  /** The terms on which permissions allowed this call. */
+  grant?: ToolGrant;
+}
+
+/** What permissions decide about a call that only the tool can carry out. */
+export interface ToolGrant {
+  /** Whether a command may write git's hooks and configuration and the host's settings. */
+  protectedWrites: boolean;
+  /** Whether the contents of a file that a search comes upon may be shown. */
+  mayRead(realPath: string): boolean;
 }
 
 /** What a call produced, before truncation. */
@@ -43,9 +53,12 @@ export interface ToolAccess {
 export interface ToolInvocation {
   readonly tool: AgentTool;
   readonly arguments: unknown;
+  /** It throws if the arguments make no sense, as with a malformed patch. */
   access(): ToolAccess;
   /** The diff that the call would make, if the tool can tell. It throws if the call would fail. */
   preview(context: ToolContext): Promise<string | undefined>;
+  /** Sets the terms on which the call will run. */
+  grant(grant: ToolGrant): void;
   /** Never throws: a failure is an output with `isError`. */
   run(context: ToolContext): Promise<ToolOutput>;
 }

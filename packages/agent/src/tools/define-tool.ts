@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf } from "../environment/system-error.js";
-import type { AgentTool, ToolAccess, ToolContext, ToolOutput, ToolRisk } from "./agent-tool.js";
+import type { AgentTool, ToolAccess, ToolContext, ToolGrant, ToolOutput, ToolRisk } from "./agent-tool.js";
 
 /** The parts of a tool. */
 export interface ToolOptions<Schema extends z.ZodType> {
@@ -57,6 +57,7 @@ export function defineTool<Schema extends z.ZodType>(options: ToolOptions<Schema
       if (!parsed.success) {
         return { ok: false, error: `Invalid arguments for tool: ${name}\n${z.prettifyError(parsed.error)}` };
       }
+      let grant: ToolGrant | undefined;
       return {
         ok: true,
         invocation: {
@@ -64,7 +65,10 @@ export function defineTool<Schema extends z.ZodType>(options: ToolOptions<Schema
           arguments: parsed.data,
           access: () => options.access?.(parsed.data) ?? {},
           preview: async (context) => options.preview?.(parsed.data, context),
-          run: (context) => run(parsed.data, context),
+          grant(terms) {
+            grant = terms;
+          },
+          run: (context) => run(parsed.data, { ...context, grant }),
         },
       };
     },

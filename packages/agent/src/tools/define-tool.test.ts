@@ -1,0 +1,48 @@
+import { describe, expect, it } from "vitest";
+import * as z from "zod";
+import { workspace } from "../../test/workspace.js";
+import { defineTool } from "./define-tool.js";
+import { ToolRegistry } from "./tool-registry.js";
+
+const parameters = z.object({ who: z.string(), times: z.int().optional() });
+const tool = (more) =>
+  defineTool({ name: "greet", description: "Greets.", parameters, execute: ({ who }) => who, ...more });
+
+describe("custom tools", () => {
+  it("derive a plain JSON Schema, and count as risky unless they say otherwise", () => {
+    const properties = { who: { type: "string" }, times: { type: "integer" } };
+    expect(tool().parameters).toEqual({ type: "object", properties, required: ["who"] });
+    expect(tool().risk).toBe("external");
+  });
+
+  it("name the argument that is wrong, and take null for one that is left out", () => {
+    expect(tool().prepare({ who: 1 }).error).toMatch(/Invalid arguments for tool: greet.*at who/s);
+    expect(tool().prepare({ who: "a", times: null }).invocation.arguments).toEqual({ who: "a" });
+  });
+
+  it("can be checked against a JSON Schema", () => {
+    const schema = z.fromJSONSchema({ type: "object", properties: { n: { type: "number" } }, required: ["n"] });
+    expect([{ n: 1 }, { n: "1" }].map((args) => tool({ parameters: schema }).prepare(args).ok)).toEqual([true, false]);
+  });
+
+  it("turn a throw or a missing result into an error result", async () => {
+    const run = (execute) => workspace().call(tool({ execute }), { who: "a" });
+    expect(await run(() => Promise.reject(new Error("no")))).toEqual({
+      output: "Tool error (greet): no",
+      isError: true,
+    });
+    expect((await run(() => {})).isError).toBe(true);
+  });
+
+  it("are refused at once if no provider would accept them", () => {
+    expect(() => tool({ name: "a b" })).toThrow(/cannot name a tool/);
+    expect(() => tool({ parameters: z.string() })).toThrow(/must be an object/);
+  });
+});
+
+it("in a registry the latest tool of a name wins, and an unknown name lists the others", () => {
+  const registry = new ToolRegistry([tool(), tool({ name: "other" }), tool({ description: "New." })]);
+  expect(registry.definitions().map(({ description }) => description)).toEqual(["New.", "Greets."]);
+  registry.unregister("other");
+  expect(registry.prepare("other", {}).error).toBe("Unknown tool: other. The tools are: greet.");
+});

@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { decodeFile, encodeFile, isBinary, PLAIN_UTF8, unencodable } from "../text/file-encoding.js";
+import { usualEnding, withEndings } from "../text/lines.js";
+import type { AgentTool, ToolContext } from "./agent-tool.js";
+import { defineTool } from "./define-tool.js";
+import { assertFresh, type FileState, loadFile, textToShow, versionOf } from "./file-changes.js";
+
+/** Creates a file, or replaces all of one. */
+export const writeFileTool: AgentTool = defineTool({
+  name: "write_file",
+  description:
+    "Create a file, with any missing folders, or replace all of an existing one. " +
+    "An existing file keeps its encoding, line endings and permissions.",
+  parameters: z.object({
+    file_path: z.string().min(1).describe("Absolute, or relative to the working directory"),
+    content: z.string().describe("The whole content"),
+  }),
+  risk: "edit",
+  access: ({ file_path }) => ({ writes: [file_path] }),
+  preview: async ({ file_path, content }, context) => (await plan(file_path, content, context)).diff,
+  async execute({ file_path, content }, context) {
+    const { file, bytes, diff, remarks } = await plan(file_path, content, context);
+    await context.environment.writeFile(file.realPath, bytes);
+    return {
+      output: [`Wrote ${bytes.length} bytes to ${file.name}.`, ...remarks].join(" "),
+      diff,
+      fileVersions: { [file.realPath]: versionOf(bytes) },
+    };
+  },
+});
+
+interface PlannedWrite {
+  file: FileState;
+  bytes: Uint8Array;
+  diff: string;
+  remarks: string[];
+}
+
+async function plan(path: string, content: string, context: ToolContext): Promise<PlannedWrite> {
+  if (path.endsWith("/")) throw new Error(`${path} names a directory. Give the path of a file.`);
+  const file = await loadFile(context.environment, path);
+  assertFresh(file, context);
+  const old = file.content && !isBinary(file.content.bytes) ? decodeFile(file.content.bytes) : undefined;
+  const remarks: string[] = [];
+
+  let text = content.toWellFormed();
+  let encoding = old?.encoding ?? PLAIN_UTF8;
+  if (encoding.mark.length > 0) text = text.replace(/^\ufeff/, "");
+  if (old && usualEnding(old.text) === "\r\n" && !text.includes("\r")) {
+    text = withEndings(text, "\r\n");
+    remarks.push("Its CRLF line endings were kept.");
+  }
+  if (unencodable(text, encoding)) {
+    encoding = PLAIN_UTF8;
+    remarks.push("Its old encoding could not hold the text, so it is now UTF-8.");
+  }
+
+  const { unifiedDiff } = await import("../text/unified-diff.js");
+  const before = file.content && { path: file.name, text: old?.text ?? textToShow(file.content.bytes) };
+  const diff = unifiedDiff(before, { path: file.name, text });
+  return { file, bytes: encodeFile({ text, encoding }, file.name), diff, remarks };
+}
