@@ -44,5 +44,7 @@ export {
 } from "./model/response.js";
 export type { StreamEvent } from "./model/stream-event.js";
 export { addUsage, type Usage } from "./model/usage.js";
+export { AnthropicAdapter, type AnthropicOptions } from "./providers/anthropic/anthropic-adapter.js";
 export { providerKeyVariables } from "./providers/known-providers.js";
 export { type RetryPolicy, retry, retryDelayMs } from "./retry/retry.js";
+export type { AdapterTimeout, ConnectionOptions, ProxyOptions } from "./transport/connection-options.js";

@@ -1,0 +1,79 @@
+import type { ModelInfo } from "../catalog/model-info.js";
+import type { History } from "../history/turns.js";
+import type { JsonObject, JsonSchema } from "../model/json.js";
+import type { ReasoningEffort, Request, ToolDefinition } from "../model/request.js";
+import type { Warning } from "../model/response.js";
+import { type StrictRules, strictSchema } from "../schema/strict-schema.js";
+import { toolSchema } from "../schema/tool-schema.js";
+
+/** A request on its way to one provider, with what a request builder needs beside it. */
+export interface Call {
+  request: Request;
+  provider: string;
+  model: string;
+  info: ModelInfo | undefined;
+  history: History;
+  tools: readonly ToolDefinition[];
+  /** The request's options for this provider. */
+  options: JsonObject;
+  warnings: Warning[];
+}
+
+export function warn({ warnings }: Pick<Call, "warnings">, code: string, message: string): void {
+  if (!warnings.some((warning) => warning.message === message)) warnings.push({ code, message });
+}
+
+type Setting = "temperature" | "topP" | "stopSequences" | "reasoningEffort" | "metadata";
+
+/** Warns of those of the settings that the request has, because they will not be sent. */
+export function dropSettings(call: Call, settings: Setting[], reason = `${call.model} does not take it`): void {
+  for (const setting of settings.filter((name) => call.request[name] !== undefined)) {
+    warn(call, "unsupported_setting", `${setting} was left out: ${reason}.`);
+  }
+}
+
+export const EFFORTS: readonly ReasoningEffort[] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+/** The request's effort, or the nearest that the model has. Thinking is never turned off unless that was asked for. */
+export function effortOf(call: Call, levels: readonly ReasoningEffort[] | undefined): ReasoningEffort | undefined {
+  const wanted = call.request.reasoningEffort;
+  if (wanted === undefined) return undefined;
+  if (call.info?.supportsReasoning === false || levels?.length === 0) {
+    if (wanted !== "none") dropSettings(call, ["reasoningEffort"]);
+    return undefined;
+  }
+  if (!levels || levels.includes(wanted)) return wanted;
+  const distance = (level: ReasoningEffort): number => Math.abs(EFFORTS.indexOf(level) - EFFORTS.indexOf(wanted));
+  const [nearest] = levels.filter((level) => level !== "none").sort((a, b) => distance(a) - distance(b));
+  warn(call, "changed_setting", `${call.model} has no reasoning effort "${wanted}", so "${nearest}" was used.`);
+  return nearest;
+}
+
+/** The schema as the vendor can enforce it; or undefined, with a warning. */
+export function enforceable(call: Call, what: string, schema: JsonSchema, rules: StrictRules): JsonSchema | undefined {
+  const fitted = strictSchema(schema, rules);
+  if ("schema" in fitted) return fitted.schema;
+  warn(
+    call,
+    "schema_not_enforced",
+    `${call.provider} cannot enforce the schema of ${what}: it has ${fitted.obstacle}.`,
+  );
+  return undefined;
+}
+
+/** A tool's parameters for the wire, and whether they can go as strict. */
+export function parametersOf(call: Call, tool: ToolDefinition, rules: StrictRules | undefined) {
+  const plain = toolSchema(tool.parameters);
+  const fitted = tool.strict && rules ? enforceable(call, `the tool ${tool.name}`, plain, rules) : undefined;
+  return { parameters: fitted ?? plain, strict: fitted !== undefined };
+}
+
+/** The system prompt with the response format put into words, for where the provider cannot be told in another way. */
+export function systemWithFormat({ history, request: { responseFormat: format } }: Call): string {
+  if (!format || format.type === "text") return history.system;
+  const shape =
+    format.type === "json_schema" ? ` It must match this JSON Schema:\n${JSON.stringify(format.jsonSchema)}` : "";
+  return `${history.system}\n\nAnswer with one JSON value, with no other text and no code fence.${shape}`.trimStart();
+}
+
+export const nonEmpty = <T>(list: readonly T[] | undefined): T[] | undefined => (list?.length ? [...list] : undefined);

@@ -1,0 +1,118 @@
+import { getModelInfo } from "../catalog/catalog.js";
+import { ConfigurationError, UnsupportedToolChoiceError } from "../errors/errors.js";
+import { prepareHistory } from "../history/prepare-history.js";
+import type { Media } from "../history/turns.js";
+import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
+import type { ProviderAdapter } from "../model/provider-adapter.js";
+import type { CallOptions, Request, ToolChoice } from "../model/request.js";
+import type { Response, Warning } from "../model/response.js";
+import type { StreamEvent } from "../model/stream-event.js";
+import { knownProvider } from "../providers/known-providers.js";
+import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
+import { foldStream } from "../streaming/fold-stream.js";
+import { Connection, type WireRequest } from "../transport/connection.js";
+import type { ConnectionOptions } from "../transport/connection-options.js";
+import { type CreateFraming, sseFraming } from "../transport/framing.js";
+import { type Call, warn } from "./call.js";
+import { checkRequest } from "./check-request.js";
+import { type Decoder, readReply } from "./read-reply.js";
+import { ReplyBuilder } from "./reply-builder.js";
+
+/** What sets one wire protocol apart from the others. */
+export interface Protocol {
+  /** The headers of every request, with the key among them. */
+  headers: WireRequest["headers"];
+  /** The form of a tool call id. */
+  callIds?: RegExp;
+  accepts(media: Media): boolean;
+  buildRequest(call: Call, signal: AbortSignal | undefined): WireRequest | Promise<WireRequest>;
+  /** Server-sent events by default. */
+  framing?: CreateFraming;
+  createDecoder(reply: ReplyBuilder): Decoder;
+  modelsPath: string;
+}
+
+export const bearer = (key: string | undefined): string | undefined => key && `Bearer ${key.trim()}`;
+
+/** What the built-in adapters share: all but a request builder and an event decoder. */
+export abstract class HttpAdapter implements ProviderAdapter {
+  readonly name: string;
+  protected readonly connection: Connection;
+  readonly #protocol: Protocol;
+
+  protected constructor(name: string, options: ConnectionOptions, protocol: Protocol) {
+    const known = knownProvider(name);
+    const baseUrl = options.baseUrl ?? known?.baseUrl;
+    if (!baseUrl) throw new ConfigurationError(`The adapter for ${name} needs a baseUrl.`);
+    if (known && !known.local && !options.baseUrl && !options.apiKey && !options.defaultHeaders) {
+      const remedy = `Pass one, or use Client.fromEnv() with ${known.keyVariables[0]} set.`;
+      throw new ConfigurationError(`The adapter for ${name} needs an apiKey. ${remedy}`);
+    }
+    this.name = name;
+    this.connection = new Connection(name, { ...options, baseUrl }, protocol.headers, known?.local);
+    this.#protocol = protocol;
+  }
+
+  complete(request: Request, options?: CallOptions): Promise<Response> {
+    return foldStream(this.stream(request, options));
+  }
+
+  stream(request: Request, { abortSignal }: CallOptions = {}): AsyncIterable<StreamEvent> {
+    return new BatchedStream(this.#batches(request, abortSignal), abortSignal);
+  }
+
+  supportsToolChoice(_mode: ToolChoice["mode"], _model?: string): boolean {
+    return true;
+  }
+
+  async listModels(options?: CallOptions): Promise<string[]> {
+    const models = await this.modelEntries(options);
+    return models.flatMap(({ id, name }) => asString(id ?? name)?.replace(/^models\//, "") ?? []);
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+
+  protected async modelEntries({ abortSignal }: CallOptions = {}): Promise<JsonObject[]> {
+    const { data, models } = asObject(await this.connection.json({ path: this.#protocol.modelsPath }, abortSignal));
+    return asArray(data ?? models).map(asObject);
+  }
+
+  async #prepare(request: Request): Promise<Call> {
+    checkRequest(request);
+    const { model, provider = this.name, tools = [], toolChoice, providerOptions = {} } = request;
+    if (toolChoice && !this.supportsToolChoice(toolChoice.mode, model)) {
+      const message = `${model} on ${provider} cannot be forced to call a tool. Use "auto", and ask in the prompt.`;
+      throw new UnsupportedToolChoiceError(message);
+    }
+    const info = getModelInfo(model, this.name);
+    const warnings: Warning[] = [];
+    const { callIds = /^[\w-]{1,64}$/, accepts } = this.#protocol;
+    const history = await prepareHistory(request.messages, {
+      provider,
+      model,
+      callIds,
+      accepts: (media) => accepts(media) && (media.kind !== "image" || info?.supportsVision !== false),
+      warn: (code, message) => warn({ warnings }, code, message),
+    });
+    const options = providerOptions[provider] ?? providerOptions[this.name] ?? {};
+    return { request, provider, model, info, history, tools, options, warnings };
+  }
+
+  async *#batches(request: Request, signal: AbortSignal | undefined): Batches<StreamEvent> {
+    const { connection } = this;
+    const { buildRequest, createDecoder, framing: createFraming = sseFraming } = this.#protocol;
+    const call = await this.#prepare(request);
+    const { headers, ...options } = call.options;
+    const wire = await buildRequest({ ...call, options }, signal);
+    const extra = Object.entries(asObject(headers)).map(([name, value]) => [name, String(value)]);
+    const reply = new ReplyBuilder(call);
+    const decoder = createDecoder(reply);
+    const exchange = await connection.open(
+      { ...wire, headers: { ...wire.headers, ...Object.fromEntries(extra) } },
+      signal,
+    );
+    yield* readReply({ connection, exchange, createFraming, decoder, reply });
+  }
+}

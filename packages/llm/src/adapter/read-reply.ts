@@ -1,0 +1,106 @@
+import { SDKError, StreamError } from "../errors/errors.js";
+import { isObject, type JsonObject, parseJson } from "../model/json.js";
+import type { StreamEvent } from "../model/stream-event.js";
+import type { Batches } from "../streaming/batched-stream.js";
+import type { Connection } from "../transport/connection.js";
+import type { Exchange } from "../transport/exchange.js";
+import type { CreateFraming } from "../transport/framing.js";
+import { rateLimitOf } from "../transport/rate-limit.js";
+import type { ReplyBuilder } from "./reply-builder.js";
+
+/**
+ * Writes one protocol's events to a reply. Its methods declare the event's type, which is taken on trust: checking each
+ * event would cost more than decoding it. Whatever an event of another shape throws becomes a `StreamError`.
+ */
+export interface Decoder {
+  event(event: object): void;
+  /** Takes the body of a server, or a mock, that answered with plain JSON instead of a stream. */
+  whole(body: object): void;
+  /** Called at the end of the body. Where the protocol has no closing event, this sets `isComplete`. */
+  end?(sawDone: boolean): void;
+}
+
+/** What a decoder throws for an error that the provider reported inside its reply. */
+export class ReportedFailure extends Error {
+  readonly body: unknown;
+
+  constructor(body: unknown) {
+    super("The provider reported a failure.");
+    this.body = body;
+  }
+}
+
+interface Reading {
+  connection: Connection;
+  exchange: Exchange;
+  createFraming: CreateFraming;
+  decoder: Decoder;
+  reply: ReplyBuilder;
+}
+
+const reportsFailure = (event: JsonObject): boolean => Boolean(event.error) || event.type === "error";
+
+function explain(error: unknown, { connection, exchange, reply }: Reading): SDKError {
+  if (error instanceof SDKError) return error;
+  if (error instanceof ReportedFailure) return connection.failure(error.body, exchange.headers);
+  return new StreamError(`${reply.call.provider} sent an event that cannot be read: ${error}`, { cause: error });
+}
+
+/** Reads a reply to its end. It yields the events of each piece of the body together, and `finish` only if all came. */
+export async function* readReply(reading: Reading): Batches<StreamEvent> {
+  const { exchange, decoder, reply } = reading;
+  let sawDone = false;
+
+  const framing = reading.createFraming((payload, name) => {
+    if (reply.isComplete || sawDone) return;
+    const event = parseJson(payload);
+    if (name === "error") throw new ReportedFailure(event ?? payload);
+    if (isObject(event)) {
+      if (reportsFailure(event)) throw new ReportedFailure(event);
+      decoder.event(event);
+    } else if (payload.trim() === "[DONE]") {
+      sawDone = true;
+    } else if (payload.startsWith("{")) {
+      throw new StreamError(`${reply.call.provider} sent an event that is cut short or is not JSON.`);
+    } else if (payload !== "") {
+      reply.passOn(event ?? payload);
+    }
+  });
+
+  /** Text outside any event is a plain JSON answer, a bare error such as Gemini's, or a proxy's page. */
+  function takeStray(text: string): void {
+    const bodies = [parseJson(text)].flat().filter(isObject);
+    if (bodies.length === 0 && !reply.hasStarted && !/^[{[]/.test(text)) throw new ReportedFailure(text);
+    for (const body of bodies) {
+      if (reportsFailure(body)) throw new ReportedFailure(body);
+      if (!reply.hasStarted || bodies.length > 1) decoder.whole(body);
+    }
+  }
+
+  try {
+    while (!reply.isComplete && !sawDone) {
+      const text = await exchange.read();
+      if (text === undefined) break;
+      framing.feed(text);
+      if (reply.hasStarted && !reply.isComplete && reply.events.length > 0) yield reply.events.splice(0);
+    }
+    const stray = reply.isComplete || sawDone ? "" : framing.end();
+    if (stray !== "") takeStray(stray);
+    decoder.end?.(sawDone);
+    if (!reply.isComplete) {
+      const how = reply.hasStarted ? "ended before it was complete" : "was empty, or in another protocol";
+      throw new StreamError(`The reply from ${reply.call.provider} ${how}.`);
+    }
+    await exchange.drain();
+    reply.finish(reply.finishReason ?? { reason: "other" }, rateLimitOf(exchange.headers));
+  } catch (caught) {
+    const error = explain(caught, reading);
+    if (reply.usage) Object.assign(error, { usage: reply.usage, costUsd: reply.costUsd });
+    exchange.close();
+    if (reply.hasStarted) yield reply.events.splice(0);
+    throw error;
+  } finally {
+    exchange.close();
+  }
+  yield reply.events;
+}

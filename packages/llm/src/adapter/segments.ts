@@ -1,0 +1,99 @@
+import type { ContentPart, ToolCall } from "../model/content.js";
+import type { JsonObject } from "../model/json.js";
+import type { StreamEvent } from "../model/stream-event.js";
+
+/** A part of a reply that is still arriving. It reports its start, its pieces and its end to `events`. */
+export abstract class Segment {
+  text = "";
+  /** What the provider will need back with this part. */
+  state: JsonObject | undefined;
+  protected readonly events: StreamEvent[];
+  #part: ContentPart | undefined;
+
+  constructor(events: StreamEvent[]) {
+    this.events = events;
+  }
+
+  append(delta: string | null | undefined): void {
+    if (!delta) return;
+    this.text += delta;
+    this.events.push(this.deltaEvent(delta));
+  }
+
+  /** Takes the whole text, which some servers send at the end instead of in pieces. */
+  complete(whole: string | null | undefined): void {
+    if (!whole || whole === this.text) return;
+    if (whole.startsWith(this.text)) this.append(whole.slice(this.text.length));
+    else this.text = whole;
+  }
+
+  close(): ContentPart {
+    this.#part ??= this.end();
+    return this.#part;
+  }
+
+  protected abstract deltaEvent(delta: string): StreamEvent;
+  protected abstract end(): ContentPart;
+}
+
+export class TextSegment extends Segment {
+  readonly #id: string;
+
+  constructor(events: StreamEvent[], id: string) {
+    super(events);
+    this.#id = id;
+    events.push({ type: "text_start", textId: id });
+  }
+
+  protected deltaEvent(delta: string): StreamEvent {
+    return { type: "text_delta", textId: this.#id, delta };
+  }
+
+  protected end(): ContentPart {
+    this.events.push({ type: "text_end", textId: this.#id, text: this.text });
+    return { kind: "text", text: this.text };
+  }
+}
+
+export class ReasoningSegment extends Segment {
+  readonly #id: string;
+  signature = "";
+
+  constructor(events: StreamEvent[], id: string) {
+    super(events);
+    this.#id = id;
+    events.push({ type: "reasoning_start", reasoningId: id });
+  }
+
+  protected deltaEvent(reasoningDelta: string): StreamEvent {
+    return { type: "reasoning_delta", reasoningId: this.#id, reasoningDelta };
+  }
+
+  protected end(): ContentPart {
+    const { text, signature } = this;
+    this.events.push({ type: "reasoning_end", reasoningId: this.#id, text });
+    return { kind: "thinking", thinking: signature ? { text, signature } : { text } };
+  }
+}
+
+export class CallSegment extends Segment {
+  readonly head: Pick<ToolCall, "id" | "name">;
+  readonly #parse: (segment: CallSegment) => ToolCall;
+
+  constructor(events: StreamEvent[], head: CallSegment["head"], parse: (segment: CallSegment) => ToolCall) {
+    super(events);
+    this.head = head;
+    this.#parse = parse;
+    events.push({ type: "tool_call_start", toolCall: head });
+  }
+
+  protected deltaEvent(delta: string): StreamEvent {
+    return { type: "tool_call_delta", toolCall: this.head, delta };
+  }
+
+  protected end(): ContentPart {
+    const toolCall = this.#parse(this);
+    this.events.push({ type: "tool_call_end", toolCall });
+    return { kind: "tool_call", toolCall };
+  }
+}

@@ -1,0 +1,138 @@
+import { ConfigurationError, InvalidRequestError } from "../errors/errors.js";
+import type { ContentPart, DocumentData, ImageData, TextPart, ToolResult } from "../model/content.js";
+import { asObject, parseJson } from "../model/json.js";
+import { Message } from "../model/message.js";
+import { wellFormedJson } from "../transport/well-formed-json.js";
+import { callIdMapper } from "./call-ids.js";
+import { loadMedia } from "./load-media.js";
+import type { Answer, AssistantPart, History, Media, Turn, UserPart } from "./turns.js";
+
+/** The model that a conversation is prepared for. */
+export interface Reader {
+  provider: string;
+  model: string;
+  callIds: RegExp;
+  accepts(media: Media): boolean;
+  warn(code: string, message: string): void;
+}
+
+const NO_RESULT = "This call has no result. It may have been interrupted.";
+
+const isBlank = (text: string): boolean => !/\S/.test(text);
+
+class HistoryBuilder {
+  readonly system: string[] = [];
+  readonly turns: Turn[] = [];
+  readonly #reader: Reader;
+  readonly #mapId: ReturnType<typeof callIdMapper>;
+  /** The answers that still wait for their result, by the id that the caller knows. */
+  readonly #open = new Map<string, Answer[]>();
+
+  constructor(reader: Reader) {
+    this.#reader = reader;
+    this.#mapId = callIdMapper(reader.callIds);
+  }
+
+  /** `isNew` says that the model has not answered this message yet. */
+  async add(message: Message, isNew: boolean): Promise<void> {
+    const { role, content, toolCallId } = message;
+    if (role === "system" || role === "developer") {
+      this.system.push(Message.text(message));
+    } else if (role === "assistant") {
+      this.#addAssistant(content);
+    } else if (role === "tool" && toolCallId && !content.some((part) => part.kind === "tool_result")) {
+      await this.#addResult({ toolCallId, content: Message.text(message), isError: false });
+    } else {
+      await this.#addUser(message, isNew);
+    }
+  }
+
+  /** The part's state is this model's, or it has none, as when the caller wrote the part. */
+  #isOwn({ providerState: state }: ContentPart): boolean {
+    return !state || (state.provider === this.#reader.provider && state.model === this.#reader.model);
+  }
+
+  #addAssistant(content: readonly ContentPart[]): void {
+    const parts: AssistantPart[] = [];
+    const answers: Answer[] = [];
+    const opened = new Map<string, Answer[]>();
+    for (const part of content) {
+      const isOwn = this.#isOwn(part);
+      const providerState = isOwn ? part.providerState : undefined;
+      if (part.kind === "text") {
+        if (!isBlank(part.text) || providerState?.data) parts.push({ ...part, providerState });
+      } else if (part.kind === "tool_call") {
+        const { id, name, arguments: input } = part.toolCall;
+        const toolCall = {
+          id: this.#mapId(id, providerState !== undefined),
+          // A model can invent a name that providers refuse to see again.
+          name: name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
+          arguments: asObject(typeof input === "string" ? parseJson(input) : input),
+        };
+        const answer: Answer = { call: { kind: "tool_call", toolCall, providerState }, text: NO_RESULT, isError: true };
+        parts.push(answer.call);
+        answers.push(answer);
+        opened.set(id, [...(opened.get(id) ?? []), answer]);
+      } else if (part.kind === "thinking" || part.kind === "redacted_thinking" || part.kind === "provider") {
+        if (isOwn) parts.push(part);
+      }
+    }
+    for (const [id, waiting] of opened) this.#open.set(id, waiting);
+    const saysSomething = (part: AssistantPart): boolean =>
+      part.kind === "text" ? !isBlank(part.text) : !("thinking" in part);
+    if (parts.some(saysSomething)) this.turns.push({ role: "assistant", parts });
+    if (answers.length > 0) this.turns.push({ role: "tool", answers });
+  }
+
+  async #addUser({ content, name }: Message, isNew: boolean): Promise<void> {
+    const parts: UserPart[] = [];
+    for (const part of content) {
+      if (part.kind === "tool_result") await this.#addResult(part.toolResult);
+      else if (part.kind === "image") parts.push(await this.#media("image", part.image, isNew));
+      else if (part.kind === "audio") parts.push(await this.#media("audio", part.audio, isNew));
+      else if (part.kind === "document") parts.push(await this.#media("document", part.document, isNew));
+      else if (part.kind === "text" && !isBlank(part.text)) parts.push(part);
+      else if (part.kind === "provider" && this.#isOwn(part)) parts.push(part);
+    }
+    if (parts.length > 0) this.turns.push({ role: "user", parts, name });
+  }
+
+  async #addResult({ toolCallId, content, isError, imageData, imageMediaType }: ToolResult): Promise<void> {
+    const answer = this.#open.get(toolCallId)?.shift();
+    if (!answer) {
+      this.#reader.warn("orphaned_result", `The tool result ${toolCallId} answers no call, and was left out.`);
+      return;
+    }
+    const text = typeof content === "string" ? content : wellFormedJson(content);
+    answer.text = isBlank(text) ? "(no output)" : text;
+    answer.isError = Boolean(isError);
+    if (!imageData?.length) return;
+    const image = await this.#media("image", { data: imageData, mediaType: imageMediaType }, false);
+    if (image.kind === "text") answer.text += `\n${image.text}`;
+    else answer.image = image;
+  }
+
+  /** A file that the model cannot take is an error if the model is being asked about it now, and else a note. */
+  async #media(kind: Media["kind"], data: ImageData & DocumentData, isNew: boolean): Promise<Media | TextPart> {
+    const media = await loadMedia(kind, data);
+    if (media.kind === "text" || this.#reader.accepts(media)) return media;
+    const { provider, model } = this.#reader;
+    const fault = `${model} on ${provider} cannot take ${media.mediaType}${media.url ? " by URL" : ""}`;
+    if (isNew) throw new InvalidRequestError(`${fault}.`, { provider, errorCode: "unsupported_content" });
+    this.#reader.warn("unsupported_content", `${fault}, so a note stands in its place.`);
+    return { kind: "text", text: `[A file of type ${media.mediaType} was here, which this model cannot take.]` };
+  }
+}
+
+/**
+ * The one place where a conversation is made fit to send. Calls and results are paired, empty blocks go, and so does
+ * whatever only another model could read. The caller's messages are not changed, and the same messages always give the
+ * same result, which keeps the providers' caches warm.
+ */
+export async function prepareHistory(messages: readonly Message[], reader: Reader): Promise<History> {
+  const builder = new HistoryBuilder(reader);
+  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+  for (const [index, message] of messages.entries()) await builder.add(message, index > lastReply);
+  if (builder.turns.length === 0) throw new ConfigurationError("The request has no message with anything in it.");
+  return { system: builder.system.filter((text) => !isBlank(text)).join("\n\n"), turns: builder.turns };
+}

@@ -1,0 +1,133 @@
+import type { Dispatcher } from "undici";
+import { classifyError } from "../errors/classify-error.js";
+import { ConfigurationError, NotFoundError, type SDKError } from "../errors/errors.js";
+import { parseJson } from "../model/json.js";
+import type { AdapterTimeout, ConnectionOptions } from "./connection-options.js";
+import { createDispatcher } from "./dispatcher.js";
+import { Exchange } from "./exchange.js";
+import { MAX_EVENT_LENGTH } from "./framing.js";
+import { Slots } from "./slots.js";
+import { wellFormedJson } from "./well-formed-json.js";
+
+/** An HTTP request. With a body it is a POST. */
+export interface WireRequest {
+  /** Added to the base URL. One that starts with `../` replaces the base's last segment. */
+  path: string;
+  headers?: Record<string, string | undefined>;
+  body?: object;
+}
+
+const MINUTE_MS = 60_000;
+const LOCAL_HOST = /^(localhost|127\.|10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|\[::1\])|\.(local|internal)$/;
+const SECRET_HEADER = /auth|key|token|secret|cookie/i;
+/** Anything shorter is a placeholder such as "none", and hiding it would mangle messages. */
+const SHORTEST_SECRET = 8;
+
+/** The way to one provider. Its key is in private fields, and is cut out of whatever the provider sends back. */
+export class Connection {
+  readonly #provider: string;
+  readonly #options: ConnectionOptions;
+  readonly #headers: Record<string, string | undefined>;
+  readonly #timeout: AdapterTimeout;
+  readonly #slots: Slots;
+  readonly #isLocal: boolean;
+  #dispatcher: Promise<Dispatcher | undefined> | undefined;
+
+  constructor(provider: string, options: ConnectionOptions, headers: WireRequest["headers"], isLocal = false) {
+    const { timeout = {}, maxConcurrency = Number.POSITIVE_INFINITY } = options;
+    if (!(maxConcurrency >= 1)) throw new ConfigurationError(`maxConcurrency for ${provider} must be 1 or more.`);
+    this.#provider = provider;
+    this.#options = options;
+    this.#headers = { "content-type": "application/json", ...headers, ...options.defaultHeaders };
+    this.#timeout = typeof timeout === "number" ? { requestMs: timeout } : timeout;
+    this.#slots = new Slots(maxConcurrency);
+    this.#isLocal = isLocal;
+  }
+
+  /** Sends a request and waits for a successful status. The caller must close what this returns. */
+  async open(request: WireRequest, signal: AbortSignal | undefined): Promise<Exchange> {
+    const url = this.#url(request.path);
+    const headers = this.#headersFor(request);
+    const body = request.body && wellFormedJson(request.body);
+    const isLocal = this.#isLocal || LOCAL_HOST.test(url.hostname);
+    const { connectMs = 10_000, requestMs, streamReadMs = (isLocal ? 15 : 5) * MINUTE_MS } = this.#timeout;
+    const exchange = new Exchange({ provider: this.#provider, origin: url.origin, isLocal }, streamReadMs, signal);
+    try {
+      await this.#slots.holdUntil(exchange.scope.signal);
+      this.#dispatcher ??= createDispatcher(connectMs, this.#options.proxy);
+      // A redirect is not followed, because fetch would take the key along to the other host.
+      const init: RequestInit = { method: body ? "POST" : "GET", headers, body, redirect: "manual" };
+      Object.assign(init, { signal: exchange.scope.signal, dispatcher: await this.#dispatcher });
+      exchange.scope.limit(requestMs, `The request to ${this.#provider}`);
+      const status = await exchange.receive(() => (this.#options.fetch ?? globalThis.fetch)(url.href, init));
+      if (status >= 300) throw await this.#refusal(exchange, status);
+      return exchange;
+    } catch (error) {
+      exchange.close();
+      throw error;
+    }
+  }
+
+  /** Sends a request whose answer is one JSON value. */
+  async json(request: WireRequest, signal: AbortSignal | undefined): Promise<unknown> {
+    const exchange = await this.open(request, signal);
+    const text = await exchange.readAll(MAX_EVENT_LENGTH).finally(() => exchange.close());
+    const value = parseJson(text);
+    if (value === undefined) throw this.failure(text);
+    return value;
+  }
+
+  /** The error for a failure that the provider described in `body`. */
+  failure(body: unknown, headers?: Headers, status?: number): SDKError {
+    let text = typeof body === "string" ? body : JSON.stringify(body);
+    for (const [name, value = ""] of Object.entries(this.#headers)) {
+      const secret = value.replace(/^(Bearer|Basic) /, "").trim();
+      if (SECRET_HEADER.test(name) && secret.length >= SHORTEST_SECRET) text = text.replaceAll(secret, "[redacted]");
+    }
+    return classifyError({ provider: this.#provider, body: parseJson(text) ?? text, headers, status });
+  }
+
+  async close(): Promise<void> {
+    const opened = this.#dispatcher;
+    this.#dispatcher = undefined;
+    await (await opened?.catch(() => undefined))?.destroy();
+  }
+
+  async #refusal(exchange: Exchange, statusCode: number): Promise<SDKError> {
+    const provider = this.#provider;
+    if (statusCode < 400) {
+      const [target] = (exchange.headers.get("location") ?? "another address").split("?");
+      const message = `${provider} (HTTP ${statusCode}) redirects to ${target}. Correct the base URL.`;
+      return new NotFoundError(message, { provider, statusCode });
+    }
+    // The status still says what went wrong if the body breaks off.
+    const body = await exchange.readAll(1_000_000).catch(() => "");
+    return this.failure(body, exchange.headers, statusCode);
+  }
+
+  #url(path: string): URL {
+    const { baseUrl = "" } = this.#options;
+    const base = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+    if (!base || !/^https?:$/.test(base.protocol) || base.username || base.password) {
+      const rule = "must start with http:// or https://, and hold no user name or password";
+      throw new ConfigurationError(`The base URL for ${this.#provider} ${rule}.`);
+    }
+    const url = new URL(`./${path}`, `${base.origin}${base.pathname.replace(/\/*$/, "/")}`);
+    for (const [name, value] of base.searchParams) url.searchParams.set(name, value);
+    return url;
+  }
+
+  #headersFor(request: WireRequest): Record<string, string> {
+    const headers: Record<string, string> = {};
+    for (const [name, value] of [...Object.entries(this.#headers), ...Object.entries(request.headers ?? {})]) {
+      if (!value) continue;
+      // Checked here because the error that fetch would throw quotes the value.
+      if (/[^\t\x20-\x7e]/.test(value.trim())) {
+        const what = SECRET_HEADER.test(name) ? "key" : `header ${name}`;
+        throw new ConfigurationError(`The ${what} for ${this.#provider} holds a line break or a non-ASCII character.`);
+      }
+      headers[name.toLowerCase()] = value.trim();
+    }
+    return headers;
+  }
+}

@@ -1,0 +1,30 @@
+/// <reference path="./undici-dispatchers.d.ts" />
+import type { Dispatcher } from "undici";
+import { ConfigurationError } from "../errors/errors.js";
+import type { ProxyOptions } from "./connection-options.js";
+
+const LOOPBACK = "localhost,127.0.0.1,[::1]";
+
+/**
+ * The connection pool for `fetch`. Its own header and body timeouts are off: Node's are five minutes, and would fire
+ * before a longer one of ours.
+ */
+export async function createDispatcher(connectMs: number, proxy: ProxyOptions = {}): Promise<Dispatcher | undefined> {
+  const options = { headersTimeout: 0, bodyTimeout: 0, keepAliveTimeout: 30_000, connect: { timeout: connectMs } };
+  const { http = "", https = "", noProxy = "" } = proxy;
+  if ((!http && !https) || noProxy.trim() === "*") {
+    // Some bundles and runtimes cannot load undici. Plain fetch still works there, with its own timeouts.
+    const loaded = await import("undici/lib/dispatcher/agent.js").catch(() => undefined);
+    return loaded && new loaded.default(options);
+  }
+  const withScheme = (url: string): string => (url === "" || url.includes("://") ? url : `http://${url}`);
+  try {
+    const { default: ProxyAgent } = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
+    const routes = { httpProxy: withScheme(http), httpsProxy: withScheme(https), noProxy: `${LOOPBACK},${noProxy}` };
+    return new ProxyAgent({ ...options, ...routes });
+  } catch (error) {
+    // The error is not kept as a cause, because it holds the proxy's URL with any password.
+    const reason = error instanceof Error ? error.message : "unknown";
+    throw new ConfigurationError(`The proxy cannot be used (${reason}). Check HTTPS_PROXY and HTTP_PROXY.`);
+  }
+}

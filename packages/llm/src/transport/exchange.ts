@@ -1,0 +1,103 @@
+import { AbortScope, abortError, startTimer, untilAborted } from "../errors/abort.js";
+import { NetworkError, RequestTimeoutError, SDKError, StreamError } from "../errors/errors.js";
+
+/** How long a finished reply may take to close. A body that is read to its end leaves the connection fit for reuse. */
+const DRAIN_MS = 200;
+
+function rootCause(error: unknown): string {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  if (error instanceof Error) return error.cause instanceof Error ? rootCause(error.cause) : error.message;
+  return String(error);
+}
+
+/** Who is at the other end, for messages. */
+export interface Peer {
+  provider: string;
+  origin: string;
+  isLocal: boolean;
+}
+
+/** One request and its reply. Every wait for the server is bounded, and fails with a typed error. */
+export class Exchange {
+  readonly scope: AbortScope;
+  readonly #peer: Peer;
+  readonly #idleMs: number;
+  readonly #text = new TextDecoder();
+  #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  headers = new Headers();
+
+  constructor(peer: Peer, idleMs: number, signal: AbortSignal | undefined) {
+    this.scope = new AbortScope(signal);
+    this.#peer = peer;
+    this.#idleMs = idleMs;
+  }
+
+  /** Waits for the reply's headers, and returns its status. */
+  async receive(reply: () => Promise<globalThis.Response>): Promise<number> {
+    const { provider, origin, isLocal } = this.#peer;
+    const advice = isLocal ? " Is the server running?" : "";
+    const { status, headers, body } = await this.#wait(
+      reply,
+      (cause) => new NetworkError(`Cannot reach ${provider} at ${origin}: ${rootCause(cause)}.${advice}`, { cause }),
+    );
+    this.headers = headers;
+    this.#reader = body?.getReader();
+    return status;
+  }
+
+  /** The next piece of the body, or undefined at its end. */
+  async read(): Promise<string | undefined> {
+    const reader = this.#reader;
+    if (!reader) return undefined;
+    const { value } = await this.#wait(
+      () => reader.read(),
+      (cause) => new StreamError(`The reply from ${this.#peer.provider} broke off: ${rootCause(cause)}.`, { cause }),
+    );
+    if (value) return this.#text.decode(value, { stream: true });
+    this.#reader = undefined;
+    return undefined;
+  }
+
+  /** The rest of the body, or its first `limit` characters or so. */
+  async readAll(limit: number): Promise<string> {
+    let text = "";
+    while (text.length < limit) {
+      const piece = await this.read();
+      if (piece === undefined) break;
+      text += piece;
+    }
+    return text;
+  }
+
+  /** Reads what follows a complete reply. A failure here costs only the connection. */
+  async drain(): Promise<void> {
+    const timer = startTimer(DRAIN_MS, () => this.scope.abort());
+    await this.readAll(1024).catch(() => undefined);
+    clearTimeout(timer);
+  }
+
+  /** Closes the connection, unless the body has been read to its end. */
+  close(): void {
+    this.#reader?.cancel().catch(() => undefined);
+    this.scope.abort("closed");
+    this.scope.release();
+  }
+
+  /** The clock runs only while we wait, so a slow reader is not taken for a silent server. */
+  async #wait<T>(work: () => Promise<T>, explain: (cause: unknown) => SDKError): Promise<T> {
+    const { signal } = this.scope;
+    const timer = startTimer(this.#idleMs, () => {
+      const message = `${this.#peer.provider} sent nothing for ${this.#idleMs} ms (timeout.streamReadMs).`;
+      this.scope.abort(new RequestTimeoutError(message, { retryable: true }));
+    });
+    try {
+      signal.throwIfAborted();
+      return await untilAborted(work(), signal);
+    } catch (error) {
+      if (signal.aborted) throw abortError(signal);
+      throw error instanceof SDKError ? error : explain(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

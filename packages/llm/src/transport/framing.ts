@@ -1,0 +1,69 @@
+import { createParser } from "eventsource-parser";
+import { StreamError } from "../errors/errors.js";
+import { parseJson } from "../model/json.js";
+
+export const MAX_EVENT_LENGTH = 32 * 1024 * 1024;
+
+/** Splits a body into the payloads of its events. */
+export interface Framing {
+  feed(text: string): void;
+  /** Takes the end of the body, and returns whatever was no event: a plain JSON answer, an error, a web page. */
+  end(): string;
+}
+
+export type CreateFraming = (onPayload: (payload: string, name?: string) => void) => Framing;
+
+function checkLength(length: number): void {
+  if (length > MAX_EVENT_LENGTH) {
+    throw new StreamError("One event in the stream is larger than the limit of 32 MB.", { retryable: false });
+  }
+}
+
+/** Server-sent events. */
+export const sseFraming: CreateFraming = (onPayload) => {
+  let stray = "";
+  let sinceEvent = 0;
+  const parser = createParser({
+    onEvent({ data, event }) {
+      sinceEvent = 0;
+      onPayload(data, event);
+    },
+    onError({ line = "" }) {
+      stray += `${line.replace(/^error: /, "")}\n`;
+    },
+  });
+  return {
+    feed(text) {
+      sinceEvent += text.length;
+      checkLength(Math.max(sinceEvent, stray.length));
+      parser.feed(text);
+    },
+    end() {
+      parser.feed("\n\n");
+      return stray.trim();
+    },
+  };
+};
+
+/** One JSON object a line. */
+export const jsonLinesFraming: CreateFraming = (onPayload) => {
+  let unfinished = "";
+  let stray = "";
+  const take = (line: string): void => {
+    if (stray === "" && line.startsWith('{"')) onPayload(line);
+    else if (line.trim() !== "") stray += `${line}\n`;
+  };
+  return {
+    feed(text) {
+      checkLength(unfinished.length + stray.length + text.length);
+      const lines = text.split("\n");
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) take(line);
+    },
+    end() {
+      if (parseJson(unfinished) !== undefined || stray !== "" || !unfinished.startsWith("{")) take(unfinished);
+      return stray.trim();
+    },
+  };
+};
