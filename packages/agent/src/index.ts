@@ -12,6 +12,13 @@ export type {
 } from "./environment/execution-environment.js";
 export { type LocalEnvironmentOptions, LocalExecutionEnvironment } from "./environment/local-environment.js";
 export type { EnvPolicy } from "./environment/variables.js";
+export { describeToolCall } from "./events/describe-tool-call.js";
+export type { SessionEvent, WarningCode } from "./events/session-event.js";
+export type { HistoryEntry, HistoryResult } from "./journal/history.js";
+export type { SessionRecord } from "./journal/records.js";
+export { type SessionSummary, sessionFormat } from "./journal/session-format.js";
+export { connectMcpServers } from "./mcp/connect-mcp-servers.js";
+export type { McpConnection, McpConnectOptions, McpHttpServer, McpServers, McpStdioServer } from "./mcp/mcp-servers.js";
 export {
   type ApprovalAnswer,
   type ApprovalRequest,
@@ -20,6 +27,27 @@ export {
   type PermissionOptions,
   permissionModes,
 } from "./permissions/approval.js";
+export type { Profile } from "./profiles/profile.js";
+export { type ProfileName, profiles } from "./profiles/profiles.js";
+export { Session, type SessionStatus } from "./session/session.js";
+export type {
+  HookCall,
+  RetryOptions,
+  SessionHooks,
+  SessionOptions,
+  SessionSettings,
+  SubmitOptions,
+} from "./session/session-options.js";
+export type { EndingCall, TurnResult, TurnStatus } from "./session/turn-result.js";
+export {
+  deleteSession,
+  exportSession,
+  findSession,
+  forkSession,
+  listSessions,
+  type StoredSession,
+  UnknownSessionError,
+} from "./stored-sessions/stored-sessions.js";
 export type {
   AgentTool,
   PreparedCall,
@@ -42,3 +70,4 @@ export { readManyFilesTool } from "./tools/read-many-files.js";
 export { shellTool } from "./tools/shell.js";
 export { ToolRegistry } from "./tools/tool-registry.js";
 export { writeFileTool } from "./tools/write-file.js";
+export type { UndoResult } from "./undo/undo-turn.js";

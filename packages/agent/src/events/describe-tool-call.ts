@@ -1,0 +1,27 @@
+import * as z from "zod";
+import { headOf } from "../tools/truncation.js";
+
+const MAX_LENGTH = 160;
+
+/** The argument that says most about a call is the first of these that it has. */
+const TELLING_ARGUMENTS = ["command", "pattern", "file_path", "paths", "path", "task", "agent_id", "outcome"];
+
+const PATCHED_FILE = /^\s*\*\*\* (?:Add|Update|Delete) File: (.+)$/gm;
+
+const argumentsSchema = z.record(z.string(), z.unknown()).catch({});
+
+/** One short line about a call, such as `shell npm test`, with no control characters. */
+export function describeToolCall(name: string, args: unknown): string {
+  const line = headOf(`${name} ${subjectOf(argumentsSchema.parse(args))}`, 4 * MAX_LENGTH)
+    .replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ")
+    .trim();
+  return line.length > MAX_LENGTH ? `${headOf(line, MAX_LENGTH - 1)}…` : line;
+}
+
+function subjectOf(args: Record<string, unknown>): string {
+  if (typeof args.patch === "string") return [...args.patch.matchAll(PATCHED_FILE)].map(([, path]) => path).join(", ");
+  const value = TELLING_ARGUMENTS.map((key) => args[key]).find((candidate) => candidate !== undefined);
+  if (typeof value === "string") return value;
+  if (Array.isArray(value)) return value.join(", ");
+  return Object.keys(args).length === 0 ? "" : JSON.stringify(args);
+}

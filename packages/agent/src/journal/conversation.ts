@@ -1,0 +1,109 @@
+import { type ContentPart, Message, type Usage } from "@attractor/llm";
+import type { PromptRecord } from "./records.js";
+
+/** Messages that stay or go together: something said to the model, or a reply with the results of all its calls. */
+export interface Exchange {
+  readonly kind: "user" | "reply" | "summary";
+  readonly messages: readonly Message[];
+  /** Estimated from its length. */
+  readonly tokens: number;
+}
+
+export const CHARACTERS_PER_TOKEN = 4;
+const IMAGE_TOKENS = 1600;
+
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+}
+
+/** What the model is sent. It only grows, so that caches keep hitting, until a compaction or a new prompt. */
+export class Conversation {
+  #prompt: PromptRecord | undefined;
+  #promptTokens = 0;
+  #exchanges: Exchange[] = [];
+  #exchangeTokens = 0;
+  #uncountedTokens = 0;
+
+  get prompt(): PromptRecord | undefined {
+    return this.#prompt;
+  }
+
+  get exchanges(): readonly Exchange[] {
+    return this.#exchanges;
+  }
+
+  /** The estimated size of the system prompt and the tools. */
+  get promptTokens(): number {
+    return this.#promptTokens;
+  }
+
+  /** The size of the next request, estimated from its length alone. */
+  get estimatedTokens(): number {
+    return this.#promptTokens + this.#exchangeTokens;
+  }
+
+  /** The size of the next request, corrected by the provider's count of the last one. */
+  get tokens(): number {
+    return this.estimatedTokens + this.#uncountedTokens;
+  }
+
+  messages(): Message[] {
+    const system = this.#prompt ? [Message.system(this.#prompt.system)] : [];
+    return system.concat(this.#exchanges.flatMap(({ messages }) => messages));
+  }
+
+  setPrompt(prompt: PromptRecord): void {
+    this.#prompt = prompt;
+    this.#promptTokens = estimateTokens(prompt.system) + estimateTokens(JSON.stringify(prompt.tools));
+    this.#rewrite(this.#exchanges);
+  }
+
+  add(kind: Exchange["kind"], messages: readonly Message[]): void {
+    const exchange = createExchange(kind, messages);
+    this.#exchanges.push(exchange);
+    this.#exchangeTokens += exchange.tokens;
+  }
+
+  /** Takes the provider's count of a request that held the conversation as it stands. */
+  measure({ inputTokens }: Usage): void {
+    this.#uncountedTokens = Math.max(0, inputTokens - this.estimatedTokens);
+  }
+
+  /** Puts a summary in the place of the first `count` exchanges. */
+  summarize(count: number, summary: string): void {
+    this.#rewrite([createExchange("summary", [Message.user(summary)]), ...this.#exchanges.slice(count)]);
+  }
+
+  /** Providers tie reasoning to all that came before it, and refuse it once any of that has changed. */
+  #rewrite(exchanges: readonly Exchange[]): void {
+    this.#exchanges = [];
+    this.#exchangeTokens = 0;
+    this.#uncountedTokens = 0;
+    for (const { kind, messages } of exchanges) this.add(kind, messages.map(withoutReasoning));
+  }
+}
+
+function createExchange(kind: Exchange["kind"], messages: readonly Message[]): Exchange {
+  const parts = messages.flatMap(({ content }) => content);
+  return { kind, messages, tokens: parts.reduce((sum, part) => sum + tokensOf(part), 0) };
+}
+
+function withoutReasoning(message: Message): Message {
+  const content = message.content.filter(({ kind }) => kind !== "thinking" && kind !== "redacted_thinking");
+  return content.length === message.content.length ? message : { ...message, content };
+}
+
+function tokensOf(part: ContentPart): number {
+  switch (part.kind) {
+    case "text":
+      return estimateTokens(part.text);
+    case "thinking":
+      return estimateTokens(part.thinking.text);
+    case "tool_call":
+      return estimateTokens(JSON.stringify(part.toolCall));
+    case "tool_result":
+      return estimateTokens(String(part.toolResult.content)) + (part.toolResult.imageData ? IMAGE_TOKENS : 0);
+    default:
+      return 0;
+  }
+}

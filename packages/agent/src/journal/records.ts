@@ -1,0 +1,94 @@
+import type { FinishReason, JsonObject, Message, Usage } from "@attractor/llm";
+import type { Spend } from "../budget/spend.js";
+import type { TurnBreak, TurnEnd } from "../session/turn-result.js";
+import type { ToolDefinition } from "../tools/agent-tool.js";
+
+/** Who serves the session, and where. It is the first record, and is written again when any of it changes. */
+export interface ConfiguredRecord {
+  readonly type: "configured";
+  readonly model: string;
+  readonly provider: string;
+  readonly workingDirectory: string;
+  readonly metadata?: JsonObject;
+}
+
+/** The fixed part of every later request. It is used again for as long as `basis`, a hash of its inputs, holds. */
+export interface PromptRecord {
+  readonly type: "prompt";
+  readonly basis: string;
+  readonly system: string;
+  readonly tools: readonly ToolDefinition[];
+}
+
+/** The queues in which the user's messages wait. */
+export type QueueName = "steering" | "follow_up";
+
+/** Why the loop itself spoke to the model. */
+export type NoticeKind = "loop" | "text_call" | "undo";
+
+export interface ReplyRecord {
+  readonly type: "reply";
+  readonly model: string;
+  readonly provider: string;
+  readonly responseId: string;
+  readonly message: Message;
+  readonly finishReason: FinishReason["reason"];
+  readonly usage: Usage;
+  readonly spend: Spend;
+}
+
+/** What became of a call: it ran to its end, it was stopped with unknown effects, or it did not run. */
+export type CallOutcome = "finished" | "interrupted" | "not_run";
+
+/** A call's one result. `call` is its position in the last reply, because some models repeat ids. */
+export interface CallEndedRecord {
+  readonly type: "call_ended";
+  readonly call: number;
+  readonly outcome: CallOutcome;
+  /** What the model is told. */
+  readonly content: string;
+  readonly isError: boolean;
+  readonly image?: { readonly data: string; readonly mediaType: string };
+  readonly fileVersions?: Readonly<Record<string, string>>;
+  readonly endsTurn?: true;
+}
+
+export interface SpawnedRecord {
+  readonly type: "subagent_spawned";
+  /** The name that the model uses. The subagent's journal is `<session id>-<agent>`. */
+  readonly agent: string;
+  readonly task: string;
+  readonly model: string;
+  readonly provider: string;
+  readonly workingDirectory: string;
+  readonly maxTurns?: number;
+}
+
+/** The workspace's snapshots around calls that changed it. */
+export interface Change {
+  readonly before: string;
+  readonly after: string;
+}
+
+/** One record of a session's journal. specs/session-format.md describes them. */
+export type SessionRecord =
+  | ConfiguredRecord
+  | PromptRecord
+  | { readonly type: "input"; readonly text: string; readonly key?: string }
+  | { readonly type: "queued"; readonly queue: QueueName; readonly text: string }
+  | { readonly type: "delivered"; readonly queue: QueueName; readonly text: string }
+  | { readonly type: "notice"; readonly kind: NoticeKind; readonly text: string }
+  | ReplyRecord
+  | { readonly type: "spent"; readonly model: string; readonly spend: Spend }
+  | { readonly type: "call_started"; readonly call: number }
+  | CallEndedRecord
+  | { readonly type: "rules_saved"; readonly rules: readonly string[] }
+  | { readonly type: "compacted"; readonly exchanges: number; readonly text: string }
+  | SpawnedRecord
+  | { readonly type: "subagent_spent"; readonly spend: Spend }
+  | { readonly type: "subagent_closed"; readonly agent: string }
+  | ({ readonly type: "changed" } & Change)
+  | { readonly type: "undone" }
+  | { readonly type: "turn_stopped"; readonly status: TurnBreak["status"] }
+  | { readonly type: "turn_ended"; readonly end: TurnEnd }
+  | { readonly type: "forked"; readonly from: string };

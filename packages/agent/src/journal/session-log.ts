@@ -1,0 +1,89 @@
+import { type Claim, type Journal, type JournalEntry, MemoryJournal, newId, type Store } from "@attractor/store";
+import type { ConfiguredRecord, SessionRecord } from "./records.js";
+import { sessionFormat } from "./session-format.js";
+import { SessionState } from "./session-state.js";
+
+export interface LogPlace {
+  readonly store?: Store | undefined;
+  readonly id?: string | undefined;
+  readonly parentId?: string | undefined;
+}
+
+/** Losing one of these in a power cut would lose paid work or the user's words, or repeat an effect. */
+const SYNCED = new Set<SessionRecord["type"]>([
+  "input",
+  "queued",
+  "reply",
+  "spent",
+  "call_started",
+  "call_ended",
+  "compacted",
+  "undone",
+]);
+
+/** A session's journal, with its claim and its state. Nothing is stored until there is something to keep. */
+export class SessionLog {
+  readonly id: string;
+  readonly state = new SessionState();
+  /** Whether the journal was there before. */
+  readonly reopened: boolean;
+  readonly #place: LogPlace;
+  #journal: Journal<SessionRecord> | undefined;
+  #claim: Claim | undefined;
+  #unwritten: ConfiguredRecord | undefined;
+
+  constructor(place: LogPlace) {
+    this.#place = place;
+    this.id = place.id ?? newId();
+    try {
+      if (place.id !== undefined) {
+        this.#takeClaim();
+        this.#journal = place.store?.journal(sessionFormat, place.id);
+      }
+      for (const { record } of this.entries()) this.state.apply(record);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+    this.reopened = this.#journal !== undefined;
+  }
+
+  /** Notes the configuration, which is written before the next record if it differs from the stored one. */
+  configure(configuration: ConfiguredRecord): void {
+    const differs = JSON.stringify(configuration) !== JSON.stringify(this.state.configuration);
+    this.#unwritten = differs ? configuration : undefined;
+  }
+
+  append(record: SessionRecord): void {
+    if (this.#unwritten) this.#write(this.#unwritten);
+    this.#unwritten = undefined;
+    this.#write(record);
+  }
+
+  entries(): Iterable<JournalEntry<SessionRecord>> {
+    return this.#journal?.read() ?? [];
+  }
+
+  close(): void {
+    this.#claim?.release();
+    this.#claim = undefined;
+  }
+
+  #write(record: SessionRecord): void {
+    if (this.#journal) this.#journal.append(record, { sync: SYNCED.has(record.type) });
+    else this.#journal = this.#create(record);
+    this.state.apply(record);
+  }
+
+  #create(first: SessionRecord): Journal<SessionRecord> {
+    const { store, parentId } = this.#place;
+    this.#takeClaim();
+    return (
+      store?.create(sessionFormat, { id: this.id, parentId, records: [first] }) ?? new MemoryJournal(this.id, [first])
+    );
+  }
+
+  #takeClaim(): void {
+    if (this.#place.parentId === undefined) this.#claim ??= this.#place.store?.claim(this.id);
+  }
+}

@@ -1,0 +1,158 @@
+import { Message } from "@attractor/llm";
+import { addSpend, noSpend, type Spend } from "../budget/spend.js";
+import type { TurnEnd } from "../session/turn-result.js";
+import { Conversation } from "./conversation.js";
+import type {
+  CallEndedRecord,
+  Change,
+  ConfiguredRecord,
+  NoticeKind,
+  QueueName,
+  ReplyRecord,
+  SessionRecord,
+  SpawnedRecord,
+} from "./records.js";
+import { beginRound, messagesOf, type Round, unansweredCalls } from "./round.js";
+
+/** One input, with its follow-ups. */
+export interface Turn {
+  /** What the model is working on: the input, or the latest follow-up. */
+  request: string;
+  text: string;
+  spend: Spend;
+  /** Replies with calls since `request`. */
+  rounds: number;
+  end: TurnEnd | undefined;
+  readonly notices: Set<NoticeKind>;
+}
+
+/** The fold of a session's journal. The loop decides from this alone, so a restart is like any other step. */
+export class SessionState {
+  readonly conversation = new Conversation();
+  readonly turnsByKey = new Map<string, Turn>();
+  readonly queues: Record<QueueName, string[]> = { steering: [], follow_up: [] };
+  readonly fileVersions = new Map<string, string>();
+  readonly savedRules: string[] = [];
+  readonly subagents = new Map<string, SpawnedRecord & { closed: boolean }>();
+  /** For each turn that changed files and was not undone, its changes in order. */
+  readonly changes: { readonly turn: Turn | undefined; readonly steps: Change[] }[] = [];
+  configuration: ConfiguredRecord | undefined;
+  turn: Turn | undefined;
+  /** The last reply, until something more is said to the model. */
+  round: Round | undefined;
+  replies = 0;
+  /** With that of subagents. */
+  spend = noSpend;
+
+  apply(record: SessionRecord): void {
+    switch (record.type) {
+      case "configured":
+        this.configuration = record;
+        break;
+      case "prompt":
+        this.conversation.setPrompt(record);
+        break;
+      case "input":
+        this.turn = { request: record.text, text: "", spend: noSpend, rounds: 0, end: undefined, notices: new Set() };
+        if (record.key !== undefined) this.turnsByKey.set(record.key, this.turn);
+        this.#say(record.text);
+        break;
+      case "queued":
+        this.queues[record.queue].push(record.text);
+        break;
+      case "delivered":
+        this.queues[record.queue].shift();
+        if (this.turn && record.queue === "follow_up") Object.assign(this.turn, { request: record.text, rounds: 0 });
+        this.#say(record.text);
+        break;
+      case "notice":
+        this.turn?.notices.add(record.kind);
+        this.#say(record.text);
+        break;
+      case "reply":
+        this.#reply(record);
+        break;
+      case "spent":
+      case "subagent_spent":
+        this.#spend(record.spend);
+        break;
+      case "call_started": {
+        const call = this.round?.calls[record.call];
+        if (call) call.started = true;
+        break;
+      }
+      case "call_ended":
+        this.#endCall(record);
+        break;
+      case "rules_saved":
+        this.savedRules.push(...record.rules);
+        break;
+      case "compacted":
+        this.conversation.summarize(record.exchanges, record.text);
+        break;
+      case "subagent_spawned":
+        this.subagents.set(record.agent, { ...record, closed: false });
+        break;
+      case "subagent_closed": {
+        const subagent = this.subagents.get(record.agent);
+        if (subagent) subagent.closed = true;
+        break;
+      }
+      case "changed": {
+        const last = this.changes.at(-1);
+        if (last && last.turn === this.turn) last.steps.push(record);
+        else this.changes.push({ turn: this.turn, steps: [record] });
+        break;
+      }
+      case "undone":
+        this.changes.pop();
+        break;
+      case "turn_ended":
+        if (this.turn) this.turn.end = record.end;
+        break;
+      case "forked":
+        this.spend = noSpend;
+        for (const subagent of this.subagents.values()) subagent.closed = true;
+        break;
+      case "turn_stopped":
+        break;
+      default:
+        record satisfies never;
+    }
+  }
+
+  #say(text: string): void {
+    this.round = undefined;
+    this.conversation.add("user", [Message.user(text)]);
+  }
+
+  #reply(reply: ReplyRecord): void {
+    this.replies++;
+    this.round = beginRound(reply);
+    this.conversation.measure(reply.usage);
+    this.#spend(reply.spend);
+    this.#closeRound(this.round);
+    if (!this.turn) return;
+    const text = Message.text(reply.message);
+    if (text.trim()) this.turn.text = text;
+    if (this.round.calls.length > 0) this.turn.rounds++;
+  }
+
+  #endCall(result: CallEndedRecord): void {
+    const call = this.round?.calls[result.call];
+    if (!this.round || !call) return;
+    call.result = result;
+    for (const [path, version] of Object.entries(result.fileVersions ?? {})) this.fileVersions.set(path, version);
+    this.#closeRound(this.round);
+  }
+
+  /** A reply joins the conversation only with all its results, so no request or compaction can part them. */
+  #closeRound(round: Round): void {
+    if (unansweredCalls(round).length === 0) this.conversation.add("reply", messagesOf(round));
+  }
+
+  #spend(spend: Spend): void {
+    this.spend = addSpend(this.spend, spend);
+    if (this.turn && !this.turn.end) this.turn.spend = addSpend(this.turn.spend, spend);
+  }
+}

@@ -1,0 +1,94 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Request, type Response, retryDelayMs, SDKError, StreamError, type StreamEvent } from "@attractor/llm";
+import { requestSpend, type Spend } from "../budget/spend.js";
+import type { SessionRecord } from "../journal/records.js";
+import type { LoopContext } from "./loop-context.js";
+import { TurnPaused } from "./turn-paused.js";
+
+const HOUR_MS = 3_600_000;
+const RETRIES_UNTIL_ANSWERED = 3;
+
+/** The model's own mistake, such as a call that its provider could not parse. Each new try is paid for. */
+class UnusableReplyError extends SDKError {
+  override readonly name = "UnusableReplyError";
+}
+const UNUSABLE_REPLY_RETRIES = 2;
+
+/**
+ * Streams one request within the budget, and bears with the provider's transient errors.
+ * What failed tries cost is recorded here; the caller records the response, with `pay`.
+ */
+export async function askModel(
+  context: LoopContext,
+  request: Omit<Request, "model" | "provider">,
+  onEvent?: (event: StreamEvent) => void,
+): Promise<Response> {
+  const { family, model, provider, signal, emit } = context;
+  const began = Date.now();
+  let unusable = 0;
+  for (let retries = 0; ; retries++) {
+    signal.throwIfAborted();
+    const reached = family.budget.reached();
+    if (reached) throw new TurnPaused(reached.bound, reached.reason);
+    try {
+      return await streamOnce(context, { ...request, model, provider }, onEvent);
+    } catch (error) {
+      if (!(error instanceof SDKError)) throw error;
+      if (error.usage)
+        pay(context, { type: "spent", model, spend: requestSpend(error.usage.totalTokens, error.costUsd) });
+      if (error instanceof UnusableReplyError && ++unusable > UNUSABLE_REPLY_RETRIES) throw error;
+      const delayMs = signal.aborted ? undefined : delayAfter(error, retries, Date.now() - began, context);
+      if (delayMs === undefined) throw error;
+      emit({ type: "retrying", attempt: retries + 1, delayMs, reason: error.message });
+      await sleep(delayMs, undefined, { signal });
+    }
+  }
+}
+
+export function spendOf({ usage, costUsd }: Response): Spend {
+  return requestSpend(usage.totalTokens, costUsd);
+}
+
+/** Commits the record of a request, and counts what it cost. */
+export function pay(
+  { log, family, emit }: LoopContext,
+  record: Extract<SessionRecord, { type: "reply" | "spent" }>,
+): void {
+  family.budget.add(record.spend);
+  log.append(record);
+  emit({ type: "spend", model: record.model, spend: record.spend });
+}
+
+async function streamOnce(
+  { family, provider, signal, emit }: LoopContext,
+  request: Request,
+  onEvent: ((event: StreamEvent) => void) | undefined,
+): Promise<Response> {
+  emit({ type: "request_start", model: request.model });
+  let response: Response | undefined;
+  for await (const event of family.client.stream(request, { abortSignal: signal })) {
+    if (event.type === "finish") response = event.response;
+    else onEvent?.(event);
+  }
+  if (!response) throw new StreamError("The stream ended without a reply.");
+  family.retry.answered.add(provider);
+  const { finishReason, usage, costUsd } = response;
+  if (finishReason.reason !== "error") return response;
+  const message = `The model's reply was unusable (${finishReason.raw ?? "no reason was given"}).`;
+  throw Object.assign(new UnusableReplyError(message, { retryable: true }), { usage, costUsd });
+}
+
+function delayAfter(error: SDKError, retries: number, elapsedMs: number, context: LoopContext): number | undefined {
+  const { answered, baseDelayMs, maxElapsedMs = HOUR_MS, retriesUntilAnswered } = context.family.retry;
+  const maxRetries = answered.has(context.provider) ? Infinity : (retriesUntilAnswered ?? RETRIES_UNTIL_ANSWERED);
+  const backoffMs = retryDelayMs(error, retries, {
+    maxRetries,
+    baseDelayMs,
+    // The provider may ask for any wait that there is time for.
+    ...(error.retryAfterMs !== undefined && { maxDelayMs: Infinity }),
+  });
+  if (backoffMs === undefined) return undefined;
+  // "Retry-After: 0", said for an hour, must not become an hour of requests without a pause.
+  const delayMs = Math.max(backoffMs, Math.min(retries, 60) * (baseDelayMs ?? 1000) * 0.25);
+  return elapsedMs + delayMs <= maxElapsedMs ? Math.round(delayMs) : undefined;
+}

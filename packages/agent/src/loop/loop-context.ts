@@ -1,0 +1,44 @@
+import type { Client } from "@attractor/llm";
+import type { Budget } from "../budget/budget.js";
+import type { ContextWindow } from "../compaction/context-window.js";
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { Emit } from "../events/session-event.js";
+import type { SessionLog } from "../journal/session-log.js";
+import type { Permissions } from "../permissions/permissions.js";
+import type { Profile } from "../profiles/profile.js";
+import type { RetryOptions, SessionHooks, SessionSettings } from "../session/session-options.js";
+import type { ToolRegistry } from "../tools/tool-registry.js";
+import type { ChangeRecorder } from "../undo/change-recorder.js";
+
+/** What a session shares with its subagents. `configure()` replaces members, so they are read at each use. */
+export interface Family {
+  readonly client: Client;
+  readonly retry: RetryOptions & { readonly answered: Set<string> };
+  readonly hooks: SessionHooks;
+  readonly changes: ChangeRecorder | undefined;
+  budget: Budget;
+  permissions: Permissions;
+  /** Keeps the rules that an `always` added. */
+  saveRules(rules: readonly string[]): void;
+}
+
+/** The model and the tools that the settings come to. */
+export interface Setup {
+  readonly model: string;
+  readonly provider: string;
+  readonly profile: Profile;
+  readonly registry: ToolRegistry;
+  readonly window: ContextWindow;
+  /** A hash of all that the system prompt and the tool list are made from. */
+  readonly basis: string;
+}
+
+/** What one step of the loop works with. */
+export interface LoopContext extends Setup {
+  readonly family: Family;
+  readonly settings: SessionSettings;
+  readonly log: SessionLog;
+  readonly environment: ExecutionEnvironment;
+  readonly emit: Emit;
+  readonly signal: AbortSignal;
+}

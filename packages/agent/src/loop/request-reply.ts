@@ -1,0 +1,74 @@
+import { ContextLengthError, type Response, type StreamEvent } from "@attractor/llm";
+import { compactIfFull, recoverFromOverflow } from "../compaction/make-room.js";
+import type { Emit } from "../events/session-event.js";
+import { buildSystemPrompt } from "../prompt/build-system-prompt.js";
+import { askModel, pay, spendOf } from "./ask-model.js";
+import type { LoopContext } from "./loop-context.js";
+import { withRecoveredCalls } from "./text-calls.js";
+
+/** Gets the model's next reply and commits it, making room in the window first if need be. */
+export async function requestReply(context: LoopContext): Promise<void> {
+  const { model, provider, profile, registry, window, log, emit } = context;
+  await fixPrompt(context);
+  await compactIfFull(context);
+  const received = await askWithinWindow(context);
+  const response = profile.recoversTextCalls ? withRecoveredCalls(received, registry) : received;
+  const sentTokens = log.state.conversation.estimatedTokens;
+
+  const { raw: _raw, ...usage } = response.usage;
+  const { id: responseId, message, finishReason, text, reasoning } = response;
+  const reply = { model, provider, responseId, message, finishReason: finishReason.reason, usage };
+  pay(context, { type: "reply", ...reply, spend: spendOf(response) });
+  emit({ type: "assistant_text_end", text, ...(reasoning && { reasoning }) });
+
+  for (const { message } of response.warnings) emit({ type: "warning", code: "provider", message });
+  const shortfall = window.observeReply(sentTokens, usage.inputTokens);
+  if (shortfall) emit({ type: "warning", code: "served_window", message: shortfall });
+}
+
+/** Keeps the stored prompt unless its inputs have changed, so that it stays the same through a restart. */
+async function fixPrompt(context: LoopContext): Promise<void> {
+  const { profile, environment, model, registry, window, basis, settings, log, emit, signal } = context;
+  if (log.state.conversation.prompt?.basis === basis) return;
+  const system = await buildSystemPrompt({
+    profile,
+    environment,
+    model,
+    contextWindow: window.size,
+    toolNames: registry.names(),
+    instructions: settings.instructions,
+    signal,
+    warn: (message) => emit({ type: "warning", code: "project_instructions", message }),
+  });
+  signal.throwIfAborted();
+  log.append({ type: "prompt", basis, system, tools: registry.definitions() });
+}
+
+async function askWithinWindow(context: LoopContext): Promise<Response> {
+  const { settings, log, emit } = context;
+  const { conversation } = log.state;
+  for (let overflows = 1; ; overflows++) {
+    const tools = conversation.prompt?.tools ?? [];
+    const request = {
+      messages: conversation.messages(),
+      ...(tools.length > 0 && { tools }),
+      reasoningEffort: settings.reasoningEffort,
+      temperature: settings.temperature,
+      maxTokens: settings.maxOutputTokens,
+      providerOptions: settings.providerOptions,
+      cacheKey: log.id,
+    };
+    try {
+      return await askModel(context, request, (event) => relay(event, emit));
+    } catch (error) {
+      if (!(error instanceof ContextLengthError)) throw error;
+      await recoverFromOverflow(context, error, overflows);
+    }
+  }
+}
+
+function relay(event: StreamEvent, emit: Emit): void {
+  if (event.type === "text_start") emit({ type: "assistant_text_start" });
+  else if (event.type === "text_delta") emit({ type: "assistant_text_delta", delta: event.delta });
+  else if (event.type === "reasoning_delta") emit({ type: "reasoning_delta", delta: event.reasoningDelta });
+}

@@ -1,0 +1,109 @@
+import { ContentFilterError, Message, SDKError } from "@attractor/llm";
+import type { QueueName } from "../journal/records.js";
+import { endingCall, type Round, unansweredCalls } from "../journal/round.js";
+import type { Turn } from "../journal/session-state.js";
+import type { TurnBreak, TurnEnd } from "../session/turn-result.js";
+import { LoopDetector } from "./detect-loop.js";
+import type { LoopContext } from "./loop-context.js";
+import { requestReply } from "./request-reply.js";
+import { runCalls } from "./run-calls.js";
+import { textCallAdvice } from "./text-calls.js";
+import { TurnPaused } from "./turn-paused.js";
+
+const LOOP_DETECTION_WINDOW = 10;
+
+/**
+ * Takes a turn from wherever its journal stands to its end, or to a break.
+ * `currentContext` is asked at each step, because the settings may change between steps.
+ */
+export async function runTurn(
+  turn: Turn,
+  currentContext: () => Promise<LoopContext>,
+  signal: AbortSignal,
+): Promise<TurnEnd | TurnBreak> {
+  const detector = new LoopDetector();
+  try {
+    for (;;) {
+      const end = await step(turn, await currentContext(), detector);
+      if (end) return end;
+    }
+  } catch (error) {
+    if (error instanceof TurnPaused) return error.pause;
+    if (signal.aborted && isAbort(error, signal)) return { status: "interrupted" };
+    if (error instanceof ContentFilterError) return { status: "refused" };
+    if (error instanceof SDKError) return { status: "error", error };
+    throw error;
+  }
+}
+
+/** Does the one thing that the state calls for: answer calls, end the turn, or get a reply. */
+async function step(turn: Turn, context: LoopContext, detector: LoopDetector): Promise<TurnEnd | undefined> {
+  const { round } = context.log.state;
+  if (round && unansweredCalls(round).length > 0) {
+    await runCalls(round, context);
+    if (!endingCall(round) && round.reply.finishReason !== "content_filter") warnOfLoop(round, context, detector);
+    return undefined;
+  }
+  const end = (round && conclude(turn, round, context)) ?? reachedLimit(turn, context);
+  if (end) return end;
+  context.signal.throwIfAborted();
+  while (deliver("steering", context));
+  await requestReply(context);
+  return undefined;
+}
+
+/** How an answered round ends the turn. Undefined if the model has more to hear. */
+function conclude(turn: Turn, round: Round, context: LoopContext): TurnEnd | undefined {
+  const { finishReason, message } = round.reply;
+  if (finishReason === "content_filter") return { status: "refused" };
+  const endedBy = endingCall(round);
+  if (endedBy) return { status: "completed", endedBy };
+  if (round.calls.length > 0) return undefined;
+  if (finishReason === "length") return { status: "truncated" };
+
+  const advice = textCallAdvice(Message.text(message), context.registry);
+  if (advice) {
+    const warning = "The model wrote a tool call as text, and it was not run. The model may not support tools.";
+    context.emit({ type: "warning", code: "text_tool_call", message: warning });
+    if (!turn.notices.has("text_call")) {
+      context.log.append({ type: "notice", kind: "text_call", text: advice });
+      return undefined;
+    }
+  }
+  return deliver("steering", context) || deliver("follow_up", context) ? undefined : { status: "completed" };
+}
+
+function reachedLimit(turn: Turn, { settings, log, emit }: LoopContext): TurnEnd | undefined {
+  const counts = [
+    ["maxToolRoundsPerInput", turn.rounds],
+    ["maxTurns", log.state.replies],
+  ] as const;
+  const reached = counts.find(([limit, count]) => count >= (settings[limit] || Infinity));
+  if (!reached) return undefined;
+  emit({ type: "turn_limit", limit: reached[0], count: reached[1] });
+  return { status: "turn_limit" };
+}
+
+/** Moves a queue's first message into the conversation. False if there is none. */
+function deliver(queue: QueueName, { log, emit }: LoopContext): boolean {
+  const [text] = log.state.queues[queue];
+  if (text === undefined) return false;
+  log.append({ type: "delivered", queue, text });
+  emit({ type: queue === "steering" ? "steering_injected" : "user_input", text });
+  return true;
+}
+
+function warnOfLoop(round: Round, { settings, log, emit }: LoopContext, detector: LoopDetector): void {
+  const { enableLoopDetection = true, loopDetectionWindow = LOOP_DETECTION_WINDOW } = settings;
+  const message = enableLoopDetection && detector.observe(round.calls, loopDetectionWindow);
+  if (!message) return;
+  log.append({ type: "notice", kind: "loop", text: message });
+  emit({ type: "loop_detection", message });
+}
+
+/** An abort explains these errors. It does not explain a failure of the store, which must still be thrown. */
+function isAbort(error: unknown, signal: AbortSignal): boolean {
+  return (
+    error === signal.reason || error instanceof SDKError || (error instanceof Error && error.name === "AbortError")
+  );
+}

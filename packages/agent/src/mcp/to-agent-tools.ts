@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { type CallToolResult, CallToolResultSchema, type Tool, ToolSchema } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import type { AgentTool, ToolOutput } from "../tools/agent-tool.js";
+import { defineTool } from "../tools/define-tool.js";
+
+interface ConnectedServer {
+  readonly name: string;
+  readonly client: Client;
+  readonly callTimeoutMs: number;
+}
+
+const MAX_NAME_LENGTH = 64;
+const HASH_LENGTH = 8;
+const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/;
+const MAX_IMAGE_LENGTH = 5 * 1024 * 1024;
+const named = z.object({ name: z.string() }).catch({ name: "(unnamed)" });
+
+/** The tools that every provider will accept, sorted so that the list is the same at each start. */
+export function toAgentTools(listed: unknown[], server: ConnectedServer): { tools: AgentTool[]; warnings: string[] } {
+  const tools = new Map<string, AgentTool>();
+  const warnings: string[] = [];
+  for (const candidate of listed) {
+    const { name } = named.parse(candidate);
+    const tool = ToolSchema.safeParse(candidate).data;
+    const jsonSchema = tool && portableSchema(tool);
+    if (tool && jsonSchema && !tools.has(name)) tools.set(name, toAgentTool(tool, jsonSchema, server));
+    else {
+      const reason = tools.has(name) ? "it is listed twice" : "its input schema is not a plain object";
+      warnings.push(`The tool "${name}" of the MCP server "${server.name}" was left out: ${reason}.`);
+    }
+  }
+  return { tools: [...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1)), warnings };
+}
+
+/** `server__tool`. If that is unsafe, too long or ambiguous, a hash of both names keeps it distinct and stable. */
+function safeName(server: string, tool: string): string {
+  const plain = `${server}__${tool}`;
+  const safe = plain.replace(/[^\w-]/g, "_").replace(/^(?=[\d-])/, "_");
+  if (safe === plain && plain.length <= MAX_NAME_LENGTH && plain.indexOf("__") === server.length) return plain;
+  const hash = createHash("sha256").update(`${server}\0${tool}`).digest("hex").slice(0, HASH_LENGTH);
+  return `${safe.slice(0, MAX_NAME_LENGTH - HASH_LENGTH - 1)}_${hash}`;
+}
+
+/** Providers refuse alternatives at the root. Beside `properties` they only add constraints, which the server checks. */
+function portableSchema({ inputSchema }: Tool): Record<string, unknown> | undefined {
+  const { anyOf, oneOf, allOf, $schema: _dialect, ...schema } = inputSchema;
+  return (anyOf || oneOf || allOf) && !schema.properties ? undefined : { properties: {}, ...schema };
+}
+
+function toAgentTool(tool: Tool, jsonSchema: Record<string, unknown>, server: ConnectedServer): AgentTool {
+  return defineTool({
+    name: safeName(server.name, tool.name),
+    description: tool.description ?? tool.title ?? tool.name,
+    parameters: z.looseObject({}),
+    jsonSchema,
+    // A server's own word that a tool only reads is not trusted. An allow rule frees a tool.
+    risk: "external",
+    async execute(args, { signal }) {
+      const request = { method: "tools/call", params: { name: tool.name, arguments: args } };
+      // The SDK never removes its abort listener, so each call gets a signal of its own.
+      const options = { timeout: server.callTimeoutMs, signal: AbortSignal.any([signal]) };
+      return toOutput(await server.client.request(request, CallToolResultSchema, options));
+    },
+  });
+}
+
+function toOutput({ content, structuredContent, isError = false }: CallToolResult): ToolOutput {
+  const picture = content
+    .filter((part) => part.type === "image")
+    .find(({ mimeType, data }) => IMAGE_TYPE.test(mimeType) && data.length <= MAX_IMAGE_LENGTH);
+  const texts = content.map((part) => (part === picture ? "[The image is attached.]" : describePart(part)));
+  const output = texts.length === 0 && structuredContent ? JSON.stringify(structuredContent) : texts.join("\n");
+  return { output, isError, ...(picture && { image: { data: picture.data, mediaType: picture.mimeType } }) };
+}
+
+function describePart(part: CallToolResult["content"][number]): string {
+  switch (part.type) {
+    case "text":
+      return part.text;
+    case "resource":
+      return "text" in part.resource ? part.resource.text : `[Binary resource ${part.resource.uri} left out.]`;
+    case "resource_link":
+      return `[Resource ${part.name}: ${part.uri}]`;
+    case "image":
+    case "audio":
+      return `[Content of type ${part.mimeType} left out.]`;
+  }
+}

@@ -1,0 +1,81 @@
+import { applyPatchTool } from "../tools/apply-patch.js";
+import { editFileTool } from "../tools/edit-file.js";
+import { globTool } from "../tools/glob.js";
+import { grepTool } from "../tools/grep.js";
+import { listDirTool } from "../tools/list-dir.js";
+import { readFileTool } from "../tools/read-file.js";
+import { readManyFilesTool } from "../tools/read-many-files.js";
+import { shellTool } from "../tools/shell.js";
+import { writeFileTool } from "../tools/write-file.js";
+import type { Profile } from "./profile.js";
+import { anthropicPrompt, chatPrompt, compactPrompt, geminiPrompt, openaiPrompt } from "./prompts.js";
+
+/** The name of a built-in profile. `compact` is for small local models, and `chat` has no coding tools. */
+export type ProfileName = "anthropic" | "openai" | "gemini" | "compact" | "chat";
+
+const largeModel = { describesEnvironment: true, subagents: true, parallelToolCalls: true, recoversTextCalls: false };
+
+/** The built-in profiles. */
+export const profiles: Readonly<Record<ProfileName, Profile>> = {
+  anthropic: {
+    ...largeModel,
+    id: "anthropic",
+    prompt: anthropicPrompt,
+    tools: [readFileTool, writeFileTool, editFileTool, shellTool, grepTool, globTool, listDirTool],
+    instructionFiles: ["AGENTS.md", "CLAUDE.md"],
+  },
+  openai: {
+    ...largeModel,
+    id: "openai",
+    prompt: openaiPrompt,
+    tools: [readFileTool, applyPatchTool, writeFileTool, shellTool, grepTool, globTool, listDirTool],
+    instructionFiles: ["AGENTS.md", ".codex/instructions.md"],
+  },
+  gemini: {
+    ...largeModel,
+    id: "gemini",
+    prompt: geminiPrompt,
+    tools: [readFileTool, readManyFilesTool, writeFileTool, editFileTool, shellTool, grepTool, globTool, listDirTool],
+    instructionFiles: ["AGENTS.md", "GEMINI.md"],
+  },
+  compact: {
+    id: "compact",
+    prompt: compactPrompt,
+    tools: [readFileTool, writeFileTool, editFileTool, shellTool, grepTool, globTool],
+    instructionFiles: ["AGENTS.md"],
+    describesEnvironment: true,
+    subagents: false,
+    parallelToolCalls: true,
+    recoversTextCalls: true,
+  },
+  chat: {
+    id: "chat",
+    prompt: chatPrompt,
+    tools: [],
+    instructionFiles: [],
+    describesEnvironment: false,
+    subagents: false,
+    parallelToolCalls: true,
+    recoversTextCalls: false,
+  },
+};
+
+const SMALL_WINDOW = 64_000;
+
+/** The profile for a model: by its family, whichever provider serves it, and otherwise by its size. */
+export function profileFor(provider: string, model: string, knownWindow: number | undefined): Profile {
+  if (provider === "ollama") return profiles.compact;
+  if (/(^|[/.])claude-/.test(model)) return profiles.anthropic;
+  if (/(^|\/)(gpt-\d|o\d|codex)/.test(model)) return profiles.openai;
+  if (/(^|\/)gemini-/.test(model)) return profiles.gemini;
+  if (knownWindow !== undefined && knownWindow < SMALL_WINDOW) return profiles.compact;
+  if (provider === "anthropic" || provider === "openai" || provider === "gemini") return profiles[provider];
+  return knownWindow === undefined ? profiles.compact : profiles.anthropic;
+}
+
+/** A built-in profile. The name may come from a user, so it is checked. */
+export function profileNamed(name: string): Profile {
+  const profile = Object.values(profiles).find(({ id }) => id === name);
+  if (profile) return profile;
+  throw new RangeError(`There is no profile "${name}". The profiles are: ${Object.keys(profiles).join(", ")}.`);
+}

@@ -1,0 +1,38 @@
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { Profile } from "../profiles/profile.js";
+import { describeEnvironment } from "./describe-environment.js";
+import { findProjectFolders } from "./project-folders.js";
+import { MAX_INSTRUCTION_BYTES, readProjectInstructions } from "./project-instructions.js";
+
+export interface PromptParts {
+  readonly profile: Profile;
+  readonly environment: ExecutionEnvironment;
+  readonly model: string;
+  readonly contextWindow: number;
+  readonly toolNames: readonly string[];
+  readonly instructions: string | undefined;
+  readonly signal: AbortSignal;
+  warn(message: string): void;
+}
+
+/** The system prompt's layers, from the most general to the one that takes precedence. */
+export async function buildSystemPrompt(parts: PromptParts): Promise<string> {
+  const { profile, environment, model, contextWindow, toolNames, instructions, signal, warn } = parts;
+  const { inRepository, folders } = await findProjectFolders(environment);
+  // At four bytes a token, this leaves three quarters of a small window for everything else.
+  const maxBytes = Math.min(MAX_INSTRUCTION_BYTES, contextWindow);
+  const [place, project] = await Promise.all([
+    profile.describesEnvironment && describeEnvironment({ environment, inRepository, model, signal }),
+    readProjectInstructions({ environment, folders, names: profile.instructionFiles, maxBytes, warn }),
+  ]);
+  return [
+    profile.prompt,
+    place,
+    toolNames.length > 0 && `Your tools: ${toolNames.join(", ")}.`,
+    project && `# Project instructions\nWhere these files disagree, the later one wins.\n\n${project}`,
+    instructions?.trim() && `# Instructions from the user\nThese come before all of the above.\n\n${instructions}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n")
+    .toWellFormed();
+}

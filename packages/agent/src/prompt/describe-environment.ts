@@ -1,0 +1,53 @@
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import { headOf } from "../tools/truncation.js";
+
+/** It takes no lock and starts no file monitor, and counts in awk so that a huge status is never held. */
+const GIT_STATE = `
+git branch --show-current
+git --no-optional-locks -c core.fsmonitor=false status --porcelain |
+  awk '/^[?]/ { new++; next } { changed++ } END { printf "%d changed, %d untracked\\n", changed, new }'
+git log --no-show-signature --format='%h %s' -5`;
+
+const GIT_TIMEOUT_MS = 5000;
+const MAX_LINE_LENGTH = 120;
+
+export interface EnvironmentFacts {
+  readonly environment: ExecutionEnvironment;
+  readonly inRepository: boolean;
+  readonly model: string;
+  readonly signal: AbortSignal;
+}
+
+/** The block that tells the model where it is. It describes the session's start and is never refreshed. */
+export async function describeEnvironment(facts: EnvironmentFacts): Promise<string> {
+  const { environment, inRepository, model, signal } = facts;
+  return [
+    "<environment>",
+    `Working directory: ${environment.workingDirectory}`,
+    `Is git repository: ${inRepository}`,
+    ...(inRepository ? await describeGit(environment, signal) : []),
+    `Platform: ${environment.platform}`,
+    `OS version: ${environment.osVersion}`,
+    ...(environment.sandboxed ? ["Commands run in a sandbox, which may deny the network and writes elsewhere."] : []),
+    `Today's date: ${localDate()}`,
+    `Model: ${model}`,
+    "</environment>",
+  ].join("\n");
+}
+
+async function describeGit(environment: ExecutionEnvironment, signal: AbortSignal): Promise<string[]> {
+  // Without git, or in an environment that runs no commands, the model does without this orientation.
+  const result = await environment.execCommand(GIT_STATE, { timeoutMs: GIT_TIMEOUT_MS, signal }).catch(() => undefined);
+  const [branch, status, ...commits] = result?.stdout.trimEnd().split("\n") ?? [];
+  if (status === undefined) return [];
+  return [
+    `Git branch: ${branch || "(detached)"}`,
+    `Git status at the start: ${status}`,
+    ...(commits.length > 0 ? ["Recent commits:", ...commits.map((line) => `  ${headOf(line, MAX_LINE_LENGTH)}`)] : []),
+  ];
+}
+
+function localDate(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}

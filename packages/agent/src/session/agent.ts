@@ -1,0 +1,250 @@
+import { setMaxListeners } from "node:events";
+import type { ModelReference } from "@attractor/llm";
+import type { Store } from "@attractor/store";
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { Emit, SessionEvent } from "../events/session-event.js";
+import type { QueueName, SpawnedRecord } from "../journal/records.js";
+import { SessionLog } from "../journal/session-log.js";
+import type { Turn } from "../journal/session-state.js";
+import { answerAbandonedCalls } from "../loop/answer-call.js";
+import type { Family, LoopContext, Setup } from "../loop/loop-context.js";
+import { runTurn } from "../loop/run-turn.js";
+import { subagentPrompt } from "../profiles/prompts.js";
+import { subagentTools } from "../subagents/subagent-tools.js";
+import { Subagents } from "../subagents/subagents.js";
+import type { AgentTool } from "../tools/agent-tool.js";
+import { checkedMessage, checkSettings } from "./check-settings.js";
+import type { SessionSettings, SubmitOptions } from "./session-options.js";
+import { setUp } from "./set-up.js";
+import { isBreak, type TurnBreak, type TurnResult } from "./turn-result.js";
+
+export interface AgentParts {
+  readonly settings: SessionSettings;
+  readonly family: Family;
+  readonly log: SessionLog;
+  readonly store: Store | undefined;
+  readonly environment: ExecutionEnvironment;
+  readonly spawnedBy?: string;
+  /** Readies the environment, and gives the tools of the MCP servers. */
+  start(signal: AbortSignal): Promise<readonly AgentTool[]>;
+  publish(event: SessionEvent): void;
+}
+
+/** One conversation with a model, doing one thing at a time. A session is one of these, and so is each subagent. */
+export class Agent {
+  readonly log: SessionLog;
+  readonly #parts: AgentParts;
+  readonly #subagents: Subagents;
+  #settings: SessionSettings;
+  #target: Required<ModelReference>;
+  #setup: Setup | undefined;
+  #activity: { readonly controller: AbortController; readonly done: Promise<unknown> } | undefined;
+  #announced = false;
+  #closing: Promise<void> | undefined;
+
+  constructor(parts: AgentParts) {
+    this.#parts = parts;
+    this.log = parts.log;
+    this.#subagents = new Subagents(parts.log, parts.environment, (...child) => this.#openChild(...child));
+    this.#settings = parts.settings;
+    this.#target = this.configure(parts.settings);
+    const { replies, configuration } = this.log.state;
+    if (replies > 0 && configuration) parts.family.retry.answered.add(configuration.provider);
+  }
+
+  get settings(): SessionSettings {
+    return this.#settings;
+  }
+
+  get target(): Required<ModelReference> {
+    return this.#target;
+  }
+
+  /** Unknown until the first turn has begun. */
+  get windowSize(): number | undefined {
+    return this.#setup?.window.size;
+  }
+
+  get isBusy(): boolean {
+    return this.#activity !== undefined;
+  }
+
+  get isClosed(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  readonly emit: Emit = (body) => {
+    const { spawnedBy, publish } = this.#parts;
+    if (!this.#announced) {
+      this.#announced = true;
+      this.emit({ type: "session_start", ...this.#target, resumed: this.log.reopened });
+    }
+    publish({ ...body, sessionId: this.log.id, ...(spawnedBy && { spawnedBy }), timestamp: Date.now() });
+  };
+
+  configure(settings: SessionSettings): Required<ModelReference> {
+    checkSettings(settings);
+    const { model, provider } = this.#parts.family.client.resolve(settings);
+    const { workingDirectory } = this.#parts.environment;
+    const metadata = settings.metadata ?? this.log.state.configuration?.metadata;
+    this.log.configure({ type: "configured", model, provider, workingDirectory, metadata });
+    this.#settings = settings;
+    this.#setup = undefined;
+    this.#target = { model, provider };
+    return this.#target;
+  }
+
+  submit(text: string, { key, signal }: SubmitOptions = {}): Promise<TurnResult> {
+    return this.exclusively(signal, (turnSignal) => {
+      const known = key === undefined ? undefined : this.log.state.turnsByKey.get(key);
+      if (!known) {
+        const input = checkedMessage(text);
+        answerAbandonedCalls(this.log.state.round, this);
+        this.log.append({ type: "input", text: input, key });
+        this.emit({ type: "user_input", text: input });
+      }
+      return this.#process(known ?? this.log.state.turn, turnSignal);
+    });
+  }
+
+  resume(signal?: AbortSignal): Promise<TurnResult> {
+    return this.exclusively(signal, (turnSignal) => this.#process(this.log.state.turn, turnSignal));
+  }
+
+  queue(queue: QueueName, text: string): void {
+    this.#assertOpen();
+    this.log.append({ type: "queued", queue, text: checkedMessage(text) });
+  }
+
+  interrupt(): void {
+    this.#activity?.controller.abort();
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#shutDown();
+    return this.#closing;
+  }
+
+  /** Stops the subagents that are working, so that nothing changes the workspace. */
+  stopSubagents(): Promise<void> {
+    return this.#subagents.settle({ interrupt: true });
+  }
+
+  /** Runs `work` as the one activity, with a signal that `outer`, `interrupt()` and `close()` all abort. */
+  async exclusively<T>(outer: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    this.#assertOpen();
+    if (this.#activity) throw new Error("The session is busy. Use steer() or followUp(), or wait for the turn to end.");
+    const controller = new AbortController();
+    const abort = (): void => controller.abort();
+    // Each of a reply's reads listens, and there may be any number of them.
+    setMaxListeners(0, controller.signal);
+    if (outer?.aborted) abort();
+    outer?.addEventListener("abort", abort, { once: true });
+    // The work starts a tick later, so that a listener of its first event already finds the session busy.
+    const running = Promise.resolve()
+      .then(() => work(controller.signal))
+      .finally(() => {
+        outer?.removeEventListener("abort", abort);
+        this.#activity = undefined;
+      });
+    this.#activity = { controller, done: Promise.allSettled([running]) };
+    return running;
+  }
+
+  /** What the loop works with, by the present settings. */
+  async context(signal: AbortSignal): Promise<LoopContext> {
+    const { family, environment, start } = this.#parts;
+    const settings = this.#settings;
+    const setup =
+      this.#setup ??
+      (await setUp({
+        client: family.client,
+        settings,
+        workingDirectory: environment.workingDirectory,
+        subagentTools: settings.maxSubagentDepth === 0 ? [] : this.#subagentTools(),
+        mcpTools: await start(signal),
+        signal,
+      }));
+    if (settings === this.#settings) this.#setup = setup;
+    return { ...setup, family, settings, log: this.log, environment, emit: this.emit, signal };
+  }
+
+  async #process(turn: Turn | undefined, signal: AbortSignal): Promise<TurnResult> {
+    if (!turn) throw new Error("There is nothing to resume: the session has had no input.");
+    if (turn.end || turn !== this.log.state.turn) {
+      return { ...(turn.end ?? { status: "interrupted" }), text: turn.text, spend: turn.spend };
+    }
+    const stop = await runTurn(turn, () => this.context(signal), signal).catch(async (error: unknown) => {
+      await this.stopSubagents();
+      throw error;
+    });
+    if (isBreak(stop)) await this.#break(stop, signal);
+    else this.log.append({ type: "turn_ended", end: stop });
+
+    const { text, spend } = turn;
+    const reason = stop.status === "paused" ? stop.reason : stop.status === "error" ? stop.error.message : undefined;
+    this.emit({ type: "processing_end", status: stop.status, text, spend, ...(reason && { reason }) });
+    return { ...stop, text, spend };
+  }
+
+  async #break(stop: TurnBreak, signal: AbortSignal): Promise<void> {
+    const outOfBudget = stop.status === "paused" && stop.cause !== "approval";
+    const interrupt = (): void => void this.stopSubagents();
+    signal.addEventListener("abort", interrupt, { once: true });
+    await this.#subagents.settle({ interrupt: !outOfBudget });
+    this.log.append({ type: "turn_stopped", status: stop.status });
+    if (stop.status === "error") this.emit({ type: "error", name: stop.error.name, message: stop.error.message });
+  }
+
+  async #shutDown(): Promise<void> {
+    this.interrupt();
+    await this.#activity?.done;
+    await this.#subagents.release();
+    this.emit({ type: "session_end", spend: this.log.state.spend });
+  }
+
+  #assertOpen(): void {
+    if (this.isClosed) throw new Error("The session is closed.");
+  }
+
+  #subagentTools(): AgentTool[] {
+    const { client } = this.#parts.family;
+    return subagentTools(this.#subagents, (model) => (model === undefined ? this.#target : client.resolve({ model })));
+  }
+
+  #openChild(spawned: SpawnedRecord, environment: ExecutionEnvironment): Agent {
+    const { store, publish } = this.#parts;
+    const { id } = this.log;
+    return new Agent({
+      ...this.#parts,
+      settings: childSettings(this.#settings, this.#target, spawned),
+      log: new SessionLog({ store, id: `${id}-${spawned.agent}`, parentId: id }),
+      environment,
+      spawnedBy: id,
+      publish: (event) => {
+        if (event.type === "spend") this.log.append({ type: "subagent_spent", spend: event.spend });
+        publish(event);
+      },
+    });
+  }
+}
+
+function childSettings(
+  parent: SessionSettings,
+  parentTarget: Required<ModelReference>,
+  { model, provider, maxTurns }: SpawnedRecord,
+): SessionSettings {
+  const tunedForParent = { profile: undefined, contextWindow: undefined, maxOutputTokens: undefined };
+  return {
+    ...parent,
+    ...(model !== parentTarget.model && tunedForParent),
+    model,
+    provider,
+    maxTurns,
+    maxSubagentDepth: (parent.maxSubagentDepth ?? 1) - 1,
+    // Only the parent may end the parent's turn.
+    tools: parent.tools?.filter(({ endsTurn }) => !endsTurn),
+    instructions: [parent.instructions, subagentPrompt].filter(Boolean).join("\n\n"),
+    metadata: undefined,
+  };
+}

@@ -1,0 +1,118 @@
+import type { Client, JsonObject, ReasoningEffort } from "@attractor/llm";
+import type { Store } from "@attractor/store";
+import type { Budget, BudgetLimits } from "../budget/budget.js";
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { SessionEvent } from "../events/session-event.js";
+import type { McpServers } from "../mcp/mcp-servers.js";
+import type { Approver, PermissionOptions } from "../permissions/approval.js";
+import type { Profile } from "../profiles/profile.js";
+import type { ProfileName } from "../profiles/profiles.js";
+import type { AgentTool, ToolOutput } from "../tools/agent-tool.js";
+import type { WorkspaceSnapshots } from "../undo/undo-turn.js";
+
+/** How long a provider's transient errors are borne. */
+export interface RetryOptions {
+  /** How long one request is tried for. Default: an hour. */
+  readonly maxElapsedMs?: number;
+  /** The retries for a provider that has never answered, which may be a wrong address. Default: 3. */
+  readonly retriesUntilAnswered?: number;
+  /** The first wait, which doubles up to a minute. Default: a second. */
+  readonly baseDelayMs?: number;
+  /** The providers that have answered. Sessions that share the set learn from each other. */
+  readonly answered?: Set<string>;
+}
+
+/** A call as hooks see it. */
+export interface HookCall {
+  readonly id: string;
+  readonly name: string;
+  readonly arguments: unknown;
+}
+
+type Awaitable<T> = T | Promise<T>;
+
+/** Code that runs around each valid call, those of subagents included. What it throws, `submit` throws. */
+export interface SessionHooks {
+  /** Runs before permissions are judged. With `skip`, the call does not run and the model is told that reason. */
+  beforeToolCall?(call: HookCall, signal: AbortSignal): Awaitable<{ skip: string } | undefined>;
+  /** Runs after a call that ran, when its result is in the journal. */
+  afterToolCall?(call: HookCall, result: ToolOutput, signal: AbortSignal): Awaitable<void>;
+}
+
+/** What `configure()` can change. A change takes effect with the next request. */
+export interface SessionSettings {
+  /** An id or an alias. */
+  readonly model: string;
+  /** By default, the client works it out from the model. */
+  readonly provider?: string;
+  /** By default, the one that suits the model. */
+  readonly profile?: Profile | ProfileName;
+  /** Tools to add. One with the name of a profile's tool replaces it. */
+  readonly tools?: readonly AgentTool[];
+  /** The last layer of the system prompt. */
+  readonly instructions?: string;
+  readonly reasoningEffort?: ReasoningEffort;
+  readonly temperature?: number;
+  /** The most tokens in one reply. */
+  readonly maxOutputTokens?: number;
+  /** By default, what the server or the catalog says, or else 128,000 tokens. */
+  readonly contextWindow?: number;
+  /** Passed on with each request. */
+  readonly providerOptions?: Record<string, JsonObject>;
+  /** Limits, or a `Budget` that is shared and already holds this session's earlier spend. */
+  readonly budget?: Budget | BudgetLimits;
+  /** By default, `{mode: "full"}`: nothing is asked. */
+  readonly permissions?: PermissionOptions;
+  /** The most replies in the whole session. 0, the default, is no limit. */
+  readonly maxTurns?: number;
+  /** The most replies with tool calls for one input. 0, the default, is no limit. */
+  readonly maxToolRoundsPerInput?: number;
+  /** Default: 120 seconds. */
+  readonly defaultCommandTimeoutMs?: number;
+  /** Default: 10 minutes. */
+  readonly maxCommandTimeoutMs?: number;
+  /** The most characters that the model sees of a tool's output, by tool name. */
+  readonly toolOutputLimits?: Record<string, number>;
+  /** The most lines that the model sees of a tool's output, by tool name. */
+  readonly toolLineLimits?: Record<string, number>;
+  /** Default: true. */
+  readonly enableLoopDetection?: boolean;
+  /** How many calls in a row must repeat. Default: 10. */
+  readonly loopDetectionWindow?: number;
+  /** Whether older messages are summarised when the window fills. Default: true. */
+  readonly autoCompact?: boolean;
+  /** Default: 1, so that subagents spawn none. 0 takes the subagent tools away. */
+  readonly maxSubagentDepth?: number;
+  /** The host's own JSON, kept in the session's summary. It must hold no secret. */
+  readonly metadata?: JsonObject;
+}
+
+/** All that a session is made of. Only `client` and `model` are needed. */
+export interface SessionOptions extends SessionSettings {
+  readonly client: Client;
+  /** By default, this machine in the current directory. One that is given is left for the caller to clean up. */
+  readonly environment?: ExecutionEnvironment;
+  /** Where the journal is kept. Without a store it is kept in memory. */
+  readonly store?: Store;
+  /** If the store has a session with this id, that one is reopened. */
+  readonly id?: string;
+  /** The journal whose claim covers this session, and with which it is deleted. */
+  readonly parentId?: string;
+  /** Asked when permissions need a person's word. Without it, such a call is refused at once. */
+  readonly approve?: Approver;
+  readonly hooks?: SessionHooks;
+  readonly retry?: RetryOptions;
+  /** Servers whose tools are added. They start with the first turn and end with the session. */
+  readonly mcpServers?: McpServers;
+  /** Records what each call changes in the workspace, for `undo()` and `diff()`. */
+  readonly snapshots?: WorkspaceSnapshots;
+  readonly onEvent?: (event: SessionEvent) => void;
+}
+
+/** How one input is run. */
+export interface SubmitOptions {
+  /** Interrupts the turn. The session stays usable. */
+  readonly signal?: AbortSignal;
+  /** Makes the call idempotent: a turn that already has this key goes on, or gives its recorded result. */
+  readonly key?: string;
+}

@@ -1,0 +1,205 @@
+import { Budget } from "../budget/budget.js";
+import type { Spend } from "../budget/spend.js";
+import { compactNow } from "../compaction/make-room.js";
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import { EventHub } from "../events/event-hub.js";
+import type { SessionEvent } from "../events/session-event.js";
+import { type HistoryEntry, historyOf } from "../journal/history.js";
+import { SessionLog } from "../journal/session-log.js";
+import { answerAbandonedCalls } from "../loop/answer-call.js";
+import type { Family } from "../loop/loop-context.js";
+import { Permissions } from "../permissions/permissions.js";
+import { ChangeRecorder } from "../undo/change-recorder.js";
+import { type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo-turn.js";
+import { Agent } from "./agent.js";
+import { Resources } from "./resources.js";
+import type { SessionOptions, SessionSettings, SubmitOptions } from "./session-options.js";
+import type { TurnResult } from "./turn-result.js";
+
+/** Where a session stands. `awaiting_input` is idle after a reply that ended with a question. */
+export type SessionStatus = "idle" | "processing" | "awaiting_input" | "closed";
+
+/** A conversation with a coding agent. Every step is journaled, so with a store it survives its process. */
+export class Session {
+  readonly #options: SessionOptions;
+  readonly #log: SessionLog;
+  readonly #resources: Resources;
+  readonly #family: Family;
+  readonly #agent: Agent;
+  readonly #listenerErrors: unknown[] = [];
+  readonly #hub = new EventHub((error) => {
+    this.#listenerErrors.push(error);
+    this.interrupt();
+  });
+  #closing: Promise<void> | undefined;
+
+  /** Throws if the model cannot be served, or if the stored session has another owner. */
+  constructor(options: SessionOptions) {
+    const { client, store, snapshots, hooks = {}, retry } = options;
+    this.#options = options;
+    this.#resources = new Resources(options.environment, options.mcpServers);
+    this.#log = new SessionLog(options);
+    if (options.onEvent) this.#hub.subscribe(options.onEvent);
+    try {
+      this.#family = {
+        client,
+        hooks,
+        retry: { ...retry, answered: retry?.answered ?? new Set() },
+        changes: snapshots && new ChangeRecorder(snapshots, this.#log, (event) => this.#agent.emit(event)),
+        budget: this.#budgetFor(options),
+        permissions: this.#permissionsFor(options),
+        saveRules: (rules) => this.#log.append({ type: "rules_saved", rules }),
+      };
+      this.#agent = new Agent({
+        settings: options,
+        family: this.#family,
+        log: this.#log,
+        store,
+        environment: this.environment,
+        start: (signal) => this.#resources.start(signal, this.#agent.emit),
+        publish: (event) => this.#hub.publish(event),
+      });
+    } catch (error) {
+      this.#log.close();
+      throw error;
+    }
+  }
+
+  get id(): string {
+    return this.#log.id;
+  }
+
+  get environment(): ExecutionEnvironment {
+    return this.#resources.environment;
+  }
+
+  /** The model's id, with any alias resolved. */
+  get model(): string {
+    return this.#agent.target.model;
+  }
+
+  get state(): SessionStatus {
+    if (this.#agent.isClosed) return "closed";
+    if (this.#agent.isBusy) return "processing";
+    const { end, text = "" } = this.#log.state.turn ?? {};
+    return end?.status === "completed" && /[?？][*_"”)\s]*$/.test(text.slice(-20)) ? "awaiting_input" : "idle";
+  }
+
+  /** All that the session and its subagents have spent. */
+  get spend(): Spend {
+    return this.#log.state.spend;
+  }
+
+  /** About how many tokens the next request holds, and how many fit, which is known once a turn has begun. */
+  get contextUsage(): { readonly tokens: number; readonly window: number | undefined } {
+    return { tokens: this.#log.state.conversation.tokens, window: this.#agent.windowSize };
+  }
+
+  /** Works on an input until the model is done, or something stops it. It rejects only for a fault of the host. */
+  submit(text: string, options?: SubmitOptions): Promise<TurnResult> {
+    return this.#reportingListenerErrors(this.#agent.submit(text, options));
+  }
+
+  /** Goes on with the last input from its last record. If that turn had ended, returns its result. */
+  resume(options: Pick<SubmitOptions, "signal"> = {}): Promise<TurnResult> {
+    return this.#reportingListenerErrors(this.#agent.resume(options.signal));
+  }
+
+  /** Says something to the model before its next request, in this turn or the next. */
+  steer(text: string): void {
+    this.#agent.queue("steering", text);
+  }
+
+  /** Queues an input for when the model has answered the present one. */
+  followUp(text: string): void {
+    this.#agent.queue("follow_up", text);
+  }
+
+  /** Stops the turn, its commands and its subagents. The session stays usable. */
+  interrupt(): void {
+    this.#agent.interrupt();
+  }
+
+  /** Changes settings, even during a turn. A new model leaves the old one's provider behind. */
+  configure(changes: Partial<SessionSettings>): void {
+    const settings = { ...this.#agent.settings, ...(changes.model && { provider: undefined }), ...changes };
+    const budget = "budget" in changes ? this.#budgetFor(settings) : this.#family.budget;
+    const permissions = "permissions" in changes ? this.#permissionsFor(settings) : this.#family.permissions;
+    this.#agent.configure(settings);
+    Object.assign(this.#family, { budget, permissions });
+  }
+
+  /** Calls `listener` with each event, until the function that this returns is called. */
+  subscribe(listener: (event: SessionEvent) => void): () => void {
+    return this.#hub.subscribe(listener);
+  }
+
+  /** The events from now until the session closes. */
+  events(): AsyncIterableIterator<SessionEvent> {
+    return this.#hub.iterate();
+  }
+
+  /** All that was said and done, read from the journal. */
+  history(): HistoryEntry[] {
+    return [...historyOf(this.#log.entries())];
+  }
+
+  /** Replaces the conversation so far by a summary. False if there was nothing to summarise, or no summary came. */
+  compact(options: Pick<SubmitOptions, "signal"> = {}): Promise<boolean> {
+    return this.#agent.exclusively(options.signal, async (signal) => compactNow(await this.#agent.context(signal)));
+  }
+
+  /** Restores the files that the last turn changed, unless someone else has edited them too. Needs `snapshots`. */
+  undo(options: { readonly force?: boolean } = {}): Promise<UndoResult> {
+    return this.#agent.exclusively(undefined, async () => {
+      const snapshots = this.#snapshots();
+      await this.#agent.stopSubagents();
+      if (this.#log.state.changes.length > 0) answerAbandonedCalls(this.#log.state.round, this.#agent);
+      return undoTurn(this.#log, snapshots, options.force ?? false);
+    });
+  }
+
+  /** A unified diff from before the session's first change to the workspace as it is now. Needs `snapshots`. */
+  async diff(): Promise<string> {
+    const snapshots = this.#snapshots();
+    const first = this.#log.state.changes[0]?.steps[0];
+    return first ? snapshots.diff(first.before, await snapshots.take()) : "";
+  }
+
+  /** Interrupts any turn, ends subagents and MCP servers, and gives up the claim on the journal. */
+  close(): Promise<void> {
+    this.#closing ??= this.#reportingListenerErrors(this.#shutDown());
+    return this.#closing;
+  }
+
+  async #shutDown(): Promise<void> {
+    try {
+      await this.#agent.close();
+      await this.#resources.end();
+    } finally {
+      this.#log.close();
+      this.#hub.end();
+    }
+  }
+
+  async #reportingListenerErrors<T>(work: Promise<T>): Promise<T> {
+    const result = await work;
+    if (this.#listenerErrors.length > 0) throw this.#listenerErrors.splice(0)[0];
+    return result;
+  }
+
+  #budgetFor({ budget }: SessionSettings): Budget {
+    return budget instanceof Budget ? budget : new Budget(budget, this.#log.state.spend);
+  }
+
+  #permissionsFor({ permissions = { mode: "full" } }: SessionSettings): Permissions {
+    const workspace = this.environment.workingDirectory;
+    const allow = [...(permissions.allow ?? []), ...this.#log.state.savedRules];
+    return new Permissions({ ...permissions, allow, workspace, approve: this.#options.approve });
+  }
+
+  #snapshots(): WorkspaceSnapshots {
+    if (this.#options.snapshots) return this.#options.snapshots;
+    throw new Error("This session keeps no snapshots. Create it with the `snapshots` option.");
+  }
+}

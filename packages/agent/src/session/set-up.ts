@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { type Client, getModelInfo } from "@attractor/llm";
+import { ContextWindow } from "../compaction/context-window.js";
+import type { Setup } from "../loop/loop-context.js";
+import { profileFor, profileNamed } from "../profiles/profiles.js";
+import type { AgentTool } from "../tools/agent-tool.js";
+import { ToolRegistry } from "../tools/tool-registry.js";
+import type { SessionSettings } from "./session-options.js";
+
+const DEFAULT_WINDOW = 128_000;
+
+export interface SetupSources {
+  readonly client: Client;
+  readonly settings: SessionSettings;
+  readonly workingDirectory: string;
+  readonly subagentTools: readonly AgentTool[];
+  readonly mcpTools: readonly AgentTool[];
+  readonly signal: AbortSignal;
+}
+
+/** Works out the model, the profile and the tools from a session's settings. */
+export async function setUp(sources: SetupSources): Promise<Setup> {
+  const { client, settings, workingDirectory, subagentTools, mcpTools, signal } = sources;
+  const { model, provider } = client.resolve(settings);
+  const window = settings.contextWindow ?? (await client.contextWindow({ model, provider }, { abortSignal: signal }));
+  const chosen = typeof settings.profile === "string" ? profileNamed(settings.profile) : settings.profile;
+  const profile = chosen ?? profileFor(provider, model, window);
+  const registry = new ToolRegistry([
+    ...profile.tools,
+    ...(profile.subagents ? subagentTools : []),
+    ...mcpTools,
+    ...(settings.tools ?? []),
+  ]);
+  const inputs = [
+    model,
+    workingDirectory,
+    profile.prompt,
+    profile.instructionFiles,
+    settings.instructions,
+    registry.definitions(),
+  ];
+  return {
+    model,
+    provider,
+    profile,
+    registry,
+    window: new ContextWindow(window ?? DEFAULT_WINDOW, getModelInfo(model, provider) === undefined),
+    basis: createHash("sha256").update(JSON.stringify(inputs)).digest("hex"),
+  };
+}

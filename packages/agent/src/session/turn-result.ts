@@ -1,0 +1,39 @@
+import type { SDKError } from "@attractor/llm";
+import type { ReachedBound } from "../budget/budget.js";
+import type { Spend } from "../budget/spend.js";
+
+/** The call of an `endsTurn` tool that ended a turn, with its arguments as the model wrote them. */
+export interface EndingCall {
+  readonly name: string;
+  readonly arguments: unknown;
+}
+
+/** How a turn ended for good. */
+export type TurnEnd =
+  | { readonly status: "completed"; readonly endedBy?: EndingCall }
+  /** The last reply was cut off by the output limit. */
+  | { readonly status: "truncated" }
+  /** The model or its provider declined to answer. */
+  | { readonly status: "refused" }
+  | { readonly status: "turn_limit" };
+
+/** How a turn stopped short of its end. It goes on with `resume()`, or with `submit()` and the same key. */
+export type TurnBreak =
+  | { readonly status: "interrupted" }
+  | { readonly status: "paused"; readonly cause: ReachedBound["bound"] | "approval"; readonly reason: string }
+  | { readonly status: "error"; readonly error: SDKError };
+
+/** What came of one input. */
+export type TurnResult = (TurnEnd | TurnBreak) & {
+  /** The text of the turn's last reply that had any. */
+  readonly text: string;
+  /** All that the turn has spent, with its subagents, and before any restart. */
+  readonly spend: Spend;
+};
+
+/** A turn's status. */
+export type TurnStatus = TurnResult["status"];
+
+export function isBreak(stop: TurnEnd | TurnBreak): stop is TurnBreak {
+  return stop.status === "interrupted" || stop.status === "paused" || stop.status === "error";
+}

@@ -1,0 +1,59 @@
+import type { Journal, JournalInfo, ListOptions, Store } from "@attractor/store";
+import { historyOf } from "../journal/history.js";
+import type { SessionRecord } from "../journal/records.js";
+import { type SessionSummary, sessionFormat } from "../journal/session-format.js";
+import { toMarkdown } from "./to-markdown.js";
+
+/** A session in a store. To resume it, pass the store and its `id` to `new Session`. */
+export type StoredSession = JournalInfo<SessionSummary>;
+
+/** No stored session has this id, or an id that starts with it. */
+export class UnknownSessionError extends Error {
+  override readonly name = "UnknownSessionError";
+}
+
+/** The stored sessions, newest first. Those of runs and subagents are listed by their `parentId`. */
+export function listSessions(store: Store, options?: ListOptions): StoredSession[] {
+  return store.list(sessionFormat, options);
+}
+
+/** The session with this id, or the one whose id starts with it. */
+export function findSession(store: Store, idOrPrefix: string): StoredSession {
+  const session = store.info(sessionFormat, store.find(idOrPrefix)?.id ?? idOrPrefix);
+  if (session) return session;
+  throw new UnknownSessionError(`There is no session "${idOrPrefix}".`);
+}
+
+/**
+ * Copies a session, which may be in use, and returns the copy's id. With `inputs`, the copy stops after that many
+ * turns. It starts with nothing spent and no subagents, and no file is touched.
+ */
+export function forkSession(store: Store, idOrPrefix: string, { inputs = Infinity }: { inputs?: number } = {}): string {
+  const journal = journalOf(store, findSession(store, idOrPrefix));
+  const kept: SessionRecord[] = [];
+  let seen = 0;
+  for (const { record } of journal.read()) {
+    if (record.type === "input" && ++seen > inputs) break;
+    kept.push(record);
+  }
+  const forked: SessionRecord = { type: "forked", from: journal.id };
+  const [first, ...rest] = kept;
+  return store.create(sessionFormat, { records: first ? [first, ...rest, forked] : [forked] }).id;
+}
+
+/** Deletes a session with its subagents. Refused while a process has it open. */
+export function deleteSession(store: Store, idOrPrefix: string): void {
+  store.delete(findSession(store, idOrPrefix).id);
+}
+
+/** A session's whole history as a Markdown document. */
+export function exportSession(store: Store, idOrPrefix: string): string {
+  const session = findSession(store, idOrPrefix);
+  return toMarkdown(session, historyOf(journalOf(store, session).read()));
+}
+
+function journalOf(store: Store, { id }: StoredSession): Journal<SessionRecord> {
+  const journal = store.journal(sessionFormat, id);
+  if (journal) return journal;
+  throw new UnknownSessionError(`The session ${id} has just been deleted.`);
+}
