@@ -3,6 +3,7 @@ import { parseNumber } from "../conditions/evaluate-condition.js";
 import { parseCondition } from "../conditions/parse-condition.js";
 import type { Finding, RuleFinding } from "../lint/lint-rule.js";
 import { createSuggester, didYouMean } from "../lint/suggest.js";
+import { useEnvironment } from "./command-variables.js";
 import { dialects, translate } from "./dialects.js";
 import { parseDuration } from "./duration.js";
 import { expandVariables, findVariableReferences } from "./expand-variables.js";
@@ -29,10 +30,15 @@ export class AttributeReader {
     private readonly reading: Reading,
   ) {}
 
-  /** Exactly as written: for a command, which gets variables from its environment, and a prompt, which gets them later. */
+  /** Exactly as written, for text whose variables are expanded when the stage runs. */
   verbatim(name: string): string | undefined {
     const value = this.element.attributes[name];
     return value?.trim() ? value : undefined;
+  }
+
+  command(name: string): string | undefined {
+    const command = this.verbatim(name);
+    return command && useEnvironment(command, this.reading.variables);
   }
 
   text(name: string): string | undefined {

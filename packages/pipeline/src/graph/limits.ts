@@ -9,4 +9,7 @@ export const LIMITS = {
   /** Subgraphs, parentheses in a condition, and child pipelines. */
   nesting: 64,
   childPipelines: 1_000,
+  /** Laying a graph out takes more than linear time. */
+  drawnNodes: 1_000,
+  drawnEdges: 2_000,
 } as const;

@@ -31,6 +31,16 @@ const TYPE_BY_SHAPE = new Map(
   Object.entries({ ...shapeTypes, ...dialects.shapes }).map(([shape, type]) => [shape.toLowerCase(), type]),
 );
 
+/** The shapes that choose a type, in lower case. */
+export const meaningfulShapes: ReadonlySet<string> = new Set(TYPE_BY_SHAPE.keys());
+
+/** Graphviz's other shapes, in lower case. They make an LLM stage. */
+export const drawableShapes: ReadonlySet<string> = new Set(
+  `box3d circle cylinder doublecircle doubleoctagon egg ellipse folder invhouse invtriangle larrow mcircle mrecord none note
+  octagon oval pentagon plain plaintext point polygon rarrow record rect rectangle septagon square star triangle
+  underline cds signature`.split(/\s+/),
+);
+
 const TERMINAL_IDS = { start: /^start$/i, exit: /^(exit|end)$/i };
 
 /** Each node's type by its id. A name in `customTypes` is taken as it is, even if a dialect has the same word. */

@@ -41,7 +41,8 @@ export function preparePipeline(input: PipelineSource | string, options: Prepare
     const stage = pipeline.nodes.get(node.id);
     return stage ? { node, stage } : [];
   });
-  const linted = applyRules([...builtInRules, ...rules], graph, { pipeline, stages, source, handlerTypes, purpose });
+  const context = { pipeline, stages, source, handlerTypes, goalGiven: options.goal !== undefined, purpose };
+  const linted = applyRules([...builtInRules, ...rules], graph, context);
   const diagnostics = [
     ...locateFindings([...findings, ...linted], { graph, file: source.path, lines: parsed.lines, purpose }),
     ...checkChildren(pipeline, source, options),

@@ -112,7 +112,7 @@ function readContinueOnFailure(read: AttributeReader): boolean | undefined {
 
 /** A timeout of zero is none. */
 function readCommand(read: AttributeReader): Pick<PipelineNode, "command" | "timeoutMs"> {
-  return { command: read.verbatim("tool_command") ?? "", timeoutMs: read.duration("timeout") || undefined };
+  return { command: read.command("tool_command") ?? "", timeoutMs: read.duration("timeout") || undefined };
 }
 
 function readWait(read: AttributeReader): Pick<PipelineNode, "command" | "timeoutMs"> {
@@ -131,8 +131,8 @@ function readModelSettings(
     provider: provider ? (own(dialects.providers, provider) ?? provider) : inherited.provider,
     reasoningEffort: read.text("reasoning_effort")?.toLowerCase() ?? inherited.reasoningEffort,
     maxTurns: read.count("max_turns", 0) || inherited.maxTurns,
-    preToolHook: read.verbatim("tool_hooks.pre") ?? inherited.preToolHook,
-    postToolHook: read.verbatim("tool_hooks.post") ?? inherited.postToolHook,
+    preToolHook: read.command("tool_hooks.pre") ?? inherited.preToolHook,
+    postToolHook: read.command("tool_hooks.post") ?? inherited.postToolHook,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { RuleFinding } from "../lint/lint-rule.js";
 import { AttributeReader, type Reading } from "./attribute-reader.js";
+import { environmentName } from "./command-variables.js";
 import { expandVariables } from "./expand-variables.js";
 import { findJoins } from "./find-joins.js";
 import type { Graph, GraphEdge } from "./graph.js";
@@ -59,6 +60,9 @@ function resolveVariables(graph: Graph, given: Readonly<Record<string, string>>)
     if (defaultValue !== undefined) variables.set(name, defaultValue);
   }
   for (const [name, value] of Object.entries(given)) variables.set(name, value);
+  for (const [name, value] of [...variables]) {
+    if (!variables.has(environmentName(name))) variables.set(environmentName(name), value);
+  }
   return variables;
 }
 

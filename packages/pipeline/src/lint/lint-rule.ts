@@ -1,8 +1,8 @@
-import type { Graph, GraphEdge, GraphNode } from "../graph/graph.js";
+import type { Graph, GraphEdge, GraphNode, Subgraph } from "../graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
 import type { Severity } from "./diagnostic.js";
 
-/** What a rule reports. Its place is that of the attribute, else of the edge or node, else of the graph. */
+/** What a rule reports. Its place is that of the attribute, else of the edge, node or subgraph, else of the graph. */
 export interface Finding {
   /** `unrunnable` is for what cannot be honoured: an error in a real run, and otherwise a warning. */
   readonly severity: Severity | "unrunnable";
@@ -10,6 +10,7 @@ export interface Finding {
   readonly fix?: string;
   readonly node?: GraphNode;
   readonly edge?: GraphEdge;
+  readonly subgraph?: Subgraph;
   readonly attribute?: string;
   /** Text in the attribute's value to point at. */
   readonly at?: string;
@@ -27,6 +28,8 @@ export interface LintContext {
   readonly source: PipelineSource;
   /** The types that have a custom handler. */
   readonly handlerTypes: readonly string[];
+  /** Whether the run was given a goal in place of the graph's. */
+  readonly goalGiven: boolean;
   readonly purpose: Purpose;
 }
 

@@ -46,8 +46,8 @@ export function locateFindings(findings: Iterable<RuleFinding>, subject: Subject
     .sort((a, b) => a.line - b.line || a.column - b.column);
 }
 
-function anchorOf({ node, edge, attribute = "" }: RuleFinding, graph: Graph): Position {
-  const element = edge ?? node ?? graph;
+function anchorOf({ node, edge, subgraph, attribute = "" }: RuleFinding, graph: Graph): Position {
+  const element = edge ?? node ?? subgraph ?? graph;
   return own(element.attributePositions, attribute) ?? element.position ?? graph.position ?? { line: 1, column: 1 };
 }
 

@@ -1,16 +1,34 @@
+import { foreignReferences } from "../../graph/command-variables.js";
+import { declaredVariables } from "../../graph/variables.js";
 import type { LintRule } from "../lint-rule.js";
 
 export const toolCommand: LintRule = {
   name: "tool_command",
-  *apply(_graph, { stages }) {
+  *apply(graph, { pipeline, stages }) {
+    const declared = new Set(declaredVariables(graph).map(({ name }) => name));
     for (const { node, stage } of stages) {
-      if (stage.type === "tool" && !stage.command) {
+      if (stage.type !== "tool") continue;
+      if (!stage.command) {
         const message = `The tool node \`${node.id}\` has no command.`;
-        yield { severity: "unrunnable", message, fix: 'Add tool_command="...", or duration=30s to a wait node.', node };
-      } else if (stage.type === "codergen" && stage.command && !stage.prompt) {
-        const message = `\`${node.id}\` has a command and no prompt, but its shape makes it an LLM stage.`;
-        const fix = "Give it shape=parallelogram to run the command.";
-        yield { severity: "unrunnable", message, fix, node, attribute: "tool_command" };
+        const fix = /insulator|wait/i.test(`${node.attributes.type ?? node.attributes.shape}`)
+          ? "Say how long to wait, as in duration=30s."
+          : 'Add tool_command="...".';
+        yield { severity: "unrunnable", message, fix, node };
+      }
+      for (const { text, candidates } of foreignReferences(stage.command)) {
+        const name = candidates[0]?.name.replace(/^context\./, "") ?? "";
+        const isGiven = name === "goal" || Object.hasOwn(pipeline.variables, name);
+        if (!isGiven && declared.has(name)) continue;
+        yield {
+          severity: "unrunnable",
+          message: `${text} has no value here: a command gets variables from its environment, and never the context.`,
+          fix: isGiven
+            ? "Put it in double quotes. A shell expands nothing in single quotes."
+            : `Pass --var ${name}=VALUE, or have the earlier stage write a file.`,
+          node,
+          attribute: "tool_command",
+          at: text,
+        };
       }
     }
   },
