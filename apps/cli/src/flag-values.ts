@@ -7,3 +7,27 @@ export function collectPair(text: string, earlier: Readonly<Record<string, strin
   if (!name) throw new InvalidArgumentError("Write it as NAME=VALUE.");
   return { ...earlier, [name]: text.slice(equals + 1) };
 }
+
+/** Gathers the uses of a flag that may be repeated. */
+export function collect(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** A whole number from 1 up. */
+export function parseCount(text: string): number {
+  const count = /^\d+([,_]\d{3})*$/.test(text) ? Number(text.replace(/[,_]/g, "")) : 0;
+  if (count < 1 || !Number.isSafeInteger(count)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return count;
+}
+
+/** An amount of US dollars. */
+export function parseDollars(text: string): number {
+  if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("Give an amount of dollars, such as 2.50.");
+  return Number(text.replace("$", ""));
+}
+
+/** Text that is not blank, as it is when a shell variable was not set. */
+export function parseText(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("It must not be blank.");
+  return text;
+}

@@ -71,3 +71,5 @@ export { shellTool } from "./tools/shell.js";
 export { ToolRegistry } from "./tools/tool-registry.js";
 export { writeFileTool } from "./tools/write-file.js";
 export type { UndoResult } from "./undo/undo-turn.js";
+export type { Goal, GoalCheck } from "./until/goal.js";
+export { type UntilOptions, type UntilResult, workUntil } from "./until/work-until.js";

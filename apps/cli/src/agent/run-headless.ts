@@ -1,0 +1,88 @@
+import { type GoalCheck, LocalExecutionEnvironment, type Session, workUntil } from "@attractor/agent";
+import { providerKeyVariables } from "@attractor/llm";
+import { StoreError } from "@attractor/store";
+import { watchInterruption } from "../interruption.js";
+import { print, printJson } from "../terminal/print.js";
+import type { SessionFlags } from "./session-flags.js";
+import { note, progressView } from "./show-progress.js";
+import { exitStatusOf, type Verdict, verdictOnGoal, verdictOnTurn } from "./verdict.js";
+
+type Outcome = Verdict & { readonly text: string; readonly iterations?: number };
+
+/** Works on the prompt, or else on the session's last input, with nobody to ask. It closes the session and reports. */
+export async function runHeadless(session: Session, flags: SessionFlags): Promise<void> {
+  const progress = progressView();
+  let refusals = 0;
+  session.subscribe(flags.json ? printJson : progress.show);
+  session.subscribe(({ type }) => {
+    if (type === "tool_call_refused") refusals++;
+  });
+  const onCheck = (check: GoalCheck, iteration: number): void => {
+    const stamp = { sessionId: session.id, timestamp: Date.now() };
+    if (flags.json) return printJson({ type: "until_check", iteration, ...check, ...stamp });
+    if (!check.met) progress.flush();
+    note(check.met ? "green" : "yellow", `Iteration ${iteration}: ${describeCheck(check)}.`);
+  };
+
+  const interruption = watchInterruption();
+  try {
+    const outcome = await work(session, flags, interruption.signal, onCheck).catch(asFailure);
+    await session.close();
+    process.exitCode = exitStatusOf[outcome.status];
+    const { resumeWith: _resumeWith, ...result } = outcome;
+    if (flags.json) printJson({ type: "result", sessionId: session.id, ...result, ...session.spend, refusals });
+    else report(outcome, session, refusals);
+  } finally {
+    await session.close();
+    await session.environment.cleanup();
+    interruption.release();
+  }
+}
+
+async function work(
+  session: Session,
+  { prompt, until: command, untilMarker: marker, maxIterations }: SessionFlags,
+  signal: AbortSignal,
+  onCheck: (check: GoalCheck, iteration: number) => void,
+): Promise<Outcome> {
+  if (command === undefined && marker === undefined) {
+    const turn = await (prompt === undefined ? session.resume({ signal }) : session.submit(prompt, { signal }));
+    return { ...verdictOnTurn(turn), text: turn.text };
+  }
+  // The check is the user's own command, so it runs as a pipeline's tool node does: outside the sandbox.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !providerKeyVariables.includes(name)));
+  const { workingDirectory } = session.environment;
+  const environment = new LocalExecutionEnvironment({ workingDirectory, env, envPolicy: "all" });
+  try {
+    const result = await workUntil(session, { prompt, command, marker, maxIterations, environment, signal, onCheck });
+    return { ...verdictOnGoal(result), text: result.turn.text, iterations: result.iterations };
+  } finally {
+    await environment.cleanup();
+  }
+}
+
+/** A full disk is no longer a refusal to start, once work has begun. */
+function asFailure(error: unknown): Outcome {
+  if (!(error instanceof StoreError)) throw error;
+  return { status: "fail", reason: error.message, resumeWith: "", text: "" };
+}
+
+function describeCheck({ met, exitCode }: GoalCheck): string {
+  if (exitCode === undefined) return `the marker was ${met ? "" : "not "}said`;
+  return met ? "the check passed" : `the check failed with exit status ${exitCode}`;
+}
+
+function report({ status, reason, resumeWith, text }: Outcome, session: Session, refusals: number): void {
+  // After a pause or an interruption the last text is a remark on the way, not a result.
+  if (text.trim() && (status === "success" || status === "fail")) print(text.trimEnd());
+  if (refusals > 0) {
+    const calls = refusals === 1 ? "1 call was" : `${refusals} calls were`;
+    note("yellow", `${calls} refused. To let the agent do more, give --permissions auto, or --allow RULE.`);
+  }
+  const { costUsd, tokens, unpricedTokens } = session.spend;
+  const cost = unpricedTokens === tokens ? "" : `, ${unpricedTokens > 0 ? "over " : ""}$${costUsd.toFixed(4)}`;
+  const word = { success: "Done", fail: "Failed", paused: "Paused", interrupted: "Interrupted" }[status];
+  const summary = `${word} (${tokens.toLocaleString("en-US")} tokens${cost}).${reason ? ` ${reason}` : ""}`;
+  note(status === "success" ? "dim" : status === "fail" ? "red" : "yellow", summary);
+  if (resumeWith !== undefined) note("bold", `To go on: attractor resume ${session.id} ${resumeWith}`.trimEnd());
+}

@@ -1,0 +1,56 @@
+import { describeToolCall, type SessionEvent } from "@attractor/agent";
+import { harmlessLine, harmlessOutput } from "../terminal/harmless.js";
+import { painterFor, type Style } from "../terminal/paint.js";
+
+const MAX_DETAIL_LENGTH = 200;
+
+/** Writes a line of progress on stderr. */
+export function note(style: Style, text: string): void {
+  process.stderr.write(`${painterFor(process.stderr)(style, harmlessOutput(text))}\n`);
+}
+
+/** Tells on stderr what a session does. The last reply is left out: it is the result, and goes to stdout. */
+export function progressView(): { show(event: SessionEvent): void; flush(): void } {
+  let heldText = "";
+  const flush = (): void => {
+    if (heldText) process.stderr.write(`${harmlessOutput(heldText)}\n`);
+    heldText = "";
+  };
+  return {
+    flush,
+    show(event) {
+      if (event.type === "assistant_text_end" && !event.spawnedBy) heldText = event.text.trim();
+      else if (event.type === "tool_call_start" && !event.spawnedBy) flush();
+      const line = lineFor(event);
+      const speaker = event.spawnedBy ? `[${event.sessionId.slice(event.spawnedBy.length + 1)}] ` : "";
+      if (line) note(line.style, `${speaker}${line.text}`);
+    },
+  };
+}
+
+function lineFor(event: SessionEvent): { style: Style; text: string } | undefined {
+  switch (event.type) {
+    case "session_start":
+      return event.spawnedBy ? undefined : { style: "dim", text: `Session ${event.sessionId}, on ${event.model}` };
+    case "tool_call_start":
+      return { style: "cyan", text: `> ${describeToolCall(event.name, event.arguments)}` };
+    case "tool_call_end":
+      return event.isError ? { style: "red", text: `  ${gistOf(event.output)}` } : undefined;
+    case "retrying":
+      return { style: "yellow", text: `${event.reason} Trying again in ${Math.ceil(event.delayMs / 1000)} s.` };
+    case "loop_detection":
+      return { style: "yellow", text: "The agent is repeating itself, and was told so." };
+    case "compaction_start":
+      return { style: "dim", text: `Summarising the conversation, which is about ${event.tokens} tokens.` };
+    case "warning":
+      return { style: "yellow", text: `warning: ${event.message}` };
+    default:
+      return undefined;
+  }
+}
+
+/** A command's output ends with how it went, in brackets; any other error begins with it. */
+function gistOf(output: string): string {
+  const gist = harmlessLine(output.endsWith("]") ? output.slice(output.lastIndexOf("\n[") + 1) : output.slice(0, 1000));
+  return gist.length > MAX_DETAIL_LENGTH ? `${gist.slice(0, MAX_DETAIL_LENGTH).toWellFormed()}…` : gist;
+}

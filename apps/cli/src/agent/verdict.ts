@@ -1,0 +1,49 @@
+import type { TurnResult, UntilResult } from "@attractor/agent";
+import { ExitStatus } from "../exit-status.js";
+
+/** How a headless session came out, and what to type next. */
+export interface Verdict {
+  readonly status: "success" | "fail" | "paused" | "interrupted";
+  readonly reason?: string;
+  /** What follows `attractor resume ID` in the command that goes on. Absent after a success. */
+  readonly resumeWith?: string;
+}
+
+export const exitStatusOf: Readonly<Record<Verdict["status"], number>> = {
+  success: ExitStatus.success,
+  fail: ExitStatus.failed,
+  paused: ExitStatus.paused,
+  interrupted: ExitStatus.interrupted,
+};
+
+const FLAG_FOR_CAUSE = {
+  max_cost: "--max-cost USD",
+  max_tokens_total: "--max-tokens-total N",
+  approval: "--permissions MODE",
+};
+
+export function verdictOnGoal({ status, iterations, turn }: UntilResult): Verdict {
+  if (status === "met") return { status: "success" };
+  if (status === "stopped") return verdictOnTurn(turn);
+  const reason = `The goal was not met in ${iterations} iteration${iterations === 1 ? "" : "s"}.`;
+  return { status: "fail", reason, resumeWith: `--max-iterations ${iterations * 2}` };
+}
+
+export function verdictOnTurn(turn: TurnResult): Verdict {
+  switch (turn.status) {
+    case "completed":
+      return { status: "success" };
+    case "truncated":
+      return { status: "fail", reason: "The last reply was cut off by the output limit.", resumeWith: '-p "Go on."' };
+    case "refused":
+      return { status: "fail", reason: "The model refused.", resumeWith: "-p PROMPT" };
+    case "turn_limit":
+      return { status: "fail", reason: "The turn limit was reached.", resumeWith: '--max-turns N -p "Go on."' };
+    case "error":
+      return { status: "fail", reason: turn.error.message, resumeWith: "" };
+    case "paused":
+      return { status: "paused", reason: turn.reason, resumeWith: FLAG_FOR_CAUSE[turn.cause] };
+    case "interrupted":
+      return { status: "interrupted", resumeWith: "" };
+  }
+}

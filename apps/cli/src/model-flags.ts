@@ -1,0 +1,31 @@
+import { type PermissionMode, permissionModes } from "@attractor/agent";
+import { type Command, Option } from "commander";
+import { collect, parseCount, parseDollars, parseText } from "./flag-values.js";
+
+export const sandboxKinds = ["auto", "os", "docker", "off"] as const;
+
+/** The flags that govern models. None has a default, so that `resume` can tell which were given again. */
+export interface ModelFlags {
+  readonly model?: string;
+  readonly provider?: string;
+  readonly permissions?: PermissionMode;
+  readonly allow?: readonly string[];
+  readonly deny?: readonly string[];
+  readonly sandbox?: (typeof sandboxKinds)[number];
+  readonly allowNetwork?: boolean;
+  readonly maxCost?: number;
+  readonly maxTokensTotal?: number;
+}
+
+export function addModelFlags(command: Command): Command {
+  return command
+    .option("--model <id>", "the model, by id or alias", parseText)
+    .option("--provider <name>", "who serves the model, if its id does not say", parseText)
+    .addOption(new Option("--permissions <mode>", "what a model may do without asking").choices(permissionModes))
+    .option("--allow <rule>", "let calls such as 'shell(npm test)' run without asking (repeatable)", collect)
+    .option("--deny <rule>", "never run calls such as 'read(.env)' (repeatable)", collect)
+    .addOption(new Option("--sandbox <kind>", "where a model's commands run").choices(sandboxKinds))
+    .option("--allow-network", "let sandboxed commands reach the network")
+    .option("--max-cost <usd>", "pause when this much is spent (default: 25)", parseDollars)
+    .option("--max-tokens-total <count>", "pause when this many tokens are used", parseCount);
+}

@@ -1,0 +1,54 @@
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { TurnResult } from "../session/turn-result.js";
+import { truncateOutput } from "../tools/truncation.js";
+
+/** What shows that a task is done. */
+export interface Goal {
+  /** A bash command that exits with 0. */
+  readonly command?: string;
+  /** How long the command may take. Default: an hour. */
+  readonly commandTimeoutMs?: number;
+  /** Text with which the model begins or ends a line of its last reply. */
+  readonly marker?: string;
+}
+
+/** Whether a goal holds. `exitCode` and `output`, which is shortened, are the command's, if it ran. */
+export interface GoalCheck {
+  readonly met: boolean;
+  readonly exitCode?: number;
+  readonly output?: string;
+}
+
+const COMMAND_TIMEOUT_MS = 3_600_000;
+const MAX_STREAM_CHARACTERS = 4000;
+
+export function describeGoal({ command, marker }: Goal): string {
+  const ways = [
+    command && `When you stop, this check is run, and it must pass without being weakened:\n${command}`,
+    marker && `When the task is completely done, and not before, end your reply with this line:\n${marker}`,
+  ];
+  return ways.filter(Boolean).join("\n\n");
+}
+
+export async function checkGoal(
+  { command, marker, commandTimeoutMs: timeoutMs = COMMAND_TIMEOUT_MS }: Goal,
+  turn: TurnResult,
+  environment: ExecutionEnvironment,
+  signal: AbortSignal | undefined,
+): Promise<GoalCheck> {
+  if (marker?.trim() && turn.status === "completed" && says(turn.text, marker.trim())) return { met: true };
+  if (!command?.trim()) return { met: false };
+  const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(command, { timeoutMs, signal });
+  const streams = [stdout, stderr].map((text) => truncateOutput(text.trim(), MAX_STREAM_CHARACTERS, "tail"));
+  const output = [...streams, timedOut && `[It timed out after ${timeoutMs} ms.]`].filter(Boolean).join("\n");
+  return { met: exitCode === 0 && !timedOut, exitCode, output };
+}
+
+/** "I will say DONE when the tests pass" and "not DONE" do not say it. */
+function says(reply: string, marker: string): boolean {
+  const literal = marker.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const decoration = "[^\\p{L}\\p{N}\\n]*";
+  const atStart = `^${decoration}${literal}(?![\\p{L}\\p{N}_])`;
+  const atEnd = `${literal}(?<!(?:[\\p{L}\\p{N}_]|(?:[Nn]ot|NOT|n['’]t|yet|say|saying)${decoration})${literal})${decoration}$`;
+  return new RegExp(`${atStart}|${atEnd}`, "mu").test(reply);
+}
