@@ -10,6 +10,7 @@ const REFUSALS = new Set([
   "InvalidPipelineError",
   "ConfigurationError",
   "StoreError",
+  "UnknownSessionError",
 ]);
 
 /** Prints an error that ended a command, and gives the exit status for it. */

@@ -11,7 +11,8 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
   const { id, parentId, summary } = findSession(store, idOrPrefix);
   const { prompt: promptFlag, json, ...given } = flags;
   if (parentId !== undefined) throw new UsageError(`${id} is a part of ${parentId}. Resume that instead.`);
-  if (summary.status === "new" && promptFlag === undefined) throw new UsageError(`${id} has had no input. Add -p PROMPT.`);
+  if (summary.status === "new" && promptFlag === undefined)
+    throw new UsageError(`${id} has had no input. Add -p PROMPT.`);
 
   const stored = summary.metadata?.flags;
   const earlier: KeptFlags = typeof stored === "object" ? { ...stored } : {};

@@ -19,9 +19,9 @@ export async function runHeadless(session: Session, flags: SessionFlags): Promis
   });
   const onCheck = (check: GoalCheck, iteration: number): void => {
     const stamp = { sessionId: session.id, timestamp: Date.now() };
-    if (flags.json) return printJson({ type: "until_check", iteration, ...check, ...stamp });
     if (!check.met) progress.flush();
-    note(check.met ? "green" : "yellow", `Iteration ${iteration}: ${describeCheck(check)}.`);
+    if (flags.json) printJson({ type: "until_check", iteration, ...check, ...stamp });
+    else note(check.met ? "green" : "yellow", `Iteration ${iteration}: ${describeCheck(check)}.`);
   };
 
   const interruption = watchInterruption();

@@ -16,11 +16,17 @@ export function define(command: Command): void {
     .action(agent);
 }
 
-async function agent({ prompt: promptFlag, json, cwd = ".", ...flags }: SessionFlags & { cwd?: string }): Promise<void> {
+async function agent({
+  prompt: promptFlag,
+  json,
+  cwd = ".",
+  ...flags
+}: SessionFlags & { cwd?: string }): Promise<void> {
   const { model, maxIterations, until, untilMarker } = flags;
   if (promptFlag === undefined) throw new UsageError('Say what to do: attractor agent -p "Fix the failing test".');
   if (model === undefined) throw new UsageError("Name a model with --model, such as --model sonnet.");
-  if (maxIterations && !until && !untilMarker) throw new UsageError("--max-iterations needs --until or --until-marker.");
+  if (maxIterations && !until && !untilMarker)
+    throw new UsageError("--max-iterations needs --until or --until-marker.");
 
   const prompt = await readPrompt(promptFlag);
   const store = await Store.open(attractorHome());

@@ -2,7 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import * as z from "zod";
-import { version } from "../../package.json" with { type: "json" };
+import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../environment/system-error.js";
 import type { McpConnection, McpConnectOptions, McpHttpServer, McpStdioServer } from "./mcp-servers.js";
 import { ProcessTransport } from "./process-transport.js";
@@ -19,7 +19,7 @@ export async function connectServer(
   server: McpStdioServer | McpHttpServer,
   { workingDirectory, signal }: McpConnectOptions,
 ): Promise<McpConnection> {
-  const client = new Client({ name: "attractor", version });
+  const client = new Client({ name: "attractor", version: manifest.version });
   const { startTimeoutMs = START_TIMEOUT_MS, callTimeoutMs = CALL_TIMEOUT_MS } = server;
   let child: ProcessTransport | undefined;
   // The client forgets a transport that closed by itself, but the server's children may still be there.

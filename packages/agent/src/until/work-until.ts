@@ -32,13 +32,16 @@ const NUDGE =
 /** Keeps a session working until a command passes or a marker is said. Its count survives a restart. */
 export async function workUntil(session: Session, options: UntilOptions): Promise<UntilResult> {
   const { prompt, maxIterations = MAX_ITERATIONS, environment = session.environment, signal } = options;
-  if (!options.command?.trim() && !options.marker?.trim()) throw new TypeError("workUntil needs a command or a marker.");
+  if (!options.command?.trim() && !options.marker?.trim())
+    throw new TypeError("workUntil needs a command or a marker.");
   if (!(maxIterations >= 1)) throw new RangeError(`maxIterations must be at least 1, not ${maxIterations}.`);
 
   const { task, iterations: begun } = positionIn(session, prompt === undefined);
   const submit = (text: string, iteration: number): Promise<TurnResult> =>
     session.submit(text, { signal, key: `until:${task}:${iteration}` });
-  let turn = await (prompt === undefined ? session.resume({ signal }) : submit(`${prompt}\n\n${describeGoal(options)}`, 1));
+  let turn = await (prompt === undefined
+    ? session.resume({ signal })
+    : submit(`${prompt}\n\n${describeGoal(options)}`, 1));
   let previous: { text: string; check: GoalCheck } | undefined;
 
   for (let iterations = begun; ; iterations++) {
