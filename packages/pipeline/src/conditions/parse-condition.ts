@@ -31,6 +31,9 @@ function normalize(condition: Condition, fail: ParserOptions["fail"]): Condition
       if (value === "" && (key === "outcome" || operator === "contains")) {
         fail(`there is no value after \`${operator}\``, "Give a value, as in outcome=success.", 0);
       }
+      if (key === "outcome" && /,|\s(or|and)\s/i.test(value)) {
+        fail(`\`${value}\` is not an outcome`, "Test each on its own: outcome=fail || outcome=retry.", 0);
+      }
       return { type: "compare", key, operator, value: key === "outcome" ? normalizeOutcomeWord(value) : value };
     }
   }

@@ -18,7 +18,7 @@ interface Scope {
 
 interface NodeDraft {
   readonly attributes: AttributeSet;
-  readonly classes: string[];
+  classes?: readonly string[];
   position: Position;
   declared: boolean;
 }
@@ -63,7 +63,7 @@ class GraphBuilder {
     const written = readAssignments(attributes, "node", this.lines);
     for (const endpoint of endpoints) {
       for (const reference of this.#resolve(endpoint, scope, true)) {
-        const node = this.#mention(reference, scope);
+        const node = this.#nodes.get(reference.id) ?? this.#mention(reference, scope);
         if (endpoint.type === "nodes") this.#declare(node, reference, scope);
         assignAll(node.attributes, written);
         this.#checkSize(node.attributes);
@@ -120,7 +120,7 @@ class GraphBuilder {
     let node = this.#nodes.get(id);
     if (!node) {
       if (this.#nodes.size === LIMITS.nodes) throw tooMany(LIMITS.nodes, "nodes", offset);
-      node = { attributes: new Map(scope.node), classes: [], position: this.lines.positionAt(offset), declared: false };
+      node = { attributes: new Map(scope.node), position: this.lines.positionAt(offset), declared: false };
       this.#nodes.set(id, node);
     }
     return node;
@@ -130,7 +130,10 @@ class GraphBuilder {
   #finishSubgraph({ name, graph, members, children }: Scope, outerClasses: readonly string[]): Subgraph {
     const derived = classFromLabel(graph.get("label")?.value ?? "");
     const classes = derived ? [...outerClasses, derived] : outerClasses;
-    for (const id of members.keys()) this.#nodes.get(id)?.classes.push(...classes);
+    for (const id of members.keys()) {
+      const node = this.#nodes.get(id);
+      if (node) node.classes = node.classes ? [...new Set([...node.classes, ...classes])] : classes;
+    }
     const subgraphs = children.map((child) => this.#finishSubgraph(child, classes));
     return { name, ...toElement(graph), nodes: [...members.keys()], subgraphs };
   }

@@ -12,7 +12,7 @@ export interface DrawOptions {
   readonly run?: RunMarks;
 }
 
-const FONT = { fontname: "Helvetica,Arial,sans-serif" };
+const FONT = { fontname: "Helvetica" };
 const NODE = { ...FONT, fontsize: "12", style: "filled", fillcolor: "#f8fafc", color: "#475569" };
 const EDGE = { ...FONT, fontsize: "10", color: "#475569", fontcolor: "#334155" };
 const UNVISITED = { color: "#cbd5e1", fontcolor: "#64748b" };

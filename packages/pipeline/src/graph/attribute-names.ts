@@ -1,4 +1,5 @@
 import { dialects, inertAttributes, translate } from "./dialects.js";
+import type { GraphElement } from "./graph.js";
 
 export type AttributeScope = "graph" | "node" | "edge";
 
@@ -40,6 +41,12 @@ export function canonicalAttributeName(scope: AttributeScope, name: string): str
   const ours = translate(SPELLINGS[scope], name.replaceAll("-", "_"));
   if (ours.startsWith(VARIABLE_PREFIX)) return VARIABLE_PREFIX + name.slice(VARIABLE_PREFIX.length);
   return attributeNames[scope].has(ours) || styleAttributes.has(ours) || inertAttributes.has(ours) ? ours : name;
+}
+
+/** Adds our spelling of each attribute that an element has only in another. */
+export function withOurSpellings<T extends GraphElement>(scope: AttributeScope, element: T): T {
+  const ours = Object.entries(element.attributes).map(([name, value]) => [canonicalAttributeName(scope, name), value]);
+  return { ...element, attributes: { ...Object.fromEntries(ours), ...element.attributes } };
 }
 
 /** Whether a run or Graphviz knows the attribute, or it is known to change nothing. */

@@ -131,6 +131,11 @@ export const unsupportedAttributes: Spellings = {
   stall_timeout: "No idle timer ends a run. Use timeout on a node, or max_duration.",
 };
 
+const DRAW_THE_LOOP = "Draw the loop as an edge back with a condition, and bound it with max_visits.";
+
+/** Other runners' types that have no handler here, each with what to use. */
+export const unsupportedTypes: Spellings = { "loop.begin": DRAW_THE_LOOP, "loop.end": DRAW_THE_LOOP };
+
 /** Other names for the fields of a status file, each with ours. */
 export const statusFieldAliases: Spellings = dialects.statusFields;
 

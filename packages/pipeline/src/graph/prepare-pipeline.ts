@@ -4,6 +4,7 @@ import { type Diagnostic, InvalidPipelineError } from "../lint/diagnostic.js";
 import type { LintContext, LintRule, Purpose, RuleFinding } from "../lint/lint-rule.js";
 import { locateFindings } from "../lint/locate.js";
 import { applyStylesheet } from "../stylesheet/apply-stylesheet.js";
+import { withOurSpellings } from "./attribute-names.js";
 import { inlineFiles } from "./file-references.js";
 import { type Graph, own, type Transform } from "./graph.js";
 import type { Pipeline, PipelineSource } from "./pipeline.js";
@@ -35,7 +36,7 @@ export function preparePipeline(input: PipelineSource | string, options: Prepare
 
   const { transforms = [], rules = [], handlerTypes = [], purpose = "validate" } = options;
   const styled = applyStylesheet(inlineFiles(parsed.graph, source.files));
-  const graph = transforms.reduce((current, transform) => transform.apply(current), styled);
+  const graph = transforms.reduce(applyTransform, styled);
   const { pipeline, findings } = readPipeline(graph, options);
   const stages = graph.nodes.flatMap((node) => {
     const stage = pipeline.nodes.get(node.id);
@@ -59,6 +60,15 @@ export function validateOrThrow(source: PipelineSource | string, options?: Prepa
   return prepared.pipeline;
 }
 
+function applyTransform(before: Graph, transform: Transform): Graph {
+  const graph = transform.apply(before);
+  return {
+    ...withOurSpellings("graph", graph),
+    nodes: graph.nodes.map((node) => withOurSpellings("node", node)),
+    edges: graph.edges.map((edge) => withOurSpellings("edge", edge)),
+  };
+}
+
 function* applyRules(rules: readonly LintRule[], graph: Graph, context: LintContext): Generator<RuleFinding> {
   for (const rule of rules) {
     for (const finding of rule.apply(graph, context)) yield { ...finding, rule: rule.name };
@@ -77,8 +87,10 @@ function checkChildren(pipeline: Pipeline, source: PipelineSource, options: Prep
       entries.filter(([name]) => Object.hasOwn(manager.childVariables, name)),
     );
   }
-  return [...given].flatMap(([child, entries]) => {
+  const diagnostics = [...given].flatMap(([child, entries]) => {
     const variables = { ...pipeline.variables, ...Object.fromEntries(entries) };
-    return preparePipeline(child, { ...options, goal: undefined, variables }).diagnostics;
+    return preparePipeline(child, { ...options, goal: undefined, defaultGoal: pipeline.goal, variables }).diagnostics;
   });
+  // Two children may have a child in common.
+  return [...new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
 }

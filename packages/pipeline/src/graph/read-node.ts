@@ -15,6 +15,8 @@ import type {
 } from "./pipeline.js";
 import { retryPolicies, retryPolicyNames } from "./retry-policies.js";
 
+const REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
 const GATE: GateSettings = { mode: "choice" };
 const PARALLEL: ParallelSettings = { joinPolicy: "wait_all", maxParallel: 4, workspace: "shared" };
 const MANAGER: ManagerSettings = {
@@ -129,7 +131,7 @@ function readModelSettings(
   return {
     model: read.text("llm_model") ?? inherited.model,
     provider: provider ? (own(dialects.providers, provider) ?? provider) : inherited.provider,
-    reasoningEffort: read.text("reasoning_effort")?.toLowerCase() ?? inherited.reasoningEffort,
+    reasoningEffort: read.word("reasoning_effort", REASONING_EFFORTS) ?? inherited.reasoningEffort,
     maxTurns: read.count("max_turns", 0) || inherited.maxTurns,
     preToolHook: read.command("tool_hooks.pre") ?? inherited.preToolHook,
     postToolHook: read.command("tool_hooks.post") ?? inherited.postToolHook,

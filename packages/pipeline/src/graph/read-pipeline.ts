@@ -13,6 +13,8 @@ import { declaredVariables, lookUpVariable } from "./variables.js";
 export interface Inputs {
   /** Replaces the graph's goal. It is text, and no variable in it is expanded. */
   readonly goal?: string;
+  /** For a graph that has none, such as a child pipeline that shares its parent's. */
+  readonly defaultGoal?: string;
   readonly variables?: Readonly<Record<string, string>>;
   /** The types that have a custom handler. */
   readonly handlerTypes?: readonly string[];
@@ -42,7 +44,7 @@ export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline
   const writtenGoal = expandVariables(graph.attributes.goal ?? "", (name) => lookUpVariable(variables, name));
   const pipeline: Pipeline = {
     name: graph.name,
-    goal: inputs.goal ?? variables.get("goal") ?? writtenGoal,
+    goal: inputs.goal ?? variables.get("goal") ?? (writtenGoal || inputs.defaultGoal) ?? "",
     variables: Object.fromEntries(variables),
     start,
     nodes,

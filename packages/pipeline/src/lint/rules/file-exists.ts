@@ -6,9 +6,19 @@ import type { Finding, LintRule } from "../lint-rule.js";
 export const fileExists: LintRule = {
   name: "file_exists",
   *apply(graph, { stages, source }) {
-    yield* missingFiles(graph, fileAttributes.graph, source);
+    // What was read from a file is not a reference, whatever it starts with.
+    const contents = new Set(Object.values(source.files).map(referencedFile));
+
+    function* missingFiles({ attributes }: GraphElement, names: readonly string[]): Generator<Finding> {
+      for (const attribute of names) {
+        const file = referencedFile(attributes[attribute]);
+        if (file && !contents.has(file) && looksLikePath(file)) yield { ...unreadable(file, source), attribute };
+      }
+    }
+
+    yield* missingFiles(graph, fileAttributes.graph);
     for (const { node, stage } of stages) {
-      for (const finding of missingFiles(node, fileAttributes.node, source)) yield { ...finding, node };
+      for (const finding of missingFiles(node, fileAttributes.node)) yield { ...finding, node };
       if (stage.type !== "stack.manager_loop") continue;
 
       const attribute = "stack.child_dotfile";
@@ -23,13 +33,9 @@ export const fileExists: LintRule = {
   },
 };
 
-function* missingFiles(element: GraphElement, names: readonly string[], source: PipelineSource): Generator<Finding> {
-  for (const attribute of names) {
-    const file = referencedFile(element.attributes[attribute]);
-    // "@alice asked for this" is a sentence, but "@my prompts/plan.md" is a path.
-    const isPath = file !== undefined && (!/\s/.test(file) || /^[^/]{0,30}\/.*\.\w{1,4}$/.test(file));
-    if (isPath) yield { ...unreadable(file, source), attribute };
-  }
+/** "@alice asked for this" is a sentence, but "@my prompts/plan.md" is a path. */
+function looksLikePath(text: string): boolean {
+  return !/\s/.test(text) || /^[^/]{0,30}\/.*\.\w{1,4}$/.test(text);
 }
 
 function unreadable(file: string, source: PipelineSource): Finding {

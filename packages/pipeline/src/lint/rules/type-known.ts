@@ -1,3 +1,5 @@
+import { unsupportedTypes } from "../../graph/dialects.js";
+import { own } from "../../graph/graph.js";
 import { builtInTypes } from "../../graph/node-types.js";
 import type { LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
@@ -12,7 +14,9 @@ export const typeKnown: LintRule = {
       yield {
         severity: "unrunnable",
         message: `\`${node.id}\` has the type \`${stage.type}\`, which no handler runs.`,
-        fix: `${didYouMean(suggest(stage.type))}Register a handler for it, or use one of: ${known.join(", ")}.`,
+        fix:
+          own(unsupportedTypes, stage.type) ??
+          `${didYouMean(suggest(stage.type))}Register a handler for it, or use one of: ${known.join(", ")}.`,
         node,
         attribute: node.attributes.type ? "type" : "shape",
       };

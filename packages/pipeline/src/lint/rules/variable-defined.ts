@@ -6,6 +6,9 @@ import { createSuggester, didYouMean } from "../suggest.js";
 /** That a run will need an input is no fault of the file. */
 const MISSING_INPUT = { validate: "info", simulate: "warning", run: "error" } as const;
 
+/** `n=1` but not `ticket=$ticket`, `for f in`, `read line` and `$x = 1`. */
+const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r |while read )\w+|(?<=\$)\w+(?= = )/g;
+
 type Place = Pick<Finding, "node" | "attribute" | "at">;
 
 export const variableDefined: LintRule = {
@@ -68,7 +71,7 @@ function* usesOfVariables({ pipeline, stages, goalGiven }: LintContext): Generat
   for (const [text, place] of texts) {
     let assigned: Set<string> | undefined;
     const isAssigned = (name: string): boolean => {
-      assigned ??= new Set(text.match(/\b\w+(?==[^$])|(?<=\b(?:for|read|read -r) )\w+|(?<=\$)\w+(?= = )/g));
+      assigned ??= new Set(text.match(ASSIGNED));
       return assigned.has(name);
     };
     for (const reference of findVariableReferences(text)) {

@@ -1,0 +1,52 @@
+import { describe, expect, it } from "vitest";
+import { withEnds } from "../../test/check.js";
+import { drawPipeline } from "./draw-pipeline.js";
+import { toGraphviz } from "./to-graphviz.js";
+
+const textsOf = (svg) => Array.from(svg.matchAll(/<text[^>]*>([^<]*)</g), ([, text]) => text);
+
+describe("drawPipeline", () => {
+  it("draws a file that Graphviz itself would refuse, with its clusters, conditions and retry targets", async () => {
+    const svg = await drawPipeline(
+      withEnds(`subgraph cluster_x { label="Loop" run-it [timeout=15m, human.default_choice=x, retry_target=start] }
+        start -> run-it  run-it -> exit [condition="outcome=success"]`),
+    );
+    expect(textsOf(svg).sort()).toEqual(["Loop", "exit", "outcome=success", "retry", "run&#45;it", "start"]);
+  });
+
+  it("draws a pipeline that is not valid, and refuses one that cannot be parsed", async () => {
+    expect(textsOf(await drawPipeline("digraph { a -> b }"))).toEqual(["a", "b"]);
+    await expect(drawPipeline("digraph { a -> }")).rejects.toThrow(/1:16: error/);
+  });
+
+  it("gives a node the shape of its type", () => {
+    const dot = toGraphviz("digraph { START -> a -> b; a [type=wait.human, shape=box] b [shape=Note] }");
+    expect(dot.match(/shape="\w+"/g)).toEqual(['shape="Mdiamond"', 'shape="hexagon"', 'shape="note"']);
+  });
+
+  it("keeps an author's text as text", async () => {
+    const svg = await drawPipeline(String.raw`digraph "<g>" {
+      "<a>\\" [label="<script>&lt; \\G", URL="javascript:x()", image="a.png", fontname="x\" onload=\"x()", prompt="\"><b>"]
+      "<a>\\" -> b [color="red\" onclick=\"x()", label="${"\x01"}"] }`);
+    expect(svg).not.toMatch(/<script|<b>|<a>|javascript:|href|onload|onclick/);
+    expect(textsOf(svg)).toEqual(["&lt;script&gt;&amp;lt; \\G", "b", "\uFFFD"]);
+  });
+
+  it("shows what a run did in colour and in words", async () => {
+    const nodes = [
+      { id: "start", state: "success" },
+      { id: "a", state: "fail", visits: 3 },
+    ];
+    const svg = await drawPipeline(withEnds("start -> a -> exit"), {
+      run: { nodes, edges: [{ from: "start", to: "a" }] },
+    });
+    const classes = Array.from(svg.matchAll(/class="((?:node|edge)[^"]*)"/g), ([, names]) => names);
+    expect(classes.sort()).toEqual(["edge", "edge taken", "node fail", "node success", "node unvisited"]);
+    expect(textsOf(svg)).toContain("failed ×3");
+  });
+
+  it("refuses a graph that is too large to lay out", async () => {
+    const ids = Array.from({ length: 1001 }, (_, index) => `n${index}`);
+    await expect(drawPipeline(`digraph { ${ids.join(" ")} }`)).rejects.toThrow(/limit is 1000 nodes/);
+  });
+});

@@ -1,0 +1,77 @@
+import { describe, expect, it } from "vitest";
+import { decodeText } from "./decode-text.js";
+import { parseDuration } from "./duration.js";
+import { expandVariables } from "./expand-variables.js";
+import { acceleratorKey, normalizeLabel } from "./labels.js";
+
+describe("decodeText", () => {
+  const text = "café “x” €\nline\n";
+  const utf16 = (value) => Buffer.from(value, "utf16le");
+  const utf32 = (value) => Buffer.from(Uint32Array.from([...value], (character) => character.codePointAt(0)).buffer);
+
+  it.each([
+    ["UTF-8", Buffer.from(text)],
+    ["UTF-8 with a mark", Buffer.from(`\uFEFF${text}`)],
+    ["CRLF", Buffer.from(text.replaceAll("\n", "\r\n"))],
+    ["CR", Buffer.from(text.replaceAll("\n", "\r"))],
+    ["UTF-16LE", utf16(`\uFEFF${text}`)],
+    ["UTF-16BE", utf16(`\uFEFF${text}`).swap16()],
+    ["UTF-16LE without a mark", utf16(text)],
+    ["UTF-16BE without a mark", utf16(text).swap16()],
+    ["UTF-32LE", utf32(`\uFEFF${text}`)],
+    ["UTF-32BE", utf32(text).swap32()],
+    ["Windows-1252", Buffer.from("caf\xe9 \x93x\x94 \x80\nline\n", "latin1")],
+  ])("reads %s", (_name, bytes) => {
+    expect(decodeText(bytes)).toBe(text);
+  });
+
+  it("keeps the sound part of damaged UTF-8", () => {
+    expect(decodeText(Buffer.concat([Buffer.from("日本"), Buffer.of(0xff)]))).toBe("日本\uFFFD");
+  });
+});
+
+it.each([
+  ["250ms", 250],
+  ["300", 300_000],
+  [" 15M ", 900_000],
+  ["1h30m", 5_400_000],
+  ["1.5 hours", 5_400_000],
+  ["1d", 86_400_000],
+  ...["", "soon", "-1s", "5x", "1h30", "1.2.3"].map((text) => [text, undefined]),
+])("parseDuration(%j) is %s", (text, milliseconds) => {
+  expect(parseDuration(text)).toBe(milliseconds);
+});
+
+it.each([
+  ["[Y] Yes, deploy", "Y", "yes, deploy"],
+  ["n) No", "N", "no"],
+  ["R - Redo  it ", "R", "redo it"],
+  ["[10] Tenth", "10", "tenth"],
+  ["e-mail them", "E", "e-mail them"],
+  ["[A]", "A", "[a]"],
+])("the label %j has the key %s and is compared as %j", (label, key, normalized) => {
+  expect([acceleratorKey(label), normalizeLabel(label)]).toEqual([key, normalized]);
+});
+
+describe("expandVariables", () => {
+  const values = new Map(
+    Object.entries({
+      name: "N",
+      goal: "$name $&",
+      "context.tool.output": "T",
+      "context.a": "A",
+      "response.run-it": "R",
+    }),
+  );
+
+  it.each([
+    ["$name, $name_suffix, $names, $nameé", "N, $name_suffix, $names, $nameé"],
+    ["$goal", "$name $&"],
+    ["$name.md $context.a.b. $context.tool.output.", "N.md A.b. T."],
+    ["$\u007bname}_x $\u007bresponse.run-it}", "N_x R"],
+    ["$context.tool_stdout $\u007bctx.a} {{ inputs.name }}", "T A N"],
+    ["$$name $$ $$other $5 {{ other }}", "$name $$ $$other $5 {{ other }}"],
+  ])("expands %j", (text, expanded) => {
+    expect(expandVariables(text, (name) => values.get(name))).toBe(expanded);
+  });
+});
