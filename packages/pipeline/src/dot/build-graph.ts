@@ -18,7 +18,7 @@ interface Scope {
 
 interface NodeDraft {
   readonly attributes: AttributeSet;
-  classes?: readonly string[];
+  classes?: Set<string>;
   position: Position;
   declared: boolean;
 }
@@ -38,8 +38,10 @@ class GraphBuilder {
   build({ name, statements, offset }: DotFile): Graph {
     this.#addStatements(statements, this.#root);
     const subgraphs = this.#root.children.map((scope) => this.#finishSubgraph(scope, []));
-    const nodes = Array.from(this.#nodes, ([id, { attributes, classes, position, declared }]): GraphNode => {
-      return { id, ...toElement(attributes), position, implicit: !declared, subgraphClasses: classes };
+    const nodes = Array.from(this.#nodes, ([id, { attributes: set, classes, position, declared }]): GraphNode => {
+      const { attributes, attributePositions } = toElement(set);
+      const subgraphClasses = classes && [...classes];
+      return { id, attributes, attributePositions, position, implicit: !declared, subgraphClasses };
     });
     const position = this.lines.positionAt(offset);
     return { name, ...toElement(this.#root.graph), position, nodes, edges: this.#edges, subgraphs };
@@ -90,7 +92,7 @@ class GraphBuilder {
       for (const source of sources) {
         if (this.#edges.length + targets.length > LIMITS.edges) throw tooMany(LIMITS.edges, "edges", source.offset);
         const position = this.lines.positionAt(source.offset);
-        for (const target of targets) this.#edges.push({ from: source.id, to: target.id, ...shared, position });
+        for (const target of targets) this.#edges.push({ from: source.id, to: target.id, position, ...shared });
       }
       sources = targets;
     }
@@ -132,7 +134,9 @@ class GraphBuilder {
     const classes = derived ? [...outerClasses, derived] : outerClasses;
     for (const id of members.keys()) {
       const node = this.#nodes.get(id);
-      if (node) node.classes = node.classes ? [...new Set([...node.classes, ...classes])] : classes;
+      if (!node || classes.length === 0) continue;
+      node.classes ??= new Set();
+      for (const className of classes) node.classes.add(className);
     }
     const subgraphs = children.map((child) => this.#finishSubgraph(child, classes));
     return { name, ...toElement(graph), nodes: [...members.keys()], subgraphs };

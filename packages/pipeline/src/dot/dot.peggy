@@ -42,7 +42,8 @@
   }
 }
 
-File
+// A rule with a name in quotes does not track what else it expected, which is faster.
+File "pipeline"
   = _ at:Here Header _ name:(@Id _)? statements:(Block / MissingBlock) _ (";" _)* End
     { return { name: name ?? "", statements, offset: at }; }
 
@@ -166,7 +167,7 @@ Here
   = "" { return offset(); }
 
 _
-  = ([ \t\n\v\f\x1a\u00a0\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff]+ / "\\\n" / Comment)*
+  = ([ \t\n\v\f\x1a\u00a0\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff] / "\\\n" / &[/#] Comment)*
 
 Comment
   = ("//" / "#") [^\n]*

@@ -18,8 +18,9 @@ const FIDELITIES = ["full", "truncate", "compact", "summary:low", "summary:mediu
 export interface Reading {
   readonly variables: ReadonlyMap<string, string>;
   readonly findings: RuleFinding[];
-  /** By their text, since many edges have the same one. */
+  /** By their text, since a block of defaults gives many elements the same one. */
   readonly conditions: Map<string, Parsed<Condition>>;
+  readonly commands: Map<string, string>;
 }
 
 /** Reads one element's attributes as typed values. One that is empty is unset; one that is wrong is also reported. */
@@ -38,7 +39,10 @@ export class AttributeReader {
 
   command(name: string): string | undefined {
     const command = this.verbatim(name);
-    return command && useEnvironment(command, this.reading.variables);
+    if (command === undefined) return undefined;
+    const rewritten = this.reading.commands.get(command) ?? useEnvironment(command, this.reading.variables);
+    this.reading.commands.set(command, rewritten);
+    return rewritten;
   }
 
   text(name: string): string | undefined {

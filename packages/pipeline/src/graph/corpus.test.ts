@@ -61,7 +61,10 @@ describe.skipIf(!data)("pipelines written for other runners", () => {
   it("are rewritten as DOT that Graphviz reads", async () => {
     const viz = await (await import("@viz-js/viz")).instance();
     for (const { file, text } of readCorpus()) {
-      expect(viz.render(toGraphviz(text), { format: "canon" }), file).toMatchObject({ status: "success", errors: [] });
+      const { status, errors } = viz.render(toGraphviz(text), { format: "canon" });
+      // Without fonts, it has to estimate the width of some characters.
+      const complaints = errors.filter(({ message }) => !message.includes("width of non-ASCII"));
+      expect({ status, complaints }, file).toEqual({ status: "success", complaints: [] });
     }
   });
 });

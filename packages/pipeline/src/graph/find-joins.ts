@@ -5,6 +5,9 @@ import type { PipelineNode } from "./pipeline.js";
 /** How many more nodes are tried, once the branches have met, in case they also meet at a fan-in. */
 const FAN_IN_LOOKAHEAD = 200;
 
+/** How often searches may pass a node with nothing left to meet. Many fans may lead into one long stretch. */
+const MOST_LONE_PASSES = 8;
+
 /** A node, with the edges that something other than a failure takes. */
 interface Vertex {
   readonly node: PipelineNode;
@@ -13,6 +16,7 @@ interface Vertex {
   order: number;
   /** Whether it is the join of a parallel node. */
   isJoin: boolean;
+  lonePasses: number;
 }
 
 /** The join of each parallel node that has one: the nearest node that all of its branches reach. */
@@ -58,6 +62,7 @@ function findJoin(fan: Vertex, vertices: readonly Vertex[]): Vertex | undefined 
     queued.delete(vertex);
     if (allMeet && isFanIn(vertex) && !(vertex.isJoin && fan.next.length === 1)) return vertex;
     if (allMeet && (!meeting || meeting.node.type === "exit")) meeting = vertex;
+    if (!allMeet && queued.size === 0 && ++vertex.lonePasses > MOST_LONE_PASSES) break;
     // A lone branch meets itself at once, so it is followed further.
     if (!allMeet || fan.next.length === 1) for (const next of vertex.next) reach(next, branches);
     if (meeting) lookahead--;
@@ -74,7 +79,7 @@ function isFanIn({ node }: Vertex): boolean {
 /** Reverse postorder, without recursion. Of two siblings, the one that the file names first comes first. */
 function inFlowOrder(nodes: ReadonlyMap<string, PipelineNode>, start: string): Vertex[] {
   const byId = new Map<string, Vertex>();
-  for (const [id, node] of nodes) byId.set(id, { node, next: [], order: 0, isJoin: false });
+  for (const [id, node] of nodes) byId.set(id, { node, next: [], order: 0, isJoin: false, lonePasses: 0 });
   for (const vertex of byId.values()) {
     const plainFirst = forwardEdges(vertex.node).sort((a, b) => (a.condition ? 1 : 0) - (b.condition ? 1 : 0));
     vertex.next = plainFirst.flatMap(({ to }) => byId.get(to) ?? []);

@@ -3,6 +3,8 @@ import type { Condition } from "../conditions/condition.js";
 import { holdsForOutcome } from "../conditions/holds-for-outcome.js";
 import type { PipelineEdge, PipelineNode } from "./pipeline.js";
 
+const MOST_OUTCOMES_TRIED = 32;
+
 /** A node's edges, without those that only a failure takes: a test for one, or the "else" of a test for success. */
 export function forwardEdges({ type, edges }: PipelineNode): PipelineEdge[] {
   const plainIsElse = type !== "parallel" && edges.some(({ condition }) => condition && testsOnlySuccess(condition));
@@ -21,5 +23,8 @@ function needsFailure(condition: Condition): boolean {
     clause.type === "compare" && clause.key === "outcome" ? clause.value : [],
   );
   const otherOutcomes = new Set(["success", ...named.filter((word) => word !== "fail" && word !== "retry")]);
-  return [...otherOutcomes].every((outcome) => holdsForOutcome(condition, outcome) === false);
+  return (
+    otherOutcomes.size <= MOST_OUTCOMES_TRIED &&
+    [...otherOutcomes].every((outcome) => holdsForOutcome(condition, outcome) === false)
+  );
 }

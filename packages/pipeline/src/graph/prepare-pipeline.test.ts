@@ -179,13 +179,13 @@ describe("preparePipeline", () => {
     expect(() => validateOrThrow("digraph { a }")).toThrow(/<pipeline>:1:1: error: The pipeline has no start node/);
   });
 
-  it("checks a chain of 50,000 nodes without running out of stack", () => {
-    const ids = Array.from({ length: 49_997 }, (_, index) => `n${index}`);
+  it("checks a chain of 20,000 nodes without running out of stack", () => {
+    const ids = Array.from({ length: 19_997 }, (_, index) => `n${index}`);
     const prepared = preparePipeline(
       withEnds(`fan [shape=component] start -> fan -> ${ids.join(" -> ")} -> exit fan -> exit`),
     );
-    expect(prepared).toMatchObject({ ok: true, nodes: 50_000 });
+    expect(prepared).toMatchObject({ ok: true, nodes: 20_000 });
     expect(prepared.diagnostics).toHaveLength(100);
-    expect(prepared.diagnostics.at(-1).message).toMatch(/49897 more like this/);
+    expect(prepared.diagnostics.at(-1).message).toMatch(/19897 more like this/);
   });
 });

@@ -68,13 +68,15 @@ export function readNode(
 ): PipelineNode {
   const policyName = read.word("retry_policy", retryPolicyNames);
   const policy = policyName ? retryPolicies[policyName] : defaults;
+  const { command, timeoutMs } = variant === "wait" ? readWait(read) : readCommand(read);
   return {
     id: node.id,
     type,
     // `\N` is how Graphviz writes "the node's id".
     label: read.verbatim("label")?.replaceAll("\\N", () => node.id) ?? node.id,
     prompt: read.verbatim("prompt") ?? "",
-    ...(variant === "wait" ? readWait(read) : readCommand(read)),
+    command,
+    timeoutMs,
     edges,
     goalGate: read.boolean("goal_gate") ?? false,
     maxRetries: read.count("max_retries", 0) ?? policy.maxRetries,
@@ -87,12 +89,12 @@ export function readNode(
     protect: [...read.list("protect"), ...defaults.protect],
     outputKey: read.text("output_key")?.replace(/^context\./, ""),
     llm: {
-      ...readModelSettings(read, defaults.llm),
       tools: variant !== "prompt",
       fidelity: read.fidelity("fidelity") ?? defaults.llm.fidelity,
       threadId: read.text("thread_id"),
       defaultThreadId: defaults.llm.defaultThreadId ?? node.subgraphClasses?.at(-1),
       autoStatus: read.boolean("auto_status") ?? false,
+      ...readModelSettings(read, defaults.llm),
     },
     gate: type === "wait.human" ? readGate(read) : GATE,
     parallel: type === "parallel" ? readParallel(read) : PARALLEL,

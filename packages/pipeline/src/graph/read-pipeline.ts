@@ -23,7 +23,7 @@ export interface Inputs {
 /** Reads every attribute, once, into typed fields. A value that cannot be read is left unset and reported. */
 export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline; findings: RuleFinding[] } {
   const variables = resolveVariables(graph, inputs.variables ?? {});
-  const reading: Reading = { variables, findings: [], conditions: new Map() };
+  const reading: Reading = { variables, findings: [], conditions: new Map(), commands: new Map() };
   const read = new AttributeReader(graph, {}, reading);
 
   const edges = graph.edges.map((edge, index) => readEdge(edge, index, new AttributeReader(edge, { edge }, reading)));

@@ -6,6 +6,7 @@ export const toolCommand: LintRule = {
   name: "tool_command",
   *apply(graph, { pipeline, stages }) {
     const declared = new Set(declaredVariables(graph).map(({ name }) => name));
+    const checked = new Set<string>();
     for (const { node, stage } of stages) {
       if (stage.type !== "tool") continue;
       if (!stage.command) {
@@ -15,6 +16,8 @@ export const toolCommand: LintRule = {
           : 'Add tool_command="...".';
         yield { severity: "unrunnable", message, fix, node };
       }
+      if (checked.has(stage.command)) continue;
+      checked.add(stage.command);
       for (const { text, candidates } of foreignReferences(stage.command)) {
         const name = candidates[0]?.name.replace(/^context\./, "") ?? "";
         const isGiven = name === "goal" || Object.hasOwn(pipeline.variables, name);
