@@ -1,7 +1,7 @@
 export { getLatestModel, getModelInfo, listModels } from "./catalog/catalog.js";
 export { costOf } from "./catalog/cost.js";
 export type { ModelInfo, Prices } from "./catalog/model-info.js";
-export { Client, type ClientOptions } from "./client/client.js";
+export { Client, type ClientOptions, type FromEnvOptions } from "./client/client.js";
 export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";
 export * from "./errors/errors.js";
 export type {
@@ -45,6 +45,14 @@ export {
 export type { StreamEvent } from "./model/stream-event.js";
 export { addUsage, type Usage } from "./model/usage.js";
 export { AnthropicAdapter, type AnthropicOptions } from "./providers/anthropic/anthropic-adapter.js";
+export { GeminiAdapter } from "./providers/gemini/gemini-adapter.js";
 export { providerKeyVariables } from "./providers/known-providers.js";
+export { OllamaAdapter, type OllamaOptions } from "./providers/ollama/ollama-adapter.js";
+export { OpenAIAdapter, type OpenAIOptions } from "./providers/openai/openai-adapter.js";
+export {
+  OpenAICompatibleAdapter,
+  type OpenAICompatibleOptions,
+} from "./providers/openai-compatible/openai-compatible-adapter.js";
+export type { ChatQuirks, PresetName } from "./providers/openai-compatible/presets.js";
 export { type RetryPolicy, retry, retryDelayMs } from "./retry/retry.js";
 export type { AdapterTimeout, ConnectionOptions, ProxyOptions } from "./transport/connection-options.js";

@@ -77,3 +77,9 @@ export function systemWithFormat({ history, request: { responseFormat: format } 
 }
 
 export const nonEmpty = <T>(list: readonly T[] | undefined): T[] | undefined => (list?.length ? [...list] : undefined);
+
+/** For protocols that cannot say a tool choice: the tools that the model is left to choose from. */
+export function offeredTools({ tools, request: { toolChoice } }: Call): readonly ToolDefinition[] {
+  if (toolChoice?.mode === "none") return [];
+  return toolChoice?.mode === "named" ? tools.filter(({ name }) => name === toolChoice.toolName) : tools;
+}

@@ -1,5 +1,6 @@
 import { getModelInfo } from "../catalog/catalog.js";
-import { ConfigurationError, UnsupportedToolChoiceError } from "../errors/errors.js";
+import type { ModelInfo } from "../catalog/model-info.js";
+import { ConfigurationError } from "../errors/errors.js";
 import { prepareHistory } from "../history/prepare-history.js";
 import type { Media } from "../history/turns.js";
 import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
@@ -25,7 +26,7 @@ export interface Protocol {
   /** The form of a tool call id. */
   callIds?: RegExp;
   accepts(media: Media): boolean;
-  buildRequest(call: Call, signal: AbortSignal | undefined): WireRequest | Promise<WireRequest>;
+  buildRequest(call: Call): WireRequest;
   /** Server-sent events by default. */
   framing?: CreateFraming;
   createDecoder(reply: ReplyBuilder): Decoder;
@@ -79,14 +80,14 @@ export abstract class HttpAdapter implements ProviderAdapter {
     return asArray(data ?? models).map(asObject);
   }
 
-  async #prepare(request: Request): Promise<Call> {
+  protected async modelInfo(model: string, _signal?: AbortSignal): Promise<ModelInfo | undefined> {
+    return getModelInfo(model, this.name);
+  }
+
+  async #prepare(request: Request, signal: AbortSignal | undefined): Promise<Call> {
     checkRequest(request);
-    const { model, provider = this.name, tools = [], toolChoice, providerOptions = {} } = request;
-    if (toolChoice && !this.supportsToolChoice(toolChoice.mode, model)) {
-      const message = `${model} on ${provider} cannot be forced to call a tool. Use "auto", and ask in the prompt.`;
-      throw new UnsupportedToolChoiceError(message);
-    }
-    const info = getModelInfo(model, this.name);
+    const { model, provider = this.name, tools = [], providerOptions = {} } = request;
+    const info = await this.modelInfo(model, signal);
     const warnings: Warning[] = [];
     const { callIds = /^[\w-]{1,64}$/, accepts } = this.#protocol;
     const history = await prepareHistory(request.messages, {
@@ -103,9 +104,9 @@ export abstract class HttpAdapter implements ProviderAdapter {
   async *#batches(request: Request, signal: AbortSignal | undefined): Batches<StreamEvent> {
     const { connection } = this;
     const { buildRequest, createDecoder, framing: createFraming = sseFraming } = this.#protocol;
-    const call = await this.#prepare(request);
+    const call = await this.#prepare(request, signal);
     const { headers, ...options } = call.options;
-    const wire = await buildRequest({ ...call, options }, signal);
+    const wire = buildRequest({ ...call, options });
     const extra = Object.entries(asObject(headers)).map(([name, value]) => [name, String(value)]);
     const reply = new ReplyBuilder(call);
     const decoder = createDecoder(reply);

@@ -56,8 +56,10 @@ export async function* readReply(reading: Reading): Batches<StreamEvent> {
     const event = parseJson(payload);
     if (name === "error") throw new ReportedFailure(event ?? payload);
     if (isObject(event)) {
-      if (reportsFailure(event)) throw new ReportedFailure(event);
-      decoder.event(event);
+      const isFailure = reportsFailure(event);
+      // OpenRouter puts the usage in the same event as the error.
+      if (!isFailure || event.usage) decoder.event(event);
+      if (isFailure) throw new ReportedFailure(event);
     } else if (payload.trim() === "[DONE]") {
       sawDone = true;
     } else if (payload.startsWith("{")) {

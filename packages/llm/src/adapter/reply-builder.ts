@@ -125,9 +125,9 @@ export class ReplyBuilder {
   }
 
   #open<Piece extends Segment | ContentPart>(create: (id: string) => Piece): Piece {
-    this.start();
+    const { id } = this.start();
     this.endRunning();
-    const piece = create(String(this.#pieces.length));
+    const piece = create(`${id}:${this.#pieces.length}`);
     this.#pieces.push(piece);
     return piece;
   }

@@ -5,7 +5,7 @@ import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { CallOptions, ModelReference, Request } from "../model/request.js";
 import type { Response } from "../model/response.js";
 import type { StreamEvent } from "../model/stream-event.js";
-import { type Environment, providersFromEnv } from "../providers/providers-from-env.js";
+import { type ConnectionOverrides, type Environment, providersFromEnv } from "../providers/providers-from-env.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import { unfinishedStream } from "../streaming/fold-stream.js";
 import { type Handler, type Middleware, wrap } from "./middleware.js";
@@ -19,6 +19,12 @@ export interface ClientOptions {
   defaultProvider?: string;
   /** The first sees a request first, and its response last. */
   middleware?: readonly Middleware[];
+}
+
+/** What can be added to the environment's settings. `providers` are added to those found, or replace them. */
+export interface FromEnvOptions extends ClientOptions {
+  /** Timeouts, `fetch`, `maxConcurrency` and so on, for every provider or as a function of its name. */
+  connection?: ConnectionOverrides;
 }
 
 /** Routes requests to providers, through middleware. It never retries, and keeps nothing between requests. */
@@ -48,8 +54,8 @@ export class Client {
   }
 
   /** A client for each provider that has a key in `env`, and for the local servers, which need none. */
-  static fromEnv(env: Environment = process.env, options: ClientOptions = {}): Client {
-    const { providers, first } = providersFromEnv(env);
+  static fromEnv(env: Environment = process.env, options: FromEnvOptions = {}): Client {
+    const { providers, first } = providersFromEnv(env, options.connection);
     const client = new Client({ ...options, providers: { ...providers, ...options.providers } });
     client.#routes.defaultProvider ??= first;
     return client;

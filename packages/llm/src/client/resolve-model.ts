@@ -20,8 +20,11 @@ const FAMILIES: [RegExp, string][] = [
   [/^grok-/, "xai"],
 ];
 
-function homeOf(model: string, { providers }: Routes): string | undefined {
-  const available = providers.find((provider) => getModelInfo(model, provider));
+function homeOf(model: string, { providers, defaultIsChosen }: Routes): string | undefined {
+  const isRouted = !defaultIsChosen && /^(?!models\/)[\w-]+\//.test(model);
+  const available =
+    providers.find((provider) => getModelInfo(model, provider)) ??
+    providers.find((provider) => isRouted && provider === "openrouter");
   return available ?? getModelInfo(model)?.provider ?? FAMILIES.find(([pattern]) => pattern.test(model))?.[1];
 }
 

@@ -2,8 +2,7 @@ import type { ContentPart } from "../model/content.js";
 import type { Response } from "../model/response.js";
 import { finishEvent, type StreamEvent } from "../model/stream-event.js";
 
-function partEvents(part: ContentPart, index: number): StreamEvent[] {
-  const id = String(index);
+function partEvents(part: ContentPart, id: string): StreamEvent[] {
   switch (part.kind) {
     case "text":
       return [
@@ -35,5 +34,9 @@ function partEvents(part: ContentPart, index: number): StreamEvent[] {
 export function responseEvents(response: Response): StreamEvent[] {
   const { id, provider, model, warnings, message } = response;
   const start: StreamEvent = { type: "stream_start", id, provider, model, warnings };
-  return [start, ...message.content.flatMap(partEvents), finishEvent(response)];
+  return [
+    start,
+    ...message.content.flatMap((part, index) => partEvents(part, `${id}:${index}`)),
+    finishEvent(response),
+  ];
 }

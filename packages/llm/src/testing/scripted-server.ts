@@ -6,7 +6,11 @@ import { asObject, type JsonObject, parseJson } from "../model/json.js";
 import { Message } from "../model/message.js";
 import type { Request } from "../model/request.js";
 import { anthropic } from "./dialects/anthropic.js";
+import { chat } from "./dialects/chat.js";
 import type { Dialect } from "./dialects/dialect.js";
+import { gemini } from "./dialects/gemini.js";
+import { ollama } from "./dialects/ollama.js";
+import { responses } from "./dialects/responses.js";
 import { type PlannedReply, planReply, type Script, type ScriptedFailure } from "./script.js";
 
 /** A request as the server got it. Its model, text, tool calls, results and tools are read back into the unified form. */
@@ -26,7 +30,7 @@ export interface ScriptedServer {
   close(): Promise<void>;
 }
 
-const DIALECTS: Dialect[] = [anthropic];
+const DIALECTS: Dialect[] = [anthropic, responses, gemini, chat, ollama];
 const KEY = "dummy-key-for-tests";
 
 /** An error that no provider could send, such as a `NetworkError`, is acted out by dropping the connection. */
@@ -90,6 +94,13 @@ export async function startScriptedServer(script: Script): Promise<ScriptedServe
     env: {
       ANTHROPIC_API_KEY: KEY,
       ANTHROPIC_BASE_URL: url,
+      OPENAI_API_KEY: KEY,
+      OPENAI_BASE_URL: `${url}/v1`,
+      GEMINI_API_KEY: KEY,
+      GEMINI_BASE_URL: url,
+      OPENAI_COMPATIBLE_API_KEY: KEY,
+      OPENAI_COMPATIBLE_BASE_URL: `${url}/v1`,
+      OLLAMA_HOST: url,
     },
     requests,
     close: () =>

@@ -3,7 +3,7 @@ import type { ToolChoice } from "../../model/request.js";
 import type { ConnectionOptions } from "../../transport/connection-options.js";
 import { buildRequest } from "./build-request.js";
 import { AnthropicDecoder } from "./decoder.js";
-import { traitsOf } from "./model-traits.js";
+import { takesToolChoice } from "./model-traits.js";
 
 /** How to reach Anthropic. The base URL is without `/v1`. */
 export interface AnthropicOptions extends ConnectionOptions {
@@ -32,6 +32,6 @@ export class AnthropicAdapter extends HttpAdapter {
   }
 
   override supportsToolChoice(mode: ToolChoice["mode"], model = ""): boolean {
-    return mode === "auto" || mode === "none" || traitsOf(model).forcedTool;
+    return takesToolChoice(model, mode);
   }
 }

@@ -1,12 +1,13 @@
 import { type Call, dropSettings, enforceable, nonEmpty, parametersOf, systemWithFormat } from "../../adapter/call.js";
 import { mergeOptions } from "../../adapter/merge-options.js";
+import { UnsupportedToolChoiceError } from "../../errors/errors.js";
 import { asArray, asObject, type JsonObject } from "../../model/json.js";
 import type { ToolChoice } from "../../model/request.js";
 import { ANTHROPIC_RULES } from "../../schema/strict-schema.js";
 import type { WireRequest } from "../../transport/connection.js";
 import { convertMessages } from "./convert-messages.js";
 import { markCache } from "./mark-cache.js";
-import { type Traits, traitsOf } from "./model-traits.js";
+import { type Traits, takesToolChoice, traitsOf } from "./model-traits.js";
 import { planThinking } from "./plan-thinking.js";
 
 const MAX_STRICT_TOOLS = 20;
@@ -30,7 +31,12 @@ function toolsOf(call: Call, traits: Traits): JsonObject[] {
   });
 }
 
-function toolChoiceOf(choice: ToolChoice): JsonObject {
+function toolChoiceOf(choice: ToolChoice, model: string): JsonObject {
+  if (!takesToolChoice(model, choice.mode)) {
+    throw new UnsupportedToolChoiceError(
+      `${model} cannot be forced to call a tool. Use "auto", and ask in the prompt.`,
+    );
+  }
   if (choice.mode === "named") return { type: "tool", name: choice.toolName };
   return { type: choice.mode === "required" ? "any" : choice.mode };
 }
@@ -72,7 +78,7 @@ export function buildRequest(call: Call, apiVersion: string): WireRequest {
     stream: true,
     system: system ? [{ type: "text", text: system }] : undefined,
     tools: nonEmpty(toolsOf(call, traits)),
-    tool_choice: request.toolChoice && call.tools.length > 0 ? toolChoiceOf(request.toolChoice) : undefined,
+    tool_choice: request.toolChoice && call.tools.length > 0 ? toolChoiceOf(request.toolChoice, model) : undefined,
     messages: convertMessages(call.history.turns),
     thinking,
     output_config: effort || schema ? { effort, format: schema && { type: "json_schema", schema } } : undefined,

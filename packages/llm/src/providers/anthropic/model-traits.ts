@@ -1,4 +1,4 @@
-import type { ReasoningEffort } from "../../model/request.js";
+import type { ReasoningEffort, ToolChoice } from "../../model/request.js";
 
 /** What a Claude model takes. Sending anything else is a 400. */
 export interface Traits {
@@ -52,4 +52,8 @@ export function traitsOf(model: string): Traits {
   const name = /claude-(.+?)([-@]\d{8}.*|-latest)?$/.exec(model)?.[1]?.replace(".", "-");
   if (name === undefined) return NOT_CLAUDE;
   return BY_NAME.find(([pattern]) => pattern.test(name))?.[1] ?? NEWEST;
+}
+
+export function takesToolChoice(model: string, mode: ToolChoice["mode"]): boolean {
+  return mode === "auto" || mode === "none" || traitsOf(model).forcedTool;
 }

@@ -51,3 +51,7 @@ export const toolOf = ({ name, description }: JsonObject, parameters: unknown): 
   description: String(description),
   parameters: asObject(parameters),
 });
+
+export const openAIErrorBody = ({ status, message, code }: ScriptedFailure): JsonObject => ({
+  error: { message, code: code ?? status },
+});

@@ -1,0 +1,69 @@
+import { type Call, EFFORTS, effortOf, nonEmpty, systemWithFormat, warn } from "../../adapter/call.js";
+import { mergeOptions } from "../../adapter/merge-options.js";
+import type { JsonObject, JsonSchema } from "../../model/json.js";
+import type { ToolChoice } from "../../model/request.js";
+import { toolSchema } from "../../schema/tool-schema.js";
+import { mapSchema } from "../../schema/walk-schema.js";
+import type { WireRequest } from "../../transport/connection.js";
+import { convertContents } from "./convert-contents.js";
+
+const BUDGETS = { none: 0, minimal: 512, low: 2048, medium: 8192, high: 16_384, xhigh: 24_576, max: 24_576 };
+const MODES = { auto: "AUTO", none: "NONE", required: "ANY", named: "ANY" };
+
+/** Gemini ignores `const`, and refuses ordinary keywords beside a `$ref`. */
+function fitSchema(schema: JsonSchema): JsonSchema {
+  return mapSchema(schema, ({ $schema, const: only, ...node }) => {
+    if (node.$ref) return Object.fromEntries(Object.entries(node).filter(([key]) => /^(\$|definitions$)/.test(key)));
+    return only === undefined ? node : { ...node, enum: [only] };
+  });
+}
+
+function thinkingOf(call: Call, isModern: boolean): JsonObject | undefined {
+  if (isModern) {
+    const level = effortOf(call, call.info?.reasoningEfforts ?? ["low", "medium", "high"]);
+    return level && { thinkingLevel: level.toUpperCase(), includeThoughts: true };
+  }
+  const effort = effortOf(call, call.model.includes("-pro") ? EFFORTS.slice(1) : EFFORTS);
+  return effort && { thinkingBudget: BUDGETS[effort], includeThoughts: effort !== "none" };
+}
+
+function toolConfigOf(choice: ToolChoice): JsonObject {
+  const allowedFunctionNames = choice.mode === "named" ? [choice.toolName] : undefined;
+  return { functionCallingConfig: { mode: MODES[choice.mode], allowedFunctionNames } };
+}
+
+export function buildRequest(call: Call): WireRequest {
+  const { request, tools } = call;
+  const { responseFormat: format, toolChoice } = request;
+  const model = call.model.replace(/^models\//, "");
+  const isModern = !/^gemini-[12]\./.test(model);
+  const wantsJson = format !== undefined && format.type !== "text";
+  const isNativeJson = wantsJson && (tools.length === 0 || (isModern && (toolChoice?.mode ?? "auto") === "auto"));
+  if (wantsJson && !isNativeJson) {
+    warn(call, "schema_not_enforced", `${model} cannot enforce a response format together with these tools.`);
+  }
+  const system = isNativeJson ? call.history.system : systemWithFormat(call);
+  const functionDeclarations = tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    parametersJsonSchema: fitSchema(toolSchema(parameters)),
+  }));
+
+  const body = {
+    systemInstruction: system ? { parts: [{ text: system }] } : undefined,
+    contents: convertContents(call.history.turns, isModern),
+    tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
+    toolConfig: toolChoice && tools.length > 0 ? toolConfigOf(toolChoice) : undefined,
+    generationConfig: {
+      temperature: request.temperature,
+      topP: request.topP,
+      maxOutputTokens: request.maxTokens,
+      stopSequences: nonEmpty(request.stopSequences),
+      thinkingConfig: thinkingOf(call, isModern),
+      responseMimeType: isNativeJson ? "application/json" : undefined,
+      responseJsonSchema: isNativeJson && format.type === "json_schema" ? fitSchema(format.jsonSchema) : undefined,
+    },
+  };
+  const path = `models/${encodeURIComponent(model)}:streamGenerateContent?alt=sse`;
+  return { path, body: mergeOptions(body, call.options) };
+}

@@ -1,0 +1,132 @@
+import { warn } from "../../adapter/call.js";
+import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
+import type { ReplyBuilder } from "../../adapter/reply-builder.js";
+import type { JsonObject } from "../../model/json.js";
+import type { FinishReason } from "../../model/response.js";
+import { createUsage } from "../../model/usage.js";
+
+type Part = {
+  text?: string;
+  thought?: boolean;
+  thoughtSignature?: string;
+  functionCall?: { id?: string; name: string; args?: JsonObject };
+  inlineData?: { mimeType: string; data: string };
+};
+
+type Counts = {
+  promptTokenCount?: number;
+  toolUsePromptTokenCount?: number;
+  candidatesTokenCount?: number;
+  thoughtsTokenCount?: number;
+  cachedContentTokenCount?: number;
+};
+
+type Chunk = {
+  responseId?: string;
+  modelVersion?: string;
+  candidates?: {
+    index?: number;
+    content?: { parts?: Part[] };
+    finishReason?: string;
+    finishMessage?: string;
+    groundingMetadata?: object;
+    urlContextMetadata?: object;
+    citationMetadata?: object;
+  }[];
+  promptFeedback?: { blockReason?: string };
+  usageMetadata?: Counts;
+};
+
+const FINISH_REASONS: [RegExp, FinishReason["reason"]][] = [
+  [/^STOP$/, "stop"],
+  [/^(MAX_TOKENS|CONTINUATION)$/, "length"],
+  [/^(SAFETY|RECITATION|BLOCKLIST|PROHIBITED_CONTENT|SPII|LANGUAGE|ESCALATION|IMAGE_\w+)$/, "content_filter"],
+  [/^(UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS|MISSING_THOUGHT_SIGNATURE|PUP_LIMITED_DISABLED)$/, "error"],
+];
+
+/** Reads generateContent's chunks. The protocol has no closing event, and an error can still follow a finish reason. */
+export class GeminiDecoder implements Decoder {
+  readonly #reply: ReplyBuilder;
+  #counts: Counts = {};
+
+  constructor(reply: ReplyBuilder) {
+    this.#reply = reply;
+  }
+
+  event(chunk: Chunk): void {
+    const reply = this.#reply;
+    const { candidates, usageMetadata, promptFeedback } = chunk;
+    if (!candidates && !usageMetadata && !promptFeedback) {
+      reply.passOn(chunk);
+      return;
+    }
+    reply.start(chunk.responseId, chunk.modelVersion);
+    reply.raw = chunk;
+    if (usageMetadata) this.#count(usageMetadata);
+    if (promptFeedback?.blockReason) reply.finishReason = { reason: "content_filter", raw: promptFeedback.blockReason };
+
+    const candidate = candidates?.find(({ index }) => !index);
+    if (!candidate) return;
+    for (const part of candidate.content?.parts ?? []) this.#add(part);
+    if (candidate.groundingMetadata ?? candidate.urlContextMetadata ?? candidate.citationMetadata) reply.passOn(chunk);
+    if (candidate.finishReason) this.#stop(candidate.finishReason, candidate.finishMessage);
+  }
+
+  whole(chunk: Chunk): void {
+    this.event(chunk);
+  }
+
+  end(): void {
+    this.#reply.isComplete = this.#reply.finishReason !== undefined;
+  }
+
+  #add(part: Part): void {
+    const reply = this.#reply;
+    const { text, functionCall, inlineData, thoughtSignature: signature } = part;
+    if (functionCall) {
+      const { id, name, args = {} } = functionCall;
+      const segment = reply.openCall(id, name);
+      segment.state = { signature, id: id === segment.head.id ? id : undefined };
+      segment.append(JSON.stringify(args));
+      segment.close();
+    } else if (text !== undefined) {
+      if (text === "" && !signature) return;
+      const segment = reply.running(part.thought ? "reasoning" : "text");
+      segment.append(text);
+      if (!signature) return;
+      segment.state = { signature };
+      reply.endRunning();
+    } else {
+      if (inlineData?.mimeType.startsWith("image/")) {
+        reply.add({ kind: "image", image: { data: inlineData.data, mediaType: inlineData.mimeType } });
+      }
+      if (Object.keys(part).some((key) => key !== "thought")) reply.add({ kind: "provider", raw: part });
+      reply.passOn(part);
+    }
+  }
+
+  #stop(raw: string, message: string | undefined): void {
+    // The model garbled its answer. That is no reply, and another try usually gives one.
+    if (raw.startsWith("MALFORMED_")) {
+      throw new ReportedFailure({
+        error: { code: raw, message: `the model's answer was malformed (${raw})` },
+        message,
+      });
+    }
+    const reason = FINISH_REASONS.find(([pattern]) => pattern.test(raw))?.[1] ?? "other";
+    this.#reply.finishReason = { reason, raw };
+    if (message && reason !== "stop") warn(this.#reply.call, "finish_message", message);
+  }
+
+  #count(latest: Counts): void {
+    const counts = { ...this.#counts, ...latest };
+    this.#counts = counts;
+    this.#reply.usage = createUsage({
+      inputTokens: (counts.promptTokenCount ?? 0) + (counts.toolUsePromptTokenCount ?? 0),
+      outputTokens: (counts.candidatesTokenCount ?? 0) + (counts.thoughtsTokenCount ?? 0),
+      reasoningTokens: counts.thoughtsTokenCount,
+      cacheReadTokens: counts.cachedContentTokenCount,
+      raw: counts,
+    });
+  }
+}

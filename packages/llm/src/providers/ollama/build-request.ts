@@ -1,0 +1,79 @@
+import { type Call, effortOf, nonEmpty, offeredTools, systemWithFormat, warn } from "../../adapter/call.js";
+import { mergeOptions } from "../../adapter/merge-options.js";
+import { answerText, type Turn, textOf } from "../../history/turns.js";
+import type { JsonObject, JsonSchema } from "../../model/json.js";
+import { toolSchema } from "../../schema/tool-schema.js";
+import { inlineRefs, mapSchema } from "../../schema/walk-schema.js";
+import type { WireRequest } from "../../transport/connection.js";
+
+function messagesOf(turn: Turn): JsonObject[] {
+  if (turn.role === "tool") {
+    return turn.answers.map((answer) => ({
+      role: "tool",
+      content: answerText(answer),
+      tool_name: answer.call.toolCall.name,
+      tool_call_id: answer.call.toolCall.id,
+      images: answer.image && [answer.image.base64],
+    }));
+  }
+  const content = textOf(turn.parts);
+  if (turn.role === "user") {
+    const images = turn.parts.flatMap((part) => (part.kind === "image" ? [part.base64] : []));
+    return [{ role: "user", content, images: nonEmpty(images) }];
+  }
+  const thinking = turn.parts.map((part) => (part.kind === "thinking" ? part.thinking.text : "")).join("");
+  const calls = turn.parts
+    .filter((part) => part.kind === "tool_call")
+    .map(({ toolCall: { id, name, arguments: input } }) => ({ id, function: { name, arguments: input } }));
+  return [{ role: "assistant", content, thinking: thinking || undefined, tool_calls: nonEmpty(calls) }];
+}
+
+/** Ollama silently loses `$ref`, `oneOf` and `const`, so they are said in words that it keeps. */
+function fitSchema(schema: JsonSchema): JsonSchema {
+  return mapSchema(inlineRefs(toolSchema(schema)).schema, ({ oneOf, const: only, ...node }) => ({
+    ...node,
+    anyOf: node.anyOf ?? oneOf,
+    enum: only === undefined ? node.enum : [only],
+  }));
+}
+
+/** Only gpt-oss has levels, and it cannot stop thinking. For other models thinking is on or off. */
+function thinkOf(call: Call): boolean | string | undefined {
+  if (call.model.includes("gpt-oss")) return effortOf(call, ["low", "medium", "high"]);
+  const effort = effortOf(call, undefined);
+  return effort && effort !== "none";
+}
+
+export function buildRequest(call: Call, contextWindow: number): WireRequest {
+  const { request, history } = call;
+  const { responseFormat: format, toolChoice } = request;
+  if (toolChoice?.mode === "required" || toolChoice?.mode === "named") {
+    warn(call, "unsupported_setting", "toolChoice was left out: Ollama cannot force a tool call.");
+  }
+  const tools = offeredTools(call).map(({ name, description, parameters }) => ({
+    type: "function",
+    function: { name, description, parameters: fitSchema(parameters) },
+  }));
+  // A format constrains the output but is not shown to the model. It would also rule out every tool call.
+  const system = systemWithFormat(call);
+  const constraint = format?.type === "json_schema" ? format.jsonSchema : format?.type === "json" ? "json" : undefined;
+  const body = {
+    model: call.model,
+    stream: true,
+    messages: [...(system ? [{ role: "system", content: system }] : []), ...history.turns.flatMap(messagesOf)],
+    tools: nonEmpty(tools),
+    format: tools.length === 0 ? constraint : undefined,
+    think: thinkOf(call),
+    // Left to itself, Ollama drops the start of a conversation that does not fit, and says nothing.
+    truncate: false,
+    shift: false,
+    options: {
+      num_ctx: contextWindow,
+      num_predict: request.maxTokens,
+      temperature: request.temperature,
+      top_p: request.topP,
+      stop: nonEmpty(request.stopSequences),
+    },
+  };
+  return { path: "api/chat", body: mergeOptions(body, call.options) };
+}

@@ -1,0 +1,157 @@
+import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
+import type { ReplyBuilder } from "../../adapter/reply-builder.js";
+import type { CallSegment, Segment } from "../../adapter/segments.js";
+import type { JsonObject } from "../../model/json.js";
+import type { FinishReason } from "../../model/response.js";
+import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
+import { type Counts, readUsage, statedCost } from "./read-usage.js";
+
+type CallFragment = {
+  index?: number;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: string | JsonObject | null };
+  extra_content?: JsonObject;
+};
+
+type Delta = {
+  content?: string | { text?: string; thinking?: { text?: string }[] }[] | null;
+  refusal?: string | null;
+  reasoning_content?: string | null;
+  reasoning?: string | null;
+  reasoning_details?: JsonObject[] | null;
+  tool_calls?: CallFragment[] | null;
+};
+
+type Choice = {
+  index?: number;
+  delta?: Delta;
+  message?: Delta;
+  finish_reason?: string | null;
+  usage?: Counts;
+  error?: object;
+};
+type Chunk = { id?: string; model?: string; choices?: Choice[]; usage?: Counts | null; x_groq?: { usage?: Counts } };
+
+const FINISH_REASONS: Record<string, FinishReason["reason"]> = {
+  stop: "stop",
+  eos: "stop",
+  end_turn: "stop",
+  length: "length",
+  model_length: "length",
+  tool_calls: "tool_calls",
+  function_call: "tool_calls",
+  content_filter: "content_filter",
+};
+
+/** Reads Chat Completions chunks, as many servers write them. */
+export class ChatDecoder implements Decoder {
+  readonly #reply: ReplyBuilder;
+  readonly #text: PrintedCallFilter;
+  /** Each call, under the id and the index that its fragments may use. Calls end only with the reply. */
+  readonly #calls = new Map<string | number | undefined, CallSegment>();
+  #lastCall: CallSegment | undefined;
+  #reasoning: Segment | undefined;
+  readonly #details: JsonObject[] = [];
+  #isRefusal = false;
+
+  constructor(reply: ReplyBuilder, recoversCalls: boolean) {
+    this.#reply = reply;
+    this.#text = new PrintedCallFilter(reply, recoversCalls);
+  }
+
+  event(chunk: Chunk): void {
+    const reply = this.#reply;
+    const choice = chunk.choices?.[0];
+    const counts = chunk.usage ?? chunk.x_groq?.usage ?? choice?.usage;
+    if (counts) {
+      reply.usage = readUsage(counts);
+      reply.statedCostUsd = statedCost(counts);
+    }
+    if (!choice || choice.index) {
+      if (!counts) reply.passOn(chunk);
+      return;
+    }
+    reply.start(chunk.id, chunk.model);
+    reply.raw = chunk;
+    const raw = choice.finish_reason;
+    if (choice.error || raw === "error" || raw === "insufficient_system_resource") {
+      throw new ReportedFailure({ error: choice.error ?? `the reply ended with "${raw}"` });
+    }
+    this.#add(choice.delta ?? choice.message ?? {});
+    if (raw) reply.finishReason = { reason: FINISH_REASONS[raw] ?? "other", raw };
+  }
+
+  whole(completion: Chunk): void {
+    this.event(completion);
+    if (this.#reply.hasStarted) this.#reply.finishReason ??= { reason: "stop" };
+  }
+
+  end(sawDone: boolean): void {
+    const reply = this.#reply;
+    if (sawDone && reply.hasStarted) reply.finishReason ??= { reason: "stop" };
+    if (this.#isRefusal && reply.finishReason) reply.finishReason = { reason: "content_filter", raw: "refusal" };
+    reply.isComplete = reply.finishReason !== undefined;
+    this.#text.end();
+    if (this.#details.length === 0) return;
+    (this.#reasoning ?? reply.openReasoning()).state = { details: this.#details };
+  }
+
+  #add(delta: Delta): void {
+    const { content, refusal } = delta;
+    if (delta.reasoning_content) this.#think(delta.reasoning_content, "reasoning_content");
+    else if (delta.reasoning) this.#think(delta.reasoning, "reasoning");
+    for (const detail of delta.reasoning_details ?? []) this.#mergeDetail(detail);
+
+    if (Array.isArray(content)) {
+      for (const { text, thinking = [] } of content) {
+        for (const thought of thinking) this.#think(thought.text, undefined);
+        this.#text.write(text);
+      }
+    } else {
+      this.#text.write(content);
+    }
+    if (refusal) {
+      this.#isRefusal = true;
+      this.#text.write(refusal);
+    }
+    for (const fragment of delta.tool_calls ?? []) this.#addFragment(fragment);
+  }
+
+  #think(text: string | undefined, field: string | undefined): void {
+    this.#reasoning = this.#reply.running("reasoning");
+    this.#reasoning.state ??= { field };
+    this.#reasoning.append(text);
+  }
+
+  /** OpenRouter streams its signed reasoning in pieces, which must go back joined. */
+  #mergeDetail(detail: JsonObject): void {
+    const last = this.#details.at(-1);
+    if (!last || last.type !== detail.type || last.index !== detail.index || detail.type === "reasoning.encrypted") {
+      this.#details.push({ ...detail });
+      return;
+    }
+    for (const [key, value] of Object.entries(detail)) {
+      last[key] =
+        key === "text" || key === "summary" ? `${last[key] ?? ""}${value ?? ""}` : value || last[key] || value;
+    }
+  }
+
+  /** An index can be missing or the same for every call, so a name with a new id starts a call whatever its index. */
+  #addFragment({ index, id, function: part, extra_content: extraContent }: CallFragment): void {
+    const byId = id ? this.#calls.get(id) : undefined;
+    const byIndex = this.#calls.get(index);
+    let call = byIndex && !byId ? byIndex : (byId ?? this.#lastCall);
+    const repeatsWholeCall = !id && call?.text.endsWith("}") && String(part?.arguments).startsWith("{");
+    if (!call || (part?.name && (!byIndex || (id && !byId) || repeatsWholeCall))) {
+      this.#text.flush();
+      call = this.#reply.openCall(id, part?.name ?? "");
+      this.#calls.set(index, call);
+      if (id) this.#calls.set(id, call);
+    }
+    this.#lastCall = call;
+    call.head.name ||= part?.name ?? "";
+    if (extraContent) call.state = { extraContent };
+    const input = part?.arguments;
+    call.append(typeof input === "object" && input !== null ? JSON.stringify(input) : input);
+  }
+}

@@ -1,0 +1,67 @@
+import { type Call, dropSettings, effortOf, enforceable, nonEmpty, parametersOf } from "../../adapter/call.js";
+import { mergeOptions } from "../../adapter/merge-options.js";
+import type { JsonObject } from "../../model/json.js";
+import type { ResponseFormat, ToolChoice } from "../../model/request.js";
+import { OPENAI_RULES } from "../../schema/strict-schema.js";
+import type { WireRequest } from "../../transport/connection.js";
+import { convertInput } from "./convert-input.js";
+
+const MIN_OUTPUT_TOKENS = 16;
+const MAX_CACHE_KEY_LENGTH = 64;
+
+/** JSON mode is refused unless the input itself mentions JSON. */
+const JSON_REMINDER = { type: "message", role: "developer", content: "Answer with one JSON object." };
+
+export const isReasoningModel = (model: string): boolean => /^(ft:)?(o\d|gpt-([5-9]|[1-9]\d\b))(?!.*-chat)/.test(model);
+
+/** A response schema as OpenAI's two protocols take it: strict if that was asked for and is possible. */
+export function namedSchema(call: Call, format: ResponseFormat & { type: "json_schema" }): JsonObject {
+  const fitted = format.strict ? enforceable(call, "the reply", format.jsonSchema, OPENAI_RULES) : undefined;
+  const name = format.name?.replace(/[^\w-]/g, "_").slice(0, 64) || "response";
+  return { name, schema: fitted ?? format.jsonSchema, strict: fitted !== undefined };
+}
+
+function textFormatOf(call: Call): JsonObject | undefined {
+  const format = call.request.responseFormat;
+  if (format?.type === "json_schema") return { format: { type: "json_schema", ...namedSchema(call, format) } };
+  return format?.type === "json" ? { format: { type: "json_object" } } : undefined;
+}
+
+function toolChoiceOf(choice: ToolChoice): JsonObject | string {
+  return choice.mode === "named" ? { type: "function", name: choice.toolName } : choice.mode;
+}
+
+export function buildRequest(call: Call): WireRequest {
+  const { request, model, info, history } = call;
+  const effort = effortOf(call, info?.reasoningEfforts);
+  const reasons = info?.supportsReasoning ?? isReasoningModel(model);
+  const takesSampling = !reasons || effort === "none";
+  if (!takesSampling) dropSettings(call, ["temperature", "topP"], `${model} does not take it while reasoning`);
+  dropSettings(call, ["stopSequences"], "the Responses API has none");
+
+  // `strict` is always sent: left out, the server makes it true, and the model then fills in every optional argument.
+  const tools = call.tools.map((tool) => ({
+    type: "function",
+    name: tool.name,
+    description: tool.description,
+    ...parametersOf(call, tool, OPENAI_RULES),
+  }));
+  const body = {
+    model,
+    stream: true,
+    store: false,
+    include: reasons || effort ? ["reasoning.encrypted_content"] : undefined,
+    instructions: history.system || undefined,
+    input: [...(request.responseFormat?.type === "json" ? [JSON_REMINDER] : []), ...convertInput(history.turns)],
+    tools: nonEmpty(tools),
+    tool_choice: request.toolChoice && tools.length > 0 ? toolChoiceOf(request.toolChoice) : undefined,
+    text: textFormatOf(call),
+    reasoning: effort && { effort, summary: effort === "none" ? undefined : "auto" },
+    temperature: takesSampling ? request.temperature : undefined,
+    top_p: takesSampling ? request.topP : undefined,
+    max_output_tokens: request.maxTokens && Math.max(request.maxTokens, MIN_OUTPUT_TOKENS),
+    metadata: request.metadata,
+    prompt_cache_key: request.cacheKey?.slice(-MAX_CACHE_KEY_LENGTH),
+  };
+  return { path: "responses", body: mergeOptions(body, call.options) };
+}
