@@ -2,7 +2,7 @@ import { ContextLengthError } from "@attractor/llm";
 import type { Conversation } from "../journal/conversation.js";
 import type { LoopContext } from "../loop/loop-context.js";
 import { compact } from "./compact.js";
-import { planCompaction, tokensIn } from "./plan-compaction.js";
+import { planCompaction, planRecovery, tokensIn } from "./plan-compaction.js";
 
 const MAX_FUTILE_COMPACTIONS = 3;
 const MAX_OVERFLOWS = 4;
@@ -46,9 +46,7 @@ export async function recoverFromOverflow(
   emit({ type: "warning", code: "context_overflow", message: error.message });
   window.observeOverflow(conversation.tokens);
   if (settings.autoCompact !== false && overflows <= MAX_OVERFLOWS) {
-    const { exchanges } = conversation;
-    const count =
-      planCompaction(exchanges, inEstimatedTokens(window.size, conversation)) || planCompaction(exchanges, 0);
+    const count = planRecovery(conversation.exchanges, inEstimatedTokens(window.size, conversation));
     if (count > 0 && (await compact(context, count))) return;
   }
   const message = `The request does not fit the model's window. ${describeLargestPart(conversation)} (${error.message})`;

@@ -23,6 +23,13 @@ export function planCompaction(exchanges: readonly Exchange[], window: number): 
   return exchanges.slice(0, count).some(({ kind }) => kind === "reply") ? count : 0;
 }
 
+/** Like `planCompaction`, when something must go: even a huge message that was never answered, unless it is the last. */
+export function planRecovery(exchanges: readonly Exchange[], window: number): number {
+  const isHuge = ({ kind, tokens }: Exchange): boolean => kind === "user" && tokens > window * LAST_REPLY_SHARE;
+  const throughHuge = exchanges.slice(0, -1).findLastIndex(isHuge) + 1;
+  return Math.max(throughHuge, planCompaction(exchanges, window) || planCompaction(exchanges, 0));
+}
+
 export function tokensIn(exchanges: readonly Exchange[]): number {
   return exchanges.reduce((sum, { tokens }) => sum + tokens, 0);
 }

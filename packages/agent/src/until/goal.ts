@@ -21,6 +21,8 @@ export interface GoalCheck {
 
 const COMMAND_TIMEOUT_MS = 3_600_000;
 const MAX_STREAM_CHARACTERS = 4000;
+const WORD = /[\p{L}\p{N}]/u;
+const DISOWNS = /(\bnot|n['’]t|\byet|\bsay|\bsaying)[\s"'`*_]*$/i;
 
 export function describeGoal({ command, marker }: Goal): string {
   const ways = [
@@ -46,9 +48,11 @@ export async function checkGoal(
 
 /** "I will say DONE when the tests pass" and "not DONE" do not say it. */
 function says(reply: string, marker: string): boolean {
-  const literal = marker.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const decoration = "[^\\p{L}\\p{N}\\n]*";
-  const atStart = `^${decoration}${literal}(?![\\p{L}\\p{N}_])`;
-  const atEnd = `${literal}(?<!(?:[\\p{L}\\p{N}_]|(?:[Nn]ot|NOT|n['’]t|yet|say|saying)${decoration})${literal})${decoration}$`;
-  return new RegExp(`${atStart}|${atEnd}`, "mu").test(reply);
+  const pieces = reply.split(marker);
+  return pieces.slice(1).some((rest, index) => {
+    const before = pieces[index]?.split("\n").at(-1) ?? "";
+    const [after = ""] = rest.split("\n", 1);
+    const inWord = (/\w$/.test(before) && /^\w/.test(marker)) || (/\w$/.test(marker) && /^\w/.test(after));
+    return !inWord && !DISOWNS.test(before) && !(WORD.test(before) && WORD.test(after));
+  });
 }
