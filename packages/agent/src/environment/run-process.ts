@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants } from "node:os";
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { BoundedOutput } from "./bounded-output.js";
 import type { ExecOptions, ExecResult } from "./execution-environment.js";
@@ -53,7 +53,7 @@ export async function runProcess(launch: Launch, options: ExecOptions, owner: Pr
   });
   for (const name of STREAMS) pipes[name]?.writer.destroy();
   const [stdout, stderr] = STREAMS.map((name) => pipes[name]?.reader ?? child[name]);
-  if (child.pid === undefined || !stdout || !stderr) {
+  if (child.pid === undefined || !(stdout instanceof Readable && stderr instanceof Readable)) {
     throw new Error(`The command could not be started: ${(await child).originalMessage}`);
   }
   const group = watchProcessGroup(child.pid, () => owner.groups.delete(group));
