@@ -29,6 +29,15 @@ export {
 } from "./permissions/approval.js";
 export type { Profile } from "./profiles/profile.js";
 export { type ProfileName, profiles } from "./profiles/profiles.js";
+export { createEnvironment, probeSandbox } from "./sandbox/create-environment.js";
+export {
+  type EnvironmentOptions,
+  SandboxError,
+  type SandboxKind,
+  type SandboxLimits,
+  type SandboxProbe,
+  sandboxKinds,
+} from "./sandbox/sandbox.js";
 export { Session, type SessionStatus } from "./session/session.js";
 export type {
   HookCall,
@@ -39,6 +48,9 @@ export type {
   SubmitOptions,
 } from "./session/session-options.js";
 export type { EndingCall, TurnResult, TurnStatus } from "./session/turn-result.js";
+export type { RestoreOptions } from "./snapshots/restore.js";
+export { SnapshotError } from "./snapshots/snapshot-error.js";
+export { Snapshots, type SnapshotsOptions } from "./snapshots/snapshots.js";
 export {
   deleteSession,
   exportSession,

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -45,3 +46,13 @@ export function workspace(files = {}, options = {}) {
 }
 
 export const bytes = (text) => Buffer.from(text, "latin1");
+
+/** Runs git in a folder, with an identity. */
+export const gitIn =
+  (cwd) =>
+  (...args) =>
+    execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.com", ...args], {
+      cwd,
+      encoding: "utf8",
+      stdio: "pipe",
+    });

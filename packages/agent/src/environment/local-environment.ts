@@ -125,9 +125,10 @@ export class LocalExecutionEnvironment implements ExecutionEnvironment {
     return runProcess(launch, options, { groups: this.#groups, overflowFile: () => this.scratch.newFile("output") });
   }
 
-  /** Why a real path may not be used, if it may not. A sandbox overrides this. */
-  protected refusal(_realPath: string, _use: "read" | "write"): string | undefined {
-    return undefined;
+  /** Why a real path may not be used, if it may not. A sandbox adds to this. */
+  protected refusal(realPath: string, _use: "read" | "write"): string | undefined {
+    const holdsVariables = realPath.startsWith("/proc/") && realPath.endsWith("/environ");
+    return holdsVariables ? `${realPath} holds a process's variables, keys among them, and is not shown.` : undefined;
   }
 
   async #reach(path: string, use: "read" | "write"): Promise<string> {

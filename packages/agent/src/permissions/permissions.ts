@@ -1,33 +1,137 @@
+import { messageOf } from "../environment/system-error.js";
 import type { ToolContext, ToolInvocation } from "../tools/agent-tool.js";
-import type { Approver, Authorization, PermissionOptions } from "./approval.js";
+import {
+  type ApprovalRequest,
+  type Approver,
+  type Authorization,
+  type PermissionMode,
+  type PermissionOptions,
+  permissionModes,
+} from "./approval.js";
+import { approvalRequest, reasonsOf } from "./approval-request.js";
+import type { Judgement } from "./judge-call.js";
+import type { PolicySettings } from "./policy.js";
+import { parseRule, type Rule } from "./rule.js";
 
 /** Decides whether calls may run. A session and its subagents share one. */
 export class Permissions {
-  readonly #options: PermissionOptions;
+  readonly #settings: PolicySettings & { allow: Rule[] };
   readonly #approve: Approver | undefined;
-  readonly #allow: string[];
+  #lastQuestion: Promise<unknown> = Promise.resolve();
 
   /** `workspace` is the folder in which `auto` lets edits run. With no `approve`, a call that would ask is denied. */
-  constructor(options: PermissionOptions & { workspace: string; approve?: Approver }) {
-    this.#options = options;
-    this.#approve = options.approve;
-    this.#allow = [...(options.allow ?? [])];
+  constructor({
+    allow = [],
+    deny = [],
+    approve,
+    ...rest
+  }: PermissionOptions & { workspace: string; approve?: Approver }) {
+    this.#settings = { ...rest, mode: checked(rest.mode), allow: allow.map(parseRule), deny: deny.map(parseRule) };
+    this.#approve = approve;
+  }
+
+  /** A change applies from the next call. */
+  get mode(): PermissionMode {
+    return this.#settings.mode;
+  }
+
+  set mode(mode: PermissionMode) {
+    this.#settings.mode = checked(mode);
   }
 
   /** Adds allow rules, such as those that an earlier `always` saved. */
   allow(rules: readonly string[]): void {
-    this.#allow.push(...rules);
+    this.#settings.allow.push(...rules.map(parseRule));
   }
 
   /** Judges a call, and asks if it must. It rejects if the context's signal aborts while it waits for an answer. */
   async authorize(invocation: ToolInvocation, context: ToolContext): Promise<Authorization> {
-    const { name, risk } = invocation.tool;
-    if (this.#options.mode === "full" || risk === "none" || risk === "read") return { verdict: "allowed" };
-    const reason = `${name} needs approval`;
-    if (!this.#approve || this.#options.mode === "read-only") return { verdict: "denied", reason };
-    const request = { toolName: name, risk, summary: name, reason, arguments: invocation.arguments, rules: [] };
-    const { decision } = await this.#approve(request, context.signal);
-    if (decision === "pause") return { verdict: "paused", reason };
-    return decision === "deny" ? { verdict: "denied", reason } : { verdict: "allowed" };
+    const { risk } = invocation.tool;
+    const isFull = this.mode === "full";
+    if (this.#settings.deny.length === 0 && (isFull || risk === "none" || risk === "read")) {
+      invocation.grant({ protectedWrites: isFull, mayRead: () => true });
+      return { verdict: "allowed" };
+    }
+
+    const first = await this.#assess(invocation, context);
+    const approve = this.#approve;
+    if ("verdict" in first) return first;
+    if (!approve) {
+      const reasons = reasonsOf(first.objections);
+      return denied(`it needs approval (${reasons}), and there is nobody to ask. Do without it, or say what you need`);
+    }
+    // The call is judged again in its turn, since the answer to an earlier question may have settled it.
+    const inTurn = async (): Promise<Authorization> => {
+      const second = await this.#assess(invocation, context);
+      return "verdict" in second ? second : this.#ask(approve, invocation, second, context);
+    };
+    const question = this.#lastQuestion.then(inTurn, inTurn);
+    this.#lastQuestion = question;
+    return unlessAborted(question, context.signal);
   }
+
+  /** The verdict, or what a person has to be asked about. */
+  async #assess(invocation: ToolInvocation, { environment }: ToolContext): Promise<Authorization | Judgement> {
+    const { judgeCall } = await import("./judge-call.js");
+    try {
+      const judgement = await judgeCall(invocation.tool, invocation.access(), this.#settings, environment);
+      const denials = judgement.objections.filter(({ verdict }) => verdict === "deny");
+      if (denials.length > 0) return denied(reasonsOf(denials));
+      if (judgement.objections.length > 0) return judgement;
+      invocation.grant({ protectedWrites: this.mode === "full", mayRead: judgement.mayRead });
+      return { verdict: "allowed" };
+    } catch (error) {
+      return cannotWork(invocation, error);
+    }
+  }
+
+  async #ask(
+    approve: Approver,
+    invocation: ToolInvocation,
+    { objections, mayRead }: Judgement,
+    context: ToolContext,
+  ): Promise<Authorization> {
+    let request: ApprovalRequest;
+    try {
+      request = approvalRequest(invocation, invocation.access(), objections, await invocation.preview(context));
+    } catch (error) {
+      return cannotWork(invocation, error);
+    }
+    context.signal.throwIfAborted();
+    const { decision, reason } = await unlessAborted(approve(request, context.signal), context.signal);
+    if (decision === "pause") return { verdict: "paused", reason: reason ?? `${request.summary} needs approval` };
+    if (decision !== "once" && decision !== "always")
+      return denied(`the user refused it${reason ? `: ${reason}` : ""}`);
+
+    invocation.grant({ protectedWrites: objections.some(({ protectedWrite }) => protectedWrite), mayRead });
+    if (decision === "once" || request.rules.length === 0) return { verdict: "allowed" };
+    this.allow(request.rules);
+    return { verdict: "allowed", savedRules: request.rules };
+  }
+}
+
+/** Nobody should be asked to approve a call that would fail anyway. */
+function cannotWork({ tool }: ToolInvocation, error: unknown): Authorization {
+  return { verdict: "denied", reason: `Tool error (${tool.name}): ${messageOf(error)}` };
+}
+
+function denied(why: string): Authorization {
+  return { verdict: "denied", reason: `Permission denied, and the call did not run: ${why.replace(/\.$/, "")}.` };
+}
+
+function checked(mode: PermissionMode): PermissionMode {
+  if (permissionModes.includes(mode)) return mode;
+  throw new TypeError(`"${mode}" is not a permission mode. Use one of: ${permissionModes.join(", ")}.`);
+}
+
+/** An approver that ignores its signal must not hold up an abort. */
+function unlessAborted<Result>(work: Result | Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    signal.addEventListener("abort", onAbort);
+    Promise.resolve(work)
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener("abort", onAbort));
+  });
 }

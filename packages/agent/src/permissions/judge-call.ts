@@ -1,0 +1,57 @@
+import { basename, dirname, join } from "node:path";
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { AgentTool, ToolAccess } from "../tools/agent-tool.js";
+import { type Objection, Policy, type PolicySettings } from "./policy.js";
+import { matchesWildcard, type Rule } from "./rule.js";
+
+/** What the rules and the mode have against a call, and which files it may be shown. */
+export interface Judgement {
+  objections: Objection[];
+  mayRead(realPath: string): boolean;
+}
+
+/** The one place that decides about a call. It asks nobody and runs nothing. */
+export async function judgeCall(
+  { name, risk }: AgentTool,
+  { reads = [], writes = [], command }: ToolAccess,
+  settings: PolicySettings,
+  environment: ExecutionEnvironment,
+): Promise<Judgement> {
+  const policy = new Policy(settings, environment.temporaryDirectory);
+  const { mode } = settings;
+  const namesTool = (rule: Rule): boolean => rule.kind === "tool" && matchesWildcard(rule.name, name);
+  const denial = settings.deny.find(namesTool);
+  const isAllowed = settings.allow.some(namesTool);
+  const isConfined = mode === "auto" && risk === "execute" && environment.sandboxed;
+  const found: (Objection | undefined)[] = [
+    denial && { verdict: "deny", reason: `the rule ${denial.text} denies ${name}` },
+  ];
+
+  // A path counts as the file that it leads to, and also as the link that it may be, which a call could remove.
+  const placesOf = async (path: string): Promise<string[]> => [
+    await environment.realPath(path),
+    join(await environment.realPath(dirname(path)), basename(path)),
+  ];
+  for (const path of policy.restrictsReading ? reads : []) {
+    for (const place of await placesOf(path)) found.push(policy.judgeRead(place));
+  }
+  for (const path of writes) {
+    for (const place of new Set(await placesOf(path))) found.push(policy.judgeWrite(place, isAllowed));
+  }
+  if (command !== undefined) {
+    const { judgeCommand } = await import("./judge-command.js");
+    found.push(...(await judgeCommand(command, isAllowed || isConfined, policy, environment)));
+  }
+
+  const isDescribed = risk === "edit" ? writes.length > 0 : risk === "execute" && command !== undefined;
+  if (!(risk === "none" || risk === "read" || isDescribed || isAllowed || isConfined)) {
+    found.push({ verdict: "ask", reason: `${name} has effects that cannot be checked`, rule: name });
+  }
+
+  const objections = found.flatMap((objection): Objection[] => {
+    if (objection?.verdict !== "ask") return objection ? [objection] : [];
+    if (mode === "read-only") return [{ verdict: "deny", reason: `the session is read-only, and ${objection.reason}` }];
+    return mode === "full" ? [] : [objection];
+  });
+  return { objections, mayRead: (path) => !policy.judgeRead(path) };
+}

@@ -1,0 +1,93 @@
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import { startingAt } from "../environment/paths.js";
+import { allowsCommand, deniesCommand } from "./match-rules.js";
+import type { Objection, Policy } from "./policy.js";
+import { readShellScript, type ShellScript } from "./shell-script.js";
+import { operandsOf, programOf, quoteWords, type ShellWord, type SimpleCommand } from "./shell-words.js";
+import { changesGitSettings, filesWrittenBy } from "./shell-writes.js";
+
+const DOES_NOTHING = new Set(["cd", "true", "false", ":"]);
+const MAX_DIRECTORIES = 16;
+
+/** Judges every part of a command line. With `covered`, commands are free unless a deny rule or a protected path is met. */
+export async function judgeCommand(
+  command: string,
+  covered: boolean,
+  policy: Policy,
+  environment: ExecutionEnvironment,
+): Promise<(Objection | undefined)[]> {
+  const script = readShellScript(command);
+  const objections = script.commands.map((part) => judgePart(part, covered, policy));
+  const hasDenyRules = policy.deny.some(({ kind }) => kind === "shell");
+  // Setting a variable can bend an allowed command, but hides no command from a deny rule.
+  if (script.unclear && (!covered || hasDenyRules)) objections.push(cannotTell(script.unclear));
+  if (script.setsVariable && !covered) objections.push(cannotTell(`it sets ${script.setsVariable}`));
+
+  const { directories, certain } = possibleDirectories(script);
+  // A word that cannot be a path, being too long for one, names no file.
+  const placesOf = async ({ value }: ShellWord): Promise<string[]> => {
+    const paths = directories.map((directory) => (value.startsWith("~") ? value : startingAt(directory, value)));
+    const places = await Promise.allSettled([...new Set(paths)].map((path) => environment.realPath(path)));
+    return places.flatMap((place) => (place.status === "fulfilled" ? [place.value] : []));
+  };
+
+  for (const { use, target } of script.redirections) {
+    if (use === "write" && !covered && !(target.known && certain)) {
+      objections.push(cannotTell(`it writes to ${target.value}, wherever that is by then`));
+    }
+    for (const path of await placesOf(target)) {
+      objections.push(use === "read" ? policy.judgeRead(path) : policy.judgeWrite(path, covered));
+    }
+  }
+  for (const { words } of script.commands) {
+    for (const word of filesWrittenBy(words)) {
+      for (const path of await placesOf(word)) objections.push(policy.judgeWrite(path, true));
+    }
+    for (const word of policy.restrictsReading ? operandsOf(words) : []) {
+      for (const path of await placesOf(word)) objections.push(policy.judgeRead(path));
+    }
+  }
+  return objections;
+}
+
+function judgePart({ words, transparent }: SimpleCommand, covered: boolean, policy: Policy): Objection | undefined {
+  const text = quoteWords(words);
+  const answers = policy.deny.flatMap((rule) =>
+    rule.kind === "shell" ? [{ rule, is: deniesCommand(rule, words) }] : [],
+  );
+  const denial = answers.find(({ is }) => is === true);
+  if (denial) return { verdict: "deny", reason: `the rule ${denial.rule.text} denies \`${text}\`` };
+  if (changesGitSettings(words)) {
+    return { verdict: "ask", reason: `\`${text}\` changes git's configuration`, protectedWrite: true };
+  }
+  const doubt = answers.find(({ is }) => is === "maybe");
+  if (doubt) return cannotTell(`\`${text}\` may turn out to be what ${doubt.rule.text} denies`);
+
+  if (covered || transparent || DOES_NOTHING.has(words[0]?.value ?? "")) return undefined;
+  if (policy.allow.some((rule) => rule.kind === "shell" && allowsCommand(rule, words))) return undefined;
+  const rule = words.every(({ known }) => known) ? `shell(=${text})` : undefined;
+  const where = policy.mode === "auto" ? " outside a sandbox" : "";
+  return { verdict: "ask", reason: `it runs \`${text}\`${where}`, rule };
+}
+
+function cannotTell(why: string): Objection {
+  return { verdict: "ask", reason: `rules cannot judge it, as ${why}` };
+}
+
+/** A `cd` may or may not have happened when a path is used, so the path is judged from every place that it could start. */
+function possibleDirectories({ commands }: ShellScript): { directories: string[]; certain: boolean } {
+  let directories = ["."];
+  let certain = true;
+  for (const { words } of commands) {
+    if (!["cd", "pushd"].includes(programOf(words))) continue;
+    const [target = { value: "~", known: true }] = operandsOf(words);
+    if (!target.known || target.value === "-" || directories.length > MAX_DIRECTORIES) certain = false;
+    else {
+      const reached = directories.map((from) =>
+        target.value.startsWith("~") ? target.value : startingAt(from, target.value),
+      );
+      directories = [...new Set([...directories, ...reached])];
+    }
+  }
+  return { directories, certain };
+}

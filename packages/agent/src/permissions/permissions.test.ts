@@ -1,0 +1,262 @@
+import { symlinkSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import * as z from "zod";
+import { folderWith, workspace } from "../../test/workspace.js";
+import { applyPatchTool } from "../tools/apply-patch.js";
+import { defineTool } from "../tools/define-tool.js";
+import { editFileTool } from "../tools/edit-file.js";
+import { grepTool } from "../tools/grep.js";
+import { readFileTool } from "../tools/read-file.js";
+import { readManyFilesTool } from "../tools/read-many-files.js";
+import { shellTool } from "../tools/shell.js";
+import { writeFileTool } from "../tools/write-file.js";
+import { Permissions } from "./permissions.js";
+
+const deploy = defineTool({ name: "cloud__deploy", description: "", parameters: z.object({}), execute: () => "" });
+const write = (file_path) => [writeFileTool, { file_path, content: "x" }];
+const read = (file_path) => [readFileTool, { file_path }];
+const shell = (command) => [shellTool, { command }];
+
+/** Only decisions are asked for here. No command is run. */
+function guarded({ sandboxed = false, files = {}, answer = async () => ({ decision: "pause" }), ...options }) {
+  const space = workspace(files);
+  space.environment.sandboxed = sandboxed;
+  const requests = [];
+  const approve = (request, signal) => requests.push(request) && answer(request, signal);
+  const permissions = new Permissions({ mode: "ask", workspace: space.path, approve, ...options });
+  const authorize = (tool, args, more) =>
+    permissions.authorize(space.prepare(tool, args), { ...space.context, ...more });
+  const decide = async (...call) =>
+    ({ allowed: "allow", denied: "deny", paused: "ask" })[(await authorize(...call)).verdict];
+  async function run(tool, args) {
+    const invocation = space.prepare(tool, args);
+    await permissions.authorize(invocation, space.context);
+    return (await invocation.run(space.context)).output;
+  }
+  return { ...space, permissions, requests, authorize, decide, run };
+}
+
+describe("modes", () => {
+  const calls = [read("f"), write("f"), write("../f"), write(".git/hooks/pre-commit"), shell("npm test"), [deploy, {}]];
+
+  it.each([
+    ["read-only", true, "allow deny deny deny deny deny"],
+    ["ask", true, "allow ask ask ask ask ask"],
+    ["auto", true, "allow allow ask ask allow ask"],
+    ["auto", false, "allow allow ask ask ask ask"],
+    ["full", false, "allow allow allow allow allow allow"],
+  ])("%s (sandboxed: %s)", async (mode, sandboxed, expected) => {
+    const { decide } = guarded({ mode, sandboxed });
+    expect((await Promise.all(calls.map((call) => decide(...call)))).join(" ")).toBe(expected);
+  });
+
+  it("deny rules hold even in full, and allow rules open no edit in read-only", async () => {
+    const full = guarded({ mode: "full", deny: ["shell(git push)", "cloud__*", "edit(*.lock)"] });
+    for (const call of [shell("git push"), [deploy, {}], write("a/b.lock")])
+      expect(await full.decide(...call)).toBe("deny");
+    const { decide } = guarded({ mode: "read-only", allow: ["shell(git log)", "edit"] });
+    expect(await decide(...shell("git log"))).toBe("allow");
+    expect([await decide(...shell("git log >f")), await decide(...write("f"))]).toEqual(["deny", "deny"]);
+  });
+});
+
+describe("commands are judged part by part", () => {
+  const rules = {
+    allow: ["shell(git status)", "shell(echo)", "shell(head *)", "shell(npm run test:*)", "edit(out/**)"],
+    deny: ["shell(rm)", "shell(git push --force)", "shell(chmod -R)", "read(.env)"],
+  };
+  const cases = {
+    allow: [
+      "git status 2>&1 | head",
+      'echo "a && rm x"',
+      "echo '$(rm x)' # rm x",
+      "head <<'E'\n$(rm x)\nE",
+      "cd src && CI=1 timeout 5 npm run test:unit >/dev/null",
+      "for f in *.ts; do head $f; done",
+      "echo $((1 + 2)) $HOME > out/log",
+    ],
+    ask: [
+      "git status && touch x",
+      "echo $(touch x)",
+      "echo a > x",
+      "git statusx",
+      "./echo",
+      "./timeout 5 echo",
+      "sudo echo",
+      "PATH=. git status",
+      "env GIT_PAGER=x git status",
+      "$program x",
+      "echo a > out/$name",
+      "cd .. && echo a > out/log",
+      "echo 'unclosed",
+      "echo $((value))",
+      "git push",
+    ],
+    deny: [
+      "echo a; rm x",
+      "echo a\nrm x",
+      "env A=1 rm x",
+      "timeout 5 rm x",
+      "/bin/rm x",
+      String.raw`\rm x`,
+      "'r'm x",
+      "echo `rm x`",
+      `echo "\${a:-$(rm x)}"`,
+      "head <(rm x)",
+      "head <<E\n$(rm x)\nE",
+      "a=$(rm x)",
+      "f() { rm x; }",
+      "if true; then (rm x); fi",
+      "sudo -u me nice -n 3 rm x",
+      "echo x | xargs -n 1 rm",
+      String.raw`find . -exec rm {} \;`,
+      "bash -lc 'echo; rm x'",
+      "eval rm x",
+      "git -C . push origin --force",
+      "chmod -fR 777 .",
+      "head .env",
+      "head < sub/.env",
+    ],
+  };
+
+  it.each(Object.entries(cases).flatMap(([verdict, commands]) => commands.map((command) => [verdict, command])))(
+    "%s: %j",
+    async (verdict, command) => expect(await guarded(rules).decide(...shell(command))).toBe(verdict),
+  );
+
+  it.each([
+    ["allow", "git commit -am 'fix .git/config' && FOO=1 npm test > /tmp/log 2>&1"],
+    ["allow", "git config user.name; cat .git/config; git remote -v"],
+    ["ask", "git config core.hooksPath x"],
+    ["ask", "git remote add origin x"],
+    ["ask", "cd .git && echo x >> config"],
+    ["ask", "cp x .git/hooks/pre-commit"],
+    ["ask", "sed -i s/a/b/ .attractor/config.toml"],
+    ["ask", "git $verb"],
+    ["deny", "git push"],
+  ])("in a sandbox, auto says %s to %j", async (verdict, command) => {
+    const { decide } = guarded({ mode: "auto", sandboxed: true, deny: ["shell(git push)"] });
+    expect(await decide(...shell(command))).toBe(verdict);
+  });
+});
+
+describe("paths", () => {
+  it("are judged after links are resolved", async () => {
+    const { decide, at } = guarded({
+      mode: "auto",
+      deny: ["read(secrets/)"],
+      files: { "secrets/key": "", ".git/config": "" },
+    });
+    symlinkSync(folderWith().path, at("away"));
+    symlinkSync("../not-there-yet", at("dangling"));
+    symlinkSync(".git/config", at("settings"));
+    symlinkSync("secrets/key", at("innocent"));
+    for (const path of ["away/f", "away/../f", "dangling", "settings"])
+      expect(await decide(...write(path))).toBe("ask");
+    expect(await decide(...read("innocent"))).toBe("deny");
+    const patch = "*** Begin Patch\n*** Update File: f\n*** Move to: secrets/f\n*** End Patch";
+    expect(await decide(applyPatchTool, { patch })).toBe("deny");
+  });
+
+  it("that set git or Attractor up always ask, whatever the rules, and offer no rule", async () => {
+    const files = { ".git/HEAD": "", ".git/config": "[core]\n\thooksPath = tools/hooks\n" };
+    const { decide, requests } = guarded({ mode: "auto", allow: ["edit", "write_file"], files });
+    for (const path of [".git/config", "lib/.GIT/hooks/x", "tools/hooks/x", ".attractor/config.toml", "~/.gitconfig"]) {
+      expect(await decide(...write(path)), path).toBe("ask");
+    }
+    expect(requests.flatMap(({ rules }) => rules)).toEqual([]);
+    for (const path of [".gitignore", ".github/ci.yml"]) expect(await decide(...write(path))).toBe("allow");
+  });
+
+  it("in a writable folder are free, even within the host's protected one", async () => {
+    const home = folderWith();
+    const { decide } = guarded({
+      mode: "auto",
+      allow: ["edit"],
+      writable: [home.at("stage")],
+      protectedPaths: [home.path],
+    });
+    expect([await decide(...write(home.at("stage/f"))), await decide(...write(home.at("db")))]).toEqual([
+      "allow",
+      "ask",
+    ]);
+  });
+
+  it("that may not be read do not show up in a search or a batch", async () => {
+    const { run } = guarded({ deny: ["read(.env)"], files: { ".env": "key=secret", "a.txt": "key=public" } });
+    expect(await run(grepTool, { pattern: "key" })).toBe("a.txt:1:key=public");
+    expect(await run(readManyFilesTool, { paths: ["*"] })).not.toContain("secret");
+  });
+});
+
+describe("approval", () => {
+  it("shows the exact diff or command, and a summary that cannot disguise itself", async () => {
+    const { decide, requests } = guarded({ files: { f: "a\n" } });
+    await decide(editFileTool, { file_path: "f", old_string: "a", new_string: "b" });
+    await decide(...shell("touch x\n\x1b[2Kls"));
+    expect(requests[0]).toMatchObject({ diff: expect.stringContaining("-a\n+b\n"), rules: ["edit(=f)"] });
+    expect(requests[1]).toMatchObject({
+      command: "touch x\n\x1b[2Kls",
+      summary: String.raw`shell: touch x\n\u001b[2Kls`,
+    });
+  });
+
+  it("always saves just the rules that were shown", async () => {
+    const answers = [{ decision: "always" }, { decision: "pause" }];
+    const { authorize, decide, requests } = guarded({ allow: ["shell(echo)"], answer: async () => answers.shift() });
+    const command = `echo a && touch "it's; *" > log`;
+    const { savedRules } = await authorize(...shell(command));
+    expect(savedRules).toEqual([String.raw`shell(=touch 'it'\''s; *')`, "edit(=log)"]);
+    expect(requests[0].rules).toEqual(savedRules);
+    expect([await decide(...shell(command)), await decide(...shell(`touch "it's; *" more`))]).toEqual(["allow", "ask"]);
+  });
+
+  it("asks one question at a time, and not one that was just settled", async () => {
+    const { decide, requests } = guarded({ answer: async () => ({ decision: "always" }) });
+    expect(await Promise.all([decide(deploy, {}), decide(deploy, {})])).toEqual(["allow", "allow"]);
+    expect(requests).toHaveLength(1);
+  });
+
+  it("passes a refusal's reason on, and refuses at once with nobody to ask", async () => {
+    const refusing = guarded({ answer: async () => ({ decision: "deny", reason: "use make" }) });
+    expect((await refusing.authorize(...shell("cc x.c"))).reason).toMatch(/refused it: use make/);
+    expect((await guarded({ approve: undefined }).authorize(...shell("cc x.c"))).reason).toMatch(/nobody to ask/);
+  });
+
+  it("is not asked for a call that would fail", async () => {
+    const { authorize, requests } = guarded({ files: { f: "a" } });
+    expect((await authorize(editFileTool, { file_path: "f", old_string: "x", new_string: "y" })).reason).toMatch(
+      /not found/,
+    );
+    expect((await authorize(applyPatchTool, { patch: "nonsense" })).reason).toMatch(/Begin Patch/);
+    expect(requests).toEqual([]);
+  });
+
+  it("does not let a write erase what the user changed during the wait", async () => {
+    const space = guarded({
+      files: { f: "a" },
+      answer: async () => space.write("f", "theirs") ?? { decision: "once" },
+    });
+    await space.run(...read("f"));
+    expect(await space.run(...write("f"))).toMatch(/Read it again/);
+    expect(space.read("f")).toBe("theirs");
+  });
+
+  it("ends on an abort even if the approver never answers, and the next question is still asked", async () => {
+    const controller = new AbortController();
+    const answers = [() => new Promise(() => controller.abort()), async () => ({ decision: "once" })];
+    const { authorize, decide } = guarded({ answer: () => answers.shift()() });
+    await expect(authorize(deploy, {}, { signal: controller.signal })).rejects.toThrow(/abort/);
+    expect(await decide(deploy, {})).toBe("allow");
+  });
+});
+
+it.each([
+  [{ mode: "yolo" }, /not a permission mode/],
+  [{ deny: ["git push"] }, /"git push" is not valid.*shell\(git status\)/],
+  [{ deny: ["Bash(rm)"] }, /not valid/],
+  [{ allow: ["shell(a && b)"] }, /more than one command/],
+  [{ allow: ["shell(echo 'a)"] }, /unclosed quote/],
+])("refuses the settings %j", (options, message) => {
+  expect(() => guarded(options)).toThrow(message);
+});

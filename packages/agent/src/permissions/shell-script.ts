@@ -1,0 +1,124 @@
+import { parse, type SyntaxNode, type Word } from "unbash";
+import { isHarmlessVariable, type ShellWord, type SimpleCommand } from "./shell-words.js";
+import { innerCommands } from "./shell-wrappers.js";
+
+/** All that a command line would do, as far as its text tells. */
+export interface ShellScript {
+  /** Every command, those in substitutions and behind wrappers such as `env` included. */
+  commands: SimpleCommand[];
+  redirections: { use: "read" | "write"; target: ShellWord }[];
+  /** Why the text may do more than the above, if it may. */
+  unclear?: string;
+  /** A variable that it sets, and that could change what a command does. */
+  setsVariable?: string;
+}
+
+const MAX_NESTING = 8;
+const STANDARD_FILES = /^\/dev\/(null|stdin|stdout|stderr|zero|u?random|fd\/\d+)$/;
+const QUOTED_OR_PLAIN = new Set(["Literal", "SingleQuoted", "AnsiCQuoted"]);
+
+/** Parses a bash command line. Nothing is run. */
+export function readShellScript(source: string): ShellScript {
+  const script: ShellScript = { commands: [], redirections: [] };
+  addSource(script, source, 0);
+  return script;
+}
+
+function addSource(script: ShellScript, source: string, nesting: number): void {
+  const pending: unknown[] = [parse(source)];
+  // Every object of the tree is visited, whatever its type, so that no place for a substitution can be overlooked.
+  while (pending.length > 0) {
+    const value = pending.pop();
+    if (typeof value !== "object" || value === null) continue;
+    if (isNode(value)) addNode(script, value, nesting);
+    for (const child of childrenOf(value).reverse()) pending.push(child);
+  }
+}
+
+function isNode(value: object): value is SyntaxNode {
+  return "type" in value;
+}
+
+/** The parser computes some members on demand, and only its JSON form has them all. */
+function childrenOf(value: object): unknown[] {
+  return Object.values("toJSON" in value && typeof value.toJSON === "function" ? value.toJSON() : value);
+}
+
+function addNode(script: ShellScript, node: SyntaxNode, nesting: number): void {
+  script.unclear ??= doubtAbout(node);
+  if (node.type === "Assignment") addVariable(script, node.name);
+  if (node.type === "For" || node.type === "Select") addVariable(script, node.name.value);
+  if (node.type === "Command" && node.name) {
+    const words = [node.name, ...node.args].map((word) =>
+      word.type === "Word" ? wordOf(word) : wordOfText(word.text),
+    );
+    addCommand(script, words, nesting);
+  }
+  if (node.type === "Redirect" && node.target) {
+    const target = wordOf(node.target);
+    const copiesDescriptor = node.operator.endsWith("&") && /^(\d+-?|-)$/.test(target.value);
+    if (copiesDescriptor || STANDARD_FILES.test(target.value) || /^[<>]\(/.test(node.target.text)) return;
+    const isRead = node.operator === "<" || node.operator === "<&";
+    if (isRead && (!target.known || /^\/dev\/(tcp|udp)\//.test(target.value))) {
+      script.unclear ??= `it reads from ${target.value}`;
+    }
+    script.redirections.push({ use: isRead ? "read" : "write", target });
+  }
+}
+
+function addVariable(script: ShellScript, name: string): void {
+  if (!isHarmlessVariable(name)) script.setsVariable ??= name;
+}
+
+function addCommand(script: ShellScript, words: ShellWord[], nesting: number): void {
+  if (nesting > MAX_NESTING) {
+    script.unclear ??= "its commands are nested too deeply";
+    return;
+  }
+  if (words[0]?.known === false) script.unclear ??= `the program ${words[0].value} is not known until it runs`;
+  const { transparent = false, commands = [], variables = [], source, unclear } = innerCommands(words);
+  script.commands.push({ words, transparent });
+  script.unclear ??= unclear;
+  for (const name of variables) addVariable(script, name);
+  for (const inner of commands) if (inner.length > 0) addCommand(script, inner, nesting + 1);
+  if (source !== undefined) addSource(script, source, nesting + 1);
+}
+
+function doubtAbout(node: SyntaxNode): string | undefined {
+  switch (node.type) {
+    case "Script":
+      return node.errors?.[0] && `it does not parse (${node.errors[0].message})`;
+    case "CommandExpansion":
+    case "ProcessSubstitution":
+    case "ArithmeticCommandExpansion":
+      return node.script ? undefined : "its commands are nested too deeply";
+    case "Assignment":
+      return node.index ? `it evaluates ${node.text}` : undefined;
+    // In these places bash evaluates a variable's value, which can run commands.
+    case "ArithmeticWord":
+      return /^\d+$/.test(node.value) ? undefined : `it evaluates ${node.value}`;
+    case "TestBinary":
+      return /^-(eq|ne|[lg][te])$/.test(node.operator) && !/^\d+$/.test(node.left.value + node.right.value)
+        ? `it evaluates ${node.left.text} ${node.operator} ${node.right.text}`
+        : undefined;
+    case "TestUnary":
+      return node.operator === "-v" ? `it evaluates ${node.operand.text}` : undefined;
+    case "ParameterExpansion":
+      return /^\$\{#?\w+(\[[@*\d]+\])?(\}$|:?[-+?]|[#%/^,]|:\d+(:\d+)?\}$)/.test(node.text)
+        ? undefined
+        : `it evaluates ${node.text}`;
+    default:
+      return undefined;
+  }
+}
+
+function wordOf({ value, parts = [] }: Word): ShellWord {
+  const known = parts.every((part) =>
+    part.type === "DoubleQuoted" ? part.parts.every(({ type }) => type === "Literal") : QUOTED_OR_PLAIN.has(part.type),
+  );
+  return { value, known };
+}
+
+function wordOfText(text: string): ShellWord {
+  return { value: text, known: !/[$`"'\\]/.test(text) };
+}

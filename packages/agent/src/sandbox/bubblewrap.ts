@@ -1,0 +1,136 @@
+import { writeFileSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { textAt } from "../environment/git-layout.js";
+import { statAt } from "../environment/local-files.js";
+import { isInside, resolveLinks } from "../environment/paths.js";
+import type { Launch } from "../environment/run-process.js";
+import { type FileRule, outermostFirst } from "./file-rules.js";
+import { openPrivateNetwork, type PrivateNetwork } from "./private-network.js";
+import type { SandboxProbe } from "./sandbox.js";
+import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
+import { CACHES, cacheVariables } from "./scratch-caches.js";
+import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
+
+/**
+ * There is no --new-session or --die-with-parent. Commands already have no terminal, and the sandbox's first process
+ * stays in their process group, so that ending the group ends everything inside, even what called setsid.
+ */
+const BASE = ["--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+const TRIVIAL = ["--", "/bin/sh", "-c", ":"];
+/** A read-only mount does not stop a connection to a socket, and these are where the host's services listen. */
+const REPLACED = ["/tmp", "/var/tmp", "/run"];
+
+export async function probeBubblewrap(env: HostVariables): Promise<SandboxProbe> {
+  const { status, text } = await tryProgram(["bwrap", ...BASE, ...TRIVIAL], env);
+  if (status === "ok") return { available: true };
+  if (status === "missing") {
+    const remedy = "Install it, for example with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`.";
+    return { available: false, reason: "The sandbox needs bubblewrap (bwrap), which is not installed.", remedy };
+  }
+  return {
+    available: false,
+    reason: `The sandbox (bubblewrap) is installed but cannot start: ${text}.`,
+    remedy:
+      "It needs unprivileged user namespaces. On Ubuntu 24.04 and later, allow them for bwrap with an AppArmor " +
+      "profile, or for all programs with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`. " +
+      "In a container, the container must allow them.",
+  };
+}
+
+/** Confines commands with Linux namespaces. */
+export class BubblewrapEnvironment extends SandboxedEnvironment {
+  protected readonly replacesTmp = true;
+  #network: Promise<PrivateNetwork | undefined> | undefined;
+  #overlaid: Promise<string[]> | undefined;
+
+  override async cleanup(): Promise<void> {
+    await super.cleanup();
+    (await this.#network)?.close();
+    this.#network = undefined;
+  }
+
+  protected async confine({ argv, cwd, env, protectedPaths }: ConfinedCommand): Promise<Launch> {
+    this.#overlaid ??= this.#cachesToOverlay();
+    const [network, overlaid] = await Promise.all([this.#sharedNetwork(), this.#overlaid]);
+    const rules = this.rules.existing(protectedPaths);
+    const scratch = this.scratch.path;
+    const temporary = this.temporaryDirectory;
+    const mounts = outermostFirst([
+      ...REPLACED.filter((path) => statAt(path) && resolveLinks(path) === path).map((path) => ({
+        path,
+        args: path === "/run" ? ["--tmpfs", path] : ["--bind", temporary, path],
+      })),
+      ...this.#neededFromReplaced(env.PATH).map((path) => ({ path, args: ["--ro-bind-try", path, path] })),
+      ...overlaid.map((folder) => this.#cachePath(folder)).map((path) => ({ path, args: overlay(path) })),
+      ...rules.map((rule) => ({ path: rule.path, args: this.#mount(rule) })),
+      { path: scratch, args: ["--ro-bind", scratch, scratch, "--bind", temporary, temporary] },
+    ]);
+    // Otherwise a write to a hidden folder would seem to work, and be lost.
+    const seals = rules
+      .filter(({ path, access }) => access === "hidden" && statAt(path)?.isDirectory())
+      .flatMap(({ path }) => ["--remount-ro", path]);
+
+    const [nsenter, ...entering] = network?.enter ?? [];
+    return {
+      argv: [
+        ...(nsenter ? [findProgram(nsenter, this.hostVariables), ...entering] : []),
+        findProgram("bwrap", this.hostVariables),
+        ...BASE,
+        ...(network || this.options.allowNetwork ? ["--share-net"] : []),
+        ...mounts.flatMap(({ args }) => args),
+        ...seals,
+        ...["--chdir", cwd, "--", ...argv],
+      ],
+      cwd: "/",
+      env: { ...env, ...cacheVariables("/tmp", overlaid) },
+    };
+  }
+
+  #mount({ path, access }: FileRule): string[] {
+    if (access !== "hidden") return [access === "write" ? "--bind" : "--ro-bind", path, path];
+    if (statAt(path)?.isDirectory()) return ["--tmpfs", path];
+    const isNpmrc = basename(path) === ".npmrc";
+    const standIn = join(this.scratch.path, isNpmrc ? "npmrc" : "empty");
+    // npm still has to learn which registry to use.
+    const kept = isNpmrc ? textAt(path).match(/^(@[\w.-]+:)?registry\s*=\s*[^\s@]+$/gm) : undefined;
+    if (!statAt(standIn)) writeFileSync(standIn, kept?.join("\n") ?? "");
+    return ["--ro-bind", standIn, path];
+  }
+
+  /** The home folder, programs and name servers must stay visible even if they lie in a folder that is replaced. */
+  #neededFromReplaced(searchPath = ""): string[] {
+    const programs = searchPath.split(":").map((folder) => (basename(folder) === "bin" ? dirname(folder) : folder));
+    const network = this.options.allowNetwork ? [resolveLinks("/etc/resolv.conf")] : [];
+    return [...new Set([this.rules.userHome, ...programs, ...network])].filter(
+      (path) =>
+        isAbsolute(path) && !this.rules.covers(path) && REPLACED.some((top) => path !== top && isInside(path, top)),
+    );
+  }
+
+  async #sharedNetwork(): Promise<PrivateNetwork | undefined> {
+    if (this.options.allowNetwork) return undefined;
+    // The process id of a holder that has died may be anybody's by now.
+    if (this.#network && (await this.#network)?.isOpen() === false) this.#network = undefined;
+    this.#network ??= openPrivateNetwork(this.hostVariables, ["bwrap", ...BASE, "--share-net", ...TRIVIAL]);
+    return this.#network;
+  }
+
+  /** From bubblewrap 0.11 a cache can be writable and keep its contents, while the user's own copy stays as it is. */
+  async #cachesToOverlay(): Promise<string[]> {
+    const folders = CACHES.map(({ folder }) => folder).filter((folder) => {
+      const path = this.#cachePath(folder);
+      return statAt(path)?.isDirectory() && this.rules.accessTo(path) === "read";
+    });
+    if (folders.length === 0) return [];
+    const trial = ["bwrap", ...BASE, ...folders.flatMap((folder) => overlay(this.#cachePath(folder))), ...TRIVIAL];
+    return (await tryProgram(trial, this.hostVariables)).status === "ok" ? folders : [];
+  }
+
+  #cachePath(folder: string): string {
+    return resolveLinks(join(this.rules.userHome, folder));
+  }
+}
+
+function overlay(path: string): string[] {
+  return ["--overlay-src", path, "--tmp-overlay", path];
+}

@@ -1,0 +1,123 @@
+import { chmodSync, statSync } from "node:fs";
+import { textAt } from "../environment/git-layout.js";
+import { isInside } from "../environment/paths.js";
+import type { Launch } from "../environment/run-process.js";
+import { filterVariables } from "../environment/variables.js";
+import { type Container, type Mount, startContainer } from "./docker-container.js";
+import { defaultImage } from "./docker-image.js";
+import { outermostFirst } from "./file-rules.js";
+import type { EnvironmentOptions, SandboxProbe } from "./sandbox.js";
+import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
+import { cacheVariables } from "./scratch-caches.js";
+import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
+
+/** The user of the default image, for when Attractor itself runs as root in a folder of root's. */
+const FALLBACK_USER = "1000:1000";
+const END_GROUP =
+  'kill -TERM -- "-$0"; for _ in {1..20}; do kill -0 -- "-$0" || exit 0; sleep 0.1; done; kill -KILL -- "-$0"';
+
+export async function probeDocker(env: HostVariables): Promise<SandboxProbe> {
+  const { status, text } = await tryProgram(["docker", "version", "--format={{.Server.Version}}"], env);
+  if (status === "ok") return { available: true };
+  return status === "missing"
+    ? {
+        available: false,
+        reason: "The Docker sandbox needs docker, which is not installed.",
+        remedy: "Install Docker.",
+      }
+    : {
+        available: false,
+        reason: `The Docker engine does not answer: ${text}.`,
+        remedy: "Start Docker, and check that `docker info` works for your user.",
+      };
+}
+
+/** Confines commands in a container that has the workspace mounted at its own path. */
+export class DockerEnvironment extends SandboxedEnvironment {
+  override readonly platform: string = "linux";
+  override readonly osVersion: string = "Linux (Docker)";
+  protected readonly replacesTmp = true;
+  /** Mounts are fixed at the start, so a command with other protected paths needs another container. */
+  readonly #containers = new Map<string, Promise<Container>>();
+  #image: Promise<string> | undefined;
+
+  constructor(options: EnvironmentOptions) {
+    // The host's PATH and its like mean nothing in the container.
+    super({ ...options, envPolicy: "none" });
+  }
+
+  override async initialize(): Promise<void> {
+    await super.initialize();
+    await this.#container(this.rules.protectedPaths());
+  }
+
+  override async cleanup(): Promise<void> {
+    const started = await Promise.allSettled(this.#containers.values());
+    this.#containers.clear();
+    await Promise.all(started.map((result) => (result.status === "fulfilled" ? result.value.remove() : undefined)));
+    await super.cleanup();
+  }
+
+  protected override limitStatements(): string[] {
+    return [];
+  }
+
+  protected async confine({ argv, cwd, env, protectedPaths }: ConfinedCommand): Promise<Launch> {
+    const { name } = await this.#container(protectedPaths);
+    const inside = { HOME: "/tmp", LANG: "C.UTF-8", ...cacheVariables("/tmp"), ...env };
+    const variables = Object.entries(inside).map(([variable, value]) => `--env=${variable}=${value}`);
+    const docker = findProgram("docker", this.hostVariables);
+    return {
+      argv: [docker, "exec", "--interactive", `--workdir=${cwd}`, ...variables, name, "setsid", "--wait", ...argv],
+      cwd: "/",
+      env: filterVariables(this.hostVariables, "all"),
+    };
+  }
+
+  /** Ending the `docker exec` client leaves the command running. */
+  protected override async stop({ startMarker, protectedPaths }: ConfinedCommand): Promise<void> {
+    const group = Number(textAt(startMarker));
+    if (!Number.isInteger(group) || group <= 1) return;
+    const { name } = await this.#container(protectedPaths);
+    await tryProgram(["docker", "exec", name, "bash", "-c", END_GROUP, String(group)], this.hostVariables);
+  }
+
+  #container(protectedPaths: string[]): Promise<Container> {
+    const mounts = this.#mounts(protectedPaths);
+    const key = JSON.stringify(mounts);
+    const container = this.#containers.get(key) ?? this.#start(mounts);
+    this.#containers.set(key, container);
+    return container;
+  }
+
+  async #start(mounts: Mount[]): Promise<Container> {
+    const { image, allowNetwork = false, limits = {} } = this.options;
+    this.#image ??= image ? Promise.resolve(image) : defaultImage(this.hostVariables);
+    const workspace = this.workingDirectory;
+    const owner = process.getuid?.() ? { uid: process.getuid(), gid: process.getgid?.() } : statSync(workspace);
+    if (process.getuid?.() === 0) {
+      chmodSync(this.scratch.path, 0o711);
+      chmodSync(this.temporaryDirectory, 0o1777);
+    }
+    const user = owner.uid === 0 ? FALLBACK_USER : `${owner.uid}:${owner.gid}`;
+    return startContainer(
+      { image: await this.#image, workspace, user, mounts, allowNetwork, limits },
+      this.hostVariables,
+    );
+  }
+
+  #mounts(protectedPaths: string[]): Mount[] {
+    const rules = this.rules.existing(protectedPaths);
+    const shown = rules.filter(({ access }) => access !== "hidden");
+    const covers = rules
+      .filter(({ path, access }) => access === "hidden" && shown.some((outer) => isInside(path, outer.path)))
+      .map(({ path }) => ({ path, source: statSync(path).isDirectory() ? undefined : "/dev/null", writable: false }));
+    return outermostFirst([
+      { source: this.temporaryDirectory, path: "/tmp", writable: true },
+      { source: this.scratch.path, path: this.scratch.path, writable: false },
+      { source: this.temporaryDirectory, path: this.temporaryDirectory, writable: true },
+      ...shown.map(({ path, access }) => ({ source: path, path, writable: access === "write" })),
+      ...covers,
+    ]);
+  }
+}

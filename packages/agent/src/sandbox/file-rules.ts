@@ -1,0 +1,94 @@
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { findGitLayout, textAt } from "../environment/git-layout.js";
+import { statAt } from "../environment/local-files.js";
+import { ancestorsOf, isInside, resolveLinks } from "../environment/paths.js";
+import { protectedPathsOf } from "../permissions/protected-paths.js";
+import type { EnvironmentOptions } from "./sandbox.js";
+
+/** What commands may do with a real path and all below it. The rule with the longest path decides. */
+export interface FileRule {
+  path: string;
+  access: "write" | "read" | "hidden";
+}
+
+const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .npmrc .pypirc .pgpass .vault-token
+  .password-store .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json .cache/huggingface/token
+  .config/gh .config/gcloud .config/op .config/git/credentials .config/attractor .local/share/attractor
+  .local/share/keyrings .claude .claude.json .codex .gemini .bash_history .zsh_history .mozilla .config/google-chrome
+  .config/chromium Library/Keychains Library/Cookies`.split(/\s+/);
+
+/** The files that a sandbox opens up or hides. The rest of the machine is read-only. */
+export class FileRules {
+  readonly userHome: string;
+  readonly #workspace: string;
+  readonly #fixed: FileRule[];
+
+  constructor(
+    workspace: string,
+    { env = process.env, home, hidden = [], writable = [], readable = [] }: EnvironmentOptions,
+  ) {
+    const real = (path: string): string => resolveLinks(resolve(workspace, path));
+    this.userHome = real(env.HOME ?? homedir());
+    this.#workspace = workspace;
+    // Settled now, so that no command can point .git at another repository and have that opened up.
+    const layout = findGitLayout(workspace);
+    const gitFolders = layout ? [layout.commonDirectory, layout.gitDirectory] : [];
+    const borrowed = layout ? textAt(join(layout.commonDirectory, "objects/info/alternates")).match(/^\/.*/gm) : null;
+    const secrets = [...CREDENTIALS.map((name) => join(this.userHome, name)), ...hidden, home ?? []].flat();
+    this.#fixed = [
+      ...secrets.map(real).map((path): FileRule => ({ path, access: "hidden" })),
+      ...[...readable, ...(borrowed ?? []), layout?.root ?? workspace].map(
+        (path): FileRule => ({ path: real(path), access: "read" }),
+      ),
+      ...[workspace, ...gitFolders, ...writable.map(real)].map((path): FileRule => ({ path, access: "write" })),
+    ];
+  }
+
+  /** The access to a real path, leaving protected paths to permissions. */
+  accessTo(path: string): FileRule["access"] {
+    let nearest: FileRule | undefined;
+    for (const rule of this.#fixed) {
+      if (rule.path.length >= (nearest?.path.length ?? 0) && isInside(path, rule.path)) nearest = rule;
+    }
+    return nearest?.access ?? "read";
+  }
+
+  /** Whether a path has a rule of its own, at it or above it. */
+  covers(path: string): boolean {
+    return this.#fixed.some((rule) => isInside(path, rule.path));
+  }
+
+  /** The protected paths that a command could otherwise write. They need not exist. */
+  protectedPaths(): string[] {
+    return protectedPathsOf(this.#workspace, this.userHome).filter((path) => this.accessTo(path) === "write");
+  }
+
+  /** The rules for the paths that exist now, outermost first. */
+  existing(protectedPaths: string[]): FileRule[] {
+    const guarded = protectedPaths.filter(statAt);
+    // A mount point cannot be renamed, so this keeps a command from swapping the folder that holds a protected file.
+    const holders = guarded
+      .flatMap((path) => ancestorsOf(dirname(path)))
+      .filter((path) => this.accessTo(path) === "write");
+    const access = new Map<string, FileRule["access"]>([
+      ...this.#fixed.filter(({ path }) => exists(path)).map(({ path, access }) => [path, access] as const),
+      ...holders.map((path) => [path, "write"] as const),
+      ...guarded.map((path) => [path, "read"] as const),
+    ]);
+    return outermostFirst([...access].map(([path, access]) => ({ path, access })));
+  }
+}
+
+export function outermostFirst<Item extends { path: string }>(items: Item[]): Item[] {
+  return items.toSorted((a, b) => a.path.length - b.path.length);
+}
+
+/** What we may not even look at needs no hiding. */
+function exists(path: string): boolean {
+  try {
+    return statAt(path) !== undefined;
+  } catch {
+    return false;
+  }
+}

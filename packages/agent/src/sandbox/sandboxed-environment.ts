@@ -1,0 +1,127 @@
+import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
+import { LocalExecutionEnvironment } from "../environment/local-environment.js";
+import { statAt } from "../environment/local-files.js";
+import { isInside, resolveLinks, shownFrom } from "../environment/paths.js";
+import type { Launch } from "../environment/run-process.js";
+import { explainFailure } from "./explain-failure.js";
+import { FileRules } from "./file-rules.js";
+import { gitSettings, gitVariables } from "./git-variables.js";
+import { type EnvironmentOptions, SandboxError } from "./sandbox.js";
+import type { HostVariables } from "./try-program.js";
+
+/** One command, about to be confined. */
+export interface ConfinedCommand extends Launch {
+  /** Real paths to keep read-only, which need not exist. */
+  protectedPaths: string[];
+  /** The file in which the command's shell writes its process id once the sandbox is up. */
+  startMarker: string;
+}
+
+/** What all sandboxes share. Commands are confined by a subclass; file tools run here, and keep to the same rules. */
+export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
+  override readonly sandboxed: boolean = true;
+  protected readonly options: EnvironmentOptions;
+  protected readonly hostVariables: HostVariables;
+  protected readonly rules: FileRules;
+  /** Whether commands see `temporaryDirectory` as /tmp. */
+  protected abstract readonly replacesTmp: boolean;
+  #gitSettings: Promise<[string, string][]> | undefined;
+
+  constructor(options: EnvironmentOptions) {
+    super(options);
+    this.options = options;
+    this.hostVariables = options.env ?? process.env;
+    this.rules = new FileRules(this.workingDirectory, options);
+  }
+
+  /** The launch that runs a command inside the sandbox. */
+  protected abstract confine(command: ConfinedCommand): Promise<Launch>;
+
+  /** Ends a command that timed out or was aborted, where signalling its process group here does not reach it. */
+  protected async stop(_command: ConfinedCommand): Promise<void> {
+    return undefined;
+  }
+
+  /** Shell statements that set the limits which the sandbox itself does not. */
+  protected limitStatements(): string[] {
+    const { memoryMb, processes } = this.options.limits ?? {};
+    const memory = memoryMb && this.platform === "linux" ? [`ulimit -d ${Math.ceil(memoryMb * 1024)}`] : [];
+    return processes ? [...memory, `ulimit -u ${Math.ceil(processes)}`] : memory;
+  }
+
+  get temporaryDirectory(): string {
+    const path = join(this.scratch.path, "tmp");
+    mkdirSync(path, { recursive: true });
+    return path;
+  }
+
+  override async initialize(): Promise<void> {
+    await super.initialize();
+    for (const folder of this.options.writable ?? []) {
+      mkdirSync(resolve(this.workingDirectory, folder), { recursive: true });
+    }
+  }
+
+  /** File tools see the /tmp that commands see, wherever that hides nothing of the host's. */
+  override async realPath(path: string): Promise<string> {
+    const real = await super.realPath(path);
+    const top = /^\/tmp\/[^/]+/.exec(real)?.[0];
+    if (!this.replacesTmp || !top || statAt(top)) return real;
+    return resolveLinks(this.temporaryDirectory + real.slice("/tmp".length));
+  }
+
+  protected override refusal(path: string, use: "read" | "write"): string | undefined {
+    const access = this.rules.accessTo(path);
+    if (access === "hidden" || path.startsWith("/proc/")) return `${path} is hidden by the sandbox.`;
+    // A sandbox that was asked for by name is a firm bound. Under `auto`, permissions decide about other places.
+    const isFirm = this.options.sandbox === "os" || this.options.sandbox === "docker";
+    if (use === "read" || access === "write" || !isFirm || isInside(path, this.temporaryDirectory)) return undefined;
+    return `${path} is outside the folders that the sandbox lets you write.`;
+  }
+
+  protected override async run(launch: Launch, options: ExecOptions): Promise<ExecResult> {
+    this.#gitSettings ??= gitSettings(this.workingDirectory, this.hostVariables);
+    const startMarker = join(this.temporaryDirectory, `.started-${crypto.randomUUID()}`);
+    const prologue = [...this.limitStatements(), 'echo $$ >"$0"', 'exec "$@"'].join(" && ");
+    const command: ConfinedCommand = {
+      argv: [launch.argv[0] ?? "bash", "--norc", "-p", "-c", prologue, startMarker, ...launch.argv],
+      cwd: launch.cwd,
+      env: { ...launch.env, ...gitVariables(await this.#gitSettings, launch.env) },
+      protectedPaths: options.allowProtectedWrites ? [] : this.rules.protectedPaths(),
+      startMarker,
+    };
+    const absent = command.protectedPaths.filter((path) => !statAt(path));
+
+    try {
+      const result = await super.run(await this.confine(command), options);
+      if (result.timedOut || result.aborted) await this.stop(command);
+      else if (
+        result.exitCode !== 0 &&
+        !statAt(startMarker) &&
+        /^(bwrap|nsenter|sandbox-exec|Error|OCI|.*ulimit)/.test(result.stderr + result.stdout)
+      ) {
+        const reason = `The sandbox failed, and the command did not run: ${(result.stderr || result.stdout).trim()}`;
+        throw new SandboxError(reason, "This is not a fault of the command.");
+      }
+      const notes = [
+        ...(result.notes ?? []),
+        ...explainFailure(launch.argv.at(-1) ?? "", result, this.options.allowNetwork ?? false),
+        ...absent.flatMap((path) => this.#setAside(path)),
+      ];
+      return notes.length > 0 ? { ...result, notes } : result;
+    } finally {
+      rmSync(startMarker, { force: true });
+    }
+  }
+
+  /** A file that does not exist cannot be made read-only, so one that a command creates is put out of action. */
+  #setAside(path: string): string[] {
+    if (!statAt(path) && !lstatSync(path, { throwIfNoEntry: false })) return [];
+    const aside = `${path}.rejected-${Date.now()}`;
+    renameSync(path, aside);
+    const [name, newName] = [path, aside].map((each) => shownFrom(this.workingDirectory, each));
+    return [`Creating ${name} needs the user's approval, so it was renamed to ${newName}.`];
+  }
+}

@@ -1,0 +1,88 @@
+import type { Launch } from "../environment/run-process.js";
+import { type FileRule, outermostFirst } from "./file-rules.js";
+import type { SandboxProbe } from "./sandbox.js";
+import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
+import { cacheVariables } from "./scratch-caches.js";
+import { type HostVariables, tryProgram } from "./try-program.js";
+
+const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
+
+const services = (...names: string[]): string =>
+  `(allow mach-lookup ${names.map((name) => `(global-name "com.apple.${name}")`).join(" ")})`;
+
+const BASE = [
+  "(version 1)",
+  "(deny default)",
+  "(allow process-exec process-fork sysctl-read file-read* ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read)",
+  "(allow signal process-info* (target same-sandbox))",
+  '(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx")',
+  '  (literal "/dev/dtracehelper") (subpath "/dev/fd") (regex #"^/dev/ttys[0-9]+$"))',
+  '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
+  services("system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper", "logd", "FSEvents"),
+  services("system.logger", "system.notification_center", "PowerManagement.control"),
+];
+
+const NETWORK = [
+  "(allow system-socket)",
+  '(allow network-bind network-inbound (local ip "*:*"))',
+  '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
+  services("SecurityServer", "networkd", "ocspd", "trustd.agent"),
+  services("SystemConfiguration.DNSConfiguration", "SystemConfiguration.configd"),
+];
+
+/** The arguments of sandbox-exec. Paths go in as parameters, so that no file name can be read as policy. */
+export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string, allowNetwork: boolean): string[] {
+  // In a profile the last rule that matches decides.
+  const ordered = outermostFirst<FileRule>([...rules, { path: temporaryDirectory, access: "write" }]);
+  const statements = ordered.flatMap(({ access }, index) => {
+    const place = `(subpath (param "PATH_${index}"))`;
+    // Resolving a path below a hidden folder needs the metadata of the folders on the way.
+    if (access === "hidden") return [`(deny file-read-data file-write* ${place})`];
+    if (access === "read") return [`(allow file-read-data ${place})`, `(deny file-write* ${place})`];
+    // A folder that cannot be renamed cannot be swapped for one with other protected files in it.
+    return [
+      `(allow file-read-data file-write* ${place})`,
+      `(deny file-write-unlink (literal (param "PATH_${index}")))`,
+    ];
+  });
+  const ownSockets = [
+    "(allow system-socket (socket-domain AF_UNIX))",
+    '(allow network-bind network-inbound network-outbound (subpath (param "TEMPORARY")))',
+  ];
+  const profile = [...BASE, ...ownSockets, ...(allowNetwork ? NETWORK : []), ...statements].join("\n");
+  return [
+    "-p",
+    profile,
+    `-DTEMPORARY=${temporaryDirectory}`,
+    ...ordered.map(({ path }, index) => `-DPATH_${index}=${path}`),
+  ];
+}
+
+export async function probeSeatbelt(env: HostVariables): Promise<SandboxProbe> {
+  const trial = [SANDBOX_EXEC, ...seatbeltArguments([], "/private/tmp", false), "--", "/bin/sh", "-c", ":"];
+  const { status, text } = await tryProgram(trial, env);
+  if (status === "ok") return { available: true };
+  return {
+    available: false,
+    reason: `The sandbox (sandbox-exec) cannot start: ${text}.`,
+    remedy:
+      "It cannot run inside another sandbox. Start Attractor from an ordinary terminal, or use the Docker sandbox.",
+  };
+}
+
+/** Confines commands with the sandbox of macOS. */
+export class SeatbeltEnvironment extends SandboxedEnvironment {
+  protected readonly replacesTmp = false;
+
+  protected async confine({ argv, cwd, env, protectedPaths }: ConfinedCommand): Promise<Launch> {
+    // Unlike a mount, a rule can also guard a path that does not exist yet.
+    const guarded = protectedPaths.map((path): FileRule => ({ path, access: "read" }));
+    const rules = [...this.rules.existing(protectedPaths), ...guarded];
+    const policy = seatbeltArguments(rules, this.temporaryDirectory, this.options.allowNetwork ?? false);
+    return {
+      argv: [SANDBOX_EXEC, ...policy, "--", ...argv],
+      cwd,
+      env: { ...env, ...cacheVariables(this.temporaryDirectory) },
+    };
+  }
+}
