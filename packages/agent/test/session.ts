@@ -1,5 +1,5 @@
-import { Message } from "@attractor/llm";
-import { scriptedClient } from "@attractor/llm/testing";
+import { Client, Message } from "@attractor/llm";
+import { scriptedClient, startScriptedServer } from "@attractor/llm/testing";
 import { Store } from "@attractor/store";
 import { onTestFinished } from "vitest";
 import * as z from "zod";
@@ -57,4 +57,12 @@ export function sessionWith(script, { files, folder = workspace(files), ...optio
     results: () => resultsIn(client.requests.at(-1)),
     reopen: (next, more) => sessionWith(next, { ...options, client: undefined, folder, id: session.id, ...more }),
   };
+}
+
+/** Like `sessionWith`, through the real adapter and a server on loopback. */
+export async function servedSession(script, options) {
+  const server = await startScriptedServer(script);
+  const client = Object.assign(Client.fromEnv(server.env), { requests: server.requests });
+  onTestFinished(() => Promise.all([client.close(), server.close()]));
+  return sessionWith(script, { ...options, client });
 }

@@ -4,15 +4,13 @@ import type { Emit } from "../events/session-event.js";
 import { buildSystemPrompt } from "../prompt/build-system-prompt.js";
 import { askModel, pay, spendOf } from "./ask-model.js";
 import type { LoopContext } from "./loop-context.js";
-import { withRecoveredCalls } from "./text-calls.js";
 
 /** Gets the model's next reply and commits it, making room in the window first if need be. */
 export async function requestReply(context: LoopContext): Promise<void> {
-  const { model, provider, profile, registry, window, log, emit } = context;
+  const { model, provider, window, log, emit } = context;
   await fixPrompt(context);
   await compactIfFull(context);
-  const received = await askWithinWindow(context);
-  const response = profile.recoversTextCalls ? withRecoveredCalls(received, registry) : received;
+  const response = await askWithinWindow(context);
   const sentTokens = log.state.conversation.estimatedTokens;
 
   const { raw: _raw, ...usage } = response.usage;

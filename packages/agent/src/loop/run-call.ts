@@ -1,4 +1,3 @@
-import { getModelInfo } from "@attractor/llm";
 import type { CallState } from "../journal/round.js";
 import type { HookCall } from "../session/session-options.js";
 import type { ToolContext, ToolInvocation, ToolOutput } from "../tools/agent-tool.js";
@@ -74,14 +73,14 @@ async function execute(
 
   if (hasEffects(invocation) && !signal.aborted) log.append({ type: "call_started", call: state.index });
   const result = await runAbortably(invocation, toolContext);
-  const { isError = false, fileVersions } = result;
+  const { isError = false, image, fileVersions } = result;
   const interrupted = signal.aborted && isError;
   if (result instanceof TurnPaused || (interrupted && !state.started)) {
     report({ output: result.output, isError: true });
     throw result instanceof TurnPaused ? result : signal.reason;
   }
 
-  const { content, image } = viewOf(name, result, context);
+  const content = viewOf(name, result.output, context);
   log.append({
     type: "call_ended",
     call: state.index,
@@ -119,16 +118,9 @@ function runAbortably(invocation: ToolInvocation, toolContext: ToolContext): Pro
   });
 }
 
-/** What the model is shown of a result. */
-function viewOf(
-  name: string,
-  { output, image }: ToolOutput,
-  { settings, window, model }: LoopContext,
-): { content: string; image?: ToolOutput["image"] } {
+/** What the model is shown of a tool's output. */
+function viewOf(name: string, output: string, { settings, window }: LoopContext): string {
   const truncated = truncateToolOutput(output, name, settings);
-  const fitted =
-    truncated.length > window.resultLimit ? truncateOutput(output, window.resultLimit, "head_tail") : truncated;
-  const content = fitted.trim() === "" ? "(no output)" : fitted.toWellFormed();
-  if (!image || getModelInfo(model)?.supportsVision !== false) return { content, image };
-  return { content: `${content}\n[The image was left out, because this model cannot see images.]` };
+  if (truncated.length <= window.resultLimit) return truncated;
+  return truncateOutput(output, window.resultLimit, "head_tail").toWellFormed();
 }

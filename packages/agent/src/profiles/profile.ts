@@ -14,6 +14,4 @@ export interface Profile {
   readonly subagents: boolean;
   /** Whether the calls of one reply that only read run at the same time. */
   readonly parallelToolCalls: boolean;
-  /** Whether a reply that is nothing but a tool call written as text is run as that call. */
-  readonly recoversTextCalls: boolean;
 }

@@ -13,7 +13,7 @@ import { anthropicPrompt, chatPrompt, compactPrompt, geminiPrompt, openaiPrompt 
 /** The name of a built-in profile. `compact` is for small local models, and `chat` has no coding tools. */
 export type ProfileName = "anthropic" | "openai" | "gemini" | "compact" | "chat";
 
-const largeModel = { describesEnvironment: true, subagents: true, parallelToolCalls: true, recoversTextCalls: false };
+const largeModel = { describesEnvironment: true, subagents: true, parallelToolCalls: true };
 
 /** The built-in profiles. */
 export const profiles: Readonly<Record<ProfileName, Profile>> = {
@@ -46,7 +46,6 @@ export const profiles: Readonly<Record<ProfileName, Profile>> = {
     describesEnvironment: true,
     subagents: false,
     parallelToolCalls: true,
-    recoversTextCalls: true,
   },
   chat: {
     id: "chat",
@@ -56,7 +55,6 @@ export const profiles: Readonly<Record<ProfileName, Profile>> = {
     describesEnvironment: false,
     subagents: false,
     parallelToolCalls: true,
-    recoversTextCalls: false,
   },
 };
 
