@@ -1,7 +1,7 @@
 export type { Condition, Operator } from "./conditions/condition.js";
 export { parseDot } from "./dot/parse-source.js";
 export { DrawingError, drawPipeline } from "./drawing/draw-pipeline.js";
-export type { NodeState, RunMarks } from "./drawing/run-marks.js";
+export type { DrawnRun } from "./drawing/run-marks.js";
 export { type DrawOptions, toGraphviz } from "./drawing/to-graphviz.js";
 export { parseDuration } from "./graph/duration.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./graph/graph.js";

@@ -5,8 +5,9 @@
   // Peggy wants the braces in a block of code to balance, even in strings.
   const [OPEN, CLOSE] = ["`{`", "`}`"];
 
-  const ESCAPES = { '"': '"', "\\": "\\", n: "\n", t: "\t", "\n": "" };
-  const unescape = (text) => text.replace(/\\(["\\nt\n])/g, (_, character) => ESCAPES[character]);
+  const ESCAPES = { '"': '"', "\\": "\\", n: "\n", t: "\t" };
+  // A backslash at the end of a line joins it to the next, even with blanks after it that nobody can see.
+  const unescape = (text) => text.replace(/\\(?:(["\\nt])|[ \t]*\n)/g, (_, character) => ESCAPES[character] ?? "");
 
   const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " " };
   const htmlToText = (html) =>
@@ -167,7 +168,7 @@ Here
   = "" { return offset(); }
 
 _
-  = ([ \t\n\v\f\x1a\u00a0\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff] / "\\\n" / &[/#] Comment)*
+  = ([ \t\n\v\f\x1a\u00a0\u2000-\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff] / "\\" [ \t]* "\n" / &[/#] Comment)*
 
 Comment
   = ("//" / "#") [^\n]*

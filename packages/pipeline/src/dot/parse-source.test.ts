@@ -46,7 +46,7 @@ describe("DOT", () => {
     ["a [\n x = 15m,\n y.z = summary:high\n]", { x: "15m", "y.z": "summary:high" }],
     ["a [x=meta/llama3.1:8b, y=-.5, z=#ffcc00]", { x: "meta/llama3.1:8b", y: "-.5", z: "#ffcc00" }],
     [String.raw`a [x="q\" n\n t\t b\\ \d+ \\n"]`, { x: 'q" n\n t\t b\\ \\d+ \\n' }],
-    ['a [x="one \\\ntwo" + " three"]', { x: "one two three" }],
+    ['a [x="one \\\ntwo \\ \nand" + " three"]', { x: "one two and three" }],
     ['a [x="http://x /* y */ # z"]', { x: "http://x /* y */ # z" }],
     ["a [label=<<b>Plan</b><br/>R&amp;D>]", { label: "Plan\nR&D" }],
     ["a [constructor=1, __proto__=2]", { constructor: "1" }],

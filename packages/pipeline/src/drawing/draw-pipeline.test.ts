@@ -33,16 +33,21 @@ describe("drawPipeline", () => {
   });
 
   it("shows what a run did in colour and in words", async () => {
-    const nodes = [
-      { id: "start", state: "success" },
-      { id: "a", state: "fail", visits: 3 },
+    const stages = [
+      { node: "start", status: "success", route: { to: "a", edge: 0 } },
+      { node: "a", status: "fail" },
     ];
-    const svg = await drawPipeline(withEnds("start -> a -> exit"), {
-      run: { nodes, edges: [{ from: "start", to: "a" }] },
-    });
+    const svg = await drawPipeline(withEnds("start -> a -> exit"), { run: { path: ["start", "a", "a", "a"], stages } });
     const classes = Array.from(svg.matchAll(/class="((?:node|edge)[^"]*)"/g), ([, names]) => names);
     expect(classes.sort()).toEqual(["edge", "edge taken", "node fail", "node success", "node unvisited"]);
-    expect(textsOf(svg)).toContain("failed ×3");
+    expect(textsOf(svg)).toContain("fail ×3");
+  });
+
+  it("spends less effort on a graph whose many edges are long", () => {
+    const loops = (count) => `digraph { ${Array.from({ length: count }, (_, n) => `${n} -> {${n + 1} 0}`).join(" ")} }`;
+    expect(toGraphviz(loops(20))).not.toContain("splines");
+    expect(toGraphviz(loops(100))).toContain("nslimit");
+    expect(toGraphviz(loops(500))).toContain("sfdp");
   });
 
   it("refuses a graph that is too large to lay out", async () => {

@@ -1,3 +1,4 @@
+import { inFlowOrder } from "./flow-order.js";
 import { forwardEdges } from "./forward-edges.js";
 import { MinHeap } from "./min-heap.js";
 import type { PipelineNode } from "./pipeline.js";
@@ -12,7 +13,7 @@ const MOST_LONE_PASSES = 8;
 interface Vertex {
   readonly node: PipelineNode;
   next: Vertex[];
-  /** Its place in an order in which every edge leads forward, except those that close a loop. */
+  /** Its place in flow order. */
   order: number;
   /** Whether it is the join of a parallel node. */
   isJoin: boolean;
@@ -23,7 +24,7 @@ interface Vertex {
 export function findJoins(nodes: ReadonlyMap<string, PipelineNode>, start: string): Map<PipelineNode, string> {
   const joins = new Map<PipelineNode, string>();
   if (![...nodes.values()].some(({ type }) => type === "parallel")) return joins;
-  const vertices = inFlowOrder(nodes, start);
+  const vertices = toVertices(nodes, start);
   // Inner nodes come first, and then count as one step to their join, so that no region is searched twice.
   for (const fan of vertices.filter(({ node }) => node.type === "parallel").reverse()) {
     const join = findJoin(fan, vertices);
@@ -76,8 +77,7 @@ function isFanIn({ node }: Vertex): boolean {
   return node.type === "parallel.fan_in";
 }
 
-/** Reverse postorder, without recursion. Of two siblings, the one that the file names first comes first. */
-function inFlowOrder(nodes: ReadonlyMap<string, PipelineNode>, start: string): Vertex[] {
+function toVertices(nodes: ReadonlyMap<string, PipelineNode>, start: string): Vertex[] {
   const byId = new Map<string, Vertex>();
   for (const [id, node] of nodes) byId.set(id, { node, next: [], order: 0, isJoin: false, lonePasses: 0 });
   for (const vertex of byId.values()) {
@@ -85,22 +85,8 @@ function inFlowOrder(nodes: ReadonlyMap<string, PipelineNode>, start: string): V
     vertex.next = plainFirst.flatMap(({ to }) => byId.get(to) ?? []);
   }
 
-  const finished: Vertex[] = [];
-  const seen = new Set<Vertex>();
-  const stack: { vertex: Vertex; remaining: Vertex[] }[] = [];
-  function enter(vertex: Vertex | undefined): void {
-    if (!vertex || seen.has(vertex)) return;
-    seen.add(vertex);
-    stack.push({ vertex, remaining: [...vertex.next] });
-  }
-  for (const root of [byId.get(start), ...byId.values()]) {
-    enter(root);
-    for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      if (top.remaining.length > 0) enter(top.remaining.pop());
-      else finished.push(stack.pop()?.vertex ?? top.vertex);
-    }
-  }
-  finished.reverse();
-  for (const [order, vertex] of finished.entries()) vertex.order = order;
-  return finished;
+  const roots = [start, ...byId.keys()].flatMap((id) => byId.get(id) ?? []);
+  const vertices = inFlowOrder(roots, ({ next }) => next);
+  for (const [order, vertex] of vertices.entries()) vertex.order = order;
+  return vertices;
 }
