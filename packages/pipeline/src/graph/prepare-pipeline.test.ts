@@ -63,6 +63,12 @@ describe("attributes", () => {
     });
   });
 
+  it("hand a Python script to python3 as it is", () => {
+    const { command } = nodeWith(`language=python, script="print('$HOME \`x\`')"`);
+    const printed = execFileSync("bash", ["-c", `python3() { printf '%s|' "$@"; }; ${command}`], { encoding: "utf8" });
+    expect(printed).toBe("-c|print('$HOME `x`')|");
+  });
+
   it("in another spelling override a default in ours", () => {
     expect(nodeWith("model=own", "node [llm_model=default]").llm.model).toBe("own");
   });

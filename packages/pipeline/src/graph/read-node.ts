@@ -68,7 +68,7 @@ export function readNode(
 ): PipelineNode {
   const policyName = read.word("retry_policy", retryPolicyNames);
   const policy = policyName ? retryPolicies[policyName] : defaults;
-  const { command, timeoutMs } = variant === "wait" ? readWait(read) : readCommand(read);
+  const { command, timeoutMs } = variant === "wait" ? readWait(read) : readCommand(read, type);
   return {
     id: node.id,
     type,
@@ -115,8 +115,11 @@ function readContinueOnFailure(read: AttributeReader): boolean | undefined {
 }
 
 /** A timeout of zero is none. */
-function readCommand(read: AttributeReader): Pick<PipelineNode, "command" | "timeoutMs"> {
-  return { command: read.command("tool_command") ?? "", timeoutMs: read.duration("timeout") || undefined };
+function readCommand(read: AttributeReader, type: string): Pick<PipelineNode, "command" | "timeoutMs"> {
+  const isPython = type === "tool" && read.word("language", ["shell", "python"]) === "python";
+  const script = isPython ? read.verbatim("tool_command") : undefined;
+  const command = script ? `python3 -c '${script.replaceAll("'", "'\\''")}'` : read.command("tool_command");
+  return { command: command ?? "", timeoutMs: read.duration("timeout") || undefined };
 }
 
 function readWait(read: AttributeReader): Pick<PipelineNode, "command" | "timeoutMs"> {

@@ -36,6 +36,15 @@ describe("a pipeline's source", () => {
     expect(validateOrThrow(source, { purpose: "run" }).nodes.get("a").prompt).toBe("@alice");
   });
 
+  it("finds a file under ~, or with backslashes", async () => {
+    writeFileSync(join(process.env.HOME, "goal.txt"), "G");
+    const source = await read({
+      "p.dot": stage(String.raw`prompt="@sub\a.md"`, 'goal="@~/goal.txt"'),
+      "sub/a.md": "A",
+    });
+    expect(Object.values(source.files)).toEqual(["G", "A"]);
+  });
+
   it("does not take a sentence that starts with @ for a file", async () => {
     expect(preparePipeline(await read({ "p.dot": stage('prompt="@alice wants README.md"') })).diagnostics).toEqual([]);
   });

@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
+import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { parseSource } from "../dot/parse-source.js";
 import { decodeText, normalizeText } from "./decode-text.js";
@@ -56,7 +57,7 @@ async function withReferences(path: string, text: string, folder: string, lineag
   async function readEach<T>(names: Set<string>, read: (file: string) => Promise<T>): Promise<Record<string, T>> {
     const found = new Map<string, T>();
     for (const name of names) {
-      const file = isAbsolute(name) ? name : join(folder, name.replaceAll("\\", "/"));
+      const file = locate(name, folder);
       try {
         // A pipe or a device might never end.
         if (!(await stat(file)).isFile()) throw new UnreadablePipelineError(file, "it is not a file");
@@ -72,6 +73,13 @@ async function withReferences(path: string, text: string, folder: string, lineag
   const files = await readEach(references.files, readText);
   const children = await readEach(references.children, (file) => readChild(file, lineage));
   return { path, text, files, children, ...(unreadable.size > 0 && { unreadable: Object.fromEntries(unreadable) }) };
+}
+
+/** A path may have been typed on Windows, or for a shell. */
+function locate(name: string, folder: string): string {
+  const path = name.replaceAll("\\", "/");
+  if (path.startsWith("~/")) return join(homedir(), path.slice(2));
+  return isAbsolute(path) ? path : join(folder, path);
 }
 
 async function readChild(path: string, { ancestors, total }: Lineage): Promise<PipelineSource> {

@@ -4,7 +4,7 @@ import type { LintRule } from "../lint-rule.js";
 /** The attributes that only some types read, with those types and the shape that the author probably wanted. */
 const READERS: readonly { attributes: string[]; types: string[]; shape: string }[] = [
   { attributes: ["prompt"], types: ["codergen", "wait.human", "parallel.fan_in", "stack.manager_loop"], shape: "box" },
-  { attributes: ["tool_command"], types: ["tool"], shape: "parallelogram" },
+  { attributes: ["tool_command", "language"], types: ["tool"], shape: "parallelogram" },
   { attributes: ["join_policy", "max_parallel", "workspace"], types: ["parallel"], shape: "component" },
   { attributes: ["mode", "human.default_choice"], types: ["wait.human"], shape: "hexagon" },
   { attributes: ["stack.child_dotfile"], types: ["stack.manager_loop"], shape: "house" },
