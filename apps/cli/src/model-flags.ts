@@ -1,8 +1,6 @@
-import { type PermissionMode, permissionModes } from "@attractor/agent";
+import { type PermissionMode, permissionModes, type SandboxKind, sandboxKinds } from "@attractor/agent";
 import { type Command, Option } from "commander";
 import { collect, parseCount, parseDollars, parseText } from "./flag-values.js";
-
-export const sandboxKinds = ["auto", "os", "docker", "off"] as const;
 
 /** The flags that govern models. None has a default, so that `resume` can tell which were given again. */
 export interface ModelFlags {
@@ -11,7 +9,7 @@ export interface ModelFlags {
   readonly permissions?: PermissionMode;
   readonly allow?: readonly string[];
   readonly deny?: readonly string[];
-  readonly sandbox?: (typeof sandboxKinds)[number];
+  readonly sandbox?: SandboxKind;
   readonly allowNetwork?: boolean;
   readonly maxCost?: number;
   readonly maxTokensTotal?: number;

@@ -11,6 +11,7 @@ const REFUSALS = new Set([
   "ConfigurationError",
   "StoreError",
   "UnknownSessionError",
+  "SandboxError",
 ]);
 
 /** Prints an error that ended a command, and gives the exit status for it. */

@@ -1,7 +1,10 @@
-import { type ExecutionEnvironment, LocalExecutionEnvironment, Session } from "@attractor/agent";
+import { statSync } from "node:fs";
+import { createEnvironment, Session } from "@attractor/agent";
 import { Client } from "@attractor/llm";
 import type { Store } from "@attractor/store";
+import { UsageError } from "../usage-error.js";
 import type { KeptFlags } from "./session-flags.js";
+import { note } from "./show-progress.js";
 
 export interface SessionPlace {
   readonly store: Store;
@@ -11,16 +14,29 @@ export interface SessionPlace {
 }
 
 /** A session by the flags. The caller closes it, and cleans up its environment. */
-export async function openSession(place: SessionPlace, flags: KeptFlags & { model: string }): Promise<Session> {
-  const environment: ExecutionEnvironment = new LocalExecutionEnvironment({ workingDirectory: place.workingDirectory });
+export async function openSession(
+  { store, id, workingDirectory }: SessionPlace,
+  flags: KeptFlags & { readonly model: string },
+): Promise<Session> {
+  const client = Client.fromEnv(process.env);
+  const target = client.resolve(flags);
+  if (!statSync(workingDirectory, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`The workspace ${workingDirectory} is not a directory.`);
+  }
+  const environment = await createEnvironment({
+    workingDirectory,
+    sandbox: flags.sandbox ?? "auto",
+    allowNetwork: flags.allowNetwork,
+    home: store.home,
+    onNoSandbox: ({ reason, remedy }) => note("yellow", `warning: There is no sandbox. ${reason} ${remedy}`),
+  });
   try {
     return new Session({
-      client: Client.fromEnv(process.env),
-      store: place.store,
-      id: place.id,
+      client,
+      store,
+      id,
       environment,
-      model: flags.model,
-      provider: flags.provider,
+      ...target,
       profile: flags.profile,
       reasoningEffort: flags.effort,
       contextWindow: flags.contextWindow,
@@ -30,12 +46,13 @@ export async function openSession(place: SessionPlace, flags: KeptFlags & { mode
         mode: flags.permissions ?? "ask",
         allow: flags.allow,
         deny: flags.deny,
-        protectedPaths: [place.store.home],
+        protectedPaths: [store.home],
       },
       metadata: { flags },
     });
   } catch (error) {
     await environment.cleanup();
-    throw error;
+    // This is how a session refuses a rule that it cannot read.
+    throw error instanceof TypeError ? new UsageError(error.message, { cause: error }) : error;
   }
 }

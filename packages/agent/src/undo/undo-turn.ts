@@ -1,13 +1,9 @@
 import type { Change } from "../journal/records.js";
 import type { SessionLog } from "../journal/session-log.js";
+import type { Snapshots } from "../snapshots/snapshots.js";
 
 /** What a session needs of `Snapshots`. */
-export interface WorkspaceSnapshots {
-  take(): Promise<string>;
-  changedPaths(from: string, to: string): Promise<string[]>;
-  diff(from: string, to: string): Promise<string>;
-  restore(id: string, options: { from?: string; paths?: string[] }): Promise<{ conflicts: string[] }>;
-}
+export type WorkspaceSnapshots = Pick<Snapshots, "take" | "changedPaths" | "diff" | "restore">;
 
 /** What `undo()` did. On a conflict it touched nothing: `paths` were changed by someone else as well. */
 export type UndoResult =
