@@ -13,7 +13,7 @@ const SHAPES = {
   chain: (nodes) => {
     const stage = (n) =>
       `n${n} [prompt="Step ${n} of $goal", timeout="5m"]\nn${n} -> n${n + 1} [condition="outcome=success"]`;
-    return `start -> n0\n${repeat(nodes - 3, stage)}\nn${nodes - 3} -> exit`;
+    return `node [label="Step"]\nn${nodes - 3}\nstart -> n0\n${repeat(nodes - 3, stage)}\nn${nodes - 3} -> exit`;
   },
   "fan after fan": (nodes) => {
     const fan = (n) => `f${n} [shape=component]\nf${n} -> a${n} -> j${n}\nf${n} -> b${n} -> j${n}\nj${n} -> f${n + 1}`;

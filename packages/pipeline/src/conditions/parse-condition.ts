@@ -4,31 +4,32 @@ import { parse } from "./condition.generated.js";
 import type { Condition } from "./condition.js";
 import { parseNumber } from "./evaluate-condition.js";
 
-/** Reads a condition, with other runners' spellings mapped to ours. */
-export function parseCondition(text: string): Parsed<Condition> {
-  return runParser((options) => normalize(parse(text, options), options.fail));
+/** Reads a condition, with other runners' spellings mapped to ours. `expand` fills in the variables of each value. */
+export function parseCondition(text: string, expand = (value: string): string => value): Parsed<Condition> {
+  return runParser((options) => normalize(parse(text, options), expand, options.fail));
 }
 
-function normalize(condition: Condition, fail: ParserOptions["fail"]): Condition {
+function normalize(condition: Condition, expand: (value: string) => string, fail: ParserOptions["fail"]): Condition {
   switch (condition.type) {
     case "and":
     case "or":
-      return { type: condition.type, operands: condition.operands.map((operand) => normalize(operand, fail)) };
+      return { type: condition.type, operands: condition.operands.map((operand) => normalize(operand, expand, fail)) };
     case "not":
-      return { type: "not", operand: normalize(condition.operand, fail) };
+      return { type: "not", operand: normalize(condition.operand, expand, fail) };
     case "present":
       return { type: "present", key: normalizeContextKey(condition.key) };
     case "compare": {
-      const { operator, value } = condition;
+      const { operator } = condition;
+      const value = expand(condition.value);
       const key = normalizeContextKey(condition.key);
-      if (/[<>]/.test(operator) && parseNumber(value) === undefined) {
+      if (/[<>]/.test(operator) && parseNumber(value) === undefined && !/^\$\{?[a-z_]/i.test(value)) {
         fail(
           `\`${operator}\` compares numbers, and \`${value}\` is not one`,
           "Give a number, or use = or contains.",
           0,
         );
       }
-      if (value === "" && (key === "outcome" || operator === "contains")) {
+      if (condition.value === "" && (key === "outcome" || operator === "contains")) {
         fail(`there is no value after \`${operator}\``, "Give a value, as in outcome=success.", 0);
       }
       if (key === "outcome" && /,|\s(or|and)\s/i.test(value)) {

@@ -47,7 +47,7 @@ export class AttributeReader {
 
   text(name: string): string | undefined {
     const value = this.element.attributes[name];
-    return (value && expandVariables(value, (key) => lookUpVariable(this.reading.variables, key)).trim()) || undefined;
+    return (value && this.#expand(value).trim()) || undefined;
   }
 
   /** Items between commas or line ends. A comma in braces belongs to a glob, as in `*.{js,ts}`. */
@@ -105,13 +105,17 @@ export class AttributeReader {
   condition(name: string): Condition | undefined {
     const text = this.verbatim(name);
     if (text === undefined) return undefined;
-    const parsed = this.reading.conditions.get(text) ?? parseCondition(text);
+    const parsed = this.reading.conditions.get(text) ?? parseCondition(text, (value) => this.#expand(value));
     this.reading.conditions.set(text, parsed);
     if (parsed.ok) return parsed.value;
     const { message, fix } = parsed.error;
     this.#report("condition_syntax", "error", name, `This condition cannot be read: ${message}.`, fix);
     // Never true, so that other rules do not take the edge for a plain one.
     return { type: "or", operands: [] };
+  }
+
+  #expand(text: string): string {
+    return expandVariables(text, (name) => lookUpVariable(this.reading.variables, name));
   }
 
   #read<T>(name: string, expected: string, parse: (text: string) => T | undefined): T | undefined {

@@ -114,6 +114,12 @@ describe("variables", () => {
     expect(validateOrThrow(source, { goal: "Cut $lang" }).goal).toBe("Cut $lang");
   });
 
+  it("are values in a condition, never its syntax", () => {
+    const body = withEnds('var.least=8 start -> exit [condition="score >= $least && mode=$mode"]');
+    const { edges } = validateOrThrow(body, { variables: { mode: "a || b" } });
+    expect(edges[0].condition.operands.map(({ value }) => value)).toEqual(["8", "a || b"]);
+  });
+
   it("are never pasted into a command", () => {
     const { command } = nodeWith('script="echo $goal $x"', "", { goal: "G", variables: { x: "X" } });
     expect(command).toBe("echo $goal $x");

@@ -36,7 +36,7 @@ export function declaredVariables(graph: Graph): VariableDeclaration[] {
 }
 
 function usedNames(graph: Graph): Set<string> {
-  const texts = new Set([graph, ...graph.nodes].flatMap(({ attributes }) => Object.values(attributes)));
+  const texts = new Set([graph, ...graph.nodes, ...graph.edges].flatMap(({ attributes }) => Object.values(attributes)));
   const names = new Set<string>();
   for (const text of texts) {
     for (const { candidates } of findVariableReferences(text)) {

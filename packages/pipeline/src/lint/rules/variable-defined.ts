@@ -1,4 +1,5 @@
 import { findVariableReferences, type VariableReference } from "../../graph/expand-variables.js";
+import type { Graph } from "../../graph/graph.js";
 import { declaredVariables } from "../../graph/variables.js";
 import type { Finding, LintContext, LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
@@ -9,7 +10,7 @@ const MISSING_INPUT = { validate: "info", simulate: "warning", run: "error" } as
 /** `n=1` but not `ticket=$ticket`, `for f in`, `read line` and `$x = 1`. */
 const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r |while read )\w+|(?<=\$)\w+(?= = )/g;
 
-type Place = Pick<Finding, "node" | "attribute" | "at">;
+type Place = Pick<Finding, "node" | "edge" | "attribute" | "at">;
 
 export const variableDefined: LintRule = {
   name: "variable_defined",
@@ -20,7 +21,7 @@ export const variableDefined: LintRule = {
     const suggest = createSuggester(known);
     const firstUses = new Map<string, Place>();
 
-    for (const { reference, place, isAssigned } of usesOfVariables(context)) {
+    for (const { reference, place, isAssigned } of usesOfVariables(graph, context)) {
       const names = reference.candidates.map(({ name }) => name.replace(/^context\.(?=.)/, ""));
       const [longest = ""] = names;
       const name = names.find((candidate) => known.has(candidate)) ?? names.at(-1) ?? "";
@@ -56,7 +57,10 @@ export const variableDefined: LintRule = {
   },
 };
 
-function* usesOfVariables({ pipeline, stages, goalGiven }: LintContext): Generator<{
+function* usesOfVariables(
+  graph: Graph,
+  { pipeline, stages, goalGiven }: LintContext,
+): Generator<{
   reference: VariableReference;
   place: Place;
   /** Whether the text sets a shell variable of that name, as a prompt that quotes a script does. */
@@ -65,9 +69,14 @@ function* usesOfVariables({ pipeline, stages, goalGiven }: LintContext): Generat
   const texts = new Map<string, Place>();
   if (!goalGiven) texts.set(pipeline.attributes.goal ?? "", { attribute: "goal" });
   for (const { node, stage } of stages) {
+    for (const attribute of ["llm_model", "llm_provider"]) {
+      const setting = node.attributes[attribute];
+      if (setting && !texts.has(setting)) texts.set(setting, { node, attribute });
+    }
     const text = stage.prompt || (stage.type === "codergen" ? stage.label : "");
     if (!texts.has(text)) texts.set(text, { node, attribute: stage.prompt ? "prompt" : "label" });
   }
+  for (const edge of graph.edges) texts.set(edge.attributes.condition ?? "", { edge, attribute: "condition" });
   for (const [text, place] of texts) {
     let assigned: Set<string> | undefined;
     const isAssigned = (name: string): boolean => {
