@@ -10,20 +10,27 @@ export function startingAt(base: string, path: string): string {
 }
 
 /** Resolves every link in an absolute path, also where the path, or a link's target, does not exist yet. */
-export function resolveLinks(path: string, linksLeft = MAX_LINKS): string {
+export function resolveLinks(path: string): string {
+  return resolveWithin(path, { linksLeft: MAX_LINKS });
+}
+
+function resolveWithin(path: string, budget: { linksLeft: number }): string {
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (!["ENOENT", "ENOTDIR", "EACCES"].includes(codeOf(error) ?? "") || linksLeft === 0) throw error;
+    if (!["ENOENT", "ENOTDIR", "EACCES", "ELOOP"].includes(codeOf(error) ?? "")) throw error;
   }
-  const parent = resolveLinks(dirname(path), linksLeft);
+  const parent = resolveWithin(dirname(path), budget);
   const name = basename(path);
   const resolved = join(parent, name);
   const target = linkTarget(resolved);
-  return target === undefined ? resolved : resolveLinks(startingAt(parent, target), linksLeft - 1);
+  // A loop of links stays as it is, and fails when it is used.
+  if (target === undefined || budget.linksLeft-- <= 0) return resolved;
+  return resolveWithin(startingAt(parent, target), budget);
 }
 
-function linkTarget(path: string): string | undefined {
+/** Where a link points, or undefined for anything else. */
+export function linkTarget(path: string): string | undefined {
   try {
     return readlinkSync(path);
   } catch {

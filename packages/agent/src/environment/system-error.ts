@@ -10,6 +10,6 @@ export function messageOf(error: unknown): string {
 /** For `catch`: turns "nothing is at that path" into undefined, and throws any other error again. */
 export function ifMissing(error: unknown): undefined {
   const code = codeOf(error);
-  if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+  if (code === "ENOENT" || code === "ENOTDIR" || code === "ELOOP") return undefined;
   throw error;
 }

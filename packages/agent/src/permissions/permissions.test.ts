@@ -126,7 +126,7 @@ describe("commands are judged part by part", () => {
 
   it.each([
     ["allow", "git commit -am 'fix .git/config' && FOO=1 npm test > /tmp/log 2>&1"],
-    ["allow", "git config user.name; cat .git/config; git remote -v"],
+    ["allow", "git config user.name; cat .git/config; git remote -v; rm .git/index.lock"],
     ["ask", "git config core.hooksPath x"],
     ["ask", "git remote add origin x"],
     ["ask", "cd .git && echo x >> config"],

@@ -35,6 +35,7 @@ export class Policy {
   readonly deny: readonly Rule[];
   readonly #workspace: string;
   readonly #freeFolders: string[];
+  readonly #temporaryDirectory: string | undefined;
   readonly #hostPaths: string[];
   readonly #pathRules: Record<"denyRead" | "denyEdit" | "allowEdit", PathRule[]>;
 
@@ -45,6 +46,7 @@ export class Policy {
     this.deny = settings.deny;
     this.#workspace = real(".");
     this.#freeFolders = [".", ...(settings.writable ?? []), temporaryDirectory ?? "."].map(real);
+    this.#temporaryDirectory = temporaryDirectory;
     this.#hostPaths = (settings.protectedPaths ?? []).map(real);
 
     const compile = (rules: readonly Rule[], kind: "read" | "edit", wide: boolean): PathRule[] =>
@@ -90,6 +92,7 @@ export class Policy {
 
   /** The nearest folder decides, as a workspace or a stage's folder may lie within Attractor's home. */
   #isProtected(path: string, freeFolder: string | undefined): boolean {
+    if (freeFolder && freeFolder === this.#temporaryDirectory) return false;
     if (hasProtectedName(freeFolder ? shownFrom(freeFolder, path) : path)) return true;
     return [...this.#hostPaths, ...protectedPathsOf(this.#workspace, homedir())].some(
       (guarded) => isInside(path.toLowerCase(), guarded.toLowerCase()) && guarded.length > (freeFolder?.length ?? 0),

@@ -22,6 +22,8 @@ export function protectedPathsOf(workspace: string, home: string): string[] {
 /** Whether a path, given from a folder in which edits are free, is by its name one of those, in any nested project. */
 export function hasProtectedName(relativePath: string): boolean {
   const path = `/${relativePath.toLowerCase()}`;
+  // Clearing a stale lock is routine, and no setting lives in one.
+  if (path.endsWith(".lock")) return false;
   return `${path}/`.includes("/.git/") || path.endsWith(`/${PROJECT_SETTINGS}`);
 }
 
@@ -39,13 +41,11 @@ function gitSettings({ root, gitDirectory, commonDirectory }: GitLayout, home: s
   ];
 }
 
-/** A git folder, and those of its submodules. */
+/** A git folder, and those of its submodules and linked work trees. */
 function gitFoldersBelow(folder: string): string[] {
-  const isGitFolder = statAt(join(folder, "HEAD")) !== undefined;
-  const inner = isGitFolder ? join(folder, "modules") : folder;
-  const entries = statAt(inner)?.isDirectory() ? readdirSync(inner, { withFileTypes: true }) : [];
-  const below = entries
-    .filter((entry) => entry.isDirectory())
-    .flatMap(({ name }) => gitFoldersBelow(join(inner, name)));
-  return isGitFolder ? [folder, ...below] : below;
+  if (statAt(join(folder, "HEAD"))) {
+    return [folder, ...["modules", "worktrees"].flatMap((name) => gitFoldersBelow(join(folder, name)))];
+  }
+  const entries = statAt(folder)?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isDirectory()).flatMap(({ name }) => gitFoldersBelow(join(folder, name)));
 }

@@ -5,23 +5,23 @@ import { statAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
 import type { Launch } from "../environment/run-process.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
-import { openPrivateNetwork, type PrivateNetwork } from "./private-network.js";
 import type { SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
 import { CACHES, cacheVariables } from "./scratch-caches.js";
+import { openSharedNamespaces, type SharedNamespaces } from "./shared-namespaces.js";
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
 
-/**
- * There is no --new-session or --die-with-parent. Commands already have no terminal, and the sandbox's first process
- * stays in their process group, so that ending the group ends everything inside, even what called setsid.
- */
-const BASE = ["--unshare-all", "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+/** There is no --new-session: commands have no terminal to begin with, and must stay in their process group. */
+const BASE = ["--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+const ALONE = ["--unshare-all", ...BASE];
+/** A user namespace of its own keeps a command from reaching, through /proc, what other processes there can see. */
+const AMONG_OTHERS = ["--unshare-user", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", ...BASE];
 const TRIVIAL = ["--", "/bin/sh", "-c", ":"];
 /** A read-only mount does not stop a connection to a socket, and these are where the host's services listen. */
 const REPLACED = ["/tmp", "/var/tmp", "/run"];
 
 export async function probeBubblewrap(env: HostVariables): Promise<SandboxProbe> {
-  const { status, text } = await tryProgram(["bwrap", ...BASE, ...TRIVIAL], env);
+  const { status, text } = await tryProgram(["bwrap", ...ALONE, ...TRIVIAL], env);
   if (status === "ok") return { available: true };
   if (status === "missing") {
     const remedy = "Install it, for example with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`.";
@@ -40,43 +40,38 @@ export async function probeBubblewrap(env: HostVariables): Promise<SandboxProbe>
 /** Confines commands with Linux namespaces. */
 export class BubblewrapEnvironment extends SandboxedEnvironment {
   protected readonly replacesTmp = true;
-  #network: Promise<PrivateNetwork | undefined> | undefined;
+  #namespaces: Promise<SharedNamespaces | undefined> | undefined;
   #overlaid: Promise<string[]> | undefined;
 
   override async cleanup(): Promise<void> {
     await super.cleanup();
-    (await this.#network)?.close();
-    this.#network = undefined;
+    const namespaces = this.#namespaces;
+    this.#namespaces = undefined;
+    await (await namespaces)?.close();
   }
 
-  protected async confine({ argv, cwd, env, protectedPaths }: ConfinedCommand): Promise<Launch> {
+  protected async confine({ argv, cwd, env, rules }: ConfinedCommand): Promise<Launch> {
     this.#overlaid ??= this.#cachesToOverlay();
-    const [network, overlaid] = await Promise.all([this.#sharedNetwork(), this.#overlaid]);
-    const rules = this.rules.existing(protectedPaths);
-    const scratch = this.scratch.path;
-    const temporary = this.temporaryDirectory;
+    const [shared, overlaid] = await Promise.all([this.#sharedNamespaces(), this.#overlaid]);
     const mounts = outermostFirst([
       ...REPLACED.filter((path) => statAt(path) && resolveLinks(path) === path).map((path) => ({
         path,
-        args: path === "/run" ? ["--tmpfs", path] : ["--bind", temporary, path],
+        args: path === "/run" ? ["--tmpfs", path] : ["--bind", this.temporaryDirectory, path],
       })),
       ...this.#neededFromReplaced(env.PATH).map((path) => ({ path, args: ["--ro-bind-try", path, path] })),
       ...overlaid.map((folder) => this.#cachePath(folder)).map((path) => ({ path, args: overlay(path) })),
       ...rules.map((rule) => ({ path: rule.path, args: this.#mount(rule) })),
-      { path: scratch, args: ["--ro-bind", scratch, scratch, "--bind", temporary, temporary] },
     ]);
     // Otherwise a write to a hidden folder would seem to work, and be lost.
     const seals = rules
       .filter(({ path, access }) => access === "hidden" && statAt(path)?.isDirectory())
       .flatMap(({ path }) => ["--remount-ro", path]);
 
-    const [nsenter, ...entering] = network?.enter ?? [];
+    const bwrap = findProgram("bwrap", this.hostVariables);
+    const network = this.options.allowNetwork ? ["--share-net"] : [];
     return {
       argv: [
-        ...(nsenter ? [findProgram(nsenter, this.hostVariables), ...entering] : []),
-        findProgram("bwrap", this.hostVariables),
-        ...BASE,
-        ...(network || this.options.allowNetwork ? ["--share-net"] : []),
+        ...(shared ? [...shared.enter, bwrap, ...AMONG_OTHERS] : [bwrap, ...ALONE, ...network]),
         ...mounts.flatMap(({ args }) => args),
         ...seals,
         ...["--chdir", cwd, "--", ...argv],
@@ -107,12 +102,13 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
     );
   }
 
-  async #sharedNetwork(): Promise<PrivateNetwork | undefined> {
-    if (this.options.allowNetwork) return undefined;
+  async #sharedNamespaces(): Promise<SharedNamespaces | undefined> {
+    const known = this.#namespaces;
     // The process id of a holder that has died may be anybody's by now.
-    if (this.#network && (await this.#network)?.isOpen() === false) this.#network = undefined;
-    this.#network ??= openPrivateNetwork(this.hostVariables, ["bwrap", ...BASE, "--share-net", ...TRIVIAL]);
-    return this.#network;
+    if (known && (await known)?.isOpen() === false && this.#namespaces === known) this.#namespaces = undefined;
+    const trial = ["bwrap", ...AMONG_OTHERS, ...TRIVIAL];
+    this.#namespaces ??= openSharedNamespaces(this.options.allowNetwork ?? false, trial, this.hostVariables);
+    return this.#namespaces;
   }
 
   /** From bubblewrap 0.11 a cache can be writable and keep its contents, while the user's own copy stays as it is. */
@@ -122,7 +118,7 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
       return statAt(path)?.isDirectory() && this.rules.accessTo(path) === "read";
     });
     if (folders.length === 0) return [];
-    const trial = ["bwrap", ...BASE, ...folders.flatMap((folder) => overlay(this.#cachePath(folder))), ...TRIVIAL];
+    const trial = ["bwrap", ...ALONE, ...folders.flatMap((folder) => overlay(this.#cachePath(folder))), ...TRIVIAL];
     return (await tryProgram(trial, this.hostVariables)).status === "ok" ? folders : [];
   }
 

@@ -1,11 +1,12 @@
 import { chmodSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { textAt } from "../environment/git-layout.js";
 import { isInside } from "../environment/paths.js";
 import type { Launch } from "../environment/run-process.js";
 import { filterVariables } from "../environment/variables.js";
 import { type Container, type Mount, startContainer } from "./docker-container.js";
 import { defaultImage } from "./docker-image.js";
-import { outermostFirst } from "./file-rules.js";
+import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { EnvironmentOptions, SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
 import { cacheVariables } from "./scratch-caches.js";
@@ -48,7 +49,7 @@ export class DockerEnvironment extends SandboxedEnvironment {
 
   override async initialize(): Promise<void> {
     await super.initialize();
-    await this.#container(this.rules.protectedPaths());
+    await this.#container(this.rulesWith(this.rules.protectedPaths()));
   }
 
   override async cleanup(): Promise<void> {
@@ -62,8 +63,8 @@ export class DockerEnvironment extends SandboxedEnvironment {
     return [];
   }
 
-  protected async confine({ argv, cwd, env, protectedPaths }: ConfinedCommand): Promise<Launch> {
-    const { name } = await this.#container(protectedPaths);
+  protected async confine({ argv, cwd, env, rules }: ConfinedCommand): Promise<Launch> {
+    const { name } = await this.#container(rules);
     const inside = { HOME: "/tmp", LANG: "C.UTF-8", ...cacheVariables("/tmp"), ...env };
     const variables = Object.entries(inside).map(([variable, value]) => `--env=${variable}=${value}`);
     const docker = findProgram("docker", this.hostVariables);
@@ -75,15 +76,15 @@ export class DockerEnvironment extends SandboxedEnvironment {
   }
 
   /** Ending the `docker exec` client leaves the command running. */
-  protected override async stop({ startMarker, protectedPaths }: ConfinedCommand): Promise<void> {
+  protected override async stop({ startMarker, rules }: ConfinedCommand): Promise<void> {
     const group = Number(textAt(startMarker));
     if (!Number.isInteger(group) || group <= 1) return;
-    const { name } = await this.#container(protectedPaths);
+    const { name } = await this.#container(rules);
     await tryProgram(["docker", "exec", name, "bash", "-c", END_GROUP, String(group)], this.hostVariables);
   }
 
-  #container(protectedPaths: string[]): Promise<Container> {
-    const mounts = this.#mounts(protectedPaths);
+  #container(rules: FileRule[]): Promise<Container> {
+    const mounts = this.#mounts(rules);
     const key = JSON.stringify(mounts);
     const container = this.#containers.get(key) ?? this.#start(mounts);
     this.#containers.set(key, container);
@@ -95,10 +96,7 @@ export class DockerEnvironment extends SandboxedEnvironment {
     this.#image ??= image ? Promise.resolve(image) : defaultImage(this.hostVariables);
     const workspace = this.workingDirectory;
     const owner = process.getuid?.() ? { uid: process.getuid(), gid: process.getgid?.() } : statSync(workspace);
-    if (process.getuid?.() === 0) {
-      chmodSync(this.scratch.path, 0o711);
-      chmodSync(this.temporaryDirectory, 0o1777);
-    }
+    if (process.getuid?.() === 0) this.#openScratchToOthers();
     const user = owner.uid === 0 ? FALLBACK_USER : `${owner.uid}:${owner.gid}`;
     return startContainer(
       { image: await this.#image, workspace, user, mounts, allowNetwork, limits },
@@ -106,16 +104,20 @@ export class DockerEnvironment extends SandboxedEnvironment {
     );
   }
 
-  #mounts(protectedPaths: string[]): Mount[] {
-    const rules = this.rules.existing(protectedPaths);
+  /** The container's user is not the root that owns these folders. */
+  #openScratchToOthers(): void {
+    const scratch = this.scratch.path;
+    chmodSync(scratch, 0o711);
+    for (const { path } of this.rulesWith([])) if (dirname(path) === scratch) chmodSync(path, 0o1777);
+  }
+
+  #mounts(rules: FileRule[]): Mount[] {
     const shown = rules.filter(({ access }) => access !== "hidden");
     const covers = rules
       .filter(({ path, access }) => access === "hidden" && shown.some((outer) => isInside(path, outer.path)))
       .map(({ path }) => ({ path, source: statSync(path).isDirectory() ? undefined : "/dev/null", writable: false }));
     return outermostFirst([
       { source: this.temporaryDirectory, path: "/tmp", writable: true },
-      { source: this.scratch.path, path: this.scratch.path, writable: false },
-      { source: this.temporaryDirectory, path: this.temporaryDirectory, writable: true },
       ...shown.map(({ path, access }) => ({ source: path, path, writable: access === "write" })),
       ...covers,
     ]);

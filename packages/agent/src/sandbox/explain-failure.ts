@@ -4,6 +4,7 @@ const NETWORK_ERROR =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|network is unreachable|could not resolve|unable to resolve|failure (in name resolution|resolving)|name or service not known|nodename nor servname|no such host|connection refused|(failed|couldn't|could not|unable) to connect|fetch failed|dial tcp/i;
 const NETWORK_PROGRAM =
   /\b(curl|wget|ssh|scp|ping|git (clone|fetch|pull|push)|(pip3?|npm|pnpm|yarn|cargo|gem) (install|add|ci))\b/;
+const QUIET_ABOUT_ERRORS = /\b(curl .*-\w*s|wget .*-\w*q)/;
 const WRITE_ERROR =
   process.platform === "darwin" ? /operation not permitted|EPERM/i : /read-only file system|EROFS|resource busy/i;
 /** Errors come at the end. Further up, such words are more likely the text of a file. */
@@ -15,7 +16,7 @@ export function explainFailure(command: string, result: ExecResult, allowNetwork
   const usesNetwork = NETWORK_PROGRAM.test(command);
   const errors = result.stderr.slice(-TAIL_LENGTH) + (failed || usesNetwork ? result.stdout.slice(-TAIL_LENGTH) : "");
   const notes: string[] = [];
-  if (!allowNetwork && (NETWORK_ERROR.test(errors) || (failed && usesNetwork))) {
+  if (!allowNetwork && (NETWORK_ERROR.test(errors) || (failed && QUIET_ABOUT_ERRORS.test(command)))) {
     notes.push("The sandbox has no network, which may be why this failed. The user can allow it with --allow-network.");
   }
   if (WRITE_ERROR.test(errors)) {

@@ -1,30 +1,33 @@
 import type { Variables } from "../environment/variables.js";
 import { type HostVariables, tryProgram } from "./try-program.js";
 
-/** Settings that let `git commit` work where signing keys are hidden and the configuration cannot be written. */
-export async function gitSettings(workspace: string, env: HostVariables): Promise<[string, string][]> {
-  const identity = await tryProgram(["git", "config", "--get-regexp", String.raw`^user\.(name|email)$`], env, {
-    cwd: workspace,
-  });
-  const configured = (key: string): string | undefined =>
-    identity.text
-      .split("\n")
-      .findLast((line) => line.startsWith(`${key} `))
-      ?.slice(key.length + 1);
-  return [
-    ["commit.gpgsign", "false"],
-    ["tag.gpgsign", "false"],
-    ["user.name", configured("user.name") ?? "Attractor"],
-    ["user.email", configured("user.email") ?? env.EMAIL ?? "attractor@localhost"],
-  ];
+/**
+ * The text of a system-wide git configuration that has an identity: the user's, which a container would not see, or
+ * else a stand-in. Without one `git commit` fails, and a command may not write the configuration to mend that.
+ */
+export async function systemGitConfiguration(workspace: string, env: HostVariables): Promise<string> {
+  const query = ["git", "config", "--get-regexp", String.raw`^user\.(name|email)$`];
+  const lines = (await tryProgram(query, env, { cwd: workspace })).text.split("\n");
+  const setting = (key: string, fallback: string): string => {
+    const configured = lines.findLast((line) => line.startsWith(`user.${key} `))?.slice(`user.${key} `.length);
+    return `${key} = ${JSON.stringify(configured ?? fallback)}`;
+  };
+  const identity = ["[user]", setting("name", "Attractor"), setting("email", env.EMAIL ?? "attractor@localhost")];
+  const original = ["[include]", `path = ${JSON.stringify(env.GIT_CONFIG_SYSTEM ?? "/etc/gitconfig")}`];
+  return `${[...identity, ...(env.GIT_CONFIG_NOSYSTEM ? [] : original)].join("\n")}\n`;
 }
 
-/** The variables that add git settings to those that `env` already passes. */
-export function gitVariables(settings: [string, string][], env: Variables): Variables {
+/** Points git at that configuration, and turns signing off, since the keys are hidden. */
+export function gitVariables(systemConfigurationFile: string, env: Variables): Variables {
   const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const pairs = settings.flatMap(([key, value], index) => [
+  const overrides = ["commit.gpgsign", "tag.gpgsign"].flatMap((key, index) => [
     [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
+    [`GIT_CONFIG_VALUE_${first + index}`, "false"],
   ]);
-  return { ...Object.fromEntries(pairs), GIT_CONFIG_COUNT: String(first + settings.length) };
+  return {
+    ...Object.fromEntries(overrides),
+    GIT_CONFIG_COUNT: String(first + overrides.length / 2),
+    GIT_CONFIG_NOSYSTEM: "0",
+    GIT_CONFIG_SYSTEM: systemConfigurationFile,
+  };
 }

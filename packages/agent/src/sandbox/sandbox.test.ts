@@ -128,11 +128,27 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
     expect([existsSync(at(".cache/new")), read(".cache/old")]).toEqual([false, "cached"]);
   });
 
-  it.runIf(hasNamespaces)("lets one command reach the server that another started", async () => {
+  it.runIf(hasNamespaces)("lets one command reach and stop the server that another started", async () => {
     const { exec } = await sandboxed(kind);
     const serve = `const s = net.createServer((c) => c.end("hi")).listen(0, "127.0.0.1", () => fs.writeFileSync("port", String(s.address().port)))`;
-    await exec(`node -e '${serve}' >/dev/null 2>&1 & until test -s port; do sleep 0.02; done`);
+    await exec(`node -e '${serve}' >/dev/null 2>&1 & echo $! >pid; until test -s port; do sleep 0.02; done`);
     expect((await exec("cat </dev/tcp/127.0.0.1/$(cat port)")).stdout).toBe("hi");
+    expect((await exec("kill $(cat pid); while kill -0 $(cat pid); do sleep 0.02; done")).timedOut).toBe(false);
+    expect((await exec("cat </dev/tcp/127.0.0.1/$(cat port)")).exitCode).toBe(1);
+  });
+
+  it.runIf(hasNamespaces)("gives no way out through the view of another process", async () => {
+    const { exec, at } = await sandboxed(kind);
+    const { stdout } = await exec(`for process in /proc/[0-9]*; do touch $process/root${at("outside")}; done; ps -e`);
+    expect(stdout).not.toContain("node");
+    expect(existsSync(at("outside"))).toBe(false);
+  });
+
+  it.runIf(hasNamespaces)("sets a new link to the settings aside, and not the file that it leads to", async () => {
+    const { exec, at, write } = await sandboxed(kind);
+    write("other/config.toml", "");
+    await exec("ln -s ../other .attractor");
+    expect([existsSync(at("project/.attractor")), existsSync(at("other/config.toml"))]).toEqual([false, true]);
   });
 
   it.runIf(hasNamespaces)("ends even a child that left its process group", async () => {
@@ -159,6 +175,12 @@ function withStub(name, script) {
   chmodSync(bin.at(name), 0o755);
   return { bin, env: { ...process.env, PATH: `${bin.path}:${process.env.PATH}` } };
 }
+
+it.runIf(isLinux && kinds.includes("os"))("still confines each command where namespaces cannot be shared", async () => {
+  const { exec, at } = await sandboxed("os", { env: withStub("nsenter", "exit 1").env });
+  expect((await exec(`${await listener()}; touch ${at("outside")}; echo ran`)).stdout).toBe("ran\n");
+  expect(existsSync(at("outside"))).toBe(false);
+});
 
 describe.runIf(isLinux)("an OS sandbox that cannot start", () => {
   const broken = () => withStub("bwrap", "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1").env;

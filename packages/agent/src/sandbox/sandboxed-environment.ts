@@ -1,20 +1,23 @@
-import { lstatSync, mkdirSync, renameSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
 import { LocalExecutionEnvironment } from "../environment/local-environment.js";
 import { statAt } from "../environment/local-files.js";
-import { isInside, resolveLinks, shownFrom } from "../environment/paths.js";
-import type { Launch } from "../environment/run-process.js";
+import { isInside, resolveLinks } from "../environment/paths.js";
+import { bashPath, type Launch } from "../environment/run-process.js";
 import { explainFailure } from "./explain-failure.js";
-import { FileRules } from "./file-rules.js";
-import { gitSettings, gitVariables } from "./git-variables.js";
+import { type FileRule, FileRules, outermostFirst } from "./file-rules.js";
+import { gitVariables, systemGitConfiguration } from "./git-variables.js";
 import { type EnvironmentOptions, SandboxError } from "./sandbox.js";
+import { setAsideIfCreated } from "./set-aside.js";
 import type { HostVariables } from "./try-program.js";
 
 /** One command, about to be confined. */
 export interface ConfinedCommand extends Launch {
-  /** Real paths to keep read-only, which need not exist. */
-  protectedPaths: string[];
+  /** The rules for the paths that exist, outermost first. */
+  rules: FileRule[];
+  /** Real paths that do not exist, and must not be created. */
+  forbidden: string[];
   /** The file in which the command's shell writes its process id once the sandbox is up. */
   startMarker: string;
 }
@@ -27,7 +30,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   protected readonly rules: FileRules;
   /** Whether commands see `temporaryDirectory` as /tmp. */
   protected abstract readonly replacesTmp: boolean;
-  #gitSettings: Promise<[string, string][]> | undefined;
+  #gitConfiguration: Promise<string> | undefined;
 
   constructor(options: EnvironmentOptions) {
     super(options);
@@ -52,9 +55,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   }
 
   get temporaryDirectory(): string {
-    const path = join(this.scratch.path, "tmp");
-    mkdirSync(path, { recursive: true });
-    return path;
+    return this.#scratchFolder("tmp");
   }
 
   override async initialize(): Promise<void> {
@@ -68,7 +69,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   override async realPath(path: string): Promise<string> {
     const real = await super.realPath(path);
     const top = /^\/tmp\/[^/]+/.exec(real)?.[0];
-    if (!this.replacesTmp || !top || statAt(top)) return real;
+    if (!this.replacesTmp || !top || statAt(top) || this.rules.covers(real)) return real;
     return resolveLinks(this.temporaryDirectory + real.slice("/tmp".length));
   }
 
@@ -81,47 +82,58 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
     return `${path} is outside the folders that the sandbox lets you write.`;
   }
 
+  /** The rules for a command, the sandbox's own files included. */
+  protected rulesWith(protectedPaths: string[]): FileRule[] {
+    return outermostFirst<FileRule>([
+      ...this.rules.existing(protectedPaths),
+      { path: this.scratch.path, access: "read" },
+      { path: this.temporaryDirectory, access: "write" },
+      { path: this.#scratchFolder("started"), access: "write" },
+    ]);
+  }
+
   protected override async run(launch: Launch, options: ExecOptions): Promise<ExecResult> {
-    this.#gitSettings ??= gitSettings(this.workingDirectory, this.hostVariables);
-    const startMarker = join(this.temporaryDirectory, `.started-${crypto.randomUUID()}`);
+    const startMarker = join(this.#scratchFolder("started"), crypto.randomUUID());
     const prologue = [...this.limitStatements(), 'echo $$ >"$0"', 'exec "$@"'].join(" && ");
+    const protectedPaths = options.allowProtectedWrites ? [] : this.rules.protectedPaths();
     const command: ConfinedCommand = {
-      argv: [launch.argv[0] ?? "bash", "--norc", "-p", "-c", prologue, startMarker, ...launch.argv],
+      argv: [bashPath(), "--norc", "-p", "-c", prologue, startMarker, ...launch.argv],
       cwd: launch.cwd,
-      env: { ...launch.env, ...gitVariables(await this.#gitSettings, launch.env) },
-      protectedPaths: options.allowProtectedWrites ? [] : this.rules.protectedPaths(),
+      env: { ...launch.env, ...gitVariables(await this.#gitConfigurationFile(), launch.env) },
+      rules: this.rulesWith(protectedPaths),
+      forbidden: protectedPaths.filter((path) => !statAt(path)),
       startMarker,
     };
-    const absent = command.protectedPaths.filter((path) => !statAt(path));
 
     try {
       const result = await super.run(await this.confine(command), options);
       if (result.timedOut || result.aborted) await this.stop(command);
-      else if (
-        result.exitCode !== 0 &&
-        !statAt(startMarker) &&
-        /^(bwrap|nsenter|sandbox-exec|Error|OCI|.*ulimit)/.test(result.stderr + result.stdout)
-      ) {
-        const reason = `The sandbox failed, and the command did not run: ${(result.stderr || result.stdout).trim()}`;
+      else if (!statAt(startMarker) && statAt(dirname(startMarker))) {
+        const reason = `The sandbox failed, and the command did not run: ${(result.stderr || result.stdout).trim()}.`;
         throw new SandboxError(reason, "This is not a fault of the command.");
       }
       const notes = [
         ...(result.notes ?? []),
         ...explainFailure(launch.argv.at(-1) ?? "", result, this.options.allowNetwork ?? false),
-        ...absent.flatMap((path) => this.#setAside(path)),
+        ...command.forbidden.flatMap((path) => setAsideIfCreated(path, this.workingDirectory)),
       ];
       return notes.length > 0 ? { ...result, notes } : result;
     } finally {
-      rmSync(startMarker, { force: true });
+      rmSync(startMarker, { force: true, recursive: true });
     }
   }
 
-  /** A file that does not exist cannot be made read-only, so one that a command creates is put out of action. */
-  #setAside(path: string): string[] {
-    if (!statAt(path) && !lstatSync(path, { throwIfNoEntry: false })) return [];
-    const aside = `${path}.rejected-${Date.now()}`;
-    renameSync(path, aside);
-    const [name, newName] = [path, aside].map((each) => shownFrom(this.workingDirectory, each));
-    return [`Creating ${name} needs the user's approval, so it was renamed to ${newName}.`];
+  async #gitConfigurationFile(): Promise<string> {
+    this.#gitConfiguration ??= systemGitConfiguration(this.workingDirectory, this.hostVariables);
+    const text = await this.#gitConfiguration;
+    const file = join(this.scratch.path, "gitconfig");
+    if (!statAt(file)) writeFileSync(file, text);
+    return file;
+  }
+
+  #scratchFolder(name: string): string {
+    const path = join(this.scratch.path, name);
+    mkdirSync(path, { recursive: true });
+    return path;
   }
 }

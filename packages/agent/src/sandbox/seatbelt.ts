@@ -33,7 +33,7 @@ const NETWORK = [
 /** The arguments of sandbox-exec. Paths go in as parameters, so that no file name can be read as policy. */
 export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string, allowNetwork: boolean): string[] {
   // In a profile the last rule that matches decides.
-  const ordered = outermostFirst<FileRule>([...rules, { path: temporaryDirectory, access: "write" }]);
+  const ordered = outermostFirst(rules);
   const statements = ordered.flatMap(({ access }, index) => {
     const place = `(subpath (param "PATH_${index}"))`;
     // Resolving a path below a hidden folder needs the metadata of the folders on the way.
@@ -74,11 +74,14 @@ export async function probeSeatbelt(env: HostVariables): Promise<SandboxProbe> {
 export class SeatbeltEnvironment extends SandboxedEnvironment {
   protected readonly replacesTmp = false;
 
-  protected async confine({ argv, cwd, env, protectedPaths }: ConfinedCommand): Promise<Launch> {
+  protected async confine({ argv, cwd, env, rules, forbidden }: ConfinedCommand): Promise<Launch> {
     // Unlike a mount, a rule can also guard a path that does not exist yet.
-    const guarded = protectedPaths.map((path): FileRule => ({ path, access: "read" }));
-    const rules = [...this.rules.existing(protectedPaths), ...guarded];
-    const policy = seatbeltArguments(rules, this.temporaryDirectory, this.options.allowNetwork ?? false);
+    const guards = forbidden.map((path): FileRule => ({ path, access: "read" }));
+    const policy = seatbeltArguments(
+      [...rules, ...guards],
+      this.temporaryDirectory,
+      this.options.allowNetwork ?? false,
+    );
     return {
       argv: [SANDBOX_EXEC, ...policy, "--", ...argv],
       cwd,

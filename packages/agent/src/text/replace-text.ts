@@ -16,7 +16,7 @@ const MAX_LINES_NAMED = 10;
  * A loose match is tried only if there is no exact one.
  */
 export function replaceText(text: string, oldText: string, newText: string, all: boolean): Replacement {
-  for (const viewOf of [exactView, looseView]) {
+  for (const viewOf of oldText.trim() === "" ? [exactView] : [exactView, looseView]) {
     const view = viewOf(text);
     const wanted = viewOf(oldText).text;
     const starts = occurrences(view.text, wanted, all ? wanted.length : 1);

@@ -101,6 +101,11 @@ describe("edit_file", () => {
     expect(read("f")).toBe("“a”  \r\nb\ncafe\u0301\r\nD\r\n");
   });
 
+  it("does not take every line ending for missing trailing spaces", async () => {
+    const { call } = workspace({ f: "a\nb\n" });
+    expect((await edit(call, "f", " \n", "", { replace_all: true })).output).toMatch(/not found/);
+  });
+
   it("points at similar text when the indentation is wrong", async () => {
     const { call } = workspace({ f: "x\n\tif (a) {\n\t\tb();\n" });
     expect((await edit(call, "f", "  if (a) {\n    b();", "")).output).toMatch(/not found.*line 2/);
