@@ -177,6 +177,11 @@ export class Store {
       .map((row) => ({ id: row.id, body: JSON.parse(row.data) }));
   }
 
+  /** Removes a message that no record will consume. */
+  discard(messageId: number): void {
+    this.#database.run("DELETE FROM inbox WHERE id = ?", messageId);
+  }
+
   /** Releases every claim and closes the database. */
   close(): void {
     this.#locks.releaseAll();
