@@ -1,0 +1,107 @@
+import { describe, expect, it } from "vitest";
+import { walk } from "../../test/walk.js";
+
+const ok = '[condition="outcome=success"]';
+const bad = '[condition="outcome=fail"]';
+const fan = (more = "", after = "join -> exit") =>
+  `fan [shape=component, ${more}] join [shape=tripleoctagon] start -> fan fan -> {a b c} {a b c} -> join\n${after}`;
+const joined = ({ orders }) => orders.findLast(({ gather }) => gather);
+const statuses = (walked) => joined(walked).gather.map(({ status }) => status);
+
+describe("join policies", () => {
+  it.each([
+    ["wait_all", {}, "success"],
+    ["wait_all", { b: "fail" }, "partial_success"],
+    ["wait_all", { a: "fail", b: "fail", c: "fail" }, "fail"],
+    ["all_success", { b: "fail" }, "fail"],
+    ["first_success", { a: "fail" }, "success"],
+    ["first_success", { a: "fail", b: "skipped", c: "fail" }, "fail"],
+  ])("%s with %j gives %s", (policy, script, status) => {
+    expect(joined(walk(fan(`join_policy=${policy}`), script)).given.status).toBe(status);
+  });
+
+  it("first_success cancels running branches, and never starts queued ones", () => {
+    const walked = walk(fan("join_policy=first_success, max_parallel=2"));
+    expect(statuses(walked)).toEqual(["success", "cancelled", "cancelled"]);
+    expect([walked.cancelled.length, walked.path]).toEqual([1, "start fan a b join exit"]);
+  });
+
+  it("max_parallel holds branches back", () => {
+    const { notices } = walk(fan("max_parallel=1"));
+    const order = notices
+      .filter(({ type }) => type.startsWith("branch_"))
+      .map(({ type, id }) => `${type.slice(7)} ${id}`);
+    expect(order).toEqual(["a", "b", "c"].flatMap((id) => [`started ${id}`, `completed ${id}`]));
+  });
+});
+
+describe("a join that lost a branch", () => {
+  it("takes its failure edge, and names the branch", () => {
+    const walked = walk(fan("", `join -> exit ${ok} join -> fix ${bad} fix -> exit`), { b: "fail" });
+    expect(walked.path).toMatch(/join fix exit$/);
+    expect(walked.orders.at(-2).arrival.outcome).toMatchObject({
+      status: "fail",
+      failureReason: expect.stringContaining("b said fail"),
+    });
+  });
+
+  it("takes the failure edge of a diamond behind it", () => {
+    const after = `d [shape=diamond] join -> d d -> exit ${ok} d -> fix ${bad} fix -> exit`;
+    expect(walk(fan("", after), { b: "fail" }).path).toMatch(/join d fix exit$/);
+  });
+
+  it("fails the run if that edge leads to an exit", () => {
+    expect(
+      walk(fan("", `join -> x ${ok} join -> exit [condition="outcome!=success"] x -> exit`), { b: "fail" }).status,
+    ).toBe("fail");
+  });
+
+  it("prefers an edge drawn for partial success", () => {
+    const after = `join -> x [condition="outcome=partial_success"] join -> exit ${bad} x -> exit`;
+    expect(walk(fan("", after), { b: "fail" }).path).toMatch(/join x exit$/);
+  });
+});
+
+describe("branches", () => {
+  const plain = (more) => `fan [shape=component, ${more}] start -> fan fan -> {a b} {a b} -> next -> exit`;
+
+  it("do not walk a failure into an ordinary join", () => {
+    expect(walk(plain(""), { a: "fail", b: "fail" })).toMatchObject({ status: "fail", path: "start fan a b" });
+    expect(walk(`${plain("retry_target=x")} x -> exit`, { a: "fail", b: "fail" }).path).toBe("start fan a b x exit");
+    expect(walk(`${plain("")} fan -> x ${bad} x -> exit`, { a: "fail", b: "fail" }).path).toBe("start fan a b x exit");
+  });
+
+  it("fail at a dead end, at an exit, and at their own parallel node", () => {
+    const body = `fan [shape=component] join [shape=tripleoctagon] start -> fan fan -> {a b c} join -> exit
+      a -> join [condition="never"] b -> join ${ok} b -> exit ${bad} c -> join ${ok} c -> fan ${bad}`;
+    expect(statuses(walk(body, { b: "fail", c: "fail" }))).toEqual(["fail", "fail", "fail"]);
+  });
+
+  it("keep their context to themselves", () => {
+    const walked = walk(fan("", 'join -> x [condition="mine"] join -> exit x -> exit'), {
+      a: { status: "success", contextUpdates: { mine: true, score: 7 } },
+    });
+    expect(walked.path).toMatch(/join exit$/);
+    expect(joined(walked).gather[0].score).toBe(7);
+  });
+
+  it("nest, loop and retry", () => {
+    const body = `node [shape=component] outer inner node [shape=tripleoctagon] j1 j2 node [shape=box] x [max_retries=1]
+      start -> outer outer -> {inner b} inner -> {x y} x -> j2 y -> j2 ${ok} y -> fix -> y j2 -> j1 b -> j1 -> exit`;
+    const walked = walk(body, { x: ["fail", "success"], y: ["fail", "success"] });
+    expect([walked.status, walked.path]).toEqual(["success", "start outer inner b x y fix y j2 j1 exit"]);
+    expect(walked.state.cursors.size).toBe(1);
+  });
+
+  it("count their goal gates, without jumping to the graph's retry target themselves", () => {
+    const walked = walk(`retry_target=fan b [goal_gate=true]\n${fan()}`, { b: ["fail", "success"] });
+    expect(walked.path).toBe("start fan a b c join fan a b c join exit");
+  });
+
+  it("let the others finish before the run pauses", () => {
+    const body = `fan [shape=component] a [max_visits=2] start -> fan fan -> {a b} a -> a ${bad} a -> next b -> b2 -> b3 -> next -> exit`;
+    const first = walk(body, { a: ["fail", "fail", "success"] });
+    expect([first.status, first.path]).toEqual(["paused", "start fan a b a b2 b3"]);
+    expect(first.resume(5).path).toBe("start fan a b a b2 b3 a next exit");
+  });
+});

@@ -1,0 +1,133 @@
+import type { RouteRule } from "./choose-route.js";
+import type { Outcome, StageStatus } from "./outcome.js";
+
+/** Why a run, or one of its branches, cannot go on by itself. */
+export interface Pause {
+  readonly cause:
+    | "max_visits"
+    | "max_cost"
+    | "max_tokens_total"
+    | "max_duration"
+    | "question"
+    | "approval"
+    | "provider"
+    | "storage";
+  readonly reason: string;
+  readonly node?: string;
+  /** At a limit of visits or tokens, how many have been used. */
+  readonly used?: number;
+}
+
+/** How one branch of a parallel node ended. */
+export interface BranchResult {
+  readonly cursor: string;
+  /** The branch's first node. */
+  readonly id: string;
+  readonly status: StageStatus | "cancelled";
+  readonly reason?: string;
+  /** The `score` in the branch's context, by which equal branches are ranked. */
+  readonly score?: number;
+}
+
+/** How a cursor came to a node. */
+export interface Arrival {
+  readonly node: string;
+  readonly from?: string;
+  /** The edge's index, unless the cursor jumped. */
+  readonly edge?: number;
+  /** The outcome that led here, and the stage that it belongs to. Diamonds change neither. */
+  readonly outcome: Outcome;
+  readonly origin: string;
+  /** `on_failure=continue` let a failure through. */
+  readonly continued?: boolean;
+  /** The branches that have just been joined. */
+  readonly branches?: readonly BranchResult[];
+}
+
+/** Names one attempt at a stage. */
+export interface StageRef {
+  /** Unique in the run. */
+  readonly serial: number;
+  readonly node: string;
+  /** `main`, or a branch. */
+  readonly cursor: string;
+  /** Which visit by this cursor it is, and which attempt in that visit, both from 1. */
+  readonly visit: number;
+  readonly attempt: number;
+}
+
+/** A stage for a driver to run. */
+export interface StageOrder extends StageRef {
+  /** How many attempts this node has had in the whole run, this one included. */
+  readonly execution: number;
+  readonly restarts: number;
+  readonly delayMs: number;
+  readonly arrival: Arrival;
+  /** The outcome, where the graph alone settles it. A driver returns it unless its own work for the stage fails. */
+  readonly given?: Outcome;
+  /** A parallel node runs twice: before its branches, and again with this set, to gather them. */
+  readonly gather?: readonly BranchResult[];
+  /** The enclosing branches that have a workspace of their own, outermost first. */
+  readonly isolation: readonly string[];
+  /** The nodes at which this cursor ends, innermost last. */
+  readonly joins: readonly string[];
+}
+
+/** What a driver tells the engine. */
+export type EngineEvent =
+  | { readonly type: "started" | "resumed"; readonly maxVisits?: number }
+  | {
+      readonly type: "stage_finished";
+      readonly serial: number;
+      readonly outcome: Outcome;
+      /** From 0 to 1, for the jitter of a retry's delay. */
+      readonly random: number;
+    }
+  | { readonly type: "stage_paused"; readonly serial: number; readonly pause: Pause };
+
+export type Ending =
+  | { readonly status: "success" }
+  | { readonly status: "fail"; readonly reason: string; readonly node: string }
+  | { readonly status: "paused"; readonly pauses: readonly Pause[] };
+
+/** What the engine tells a driver to do. A cancelled stage must have stopped before any later one starts. */
+export type Command =
+  | { readonly type: "run_stage"; readonly order: StageOrder }
+  | { readonly type: "cancel_stage"; readonly serial: number }
+  | { readonly type: "end"; readonly ending: Ending };
+
+/** What the engine decided, for the journal and for people. */
+export type Notice =
+  | (StageRef & { readonly type: "stage_started"; readonly resumed?: true })
+  | (StageRef & { readonly type: "stage_completed"; readonly status: StageStatus; readonly notes?: string })
+  | (StageRef & {
+      readonly type: "stage_failed";
+      readonly status: StageStatus;
+      readonly reason: string;
+      readonly willRetry: boolean;
+      /** It is an earlier stage's failure, which this node only passes on. */
+      readonly passedOn?: boolean;
+    })
+  | (StageRef & { readonly type: "stage_retrying"; readonly maxAttempts: number; readonly delayMs: number })
+  | (StageRef & { readonly type: "stage_paused"; readonly pause: Pause })
+  | (StageRef & { readonly type: "stage_cancelled" })
+  | {
+      readonly type: "edge_taken";
+      readonly cursor: string;
+      readonly from: string;
+      readonly to: string;
+      /** The edge's index. A jump to a retry target or a join has none. */
+      readonly edge?: number;
+      readonly rule: RouteRule;
+      readonly explanation: string;
+    }
+  | { readonly type: "loop_restarted"; readonly cursor: string; readonly restarts: number }
+  | { readonly type: "parallel_started"; readonly cursor: string; readonly node: string; readonly branchCount: number }
+  | { readonly type: "branch_started"; readonly cursor: string; readonly parent: string; readonly id: string }
+  | (BranchResult & { readonly type: "branch_completed" })
+  | {
+      readonly type: "parallel_completed";
+      readonly cursor: string;
+      readonly node: string;
+      readonly branches: readonly BranchResult[];
+    };

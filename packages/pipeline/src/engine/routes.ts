@@ -1,0 +1,90 @@
+import { clausesOf } from "../conditions/clauses.js";
+import type { Condition } from "../conditions/condition.js";
+import { normalizeOutcomeWord } from "../graph/dialects.js";
+import { normalizeLabel } from "../graph/labels.js";
+import type { Pipeline, PipelineEdge, PipelineNode } from "../graph/pipeline.js";
+import { failure, isStageStatus, type Outcome } from "./outcome.js";
+
+export function nodeOf(pipeline: Pipeline, id: string): PipelineNode {
+  const node = pipeline.nodes.get(id);
+  if (!node) throw new Error(`The pipeline has no node "${id}".`);
+  return node;
+}
+
+/** A diamond without a prompt, which passes on the outcome that it received. */
+export function isDiamond(node: PipelineNode): boolean {
+  return node.type === "conditional";
+}
+
+export function isPlain(edge: PipelineEdge): boolean {
+  return edge.condition === undefined;
+}
+
+/** Whether a condition asks for this outcome by name, rather than merely allowing it. */
+export function testsFor(condition: Condition | undefined, word: string, negated = false): boolean {
+  switch (condition?.type) {
+    case "compare":
+      return condition.key === "outcome" && condition.value === word && condition.operator === (negated ? "!=" : "=");
+    case "not":
+      return testsFor(condition.operand, word, !negated);
+    case "and":
+    case "or":
+      return condition.operands.some((operand) => testsFor(operand, word, negated));
+    default:
+      return false;
+  }
+}
+
+/** The values that an edge's condition compares a key with. */
+export function valuesTested(edge: PipelineEdge, key: string): string[] {
+  const clauses = edge.condition ? clausesOf(edge.condition) : [];
+  return clauses.flatMap((clause) => (clause.type === "compare" && clause.key === key ? [clause.value] : []));
+}
+
+/** The nodes whose edges a stage's outcome decides: itself, and the diamonds that follow it. */
+export function decidedNodes(pipeline: Pipeline, node: PipelineNode): PipelineNode[] {
+  const found = new Set([node]);
+  for (const { edges } of found) {
+    for (const edge of edges) {
+      const target = nodeOf(pipeline, edge.to);
+      if (isDiamond(target)) found.add(target);
+    }
+  }
+  return [...found];
+}
+
+/** The edges that a stage's outcome decides. */
+export function routesOf(pipeline: Pipeline, node: PipelineNode): PipelineEdge[] {
+  return decidedNodes(pipeline, node).flatMap(({ edges }) => edges);
+}
+
+/** Whether it would be a guess to go on from this stage without its verdict. */
+export function needsVerdict(pipeline: Pipeline, node: PipelineNode): boolean {
+  const testsOutcome = ({ condition }: PipelineEdge): boolean =>
+    condition !== undefined && clausesOf(condition).some(({ key }) => key === "outcome" || key === "preferred_label");
+  return decidedNodes(pipeline, node).some(
+    ({ edges, goalGate }) =>
+      goalGate || edges.some(testsOutcome) || edges.filter((edge) => isPlain(edge) && edge.label !== "").length > 1,
+  );
+}
+
+/** The label, as a route spells it, that a stage meant by this text. */
+export function routeLabel(pipeline: Pipeline, node: PipelineNode, text: string): string | undefined {
+  const routes = routesOf(pipeline, node);
+  const names = [
+    ...routes.flatMap((edge) => valuesTested(edge, "preferred_label")),
+    ...routes.flatMap((edge) => valuesTested(edge, "outcome")),
+    ...routes.map(({ label }) => label),
+  ];
+  const wanted = normalizeLabel(text);
+  return names.find((name) => name === text) ?? names.find((name) => name !== "" && normalizeLabel(name) === wanted);
+}
+
+/** Reads the word that a stage gave as its outcome. An author's own word counts only if a route names it. */
+export function outcomeOfWord(pipeline: Pipeline, node: PipelineNode, text: string): Outcome {
+  const word = normalizeOutcomeWord(text);
+  if (isStageStatus(word)) return { status: word };
+  const preferredLabel = routeLabel(pipeline, node, word);
+  if (preferredLabel !== undefined) return { status: "success", preferredLabel };
+  return failure(`it reported the outcome "${text}", which is not a standard one and which no route names`);
+}
