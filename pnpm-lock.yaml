@@ -128,10 +128,16 @@ importers:
       execa:
         specifier: 9.6.1
         version: 9.6.1
+      picomatch:
+        specifier: 4.0.7
+        version: 4.0.7
       zod:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
+      '@types/picomatch':
+        specifier: 4.0.3
+        version: 4.0.3
       peggy:
         specifier: 5.1.0
         version: 5.1.0

@@ -3,6 +3,12 @@ export { parseDot } from "./dot/parse-source.js";
 export { DrawingError, drawPipeline } from "./drawing/draw-pipeline.js";
 export type { DrawnRun } from "./drawing/run-marks.js";
 export { type DrawOptions, toGraphviz } from "./drawing/to-graphviz.js";
+export type { RouteRule } from "./engine/choose-route.js";
+export type { Context } from "./engine/context.js";
+export type { Outcome, StageStatus } from "./engine/outcome.js";
+export type { BranchResult, Pause, StageRef } from "./engine/protocol.js";
+export type { ArtifactInfo, ArtifactStore } from "./folder/artifact-store.js";
+export type { Checkpoint } from "./folder/checkpoint.js";
 export { parseDuration } from "./graph/duration.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./graph/graph.js";
 export type * from "./graph/pipeline.js";
@@ -13,5 +19,28 @@ export {
   validateOrThrow,
 } from "./graph/prepare-pipeline.js";
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./graph/read-source.js";
+export type { Backend, Handler, Stage, StageResult } from "./handlers/handler.js";
+export { answerRun, cancelRun, steerRun } from "./inspect/control-run.js";
+export { diffRun, type RunDiff } from "./inspect/diff-run.js";
+export { listRuns, type RunListing, type RunReport, type RunStatus, readRun } from "./inspect/read-run.js";
+export { removeRun } from "./inspect/remove-run.js";
+export { type ReadEventsOptions, readRunEvents } from "./inspect/run-events.js";
+export { ConsoleInterviewer } from "./interview/console-interviewer.js";
+export type { Answer, Interviewer, Option, Question } from "./interview/interviewer.js";
+export {
+  AutoApproveInterviewer,
+  CallbackInterviewer,
+  QueueInterviewer,
+  RecordingInterviewer,
+} from "./interview/interviewers.js";
+export type { RunEvent, RunResult } from "./journal/events.js";
+export type { StageFailure, StageReport } from "./journal/history.js";
+export { RunError, type RunErrorCode } from "./journal/run-error.js";
+export type { Worktree } from "./journal/settings.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";
 export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
+export { type ForkOptions, forkRun } from "./run/fork-run.js";
+export type { ResumeOptions, RunOptions, RunServices } from "./run/options.js";
+export { resumeRun } from "./run/resume-run.js";
+export type { Run } from "./run/sitting.js";
+export { runPipeline, startRun } from "./run/start-run.js";

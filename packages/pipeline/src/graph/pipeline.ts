@@ -1,3 +1,4 @@
+import type { ReasoningEffort } from "@attractor/llm";
 import type { Condition } from "../conditions/condition.js";
 
 /** A place in a pipeline's source, counted from 1. */
@@ -50,7 +51,7 @@ export interface PipelineEdge {
 export interface LlmSettings {
   readonly model?: string;
   readonly provider?: string;
-  readonly reasoningEffort?: string;
+  readonly reasoningEffort?: ReasoningEffort;
   /** False for `shape=tab`, which is one call without the coding tools. */
   readonly tools: boolean;
   readonly maxTurns?: number;

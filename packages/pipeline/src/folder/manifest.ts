@@ -1,0 +1,23 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { RunStarted } from "../journal/records.js";
+import { writeJson } from "./write-json.js";
+
+/** Makes the run folder and its `manifest.json`, unless they are there. */
+export function ensureRunFolder(runId: string, { name, goal, source, settings, forkedFrom }: RunStarted): void {
+  mkdirSync(settings.runDir, { recursive: true, mode: 0o700 });
+  if (holdsRun(settings.runDir)) return;
+  writeJson(join(settings.runDir, "manifest.json"), {
+    run_id: runId,
+    name,
+    goal,
+    start_time: new Date().toISOString(),
+    pipeline: source.path,
+    workspace: settings.cwd,
+    forked_from: forkedFrom?.runId,
+  });
+}
+
+export function holdsRun(folder: string): boolean {
+  return existsSync(join(folder, "manifest.json"));
+}

@@ -1,0 +1,59 @@
+import { linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Outcome } from "../engine/outcome.js";
+import type { StageOrder } from "../engine/protocol.js";
+import { fileName } from "./file-name.js";
+import { asJson } from "./write-json.js";
+
+const LATEST_FILES = ["prompt.md", "response.md", "status.json"] as const;
+
+/**
+ * One attempt's files, in `<node>/attempt-N/`. That path never changes, so messages can point to it. The latest
+ * attempt's prompt, response and status also stand in `<node>/` itself.
+ */
+export class StageFolder {
+  readonly path: string;
+  readonly #nodeFolder: string;
+
+  constructor(runDir: string, { node, execution, restarts }: StageOrder) {
+    this.#nodeFolder = join(runDir, restarts > 0 ? `restart-${restarts}` : "", fileName(node));
+    this.path = join(this.#nodeFolder, `attempt-${execution}`);
+    const created = mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    if (created !== this.path) return;
+    for (const name of LATEST_FILES) rmSync(join(this.#nodeFolder, name), { force: true });
+  }
+
+  /** Where a command or a model may write its outcome. It is new for each attempt, so it is never stale. */
+  get statusFile(): string {
+    return join(this.path, "reported-status.json");
+  }
+
+  write(name: (typeof LATEST_FILES)[number], text: string): void {
+    const own = join(this.path, name);
+    const latest = join(this.#nodeFolder, name);
+    // A model's commands may write here, and we must not write through a link that one of them left.
+    rmSync(own, { force: true });
+    writeFileSync(own, text, { mode: 0o600, flag: "wx" });
+    try {
+      linkSync(own, latest);
+    } catch {
+      // It is there already, or this file system has no hard links.
+      rmSync(latest, { force: true });
+      writeFileSync(latest, text, { mode: 0o600 });
+    }
+  }
+
+  writeStatus(outcome: Outcome): void {
+    this.write(
+      "status.json",
+      asJson({
+        outcome: outcome.status,
+        preferred_label: outcome.preferredLabel ?? "",
+        suggested_next_ids: outcome.suggestedNextIds ?? [],
+        context_updates: outcome.contextUpdates ?? {},
+        notes: outcome.notes ?? "",
+        failure_reason: outcome.failureReason,
+      }),
+    );
+  }
+}

@@ -1,0 +1,18 @@
+/** The end of a text, in at most `length` characters and with none cut in half. */
+export function tailOf(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(text.length - length).replace(/^[\udc00-\udfff]/, "");
+}
+
+/** The start of a text, in at most `length` characters and with none cut in half. */
+export function headOf(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+}
+
+const GAP = " [...] ";
+
+/** The start and end of a text with a mark between, in at most `length` characters. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const half = Math.max(0, Math.floor((length - GAP.length) / 2));
+  return `${headOf(text, half)}${GAP}${tailOf(text, half)}`;
+}

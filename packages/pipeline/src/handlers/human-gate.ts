@@ -1,0 +1,65 @@
+import { failure, type Outcome } from "../engine/outcome.js";
+import type { PipelineNode } from "../graph/pipeline.js";
+import { askPerson } from "../interview/ask-person.js";
+import { type Choice, gateChoices, outcomeOfChoice } from "../interview/gate-choices.js";
+import type { Question } from "../interview/interviewer.js";
+import { AutoApproveInterviewer } from "../interview/interviewers.js";
+import { answerProblem, matchOption } from "../interview/match-answer.js";
+import type { ActiveStage } from "./active-stage.js";
+import { tailOf } from "./clip.js";
+import type { StageResult } from "./handler.js";
+
+const DETAILS_LENGTH = 4000;
+
+/** Asks a person which edge to take. */
+export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
+  const { node, run } = stage;
+  if (node.edges.length === 0) return failure("the gate has no edges to choose from");
+  const choices = gateChoices(node);
+  const question = {
+    type: questionType(node, choices),
+    text: stage.expand(node.prompt || node.label),
+    options: choices.map(({ key, label, to }) => ({ key, label, to })),
+    details: tailOf(stage.previous?.output ?? "", DETAILS_LENGTH) || undefined,
+    timeoutMs: node.timeoutMs,
+    default: node.gate.defaultChoice,
+  };
+  const reply = await askPerson(
+    stage,
+    "gate",
+    question,
+    run.settings.autoApprove ? new AutoApproveInterviewer() : undefined,
+  );
+  if (reply.type === "paused") return { status: "paused", pause: reply.pause };
+
+  const answer = reply.type === "answered" ? reply.value : question.default;
+  if (answer === undefined)
+    return { status: "retry", failureReason: "nobody answered in time, and there is no default" };
+  const problem = answerProblem(question, answer);
+  if (problem !== undefined) return failure(`nobody answered in time, and the default will not do: ${problem}`);
+  return { ...outcomeOfAnswer(node, choices, answer, question.type), output: answer };
+}
+
+function questionType({ gate, edges }: PipelineNode, choices: readonly Choice[]): Question["type"] {
+  if (gate.mode === "freeform" || edges.some(({ freeform }) => freeform)) return "freeform";
+  return gate.mode !== "choice" && choices[0]?.label === "Yes" ? gate.mode : "multiple_choice";
+}
+
+function outcomeOfAnswer(
+  node: PipelineNode,
+  choices: readonly Choice[],
+  text: string,
+  type: Question["type"],
+): Outcome {
+  const chosen = matchOption(choices, text) ?? choices.find(({ edge }) => edge?.freeform);
+  // Text that names no edge is routed like any success, so conditions may test it.
+  const outcome: Outcome = chosen ? outcomeOfChoice(chosen) : { status: "success" };
+  const contextUpdates = {
+    last_stage: node.id,
+    "human.gate.selected": "",
+    "human.gate.label": "",
+    "human.gate.text": type === "freeform" ? text : "",
+    ...outcome.contextUpdates,
+  };
+  return { ...outcome, contextUpdates };
+}

@@ -1,0 +1,95 @@
+import { type AgentTool, type PermissionOptions, Session, type TurnResult } from "@attractor/agent";
+import { ContentFilterError, ContextLengthError } from "@attractor/llm";
+import { failure } from "../../engine/outcome.js";
+import type { Pause } from "../../engine/protocol.js";
+import type { ActiveStage } from "../active-stage.js";
+import type { Conversation, Said } from "./conversation.js";
+import { stageModel } from "./stage-model.js";
+import { relaySteering } from "./steering.js";
+import { toolHooks } from "./tool-hooks.js";
+
+const UNATTENDED =
+  "You are one stage of an automated pipeline. Nobody reads along or answers questions, so decide for yourself and " +
+  "finish the task. Do only this stage's task: later stages do the rest. Your last reply is passed on to them, so " +
+  "put in it whatever they need from you.";
+
+export interface ConversationOptions {
+  readonly sessionId: string;
+  /** The tool that ends the stage, if it has one. */
+  readonly endingTool?: AgentTool;
+  readonly codingTools: boolean;
+}
+
+/** A stage's exchange with the coding agent. The session has its own journal, so it resumes from its last reply. */
+export async function agentConversation(stage: ActiveStage, options: ConversationOptions): Promise<Conversation> {
+  const { run, node, order } = stage;
+  const choice = stageModel(node, run.settings);
+  if (!choice) throw new Error(`${node.id} names no model, and the run has no default.`);
+  const session: Session = new Session({
+    ...choice,
+    client: run.services.client,
+    store: run.store,
+    id: options.sessionId,
+    parentId: run.id,
+    environment: options.codingTools ? await run.environments.forModel(stage) : run.environments.forAuthor,
+    profile: options.codingTools ? undefined : "chat",
+    tools: options.endingTool ? [options.endingTool] : [],
+    instructions: UNATTENDED,
+    reasoningEffort: node.llm.reasoningEffort,
+    budget: run.budget,
+    retry: { ...run.services.retry, answered: run.answeredProviders },
+    permissions: permissionsFor(stage),
+    approve: run.services.approve ?? (() => Promise.resolve({ decision: "pause" })),
+    hooks: toolHooks(stage),
+    maxToolRoundsPerInput: node.llm.maxTurns,
+    onEvent(event) {
+      if (event.type === "steering_injected") steering.observe(event);
+      run.emit({ type: "agent", node: node.id, serial: order.serial, event });
+    },
+  });
+  const steering = relaySteering(stage, session);
+  stage.usage = { model: choice.model, sessionId: options.sessionId, costUsd: 0 };
+  return {
+    async say(name, text) {
+      const turn = await session.submit(text, { key: `${order.serial}:${name}`, signal: stage.signal });
+      stage.usage = { ...stage.usage, costUsd: (stage.usage.costUsd ?? 0) + turn.spend.costUsd };
+      return saidOf(turn);
+    },
+    async close() {
+      steering.stop();
+      await session.close();
+    },
+  };
+}
+
+/** A model may write its status file, and nothing else of Attractor's. */
+function permissionsFor({ run, folder }: ActiveStage): PermissionOptions {
+  const { writable = [], protectedPaths = [], ...rest } = run.settings.permissions;
+  return { ...rest, writable: [...writable, folder], protectedPaths: [...protectedPaths, run.store.home] };
+}
+
+function saidOf(turn: TurnResult): Said {
+  const failed = (reason: string): Said => ({ type: "result", result: { ...failure(reason), output: turn.text } });
+  const paused = (pause: Pause): Said => ({ type: "result", result: { status: "paused", pause } });
+  switch (turn.status) {
+    case "completed":
+      return { type: "reply", text: turn.text, report: turn.endedBy?.arguments };
+    case "truncated":
+      return failed("the model's last reply was cut off by its output limit");
+    case "refused":
+      return failed("the model refused to answer");
+    case "turn_limit":
+      return failed("the agent used all of its turns without finishing");
+    case "interrupted":
+      return failed("it was interrupted");
+    case "paused": {
+      const remedy = turn.cause === "approval" ? " Resume at a terminal, or with --permissions full." : "";
+      return paused({ cause: turn.cause, reason: turn.reason + remedy });
+    }
+    case "error":
+      // These two are about what the stage sent. Anything else is the provider's trouble, and no verdict on the stage.
+      if (turn.error instanceof ContextLengthError || turn.error instanceof ContentFilterError)
+        return failed(turn.error.message);
+      return paused({ cause: "provider", reason: turn.error.message });
+  }
+}

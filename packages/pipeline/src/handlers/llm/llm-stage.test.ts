@@ -1,0 +1,216 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { calls, createScratch, reports, textOf, tool, until } from "../../../test/scratch.js";
+import { readRun, steerRun } from "../../index.js";
+
+const oneStage = (more = "") => `work [prompt="Do it", ${more}] start -> work -> exit`;
+const review = (
+  more = "",
+) => `review [prompt="Review it", ${more}] ${tool("fix", "true")}${tool("odd", "true")} start -> review
+  review -> exit [condition="outcome=success"] review -> fix [condition="outcome=fail"] review -> odd [condition="outcome=unsure"]
+  {fix odd} -> exit`;
+
+describe("a verdict", () => {
+  it.each([
+    [reports("fail"), "fix"],
+    [reports("UNSURE"), "odd"],
+    [reports("splendid"), "fix"],
+    ["Not good.\n\noutcome=fail", "fix"],
+    ["**Outcome:** `failed` - the tests are red", "fix"],
+    ["STATUS: unsure", "odd"],
+    ['So:\n```json\n{\n  "outcome": "fail",\n  "context_updates": {\n    "k": 1\n  }\n}\n```', "fix"],
+    ["outcome=fail would be too harsh.\noutcome=success", "exit"],
+  ])("is read from %j", async (reply, next) => {
+    const scratch = await createScratch({}, [reply]);
+    expect((await scratch.run(review())).path[2]).toBe(next);
+  });
+
+  it.each(["Status: done", "Outcome: all is well", '{"status": "ok"}', "Outcome: success is not yet certain"])(
+    "is not read into %j",
+    async (text) => {
+      const scratch = await createScratch({}, [text, reports("fail")]);
+      expect((await scratch.run(review())).path[2]).toBe("fix");
+      expect(scratch.client.requests).toHaveLength(2);
+    },
+  );
+
+  it("is asked for once more, and its absence then fails the stage", async () => {
+    const scratch = await createScratch({}, () => "I looked.");
+    expect((await scratch.run(oneStage("goal_gate=true"))).reason).toMatch(/no verdict/);
+    expect(scratch.client.requests).toHaveLength(2);
+  });
+
+  it.each([oneStage(), review("auto_status=true")])("is not needed by %s", async (body) => {
+    const scratch = await createScratch({}, ["I looked."]);
+    expect((await scratch.run(body)).path.at(2)).toBe("exit");
+  });
+
+  it("is offered the node's real routes, and picks among labels behind a diamond", async () => {
+    const scratch = await createScratch({}, [
+      reports("success", { preferred_label: "right", context_updates: { k: 1 } }),
+    ]);
+    const body = `d [shape=diamond] ${tool("l", "true")}${tool("r", "true")} start -> a -> d d -> l [label="[L] Left"] d -> r [label="Right"] {l r} -> exit`;
+    expect((await scratch.run(body)).walked).toBe("start a d r exit");
+    expect(scratch.client.requests[0].tools.find(({ name }) => name === "report_outcome").description).toMatch(
+      /Left.*Right/s,
+    );
+  });
+
+  it("comes from the status file, or from a status.json that the stage wrote and the prompt asked for", async () => {
+    const write = (path) => [calls("shell", { command: `echo '{"status": "fail"}' > ${path}` }), "Done."];
+    expect((await (await createScratch({}, write("$ATTRACTOR_STATUS_FILE"))).run(oneStage())).status).toBe("fail");
+    const asking = 'work [prompt="Write status.json"] start -> work -> exit';
+    expect((await (await createScratch({}, write("status.json"))).run(asking)).status).toBe("fail");
+    expect((await (await createScratch({}, write("status.json"))).run(oneStage())).status).toBe("success");
+    expect((await (await createScratch({ "status.json": '{"status": "fail"}' })).run(asking)).status).toBe("success");
+  });
+
+  it.each(["length", "content_filter"])("is never success after a last reply that ends by %s", async (finishReason) => {
+    const scratch = await createScratch({}, () => ({ text: "outcome=success", finishReason }));
+    expect((await scratch.run(oneStage("auto_status=true"))).status).toBe("fail");
+  });
+});
+
+describe("an LLM stage", () => {
+  it("is told what failed, with the end of its output", async () => {
+    const scratch = await createScratch();
+    await scratch.run(`${tool("test", "seq 9000; echo boom$((1+1)) >&2; exit 1")} d [shape=diamond] fix [fidelity=truncate]
+      start -> test -> d d -> fix [condition="outcome=fail"] fix -> exit`);
+    expect(scratch.prompt(0)).toMatch(/The stage test failed.*8999\n9000\n.*boom2/s);
+    expect(scratch.prompt(0)).not.toContain("\n1000\n");
+  });
+
+  it("expands the goal, variables, the context and earlier responses, once", async () => {
+    const plan = `PLAN ${"x".repeat(20_000)} $goal`;
+    const scratch = await createScratch({}, [
+      { text: plan, ...reports("success", { context_updates: { k: "v" } }) },
+      "Done.",
+    ]);
+    const body =
+      'b [prompt="[$goal|$name|$name_suffix|$context.k.md|$context.unset|$response.a]"] start -> a -> b -> exit';
+    await scratch.run(body, { goal: "$name", variables: { name: "N", name_suffix: "S" } });
+    expect(scratch.prompt(1)).toContain(`[$name|N|S|v.md||${plan}]`);
+  });
+
+  it("keeps each attempt's files, and the latest at the top", async () => {
+    const scratch = await createScratch({}, [{ text: "First", ...reports("retry", { notes: "flaky" }) }, "Second"]);
+    const { runDir } = await scratch.run(oneStage("max_retries=1"));
+    const read = (name) => readFileSync(join(runDir, "work", name), "utf8");
+    expect([read("attempt-1/response.md"), read("response.md")]).toEqual(["First", "Second"]);
+    expect(JSON.parse(read("status.json")).outcome).toBe("success");
+    expect(read("prompt.md")).toMatch(/attempt 2.*flaky/s);
+  });
+
+  it("is one call without tools for shape=tab", async () => {
+    const scratch = await createScratch({}, ["outcome=fail"]);
+    expect((await scratch.run(review("shape=tab"))).path[2]).toBe("fix");
+    expect(scratch.client.requests[0].tools ?? []).toEqual([]);
+  });
+
+  it("runs on its own model, else the default, unless one is forced", async () => {
+    const scratch = await createScratch();
+    const body = 'model_stylesheet="#b { llm_model: claude-opus-4-6; reasoning_effort: low }" start -> a -> b -> exit';
+    await scratch.run(body);
+    await scratch.run(body, { forceModel: "claude-sonnet-4-6" });
+    expect(scratch.client.requests.map(({ model }) => model)).toEqual([
+      "claude-haiku-4-5",
+      "claude-opus-4-6",
+      "claude-sonnet-4-6",
+      "claude-sonnet-4-6",
+    ]);
+    expect(scratch.client.requests[1].reasoningEffort).toBe("low");
+  });
+
+  it("fails at its timeout", async () => {
+    const scratch = await createScratch({}, () => calls("shell", { command: "sleep 60" }));
+    expect((await scratch.run(oneStage("timeout=300ms"))).reason).toMatch(/timed out/);
+  });
+
+  it("runs the author's hooks around each call", async () => {
+    const scratch = await createScratch({}, [
+      calls("write_file", { file_path: "no", content: "" }),
+      calls("write_file", { file_path: "yes", content: "" }),
+      "Done.",
+    ]);
+    await scratch.run(
+      `graph [tool_hooks.pre="! grep -q '\\"no\\"'", tool_hooks.post="echo $ATTRACTOR_TOOL_NAME >> log; false"] ${oneStage()}`,
+    );
+    expect([scratch.has("no"), scratch.has("yes"), scratch.read("log")]).toEqual([false, true, "write_file\n"]);
+    expect(scratch.eventsOf("warning").map(({ message }) => message.split(" ")[0])).toEqual([
+      "tool_hooks.pre",
+      "tool_hooks.post",
+    ]);
+  });
+
+  it("hears a steering message once, whether it comes during the stage or before it", async () => {
+    const scratch = await createScratch({}, ({ request }) =>
+      textOf(request).includes("Use tabs") || textOf(request).includes("Second")
+        ? "Done."
+        : calls("shell", { command: "sleep 0.1" }),
+    );
+    const run = await scratch.start('b [prompt="Second"] start -> a -> b -> exit');
+    await until(() => scratch.client.requests.length > 0);
+    steerRun(scratch.store, run.id, { text: "Be brief", node: "b" });
+    steerRun(scratch.store, run.id, { text: "Use tabs" });
+    await run.result;
+    expect(scratch.eventsOf("steered").map(({ node, text }) => `${node}: ${text}`)).toEqual([
+      "a: Use tabs",
+      "b: Be brief",
+    ]);
+  });
+
+  it("can be answered by a back end, which is not asked twice for one reply", async () => {
+    const prompts = [];
+    const backend = (_, prompt) => (prompts.push(prompt) === 1 ? "Hmm." : "outcome=fail");
+    expect((await (await createScratch()).run(review(), { backend, model: undefined })).path[2]).toBe("fix");
+    expect(prompts[1]).toMatch(/Review it.*Hmm\..*no verdict/s);
+  });
+});
+
+describe("a run pauses, and loses no reply,", () => {
+  it.each([
+    [{ status: 401 }, 1],
+    [{ status: 429, code: "insufficient_quota" }, 1],
+    [{ status: 503 }, 4],
+  ])("on the provider's %j", async (error, tries) => {
+    const scratch = await createScratch({}, ({ n }) => (n < tries ? { error } : "Done."));
+    const first = await scratch.run(oneStage("max_retries=2"), { retry: { baseDelayMs: 1 } });
+    expect(first).toMatchObject({ status: "paused", pauses: [{ cause: "provider", node: "work" }] });
+    expect((await scratch.resume(first)).walked).toBe("start work exit");
+  });
+
+  it("at its cost bound, in a fix loop that never converges", async () => {
+    const scratch = await createScratch({}, () => ({
+      text: "Tried.",
+      usage: { inputTokens: 100_000, outputTokens: 0 },
+    }));
+    const body = `${tool("test", "false")} start -> test test -> exit [condition="outcome=success"] test -> fix -> test`;
+    const first = await scratch.run(body, { maxCostUsd: 0.25 });
+    expect([first.pauses[0].cause, scratch.client.requests.length]).toEqual(["max_cost", 3]);
+    await scratch.resume(first);
+    const last = await scratch.resume(first, { maxCostUsd: 0.45 });
+    expect([last.status, scratch.client.requests.length]).toEqual(["paused", 5]);
+    const { costUsd, costByStage, spendByModel } = readRun(scratch.store, first.runId);
+    for (const cost of [last.costUsd, costUsd, costByStage.fix, Object.values(spendByModel)[0].costUsd])
+      expect(cost).toBeCloseTo(0.5);
+  });
+
+  it("at its token bound, on a model with no price", async () => {
+    const scratch = await createScratch({}, ({ n }) => ({
+      ...calls("shell", { command: `echo ${n}` }),
+      usage: { inputTokens: 15_000_000 },
+    }));
+    const result = await scratch.run(oneStage(), { model: "home-made" });
+    expect(result).toMatchObject({ costUsd: 0, pauses: [{ cause: "max_tokens_total" }] });
+    expect(result.unpricedTokens).toBeGreaterThan(20_000_000);
+  });
+
+  it("at an approval that nobody can give", async () => {
+    const scratch = await createScratch({}, [calls("shell", { command: "touch f" }), "Done."]);
+    const first = await scratch.run(oneStage(), { permissions: "ask" });
+    expect([first.reason, scratch.has("f")]).toEqual([expect.stringContaining("--permissions full"), false]);
+    expect((await scratch.resume(first, { permissions: "full" })).status).toBe("success");
+    expect([scratch.has("f"), scratch.client.requests.length]).toEqual([true, 2]);
+  });
+});

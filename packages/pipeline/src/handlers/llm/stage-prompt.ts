@@ -1,0 +1,70 @@
+import { asText } from "../../engine/context.js";
+import { isFailure, reasonOf } from "../../engine/outcome.js";
+import type { Fidelity } from "../../graph/pipeline.js";
+import type { Footprint } from "../../journal/trails.js";
+import type { ActiveStage } from "../active-stage.js";
+import { branchReports, describeBranches } from "../branch-reports.js";
+import { clip, tailOf } from "../clip.js";
+import { preamble } from "./preamble.js";
+
+const FAILURE_TAIL_LENGTH = 4000;
+
+/** The first message of an LLM stage: what it must know, then its task, then how to report. */
+export function stagePrompt(stage: ActiveStage, fidelity: Fidelity, reporting: string): string {
+  const { node, pipeline, order, run } = stage;
+  const failed = isFailure(order.arrival.outcome.status);
+  const joined = order.arrival.branches !== undefined;
+  // What has a section of its own below is left out of the summary.
+  const told = ({ node: id }: Footprint): boolean =>
+    (failed && id === order.arrival.origin) || (joined && pipeline.nodes.get(id)?.type === "parallel");
+  const trail = run.ledger.trails.of(order.cursor);
+  const heading = `You are carrying out the stage "${node.id}" of the pipeline run ${stage.runId}.`;
+  return [
+    pipeline.goal ? `${heading}\nThe pipeline's goal: ${pipeline.goal}` : heading,
+    fidelity === "full" ? "" : preamble(fidelity, trail, stage.context, told),
+    joined ? `## Results of the parallel branches\n${describeBranches(branchReports(stage.context))}` : "",
+    failed
+      ? failureSection(`The stage ${order.arrival.origin} failed`, reasonOf(order.arrival.outcome), stage.previous)
+      : "",
+    retrySection(stage),
+    personSection(stage.previous),
+    `## Your task\n${stage.expand(node.prompt || node.label)}`,
+    reporting,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function failureSection(title: string, reason: string, footprint: Footprint | undefined): string {
+  const streams = [
+    ["output", footprint?.output ?? ""],
+    ["error output", asText(footprint?.outcome.contextUpdates?.["tool.stderr"])],
+  ] as const;
+  const tails = streams
+    .filter(([, text]) => text !== "")
+    .map(([name, text]) => `The end of its ${name}:\n${fenced(tailOf(text, FAILURE_TAIL_LENGTH))}`);
+  return [`## ${title}\nReason: ${clip(reason, FAILURE_TAIL_LENGTH)}`, ...tails].join("\n");
+}
+
+function retrySection({ run, node, order }: ActiveStage): string {
+  const earlier = order.attempt > 1 ? run.ledger.trails.latest(node.id, order.cursor) : undefined;
+  if (!earlier) return "";
+  return failureSection(
+    `This is attempt ${order.attempt}. The one before failed`,
+    reasonOf(earlier.outcome),
+    undefined,
+  );
+}
+
+function personSection(previous: Footprint | undefined): string {
+  const updates = previous?.outcome.contextUpdates;
+  const answer = asText(updates?.["human.gate.text"]) || asText(updates?.["human.gate.label"]);
+  return answer && `## A person's answer at ${previous?.node}\n${answer}`;
+}
+
+/** The fence is longer than any run of backticks inside it, so that output cannot pass for part of the prompt. */
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}

@@ -1,0 +1,58 @@
+import type { SessionHooks } from "@attractor/agent";
+import type { ActiveStage } from "../active-stage.js";
+import { tailOf } from "../clip.js";
+
+const TIMEOUT_MS = 60_000;
+
+interface Call {
+  readonly id: string;
+  readonly name: string;
+  readonly arguments: unknown;
+}
+
+/** The author's commands around each of a model's tool calls. They get the call as JSON on their input. */
+export function toolHooks(stage: ActiveStage): SessionHooks {
+  const { preToolHook, postToolHook } = stage.node.llm;
+
+  /** Resolves to the hook's complaint, if it failed. */
+  async function run(
+    kind: string,
+    command: string,
+    call: Call,
+    more: object,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const { exitCode, timedOut, stdout, stderr } = await stage.run.environments.forAuthor.execCommand(command, {
+      timeoutMs: TIMEOUT_MS,
+      workingDirectory: stage.workspace,
+      env: { ...stage.variables, ATTRACTOR_TOOL_NAME: call.name, ATTRACTOR_TOOL_CALL_ID: call.id },
+      stdin: JSON.stringify({
+        node: stage.node.id,
+        tool: call.name,
+        call_id: call.id,
+        arguments: call.arguments,
+        ...more,
+      }),
+      signal,
+    });
+    signal.throwIfAborted();
+    if (exitCode === 0 && !timedOut) return undefined;
+    const said = tailOf(stderr.trim() || stdout.trim(), 1000);
+    const how = timedOut ? "timed out" : `exited with status ${exitCode}`;
+    const complaint = `tool_hooks.${kind} ${how} for ${call.name}${said && `: ${said}`}`;
+    stage.warn(complaint);
+    return complaint;
+  }
+
+  return {
+    async beforeToolCall(call, signal) {
+      if (!preToolHook || call.name === "report_outcome") return undefined;
+      const skip = await run("pre", preToolHook, call, {}, signal);
+      return skip === undefined ? undefined : { skip };
+    },
+    async afterToolCall(call, { output, isError = false }, signal) {
+      if (!postToolHook || call.name === "report_outcome") return;
+      await run("post", postToolHook, call, { output, is_error: isError }, signal);
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import { describe, expect, it } from "vitest";
+import { calls, createScratch, textOf, tool } from "../../test/scratch.js";
+import { graph } from "../../test/walk.js";
+import { readRun } from "../index.js";
+
+const manager = (more = "") => `m [shape=house, stack.child_dotfile="child.dot", ${more}] start -> m -> exit`;
+const withChild = (body, script) => createScratch({ "child.dot": graph(body) }, script);
+const forever = `${tool("first", "true")}${tool("wait", "sleep 60")} start -> first -> wait -> exit`;
+
+describe("a manager loop", () => {
+  it("ends as soon as its child does, and passes on its events and its last output", async () => {
+    const scratch = await withChild(`${tool("a", "echo $name$((6*7))")} start -> a -> exit`);
+    const body =
+      'm [shape=house, stack.child_dotfile="child.dot"] start -> m m -> b [condition="stack.child.status=completed"] b -> exit';
+    expect((await scratch.run(body, { variables: { name: "N" } })).walked).toBe("start m b exit");
+    expect(scratch.prompt(0)).toContain("N42");
+    expect(scratch.eventsOf("child").filter(({ event }) => event.type === "stage_completed")).toHaveLength(3);
+  });
+
+  it("fails with its child's reason", async () => {
+    expect((await (await withChild(`${tool("a", "exit 7")} start -> a -> exit`)).run(manager())).reason).toMatch(
+      /child.*status 7/,
+    );
+  });
+
+  it("stops the child when its stop condition holds, or its cycles run out", async () => {
+    const scratch = await withChild(forever);
+    const stopping = 'manager.poll_interval=10ms, manager.stop_condition="stack.child.current_node=wait"';
+    expect((await scratch.run(manager(stopping))).status).toBe("success");
+    expect((await scratch.run(manager("manager.poll_interval=10ms, manager.max_cycles=3"))).reason).toMatch(
+      /max_cycles/,
+    );
+  });
+
+  it("steers the child's agent with its prompt", async () => {
+    const scratch = await withChild("start -> work -> exit", ({ request }) =>
+      textOf(request).includes("Stay on track") ? "Done." : calls("shell", { command: "sleep 0.05" }),
+    );
+    expect((await scratch.run(manager('prompt="Stay on track", manager.actions="observe,steer,wait"'))).status).toBe(
+      "success",
+    );
+  });
+
+  it("pauses with its child, which resumes where it was from the journal's copy", async () => {
+    const scratch = await withChild(`${tool("a", "echo x >> log")} g [shape=hexagon] start -> a -> g -> exit`);
+    const first = await scratch.run(manager());
+    expect(first.pauses).toMatchObject([{ cause: "question", node: "g" }]);
+    expect(readRun(scratch.store, first.runId).questions).toMatchObject([{ stage: "g" }]);
+    scratch.write("child.dot", "no longer a pipeline");
+    expect((await scratch.resume(first, { answers: { g: "exit" } })).status).toBe("success");
+    expect(scratch.read("log")).toBe("x\n");
+  });
+
+  it("counts the child's cost against the run's bound", async () => {
+    const scratch = await withChild("start -> a -> b -> c -> exit", () => ({
+      text: "Done.",
+      usage: { inputTokens: 100_000 },
+    }));
+    const first = await scratch.run(manager(), { maxCostUsd: 0.15 });
+    expect([first.pauses[0].cause, (await scratch.resume(first)).status, scratch.client.requests.length]).toEqual([
+      "max_cost",
+      "paused",
+      2,
+    ]);
+  });
+
+  it("can watch a run that something else started", async () => {
+    const scratch = await withChild("start -> exit");
+    const { runId } = await scratch.run(`${tool("a", "exit 7")} start -> a -> exit`);
+    const result = await scratch.run(manager("stack.child_autostart=false"), {
+      variables: { "stack.child.run_id": runId },
+    });
+    expect(result.reason).toMatch(/child.*status 7/);
+  });
+});

@@ -1,0 +1,137 @@
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { calls, createScratch, reports, textOf, tool } from "../../test/scratch.js";
+
+const fan = (a, b, more = "", after = "join -> exit") =>
+  `fan [shape=component, ${more}] join [shape=tripleoctagon] ${tool("a", a)}${tool("b", b)} start -> fan fan -> {a b} {a b} -> join\n${after}`;
+const seven = { f: "1\n2\n3\n4\n5\n6\n7\n" };
+
+describe("branches in one workspace", () => {
+  it("all reach the stage after the join, in edge order and whole", async () => {
+    const scratch = await createScratch();
+    const first = "until test -f b; do sleep 0.02; done; echo left$((1+1)); seq 9000";
+    await scratch.run(fan(first, "touch b; echo right$((2+2)); false", "", "join -> sum -> exit"));
+    expect(scratch.prompt(0)).toMatch(/a: success\nleft2\n1\n.*\n4500\n.*b: fail\n.*right4/s);
+  });
+
+  it("can all be agents that write at the same time", async () => {
+    const scratch = await createScratch({}, ({ turn, request }) =>
+      turn > 0 ? "Done." : calls("write_file", { file_path: /stage "(\w)"/.exec(textOf(request))[1], content: "x" }),
+    );
+    const result = await scratch.run("fan [shape=component] start -> fan fan -> {a b c} {a b c} -> exit", {
+      snapshots: true,
+    });
+    expect([result.status, readdirSync(scratch.cwd)]).toEqual(["success", ["a", "b", "c"]]);
+  });
+
+  it("show a failed one in the result, though the run goes on", async () => {
+    const result = await (await createScratch()).run(fan("true", "exit 4"));
+    expect(result).toMatchObject({
+      status: "success",
+      failures: [{ node: "b", reason: expect.stringContaining("status 4") }],
+    });
+  });
+
+  it("have stopped before the run goes on, if first_success cancelled them", async () => {
+    const slow = "trap 'sleep 0.3; touch stopped; exit' TERM; touch began; sleep 60 & wait";
+    const quick = "until test -f began; do sleep 0.02; done";
+    const body = fan(
+      slow,
+      quick,
+      "join_policy=first_success",
+      `${tool("after", "test -f stopped")} join -> after -> exit`,
+    );
+    expect((await (await createScratch()).run(body)).status).toBe("success");
+  });
+
+  it("fail a fan-in that none led to", async () => {
+    expect((await (await createScratch()).run("j [shape=tripleoctagon] start -> j -> exit")).reason).toMatch(
+      /no parallel node/,
+    );
+  });
+});
+
+describe("workspace=merge", () => {
+  it("combines edits, additions and deletions, and removes the copies", async () => {
+    const scratch = await createScratch({ ...seven, old: "x" });
+    const result = await scratch.run(
+      fan("sed -i s/1/one/ f; rm old", "sed -i s/7/seven/ f; mkdir d; echo y > d/new", "workspace=merge"),
+    );
+    expect([scratch.read("f"), scratch.has("old"), scratch.read("d/new")]).toEqual([
+      "one\n2\n3\n4\n5\n6\nseven\n",
+      false,
+      "y\n",
+    ]);
+    expect(readdirSync(join(scratch.store.home, "branches", result.runId))).toEqual([]);
+  });
+
+  it("names the files of a conflict, changes nothing, and keeps the copies", async () => {
+    const scratch = await createScratch(seven);
+    const result = await scratch.run(fan("echo a > f; touch fine", "echo b > f", "workspace=merge"));
+    expect([result.status, scratch.read("f"), scratch.has("fine")]).toEqual(["fail", seven.f, false]);
+    const [, copies] = /conflict with others: f\. .* are in (.*)/.exec(result.reason);
+    expect(existsSync(join(copies, "branch-2-1/workspace/fine"))).toBe(true);
+  });
+
+  it("leaves out what a failed branch did", async () => {
+    const scratch = await createScratch();
+    await scratch.run(fan("touch good", "touch half; false", "workspace=merge"));
+    expect(readdirSync(scratch.cwd)).toEqual(["good"]);
+  });
+
+  it("gives each branch its own ignored files, links and git", async () => {
+    const scratch = await createScratch({
+      ".gitignore": "node_modules/\n",
+      "node_modules/dep/index.js": "",
+      "lib/index.js": "exports.n = 1",
+    });
+    symlinkSync(join(scratch.cwd, "lib"), join(scratch.cwd, "node_modules/lib"));
+    scratch.commit();
+    const a = `echo 'exports.n = 2' > lib/index.js; node -e 'require("dep"); process.exit(require("lib").n - 2)'`;
+    const b = "echo x >> node_modules/dep/index.js; touch new; git add new; test \"$(git status --short)\" = 'A  new'";
+    expect((await scratch.run(fan(a, b, "workspace=merge, join_policy=all_success"))).status).toBe("success");
+    expect([scratch.read("node_modules/dep/index.js"), scratch.git("status", "--short")]).toEqual([
+      "",
+      "M lib/index.js\n?? new",
+    ]);
+  });
+
+  it("nests, and keeps a branch's work and the user's edits over a pause", async () => {
+    const scratch = await createScratch();
+    const first =
+      await scratch.run(`node [shape=component, workspace=merge] outer inner g [shape=hexagon] j [shape=tripleoctagon]
+      ${["x", "y", "z"].map((id) => tool(id, `touch ${id}`)).join("")}
+      start -> outer outer -> {inner z} inner -> {x y} {x y} -> j -> g -> exit z -> exit`);
+    expect([first.status, readdirSync(scratch.cwd)]).toEqual(["paused", []]);
+    scratch.write("mine", "");
+    await scratch.resume(first, { autoApprove: true });
+    expect(readdirSync(scratch.cwd)).toEqual(["mine", "x", "y", "z"]);
+  });
+});
+
+describe("workspace=pick", () => {
+  const scoring = (name, score) =>
+    `echo ${name} > f; echo '{"outcome": "success", "context_updates": {"score": ${score}}}' > $ATTRACTOR_STATUS_FILE`;
+
+  it("keeps the branch with the best status and score", async () => {
+    const scratch = await createScratch();
+    await scratch.run(
+      fan(scoring("A", 1), scoring("B", 2), "workspace=pick", 'join -> exit [condition="parallel.fan_in.best_id=b"]'),
+    );
+    expect(scratch.read("f")).toBe("B\n");
+  });
+
+  it.each([
+    [reports("success", { preferred_label: "a" }), "A\n", 0],
+    ["Both work, but b is untidy.\nBest: a", "A\n", 0],
+    ["I cannot say.", "B\n", 1],
+  ])("keeps the branch that a model names in %j, having seen the changes", async (reply, kept, warnings) => {
+    const scratch = await createScratch({}, [reply]);
+    await scratch.run(
+      fan(scoring("A", 1), scoring("B", 2), "workspace=pick", 'join [prompt="Which is tidier?"] join -> exit'),
+    );
+    expect([scratch.read("f"), scratch.eventsOf("warning").length]).toEqual([kept, warnings]);
+    expect(scratch.prompt(0)).toMatch(/tidier.*\+A\n.*\+B\n/s);
+  });
+});

@@ -1,0 +1,72 @@
+import { createInterface, type Interface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import type { Answer, Interviewer, Question } from "./interviewer.js";
+import { describeOption } from "./match-answer.js";
+
+const DETAIL_LINES = 30;
+
+/** Asks on a pair of streams, one question at a time. The end of the input skips the question. */
+export class ConsoleInterviewer implements Interviewer {
+  readonly #input: Readable & { readonly isTTY?: boolean };
+  readonly #output: Writable;
+  /** Piped lines that arrived together with an earlier answer. */
+  readonly #spare: string[] = [];
+  #turn: Promise<unknown> = Promise.resolve();
+  #shown: string | undefined;
+
+  constructor({ input, output }: { readonly input: Readable; readonly output: Writable }) {
+    this.#input = input;
+    this.#output = output;
+  }
+
+  ask(question: Question, signal: AbortSignal): Promise<Answer> {
+    const answer = this.#turn.then(() =>
+      signal.aborted ? { skipped: true as const } : this.#askNow(question, signal),
+    );
+    this.#turn = Promise.allSettled([answer]);
+    return answer;
+  }
+
+  inform(message: string): void {
+    this.#write(`${message}\n`);
+  }
+
+  async #askNow(question: Question, signal: AbortSignal): Promise<Answer> {
+    if (this.#shown !== question.id) this.#write(describe(question));
+    this.#shown = question.id;
+    this.#write(question.type === "freeform" ? "> " : "Choose: ");
+    const value = this.#spare.shift() ?? (await this.#readLine(signal));
+    if (value !== undefined) return { value };
+    this.#write("\n");
+    return { skipped: true };
+  }
+
+  /** The terminal keeps doing the line editing, so Ctrl-C stays a signal and there is no mode to restore. */
+  #readLine(signal: AbortSignal): Promise<string | undefined> {
+    if (this.#input.readableEnded) return Promise.resolve(undefined);
+    const lines: Interface = createInterface({ input: this.#input, terminal: false, signal });
+    return new Promise((resolve) => {
+      lines.once("close", () => resolve(undefined));
+      lines.once("line", (line) => {
+        resolve(line);
+        // What is typed ahead at a terminal was not written in view of the next question.
+        if (!this.#input.isTTY) lines.on("line", (next) => this.#spare.push(next));
+        lines.close();
+      });
+    });
+  }
+
+  #write(text: string): void {
+    this.#output.write(stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, ""));
+  }
+}
+
+function describe({ text, details, type, options, timeoutMs, default: fallback }: Question): string {
+  const quoted = (details?.split("\n") ?? []).slice(-DETAIL_LINES).map((line) => `  | ${line}`);
+  const choices =
+    type === "freeform" && options.length < 2 ? [] : options.map((option) => `  ${describeOption(option)}`);
+  const timed = timeoutMs !== undefined && fallback !== undefined;
+  const deadline = timed ? [`  (${fallback} is taken after ${timeoutMs / 1000} s)`] : [];
+  return `${["", ...quoted, `[?] ${text}`, ...choices, ...deadline].join("\n")}\n`;
+}

@@ -1,0 +1,162 @@
+import type { JournalEntry } from "@attractor/store";
+import type { StageStatus } from "../engine/outcome.js";
+import type { Notice, StageRef } from "../engine/protocol.js";
+import type { Question } from "../interview/interviewer.js";
+import type { Changes, Remark, RunEnd, RunRecord, RunStarted, StageWork } from "./records.js";
+import type { RunSettings } from "./settings.js";
+
+/** One attempt at a stage, as far as it has come. */
+export interface StageReport extends StageRef {
+  status: StageStatus | "running" | "paused" | "cancelled";
+  readonly startedAt: number;
+  durationMs: number;
+  costUsd: number;
+  /** Why it failed or paused, or its notes. */
+  detail?: string;
+  model?: string;
+  sessionId?: string;
+  changes?: Changes;
+  /** Where the run went next, and why. */
+  route?: { readonly to: string; readonly edge?: number; readonly explanation: string };
+}
+
+/** A stage that failed and was not mended by a later attempt. */
+export interface StageFailure {
+  readonly node: string;
+  readonly reason: string;
+}
+
+/** What has happened in a run: a fold over its journal that needs neither the graph nor the engine. */
+export class History {
+  readonly started: RunStarted;
+  /** By serial, in the order that they began. */
+  readonly stages = new Map<number, StageReport>();
+  readonly path: string[] = [];
+  readonly completed: string[] = [];
+  readonly openQuestions = new Map<string, Question>();
+  settings: RunSettings;
+  end: RunEnd | undefined;
+  /** The time for which a process has been running it. */
+  activeMs = 0;
+  /** The first and the latest snapshot of the workspace. */
+  snapshots: Changes | undefined;
+  #lastAt: number;
+  readonly #failures = new Map<string, string>();
+  readonly #latestByCursor = new Map<string, StageReport>();
+
+  constructor({ record, at }: JournalEntry<RunRecord>) {
+    if (record.type !== "run_started") throw new Error("A run's journal must begin with run_started.");
+    this.started = record;
+    this.settings = record.settings;
+    this.#lastAt = at;
+  }
+
+  get failures(): StageFailure[] {
+    return [...this.#failures].map(([node, reason]) => ({ node, reason }));
+  }
+
+  add({ record, at }: JournalEntry<RunRecord>): void {
+    if (record.type !== "run_resumed" && !this.end) this.activeMs += Math.max(0, at - this.#lastAt);
+    this.#lastAt = at;
+    switch (record.type) {
+      case "run_resumed":
+        this.settings = record.settings;
+        this.end = undefined;
+        break;
+      case "step":
+        if (record.work && "serial" in record.event) this.#addWork(record.event.serial, record.work);
+        for (const notice of record.notices) this.#addNotice(notice, at);
+        break;
+      case "charge":
+        this.#update(record.serial, { costUsd: (this.stages.get(record.serial)?.costUsd ?? 0) + record.spend.costUsd });
+        break;
+      case "snapshot":
+        this.snapshots = { before: this.snapshots?.before ?? record.id, after: record.id };
+        break;
+      case "remark":
+        this.#addRemark(record.remark);
+        break;
+      case "run_ended": {
+        const { type: _, ...end } = record;
+        this.end = end;
+        break;
+      }
+    }
+  }
+
+  #addWork(serial: number, { durationMs, costUsd, model, sessionId, changes }: StageWork): void {
+    const stage = this.stages.get(serial);
+    if (!stage) return;
+    stage.durationMs += durationMs;
+    this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, sessionId, changes });
+  }
+
+  #addNotice(notice: Notice, at: number): void {
+    switch (notice.type) {
+      case "stage_started": {
+        const { type: _, resumed, ...ref } = notice;
+        if (resumed) {
+          this.#update(ref.serial, { status: "running", detail: undefined });
+          return;
+        }
+        const stage: StageReport = { ...ref, status: "running", startedAt: at, durationMs: 0, costUsd: 0 };
+        this.stages.set(ref.serial, stage);
+        this.#latestByCursor.set(ref.cursor, stage);
+        if (ref.attempt === 1) this.path.push(ref.node);
+        return;
+      }
+      case "stage_completed":
+        this.completed.push(notice.node);
+        this.#failures.delete(notice.node);
+        this.#settle(notice.serial, notice.status, notice.notes);
+        return;
+      case "stage_failed":
+        if (!notice.willRetry) this.completed.push(notice.node);
+        if (!notice.passedOn) this.#failures.set(notice.node, notice.reason);
+        this.#settle(notice.serial, notice.status, notice.reason);
+        return;
+      case "stage_cancelled":
+        this.#settle(notice.serial, "cancelled", undefined);
+        return;
+      case "stage_paused":
+        this.#update(notice.serial, { status: "paused", detail: notice.pause.reason });
+        return;
+      case "edge_taken": {
+        const stage = this.#latestByCursor.get(notice.cursor);
+        if (!stage) return;
+        const { to, edge, explanation } = notice;
+        // A cursor that an exit turned back made two moves after one stage.
+        const before = stage.route && `${stage.route.to} was next, but `;
+        stage.route = { to, edge: stage.route?.edge ?? edge, explanation: `${before ?? ""}${explanation}` };
+        return;
+      }
+    }
+  }
+
+  #addRemark(remark: Remark): void {
+    if (remark.type === "interview_started") this.openQuestions.set(remark.question.id, remark.question);
+    else if ("questionId" in remark) this.openQuestions.delete(remark.questionId);
+  }
+
+  #settle(serial: number, status: StageReport["status"], detail: string | undefined): void {
+    this.#update(serial, { status, detail });
+    for (const [id, question] of this.openQuestions) {
+      if (question.serial === serial) this.openQuestions.delete(id);
+    }
+  }
+
+  #update(serial: number, fields: Partial<StageReport>): void {
+    Object.assign(this.stages.get(serial) ?? {}, fields);
+  }
+}
+
+/** Folds a whole journal. */
+export function historyOf(entries: Iterable<JournalEntry<RunRecord>>): History {
+  let history: History | undefined;
+  for (const entry of entries) {
+    if (history) history.add(entry);
+    else history = new History(entry);
+  }
+  if (!history) throw new Error("A run's journal cannot be empty.");
+  return history;
+}

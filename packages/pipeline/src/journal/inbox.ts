@@ -1,0 +1,59 @@
+import type { Store } from "@attractor/store";
+import * as z from "zod";
+
+const messageSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("cancel") }),
+  z.object({ type: z.literal("answer"), node: z.string(), value: z.string(), questionId: z.string().optional() }),
+  z.object({ type: z.literal("steer"), text: z.string(), node: z.string().optional(), runId: z.string().optional() }),
+]);
+
+/** What any process may leave for a run's owner. */
+export type RunMessage = z.infer<typeof messageSchema>;
+
+/** A message that waits. Give its id to the record that deals with it. */
+export type Pending<Type extends RunMessage["type"]> = Extract<RunMessage, { type: Type }> & { readonly id: number };
+
+const POLL_MS = 200;
+
+/** The messages left for one run. */
+export class Inbox {
+  readonly #store: Store;
+  readonly #runId: string;
+
+  constructor(store: Store, runId: string) {
+    this.#store = store;
+    this.#runId = runId;
+  }
+
+  send(message: RunMessage): void {
+    this.#store.send(this.#runId, message);
+  }
+
+  pending<Type extends RunMessage["type"]>(type: Type): Pending<Type>[] {
+    return this.#store
+      .inbox(this.#runId)
+      .flatMap(({ id, body }) => {
+        const { data } = messageSchema.safeParse(body);
+        return data ? [{ ...data, id }] : [];
+      })
+      .filter((message): message is Pending<Type> => message.type === type);
+  }
+
+  discard({ id }: { readonly id: number }): void {
+    this.#store.discard(id);
+  }
+
+  /** Calls `check` now, and then several times a second until the returned function is called. */
+  watch(check: () => void, onError: (error: unknown) => void): () => void {
+    const guarded = (): void => {
+      try {
+        check();
+      } catch (error) {
+        onError(error);
+      }
+    };
+    guarded();
+    const timer = setInterval(guarded, POLL_MS);
+    return () => clearInterval(timer);
+  }
+}

@@ -1,0 +1,113 @@
+import { addSpend, noSpend, type Spend } from "@attractor/agent";
+import type { JournalFormat } from "@attractor/store";
+import type { EngineEvent, Notice, Pause } from "../engine/protocol.js";
+import type { PipelineSource } from "../graph/pipeline.js";
+import type { Question } from "../interview/interviewer.js";
+import type { RunSettings } from "./settings.js";
+
+/** How a run, or one sitting of it, ended. A paused or cancelled run can be resumed. */
+export type EndStatus = "success" | "fail" | "paused" | "cancelled";
+
+/** The snapshots of a workspace before and after a stage that changed it. */
+export interface Changes {
+  readonly before: string;
+  readonly after: string;
+}
+
+/** What an attempt did, apart from the outcome that the engine needs. */
+export interface StageWork {
+  readonly node: string;
+  readonly durationMs: number;
+  readonly output?: string;
+  readonly costUsd?: number;
+  readonly model?: string;
+  readonly sessionId?: string;
+  readonly changes?: Changes;
+  /** In a worktree, the branch's head after the stage. */
+  readonly commit?: string;
+}
+
+/** Something that happened in a run and that the engine need not know. */
+export type Remark =
+  | { readonly type: "warning"; readonly message: string; readonly node?: string }
+  | { readonly type: "interview_started"; readonly question: Question }
+  | {
+      readonly type: "interview_completed";
+      readonly node: string;
+      readonly questionId: string;
+      readonly answer: string;
+      readonly durationMs: number;
+    }
+  | {
+      readonly type: "interview_timeout";
+      readonly node: string;
+      readonly questionId: string;
+      readonly durationMs: number;
+    }
+  | { readonly type: "steered"; readonly node: string; readonly text: string };
+
+export interface RunStarted {
+  readonly type: "run_started";
+  readonly name: string;
+  readonly goal: string;
+  readonly source: PipelineSource;
+  readonly settings: RunSettings;
+  readonly forkedFrom?: { readonly runId: string; readonly node: string };
+}
+
+/** How a run ended. */
+export interface RunEnd {
+  readonly status: EndStatus;
+  readonly reason?: string;
+  /** The stage whose failure ended the run. */
+  readonly failedNode?: string;
+  /** The end of that stage's output. */
+  readonly failedOutput?: string;
+  /** What a paused run is waiting for. */
+  readonly pauses?: readonly Pause[];
+  readonly costUsd: number;
+  /** Tokens that `costUsd` leaves out, because their model has no known price. */
+  readonly unpricedTokens: number;
+}
+
+/** One record of a run's journal. `specs/run-format.md` describes them. */
+export type RunRecord =
+  | RunStarted
+  | { readonly type: "run_resumed"; readonly settings: RunSettings }
+  | {
+      readonly type: "step";
+      readonly event: EngineEvent;
+      readonly notices: readonly Notice[];
+      readonly work?: StageWork;
+    }
+  | { readonly type: "memo"; readonly serial: number; readonly key: string; readonly value?: unknown }
+  | { readonly type: "charge"; readonly serial: number; readonly spend: Spend }
+  | { readonly type: "snapshot"; readonly id: string }
+  | { readonly type: "remark"; readonly remark: Remark }
+  | ({ readonly type: "run_ended" } & RunEnd);
+
+/** What a list of runs shows without reading their records. */
+export interface RunSummary {
+  readonly name: string;
+  readonly goal: string;
+  readonly cwd: string;
+  /** `running` also when the owner died without a word. */
+  readonly status: EndStatus | "running";
+  readonly reason?: string;
+  /** What custom handlers spent. Sessions keep their own count. */
+  readonly charged: Spend;
+}
+
+export const runFormat: JournalFormat<RunRecord, RunSummary> = {
+  kind: "run",
+  version: 1,
+  summarize(summary, record) {
+    if (record.type === "run_started") {
+      return { name: record.name, goal: record.goal, cwd: record.settings.cwd, status: "running", charged: noSpend };
+    }
+    if (!summary) throw new Error("A run's journal must begin with run_started.");
+    if (record.type === "run_resumed") return { ...summary, status: "running", reason: undefined };
+    if (record.type === "run_ended") return { ...summary, status: record.status, reason: record.reason };
+    return record.type === "charge" ? { ...summary, charged: addSpend(summary.charged, record.spend) } : summary;
+  },
+};

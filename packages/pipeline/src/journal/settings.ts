@@ -1,0 +1,34 @@
+import type { PermissionOptions, SandboxKind } from "@attractor/agent";
+import type { Bounds } from "../graph/pipeline.js";
+
+/** A git worktree that a run works in, so that the user's checkout is left alone. */
+export interface Worktree {
+  readonly directory: string;
+  readonly branch: string;
+  /** The top of the user's checkout, and the commit that the branch began at. */
+  readonly repository: string;
+  readonly base: string;
+}
+
+/** The choices that a run keeps when it is resumed. They are journaled, so they hold no secret. */
+export interface RunSettings {
+  readonly goal?: string;
+  /** For a child run, its parent's goal, which it takes if it has none. */
+  readonly defaultGoal?: string;
+  readonly variables: Readonly<Record<string, string>>;
+  readonly model?: string;
+  readonly provider?: string;
+  readonly forceModel?: string;
+  /** The workspace, as a real path. */
+  readonly cwd: string;
+  readonly runDir: string;
+  readonly simulate: boolean;
+  readonly autoApprove: boolean;
+  readonly bounds: Bounds;
+  readonly permissions: PermissionOptions;
+  readonly sandbox: SandboxKind;
+  readonly allowNetwork: boolean;
+  readonly snapshots: boolean;
+  readonly notify?: string;
+  readonly worktree?: Worktree;
+}

@@ -1,0 +1,53 @@
+import type { Outcome } from "../engine/outcome.js";
+import type { Notice } from "../engine/protocol.js";
+import { MAIN } from "../engine/state.js";
+import type { StageWork } from "./records.js";
+
+/** A finished attempt, with all that a later stage may be told about it. */
+export interface Footprint extends StageWork {
+  readonly cursor: string;
+  readonly outcome: Outcome;
+}
+
+/** The last few attempts that led a cursor to where it is. */
+export interface Trail {
+  recent: Footprint[];
+  count: number;
+  failures: number;
+}
+
+const RECENT = 40;
+
+/** Stages' outputs, as far as prompts need them. Older ones stay in the journal alone. */
+export class Trails {
+  readonly #byCursor = new Map<string, Trail>();
+  readonly #latestByNode = new Map<string, Footprint>();
+
+  of(cursor: string): Trail {
+    const trail = this.#byCursor.get(cursor) ?? { recent: [], count: 0, failures: 0 };
+    this.#byCursor.set(cursor, trail);
+    return trail;
+  }
+
+  /** A node's latest attempt: on this cursor's trail if it is there, else anywhere in the run. */
+  latest(node: string, cursor: string = MAIN): Footprint | undefined {
+    return this.of(cursor).recent.findLast((footprint) => footprint.node === node) ?? this.#latestByNode.get(node);
+  }
+
+  add(footprint: Footprint): void {
+    const trail = this.of(footprint.cursor);
+    trail.recent = [...trail.recent.slice(1 - RECENT), footprint];
+    trail.count++;
+    if (footprint.outcome.status === "fail") trail.failures++;
+    this.#latestByNode.set(footprint.node, footprint);
+  }
+
+  follow(notice: Notice): void {
+    if (notice.type === "branch_started") this.#byCursor.set(notice.cursor, { ...this.of(notice.parent) });
+    if (notice.type === "loop_restarted") this.forget(notice.cursor);
+  }
+
+  forget(cursor: string): void {
+    this.#byCursor.delete(cursor);
+  }
+}

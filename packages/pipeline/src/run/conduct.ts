@@ -1,0 +1,97 @@
+import { asText } from "../engine/context.js";
+import { failure } from "../engine/outcome.js";
+import { ensureRunFolder } from "../folder/manifest.js";
+import { own } from "../graph/graph.js";
+import type { BuiltInHandler } from "../handlers/active-stage.js";
+import { tailOf } from "../handlers/clip.js";
+import { runFanIn } from "../handlers/fan-in.js";
+import { runHumanGate } from "../handlers/human-gate.js";
+import { runLlmStage } from "../handlers/llm/llm-stage.js";
+import { runManagerLoop } from "../handlers/manager-loop.js";
+import { runParallel } from "../handlers/parallel.js";
+import { runTool } from "../handlers/tool.js";
+import { type RunResult, resultOf } from "../journal/events.js";
+import type { RunEnd } from "../journal/records.js";
+import { runSpend } from "../journal/run-spend.js";
+import { simulator } from "../simulation/simulator.js";
+import { stageCommitter } from "../workspace/stage-committer.js";
+import { drive } from "./drive.js";
+import type { Executor } from "./execute-stage.js";
+import { messageOf } from "./message-of.js";
+import type { Halt, RunScope } from "./run-scope.js";
+import { isFileError, isStorageFailure } from "./storage-failure.js";
+
+const FAILED_OUTPUT_LENGTH = 2000;
+
+const passOn: BuiltInHandler = ({ order, node }) =>
+  order.given ?? failure(`no handler is registered for the type "${node.type}"`);
+
+const BUILT_IN: Readonly<Record<string, BuiltInHandler>> = {
+  codergen: runLlmStage,
+  tool: runTool,
+  "wait.human": runHumanGate,
+  parallel: runParallel,
+  "parallel.fan_in": runFanIn,
+  "stack.manager_loop": (stage) => runManagerLoop(stage, conduct),
+};
+
+/** Takes a run from where its journal stands to its next end, and records that end. */
+export async function conduct(run: RunScope): Promise<RunResult> {
+  const halt = await driveInFolder(run);
+  const end = endOf(run, halt);
+  const { costUsd, unpricedTokens } = run.id === run.rootId ? run.budget.spent : runSpend(run.store, run.id);
+  try {
+    run.ledger.append({ type: "run_ended", ...end, costUsd, unpricedTokens }, { sync: true });
+  } catch (error) {
+    // The end follows from the records before it, so a resume will write it.
+    if (!isStorageFailure(error)) throw error;
+  }
+  if (halt.status === "broken" && end.status !== "paused") throw halt.error;
+  return resultOf(run.id, run.ledger.history, { ...end, costUsd, unpricedTokens });
+}
+
+async function driveInFolder(run: RunScope): Promise<Halt> {
+  try {
+    ensureRunFolder(run.id, run.ledger.history.started);
+  } catch (error) {
+    return { status: "broken", error };
+  }
+  return drive(run, executorOf(run));
+}
+
+function executorOf(run: RunScope): Executor {
+  const simulate = run.settings.simulate ? simulator(run) : undefined;
+  return {
+    handlerFor: (type) => simulate ?? own(run.services.handlers ?? {}, type) ?? own(BUILT_IN, type) ?? passOn,
+    commit: stageCommitter(run),
+  };
+}
+
+function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpricedTokens"> {
+  switch (halt.status) {
+    case "success":
+    case "cancelled":
+      return halt;
+    case "fail":
+      return { status: "fail", reason: halt.reason, failedNode: halt.node, failedOutput: lastWords(run, halt.node) };
+    case "paused":
+      return { ...halt, reason: [...new Set(halt.pauses.map(({ reason }) => reason))].join("\n") };
+    case "broken": {
+      const message = messageOf(halt.error);
+      if (!isStorageFailure(halt.error) && !isFileError(halt.error)) return { status: "cancelled", reason: message };
+      const reason = `The run cannot save its work: ${message}`;
+      return { status: "paused", reason, pauses: [{ cause: "storage", reason }] };
+    }
+  }
+}
+
+function lastWords({ ledger }: RunScope, node: string): string | undefined {
+  const footprint = ledger.trails.latest(node);
+  const streams = [footprint?.output ?? "", asText(footprint?.outcome.contextUpdates?.["tool.stderr"])];
+  return (
+    streams
+      .map((text) => tailOf(text, FAILED_OUTPUT_LENGTH))
+      .join("\n")
+      .trim() || undefined
+  );
+}

@@ -1,0 +1,87 @@
+import { setImmediate } from "node:timers/promises";
+import { isStageStatus, type Outcome } from "../engine/outcome.js";
+import type { Command, StageOrder } from "../engine/protocol.js";
+import { runningOrder } from "../engine/step.js";
+import { CheckpointWriter } from "../folder/checkpoint.js";
+import { type Executor, executeStage } from "./execute-stage.js";
+import type { Halt, RunScope } from "./run-scope.js";
+import { after, sleep } from "./sleep.js";
+
+interface Attempt {
+  readonly stop: AbortController;
+  readonly done: Promise<void>;
+}
+
+/** The local driver. It does what the engine orders, and tells it what happened, until the run halts. */
+export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
+  const { ledger } = run;
+  const attempts = new Set<Attempt & { readonly serial: number }>();
+  const checkpoint = new CheckpointWriter(ledger, (node) => run.emit({ type: "checkpoint_saved", node }), run.abandon);
+
+  function obey(commands: readonly Command[]): void {
+    checkpoint.saveSoon();
+    for (const command of commands) {
+      if (command.type === "end") run.halt(command.ending);
+      else if (command.type === "run_stage") launch(command.order);
+      else for (const { serial, stop } of attempts) if (serial === command.serial) stop.abort();
+    }
+  }
+
+  function launch(order: StageOrder): void {
+    if (run.signal.aborted) return;
+    const stop = new AbortController();
+    const cancelled = [...attempts].filter((other) => other.stop.signal.aborted);
+    const done = perform(order, cancelled, stop.signal)
+      .catch((error: unknown) => (stop.signal.aborted && isAbort(error) ? undefined : run.abandon(error)))
+      .finally(() => attempts.delete(attempt));
+    const attempt = { serial: order.serial, stop, done };
+    attempts.add(attempt);
+  }
+
+  async function perform(order: StageOrder, cancelled: readonly Attempt[], signal: AbortSignal): Promise<void> {
+    await Promise.all(cancelled.map(({ done }) => done));
+    // Stages that never wait must still leave room for timers and signals.
+    await (order.delayMs > 0 && !run.settings.simulate ? sleep(order.delayMs, signal) : setImmediate());
+    signal.throwIfAborted();
+    const executed = await executeStage(run, executor, order, signal);
+    if (!executed || !runningOrder(ledger.state, order.serial)) return;
+    const { event, work, files } = executed;
+    const commands = ledger.step(event, work);
+    if (event.type === "stage_finished") files.writeStatus(settled(run, order, event.outcome));
+    obey(commands);
+  }
+
+  const stopClock = watchDuration(run);
+  try {
+    const type = ledger.state.cursors.size === 0 ? "started" : "resumed";
+    obey(ledger.step({ type, maxVisits: run.settings.bounds.maxVisits }));
+  } catch (error) {
+    run.abandon(error);
+  }
+  const halt = await run.halted;
+  stopClock?.();
+  for (const { stop } of attempts) stop.abort();
+  await Promise.all([...attempts].map(({ done }) => done));
+  await run.environments.cleanup();
+  checkpoint.saveNow();
+  return halt;
+}
+
+/** The outcome with the status that the engine gave it: a last `retry` becomes `fail`. */
+function settled({ ledger }: RunScope, { serial }: StageOrder, outcome: Outcome): Outcome {
+  const status = ledger.history.stages.get(serial)?.status ?? "";
+  return isStageStatus(status) ? { ...outcome, status } : outcome;
+}
+
+function isAbort(error: unknown): boolean {
+  return error instanceof Error && error.name === "AbortError";
+}
+
+function watchDuration(run: RunScope): (() => void) | undefined {
+  const { maxDurationMs } = run.bounds;
+  if (maxDurationMs === undefined) return undefined;
+  const reason = `The run has gone on for its max_duration of ${maxDurationMs / 1000} s.`;
+  return after(maxDurationMs - run.ledger.history.activeMs, () =>
+    run.halt({ status: "paused", pauses: [{ cause: "max_duration", reason }] }),
+  );
+}

@@ -1,0 +1,36 @@
+import { createEnvironment, type ExecutionEnvironment, LocalExecutionEnvironment } from "@attractor/agent";
+import type { ActiveStage } from "../handlers/active-stage.js";
+import type { RunSettings } from "../journal/settings.js";
+import type { Host } from "./host.js";
+
+/** Where a run's commands execute. What they leave in the background lives until `cleanup`, at the run's end. */
+export class Environments {
+  /** For tool nodes and hooks, which are the author's own commands: no sandbox, and every variable but the keys. */
+  readonly forAuthor: ExecutionEnvironment;
+  readonly #host: Host;
+  readonly #settings: RunSettings;
+  readonly #forModels: ExecutionEnvironment[] = [];
+
+  constructor(host: Host, settings: RunSettings) {
+    this.#host = host;
+    this.#settings = settings;
+    this.forAuthor = new LocalExecutionEnvironment({ workingDirectory: settings.cwd, env: host.env, envPolicy: "all" });
+  }
+
+  async forModel(stage: ActiveStage): Promise<ExecutionEnvironment> {
+    const environment = await createEnvironment({
+      workingDirectory: stage.workspace,
+      sandbox: this.#settings.sandbox,
+      allowNetwork: this.#settings.allowNetwork,
+      env: { ...this.#host.env, ...stage.variables },
+      home: this.#host.store.home,
+      writable: [stage.folder],
+    });
+    this.#forModels.push(environment);
+    return environment;
+  }
+
+  async cleanup(): Promise<void> {
+    await Promise.all([this.forAuthor, ...this.#forModels].map((environment) => environment.cleanup()));
+  }
+}

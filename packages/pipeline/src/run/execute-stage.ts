@@ -1,0 +1,89 @@
+import { failure } from "../engine/outcome.js";
+import type { EngineEvent, Pause, StageOrder } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
+import type { StageFolder } from "../folder/stage-folder.js";
+import { ActiveStage, type BuiltInHandler } from "../handlers/active-stage.js";
+import type { Handler, StageResult } from "../handlers/handler.js";
+import type { StageWork } from "../journal/records.js";
+import { watchWorkspace } from "../workspace/watch-workspace.js";
+import { callHandler } from "./call-handler.js";
+import { messageOf } from "./message-of.js";
+import type { RunScope } from "./run-scope.js";
+import { after } from "./sleep.js";
+
+/** What came of an attempt that was not interrupted. */
+export interface Executed {
+  readonly event: EngineEvent;
+  readonly work: StageWork;
+  readonly files: StageFolder;
+}
+
+/** What a driver needs besides the engine: the handler for a stage, and a way to commit its work. */
+export interface Executor {
+  handlerFor(type: string): Handler | BuiltInHandler;
+  commit(stage: ActiveStage, status: string): Promise<string | undefined>;
+}
+
+/** These two give a timeout a meaning of their own. */
+const KEEPS_OWN_TIME = new Set(["tool", "wait.human"]);
+
+/** Runs one attempt. It resolves to nothing if the signal aborts first: then the attempt is still to be finished. */
+export async function executeStage(
+  run: RunScope,
+  executor: Executor,
+  order: StageOrder,
+  signal: AbortSignal,
+): Promise<Executed | undefined> {
+  const began = performance.now();
+  const node = nodeOf(run.pipeline, order.node);
+  const workspace = run.settings.simulate
+    ? run.settings.cwd
+    : await run.branchCopies.workspaceOf(order.isolation, signal);
+  const timeUp = new AbortController();
+  const stage = new ActiveStage(run, order, workspace, timeUp.signal);
+  const finishWatching = await watchWorkspace(stage);
+  if (signal.aborted) return undefined;
+
+  const stop = (): void => timeUp.abort();
+  const timed = node.timeoutMs !== undefined && !KEEPS_OWN_TIME.has(node.type) && (!order.given || node.prompt !== "");
+  const clearTimer = timed ? after(node.timeoutMs, stop) : undefined;
+  signal.addEventListener("abort", stop);
+  let result = await callHandler(executor.handlerFor(node.type), stage).finally(() => {
+    clearTimer?.();
+    signal.removeEventListener("abort", stop);
+  });
+  const interrupted = signal.aborted;
+  const { changes, violation } = await finishWatching();
+  if (interrupted) return undefined;
+  if (timeUp.signal.aborted) result = failure(`it timed out after ${(node.timeoutMs ?? 0) / 1000} s`);
+
+  const { serial } = order;
+  const work = { node: node.id, ...stage.usage, changes, durationMs: Math.round(performance.now() - began) };
+  if (result.status === "paused")
+    return { event: { type: "stage_paused", serial, pause: withUsage(run, result.pause) }, work, files: stage.files };
+
+  const { output, ...outcome } = violation === undefined ? result : overruled(result, violation);
+  if (node.outputKey !== undefined)
+    outcome.contextUpdates = { [node.outputKey]: output ?? "", ...outcome.contextUpdates };
+  const commit = await executor.commit(stage, outcome.status).catch((error: unknown) => {
+    stage.warn(`Its changes could not be committed: ${messageOf(error)}`);
+    return undefined;
+  });
+  return {
+    event: { type: "stage_finished", serial, outcome, random: Math.random() },
+    work: { ...work, output, commit },
+    files: stage.files,
+  };
+}
+
+function withUsage({ budget }: RunScope, pause: Pause): Pause {
+  return pause.cause === "max_tokens_total" ? { ...pause, used: budget.spent.tokens } : pause;
+}
+
+/** Nothing that a stage which broke the rules reported may steer the run. */
+function overruled(
+  { output }: Exclude<StageResult, { status: "paused" }>,
+  reason: string,
+): Exclude<StageResult, { status: "paused" }> {
+  return { ...failure(reason), output };
+}

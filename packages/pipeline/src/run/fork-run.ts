@@ -1,0 +1,116 @@
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { Snapshots } from "@attractor/agent";
+import type { PipelineSource } from "../graph/pipeline.js";
+import { findRun } from "../journal/find-run.js";
+import { type ForkPoint, forkPoint } from "../journal/fork-point.js";
+import { type History, historyOf } from "../journal/history.js";
+import { RunError } from "../journal/run-error.js";
+import type { RunSettings } from "../journal/settings.js";
+import { copyTree } from "../workspace/copy-tree.js";
+import { placesOf } from "../workspace/places.js";
+import { listPaths } from "../workspace/protect.js";
+import { claimRun } from "./claims.js";
+import type { RunOptions } from "./options.js";
+import { prepareRun } from "./prepare-run.js";
+import { openSitting, type Run } from "./sitting.js";
+import { openNewRun, realOrResolved } from "./start-run.js";
+
+/** Where and how to fork a run. Whatever is not given stays as the original run had it. */
+export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd"> {
+  readonly store: NonNullable<RunOptions["store"]>;
+  /** A node, for its latest visit; or `node@2` for its second. */
+  readonly from: string;
+  /** An edited pipeline. Up to that stage, it must route the recorded outcomes as the original did. */
+  readonly source?: PipelineSource;
+  /** An empty folder to restore the files into, which leaves the original workspace alone. */
+  readonly cwd?: string;
+}
+
+/** Starts a new run from the state and the files that a run had just before one of its stages. */
+export function forkRun(reference: string, options: ForkOptions): Promise<Run> {
+  return openSitting(options, async (host, hold) => {
+    const journal = findRun(host.store, reference);
+    const original = claimRun(host.store, journal.id);
+    try {
+      const history = historyOf(journal.read());
+      const { worktree, ...kept } = history.settings;
+      const source = options.source ?? history.started.source;
+      const defaults = {
+        ...kept,
+        goal: options.goal ?? kept.goal,
+        variables: { ...kept.variables, ...options.variables },
+        cwd: workspaceFor(history.settings, options.cwd),
+      };
+      const prepared = prepareRun(source, defaults, host);
+      const point = forkPoint(journal, history, prepared.pipeline, options.from);
+      const inWorktree = worktree !== undefined && options.cwd === undefined;
+      const restoreFiles = async (runId: string, settings: RunSettings): Promise<string[]> => {
+        const warnings = settings.simulate
+          ? []
+          : await restore(host.store.home, { from: journal.id, runId, history, point, settings });
+        return [...point.warnings, ...warnings];
+      };
+      const from = { runId: journal.id, node: point.node };
+      const fork = { from, records: point.records, commit: point.commit ?? worktree?.base, restoreFiles };
+      return await openNewRun(host, hold, {
+        source,
+        prepared,
+        defaults,
+        options: { ...options, worktree: inWorktree },
+        fork,
+      });
+    } finally {
+      original.release();
+    }
+  });
+}
+
+function workspaceFor({ cwd, worktree }: RunSettings, elsewhere: string | undefined): string {
+  if (elsewhere === undefined) return worktree ? join(worktree.repository, relative(worktree.directory, cwd)) : cwd;
+  mkdirSync(elsewhere, { recursive: true });
+  const folder = realOrResolved(elsewhere);
+  if (folder === cwd || readdirSync(folder).length === 0) return folder;
+  throw new RunError(
+    "not_ready",
+    `${folder} is not empty. A fork's files go into the run's own workspace, or an empty folder.`,
+  );
+}
+
+interface Restoration {
+  readonly from: string;
+  readonly runId: string;
+  readonly history: History;
+  readonly point: ForkPoint;
+  readonly settings: RunSettings;
+}
+
+async function restore(home: string, { from, runId, history, point, settings }: Restoration): Promise<string[]> {
+  if (point.snapshot === undefined || !history.snapshots) {
+    return ["The original run has no snapshots of its workspace, so no file was restored."];
+  }
+  const original = placesOf(home, from).snapshots;
+  const folder = placesOf(home, runId).snapshots;
+  if (!existsSync(original)) throw new RunError("not_ready", `The snapshots of run ${from} are gone from ${original}.`);
+  const exclude = [home, history.settings.runDir, settings.runDir];
+  const snapshots = await Snapshots.open({ folder: original, workspace: history.settings.cwd, exclude });
+  if (!settings.worktree) {
+    const inPlace = settings.cwd === history.settings.cwd;
+    const { conflicts } = await snapshots
+      .at(settings.cwd)
+      .restore(point.snapshot, inPlace ? { from: history.snapshots.after } : {});
+    if (conflicts.length > 0) {
+      const remedy = "Nothing was touched. Put those edits aside, or fork into an empty folder with --cwd.";
+      throw new RunError(
+        "conflict",
+        `The fork would overwrite edits made since the run, in ${listPaths(conflicts)}. ${remedy}`,
+      );
+    }
+  }
+  mkdirSync(dirname(folder), { recursive: true });
+  await copyTree(".", { from: original, to: folder, skip: new Set() });
+  const ignored = existsSync(history.settings.cwd) ? await snapshots.ignoredPaths() : [];
+  return ignored.length === 0
+    ? []
+    : [`Files that git ignores have no history, so they were not restored: ${listPaths(ignored)}.`];
+}

@@ -1,0 +1,27 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Client, providerKeyVariables } from "@attractor/llm";
+import { Store } from "@attractor/store";
+import { type Git, gitWith } from "../workspace/git.js";
+import type { RunServices } from "./options.js";
+
+/** A run's services, with their defaults filled in. */
+export interface Host extends RunServices {
+  readonly store: Store;
+  readonly client: Client;
+  /** Without the keys of model providers. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly git: Git;
+  /** Closes the store, if it was opened for this run. */
+  close(): void;
+}
+
+export async function openHost(services: RunServices): Promise<Host> {
+  const { store: given = mkdtempSync(join(tmpdir(), "attractor-")), env: variables = process.env } = services;
+  const client = services.client ?? Client.fromEnv(variables);
+  const keys = new Set(providerKeyVariables);
+  const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !keys.has(name)));
+  const store = typeof given === "string" ? await Store.open(given) : given;
+  return { ...services, store, client, env, git: gitWith(env), close: () => store !== given && store.close() };
+}

@@ -1,0 +1,74 @@
+import type { Approver, PermissionMode, PermissionOptions, RetryOptions, SandboxKind } from "@attractor/agent";
+import type { Client } from "@attractor/llm";
+import type { Store } from "@attractor/store";
+import type { Transform } from "../graph/graph.js";
+import type { Bounds } from "../graph/pipeline.js";
+import type { Backend, Handler } from "../handlers/handler.js";
+import type { Interviewer } from "../interview/interviewer.js";
+import type { RunEvent } from "../journal/events.js";
+import type { LintRule } from "../lint/lint-rule.js";
+
+/** The code that a run uses. It is not stored, so a resume gives it again. */
+export interface RunServices {
+  /** A store, or the folder to open one in. By default a new temporary folder, which is left for you to read. */
+  readonly store?: Store | string;
+  /** By default `Client.fromEnv(env)`. */
+  readonly client?: Client;
+  /** The variables that commands start from. By default this process's. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Handlers by node type. One with the name of a built-in type replaces it. */
+  readonly handlers?: Readonly<Record<string, Handler>>;
+  readonly backend?: Backend;
+  readonly transforms?: readonly Transform[];
+  readonly rules?: readonly LintRule[];
+  /** Without one, a question that has no answer pauses the run. */
+  readonly interviewer?: Interviewer;
+  /** Without one, a model's call that needs approval pauses the run. */
+  readonly approve?: Approver;
+  /** Asked once if `auto` permissions have no working sandbox. True goes on with `full` permissions. */
+  readonly confirmUnsandboxed?: (problem: string) => Promise<boolean>;
+  /** How long a provider's transient errors are borne before the run pauses. */
+  readonly retry?: RetryOptions;
+  /** Keeps the machine from sleeping while the run goes on, where the system offers that. */
+  readonly keepAwake?: boolean;
+  /** If it throws, the run stops, resumably, and its result is rejected with that error. */
+  readonly onEvent?: (event: RunEvent) => void;
+  /** Stops the run, which can then be resumed. */
+  readonly signal?: AbortSignal;
+}
+
+/** What a resume may change. The run keeps whatever is not given again. */
+export interface ResumeOptions extends RunServices, Bounds {
+  /** The model for stages that name none. */
+  readonly model?: string;
+  readonly provider?: string;
+  /** The model for every stage, whatever it names. */
+  readonly forceModel?: string;
+  /** Answers by node. Each is used once, so a gate in a loop takes a list. */
+  readonly answers?: Readonly<Record<string, string | readonly string[]>>;
+  /** Takes the first edge of each gate that has no answer. */
+  readonly autoApprove?: boolean;
+  /** What models may do. The default is `auto`. */
+  readonly permissions?: PermissionMode | Partial<PermissionOptions>;
+  readonly sandbox?: SandboxKind;
+  readonly allowNetwork?: boolean;
+  /** A command to run when the run pauses or ends. */
+  readonly notify?: string;
+}
+
+/** How to run a pipeline. */
+export interface RunOptions extends ResumeOptions {
+  /** Replaces the graph's goal. */
+  readonly goal?: string;
+  readonly variables?: Readonly<Record<string, string>>;
+  /** The workspace. By default the current directory. */
+  readonly cwd?: string;
+  /** The run folder. By default `runs/<id>` in the store's folder. */
+  readonly logsRoot?: string;
+  /** Calls no model, runs no command and asks nobody. */
+  readonly simulate?: boolean;
+  /** Works on a new git branch in a folder of its own, with a commit for each stage. */
+  readonly worktree?: boolean;
+  /** Whether the workspace is recorded after each stage, for `diff` and `fork`. The default is true. */
+  readonly snapshots?: boolean;
+}

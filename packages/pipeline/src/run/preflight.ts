@@ -1,0 +1,119 @@
+import { statSync } from "node:fs";
+import { probeSandbox } from "@attractor/agent";
+import { ConfigurationError } from "@attractor/llm";
+import { own } from "../graph/graph.js";
+import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
+import { asksModel, stageModel } from "../handlers/llm/stage-model.js";
+import { RunError } from "../journal/run-error.js";
+import type { RunSettings } from "../journal/settings.js";
+import { orNothing } from "../workspace/git.js";
+import { listPaths } from "../workspace/protect.js";
+import type { Host } from "./host.js";
+import type { ResumeOptions } from "./options.js";
+import { prepareRun } from "./prepare-run.js";
+
+export interface Flight {
+  readonly source: PipelineSource;
+  readonly pipeline: Pipeline;
+  readonly settings: RunSettings;
+  readonly answers: ResumeOptions["answers"];
+}
+
+/**
+ * Checks all that the run will need before anything is paid for, and throws one error that lists all that is missing.
+ * It resolves to the settings to run with, which differ if a person agreed to go without a sandbox.
+ */
+export async function preflight(
+  host: Host,
+  flight: Flight,
+  otherProblems: readonly string[] = [],
+): Promise<RunSettings> {
+  const { settings } = flight;
+  const nodes = allNodes(host, flight.source, flight.pipeline);
+  const problems = [...otherProblems, ...answerProblems(nodes, flight.answers)];
+  if (!statSync(settings.cwd, { throwIfNoEntry: false })?.isDirectory())
+    problems.push(`The workspace ${settings.cwd} is not a folder.`);
+  if (settings.simulate) return settle(problems, settings);
+
+  const served = host.backend ? [] : nodes.filter((node) => asksModel(node) && !own(host.handlers ?? {}, node.type));
+  problems.push(...modelProblems(host, served, settings), ...(await gitProblems(host, nodes)));
+  const sandboxProblem = served.some(({ llm }) => llm.tools) ? await sandboxProblemOf(host, settings) : undefined;
+  if (sandboxProblem === undefined) return settle(problems, settings);
+
+  const optional = settings.sandbox === "auto" || settings.sandbox === "off";
+  if (problems.length === 0 && optional && (await host.confirmUnsandboxed?.(sandboxProblem))) {
+    return { ...settings, permissions: { ...settings.permissions, mode: "full" } };
+  }
+  const wayOut = optional
+    ? "Or let models run commands unconfined, with --permissions full."
+    : "Or choose another --sandbox.";
+  return settle([...problems, `${sandboxProblem} ${wayOut}`], settings);
+}
+
+function settle(problems: readonly string[], settings: RunSettings): RunSettings {
+  if (problems.length === 0) return settings;
+  const message = problems.length === 1 ? problems.join("") : ["The run cannot start:", ...problems].join("\n- ");
+  throw new RunError("not_ready", message);
+}
+
+/** A pipeline's nodes, and those of its children at any depth. */
+function allNodes(
+  host: Host,
+  source: PipelineSource,
+  pipeline: Pipeline,
+  seen = new Set<PipelineSource>(),
+): PipelineNode[] {
+  return [...pipeline.nodes.values()].flatMap((node) => {
+    const child = own(source.children, node.manager.childFile ?? "");
+    if (!child || seen.has(child) || node.type !== "stack.manager_loop") return [node];
+    seen.add(child);
+    const variables = { ...pipeline.variables, ...node.manager.childVariables };
+    return [node, ...allNodes(host, child, prepareRun(child, { variables, simulate: true }, host).pipeline, seen)];
+  });
+}
+
+function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOptions["answers"] = {}): string[] {
+  const asking = nodes.filter(({ type, idempotent }) => type === "wait.human" || !idempotent).map(({ id }) => id);
+  const known = asking.length > 0 ? `Those that do: ${listPaths(asking)}.` : "This pipeline has no such node.";
+  return Object.keys(answers)
+    .filter((id) => !asking.includes(id))
+    .map((id) => `There is an answer for "${id}", which is no node that asks a question. ${known}`);
+}
+
+function modelProblems({ client }: Host, nodes: readonly PipelineNode[], settings: RunSettings): string[] {
+  const stagesByProblem = new Map<string, string[]>();
+  for (const node of nodes) {
+    const choice = stageModel(node, settings);
+    let problem = choice ? undefined : "No model is named. Give one with --model, or with llm_model in the pipeline.";
+    try {
+      if (choice) client.resolve(choice);
+    } catch (error) {
+      if (!(error instanceof ConfigurationError)) throw error;
+      problem = error.message;
+    }
+    if (problem === undefined) continue;
+    const stages = stagesByProblem.get(problem) ?? [];
+    stages.push(node.id);
+    stagesByProblem.set(problem, stages);
+  }
+  return [...stagesByProblem].map(([problem, stages]) => `${problem} (Needed by ${listPaths(stages)}.)`);
+}
+
+async function gitProblems({ git, store }: Host, nodes: readonly PipelineNode[]): Promise<string[]> {
+  const needy = nodes.find(
+    ({ type, protect, parallel }) => protect.length > 0 || (type === "parallel" && parallel.workspace !== "shared"),
+  );
+  if (!needy || (await orNothing(git(store.home, "--version")))) return [];
+  return [`${needy.id} needs git, for protect or for its branches' workspaces, and git is not installed.`];
+}
+
+async function sandboxProblemOf({ env }: Host, { permissions, sandbox }: RunSettings): Promise<string | undefined> {
+  const needed = permissions.mode === "auto";
+  if (sandbox === "off")
+    return needed ? "--permissions auto needs a sandbox, and --sandbox is off. Turn it on." : undefined;
+  if (sandbox === "auto" && !needed) return undefined;
+  const probe = await probeSandbox(sandbox, env);
+  return probe.available
+    ? undefined
+    : `There is no working sandbox for models' commands. ${probe.reason} ${probe.remedy}`;
+}

@@ -1,0 +1,30 @@
+import type { Pipeline, PipelineSource } from "../graph/pipeline.js";
+import { preparePipeline } from "../graph/prepare-pipeline.js";
+import type { RunSettings } from "../journal/settings.js";
+import { type Diagnostic, InvalidPipelineError } from "../lint/diagnostic.js";
+import type { RunServices } from "./options.js";
+
+export interface PreparedRun {
+  readonly pipeline: Pipeline;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Reads and checks a pipeline for a run with these settings, and throws if it has errors. */
+export function prepareRun(
+  source: PipelineSource,
+  { goal, defaultGoal, variables, simulate }: Pick<RunSettings, "goal" | "defaultGoal" | "variables" | "simulate">,
+  { transforms, rules, handlers = {} }: RunServices,
+): PreparedRun {
+  const purpose = simulate ? "simulate" : "run";
+  const prepared = preparePipeline(source, {
+    goal,
+    defaultGoal,
+    variables,
+    transforms,
+    rules,
+    purpose,
+    handlerTypes: Object.keys(handlers),
+  });
+  if (!prepared.ok) throw new InvalidPipelineError(prepared.diagnostics);
+  return prepared;
+}

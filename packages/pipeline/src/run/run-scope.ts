@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import { Budget } from "@attractor/agent";
+import type { Journal, Store } from "@attractor/store";
+import type { Ending } from "../engine/protocol.js";
+import type { Bounds, Pipeline } from "../graph/pipeline.js";
+import { type EventBody, eventsOf, type RunEvent } from "../journal/events.js";
+import { Inbox } from "../journal/inbox.js";
+import { Ledger } from "../journal/ledger.js";
+import type { Remark, RunRecord } from "../journal/records.js";
+import { runSpend } from "../journal/run-spend.js";
+import type { RunSettings } from "../journal/settings.js";
+import { BranchCopies } from "../workspace/branch-copies.js";
+import { placesOf } from "../workspace/places.js";
+import { WorkspaceHistory } from "../workspace/workspace-history.js";
+import { Environments } from "./environments.js";
+import type { Host } from "./host.js";
+
+/** Why a driver stops: the engine's word, somebody's request, or a fault of our own. */
+export type Halt =
+  | Ending
+  | { readonly status: "cancelled"; readonly reason: string }
+  | { readonly status: "broken"; readonly error: unknown };
+
+export interface RunParts {
+  readonly host: Host;
+  readonly journal: Journal<RunRecord>;
+  readonly pipeline: Pipeline;
+  readonly settings: RunSettings;
+  readonly listener: (event: RunEvent) => void;
+  /** The run that supervises this one, whose budget, inbox and snapshots it shares. */
+  readonly parent?: RunScope;
+}
+
+/** All that belongs to one run while a process is running it. */
+export class RunScope {
+  readonly id: string;
+  readonly rootId: string;
+  readonly services: Host;
+  readonly store: Store;
+  readonly pipeline: Pipeline;
+  readonly settings: RunSettings;
+  readonly bounds: Bounds;
+  readonly ledger: Ledger;
+  readonly budget: Budget;
+  readonly inbox: Inbox;
+  readonly answeredProviders: Set<string>;
+  readonly environments: Environments;
+  readonly workspaceHistory: WorkspaceHistory;
+  readonly branchCopies: BranchCopies;
+  /** Resolves with the first reason to stop. */
+  readonly halted: Promise<Halt>;
+  readonly #stopping = new AbortController();
+  readonly #listener: (event: RunEvent) => void;
+  #resolveHalted: (halt: Halt) => void = () => undefined;
+
+  constructor({ host, journal, pipeline, settings, listener, parent }: RunParts) {
+    this.id = journal.id;
+    this.rootId = parent?.rootId ?? journal.id;
+    this.services = host;
+    this.store = host.store;
+    this.pipeline = pipeline;
+    this.settings = settings;
+    this.bounds = { ...pipeline.bounds, ...settings.bounds };
+    this.#listener = listener;
+    this.halted = new Promise((resolve) => {
+      this.#resolveHalted = resolve;
+    });
+    this.ledger = new Ledger(pipeline, journal, (entry) => {
+      // The end is announced by whoever started the run, once its claims are released.
+      if (entry.record.type === "run_ended") return;
+      for (const event of eventsOf(this.id, entry, this.ledger.history)) this.publish(event);
+    });
+    this.budget = parent?.budget ?? new Budget(this.bounds, runSpend(host.store, this.id));
+    this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
+    this.answeredProviders = parent?.answeredProviders ?? new Set();
+    this.environments = new Environments(host, settings);
+
+    const places = placesOf(host.store.home, this.rootId);
+    const exclude = [host.store.home, settings.runDir];
+    this.workspaceHistory =
+      parent?.workspaceHistory ??
+      new WorkspaceHistory({ folder: places.snapshots, workspace: settings.cwd, copies: places.branches, exclude });
+    this.branchCopies = new BranchCopies({
+      folder: parent ? join(places.branches, this.id) : places.branches,
+      workspace: settings.cwd,
+      history: this.workspaceHistory,
+      git: host.git,
+      exclude,
+    });
+  }
+
+  /** Aborts when the run halts. */
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  halt(halt: Halt): void {
+    this.#resolveHalted(halt);
+    this.#stopping.abort();
+  }
+
+  /** Stops the run because of a fault that is no stage's outcome. */
+  readonly abandon = (error: unknown): void => this.halt({ status: "broken", error });
+
+  /** Journals something and tells the listener of it. */
+  remark(remark: Remark, consumes?: number): void {
+    this.ledger.append({ type: "remark", remark }, { consumes });
+  }
+
+  emit(body: EventBody): void {
+    this.publish({ ...body, runId: this.id, at: Date.now() });
+  }
+
+  publish(event: RunEvent): void {
+    try {
+      this.#listener(event);
+    } catch (error) {
+      this.abandon(error);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { newId } from "@attractor/store";
+import { holdsRun } from "../folder/manifest.js";
+import type { PipelineSource } from "../graph/pipeline.js";
+import { sourceFromText } from "../graph/read-source.js";
+import { openingEvent, type RunResult } from "../journal/events.js";
+import { type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
+import { RunError } from "../journal/run-error.js";
+import type { RunSettings } from "../journal/settings.js";
+import { placesOf } from "../workspace/places.js";
+import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
+import { claimRun, claimWorkspace } from "./claims.js";
+import type { Host } from "./host.js";
+import { mergeSettings } from "./merge-settings.js";
+import { messageOf } from "./message-of.js";
+import type { RunOptions } from "./options.js";
+import { preflight } from "./preflight.js";
+import { prepareRun } from "./prepare-run.js";
+import { type Hold, type Opening, openSitting, type Run } from "./sitting.js";
+
+/** Runs a pipeline to its end, or until it pauses. It throws only if nothing could be started. */
+export async function runPipeline(source: string | PipelineSource, options: RunOptions = {}): Promise<RunResult> {
+  return (await startRun(source, options)).result;
+}
+
+/** Checks a pipeline and all that it needs, and starts it. A string is DOT text, whose `@file`s are found from `cwd`. */
+export async function startRun(input: string | PipelineSource, options: RunOptions = {}): Promise<Run> {
+  const cwd = realOrResolved(options.cwd ?? ".");
+  const source = typeof input === "string" ? await sourceFromText(input, { baseDirectory: cwd }) : input;
+  const defaults = {
+    goal: options.goal,
+    variables: options.variables ?? {},
+    cwd,
+    simulate: options.simulate ?? false,
+    autoApprove: false,
+    bounds: {},
+    permissions: { mode: "auto" },
+    sandbox: "auto",
+    allowNetwork: false,
+    snapshots: options.snapshots ?? true,
+  } as const;
+  const prepared = prepareRun(source, defaults, options);
+  return openSitting(options, (host, hold) => openNewRun(host, hold, { source, prepared, defaults, options }));
+}
+
+/** What a new run is made from. */
+export interface NewRun {
+  readonly source: PipelineSource;
+  readonly prepared: Pick<Opening, "pipeline" | "diagnostics">;
+  readonly defaults: Omit<RunSettings, "runDir">;
+  readonly options: RunOptions;
+  readonly fork?: {
+    readonly from: NonNullable<RunStarted["forkedFrom"]>;
+    /** The records that it inherits, and the commit that its worktree begins at. */
+    readonly records: readonly RunRecord[];
+    readonly commit?: string;
+    /** Puts the files back as they were, and resolves to warnings. */
+    restoreFiles(runId: string, settings: RunSettings): Promise<string[]>;
+  };
+}
+
+export async function openNewRun(
+  host: Host,
+  hold: Hold,
+  { source, prepared, defaults, options, fork }: NewRun,
+): Promise<Opening> {
+  const { store, git } = host;
+  const { pipeline } = prepared;
+  const id = newId();
+  const places = placesOf(store.home, id);
+  const wanted = mergeSettings({ ...defaults, runDir: runFolder(id, options.logsRoot) ?? places.runDir }, options);
+  const inWorktree = options.worktree && !wanted.simulate;
+  const problem = inWorktree ? await worktreeProblem(git, wanted.cwd) : undefined;
+  let settings = await preflight(
+    host,
+    { source, pipeline, settings: wanted, answers: options.answers },
+    problem ? [problem] : [],
+  );
+
+  hold(claimRun(store, id));
+  const warnings: string[] = [];
+  if (inWorktree) {
+    const exclude = [store.home, settings.runDir];
+    const { warning, ...made } = await createWorktree(git, {
+      runId: id,
+      cwd: settings.cwd,
+      directory: places.worktree,
+      base: fork?.commit,
+      exclude,
+    });
+    settings = { ...settings, ...made };
+    if (warning) warnings.push(warning);
+  }
+  if (!settings.simulate) hold(claimWorkspace(store, settings.cwd, id));
+  makeRunFolder(settings.runDir);
+  warnings.push(...((await fork?.restoreFiles(id, settings)) ?? []));
+
+  const started: RunStarted = {
+    type: "run_started",
+    name: pipeline.name,
+    goal: pipeline.goal,
+    source,
+    settings,
+    forkedFrom: fork?.from,
+  };
+  return {
+    ...prepared,
+    settings,
+    journal: store.create(runFormat, { id, records: [started, ...(fork?.records ?? [])] }),
+    announce(run) {
+      run.emit(openingEvent("run_started", run.ledger.history));
+      for (const message of warnings) run.remark({ type: "warning", message });
+      return undefined;
+    },
+  };
+}
+
+/** A folder that already holds a run is not mixed with another: the new one goes inside it. */
+function runFolder(id: string, logsRoot: string | undefined): string | undefined {
+  if (logsRoot === undefined) return undefined;
+  const folder = realOrResolved(logsRoot);
+  return holdsRun(folder) ? join(folder, id) : folder;
+}
+
+function makeRunFolder(runDir: string): void {
+  try {
+    mkdirSync(runDir, { recursive: true, mode: 0o700 });
+  } catch (cause) {
+    throw new RunError("not_ready", `The run folder ${runDir} cannot be made: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export function realOrResolved(path: string): string {
+  return existsSync(path) ? realpathSync(path) : resolve(path);
+}

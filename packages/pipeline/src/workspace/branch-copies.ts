@@ -1,0 +1,124 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { BranchResult } from "../engine/protocol.js";
+import type { ActiveStage } from "../handlers/active-stage.js";
+import { copyTree } from "./copy-tree.js";
+import { type Git, orNothing } from "./git.js";
+import { listPaths } from "./protect.js";
+import type { WorkspaceHistory } from "./workspace-history.js";
+
+export interface BranchCopiesOptions {
+  /** Where the copies go, and the workspace that they begin as. */
+  readonly folder: string;
+  readonly workspace: string;
+  readonly history: WorkspaceHistory;
+  readonly git: Git;
+  /** The run's own folders, in case they lie inside the workspace. */
+  readonly exclude: readonly string[];
+}
+
+type Merge = { readonly from: string; readonly to: string } | { readonly problem: string };
+
+/** The workspaces of isolated branches: made on first use, and merged back at the join. */
+export class BranchCopies {
+  readonly #options: BranchCopiesOptions;
+
+  constructor(options: BranchCopiesOptions) {
+    this.#options = options;
+  }
+
+  /** The folder in which a cursor works, given its enclosing isolated branches. */
+  async workspaceOf(isolation: readonly string[], signal: AbortSignal): Promise<string> {
+    let workspace = this.#options.workspace;
+    for (const cursor of isolation) {
+      if (!existsSync(this.#baseFile(cursor))) await this.#copy(workspace, cursor, signal);
+      workspace = this.#copyOf(cursor);
+    }
+    return workspace;
+  }
+
+  /** What a branch has changed, as a unified diff. */
+  async diff({ cursor }: BranchResult): Promise<string> {
+    const change = await this.#changeOf(cursor);
+    return change ? (await this.#options.history.at(this.#copyOf(cursor))).diff(change.base, change.head) : "";
+  }
+
+  /**
+   * Applies the kept branches' changes to the stage's workspace, all or none, and removes the copies. On a conflict it
+   * leaves everything as it is, and resolves to a message that names the files.
+   */
+  async adopt(
+    stage: ActiveStage,
+    all: readonly BranchResult[],
+    kept: readonly BranchResult[],
+  ): Promise<string | undefined> {
+    const merge = await stage.remember("merge", () => this.#merge(stage.workspace, kept));
+    if ("problem" in merge) return merge.problem;
+    const snapshots = await this.#options.history.at(stage.workspace);
+    const { conflicts } = await snapshots.restore(merge.to, { from: merge.from });
+    if (conflicts.length > 0) return this.#conflict("files changed in the workspace during the merge", conflicts);
+    for (const { cursor } of all)
+      await rm(join(this.#options.folder, cursor), { recursive: true, force: true, maxRetries: 3 });
+    return undefined;
+  }
+
+  async #merge(workspace: string, branches: readonly BranchResult[]): Promise<Merge> {
+    const snapshots = await this.#options.history.at(workspace);
+    const from = await this.#options.history.take(workspace);
+    let to = from;
+    for (const { cursor, id } of branches) {
+      const change = await this.#changeOf(cursor);
+      if (!change) continue;
+      const merged = await snapshots.merge(change.base, to, change.head);
+      if ("conflicts" in merged)
+        return { problem: this.#conflict(`the changes of ${id} conflict with others`, merged.conflicts) };
+      to = merged.id;
+    }
+    return { from, to };
+  }
+
+  #conflict(what: string, paths: readonly string[]): string {
+    return `${what}: ${listPaths(paths)}. Nothing was merged. The branches' copies are in ${this.#options.folder}`;
+  }
+
+  async #changeOf(cursor: string): Promise<{ base: string; head: string } | undefined> {
+    if (!existsSync(this.#baseFile(cursor))) return undefined;
+    return {
+      base: await readFile(this.#baseFile(cursor), "utf8"),
+      head: await this.#options.history.take(this.#copyOf(cursor)),
+    };
+  }
+
+  /** The base file is written last, so a copy that a crash cut short is made again. */
+  async #copy(from: string, cursor: string, signal: AbortSignal): Promise<void> {
+    const to = this.#copyOf(cursor);
+    await rm(to, { recursive: true, force: true });
+    await mkdir(to, { recursive: true, mode: 0o700 });
+    await this.#borrowRepository(from, to);
+    await copyTree(".", { from, to, skip: new Set([join(from, ".git"), ...this.#options.exclude]), signal });
+    await writeFile(`${this.#baseFile(cursor)}.new`, await this.#options.history.take(to));
+    await rename(`${this.#baseFile(cursor)}.new`, this.#baseFile(cursor));
+  }
+
+  /** Gives the copy a repository of its own, so that `git diff` and `git commit` work there and reach nothing else. */
+  async #borrowRepository(from: string, to: string): Promise<void> {
+    const { git } = this.#options;
+    if (!existsSync(join(from, ".git")) || !(await orNothing(git(from, "rev-parse", "--verify", "HEAD")))) return;
+    await git(to, "clone", "--quiet", "--shared", "--no-checkout", from, ".");
+    await git(to, "remote", "remove", "origin");
+    await git(to, "read-tree", "HEAD");
+    for (const key of ["user.name", "user.email"]) {
+      const value = await orNothing(git(from, "config", key));
+      if (value) await git(to, "config", key, value);
+    }
+  }
+
+  #copyOf(cursor: string): string {
+    return join(this.#options.folder, cursor, "workspace");
+  }
+
+  #baseFile(cursor: string): string {
+    return join(this.#options.folder, cursor, "base");
+  }
+}

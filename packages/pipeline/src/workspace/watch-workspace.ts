@@ -1,0 +1,45 @@
+import type { ActiveStage } from "../handlers/active-stage.js";
+import type { Changes } from "../journal/records.js";
+import { messageOf } from "../run/message-of.js";
+import { guardProtectedFiles } from "./protect.js";
+
+export interface Watched {
+  readonly changes?: Changes;
+  /** Why the stage fails, if it touched protected files. */
+  readonly violation?: string;
+}
+
+const LEAVES_FILES_ALONE = new Set(["start", "exit", "conditional", "wait.human"]);
+
+/** Starts watching a stage's workspace. The returned function says what the stage did to it. */
+export async function watchWorkspace(stage: ActiveStage): Promise<() => Promise<Watched>> {
+  const { run, node, order, workspace } = stage;
+  if (node.type === "wait.human") run.workspaceHistory.forgetLatest(workspace);
+  const forking = node.type === "parallel" && !order.gather;
+  if (run.settings.simulate || forking || LEAVES_FILES_ALONE.has(node.type)) return () => Promise.resolve({});
+
+  const restoreProtected = node.protect.length > 0 ? await guardProtectedFiles(stage) : undefined;
+  const before = stage.recall<string>("before") ?? (await snapshot(stage, "latest"));
+  if (before !== undefined) stage.note("before", before);
+  return async () => {
+    const violation = await restoreProtected?.();
+    const after = await snapshot(stage, "take");
+    return { violation, changes: before && after && before !== after ? { before, after } : undefined };
+  };
+}
+
+/** The history is a convenience, so a run goes on without it. */
+async function snapshot(stage: ActiveStage, how: "latest" | "take"): Promise<string | undefined> {
+  const { run, workspace } = stage;
+  if (!run.settings.snapshots || run.workspaceHistory.broken) return undefined;
+  const id = await run.workspaceHistory[how](workspace).catch((error: unknown) => {
+    run.workspaceHistory.broken = true;
+    stage.warn(
+      `The workspace's history is off from here on, so diff and fork will not see later stages: ${messageOf(error)}`,
+    );
+  });
+  if (!id) return undefined;
+  if (workspace === run.settings.cwd && id !== run.ledger.history.snapshots?.after)
+    run.ledger.append({ type: "snapshot", id });
+  return id;
+}

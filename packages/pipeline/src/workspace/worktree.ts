@@ -1,0 +1,72 @@
+import { existsSync } from "node:fs";
+import { mkdir, realpath } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { RunError } from "../journal/run-error.js";
+import type { Worktree } from "../journal/settings.js";
+import { copyTree } from "./copy-tree.js";
+import { type Git, orNothing } from "./git.js";
+import { listPaths } from "./protect.js";
+
+export interface NewWorktree {
+  readonly runId: string;
+  /** A folder of the user's checkout. */
+  readonly cwd: string;
+  readonly directory: string;
+  /** The commit to begin at. By default, the checkout's. */
+  readonly base?: string;
+  readonly exclude: readonly string[];
+}
+
+/** Why `cwd` cannot have a worktree, if it cannot. */
+export async function worktreeProblem(git: Git, cwd: string): Promise<string | undefined> {
+  if (await orNothing(git(cwd, "rev-parse", "--verify", "HEAD"))) return undefined;
+  return `--worktree needs a git repository with at least one commit, and ${cwd} is not in one.`;
+}
+
+/** Checks out a new branch in a folder of its own, with a copy of the ignored files that its tests may need. */
+export async function createWorktree(
+  git: Git,
+  options: NewWorktree,
+): Promise<{ worktree: Worktree; cwd: string; warning?: string }> {
+  const repository = await realpath(await git(options.cwd, "rev-parse", "--show-toplevel"));
+  const base = options.base ?? (await git(repository, "rev-parse", "HEAD"));
+  const branch = `attractor/${options.runId}`;
+  await git(repository, "worktree", "add", "--quiet", "-b", branch, options.directory, base).catch((cause: Error) => {
+    throw new RunError("not_ready", `The worktree could not be made. ${cause.message}`, { cause });
+  });
+  const directory = await realpath(options.directory);
+  const ignored = await git(repository, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory");
+  for (const path of ignored.split("\0").filter(Boolean)) {
+    if (existsSync(join(directory, path))) continue;
+    await mkdir(dirname(join(directory, path)), { recursive: true });
+    await copyTree(path.replace(/\/$/, ""), { from: repository, to: directory, skip: new Set(options.exclude) });
+  }
+  const cwd = join(directory, relative(repository, options.cwd));
+  await mkdir(cwd, { recursive: true });
+  const leftBehind = await uncommittedPaths(git, repository);
+  const warning = `The run starts from a commit, so these uncommitted changes were left behind in ${repository}: ${listPaths(leftBehind)}.`;
+  return {
+    worktree: { directory, branch, repository, base },
+    cwd,
+    warning: leftBehind.length > 0 ? warning : undefined,
+  };
+}
+
+/** Commits whatever has changed in the worktree, and resolves to its head. */
+export async function commitAll(git: Git, { directory }: Worktree, subject: string, body: string): Promise<string> {
+  await git(directory, "add", "--all");
+  if ((await git(directory, "diff", "--cached", "--name-only")) !== "") {
+    const hasIdentity = await orNothing(git(directory, "config", "user.email"));
+    const identity = hasIdentity ? [] : ["-c", "user.name=Attractor", "-c", "user.email=attractor@localhost"];
+    await git(directory, ...identity, "commit", "--quiet", "--no-gpg-sign", "--message", subject, "--message", body);
+  }
+  return git(directory, "rev-parse", "HEAD");
+}
+
+export async function uncommittedPaths(git: Git, folder: string): Promise<string[]> {
+  const lists = await Promise.all([
+    git(folder, "--no-optional-locks", "diff", "-z", "--name-only", "HEAD"),
+    git(folder, "ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory"),
+  ]);
+  return lists.flatMap((list) => list.split("\0")).filter(Boolean);
+}
