@@ -47,7 +47,10 @@ function createWorkspace() {
 
 async function measure({ args }, rounds, callFor) {
   const server = await startServer(rounds, callFor);
-  writeFileSync(join(root, ".pi/agent/models.json"), JSON.stringify({ providers: { anthropic: { baseUrl: server.url } } }));
+  writeFileSync(
+    join(root, ".pi/agent/models.json"),
+    JSON.stringify({ providers: { anthropic: { baseUrl: server.url } } }),
+  );
   const env = {
     ...cleanEnv,
     ANTHROPIC_BASE_URL: server.url,

@@ -10,7 +10,11 @@ export async function startServer(rounds, callFor) {
     const round = seen.requests++;
     if (round === rounds) seen.last = Buffer.concat(body).toString();
     response.writeHead(200, { "content-type": "text/event-stream" });
-    response.end(eventsFor(round, round < rounds ? callFor(round) : undefined).map(frame).join(""));
+    response.end(
+      eventsFor(round, round < rounds ? callFor(round) : undefined)
+        .map(frame)
+        .join(""),
+    );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, seen, close: () => server.close().closeAllConnections() };

@@ -10,7 +10,21 @@ interface CommandEntry {
 
 /** Every command, in the order of `attractor --help`. */
 export const commands: readonly CommandEntry[] = [
+  { name: "run", summary: "Run a pipeline", load: () => import("./commands/run.js") },
   { name: "validate", summary: "Check pipelines without running them", load: () => import("./commands/validate.js") },
   { name: "agent", summary: "Have a coding agent do a task", load: () => import("./commands/agent.js") },
-  { name: "resume", summary: "Go on with a session", load: () => import("./commands/resume.js") },
+  { name: "resume", summary: "Go on with a run or a session", load: () => import("./commands/resume.js") },
+  { name: "runs", summary: "List runs", load: () => import("./commands/runs.js") },
+  {
+    name: "status",
+    summary: "Show a run's stages, routing decisions and cost",
+    load: () => import("./commands/status.js"),
+  },
+  { name: "logs", summary: "Print a run's events", load: () => import("./commands/logs.js") },
+  { name: "diff", summary: "Show what a run or a stage changed", load: () => import("./commands/diff.js") },
+  { name: "answer", summary: "Answer a run's question", load: () => import("./commands/answer.js") },
+  { name: "steer", summary: "Tell a run's agent something", load: () => import("./commands/steer.js") },
+  { name: "cancel", summary: "Stop a run", load: () => import("./commands/cancel.js") },
+  { name: "fork", summary: "Run again from one stage, as a new run", load: () => import("./commands/fork.js") },
+  { name: "rm", summary: "Delete runs and their snapshots", load: () => import("./commands/rm.js") },
 ];

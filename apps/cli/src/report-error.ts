@@ -10,6 +10,7 @@ const REFUSALS = new Set([
   "InvalidPipelineError",
   "ConfigurationError",
   "StoreError",
+  "RunError",
   "UnknownSessionError",
   "SandboxError",
 ]);

@@ -1,22 +1,31 @@
-import { Store } from "@attractor/store";
-import type { Command } from "commander";
+import { resumeRun } from "@attractor/pipeline";
+import { Command } from "commander";
 import { resumeSession } from "../agent/resume-session.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
-import { attractorHome } from "../home.js";
 import { addModelFlags } from "../model-flags.js";
+import { attendRun } from "../run/attend-run.js";
+import { addRunFlags, type RunFlags } from "../run/run-flags.js";
+import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  addSessionFlags(addModelFlags(command))
-    .argument("<id>", "a session's id, or the start of it")
-    .option("--json", "print one JSON event a line")
-    .action(resume);
+  command.argument("<id>", "a run's or a session's id, the start of it, or `last` for the latest run");
+  addModelFlags(command).option("--json", "print one JSON event a line");
+  addRunFlags(command.optionsGroup("For a run:"));
+  addSessionFlags(command.optionsGroup("For a session:"));
+  command.optionsGroup("Options:").action(resume);
 }
 
-async function resume(id: string, flags: SessionFlags): Promise<void> {
-  const store = await Store.open(attractorHome());
-  try {
-    await resumeSession(store, id, flags);
-  } finally {
-    store.close();
-  }
+function resume(id: string, flags: RunFlags & SessionFlags): Promise<void> {
+  return withStore((store) => {
+    const kind = id === "last" ? "run" : store.find(id)?.kind;
+    if (kind === undefined)
+      throw new UsageError(`There is no run or session "${id}". \`attractor runs\` lists the runs.`);
+    const foreign = (kind === "run" ? addSessionFlags : addRunFlags)(new Command()).options;
+    const misplaced = foreign.find((option) => option.attributeName() in flags);
+    if (misplaced) throw new UsageError(`${misplaced.long} does not apply to ${id}, which is a ${kind}.`);
+    return kind === "run"
+      ? attendRun(store, flags, (options) => resumeRun(id, options))
+      : resumeSession(store, id, flags);
+  });
 }

@@ -1,0 +1,33 @@
+import { diffRun } from "@attractor/pipeline";
+import type { Command } from "commander";
+import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { harmless } from "../terminal/harmless.js";
+import { painterFor, type Style } from "../terminal/paint.js";
+import { printError, printJson } from "../terminal/print.js";
+import { withStore } from "../with-store.js";
+
+const STYLES: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
+
+export function define(command: Command): void {
+  command
+    .argument("[id]", RUN_ARGUMENT, "last")
+    .argument("[stage]", "only what this stage changed; STAGE@2 for its second visit")
+    .option("--json", "print the paths and the diff as one line of JSON")
+    .action(diff);
+}
+
+async function diff(id: string, stage: string | undefined, { json }: { json?: boolean }): Promise<void> {
+  const changes = await withStore((store) => diffRun(store, id, stage));
+  if (json) printJson(changes);
+  else if (changes.paths.length === 0) printError("No file was changed.");
+  // In a pipe the diff stays exact, so that `git apply` takes it.
+  else process.stdout.write(process.stdout.isTTY ? coloured(changes.diff) : changes.diff);
+}
+
+function coloured(text: string): string {
+  const paint = painterFor(process.stdout);
+  return harmless(text).replace(/^.+$/gm, (line) => {
+    const style = STYLES[line.charAt(0)];
+    return style ? paint(style, line) : line;
+  });
+}

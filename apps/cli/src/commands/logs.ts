@@ -1,0 +1,33 @@
+import { type RunEvent, readRunEvents } from "@attractor/pipeline";
+import type { Command } from "commander";
+import { eventLine } from "../run/event-lines.js";
+import { formatTime } from "../run/figures.js";
+import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { summary } from "../run/summary.js";
+import { painterFor } from "../terminal/paint.js";
+import { printJson, stdoutClosed } from "../terminal/print.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  command
+    .argument("[id]", RUN_ARGUMENT, "last")
+    .option("-f, --follow", "go on printing until the run stops")
+    .option("--json", "print one JSON event a line")
+    .action(logs);
+}
+
+function logs(id: string, { follow, json }: { follow?: boolean; json?: boolean }): Promise<void> {
+  return withStore(async (store) => {
+    for await (const event of readRunEvents(store, id, { follow })) {
+      if (stdoutClosed.aborted) return;
+      if (json) printJson(event);
+      else printEvent(event);
+    }
+  });
+}
+
+function printEvent(event: RunEvent): void {
+  const paint = painterFor(process.stdout);
+  const text = event.type === "run_ended" ? summary(event, { paint }) : eventLine(event, { paint, verbose: true });
+  if (text !== undefined) process.stdout.write(`${paint("dim", formatTime(event.at).slice(11))} ${text}\n`);
+}

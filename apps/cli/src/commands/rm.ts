@@ -1,0 +1,48 @@
+import { listRuns, RunError, removeRun } from "@attractor/pipeline";
+import type { Store } from "@attractor/store";
+import type { Command } from "commander";
+import { ExitStatus } from "../exit-status.js";
+import { parseTime, RUN_ARGUMENT } from "../run/run-flags.js";
+import { print, printError, printJson } from "../terminal/print.js";
+import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
+
+interface RemoveFlags {
+  readonly olderThan?: number;
+  readonly force?: boolean;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument("[id...]", RUN_ARGUMENT)
+    .option("--older-than <time>", "every run that has been still for this long, such as 30d", parseTime)
+    .option("--force", "also a run whose worktree has uncommitted changes")
+    .option("--json", "print one line of JSON for each run that is removed")
+    .action(remove);
+}
+
+function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags): Promise<void> {
+  if ((ids.length === 0) === (olderThan === undefined)) throw new UsageError("Give either run ids or --older-than.");
+  return withStore(async (store) => {
+    const chosen = olderThan === undefined ? ids : stillSince(store, Date.now() - olderThan);
+    if (chosen.length === 0) printError("No run is that old.");
+    for (const id of chosen) {
+      try {
+        const runId = await removeRun(store, id, { force });
+        if (json) printJson({ runId, removed: true });
+        else print(`Removed ${runId}.`);
+      } catch (error) {
+        if (!(error instanceof RunError)) throw error;
+        printError(`error: ${error.message}`);
+        process.exitCode = ExitStatus.notStarted;
+      }
+    }
+  });
+}
+
+function stillSince(store: Store, time: number): string[] {
+  return listRuns(store)
+    .filter(({ status, updatedAt }) => status !== "running" && updatedAt <= time)
+    .map(({ runId }) => runId);
+}

@@ -1,0 +1,29 @@
+import { listRuns } from "@attractor/pipeline";
+import type { Command } from "commander";
+import { parseCount } from "../flag-values.js";
+import { formatCost, formatTable, formatTime, shorten } from "../run/figures.js";
+import { harmlessLine } from "../terminal/harmless.js";
+import { print, printError, printJson } from "../terminal/print.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  command
+    .option("--limit <count>", "how many of the newest to list", parseCount, 20)
+    .option("--all", "list every run")
+    .option("--json", "print one line of JSON for each run")
+    .action(runs);
+}
+
+async function runs({ limit, all, json }: { limit: number; all?: boolean; json?: boolean }): Promise<void> {
+  const listed = await withStore((store) => listRuns(store, all ? {} : { limit }));
+  if (json) return listed.forEach(printJson);
+  if (listed.length === 0) return printError("There are no runs yet. Start one with: attractor run pipeline.dot");
+  const rows = listed.map(({ runId, status, startedAt, costUsd, unpricedTokens, name, goal }) => [
+    runId,
+    status,
+    formatTime(startedAt),
+    `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`,
+    shorten(harmlessLine([name, goal].filter(Boolean).join(": ")), 60),
+  ]);
+  print(formatTable([["RUN", "STATUS", "STARTED", "COST", "PIPELINE"], ...rows]).join("\n"));
+}

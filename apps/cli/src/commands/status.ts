@@ -1,0 +1,17 @@
+import { readRun } from "@attractor/pipeline";
+import type { Command } from "commander";
+import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { statusReport } from "../run/status-report.js";
+import { painterFor } from "../terminal/paint.js";
+import { printJson } from "../terminal/print.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  command.argument("[id]", RUN_ARGUMENT, "last").option("--json", "print it as one line of JSON").action(status);
+}
+
+async function status(id: string, { json }: { json?: boolean }): Promise<void> {
+  const run = await withStore((store) => readRun(store, id));
+  if (json) printJson({ ...run, source: run.source.path });
+  else process.stdout.write(`${statusReport(run, painterFor(process.stdout))}\n`);
+}

@@ -1,0 +1,21 @@
+import { steerRun } from "@attractor/pipeline";
+import type { Command } from "commander";
+import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { print, printJson } from "../terminal/print.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  command
+    .argument("<id>", RUN_ARGUMENT)
+    .argument("<message>", "what to tell the agent")
+    .option("--node <node>", "only this stage hears it")
+    .option("--json", "print what was sent as one line of JSON")
+    .action(steer);
+}
+
+async function steer(id: string, text: string, { node, json }: { node?: string; json?: boolean }): Promise<void> {
+  const { runId, status } = await withStore((store) => steerRun(store, id, { text, node }));
+  if (json) printJson({ runId, status, node, text });
+  else if (status === "running") print("Sent. The agent hears it before its next request.");
+  else print(`Kept for when the run goes on: attractor resume ${runId}`);
+}

@@ -1,0 +1,68 @@
+import type { Run, RunEvent, RunServices } from "@attractor/pipeline";
+import type { Store } from "@attractor/store";
+import { ExitStatus } from "../exit-status.js";
+import { watchInterruption } from "../interruption.js";
+import { painterFor } from "../terminal/paint.js";
+import { printJson } from "../terminal/print.js";
+import { printDiagnostics } from "../terminal/print-diagnostics.js";
+import { detach, releaseForeground, takeDetachedMark } from "./detach.js";
+import { liveView, type ProgressView, plainView } from "./progress-view.js";
+import { type RunFlags, runOptions } from "./run-flags.js";
+import { summary } from "./summary.js";
+import { terminalPerson } from "./terminal-person.js";
+
+const EXIT_STATUSES = {
+  success: ExitStatus.success,
+  fail: ExitStatus.failed,
+  paused: ExitStatus.paused,
+  cancelled: ExitStatus.interrupted,
+} as const;
+
+type Begin = (options: RunServices & { readonly store: Store }) => Promise<Run>;
+
+/** Begins a run in one of the three ways, shows it, and ends with its summary and its exit status. */
+export async function attendRun(store: Store, flags: RunFlags, begin: Begin): Promise<void> {
+  const inBackground = takeDetachedMark();
+  if (flags.detach && !inBackground) return detach(flags.json ?? false);
+
+  const interruption = watchInterruption();
+  const view = viewFor(flags);
+  let simulated = false;
+  const onEvent = (event: RunEvent): void => {
+    if (event.type === "run_started" || event.type === "run_resumed") {
+      simulated = event.simulate;
+      if (inBackground) releaseForeground(event);
+    }
+    if (flags.json) printJson(event);
+    view.show(event);
+  };
+  try {
+    const { signal } = interruption;
+    const run = await begin({
+      ...runOptions(flags),
+      ...terminalPerson(view, signal),
+      store,
+      signal,
+      onEvent,
+      keepAwake: true,
+    });
+    printDiagnostics(
+      run.diagnostics.filter(({ severity }) => severity !== "info"),
+      process.stderr,
+    );
+    const result = await run.result;
+    view.close();
+    const stream = flags.json ? process.stderr : process.stdout;
+    stream.write(`\n${summary(result, { paint: painterFor(stream), simulated })}\n`);
+    process.exitCode = EXIT_STATUSES[result.status];
+  } finally {
+    view.close();
+    interruption.release();
+  }
+}
+
+function viewFor({ json }: RunFlags): ProgressView {
+  const { stderr } = process;
+  if (json) return plainView(stderr, ({ type }) => type === "warning");
+  return stderr.isTTY && process.env.TERM !== "dumb" ? liveView(stderr) : plainView(stderr);
+}

@@ -1,0 +1,43 @@
+import { spawn } from "node:child_process";
+import { ExitStatus } from "../exit-status.js";
+import { print, printError, printJson } from "../terminal/print.js";
+
+const MARK = "ATTRACTOR_DETACHED";
+
+/** Whether this process is the background half of a `--detach`. The mark is removed, so that no command inherits it. */
+export function takeDetachedMark(): boolean {
+  const marked = process.env[MARK] === "1" && process.send !== undefined;
+  delete process.env[MARK];
+  return marked;
+}
+
+/** Tells the foreground half that the run has begun, and lets it go. */
+export function releaseForeground(firstEvent: object): void {
+  process.send?.(firstEvent, () => process.connected && process.disconnect());
+}
+
+/** Runs this very command again in the background. Until its run has begun, its errors and its exit status are ours. */
+export function detach(json: boolean): Promise<void> {
+  const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], {
+    detached: true,
+    env: { ...process.env, [MARK]: "1" },
+    stdio: ["ignore", "ignore", "pipe", "ipc"],
+  });
+  child.stderr?.pipe(process.stderr);
+  return new Promise((resolve, reject) => {
+    child.on("error", reject);
+    const onClose = (code: number | null): void => {
+      process.exitCode = code || ExitStatus.notStarted;
+      resolve();
+    };
+    child.on("close", onClose);
+    child.once("message", (event: { runId: string }) => {
+      child.off("close", onClose).unref();
+      child.stderr?.destroy();
+      if (json) printJson(event);
+      else print(event.runId);
+      printError(`It goes on in the background. Follow it with: attractor logs -f ${event.runId}`);
+      resolve();
+    });
+  });
+}

@@ -1,0 +1,103 @@
+import { describeToolCall } from "@attractor/agent";
+import type { RunEvent, StageRef } from "@attractor/pipeline";
+import { harmlessLine } from "../terminal/harmless.js";
+import type { Paint, Style } from "../terminal/paint.js";
+import { formatCost, formatDuration, shorten } from "./figures.js";
+
+const DETAIL_LENGTH = 200;
+const NAME_WIDTH = 16;
+
+export interface LineOptions {
+  readonly paint: Paint;
+  /** Also what a live view would show and then erase: starts and tool calls. */
+  readonly verbose: boolean;
+}
+
+/** The line that an event leaves in a run's log, if it leaves one. */
+export function eventLine(event: RunEvent, options: LineOptions): string | undefined {
+  const { paint, verbose } = options;
+  const line = (style: Style, mark: string, text: string): string => `${paint(style, mark)} ${harmlessLine(text)}`;
+  const aside = (text: string): string => paint("dim", `  ${shorten(harmlessLine(text), DETAIL_LENGTH)}`);
+  switch (event.type) {
+    case "run_started":
+    case "run_resumed": {
+      const verb = event.simulate ? "Simulating" : event.type === "run_started" ? "Running" : "Resuming";
+      return `${paint("bold", harmlessLine(`${verb} ${event.name || "the pipeline"}`))} ${paint("dim", event.runId)}`;
+    }
+    case "stage_started":
+      return verbose ? line("cyan", "▸", stageName(event)) : undefined;
+    case "stage_completed": {
+      const whole = event.status === "success";
+      return finishedLine(
+        paint(whole ? "green" : "yellow", whole ? "✓" : "◐"),
+        event,
+        whole ? "" : `${event.status}: ${event.notes ?? ""}`,
+        paint,
+      );
+    }
+    case "stage_failed":
+      return finishedLine(paint("red", "✗"), event, event.passedOn ? "" : event.reason, paint);
+    case "stage_retrying":
+      return line(
+        "yellow",
+        "↻",
+        `${event.node}: attempt ${event.attempt} of ${event.maxAttempts} in ${formatDuration(event.delayMs)}`,
+      );
+    case "stage_paused":
+      return line("yellow", "‖", `${event.node} is paused`);
+    case "stage_cancelled":
+      return line("dim", "–", `${event.node} was cancelled`);
+    case "edge_taken":
+      return event.rule === "weight" || event.rule === "join"
+        ? undefined
+        : aside(`${event.from} → ${event.to}: ${event.explanation}`);
+    case "loop_restarted":
+      return line("yellow", "↻", `restart ${event.restarts}, with a fresh context`);
+    case "interview_started":
+      return verbose ? line("yellow", "?", `${event.question.stage}: ${event.question.text}`) : undefined;
+    case "interview_timeout":
+      return line("yellow", "!", `${event.node}: nobody answered in ${formatDuration(event.durationMs)}`);
+    case "steered":
+      return aside(`${event.node} was told: ${event.text}`);
+    case "warning":
+      return line("yellow", "!", event.node ? `${event.node}: ${event.message}` : event.message);
+    case "agent": {
+      const { node, event: inner } = event;
+      if (inner.type === "warning") return line("yellow", "!", `${node}: ${inner.message}`);
+      if (inner.type === "retrying")
+        return line("yellow", "↻", `${node}: ${inner.reason} Trying again in ${formatDuration(inner.delayMs)}.`);
+      if (inner.type === "tool_call_refused")
+        return line("yellow", "!", `${node}: ${inner.name} was refused: ${inner.reason}`);
+      return verbose && inner.type === "tool_call_start"
+        ? aside(`${node}: ${describeToolCall(inner.name, inner.arguments)}`)
+        : undefined;
+    }
+    case "child": {
+      const inner = eventLine(event.event, options);
+      return inner && `${paint("dim", "│")} ${inner}`;
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** A stage's name, with its visit and attempt if they are not the first. */
+export function stageName({ node, visit, attempt }: StageRef): string {
+  return harmlessLine(`${node}${visit > 1 ? ` #${visit}` : ""}${attempt > 1 ? ` (try ${attempt})` : ""}`);
+}
+
+/** The columns that a stage has both while it runs and afterwards. */
+export function stageColumns(stage: StageRef, durationMs: number, costUsd: number, paint: Paint): string {
+  const figures = `${formatDuration(durationMs).padStart(7)} ${(costUsd > 0 ? formatCost(costUsd) : "").padStart(8)}`;
+  return `${stageName(stage).padEnd(NAME_WIDTH)} ${paint("dim", figures)}`;
+}
+
+function finishedLine(
+  mark: string,
+  stage: StageRef & { durationMs: number; costUsd: number },
+  detail: string,
+  paint: Paint,
+): string {
+  const columns = stageColumns(stage, stage.durationMs, stage.costUsd, paint);
+  return `${mark} ${columns}  ${shorten(harmlessLine(detail), DETAIL_LENGTH)}`.trimEnd();
+}

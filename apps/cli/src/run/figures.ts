@@ -1,0 +1,49 @@
+/** `0.4s`, `12s`, `3m 05s`, `2h 10m`. */
+export function formatDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 9950) return `${(ms / 1000).toFixed(1)}s`;
+  if (seconds < 60) return `${seconds}s`;
+  const twoDigits = (count: number): string => String(Math.floor(count) % 60).padStart(2, "0");
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${twoDigits(seconds)}s`;
+  return `${Math.floor(seconds / 3600)}h ${twoDigits(seconds / 60)}m`;
+}
+
+export function formatCost(usd: number): string {
+  return `$${usd > 0 && usd < 0.01 ? usd.toFixed(4) : usd.toFixed(2)}`;
+}
+
+/** A total that does not pass for whole when a model had no known price. */
+export function formatSpend({ costUsd, unpricedTokens }: { costUsd: number; unpricedTokens: number }): string {
+  if (unpricedTokens === 0) return formatCost(costUsd);
+  const unpriced = `${unpricedTokens.toLocaleString("en-US")} tokens at an unknown price`;
+  return costUsd === 0 ? unpriced : `${formatCost(costUsd)} and ${unpriced}`;
+}
+
+/** Rows in columns as wide as their longest cell. The last column is not padded. */
+export function formatTable(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function shorten(text: string, length: number): string {
+  const characters = [...text.slice(0, 2 * length + 2)];
+  return characters.length <= length ? text : `${characters.slice(0, length - 1).join("")}…`;
+}
+
+/** A word that a shell takes as it is. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** Local time, as `2026-03-14 09:26:53`. */
+export function formatTime(at: number): string {
+  const local = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 19).replace("T", " ");
+}

@@ -1,0 +1,51 @@
+import type { Pause, RunResult, RunStatus } from "@attractor/pipeline";
+import { shellWord } from "./figures.js";
+
+type Standing = Pick<RunResult, "runId" | "costUsd" | "durationMs" | "path" | "pauses" | "failedNode" | "worktree"> & {
+  readonly status: RunStatus;
+};
+
+/** The commands that a user is likely to want next, each with its purpose. */
+export function nextSteps(run: Standing): [purpose: string, command: string][] {
+  const { runId, status, failedNode, worktree } = run;
+  switch (status) {
+    case "running":
+      return [["Follow it", `attractor logs -f ${runId}`]];
+    case "success": {
+      const changes: [string, string] = ["See what changed", `attractor diff ${runId}`];
+      return worktree ? [changes, ["Take the work", `git merge ${worktree.branch}`]] : [changes];
+    }
+    case "fail":
+      return [
+        ["See each decision", `attractor status ${runId}`],
+        ["Try again from there", `attractor fork ${runId} --from ${shellWord(failedNode ?? "STAGE")}`],
+      ];
+    case "paused":
+    case "cancelled":
+    case "interrupted": {
+      const flags = new Set((run.pauses ?? []).map((pause) => flagFor(pause, run)));
+      return [["Go on", ["attractor resume", runId, ...flags].filter(Boolean).join(" ")]];
+    }
+  }
+}
+
+/** A flag that gets past a pause. A limit is suggested at twice what has been used. */
+function flagFor({ cause, node = "NODE", used = 0 }: Pause, { costUsd, durationMs }: Standing): string {
+  switch (cause) {
+    case "max_cost":
+      return `--max-cost ${Math.max(1, Math.ceil(costUsd * 2))}`;
+    case "max_visits":
+      return `--max-visits ${Math.max(1, used * 2)}`;
+    case "max_tokens_total":
+      return `--max-tokens-total ${Math.max(1000, used * 2)}`;
+    case "max_duration":
+      return `--max-duration ${Math.max(1, Math.ceil((durationMs * 2) / 60_000))}m`;
+    case "question":
+      return `--answer ${shellWord(`${node}=CHOICE`)}`;
+    case "approval":
+      return "--permissions full";
+    case "provider":
+    case "storage":
+      return "";
+  }
+}

@@ -1,0 +1,64 @@
+import type { Question, RunReport } from "@attractor/pipeline";
+import { harmlessLine } from "../terminal/harmless.js";
+import type { Paint } from "../terminal/paint.js";
+import { stageName } from "./event-lines.js";
+import { formatCost, formatDuration, formatSpend, formatTable, formatTime, shellWord, shorten } from "./figures.js";
+import { summary } from "./summary.js";
+
+const DETAIL_LENGTH = 300;
+
+/** A run for a person to read: each stage with the reason for what followed, what it all cost, and what to do now. */
+export function statusReport(run: RunReport, paint: Paint): string {
+  const origin = run.forkedFrom ? [["Forked from:", `${run.forkedFrom.runId}, before ${run.forkedFrom.node}`]] : [];
+  const facts = [["Goal:", run.goal], ["Workspace:", run.cwd], ["Started:", formatTime(run.startedAt)], ...origin];
+  const sections = [
+    [
+      `${paint("bold", harmlessLine(run.name || "Run"))} ${paint("dim", run.runId)}`,
+      ...formatTable(facts.filter(([, value]) => value).map((row) => row.map(harmlessLine))),
+    ],
+    stageLines(run, paint),
+    ...costTables(run, paint),
+    ...run.questions.map((question) => questionLines(run, question, paint)),
+    [summary(run, { paint, simulated: run.simulate })],
+  ];
+  return sections.map((lines) => lines.join("\n")).join("\n\n");
+}
+
+function stageLines({ stages }: RunReport, paint: Paint): string[] {
+  const rows = formatTable(
+    stages.map((stage) => [
+      `${stage.cursor === "main" ? "" : "  "}${stageName(stage)}`,
+      stage.status,
+      formatDuration(stage.status === "running" ? Date.now() - stage.startedAt : stage.durationMs),
+      stage.costUsd > 0 ? formatCost(stage.costUsd) : "",
+      shorten(harmlessLine(stage.detail ?? ""), DETAIL_LENGTH),
+    ]),
+  );
+  return stages.flatMap(({ route }, index) => [
+    rows[index] ?? "",
+    ...(route ? [paint("dim", `    ${harmlessLine(`→ ${route.to}: ${route.explanation}`)}`)] : []),
+  ]);
+}
+
+function costTables({ costByStage, spendByModel }: RunReport, paint: Paint): string[][] {
+  const tables = {
+    "Cost by stage": Object.entries(costByStage).map(([node, usd]) => [node, formatCost(usd)]),
+    "Cost by model": Object.entries(spendByModel).map(([model, spend]) => [model, formatSpend(spend)]),
+  };
+  return Object.entries(tables)
+    .filter(([, rows]) => rows.length > 0)
+    .map(([title, rows]) => [
+      paint("bold", title),
+      ...formatTable(rows.map((row) => row.map(harmlessLine))).map((line) => `  ${line}`),
+    ]);
+}
+
+function questionLines({ runId }: RunReport, { stage, text, type, options }: Question, paint: Paint): string[] {
+  return [
+    `${paint("yellow", "?")} ${harmlessLine(`${stage} asks: ${text}`)}`,
+    ...(type === "freeform"
+      ? []
+      : formatTable(options.map(({ key, label }) => [`  ${harmlessLine(key)}`, harmlessLine(label)]))),
+    `Answer with: ${harmlessLine(`attractor answer ${runId} --node ${shellWord(stage)} ANSWER`)}`,
+  ];
+}
