@@ -13,6 +13,7 @@ const REFUSALS = new Set([
   "RunError",
   "UnknownSessionError",
   "SandboxError",
+  "DrawingError",
 ]);
 
 /** Prints an error that ended a command, and gives the exit status for it. */

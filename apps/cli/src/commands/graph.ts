@@ -1,24 +1,52 @@
+import { existsSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { drawPipeline, readPipelineSource, toGraphviz } from "@attractor/pipeline";
+import { drawPipeline, type RunReport, readPipelineSource, readRun, toGraphviz } from "@attractor/pipeline";
 import { type Command, Option } from "commander";
 import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
 
 interface GraphFlags {
+  readonly run?: string;
   readonly output?: string;
   readonly format: "svg" | "dot";
 }
 
 export function define(command: Command): void {
   command
-    .argument("<file>", "a pipeline")
+    .argument("<file-or-run>", "a pipeline, or a run (its id, the start of one, or `last`)")
+    .option("--run <id>", "colour the file by what this run did")
     .option("-o, --output <file>", "write to this file, not to stdout")
     .addOption(new Option("--format <format>", "dot is input for any Graphviz").choices(["svg", "dot"]).default("svg"))
     .action(graph);
 }
 
-async function graph(file: string, { output, format }: GraphFlags): Promise<void> {
-  const source = await readPipelineSource(file);
-  const drawing = format === "svg" ? await drawPipeline(source) : toGraphviz(source);
-  if (output === undefined) process.stdout.write(drawing);
-  else await writeFile(output, drawing);
+async function graph(target: string, { run: runId, output, format }: GraphFlags): Promise<void> {
+  const isFile = runId !== undefined || existsSync(target) || /\/|\.[a-z]+$/i.test(target);
+  const run = isFile && runId === undefined ? undefined : await findRun(runId ?? target);
+  const source = run && !isFile ? run.source : await readPipelineSource(target);
+  if (output !== undefined) checkOutput(output, source.path);
+
+  const drawing = format === "svg" ? await drawPipeline(source, { run }) : toGraphviz(source, { run });
+  if (output === undefined) {
+    process.stdout.write(drawing);
+    return;
+  }
+  await writeFile(output, drawing).catch((cause: Error) => {
+    throw new UsageError(`Cannot write ${output} (${cause.message}).`, { cause });
+  });
+}
+
+function findRun(reference: string): Promise<RunReport> {
+  return withStore((store) => readRun(store, reference));
+}
+
+function checkOutput(output: string, pipelinePath: string): void {
+  if (existsSync(output) && existsSync(pipelinePath) && realpathSync(output) === realpathSync(pipelinePath)) {
+    throw new UsageError(`${output} is the pipeline itself. Give --output another name.`);
+  }
+  const [, extension] = /\.(png|jpe?g|gif|pdf)$/i.exec(output) ?? [];
+  if (extension) {
+    const remedy = `Name it .svg, or pipe --format dot into \`dot -T${extension.toLowerCase()}\`.`;
+    throw new UsageError(`The drawing is SVG, and ${output} would not open. ${remedy}`);
+  }
 }
