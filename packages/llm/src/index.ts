@@ -4,6 +4,12 @@ export type { ModelInfo, Prices } from "./catalog/model-info.js";
 export { Client, type ClientOptions, type FromEnvOptions } from "./client/client.js";
 export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";
 export * from "./errors/errors.js";
+export { getDefaultClient, setDefaultClient } from "./generate/default-client.js";
+export { generate } from "./generate/generate.js";
+export type { GenerateOptions, RepairToolCall, TimeoutConfig } from "./generate/options.js";
+export type { GenerateEvent, GenerateResult, StepResult } from "./generate/results.js";
+export { type StreamResult, stream } from "./generate/stream.js";
+export { type Tool, type ToolContext, type ToolOptions, tool } from "./generate/tool.js";
 export type {
   AudioData,
   AudioPart,
@@ -44,6 +50,9 @@ export {
 } from "./model/response.js";
 export type { StreamEvent } from "./model/stream-event.js";
 export { addUsage, type Usage } from "./model/usage.js";
+export { generateObject } from "./objects/generate-object.js";
+export type { ObjectOptions, ObjectResult } from "./objects/object-task.js";
+export { type DeepPartial, type StreamObjectResult, streamObject } from "./objects/stream-object.js";
 export { AnthropicAdapter, type AnthropicOptions } from "./providers/anthropic/anthropic-adapter.js";
 export { GeminiAdapter } from "./providers/gemini/gemini-adapter.js";
 export { providerKeyVariables } from "./providers/known-providers.js";
@@ -55,4 +64,6 @@ export {
 } from "./providers/openai-compatible/openai-compatible-adapter.js";
 export type { ChatQuirks, PresetName } from "./providers/openai-compatible/presets.js";
 export { type RetryPolicy, retry, retryDelayMs } from "./retry/retry.js";
+export type { Schema, StandardSchema } from "./schema/standard-schema.js";
+export { StreamAccumulator } from "./streaming/stream-accumulator.js";
 export type { AdapterTimeout, ConnectionOptions, ProxyOptions } from "./transport/connection-options.js";

@@ -35,7 +35,7 @@ export function startTimer(ms: number, onEnd: () => void): NodeJS.Timeout {
 /** A signal that follows its parent and can also be aborted, or time out, by itself. */
 export class AbortScope {
   readonly #controller = new AbortController();
-  readonly signal = this.#controller.signal;
+  readonly signal: AbortSignal = this.#controller.signal;
   readonly #parent: AbortSignal | undefined;
   readonly #follow = (): void => this.#controller.abort(this.#parent?.reason);
   #timer: NodeJS.Timeout | undefined;

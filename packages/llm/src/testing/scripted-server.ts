@@ -30,7 +30,7 @@ export interface ScriptedServer {
   close(): Promise<void>;
 }
 
-const DIALECTS: Dialect[] = [anthropic, responses, gemini, chat, ollama];
+export const DIALECTS: Dialect[] = [anthropic, responses, gemini, chat, ollama];
 const KEY = "dummy-key-for-tests";
 
 /** An error that no provider could send, such as a `NetworkError`, is acted out by dropping the connection. */

@@ -24,7 +24,7 @@ export class Exchange {
   readonly #idleMs: number;
   readonly #text = new TextDecoder();
   #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
-  headers = new Headers();
+  headers: Headers = new Headers();
 
   constructor(peer: Peer, idleMs: number, signal: AbortSignal | undefined) {
     this.scope = new AbortScope(signal);

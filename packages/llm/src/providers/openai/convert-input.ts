@@ -47,7 +47,7 @@ function itemsOf(parts: readonly AssistantPart[]): JsonObject[] {
         return [{ type: "function_call", id, call_id: callId, name, arguments: text, status: "completed" }];
       }
       case "provider":
-        return keepsIds || thoughts.length === 0 ? [part.raw] : [];
+        return keepsIds || !part.providerState ? [part.raw] : [];
       default:
         return id ? [{ type: "reasoning", id, summary, encrypted_content: encryptedContent }] : [];
     }

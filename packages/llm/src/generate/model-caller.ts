@@ -1,0 +1,108 @@
+import type { Client } from "../client/client.js";
+import { AbortScope, untilAborted } from "../errors/abort.js";
+import { ConfigurationError, SDKError } from "../errors/errors.js";
+import type { ModelReference, Request } from "../model/request.js";
+import type { Response, Warning } from "../model/response.js";
+import type { StreamEvent } from "../model/stream-event.js";
+import { addUsage, createUsage, type Usage } from "../model/usage.js";
+import { backOff, type RetryPolicy } from "../retry/retry.js";
+import { BatchedStream } from "../streaming/batched-stream.js";
+import { unfinishedStream } from "../streaming/fold-stream.js";
+
+export interface CallPlan {
+  client: Client;
+  /** The model, then its fallbacks. */
+  models: readonly ModelReference[];
+  isStreaming: boolean;
+  retry: RetryPolicy;
+  perStepMs: number | undefined;
+  signal: AbortSignal;
+}
+
+/** Yields a step's events, without its `finish`, and returns its response. */
+type Step = AsyncGenerator<readonly StreamEvent[], Response, undefined>;
+
+/** Events that say nothing yet. They are held back, so that a retry after them cannot be seen. */
+const isPrelude = ({ type }: StreamEvent): boolean =>
+  type === "stream_start" || type === "text_start" || type === "reasoning_start" || type === "provider_event";
+
+/** Makes the model calls of one generation, with retries and fallbacks, and adds up what they cost. */
+export class ModelCaller {
+  usage: Usage = createUsage();
+  costUsd: number | undefined = 0;
+  readonly #plan: CallPlan;
+  /** The first is the one in use. A model that has failed is not tried again in later steps. */
+  readonly #models: ModelReference[];
+  #hasStarted = false;
+  #hasDelivered = false;
+
+  constructor(plan: CallPlan) {
+    this.#plan = plan;
+    this.#models = plan.models.map((model) => plan.client.resolve(model));
+  }
+
+  async *step(request: Request): Step {
+    const warnings: Warning[] = [];
+    for (;;) {
+      const [model, next] = this.#models;
+      try {
+        const response = yield* this.#withRetries({ ...request, ...model });
+        return { ...response, warnings: [...warnings, ...response.warnings] };
+      } catch (error) {
+        const isModelsFault = error instanceof SDKError && !(error instanceof ConfigurationError);
+        if (!next || !isModelsFault || this.#hasDelivered || this.#plan.signal.aborted) throw error;
+        warnings.push({ code: "fallback", message: `${next.model} took over from ${model?.model}. ${error.message}` });
+        this.#models.shift();
+      }
+    }
+  }
+
+  async *#withRetries(request: Request): Step {
+    const { client, isStreaming, retry, perStepMs, signal } = this.#plan;
+    for (let retries = 0; ; retries++) {
+      this.#hasDelivered = false;
+      const scope = new AbortScope(signal).limit(perStepMs, "A call to the model");
+      const options = { abortSignal: scope.signal };
+      try {
+        const response = isStreaming
+          ? yield* this.#relay(client.stream(request, options))
+          : await untilAborted(client.complete(request, options), scope.signal);
+        this.#count(response);
+        return response;
+      } catch (error) {
+        if (error instanceof SDKError) this.#count(error);
+        if (this.#hasDelivered) throw error;
+        await backOff(error, retries, { ...retry, abortSignal: signal });
+      } finally {
+        scope.release();
+      }
+    }
+  }
+
+  async *#relay(stream: AsyncIterable<StreamEvent>): Step {
+    let held: readonly StreamEvent[] = [];
+    let response: Response | undefined;
+    for await (const batch of BatchedStream.batchesOf(stream)) {
+      const last = batch.at(-1);
+      if (last?.type === "finish") response = last.response;
+      const events = last?.type === "finish" || last?.type === "error" ? batch.slice(0, -1) : batch;
+      if (this.#hasDelivered) {
+        yield events;
+        continue;
+      }
+      held = held.concat(events);
+      if (!response && events.every(isPrelude)) continue;
+      this.#hasDelivered = true;
+      yield this.#hasStarted ? held.filter(({ type }) => type !== "stream_start") : held;
+      this.#hasStarted = true;
+    }
+    if (!response) throw unfinishedStream();
+    return response;
+  }
+
+  #count({ usage, costUsd }: { usage?: Usage; costUsd?: number }): void {
+    if (!usage) return;
+    this.usage = addUsage(this.usage, usage);
+    this.costUsd = this.costUsd === undefined || costUsd === undefined ? undefined : this.costUsd + costUsd;
+  }
+}

@@ -1,0 +1,57 @@
+import type { Response } from "../model/response.js";
+import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
+import { StreamAccumulator } from "../streaming/stream-accumulator.js";
+import type { GenerateOptions } from "./options.js";
+import type { GenerateEvent, GenerateResult } from "./results.js";
+import { StreamRun } from "./stream-run.js";
+
+/** A generation in progress. Read it once, as events or as `textStream`. Leaving the loop early closes the connection. */
+export interface StreamResult extends AsyncIterable<GenerateEvent> {
+  /** Only the pieces of text. */
+  readonly textStream: AsyncIterable<string>;
+  /** The current step's reply so far. Undefined before its first event. */
+  readonly partialResponse: Response | undefined;
+  /** The last reply. If nothing is reading the stream, this reads it. */
+  response(): Promise<Response>;
+  /** What `generate` would have returned. If nothing is reading the stream, this reads it. */
+  result(): Promise<GenerateResult>;
+}
+
+/** Like `generate`, but gives events as they come. The request is sent when the result is first read. */
+export function stream(options: GenerateOptions): StreamResult {
+  const run = new StreamRun(options);
+  const accumulator = new StreamAccumulator();
+  let finished: Response | undefined;
+  let hasEvents = false;
+  const accumulate = (event: GenerateEvent): void => {
+    hasEvents = true;
+    accumulator.process(event);
+  };
+
+  async function* textOf(batches: Batches<GenerateEvent>): Batches<string> {
+    for await (const batch of batches) {
+      const deltas: string[] = [];
+      for (const event of batch) {
+        accumulate(event);
+        if (event.type === "text_delta") deltas.push(event.delta);
+      }
+      yield deltas;
+    }
+  }
+
+  async function result(): Promise<GenerateResult> {
+    const outcome = await run.result();
+    finished = outcome.response;
+    return outcome;
+  }
+
+  return {
+    [Symbol.asyncIterator]: () => new BatchedStream(run.take(), options.abortSignal, accumulate),
+    textStream: { [Symbol.asyncIterator]: () => new BatchedStream(textOf(run.take()), options.abortSignal) },
+    get partialResponse() {
+      return finished ?? (hasEvents ? accumulator.response() : undefined);
+    },
+    response: async () => (await result()).response,
+    result,
+  };
+}

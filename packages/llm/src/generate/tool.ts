@@ -1,0 +1,43 @@
+import { ConfigurationError } from "../errors/errors.js";
+import type { JsonObject, JsonSchema } from "../model/json.js";
+import type { Message } from "../model/message.js";
+import type { ToolDefinition } from "../model/request.js";
+import { isStandardSchema, type Schema } from "../schema/standard-schema.js";
+import { jsonSchemaOf } from "../schema/validate.js";
+
+/** What a tool is given beside its arguments. */
+export interface ToolContext {
+  toolCallId: string;
+  /** The conversation, up to the reply that made this call. */
+  messages: readonly Message[];
+  abortSignal: AbortSignal;
+}
+
+/** A tool. With `execute`, `generate` and `stream` run it; without, its calls are returned to the caller. */
+export interface Tool<Input = unknown> extends ToolDefinition {
+  /** Checks the arguments in place of `parameters`. */
+  schema?: Schema<Input>;
+  /** Returns text or any JSON value. What it throws goes to the model as an error result. */
+  execute?(input: Input, context: ToolContext): unknown;
+}
+
+/** What `tool` takes. */
+export interface ToolOptions<Input> extends Omit<Tool<Input>, "parameters" | "schema"> {
+  parameters: Schema<Input>;
+  /** For a Standard Schema that cannot give its own JSON Schema. */
+  jsonSchema?: JsonSchema;
+}
+
+/** Defines a tool. The type of its arguments is inferred from a Standard Schema. */
+export function tool<Input = JsonObject>({ jsonSchema, ...options }: ToolOptions<Input>): Tool<Input> {
+  const { name, parameters: schema } = options;
+  if (!/^[a-zA-Z]\w{0,63}$/.test(name ?? "")) {
+    const rule = "must start with a letter, and hold at most 64 letters, digits and underscores";
+    throw new ConfigurationError(`The tool name "${name}" ${rule}.`);
+  }
+  const parameters = jsonSchema ?? jsonSchemaOf(schema, `The schema of the tool ${name}`);
+  if ((parameters.type ?? "object") !== "object") {
+    throw new ConfigurationError(`The parameters of the tool ${name} must be an object, not ${parameters.type}.`);
+  }
+  return isStandardSchema(schema) ? { ...options, parameters, schema } : { ...options, parameters };
+}

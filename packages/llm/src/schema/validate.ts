@@ -1,0 +1,63 @@
+import { ConfigurationError } from "../errors/errors.js";
+import type { JsonSchema } from "../model/json.js";
+import { isStandardSchema, type Schema } from "./standard-schema.js";
+
+export type Validated<T> = { value: T; problem?: undefined } | { problem: string };
+
+const MOST_ISSUES = 10;
+
+/** The JSON Schema that tells a model what to write for `schema`. */
+export function jsonSchemaOf(schema: Schema, what: string): JsonSchema {
+  if (Object(schema) !== schema) {
+    throw new ConfigurationError(`${what} must be a JSON Schema, or a Standard Schema such as zod's.`);
+  }
+  if (!isStandardSchema(schema)) return schema;
+  const { vendor, jsonSchema } = schema["~standard"];
+  const remedy = "Pass its JSON Schema as `jsonSchema` beside it.";
+  if (!jsonSchema) throw new ConfigurationError(`${what} is a ${vendor} schema that cannot describe itself. ${remedy}`);
+  try {
+    const { $schema, ...described } = jsonSchema.input({ target: "draft-2020-12" });
+    return described;
+  } catch (cause) {
+    throw new ConfigurationError(`${what} has no JSON Schema (${cause}). ${remedy}`, { cause });
+  }
+}
+
+function describe(issues: { path: string; message: string }[]): string {
+  const lines = issues.slice(0, MOST_ISSUES).map(({ path, message }) => (path ? `${path}: ${message}` : message));
+  return lines.join("; ") + (issues.length > MOST_ISSUES ? `; and ${issues.length - MOST_ISSUES} more` : "");
+}
+
+/** Keywords whose error only says that something inside them failed. */
+const CONTAINERS = /^(properties|items|prefixItems|allOf|\$ref|false)$/;
+
+async function jsonSchemaProblem(schema: JsonSchema, value: unknown): Promise<string | undefined> {
+  const { Validator } = await import("@cfworker/json-schema");
+  try {
+    // The validator writes to its schema, which may be frozen or shared.
+    const { valid, errors } = new Validator(JSON.parse(JSON.stringify(schema)), "2020-12", true).validate(value);
+    if (valid) return undefined;
+    const causes = errors.filter(({ keyword }) => !CONTAINERS.test(keyword));
+    const pathOf = (pointer: string): string => decodeURI(pointer).split("/").slice(1).join(".");
+    const issues = causes.length > 0 ? causes : errors;
+    return describe(issues.map(({ instanceLocation, error }) => ({ path: pathOf(instanceLocation), message: error })));
+  } catch (cause) {
+    throw new ConfigurationError(`The JSON Schema cannot be used: ${cause}`, { cause });
+  }
+}
+
+/** Checks a value, and applies the defaults and transforms of a Standard Schema. */
+export async function validate<T>(schema: Schema<T>, value: unknown): Promise<Validated<T>> {
+  if (!isStandardSchema(schema)) {
+    const problem = await jsonSchemaProblem(schema, value);
+    // A JSON Schema has no TypeScript type: T is what the caller says that it describes.
+    return problem === undefined ? { value: value as T } : { problem };
+  }
+  const outcome = await schema["~standard"].validate(value);
+  if (!outcome.issues) return { value: outcome.value };
+  const issues = outcome.issues.map(({ path = [], message }) => ({
+    path: path.map((step) => String(typeof step === "object" ? step.key : step)).join("."),
+    message,
+  }));
+  return { problem: describe(issues) };
+}

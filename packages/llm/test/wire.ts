@@ -1,0 +1,156 @@
+// Mocks that stand where the network would be.
+import { HttpResponse, http } from "msw";
+import { setupServer } from "msw/node";
+import { afterAll, afterEach, beforeAll } from "vitest";
+import {
+  AnthropicAdapter,
+  Client,
+  GeminiAdapter,
+  Message,
+  OllamaAdapter,
+  OpenAIAdapter,
+  OpenAICompatibleAdapter,
+} from "../src/index.js";
+import { planReply } from "../src/testing/script.js";
+import { DIALECTS } from "../src/testing/scripted-server.js";
+
+export const KEY = "dummy-key-for-tests";
+const baseUrl = "https://provider.invalid";
+
+/** One row for each wire protocol. */
+export const PROTOCOLS = [
+  { provider: "anthropic", model: "claude-haiku-4-5", Adapter: AnthropicAdapter },
+  { provider: "openai", model: "gpt-5.2", Adapter: OpenAIAdapter },
+  { provider: "gemini", model: "gemini-3.8-flash", Adapter: GeminiAdapter },
+  { provider: "openai-compatible", model: "some-model", Adapter: OpenAICompatibleAdapter },
+  { provider: "ollama", model: "qwen3:8b", Adapter: OllamaAdapter },
+];
+
+export const protocolOf = (provider) =>
+  PROTOCOLS.find((row) => row.provider === provider) ?? { ...PROTOCOLS[3], preset: provider };
+export const dialectOf = (provider) => DIALECTS.find((dialect) => dialect.provider === protocolOf(provider).provider);
+
+export function adapterFor(provider, options = {}) {
+  const { Adapter, preset } = protocolOf(provider);
+  return new Adapter({ apiKey: KEY, baseUrl, preset, ...options });
+}
+
+export const weather = {
+  name: "weather",
+  description: "The weather in a city",
+  parameters: {
+    type: "object",
+    properties: { city: { type: "string" }, days: { type: "integer" } },
+    required: ["city"],
+  },
+};
+
+export const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+export const hello = [Message.user("Hello")];
+export const callOf = (id, name = "weather", input = { city: "Oslo" }) => ({
+  kind: "tool_call",
+  toolCall: { id, name, arguments: input },
+});
+export const resultOf = (toolCallId, content = "sunny", more = {}) =>
+  Message.toolResult({ toolCallId, content, ...more });
+
+export const sse = (...events) =>
+  events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`).join("");
+
+export async function collect(stream) {
+  const items = [];
+  for await (const item of stream) items.push(item);
+  return items;
+}
+
+/** The events of a stream that is expected to throw, and its error. */
+export async function untilFailure(stream) {
+  const events = [];
+  try {
+    for await (const event of stream) events.push(event);
+  } catch (error) {
+    return { events, types: events.map(({ type }) => type), error };
+  }
+  throw new Error("The stream did not fail.");
+}
+
+/** The frames in which a protocol would send a scripted reply. */
+export async function framesOf(provider, reply, model = protocolOf(provider).model) {
+  return dialectOf(provider).frames(await planReply([reply], { n: 0, request: { messages: [] } }), model);
+}
+
+/** A body that arrives in pieces of `size` bytes. */
+export function inPieces(text, size) {
+  const bytes = Buffer.from(text);
+  let at = 0;
+  return new ReadableStream({
+    pull(controller) {
+      if (at >= bytes.length) return controller.close();
+      controller.enqueue(bytes.subarray(at, at + size));
+      at += size;
+    },
+  });
+}
+
+/** A client for one provider whose `fetch` answers with `body`, and keeps what it was sent. */
+export function clientAnswering(provider, body, { init, shown = {}, ...options } = {}) {
+  const sent = [];
+  async function fetch(url, request) {
+    if (url.endsWith("/api/show")) return Response.json(shown);
+    sent.push({ url, headers: request.headers, text: request.body, body: request.body && JSON.parse(request.body) });
+    return new Response(typeof body === "function" ? await body(url) : body, init);
+  }
+  const client = new Client({
+    providers: { [provider]: adapterFor(provider, { fetch, ...options }) },
+    defaultProvider: provider,
+  });
+  const request = { model: protocolOf(provider).model, messages: hello };
+  return {
+    client,
+    sent,
+    complete: (more) => client.complete({ ...request, ...more }),
+    stream: (more) => client.stream({ ...request, ...more }),
+  };
+}
+
+/** Sends one request, and returns what went over the wire beside the response. */
+export async function send(provider, request = {}, { reply = "ok", ...options } = {}) {
+  const { content, closing } = await framesOf(provider, reply, request.model);
+  const { complete, sent } = clientAnswering(provider, [...content, ...closing].join(""), options);
+  const response = await complete(request);
+  return { ...sent[0], response, warnings: response.warnings.map(({ code }) => code) };
+}
+
+/** Starts msw for a test file. The function that it returns puts a script behind the global `fetch`. */
+export function useMockProviders() {
+  const server = setupServer();
+  beforeAll(() => server.listen({ onUnhandledRequest: "error" }));
+  afterEach(() => server.resetHandlers());
+  afterAll(() => server.close());
+
+  return function serve(script) {
+    const requests = [];
+    server.use(
+      http.post(`${baseUrl}/api/show`, () => HttpResponse.json({ capabilities: ["tools", "vision", "thinking"] })),
+      http.post(`${baseUrl}/*`, async ({ request: incoming }) => {
+        const path = new URL(incoming.url).pathname;
+        const dialect = DIALECTS.find((each) => each.path.test(path));
+        const body = await incoming.json();
+        const request = {
+          ...dialect.readRequest(body, path),
+          body,
+          path,
+          headers: Object.fromEntries(incoming.headers),
+        };
+        const reply = await planReply(script, { n: requests.push(request) - 1, request, signal: incoming.signal });
+        const failure = reply.error && dialect.errorBody({ message: "It failed.", ...reply.error });
+        if (failure && !reply.hasContent)
+          return HttpResponse.json(failure, { status: reply.error.status, headers: reply.error.headers });
+        const { content, closing } = dialect.frames(reply, request.model);
+        return new HttpResponse([...content, ...(failure ? [dialect.frame(failure)] : closing)].join(""));
+      }),
+    );
+    const providers = Object.fromEntries(PROTOCOLS.map(({ provider }) => [provider, adapterFor(provider)]));
+    return { client: new Client({ providers }), requests };
+  };
+}
