@@ -1,30 +1,39 @@
 import type { ContentPart, ToolCall } from "../model/content.js";
 import type { JsonObject } from "../model/json.js";
 import type { StreamEvent } from "../model/stream-event.js";
+import { TextBuffer } from "../streaming/text-buffer.js";
 
 /** A part of a reply that is still arriving. It reports its start, its pieces and its end to `events`. */
 export abstract class Segment {
-  text = "";
   /** What the provider will need back with this part. */
   state: JsonObject | undefined;
   protected readonly events: StreamEvent[];
+  #buffer = new TextBuffer();
   #part: ContentPart | undefined;
 
   constructor(events: StreamEvent[]) {
     this.events = events;
   }
 
+  get text(): string {
+ return this.#buffer.toString();
+}
+
   append(delta: string | null | undefined): void {
     if (!delta) return;
-    this.text += delta;
+    this.#buffer.add(delta);
     this.events.push(this.deltaEvent(delta));
   }
 
   /** Takes the whole text, which some servers send at the end instead of in pieces. */
   complete(whole: string | null | undefined): void {
     if (!whole || whole === this.text) return;
-    if (whole.startsWith(this.text)) this.append(whole.slice(this.text.length));
-    else this.text = whole;
+    if (whole.startsWith(this.text)) {
+      this.append(whole.slice(this.text.length));
+    } else {
+      this.#buffer = new TextBuffer();
+      this.#buffer.add(whole);
+    }
   }
 
   close(): ContentPart {

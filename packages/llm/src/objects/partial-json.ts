@@ -52,7 +52,8 @@ export class PartialJson {
     this.hasChanged = false;
     if (this.#root !== undefined) return this.#root;
     return this.#open.reduceRight<unknown>((inner, { items, key }) => {
-      const copy = Array.isArray(items) ? items.slice() : { ...items };
+      if (Array.isArray(items)) return items.concat(inner === undefined ? [] : [inner]);
+      const copy = { ...items };
       if (inner !== undefined) put({ items: copy, key }, inner);
       return copy;
     }, this.#string);

@@ -25,7 +25,7 @@ export interface StreamObjectResult<Output, Input = Output> extends AsyncIterabl
  * A snapshot copies every list and object that is still open. It is made only when enough text has come to pay for that,
  * which keeps the whole stream linear: small values update with every piece, and very long lists less often.
  */
-const COPIES_PER_CHARACTER = 32;
+const COPIES_PER_CHARACTER = 8;
 
 /** Like `generateObject`, but also gives the value as it grows. */
 export function streamObject<Output = unknown, Input = Output>(

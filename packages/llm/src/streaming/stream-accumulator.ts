@@ -1,30 +1,36 @@
-import type { ContentPart, TextPart, ThinkingData } from "../model/content.js";
+import type { ContentPart, ToolCallPart } from "../model/content.js";
 import { storedToolCall } from "../model/parse-tool-call.js";
 import { createResponse, type Response } from "../model/response.js";
 import type { StreamEvent } from "../model/stream-event.js";
 import { createUsage } from "../model/usage.js";
+import { TextBuffer } from "./text-buffer.js";
 
-type Head = Pick<Response, "id" | "provider" | "model" | "warnings">;
+type Growing = { kind: "text" | "thinking"; id: string; buffer: TextBuffer };
+
+function partOf(piece: Growing | ToolCallPart): ContentPart {
+  if (piece.kind === "tool_call") return piece;
+  const text = piece.buffer.toString();
+  return piece.kind === "text" ? { kind: "text", text } : { kind: "thinking", thinking: { text } };
+}
 
 /** Collects a stream's events into a response. Over several steps, it holds the latest. */
 export class StreamAccumulator {
-  #head: Head = { id: "", provider: "", model: "", warnings: [] };
-  #content: ContentPart[] = [];
-  readonly #texts = new Map<string, TextPart>();
-  readonly #thoughts = new Map<string, ThinkingData>();
+  #head: Pick<Response, "id" | "provider" | "model" | "warnings"> = { id: "", provider: "", model: "", warnings: [] };
+  #pieces: (Growing | ToolCallPart)[] = [];
+  #latest: Growing | undefined;
   #finished: Response | undefined;
   #hasFailed = false;
 
   process(event: StreamEvent | { type: "step_finish" }): void {
     switch (event.type) {
       case "text_delta":
-        this.#text(event.textId).text += event.delta;
+        this.#bufferFor("text", event.textId).add(event.delta);
         break;
       case "reasoning_delta":
-        this.#thought(event.reasoningId).text += event.reasoningDelta;
+        this.#bufferFor("thinking", event.reasoningId).add(event.reasoningDelta);
         break;
       case "tool_call_end":
-        this.#content.push({ kind: "tool_call", toolCall: storedToolCall(event.toolCall) });
+        this.#pieces.push({ kind: "tool_call", toolCall: storedToolCall(event.toolCall) });
         break;
       case "stream_start":
         this.#head = { id: event.id, provider: event.provider, model: event.model, warnings: event.warnings };
@@ -48,37 +54,28 @@ export class StreamAccumulator {
       this.#finished ??
       createResponse({
         ...this.#head,
-        message: { role: "assistant", content: structuredClone(this.#content) },
+        message: { role: "assistant", content: this.#pieces.map(partOf) },
         finishReason: this.#hasFailed ? { reason: "error" } : { reason: "other", raw: "unfinished" },
         usage: createUsage(),
       })
     );
   }
 
-  #text(id: string): TextPart {
-    let part = this.#texts.get(id);
-    if (!part) {
-      part = { kind: "text", text: "" };
-      this.#texts.set(id, part);
-      this.#content.push(part);
-    }
-    return part;
+  #bufferFor(kind: Growing["kind"], id: string): TextBuffer {
+    if (this.#latest?.kind !== kind || this.#latest.id !== id) this.#latest = this.#findOrAdd(kind, id);
+    return this.#latest.buffer;
   }
 
-  #thought(id: string): ThinkingData {
-    let thinking = this.#thoughts.get(id);
-    if (!thinking) {
-      thinking = { text: "" };
-      this.#thoughts.set(id, thinking);
-      this.#content.push({ kind: "thinking", thinking });
-    }
-    return thinking;
+  #findOrAdd(kind: Growing["kind"], id: string): Growing {
+    const found = this.#pieces.findLast((piece): piece is Growing => piece.kind === kind && piece.id === id);
+    const growing = found ?? { kind, id, buffer: new TextBuffer() };
+    if (!found) this.#pieces.push(growing);
+    return growing;
   }
 
   #reset(): void {
-    this.#content = [];
-    this.#texts.clear();
-    this.#thoughts.clear();
+    this.#pieces = [];
+    this.#latest = undefined;
     this.#finished = undefined;
     this.#hasFailed = false;
   }

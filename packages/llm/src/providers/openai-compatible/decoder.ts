@@ -141,7 +141,7 @@ export class ChatDecoder implements Decoder {
     const byId = id ? this.#calls.get(id) : undefined;
     const byIndex = this.#calls.get(index);
     let call = byIndex && !byId ? byIndex : (byId ?? this.#lastCall);
-    const repeatsWholeCall = !id && call?.text.endsWith("}") && String(part?.arguments).startsWith("{");
+    const repeatsWholeCall = !id && String(part?.arguments).startsWith("{") && part?.name && call?.text.endsWith("}");
     if (!call || (part?.name && (!byIndex || (id && !byId) || repeatsWholeCall))) {
       this.#text.flush();
       call = this.#reply.openCall(id, part?.name ?? "");

@@ -1,0 +1,28 @@
+import { Client, stream, streamObject } from "../../../packages/llm/dist/index.js";
+import { MODEL, PARAMETERS } from "../workloads.mjs";
+
+function optionsFor(url) {
+  const client = Client.fromEnv({ ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: url });
+  return { client, model: MODEL, prompt: "Go" };
+}
+
+export async function text(url) {
+  let text = "";
+  for await (const event of stream(optionsFor(url))) if (event.type === "text_delta") text += event.delta;
+  return text;
+}
+
+export async function tool(url) {
+  const tools = [{ name: "write", description: "Writes", parameters: PARAMETERS }];
+  let content;
+  for await (const event of stream({ ...optionsFor(url), tools })) {
+    if (event.type === "tool_call_end") content = event.toolCall.arguments.content;
+  }
+  return content;
+}
+
+export async function object(url) {
+  let last;
+  for await (const partial of streamObject({ ...optionsFor(url), schema: { type: "object" } })) last = partial;
+  return JSON.stringify(last);
+}

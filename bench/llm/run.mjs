@@ -1,0 +1,109 @@
+// The SDK beside a bare loop and three peers: CPU time to stream and to import, and installed size.
+// Usage: pnpm bench llm [rounds] [contenders, separated by commas]
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { promisify } from "node:util";
+import { installedMegabytes, locate } from "./installed-size.mjs";
+import { WORKLOADS } from "./workloads.mjs";
+
+const ROUNDS = Number(process.argv[2] ?? 7);
+const PEERS = {
+  anthropic: ["@anthropic-ai/sdk"],
+  "pi-ai": ["@earendil-works/pi-ai"],
+  vercel: ["ai", "@ai-sdk/anthropic"],
+};
+const peers = Object.keys(PEERS).filter((name) => process.argv[3]?.split(",").includes(name) ?? true);
+const CHUNK_BYTES = 16_384;
+
+const replies = new Map();
+function replyFor(workload, size) {
+  const key = `${workload}/${size}`;
+  if (!replies.has(key)) {
+    const { frames, expected } = WORKLOADS[workload](Number(size));
+    const bytes = Buffer.from(frames.join(""));
+    const chunks = [];
+    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) chunks.push(bytes.subarray(at, at + CHUNK_BYTES));
+    replies.set(key, { chunks, digest: createHash("sha256").update(expected).digest("hex") });
+  }
+  return replies.get(key);
+}
+
+const server = createServer((request, response) => {
+  const [, workload, size] = request.url.split("/");
+  request.resume();
+  Readable.from(replyFor(workload, size).chunks).pipe(response.writeHead(200, { "content-type": "text/event-stream" }));
+});
+await once(server.listen(0, "127.0.0.1"), "listening");
+
+async function measure([contender, workload, size = 0]) {
+  const args = [
+    join(import.meta.dirname, "measure.mjs"),
+    contender,
+    workload,
+    `http://127.0.0.1:${server.address().port}`,
+    size,
+  ];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { env: {} });
+  const { ms, digest } = JSON.parse(stdout.trim().split("\n").at(-1));
+  if (workload !== "import" && digest !== replyFor(workload, size).digest)
+    throw new Error(`${contender} misread ${workload}.`);
+  return ms;
+}
+
+/** The median of each job. The jobs take turns, so that other load on the machine falls on all alike. */
+async function medians(jobs) {
+  const samples = jobs.map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, job] of jobs.entries()) samples[index].push(await measure(job));
+  }
+  return samples.map((times) => times.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
+}
+
+function report(title, names, values, unit, base) {
+  console.log(`\n${title}`);
+  for (const [index, value] of values.entries()) {
+    const ratio = base ? `${(value / base).toFixed(2).padStart(8)}x` : "";
+    console.log(`  ${names[index].padEnd(14)}${value.toFixed(1).padStart(8)} ${unit}${ratio}`);
+  }
+}
+
+const verdict = (value, target, unit) =>
+  console.log(`  target: at most ${target}${unit}: ${value <= target ? "met" : "MISSED"}`);
+
+const STREAMS = [
+  ["100,000 text deltas", "text", 100_000, 1.4],
+  ["A 200 KB tool call in 20-byte pieces", "tool", 200_000, 2.5],
+];
+for (const [title, workload, size, target] of STREAMS) {
+  const names = ["bare", "attractor", ...peers];
+  const times = await medians(names.map((name) => [name, workload, size]));
+  report(title, names, times, "ms", times[0]);
+  verdict(times[1] / times[0], target, "x");
+}
+
+const sizes = [2000, 20_000, 200_000];
+const objects = await medians(sizes.map((size) => ["attractor", "object", size]));
+report(
+  "streamObject, for a list of",
+  sizes.map((size) => `${size} items`),
+  objects,
+  "ms",
+  objects[0],
+);
+verdict(objects[2] / objects[1], 12, "x the time for 10x the input");
+
+const libraries = ["attractor", ...peers];
+const imports = await medians(libraries.map((name) => [name, "import"]));
+const fastestPeer = Math.min(...imports.slice(1));
+report("Import", libraries, imports, "ms", fastestPeer);
+verdict(imports[0] / fastestPeer, 0.25, "x");
+
+const folders = peers.map((name) => PEERS[name].map((each) => locate(each, import.meta.dirname)));
+const megabytes = [[join(import.meta.dirname, "../../packages/llm")], ...folders].map(installedMegabytes);
+report("Installed size", libraries, megabytes, "MB");
+verdict(megabytes[0], 10, " MB");
+server.close();

@@ -1,0 +1,22 @@
+const PIECES_PER_JOIN = 256;
+
+/**
+ * Text that grows by many small pieces. With `+=` each piece would stay alive as a node of its own, for the garbage
+ * collector to copy again and again.
+ */
+export class TextBuffer {
+  #joined = "";
+  #pieces: string[] = [];
+
+  add(piece: string): void {
+    if (this.#pieces.push(piece) === PIECES_PER_JOIN) this.toString();
+  }
+
+  toString(): string {
+    if (this.#pieces.length > 0) {
+      this.#joined += this.#pieces.join("");
+      this.#pieces = [];
+    }
+    return this.#joined;
+  }
+}
