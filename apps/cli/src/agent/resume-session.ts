@@ -21,8 +21,11 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
     // A goal belongs to the prompt that it came with.
     ...(promptFlag !== undefined && { until: undefined, untilMarker: undefined }),
     model: summary.model,
-    provider: given.model === undefined ? summary.provider : undefined,
+    provider: summary.provider,
+    ...(given.model !== undefined && { provider: undefined, profile: undefined, contextWindow: undefined }),
     ...given,
+    allow: [...(earlier.allow ?? []), ...(given.allow ?? [])],
+    deny: [...(earlier.deny ?? []), ...(given.deny ?? [])],
   };
   const prompt = promptFlag && (await readPrompt(promptFlag));
   const session = await openSession({ store, id, workingDirectory: summary.workingDirectory }, kept);

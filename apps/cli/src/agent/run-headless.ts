@@ -31,7 +31,7 @@ export async function runHeadless(session: Session, flags: SessionFlags): Promis
     process.exitCode = exitStatusOf[outcome.status];
     const { resumeWith: _resumeWith, ...result } = outcome;
     if (flags.json) printJson({ type: "result", sessionId: session.id, ...result, ...session.spend, refusals });
-    else report(outcome, session, refusals);
+    else report(outcome, session, describeRefusals(refusals, flags));
   } finally {
     await session.close();
     await session.environment.cleanup();
@@ -72,13 +72,17 @@ function describeCheck({ met, exitCode }: GoalCheck): string {
   return met ? "the check passed" : `the check failed with exit status ${exitCode}`;
 }
 
-function report({ status, reason, resumeWith, text }: Outcome, session: Session, refusals: number): void {
+function describeRefusals(count: number, { permissions = "ask" }: SessionFlags): string | undefined {
+  if (count === 0) return undefined;
+  const refused = `${count === 1 ? "1 call was" : `${count} calls were`} refused.`;
+  if (permissions === "ask") return `${refused} Nobody can be asked here: give --permissions auto, or --allow RULE.`;
+  return permissions === "auto" ? `${refused} To let the agent do more, give --allow RULE.` : refused;
+}
+
+function report({ status, reason, resumeWith, text }: Outcome, session: Session, refusals: string | undefined): void {
   // After a pause or an interruption the last text is a remark on the way, not a result.
   if (text.trim() && (status === "success" || status === "fail")) print(text.trimEnd());
-  if (refusals > 0) {
-    const calls = refusals === 1 ? "1 call was" : `${refusals} calls were`;
-    note("yellow", `${calls} refused. To let the agent do more, give --permissions auto, or --allow RULE.`);
-  }
+  if (refusals) note("yellow", refusals);
   const { costUsd, tokens, unpricedTokens } = session.spend;
   const cost = unpricedTokens === tokens ? "" : `, ${unpricedTokens > 0 ? "over " : ""}$${costUsd.toFixed(4)}`;
   const word = { success: "Done", fail: "Failed", paused: "Paused", interrupted: "Interrupted" }[status];

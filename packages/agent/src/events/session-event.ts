@@ -9,6 +9,7 @@ export type WarningCode =
   | "compaction_failed"
   | "project_instructions"
   | "text_tool_call"
+  | "empty_reply"
   | "provider"
   | "mcp"
   | "snapshot";

@@ -24,7 +24,7 @@ export interface PromptRecord {
 export type QueueName = "steering" | "follow_up";
 
 /** Why the loop itself spoke to the model. */
-export type NoticeKind = "loop" | "text_call" | "undo";
+export type NoticeKind = "loop" | "text_call" | "empty_reply" | "subagents" | "undo";
 
 export interface ReplyRecord {
   readonly type: "reply";
@@ -64,6 +64,9 @@ export interface SpawnedRecord {
   readonly maxTurns?: number;
 }
 
+/** A subagent is `working` until its parent has heard its report. */
+export type SubagentStatus = "working" | "reported" | "closed";
+
 /** The workspace's snapshots around calls that changed it. */
 export interface Change {
   readonly before: string;
@@ -86,7 +89,7 @@ export type SessionRecord =
   | { readonly type: "compacted"; readonly exchanges: number; readonly text: string }
   | SpawnedRecord
   | { readonly type: "subagent_spent"; readonly spend: Spend }
-  | { readonly type: "subagent_closed"; readonly agent: string }
+  | { readonly type: "subagent_status"; readonly agent: string; readonly status: SubagentStatus }
   | ({ readonly type: "changed" } & Change)
   | { readonly type: "undone" }
   | { readonly type: "turn_stopped"; readonly status: TurnBreak["status"] }

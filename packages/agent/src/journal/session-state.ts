@@ -11,6 +11,7 @@ import type {
   ReplyRecord,
   SessionRecord,
   SpawnedRecord,
+  SubagentStatus,
 } from "./records.js";
 import { beginRound, messagesOf, type Round, unansweredCalls } from "./round.js";
 
@@ -33,7 +34,7 @@ export class SessionState {
   readonly queues: Record<QueueName, string[]> = { steering: [], follow_up: [] };
   readonly fileVersions = new Map<string, string>();
   readonly savedRules: string[] = [];
-  readonly subagents = new Map<string, SpawnedRecord & { closed: boolean }>();
+  readonly subagents = new Map<string, SpawnedRecord & { status: SubagentStatus }>();
   /** For each turn that changed files and was not undone, its changes in order. */
   readonly changes: { readonly turn: Turn | undefined; readonly steps: Change[] }[] = [];
   configuration: ConfiguredRecord | undefined;
@@ -91,11 +92,11 @@ export class SessionState {
         this.conversation.summarize(record.exchanges, record.text);
         break;
       case "subagent_spawned":
-        this.subagents.set(record.agent, { ...record, closed: false });
+        this.subagents.set(record.agent, { ...record, status: "working" });
         break;
-      case "subagent_closed": {
+      case "subagent_status": {
         const subagent = this.subagents.get(record.agent);
-        if (subagent) subagent.closed = true;
+        if (subagent) subagent.status = record.status;
         break;
       }
       case "changed": {
@@ -112,7 +113,7 @@ export class SessionState {
         break;
       case "forked":
         this.spend = noSpend;
-        for (const subagent of this.subagents.values()) subagent.closed = true;
+        for (const subagent of this.subagents.values()) subagent.status = "closed";
         break;
       case "turn_stopped":
         break;

@@ -5,9 +5,9 @@ import type { Turn } from "../journal/session-state.js";
 import type { TurnBreak, TurnEnd } from "../session/turn-result.js";
 import { LoopDetector } from "./detect-loop.js";
 import type { LoopContext } from "./loop-context.js";
+import { objectToEnding } from "./object-to-ending.js";
 import { requestReply } from "./request-reply.js";
 import { runCalls } from "./run-calls.js";
-import { textCallAdvice } from "./text-calls.js";
 import { TurnPaused } from "./turn-paused.js";
 
 const LOOP_DETECTION_WINDOW = 10;
@@ -61,16 +61,11 @@ function conclude(turn: Turn, round: Round, context: LoopContext): TurnEnd | und
   if (round.calls.length > 0) return undefined;
   if (finishReason === "length") return { status: "truncated" };
 
-  const advice = textCallAdvice(Message.text(message), context.registry);
-  if (advice) {
-    const warning = "The model wrote a tool call as text, and it was not run. The model may not support tools.";
-    context.emit({ type: "warning", code: "text_tool_call", message: warning });
-    if (!turn.notices.has("text_call")) {
-      context.log.append({ type: "notice", kind: "text_call", text: advice });
-      return undefined;
-    }
-  }
-  return deliver("steering", context) || deliver("follow_up", context) ? undefined : { status: "completed" };
+  const goesOn =
+    deliver("steering", context) ||
+    objectToEnding(turn, Message.text(message), context) ||
+    deliver("follow_up", context);
+  return goesOn ? undefined : { status: "completed" };
 }
 
 function reachedLimit(turn: Turn, { settings, log, emit }: LoopContext): TurnEnd | undefined {

@@ -3,7 +3,8 @@ import { headOf } from "../tools/truncation.js";
 
 /** It takes no lock and starts no file monitor, and counts in awk so that a huge status is never held. */
 const GIT_STATE = `
-git branch --show-current
+branch=$(git branch --show-current) || exit
+echo "\${branch:-(detached)}"
 git --no-optional-locks -c core.fsmonitor=false status --porcelain |
   awk '/^[?]/ { new++; next } { changed++ } END { printf "%d changed, %d untracked\\n", changed, new }'
 git log --no-show-signature --format='%h %s' -5`;
@@ -39,9 +40,9 @@ async function describeGit(environment: ExecutionEnvironment, signal: AbortSigna
   // Without git, or in an environment that runs no commands, the model does without this orientation.
   const result = await environment.execCommand(GIT_STATE, { timeoutMs: GIT_TIMEOUT_MS, signal }).catch(() => undefined);
   const [branch, status, ...commits] = result?.stdout.trimEnd().split("\n") ?? [];
-  if (status === undefined) return [];
+  if (!branch || status === undefined) return [];
   return [
-    `Git branch: ${branch || "(detached)"}`,
+    `Git branch: ${branch}`,
     `Git status at the start: ${status}`,
     ...(commits.length > 0 ? ["Recent commits:", ...commits.map((line) => `  ${headOf(line, MAX_LINE_LENGTH)}`)] : []),
   ];

@@ -33,6 +33,9 @@ test("the layers come in order: profile, environment, tools, project from the ro
   ];
   expect(system).toMatch(new RegExp(layers.join(".*"), "s"));
   expect(system).not.toContain("BELOW");
+
+  git("checkout", "-q", "--detach");
+  expect((await promptOf({ folder: inFolder(repository.path) })).system).toContain("branch: (detached)\nGit status");
 });
 
 test.each([

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import type { ModelReference } from "@attractor/llm";
 import type { Store } from "@attractor/store";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
@@ -9,10 +8,11 @@ import type { Turn } from "../journal/session-state.js";
 import { answerAbandonedCalls } from "../loop/answer-call.js";
 import type { Family, LoopContext, Setup } from "../loop/loop-context.js";
 import { runTurn } from "../loop/run-turn.js";
-import { subagentPrompt } from "../profiles/prompts.js";
+import { childSettings } from "../subagents/child-settings.js";
 import { subagentTools } from "../subagents/subagent-tools.js";
 import { Subagents } from "../subagents/subagents.js";
 import type { AgentTool } from "../tools/agent-tool.js";
+import { Activity } from "./activity.js";
 import { checkedMessage, checkSettings } from "./check-settings.js";
 import type { SessionSettings, SubmitOptions } from "./session-options.js";
 import { setUp } from "./set-up.js";
@@ -35,10 +35,11 @@ export class Agent {
   readonly log: SessionLog;
   readonly #parts: AgentParts;
   readonly #subagents: Subagents;
+  readonly #activity = new Activity(() => this.#subagents.interrupt());
+  readonly #providerWarnings = new Set<string>();
   #settings: SessionSettings;
   #target: Required<ModelReference>;
   #setup: Setup | undefined;
-  #activity: { readonly controller: AbortController; readonly done: Promise<unknown> } | undefined;
   #announced = false;
   #closing: Promise<void> | undefined;
 
@@ -66,7 +67,7 @@ export class Agent {
   }
 
   get isBusy(): boolean {
-    return this.#activity !== undefined;
+    return this.#activity.isBusy;
   }
 
   get isClosed(): boolean {
@@ -75,6 +76,11 @@ export class Agent {
 
   readonly emit: Emit = (body) => {
     const { spawnedBy, publish } = this.#parts;
+    if (body.type === "warning" && body.code === "provider") {
+      // An adapter repeats these with every request.
+      if (this.#providerWarnings.has(body.message)) return;
+      this.#providerWarnings.add(body.message);
+    }
     if (!this.#announced) {
       this.#announced = true;
       this.emit({ type: "session_start", ...this.#target, resumed: this.log.reopened });
@@ -117,7 +123,7 @@ export class Agent {
   }
 
   interrupt(): void {
-    this.#activity?.controller.abort();
+    this.#activity.interrupt();
   }
 
   close(): Promise<void> {
@@ -127,28 +133,14 @@ export class Agent {
 
   /** Stops the subagents that are working, so that nothing changes the workspace. */
   stopSubagents(): Promise<void> {
-    return this.#subagents.settle({ interrupt: true });
+    this.#subagents.interrupt();
+    return this.#subagents.settle();
   }
 
   /** Runs `work` as the one activity, with a signal that `outer`, `interrupt()` and `close()` all abort. */
   async exclusively<T>(outer: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     this.#assertOpen();
-    if (this.#activity) throw new Error("The session is busy. Use steer() or followUp(), or wait for the turn to end.");
-    const controller = new AbortController();
-    const abort = (): void => controller.abort();
-    // Each of a reply's reads listens, and there may be any number of them.
-    setMaxListeners(0, controller.signal);
-    if (outer?.aborted) abort();
-    outer?.addEventListener("abort", abort, { once: true });
-    // The work starts a tick later, so that a listener of its first event already finds the session busy.
-    const running = Promise.resolve()
-      .then(() => work(controller.signal))
-      .finally(() => {
-        outer?.removeEventListener("abort", abort);
-        this.#activity = undefined;
-      });
-    this.#activity = { controller, done: Promise.allSettled([running]) };
-    return running;
+    return this.#activity.run(outer, work);
   }
 
   /** What the loop works with, by the present settings. */
@@ -178,7 +170,7 @@ export class Agent {
       await this.stopSubagents();
       throw error;
     });
-    if (isBreak(stop)) await this.#break(stop, signal);
+    if (isBreak(stop)) await this.#break(stop);
     else this.log.append({ type: "turn_ended", end: stop });
 
     const { text, spend } = turn;
@@ -187,18 +179,16 @@ export class Agent {
     return { ...stop, text, spend };
   }
 
-  async #break(stop: TurnBreak, signal: AbortSignal): Promise<void> {
+  async #break(stop: TurnBreak): Promise<void> {
     const outOfBudget = stop.status === "paused" && stop.cause !== "approval";
-    const interrupt = (): void => void this.stopSubagents();
-    signal.addEventListener("abort", interrupt, { once: true });
-    await this.#subagents.settle({ interrupt: !outOfBudget });
+    // A spent budget stops subagents by itself, without losing a reply that is under way.
+    await (outOfBudget ? this.#subagents.settle() : this.stopSubagents());
     this.log.append({ type: "turn_stopped", status: stop.status });
     if (stop.status === "error") this.emit({ type: "error", name: stop.error.name, message: stop.error.message });
   }
 
   async #shutDown(): Promise<void> {
-    this.interrupt();
-    await this.#activity?.done;
+    await this.#activity.stop();
     await this.#subagents.release();
     this.emit({ type: "session_end", spend: this.log.state.spend });
   }
@@ -227,24 +217,4 @@ export class Agent {
       },
     });
   }
-}
-
-function childSettings(
-  parent: SessionSettings,
-  parentTarget: Required<ModelReference>,
-  { model, provider, maxTurns }: SpawnedRecord,
-): SessionSettings {
-  const tunedForParent = { profile: undefined, contextWindow: undefined, maxOutputTokens: undefined };
-  return {
-    ...parent,
-    ...(model !== parentTarget.model && tunedForParent),
-    model,
-    provider,
-    maxTurns,
-    maxSubagentDepth: (parent.maxSubagentDepth ?? 1) - 1,
-    // Only the parent may end the parent's turn.
-    tools: parent.tools?.filter(({ endsTurn }) => !endsTurn),
-    instructions: [parent.instructions, subagentPrompt].filter(Boolean).join("\n\n"),
-    metadata: undefined,
-  };
 }

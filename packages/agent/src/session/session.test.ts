@@ -1,7 +1,8 @@
+import { scriptedClient } from "@attractor/llm/testing";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { call, calls, never, read, saidIn, sessionWith, shell, tool, write } from "../../test/session.js";
-import { Budget, defineTool } from "../index.js";
+import { Budget, defineTool, Session } from "../index.js";
 
 test("the loop runs tools until the model answers with text alone", async () => {
   const t = sessionWith([calls(write("a.txt", "hi")), calls(read("a.txt")), "Done."]);
@@ -168,4 +169,17 @@ test("bad input is refused before anything is sent", async () => {
   await expect(t.session.submit(" \n")).rejects.toThrow(/blank/);
   await expect(t.session.resume()).rejects.toThrow(/nothing to resume/);
   expect(t.requests).toEqual([]);
+});
+
+test("a model that says and does nothing is asked once more", async () => {
+  const t = sessionWith(["", "Here it is."]);
+  expect((await t.session.submit("go")).text).toBe("Here it is.");
+  expect(t.eventsOf("warning")).toMatchObject([{ code: "empty_reply" }]);
+});
+
+test("a session needs only a client and a model, and then loads no native addon", async () => {
+  const session = new Session({ client: scriptedClient(["Hi."]), model: "haiku" });
+  expect((await session.submit("hello")).spend.costUsd).toBeGreaterThan(0);
+  await session.close();
+  expect(process.report.getReport().sharedObjects.filter((path) => path.includes("libsql"))).toEqual([]);
 });

@@ -146,7 +146,10 @@ export class Session {
 
   /** Replaces the conversation so far by a summary. False if there was nothing to summarise, or no summary came. */
   compact(options: Pick<SubmitOptions, "signal"> = {}): Promise<boolean> {
-    return this.#agent.exclusively(options.signal, async (signal) => compactNow(await this.#agent.context(signal)));
+    return this.#agent.exclusively(options.signal, async (signal) => {
+      answerAbandonedCalls(this.#log.state.round, this.#agent);
+      return compactNow(await this.#agent.context(signal));
+    });
   }
 
   /** Restores the files that the last turn changed, unless someone else has edited them too. Needs `snapshots`. */

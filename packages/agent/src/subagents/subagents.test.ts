@@ -135,3 +135,9 @@ test("an interruption stops subagents, and closing the session ends them before 
   await t.session.close();
   expect(t.eventsOf("session_end").map(({ spawnedBy }) => spawnedBy)).toEqual([t.session.id, undefined]);
 });
+
+test("a parent that would finish without its subagent's report is sent back for it", async () => {
+  const t = sessionWith(byTask({ go: [calls(spawn("task")), "Started.", calls(wait()), "Done."], task: ["Report."] }));
+  expect((await t.session.submit("go")).text).toBe("Done.");
+  expect(saidIn(t.requests.at(-1))).toEqual(["go", expect.stringContaining("not heard from agent1")]);
+});

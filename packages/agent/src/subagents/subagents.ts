@@ -1,6 +1,6 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import { withWorkingDirectory } from "../environment/with-working-directory.js";
-import type { SpawnedRecord } from "../journal/records.js";
+import type { SpawnedRecord, SubagentStatus } from "../journal/records.js";
 import type { SessionLog } from "../journal/session-log.js";
 import type { TurnResult } from "../session/turn-result.js";
 
@@ -57,6 +57,7 @@ export class Subagents {
   /** Steers a subagent that has work left, and gives one that has finished a new task. */
   async send(agent: string, message: string): Promise<void> {
     const child = await this.#open(agent);
+    this.#mark(agent, "working");
     if (child.log.state.turn?.end && !child.isBusy) return this.#track(agent, child.submit(message));
     child.queue("steering", message);
     this.#keepWorking(agent, child);
@@ -66,12 +67,11 @@ export class Subagents {
     const child = await this.#open(agent);
     signal.throwIfAborted();
     if (!this.#turns.has(agent)) this.#keepWorking(agent, child);
-    const interrupt = (): void => child.interrupt();
-    signal.addEventListener("abort", interrupt, { once: true });
     const [outcome] = (await this.#turns.get(agent)) ?? [];
-    signal.removeEventListener("abort", interrupt);
     this.#turns.delete(agent);
     if (outcome?.status !== "fulfilled") throw outcome?.reason;
+    const { status } = outcome.value;
+    if (status !== "paused" && status !== "interrupted") this.#mark(agent, "reported");
     return { result: outcome.value, turnsUsed: child.log.state.replies };
   }
 
@@ -81,13 +81,16 @@ export class Subagents {
     await child.close();
     this.#children.delete(agent);
     this.#turns.delete(agent);
-    this.#log.append({ type: "subagent_closed", agent });
+    this.#mark(agent, "closed");
     return child.log.state.turn?.end !== undefined;
   }
 
-  /** Waits until none is working. A spent budget stops them by itself, without losing a reply that is under way. */
-  async settle({ interrupt }: { interrupt: boolean }): Promise<void> {
-    if (interrupt) for (const child of this.#children.values()) child.interrupt();
+  interrupt(): void {
+    for (const child of this.#children.values()) child.interrupt();
+  }
+
+  /** Waits until none is working. */
+  async settle(): Promise<void> {
     await Promise.all(this.#turns.values());
     this.#turns.clear();
   }
@@ -100,14 +103,18 @@ export class Subagents {
   async #open(agent: string): Promise<Child> {
     const { subagents } = this.#log.state;
     const spawned = subagents.get(agent);
-    if (!spawned || spawned.closed) {
-      const open = [...subagents.values()].filter(({ closed }) => !closed).map((other) => other.agent);
+    if (!spawned || spawned.status === "closed") {
+      const open = [...subagents.values()].filter(({ status }) => status !== "closed").map((other) => other.agent);
       throw new Error(`There is no open subagent "${agent}". Open subagents: ${open.join(", ") || "none"}.`);
     }
     const environment = await withWorkingDirectory(this.#environment, spawned.workingDirectory);
     const child = this.#children.get(agent) ?? this.#openChild(spawned, environment);
     this.#children.set(agent, child);
     return child;
+  }
+
+  #mark(agent: string, status: SubagentStatus): void {
+    this.#log.append({ type: "subagent_status", agent, status });
   }
 
   #keepWorking(agent: string, child: Child): void {
