@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { statAt } from "./local-files.js";
+import { statAt, textAt } from "./local-files.js";
 import { ancestorsOf, resolveLinks, startingAt } from "./paths.js";
 
 /** Where a repository keeps its things, as real paths. */
@@ -22,9 +21,4 @@ export function findGitLayout(folder: string): GitLayout | undefined {
   if (!statAt(join(gitDirectory, "HEAD"))) return undefined;
   const common = textAt(join(gitDirectory, "commondir")).trim();
   return { root, gitDirectory, commonDirectory: resolveLinks(startingAt(gitDirectory, common || ".")) };
-}
-
-/** The text of a small file, or nothing if there is no such file. */
-export function textAt(path: string): string {
-  return statAt(path)?.isFile() ? readFileSync(path, "utf8") : "";
 }

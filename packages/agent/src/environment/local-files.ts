@@ -1,8 +1,12 @@
-import { constants, type Stats, statSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, read, readFile, readFileSync, type Stats, statSync } from "node:fs";
 import { access, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import type { FileInfo } from "./execution-environment.js";
 import { codeOf, ifMissing } from "./system-error.js";
+
+/** Up to this size, a trip to the thread pool costs more than the read. */
+const SMALL_FILE_BYTES = 1024 * 1024;
 
 export function fileInfoAt(path: string): FileInfo | undefined {
   const stats = statAt(path);
@@ -19,17 +23,29 @@ export function statAt(path: string): Stats | undefined {
   }
 }
 
+/** The text of a settings file. Like git, we pass over one that is missing or that we may not read. */
+export function textAt(path: string): string {
+  try {
+    return statAt(path)?.isFile() ? readFileSync(path, "utf8") : "";
+  } catch (error) {
+    if (codeOf(error) === "EACCES") return "";
+    throw error;
+  }
+}
+
 /** Reads a regular file. A pipe or a device is refused, as reading one may never end. */
 export async function readBytesAt(path: string, range?: { start: number; end: number }): Promise<Buffer> {
-  const file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
-    if (!(await file.stat()).isFile()) throw new Error(`${path} is not a regular file.`);
-    if (!range) return await file.readFile();
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
+    if (!range)
+      return stats.size <= SMALL_FILE_BYTES ? readFileSync(descriptor) : await promisify(readFile)(descriptor);
     const length = range.end - range.start;
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, range.start);
+    const { buffer, bytesRead } = await promisify(read)(descriptor, Buffer.allocUnsafe(length), 0, length, range.start);
     return buffer.subarray(0, bytesRead);
   } finally {
-    await file.close();
+    closeSync(descriptor);
   }
 }
 

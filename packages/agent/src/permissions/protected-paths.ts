@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { findGitLayout, type GitLayout, textAt } from "../environment/git-layout.js";
-import { statAt } from "../environment/local-files.js";
+import { findGitLayout, type GitLayout } from "../environment/git-layout.js";
+import { statAt, textAt } from "../environment/local-files.js";
 import { resolveLinks, startingAt } from "../environment/paths.js";
 
 const PROJECT_SETTINGS = ".attractor/config.toml";

@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { textAt } from "../environment/git-layout.js";
-import { statAt } from "../environment/local-files.js";
+import { statAt, textAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
 import type { Launch } from "../environment/run-process.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
@@ -12,7 +11,11 @@ import { openSharedNamespaces, type SharedNamespaces } from "./shared-namespaces
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
 
 /** There is no --new-session: commands have no terminal to begin with, and must stay in their process group. */
-const BASE = ["--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+const BASE = [
+  ...["--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  // Root needs no capability to write the kernel's settings.
+  ...["/proc/sys", "/proc/sysrq-trigger"].flatMap((path) => ["--ro-bind-try", path, path]),
+];
 const ALONE = ["--unshare-all", ...BASE];
 /** A user namespace of its own keeps a command from reaching, through /proc, what other processes there can see. */
 const AMONG_OTHERS = ["--unshare-user", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", ...BASE];

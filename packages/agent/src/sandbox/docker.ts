@@ -1,6 +1,6 @@
 import { chmodSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { textAt } from "../environment/git-layout.js";
+import { textAt } from "../environment/local-files.js";
 import { isInside } from "../environment/paths.js";
 import type { Launch } from "../environment/run-process.js";
 import { filterVariables } from "../environment/variables.js";

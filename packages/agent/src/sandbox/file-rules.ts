@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { findGitLayout, textAt } from "../environment/git-layout.js";
-import { statAt } from "../environment/local-files.js";
+import { findGitLayout } from "../environment/git-layout.js";
+import { statAt, textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside, resolveLinks } from "../environment/paths.js";
 import { protectedPathsOf } from "../permissions/protected-paths.js";
 import type { EnvironmentOptions } from "./sandbox.js";

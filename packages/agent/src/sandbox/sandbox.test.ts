@@ -144,6 +144,11 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
     expect(existsSync(at("outside"))).toBe(false);
   });
 
+  it.runIf(hasNamespaces)("keeps the kernel's settings read-only, even for root", async () => {
+    const { exec } = await sandboxed(kind);
+    expect((await exec("find /proc/sys/kernel /proc/sysrq-trigger -type f -writable")).stdout).toBe("");
+  });
+
   it.runIf(hasNamespaces)("sets a new link to the settings aside, and not the file that it leads to", async () => {
     const { exec, at, write } = await sandboxed(kind);
     write("other/config.toml", "");

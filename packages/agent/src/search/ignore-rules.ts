@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { statAt } from "../environment/local-files.js";
+import { textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside } from "../environment/paths.js";
 import type { SearchScope } from "./search-scope.js";
 
@@ -35,12 +35,7 @@ export class IgnoreRules {
   }
 }
 
-/** Like git, we pass over an ignore file that we may not read. */
 function readRules(file: string): Ignore | undefined {
-  try {
-    if (!statAt(file)?.isFile()) return undefined;
-    return ignore({ ignorecase: false, allowRelativePaths: true }).add(readFileSync(file, "utf8"));
-  } catch {
-    return undefined;
-  }
+  const text = textAt(file);
+  return text ? ignore({ ignorecase: false, allowRelativePaths: true }).add(text) : undefined;
 }

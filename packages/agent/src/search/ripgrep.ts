@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { isAbsolute, relative } from "node:path";
+import { isAbsolute, join, relative } from "node:path";
+import { textAt } from "../environment/local-files.js";
 import { codeOf } from "../environment/system-error.js";
 import { IgnoreRules } from "./ignore-rules.js";
 import type { SearchScope } from "./search-scope.js";
@@ -48,12 +49,18 @@ export function ripgrep(args: string[], cwd: string, scope: SearchScope): Promis
 export async function ripgrepTree(args: string[], scope: SearchScope, separator = "\0"): Promise<string[] | undefined> {
   const { root } = new IgnoreRules(scope);
   const way = relative(root, scope.path);
-  const output = await ripgrep([...WALK, ...exclusionsBeside(way), ...args], root, scope);
+  const output = await ripgrep([...WALK, ...patternAfterMark(root), ...exclusionsBeside(way), ...args], root, scope);
   const prefix = way && `${way}/`;
   return output
     ?.split(separator)
     .filter((record) => record !== "" && record.startsWith(prefix))
     .map((record) => record.slice(prefix.length));
+}
+
+/** ripgrep 13 takes a byte order mark for part of the first pattern. git skips it. */
+function patternAfterMark(root: string): string[] {
+  const pattern = /^\ufeff([^#!\s].*)/.exec(textAt(join(root, ".gitignore")))?.[1];
+  return pattern ? [`--glob=!${pattern.trimEnd()}`] : [];
 }
 
 /** Globs that exclude what branches off a path. One that included the path would override the ignore rules. */

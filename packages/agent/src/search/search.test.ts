@@ -8,7 +8,7 @@ import { listDirTool } from "../tools/list-dir.js";
 
 const project = {
   ".git/HEAD": "needle",
-  ".gitignore": "\r\nnode_modules/\r\n*.log\r\n/src/generated\r\n",
+  ".gitignore": "\ufeffnode_modules/\r\n*.log\r\n/src/generated\r\n",
   ".github/ci.yml": "needle",
   ".ignore": "src",
   "a.log": "needle",

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import picomatch from "picomatch";
-import { findGitLayout, textAt } from "../environment/git-layout.js";
+import { findGitLayout } from "../environment/git-layout.js";
+import { textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside } from "../environment/paths.js";
 import { IgnoreRules } from "../search/ignore-rules.js";
 import { type RawText, records, runGit } from "./git-store.js";

@@ -55,6 +55,14 @@ describe("taking snapshots", () => {
     expect(await recorded()).toEqual([".gitignore", "lib/.gitignore", "lib/inner/b"]);
   });
 
+  it("notices a repository that has taken the place of a file", async () => {
+    const { recorded, remove, git, write } = await history({ lib: "" });
+    remove("lib");
+    git("init", "-q", "lib");
+    write("lib/a", "");
+    expect(await recorded()).toEqual(["lib/a"]);
+  });
+
   it("follows the rules of the repository around it, and so does a copy", async () => {
     const files = {
       ".gitignore": "*.log\n/pkg/*/dist\n/src",

@@ -81,20 +81,7 @@ export class WorkTree {
     const git = (args: string[], input?: RawText): Promise<RawText> =>
       this.store.git(args, { workTree: this.path, index, input });
     const known = this.#last?.indexStamp === stampOf(index) ? this.#last : undefined;
-    let [changed, added] = await Promise.all([
-      git(["diff-files", "-z", "--name-only"]).then(records),
-      this.#list(index, "--others"),
-    ]);
-
-    // git lists a nested repository as one entry, unless the index already has a file in it.
-    for (let nested = added.filter(isFolder); nested.length > 0; nested = added.filter(isFolder)) {
-      const placeholders = nested.map((folder) => folder + PLACEHOLDER);
-      const entries = placeholders.map((name) => `100644 ${EMPTY_BLOB}\t${name}`);
-      await git(["update-index", "-z", "--replace", "--index-info"], asInput(entries));
-      changed = changed.concat(placeholders);
-      added = (await this.#list(index, "--others")).filter((name) => !nested.includes(name));
-    }
-
+    const { changed, added } = await this.#differences(index);
     const touched = [...changed, ...added];
     const forced = new Set(this.rules.forced);
     const rulesMayDiffer = forced.size > 0 || !known || touched.some((name) => /(^|\/)\.gitignore$/.test(name));
@@ -111,6 +98,26 @@ export class WorkTree {
     const id = (await git(["write-tree"])).trim();
     this.#last = { indexStamp: stampOf(index), id };
     return id;
+  }
+
+  /** The files in the index that look different on disk, and the files on disk that are not in it. */
+  async #differences(index: string): Promise<{ changed: RawText[]; added: RawText[] }> {
+    const options = { workTree: this.path, index };
+    let [changed, added] = await Promise.all([
+      this.store.git(["diff-files", "-z", "--name-only"], options).then(records),
+      this.#list(index, "--others"),
+    ]);
+    // git does not look into a nested repository, unless the index already has a file in it. It lists the repository
+    // as one entry, or not at all if a file of that name was there before.
+    const replaced = changed.filter((name) => this.lstat(name)?.isDirectory()).map((name) => `${name}/`);
+    for (let nested = [...replaced, ...added.filter(isFolder)]; nested.length > 0; nested = added.filter(isFolder)) {
+      const placeholders = nested.map((folder) => folder + PLACEHOLDER);
+      const input = asInput(placeholders.map((name) => `100644 ${EMPTY_BLOB}\t${name}`));
+      await this.store.git(["update-index", "-z", "--replace", "--index-info"], { ...options, input });
+      changed = changed.concat(placeholders);
+      added = (await this.#list(index, "--others")).filter((name) => !nested.includes(name));
+    }
+    return { changed, added };
   }
 
   async #list(index: string, ...kinds: string[]): Promise<RawText[]> {
