@@ -66,7 +66,8 @@ it("a run that is stopped after any record resumes to the same path and result, 
       for (let kept = 1; kept < records.length; kept++, cuts++) {
         const { id } = scratch.store.create(runFormat, { records: records.slice(0, kept) });
         executed = 0;
-        expect(await scratch.resume({ runId: id }, options)).toMatchObject({ status, reason, path });
+        const resumed = await scratch.resume({ runId: id }, options);
+expect([resumed.status, resumed.reason, resumed.path]).toEqual([status, reason, path]);
         const scriptedSerials = new Set(records.filter(({ type }) => type === "memo").map(({ serial }) => serial));
         expect(executed).toBe(records.slice(kept).filter(({ event }) => scriptedSerials.has(event?.serial)).length);
       }

@@ -23,7 +23,7 @@ const MOST_CANDIDATES = 256;
 export function waysOn(place: Place, given: Outcome | undefined): Way[] {
   const bases: Outcome[] = given ? [given] : [{ status: "success" }, { status: "fail" }];
   const candidates = bases.flatMap((base) =>
-    [base, ...through(place, place.node, base, new Set())].slice(0, MOST_CANDIDATES),
+    [...through(place, place.node, base, new Set()).slice(0, MOST_CANDIDATES), base],
   );
   return candidates.flatMap((candidate) => {
     const outcome = given

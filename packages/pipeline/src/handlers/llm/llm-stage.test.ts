@@ -19,6 +19,7 @@ describe("a verdict", () => {
     ["Not good.\n\noutcome=fail", "fix"],
     ["**Outcome:** `failed` - the tests are red", "fix"],
     ["STATUS: unsure", "odd"],
+    ["outcome=fail preferred_label=Other", "fix"],
     ['So:\n```json\n{\n  "outcome": "fail",\n  "context_updates": {\n    "k": 1\n  }\n}\n```', "fix"],
     ["outcome=fail would be too harsh.\noutcome=success", "exit"],
   ])("is read from %j", async (reply, next) => {
@@ -41,7 +42,7 @@ describe("a verdict", () => {
     expect(scratch.client.requests).toHaveLength(2);
   });
 
-  it.each([oneStage(), review("auto_status=true")])("is not needed by %s", async (body) => {
+  it.each([["one route", oneStage()], ["auto_status", review("auto_status=true")]])("is not needed with %s", async (_, body) => {
     const scratch = await createScratch({}, ["I looked."]);
     expect((await scratch.run(body)).path.at(2)).toBe("exit");
   });

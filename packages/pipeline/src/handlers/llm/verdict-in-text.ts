@@ -7,8 +7,8 @@ import { outcomeOfReport, reportFields } from "../status-report.js";
 type Place = Pick<Stage, "pipeline" | "node">;
 
 const SOURCE = "the verdict at the end of its reply";
-const OUTCOME_LINE = /^(outcome|status)\s*[=:]\s*([\w-]+)[\s.,;:-]*(.*)$/i;
-const LABEL_LINE = /^preferred_(?:next_)?label\s*[=:]\s*(.+?)\.?$/i;
+const OUTCOME_LINE = /^(outcome|status)\s*[=:]\s*(\w[\w-]*)(?:$|\s*[.,;:(–—]\s*|\s+-\s+|\s+(?=\w+=))(.*)$/i;
+const LABEL_LINE = /(?:^|^outcome.*\s)preferred_(?:next_)?label\s*[=:]\s*(.+?)\.?$/i;
 const JSON_LINES_TRIED = 200;
 
 /** The verdict with which a reply ends: a line such as `outcome=fail`, or a JSON object like a status file. */
@@ -40,7 +40,7 @@ function trailingLines(place: Place, lines: readonly string[]): object | undefin
     .map(withoutMarkup)
     .reverse();
   const lastLabel = LABEL_LINE.exec(last)?.[1];
-  const report = outcomeLine(place, lastLabel === undefined ? last : before);
+  const report = outcomeLine(place, last) ?? (lastLabel === undefined ? undefined : outcomeLine(place, before));
   if (!report && lastLabel === undefined) return undefined;
   return { outcome: "success", ...report, preferred_label: lastLabel ?? LABEL_LINE.exec(before)?.[1] };
 }
