@@ -54,6 +54,9 @@ importers:
       '@attractor/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@attractor/tui':
+        specifier: workspace:*
+        version: link:../../packages/tui
       commander:
         specifier: 14.0.3
         version: 14.0.3
@@ -147,6 +150,21 @@ importers:
       libsql:
         specifier: 0.5.29
         version: 0.5.29
+
+  packages/tui:
+    dependencies:
+      '@attractor/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@attractor/llm':
+        specifier: workspace:*
+        version: link:../llm
+      '@attractor/pipeline':
+        specifier: workspace:*
+        version: link:../pipeline
+      '@attractor/store':
+        specifier: workspace:*
+        version: link:../store
 
 packages:
 

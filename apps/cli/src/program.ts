@@ -1,7 +1,7 @@
+import { harmless } from "@attractor/tui/text";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { commands } from "./command-list.js";
-import { harmless } from "./terminal/harmless.js";
 
 /** Parses the arguments and runs the command that they name. Only that command's code is loaded. */
 export async function runProgram(args: readonly string[]): Promise<void> {

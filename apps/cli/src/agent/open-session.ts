@@ -2,9 +2,9 @@ import { statSync } from "node:fs";
 import { createEnvironment, Session } from "@attractor/agent";
 import { Client } from "@attractor/llm";
 import type { Store } from "@attractor/store";
+import { note } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 import type { KeptFlags } from "./session-flags.js";
-import { note } from "./show-progress.js";
 
 export interface SessionPlace {
   readonly store: Store;

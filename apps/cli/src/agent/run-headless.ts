@@ -1,17 +1,17 @@
 import { type GoalCheck, LocalExecutionEnvironment, type Session, workUntil } from "@attractor/agent";
 import { providerKeyVariables } from "@attractor/llm";
 import { StoreError } from "@attractor/store";
+import { sessionProgress } from "@attractor/tui/views";
 import { watchInterruption } from "../interruption.js";
-import { print, printJson } from "../terminal/print.js";
+import { note, print, printJson } from "../terminal/print.js";
 import type { SessionFlags } from "./session-flags.js";
-import { note, progressView } from "./show-progress.js";
 import { exitStatusOf, type Verdict, verdictOnGoal, verdictOnTurn } from "./verdict.js";
 
 type Outcome = Verdict & { readonly text: string; readonly iterations?: number };
 
 /** Works on the prompt, or else on the session's last input, with nobody to ask. It closes the session and reports. */
 export async function runHeadless(session: Session, flags: SessionFlags): Promise<void> {
-  const progress = progressView();
+  const progress = sessionProgress(process.stderr);
   let refusals = 0;
   session.subscribe(flags.json ? printJson : progress.show);
   session.subscribe(({ type }) => {

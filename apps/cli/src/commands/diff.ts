@@ -1,8 +1,7 @@
 import { diffRun } from "@attractor/pipeline";
+import { harmless, painterFor, type Style } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
-import { harmless } from "../terminal/harmless.js";
-import { painterFor, type Style } from "../terminal/paint.js";
 import { printError, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 

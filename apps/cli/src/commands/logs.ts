@@ -1,10 +1,8 @@
 import { type RunEvent, readRunEvents } from "@attractor/pipeline";
+import { formatTime, painterFor } from "@attractor/tui/text";
+import { eventLine, summary } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { eventLine } from "../run/event-lines.js";
-import { formatTime } from "../run/figures.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
-import { summary } from "../run/summary.js";
-import { painterFor } from "../terminal/paint.js";
 import { printJson, stdoutClosed } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 

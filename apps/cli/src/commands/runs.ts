@@ -1,8 +1,7 @@
 import { listRuns } from "@attractor/pipeline";
+import { formatCost, formatTable, formatTime, harmlessLine, shorten } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { parseCount } from "../flag-values.js";
-import { formatCost, formatTable, formatTime, shorten } from "../run/figures.js";
-import { harmlessLine } from "../terminal/harmless.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 

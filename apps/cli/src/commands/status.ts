@@ -1,8 +1,8 @@
 import { readRun } from "@attractor/pipeline";
+import { painterFor } from "@attractor/tui/text";
+import { statusReport } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
-import { statusReport } from "../run/status-report.js";
-import { painterFor } from "../terminal/paint.js";
 import { printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 

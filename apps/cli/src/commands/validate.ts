@@ -5,11 +5,11 @@ import {
   readPipelineSource,
   UnreadablePipelineError,
 } from "@attractor/pipeline";
+import { printDiagnostics } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
 import { collectPair } from "../flag-values.js";
 import { print, printJson } from "../terminal/print.js";
-import { printDiagnostics } from "../terminal/print-diagnostics.js";
 
 interface ValidateFlags {
   readonly goal?: string;

@@ -1,14 +1,12 @@
 import type { Run, RunEvent, RunServices } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
+import { painterFor } from "@attractor/tui/text";
+import { liveView, type ProgressView, plainView, printDiagnostics, summary } from "@attractor/tui/views";
 import { ExitStatus } from "../exit-status.js";
 import { watchInterruption } from "../interruption.js";
-import { painterFor } from "../terminal/paint.js";
 import { printJson } from "../terminal/print.js";
-import { printDiagnostics } from "../terminal/print-diagnostics.js";
 import { detach, releaseForeground, takeDetachedMark } from "./detach.js";
-import { liveView, type ProgressView, plainView } from "./progress-view.js";
 import { type RunFlags, runOptions } from "./run-flags.js";
-import { summary } from "./summary.js";
 import { terminalPerson } from "./terminal-person.js";
 
 const EXIT_STATUSES = {

@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from "@attractor/agent";
 import { ConsoleInterviewer, type Option, type RunServices } from "@attractor/pipeline";
-import { harmless } from "../terminal/harmless.js";
-import type { ProgressView } from "./progress-view.js";
+import { harmless } from "@attractor/tui/text";
+import type { ProgressView } from "@attractor/tui/views";
 
 const ONCE = { key: "Y", label: "Yes, once" };
 const NO = { key: "N", label: "No" };

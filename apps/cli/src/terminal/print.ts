@@ -1,4 +1,4 @@
-import { harmless } from "./harmless.js";
+import { harmless, harmlessOutput, painterFor, type Style } from "@attractor/tui/text";
 
 const stdoutWatcher = new AbortController();
 
@@ -33,6 +33,11 @@ export function print(text: string): void {
 /** Prints progress or an error on stderr, as harmless text. */
 export function printError(text: string): void {
   process.stderr.write(`${harmless(text)}\n`);
+}
+
+/** Prints a line of progress on stderr, in a style. */
+export function note(style: Style, text: string): void {
+  process.stderr.write(`${painterFor(process.stderr)(style, harmlessOutput(text))}\n`);
 }
 
 /** Prints a value as one line of JSON on stdout. What a terminal would obey, or take for a line end, is escaped. */

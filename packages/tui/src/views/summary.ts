@@ -1,7 +1,7 @@
 import type { RunResult, RunStatus } from "@attractor/pipeline";
-import { harmless, harmlessLine, harmlessOutput } from "../terminal/harmless.js";
-import type { Paint, Style } from "../terminal/paint.js";
-import { formatDuration, formatSpend, formatTable, shorten } from "./figures.js";
+import { formatDuration, formatSpend, formatTable, shorten } from "../text/figures.js";
+import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
+import type { Paint, Style } from "../text/paint.js";
 import { nextSteps } from "./next-steps.js";
 
 const OUTPUT_LINES = 12;

@@ -1,8 +1,16 @@
 import type { Question, RunReport } from "@attractor/pipeline";
-import { harmlessLine } from "../terminal/harmless.js";
-import type { Paint } from "../terminal/paint.js";
+import {
+  formatCost,
+  formatDuration,
+  formatSpend,
+  formatTable,
+  formatTime,
+  shellWord,
+  shorten,
+} from "../text/figures.js";
+import { harmlessLine } from "../text/harmless.js";
+import type { Paint } from "../text/paint.js";
 import { stageName } from "./event-lines.js";
-import { formatCost, formatDuration, formatSpend, formatTable, formatTime, shellWord, shorten } from "./figures.js";
 import { summary } from "./summary.js";
 
 const DETAIL_LENGTH = 300;

@@ -1,6 +1,6 @@
 import { type Diagnostic, formatDiagnostic } from "@attractor/pipeline";
-import { harmless } from "./harmless.js";
-import { painterFor } from "./paint.js";
+import { harmless } from "../text/harmless.js";
+import { painterFor } from "../text/paint.js";
 
 const COLOURS = { error: "red", warning: "yellow", info: "cyan" } as const;
 

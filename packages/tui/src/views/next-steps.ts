@@ -1,5 +1,5 @@
 import type { Pause, RunResult, RunStatus } from "@attractor/pipeline";
-import { shellWord } from "./figures.js";
+import { shellWord } from "../text/figures.js";
 
 type Standing = Pick<RunResult, "runId" | "costUsd" | "durationMs" | "path" | "pauses" | "failedNode" | "worktree"> & {
   readonly status: RunStatus;

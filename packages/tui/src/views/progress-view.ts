@@ -1,8 +1,8 @@
 import type { RunEvent } from "@attractor/pipeline";
-import { harmlessLine } from "../terminal/harmless.js";
-import { painterFor } from "../terminal/paint.js";
+import { shorten } from "../text/figures.js";
+import { harmlessLine } from "../text/harmless.js";
+import { painterFor } from "../text/paint.js";
 import { eventLine, stageColumns } from "./event-lines.js";
-import { shorten } from "./figures.js";
 import { type RunningStage, trackStages } from "./running-stages.js";
 
 /** Shows a run while it goes on. */

@@ -1,19 +1,15 @@
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
-import { harmlessLine, harmlessOutput } from "../terminal/harmless.js";
-import { painterFor, type Style } from "../terminal/paint.js";
+import { harmlessLine, harmlessOutput } from "../text/harmless.js";
+import { painterFor, type Style } from "../text/paint.js";
 
 const MAX_DETAIL_LENGTH = 200;
 
-/** Writes a line of progress on stderr. */
-export function note(style: Style, text: string): void {
-  process.stderr.write(`${painterFor(process.stderr)(style, harmlessOutput(text))}\n`);
-}
-
-/** Tells on stderr what a session does. The last reply is left out: it is the result, and goes to stdout. */
-export function progressView(): { show(event: SessionEvent): void; flush(): void } {
+/** Tells what a session does, in plain lines. The last reply is held back, since it is the result, until `flush`. */
+export function sessionProgress(stream: NodeJS.WriteStream): { show(event: SessionEvent): void; flush(): void } {
+  const paint = painterFor(stream);
   let heldText = "";
   const flush = (): void => {
-    if (heldText) process.stderr.write(`${harmlessOutput(heldText)}\n`);
+    if (heldText) stream.write(`${harmlessOutput(heldText)}\n`);
     heldText = "";
   };
   return {
@@ -23,7 +19,7 @@ export function progressView(): { show(event: SessionEvent): void; flush(): void
       else if (event.type === "tool_call_start" && !event.spawnedBy) flush();
       const line = lineFor(event);
       const speaker = event.spawnedBy ? `[${event.sessionId.slice(event.spawnedBy.length + 1)}] ` : "";
-      if (line) note(line.style, `${speaker}${line.text}`);
+      if (line) stream.write(`${paint(line.style, harmlessOutput(speaker + line.text))}\n`);
     },
   };
 }

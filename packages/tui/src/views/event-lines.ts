@@ -1,8 +1,8 @@
 import { describeToolCall } from "@attractor/agent";
 import type { RunEvent, StageRef } from "@attractor/pipeline";
-import { harmlessLine } from "../terminal/harmless.js";
-import type { Paint, Style } from "../terminal/paint.js";
-import { formatCost, formatDuration, shorten } from "./figures.js";
+import { formatCost, formatDuration, shorten } from "../text/figures.js";
+import { harmlessLine } from "../text/harmless.js";
+import type { Paint, Style } from "../text/paint.js";
 
 const DETAIL_LENGTH = 200;
 const NAME_WIDTH = 16;
