@@ -183,3 +183,11 @@ test("a session needs only a client and a model, and then loads no native addon"
   await session.close();
   expect(process.report.getReport().sharedObjects.filter((path) => path.includes("libsql"))).toEqual([]);
 });
+
+test("a follow-up stays queued while its input is unanswered", async () => {
+  const t = sessionWith([calls(read("a")), "One.", "Two."], { maxToolRoundsPerInput: 1 });
+  t.session.followUp("later");
+  expect((await t.session.submit("go")).status).toBe("turn_limit");
+  await t.session.submit("go on");
+  expect(saidIn(t.requests.at(-1))).toEqual(["go", "go on", "later"]);
+});

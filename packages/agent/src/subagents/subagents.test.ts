@@ -141,3 +141,9 @@ test("a parent that would finish without its subagent's report is sent back for 
   expect((await t.session.submit("go")).text).toBe("Done.");
   expect(saidIn(t.requests.at(-1))).toEqual(["go", expect.stringContaining("not heard from agent1")]);
 });
+
+test("at most eight subagents work at a time", async () => {
+  const t = sessionWith(byTask({ go: [calls(...Array(9).fill(spawn("task")))], task: [never] }), { maxTurns: 1 });
+  await t.session.submit("go");
+  expect(t.eventsOf("tool_call_end").map(({ isError }) => isError)).toEqual([...Array(8).fill(false), true]);
+});
