@@ -46,11 +46,11 @@ describe("commands", () => {
     },
   );
 
-  it("on a timeout sends SIGTERM, keeps the output, and then kills what ignores it", async () => {
-    const script = "trap 'echo bye; exit' TERM; (trap '' TERM; exec sleep 60) & echo $!; wait";
-    const result = await workspace().exec(script, { timeoutMs: 1000 });
+  it("stops a command with SIGTERM, keeps its output, and then kills what ignores it", async () => {
+    const script = `trap 'echo bye; exit' TERM; sh -c 'trap "" TERM; echo $$; exec sleep 60' & wait`;
+    const controller = new AbortController();
+    const result = await workspace().exec(script, { signal: controller.signal, onOutput: () => controller.abort() });
     const [pid, farewell] = result.stdout.split("\n");
-    expect(result.timedOut).toBe(true);
     expect(farewell).toBe("bye");
     expect(isRunning(pid)).toBe(false);
   });

@@ -19,9 +19,9 @@ export async function judgeCommand(
   const script = readShellScript(command);
   const objections = script.commands.map((part) => judgePart(part, covered, policy));
   const hasDenyRules = policy.deny.some(({ kind }) => kind === "shell");
-  // Setting a variable can bend an allowed command, but hides no command from a deny rule.
   if (script.unclear && (!covered || hasDenyRules)) objections.push(cannotTell(script.unclear));
-  if (script.setsVariable && !covered) objections.push(cannotTell(`it sets ${script.setsVariable}`));
+  // Variables and arithmetic are too common to ask about where commands are free anyway.
+  if (script.indirect && !covered) objections.push(cannotTell(script.indirect));
 
   const { directories, certain } = possibleDirectories(script);
   // A word that cannot be a path, being too long for one, names no file.

@@ -132,7 +132,9 @@ describe("commands are judged part by part", () => {
     ["ask", "cd .git && echo x >> config"],
     ["ask", "cp x .git/hooks/pre-commit"],
     ["ask", "sed -i s/a/b/ .attractor/config.toml"],
+    ["allow", "for i in 1 2; do echo $((i * 2)); done"],
     ["ask", "git $verb"],
+    ["ask", "$program push"],
     ["deny", "git push"],
   ])("in a sandbox, auto says %s to %j", async (verdict, command) => {
     const { decide } = guarded({ mode: "auto", sandboxed: true, deny: ["shell(git push)"] });

@@ -7,14 +7,15 @@ export interface ShellScript {
   /** Every command, those in substitutions and behind wrappers such as `env` included. */
   commands: SimpleCommand[];
   redirections: { use: "read" | "write"; target: ShellWord }[];
-  /** Why the text may do more than the above, if it may. */
+  /** Why it may run commands that are not among those, if it may. */
   unclear?: string;
-  /** A variable that it sets, and that could change what a command does. */
-  setsVariable?: string;
+  /** Why even the commands that are listed cannot be trusted to do only what they say, if they cannot. */
+  indirect?: string;
 }
 
 const MAX_NESTING = 8;
 const STANDARD_FILES = /^\/dev\/(null|stdin|stdout|stderr|zero|u?random|fd\/\d+)$/;
+const PLAIN_EXPANSION = /^\$\{#?\w+(\[[@*\d]+\])?(\}$|:?[-+?]|[#%/^,]|:\d+(:\d+)?\}$)/;
 const QUOTED_OR_PLAIN = new Set(["Literal", "SingleQuoted", "AnsiCQuoted"]);
 
 /** Parses a bash command line. Nothing is run. */
@@ -45,7 +46,9 @@ function childrenOf(value: object): unknown[] {
 }
 
 function addNode(script: ShellScript, node: SyntaxNode, nesting: number): void {
-  script.unclear ??= doubtAbout(node);
+  script.unclear ??= parseProblem(node);
+  const evaluated = evaluatedText(node);
+  if (evaluated) script.indirect ??= `it evaluates ${evaluated}`;
   if (node.type === "Assignment") addVariable(script, node.name);
   if (node.type === "For" || node.type === "Select") addVariable(script, node.name.value);
   if (node.type === "Command" && node.name) {
@@ -60,14 +63,14 @@ function addNode(script: ShellScript, node: SyntaxNode, nesting: number): void {
     if (copiesDescriptor || STANDARD_FILES.test(target.value) || /^[<>]\(/.test(node.target.text)) return;
     const isRead = node.operator === "<" || node.operator === "<&";
     if (isRead && (!target.known || /^\/dev\/(tcp|udp)\//.test(target.value))) {
-      script.unclear ??= `it reads from ${target.value}`;
+      script.indirect ??= `it reads from ${target.value}`;
     }
     script.redirections.push({ use: isRead ? "read" : "write", target });
   }
 }
 
 function addVariable(script: ShellScript, name: string): void {
-  if (!isHarmlessVariable(name)) script.setsVariable ??= name;
+  if (!isHarmlessVariable(name)) script.indirect ??= `it sets ${name}`;
 }
 
 function addCommand(script: ShellScript, words: ShellWord[], nesting: number): void {
@@ -84,29 +87,25 @@ function addCommand(script: ShellScript, words: ShellWord[], nesting: number): v
   if (source !== undefined) addSource(script, source, nesting + 1);
 }
 
-function doubtAbout(node: SyntaxNode): string | undefined {
+function parseProblem(node: SyntaxNode): string | undefined {
+  if (node.type === "Script") return node.errors?.[0] && `it does not parse (${node.errors[0].message})`;
+  return "script" in node && !node.script ? "its commands are nested too deeply" : undefined;
+}
+
+/** In these places bash evaluates a variable's value as an expression, which can run commands. */
+function evaluatedText(node: SyntaxNode): string | undefined {
   switch (node.type) {
-    case "Script":
-      return node.errors?.[0] && `it does not parse (${node.errors[0].message})`;
-    case "CommandExpansion":
-    case "ProcessSubstitution":
-    case "ArithmeticCommandExpansion":
-      return node.script ? undefined : "its commands are nested too deeply";
     case "Assignment":
-      return node.index ? `it evaluates ${node.text}` : undefined;
-    // In these places bash evaluates a variable's value, which can run commands.
+      return node.index && node.text;
     case "ArithmeticWord":
-      return /^\d+$/.test(node.value) ? undefined : `it evaluates ${node.value}`;
+      return /^\d+$/.test(node.value) ? undefined : node.value;
     case "TestBinary":
-      return /^-(eq|ne|[lg][te])$/.test(node.operator) && !/^\d+$/.test(node.left.value + node.right.value)
-        ? `it evaluates ${node.left.text} ${node.operator} ${node.right.text}`
-        : undefined;
+      if (!/^-(eq|ne|[lg][te])$/.test(node.operator)) return undefined;
+      return [node.left.text, node.right.text].find((text) => !/^\d+$/.test(text));
     case "TestUnary":
-      return node.operator === "-v" ? `it evaluates ${node.operand.text}` : undefined;
+      return node.operator === "-v" ? node.operand.text : undefined;
     case "ParameterExpansion":
-      return /^\$\{#?\w+(\[[@*\d]+\])?(\}$|:?[-+?]|[#%/^,]|:\d+(:\d+)?\}$)/.test(node.text)
-        ? undefined
-        : `it evaluates ${node.text}`;
+      return PLAIN_EXPANSION.test(node.text) ? undefined : node.text;
     default:
       return undefined;
   }

@@ -119,8 +119,11 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
   });
 
   it.runIf(hasNamespaces)("has a /tmp of its own that file tools share, and writable caches", async () => {
-    const { exec, call, read, at } = await sandboxed(kind);
+    const { exec, call, read, at, prepare, context } = await sandboxed(kind);
     const path = `/tmp/${crypto.randomUUID()}`;
+    const permissions = new Permissions({ mode: "auto", workspace: at("project") });
+    const { verdict } = await permissions.authorize(prepare(writeFileTool, { file_path: path, content: "" }), context);
+    expect(verdict).toBe("allowed");
     await call(writeFileTool, { file_path: path, content: "shared" });
     expect(await exec(`cat ${path} >/dev/stderr`)).toMatchObject({ stderr: "shared", exitCode: 0 });
     expect(existsSync(path)).toBe(false);

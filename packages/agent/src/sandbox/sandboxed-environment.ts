@@ -68,8 +68,8 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   /** File tools see the /tmp that commands see, wherever that hides nothing of the host's. */
   override async realPath(path: string): Promise<string> {
     const real = await super.realPath(path);
-    const top = /^\/tmp\/[^/]+/.exec(real)?.[0];
-    if (!this.replacesTmp || !top || statAt(top) || this.rules.covers(real)) return real;
+    const top = /^\/tmp(\/[^/]+|$)/.exec(real)?.[0];
+    if (!this.replacesTmp || !top || this.rules.covers(real) || (top !== "/tmp" && statAt(top))) return real;
     return resolveLinks(this.temporaryDirectory + real.slice("/tmp".length));
   }
 

@@ -15,14 +15,18 @@ describe("custom tools", () => {
     expect(tool().risk).toBe("external");
   });
 
-  it("name the argument that is wrong, and take null for one that is left out", () => {
+  it("name the argument that is wrong, and mend a null or a quoted number", () => {
     expect(tool().prepare({ who: 1 }).error).toMatch(/Invalid arguments for tool: greet.*at who/s);
     expect(tool().prepare({ who: "a", times: null }).invocation.arguments).toEqual({ who: "a" });
+    expect(tool().prepare({ who: "1", times: "2" }).invocation.arguments).toEqual({ who: "1", times: 2 });
   });
 
   it("can be checked against a JSON Schema", () => {
     const schema = z.fromJSONSchema({ type: "object", properties: { n: { type: "number" } }, required: ["n"] });
-    expect([{ n: 1 }, { n: "1" }].map((args) => tool({ parameters: schema }).prepare(args).ok)).toEqual([true, false]);
+    expect([{ n: 1 }, { n: "one" }].map((args) => tool({ parameters: schema }).prepare(args).ok)).toEqual([
+      true,
+      false,
+    ]);
   });
 
   it("turn a throw or a missing result into an error result", async () => {

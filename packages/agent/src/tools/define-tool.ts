@@ -76,15 +76,21 @@ export function defineTool<Schema extends z.ZodType>(options: ToolOptions<Schema
   return tool;
 }
 
-/** Some models send null for an optional argument that they mean to leave out. */
+/** Mends two slips that models often make: null for an argument that is left out, and quotes around `5` or `true`. */
 function parseArguments<Schema extends z.ZodType>(
   schema: Schema,
   args: unknown,
 ): z.ZodSafeParseResult<z.output<Schema>> {
   const parsed = schema.safeParse(args);
   if (parsed.success || typeof args !== "object" || args === null || Array.isArray(args)) return parsed;
-  const withoutNulls = schema.safeParse(Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null)));
-  return withoutNulls.success ? withoutNulls : parsed;
+  const wrong = new Set(parsed.error.issues.map(({ path }) => path[0]));
+  const mended = Object.entries(args).flatMap(([name, value]) => {
+    if (!wrong.has(name)) return [[name, value]];
+    if (value === null) return [];
+    return [[name, typeof value === "string" && /^(true|false|0|-?[1-9]\d*)$/.test(value) ? JSON.parse(value) : value]];
+  });
+  const second = schema.safeParse(Object.fromEntries(mended));
+  return second.success ? second : parsed;
 }
 
 function toJsonSchema(schema: z.ZodType): Record<string, unknown> {
