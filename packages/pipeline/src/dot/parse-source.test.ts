@@ -93,6 +93,7 @@ describe("a syntax error", () => {
   it.each([
     ["", "1:1", /Expected `digraph`/, /looks like/],
     ["graph { a -- b }", "1:1", /directed/, /digraph/],
+    ["PK\x03\x04\0\0", "1:1", /not a text file/, /plain text/],
     ["strict digraph {}", "1:1", /strict/, /Remove/],
     ["digraph {\n a -- b }", "2:4", /not an edge/, /->/],
     ["digraph {}\ndigraph {}", "2:1", /one graph/, /file of its own/],

@@ -30,6 +30,9 @@ export function parseSource({ path, text }: Pick<PipelineSource, "path" | "text"
     if (tooLarge) {
       options.fail("The pipeline is larger than 10 MB, which is the limit.", "Move prompts into @files.", 0, "limit");
     }
+    if (lines.text.slice(0, 200).includes("\0")) {
+      options.fail("This is not a text file.", "Save the pipeline as plain text.", 0);
+    }
     return buildGraph(parse(lines.text, options), lines);
   });
   if (parsed.ok) return { ok: true, graph: parsed.value, lines };

@@ -8,8 +8,14 @@ export function environmentName(variable: string): string {
   return variable.replace(/\W/g, "_");
 }
 
+/** Where a command sets a variable of its own, in the shell or in jq, that would look like one of those. */
+const OWN =
+  /(?<=\b(?:for|read|read -r) |--arg\w{0,4} |\bas \$)(?:context|ctx|params)\b|(?<![\w-])(?:context|ctx|params)(?==)/g;
+
 export function foreignReferences(command: string): VariableReference[] {
-  return [...findVariableReferences(command)].filter(({ text }) => FOREIGN.test(text));
+  const foreign = [...findVariableReferences(command)].filter(({ text }) => FOREIGN.test(text));
+  const ownNames = new Set(foreign.length > 0 ? command.match(OWN) : []);
+  return foreign.filter(({ text }) => !ownNames.has(/\w+/.exec(text)?.[0] ?? ""));
 }
 
 /**

@@ -1,9 +1,11 @@
 import { dialects, normalizeContextKey } from "./dialects.js";
 import { own } from "./graph.js";
 
-/** `$name.with.dots`, `${name}` or `{{ name }}`. A doubled `$` is an escape. */
+/** `$name.with.dots`, `${name}` or `{{ name }}`. A doubled `$` is an escape, and `${{ name }}` is GitHub's. */
 const REFERENCE =
-  /(\$?)\$(?:([A-Za-z_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+){0,15})|\{([A-Za-z_][^\s{}$]{0,200})\})|\{\{ *([A-Za-z_][\w.]{0,200}) *\}\}/gu;
+  /(\$?)\$(?:([A-Za-z_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+){0,15})|\{([A-Za-z_][^\s{}$]{0,200})\})|(?<!\$)\{\{ *([A-Za-z_][\w.]{0,200}) *\}\}/gu;
+
+const PREFIXES = { ...dialects.variablePrefixes, context: "context.", response: "response." };
 
 /** A place where a text may name a variable. */
 export interface VariableReference {
@@ -40,13 +42,16 @@ export function* findVariableReferences(text: string): Generator<VariableReferen
     const written = bare ?? braced ?? templated ?? "";
     const ends = bare ? Array.from(`${bare}.`.matchAll(/\./g), ({ index }) => index).reverse() : [written.length];
     const candidates = ends.map((end) => ({ name: normalizeName(written.slice(0, end)), rest: written.slice(end) }));
+    // After any variable of exactly that name.
+    const goal = candidates.find(({ name }) => name !== "goal" && name.toLowerCase() === "goal");
+    if (goal) candidates.push({ ...goal, name: "goal" });
     yield { text: whole, index: match.index, candidates, escaped: escapeMark === "$" };
   }
 }
 
 function normalizeName(name: string): string {
   const dot = name.indexOf(".");
-  const prefix = dot === -1 ? undefined : own(dialects.variablePrefixes, name.slice(0, dot));
+  const prefix = dot === -1 ? undefined : own(PREFIXES, name.slice(0, dot).toLowerCase());
   const ours = prefix === undefined ? name : prefix + name.slice(dot + 1);
   return ours.startsWith("context.") ? `context.${normalizeContextKey(ours)}` : ours;
 }

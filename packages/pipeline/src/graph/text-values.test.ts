@@ -67,6 +67,7 @@ describe("expandVariables", () => {
   it.each([
     ["$name, $name_suffix, $names, $nameé", "N, $name_suffix, $names, $nameé"],
     ["$goal", "$name $&"],
+    ["$GOAL $Context.a $NAME $\u007b{ inputs.name }}", "$name $& A $NAME $\u007b{ inputs.name }}"],
     ["$name.md $context.a.b. $context.tool.output.", "N.md A.b. T."],
     ["$\u007bname}_x $\u007bresponse.run-it}", "N_x R"],
     ["$context.tool_stdout $\u007bctx.a} {{ inputs.name }}", "T A N"],

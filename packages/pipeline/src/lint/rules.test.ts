@@ -110,6 +110,7 @@ describe("lint", () => {
     ["a restart from the start", "a [label=A] start -> a -> exit a -> start [loop_restart=true, label=Again]"],
     ["a goal gate with a failure route", stage("goal_gate=true", 'a -> a [condition="outcome=fail"]')],
     ["an author's own outcome word", edge('condition="outcome=skip || outcome=needs_work"')],
+    ["a command's own variables", stage(`script="for ctx in a; do jq --argjson params 1 '$params.x' $ctx.json; done"`)],
     ["Graphviz's attributes", stage('fillcolor=red, URL="x", shape=note', "rankdir=LR")],
     [
       "defaults that only some types use",
