@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { createEnvironment, Session } from "@attractor/agent";
 import { Client } from "@attractor/llm";
 import type { Store } from "@attractor/store";
@@ -20,7 +20,7 @@ export async function openSession(
 ): Promise<Session> {
   const client = Client.fromEnv(process.env);
   const target = client.resolve(flags);
-  if (!statSync(workingDirectory, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!existsSync(workingDirectory) || !statSync(workingDirectory).isDirectory()) {
     throw new UsageError(`The workspace ${workingDirectory} is not a directory.`);
   }
   const environment = await createEnvironment({

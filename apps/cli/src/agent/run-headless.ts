@@ -1,6 +1,7 @@
 import { type GoalCheck, LocalExecutionEnvironment, type Session, workUntil } from "@attractor/agent";
 import { providerKeyVariables } from "@attractor/llm";
 import { StoreError } from "@attractor/store";
+import { formatSpend, harmlessLine, shorten } from "@attractor/tui/text";
 import { sessionProgress } from "@attractor/tui/views";
 import { watchInterruption } from "../interruption.js";
 import { note, print, printJson } from "../terminal/print.js";
@@ -67,9 +68,12 @@ function asFailure(error: unknown): Outcome {
   return { status: "fail", reason: error.message, resumeWith: "", text: "" };
 }
 
-function describeCheck({ met, exitCode }: GoalCheck): string {
+function describeCheck({ met, exitCode, output = "" }: GoalCheck): string {
   if (exitCode === undefined) return `the marker was ${met ? "" : "not "}said`;
-  return met ? "the check passed" : `the check failed with exit status ${exitCode}`;
+  if (met) return "the check passed";
+  // 126 and 127 are the shell's own complaints, which usually mean a mistake in the flag.
+  const detail = exitCode === 126 || exitCode === 127 ? ` (${shorten(harmlessLine(output), 120)})` : "";
+  return `the check failed with exit status ${exitCode}${detail}`;
 }
 
 function describeRefusals(count: number, { permissions = "ask" }: SessionFlags): string | undefined {
@@ -83,10 +87,8 @@ function report({ status, reason, resumeWith, text }: Outcome, session: Session,
   // After a pause or an interruption the last text is a remark on the way, not a result.
   if (text.trim() && (status === "success" || status === "fail")) print(text.trimEnd());
   if (refusals) note("yellow", refusals);
-  const { costUsd, tokens, unpricedTokens } = session.spend;
-  const cost = unpricedTokens === tokens ? "" : `, ${unpricedTokens > 0 ? "over " : ""}$${costUsd.toFixed(4)}`;
   const word = { success: "Done", fail: "Failed", paused: "Paused", interrupted: "Interrupted" }[status];
-  const summary = `${word} (${tokens.toLocaleString("en-US")} tokens${cost}).${reason ? ` ${reason}` : ""}`;
+  const summary = `${word} (${formatSpend(session.spend)}).${reason ? ` ${reason}` : ""}`;
   note(status === "success" ? "dim" : status === "fail" ? "red" : "yellow", summary);
   if (resumeWith !== undefined) note("bold", `To go on: attractor resume ${session.id} ${resumeWith}`.trimEnd());
 }

@@ -40,7 +40,11 @@ export function verdictOnTurn(turn: TurnResult): Verdict {
     case "turn_limit":
       return { status: "fail", reason: "The turn limit was reached.", resumeWith: '--max-turns N -p "Go on."' };
     case "error":
-      return { status: "fail", reason: turn.error.message, resumeWith: "" };
+      return {
+        status: "fail",
+        reason: turn.error.message,
+        resumeWith: turn.error.name === "NotFoundError" ? "--model M" : "",
+      };
     case "paused":
       return { status: "paused", reason: turn.reason, resumeWith: FLAG_FOR_CAUSE[turn.cause] };
     case "interrupted":

@@ -23,9 +23,7 @@ describe("attractor agent -p", () => {
     const scratch = await scratchWith([{ text: "I will \x1b]0;x\x07look.", toolCalls: [shell("echo hi > f")] }]);
     const { code, stdout, stderr } = await scratch.start(["agent", "-p", "go", ...FULL], { keepStdin: true }).done;
     expect([code, stdout, scratch.read("f")]).toEqual([0, "All done.\n", "hi\n"]);
-    expect(stderr).toMatch(
-      /^Session \w+, on claude-haiku-4-5\nI will look\.\n> shell echo hi > f\nDone \(220 tokens, \$/,
-    );
+    expect(stderr).toMatch(/^Session \w+, on claude-haiku-4-5\nI will look\.\n> shell echo hi > f\nDone \(\$0\.0003\)/);
   });
 
   it("reads the prompt from stdin on request, refuses what needs approval, and says so in its events", async () => {
@@ -87,7 +85,7 @@ describe("attractor agent -p", () => {
     [["agent", "-p", "go"], /--model/],
     [["agent", "-p", " ", ...MODEL], /blank/],
     [["agent", "-p", "go", "--model", "grok-4"], /XAI_API_KEY/],
-    [["agent", "-p", "go", "--cwd", "absent", ...MODEL], /absent is not a directory/],
+    [["agent", "-p", "go", "--cwd", "/dev/null/absent", ...MODEL], /absent is not a directory/],
     [["agent", "-p", "go", "--allow", "shell(", ...FULL], /shell\(/],
     [["resume", "nope"], /"nope"/],
   ])("refuses %j with exit status 2", async (args, message) => {

@@ -1,13 +1,12 @@
 import { resolve } from "node:path";
-import { Store } from "@attractor/store";
 import type { Command } from "commander";
 import { openSession } from "../agent/open-session.js";
 import { readPrompt } from "../agent/read-prompt.js";
 import { runHeadless } from "../agent/run-headless.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
-import { attractorHome } from "../home.js";
 import { addModelFlags } from "../model-flags.js";
 import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   addModelFlags(addSessionFlags(command))
@@ -16,24 +15,16 @@ export function define(command: Command): void {
     .action(agent);
 }
 
-async function agent({
-  prompt: promptFlag,
-  json,
-  cwd = ".",
-  ...flags
-}: SessionFlags & { cwd?: string }): Promise<void> {
-  const { model, maxIterations, until, untilMarker } = flags;
+async function agent(given: SessionFlags & { readonly cwd?: string }): Promise<void> {
+  const { prompt: promptFlag, json, cwd = ".", model, ...flags } = given;
   if (promptFlag === undefined) throw new UsageError('Say what to do: attractor agent -p "Fix the failing test".');
   if (model === undefined) throw new UsageError("Name a model with --model, such as --model sonnet.");
-  if (maxIterations && !until && !untilMarker)
+  if (flags.maxIterations && !flags.until && !flags.untilMarker) {
     throw new UsageError("--max-iterations needs --until or --until-marker.");
-
+  }
   const prompt = await readPrompt(promptFlag);
-  const store = await Store.open(attractorHome());
-  try {
+  await withStore(async (store) => {
     const session = await openSession({ store, workingDirectory: resolve(cwd) }, { ...flags, model });
     await runHeadless(session, { ...flags, prompt, json });
-  } finally {
-    store.close();
-  }
+  });
 }

@@ -21,6 +21,7 @@ export class Conversation {
   #prompt: PromptRecord | undefined;
   #promptTokens = 0;
   #exchanges: Exchange[] = [];
+  #messages: Message[] = [];
   #exchangeTokens = 0;
   #uncountedTokens = 0;
 
@@ -48,8 +49,7 @@ export class Conversation {
   }
 
   messages(): Message[] {
-    const system = this.#prompt ? [Message.system(this.#prompt.system)] : [];
-    return system.concat(this.#exchanges.flatMap(({ messages }) => messages));
+    return this.#messages.slice();
   }
 
   setPrompt(prompt: PromptRecord): void {
@@ -61,6 +61,7 @@ export class Conversation {
   add(kind: Exchange["kind"], messages: readonly Message[]): void {
     const exchange = createExchange(kind, messages);
     this.#exchanges.push(exchange);
+    this.#messages.push(...messages);
     this.#exchangeTokens += exchange.tokens;
   }
 
@@ -77,6 +78,7 @@ export class Conversation {
   /** Providers tie reasoning to all that came before it, and refuse it once any of that has changed. */
   #rewrite(exchanges: readonly Exchange[]): void {
     this.#exchanges = [];
+    this.#messages = this.#prompt ? [Message.system(this.#prompt.system)] : [];
     this.#exchangeTokens = 0;
     this.#uncountedTokens = 0;
     for (const { kind, messages } of exchanges) this.add(kind, messages.map(withoutReasoning));

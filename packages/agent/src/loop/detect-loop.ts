@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { CallState } from "../journal/round.js";
 
 const SLEEPS = /(^|[\s;&|(])sleep\s+\d/;
@@ -35,10 +34,7 @@ function isWait({ call, result }: CallState): boolean {
 function signatureOf({ call, result }: CallState): string {
   const { description: _description, ...meaningful } = call.arguments;
   const entries = Object.entries(meaningful).sort(([a], [b]) => (a < b ? -1 : 1));
-  return createHash("sha1")
-    .update(JSON.stringify([call.name, entries]))
-    .update(result?.content.replace(SHELL_DURATION, "") ?? "")
-    .digest("base64");
+  return JSON.stringify([call.name, entries]) + result?.content.replace(SHELL_DURATION, "");
 }
 
 /** The shortest period that occurs at least twice. It need not divide the number of signatures. */

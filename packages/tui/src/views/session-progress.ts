@@ -33,7 +33,7 @@ function lineFor(event: SessionEvent): { style: Style; text: string } | undefine
     case "tool_call_end":
       return event.isError ? { style: "red", text: `  ${gistOf(event.output)}` } : undefined;
     case "retrying":
-      return { style: "yellow", text: `${event.reason} Trying again in ${Math.ceil(event.delayMs / 1000)} s.` };
+      return { style: "yellow", text: `Trying again in ${Math.ceil(event.delayMs / 1000)} s: ${event.reason}` };
     case "loop_detection":
       return { style: "yellow", text: "The agent is repeating itself, and was told so." };
     case "compaction_start":
