@@ -6,13 +6,17 @@ const TEXT_ATTRIBUTES = new Set(["label", "xlabel", "headlabel", "taillabel", "t
 const LONGEST_TEXT = 600;
 const LINE_WIDTH = 36;
 
-/** The author's own styling. Graphviz copies some values into the SVG unescaped, so only plain ones are kept. */
+/** Graphviz copies some values into the SVG unescaped. */
+const PLAIN = /^[\w #.,:;/+-]{1,100}$/;
+/** A size or a length in the hundreds can stall the layout. */
+const HUGE = /(?<![\w#.])\d{3}|^[\d.]+e/i;
+
+/** The author's own styling, without what is not safe to draw. */
 export function authorStyle(attributes: DrawingAttributes): DrawingAttributes {
   return Object.fromEntries(
     Object.entries(attributes).filter(
       ([name, value = ""]) =>
-        styleAttributes.has(name) &&
-        (TEXT_ATTRIBUTES.has(name) || /^(?!.*\d{3,}(?<!#\w+))[\w #.,:;/+-]{1,100}$/.test(value)),
+        styleAttributes.has(name) && (TEXT_ATTRIBUTES.has(name) || (PLAIN.test(value) && !HUGE.test(value))),
     ),
   );
 }

@@ -176,6 +176,11 @@ describe("preparePipeline", () => {
     );
   });
 
+  it("refuses two nodes with one id", () => {
+    const transforms = [{ apply: (graph) => ({ ...graph, nodes: [...graph.nodes, graph.nodes[1]] }) }];
+    expect(diagnosticsOf("start -> exit", { transforms })).toMatchObject([{ rule: "node_id_unique", nodeId: "exit" }]);
+  });
+
   it("runs custom rules, and places what they find", () => {
     const rule = {
       name: "no_a",

@@ -10,6 +10,7 @@ import { exitNoOutgoing } from "./rules/exit-no-outgoing.js";
 import { fileExists } from "./rules/file-exists.js";
 import { gateChoices } from "./rules/gate-choices.js";
 import { goalGateHasRetry } from "./rules/goal-gate-has-retry.js";
+import { nodeIdUnique } from "./rules/node-id-unique.js";
 import { parallelJoin } from "./rules/parallel-join.js";
 import { promptOnLlmNodes } from "./rules/prompt-on-llm-nodes.js";
 import { reachability } from "./rules/reachability.js";
@@ -36,6 +37,7 @@ export const builtInRules: readonly LintRule[] = [
   fileExists,
   gateChoices,
   goalGateHasRetry,
+  nodeIdUnique,
   parallelJoin,
   promptOnLlmNodes,
   reachability,

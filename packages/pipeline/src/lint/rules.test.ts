@@ -85,6 +85,7 @@ const FAULTS = [
   ["variable_defined", "warning", stage('prompt="One\nFix $ticket."'), "$ticket", /`ticket`.*--var ticket=/],
   ["variable_defined", "warning", stage('prompt="$response.nobody"'), "$response", /names no node/],
   ["variable_defined", "warning", edge('condition="score > $least"'), "$least", /--var least=/],
+  ["variable_defined", "warning", stage("", 'goal="Fix $context.repo"'), "$context.repo", /--var repo=/],
   ["variable_defined", "unrunnable", stage("", 'goal="$task"'), "$task", /--var task=/],
 ];
 

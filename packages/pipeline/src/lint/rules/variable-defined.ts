@@ -1,16 +1,11 @@
-import { findVariableReferences, type VariableReference } from "../../graph/expand-variables.js";
-import type { Graph } from "../../graph/graph.js";
+import type { Pipeline } from "../../graph/pipeline.js";
 import { declaredVariables } from "../../graph/variables.js";
-import type { Finding, LintContext, LintRule } from "../lint-rule.js";
+import type { Finding, LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
+import { type Place, type VariableUse, variableUses } from "../variable-uses.js";
 
 /** That a run will need an input is no fault of the file. */
 const MISSING_INPUT = { validate: "info", simulate: "warning", run: "error" } as const;
-
-/** `n=1` but not `ticket=$ticket`, `for f in`, `read line` and `$x = 1`. */
-const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r |while read )\w+|(?<=\$)\w+(?= = )/g;
-
-type Place = Pick<Finding, "node" | "edge" | "attribute" | "at">;
 
 export const variableDefined: LintRule = {
   name: "variable_defined",
@@ -21,24 +16,12 @@ export const variableDefined: LintRule = {
     const suggest = createSuggester(known);
     const firstUses = new Map<string, Place>();
 
-    for (const { reference, place, isAssigned } of usesOfVariables(graph, context)) {
-      const names = reference.candidates.map(({ name }) => name.replace(/^context\.(?=.)/, ""));
-      const [longest = ""] = names;
-      const name = names.find((candidate) => known.has(candidate)) ?? names.at(-1) ?? "";
-      if (longest.startsWith("response.")) yield* checkResponse(names, place, context);
-      // The context is filled as the run goes, and capitals are for environment variables that a prompt mentions.
-      const isNotOurs =
-        reference.candidates[0]?.name.startsWith("context.") || !/^[\w.]*[a-z][\w.]*$/.test(name) || isAssigned(name);
-      if (firstUses.has(name) || (!known.has(name) && (isNotOurs || longest.startsWith("response.")))) continue;
-      firstUses.set(name, place);
-      if (known.has(name)) continue;
-      const isWholeGoal = place.attribute === "goal" && pipeline.goal.trim() === reference.text;
-      yield {
-        severity: isWholeGoal ? "unrunnable" : "warning",
-        message: `Nothing gives the variable \`${name}\` a value, so it stays as typed. Pass --var ${name}=VALUE.`,
-        fix: `${didYouMean(suggest(name))}To require it or give it a default, declare it: vars="${name}" or vars="${name}=default".`,
-        ...place,
-      };
+    for (const use of variableUses(graph, context)) {
+      if (use.otherwise === "response") yield* checkResponse(use, pipeline);
+      const name = use.names.find((candidate) => known.has(candidate)) ?? unknownName(use);
+      if (name === undefined || firstUses.has(name)) continue;
+      firstUses.set(name, use.place);
+      if (!known.has(name)) yield undeclared(name, use.place, suggest(name), pipeline);
     }
 
     for (const { name, attribute } of declared) {
@@ -57,43 +40,25 @@ export const variableDefined: LintRule = {
   },
 };
 
-function* usesOfVariables(
-  graph: Graph,
-  { pipeline, stages, goalGiven }: LintContext,
-): Generator<{
-  reference: VariableReference;
-  place: Place;
-  /** Whether the text sets a shell variable of that name, as a prompt that quotes a script does. */
-  isAssigned(name: string): boolean;
-}> {
-  const texts = new Map<string, Place>();
-  if (!goalGiven) texts.set(pipeline.attributes.goal ?? "", { attribute: "goal" });
-  for (const { node, stage } of stages) {
-    for (const attribute of ["llm_model", "llm_provider"]) {
-      const setting = node.attributes[attribute];
-      if (setting && !texts.has(setting)) texts.set(setting, { node, attribute });
-    }
-    const text = stage.prompt || (stage.type === "codergen" ? stage.label : "");
-    if (!texts.has(text)) texts.set(text, { node, attribute: stage.prompt ? "prompt" : "label" });
-  }
-  for (const edge of graph.edges) texts.set(edge.attributes.condition ?? "", { edge, attribute: "condition" });
-  for (const [text, place] of texts) {
-    let assigned: Set<string> | undefined;
-    const isAssigned = (name: string): boolean => {
-      assigned ??= new Set(text.match(ASSIGNED));
-      return assigned.has(name);
-    };
-    for (const reference of findVariableReferences(text)) {
-      // Braces without a prefix are more often a template that the prompt talks about.
-      if (reference.escaped || /^\{\{(?! *(inputs\.|goal *\}))/.test(reference.text)) continue;
-      yield { reference, place: { ...place, at: reference.text }, isAssigned };
-    }
-  }
+/** The shortest reading, since what follows a dot is more often text, as in `$name.md`. */
+function unknownName({ names, otherwise }: VariableUse): string | undefined {
+  return otherwise === "nothing"
+    ? (names.findLast((name) => !/^(context|ctx|inputs)$/.test(name)) ?? names[0])
+    : undefined;
 }
 
-function* checkResponse(names: readonly string[], place: Place, { pipeline }: LintContext): Generator<Finding> {
-  const ids = names.filter((name) => name !== "response").map((name) => name.slice("response.".length));
-  if (ids.some((id) => pipeline.nodes.has(id))) return;
+function undeclared(name: string, place: Place, suggestion: string | undefined, { goal }: Pipeline): Finding {
+  const isWholeGoal = place.attribute === "goal" && goal.trim() === place.at;
+  return {
+    severity: isWholeGoal ? "unrunnable" : "warning",
+    message: `Nothing gives the variable \`${name}\` a value, so it stays as typed. Pass --var ${name}=VALUE.`,
+    fix: `${didYouMean(suggestion)}Declare it with vars="${name}" to require it, or with vars="${name}=default".`,
+    ...place,
+  };
+}
+
+function* checkResponse({ names, place }: VariableUse, { nodes }: Pipeline): Generator<Finding> {
+  if (names.some((name) => nodes.has(name.slice("response.".length)))) return;
   const message = `${place.at} names no node, so it stays as typed.`;
   yield { severity: "warning", message, fix: "Write $response. and then the id of an earlier stage.", ...place };
 }

@@ -1,0 +1,65 @@
+import { findVariableReferences, type VariableReference } from "../graph/expand-variables.js";
+import type { Graph } from "../graph/graph.js";
+import type { Finding, LintContext } from "./lint-rule.js";
+
+/** `n=1` but not `ticket=$ticket`, `for f in`, `read line` and `$x = 1`. */
+const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r |while read )\w+|(?<=\$)\w+(?= = )/g;
+
+/** Braces without a prefix are more often a template that the prompt talks about. */
+const OTHER_TEMPLATE = /^\{\{(?! *(inputs\.|goal *\}))/;
+
+export type Place = Pick<Finding, "node" | "edge" | "attribute" | "at">;
+
+/** One place where a pipeline seems to name a variable. */
+export interface VariableUse {
+  /** What it may name, longest first, without `context.`. */
+  readonly names: readonly string[];
+  readonly place: Place;
+  /**
+   * What it stands for if no variable has one of those names. Only a prompt sees the context and earlier responses, and
+   * a prompt may also speak of an environment variable, or quote a script that has variables of its own.
+   */
+  readonly otherwise: "nothing" | "context" | "response" | "text";
+}
+
+/** The uses in the goal, prompts, model settings and conditions. A text that several nodes share is searched once. */
+export function* variableUses(graph: Graph, { stages, goalGiven }: LintContext): Generator<VariableUse> {
+  const prompts = new Map<string, Place>();
+  const settings = new Map<string, Place>();
+  if (!goalGiven) settings.set(graph.attributes.goal ?? "", { attribute: "goal" });
+  for (const { node, stage } of stages) {
+    for (const attribute of ["llm_model", "llm_provider"]) {
+      settings.set(node.attributes[attribute] ?? "", { node, attribute });
+    }
+    const text = stage.prompt || (stage.type === "codergen" ? stage.label : "");
+    if (!prompts.has(text)) prompts.set(text, { node, attribute: stage.prompt ? "prompt" : "label" });
+  }
+  for (const edge of graph.edges) settings.set(edge.attributes.condition ?? "", { edge, attribute: "condition" });
+
+  for (const [text, place] of settings) yield* usesIn(text, place, false);
+  for (const [text, place] of prompts) yield* usesIn(text, place, true);
+}
+
+function* usesIn(text: string, place: Place, isPrompt: boolean): Generator<VariableUse> {
+  let assigned: ReadonlySet<string> | undefined;
+  for (const reference of findVariableReferences(text)) {
+    if (reference.escaped || OTHER_TEMPLATE.test(reference.text)) continue;
+    assigned ??= new Set(text.match(ASSIGNED));
+    yield {
+      names: reference.candidates.map(({ name }) => name.replace(/^context\.(graph\.)?/, "")),
+      place: { ...place, at: reference.text },
+      otherwise: meaningOf(reference, assigned, isPrompt),
+    };
+  }
+}
+
+function meaningOf(
+  { candidates: [longest] }: VariableReference,
+  assigned: ReadonlySet<string>,
+  isPrompt: boolean,
+): VariableUse["otherwise"] {
+  const [root = "", ...path] = longest?.name.split(".") ?? [];
+  if (isPrompt && path.length > 0 && (root === "context" || root === "response")) return root;
+  const isPlainName = /^\w+$/.test(root) && root !== root.toUpperCase();
+  return isPlainName && !assigned.has(root) ? "nothing" : "text";
+}
