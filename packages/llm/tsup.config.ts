@@ -4,6 +4,7 @@ export default defineConfig({
   entry: ["src/index.ts", "src/testing/index.ts"],
   format: "esm",
   target: "node20",
+  removeNodeProtocol: false,
   dts: true,
   clean: true,
 });

@@ -1,7 +1,4 @@
 // Mocks that stand where the network would be.
-import { HttpResponse, http } from "msw";
-import { setupServer } from "msw/node";
-import { afterAll, afterEach, beforeAll } from "vitest";
 import {
   AnthropicAdapter,
   Client,
@@ -15,7 +12,7 @@ import { planReply } from "../src/testing/script.js";
 import { DIALECTS } from "../src/testing/scripted-server.js";
 
 export const KEY = "dummy-key-for-tests";
-const baseUrl = "https://provider.invalid";
+export const baseUrl = "https://provider.invalid";
 
 /** One row for each wire protocol. */
 export const PROTOCOLS = [
@@ -119,38 +116,4 @@ export async function send(provider, request = {}, { reply = "ok", ...options } 
   const { complete, sent } = clientAnswering(provider, [...content, ...closing].join(""), options);
   const response = await complete(request);
   return { ...sent[0], response, warnings: response.warnings.map(({ code }) => code) };
-}
-
-/** Starts msw for a test file. The function that it returns puts a script behind the global `fetch`. */
-export function useMockProviders() {
-  const server = setupServer();
-  beforeAll(() => server.listen({ onUnhandledRequest: "error" }));
-  afterEach(() => server.resetHandlers());
-  afterAll(() => server.close());
-
-  return function serve(script) {
-    const requests = [];
-    server.use(
-      http.post(`${baseUrl}/api/show`, () => HttpResponse.json({ capabilities: ["tools", "vision", "thinking"] })),
-      http.post(`${baseUrl}/*`, async ({ request: incoming }) => {
-        const path = new URL(incoming.url).pathname;
-        const dialect = DIALECTS.find((each) => each.path.test(path));
-        const body = await incoming.json();
-        const request = {
-          ...dialect.readRequest(body, path),
-          body,
-          path,
-          headers: Object.fromEntries(incoming.headers),
-        };
-        const reply = await planReply(script, { n: requests.push(request) - 1, request, signal: incoming.signal });
-        const failure = reply.error && dialect.errorBody({ message: "It failed.", ...reply.error });
-        if (failure && !reply.hasContent)
-          return HttpResponse.json(failure, { status: reply.error.status, headers: reply.error.headers });
-        const { content, closing } = dialect.frames(reply, request.model);
-        return new HttpResponse([...content, ...(failure ? [dialect.frame(failure)] : closing)].join(""));
-      }),
-    );
-    const providers = Object.fromEntries(PROTOCOLS.map(({ provider }) => [provider, adapterFor(provider)]));
-    return { client: new Client({ providers }), requests };
-  };
 }

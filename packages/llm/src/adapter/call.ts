@@ -23,7 +23,7 @@ export function warn({ warnings }: Pick<Call, "warnings">, code: string, message
   if (!warnings.some((warning) => warning.message === message)) warnings.push({ code, message });
 }
 
-type Setting = "temperature" | "topP" | "stopSequences" | "reasoningEffort" | "metadata";
+type Setting = "temperature" | "topP" | "stopSequences" | "reasoningEffort";
 
 /** Warns of those of the settings that the request has, because they will not be sent. */
 export function dropSettings(call: Call, settings: Setting[], reason = `${call.model} does not take it`): void {

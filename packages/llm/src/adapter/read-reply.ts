@@ -14,6 +14,8 @@ import type { ReplyBuilder } from "./reply-builder.js";
  */
 export interface Decoder {
   event(event: object): void;
+  /** Takes a payload that is quicker to read without parsing it, or returns false. */
+  shortcut?(payload: string): boolean;
   /** Takes the body of a server, or a mock, that answered with plain JSON instead of a stream. */
   whole(body: object): void;
   /** Called at the end of the body. Where the protocol has no closing event, this sets `isComplete`. */
@@ -49,10 +51,11 @@ function explain(error: unknown, { connection, exchange, reply }: Reading): SDKE
 /** Reads a reply to its end. It yields the events of each piece of the body together, and `finish` only if all came. */
 export async function* readReply(reading: Reading): Batches<StreamEvent> {
   const { exchange, decoder, reply } = reading;
+  const unreadable = () => new StreamError(`${reply.call.provider} sent an event that is cut short or is not JSON.`);
   let sawDone = false;
 
   const framing = reading.createFraming((payload, name) => {
-    if (reply.isComplete || sawDone) return;
+    if (reply.isComplete || sawDone || decoder.shortcut?.(payload)) return;
     const event = parseJson(payload);
     if (name === "error") throw new ReportedFailure(event ?? payload);
     if (isObject(event)) {
@@ -63,7 +66,7 @@ export async function* readReply(reading: Reading): Batches<StreamEvent> {
     } else if (payload.trim() === "[DONE]") {
       sawDone = true;
     } else if (payload.startsWith("{")) {
-      throw new StreamError(`${reply.call.provider} sent an event that is cut short or is not JSON.`);
+      throw unreadable();
     } else if (payload !== "") {
       reply.passOn(event ?? payload);
     }
@@ -72,7 +75,8 @@ export async function* readReply(reading: Reading): Batches<StreamEvent> {
   /** Text outside any event is a plain JSON answer, a bare error such as Gemini's, or a proxy's page. */
   function takeStray(text: string): void {
     const bodies = [parseJson(text)].flat().filter(isObject);
-    if (bodies.length === 0 && !reply.hasStarted && !/^[{[]/.test(text)) throw new ReportedFailure(text);
+    if (bodies.length === 0 && /^[{[]/.test(text)) throw unreadable();
+    if (bodies.length === 0 && !reply.hasStarted) throw new ReportedFailure(text);
     for (const body of bodies) {
       if (reportsFailure(body)) throw new ReportedFailure(body);
       if (!reply.hasStarted || bodies.length > 1) decoder.whole(body);

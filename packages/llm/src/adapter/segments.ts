@@ -16,8 +16,8 @@ export abstract class Segment {
   }
 
   get text(): string {
- return this.#buffer.toString();
-}
+    return this.#buffer.toString();
+  }
 
   append(delta: string | null | undefined): void {
     if (!delta) return;

@@ -122,10 +122,11 @@ export class Client {
     try {
       throwIfAborted(options.abortSignal);
       for await (const batch of BatchedStream.batchesOf(this.#handler.stream(this.#route(request), options))) {
+        // Only now, so that an adapter that heeds the signal throws first: its error knows what was used.
+        throwIfAborted(options.abortSignal);
         last = batch.at(-1) ?? last;
         yield batch;
         if (last?.type === "error") throw last.error;
-        if (last?.type !== "finish") throwIfAborted(options.abortSignal);
       }
       if (last?.type !== "finish") throw unfinishedStream();
     } catch (error) {

@@ -1,7 +1,7 @@
 import type { Client } from "../client/client.js";
 import type { InvalidToolCallError } from "../errors/errors.js";
 import type { ToolCall } from "../model/content.js";
-import type { Message } from "../model/message.js";
+import type { Message, Role } from "../model/message.js";
 import type { CallOptions, ModelReference, Request } from "../model/request.js";
 import type { RetryPolicy } from "../retry/retry.js";
 import type { StepResult } from "./results.js";
@@ -26,7 +26,8 @@ type RepairedCall = Pick<ToolCall, "name" | "arguments"> | undefined;
 export interface GenerateOptions extends Omit<Request, "messages" | "tools">, CallOptions {
   /** One user message. Give this or `messages`. */
   prompt?: string;
-  messages?: readonly Message[];
+  /** Content that is a string is one text part. */
+  messages?: readonly (Message | { role: Exclude<Role, "tool">; content: string })[];
   system?: string;
   tools?: readonly Tool[];
   /** How many times tools are run and their results sent back. Default 1. */

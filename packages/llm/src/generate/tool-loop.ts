@@ -10,14 +10,18 @@ import { ModelCaller } from "./model-caller.js";
 import type { GenerateOptions } from "./options.js";
 import type { GenerateEvent, GenerateResult, StepResult } from "./results.js";
 import { runToolCalls } from "./run-tool-calls.js";
-import type { Tool } from "./tool.js";
+import { type Tool, toolsOf } from "./tool.js";
 
 /** Yields a generation's events, without the last `finish`, and returns its result. */
 export type Generation = AsyncGenerator<readonly GenerateEvent[], GenerateResult, undefined>;
 
 function conversationOf({ prompt, messages }: GenerateOptions): Message[] {
   if (typeof prompt === "string" && messages === undefined) return [Message.user(prompt)];
-  if (Array.isArray(messages) && prompt === undefined) return [...messages];
+  if (Array.isArray(messages) && prompt === undefined) {
+    return messages.map((each) =>
+      typeof each?.content === "string" ? { ...each, content: Message.user(each.content).content } : each,
+    );
+  }
   throw new ConfigurationError("Give either prompt, a string, or messages, a list; not both.");
 }
 
@@ -97,8 +101,7 @@ async function* runSteps(options: GenerateOptions, caller: ModelCaller, abortSig
 /** The loop behind `generate` and `stream`: call the model, run its tools, and repeat. */
 export async function* toolLoop(options: GenerateOptions, isStreaming: boolean): Generation {
   const { model, provider, fallbacks = [], timeout = {}, client = getDefaultClient() } = options;
-  if (options.tools !== undefined && !Array.isArray(options.tools))
-    throw new ConfigurationError("tools must be a list.");
+  const tools = options.tools && toolsOf(options.tools);
   const { totalMs, perStepMs } = typeof timeout === "number" ? { totalMs: timeout, perStepMs: undefined } : timeout;
   const models = [{ model, provider }, ...fallbacks.map((each) => (typeof each === "string" ? { model: each } : each))];
   const retry = { ...options.retry, maxRetries: options.maxRetries ?? options.retry?.maxRetries };
@@ -106,7 +109,7 @@ export async function* toolLoop(options: GenerateOptions, isStreaming: boolean):
   let caller: ModelCaller | undefined;
   try {
     caller = new ModelCaller({ client, models, isStreaming, retry, perStepMs, signal: scope.signal });
-    return yield* runSteps(options, caller, scope.signal);
+    return yield* runSteps({ ...options, tools }, caller, scope.signal);
   } catch (error) {
     if (error instanceof SDKError && caller?.usage.totalTokens) {
       Object.assign(error, { usage: caller.usage, costUsd: caller.costUsd });

@@ -41,3 +41,9 @@ export function tool<Input = JsonObject>({ jsonSchema, ...options }: ToolOptions
   }
   return isStandardSchema(schema) ? { ...options, parameters, schema } : { ...options, parameters };
 }
+
+/** The tools of a call. In JavaScript it is natural to write one as a plain object with a zod schema, so that works too. */
+export function toolsOf(given: readonly Tool[]): Tool[] {
+  if (!Array.isArray(given)) throw new ConfigurationError("tools must be a list.");
+  return given.map((each) => (!each.schema && each.parameters?.["~standard"] ? tool(each) : each));
+}

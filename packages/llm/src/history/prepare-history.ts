@@ -134,5 +134,8 @@ export async function prepareHistory(messages: readonly Message[], reader: Reade
   const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
   for (const [index, message] of messages.entries()) await builder.add(message, index > lastReply);
   if (builder.turns.length === 0) throw new ConfigurationError("The request has no message with anything in it.");
+  // Gemini, and many chat templates, refuse a conversation that the model begins.
+  if (builder.turns[0]?.role === "assistant")
+    builder.turns.unshift({ role: "user", parts: [{ kind: "text", text: "Begin." }] });
   return { system: builder.system.filter((text) => !isBlank(text)).join("\n\n"), turns: builder.turns };
 }

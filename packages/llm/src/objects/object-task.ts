@@ -53,7 +53,7 @@ export class ObjectTask<Output> {
   constructor({ schema, jsonSchema, schemaName, ...options }: ObjectOptions<Output>) {
     this.#schema = schema;
     this.#jsonSchema = jsonSchema ?? jsonSchemaOf(schema, "The schema");
-    const { type, anyOf, oneOf } = this.#jsonSchema;
+    const { properties, type = properties && "object", anyOf, oneOf } = this.#jsonSchema;
     this.#isWrapped = type !== "object" || Boolean(anyOf ?? oneOf);
     const asked = this.#isWrapped ? wrap(this.#jsonSchema) : this.#jsonSchema;
     this.options = {

@@ -4,18 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import {
-  callOf,
-  collect,
-  hello,
-  KEY,
-  PNG,
-  PROTOCOLS,
-  resultOf,
-  untilFailure,
-  useMockProviders,
-  weather,
-} from "../../test/wire.js";
+import { useMockProviders } from "../../test/mock-providers.js";
+import { callOf, collect, hello, KEY, PNG, PROTOCOLS, resultOf, untilFailure, weather } from "../../test/wire.js";
 import { generate, generateObject, Message, StreamAccumulator, stream, streamObject, tool } from "../index.js";
 
 const serve = useMockProviders();

@@ -37,7 +37,7 @@ export const OPENAI_RULES: StrictRules = {
 const STRUCTURE = /^(type|properties|required|items|anyOf|enum|const|description|title|\$ref|\$defs|definitions)$/;
 const IGNORED = /^(\$schema|\$id|\$comment|additionalProperties|unevaluatedProperties)$/;
 
-const isObjectSchema = (node: JsonSchema): boolean => [node.type].flat().includes("object") || "properties" in node;
+const isObjectSchema = (node: JsonSchema): boolean => [node.type].flat().includes("object");
 
 /** What this schema says that a closed one cannot. */
 function obstacleIn(node: JsonSchema): string | undefined {
@@ -51,9 +51,14 @@ function obstacleIn(node: JsonSchema): string | undefined {
   return isObjectSchema(node) && isMap ? "an object with free keys" : undefined;
 }
 
-/** Spells unions and simple intersections in the one way that the vendors take. */
+/** Spells unions, simple intersections and implied types in the one way that the vendors take. */
 function respell({ oneOf, ...node }: JsonSchema): JsonSchema {
   if (oneOf) node.anyOf ??= oneOf;
+  if (node.properties) node.type ??= "object";
+  const types = new Set(
+    asArray("const" in node ? [node.const] : node.enum).map((value) => (value === null ? "null" : typeof value)),
+  );
+  if (types.size > 0 && !types.has("object")) node.type ??= types.size === 1 ? [...types][0] : [...types];
   const { allOf, ...rest } = node;
   const parts = asArray(allOf).filter(isObject);
   if (parts.length === 1 && !rest.properties) return { ...parts[0], ...rest };
@@ -73,7 +78,7 @@ export function strictSchema(given: JsonSchema, rules: StrictRules): { schema: J
   function close(node: JsonSchema): JsonSchema {
     const properties = Object.entries(asObject(node.properties));
     const required = asArray(node.required);
-    const closed = { type: "object", ...node, properties: node.properties ?? {}, additionalProperties: false };
+    const closed = { ...node, properties: node.properties ?? {}, additionalProperties: false };
     optionalCount += properties.filter(([name]) => !required.includes(name)).length;
     if (!rules.requiresEveryProperty) return closed;
     const orNull = properties.map(([name, property]) => {

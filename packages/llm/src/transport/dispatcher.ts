@@ -1,4 +1,4 @@
-/// <reference path="./undici-dispatchers.d.ts" />
+/// <reference path="./undici-agent.d.ts" />
 import type { Dispatcher } from "undici";
 import { ConfigurationError } from "../errors/errors.js";
 import type { ProxyOptions } from "./connection-options.js";
@@ -19,9 +19,10 @@ export async function createDispatcher(connectMs: number, proxy: ProxyOptions = 
   }
   const withScheme = (url: string): string => (url === "" || url.includes("://") ? url : `http://${url}`);
   try {
-    const { default: ProxyAgent } = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
+    const { EnvHttpProxyAgent } = await import("undici");
     const routes = { httpProxy: withScheme(http), httpsProxy: withScheme(https), noProxy: `${LOOPBACK},${noProxy}` };
-    return new ProxyAgent({ ...options, ...routes });
+    // Plain HTTP is forwarded, not tunnelled: proxies often allow CONNECT only to port 443.
+    return new EnvHttpProxyAgent({ ...options, ...routes, proxyTunnel: false });
   } catch (error) {
     // The error is not kept as a cause, because it holds the proxy's URL with any password.
     const reason = error instanceof Error ? error.message : "unknown";

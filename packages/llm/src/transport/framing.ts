@@ -29,6 +29,8 @@ export const sseFraming: CreateFraming = (onPayload) => {
       onPayload(data, event);
     },
     onError({ line = "" }) {
+      // The start of a field's name is where the stream was cut, not something that the server said.
+      if ("data".startsWith(line) || "event".startsWith(line)) return;
       stray += `${line.replace(/^error: /, "")}\n`;
     },
   });

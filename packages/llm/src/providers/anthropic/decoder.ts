@@ -47,6 +47,11 @@ const FINISH_REASONS: Record<string, FinishReason["reason"]> = {
   server_timeout: "error",
 };
 
+/** Nearly every event of a reply, exactly as Anthropic writes it. Matching it costs much less than parsing it. */
+const PLAIN_DELTA =
+  /^\{"type":"content_block_delta","index":(\d+),"delta":\{"type":"(?:text_delta","text|thinking_delta","thinking|input_json_delta","partial_json)":"([^"\\]*(?:\\.[^"\\]*)*)"\} *\}$/;
+const LONGEST_PLAIN_DELTA = 1000;
+
 /** Reads the Messages API's events. */
 export class AnthropicDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
@@ -55,6 +60,15 @@ export class AnthropicDecoder implements Decoder {
 
   constructor(reply: ReplyBuilder) {
     this.#reply = reply;
+  }
+
+  shortcut(payload: string): boolean {
+    const match = payload.length <= LONGEST_PLAIN_DELTA && PLAIN_DELTA.exec(payload);
+    const block = match && this.#blocks.get(Number(match[1]));
+    if (!match || !(block instanceof Segment)) return false;
+    const text = match[2] ?? "";
+    block.append(text.includes("\\") ? JSON.parse(`"${text}"`) : text);
+    return true;
   }
 
   event(event: WireEvent): void {

@@ -57,6 +57,9 @@ export function buildRequest(call: Call, contextWindow: number): WireRequest {
   // A format constrains the output but is not shown to the model. It would also rule out every tool call.
   const system = systemWithFormat(call);
   const constraint = format?.type === "json_schema" ? format.jsonSchema : format?.type === "json" ? "json" : undefined;
+  if (constraint && tools.length > 0) {
+    warn(call, "schema_not_enforced", "Ollama cannot enforce a response format together with tools.");
+  }
   const body = {
     model: call.model,
     stream: true,

@@ -1,7 +1,7 @@
 import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
 import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import { ReasoningSegment, type Segment } from "../../adapter/segments.js";
-import { asObject, parseJson } from "../../model/json.js";
+import { asObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { createUsage } from "../../model/usage.js";
 
@@ -146,9 +146,11 @@ export class ResponsesDecoder implements Decoder {
     } else {
       segment.complete(item.arguments);
       // The exact text goes back, because a changed byte loses the cache and the reasoning after it.
-      const parsed = parseJson(segment.text);
-      const isUsual = parsed === undefined || JSON.stringify(parsed) === segment.text;
-      segment.state = { itemId: item.id, argumentText: isUsual ? undefined : segment.text };
+      const part = segment.close();
+      const call = part.kind === "tool_call" ? part.toolCall : undefined;
+      const differs =
+        call && !call.argumentsError && segment.text !== "" && JSON.stringify(call.arguments) !== segment.text;
+      segment.state = { itemId: item.id, argumentText: differs ? segment.text : undefined };
     }
     segment.close();
     return true;

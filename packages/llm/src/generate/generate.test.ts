@@ -1,0 +1,214 @@
+import { getEventListeners } from "node:events";
+import { describe, expect, test, vi } from "vitest";
+import { z } from "zod";
+import { collect, hello, weather } from "../../test/wire.js";
+import { generate, stream, tool } from "../index.js";
+import { scriptedClient } from "../testing/index.js";
+
+const asks = (input = { city: "Oslo" }, name = "weather") => ({ toolCalls: [{ name, arguments: input }] });
+const forecast = tool({ ...weather, execute: ({ city }) => `sunny in ${city}` });
+
+function given(script, more = {}) {
+  const client = scriptedClient(script);
+  return { client, model: "claude-haiku-4-5", prompt: "Go", tools: [forecast], retry: { baseDelayMs: 1 }, ...more };
+}
+
+const firstResult = async (reply, more) => (await generate(given([reply, "ok"], more))).steps[0].toolResults[0];
+
+test.each([{ messages: hello }, { prompt: undefined }])(
+  "exactly one of prompt and messages is needed: %#",
+  async (more) => {
+    await expect(generate(given([], more))).rejects.toThrow("Give either prompt");
+  },
+);
+
+test("a message's content may be a string", async () => {
+  const options = given(["ok"], { prompt: undefined, messages: [{ role: "user", content: "Hello" }] });
+  await generate(options);
+  expect(options.client.requests[0].messages).toEqual(hello);
+});
+
+describe("tools", () => {
+  test("get validated input with its defaults, and their context", async () => {
+    const execute = vi.fn(() => ({ at: new Date(0) }));
+    const parameters = z.object({ city: z.string().trim(), days: z.int().default(1) });
+    const result = await firstResult(asks({ city: " Oslo " }), { tools: [tool({ ...weather, parameters, execute })] });
+    const [input, context] = execute.mock.lastCall;
+    expect([input, result.content]).toEqual([{ city: "Oslo", days: 1 }, { at: "1970-01-01T00:00:00.000Z" }]);
+    expect([context.toolCallId, context.messages.length, context.abortSignal.aborted]).toEqual([
+      result.toolCallId,
+      2,
+      false,
+    ]);
+  });
+
+  test.each([
+    ["an unknown tool", asks({}, "wether"), forecast, "Unknown tool: wether. The tools are: weather."],
+    ["broken JSON", asks('{"city":'), forecast, "not valid JSON"],
+    ["a breach of a JSON Schema", asks({ city: 5 }), forecast, 'city: Instance type "number" is invalid'],
+    [
+      "a breach of a zod schema",
+      asks({}),
+      tool({ ...forecast, parameters: z.object({ city: z.string() }) }),
+      "city: Invalid input",
+    ],
+    ["a throw", asks(), { ...weather, execute: () => Promise.reject(new Error("Storm")) }, "Storm"],
+    ["a result that JSON cannot hold", asks(), { ...weather, execute: () => 1n }, "BigInt"],
+  ])("%s goes to the model as an error", async (_what, reply, offered, message) => {
+    expect(await firstResult(reply, { tools: [offered] })).toMatchObject({
+      isError: true,
+      content: expect.stringContaining(message),
+    });
+  });
+
+  test("written as plain objects may have a zod schema too", async () => {
+    const options = given([asks({}), "ok"], {
+      tools: [{ ...forecast, parameters: z.object({ city: z.string().default("Rome") }) }],
+    });
+    expect((await generate(options)).steps[0].toolResults[0].content).toBe("sunny in Rome");
+    expect(options.client.requests[0].tools[0].parameters).toMatchObject({ properties: { city: { type: "string" } } });
+  });
+
+  test("have a bad call repaired, and the repair checked", async () => {
+    const repairing = (city) => ({
+      repairToolCall: ({ error }) => ({ name: error.toolCall.name, arguments: { city } }),
+    });
+    expect((await firstResult(asks("{city: Oslo}"), repairing("Oslo"))).content).toBe("sunny in Oslo");
+    expect((await firstResult(asks("{city: Oslo}"), repairing(5))).isError).toBe(true);
+  });
+
+  test("without execute are returned to the caller, after the others have run", async () => {
+    const reply = { toolCalls: [{ name: "confirm" }, ...asks().toolCalls] };
+    const result = await generate(given([reply], { tools: [forecast, { ...weather, name: "confirm" }] }));
+    expect([result.toolCalls.length, result.toolResults.length, result.warnings]).toEqual([2, 1, []]);
+  });
+
+  test("are forced only in the first step", async () => {
+    const options = given([asks(), "ok"], { toolChoice: { mode: "required" } });
+    await generate(options);
+    expect(options.client.requests.map(({ toolChoice }) => toolChoice?.mode)).toEqual(["required", undefined]);
+  });
+
+  test.each([
+    [{ name: "get-weather" }, "must start with a letter"],
+    [{ parameters: z.string() }, "must be an object"],
+    [{ parameters: z.object({ at: z.date() }) }, "has no JSON Schema"],
+    [{ parameters: { "~standard": { vendor: "old", validate() {} } } }, "Pass its JSON Schema"],
+  ])("are checked when they are defined: %#", (more, message) => {
+    expect(() => tool({ ...weather, ...more })).toThrow(message);
+  });
+});
+
+describe("the loop", () => {
+  test.each([
+    [undefined, 2, ["max_tool_rounds"]],
+    [3, 4, ["max_tool_rounds"]],
+    [0, 1, []],
+  ])("with maxToolRounds %s makes %i calls", async (maxToolRounds, calls, codes) => {
+    const result = await generate(given(() => asks(), { maxToolRounds }));
+    expect([result.steps.length, result.toolResults, result.warnings.map(({ code }) => code)]).toEqual([
+      calls,
+      [],
+      codes,
+    ]);
+    expect(result.totalCostUsd).toBeCloseTo(calls * result.costUsd, 10);
+  });
+
+  test("stops when told, with a conversation that can go on", async () => {
+    const result = await generate(given(() => asks(), { maxToolRounds: 9, stopWhen: (steps) => steps.length === 2 }));
+    expect(result.messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool", "assistant", "tool"]);
+  });
+
+  test("reports each step, and what was spent, before a later one fails", async () => {
+    const onStepFinish = vi.fn();
+    const failing = generate(given([asks(), { error: { status: 401 } }], { onStepFinish }));
+    await expect(failing).rejects.toMatchObject({
+      name: "AuthenticationError",
+      usage: { totalTokens: 110 },
+      costUsd: 0.00015,
+    });
+    expect(onStepFinish).toHaveBeenCalledOnce();
+  });
+
+  test("counts a try that broke in its totals", async () => {
+    const result = await generate(given([{ text: "Ha", error: { status: 500 } }, "ok"]));
+    expect([result.usage.totalTokens, result.totalUsage.totalTokens]).toEqual([110, 220]);
+  });
+
+  test("ends on abort even if a tool ignores it", async () => {
+    const controller = new AbortController();
+    const tools = [{ ...weather, execute: () => new Promise(() => controller.abort()) }];
+    await expect(generate(given([asks()], { tools, abortSignal: controller.signal }))).rejects.toMatchObject({
+      name: "AbortError",
+    });
+  });
+
+  test("leaves no listener on the caller's signal", async () => {
+    const { signal } = new AbortController();
+    await generate(given([asks(), "ok"], { abortSignal: signal, timeout: 60_000 }));
+    expect(getEventListeners(signal, "abort")).toEqual([]);
+  });
+});
+
+describe("fallbacks", () => {
+  const script = ({ request, turn }) =>
+    request.provider === "anthropic" ? { error: { status: 529 } } : turn === 0 ? asks() : "ok";
+
+  test.each([generate, (options) => stream(options).result()])(
+    "take over after the retries, and stay: %#",
+    async (run) => {
+      const options = given(script, { fallbacks: ["gpt-5.2"], maxRetries: 1 });
+      expect(await run(options)).toMatchObject({ text: "ok", warnings: [{ code: "fallback" }] });
+      expect(options.client.requests.map(({ provider }) => provider)).toEqual([
+        "anthropic",
+        "anthropic",
+        "openai",
+        "openai",
+      ]);
+    },
+  );
+
+  test("are checked before anything is spent", async () => {
+    const options = given(["ok"], { fallbacks: [{ model: "m", provider: "absent" }] });
+    await expect(generate(options)).rejects.toThrow("Unknown provider");
+    expect(options.client.requests).toEqual([]);
+  });
+});
+
+describe("a stream", () => {
+  const script = [{ text: ["a", "b"] }];
+
+  test("is read by response() if nothing else reads it, and only once", async () => {
+    const result = stream(given(script));
+    expect((await result.response()).text).toBe("ab");
+    await expect(collect(result)).rejects.toThrow("only once");
+  });
+
+  test("shows its partial response, and may be awaited before and inside the loop", async () => {
+    const result = stream(given(script));
+    const early = result.response();
+    const seen = [result.partialResponse];
+    for await (const event of result) {
+      if (event.type === "text_delta") seen.push(result.partialResponse.text);
+      if (event.type === "finish") seen.push((await result.response()).text);
+    }
+    expect([seen, (await early).text]).toEqual([[undefined, "a", "ab", "ab"], "ab"]);
+  });
+
+  test("that was left has no response", async () => {
+    const result = stream(given(script));
+    for await (const _delta of result.textStream) break;
+    await expect(result.response()).rejects.toMatchObject({ name: "AbortError" });
+  });
+
+  test("gives nothing more after an abort", async () => {
+    const controller = new AbortController();
+    const deltas = [];
+    async function read() {
+      for await (const delta of stream(given(script, { abortSignal: controller.signal })).textStream)
+        controller.abort(deltas.push(delta));
+    }
+    await expect(read()).rejects.toMatchObject({ name: "AbortError" });
+    expect(deltas).toEqual(["a"]);
+  });
+});
