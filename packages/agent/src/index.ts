@@ -51,6 +51,7 @@ export type { EndingCall, TurnResult, TurnStatus } from "./session/turn-result.j
 export type { RestoreOptions } from "./snapshots/restore.js";
 export { SnapshotError } from "./snapshots/snapshot-error.js";
 export { Snapshots, type SnapshotsOptions } from "./snapshots/snapshots.js";
+export { storedEventReader } from "./stored-sessions/stored-events.js";
 export {
   deleteSession,
   exportSession,

@@ -102,6 +102,11 @@ export class ActiveStage implements Stage {
     return this.run.ledger.recall(this.order.serial, key) as T | undefined;
   }
 
+  /** Notes which journal holds this attempt's work, for those who read along. */
+  delegateTo(journalId: string): void {
+    this.run.ledger.append({ type: "delegated", serial: this.order.serial, node: this.node.id, journalId });
+  }
+
   warn(message: string): void {
     this.run.remark({ type: "warning", node: this.node.id, message });
   }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { calls, createScratch, textOf, tool } from "../../test/scratch.js";
 import { graph } from "../../test/walk.js";
-import { readRun } from "../index.js";
+import { readRun, readRunEvents } from "../index.js";
 
 const manager = (more = "") => `m [shape=house, stack.child_dotfile="child.dot", ${more}] start -> m -> exit`;
 const withChild = (body, script) => createScratch({ "child.dot": graph(body) }, script);
@@ -15,6 +15,10 @@ describe("a manager loop", () => {
     expect((await scratch.run(body, { variables: { name: "N" } })).walked).toBe("start m b exit");
     expect(scratch.prompt(0)).toContain("N42");
     expect(scratch.eventsOf("child").filter(({ event }) => event.type === "stage_completed")).toHaveLength(3);
+    const stored = [];
+    for await (const { type, event } of readRunEvents(scratch.store, "last"))
+      if (type === "child") stored.push(event.type);
+    expect([stored[0], stored.at(-1)]).toEqual(["run_started", "run_ended"]);
   });
 
   it("fails with its child's reason", async () => {

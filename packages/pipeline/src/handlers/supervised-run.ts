@@ -48,6 +48,7 @@ export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
     worktree: undefined,
   };
   const { pipeline } = prepareRun(source, settings, run.services);
+  stage.delegateTo(id);
   const known = run.store.journal(runFormat, id);
   const records = [{ type: "run_started", name: pipeline.name, goal: pipeline.goal, source, settings }] as const;
   const child = new RunScope({

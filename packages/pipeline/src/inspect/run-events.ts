@@ -1,8 +1,8 @@
 import type { Store } from "@attractor/store";
-import { eventsOf, type RunEvent } from "../journal/events.js";
+import type { RunEvent } from "../journal/events.js";
 import { findRun } from "../journal/find-run.js";
-import { History } from "../journal/history.js";
 import { sleep } from "../run/sleep.js";
+import { runEventReader } from "./event-reader.js";
 
 const POLL_MS = 200;
 
@@ -13,7 +13,7 @@ export interface ReadEventsOptions {
   readonly signal?: AbortSignal;
 }
 
-/** A run's stored events, from its start. Those that are only live, such as a model's deltas, are not among them. */
+/** A run's stored events, from its start, with its agents' whole replies and calls. Deltas are never stored. */
 export async function* readRunEvents(
   store: Store,
   reference: string,
@@ -21,16 +21,7 @@ export async function* readRunEvents(
 ): AsyncGenerator<RunEvent> {
   const { follow = false, signal = new AbortController().signal } = options;
   const journal = findRun(store, reference);
-  let history: History | undefined;
-  for (let seq = 0; ; await sleep(POLL_MS, signal)) {
-    // Asked before the read, so that an owner's last records are never missed.
-    const moreToCome = follow && store.isClaimed(journal.id);
-    for (const entry of journal.read(seq)) {
-      seq = entry.seq;
-      if (history) history.add(entry);
-      else history = new History(entry);
-      yield* eventsOf(journal.id, entry, history);
-    }
-    if (!moreToCome) return;
-  }
+  const read = runEventReader(store, journal);
+  for (; follow && store.isClaimed(journal.id); await sleep(POLL_MS, signal)) yield* read(Date.now() - 1);
+  yield* read(Number.POSITIVE_INFINITY);
 }

@@ -19,7 +19,7 @@ export interface RunResult extends RunEnd {
 
 type Finished = Extract<Notice, { type: "stage_completed" | "stage_failed" }>;
 
-/** An event that is never stored. */
+/** An event that is not in the run's own journal. */
 export type LiveEvent =
   | { readonly type: "agent"; readonly node: string; readonly serial: number; readonly event: SessionEvent }
   | { readonly type: "child"; readonly node: string; readonly serial: number; readonly event: RunEvent }
@@ -80,6 +80,7 @@ function bodiesOf(runId: string, record: RunRecord, history: History): EventBody
       return [record.remark];
     case "run_ended":
       return [{ type: "run_ended", ...resultOf(runId, history, record) }];
+    case "delegated":
     case "memo":
     case "charge":
     case "snapshot":

@@ -14,7 +14,8 @@ export interface StageReport extends StageRef {
   /** Why it failed or paused, or its notes. */
   detail?: string;
   model?: string;
-  sessionId?: string;
+  /** The session or the child run that did its work. */
+  journalId?: string;
   changes?: Changes;
   /** Where the run went next, and why. */
   route?: { readonly to: string; readonly edge?: number; readonly explanation: string };
@@ -67,6 +68,9 @@ export class History {
         if (record.work && "serial" in record.event) this.#addWork(record.event.serial, record.work);
         for (const notice of record.notices) this.#addNotice(notice, at);
         break;
+      case "delegated":
+        this.#update(record.serial, { journalId: record.journalId });
+        break;
       case "charge":
         this.#update(record.serial, { costUsd: (this.stages.get(record.serial)?.costUsd ?? 0) + record.spend.costUsd });
         break;
@@ -84,11 +88,11 @@ export class History {
     }
   }
 
-  #addWork(serial: number, { durationMs, costUsd, model, sessionId, changes }: StageWork): void {
+  #addWork(serial: number, { durationMs, costUsd, model, changes }: StageWork): void {
     const stage = this.stages.get(serial);
     if (!stage) return;
     stage.durationMs += durationMs;
-    this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, sessionId, changes });
+    this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes });
   }
 
   #addNotice(notice: Notice, at: number): void {

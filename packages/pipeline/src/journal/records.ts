@@ -55,6 +55,14 @@ export interface RunStarted {
   readonly forkedFrom?: { readonly runId: string; readonly node: string };
 }
 
+/** A stage's handing of its work to a session or a child run, which has a journal of its own. */
+export interface Delegation {
+  readonly type: "delegated";
+  readonly serial: number;
+  readonly node: string;
+  readonly journalId: string;
+}
+
 /** How a run ended. */
 export interface RunEnd {
   readonly status: EndStatus;
@@ -73,6 +81,7 @@ export interface RunEnd {
 /** One record of a run's journal. `specs/run-format.md` describes them. */
 export type RunRecord =
   | RunStarted
+  | Delegation
   | { readonly type: "run_resumed"; readonly settings: RunSettings }
   | {
       readonly type: "step";

@@ -23,11 +23,12 @@ describe("embedding", () => {
     for await (const event of run.events()) iterated.push(event);
     expect(iterated).toEqual(scratch.events);
     const stored = [];
-    for await (const { type } of readRunEvents(scratch.store, run.id)) stored.push(type);
+    for await (const { type, event } of readRunEvents(scratch.store, run.id)) stored.push(event?.type ?? type);
     const stage = ["stage_started", "stage_completed"];
-    expect(stored).toEqual(["run_started", ...stage, "edge_taken", ...stage, "edge_taken", ...stage, "run_ended"]);
-    expect(iterated.map(({ type }) => type).filter((type) => !["agent", "checkpoint_saved"].includes(type))).toEqual(
-      stored,
+    const agent = ["stage_started", "user_input", "spend", "assistant_text_end", "stage_completed"];
+    expect(stored).toEqual(["run_started", ...stage, "edge_taken", ...agent, "edge_taken", ...stage, "run_ended"]);
+    expect(iterated.map(({ type, event }) => event?.type ?? type)).toEqual(
+      expect.arrayContaining([...stored, "assistant_text_delta", "checkpoint_saved"]),
     );
   });
 

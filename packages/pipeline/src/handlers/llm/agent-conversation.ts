@@ -25,6 +25,7 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
   const { run, node, order } = stage;
   const choice = stageModel(node, run.settings);
   if (!choice) throw new Error(`${node.id} names no model, and the run has no default.`);
+  stage.delegateTo(options.sessionId);
   const session: Session = new Session({
     ...choice,
     client: run.services.client,

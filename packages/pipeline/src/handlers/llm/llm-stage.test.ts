@@ -42,7 +42,10 @@ describe("a verdict", () => {
     expect(scratch.client.requests).toHaveLength(2);
   });
 
-  it.each([["one route", oneStage()], ["auto_status", review("auto_status=true")]])("is not needed with %s", async (_, body) => {
+  it.each([
+    ["one route", oneStage()],
+    ["auto_status", review("auto_status=true")],
+  ])("is not needed with %s", async (_, body) => {
     const scratch = await createScratch({}, ["I looked."]);
     expect((await scratch.run(body)).path.at(2)).toBe("exit");
   });
