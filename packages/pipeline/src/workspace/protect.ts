@@ -3,6 +3,8 @@ import type { ActiveStage } from "../handlers/active-stage.js";
 const BASELINE = "protect.baseline";
 const VIOLATIONS = "protect.violations";
 const NAMED = 10;
+/** Merely running the tests writes these. */
+const TEST_RUNNERS_CACHES = ["**/__pycache__/**", "**/.pytest_cache/**"];
 
 /**
  * Notes the files as they are before a stage. The returned function puts back any protected one that was changed, added
@@ -14,7 +16,7 @@ export async function guardProtectedFiles(stage: ActiveStage): Promise<() => Pro
   const globs = node.protect.map((glob) => glob.replace(/^\.?\//, "").replace(/\/$/, ""));
   const isProtected = picomatch(
     globs.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
+    { dot: true, ignore: TEST_RUNNERS_CACHES },
   );
   const snapshots = await run.workspaceHistory.at(workspace);
 

@@ -37,11 +37,12 @@ describe("protect", () => {
 
   it("fails a stage that changes, deletes or adds such a file, and puts only those back", async () => {
     const cheat = calls("shell", {
-      command: "echo x > test/a.js; rm test/b.js; touch test/.skip; echo fixed > src/main.js",
+      command:
+        "echo x > test/a.js; rm test/b.js; touch test/.skip; mkdir test/__pycache__; touch test/__pycache__/a.pyc; echo fixed > src/main.js",
     });
     const scratch = await createScratch(files, [cheat, reports("success")]);
     const result = await scratch.run('protect="test/**" fix [goal_gate=true] start -> fix -> exit');
-    expect(result.reason).toMatch(/protected files.*test\/\.skip, test\/a\.js, test\/b\.js/);
+    expect(result.reason).toMatch(/protected files.*test\/\.skip, test\/a\.js, test\/b\.js$/);
     expect([
       scratch.read("test/a.js"),
       scratch.read("test/b.js"),
