@@ -1,7 +1,6 @@
 // Stands in for a model in `npm start`. Like a hasty real one, it sees only one of the two bugs at first.
 import { setTimeout as sleep } from "node:timers/promises";
 
-const THINKING_MS = 400;
 const file_path = "src/median.js";
 
 const call = (name, args) => ({ toolCalls: [{ name, arguments: args }] });
@@ -28,9 +27,9 @@ const REPLIES = {
   ],
 };
 
-export async function scriptedModel({ request, turn }) {
+export async function scriptedModel({ request, turn }, thinkingMs = 400) {
   const prompt = request.messages.find(({ role }) => role === "user").content[0].text;
   const [, stage] = /the stage "(\w+)"/.exec(prompt);
-  await sleep(THINKING_MS);
+  await sleep(thinkingMs);
   return REPLIES[stage][turn];
 }

@@ -67,7 +67,7 @@ it("a run that is stopped after any record resumes to the same path and result, 
         const { id } = scratch.store.create(runFormat, { records: records.slice(0, kept) });
         executed = 0;
         const resumed = await scratch.resume({ runId: id }, options);
-expect([resumed.status, resumed.reason, resumed.path]).toEqual([status, reason, path]);
+        expect([resumed.status, resumed.reason, resumed.path]).toEqual([status, reason, path]);
         const scriptedSerials = new Set(records.filter(({ type }) => type === "memo").map(({ serial }) => serial));
         expect(executed).toBe(records.slice(kept).filter(({ event }) => scriptedSerials.has(event?.serial)).length);
       }

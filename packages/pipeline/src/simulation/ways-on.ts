@@ -22,9 +22,10 @@ const MOST_CANDIDATES = 256;
 /** The ways on from a stage. With `given`, the status and label are settled and only the context is free. */
 export function waysOn(place: Place, given: Outcome | undefined): Way[] {
   const bases: Outcome[] = given ? [given] : [{ status: "success" }, { status: "fail" }];
-  const candidates = bases.flatMap((base) =>
-    [...through(place, place.node, base, new Set()).slice(0, MOST_CANDIDATES), base],
-  );
+  const candidates = bases.flatMap((base) => [
+    ...through(place, place.node, base, new Set()).slice(0, MOST_CANDIDATES),
+    base,
+  ]);
   return candidates.flatMap((candidate) => {
     const outcome = given
       ? { ...given, suggestedNextIds: candidate.suggestedNextIds, contextUpdates: candidate.contextUpdates }
