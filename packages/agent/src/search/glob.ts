@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import picomatch from "picomatch";
 import { shownFrom } from "../environment/paths.js";
-import { ripgrepTree } from "./ripgrep.js";
+import { ripgrepFiles } from "./ripgrep.js";
 import { byCodeUnit, type SearchScope } from "./search-scope.js";
 
 const FILES_A_TURN = 4096;
@@ -17,16 +17,21 @@ export function splitPattern(pattern: string): { base: string; rest: string } {
 /** The files that match a pattern, newest first. */
 export async function glob(pattern: string, scope: SearchScope): Promise<string[]> {
   const matches = picomatch(pattern, { dot: true });
-  const names = (await ripgrepTree(["--files"], scope)) ?? (await (await import("./walk-files.js")).walkFiles(scope));
-
   const folder = join(scope.path, "/");
   const found: { path: string; modified: number }[] = [];
-  for (const name of names) {
+  // Synchronous calls are several times cheaper than the thread pool's, and here they overlap with the walk.
+  const consider = (name: string): undefined => {
     const path = folder + name;
-    if (!matches(name) || !scope.isVisible(path)) continue;
-    // Synchronous calls are several times cheaper than the thread pool's, so we pause now and then instead.
-    if (found.push({ path, modified: modifiedAt(path) }) % FILES_A_TURN > 0) continue;
-    await nextTurn(undefined, { signal: scope.signal });
+    if (matches(name) && scope.isVisible(path)) found.push({ path, modified: modifiedAt(path) });
+  };
+
+  if (!(await ripgrepFiles(["--files"], scope, consider))) {
+    found.length = 0;
+    const { walkFiles } = await import("./walk-files.js");
+    for (const [index, name] of (await walkFiles(scope)).entries()) {
+      if (index % FILES_A_TURN === 0) await nextTurn(undefined, { signal: scope.signal });
+      consider(name);
+    }
   }
   found.sort((a, b) => b.modified - a.modified || byCodeUnit(a.path, b.path));
   return found.map(({ path }) => shownFrom(scope.workingDirectory, path));

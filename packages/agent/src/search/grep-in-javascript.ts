@@ -6,7 +6,7 @@ import { codeOf } from "../environment/system-error.js";
 import { announcedEncoding } from "../text/file-encoding.js";
 import { compilePattern } from "./compile-pattern.js";
 import { type GrepQuery, reportedLine } from "./grep-query.js";
-import type { SearchScope } from "./search-scope.js";
+import { inWalkOrder, type SearchScope } from "./search-scope.js";
 import { walkFiles } from "./walk-files.js";
 
 const PIECE_BYTES = 64 * 1024;
@@ -18,7 +18,7 @@ const STUCK_MS = 5000;
 /** Searches without ripgrep, in short turns so that the process stays responsive. */
 export async function grepInJavaScript(query: GrepQuery, scope: SearchScope): Promise<GrepMatch[]> {
   const regex = compilePattern(query.pattern, query.caseInsensitive);
-  const files = query.select(query.onlyFile ? [query.onlyFile] : await walkFiles(scope));
+  const files = inWalkOrder(query.onlyFile ? [query.onlyFile] : await walkFiles(scope)).filter(query.accepts);
   const matches: GrepMatch[] = [];
   const steps = search(files, regex, query, matches);
 

@@ -5,7 +5,7 @@ export interface GrepQuery {
   pattern: string;
   caseInsensitive: boolean;
   outputMode: NonNullable<GrepOptions["outputMode"]>;
-  /** Only a hint for skipping files early; `select` decides. */
+  /** Only a hint for skipping files early; `accepts` decides. */
   globFilter: string | undefined;
   /** Ends in a slash. */
   folder: string;
@@ -13,8 +13,8 @@ export interface GrepQuery {
   onlyFile: string | undefined;
   /** How many results are enough. */
   wanted: number;
-  /** Drops the files that are not to be searched, and puts the rest in order. */
-  select(names: string[]): string[];
+  /** Whether a file is to be searched. */
+  accepts(name: string): boolean;
 }
 
 export const MAX_LINE_CHARACTERS = 500;

@@ -1,22 +1,18 @@
 import type { GrepMatch } from "../environment/execution-environment.js";
 import { type GrepQuery, MAX_LINE_CHARACTERS, reportedLine } from "./grep-query.js";
-import { ripgrep, ripgrepTree } from "./ripgrep.js";
-import type { SearchScope } from "./search-scope.js";
+import { ripgrep, ripgrepFiles } from "./ripgrep.js";
+import { inWalkOrder, type SearchScope } from "./search-scope.js";
 
 const FILES_A_CALL = 128;
 
-/**
- * Finds the files that match, in parallel and so in any order, then reads lines from only the first few of them.
- * That makes the results the same every time, and keeps a pattern that matches everywhere cheap.
- */
+/** With this many times more files matching than are wanted, a sorted walk soon has enough. */
+const COMMON = 10;
+
+/** Finds the first files that match, then reads lines from only those, so that results are the same every time. */
 export async function grepWithRipgrep(query: GrepQuery, scope: SearchScope): Promise<GrepMatch[] | undefined> {
   const search = ["--crlf", ...(query.caseInsensitive ? ["--ignore-case"] : []), `--regexp=${query.pattern}`];
-  const listing = [...search, "--files-with-matches"];
-  const matching = query.onlyFile
-    ? (await ripgrep([...listing, "--", `./${query.onlyFile}`], query.folder, scope))?.split("\0").slice(0, -1)
-    : await ripgrepTree([...listing, ...fileTypes(query.globFilter)], scope);
-  if (!matching) return undefined;
-  const files = query.select(matching.map(withoutDot)).slice(0, query.wanted);
+  const files = await firstFiles([...search, "--files-with-matches"], query, scope);
+  if (!files) return undefined;
   if (query.outputMode === "files_with_matches") return files.map((path) => ({ path }));
 
   const counting = query.outputMode === "count";
@@ -35,6 +31,26 @@ export async function grepWithRipgrep(query: GrepQuery, scope: SearchScope): Pro
     }
   }
   return matches;
+}
+
+/** A parallel walk is fastest for a rare pattern. It finds files in any order, so it is dropped for a common one. */
+async function firstFiles(listing: string[], query: GrepQuery, scope: SearchScope): Promise<string[] | undefined> {
+  const { onlyFile, wanted } = query;
+  if (onlyFile) {
+    const output = await ripgrep([...listing, "--", `./${onlyFile}`], query.folder, scope);
+    return output === undefined ? undefined : output ? [onlyFile].filter(query.accepts) : [];
+  }
+  async function collect(order: string[], limit: number): Promise<string[] | undefined> {
+    const files: string[] = [];
+    const onFile = (name: string): "enough" | undefined =>
+      query.accepts(name) && files.push(name) >= limit ? "enough" : undefined;
+    return (await ripgrepFiles([...listing, ...fileTypes(query.globFilter), ...order], scope, onFile))
+      ? files
+      : undefined;
+  }
+  const files = await collect([], COMMON * wanted);
+  if (files?.length === COMMON * wanted) return collect(["--sort=path"], wanted);
+  return files && inWalkOrder(files).slice(0, wanted);
 }
 
 function withoutDot(name: string): string {

@@ -6,7 +6,7 @@ import { shownFrom } from "../environment/paths.js";
 import { isBinary } from "../text/file-encoding.js";
 import type { GrepQuery } from "./grep-query.js";
 import { grepWithRipgrep } from "./grep-with-ripgrep.js";
-import { byCodeUnit, type SearchScope } from "./search-scope.js";
+import type { SearchScope } from "./search-scope.js";
 
 const DEFAULT_MAX_RESULTS = 100;
 
@@ -30,7 +30,7 @@ export async function grep(pattern: string, scope: SearchScope, options: GrepOpt
     folder,
     onlyFile: isFile ? basename(scope.path) : undefined,
     wanted: maxResults + 1,
-    select: (names) => names.filter((name) => passesFilter(name) && mayRead(folder + name)).sort(byCodeUnit),
+    accepts: (name) => passesFilter(name) && mayRead(folder + name),
   };
   const found: GrepMatch[] =
     (await grepWithRipgrep(query, scope)) ??

@@ -16,8 +16,32 @@ const WALK = [
   "--glob=!.git",
 ];
 
+/** Takes the next part of the output, and may ask for no more. */
+type Receiver = (text: string) => "enough" | undefined;
+
 /** Runs ripgrep and returns its output, or undefined if it is not installed or does not understand the arguments. */
-export function ripgrep(args: string[], cwd: string, scope: SearchScope): Promise<string | undefined> {
+export async function ripgrep(args: string[], cwd: string, scope: SearchScope): Promise<string | undefined> {
+  const pieces: string[] = [];
+  return (await stream(args, cwd, scope, (text) => void pieces.push(text))) ? pieces.join("") : undefined;
+}
+
+/**
+ * Has ripgrep list files below a directory, and passes on their paths from there. Resolves to whether that worked.
+ * It starts from the root of the ignore rules, the only place from which every version applies them correctly.
+ */
+export function ripgrepFiles(args: string[], scope: SearchScope, onFile: Receiver): Promise<boolean> {
+  const { root } = new IgnoreRules(scope);
+  const way = relative(root, scope.path);
+  const prefix = way && `${way}/`;
+  let unfinished = "";
+  return stream([...WALK, ...patternAfterMark(root), ...exclusionsBeside(way), ...args], root, scope, (text) => {
+    const paths = (unfinished + text).split("\0");
+    unfinished = paths.pop() ?? "";
+    return paths.some((path) => path.startsWith(prefix) && onFile(path.slice(prefix.length))) ? "enough" : undefined;
+  });
+}
+
+function stream(args: string[], cwd: string, scope: SearchScope, receive: Receiver): Promise<boolean> {
   // A relative entry would let the searched folder supply the program.
   const PATH = scope.searchPath?.split(":").filter(isAbsolute).join(":");
   return new Promise((resolve, reject) => {
@@ -27,34 +51,19 @@ export function ripgrep(args: string[], cwd: string, scope: SearchScope): Promis
       signal: scope.signal,
       stdio: ["ignore", "pipe", "pipe"],
     });
-    const chunks: Buffer[] = [];
     let complained = false;
-    child.stdout.on("data", (chunk: Buffer) => chunks.push(chunk));
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      if (child.killed || !receive(text)) return;
+      child.kill();
+      resolve(true);
+    });
     child.stderr.on("data", () => {
       complained = true;
     });
-    child.on("error", (error) => (codeOf(error) === "ABORT_ERR" ? reject(error) : resolve(undefined)));
+    child.on("error", (error) => (codeOf(error) === "ABORT_ERR" ? reject(error) : resolve(false)));
     // Status 2 with no message means only that some file could not be read.
-    child.on("close", (status) => {
-      const failed = status === null || (status > 1 && complained);
-      resolve(failed ? undefined : Buffer.concat(chunks).toString());
-    });
+    child.on("close", (status) => resolve(status !== null && !(status > 1 && complained)));
   });
-}
-
-/**
- * Has ripgrep walk a directory, and splits its output into records that start with a path from that directory.
- * It starts from the root of the ignore rules, the only place from which every version applies them correctly.
- */
-export async function ripgrepTree(args: string[], scope: SearchScope, separator = "\0"): Promise<string[] | undefined> {
-  const { root } = new IgnoreRules(scope);
-  const way = relative(root, scope.path);
-  const output = await ripgrep([...WALK, ...patternAfterMark(root), ...exclusionsBeside(way), ...args], root, scope);
-  const prefix = way && `${way}/`;
-  return output
-    ?.split(separator)
-    .filter((record) => record !== "" && record.startsWith(prefix))
-    .map((record) => record.slice(prefix.length));
 }
 
 /** ripgrep 13 takes a byte order mark for part of the first pattern. git skips it. */

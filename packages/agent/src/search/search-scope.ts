@@ -15,3 +15,11 @@ export interface SearchScope {
 export function byCodeUnit(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** Orders paths folder by folder, as a sorted walk meets them. */
+export function inWalkOrder(paths: string[]): string[] {
+  return paths
+    .map((path) => path.replaceAll("/", "\0"))
+    .sort()
+    .map((key) => key.replaceAll("\0", "/"));
+}

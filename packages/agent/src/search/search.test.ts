@@ -85,6 +85,12 @@ describe.each([...(hasRipgrep ? [["with ripgrep", undefined]] : []), ["without r
       expect(await grep({ f: `${miss}\n${hit}\n` }, { pattern })).toBe(`f:2:${hit}`);
     });
 
+    it("gives the same first results for a pattern that matches everywhere", async () => {
+      const files = Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`a-${index}/f`, "needle"]));
+      const found = await matching({ max_results: 3 }, { ...files, "a/z": "needle", B: "needle" });
+      expect(found.slice(0, 3)).toEqual(["B", "a/z", "a-0/f"]);
+    });
+
     it("reads UTF-16, a byte order mark and Latin-1", async () => {
       const files = { a: Buffer.from("\ufeffkey é\r\n", "utf16le"), b: "\ufeffkey\n", c: bytes("\xe9\nkey") };
       expect(await grep(files, { pattern: "^key" })).toBe("a:1:key é\nb:1:key\nc:2:key");
