@@ -14,7 +14,7 @@ const imported = await timed(() => import(`./contenders/${contender}.mjs`));
 if (workload === "import") {
   console.log(JSON.stringify({ ms: imported.ms }));
 } else {
-  const run = imported.result[workload];
+  const run = imported.result[workload === "respelt" ? "text" : workload];
   // Small requests first, so that what a process loads and compiles once is not counted as streaming.
   for (let round = 0; round < 3; round++) await run(`${url}/${workload}/200`);
   await new Promise((resolve) => setTimeout(resolve, 500));

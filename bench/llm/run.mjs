@@ -85,7 +85,10 @@ for (const [title, workload, size, target] of STREAMS) {
   verdict(times[1] / times[0], target, "x");
 }
 
-const sizes = [2000, 20_000, 200_000];
+const respelt = await medians(["bare", "attractor"].map((name) => [name, "respelt", 100_000]));
+report("100,000 text deltas, each parsed in full", ["bare", "attractor"], respelt, "ms", respelt[0]);
+
+const sizes = [1000, 10_000, 100_000];
 const objects = await medians(sizes.map((size) => ["attractor", "object", size]));
 report(
   "streamObject, for a list of",

@@ -31,6 +31,12 @@ export const WORKLOADS = {
   /** `size` deltas. */
   text: (size) => textReply(words(size)),
 
+  /** The same with a space in each event, so that the SDK's shortcut for Anthropic's exact spelling does not apply. */
+  respelt(size) {
+    const reply = textReply(words(size));
+    return { ...reply, frames: reply.frames.map((frame) => frame.replace("{", "{ ")) };
+  },
+
   /** One call whose argument has `size` characters. */
   tool(size) {
     const content = words(size).join("").slice(0, size);

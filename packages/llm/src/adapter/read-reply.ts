@@ -103,7 +103,7 @@ export async function* readReply(reading: Reading): Batches<StreamEvent> {
     const error = explain(caught, reading);
     if (reply.usage) Object.assign(error, { usage: reply.usage, costUsd: reply.costUsd });
     exchange.close();
-    if (reply.hasStarted) yield reply.events.splice(0);
+    if (reply.hasStarted && reply.events.length > 0) yield reply.events.splice(0);
     throw error;
   } finally {
     exchange.close();

@@ -21,7 +21,7 @@ export interface WireFailure {
   /** Parsed JSON, or else the text. */
   body: unknown;
   status?: number;
-  headers?: Headers;
+  headers?: Pick<Headers, "get">;
 }
 
 type Kind = typeof ProviderError | typeof RequestTimeoutError;
@@ -91,7 +91,7 @@ function kindOf(body: ErrorBody, status: number | undefined): Kind {
   return /not found|does not exist/i.test(text) ? NotFoundError : ProviderError;
 }
 
-function waitOf(headers: Headers | undefined, { details }: ErrorBody): number | undefined {
+function waitOf(headers: WireFailure["headers"], { details }: ErrorBody): number | undefined {
   const after = headers?.get("retry-after") || "none";
   const delay = details.map((detail) => asString(detail.retryDelay)).find(Boolean) ?? "none";
   const waits = [

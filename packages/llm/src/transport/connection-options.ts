@@ -25,6 +25,8 @@ export interface ConnectionOptions {
   /** The most requests at a time. Others wait their turn. */
   maxConcurrency?: number;
   proxy?: ProxyOptions;
+  /** `undici` goes around `fetch`, which takes less CPU for each request, but mocks of `fetch` then see nothing. */
+  transport?: "fetch" | "undici";
   /** By default the global one, looked up at each call so that mocks work. */
   fetch?: (url: string, init: RequestInit) => Promise<globalThis.Response>;
 }

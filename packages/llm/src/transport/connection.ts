@@ -6,6 +6,7 @@ import type { AdapterTimeout, ConnectionOptions } from "./connection-options.js"
 import { createDispatcher } from "./dispatcher.js";
 import { Exchange } from "./exchange.js";
 import { MAX_EVENT_LENGTH } from "./framing.js";
+import { type HeaderLookup, type Outgoing, send } from "./send.js";
 import { Slots } from "./slots.js";
 import { wellFormedJson } from "./well-formed-json.js";
 
@@ -55,11 +56,10 @@ export class Connection {
     try {
       await this.#slots.holdUntil(exchange.scope.signal);
       this.#dispatcher ??= createDispatcher(connectMs, this.#options.proxy);
-      // A redirect is not followed, because fetch would take the key along to the other host.
-      const init: RequestInit = { method: body ? "POST" : "GET", headers, body, redirect: "manual" };
-      Object.assign(init, { signal: exchange.scope.signal, dispatcher: await this.#dispatcher });
+      const dispatcher = await this.#dispatcher;
+      const outgoing: Outgoing = { url, method: body ? "POST" : "GET", headers, body, signal: exchange.scope.signal };
       exchange.scope.limit(requestMs, `The request to ${this.#provider}`);
-      const status = await exchange.receive(() => (this.#options.fetch ?? globalThis.fetch)(url.href, init));
+      const status = await exchange.receive(() => send(outgoing, this.#options, dispatcher));
       if (status >= 300) throw await this.#refusal(exchange, status);
       return exchange;
     } catch (error) {
@@ -78,7 +78,7 @@ export class Connection {
   }
 
   /** The error for a failure that the provider described in `body`. */
-  failure(body: unknown, headers?: Headers, status?: number): SDKError {
+  failure(body: unknown, headers?: HeaderLookup, status?: number): SDKError {
     let text = typeof body === "string" ? body : JSON.stringify(body);
     for (const [name, value = ""] of Object.entries(this.#headers)) {
       const secret = value.replace(/^(Bearer|Basic) /, "").trim();

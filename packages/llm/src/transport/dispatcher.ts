@@ -1,4 +1,4 @@
-/// <reference path="./undici-agent.d.ts" />
+/// <reference path="./undici-modules.d.ts" />
 import type { Dispatcher } from "undici";
 import { ConfigurationError } from "../errors/errors.js";
 import type { ProxyOptions } from "./connection-options.js";
@@ -6,7 +6,7 @@ import type { ProxyOptions } from "./connection-options.js";
 const LOOPBACK = "localhost,127.0.0.1,[::1]";
 
 /**
- * The connection pool for `fetch`. Its own header and body timeouts are off: Node's are five minutes, and would fire
+ * The connection pool. Its own header and body timeouts are off: Node's are five minutes, and would fire
  * before a longer one of ours.
  */
 export async function createDispatcher(connectMs: number, proxy: ProxyOptions = {}): Promise<Dispatcher | undefined> {

@@ -1,5 +1,6 @@
 import { AbortScope, abortError, startTimer, untilAborted } from "../errors/abort.js";
 import { NetworkError, RequestTimeoutError, SDKError, StreamError } from "../errors/errors.js";
+import type { BodyReader, HeaderLookup, Incoming } from "./send.js";
 
 /** How long a finished reply may take to close. A body that is read to its end leaves the connection fit for reuse. */
 const DRAIN_MS = 200;
@@ -23,8 +24,8 @@ export class Exchange {
   readonly #peer: Peer;
   readonly #idleMs: number;
   readonly #text = new TextDecoder();
-  #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
-  headers: Headers = new Headers();
+  #reader: BodyReader | undefined;
+  headers: HeaderLookup = { get: () => null };
 
   constructor(peer: Peer, idleMs: number, signal: AbortSignal | undefined) {
     this.scope = new AbortScope(signal);
@@ -33,15 +34,15 @@ export class Exchange {
   }
 
   /** Waits for the reply's headers, and returns its status. */
-  async receive(reply: () => Promise<globalThis.Response>): Promise<number> {
+  async receive(reply: () => Promise<Incoming>): Promise<number> {
     const { provider, origin, isLocal } = this.#peer;
     const advice = isLocal ? " Is the server running?" : "";
-    const { status, headers, body } = await this.#wait(
+    const { status, headers, reader } = await this.#wait(
       reply,
       (cause) => new NetworkError(`Cannot reach ${provider} at ${origin}: ${rootCause(cause)}.${advice}`, { cause }),
     );
     this.headers = headers;
-    this.#reader = body?.getReader();
+    this.#reader = reader;
     return status;
   }
 

@@ -1,5 +1,6 @@
 import { withoutUndefined } from "../model/json.js";
 import type { RateLimitInfo } from "../model/response.js";
+import type { HeaderLookup } from "./send.js";
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
@@ -11,7 +12,7 @@ function resetTime(value: string): string | undefined {
   return Number.isNaN(time.getTime()) ? undefined : time.toISOString();
 }
 
-export function rateLimitOf(headers: Headers): RateLimitInfo | undefined {
+export function rateLimitOf(headers: HeaderLookup): RateLimitInfo | undefined {
   const read = (what: string, figure: string): string | null =>
     headers.get(`x-ratelimit-${figure}-${what}`) ??
     headers.get(`anthropic-ratelimit-${what}-${figure}`) ??

@@ -23,7 +23,7 @@ const beginning = frames.content.slice(0, 3).join("");
 const whole = [...frames.content, ...frames.closing].join("");
 
 /** A real server on loopback, and a client for it. */
-async function listen(handler, options = {}) {
+async function startServer(handler, options = {}) {
   const sockets = [];
   const server = createServer((incoming, response) => handler(response, incoming.resume()));
   server.on("connection", (socket) => sockets.push(socket));
@@ -39,7 +39,9 @@ async function listen(handler, options = {}) {
 
 const closing = ({ sockets }) => vi.waitFor(() => expect(sockets[0].destroyed).toBe(true), 10_000);
 
-describe("connections", () => {
+describe.each(["fetch", "undici"])("connections by %s", (transport) => {
+  const listen = (handler, options) => startServer(handler, { transport, ...options });
+
   test("are used again", async () => {
     const { client, sockets } = await listen((response) => response.end(whole));
     for (let count = 0; count < 8; count++) await client.complete(request);
@@ -123,7 +125,7 @@ describe("connections", () => {
         HTTPS_PROXY: proxy.baseUrl,
         ...more,
       };
-      return (await Client.fromEnv(env).complete(request)).text;
+      return (await Client.fromEnv(env, { connection: { transport } }).complete(request)).text;
     }
     expect([await via("http://provider.invalid"), await via(target.baseUrl)]).toEqual(["ab", "ab"]);
     // To the proxy rules this spelling of the target's address is not loopback.
@@ -132,6 +134,24 @@ describe("connections", () => {
     await expect(via("https://provider.invalid")).rejects.toMatchObject({ name: "NetworkError" });
     expect(seen).toEqual(["http://provider.invalid/v1/messages", "CONNECT provider.invalid:443"]);
   });
+
+  test("a redirect is reported, so that the key does not follow it", async () => {
+    const other = await listen((response) => response.end(whole));
+    const { client } = await listen((response) => response.writeHead(307, { location: other.baseUrl }).end());
+    await expect(client.complete(request)).rejects.toThrow(`redirects to ${other.baseUrl}`);
+    expect(other.sockets).toEqual([]);
+  });
+
+  test("give an error its status, headers and body", async () => {
+    const { client } = await listen((response) =>
+      response.writeHead(429, { "Retry-After": "3" }).end('{"error":"Slow down"}'),
+    );
+    await expect(client.complete(request)).rejects.toMatchObject({
+      name: "RateLimitError",
+      retryAfterMs: 3000,
+      raw: { error: "Slow down" },
+    });
+  });
 });
 
 describe("timeouts", () => {
@@ -139,13 +159,13 @@ describe("timeouts", () => {
     ["before the headers", () => {}],
     ["within the reply", (response) => response.write(beginning)],
   ])("silence %s is a retryable timeout", async (_when, handler) => {
-    const { client } = await listen(handler, { timeout: { streamReadMs: 100 } });
+    const { client } = await startServer(handler, { timeout: { streamReadMs: 100 } });
     const { error, types } = await untilFailure(client.stream(request));
     expect([error.name, error.retryable, types.includes("finish")]).toEqual(["RequestTimeoutError", true, false]);
   });
 
   test("a limit on the whole request is not retryable", async () => {
-    const { client } = await listen((response) => response.write(beginning), { timeout: 50 });
+    const { client } = await startServer((response) => response.write(beginning), { timeout: 50 });
     await expect(client.complete(request)).rejects.toMatchObject({ name: "RequestTimeoutError", retryable: false });
   });
 
@@ -219,13 +239,6 @@ test("an event above 32 MB is refused", async () => {
   const chunk = Buffer.alloc(1 << 20, "a");
   const endless = new ReadableStream({ pull: (controller) => controller.enqueue(chunk) });
   await expect(clientAnswering("openai", endless).complete()).rejects.toThrow("limit of 32 MB");
-});
-
-test("a redirect is reported, so that the key does not follow it", async () => {
-  const other = await listen((response) => response.end(whole));
-  const { client } = await listen((response) => response.writeHead(307, { location: other.baseUrl }).end());
-  await expect(client.complete(request)).rejects.toThrow(`redirects to ${other.baseUrl}`);
-  expect(other.sockets).toEqual([]);
 });
 
 test.each([

@@ -17,8 +17,8 @@ function marked(list: unknown, mark: JsonObject, isMarkable = (_item: JsonObject
  */
 export function markCache(body: JsonObject, ttl: unknown): JsonObject {
   const messages = asArray(body.messages).map(asObject);
-  const blocks = [body, body.tools, body.system, ...messages.map(({ content }) => content)].flat();
-  if (blocks.some((block) => asObject(block).cache_control)) return body;
+  const lists = [[body], body.tools, body.system, ...messages.map(({ content }) => content)];
+  if (lists.some((list) => asArray(list).some((block) => asObject(block).cache_control))) return body;
 
   const mark = { type: "ephemeral", ttl };
   const lastTwo = messages.filter(({ role }) => role === "user").slice(-2);
