@@ -18,7 +18,7 @@ export async function openSession(
   { store, id, workingDirectory }: SessionPlace,
   flags: KeptFlags & { readonly model: string },
 ): Promise<Session> {
-  const client = Client.fromEnv(process.env);
+  const client = Client.fromEnv(process.env, { connection: { transport: "undici" } });
   const target = client.resolve(flags);
   if (!existsSync(workingDirectory) || !statSync(workingDirectory).isDirectory()) {
     throw new UsageError(`The workspace ${workingDirectory} is not a directory.`);

@@ -1,8 +1,8 @@
 import { type GoalCheck, LocalExecutionEnvironment, type Session, workUntil } from "@attractor/agent";
 import { providerKeyVariables } from "@attractor/llm";
 import { StoreError } from "@attractor/store";
+import { sessionProgress } from "@attractor/tui/session";
 import { formatSpend, harmlessLine, shorten } from "@attractor/tui/text";
-import { sessionProgress } from "@attractor/tui/views";
 import { watchInterruption } from "../interruption.js";
 import { note, print, printJson } from "../terminal/print.js";
 import type { SessionFlags } from "./session-flags.js";

@@ -1,6 +1,5 @@
 export { eventLine, type LineOptions } from "./event-lines.js";
 export { printDiagnostics } from "./print-diagnostics.js";
 export { liveView, type ProgressView, plainView } from "./progress-view.js";
-export { sessionProgress } from "./session-progress.js";
 export { statusReport } from "./status-report.js";
 export { type SummaryOptions, summary } from "./summary.js";

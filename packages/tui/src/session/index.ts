@@ -1,0 +1,1 @@
+export { sessionProgress } from "./session-progress.js";
