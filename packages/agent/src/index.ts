@@ -1,3 +1,11 @@
+export { analyzeCode, describeAnalysis } from "./analysis/analyze-code.js";
+export {
+  type CodeAnalysis,
+  type CodeFinding,
+  type CodeFunction,
+  type CodeLanguage,
+  codeLanguageOf,
+} from "./analysis/code-analysis.js";
 export { Budget, type BudgetLimits, type ReachedBound } from "./budget/budget.js";
 export { addSpend, noSpend, type Spend } from "./budget/spend.js";
 export type {
@@ -72,6 +80,7 @@ export type {
   ToolOutput,
   ToolRisk,
 } from "./tools/agent-tool.js";
+export { analyzeCodeTool } from "./tools/analyze-code.js";
 export { applyPatchTool } from "./tools/apply-patch.js";
 export { defineTool, type ToolOptions } from "./tools/define-tool.js";
 export { editFileTool } from "./tools/edit-file.js";

@@ -1,3 +1,4 @@
+import { analyzeCodeTool } from "../tools/analyze-code.js";
 import { applyPatchTool } from "../tools/apply-patch.js";
 import { editFileTool } from "../tools/edit-file.js";
 import { globTool } from "../tools/glob.js";
@@ -21,27 +22,37 @@ export const profiles: Readonly<Record<ProfileName, Profile>> = {
     ...largeModel,
     id: "anthropic",
     prompt: anthropicPrompt,
-    tools: [readFileTool, writeFileTool, editFileTool, shellTool, grepTool, globTool, listDirTool],
+    tools: [readFileTool, writeFileTool, editFileTool, shellTool, grepTool, globTool, listDirTool, analyzeCodeTool],
     instructionFiles: ["AGENTS.md", "CLAUDE.md"],
   },
   openai: {
     ...largeModel,
     id: "openai",
     prompt: openaiPrompt,
-    tools: [readFileTool, applyPatchTool, writeFileTool, shellTool, grepTool, globTool, listDirTool],
+    tools: [readFileTool, applyPatchTool, writeFileTool, shellTool, grepTool, globTool, listDirTool, analyzeCodeTool],
     instructionFiles: ["AGENTS.md", ".codex/instructions.md"],
   },
   gemini: {
     ...largeModel,
     id: "gemini",
     prompt: geminiPrompt,
-    tools: [readFileTool, readManyFilesTool, writeFileTool, editFileTool, shellTool, grepTool, globTool, listDirTool],
+    tools: [
+      readFileTool,
+      readManyFilesTool,
+      writeFileTool,
+      editFileTool,
+      shellTool,
+      grepTool,
+      globTool,
+      listDirTool,
+      analyzeCodeTool,
+    ],
     instructionFiles: ["AGENTS.md", "GEMINI.md"],
   },
   compact: {
     id: "compact",
     prompt: compactPrompt,
-    tools: [readFileTool, writeFileTool, editFileTool, shellTool, grepTool, globTool],
+    tools: [readFileTool, writeFileTool, editFileTool, shellTool, grepTool, globTool, analyzeCodeTool],
     instructionFiles: ["AGENTS.md"],
     describesEnvironment: true,
     subagents: false,

@@ -49,6 +49,8 @@ export interface SessionSettings {
   readonly profile?: Profile | ProfileName;
   /** Tools to add. One with the name of a profile's tool replaces it. */
   readonly tools?: readonly AgentTool[];
+  /** False makes the session a plain chat: the `chat` profile, and no tools from anywhere. Default: true. */
+  readonly useTools?: boolean;
   /** The last layer of the system prompt. */
   readonly instructions?: string;
   readonly reasoningEffort?: ReasoningEffort;
@@ -104,8 +106,11 @@ export interface SessionOptions extends SessionSettings {
   readonly retry?: RetryOptions;
   /** Servers whose tools are added. They start with the first turn and end with the session. */
   readonly mcpServers?: McpServers;
-  /** Records what each call changes in the workspace, for `undo()` and `diff()`. */
-  readonly snapshots?: WorkspaceSnapshots;
+  /**
+   * Records what each call changes in the workspace, for `undo()` and `diff()`.
+   * With `true` they are kept in the home of `store`, and are forked and deleted with the session.
+   */
+  readonly snapshots?: WorkspaceSnapshots | boolean;
   readonly onEvent?: (event: SessionEvent) => void;
 }
 

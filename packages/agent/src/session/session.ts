@@ -10,6 +10,7 @@ import { answerAbandonedCalls } from "../loop/answer-call.js";
 import type { Family } from "../loop/loop-context.js";
 import { Permissions } from "../permissions/permissions.js";
 import { ChangeRecorder } from "../undo/change-recorder.js";
+import { storedSnapshots } from "../undo/stored-snapshots.js";
 import { type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo-turn.js";
 import { Agent } from "./agent.js";
 import { Resources } from "./resources.js";
@@ -26,6 +27,7 @@ export class Session {
   readonly #resources: Resources;
   readonly #family: Family;
   readonly #agent: Agent;
+  readonly #kept: WorkspaceSnapshots | undefined;
   readonly #listenerErrors: unknown[] = [];
   readonly #hub = new EventHub((error) => {
     this.#listenerErrors.push(error);
@@ -35,12 +37,14 @@ export class Session {
 
   /** Throws if the model cannot be served, or if the stored session has another owner. */
   constructor(options: SessionOptions) {
-    const { client, store, snapshots, hooks = {}, retry } = options;
+    const { client, store, hooks = {}, retry } = options;
     this.#options = options;
     this.#resources = new Resources(options.environment, options.mcpServers);
     this.#log = new SessionLog(options);
     if (options.onEvent) this.#hub.subscribe(options.onEvent);
     try {
+      const snapshots = this.#snapshotsFor(options);
+      this.#kept = snapshots;
       this.#family = {
         client,
         hooks,
@@ -76,6 +80,11 @@ export class Session {
   /** The model's id, with any alias resolved. */
   get model(): string {
     return this.#agent.target.model;
+  }
+
+  /** The settings that are in force. */
+  get settings(): SessionSettings {
+    return this.#agent.settings;
   }
 
   get state(): SessionStatus {
@@ -201,8 +210,14 @@ export class Session {
     return new Permissions({ ...permissions, allow, workspace, approve: this.#options.approve });
   }
 
+  #snapshotsFor({ snapshots, store }: SessionOptions): WorkspaceSnapshots | undefined {
+    if (snapshots !== true) return snapshots || undefined;
+    if (store) return storedSnapshots(store, this.id, this.environment.workingDirectory);
+    throw new TypeError("`snapshots: true` needs a store.");
+  }
+
   #snapshots(): WorkspaceSnapshots {
-    if (this.#options.snapshots) return this.#options.snapshots;
+    if (this.#kept) return this.#kept;
     throw new Error("This session keeps no snapshots. Create it with the `snapshots` option.");
   }
 }

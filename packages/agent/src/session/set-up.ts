@@ -24,13 +24,10 @@ export async function setUp(sources: SetupSources): Promise<Setup> {
   const { model, provider } = client.resolve(settings);
   const window = settings.contextWindow ?? (await client.contextWindow({ model, provider }, { abortSignal: signal }));
   const chosen = typeof settings.profile === "string" ? profileNamed(settings.profile) : settings.profile;
-  const profile = chosen ?? profileFor(provider, model, window);
-  const registry = new ToolRegistry([
-    ...profile.tools,
-    ...(profile.subagents ? subagentTools : []),
-    ...mcpTools,
-    ...(settings.tools ?? []),
-  ]);
+  const { useTools = true } = settings;
+  const profile = useTools ? (chosen ?? profileFor(provider, model, window)) : profileNamed("chat");
+  const added = [...(profile.subagents ? subagentTools : []), ...mcpTools, ...(settings.tools ?? [])];
+  const registry = new ToolRegistry(useTools ? [...profile.tools, ...added] : []);
   const inputs = [
     model,
     workingDirectory,

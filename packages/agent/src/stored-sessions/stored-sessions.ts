@@ -1,7 +1,9 @@
+import { cpSync, existsSync, rmSync } from "node:fs";
 import type { Journal, JournalInfo, ListOptions, Store } from "@attractor/store";
 import { historyOf } from "../journal/history.js";
 import type { SessionRecord } from "../journal/records.js";
 import { type SessionSummary, sessionFormat } from "../journal/session-format.js";
+import { snapshotFolder } from "../undo/stored-snapshots.js";
 import { toMarkdown } from "./to-markdown.js";
 
 /** A session in a store. To resume it, pass the store and its `id` to `new Session`. */
@@ -38,12 +40,17 @@ export function forkSession(store: Store, idOrPrefix: string, { inputs = Infinit
   }
   const forked: SessionRecord = { type: "forked", from: journal.id };
   const [first, ...rest] = kept;
-  return store.create(sessionFormat, { records: first ? [first, ...rest, forked] : [forked] }).id;
+  const { id } = store.create(sessionFormat, { records: first ? [first, ...rest, forked] : [forked] });
+  const snapshots = snapshotFolder(store, journal.id);
+  if (existsSync(snapshots)) cpSync(snapshots, snapshotFolder(store, id), { recursive: true });
+  return id;
 }
 
-/** Deletes a session with its subagents. Refused while a process has it open. */
+/** Deletes a session with its subagents and snapshots. Refused while a process has it open. */
 export function deleteSession(store: Store, idOrPrefix: string): void {
-  store.delete(findSession(store, idOrPrefix).id);
+  const { id } = findSession(store, idOrPrefix);
+  store.delete(id);
+  rmSync(snapshotFolder(store, id), { recursive: true, force: true });
 }
 
 /** A session's whole history as a Markdown document. */
