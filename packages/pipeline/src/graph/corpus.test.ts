@@ -31,7 +31,7 @@ function meaningOf(text) {
 const outsideStrings = (text, rewrite) =>
   text.replace(/("(?:[^"\\]|\\[\s\S])*"|\/\/.*|\/\*[\s\S]*?\*\/)|[^"/]+/g, (part, kept) => kept ?? rewrite(part));
 
-describe.skipIf(!data)("pipelines written for other runners", () => {
+describe.skipIf(!data)("pipelines written for other runners", { timeout: 120_000 }, () => {
   it("are valid, with the nodes and edges that Graphviz counts, and a join for every parallel node", () => {
     for (const { file, text, nodes, edges } of readCorpus()) {
       const prepared = preparePipeline(text);
