@@ -1,3 +1,7 @@
+export { type CheckReport, checkPipeline } from "./check/check-pipeline.js";
+export type { Loop } from "./check/loops.js";
+export type { CheckFinding, CheckRule, CheckStep } from "./check/rules/rule.js";
+export type { LoopBound } from "./check/traffic.js";
 export type { Condition, Operator } from "./conditions/condition.js";
 export { parseDot } from "./dot/parse-source.js";
 export { DrawingError, drawPipeline } from "./drawing/draw-pipeline.js";

@@ -78,7 +78,7 @@ function startBranches(turn: Turn, parent: Cursor, fork: Fork): void {
       },
     };
     turn.state.cursors.set(id, branch);
-    turn.notices.push({ type: "branch_started", cursor: id, parent: parent.id, id: edge.to });
+    turn.notices.push({ type: "branch_started", cursor: id, parent: parent.id, id: edge.to, edge: edge.index });
     turn.arriving.push(branch);
   }
 }

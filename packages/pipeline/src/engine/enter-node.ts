@@ -6,8 +6,8 @@ import type { Arrival, Pause } from "./protocol.js";
 import { nodeOf } from "./routes.js";
 import { type Cursor, increment, moveTo, type Turn } from "./state.js";
 
-const DEFAULT_MAX_VISITS = 100;
-const DEFAULT_MAX_FAILURES_IN_A_ROW = 10;
+export const DEFAULT_MAX_VISITS = 100;
+export const DEFAULT_MAX_FAILURES_IN_A_ROW = 10;
 const SUCCESS: Outcome = { status: "success" };
 
 /** Decides what happens to a cursor that has come to a node: usually, a visit. */

@@ -123,7 +123,13 @@ export type Notice =
     }
   | { readonly type: "loop_restarted"; readonly cursor: string; readonly restarts: number }
   | { readonly type: "parallel_started"; readonly cursor: string; readonly node: string; readonly branchCount: number }
-  | { readonly type: "branch_started"; readonly cursor: string; readonly parent: string; readonly id: string }
+  | {
+      readonly type: "branch_started";
+      readonly cursor: string;
+      readonly parent: string;
+      readonly id: string;
+      readonly edge: number;
+    }
   | (BranchResult & { readonly type: "branch_completed" })
   | {
       readonly type: "parallel_completed";

@@ -32,15 +32,22 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   );
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
 
-  const answer = reply.type === "answered" ? reply.value : question.default;
-  if (answer === undefined)
-    return { status: "retry", failureReason: "nobody answered in time, and there is no default" };
-  const problem = answerProblem(question, answer);
-  if (problem !== undefined) return failure(`nobody answered in time, and the default will not do: ${problem}`);
-  return { ...outcomeOfAnswer(node, choices, answer, question.type), output: answer };
+  return resultOfReply(node, reply.type === "answered" ? reply.value : undefined);
 }
 
-function questionType({ gate, edges }: PipelineNode, choices: readonly Choice[]): Question["type"] {
+/** What an answer means at a gate. No answer means that the time was up. */
+export function resultOfReply(node: PipelineNode, reply: string | undefined): Outcome & { readonly output?: string } {
+  const options = gateChoices(node);
+  const type = questionType(node, options);
+  const answer = reply ?? node.gate.defaultChoice;
+  if (answer === undefined)
+    return { status: "retry", failureReason: "nobody answered in time, and there is no default" };
+  const problem = answerProblem({ type, options }, answer);
+  if (problem !== undefined) return failure(`nobody answered in time, and the default will not do: ${problem}`);
+  return { ...outcomeOfAnswer(node, options, answer, type), output: answer };
+}
+
+export function questionType({ gate, edges }: PipelineNode, choices: readonly Choice[]): Question["type"] {
   if (gate.mode === "freeform" || edges.some(({ freeform }) => freeform)) return "freeform";
   return gate.mode !== "choice" && choices[0]?.label === "Yes" ? gate.mode : "multiple_choice";
 }

@@ -1,23 +1,34 @@
-import { clausesOf } from "../../conditions/clauses.js";
+import { type Clause, clausesOf } from "../../conditions/clauses.js";
 import type { LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 
 const OUTCOMES = ["success", "partial_success", "fail", "retry", "skipped"];
 const KEYS = ["outcome", "preferred_label", "tool.output", "tool.stderr", "tool.exit_code"];
 
+/** Makes a function that finds the outcome or the key of ours that a clause was probably meant to test. */
+export function createSpellChecker(): (clause: Clause) => { meantOutcome?: string; meantKey?: string } {
+  const suggestOutcome = createSuggester([...OUTCOMES, "succeeded", "failed"]);
+  const suggestKey = createSuggester(KEYS);
+  return (clause) => {
+    const word = clause.type === "compare" && clause.key === "outcome" ? clause.value : undefined;
+    return {
+      meantOutcome: word && !OUTCOMES.includes(word) ? suggestOutcome(word) : undefined,
+      meantKey: KEYS.includes(clause.key) ? undefined : suggestKey(clause.key),
+    };
+  };
+}
+
 /** Authors may coin outcome words and context keys, so only a near miss of one of ours is reported. */
 export const conditionSpelling: LintRule = {
   name: "condition_spelling",
   *apply(graph, { pipeline }) {
-    const suggestOutcome = createSuggester([...OUTCOMES, "succeeded", "failed"]);
-    const suggestKey = createSuggester(KEYS);
+    const checkSpelling = createSpellChecker();
     for (const { condition, index } of pipeline.edges) {
       for (const clause of condition ? clausesOf(condition) : []) {
         const place = { severity: "warning", edge: graph.edges[index], attribute: "condition" } as const;
         const { key } = clause;
         const word = clause.type === "compare" && key === "outcome" ? clause.value : undefined;
-        const meantOutcome = word && !OUTCOMES.includes(word) ? suggestOutcome(word) : undefined;
-        const meantKey = KEYS.includes(key) ? undefined : suggestKey(key);
+        const { meantOutcome, meantKey } = checkSpelling(clause);
         if (meantOutcome) {
           const message = `\`${word}\` is not one of the outcomes, so only a stage that reports that very word takes this edge.`;
           yield { ...place, message, fix: `${didYouMean(meantOutcome)}They are: ${OUTCOMES.join(", ")}.`, at: word };

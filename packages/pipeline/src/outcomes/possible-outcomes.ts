@@ -1,0 +1,136 @@
+import { clausesOf } from "../conditions/clauses.js";
+import { parseNumber } from "../conditions/evaluate-condition.js";
+import { succeeded } from "../engine/branches.js";
+import type { Outcome } from "../engine/outcome.js";
+import type { BranchResult, StageOrder } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
+import { statusFileVariables } from "../graph/dialects.js";
+import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
+import { questionType, resultOfReply } from "../handlers/human-gate.js";
+import { bestOf, winnerUpdates } from "../handlers/parallel.js";
+import { gateChoices } from "../interview/gate-choices.js";
+import { answerProblem, matchOption } from "../interview/match-answer.js";
+import { type Assignment, distinctAssignments, valuesOf } from "./assignments.js";
+import { type Choices, distinctValues, textOtherThan } from "./distinct-values.js";
+import { KeyFlow, type Readers } from "./key-flow.js";
+import { possibleReports } from "./possible-reports.js";
+
+/** One thing that a stage might do. At a human gate, an outcome without an answer is a timeout. */
+export interface Possibility {
+  readonly outcome: Outcome;
+  readonly answer?: string;
+}
+
+export const EXIT_CODE = "tool.exit_code";
+const WINNER = "parallel.fan_in.";
+const MOST_POSSIBILITIES = 20_000;
+
+/** All that each stage of a pipeline might do, up to differences that no edge can see. */
+export class PossibleOutcomes {
+  readonly keys: KeyFlow;
+  /** False once some stage has had more possibilities than were listed. */
+  complete = true;
+  readonly #pipeline: Pipeline;
+  readonly #known = new Map<PipelineNode, readonly Possibility[]>();
+
+  constructor(pipeline: Pipeline) {
+    this.#pipeline = pipeline;
+    this.keys = new KeyFlow(pipeline);
+  }
+
+  of({ node: id, given, gather }: StageOrder): readonly Possibility[] {
+    const node = nodeOf(this.#pipeline, id);
+    if (given) return gather ? this.#gatherings(node, given, gather) : [{ outcome: given }];
+    const all = this.#known.get(node) ?? (node.type === "wait.human" ? this.#answers(node) : this.#reports(node));
+    this.#known.set(node, all);
+    return all;
+  }
+
+  /** The values that might be left after a stage in those of its keys that pass a test. */
+  assignments(node: PipelineNode, isFree: (key: string) => boolean): readonly Assignment[] {
+    return this.#take(distinctAssignments(new Map([...this.keys.readersAfter(node)].filter(([key]) => isFree(key)))));
+  }
+
+  /** Whether a condition asks which branch of this parallel node was the best. */
+  asksForWinner(node: PipelineNode): boolean {
+    return [...this.keys.readersAfter(node).keys()].some((key) => key.startsWith(WINNER));
+  }
+
+  #reports(node: PipelineNode): Possibility[] {
+    const readers = this.keys.readersAfter(node);
+    const sets = (key: string): boolean => readers.has(key) && this.keys.sets(node, key);
+    const assignments = this.assignments(node, (key) => sets(key) && key !== EXIT_CODE && key !== "last_stage");
+    const own = sets("last_stage") && { last_stage: node.id };
+    const all: Possibility[] = [];
+    for (const report of this.#take(possibleReports(this.#pipeline, node))) {
+      if (!canReport(node, report)) continue;
+      const codes = sets(EXIT_CODE) ? exitCodes(node, report, readers).map((code) => ({ [EXIT_CODE]: code })) : [{}];
+      const updates = assignments.flatMap((values) => codes.map((code) => ({ ...own, ...values, ...code })));
+      for (const verdict of verdicts(node, report, readers)) {
+        all.push(...updates.map((contextUpdates) => ({ outcome: { ...report, verdict, contextUpdates } })));
+      }
+      if (all.length > MOST_POSSIBILITIES) return this.#take({ all, complete: false });
+    }
+    return all;
+  }
+
+  #answers(node: PipelineNode): Possibility[] {
+    const options = gateChoices(node);
+    const type = questionType(node, options);
+    const named = options.flatMap(
+      (option) =>
+        [option.label, option.key, option.to].find((text) => text && matchOption(options, text) === option) ?? [],
+    );
+    const spellings = options.flatMap(({ key, label, to = "" }) => [key, label, to]);
+    const tested = this.#take(valuesOf(this.keys.readersAfter(node), "human.gate.text"));
+    const texts =
+      type === "freeform"
+        ? [textOtherThan([...spellings, ...tested].map((text) => text.toLowerCase())), ...tested]
+        : [];
+    const answers = [...texts, ...named].filter((answer) => !answerProblem({ type, options }, answer));
+    const mayGoUnanswered = node.timeoutMs !== undefined || answers.length === 0;
+    return [...answers, ...(mayGoUnanswered ? [undefined] : [])].map((answer) => {
+      const { output: _, ...outcome } = resultOfReply(node, answer);
+      return { outcome, answer };
+    });
+  }
+
+  /** Scores, or a model, may make any branch that succeeded the winner. */
+  #gatherings(node: PipelineNode, given: Outcome, branches: readonly BranchResult[]): Possibility[] {
+    const contenders = new Set([bestOf(branches), ...branches.filter(succeeded)]);
+    const winners = this.asksForWinner(node) ? [...contenders].map(winnerUpdates) : [{}];
+    const results = this.assignments(node, (key) => key === "parallel.results");
+    return winners.flatMap((winner) =>
+      results.map((values) => ({ outcome: { ...given, contextUpdates: { ...winner, ...values } } })),
+    );
+  }
+
+  #take<T>({ all, complete }: Choices<T>): T[] {
+    this.complete &&= complete;
+    return [...all];
+  }
+}
+
+/** A child pipeline only succeeds or fails. */
+function canReport({ type }: PipelineNode, { status, preferredLabel, suggestedNextIds }: Outcome): boolean {
+  if (type !== "stack.manager_loop") return true;
+  return (status === "success" || status === "fail") && !preferredLabel && !suggestedNextIds;
+}
+
+/** A model's failure that is not its verdict, such as a timeout, differs only in being tried again. */
+function verdicts({ id, type }: PipelineNode, { status }: Outcome, readers: Readers): (true | undefined)[] {
+  if (type !== "codergen") return [undefined];
+  return status === "fail" && readers.has(`internal.retry_count.${id}`) ? [true, undefined] : [true];
+}
+
+/** Only a status file says more than "it failed", and it is read only if the command exits with 0. */
+function exitCodes(node: PipelineNode, report: Outcome, readers: Readers): number[] {
+  if (report.status !== "fail") return [0];
+  const writesStatus = statusFileVariables.some((name) => node.command.includes(name));
+  const byStatusFile = writesStatus ? [0] : [];
+  if (report.preferredLabel || report.suggestedNextIds) return byStatusFile;
+  const clauses = [...(readers.get(EXIT_CODE) ?? [])].flatMap(clausesOf).filter(({ key }) => key === EXIT_CODE);
+  const { all } = distinctValues([{ type: "compare", key: EXIT_CODE, operator: ">=", value: "1" }, ...clauses]);
+  const codes = all.flatMap((text) => parseNumber(text) ?? []).filter((code) => Number.isInteger(code) && code > 0);
+  return [...new Set([1, ...codes]), ...byStatusFile];
+}
