@@ -53,3 +53,10 @@ test("a reply that the provider marks as failed runs nothing, and is asked for o
   expect(await t.session.submit("go")).toMatchObject({ status: "error", spend: { tokens: 330 } });
   expect(t.eventsOf("tool_call_start")).toEqual([]);
 });
+
+test("a server that reports no usage still reaches a bound", async () => {
+  const reply = { ...calls(read("a")), usage: { inputTokens: 0, outputTokens: 0 } };
+  const t = sessionWith([reply, reply, reply], { budget: { maxTokensTotal: 1000 } });
+  expect(await t.session.submit("go")).toMatchObject({ status: "paused", cause: "max_tokens_total" });
+  expect(t.session.spend.costUsd).toBeGreaterThan(0);
+});

@@ -1,6 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Request, type Response, retryDelayMs, SDKError, StreamError, type StreamEvent } from "@attractor/llm";
+import {
+  costOf,
+  getModelInfo,
+  type Request,
+  type Response,
+  retryDelayMs,
+  SDKError,
+  StreamError,
+  type StreamEvent,
+} from "@attractor/llm";
 import { requestSpend, type Spend } from "../budget/spend.js";
+import { estimateTokens } from "../journal/conversation.js";
 import type { SessionRecord } from "../journal/records.js";
 import type { LoopContext } from "./loop-context.js";
 import { TurnPaused } from "./turn-paused.js";
@@ -60,7 +70,7 @@ export function pay(
 }
 
 async function streamOnce(
-  { family, provider, signal, emit }: LoopContext,
+  { family, provider, log, signal, emit }: LoopContext,
   request: Request,
   onEvent: ((event: StreamEvent) => void) | undefined,
 ): Promise<Response> {
@@ -72,10 +82,18 @@ async function streamOnce(
   }
   if (!response) throw new StreamError("The stream ended without a reply.");
   family.retry.answered.add(provider);
+  if (response.usage.totalTokens === 0) response = withEstimatedUsage(response, log.state.conversation.estimatedTokens);
   const { finishReason, usage, costUsd } = response;
   if (finishReason.reason !== "error") return response;
   const message = `The model's reply was unusable (${finishReason.raw ?? "no reason was given"}).`;
   throw Object.assign(new UnusableReplyError(message, { retryable: true }), { usage, costUsd });
+}
+
+/** A server that reports no usage would otherwise never reach a bound. */
+function withEstimatedUsage(response: Response, inputTokens: number): Response {
+  const outputTokens = estimateTokens(JSON.stringify([response.text, response.reasoning, response.toolCalls]));
+  const usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
+  return { ...response, usage, costUsd: costOf(usage, getModelInfo(response.model, response.provider)) };
 }
 
 function delayAfter(error: SDKError, retries: number, elapsedMs: number, context: LoopContext): number | undefined {
