@@ -45,6 +45,9 @@ importers:
       '@attractor/agent':
         specifier: workspace:*
         version: link:../../packages/agent
+      '@attractor/config':
+        specifier: workspace:*
+        version: link:../../packages/config
       '@attractor/llm':
         specifier: workspace:*
         version: link:../../packages/llm
@@ -103,6 +106,27 @@ importers:
       '@vscode/tree-sitter-wasm':
         specifier: 0.3.1
         version: 0.3.1
+
+  packages/config:
+    dependencies:
+      '@attractor/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@attractor/llm':
+        specifier: workspace:*
+        version: link:../llm
+      '@attractor/pipeline':
+        specifier: workspace:*
+        version: link:../pipeline
+      dotenv:
+        specifier: 16.6.1
+        version: 16.6.1
+      smol-toml:
+        specifier: 1.9.1
+        version: 1.9.1
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/llm:
     dependencies:
@@ -1281,6 +1305,10 @@ packages:
   dir-glob@3.0.1:
     resolution: {integrity: sha512-WkrWp9GR4KXfKGYzOLmTuGVi1UWFfws377n9cc55/tb6DuqyF6pcQ5AbiHEshaDpY9v6oaSr2XCDidGmMwdzIA==}
     engines: {node: '>=8'}
+
+  dotenv@16.6.1:
+    resolution: {integrity: sha512-uBq4egWHTcTt33a72vpSG0z3HnPuIl6NqYcTrKEg2azoEyl2hpW0zqlxysq2pK9HlDIHyHyakeYaYnSAwd8bow==}
+    engines: {node: '>=12'}
 
   dunder-proto@1.0.1:
     resolution: {integrity: sha512-KIN/nDJBQRcXw0MLVhZE9iQHmG68qAVIBg9CqmUYjmQIhgij9U5MFvrqkUL5FbtyyzZuOeOt0zdeRe4UY7ct+A==}
@@ -3399,6 +3427,8 @@ snapshots:
   dir-glob@3.0.1:
     dependencies:
       path-type: 4.0.0
+
+  dotenv@16.6.1: {}
 
   dunder-proto@1.0.1:
     dependencies:

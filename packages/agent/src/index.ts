@@ -35,6 +35,7 @@ export {
   type PermissionOptions,
   permissionModes,
 } from "./permissions/approval.js";
+export { ruleProblem } from "./permissions/rule.js";
 export type { Profile } from "./profiles/profile.js";
 export { type ProfileName, profiles } from "./profiles/profiles.js";
 export { createEnvironment, probeSandbox } from "./sandbox/create-environment.js";

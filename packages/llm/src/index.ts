@@ -3,6 +3,7 @@ export { costOf } from "./catalog/cost.js";
 export type { ModelInfo, Prices } from "./catalog/model-info.js";
 export { Client, type ClientOptions, type FromEnvOptions } from "./client/client.js";
 export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";
+export type { ModelTuning, NamedModel } from "./client/named-model.js";
 export * from "./errors/errors.js";
 export { getDefaultClient, setDefaultClient } from "./generate/default-client.js";
 export { generate } from "./generate/generate.js";
@@ -55,7 +56,7 @@ export type { ObjectOptions, ObjectResult } from "./objects/object-task.js";
 export { type DeepPartial, type StreamObjectResult, streamObject } from "./objects/stream-object.js";
 export { AnthropicAdapter, type AnthropicOptions } from "./providers/anthropic/anthropic-adapter.js";
 export { GeminiAdapter } from "./providers/gemini/gemini-adapter.js";
-export { providerKeyVariables } from "./providers/known-providers.js";
+export { type KnownProvider, knownProviders, providerKeyVariables } from "./providers/known-providers.js";
 export { OllamaAdapter, type OllamaOptions } from "./providers/ollama/ollama-adapter.js";
 export { OpenAIAdapter, type OpenAIOptions } from "./providers/openai/openai-adapter.js";
 export {
@@ -63,6 +64,7 @@ export {
   type OpenAICompatibleOptions,
 } from "./providers/openai-compatible/openai-compatible-adapter.js";
 export type { ChatQuirks, PresetName } from "./providers/openai-compatible/presets.js";
+export type { Endpoint } from "./providers/providers-from-env.js";
 export { type RetryPolicy, retry, retryDelayMs } from "./retry/retry.js";
 export type { Schema, StandardSchema } from "./schema/standard-schema.js";
 export { StreamAccumulator } from "./streaming/stream-accumulator.js";

@@ -13,6 +13,7 @@ export type { Outcome, StageStatus } from "./engine/outcome.js";
 export type { BranchResult, Pause, StageRef } from "./engine/protocol.js";
 export type { ArtifactInfo, ArtifactStore } from "./folder/artifact-store.js";
 export type { Checkpoint } from "./folder/checkpoint.js";
+export { decodeText } from "./graph/decode-text.js";
 export { parseDuration } from "./graph/duration.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./graph/graph.js";
 export type * from "./graph/pipeline.js";
@@ -24,6 +25,7 @@ export {
 } from "./graph/prepare-pipeline.js";
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./graph/read-source.js";
 export type { Backend, Handler, Stage, StageResult } from "./handlers/handler.js";
+export { type ModelRole, modelRoles } from "./handlers/llm/stage-model.js";
 export { answerRun, cancelRun, steerRun } from "./inspect/control-run.js";
 export { diffRun, type RunDiff } from "./inspect/diff-run.js";
 export { listRuns, type RunListing, type RunReport, type RunStatus, readRun } from "./inspect/read-run.js";
@@ -40,9 +42,10 @@ export {
 export type { RunEvent, RunResult } from "./journal/events.js";
 export type { StageFailure, StageReport } from "./journal/history.js";
 export { RunError, type RunErrorCode } from "./journal/run-error.js";
-export type { Worktree } from "./journal/settings.js";
+export type { SandboxSettings, Worktree } from "./journal/settings.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";
 export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
+export { createSuggester } from "./lint/suggest.js";
 export { type ForkOptions, forkRun } from "./run/fork-run.js";
 export type { ResumeOptions, RunOptions, RunServices } from "./run/options.js";
 export { resumeRun } from "./run/resume-run.js";

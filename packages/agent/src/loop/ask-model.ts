@@ -33,7 +33,7 @@ export async function askModel(
   request: Omit<Request, "model" | "provider">,
   onEvent?: (event: StreamEvent) => void,
 ): Promise<Response> {
-  const { family, model, provider, signal, emit } = context;
+  const { family, model, provider, settings, signal, emit } = context;
   const began = Date.now();
   let unusable = 0;
   for (let retries = 0; ; retries++) {
@@ -41,7 +41,7 @@ export async function askModel(
     const reached = family.budget.reached();
     if (reached) throw new TurnPaused(reached.bound, reached.reason);
     try {
-      return await streamOnce(context, { ...request, model, provider }, onEvent);
+      return await streamOnce(context, { ...request, model, provider, contextWindow: settings.contextWindow }, onEvent);
     } catch (error) {
       if (!(error instanceof SDKError)) throw error;
       if (error.usage)

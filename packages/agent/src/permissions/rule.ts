@@ -31,6 +31,17 @@ export function parseRule(text: string): Rule {
   return { kind, text, words, exact };
 }
 
+/** What is wrong with a permission rule, if anything is. */
+export function ruleProblem(text: string): string | undefined {
+  try {
+    parseRule(text);
+    return undefined;
+  } catch (error) {
+    if (error instanceof TypeError) return error.message;
+    throw error;
+  }
+}
+
 /** Compares a word with a pattern in which `*` stands for anything. */
 export function matchesWildcard(pattern: string, word: string): boolean {
   if (!pattern.includes("*")) return pattern === word;

@@ -15,7 +15,7 @@ import type { AgentTool } from "../tools/agent-tool.js";
 import { Activity } from "./activity.js";
 import { checkedMessage, checkSettings } from "./check-settings.js";
 import type { SessionSettings, SubmitOptions } from "./session-options.js";
-import { setUp } from "./set-up.js";
+import { setUp, tunedSettings } from "./set-up.js";
 import { isBreak, type TurnBreak, type TurnResult } from "./turn-result.js";
 
 export interface AgentParts {
@@ -146,7 +146,8 @@ export class Agent {
   /** What the loop works with, by the present settings. */
   async context(signal: AbortSignal): Promise<LoopContext> {
     const { family, environment, start } = this.#parts;
-    const settings = this.#settings;
+    const given = this.#settings;
+    const settings = tunedSettings(family.client, given);
     const setup =
       this.#setup ??
       (await setUp({
@@ -157,7 +158,7 @@ export class Agent {
         mcpTools: await start(signal),
         signal,
       }));
-    if (settings === this.#settings) this.#setup = setup;
+    if (given === this.#settings) this.#setup = setup;
     return { ...setup, family, settings, log: this.log, environment, emit: this.emit, signal };
   }
 
@@ -207,7 +208,7 @@ export class Agent {
     const { id } = this.log;
     return new Agent({
       ...this.#parts,
-      settings: childSettings(this.#settings, this.#target, spawned),
+      settings: childSettings(tunedSettings(this.#parts.family.client, this.#settings), this.#target, spawned),
       log: new SessionLog({ store, id: `${id}-${spawned.agent}`, parentId: id }),
       environment,
       spawnedBy: id,

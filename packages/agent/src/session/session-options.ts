@@ -41,7 +41,7 @@ export interface SessionHooks {
 
 /** What `configure()` can change. A change takes effect with the next request. */
 export interface SessionSettings {
-  /** An id or an alias. */
+  /** An id, an alias, or one of the client's names, whose settings then stand in for those that are not given. */
   readonly model: string;
   /** By default, the client works it out from the model. */
   readonly provider?: string;
@@ -51,6 +51,8 @@ export interface SessionSettings {
   readonly tools?: readonly AgentTool[];
   /** False makes the session a plain chat: the `chat` profile, and no tools from anywhere. Default: true. */
   readonly useTools?: boolean;
+  /** Replaces the profile's own prompt. The layers after it stay. */
+  readonly systemPrompt?: string;
   /** The last layer of the system prompt. */
   readonly instructions?: string;
   readonly reasoningEffort?: ReasoningEffort;

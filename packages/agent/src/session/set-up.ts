@@ -18,6 +18,19 @@ export interface SetupSources {
   readonly signal: AbortSignal;
 }
 
+/** The settings, with what goes with the model's name in place of those that are not given. */
+export function tunedSettings(client: Client, settings: SessionSettings): SessionSettings {
+  const named = client.models.get(settings.model);
+  if (!named) return settings;
+  return {
+    ...settings,
+    temperature: settings.temperature ?? named.temperature,
+    maxOutputTokens: settings.maxOutputTokens ?? named.maxTokens,
+    contextWindow: settings.contextWindow ?? named.contextWindow,
+    reasoningEffort: settings.reasoningEffort ?? named.reasoningEffort,
+  };
+}
+
 /** Works out the model, the profile and the tools from a session's settings. */
 export async function setUp(sources: SetupSources): Promise<Setup> {
   const { client, settings, workingDirectory, subagentTools, mcpTools, signal } = sources;
@@ -25,7 +38,8 @@ export async function setUp(sources: SetupSources): Promise<Setup> {
   const window = settings.contextWindow ?? (await client.contextWindow({ model, provider }, { abortSignal: signal }));
   const chosen = typeof settings.profile === "string" ? profileNamed(settings.profile) : settings.profile;
   const { useTools = true } = settings;
-  const profile = useTools ? (chosen ?? profileFor(provider, model, window)) : profileNamed("chat");
+  const base = useTools ? (chosen ?? profileFor(provider, model, window)) : profileNamed("chat");
+  const profile = { ...base, prompt: settings.systemPrompt ?? base.prompt };
   const added = [...(profile.subagents ? subagentTools : []), ...mcpTools, ...(settings.tools ?? [])];
   const registry = new ToolRegistry(useTools ? [...profile.tools, ...added] : []);
   const inputs = [

@@ -5,10 +5,17 @@ import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { CallOptions, ModelReference, Request } from "../model/request.js";
 import type { Response } from "../model/response.js";
 import type { StreamEvent } from "../model/stream-event.js";
-import { type ConnectionOverrides, type Environment, providersFromEnv } from "../providers/providers-from-env.js";
+import { providerKeyVariables } from "../providers/known-providers.js";
+import {
+  type ConnectionOverrides,
+  type Endpoint,
+  type Environment,
+  providersFromEnv,
+} from "../providers/providers-from-env.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import { unfinishedStream } from "../streaming/fold-stream.js";
 import { type Handler, type Middleware, wrap } from "./middleware.js";
+import { type NamedModel, withNamedModel } from "./named-model.js";
 import { type Routes, resolveModel } from "./resolve-model.js";
 
 /** What a client is made of. */
@@ -19,21 +26,31 @@ export interface ClientOptions {
   defaultProvider?: string;
   /** The first sees a request first, and its response last. */
   middleware?: readonly Middleware[];
+  /** Names that requests may give in place of a model. */
+  models?: Readonly<Record<string, NamedModel>>;
 }
 
 /** What can be added to the environment's settings. `providers` are added to those found, or replace them. */
 export interface FromEnvOptions extends ClientOptions {
   /** Timeouts, `fetch`, `maxConcurrency` and so on, for every provider or as a function of its name. */
   connection?: ConnectionOverrides;
+  /** More providers, or other addresses and key variables for the known ones. */
+  endpoints?: Readonly<Record<string, Endpoint>>;
 }
 
 /** Routes requests to providers, through middleware. It never retries, and keeps nothing between requests. */
 export class Client {
+  /** What each name of the caller's own stands for. */
+  readonly models: ReadonlyMap<string, NamedModel>;
   readonly #adapters: Map<string, ProviderAdapter>;
   readonly #routes: Routes;
   readonly #handler: Handler;
+  #configured: readonly string[];
+  #keyVariables = providerKeyVariables;
 
-  constructor({ providers = {}, defaultProvider, middleware = [] }: ClientOptions = {}) {
+  constructor({ providers = {}, defaultProvider, middleware = [], models = {} }: ClientOptions = {}) {
+    this.models = new Map(Object.entries(models));
+    this.#configured = Object.keys(providers);
     this.#adapters = new Map(Object.entries(providers));
     this.#routes = { providers: Object.keys(providers), defaultProvider, defaultIsChosen: Boolean(defaultProvider) };
     if (defaultProvider) this.#adapter(defaultProvider);
@@ -55,9 +72,16 @@ export class Client {
 
   /** A client for each provider that has a key in `env`, and for the local servers, which need none. */
   static fromEnv(env: Environment = process.env, options: FromEnvOptions = {}): Client {
-    const { providers, first } = providersFromEnv(env, options.connection);
+    const { providers, configured, lacking, keyVariables } = providersFromEnv(
+      env,
+      options.connection,
+      options.endpoints,
+    );
     const client = new Client({ ...options, providers: { ...providers, ...options.providers } });
-    client.#routes.defaultProvider ??= first;
+    client.#routes.defaultProvider ??= configured[0];
+    client.#routes.lacking = lacking;
+    client.#configured = [...new Set([...configured, ...Object.keys(options.providers ?? {})])];
+    client.#keyVariables = keyVariables;
     return client;
   }
 
@@ -66,13 +90,23 @@ export class Client {
     return this.#routes.providers;
   }
 
+  /** The providers without the local servers that are only presumed to be at their usual addresses. */
+  get configuredProviders(): readonly string[] {
+    return this.#configured;
+  }
+
+  /** The environment variables that may hold a provider's key, and so are to be kept from commands. */
+  get keyVariables(): readonly string[] {
+    return this.#keyVariables;
+  }
+
   get defaultProvider(): string | undefined {
     return this.#routes.defaultProvider;
   }
 
-  /** Says where a request would go, with any alias replaced, or throws a `ConfigurationError` that says what is missing. */
+  /** Says where a request would go, with any name or alias replaced, or throws a `ConfigurationError` that says what is missing. */
   resolve(reference: ModelReference): Required<ModelReference> {
-    return resolveModel(reference, this.#routes);
+    return resolveModel(withNamedModel(reference, this.#named(reference)), this.#routes);
   }
 
   /** Sends a request and waits for the whole reply. */
@@ -89,7 +123,8 @@ export class Client {
   /** How many tokens fit: what a local server really serves, or else what the catalog says. Undefined if unknown. */
   async contextWindow(reference: ModelReference, options: CallOptions = {}): Promise<number | undefined> {
     const { provider, model } = this.resolve(reference);
-    const served = await this.#adapter(provider).contextWindow?.(model, options);
+    const served =
+      this.#named(reference)?.contextWindow ?? (await this.#adapter(provider).contextWindow?.(model, options));
     return served ?? (getModelInfo(model, provider) ?? getModelInfo(model))?.contextWindow;
   }
 
@@ -106,7 +141,14 @@ export class Client {
   }
 
   #route(request: Request): Request & { provider: string } {
-    return { ...request, ...this.resolve(request) };
+    const tuned = withNamedModel(request, this.#named(request));
+    return { ...tuned, ...resolveModel(tuned, this.#routes) };
+  }
+
+  /** Asked of another provider than its own, a name is that provider's id. */
+  #named({ model, provider }: ModelReference): NamedModel | undefined {
+    const named = this.models.get(model);
+    return provider === undefined || (named?.provider ?? provider) === provider ? named : undefined;
   }
 
   #adapter(provider: string): ProviderAdapter {

@@ -9,6 +9,8 @@ export interface Routes {
   defaultProvider: string | undefined;
   /** The caller named the default, so it also takes models whose own provider is missing, as a gateway does. */
   defaultIsChosen: boolean;
+  /** The key variable of each endpoint that is left out for want of it. */
+  lacking?: ReadonlyMap<string, string>;
 }
 
 const FAMILIES: [RegExp, string][] = [
@@ -28,12 +30,11 @@ function homeOf(model: string, { providers, defaultIsChosen }: Routes): string |
   return available ?? getModelInfo(model)?.provider ?? FAMILIES.find(([pattern]) => pattern.test(model))?.[1];
 }
 
-function missingProvider(provider: string, model: string, { providers }: Routes): ConfigurationError {
+function missingProvider(provider: string, model: string, { providers, lacking }: Routes): ConfigurationError {
   const known = knownProvider(provider);
-  if (known) {
-    const variable = known.baseUrl && !known.local ? known.keyVariables[0] : known.urlVariable;
-    return new ConfigurationError(`The model "${model}" needs the provider ${provider}: set ${variable}.`);
-  }
+  const variable =
+    lacking?.get(provider) ?? (known?.baseUrl && !known.local ? known.keyVariables[0] : known?.urlVariable);
+  if (variable) return new ConfigurationError(`The model "${model}" needs the provider ${provider}: set ${variable}.`);
   const names = [...new Set([...providers, ...Object.keys(KNOWN_PROVIDERS)])].join(", ");
   return new ConfigurationError(`Unknown provider "${provider}". The providers are: ${names}.`);
 }

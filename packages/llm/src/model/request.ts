@@ -37,6 +37,8 @@ export interface Request extends ModelReference {
   temperature?: number;
   topP?: number;
   maxTokens?: number;
+  /** The window to ask for, of a server that sets it by request, as Ollama does. */
+  contextWindow?: number;
   stopSequences?: readonly string[];
   reasoningEffort?: ReasoningEffort;
   metadata?: Record<string, string>;

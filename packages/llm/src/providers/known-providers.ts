@@ -33,6 +33,9 @@ export const KNOWN_PROVIDERS = {
   "openai-compatible": hosted("OPENAI_COMPATIBLE", ""),
 } satisfies Record<string, KnownProvider>;
 
+/** The providers that need no setting up but their variables, by name. */
+export const knownProviders: Readonly<Record<string, Readonly<KnownProvider>>> = KNOWN_PROVIDERS;
+
 export function knownProvider(name: string): KnownProvider | undefined {
   return Object.entries(KNOWN_PROVIDERS).find(([known]) => known === name)?.[1];
 }

@@ -1,8 +1,9 @@
+import { ConfigurationError } from "../errors/errors.js";
 import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { ConnectionOptions } from "../transport/connection-options.js";
 import { AnthropicAdapter } from "./anthropic/anthropic-adapter.js";
 import { GeminiAdapter } from "./gemini/gemini-adapter.js";
-import { KNOWN_PROVIDERS } from "./known-providers.js";
+import { KNOWN_PROVIDERS, knownProvider, providerKeyVariables } from "./known-providers.js";
 import { OllamaAdapter } from "./ollama/ollama-adapter.js";
 import { OpenAIAdapter } from "./openai/openai-adapter.js";
 import { OpenAICompatibleAdapter } from "./openai-compatible/openai-compatible-adapter.js";
@@ -14,6 +15,14 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** Options for the adapters that are made from the environment: for all of them, or by provider. */
 export type ConnectionOverrides =
   Omit<ConnectionOptions, "apiKey" | "baseUrl"> | ((provider: string) => ConnectionOptions | undefined);
+
+/** A provider under a name of the caller's own, or changes to a known one. Its key is read from the environment. */
+export interface Endpoint extends Omit<ConnectionOptions, "apiKey"> {
+  /** The known provider whose protocol it speaks. By default the one of its name, or else `openai-compatible`. */
+  type?: string;
+  /** The variable that holds its key. One with a name of its own is sent no other key. */
+  keyVariable?: string;
+}
 
 type Read = (...names: readonly string[]) => string | undefined;
 
@@ -46,8 +55,12 @@ function createAdapter(name: string, options: ConnectionOptions, read: Read): Pr
   }
 }
 
-/** The providers that can be used, and the first of those that a variable speaks of. */
-export function providersFromEnv(env: Environment, overrides: ConnectionOverrides = {}) {
+/** The providers that can be used, those of them that somebody set up, and the variable that each other one lacks. */
+export function providersFromEnv(
+  env: Environment,
+  overrides: ConnectionOverrides = {},
+  endpoints: Readonly<Record<string, Endpoint>> = {},
+) {
   const read: Read = (...names) => names.map((name) => env[name]?.trim()).find(Boolean);
   const proxy = {
     http: read("http_proxy", "HTTP_PROXY"),
@@ -55,17 +68,30 @@ export function providersFromEnv(env: Environment, overrides: ConnectionOverride
     noProxy: read("no_proxy", "NO_PROXY"),
   };
   const providers: Record<string, ProviderAdapter> = {};
-  let first: string | undefined;
-  for (const [name, known] of Object.entries(KNOWN_PROVIDERS)) {
+  const configured: string[] = [];
+  const lacking = new Map<string, string>();
+  for (const name of new Set([...Object.keys(KNOWN_PROVIDERS), ...Object.keys(endpoints)])) {
+    const known = knownProvider(name);
+    const { type = known ? name : "openai-compatible", keyVariable, baseUrl, ...connection } = endpoints[name] ?? {};
+    if (!knownProvider(type)) throw new ConfigurationError(`The provider ${name} has the unknown type "${type}".`);
+    const urlVariables = known ? [known.urlVariable, ...(name === "gemini" ? ["GOOGLE_GEMINI_BASE_URL"] : [])] : [];
     const options: ConnectionOptions = {
-      apiKey: read(...known.keyVariables),
-      baseUrl: read(known.urlVariable, ...(name === "gemini" ? ["GOOGLE_GEMINI_BASE_URL"] : [])),
+      apiKey: read(...(keyVariable ? [keyVariable] : (known?.keyVariables ?? []))),
+      baseUrl: baseUrl ?? read(...urlVariables),
       proxy,
+      ...connection,
       ...(typeof overrides === "function" ? overrides(name) : overrides),
     };
-    const isNamed = Boolean(known.local || !known.baseUrl ? options.baseUrl : options.apiKey);
-    if (isNamed || known.local) providers[name] = createAdapter(name, options, read);
-    if (isNamed) first ??= name;
+    if (keyVariable && !options.apiKey) {
+      lacking.set(name, keyVariable);
+      continue;
+    }
+    const isSetUp = !known || Boolean(known.local || !known.baseUrl ? options.baseUrl : options.apiKey);
+    // A vendor's other variables, its token among them, are not for an endpoint that has a key of its own.
+    const readOwn: Read = known && !keyVariable ? read : (...names) => (type === "ollama" ? read(...names) : undefined);
+    if (isSetUp || known.local) providers[name] = createAdapter(type, options, readOwn);
+    if (isSetUp) configured.push(name);
   }
-  return { providers, first };
+  const ownKeys = Object.values(endpoints).flatMap(({ keyVariable }) => keyVariable ?? []);
+  return { providers, configured, lacking, keyVariables: [...providerKeyVariables, ...ownKeys] };
 }

@@ -45,6 +45,10 @@ export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
     cwd: realpathSync(resolve(stage.workspace, node.manager.childWorkdir ?? ".")),
     runDir: join(stage.folder, "child"),
     bounds: { maxVisits: run.settings.bounds.maxVisits },
+    defaultBounds:
+      run.settings.defaultBounds?.maxVisits === undefined
+        ? undefined
+        : { maxVisits: run.settings.defaultBounds.maxVisits },
     worktree: undefined,
   };
   const { pipeline } = prepareRun(source, settings, run.services);

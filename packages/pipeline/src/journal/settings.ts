@@ -1,4 +1,5 @@
-import type { PermissionOptions, SandboxKind } from "@attractor/agent";
+import type { EnvironmentOptions, PermissionOptions, SandboxKind } from "@attractor/agent";
+import type { ModelReference } from "@attractor/llm";
 import type { Bounds } from "../graph/pipeline.js";
 
 /** A git worktree that a run works in, so that the user's checkout is left alone. */
@@ -10,6 +11,9 @@ export interface Worktree {
   readonly base: string;
 }
 
+/** The finer settings of the sandbox in which models' commands run. */
+export type SandboxSettings = Pick<EnvironmentOptions, "writable" | "readable" | "hidden" | "limits" | "image">;
+
 /** The choices that a run keeps when it is resumed. They are journaled, so they hold no secret. */
 export interface RunSettings {
   readonly goal?: string;
@@ -19,14 +23,22 @@ export interface RunSettings {
   readonly model?: string;
   readonly provider?: string;
   readonly forceModel?: string;
+  readonly roles?: Readonly<Record<string, string | undefined>>;
+  /** The models that were chosen for want of a name, by the provider that was asked for, or "" for any. */
+  readonly chosenModels?: Readonly<Record<string, ModelReference>>;
+  readonly systemPrompt?: string;
+  readonly instructions?: string;
+  readonly commandTimeoutMs?: number;
   /** The workspace, as a real path. */
   readonly cwd: string;
   readonly runDir: string;
   readonly simulate: boolean;
   readonly autoApprove: boolean;
   readonly bounds: Bounds;
+  readonly defaultBounds?: Bounds;
   readonly permissions: PermissionOptions;
   readonly sandbox: SandboxKind;
+  readonly sandboxSettings?: SandboxSettings;
   readonly allowNetwork: boolean;
   readonly snapshots: boolean;
   readonly notify?: string;

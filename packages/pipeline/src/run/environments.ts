@@ -18,13 +18,15 @@ export class Environments {
   }
 
   async forModel(stage: ActiveStage): Promise<ExecutionEnvironment> {
+    const { sandboxSettings = {} } = this.#settings;
     const environment = await createEnvironment({
+      ...sandboxSettings,
       workingDirectory: stage.workspace,
       sandbox: this.#settings.sandbox,
       allowNetwork: this.#settings.allowNetwork,
       env: { ...this.#host.env, ...stage.variables },
       home: this.#host.store.home,
-      writable: [stage.folder],
+      writable: [...(sandboxSettings.writable ?? []), stage.folder],
     });
     this.#forModels.push(environment);
     return environment;

@@ -17,7 +17,7 @@ import { openSitting, type Run } from "./sitting.js";
 import { openNewRun, realOrResolved } from "./start-run.js";
 
 /** Where and how to fork a run. Whatever is not given stays as the original run had it. */
-export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd"> {
+export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd" | "defaultBounds"> {
   readonly store: NonNullable<RunOptions["store"]>;
   /** A node, for its latest visit; or `node@2` for its second. */
   readonly from: string;

@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Client, providerKeyVariables } from "@attractor/llm";
+import { Client } from "@attractor/llm";
 import { Store } from "@attractor/store";
 import { type Git, gitWith } from "../workspace/git.js";
 import type { RunServices } from "./options.js";
@@ -20,7 +20,7 @@ export interface Host extends RunServices {
 export async function openHost(services: RunServices): Promise<Host> {
   const { store: given = mkdtempSync(join(tmpdir(), "attractor-")), env: variables = process.env } = services;
   const client = services.client ?? Client.fromEnv(variables);
-  const keys = new Set(providerKeyVariables);
+  const keys = new Set(client.keyVariables);
   const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !keys.has(name)));
   const store = typeof given === "string" ? await Store.open(given) : given;
   return { ...services, store, client, env, git: gitWith(env), close: () => store !== given && store.close() };

@@ -15,6 +15,10 @@ export function mergeSettings(kept: RunSettings, options: ResumeOptions): RunSet
     // A model that is given anew would be no use under the old one's provider, or behind an old --force-model.
     provider: options.provider ?? (newModel ? undefined : kept.provider),
     forceModel: forceModel ?? (model !== undefined && kept.forceModel !== undefined ? model : kept.forceModel),
+    roles: options.roles ?? kept.roles,
+    systemPrompt: options.systemPrompt ?? kept.systemPrompt,
+    instructions: options.instructions ?? kept.instructions,
+    commandTimeoutMs: options.commandTimeoutMs ?? kept.commandTimeoutMs,
     autoApprove: options.autoApprove ?? kept.autoApprove,
     bounds: { ...kept.bounds, ...givenBounds(options) },
     permissions: {
@@ -22,6 +26,7 @@ export function mergeSettings(kept: RunSettings, options: ResumeOptions): RunSet
       ...defined(typeof permissions === "string" ? { mode: permissions } : permissions),
     },
     sandbox: options.sandbox ?? kept.sandbox,
+    sandboxSettings: options.sandboxSettings ?? kept.sandboxSettings,
     allowNetwork: options.allowNetwork ?? kept.allowNetwork,
     notify: options.notify ?? kept.notify,
   };
@@ -31,7 +36,8 @@ function defined(fields: object = {}): object {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
-function givenBounds(options: Bounds): Bounds {
+/** The bounds that are set, checked and fit for the journal. */
+export function givenBounds(options: Bounds): Bounds {
   return Object.fromEntries(
     BOUNDS.flatMap((name) => {
       const limit = options[name];

@@ -1,11 +1,20 @@
-import type { Approver, PermissionMode, PermissionOptions, RetryOptions, SandboxKind } from "@attractor/agent";
-import type { Client } from "@attractor/llm";
+import type {
+  Approver,
+  McpServers,
+  PermissionMode,
+  PermissionOptions,
+  RetryOptions,
+  SandboxKind,
+} from "@attractor/agent";
+import type { Client, ModelReference } from "@attractor/llm";
 import type { Store } from "@attractor/store";
 import type { Transform } from "../graph/graph.js";
 import type { Bounds } from "../graph/pipeline.js";
 import type { Backend, Handler } from "../handlers/handler.js";
+import type { ModelRole } from "../handlers/llm/stage-model.js";
 import type { Interviewer } from "../interview/interviewer.js";
 import type { RunEvent } from "../journal/events.js";
+import type { SandboxSettings } from "../journal/settings.js";
 import type { LintRule } from "../lint/lint-rule.js";
 
 /** The code that a run uses. It is not stored, so a resume gives it again. */
@@ -14,6 +23,10 @@ export interface RunServices {
   readonly store?: Store | string;
   /** By default `Client.fromEnv(env)`. */
   readonly client?: Client;
+  /** Asked before the run starts, if a stage is left with no model. A `ConfigurationError` says why there is none. */
+  readonly chooseModel?: (provider: string | undefined) => Promise<ModelReference>;
+  /** Servers whose tools are given to each stage that has tools. They start and end with the stage. */
+  readonly mcpServers?: McpServers;
   /** The variables that commands start from. By default this process's. */
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** Handlers by node type. One with the name of a built-in type replaces it. */
@@ -44,6 +57,14 @@ export interface ResumeOptions extends RunServices, Bounds {
   readonly provider?: string;
   /** The model for every stage, whatever it names. */
   readonly forceModel?: string;
+  /** The models for stages that name a role. A role with none takes the model for stages that name none. */
+  readonly roles?: Readonly<Partial<Record<ModelRole, string>>>;
+  /** Replaces the agent's own prompt in every stage. */
+  readonly systemPrompt?: string;
+  /** Is added to the system prompt of every stage. */
+  readonly instructions?: string;
+  /** How long a model's command may take if the model does not say. */
+  readonly commandTimeoutMs?: number;
   /** Answers by node. Each is used once, so a gate in a loop takes a list. */
   readonly answers?: Readonly<Record<string, string | readonly string[]>>;
   /** Takes the first edge of each gate that has no answer. */
@@ -51,6 +72,7 @@ export interface ResumeOptions extends RunServices, Bounds {
   /** What models may do. The default is `auto`. */
   readonly permissions?: PermissionMode | Partial<PermissionOptions>;
   readonly sandbox?: SandboxKind;
+  readonly sandboxSettings?: SandboxSettings;
   readonly allowNetwork?: boolean;
   /** A command to run when the run pauses or ends. */
   readonly notify?: string;
@@ -61,6 +83,8 @@ export interface RunOptions extends ResumeOptions {
   /** Replaces the graph's goal. */
   readonly goal?: string;
   readonly variables?: Readonly<Record<string, string>>;
+  /** The bounds for a pipeline that sets none of its own. */
+  readonly defaultBounds?: Bounds;
   /** The workspace. By default the current directory. */
   readonly cwd?: string;
   /** The run folder. By default `runs/<id>` in the store's folder. */

@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import { probeSandbox } from "@attractor/agent";
-import { ConfigurationError } from "@attractor/llm";
 import { own } from "../graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
-import { asksModel, stageModel } from "../handlers/llm/stage-model.js";
+import { asksModel } from "../handlers/llm/stage-model.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
 import { orNothing } from "../workspace/git.js";
 import { listPaths } from "../workspace/protect.js";
+import { checkModels } from "./check-models.js";
 import type { Host } from "./host.js";
 import type { ResumeOptions } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
@@ -21,14 +21,14 @@ export interface Flight {
 
 /**
  * Checks all that the run will need before anything is paid for, and throws one error that lists all that is missing.
- * It resolves to the settings to run with, which differ if a person agreed to go without a sandbox.
+ * It resolves to the settings to run with, which differ if a model was chosen or a person agreed to go without a sandbox.
  */
 export async function preflight(
   host: Host,
   flight: Flight,
   otherProblems: readonly string[] = [],
 ): Promise<RunSettings> {
-  const { settings } = flight;
+  let { settings } = flight;
   const nodes = allNodes(host, flight.source, flight.pipeline);
   const problems = [...otherProblems, ...answerProblems(nodes, flight.answers)];
   if (!statSync(settings.cwd, { throwIfNoEntry: false })?.isDirectory())
@@ -36,7 +36,9 @@ export async function preflight(
   if (settings.simulate) return settle(problems, settings);
 
   const served = host.backend ? [] : nodes.filter((node) => asksModel(node) && !own(host.handlers ?? {}, node.type));
-  problems.push(...modelProblems(host, served, settings), ...(await gitProblems(host, nodes)));
+  const models = await checkModels(host, served, settings);
+  settings = models.settings;
+  problems.push(...models.problems, ...(await gitProblems(host, nodes)));
   const sandboxProblem = served.some(({ llm }) => llm.tools) ? await sandboxProblemOf(host, settings) : undefined;
   if (sandboxProblem === undefined) return settle(problems, settings);
 
@@ -78,25 +80,6 @@ function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOptions["
   return Object.keys(answers)
     .filter((id) => !asking.includes(id))
     .map((id) => `There is an answer for "${id}", which is no node that asks a question. ${known}`);
-}
-
-function modelProblems({ client }: Host, nodes: readonly PipelineNode[], settings: RunSettings): string[] {
-  const stagesByProblem = new Map<string, string[]>();
-  for (const node of nodes) {
-    const choice = stageModel(node, settings);
-    let problem = choice ? undefined : "No model is named. Give one with --model, or with llm_model in the pipeline.";
-    try {
-      if (choice) client.resolve(choice);
-    } catch (error) {
-      if (!(error instanceof ConfigurationError)) throw error;
-      problem = error.message;
-    }
-    if (problem === undefined) continue;
-    const stages = stagesByProblem.get(problem) ?? [];
-    stages.push(node.id);
-    stagesByProblem.set(problem, stages);
-  }
-  return [...stagesByProblem].map(([problem, stages]) => `${problem} (Needed by ${listPaths(stages)}.)`);
 }
 
 async function gitProblems({ git, store }: Host, nodes: readonly PipelineNode[]): Promise<string[]> {

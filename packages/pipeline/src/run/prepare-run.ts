@@ -12,7 +12,13 @@ export interface PreparedRun {
 /** Reads and checks a pipeline for a run with these settings, and throws if it has errors. */
 export function prepareRun(
   source: PipelineSource,
-  { goal, defaultGoal, variables, simulate }: Pick<RunSettings, "goal" | "defaultGoal" | "variables" | "simulate">,
+  {
+    goal,
+    defaultGoal,
+    variables,
+    simulate,
+    defaultBounds,
+  }: Pick<RunSettings, "goal" | "defaultGoal" | "variables" | "simulate" | "defaultBounds">,
   { transforms, rules, handlers = {} }: RunServices,
 ): PreparedRun {
   const purpose = simulate ? "simulate" : "run";
@@ -26,5 +32,6 @@ export function prepareRun(
     handlerTypes: Object.keys(handlers),
   });
   if (!prepared.ok) throw new InvalidPipelineError(prepared.diagnostics);
-  return prepared;
+  const { pipeline, diagnostics } = prepared;
+  return { pipeline: { ...pipeline, bounds: { ...defaultBounds, ...pipeline.bounds } }, diagnostics };
 }

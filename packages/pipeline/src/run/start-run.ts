@@ -12,7 +12,7 @@ import { placesOf } from "../workspace/places.js";
 import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
 import { claimRun, claimWorkspace } from "./claims.js";
 import type { Host } from "./host.js";
-import { mergeSettings } from "./merge-settings.js";
+import { givenBounds, mergeSettings } from "./merge-settings.js";
 import { messageOf } from "./message-of.js";
 import type { RunOptions } from "./options.js";
 import { preflight } from "./preflight.js";
@@ -35,6 +35,7 @@ export async function startRun(input: string | PipelineSource, options: RunOptio
     simulate: options.simulate ?? false,
     autoApprove: false,
     bounds: {},
+    defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
     permissions: { mode: "auto" },
     sandbox: "auto",
     allowNetwork: false,

@@ -31,7 +31,8 @@ export class OllamaAdapter extends HttpAdapter {
       {
         headers: { authorization: bearer(options.apiKey) },
         accepts: ({ kind, url }) => kind === "image" && !url,
-        buildRequest: (call) => buildRequest(call, call.info?.contextWindow ?? contextWindow),
+        buildRequest: (call) =>
+          buildRequest(call, call.request.contextWindow ?? call.info?.contextWindow ?? contextWindow),
         framing: jsonLinesFraming,
         createDecoder: (reply) => new OllamaDecoder(reply, recoverToolCalls),
         modelsPath: "api/tags",

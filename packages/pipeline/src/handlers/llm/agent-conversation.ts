@@ -35,7 +35,10 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
     environment: options.codingTools ? await run.environments.forModel(stage) : run.environments.forAuthor,
     profile: options.codingTools ? undefined : "chat",
     tools: options.endingTool ? [options.endingTool] : [],
-    instructions: UNATTENDED,
+    mcpServers: options.codingTools ? run.services.mcpServers : undefined,
+    systemPrompt: run.settings.systemPrompt,
+    instructions: [UNATTENDED, run.settings.instructions].filter(Boolean).join("\n\n"),
+    defaultCommandTimeoutMs: run.settings.commandTimeoutMs,
     reasoningEffort: node.llm.reasoningEffort,
     budget: run.budget,
     retry: { ...run.services.retry, answered: run.answeredProviders },
@@ -49,7 +52,11 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
     },
   });
   const steering = relaySteering(stage, session);
-  stage.usage = { model: choice.model, sessionId: options.sessionId, costUsd: 0 };
+  stage.usage = {
+    model: run.services.client.models.get(choice.model)?.model ?? choice.model,
+    sessionId: options.sessionId,
+    costUsd: 0,
+  };
   return {
     async say(name, text) {
       const turn = await session.submit(text, { key: `${order.serial}:${name}`, signal: stage.signal });

@@ -1,3 +1,4 @@
+import { own } from "../../graph/graph.js";
 import type { PipelineNode } from "../../graph/pipeline.js";
 import type { RunSettings } from "../../journal/settings.js";
 
@@ -11,13 +12,23 @@ export function asksModel({ type, prompt }: PipelineNode): boolean {
   return type === "codergen" || (type === "parallel.fan_in" && prompt !== "");
 }
 
+/** The parts that a stage may name in place of a model. */
+export const modelRoles = ["planner", "executor", "verifier", "extractor"] as const;
+
+/** A part that a model plays. */
+export type ModelRole = (typeof modelRoles)[number];
+
+type ModelSettings = Pick<RunSettings, "forceModel" | "model" | "provider" | "roles" | "chosenModels">;
+
 /** The model for a stage. A provider applies only to the model that it was named with. */
-export function stageModel(
-  { llm }: PipelineNode,
-  { forceModel, model, provider }: Pick<RunSettings, "forceModel" | "model" | "provider">,
-): ModelChoice | undefined {
+export function stageModel(node: PipelineNode, settings: ModelSettings): ModelChoice | undefined {
+  const { llm } = node;
+  const { forceModel, model, provider, roles, chosenModels } = settings;
   if (forceModel !== undefined) return { model: forceModel, provider };
-  if (llm.model !== undefined)
+  const role = modelRoles.find((name) => name === llm.model);
+  if (role && roles?.[role] !== undefined) return { model: roles[role] };
+  if (llm.model !== undefined && !role)
     return { model: llm.model, provider: llm.provider ?? (model === undefined ? provider : undefined) };
-  return model === undefined ? undefined : { model, provider: provider ?? llm.provider };
+  if (model !== undefined) return { model, provider: provider ?? llm.provider };
+  return own(chosenModels ?? {}, provider ?? llm.provider ?? "");
 }

@@ -1,0 +1,64 @@
+import type { Config, Entry } from "./config.js";
+import { entriesOf, isTable } from "./loading/entries.js";
+import { keyOf, keysAt, traitsAt } from "./loading/schema-paths.js";
+import { keyVariablesOf } from "./models/create-client.js";
+
+/** A value that is fit to show, and where it came from. */
+export interface ShownSetting {
+  readonly key: string;
+  readonly value: unknown;
+  readonly origin: string;
+}
+
+const HIDDEN = "(hidden)";
+const SECRET_NAME = /key|token|secret|passw|auth|credential/i;
+const ONLY_A_REFERENCE = /^(Bearer |Basic )?\$\{\w+\}$/;
+
+/** Each value that holds, defaults included, and each key that was found. Secrets are hidden. */
+export function describeSettings(config: Config): ShownSetting[] {
+  const written = config.entries.filter(({ value }) => !isTable(value));
+  const writtenKeys = new Set(written.map(({ path }) => keyOf(path)));
+  const defaults = entriesOf(config.settings, "default").filter(
+    ({ path, value }) => value !== undefined && !isTable(value) && !writtenKeys.has(keyOf(path)),
+  );
+  const sections = keysAt([]);
+  const rank = ({ path }: Entry): number => sections.indexOf(path[0] ?? "");
+  const table = ({ path }: Entry): string => keyOf(path.slice(0, -1));
+  const settings = [...written, ...defaults].toSorted((a, b) => rank(a) - rank(b) || table(a).localeCompare(table(b)));
+  const keys = keyVariablesOf(config).flatMap((name) => {
+    const found = config.variables.get(name);
+    return found ? [{ key: name, value: HIDDEN, origin: found.origin }] : [];
+  });
+  return [...settings.map(shown), ...keys];
+}
+
+/** What waits for trust. A server's variables are shown, because they can decide what it runs. */
+export function describeWaiting({ waiting }: Config): ShownSetting[] {
+  return waiting.map(({ path, value, origin }) => {
+    const isSecret = path.at(-1) !== "api_key_env" && SECRET_NAME.test(path.at(-1) ?? "");
+    return { key: keyOf(path), value: isSecret ? hidden(value) : withoutSecrets(value), origin };
+  });
+}
+
+function shown({ path, value, origin }: Entry): ShownSetting {
+  return { key: keyOf(path), value: traitsAt(path).isSecret ? hidden(value) : withoutSecrets(value), origin };
+}
+
+function hidden(value: unknown): unknown {
+  return typeof value === "string" && ONLY_A_REFERENCE.test(value) ? value : HIDDEN;
+}
+
+/** Hides what addresses and command lines often carry: a password, a query's values, the value of `--token`. */
+function withoutSecrets(value: unknown): unknown {
+  if (Array.isArray(value)) {
+    const followsSecretFlag = (index: number): boolean =>
+      /^-[\w-]+$/.test(String(value[index - 1])) && SECRET_NAME.test(String(value[index - 1]));
+    return value.map((item, index) => (followsSecretFlag(index) ? hidden(item) : withoutSecrets(item)));
+  }
+  if (typeof value !== "string") return value;
+  const [, label = "", rest] = /^([\w-]+(?:=|: ))(.+)$/s.exec(value) ?? [];
+  if (SECRET_NAME.test(label)) return `${label}${hidden(rest)}`;
+  return value.replace(/\w{1,20}:\/\/\S+/g, (url) =>
+    url.replace(/(?<=:\/\/)[^/]*@/, `${HIDDEN}@`).replace(/(?<=[?&][^=&]*=)(?!\$\{)[^&]+/g, HIDDEN),
+  );
+}

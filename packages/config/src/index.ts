@@ -1,0 +1,14 @@
+export { type Config, SettingsError } from "./config.js";
+export { describeSettings, describeWaiting, type ShownSetting } from "./describe-config.js";
+export { type ConfigSources, loadConfig } from "./loading/load-config.js";
+export { askProvider, type ProviderAnswer } from "./models/ask-provider.js";
+export { chooseModel } from "./models/choose-model.js";
+export { createClient } from "./models/create-client.js";
+export { findPlaces } from "./project/places.js";
+export { distrustProject, extensionFolders, saveAllowRules, trustProject } from "./project/trust.js";
+export type { Settings } from "./sections/index.js";
+export { type AgentSettings, agentSettings, commandVariables } from "./wiring/agent-settings.js";
+export { logRunEvent, logSessionEvent } from "./wiring/log-events.js";
+export { type Log, openLog } from "./wiring/log-file.js";
+export { mcpServersOf } from "./wiring/mcp-servers.js";
+export { newRunOptions, runServices } from "./wiring/run-options.js";

@@ -1,0 +1,83 @@
+import {
+  type Client,
+  ConfigurationError,
+  getLatestModel,
+  getModelInfo,
+  knownProviders,
+  type ModelReference,
+} from "@attractor/llm";
+import { modelRoles } from "@attractor/pipeline";
+import type { Config } from "../config.js";
+import { askProvider } from "./ask-provider.js";
+
+/** Where a provider's flagship is not the best first choice, or it has no catalog to choose from. */
+const USUAL_MODELS: ReadonlyMap<string, string> = new Map([
+  ["anthropic", "sonnet"],
+  ["openrouter", "openrouter/auto"],
+]);
+
+const NOT_FOR_CHAT = /embed|rerank|whisper|minilm|\bbge\b/i;
+const PATIENCE_MS = 3000;
+
+const CHOICES = `There is no model to use yet. Any one of these gives you one:
+  a key           set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, in the environment or in .env
+  a local model   install Ollama (https://ollama.com), start it, and run: ollama pull qwen3-coder
+  another server  add [providers.NAME] with its base_url to ~/.config/attractor/config.toml, and give --model
+\`attractor doctor\` checks what you have.`;
+
+/**
+ * The model for work that names none: the configured one, else that of a provider whose key is set, else one that a
+ * local server has. With `provider`, it is one of that provider's.
+ */
+export async function chooseModel(config: Config, client: Client, provider?: string): Promise<ModelReference> {
+  const configured = configuredModel(config, client);
+  if (configured && (provider === undefined || isServedBy(provider, configured, client))) return configured;
+
+  const only = provider ?? config.settings.provider;
+  const candidates = only === undefined ? [...new Set([...client.configuredProviders, "ollama"])] : [only];
+  for (const name of candidates) {
+    const model = usualModel(config, name) ?? (await servedModel(config, client, name));
+    if (model !== undefined) return { model, provider: name };
+  }
+  const unclear = only ?? client.configuredProviders.find((name) => name !== "ollama");
+  if (unclear === undefined) throw new ConfigurationError(CHOICES);
+  // If the provider lacks its key, this says so.
+  client.resolve({ model: "any", provider: unclear });
+  const remedy = "Name one with --model, or with model in the settings. `attractor models --check` lists them.";
+  throw new ConfigurationError(`No model is named, and ${unclear} offers no obvious one. ${remedy}`);
+}
+
+/** Whether a name is that of a role with no model of its own, and so means the default model. */
+export function isVacantRole(name: string | undefined, client: Client): boolean {
+  return modelRoles.some((role) => role === name && !client.models.has(role));
+}
+
+function configuredModel({ settings: { model, provider } }: Config, client: Client): ModelReference | undefined {
+  if (model === undefined || isVacantRole(model, client)) return undefined;
+  return { model, provider: client.models.get(model)?.provider ?? provider };
+}
+
+function isServedBy(provider: string, reference: ModelReference, client: Client): boolean {
+  try {
+    return client.resolve(reference).provider === provider;
+  } catch (error) {
+    if (error instanceof ConfigurationError) return false;
+    throw error;
+  }
+}
+
+function usualModel({ settings }: Config, provider: string): string | undefined {
+  const own = Object.entries(settings.models).find(([, named]) => named.provider === provider)?.[0];
+  const type = settings.providers[provider]?.type ?? provider;
+  const usual = USUAL_MODELS.get(type);
+  return own ?? (usual ? (getModelInfo(usual, type)?.id ?? usual) : getLatestModel(type, "tools")?.id);
+}
+
+/** A local server's first model will do. Of a gateway's many, none is a safe guess. */
+async function servedModel({ settings }: Config, client: Client, provider: string): Promise<string | undefined> {
+  if (!client.providers.includes(provider)) return undefined;
+  const { models = [] } = await askProvider(client, provider, PATIENCE_MS);
+  const usable = models.filter((id) => !NOT_FOR_CHAT.test(id));
+  const isLocal = knownProviders[settings.providers[provider]?.type ?? provider]?.local;
+  return isLocal || usable.length === 1 ? usable[0] : undefined;
+}

@@ -1,0 +1,50 @@
+import { Client, type Endpoint, type NamedModel, providerKeyVariables } from "@attractor/llm";
+import { modelRoles } from "@attractor/pipeline";
+import type { Config } from "../config.js";
+import type { Settings } from "../sections/index.js";
+import { expandAll } from "../wiring/expand-variables.js";
+
+/** A client for the configured providers, which knows the named models and the roles that have a model. */
+export function createClient(config: Config): Client {
+  const env = Object.fromEntries([...config.variables].map(([name, { value }]) => [name, value]));
+  return Client.fromEnv(env, {
+    endpoints: endpointsOf(config),
+    models: namedModels(config.settings),
+    connection: { transport: "undici" },
+  });
+}
+
+/** The variables that may hold a provider's key. */
+export function keyVariablesOf({ settings }: Config): string[] {
+  const named = Object.values(settings.providers).flatMap(({ api_key_env: variable }) => variable ?? []);
+  return [...new Set([...providerKeyVariables, ...named])];
+}
+
+function endpointsOf(config: Config): Record<string, Endpoint> {
+  return Object.fromEntries(
+    Object.entries(config.settings.providers).map(([name, provider]): [string, Endpoint] => [
+      name,
+      {
+        type: provider.type,
+        baseUrl: provider.base_url,
+        keyVariable: provider.api_key_env,
+        defaultHeaders: provider.headers && expandAll(provider.headers, config, ["providers", name, "headers"]),
+        maxConcurrency: provider.max_concurrency,
+        timeout: { streamReadMs: provider.timeout },
+      },
+    ]),
+  );
+}
+
+function namedModels({ models, roles }: Settings): Record<string, NamedModel> {
+  const named = new Map<string, NamedModel>();
+  for (const [name, { model = name, provider, temperature, ...rest }] of Object.entries(models)) {
+    const limits = { maxTokens: rest.max_output_tokens, contextWindow: rest.context_window };
+    named.set(name, { model, provider, temperature, reasoningEffort: rest.effort, ...limits });
+  }
+  for (const role of modelRoles) {
+    const model = roles[role];
+    if (model !== undefined) named.set(role, named.get(model) ?? { model });
+  }
+  return Object.fromEntries(named);
+}

@@ -1,0 +1,53 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import type { Variables } from "../config.js";
+
+/** Where settings are looked for. None of these need exist. */
+export interface Places {
+  readonly userHome: string;
+  /** The user's folder of settings, usually `~/.config/attractor`. */
+  readonly user: string;
+  readonly userFile: string;
+  /** The nearest folder at or above the workspace that has `.attractor` or `.git`, or else the workspace. */
+  readonly project: string;
+  readonly projectFile: string;
+  readonly defaultHome: string;
+}
+
+export function findPlaces(workspace: string, env: Variables): Places {
+  const userHome = env.HOME || homedir();
+  // XDG says to ignore a relative path.
+  const xdg = (folder: string | undefined, usual: string): string =>
+    join(folder && isAbsolute(folder) ? folder : join(userHome, usual), "attractor");
+  const user = xdg(env.XDG_CONFIG_HOME, ".config");
+  const project = projectOf(realOrResolved(workspace), realOrResolved(userHome));
+  return {
+    userHome,
+    user,
+    userFile: join(user, "config.toml"),
+    project,
+    projectFile: join(project, ".attractor", "config.toml"),
+    defaultHome: xdg(env.XDG_DATA_HOME, ".local/share"),
+  };
+}
+
+/** A home folder that is kept in git is not the project of every folder in it. */
+function projectOf(workspace: string, userHome: string): string {
+  for (let folder = workspace; folder !== userHome && folder !== dirname(folder); folder = dirname(folder)) {
+    if ([".attractor", ".git"].some((name) => existsSync(join(folder, name)))) return folder;
+  }
+  return workspace;
+}
+
+function realOrResolved(path: string): string {
+  return existsSync(path) ? realpathSync(path) : resolve(path);
+}
+
+/** A path from a file or a variable, which has been through no shell. */
+export function absolutePath(path: string, base: string, { userHome }: Places): string {
+  return resolve(
+    base,
+    path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userHome),
+  );
+}

@@ -1,0 +1,46 @@
+import type { PermissionOptions, SandboxKind } from "@attractor/agent";
+import type { SandboxSettings } from "@attractor/pipeline";
+import type { Config, Variables } from "../config.js";
+import { errorFor } from "../loading/check-settings.js";
+import { readText } from "../loading/read-text.js";
+import { keyVariablesOf } from "../models/create-client.js";
+
+/** What the settings say about any agent, in a session or in a run. It is plain JSON with no secret, to be journaled. */
+export interface AgentSettings {
+  readonly permissions: Partial<PermissionOptions>;
+  readonly sandbox: SandboxKind;
+  readonly allowNetwork: boolean;
+  readonly sandboxSettings: SandboxSettings;
+  readonly systemPrompt?: string;
+  readonly instructions?: string;
+  readonly commandTimeoutMs?: number;
+}
+
+export function agentSettings(config: Config): AgentSettings {
+  const { permissions, sandbox, limits, system_prompt: prompt } = config.settings;
+  const { user, projectFile } = config.places;
+  const { writable, readable, hidden, image, memory_mb: memoryMb, processes, cpus } = sandbox;
+  return {
+    permissions: { ...permissions, writable, protectedPaths: [user, projectFile] },
+    sandbox: sandbox.kind,
+    allowNetwork: sandbox.allow_network,
+    sandboxSettings: { writable, readable, hidden: [...hidden, user], image, limits: { memoryMb, processes, cpus } },
+    systemPrompt: prompt.replace ?? promptFile(config, "replace_file"),
+    instructions: [promptFile(config, "append_file"), prompt.append].filter(Boolean).join("\n\n") || undefined,
+    commandTimeoutMs: limits.command_timeout,
+  };
+}
+
+function promptFile({ settings, entries }: Config, key: "append_file" | "replace_file"): string | undefined {
+  const file = settings.system_prompt[key];
+  if (file === undefined) return undefined;
+  const text = readText(file);
+  if (text !== undefined) return text.trim();
+  throw errorFor([{ path: ["system_prompt", key], complaint: `names ${file}, which does not exist` }], entries);
+}
+
+/** The variables that commands start from: the process's own, without any provider's key. */
+export function commandVariables(config: Config): Variables {
+  const keys = keyVariablesOf(config);
+  return Object.fromEntries(Object.entries(config.env).filter(([name]) => !keys.includes(name)));
+}

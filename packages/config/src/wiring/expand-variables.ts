@@ -1,0 +1,19 @@
+import type { Config } from "../config.js";
+import { errorFor } from "../loading/check-settings.js";
+
+/** Replaces each `${NAME}` in the value at `path`, which is how a secret stays out of the file. */
+export function expand(text: string, { variables, entries }: Config, path: readonly string[]): string {
+  return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_reference, name: string, fallback: string | undefined) => {
+    const value = variables.get(name)?.value ?? fallback;
+    if (value !== undefined) return value;
+    throw errorFor([{ path, complaint: `needs the variable ${name}. Set it in the environment or in .env` }], entries);
+  });
+}
+
+export function expandAll(
+  table: Readonly<Record<string, string>>,
+  config: Config,
+  path: readonly string[],
+): Record<string, string> {
+  return Object.fromEntries(Object.entries(table).map(([key, text]) => [key, expand(text, config, [...path, key])]));
+}

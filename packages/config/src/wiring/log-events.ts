@@ -1,0 +1,65 @@
+import type { SessionEvent } from "@attractor/agent";
+import type { RunEvent } from "@attractor/pipeline";
+import type { Log, LogLevel } from "./log-file.js";
+
+type Line = readonly [level: LogLevel, fields: object];
+
+/** Logs what a session does, without its prompts, replies or outputs: those are in its journal. */
+export function logSessionEvent(log: Log, event: SessionEvent): void {
+  const line = sessionLine(event);
+  if (line) log(line[0], event.type, { sessionId: event.sessionId, ...line[1] });
+}
+
+/** Logs what a run does, and its stages' sessions. */
+export function logRunEvent(log: Log, event: RunEvent): void {
+  const line = runLine(event);
+  if (line) log(line[0], event.type, { runId: event.runId, ...line[1] });
+  else if (event.type === "agent") logSessionEvent(log, event.event);
+  else if (event.type === "child") logRunEvent(log, event.event);
+}
+
+function sessionLine(event: SessionEvent): Line | undefined {
+  switch (event.type) {
+    case "session_start":
+      return ["info", { model: event.model, provider: event.provider, resumed: event.resumed }];
+    case "processing_end":
+      return ["info", { status: event.status, reason: event.reason, ...event.spend }];
+    case "request_start":
+      return ["debug", { model: event.model }];
+    case "spend":
+      return ["debug", { model: event.model, ...event.spend }];
+    case "tool_call_end":
+      return ["debug", { name: event.name, isError: event.isError, durationMs: event.durationMs }];
+    case "tool_call_refused":
+      return ["warn", { name: event.name }];
+    case "retrying":
+      return ["warn", { reason: event.reason }];
+    case "warning":
+      return ["warn", { message: event.message }];
+    case "error":
+      return ["error", { message: event.message }];
+    default:
+      return undefined;
+  }
+}
+
+function runLine(event: RunEvent): Line | undefined {
+  switch (event.type) {
+    case "run_started":
+    case "run_resumed":
+      return ["info", { name: event.name }];
+    case "run_ended":
+      return [
+        event.status === "fail" ? "error" : "info",
+        { status: event.status, reason: event.reason, costUsd: event.costUsd },
+      ];
+    case "stage_completed":
+      return ["debug", { node: event.node, durationMs: event.durationMs }];
+    case "stage_failed":
+      return ["warn", { node: event.node, durationMs: event.durationMs }];
+    case "warning":
+      return ["warn", { message: event.message }];
+    default:
+      return undefined;
+  }
+}

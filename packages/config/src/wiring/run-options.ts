@@ -1,0 +1,32 @@
+import type { RunOptions, RunServices } from "@attractor/pipeline";
+import type { Config } from "../config.js";
+import { chooseModel } from "../models/choose-model.js";
+import { createClient } from "../models/create-client.js";
+import { agentSettings } from "./agent-settings.js";
+import { mcpServersOf } from "./mcp-servers.js";
+
+/** What every sitting of a run takes from the settings anew: all that holds an address or a secret. */
+export function runServices(config: Config, warn: (message: string) => void): RunServices {
+  const client = createClient(config);
+  return {
+    client,
+    env: config.env,
+    mcpServers: mcpServersOf(config, warn),
+    chooseModel: (provider) => chooseModel(config, client, provider),
+  };
+}
+
+/** What a new run takes from the settings, and keeps when it is resumed. */
+export function newRunOptions(config: Config): RunOptions {
+  const { roles, limits } = config.settings;
+  return {
+    ...agentSettings(config),
+    roles,
+    defaultBounds: {
+      maxCostUsd: limits.max_cost,
+      maxTokensTotal: limits.max_tokens_total,
+      maxVisits: limits.max_visits,
+      maxDurationMs: limits.max_duration,
+    },
+  };
+}
