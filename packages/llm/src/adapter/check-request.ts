@@ -40,7 +40,7 @@ function toolFault({ tools = [], toolChoice }: Request): string | undefined {
       return `The tool name "${name}" must start with a letter, and hold at most 64 letters, digits, _ and -.`;
     }
     if (names.has(name)) return `Two tools are named ${name}.`;
-    if (!isObject(parameters) || Object.values(parameters).some((value) => typeof value === "function")) {
+    if (!isObject(parameters) || ("~standard" in parameters && !("properties" in parameters))) {
       return `The parameters of ${name} must be a JSON Schema. To use another kind of schema, make the tool with tool().`;
     }
     names.add(name);

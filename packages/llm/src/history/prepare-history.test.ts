@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { callOf, hello, PNG, resultOf, send, weather } from "../../test/wire.js";
 import { Message } from "../index.js";
 import { prepareHistory } from "./prepare-history.js";
@@ -98,6 +99,7 @@ test.each([
   [{ tools: [weather, weather] }, "Two tools are named weather"],
   [{ tools: [{ ...weather, name: "a b" }] }, 'The tool name "a b"'],
   [{ tools: [weather], toolChoice: { mode: "named", toolName: "x" } }, "toolChoice names x"],
+  [{ tools: [{ ...weather, parameters: z.object({}) }] }, "make the tool with tool()"],
   [{ toolChoice: "auto" }, "toolChoice needs a mode"],
   [{ maxTokens: 0.5 }, "maxTokens must be a whole number"],
   [{ reasoningEffort: "extreme" }, "reasoningEffort must be one of"],

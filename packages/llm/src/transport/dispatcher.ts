@@ -26,6 +26,7 @@ export async function createDispatcher(connectMs: number, proxy: ProxyOptions = 
   } catch (error) {
     // The error is not kept as a cause, because it holds the proxy's URL with any password.
     const reason = error instanceof Error ? error.message : "unknown";
-    throw new ConfigurationError(`The proxy cannot be used (${reason}). Check HTTPS_PROXY and HTTP_PROXY.`);
+    const remedy = reason.includes("require") ? "Keep undici out of the bundle" : "Check HTTPS_PROXY and HTTP_PROXY";
+    throw new ConfigurationError(`The proxy cannot be used (${reason}). ${remedy}.`);
   }
 }
