@@ -1,4 +1,4 @@
-import { linkSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Outcome } from "../engine/outcome.js";
 import type { StageOrder } from "../engine/protocol.js";
@@ -31,15 +31,12 @@ export class StageFolder {
   write(name: (typeof LATEST_FILES)[number], text: string): void {
     const own = join(this.path, name);
     const latest = join(this.#nodeFolder, name);
-    // A model's commands may write here, and we must not write through a link that one of them left.
-    rmSync(own, { force: true });
-    writeFileSync(own, text, { mode: 0o600, flag: "wx" });
+    createAnew(own, text);
     try {
       linkSync(own, latest);
     } catch {
       // It is there already, or this file system has no hard links.
-      rmSync(latest, { force: true });
-      writeFileSync(latest, text, { mode: 0o600 });
+      createAnew(latest, text);
     }
   }
 
@@ -56,4 +53,10 @@ export class StageFolder {
       }),
     );
   }
+}
+
+/** A model's commands may write in its stage's folder, and we must not write through a link that one of them left. */
+function createAnew(path: string, text: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })) rmSync(path, { recursive: true });
+  writeFileSync(path, text, { mode: 0o600, flag: "wx" });
 }

@@ -21,3 +21,8 @@ export function runSpendByModel(store: Store, runId: string): Record<string, Spe
   }
   return Object.fromEntries(totals);
 }
+
+export function providersThatAnswered(store: Store, runId: string): Set<string> {
+  const sessions = store.descendants(sessionFormat, runId).map(({ summary }) => summary);
+  return new Set(sessions.filter(({ spend }) => spend.tokens > 0).map(({ provider }) => provider));
+}

@@ -4,7 +4,6 @@ import { failure, STAGE_STATUSES } from "../engine/outcome.js";
 import type { ActiveStage, BuiltInHandler } from "../handlers/active-stage.js";
 import type { Handler, StageResult } from "../handlers/handler.js";
 import { messageOf } from "./message-of.js";
-import { after } from "./sleep.js";
 import { isStorageFailure } from "./storage-failure.js";
 
 /** How long a handler gets to stop after its signal aborts. A command's processes get two seconds of it. */
@@ -24,23 +23,28 @@ const resultSchema = z.discriminatedUnion("status", [outcomeSchema, pauseSchema]
 
 /** Runs a handler. What it throws is its stage's failure, unless it is the store's or the disk's. */
 export async function callHandler(handler: Handler | BuiltInHandler, stage: ActiveStage): Promise<StageResult> {
-  let stopWaiting: (() => void) | undefined;
-  let onAbort = (): void => undefined;
-  const givenUp = new Promise<StageResult>((resolve) => {
-    onAbort = () => {
-      stopWaiting = after(GRACE_MS, () => resolve(failure("its handler did not stop when it was told to")));
-    };
-  });
-  stage.signal.addEventListener("abort", onAbort);
   try {
-    return checked(await Promise.race([handler(stage), givenUp]));
+    const result = handler(stage);
+    return checked(result instanceof Promise ? await withGrace(result, stage.signal) : await result);
   } catch (error) {
     if (error instanceof StoreError || isStorageFailure(error)) throw error;
     return failure(messageOf(error));
-  } finally {
-    stage.signal.removeEventListener("abort", onAbort);
-    stopWaiting?.();
   }
+}
+
+/** Waits for a handler, but not for ever after it was told to stop. */
+function withGrace(result: Promise<StageResult>, signal: AbortSignal): Promise<StageResult> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const onAbort = (): void => {
+      timer = setTimeout(resolve, GRACE_MS, failure("its handler did not stop when it was told to"));
+    };
+    signal.addEventListener("abort", onAbort);
+    result.then(resolve, reject).finally(() => {
+      signal.removeEventListener("abort", onAbort);
+      clearTimeout(timer);
+    });
+  });
 }
 
 /** The engine must see exactly what a resume will read from the journal. */

@@ -39,23 +39,18 @@ export async function executeStage(
   const workspace = run.settings.simulate
     ? run.settings.cwd
     : await run.branchCopies.workspaceOf(order.isolation, signal);
-  const timeUp = new AbortController();
-  const stage = new ActiveStage(run, order, workspace, timeUp.signal);
+  const timed = node.timeoutMs !== undefined && !KEEPS_OWN_TIME.has(node.type) && (!order.given || node.prompt !== "");
+  const timeUp = timed ? new AbortController() : undefined;
+  const stage = new ActiveStage(run, order, workspace, timeUp ? AbortSignal.any([signal, timeUp.signal]) : signal);
   const finishWatching = await watchWorkspace(stage);
   if (signal.aborted) return undefined;
 
-  const stop = (): void => timeUp.abort();
-  const timed = node.timeoutMs !== undefined && !KEEPS_OWN_TIME.has(node.type) && (!order.given || node.prompt !== "");
-  const clearTimer = timed ? after(node.timeoutMs, stop) : undefined;
-  signal.addEventListener("abort", stop);
-  let result = await callHandler(executor.handlerFor(node.type), stage).finally(() => {
-    clearTimer?.();
-    signal.removeEventListener("abort", stop);
-  });
+  const clearTimer = timed ? after(node.timeoutMs, () => timeUp?.abort()) : undefined;
+  let result = await callHandler(executor.handlerFor(node.type), stage).finally(clearTimer);
   const interrupted = signal.aborted;
   const { changes, violation } = await finishWatching();
   if (interrupted) return undefined;
-  if (timeUp.signal.aborted) result = failure(`it timed out after ${(node.timeoutMs ?? 0) / 1000} s`);
+  if (timeUp?.signal.aborted) result = failure(`it timed out after ${(node.timeoutMs ?? 0) / 1000} s`);
 
   const { serial } = order;
   const work = { node: node.id, ...stage.usage, changes, durationMs: Math.round(performance.now() - began) };

@@ -7,7 +7,7 @@ import { type EventBody, eventsOf, type RunEvent } from "../journal/events.js";
 import { Inbox } from "../journal/inbox.js";
 import { Ledger } from "../journal/ledger.js";
 import type { Remark, RunRecord } from "../journal/records.js";
-import { runSpend } from "../journal/run-spend.js";
+import { providersThatAnswered, runSpend } from "../journal/run-spend.js";
 import type { RunSettings } from "../journal/settings.js";
 import { BranchCopies } from "../workspace/branch-copies.js";
 import { placesOf } from "../workspace/places.js";
@@ -72,7 +72,7 @@ export class RunScope {
     });
     this.budget = parent?.budget ?? new Budget(this.bounds, runSpend(host.store, this.id));
     this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
-    this.answeredProviders = parent?.answeredProviders ?? new Set();
+    this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);
     this.environments = new Environments(host, settings);
 
     const places = placesOf(host.store.home, this.rootId);

@@ -54,6 +54,12 @@ describe("a simulation", () => {
     });
   });
 
+  it("follows the answers that it was given", async () => {
+    const body = "g [shape=hexagon] start -> g g -> exit g -> b -> g";
+    const result = await (await createScratch()).run(body, { simulate, answers: { g: "b" } });
+    expect(result.walked).toBe("start g b g exit");
+  });
+
   const data = process.env.ATTRACTOR_TEST_DATA;
   it.runIf(data)("takes every valid pipeline of other runners to an exit", { timeout: 120_000 }, async () => {
     const scratch = await createScratch();

@@ -4,8 +4,10 @@ import { forwardEdges } from "../graph/forward-edges.js";
 import type { Pipeline } from "../graph/pipeline.js";
 import type { ActiveStage, BuiltInHandler } from "../handlers/active-stage.js";
 import type { StageResult } from "../handlers/handler.js";
+import { runHumanGate } from "../handlers/human-gate.js";
 import { stagePrompt } from "../handlers/llm/stage-prompt.js";
 import { gateChoices, outcomeOfChoice } from "../interview/gate-choices.js";
+import { matchOption } from "../interview/match-answer.js";
 import type { RunScope } from "../run/run-scope.js";
 import { type Way, waysOn } from "./ways-on.js";
 
@@ -22,6 +24,7 @@ export function simulator({ pipeline, ledger }: RunScope): BuiltInHandler {
   return (stage) => {
     const { node, order } = stage;
     if (order.given && (isDiamond(node) || node.type === "exit" || node.type === "parallel")) return order.given;
+    if (hasAnswer(stage)) return runHumanGate(stage);
     const ends = hopeful(order.joins.at(-1));
     const rank = (way: Way): number[] => [
       Number(node.goalGate && !isSuccess(way.outcome.status)),
@@ -33,6 +36,15 @@ export function simulator({ pipeline, ledger }: RunScope): BuiltInHandler {
     for (const { index } of way?.edges ?? []) take(index);
     return withResponse(stage, way?.outcome ?? order.given ?? { status: "success" });
   };
+}
+
+/** An answer that was given beforehand chooses the path to simulate. */
+function hasAnswer({ run, node }: ActiveStage): boolean {
+  if (node.type !== "wait.human") return false;
+  const choices = gateChoices(node);
+  return run.inbox
+    .pending("answer")
+    .some((answer) => answer.node === node.id && (node.gate.mode === "freeform" || matchOption(choices, answer.value)));
 }
 
 function possibleWays({ pipeline, node, context, order }: ActiveStage): Way[] {

@@ -184,6 +184,12 @@ describe("a run pauses, and loses no reply,", () => {
     expect((await scratch.resume(first)).walked).toBe("start work exit");
   });
 
+  it("only after much patience with a provider that has answered, even before a resume", async () => {
+    const scratch = await createScratch({}, ({ n }) => (n > 0 && n < 7 ? { error: { status: 503 } } : "Done."));
+    const first = await scratch.run("g [shape=hexagon] start -> a -> g -> b -> exit");
+    expect((await scratch.resume(first, { autoApprove: true, retry: { baseDelayMs: 1 } })).status).toBe("success");
+  });
+
   it("at its cost bound, in a fix loop that never converges", async () => {
     const scratch = await createScratch({}, () => ({
       text: "Tried.",
