@@ -28,4 +28,10 @@ export const commands: readonly CommandEntry[] = [
   { name: "cancel", summary: "Stop a run", load: () => import("./commands/cancel.js") },
   { name: "fork", summary: "Run again from one stage, as a new run", load: () => import("./commands/fork.js") },
   { name: "rm", summary: "Delete runs and their snapshots", load: () => import("./commands/rm.js") },
+  { name: "sessions", summary: "List, show, export or delete sessions", load: () => import("./commands/sessions.js") },
+  { name: "init", summary: "Write a starter pipeline for this project", load: () => import("./commands/init.js") },
+  { name: "models", summary: "List models and prices, or ask providers", load: () => import("./commands/models.js") },
+  { name: "config", summary: "Show each setting and where it came from", load: () => import("./commands/config.js") },
+  { name: "trust", summary: "Let a project's own settings take effect", load: () => import("./commands/trust.js") },
+  { name: "doctor", summary: "Check keys, the sandbox and tools", load: () => import("./commands/doctor.js") },
 ];

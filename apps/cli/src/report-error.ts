@@ -6,6 +6,7 @@ import { printError } from "./terminal/print.js";
 /** Errors that mean that nothing was started. They go by name, since importing them would load every package. */
 const REFUSALS = new Set([
   "UsageError",
+  "SettingsError",
   "UnreadablePipelineError",
   "InvalidPipelineError",
   "ConfigurationError",

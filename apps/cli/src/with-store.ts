@@ -1,11 +1,19 @@
+import type { Config, ConfigSources } from "@attractor/config";
 import { Store } from "@attractor/store";
-import { attractorHome } from "./home.js";
+import { logFor, readSettings } from "./settings.js";
 
-/** Opens the user's store for as long as a command needs it. */
-export async function withStore<T>(use: (store: Store) => T | Promise<T>): Promise<T> {
-  const store = await Store.open(attractorHome());
+/** Reads the settings, and opens the user's store for as long as a command needs it. */
+export async function withStore<T>(
+  use: (store: Store, config: Config) => T | Promise<T>,
+  sources?: ConfigSources,
+): Promise<T> {
+  const config = readSettings(sources);
+  const store = await Store.open(config.settings.home);
   try {
-    return await use(store);
+    return await use(store, config);
+  } catch (error) {
+    logFor(config)("error", "command_failed", { message: error instanceof Error ? error.message : String(error) });
+    throw error;
   } finally {
     store.close();
   }

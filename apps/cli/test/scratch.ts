@@ -23,6 +23,8 @@ export function createScratch(files: Record<string, string | Uint8Array> = {}) {
   const env: Record<string, string | undefined> = {
     ...{ PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, LANG: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1" },
     ...{ HOME: root, ATTRACTOR_HOME: home },
+    // With no model named, the CLI looks for Ollama. Nothing can listen on port 0.
+    OLLAMA_HOST: "127.0.0.1:0",
   };
 
   function write(name: string, data: string | Uint8Array): void {

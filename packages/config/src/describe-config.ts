@@ -1,6 +1,7 @@
-import type { Config, Entry } from "./config.js";
+import { type Config, type Entry, SettingsError } from "./config.js";
+import { nearest } from "./loading/check-settings.js";
 import { entriesOf, isTable } from "./loading/entries.js";
-import { keyOf, keysAt, traitsAt } from "./loading/schema-paths.js";
+import { fixedPaths, keyOf, keysAt, schemaAt, traitsAt } from "./loading/schema-paths.js";
 import { keyVariablesOf } from "./models/create-client.js";
 
 /** A value that is fit to show, and where it came from. */
@@ -38,6 +39,14 @@ export function describeWaiting({ waiting }: Config): ShownSetting[] {
     const isSecret = path.at(-1) !== "api_key_env" && SECRET_NAME.test(path.at(-1) ?? "");
     return { key: keyOf(path), value: isSecret ? hidden(value) : withoutSecrets(value), origin };
   });
+}
+
+/** The settings at a key or below it. It throws for a key that could never have a value. */
+export function settingsUnder(key: string | undefined, settings: readonly ShownSetting[]): ShownSetting[] {
+  const found = settings.filter((each) => key === undefined || `${each.key}.`.startsWith(`${key}.`));
+  if (key === undefined || found.length > 0 || /^[A-Z_]+$|"/.test(key) || schemaAt(key.split("."))) return found;
+  const meant = nearest(key, fixedPaths().map(keyOf));
+  throw new SettingsError(`${key} is not a setting.${meant ? ` Did you mean ${meant}?` : ""}`);
 }
 
 function shown({ path, value, origin }: Entry): ShownSetting {

@@ -1,9 +1,13 @@
 export { type Config, SettingsError } from "./config.js";
-export { describeSettings, describeWaiting, type ShownSetting } from "./describe-config.js";
+export { describeSettings, describeWaiting, type ShownSetting, settingsUnder } from "./describe-config.js";
+export { examine } from "./first-steps/examine.js";
+export { starterPipeline } from "./first-steps/starter-pipeline.js";
+export { findTestCommand } from "./first-steps/test-command.js";
 export { type ConfigSources, loadConfig } from "./loading/load-config.js";
-export { askProvider, type ProviderAnswer } from "./models/ask-provider.js";
+export { checkProviders } from "./models/check-providers.js";
 export { chooseModel } from "./models/choose-model.js";
 export { createClient } from "./models/create-client.js";
+export { isVacantRole } from "./models/vacant-role.js";
 export { findPlaces } from "./project/places.js";
 export { distrustProject, extensionFolders, saveAllowRules, trustProject } from "./project/trust.js";
 export type { Settings } from "./sections/index.js";

@@ -1,5 +1,8 @@
 import { findSession } from "@attractor/agent";
+import { type Config, createClient } from "@attractor/config";
+import { getModelInfo } from "@attractor/llm";
 import type { Store } from "@attractor/store";
+import { readSettings, warnOfWaiting } from "../settings.js";
 import { UsageError } from "../usage-error.js";
 import { openSession } from "./open-session.js";
 import { readPrompt } from "./read-prompt.js";
@@ -16,11 +19,14 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
 
   const stored = summary.metadata?.flags;
   const earlier: KeptFlags = typeof stored === "object" ? { ...stored } : {};
+  const { workingDirectory } = summary;
+  const config = readSettings({ workspace: workingDirectory, flags });
+  warnOfWaiting(config);
   const kept = {
     ...earlier,
     // A goal belongs to the prompt that it came with.
     ...(promptFlag !== undefined && { until: undefined, untilMarker: undefined }),
-    model: summary.model,
+    model: keptModel(config, earlier.model, summary.model),
     provider: summary.provider,
     ...(given.model !== undefined && { provider: undefined, profile: undefined, contextWindow: undefined }),
     ...given,
@@ -28,6 +34,12 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
     deny: [...(earlier.deny ?? []), ...(given.deny ?? [])],
   };
   const prompt = promptFlag && (await readPrompt(promptFlag));
-  const session = await openSession({ store, id, workingDirectory: summary.workingDirectory }, kept);
-  await runHeadless(session, { ...kept, prompt, json });
+  const session = await openSession({ store, config, id, workingDirectory }, kept);
+  await runHeadless(session, config, { ...kept, prompt, json });
+}
+
+/** A name brings its temperature and window along, so it is kept while it still stands for the session's model. */
+function keptModel(config: Config, name: string | undefined, id: string): string {
+  const named = name === undefined ? undefined : createClient(config).models.get(name);
+  return name !== undefined && named && (named.model === id || getModelInfo(named.model)?.id === id) ? name : id;
 }

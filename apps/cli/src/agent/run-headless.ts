@@ -1,5 +1,5 @@
 import { type GoalCheck, LocalExecutionEnvironment, type Session, workUntil } from "@attractor/agent";
-import { providerKeyVariables } from "@attractor/llm";
+import { type Config, commandVariables } from "@attractor/config";
 import { StoreError } from "@attractor/store";
 import { sessionProgress } from "@attractor/tui/session";
 import { formatSpend, harmlessLine, shorten } from "@attractor/tui/text";
@@ -11,7 +11,7 @@ import { exitStatusOf, type Verdict, verdictOnGoal, verdictOnTurn } from "./verd
 type Outcome = Verdict & { readonly text: string; readonly iterations?: number };
 
 /** Works on the prompt, or else on the session's last input, with nobody to ask. It closes the session and reports. */
-export async function runHeadless(session: Session, flags: SessionFlags): Promise<void> {
+export async function runHeadless(session: Session, config: Config, flags: SessionFlags): Promise<void> {
   const progress = sessionProgress(process.stderr);
   let refusals = 0;
   session.subscribe(flags.json ? printJson : progress.show);
@@ -27,7 +27,7 @@ export async function runHeadless(session: Session, flags: SessionFlags): Promis
 
   const interruption = watchInterruption();
   try {
-    const outcome = await work(session, flags, interruption.signal, onCheck).catch(asFailure);
+    const outcome = await work(session, config, flags, interruption.signal, onCheck).catch(asFailure);
     await session.close();
     process.exitCode = exitStatusOf[outcome.status];
     const { resumeWith: _resumeWith, ...result } = outcome;
@@ -42,6 +42,7 @@ export async function runHeadless(session: Session, flags: SessionFlags): Promis
 
 async function work(
   session: Session,
+  config: Config,
   { prompt, until: command, untilMarker: marker, maxIterations }: SessionFlags,
   signal: AbortSignal,
   onCheck: (check: GoalCheck, iteration: number) => void,
@@ -51,7 +52,7 @@ async function work(
     return { ...verdictOnTurn(turn), text: turn.text };
   }
   // The check is the user's own command, so it runs as a pipeline's tool node does: outside the sandbox.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !providerKeyVariables.includes(name)));
+  const env = commandVariables(config);
   const { workingDirectory } = session.environment;
   const environment = new LocalExecutionEnvironment({ workingDirectory, env, envPolicy: "all" });
   try {

@@ -1,4 +1,5 @@
 import type { ProfileName } from "@attractor/agent";
+import type { AgentSettings } from "@attractor/config";
 import type { ReasoningEffort } from "@attractor/llm";
 import { type Command, Option } from "commander";
 import { parseCount, parseText } from "../flag-values.js";
@@ -16,6 +17,8 @@ export interface KeptFlags extends ModelFlags {
   readonly until?: string;
   readonly untilMarker?: string;
   readonly maxIterations?: number;
+  /** The settings that have no flag, as they were when the session began. */
+  readonly settings?: AgentSettings;
 }
 
 export interface SessionFlags extends KeptFlags {

@@ -82,7 +82,6 @@ describe("attractor agent -p", () => {
   });
 
   it.each([
-    [["agent", "-p", "go"], /--model/],
     [["agent", "-p", " ", ...MODEL], /blank/],
     [["agent", "-p", "go", "--model", "grok-4"], /XAI_API_KEY/],
     [["agent", "-p", "go", "--cwd", "/dev/null/absent", ...MODEL], /absent is not a directory/],

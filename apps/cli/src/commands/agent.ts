@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { openSession } from "../agent/open-session.js";
+import { newSessionFlags, openSession } from "../agent/open-session.js";
 import { readPrompt } from "../agent/read-prompt.js";
 import { runHeadless } from "../agent/run-headless.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
@@ -16,15 +16,18 @@ export function define(command: Command): void {
 }
 
 async function agent(given: SessionFlags & { readonly cwd?: string }): Promise<void> {
-  const { prompt: promptFlag, json, cwd = ".", model, ...flags } = given;
+  const { prompt: promptFlag, json, cwd = ".", ...flags } = given;
   if (promptFlag === undefined) throw new UsageError('Say what to do: attractor agent -p "Fix the failing test".');
-  if (model === undefined) throw new UsageError("Name a model with --model, such as --model sonnet.");
   if (flags.maxIterations && !flags.until && !flags.untilMarker) {
     throw new UsageError("--max-iterations needs --until or --until-marker.");
   }
   const prompt = await readPrompt(promptFlag);
-  await withStore(async (store) => {
-    const session = await openSession({ store, workingDirectory: resolve(cwd) }, { ...flags, model });
-    await runHeadless(session, { ...flags, prompt, json });
-  });
+  await withStore(
+    async (store, config) => {
+      const kept = await newSessionFlags(config, flags);
+      const session = await openSession({ store, config, workingDirectory: resolve(cwd) }, kept);
+      await runHeadless(session, config, { ...kept, prompt, json });
+    },
+    { workspace: cwd, flags },
+  );
 }

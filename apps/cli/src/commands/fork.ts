@@ -4,6 +4,7 @@ import { collectPair } from "../flag-values.js";
 import { addModelFlags } from "../model-flags.js";
 import { attendRun } from "../run/attend-run.js";
 import { addRunFlags, RUN_ARGUMENT, type RunFlags } from "../run/run-flags.js";
+import { settingsOfRun } from "../run/run-settings.js";
 import { withStore } from "../with-store.js";
 
 interface ForkFlags extends RunFlags {
@@ -33,6 +34,8 @@ async function fork(id: string, flags: ForkFlags): Promise<void> {
   const { from, pipeline, goal, var: variables, cwd, logsRoot } = flags;
   const source = pipeline === undefined ? undefined : await readPipelineSource(pipeline);
   await withStore((store) =>
-    attendRun(store, flags, (options) => forkRun(id, { ...options, from, source, goal, variables, cwd, logsRoot })),
+    attendRun(store, settingsOfRun(store, id, flags), flags, (options) =>
+      forkRun(id, { ...options, from, source, goal, variables, cwd, logsRoot }),
+    ),
   );
 }

@@ -5,6 +5,7 @@ import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
 import { addModelFlags } from "../model-flags.js";
 import { attendRun } from "../run/attend-run.js";
 import { addRunFlags, type RunFlags } from "../run/run-flags.js";
+import { settingsOfRun } from "../run/run-settings.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 
@@ -25,7 +26,7 @@ function resume(id: string, flags: RunFlags & SessionFlags): Promise<void> {
     const misplaced = foreign.find((option) => option.attributeName() in flags);
     if (misplaced) throw new UsageError(`${misplaced.long} does not apply to ${id}, which is a ${kind}.`);
     return kind === "run"
-      ? attendRun(store, flags, (options) => resumeRun(id, options))
+      ? attendRun(store, settingsOfRun(store, id, flags), flags, (options) => resumeRun(id, options))
       : resumeSession(store, id, flags);
   });
 }

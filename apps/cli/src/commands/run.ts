@@ -1,3 +1,4 @@
+import { newRunOptions } from "@attractor/config";
 import { readPipelineSource, startRun } from "@attractor/pipeline";
 import type { Command } from "commander";
 import { collectPair } from "../flag-values.js";
@@ -34,9 +35,21 @@ export function define(command: Command): void {
 async function run(file: string, flags: StartFlags): Promise<void> {
   const { goal, var: variables, cwd, simulate, worktree, snapshots, logsRoot } = flags;
   const source = await readPipelineSource(file);
-  await withStore((store) =>
-    attendRun(store, flags, (options) =>
-      startRun(source, { ...options, goal, variables, cwd, simulate, worktree, snapshots, logsRoot }),
-    ),
+  await withStore(
+    (store, config) =>
+      attendRun(store, config, flags, (options) =>
+        startRun(source, {
+          ...options,
+          ...newRunOptions(config),
+          goal,
+          variables,
+          cwd,
+          simulate,
+          worktree,
+          snapshots,
+          logsRoot,
+        }),
+      ),
+    { workspace: cwd, flags },
   );
 }

@@ -1,12 +1,15 @@
-import type { Run, RunEvent, RunServices } from "@attractor/pipeline";
+import { type Config, logRunEvent, runServices } from "@attractor/config";
+import type { ResumeOptions, Run, RunEvent } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import { painterFor } from "@attractor/tui/text";
 import { liveView, type ProgressView, plainView, printDiagnostics, summary } from "@attractor/tui/views";
 import { ExitStatus } from "../exit-status.js";
 import { watchInterruption } from "../interruption.js";
+import { logFor, warn, warnOfWaiting } from "../settings.js";
 import { printJson } from "../terminal/print.js";
 import { detach, releaseForeground, takeDetachedMark } from "./detach.js";
-import { type RunFlags, runOptions } from "./run-flags.js";
+import type { RunFlags } from "./run-flags.js";
+import { givenOptions } from "./run-settings.js";
 import { terminalPerson } from "./terminal-person.js";
 
 const EXIT_STATUSES = {
@@ -16,13 +19,16 @@ const EXIT_STATUSES = {
   cancelled: ExitStatus.interrupted,
 } as const;
 
-type Begin = (options: RunServices & { readonly store: Store }) => Promise<Run>;
+type Begin = (options: ResumeOptions & { readonly store: Store }) => Promise<Run>;
 
 /** Begins a run in one of the three ways, shows it, and ends with its summary and its exit status. */
-export async function attendRun(store: Store, flags: RunFlags, begin: Begin): Promise<void> {
+export async function attendRun(store: Store, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
   const inBackground = takeDetachedMark();
   if (flags.detach && !inBackground) return detach(flags.json ?? false);
 
+  warnOfWaiting(config);
+  const services = runServices(config, warn);
+  const log = logFor(config);
   const interruption = watchInterruption();
   const view = viewFor(flags);
   let simulated = false;
@@ -31,13 +37,15 @@ export async function attendRun(store: Store, flags: RunFlags, begin: Begin): Pr
       simulated = event.simulate;
       if (inBackground) releaseForeground(event);
     }
+    logRunEvent(log, event);
     if (flags.json) printJson(event);
     view.show(event);
   };
   try {
     const { signal } = interruption;
     const run = await begin({
-      ...runOptions(flags),
+      ...services,
+      ...givenOptions(flags, config),
       ...terminalPerson(view, signal),
       store,
       signal,

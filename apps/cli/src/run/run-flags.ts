@@ -1,4 +1,4 @@
-import { parseDuration, type ResumeOptions } from "@attractor/pipeline";
+import { parseDuration } from "@attractor/pipeline";
 import { type Command, InvalidArgumentError } from "commander";
 import { collectPair, parseCount, parseText } from "../flag-values.js";
 import type { ModelFlags } from "../model-flags.js";
@@ -26,19 +26,6 @@ export function addRunFlags(command: Command): Command {
     .option("--max-duration <time>", "pause after running this long, such as 8h", parseTime)
     .option("--notify <command>", "run this when the run pauses or ends", parseText)
     .option("--detach", "go on in the background, and print the run's id");
-}
-
-export function runOptions(flags: RunFlags): ResumeOptions {
-  const { model, provider, forceModel, autoApprove, permissions, allow, deny, sandbox, allowNetwork, notify } = flags;
-  return {
-    ...{ model, provider, forceModel, autoApprove, sandbox, allowNetwork, notify },
-    permissions: { mode: permissions, allow, deny },
-    answers: flags.answer,
-    maxCostUsd: flags.maxCost,
-    maxVisits: flags.maxVisits,
-    maxTokensTotal: flags.maxTokensTotal,
-    maxDurationMs: flags.maxDuration,
-  };
 }
 
 export function parseTime(text: string): number {

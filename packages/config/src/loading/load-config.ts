@@ -1,4 +1,5 @@
 import type { Config, Entry, FoundVariable, Variables } from "../config.js";
+import { isVacantRole } from "../models/vacant-role.js";
 import { findPlaces, type Places } from "../project/places.js";
 import { type ProjectRecord, readRecord, recordFile } from "../project/project-record.js";
 import { referenceMistakes } from "./check-references.js";
@@ -47,7 +48,11 @@ export function loadConfig({ workspace = ".", env = process.env, flags = {} }: C
   const personal = stack(files, variableLayer(userDotenv, places.user, places));
   const ownLayer = variableLayer(own, process.cwd(), places);
   const dotenv = projectDotenv({ places, record, own, below: stack(personal, ownLayer) });
-  const entries = stack(personal, variableLayer(dotenv.taken, places.project, places), ownLayer, flagLayer(flags));
+  // `--model planner`, where that role has no model, asks for the model that the layers below give.
+  const given = flagLayer(flags).filter(
+    ({ origin, value }) => origin !== "--model" || !isVacantRole(value, checkSettings(files)),
+  );
+  const entries = stack(personal, variableLayer(dotenv.taken, places.project, places), ownLayer, given);
 
   const settings = checkSettings(entries);
   const awaited = waitingInFile.flatMap(({ path: [section, name] }) => (section === "providers" && name) || []);

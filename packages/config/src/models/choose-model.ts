@@ -6,9 +6,9 @@ import {
   knownProviders,
   type ModelReference,
 } from "@attractor/llm";
-import { modelRoles } from "@attractor/pipeline";
 import type { Config } from "../config.js";
 import { askProvider } from "./ask-provider.js";
+import { isVacantRole } from "./vacant-role.js";
 
 /** Where a provider's flagship is not the best first choice, or it has no catalog to choose from. */
 const USUAL_MODELS: ReadonlyMap<string, string> = new Map([
@@ -47,13 +47,9 @@ export async function chooseModel(config: Config, client: Client, provider?: str
   throw new ConfigurationError(`No model is named, and ${unclear} offers no obvious one. ${remedy}`);
 }
 
-/** Whether a name is that of a role with no model of its own, and so means the default model. */
-export function isVacantRole(name: string | undefined, client: Client): boolean {
-  return modelRoles.some((role) => role === name && !client.models.has(role));
-}
-
-function configuredModel({ settings: { model, provider } }: Config, client: Client): ModelReference | undefined {
-  if (model === undefined || isVacantRole(model, client)) return undefined;
+function configuredModel({ settings }: Config, client: Client): ModelReference | undefined {
+  const { model, provider } = settings;
+  if (model === undefined || isVacantRole(model, settings)) return undefined;
   return { model, provider: client.models.get(model)?.provider ?? provider };
 }
 

@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { describeSettings, describeWaiting, settingsUnder } from "@attractor/config";
+import type { Command } from "commander";
+import { addModelFlags, type ModelFlags } from "../model-flags.js";
+import { readSettings } from "../settings.js";
+import { print, printError, printJson } from "../terminal/print.js";
+import { settingLines } from "../terminal/setting-lines.js";
+
+export function define(command: Command): void {
+  command
+    .argument("[key]", "only this setting or table, such as limits or log.level")
+    .option("--cwd <dir>", "the workspace (default: the current directory)")
+    .option("--json", "print one line of JSON for each value");
+  addModelFlags(command.optionsGroup("To see what a flag would change:")).optionsGroup("Options:").action(show);
+}
+
+function show(key: string | undefined, flags: ModelFlags & { cwd?: string; json?: boolean }): void {
+  const config = readSettings({ workspace: flags.cwd, flags });
+  const holding = settingsUnder(key, describeSettings(config));
+  const waiting = settingsUnder(key, describeWaiting(config));
+  if (flags.json) {
+    for (const setting of [...holding, ...waiting.map((each) => ({ ...each, waiting: true }))]) printJson(setting);
+    return;
+  }
+  if (key === undefined) {
+    const file = (path: string): string => `${path}${existsSync(path) ? "" : " (not there)"}`;
+    print(`# Yours:         ${file(config.places.userFile)}`);
+    print(`# The project's: ${file(config.places.projectFile)}${config.trusted ? ", trusted" : ""}\n`);
+  }
+  if (holding.length === 0) printError(`${key} is not set.`);
+  for (const line of settingLines(holding, config)) print(line);
+  if (waiting.length > 0) print("\n# Left out until you run `attractor trust`:");
+  for (const line of settingLines(waiting, config)) print(`# ${line}`);
+}

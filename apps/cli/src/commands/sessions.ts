@@ -1,0 +1,109 @@
+import { writeFile } from "node:fs/promises";
+import {
+  addSpend,
+  deleteSession,
+  exportSession,
+  findSession,
+  listSessions,
+  type StoredSession,
+} from "@attractor/agent";
+import type { Store } from "@attractor/store";
+import { formatCost, formatSpend, formatTable, formatTime, harmless, harmlessLine, shorten } from "@attractor/tui/text";
+import type { Command } from "commander";
+import { parseCount } from "../flag-values.js";
+import { print, printError, printJson } from "../terminal/print.js";
+import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
+
+const SESSION = "a session's id, the start of it, or `last`";
+
+export function define(command: Command): void {
+  command
+    .command("list", { isDefault: true })
+    .description("List the newest sessions")
+    .option("--limit <count>", "how many to list", parseCount, 20)
+    .option("--all", "list every session")
+    .option("--json", "print one line of JSON for each session")
+    .action(list);
+  command
+    .command("show")
+    .description("Show a session's state, cost and conversation")
+    .argument("[id]", SESSION, "last")
+    .option("--json", "print all but the conversation as one line of JSON")
+    .action(show);
+  command
+    .command("export")
+    .description("Write a session as Markdown")
+    .argument("[id]", SESSION, "last")
+    .option("-o, --output <file>", "write to this new file, not to stdout")
+    .action(write);
+  command.command("delete").alias("rm").description("Delete sessions").argument("<id...>", SESSION).action(remove);
+  for (const each of command.commands) each.option("--debug", "show the stack trace of an error");
+}
+
+async function list({ limit, all, json }: { limit: number; all?: boolean; json?: boolean }): Promise<void> {
+  const sessions = (await withStore((store) => listSessions(store, all ? {} : { limit }))).map(listingOf);
+  if (json) return sessions.forEach(printJson);
+  if (sessions.length === 0) return printError("There are no sessions yet. Start one with: attractor agent");
+  const rows = sessions.map(({ sessionId, updatedAt, model, costUsd, unpricedTokens, title }) => [
+    sessionId,
+    formatTime(updatedAt).slice(0, 16),
+    harmlessLine(model),
+    `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`,
+    shorten(harmlessLine(title), 50),
+  ]);
+  print(formatTable([["SESSION", "LAST USED", "MODEL", "COST", "FIRST MESSAGE"], ...rows]).join("\n"));
+}
+
+function show(id: string, { json }: { json?: boolean }): Promise<void> {
+  return withStore((store) => {
+    const session = listingOf(find(store, id));
+    if (json) return printJson(session);
+    const facts = [
+      ["Session", session.sessionId],
+      ["Workspace", session.workingDirectory],
+      ["Model", `${session.model} (${session.provider})`],
+      ["Last turn", `${session.status}, ${formatTime(session.updatedAt)}`],
+      ["Cost", formatSpend(session)],
+    ];
+    print(`${formatTable(facts).join("\n")}\n\n${exportSession(store, session.sessionId).trimEnd()}`);
+  });
+}
+
+async function write(id: string, { output }: { output?: string }): Promise<void> {
+  const markdown = await withStore((store) => exportSession(store, find(store, id).id));
+  if (output === undefined) {
+    process.stdout.write(process.stdout.isTTY ? harmless(markdown) : markdown);
+    return;
+  }
+  await writeFile(output, markdown, { flag: "wx" }).catch((cause: NodeJS.ErrnoException) => {
+    const reason = cause.code === "EEXIST" ? "it exists. Give another name" : cause.message;
+    throw new UsageError(`Cannot write ${output}: ${reason}.`, { cause });
+  });
+  printError(`Wrote ${output}.`);
+}
+
+function remove(ids: readonly string[]): Promise<void> {
+  return withStore((store) => {
+    // All are looked up first, so that a mistyped id deletes nothing.
+    const sessions = ids.map((id) => find(store, id));
+    const part = sessions.find(({ parentId }) => parentId !== undefined);
+    if (part) throw new UsageError(`${part.id} is a part of ${part.parentId}, and is deleted with it.`);
+    for (const id of new Set(sessions.map((session) => session.id))) {
+      deleteSession(store, id);
+      print(`Deleted ${id}.`);
+    }
+  });
+}
+
+function find(store: Store, id: string): StoredSession {
+  const [session] = id === "last" ? listSessions(store, { limit: 1 }) : [findSession(store, id)];
+  if (session) return session;
+  throw new UsageError("There are no sessions yet.");
+}
+
+function listingOf({ id: sessionId, createdAt, updatedAt, summary }: StoredSession) {
+  const { title, status, model, provider, workingDirectory } = summary;
+  const spend = addSpend(summary.spend, summary.subagentSpend);
+  return { sessionId, title, status, model, provider, workingDirectory, createdAt, updatedAt, ...spend };
+}

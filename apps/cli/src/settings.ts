@@ -1,0 +1,32 @@
+import { type Config, type ConfigSources, describeWaiting, type Log, loadConfig, openLog } from "@attractor/config";
+import { shellWord } from "@attractor/tui/text";
+import { note } from "./terminal/print.js";
+
+const MOST_NAMED = 5;
+
+/** The settings for a command. */
+export function readSettings(sources?: ConfigSources): Config {
+  const config = loadConfig(sources);
+  if (config.settings.theme === "plain") process.env.NO_COLOR = "1";
+  return config;
+}
+
+export function warn(message: string): void {
+  note("yellow", `warning: ${message}`);
+}
+
+export function logFor({ settings }: Config): Log {
+  return openLog(settings, warn);
+}
+
+/** Says which of the project's settings are left out, before work begins without them. */
+export function warnOfWaiting(config: Config): void {
+  const keys = describeWaiting(config).map(({ key }) => key);
+  if (keys.length === 0) return;
+  const named =
+    keys.slice(0, MOST_NAMED).join(", ") + (keys.length > MOST_NAMED ? ` and ${keys.length - MOST_NAMED} more` : "");
+  const { project } = config.places;
+  const command = project === process.cwd() ? "attractor trust" : `attractor trust ${shellWord(project)}`;
+  const until = config.trusted ? "you trust what has changed in .env" : "you trust this folder";
+  warn(`Left out until ${until}: ${named}. To look at them and decide: ${command}`);
+}

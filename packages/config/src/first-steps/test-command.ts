@@ -1,0 +1,85 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import * as z from "zod";
+import { SettingsError } from "../config.js";
+import { readText } from "../loading/read-text.js";
+
+const manifestSchema = z.object({
+  packageManager: z.string().optional().catch(undefined),
+  scripts: z.object({ test: z.string().optional() }).optional().catch(undefined),
+});
+
+const LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
+
+/** A file's name, and the command for a project that has it. The first that matches counts. */
+const BY_FILE: readonly (readonly [RegExp, string])[] = [
+  [/^Cargo\.toml$/, "cargo test"],
+  [/^go\.mod$/, "go test ./..."],
+  [/^deno\.jsonc?$/, "deno test"],
+  [/^gradlew$/, "./gradlew test"],
+  [/^build\.gradle(\.kts)?$/, "gradle test"],
+  [/^mvnw$/, "./mvnw test"],
+  [/^pom\.xml$/, "mvn test"],
+  [/^mix\.exs$/, "mix test"],
+  [/^Package\.swift$/, "swift test"],
+  [/^build\.zig$/, "zig build test"],
+  [/\.(slnx?|csproj|fsproj)$/, "dotnet test"],
+  [/^phpunit\.xml(\.dist)?$/, "vendor/bin/phpunit"],
+  [/^\.rspec$/, "bundle exec rspec"],
+  [/^Rakefile$/, "bundle exec rake test"],
+];
+
+/** The command that a project's own files say will test it. */
+export function findTestCommand(folder: string): string | undefined {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new SettingsError(`${folder} is not a folder.`);
+  const names = readdirSync(folder);
+  return (
+    packageScript(folder) ??
+    taskRunner(folder, names) ??
+    BY_FILE.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1] ??
+    python(folder, names)
+  );
+}
+
+function packageScript(folder: string): string | undefined {
+  const file = join(folder, "package.json");
+  const text = readText(file);
+  if (text === undefined) return undefined;
+  try {
+    const { scripts, packageManager } = manifestSchema.parse(JSON.parse(text));
+    if (!scripts?.test || scripts.test.includes("no test specified")) return undefined;
+    const manager = /^(npm|pnpm|yarn|bun)@/.exec(packageManager ?? "")?.[1] ?? managerByLockfile(resolve(folder));
+    // `bun test` is Bun's own runner, and not the script.
+    return manager === "bun" ? "bun run test" : `${manager} test`;
+  } catch (cause) {
+    throw new SettingsError(`${file} is not valid JSON. Mend it, or name the test command with --test.`, { cause });
+  }
+}
+
+/** In a monorepo the lockfile is further up. */
+function managerByLockfile(folder: string): string {
+  const has = (name: string): boolean => existsSync(join(folder, name));
+  const manager = Object.entries(LOCKFILES).find(([name]) => has(name))?.[1];
+  const isTop = has("package-lock.json") || has(".git") || dirname(folder) === folder;
+  return manager ?? (isTop ? "npm" : managerByLockfile(dirname(folder)));
+}
+
+function taskRunner(folder: string, names: readonly string[]): string | undefined {
+  for (const name of names.filter((each) => /^(GNU)?makefile$|^\.?justfile$/i.test(each))) {
+    const text = readText(join(folder, name)) ?? "";
+    const target = ["test", "tests", "check"].find((each) => new RegExp(`^${each}\\s*:(?!=)`, "m").test(text));
+    if (target) return `${/just/i.test(name) ? "just" : "make"} ${target}`;
+  }
+  return undefined;
+}
+
+function python(folder: string, names: readonly string[]): string | undefined {
+  const marks = /^(pyproject\.toml|pytest\.ini|tox\.ini|setup\.(py|cfg)|requirements.*\.txt|conftest\.py|test_.*\.py)$/;
+  if (!names.some((name) => marks.test(name))) return undefined;
+  if (names.includes("manage.py")) return "python3 manage.py test";
+  if (names.includes("uv.lock")) return "uv run pytest";
+  if (names.includes("poetry.lock")) return "poetry run pytest";
+  const local = [".venv/bin/python", "venv/bin/python"].find((path) => existsSync(join(folder, path)));
+  return `${local ?? "python3"} -m pytest`;
+}
