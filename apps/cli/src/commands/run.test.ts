@@ -63,11 +63,11 @@ describe("attractor run", () => {
 
   it.each([
     [["run", "none.dot"], /none\.dot: there is no such file/],
-    [["run", "p.dot"], /No model is named.*--model/],
+    [["run", "p.dot"], /no model to use yet.*--model/s],
     [["run", "p.dot", "--model", "claude-haiku-4-5", "--permissions", "full"], /ANTHROPIC_API_KEY/],
     [["run", "p.dot", "--simulate", "--cwd", "nowhere"], /nowhere is not a folder/],
     [["run", "p.dot", "--max-duration", "soon"], /--max-duration/],
-    [["run", "p.dot", "--detach"], /No model is named/],
+    [["run", "p.dot", "--detach"], /no model to use yet/],
     [["resume", "nope"], /no run or session "nope"/],
     [["status", "nope"], /no run "nope"/],
   ])("exits 2 with one message for %j", async (args, message) => {
