@@ -1,7 +1,9 @@
 // Runs in a process of its own, and prints the CPU milliseconds of one import or one workload.
 import { createHash } from "node:crypto";
 
-const [contender, workload, url, size] = process.argv.slice(2);
+const [name, workload, url, size] = process.argv.slice(2);
+/** A name such as "bare/fetch" also says which way the contender is to send. */
+const [contender, transport] = name.split("/");
 
 async function timed(work) {
   const before = process.cpuUsage();
@@ -16,9 +18,9 @@ if (workload === "import") {
 } else {
   const run = imported.result[workload === "respelt" ? "text" : workload];
   // Small requests first, so that what a process loads and compiles once is not counted as streaming.
-  for (let round = 0; round < 3; round++) await run(`${url}/${workload}/200`);
+  for (let round = 0; round < 3; round++) await run(`${url}/${workload}/200`, transport);
   await new Promise((resolve) => setTimeout(resolve, 500));
-  const { result, ms } = await timed(() => run(`${url}/${workload}/${size}`));
+  const { result, ms } = await timed(() => run(`${url}/${workload}/${size}`, transport));
   console.log(JSON.stringify({ ms, digest: createHash("sha256").update(result).digest("hex") }));
 }
 process.exit(0);

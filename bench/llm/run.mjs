@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import { installedMegabytes, locate } from "./installed-size.mjs";
 import { WORKLOADS } from "./workloads.mjs";
 
-const ROUNDS = Number(process.argv[2] ?? 7);
+const ROUNDS = Number(process.argv[2] ?? 5);
 const PEERS = {
   anthropic: ["@anthropic-ai/sdk"],
   "pi-ai": ["@earendil-works/pi-ai"],
@@ -67,7 +67,7 @@ function report(title, names, values, unit, base) {
   console.log(`\n${title}`);
   for (const [index, value] of values.entries()) {
     const ratio = base ? `${(value / base).toFixed(2).padStart(8)}x` : "";
-    console.log(`  ${names[index].padEnd(14)}${value.toFixed(1).padStart(8)} ${unit}${ratio}`);
+    console.log(`  ${names[index].padEnd(18)}${value.toFixed(1).padStart(8)} ${unit}${ratio}`);
   }
 }
 
@@ -79,7 +79,7 @@ const STREAMS = [
   ["A 200 KB tool call in 20-byte pieces", "tool", 200_000, 2.5],
 ];
 for (const [title, workload, size, target] of STREAMS) {
-  const names = ["bare", "attractor", ...peers];
+  const names = ["bare", "attractor", "attractor/undici", "bare/fetch", ...peers];
   const times = await medians(names.map((name) => [name, workload, size]));
   report(title, names, times, "ms", times[0]);
   verdict(times[1] / times[0], target, "x");

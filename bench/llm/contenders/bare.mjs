@@ -2,8 +2,9 @@
 import { createParser } from "eventsource-parser";
 import { request } from "undici";
 
-async function collect(url, field) {
-  const { body } = await request(`${url}/v1/messages`, { method: "POST", body: "{}" });
+async function collect(url, field, transport) {
+  const send = transport === "fetch" ? fetch : request;
+  const { body } = await send(`${url}/v1/messages`, { method: "POST", body: "{}" });
   let text = "";
   const parser = createParser({
     onEvent({ data }) {
@@ -15,5 +16,5 @@ async function collect(url, field) {
   return text;
 }
 
-export const text = (url) => collect(url, "text");
-export const tool = async (url) => JSON.parse(await collect(url, "partial_json")).content;
+export const text = (url, transport) => collect(url, "text", transport);
+export const tool = async (url, transport) => JSON.parse(await collect(url, "partial_json", transport)).content;
