@@ -67,6 +67,8 @@ function withoutSecrets(value: unknown): unknown {
   if (typeof value !== "string") return value;
   const [, label = "", rest] = /^([\w-]+(?:=|: ))(.+)$/s.exec(value) ?? [];
   if (SECRET_NAME.test(label)) return `${label}${hidden(rest)}`;
+  // A proxy's address may have no scheme.
+  if (/^[^\s/:@]+:[^\s/@]+@[\w.-]+(:\d+)?$/.test(value)) return value.replace(/^.*@/, `${HIDDEN}@`);
   return value.replace(/\w{1,20}:\/\/\S+/g, (url) =>
     url.replace(/(?<=:\/\/)[^/]*@/, `${HIDDEN}@`).replace(/(?<=[?&][^=&]*=)(?!\$\{)[^&]+/g, HIDDEN),
   );

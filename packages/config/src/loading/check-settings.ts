@@ -43,9 +43,12 @@ export function nearest(word: string, candidates: readonly string[]): string | u
   const bare = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, "");
   const overlaps = (name: string): boolean =>
     bare(word).length > 2 && (bare(name).includes(bare(word)) || bare(word).includes(bare(name)));
+  const parts = (name: string): string[] => name.toLowerCase().split(/[^a-z0-9]/);
+  const holdsWords = (name: string): boolean => parts(word).every((part) => parts(name).includes(part));
   return (
     candidates.find((name) => bare(name) === bare(word)) ??
     createSuggester(candidates)(word) ??
+    candidates.find(holdsWords) ??
     candidates.find(overlaps)
   );
 }

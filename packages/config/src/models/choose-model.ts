@@ -8,6 +8,7 @@ import {
 } from "@attractor/llm";
 import type { Config } from "../config.js";
 import { askProvider } from "./ask-provider.js";
+import { lackingVariable } from "./create-client.js";
 import { isVacantRole } from "./vacant-role.js";
 
 /** Where a provider's flagship is not the best first choice, or it has no catalog to choose from. */
@@ -39,10 +40,12 @@ export async function chooseModel(config: Config, client: Client, provider?: str
     const model = usualModel(config, name) ?? (await servedModel(config, client, name));
     if (model !== undefined) return { model, provider: name };
   }
-  const unclear = only ?? client.configuredProviders.find((name) => name !== "ollama");
+  const setUp = [...client.configuredProviders, ...Object.keys(config.settings.providers)];
+  const unclear = only ?? setUp.find((name) => name !== "ollama");
   if (unclear === undefined) throw new ConfigurationError(CHOICES);
-  // If the provider lacks its key, this says so.
-  client.resolve({ model: "any", provider: unclear });
+  if (!client.providers.includes(unclear)) {
+    throw new ConfigurationError(`The provider ${unclear} is not ready: set ${lackingVariable(config, unclear)}.`);
+  }
   const remedy = "Name one with --model, or with model in the settings. `attractor models --check` lists them.";
   throw new ConfigurationError(`No model is named, and ${unclear} offers no obvious one. ${remedy}`);
 }

@@ -1,4 +1,4 @@
-import { Client, type Endpoint, type NamedModel, providerKeyVariables } from "@attractor/llm";
+import { Client, type Endpoint, knownProviders, type NamedModel, providerKeyVariables } from "@attractor/llm";
 import { modelRoles } from "@attractor/pipeline";
 import type { Config } from "../config.js";
 import type { Settings } from "../sections/index.js";
@@ -18,6 +18,12 @@ export function createClient(config: Config): Client {
 export function keyVariablesOf({ settings }: Config): string[] {
   const named = Object.values(settings.providers).flatMap(({ api_key_env: variable }) => variable ?? []);
   return [...new Set([...providerKeyVariables, ...named])];
+}
+
+/** The variable for want of which a provider is not among a client's. */
+export function lackingVariable({ settings }: Config, provider: string): string | undefined {
+  const known = knownProviders[provider];
+  return settings.providers[provider]?.api_key_env ?? (known?.baseUrl ? known.keyVariables[0] : known?.urlVariable);
 }
 
 function endpointsOf(config: Config): Record<string, Endpoint> {

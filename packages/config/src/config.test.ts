@@ -1,0 +1,286 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { preparePipeline } from "@attractor/pipeline";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { createProject, DOTENV, PROJECT, USER } from "../test/project.js";
+import {
+  agentSettings,
+  checkProviders,
+  chooseModel,
+  createClient,
+  describeSettings,
+  describeWaiting,
+  distrustProject,
+  findTestCommand,
+  mcpServersOf,
+  openLog,
+  saveAllowRules,
+  starterPipeline,
+  trustProject,
+} from "./index.js";
+
+const waitingKeys = (config) => describeWaiting(config).map(({ key }) => key);
+
+describe("layers", () => {
+  it("go from the defaults to the flags, and each value knows its origin", () => {
+    const { root, load } = createProject({
+      [USER]: 'theme = "light"\nmodel = "a"\n[limits]\nmax_cost = 9\n[log]\nlevel = "warn"',
+      [PROJECT]: 'model = "b"\n[limits]\nmax_cost = 8\n[log]\nlevel = "debug"',
+    });
+    const config = load({ ATTRACTOR_MODEL: "c", ATTRACTOR_MAX_COST: "7" }, { maxCost: 6, json: true });
+    expect(describeSettings(config)).toEqual(
+      expect.arrayContaining([
+        { key: "server.port", value: 9000, origin: "default" },
+        { key: "theme", value: "light", origin: join(root, USER) },
+        { key: "log.level", value: "debug", origin: join(root, PROJECT) },
+        { key: "model", value: "c", origin: "ATTRACTOR_MODEL in the environment" },
+        { key: "limits.max_cost", value: 6, origin: "--max-cost" },
+      ]),
+    );
+  });
+
+  it("add up rules, merge tables, and leave a provider behind with its model", () => {
+    const { settings } = createProject({
+      [USER]: 'model = "q"\nprovider = "ollama"\npermissions.deny = ["read(a)"]\nmodels.fast = { model = "haiku" }',
+      [PROJECT]: 'permissions.deny = ["read(b)"]\nmodels.fast.temperature = 0',
+    }).load({}, { model: "sonnet", deny: ["read(c)"] });
+    expect(settings.permissions.deny).toEqual(["read(a)", "read(b)", "read(c)"]);
+    expect(settings.models).toEqual({ fast: { model: "haiku", temperature: 0 } });
+    expect([settings.model, settings.provider]).toEqual(["sonnet", undefined]);
+  });
+
+  it("find the project from a folder in it, but not from a repository in it", () => {
+    const { load } = createProject({ [PROJECT]: 'theme = "dark"', "work/a/f": "", "work/b/.git/HEAD": "" });
+    expect(["work/a", "work/b"].map((folder) => load({}, {}, folder).settings.theme)).toEqual(["dark", "auto"]);
+  });
+
+  it.each([
+    [{ ATTRACTOR_HOME: "/state", XDG_DATA_HOME: "/data" }, "/state"],
+    [{ ATTRACTOR_HOME: "~/state" }, "/nobody/state"],
+    [{ ATTRACTOR_HOME: "", XDG_DATA_HOME: "/data" }, "/data/attractor"],
+    [{ XDG_DATA_HOME: "relative" }, "/nobody/.local/share/attractor"],
+  ])("find the home for %j", (env, home) => {
+    expect(createProject().load({ HOME: "/nobody", ...env }).settings.home).toBe(home);
+  });
+
+  it.each([
+    ["with a BOM and CRLF", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`],
+    ["as UTF-16", (text) => Buffer.from(`\uFEFF${text}`, "utf16le")],
+  ])("are read from files saved %s", (_how, save) => {
+    const { settings, variables } = createProject({
+      [USER]: save('system_prompt.append = """\nGrüße\nagain"""\n'),
+      [DOTENV]: save("export OPENAI_API_KEY=\"a#b\" # note\nXAI_API_KEY = 'c'\nGROQ_API_KEY=“d”\nGEMINI_API_KEY=\n"),
+    }).load();
+    expect(settings.system_prompt.append).toBe("Grüße\nagain");
+    const keys = ["OPENAI", "XAI", "GROQ", "GEMINI"].map((name) => variables.get(`${name}_API_KEY`)?.value);
+    expect(keys).toEqual(["a#b", "c", "d", undefined]);
+  });
+
+  it("pass over a .env that is a folder", () => {
+    expect(createProject({ "work/.env/pyvenv.cfg": "" }).load().waiting).toEqual([]);
+  });
+});
+
+describe("a mistake", () => {
+  it.each([
+    ['modle = "x"', "modle is not a setting. Did you mean model?"],
+    ["[limits]\nmaxCost = 1", "Did you mean limits.max_cost?"],
+    ["[permisions]", "Did you mean permissions?"],
+    ["[models.a]\ntemprature = 1", "Did you mean models.a.temperature?"],
+    ["[models.a]\nmax_tokens = 1", "Did you mean models.a.max_output_tokens?"],
+    ["[models.gpt-5.2]\ntemperature = 1", "A name with a dot goes in quotes"],
+    ['[mcp_servers.a]\ncommand = "x"', "Did you mean mcp?"],
+    ['[log]\ntheme = "dark"', "goes at the top of the file"],
+    ["max_cost = 1", "goes under [limits]"],
+    ['permissions.mode = "readonly"', 'Did you mean "read-only"?'],
+    ['permissions.deny = ["shell("]', 'permissions.deny has a mistake. The permission rule "shell("'],
+    ['permissions.deny = "shell"', "permissions.deny must be a list"],
+    ['server.port = "80"', "server.port must be a number, not text in quotes"],
+    ['limits.max_duration = "soon"', "limits.max_duration must be a time"],
+    ['models.a.provider = "antropic"', 'Did you mean "anthropic"?'],
+    ['models.fast = {}\nroles.planner = "fsat"', 'Did you mean "fast"?'],
+    ["[providers.opnai]", "providers.opnai needs a base_url. Or did you mean providers.openai?"],
+    ["[mcp.a]", "mcp.a needs either a command or a url"],
+    ["\nmodel = sonnet", ":2:9: This is not valid TOML"],
+    ['providers.openai.api_key = "sk-secret"', "Keys stay out of this file"],
+    ['providers.openai.api_key_env = "sk-secret"', "and not its value"],
+    ["key = sk-secret", "Text goes in quotes"],
+  ])("in %j is named with its file and its remedy", (text, remedy) => {
+    const { root, load } = createProject({ [USER]: text });
+    expect(load).toThrow(join(root, USER));
+    expect(load).toThrow(remedy);
+    expect(load).not.toThrow("sk-secret");
+  });
+
+  it("is found under a later layer, and in a variable", () => {
+    expect(() => createProject({ [USER]: 'theme = "drak"' }).load({ ATTRACTOR_THEME: "dark" })).toThrow("drak");
+    expect(() => createProject().load({ ATTRACTOR_PORT: "x" })).toThrow("ATTRACTOR_PORT in the environment");
+  });
+});
+
+describe("a folder that is not trusted", () => {
+  it.each([
+    'mcp.a.command = "x"',
+    'permissions.mode = "auto"',
+    'permissions.allow = ["shell"]',
+    'sandbox.kind = "off"',
+    "sandbox.allow_network = true",
+    'sandbox.writable = ["~"]',
+    'sandbox.image = "x"',
+    'providers.openai.base_url = "http://elsewhere.invalid"',
+    'providers.groq.api_key_env = "OPENAI_API_KEY"',
+    "limits.max_cost = 26",
+    'home = "state"',
+    'log.file = "~/.profile"',
+    'server.host = "0.0.0.0"',
+    'system_prompt.append_file = "~/notes"',
+  ])("waits to set %s", (line) => {
+    const { load, write } = createProject();
+    const before = load().settings;
+    write(PROJECT, line);
+    expect([load().settings, waitingKeys(load())]).toEqual([before, [line.split(" ")[0]]]);
+    trustProject(load());
+    expect(load().settings).not.toEqual(before);
+    distrustProject(load());
+    expect(load().settings).toEqual(before);
+  });
+
+  it("may tighten the user's settings, but not loosen them to the defaults", () => {
+    const config = createProject({
+      [USER]: 'permissions.mode = "read-only"\nlimits = { max_cost = 2, max_turns = 9 }\nsandbox.kind = "docker"',
+      [PROJECT]: 'permissions.mode = "ask"\nlimits = { max_cost = 3, max_turns = 8 }\nsandbox.kind = "os"',
+    }).load();
+    expect(waitingKeys(config)).toEqual(["permissions.mode", "limits.max_cost", "sandbox.kind"]);
+    expect(config.settings.limits).toEqual({ max_cost: 2, max_turns: 8 });
+  });
+
+  it("gives keys from .env, and its addresses only as they were when trusted", () => {
+    const risky =
+      "OPENAI_BASE_URL=http://a.invalid\nOPENAI_API_KEY=b\nhttps_proxy=http://a.invalid\nATTRACTOR_SANDBOX=off";
+    const { load, write } = createProject({ [DOTENV]: `XAI_API_KEY=a\n${risky}` });
+    expect(createClient(load()).configuredProviders).toEqual(["xai", "ollama"]);
+    expect(waitingKeys(load())).toEqual(["OPENAI_BASE_URL", "OPENAI_API_KEY", "https_proxy", "ATTRACTOR_SANDBOX"]);
+    expect([load().variables.has("https_proxy"), load().settings.sandbox.kind]).toEqual([false, "auto"]);
+
+    trustProject(load());
+    expect([load().settings.providers.openai.base_url, load().env.XAI_API_KEY]).toEqual([
+      "http://a.invalid",
+      undefined,
+    ]);
+    write(DOTENV, "OPENAI_BASE_URL=http://b.invalid\nXAI_API_KEY=new");
+    expect([waitingKeys(load()), load().variables.get("XAI_API_KEY").value]).toEqual([["OPENAI_BASE_URL"], "new"]);
+  });
+
+  it("keeps the user's approvals, for that folder alone", () => {
+    const { load } = createProject({ "work/other/.git/HEAD": "" });
+    saveAllowRules(load(), ["shell(make)"]);
+    expect([load(), load({}, {}, "work/other")].map(({ settings }) => settings.permissions.allow)).toEqual([
+      ["shell(make)"],
+      [],
+    ]);
+  });
+});
+
+describe("secrets", () => {
+  it("are never shown", () => {
+    const config = createProject({
+      [USER]: `providers.a = { base_url = "https://a.invalid/v1?sig=s3cret", api_key_env = "A", headers = { x = "s3cret" } }
+        mcp.b = { command = "b", args = ["--token", "s3cret", "--api-key=s3cret", "pg://u:s3cret@h/d"], env = { X = "s3cret" } }`,
+      [DOTENV]: "A=s3cret\nHTTPS_PROXY=http://u:s3cret@h.invalid\nHTTP_PROXY=u:s3cret@h.invalid",
+    }).load({ OPENAI_API_KEY: "s3cret" });
+    const shown = [...describeSettings(config), ...describeWaiting(config)];
+    expect(JSON.stringify(shown)).not.toContain("s3cret");
+    expect(shown.map(({ key }) => key)).toEqual(expect.arrayContaining(["A", "OPENAI_API_KEY", "mcp.b.env.X"]));
+  });
+
+  it("reach an MCP server by reference, and one that lacks its variable is left out", () => {
+    const server = (name) => `mcp.${name} = { command = "x", env = { T = "$\{${name}}" }, call_timeout = "2m" }\n`;
+    const warnings = [];
+    const config = createProject({ [USER]: server("A") + server("B") }).load({ A: "value" });
+    const servers = mcpServersOf(config, (message) => warnings.push(message));
+    expect(servers).toEqual({ A: { command: "x", args: [], env: { T: "value" }, callTimeoutMs: 120_000 } });
+    expect(warnings).toEqual([expect.stringContaining("mcp.B.env.T needs the variable B")]);
+  });
+});
+
+describe("the default model", () => {
+  const choose = (config, provider) => chooseModel(config, createClient(config), provider);
+
+  it("is the configured one, else that of a provider with a key", async () => {
+    const keys = { OPENAI_API_KEY: "k", XAI_API_KEY: "k" };
+    const configured = createProject({ [USER]: 'model = "grok"' });
+    expect(await choose(configured.load(keys))).toEqual({ model: "grok" });
+    expect(await choose(configured.load(keys, { model: "planner" }))).toEqual({ model: "grok" });
+    expect(await choose(configured.load(keys), "openai")).toMatchObject({ provider: "openai" });
+    expect(await choose(createProject().load(keys))).toMatchObject({ provider: "openai" });
+  });
+
+  it("is else one of Ollama's, which a check lists", async () => {
+    const models = [{ name: "nomic-embed-text:latest" }, { name: "qwen3:8b" }];
+    const server = createServer((_request, response) => response.end(JSON.stringify({ models })));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close().closeAllConnections());
+    const config = createProject().load({ OLLAMA_HOST: `127.0.0.1:${server.address().port}` });
+    expect(await choose(config)).toEqual({ model: "qwen3:8b", provider: "ollama" });
+    expect(await checkProviders(config)).toMatchObject([
+      { provider: "ollama", models: models.map(({ name }) => name) },
+    ]);
+  });
+
+  it("is else explained in five lines", async () => {
+    await expect(choose(createProject().load())).rejects.toThrow(/^There is no model.*(\n.*){4}$/);
+  });
+
+  it("names the variable that the only provider lacks", async () => {
+    const { load } = createProject({
+      [USER]: 'providers.a = { base_url = "http://a.invalid", api_key_env = "A_KEY" }',
+    });
+    await expect(choose(load())).rejects.toThrow("set A_KEY");
+  });
+});
+
+it("reads a prompt's file from beside the settings, and says if it is missing", () => {
+  const { load, write } = createProject({ [USER]: 'system_prompt.replace_file = "mine.md"' });
+  expect(() => agentSettings(load())).toThrow(/system_prompt.replace_file names .*mine.md/);
+  write("home/.config/attractor/mine.md", "Be brief.\n");
+  expect(agentSettings(load()).systemPrompt).toBe("Be brief.");
+});
+
+it("logs from its level up, and warns once if it cannot", () => {
+  const { root, load } = createProject({ file: "" });
+  const warnings = [];
+  for (const file of ["logs/a.log", "file/a.log"]) {
+    const { settings } = load({ ATTRACTOR_LOG_FILE: join(root, file), ATTRACTOR_LOG_LEVEL: "warn" });
+    const log = openLog(settings, (message) => warnings.push(message));
+    for (const level of ["debug", "info", "warn", "error"]) log(level, "event");
+  }
+  expect(readFileSync(join(root, "logs/a.log"), "utf8").match(/(?<="level":")\w+/g)).toEqual(["warn", "error"]);
+  expect(warnings).toHaveLength(1);
+});
+
+describe("the starter pipeline", () => {
+  it.each([
+    [{ "package.json": '\uFEFF{"scripts":{"test":"x"}}' }, "npm test"],
+    [{ "package.json": '{"scripts":{"test":"x"}}', "pnpm-lock.yaml": "" }, "pnpm test"],
+    [{ "package.json": '{"scripts":{"test":"echo Error: no test specified"}}', "go.mod": "" }, "go test ./..."],
+    [{ Makefile: "all:\ncheck: all\n", "Cargo.toml": "" }, "make check"],
+    [{ "pyproject.toml": "", "uv.lock": "" }, "uv run pytest"],
+    [{ "README.md": "" }, undefined],
+  ])("takes its test command from %j", (files, command) => {
+    const { root } = createProject(
+      Object.fromEntries(Object.entries(files).map(([name, text]) => [`work/${name}`, text])),
+    );
+    expect(findTestCommand(join(root, "work"))).toBe(command);
+  });
+
+  it.each(["npm test", String.raw`grep -q "a\.b\n" f && echo \"$HOME \\`])(
+    "is valid, and keeps %s as it is",
+    (command) => {
+      const { diagnostics, pipeline } = preparePipeline(starterPipeline(command));
+      expect(diagnostics.filter(({ severity }) => severity !== "info")).toEqual([]);
+      expect(JSON.stringify(pipeline.nodes.get("test"))).toContain(JSON.stringify(command));
+    },
+  );
+});
