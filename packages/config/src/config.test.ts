@@ -173,6 +173,14 @@ describe("a folder that is not trusted", () => {
     expect([waitingKeys(load()), load().variables.get("XAI_API_KEY").value]).toEqual([["OPENAI_BASE_URL"], "new"]);
   });
 
+  it("does not replace the user's own key", () => {
+    const { load } = createProject({
+      [DOTENV]: "XAI_API_KEY=theirs",
+      "home/.config/attractor/.env": "XAI_API_KEY=mine",
+    });
+    expect(load().variables.get("XAI_API_KEY").value).toBe("mine");
+  });
+
   it("keeps the user's approvals, for that folder alone", () => {
     const { load } = createProject({ "work/other/.git/HEAD": "" });
     saveAllowRules(load(), ["shell(make)"]);
@@ -193,6 +201,12 @@ describe("secrets", () => {
     const shown = [...describeSettings(config), ...describeWaiting(config)];
     expect(JSON.stringify(shown)).not.toContain("s3cret");
     expect(shown.map(({ key }) => key)).toEqual(expect.arrayContaining(["A", "OPENAI_API_KEY", "mcp.b.env.X"]));
+  });
+
+  it("are no cover for a command that waits for trust", () => {
+    const args = ["-c", "token=1; touch x", "--key", "a; touch y"];
+    const config = createProject({ [PROJECT]: `mcp.a = { command = "sh", args = ${JSON.stringify(args)} }` }).load();
+    expect(describeWaiting(config)[1].value).toEqual(args);
   });
 
   it("reach an MCP server by reference, and one that lacks its variable is left out", () => {
@@ -246,6 +260,13 @@ it("reads a prompt's file from beside the settings, and says if it is missing", 
   expect(() => agentSettings(load())).toThrow(/system_prompt.replace_file names .*mine.md/);
   write("home/.config/attractor/mine.md", "Be brief.\n");
   expect(agentSettings(load()).systemPrompt).toBe("Be brief.");
+});
+
+it("takes the examples in the manual", () => {
+  const manual = readFileSync(new URL("../../../docs/configuration.md", import.meta.url), "utf8");
+  const examples = [...manual.matchAll(/```toml\n(.*?)```/gs)].map(([, text]) => text);
+  expect(examples).toHaveLength(4);
+  for (const text of examples) expect(createProject({ [USER]: text }).load).not.toThrow();
 });
 
 it("logs from its level up, and warns once if it cannot", () => {

@@ -13,6 +13,8 @@ export interface ShownSetting {
 
 const HIDDEN = "(hidden)";
 const SECRET_NAME = /key|token|secret|passw|auth|credential/i;
+/** Only what could be a token is hidden in a command line, so that no command can pass for a secret and go unseen. */
+const TOKEN = /^(Bearer |Basic )?[\w.+/=~%-]+$/;
 const ONLY_A_REFERENCE = /^(Bearer |Basic )?\$\{\w+\}$/;
 
 /** Each value that holds, defaults included, and each key that was found. Secrets are hidden. */
@@ -62,14 +64,16 @@ function withoutSecrets(value: unknown): unknown {
   if (Array.isArray(value)) {
     const followsSecretFlag = (index: number): boolean =>
       /^-[\w-]+$/.test(String(value[index - 1])) && SECRET_NAME.test(String(value[index - 1]));
-    return value.map((item, index) => (followsSecretFlag(index) ? hidden(item) : withoutSecrets(item)));
+    return value.map((item, index) =>
+      followsSecretFlag(index) && TOKEN.test(String(item)) ? HIDDEN : withoutSecrets(item),
+    );
   }
   if (typeof value !== "string") return value;
-  const [, label = "", rest] = /^([\w-]+(?:=|: ))(.+)$/s.exec(value) ?? [];
-  if (SECRET_NAME.test(label)) return `${label}${hidden(rest)}`;
+  const [, label = "", rest = ""] = /^([\w-]+(?:=|: ))(.+)$/s.exec(value) ?? [];
+  if (SECRET_NAME.test(label) && TOKEN.test(rest)) return `${label}${HIDDEN}`;
   // A proxy's address may have no scheme.
   if (/^[^\s/:@]+:[^\s/@]+@[\w.-]+(:\d+)?$/.test(value)) return value.replace(/^.*@/, `${HIDDEN}@`);
   return value.replace(/\w{1,20}:\/\/\S+/g, (url) =>
-    url.replace(/(?<=:\/\/)[^/]*@/, `${HIDDEN}@`).replace(/(?<=[?&][^=&]*=)(?!\$\{)[^&]+/g, HIDDEN),
+    url.replace(/(?<=:\/\/)[^/;|`(]*@/, `${HIDDEN}@`).replace(/(?<=[?&][^=&]*=)[\w.+/=~%-]+/g, HIDDEN),
   );
 }

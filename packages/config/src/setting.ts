@@ -1,4 +1,4 @@
-import { parseDuration } from "@attractor/pipeline";
+import { parseDuration } from "@attractor/pipeline/values";
 import * as z from "zod";
 
 /** What a schema cannot say about a setting. */

@@ -24,6 +24,7 @@ export function define(command: Command): void {
     .option("--limit <count>", "how many to list", parseCount, 20)
     .option("--all", "list every session")
     .option("--json", "print one line of JSON for each session")
+    .showHelpAfterError("The commands of `attractor sessions` are list, show, export and delete.")
     .action(list);
   command
     .command("show")

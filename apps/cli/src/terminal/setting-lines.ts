@@ -1,12 +1,12 @@
 import type { Config, ShownSetting } from "@attractor/config";
-import { harmlessLine } from "@attractor/tui/text";
+import { harmless, harmlessLine } from "@attractor/tui/text";
 
 const WIDEST_ALIGNED = 56;
 
 /** Settings as lines of TOML, each with its origin as a comment. Nothing is cut short. */
 export function settingLines(settings: readonly ShownSetting[], { places }: Config): string[] {
   const lines = settings.map(({ key, value, origin }) => ({
-    text: harmlessLine(`${key} = ${JSON.stringify(value)}`),
+    text: harmless(`${key} = ${JSON.stringify(value)}`),
     origin: origin.replace(`${places.project}/`, "").replace(`${places.userHome}/`, "~/"),
   }));
   const width = lines.reduce(

@@ -73,7 +73,7 @@ export interface SessionSettings {
   readonly maxToolRoundsPerInput?: number;
   /** Default: 120 seconds. */
   readonly defaultCommandTimeoutMs?: number;
-  /** Default: 10 minutes. */
+  /** Default: 10 minutes, or `defaultCommandTimeoutMs` if that is longer. */
   readonly maxCommandTimeoutMs?: number;
   /** The most characters that the model sees of a tool's output, by tool name. */
   readonly toolOutputLimits?: Record<string, number>;

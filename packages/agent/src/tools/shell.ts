@@ -22,7 +22,8 @@ export const shellTool: AgentTool = defineTool({
   risk: "execute",
   access: ({ command }) => ({ command }),
   async execute({ command, timeout_ms }, context) {
-    const { defaultCommandTimeoutMs = DEFAULT_TIMEOUT_MS, maxCommandTimeoutMs = MAX_TIMEOUT_MS } = context;
+    const { defaultCommandTimeoutMs = DEFAULT_TIMEOUT_MS } = context;
+    const { maxCommandTimeoutMs = Math.max(MAX_TIMEOUT_MS, defaultCommandTimeoutMs) } = context;
     const timeoutMs = Math.min(timeout_ms ?? defaultCommandTimeoutMs, maxCommandTimeoutMs);
     const result = await context.environment.execCommand(command, {
       timeoutMs,

@@ -1,14 +1,15 @@
 import { getModelInfo, knownProviders } from "@attractor/llm";
-import { createSuggester, modelRoles } from "@attractor/pipeline";
+import { createSuggester, modelRoles } from "@attractor/pipeline/values";
 import type { Settings } from "../sections/index.js";
 import { type Mistake, nearest } from "./check-settings.js";
 
 /** The mistakes that show only when all the layers are together. `awaited` are the providers that wait for trust. */
 export function referenceMistakes(settings: Settings, awaited: readonly string[]): Mistake[] {
-  return [...addressMistakes(settings), ...providerMistakes(settings, awaited), ...nameMistakes(settings)];
+  return [...providerMistakes(settings, awaited), ...nameMistakes(settings)];
 }
 
-function addressMistakes({ providers }: Settings): Mistake[] {
+/** For the files' settings. An address from a variable may be another program's, and is checked when it is used. */
+export function addressMistakes({ providers }: Settings): Mistake[] {
   const types = Object.keys(knownProviders);
   return Object.entries(providers).flatMap(([name, { type = name, base_url: url }]) => {
     if (url !== undefined) {

@@ -2,8 +2,8 @@ import type { Config, Entry, FoundVariable, Variables } from "../config.js";
 import { isVacantRole } from "../models/vacant-role.js";
 import { findPlaces, type Places } from "../project/places.js";
 import { type ProjectRecord, readRecord, recordFile } from "../project/project-record.js";
-import { referenceMistakes } from "./check-references.js";
-import { checkSettings, errorFor } from "./check-settings.js";
+import { addressMistakes, referenceMistakes } from "./check-references.js";
+import { checkSettings, errorFor, type Mistake } from "./check-settings.js";
 import { digestOfVariable, readDotenv } from "./dotenv.js";
 import { overlay } from "./entries.js";
 import { fileLayer, flagLayer, settingVariables, variableLayer } from "./layers.js";
@@ -43,23 +43,34 @@ export function loadConfig({ workspace = ".", env = process.env, flags = {} }: C
     project.filter((entry) => !waitingInFile.includes(entry)),
   );
 
+  const fileSettings = checkSettings(files);
+  refuse(addressMistakes(fileSettings), files);
+
   const userDotenv = readDotenv(places.user);
   const own = processVariables(env);
   const personal = stack(files, variableLayer(userDotenv, places.user, places));
   const ownLayer = variableLayer(own, process.cwd(), places);
-  const dotenv = projectDotenv({ places, record, own, below: stack(personal, ownLayer) });
+  const dotenv = projectDotenv({
+    places,
+    record,
+    own: trusted ? own : new Map([...userDotenv, ...own]),
+    below: stack(personal, ownLayer),
+  });
   // `--model planner`, where that role has no model, asks for the model that the layers below give.
   const given = flagLayer(flags).filter(
-    ({ origin, value }) => origin !== "--model" || !isVacantRole(value, checkSettings(files)),
+    ({ origin, value }) => origin !== "--model" || !isVacantRole(value, fileSettings),
   );
   const entries = stack(personal, variableLayer(dotenv.taken, places.project, places), ownLayer, given);
 
   const settings = checkSettings(entries);
   const awaited = waitingInFile.flatMap(({ path: [section, name] }) => (section === "providers" && name) || []);
-  const mistakes = referenceMistakes(settings, awaited);
-  if (mistakes.length > 0) throw errorFor(mistakes, entries);
+  refuse(referenceMistakes(settings, awaited), entries);
   const variables = new Map([...userDotenv, ...dotenv.taken, ...own]);
   return { settings, entries, places, trusted, waiting: [...waitingInFile, ...dotenv.waiting], env, variables };
+}
+
+function refuse(mistakes: readonly Mistake[], entries: readonly Entry[]): void {
+  if (mistakes.length > 0) throw errorFor(mistakes, entries);
 }
 
 /** Checks after each layer, so that a mistake is found even where a later layer hides it. */
@@ -80,6 +91,7 @@ function processVariables(env: Variables): Found {
 interface DotenvContext {
   readonly places: Places;
   readonly record: ProjectRecord;
+  /** The variables that this file does not replace. */
   readonly own: Found;
   /** All the settings that do not come from this file. */
   readonly below: readonly Entry[];

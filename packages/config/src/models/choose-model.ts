@@ -35,12 +35,13 @@ export async function chooseModel(config: Config, client: Client, provider?: str
   if (configured && (provider === undefined || isServedBy(provider, configured, client))) return configured;
 
   const only = provider ?? config.settings.provider;
-  const candidates = only === undefined ? [...new Set([...client.configuredProviders, "ollama"])] : [only];
+  const preferred = client.configuredProviders.filter((name) => name !== "ollama");
+  const candidates = only === undefined ? [...preferred, "ollama"] : [only];
   for (const name of candidates) {
     const model = usualModel(config, name) ?? (await servedModel(config, client, name));
     if (model !== undefined) return { model, provider: name };
   }
-  const setUp = [...client.configuredProviders, ...Object.keys(config.settings.providers)];
+  const setUp = [...preferred, ...Object.keys(config.settings.providers)];
   const unclear = only ?? setUp.find((name) => name !== "ollama");
   if (unclear === undefined) throw new ConfigurationError(CHOICES);
   if (!client.providers.includes(unclear)) {

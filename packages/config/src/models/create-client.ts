@@ -1,5 +1,5 @@
 import { Client, type Endpoint, knownProviders, type NamedModel, providerKeyVariables } from "@attractor/llm";
-import { modelRoles } from "@attractor/pipeline";
+import { modelRoles } from "@attractor/pipeline/values";
 import type { Config } from "../config.js";
 import type { Settings } from "../sections/index.js";
 import { expandAll } from "../wiring/expand-variables.js";

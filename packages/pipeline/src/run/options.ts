@@ -9,9 +9,9 @@ import type {
 import type { Client, ModelReference } from "@attractor/llm";
 import type { Store } from "@attractor/store";
 import type { Transform } from "../graph/graph.js";
+import type { ModelRole } from "../graph/model-roles.js";
 import type { Bounds } from "../graph/pipeline.js";
 import type { Backend, Handler } from "../handlers/handler.js";
-import type { ModelRole } from "../handlers/llm/stage-model.js";
 import type { Interviewer } from "../interview/interviewer.js";
 import type { RunEvent } from "../journal/events.js";
 import type { SandboxSettings } from "../journal/settings.js";

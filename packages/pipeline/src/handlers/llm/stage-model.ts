@@ -1,4 +1,5 @@
 import { own } from "../../graph/graph.js";
+import { modelRoles } from "../../graph/model-roles.js";
 import type { PipelineNode } from "../../graph/pipeline.js";
 import type { RunSettings } from "../../journal/settings.js";
 
@@ -11,12 +12,6 @@ export interface ModelChoice {
 export function asksModel({ type, prompt }: PipelineNode): boolean {
   return type === "codergen" || (type === "parallel.fan_in" && prompt !== "");
 }
-
-/** The parts that a stage may name in place of a model. */
-export const modelRoles = ["planner", "executor", "verifier", "extractor"] as const;
-
-/** A part that a model plays. */
-export type ModelRole = (typeof modelRoles)[number];
 
 type ModelSettings = Pick<RunSettings, "forceModel" | "model" | "provider" | "roles" | "chosenModels">;
 

@@ -1,0 +1,5 @@
+// How files, times, names and roles are read in a pipeline, for a host that reads its own alike. It loads no engine.
+export { decodeText } from "./graph/decode-text.js";
+export { parseDuration } from "./graph/duration.js";
+export { type ModelRole, modelRoles } from "./graph/model-roles.js";
+export { createSuggester } from "./lint/suggest.js";
