@@ -8,7 +8,7 @@ import {
   type StoredSession,
 } from "@attractor/agent";
 import type { Store } from "@attractor/store";
-import { formatCost, formatSpend, formatTable, formatTime, harmless, harmlessLine, shorten } from "@attractor/tui/text";
+import { formatCost, formatTable, formatTime, harmless, harmlessLine, shorten } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { parseCount } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
@@ -60,14 +60,9 @@ function show(id: string, { json }: { json?: boolean }): Promise<void> {
   return withStore((store) => {
     const session = listingOf(find(store, id));
     if (json) return printJson(session);
-    const facts = [
-      ["Session", session.sessionId],
-      ["Workspace", session.workingDirectory],
-      ["Model", `${session.model} (${session.provider})`],
-      ["Last turn", `${session.status}, ${formatTime(session.updatedAt)}`],
-      ["Cost", formatSpend(session)],
-    ];
-    print(`${formatTable(facts).join("\n")}\n\n${exportSession(store, session.sessionId).trimEnd()}`);
+    print(exportSession(store, session.sessionId).trimEnd());
+    printError(`
+Its last turn: ${session.status}. To go on: attractor resume ${session.sessionId}`);
   });
 }
 

@@ -31,7 +31,7 @@ async function trust(workspace: string, { yes, revoke }: { yes?: boolean; revoke
   if (lines.length > 0) print(`With trust, these take effect:\n${lines.map((line) => `  ${line}\n`).join("")}`);
   if (!yes && process.stdin.isTTY && !(await agrees())) {
     process.exitCode = ExitStatus.failed;
-    return print("Nothing was changed.");
+    return print("\nNothing was changed.");
   }
   trustProject(config);
   print(`${project} is trusted. To take that back: attractor trust --revoke`);
@@ -39,7 +39,7 @@ async function trust(workspace: string, { yes, revoke }: { yes?: boolean; revoke
 
 async function agrees(): Promise<boolean> {
   const reader = createInterface({ input: process.stdin, output: process.stderr });
-  const question = "Let this folder's settings start commands, loosen permissions and redirect your keys? [y/N] ";
+  const question = "Let this folder start commands, loosen permissions and redirect keys? [y/N] ";
   const closed = new Promise<string>((resolve) => reader.once("close", () => resolve("")));
   const answer = await Promise.race([closed, reader.question(question).catch(() => "")]);
   reader.close();
