@@ -6,8 +6,9 @@ import { writeJson } from "./write-json.js";
 /** Makes the run folder and its `manifest.json`, unless they are there. */
 export function ensureRunFolder(runId: string, { name, goal, source, settings, forkedFrom }: RunStarted): void {
   mkdirSync(settings.runDir, { recursive: true, mode: 0o700 });
-  if (holdsRun(settings.runDir)) return;
-  writeJson(join(settings.runDir, "manifest.json"), {
+  const manifest = join(settings.runDir, "manifest.json");
+  if (existsSync(manifest)) return;
+  writeJson(manifest, {
     run_id: runId,
     name,
     goal,
@@ -16,8 +17,4 @@ export function ensureRunFolder(runId: string, { name, goal, source, settings, f
     workspace: settings.cwd,
     forked_from: forkedFrom?.runId,
   });
-}
-
-export function holdsRun(folder: string): boolean {
-  return existsSync(join(folder, "manifest.json"));
 }

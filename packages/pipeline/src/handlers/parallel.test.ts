@@ -74,6 +74,13 @@ describe("workspace=merge", () => {
     expect(existsSync(join(copies, "branch-2-1/workspace/fine"))).toBe(true);
   });
 
+  it("sets aside what a branch wrote to ignored files, and says where", async () => {
+    const scratch = await createScratch({ ".gitignore": "gen/\n", "gen/old": "" });
+    await scratch.run(fan("sleep 0.02; echo plan > gen/new", "true", "workspace=merge"));
+    const [, folder] = /a wrote to ignored files \(gen\).* in (.*)/.exec(scratch.eventsOf("warning")[0].message);
+    expect([readdirSync(join(folder, "gen")), scratch.has("gen/new")]).toEqual([["new"], false]);
+  });
+
   it("leaves out what a failed branch did", async () => {
     const scratch = await createScratch();
     await scratch.run(fan("touch good", "touch half; false", "workspace=merge"));

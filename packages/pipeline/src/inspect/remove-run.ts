@@ -8,8 +8,8 @@ import { RunError } from "../journal/run-error.js";
 import type { Worktree } from "../journal/settings.js";
 import { claimRun } from "../run/claims.js";
 import { gitWith, orNothing } from "../workspace/git.js";
+import { listPaths } from "../workspace/list-paths.js";
 import { placesOf } from "../workspace/places.js";
-import { listPaths } from "../workspace/protect.js";
 import { uncommittedPaths } from "../workspace/worktree.js";
 
 /**

@@ -3,7 +3,7 @@ import { MAIN } from "../engine/state.js";
 import type { Pipeline } from "../graph/pipeline.js";
 import type { History, StageReport } from "./history.js";
 import { Ledger } from "./ledger.js";
-import type { RunRecord } from "./records.js";
+import type { RunRecord, SnapshotRecord } from "./records.js";
 import { RunError } from "./run-error.js";
 
 /** A run as it was just before one of its stages. */
@@ -11,7 +11,8 @@ export interface ForkPoint {
   readonly node: string;
   /** The records up to then, as the given pipeline decides them. */
   readonly records: readonly RunRecord[];
-  readonly snapshot?: string;
+  /** The workspace as it was then, and each time that it changed afterwards. */
+  readonly timeline: readonly SnapshotRecord[];
   readonly commit?: string;
   readonly warnings: readonly string[];
 }
@@ -37,7 +38,8 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
   const copy = new MemoryJournal<RunRecord>(journal.id, [history.started]);
   const ledger = new Ledger(pipeline, copy, () => undefined);
   let commit: string | undefined;
-  for (const { record } of journal.read()) {
+  const records = Array.from(journal.read(), ({ record }) => record);
+  for (const record of records) {
     if (record.type === "snapshot") ledger.append(record);
     if (record.type !== "step") continue;
     // The original run paid for these stages, and their sessions are its own.
@@ -45,11 +47,16 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
     commit = record.work?.commit ?? commit;
     if (record.notices.some((notice) => notice.type === "stage_started" && notice.serial === target.serial)) break;
   }
+  const inherited = copy.read(1).map(({ record }) => record);
+  const snapshots = records.filter((record) => record.type === "snapshot");
+  const seen = inherited.filter((record) => record.type === "snapshot").length;
+  // The stage's own first look at the workspace comes after it was ordered, and is part of how it found things.
+  const first = snapshots[seen]?.outside ? seen : Math.max(0, seen - 1);
   const inBranch = `${from} is in a parallel branch, so the fork begins at ${target.node}.`;
   return {
     node: target.node,
-    records: copy.read(1).map(({ record }) => record),
-    snapshot: target.changes?.before ?? ledger.history.snapshots?.after ?? history.snapshots?.before,
+    records: inherited,
+    timeline: snapshots.slice(first),
     commit,
     warnings: target.serial === wanted ? [] : [inBranch],
   };

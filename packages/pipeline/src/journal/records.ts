@@ -63,6 +63,14 @@ export interface Delegation {
   readonly journalId: string;
 }
 
+/** The workspace, whenever it is seen to have changed. */
+export interface SnapshotRecord {
+  readonly type: "snapshot";
+  readonly id: string;
+  /** It was seen before a stage, not after one, so the change may be a person's. */
+  readonly outside?: true;
+}
+
 /** How a run ended. */
 export interface RunEnd {
   readonly status: EndStatus;
@@ -91,7 +99,7 @@ export type RunRecord =
     }
   | { readonly type: "memo"; readonly serial: number; readonly key: string; readonly value?: unknown }
   | { readonly type: "charge"; readonly serial: number; readonly spend: Spend }
-  | { readonly type: "snapshot"; readonly id: string }
+  | SnapshotRecord
   | { readonly type: "remark"; readonly remark: Remark }
   | ({ readonly type: "run_ended" } & RunEnd);
 

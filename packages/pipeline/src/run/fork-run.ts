@@ -1,15 +1,12 @@
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import { Snapshots } from "@attractor/agent";
+import { mkdirSync, readdirSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { PipelineSource } from "../graph/pipeline.js";
 import { findRun } from "../journal/find-run.js";
-import { type ForkPoint, forkPoint } from "../journal/fork-point.js";
-import { type History, historyOf } from "../journal/history.js";
+import { forkPoint } from "../journal/fork-point.js";
+import { historyOf } from "../journal/history.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
-import { copyTree } from "../workspace/copy-tree.js";
-import { placesOf } from "../workspace/places.js";
-import { listPaths } from "../workspace/protect.js";
+import { rewind } from "../workspace/rewind.js";
 import { claimRun } from "./claims.js";
 import type { RunOptions } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
@@ -45,10 +42,10 @@ export function forkRun(reference: string, options: ForkOptions): Promise<Run> {
       const prepared = prepareRun(source, defaults, host);
       const point = forkPoint(journal, history, prepared.pipeline, options.from);
       const inWorktree = worktree !== undefined && options.cwd === undefined;
-      const restoreFiles = async (runId: string, settings: RunSettings): Promise<string[]> => {
+      const restoreFiles = async (id: string, settings: RunSettings): Promise<string[]> => {
         const warnings = settings.simulate
           ? []
-          : await restore(host.store.home, { from: journal.id, runId, history, point, settings });
+          : await rewind(host.store.home, { id: journal.id, settings: history.settings }, { id, settings }, point);
         return [...point.warnings, ...warnings];
       };
       const from = { runId: journal.id, node: point.node };
@@ -75,42 +72,4 @@ function workspaceFor({ cwd, worktree }: RunSettings, elsewhere: string | undefi
     "not_ready",
     `${folder} is not empty. A fork's files go into the run's own workspace, or an empty folder.`,
   );
-}
-
-interface Restoration {
-  readonly from: string;
-  readonly runId: string;
-  readonly history: History;
-  readonly point: ForkPoint;
-  readonly settings: RunSettings;
-}
-
-async function restore(home: string, { from, runId, history, point, settings }: Restoration): Promise<string[]> {
-  if (point.snapshot === undefined || !history.snapshots) {
-    return ["The original run has no snapshots of its workspace, so no file was restored."];
-  }
-  const original = placesOf(home, from).snapshots;
-  const folder = placesOf(home, runId).snapshots;
-  if (!existsSync(original)) throw new RunError("not_ready", `The snapshots of run ${from} are gone from ${original}.`);
-  const exclude = [home, history.settings.runDir, settings.runDir];
-  const snapshots = await Snapshots.open({ folder: original, workspace: history.settings.cwd, exclude });
-  if (!settings.worktree) {
-    const inPlace = settings.cwd === history.settings.cwd;
-    const { conflicts } = await snapshots
-      .at(settings.cwd)
-      .restore(point.snapshot, inPlace ? { from: history.snapshots.after } : {});
-    if (conflicts.length > 0) {
-      const remedy = "Nothing was touched. Put those edits aside, or fork into an empty folder with --cwd.";
-      throw new RunError(
-        "conflict",
-        `The fork would overwrite edits made since the run, in ${listPaths(conflicts)}. ${remedy}`,
-      );
-    }
-  }
-  mkdirSync(dirname(folder), { recursive: true });
-  await copyTree(".", { from: original, to: folder, skip: new Set() });
-  const ignored = existsSync(history.settings.cwd) ? await snapshots.ignoredPaths() : [];
-  return ignored.length === 0
-    ? []
-    : [`Files that git ignores have no history, so they were not restored: ${listPaths(ignored)}.`];
 }

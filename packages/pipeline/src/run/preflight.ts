@@ -6,7 +6,7 @@ import { asksModel } from "../handlers/llm/stage-model.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
 import { orNothing } from "../workspace/git.js";
-import { listPaths } from "../workspace/protect.js";
+import { listPaths } from "../workspace/list-paths.js";
 import { checkModels } from "./check-models.js";
 import type { Host } from "./host.js";
 import type { ResumeOptions } from "./options.js";

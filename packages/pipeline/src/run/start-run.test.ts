@@ -209,6 +209,12 @@ describe("the run folder", () => {
     expect(existsSync(join(logsRoot, "restart-1/b/prompt.md"))).toBe(true);
   });
 
+  it("writes over nothing that was in the folder", async () => {
+    const scratch = await createScratch({ "plan/prompt.md": "mine" });
+    const { runDir, runId } = await scratch.run("start -> plan -> exit", { logsRoot: scratch.cwd });
+    expect([runDir, scratch.read("plan/prompt.md")]).toEqual([join(scratch.cwd, runId), "mine"]);
+  });
+
   it("has a checkpoint while a long stage runs, which a resume does not need", async () => {
     const scratch = await createScratch();
     const run = await scratch.start(`${hangsOnce} start -> hang -> exit`);

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { newId } from "@attractor/store";
-import { holdsRun } from "../folder/manifest.js";
-import type { PipelineSource } from "../graph/pipeline.js";
+import { fileName } from "../folder/file-name.js";
+import type { Pipeline, PipelineSource } from "../graph/pipeline.js";
 import { sourceFromText } from "../graph/read-source.js";
 import { openingEvent, type RunResult } from "../journal/events.js";
 import { type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
@@ -70,7 +70,10 @@ export async function openNewRun(
   const { pipeline } = prepared;
   const id = newId();
   const places = placesOf(store.home, id);
-  const wanted = mergeSettings({ ...defaults, runDir: runFolder(id, options.logsRoot) ?? places.runDir }, options);
+  const wanted = mergeSettings(
+    { ...defaults, runDir: runFolder(id, options.logsRoot, pipeline) ?? places.runDir },
+    options,
+  );
   const inWorktree = options.worktree && !wanted.simulate;
   const problem = inWorktree ? await worktreeProblem(git, wanted.cwd) : undefined;
   let settings = await preflight(
@@ -117,11 +120,12 @@ export async function openNewRun(
   };
 }
 
-/** A folder that already holds a run is not mixed with another: the new one goes inside it. */
-function runFolder(id: string, logsRoot: string | undefined): string | undefined {
+/** If the folder has anything that the run would write over, such as another run, the run goes inside it. */
+function runFolder(id: string, logsRoot: string | undefined, { nodes }: Pipeline): string | undefined {
   if (logsRoot === undefined) return undefined;
   const folder = realOrResolved(logsRoot);
-  return holdsRun(folder) ? join(folder, id) : folder;
+  const ours = ["manifest.json", "checkpoint.json", "artifacts", ...[...nodes.keys()].map(fileName)];
+  return ours.some((name) => existsSync(join(folder, name))) ? join(folder, id) : folder;
 }
 
 function makeRunFolder(runDir: string): void {

@@ -1,11 +1,13 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { BranchResult } from "../engine/protocol.js";
+import { fileName } from "../folder/file-name.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
-import { listPaths } from "./protect.js";
+import { listPaths } from "./list-paths.js";
+import { saveChangedFiles } from "./save-ignored.js";
 import type { WorkspaceHistory } from "./workspace-history.js";
 
 export interface BranchCopiesOptions {
@@ -58,9 +60,22 @@ export class BranchCopies {
     const snapshots = await this.#options.history.at(stage.workspace);
     const { conflicts } = await snapshots.restore(merge.to, { from: merge.from });
     if (conflicts.length > 0) return this.#conflict("files changed in the workspace during the merge", conflicts);
+    for (const branch of kept) await this.#saveIgnored(stage, branch);
     for (const { cursor } of all)
       await rm(join(this.#options.folder, cursor), { recursive: true, force: true, maxRetries: 3 });
     return undefined;
+  }
+
+  /** Ignored files have no history to merge by, but a plan or a report among them was paid for. */
+  async #saveIgnored(stage: ActiveStage, { cursor, id }: BranchResult): Promise<void> {
+    const copied = statSync(this.#baseFile(cursor), { throwIfNoEntry: false });
+    if (!copied) return;
+    const from = this.#copyOf(cursor);
+    const to = join(stage.folder, "ignored", fileName(id));
+    const ignored = await (await this.#options.history.at(from)).ignoredPaths();
+    const saved = await saveChangedFiles(from, to, ignored, copied.mtimeMs);
+    if (saved.length > 0)
+      stage.warn(`What ${id} wrote to ignored files (${listPaths(saved)}) is not merged. It is in ${to}`);
   }
 
   async #merge(workspace: string, branches: readonly BranchResult[]): Promise<Merge> {

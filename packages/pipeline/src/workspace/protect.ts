@@ -1,8 +1,9 @@
+import { join } from "node:path";
 import type { ActiveStage } from "../handlers/active-stage.js";
+import { listPaths } from "./list-paths.js";
 
 const BASELINE = "protect.baseline";
 const VIOLATIONS = "protect.violations";
-const NAMED = 10;
 /** Merely running the tests writes these. */
 const TEST_RUNNERS_CACHES = ["**/__pycache__/**", "**/.pytest_cache/**"];
 
@@ -27,22 +28,20 @@ export async function guardProtectedFiles(stage: ActiveStage): Promise<() => Pro
   const baseline = stage.recall<string>(BASELINE) ?? (await run.workspaceHistory.take(workspace));
   stage.note(BASELINE, baseline);
 
+  const setAside = join(stage.folder, "reverted");
   return async () => {
     const now = await run.workspaceHistory.take(workspace);
     const changed = (await snapshots.changedPaths(baseline, now)).filter((path) => isProtected(path));
     const violations = [...new Set([...(stage.recall<string[]>(VIOLATIONS) ?? []), ...changed])];
     if (changed.length > 0) {
       stage.note(VIOLATIONS, violations);
+      // The change may be a person's, made while the stage ran, so it is set aside and never just destroyed.
+      await snapshots.at(setAside).restore(now, { paths: changed });
       await snapshots.restore(baseline, { paths: changed });
     }
     // If the stage is only pausing, what the user edits meanwhile is not the stage's doing.
     stage.note(BASELINE, undefined);
     if (violations.length === 0) return undefined;
-    return `it changed protected files, which have been restored: ${listPaths(violations)}`;
+    return `it changed protected files, which have been restored: ${listPaths(violations)}. What stood in their place is in ${setAside}`;
   };
-}
-
-export function listPaths(paths: readonly string[]): string {
-  const more = paths.length > NAMED ? ` and ${paths.length - NAMED} more` : "";
-  return `${paths.slice(0, NAMED).join(", ")}${more}`;
 }

@@ -19,7 +19,8 @@ export async function watchWorkspace(stage: ActiveStage): Promise<() => Promise<
   if (run.settings.simulate || forking || LEAVES_FILES_ALONE.has(node.type)) return () => Promise.resolve({});
 
   const restoreProtected = node.protect.length > 0 ? await guardProtectedFiles(stage) : undefined;
-  const before = stage.recall<string>("before") ?? (await snapshot(stage, "latest"));
+  const found = await snapshot(stage, "latest");
+  const before = stage.recall<string>("before") ?? found;
   if (before !== undefined) stage.note("before", before);
   return async () => {
     const violation = await restoreProtected?.();
@@ -40,6 +41,6 @@ async function snapshot(stage: ActiveStage, how: "latest" | "take"): Promise<str
   });
   if (!id) return undefined;
   if (workspace === run.settings.cwd && id !== run.ledger.history.snapshots?.after)
-    run.ledger.append({ type: "snapshot", id });
+    run.ledger.append({ type: "snapshot", id, outside: how === "latest" || undefined });
   return id;
 }

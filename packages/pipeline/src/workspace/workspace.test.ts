@@ -42,7 +42,8 @@ describe("protect", () => {
     });
     const scratch = await createScratch(files, [cheat, reports("success")]);
     const result = await scratch.run('protect="test/**" fix [goal_gate=true] start -> fix -> exit');
-    expect(result.reason).toMatch(/protected files.*test\/\.skip, test\/a\.js, test\/b\.js$/);
+    expect(result.reason).toMatch(/protected files.*test\/\.skip, test\/a\.js, test\/b\.js\. What/);
+    expect(readFileSync(join(result.runDir, "fix/attempt-1/reverted/test/a.js"), "utf8")).toBe("x\n");
     expect([
       scratch.read("test/a.js"),
       scratch.read("test/b.js"),
@@ -145,6 +146,21 @@ describe("a fork", () => {
     expect([scratch.read("f"), scratch.has("g"), listRuns(scratch.store).length]).toEqual(["mine", true, 1]);
     await scratch.fork(first, { from: "c", cwd: join(scratch.root, "other") });
     expect(readFileSync(join(scratch.root, "other/f"), "utf8")).toBe("one\ntwo\n");
+  });
+
+  it("keeps what the user edited at a gate, and refuses if a later stage edited the same file", async () => {
+    const scratch = await createScratch();
+    const first = await scratch.run(`g [shape=hexagon] ${steps().replace("a -> b", "a -> g -> b")}`, { snapshots });
+    scratch.write("notes", "mine");
+    await scratch.resume(first, { autoApprove: true });
+    const second = await scratch.fork(first, { from: "a", autoApprove: false });
+    expect([second.status, readdirSync(scratch.cwd), scratch.read("f")]).toEqual(["paused", ["f", "notes"], "one\n"]);
+
+    scratch.write("f", "mine\n");
+    await scratch.resume(second, { autoApprove: true });
+    await expect(scratch.fork(second, { from: "a" })).rejects.toThrow(/overwrite edits.* in f\./);
+    await scratch.fork(second, { from: "c" });
+    expect(scratch.read("f")).toBe("mine\ntwo\n");
   });
 
   it("says that ignored files were not restored", async () => {

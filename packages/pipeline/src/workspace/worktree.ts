@@ -5,7 +5,7 @@ import { RunError } from "../journal/run-error.js";
 import type { Worktree } from "../journal/settings.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
-import { listPaths } from "./protect.js";
+import { listPaths } from "./list-paths.js";
 
 export interface NewWorktree {
   readonly runId: string;

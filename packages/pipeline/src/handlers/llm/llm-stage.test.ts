@@ -19,6 +19,8 @@ describe("a verdict", () => {
     ["Not good.\n\noutcome=fail", "fix"],
     ["**Outcome:** `failed` - the tests are red", "fix"],
     ["STATUS: unsure", "odd"],
+    ["outcome=fail because nothing compiles", "fix"],
+    ["Final outcome: 'fail'!", "fix"],
     ["outcome=fail preferred_label=Other", "fix"],
     ['So:\n```json\n{\n  "outcome": "fail",\n  "context_updates": {\n    "k": 1\n  }\n}\n```', "fix"],
     ["outcome=fail would be too harsh.\noutcome=success", "exit"],
@@ -59,6 +61,20 @@ describe("a verdict", () => {
     expect(scratch.client.requests[0].tools.find(({ name }) => name === "report_outcome").description).toMatch(
       /Left.*Right/s,
     );
+  });
+
+  it.each([
+    [{ preferred_label: "Reject" }, "start a fix exit", 0],
+    [{ preferred_label: "Rejected" }, "start a", 0],
+    [{}, "start a deploy exit", 1],
+  ])("that chooses no label is asked for again, and may then be %j", async (second, walked, warnings) => {
+    const scratch = await createScratch({}, [
+      reports("success", { preferred_label: "Nope" }),
+      reports("success", second),
+    ]);
+    const body = `${tool("deploy", "true")}${tool("fix", "true")} start -> a a -> deploy [label=Approve] a -> fix [label=Reject] {deploy fix} -> exit`;
+    expect([(await scratch.run(body)).walked, scratch.eventsOf("warning").length]).toEqual([walked, warnings]);
+    expect(scratch.prompt(1)).toContain('none of the routes "Approve", "Reject"');
   });
 
   it("comes from the status file, or from a status.json that the stage wrote and the prompt asked for", async () => {

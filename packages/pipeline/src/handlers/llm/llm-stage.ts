@@ -11,6 +11,7 @@ import { backendConversation, type Conversation, type Said } from "./conversatio
 import { describeRoutes, reportOutcomeTool } from "./report-outcome-tool.js";
 import { stagePrompt } from "./stage-prompt.js";
 import { sharesSessions, threadOf } from "./threads.js";
+import { unchosenLabels } from "./unchosen-labels.js";
 import { verdictInText } from "./verdict-in-text.js";
 
 const LAST_RESPONSE_LENGTH = 200;
@@ -54,10 +55,7 @@ export async function runLlmStage(stage: ActiveStage): Promise<StageResult> {
         endingTool: byTool ? reportOutcomeTool(routesInTool ? routes : "") : undefined,
       });
   try {
-    const reminder = verdictNeeded
-      ? `You gave no verdict, and the run cannot go on without one. Now ${howToReport}`
-      : undefined;
-    return withResponse(stage, await converse(stage, plan, conversation, reminder));
+    return withResponse(stage, await converse(stage, plan, conversation, verdictNeeded ? howToReport : undefined));
   } finally {
     await conversation.close();
   }
@@ -72,24 +70,44 @@ function planOf(stage: ActiveStage, reporting: string): Plan {
   };
 }
 
+/** With `howToReport`, a verdict is needed, and is asked for once more if none came. */
 async function converse(
   stage: ActiveStage,
   plan: Plan,
   conversation: Conversation,
-  reminder: string | undefined,
+  howToReport: string | undefined,
 ): Promise<StageResult> {
   const first = await conversation.say("task", plan.prompt);
   if (first.type === "result") return first.result;
   const verdict = verdictOf(stage, plan, first);
-  if (verdict || reminder === undefined) return { status: "success", ...verdict, output: first.text || verdict?.notes };
+  const open = verdict ? unchosenLabels(stage, verdict) : [];
+  const firstOutput = first.text || verdict?.notes;
+  if (howToReport === undefined || (verdict && open.length === 0))
+    return { status: "success", ...verdict, output: firstOutput };
 
-  const second = await conversation.say("reminder", reminder);
+  const lack = verdict ? `Your report chose none of the routes ${quoted(open)}` : "You gave no verdict";
+  const second = await conversation.say(
+    "reminder",
+    `${lack}, and the run cannot go on without one. Now ${howToReport}`,
+  );
   if (second.type === "result") return second.result;
-  const output = [first.text, second.text].filter(Boolean).join("\n\n");
-  return {
-    ...(verdictOf(stage, plan, second) ?? failure("the model gave no verdict, though it was asked twice")),
-    output,
-  };
+  const output = [firstOutput, second.text].filter(Boolean).join("\n\n");
+  return { ...lastWord(stage, verdictOf(stage, plan, second) ?? verdict), output };
+}
+
+/** A label that no route has is a choice that cannot be honoured. With no label at all, the routing rules decide. */
+function lastWord(stage: ActiveStage, verdict: Outcome | undefined): Outcome {
+  if (!verdict) return failure("the model gave no verdict, though it was asked twice");
+  const open = unchosenLabels(stage, verdict);
+  if (open.length === 0) return verdict;
+  if (verdict.preferredLabel)
+    return failure(`the model chose "${verdict.preferredLabel}", which is none of ${quoted(open)}`);
+  stage.warn(`The model chose none of ${quoted(open)}, though it was asked twice, so the first by target is taken.`);
+  return verdict;
+}
+
+function quoted(labels: readonly string[]): string {
+  return labels.map((label) => `"${label}"`).join(", ");
 }
 
 function verdictOf(

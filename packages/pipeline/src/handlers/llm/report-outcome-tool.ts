@@ -43,5 +43,7 @@ export function describeRoutes(pipeline: Pipeline, node: PipelineNode): string {
 
 function describeRoute({ from, to, label, conditionText }: PipelineEdge): string {
   if (conditionText !== "") return `- ${from} -> ${to} when ${conditionText}`;
-  return label === "" ? `- ${from} -> ${to} by default` : `- ${from} -> ${to} with preferred_label "${label}"`;
+  return label === ""
+    ? `- ${from} -> ${to} by default`
+    : `- ${from} -> ${to} when you report success with preferred_label "${label}"`;
 }

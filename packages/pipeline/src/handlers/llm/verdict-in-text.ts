@@ -7,7 +7,9 @@ import { outcomeOfReport, reportFields } from "../status-report.js";
 type Place = Pick<Stage, "pipeline" | "node">;
 
 const SOURCE = "the verdict at the end of its reply";
-const OUTCOME_LINE = /^(outcome|status)\s*[=:]\s*(\w[\w-]*)(?:$|\s*[.,;:(–—]\s*|\s+-\s+|\s+(?=\w+=))(.*)$/i;
+const OUTCOME_LINE = /^(?:(?:final|overall|my|the|so,?) )*(outcome|status)\s*[=:]\s*(\w[\w-]*)(.*)$/i;
+/** What may follow a verdict without making it the start of a sentence. */
+const SEPARATOR = /^\s*$|^\s*[.,;:!(–—]\s*|^\s+-\s+|^\s+(?=\w+=|because )/;
 const LABEL_LINE = /(?:^|^outcome.*\s)preferred_(?:next_)?label\s*[=:]\s*(.+?)\.?$/i;
 const JSON_LINES_TRIED = 200;
 
@@ -45,18 +47,20 @@ function trailingLines(place: Place, lines: readonly string[]): object | undefin
   return { outcome: "success", ...report, preferred_label: lastLabel ?? LABEL_LINE.exec(before)?.[1] };
 }
 
-/** Prose such as "Outcome: all is well" or "Status: done" is no verdict. */
+/** Prose such as "Outcome: success is not certain" or "Status: done" is no verdict. A doubtful failure still is one. */
 function outcomeLine({ pipeline, node }: Place, line: string): object | undefined {
-  const [, key = "", word = "", rest = ""] = OUTCOME_LINE.exec(line) ?? [];
+  const [, key = "", word = "", tail = ""] = OUTCOME_LINE.exec(line) ?? [];
   if (word === "") return undefined;
-  const known = isStageStatus(normalizeOutcomeWord(word)) || routeLabel(pipeline, node, word) !== undefined;
-  const plainlyMeant = key.toLowerCase() === "outcome" && rest === "";
-  return known || plainlyMeant ? { outcome: word, notes: rest || undefined } : undefined;
+  const status = normalizeOutcomeWord(word);
+  const notes = tail.replace(SEPARATOR, "").trim();
+  const known = isStageStatus(status) || routeLabel(pipeline, node, word) !== undefined;
+  const meant = known ? SEPARATOR.test(tail) : key.toLowerCase() === "outcome" && notes === "";
+  return meant || status === "fail" || status === "retry" ? { outcome: word, notes: notes || undefined } : undefined;
 }
 
 function withoutMarkup(line: string): string {
   return line
-    .replace(/[*`"]/g, "")
+    .replace(/[*`"]|(?<=[=:] *)'|'(?!\w)/g, "")
     .replace(/^[\s#>-]+/, "")
     .trim();
 }
