@@ -29,13 +29,17 @@ export interface Container {
   remove(): Promise<void>;
 }
 
+const DEFAULT_CPUS = 2;
+
 /** The first process waits on its input. That ends when we do, however we die, and Docker then removes the container. */
 const HOLD =
   'test -w . || { echo "the user $(id -u) may not write $PWD" >&2; exit 1; }; echo ready; exec cat >/dev/null';
 
 export async function startContainer(plan: ContainerPlan, env: HostVariables): Promise<Container> {
   const name = `attractor-${crypto.randomUUID()}`;
-  const client = spawn(findProgram("docker", env), runArguments(name, plan), { cwd: "/", env, detached: true });
+  const cpus = await cpusWithinEngine(plan.limits.cpus ?? DEFAULT_CPUS, env);
+  const args = runArguments(name, { ...plan, limits: { ...plan.limits, cpus } });
+  const client = spawn(findProgram("docker", env), args, { cwd: "/", env, detached: true });
   let complaint = "";
   client.stderr.setEncoding("utf8").on("data", (text: string) => {
     complaint = (complaint + text).slice(-1000);
@@ -61,8 +65,14 @@ export async function startContainer(plan: ContainerPlan, env: HostVariables): P
   return { name, remove };
 }
 
+/** Docker refuses a limit above what its engine has, and that may be a small virtual machine. */
+async function cpusWithinEngine(wanted: number, env: HostVariables): Promise<number> {
+  const { text } = await tryProgram(["docker", "info", "--format={{.NCPU}}"], env);
+  return Math.min(wanted, Number(text) || wanted);
+}
+
 function runArguments(name: string, { image, workspace, user, mounts, allowNetwork, limits }: ContainerPlan): string[] {
-  const { memoryMb = 4096, cpus = 2, processes = 1024 } = limits;
+  const { memoryMb = 4096, cpus, processes = 1024 } = limits;
   return [
     ...["run", "--rm", "--interactive", "--init", `--name=${name}`, "--label=attractor=sandbox"],
     ...["--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only", `--user=${user}`],
@@ -77,5 +87,5 @@ function runArguments(name: string, { image, workspace, user, mounts, allowNetwo
 function mountArgument({ source, path, writable }: Mount): string {
   const fields = source ? ["type=bind", `source=${source}`, `target=${path}`] : ["type=tmpfs", `target=${path}`];
   const quote = (field: string): string => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field);
-  return `--mount=${[...fields, ...(source && !writable ? ["readonly"] : [])].map(quote).join(",")}`;
+  return `--mount=${[...fields, ...(writable ? [] : ["readonly"])].map(quote).join(",")}`;
 }

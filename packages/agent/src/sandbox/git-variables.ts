@@ -5,7 +5,11 @@ import { type HostVariables, tryProgram } from "./try-program.js";
  * The text of a system-wide git configuration that has an identity: the user's, which a container would not see, or
  * else a stand-in. Without one `git commit` fails, and a command may not write the configuration to mend that.
  */
-export async function systemGitConfiguration(workspace: string, env: HostVariables): Promise<string> {
+export async function systemGitConfiguration(
+  workspace: string,
+  env: HostVariables,
+  inContainer: boolean,
+): Promise<string> {
   const query = ["git", "config", "--get-regexp", String.raw`^user\.(name|email)$`];
   const lines = (await tryProgram(query, env, { cwd: workspace })).text.split("\n");
   const setting = (key: string, fallback: string): string => {
@@ -13,8 +17,10 @@ export async function systemGitConfiguration(workspace: string, env: HostVariabl
     return `${key} = ${JSON.stringify(configured ?? fallback)}`;
   };
   const identity = ["[user]", setting("name", "Attractor"), setting("email", env.EMAIL ?? "attractor@localhost")];
+  // Docker Desktop shows a mounted folder as root's, and git refuses a repository that is somebody else's.
+  const trust = inContainer ? ["[safe]", "directory = *"] : [];
   const original = ["[include]", `path = ${JSON.stringify(env.GIT_CONFIG_SYSTEM ?? "/etc/gitconfig")}`];
-  return `${[...identity, ...(env.GIT_CONFIG_NOSYSTEM ? [] : original)].join("\n")}\n`;
+  return `${[...identity, ...trust, ...(env.GIT_CONFIG_NOSYSTEM ? [] : original)].join("\n")}\n`;
 }
 
 /** Points git at that configuration, and turns signing off, since the keys are hidden. */

@@ -13,11 +13,9 @@ import { DOCKERFILE } from "./docker-image.js";
 import { seatbeltArguments } from "./seatbelt.js";
 
 const isLinux = process.platform === "linux";
+const osSandbox = await probeSandbox("os");
 // The Docker tests build an image, which needs the network, so they run only on request.
-const kinds = [
-  ...((await probeSandbox("os")).available ? ["os"] : []),
-  ...(process.env.ATTRACTOR_TEST_DOCKER ? ["docker"] : []),
-];
+const kinds = [...(osSandbox.available ? ["os"] : []), ...(process.env.ATTRACTOR_TEST_DOCKER ? ["docker"] : [])];
 
 /** A home folder with credentials, Attractor's state, and a repository to work in. */
 async function sandboxed(sandbox, options = {}, prepare = () => "project") {
@@ -48,6 +46,12 @@ async function listener() {
   return `cat </dev/tcp/127.0.0.1/${server.address().port}`;
 }
 
+it("the OS sandbox starts here, so that its tests run", ({ skip }) => {
+  const why = `${osSandbox.reason} ${osSandbox.remedy}`;
+  if (!osSandbox.available && process.env.CI !== "true") skip(why);
+  expect(osSandbox.available, why).toBe(true);
+});
+
 describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
   const hasNamespaces = isLinux || kind === "docker";
 
@@ -77,6 +81,13 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
     expect(result.notes.join()).toMatch(/--allow-network/);
     if (kind === "os")
       expect((await (await sandboxed(kind, { allowNetwork: true })).exec(connect)).stdout).toBe("reached\n");
+  });
+
+  it("runs mktemp, and a here-document in a folder that it cannot write", async () => {
+    const result = await (await sandboxed(kind)).exec(
+      'cd / && file=$(mktemp) && cat >"$file" <<E && cat "$file"\nhi\nE',
+    );
+    expect(result.stdout, result.stderr).toBe("hi\n");
   });
 
   it("runs git commit and npm test with no setup, even where commits are signed", async () => {
@@ -217,6 +228,7 @@ describe.runIf(isLinux)("the Docker sandbox, against a stand-in for the client",
     log=$(dirname "$0")/$1.log; printf '%s\\n' "$@" >>"$log"
     case $1 in
       image) exit 1 ;;
+      info) echo 1 ;;
       build) cat >>"$log" ;;
       run) echo ready; cat ;;
       exec) shift; while [[ $1 == --* ]]; do [[ $1 == --workdir=* ]] && cd "\${1#*=}"; shift; done; shift; "$@" ;;
@@ -237,6 +249,17 @@ describe.runIf(isLinux)("the Docker sandbox, against a stand-in for the client",
     expect(bin.read("exec.log")).not.toContain("PRIVATE");
     await environment.cleanup();
     expect(bin.read("rm.log")).toContain(run.find((flag) => flag.startsWith("--name=")).slice("--name=".length));
+  });
+
+  it("asks for no more CPUs than the engine has, seals hidden folders, and lets git trust the mount", async () => {
+    const { bin, env } = withStub("docker", client);
+    const { exec, at } = await sandboxed("docker", { env, image: "mine" }, () => ".");
+    expect(bin.read("run.log").split("\n")).toEqual(
+      expect.arrayContaining(["--cpus=1", `--mount=type=tmpfs,target=${at("state")},readonly`]),
+    );
+    await exec("true");
+    const [, gitSettings] = /GIT_CONFIG_SYSTEM=(.*)/.exec(bin.read("exec.log"));
+    expect(gitIn(at("."))("config", "--file", gitSettings, "safe.directory")).toBe("*\n");
   });
 
   it("ends a command inside the container when it is aborted", async () => {
@@ -276,4 +299,13 @@ it("a Seatbelt profile denies by default, puts inner rules last, and holds no fi
   expect(profile).not.toMatch(/\/w"|remote ip/);
   expect(parameters).toContain('-DPATH_1=/w")/.git/config');
   expect(seatbeltArguments([], "/t", true)[1]).toContain("remote ip");
+});
+
+it("a Seatbelt profile keeps other processes' variables and the user's terminals from a command", () => {
+  const [, profile] = seatbeltArguments([], "/t", true);
+  expect(profile).toMatch(
+    /\(deny process-info\*\).*\(deny sysctl-read .*procargs.*process-info\* \(target same-sandbox/s,
+  );
+  expect(profile.match(/.*ttys.*/g)).toEqual([expect.stringContaining("com.apple.sandbox.pty")]);
+  expect(profile.split("(")).toHaveLength(profile.split(")").length);
 });

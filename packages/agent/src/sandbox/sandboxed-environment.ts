@@ -124,7 +124,8 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   }
 
   async #gitConfigurationFile(): Promise<string> {
-    this.#gitConfiguration ??= systemGitConfiguration(this.workingDirectory, this.hostVariables);
+    const inContainer = this.options.sandbox === "docker";
+    this.#gitConfiguration ??= systemGitConfiguration(this.workingDirectory, this.hostVariables, inContainer);
     const text = await this.#gitConfiguration;
     const file = join(this.scratch.path, "gitconfig");
     if (!statAt(file)) writeFileSync(file, text);

@@ -14,9 +14,19 @@ const BASE = [
   "(version 1)",
   "(deny default)",
   "(allow process-exec process-fork sysctl-read file-read* ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read)",
+  // Either of these shows another process's variables, our own keys among them. `deny default` does not cover the first.
+  "(deny process-info*)",
+  '(deny sysctl-read (sysctl-name-regex #"procargs"))',
   "(allow signal process-info* (target same-sandbox))",
-  '(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx")',
-  '  (literal "/dev/dtracehelper") (subpath "/dev/fd") (regex #"^/dev/ttys[0-9]+$"))',
+  // Java asks about the processor in a way that counts as a write.
+  '(allow sysctl-write (sysctl-name "kern.grade_cputype"))',
+  '(allow file-write* file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx")',
+  '  (literal "/dev/dtracehelper") (subpath "/dev/fd"))',
+  // The extension marks the terminals that a command has made itself, as opposed to the user's.
+  '(allow file-write* file-ioctl (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))',
+  // Apple's mktemp, its stand-ins for git and cc, and the here-documents of its bash pay no heed to TMPDIR.
+  '(allow file-write* (regex #"^/private/var/folders/[^/]+/[^/]+/T/(tmp[.]|xcrun_db|sh-thd)")',
+  '  (regex #"^/private(/var)?/tmp/sh-thd"))',
   '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
   services("system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper", "logd", "FSEvents"),
   services("system.logger", "system.notification_center", "PowerManagement.control"),
@@ -32,7 +42,8 @@ const NETWORK = [
 
 /** The arguments of sandbox-exec. Paths go in as parameters, so that no file name can be read as policy. */
 export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string, allowNetwork: boolean): string[] {
-  // In a profile the last rule that matches decides.
+  // The last rule that matches decides, but only among rules for the same operation: one for `file-read*` would never
+  // undo one for `file-read-data`. So each operation is spelled the same way throughout.
   const ordered = outermostFirst(rules);
   const statements = ordered.flatMap(({ access }, index) => {
     const place = `(subpath (param "PATH_${index}"))`;
