@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { shownFrom } from "../environment/paths.js";
 import { encodeFile } from "../text/file-encoding.js";
+import { replaceWhole } from "../text/replace-whole.js";
 import { unifiedDiff } from "../text/unified-diff.js";
 import type { ToolContext } from "../tools/agent-tool.js";
 import {
@@ -45,14 +46,21 @@ export async function planPatch(operations: PatchOperation[], context: ToolConte
     return change;
   }
 
+  async function entryOf(path: string): Promise<string> {
+    return join(await environment.realPath(dirname(path)), basename(path));
+  }
+
   async function replace(path: string, bytes: Uint8Array, mode?: number): Promise<void> {
     const change = await open(path);
     assertFresh(change.before, context);
+    // Deleting a path and adding it again is how models rewrite a file, so a link there stays.
+    const entry = await entryOf(path);
+    if (changes.get(entry)?.isLink) changes.delete(entry);
     change.after = { bytes, mode: mode ?? change.before.content?.mode };
   }
 
   async function remove(path: string, change: FileChange): Promise<void> {
-    const entry = join(await environment.realPath(dirname(path)), basename(path));
+    const entry = await entryOf(path);
     if (entry === change.before.realPath) change.after = undefined;
     else {
       const name = shownFrom(environment.workingDirectory, entry);
@@ -63,12 +71,14 @@ export async function planPatch(operations: PatchOperation[], context: ToolConte
   for (const operation of operations) {
     const { path } = operation;
     if (operation.kind === "add") {
-      await replace(path, Buffer.from(operation.lines.map((line) => `${line}\n`).join("")));
-      summary.push(`Added ${path}`);
+      const { content } = (await open(path)).before;
+      const added = replaceWhole(content?.bytes, operation.lines.map((line) => `${line}\n`).join(""));
+      await replace(path, encodeFile(added, path));
+      summary.push(content ? [`Replaced all of ${path}.`, ...added.remarks].join(" ") : `Added ${path}`);
       continue;
     }
     const change = await open(path);
-    if (!change.after) throw new Error(`File not found: ${path}`);
+    if (!change.after || changes.get(await entryOf(path))?.isLink) throw new Error(`File not found: ${path}`);
     if (operation.kind === "delete") {
       assertFresh(change.before, context);
       await remove(path, change);

@@ -75,6 +75,20 @@ describe("apply_patch", () => {
     expect(statSync(at("bin/run")).mode & 0o777).toBe(0o755);
   });
 
+  it.each(["", "*** Delete File: link\n"])("rewrites a file with its link, mark and endings: %j", async (first) => {
+    const { call, at, read } = workspace({ real: "\ufeffa\r\nb\r\n" });
+    symlinkSync("real", at("link"));
+    expect((await apply(call, `${first}*** Add File: link\n+c`)).output).toMatch(/Replaced all of link/);
+    expect([read("link"), read("real")]).toEqual(["\ufeffc\r\n", "\ufeffc\r\n"]);
+  });
+
+  it("does not edit through a link that the same patch has deleted", async () => {
+    const { call, at, read } = workspace({ real: "a\n" });
+    symlinkSync("real", at("link"));
+    const { output } = await apply(call, "*** Delete File: link\n*** Update File: link\n-a\n+b");
+    expect([output, read("link")]).toEqual([expect.stringMatching(/File not found: link/), "a\n"]);
+  });
+
   it("deletes a link and not its target", async () => {
     const { call, at, path } = workspace({ real: "a\n" });
     symlinkSync("real", at("link"));

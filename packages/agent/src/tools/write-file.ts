@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { decodeFile, encodeFile, isBinary, PLAIN_UTF8, unencodable } from "../text/file-encoding.js";
-import { usualEnding, withEndings } from "../text/lines.js";
+import { encodeFile } from "../text/file-encoding.js";
+import { replaceWhole } from "../text/replace-whole.js";
 import type { AgentTool, ToolContext } from "./agent-tool.js";
 import { defineTool } from "./define-tool.js";
 import { assertFresh, type FileState, loadFile, textToShow, versionOf } from "./file-changes.js";
@@ -40,23 +40,10 @@ async function plan(path: string, content: string, context: ToolContext): Promis
   if (path.endsWith("/")) throw new Error(`${path} names a directory. Give the path of a file.`);
   const file = await loadFile(context.environment, path);
   assertFresh(file, context);
-  const old = file.content && !isBinary(file.content.bytes) ? decodeFile(file.content.bytes) : undefined;
-  const remarks: string[] = [];
-
-  let text = content.toWellFormed();
-  let encoding = old?.encoding ?? PLAIN_UTF8;
-  if (encoding.mark.length > 0) text = text.replace(/^\ufeff/, "");
-  if (old && usualEnding(old.text) === "\r\n" && !text.includes("\r")) {
-    text = withEndings(text, "\r\n");
-    remarks.push("Its CRLF line endings were kept.");
-  }
-  if (unencodable(text, encoding)) {
-    encoding = PLAIN_UTF8;
-    remarks.push("Its old encoding could not hold the text, so it is now UTF-8.");
-  }
+  const { text, encoding, remarks } = replaceWhole(file.content?.bytes, content);
 
   const { unifiedDiff } = await import("../text/unified-diff.js");
-  const before = file.content && { path: file.name, text: old?.text ?? textToShow(file.content.bytes) };
+  const before = file.content && { path: file.name, text: textToShow(file.content.bytes) };
   const diff = unifiedDiff(before, { path: file.name, text });
   return { file, bytes: encodeFile({ text, encoding }, file.name), diff, remarks };
 }
