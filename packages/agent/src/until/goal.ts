@@ -22,7 +22,10 @@ export interface GoalCheck {
 const COMMAND_TIMEOUT_MS = 3_600_000;
 const MAX_STREAM_CHARACTERS = 4000;
 const WORD = /[\p{L}\p{N}]/u;
-const DISOWNS = /(\bnot|n['’]t|\byet|\bsay|\bsaying)[\s"'`*_]*$/i;
+/** Words with which a sentence denies the marker, puts it off, or only talks about it. */
+const DISOWNS =
+  /\b(not|never|cannot|unable|yet|almost|nearly|partly|partially|will|would|should|shall|when|once|until|unless|if|before|say|saying)\b|n['’]t\b|['’]ll\b/i;
+const SENTENCE_END = /[.!?](?:\s|$)/;
 
 export function describeGoal({ command, marker }: Goal): string {
   const ways = [
@@ -53,6 +56,9 @@ function says(reply: string, marker: string): boolean {
     const before = pieces[index]?.split("\n").at(-1) ?? "";
     const [after = ""] = rest.split("\n", 1);
     const inWord = (/\w$/.test(before) && /^\w/.test(marker)) || (/\w$/.test(marker) && /^\w/.test(after));
-    return !inWord && !DISOWNS.test(before) && !(WORD.test(before) && WORD.test(after));
+    // What follows a colon or a dash is a report, which may well hold such words.
+    const sentence = `${before.split(SENTENCE_END).at(-1)} ${after.split(/[.!:;,—–]| - /, 1)[0]}`;
+    const isQuestion = /^\W*\?/.test(after);
+    return !inWord && !isQuestion && !DISOWNS.test(sentence) && !(WORD.test(before) && WORD.test(after));
   });
 }

@@ -37,6 +37,12 @@ test.each([
   ["DONE: the tests pass.", true],
   ["I will say DONE when the tests pass.", false],
   ["It is not DONE.", false],
+  ["Tests still fail. Once they pass I will reply DONE.", false],
+  ["I can't mark this as DONE", false],
+  ["DONE is not reached yet.", false],
+  ["DONE? No.", false],
+  ["It did not build, and now it does. DONE", true],
+  ["DONE: it will not crash again.", true],
   ["The change was UNDONE", false],
 ])("the reply %j says the marker: %s", async (reply, met) => {
   const result = await workUntil(sessionWith([reply]).session, { prompt: "go", marker: "DONE", maxIterations: 1 });
