@@ -32,7 +32,7 @@ export function verdictOnGoal({ status, iterations, turn }: UntilResult): Verdic
 export function verdictOnTurn(turn: TurnResult): Verdict {
   switch (turn.status) {
     case "completed":
-      return { status: "success" };
+      return turn.doubt ? { status: "fail", reason: turn.doubt, resumeWith: '-p "Go on."' } : { status: "success" };
     case "truncated":
       return { status: "fail", reason: "The last reply was cut off by the output limit.", resumeWith: '-p "Go on."' };
     case "refused":

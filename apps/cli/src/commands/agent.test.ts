@@ -76,8 +76,11 @@ describe("attractor agent -p", () => {
     expect([code, lines.at(-1)]).toMatchObject([0, { status: "success", iterations: 2 }]);
   });
 
-  it("fails when the model refuses", async () => {
-    const scratch = await scratchWith([{ text: "No.", finishReason: "content_filter" }]);
+  it.each([
+    ["refuses", { text: "No.", finishReason: "content_filter" }],
+    ["only prints a call", '<tool_call>{"name": "shell", "arguments": {'],
+  ])("fails when the model %s", async (_what, reply) => {
+    const scratch = await scratchWith([reply, reply]);
     expect((await scratch.run("agent", "-p", "go", ...FULL)).code).toBe(1);
   });
 

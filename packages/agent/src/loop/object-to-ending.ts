@@ -9,34 +9,37 @@ const PRINTED_CALL = [
   /^(?:```\w*\s*)?\{\s*"name"\s*:\s*"([\w-]+)"\s*,\s*"(?:arguments|parameters)".*\}\s*(?:```)?$/s,
 ];
 
-/**
- * Tells the model if a reply without calls would end the turn with its work undone. Each objection is made once in a
- * turn. False if there is none to make.
- */
-export function objectToEnding(turn: Turn, reply: string, { log, registry, emit }: LoopContext): boolean {
-  const object = (kind: NoticeKind, text: string): boolean => {
-    if (turn.notices.has(kind)) return false;
-    log.append({ type: "notice", kind, text });
-    return true;
-  };
+/** A sign that a reply without calls would end the turn with its work undone. */
+export interface Objection {
+  readonly kind: NoticeKind;
+  /** What the model is told, once in a turn. */
+  readonly advice: string;
+  /** What the host is told if the model ends the turn in this way all the same. */
+  readonly doubt: string | undefined;
+}
 
+/** The first objection to ending the turn on this reply, if there is any. */
+export function objectToEnding(turn: Turn, reply: string, { log, registry, emit }: LoopContext): Objection | undefined {
   // The adapters for local servers turn such text into real calls, so this is for what they could not read.
   const printed = PRINTED_CALL.map((pattern) => pattern.exec(reply.trim())?.[1]).find(
     (name) => name && registry.get(name),
   );
   if (printed) {
-    const message = "The model wrote a tool call as text, and it was not run. The model may not support tools.";
-    emit({ type: "warning", code: "text_tool_call", message });
+    const doubt = "The model wrote a tool call as text, and it was not run. The model may not support tools.";
+    emit({ type: "warning", code: "text_tool_call", message: doubt });
     const advice = `You wrote a call of ${printed} as text, so nothing ran. Make a real tool call, or give your answer.`;
-    return object("text_call", advice);
-  }
-  if (turn.text === "" && turn.rounds === 0) {
-    emit({ type: "warning", code: "empty_reply", message: "The model's reply was empty." });
-    return object("empty_reply", "Your reply was empty. Do the task, or say why you cannot.");
+    return { kind: "text_call", advice, doubt };
   }
   const working = [...log.state.subagents.values()].filter(({ status }) => status === "working");
-  const names = working.map(({ agent }) => agent).join(", ");
-  return (
-    names !== "" && object("subagents", `You have not heard from ${names}. Call wait or close_agent, then finish.`)
-  );
+  if (working.length > 0) {
+    const names = working.map(({ agent }) => agent).join(", ");
+    const advice = `You have not heard from ${names}. Call wait or close_agent, then finish.`;
+    return { kind: "subagents", advice, doubt: `The model stopped without hearing from ${names}.` };
+  }
+  if (reply.trim() !== "") return undefined;
+  emit({ type: "warning", code: "empty_reply", message: "The model's reply was empty." });
+  const advice = "Your reply was empty. Go on with the task, or say that it is done, or why you cannot do it.";
+  // A model that has worked, and twice has nothing to add, is taken to be done.
+  const isIdle = turn.text === "" && turn.rounds === 0;
+  return { kind: "empty_reply", advice, doubt: isIdle ? "The model said and did nothing." : undefined };
 }

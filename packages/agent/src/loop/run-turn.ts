@@ -61,11 +61,14 @@ function conclude(turn: Turn, round: Round, context: LoopContext): TurnEnd | und
   if (round.calls.length > 0) return undefined;
   if (finishReason === "length") return { status: "truncated" };
 
-  const goesOn =
-    deliver("steering", context) ||
-    objectToEnding(turn, Message.text(message), context) ||
-    deliver("follow_up", context);
-  return goesOn ? undefined : { status: "completed" };
+  if (deliver("steering", context)) return undefined;
+  const objection = objectToEnding(turn, Message.text(message), context);
+  if (objection && !turn.notices.has(objection.kind)) {
+    context.log.append({ type: "notice", kind: objection.kind, text: objection.advice });
+    return undefined;
+  }
+  if (deliver("follow_up", context)) return undefined;
+  return { status: "completed", ...(objection?.doubt && { doubt: objection.doubt }) };
 }
 
 function reachedLimit(turn: Turn, { settings, log, emit }: LoopContext): TurnEnd | undefined {

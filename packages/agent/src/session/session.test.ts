@@ -177,6 +177,21 @@ test("a model that says and does nothing is asked once more", async () => {
   expect(t.eventsOf("warning")).toMatchObject([{ code: "empty_reply" }]);
 });
 
+test("an empty reply after a call does not pass an earlier remark off as the answer", async () => {
+  const t = sessionWith([{ text: "Let me look.", ...calls(read("a")) }, "", "It is missing."]);
+  expect((await t.session.submit("go")).text).toBe("It is missing.");
+});
+
+const printed = '<tool_call>{"name": "read_file", "arguments": {';
+test.each([
+  [["", ""], expect.stringMatching(/said and did nothing/)],
+  [[printed, printed], expect.stringMatching(/call as text/)],
+  [[calls(read("a")), "", ""], undefined],
+])("a turn that ends as %j is doubted only if its work is plainly undone", async (script, doubt) => {
+  const result = await sessionWith(script).session.submit("go");
+  expect([result.status, result.doubt]).toEqual(["completed", doubt]);
+});
+
 test("a session needs only a client and a model, and then loads no native addon", async () => {
   const session = new Session({ client: scriptedClient(["Hi."]), model: "haiku" });
   expect((await session.submit("hello")).spend.costUsd).toBeGreaterThan(0);

@@ -10,7 +10,8 @@ export interface EndingCall {
 
 /** How a turn ended for good. */
 export type TurnEnd =
-  | { readonly status: "completed"; readonly endedBy?: EndingCall }
+  /** `doubt` says why the work is probably not done, though the model has stopped and was sent back once. */
+  | { readonly status: "completed"; readonly endedBy?: EndingCall; readonly doubt?: string }
   /** The last reply was cut off by the output limit. */
   | { readonly status: "truncated" }
   /** The model or its provider declined to answer. */

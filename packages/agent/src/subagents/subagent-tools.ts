@@ -66,13 +66,16 @@ export function subagentTools(
 function describeReport(agent: string, { result, turnsUsed }: SubagentReport): ToolOutput {
   if (result.status === "paused") return new TurnPaused(result.cause, result.reason);
   const heading = `Subagent ${agent} ${describeStatus(result)} (turns used: ${turnsUsed}).`;
-  return { output: `${heading}\n\n${result.text}`.trimEnd(), isError: result.status !== "completed" };
+  return {
+    output: `${heading}\n\n${result.text}`.trimEnd(),
+    isError: result.status !== "completed" || result.doubt !== undefined,
+  };
 }
 
 function describeStatus(result: Exclude<TurnResult, { status: "paused" }>): string {
   switch (result.status) {
     case "completed":
-      return "completed";
+      return result.doubt ? `failed: ${result.doubt}` : "completed";
     case "truncated":
       return "failed: its last reply was cut off";
     case "refused":

@@ -142,6 +142,11 @@ test("a parent that would finish without its subagent's report is sent back for 
   expect(saidIn(t.requests.at(-1))).toEqual(["go", expect.stringContaining("not heard from agent1")]);
 });
 
+test("a parent that twice finishes without its subagent's report is doubted", async () => {
+  const t = sessionWith(byTask({ go: [calls(spawn("task")), "Started.", "It is on it."], task: [never] }));
+  expect((await t.session.submit("go")).doubt).toMatch(/without hearing from agent1/);
+});
+
 test("at most eight subagents work at a time", async () => {
   const t = sessionWith(byTask({ go: [calls(...Array(9).fill(spawn("task")))], task: [never] }), { maxTurns: 1 });
   await t.session.submit("go");

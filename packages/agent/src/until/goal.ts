@@ -41,7 +41,8 @@ export async function checkGoal(
   environment: ExecutionEnvironment,
   signal: AbortSignal | undefined,
 ): Promise<GoalCheck> {
-  if (marker?.trim() && turn.status === "completed" && says(turn.text, marker.trim())) return { met: true };
+  const isAnswered = turn.status === "completed" && !turn.doubt;
+  if (marker?.trim() && isAnswered && says(turn.text, marker.trim())) return { met: true };
   if (!command?.trim()) return { met: false };
   const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(command, { timeoutMs, signal });
   const streams = [stdout, stderr].map((text) => truncateOutput(text.trim(), MAX_STREAM_CHARACTERS, "tail"));

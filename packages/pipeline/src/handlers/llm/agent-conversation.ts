@@ -81,6 +81,7 @@ function saidOf(turn: TurnResult): Said {
   const paused = (pause: Pause): Said => ({ type: "result", result: { status: "paused", pause } });
   switch (turn.status) {
     case "completed":
+      if (turn.doubt) return failed(turn.doubt);
       return { type: "reply", text: turn.text, report: turn.endedBy?.arguments };
     case "truncated":
       return failed("the model's last reply was cut off by its output limit");
