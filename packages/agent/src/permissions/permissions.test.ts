@@ -170,6 +170,20 @@ describe("paths", () => {
     for (const path of [".gitignore", ".github/ci.yml"]) expect(await decide(...write(path))).toBe("allow");
   });
 
+  it("that git's configuration includes, or that a hook links to, ask too", async () => {
+    const files = {
+      ".git/HEAD": "",
+      ".git/hooks/README": "",
+      ".git/config": "[include]\n\tpath = ../team.ini\n",
+      "team.ini": "[include]\n\tpath = team.ini\n[core]\n\thooksPath = ci\n",
+    };
+    const { decide, at } = guarded({ mode: "auto", files });
+    symlinkSync("../../scripts/check", at(".git/hooks/pre-commit"));
+    for (const path of ["team.ini", "ci/pre-push", "scripts/check"])
+      expect(await decide(...write(path)), path).toBe("ask");
+    expect(await decide(...write("scripts/build"))).toBe("allow");
+  });
+
   it("in a writable folder are free, even within the host's protected one", async () => {
     const home = folderWith();
     const { decide } = guarded({

@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { findGitLayout, type GitLayout } from "../environment/git-layout.js";
 import { statAt, textAt } from "../environment/local-files.js";
 import { resolveLinks, startingAt } from "../environment/paths.js";
@@ -29,16 +29,40 @@ export function hasProtectedName(relativePath: string): boolean {
 
 function gitSettings({ root, gitDirectory, commonDirectory }: GitLayout, home: string): string[] {
   const folders = [gitDirectory, ...gitFoldersBelow(commonDirectory)];
-  const configurations = [join(home, ".gitconfig"), join(commonDirectory, "config")].map(textAt).join("\n");
-  const hookFolders = [...configurations.matchAll(/^\s*hooksPath\s*=\s*"?([^"\r\n]*[^"\s])/gim)].map(([, path = ""]) =>
-    // Husky's generated hooks only call the scripts in the folder above them.
-    startingAt(root, path.replace(/^~(?=\/)/, () => home).replace(/(\.husky)\/_\/?$/, "$1")),
-  );
+  const files = withIncludes([join(home, ".gitconfig"), join(commonDirectory, "config")], home);
+  const hookFolders = files
+    .flatMap((file) => pathsSetIn(file, "hooksPath", home))
+    .map((path) =>
+      // Husky's generated hooks only call the scripts in the folder above them.
+      startingAt(root, path.replace(/(\.husky)\/_\/?$/, "$1")),
+    );
   return [
     ...folders.flatMap((folder) => GIT_SETTINGS.map((name) => join(folder, name))),
+    ...files,
+    ...linksIn(join(commonDirectory, "hooks")),
     ...hookFolders.filter((folder) => resolveLinks(folder) !== root),
     ...(statAt(join(root, ".git"))?.isFile() ? [join(root, ".git")] : []),
   ];
+}
+
+/** Configuration files, and all that they include, which may lie in the work tree. */
+function withIncludes(files: string[], home: string): string[] {
+  const found = new Set(files.map((file) => resolveLinks(file)));
+  for (const file of found) {
+    for (const path of pathsSetIn(file, "path", home)) found.add(resolveLinks(startingAt(dirname(file), path)));
+  }
+  return [...found];
+}
+
+function pathsSetIn(configurationFile: string, key: string, home: string): string[] {
+  const setting = new RegExp(String.raw`^\s*${key}\s*=\s*"?([^"\r\n]*[^"\s])`, "gim");
+  return [...textAt(configurationFile).matchAll(setting)].map(([, path = ""]) => path.replace(/^~(?=\/)/, () => home));
+}
+
+/** A hook is often a link to a script in the work tree. */
+function linksIn(folder: string): string[] {
+  const entries = statAt(folder)?.isDirectory() ? readdirSync(folder, { withFileTypes: true }) : [];
+  return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(folder, name));
 }
 
 /** A git folder, and those of its submodules and linked work trees. */
