@@ -40,7 +40,7 @@ export async function judgeCall(
   }
   if (command !== undefined) {
     const { judgeCommand } = await import("./judge-command.js");
-    found.push(...(await judgeCommand(command, isAllowed || isConfined, policy, environment)));
+    for (const each of await judgeCommand(command, isAllowed || isConfined, policy, environment)) found.push(each);
   }
 
   const isDescribed = risk === "edit" ? writes.length > 0 : risk === "execute" && command !== undefined;

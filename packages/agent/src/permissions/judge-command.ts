@@ -2,6 +2,7 @@ import type { ExecutionEnvironment } from "../environment/execution-environment.
 import { startingAt } from "../environment/paths.js";
 import { allowsCommand, deniesCommand } from "./match-rules.js";
 import type { Objection, Policy } from "./policy.js";
+import { expandPattern, pathsBelow, treesRemovedBy, treesShownBy } from "./shell-paths.js";
 import { readShellScript, type ShellScript } from "./shell-script.js";
 import { operandsOf, programOf, quoteWords, type ShellWord, type SimpleCommand } from "./shell-words.js";
 import { changesGitSettings, filesWrittenBy } from "./shell-writes.js";
@@ -25,10 +26,16 @@ export async function judgeCommand(
 
   const { directories, certain } = possibleDirectories(script);
   // A word that cannot be a path, being too long for one, names no file.
-  const placesOf = async ({ value }: ShellWord): Promise<string[]> => {
-    const paths = directories.map((directory) => (value.startsWith("~") ? value : startingAt(directory, value)));
+  const placesOf = async ({ value, isPattern }: ShellWord): Promise<string[]> => {
+    const written = directories.map((directory) => (value.startsWith("~") ? value : startingAt(directory, value)));
+    const patterns = isPattern && policy.restrictsFiles ? written : [];
+    const paths = written.concat(...(await Promise.all(patterns.map((path) => expandPattern(path, environment)))));
     const places = await Promise.allSettled([...new Set(paths)].map((path) => environment.realPath(path)));
     return places.flatMap((place) => (place.status === "fulfilled" ? [place.value] : []));
+  };
+  const placesBelow = async (trees: ShellWord[]): Promise<string[]> => {
+    const tops = policy.restrictsFiles ? (await Promise.all(trees.map(placesOf))).flat() : [];
+    return (await Promise.all(tops.map((top) => pathsBelow(top, environment)))).flat();
   };
 
   for (const { use, target } of script.redirections) {
@@ -45,6 +52,10 @@ export async function judgeCommand(
     }
     for (const word of policy.restrictsReading ? operandsOf(words) : []) {
       for (const path of await placesOf(word)) objections.push(policy.judgeRead(path));
+    }
+    for (const path of await placesBelow(treesRemovedBy(words))) objections.push(policy.judgeChange(path));
+    for (const path of await placesBelow(policy.restrictsReading ? treesShownBy(words) : [])) {
+      objections.push(policy.judgeRead(path));
     }
   }
   return objections;

@@ -160,6 +160,25 @@ describe("paths", () => {
     expect(await decide(applyPatchTool, { patch })).toBe("deny");
   });
 
+  it.each([
+    ["deny", "cat .env*"],
+    ["deny", "cat {.env,other}"],
+    ["deny", "cd src && head ../.e?v"],
+    ["deny", "grep -rn KEY ."],
+    ["deny", "grep -r KEY"],
+    ["deny", "sed -i s/a/b/ s*/*/*"],
+    ["deny", "rm -rf src/*"],
+    ["deny", "rm -rf src"],
+    ["deny", "mv src old"],
+    ["allow", "cat * src/keep/*; grep '.*' notes; find . -name '.e*'; [ -f notes ]"],
+    ["allow", "grep -rn KEY src; grep -r --include='*.ts' KEY ."],
+    ["allow", "mv notes src; rm -rf src/*.ts build"],
+  ])("that a pattern or a folder holds count too: %s %j", async (verdict, command) => {
+    const files = { ".env": "", notes: "", "src/keep/file": "", "src/a.ts": "" };
+    const { decide } = guarded({ mode: "full", deny: ["read(.env)", "edit(src/keep)"], files });
+    expect(await decide(...shell(command))).toBe(verdict);
+  });
+
   it("that set git or Attractor up always ask, whatever the rules, and offer no rule", async () => {
     const files = { ".git/HEAD": "", ".git/config": "[core]\n\thooksPath = tools/hooks\n" };
     const { decide, requests } = guarded({ mode: "auto", allow: ["edit", "write_file"], files });

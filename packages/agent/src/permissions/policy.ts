@@ -65,14 +65,23 @@ export class Policy {
     return this.#pathRules.denyRead.length > 0;
   }
 
+  /** Whether any deny rule names files. */
+  get restrictsFiles(): boolean {
+    return this.restrictsReading || this.#pathRules.denyEdit.length > 0;
+  }
+
   judgeRead(path: string): Objection | undefined {
     return this.#denial(this.#pathRules.denyRead, "reading", path);
   }
 
+  /** What deny rules alone say to a change. An edit shows the file in its diff, so what may not be read counts too. */
+  judgeChange(path: string): Objection | undefined {
+    return this.#denial([...this.#pathRules.denyEdit, ...this.#pathRules.denyRead], "changing", path);
+  }
+
   /** With `covered`, the write is already allowed in general, and only deny rules and protected paths can stop it. */
   judgeWrite(path: string, covered: boolean): Objection | undefined {
-    // An edit shows the file in its diff, so what may not be read may not be edited.
-    const denial = this.#denial([...this.#pathRules.denyEdit, ...this.#pathRules.denyRead], "changing", path);
+    const denial = this.judgeChange(path);
     if (denial || this.mode === "full") return denial;
     const name = shownFrom(this.#workspace, path);
     if (this.mode === "read-only")

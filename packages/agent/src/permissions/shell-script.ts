@@ -111,11 +111,11 @@ function evaluatedText(node: SyntaxNode): string | undefined {
   }
 }
 
-function wordOf({ value, parts = [] }: Word): ShellWord {
+function wordOf({ value, text, parts = [] }: Word): ShellWord {
   const known = parts.every((part) =>
     part.type === "DoubleQuoted" ? part.parts.every(({ type }) => type === "Literal") : QUOTED_OR_PLAIN.has(part.type),
   );
-  return { value, known };
+  return { value, known, isPattern: /[*?[{]/.test(text.replace(/\\.|'[^']*'|"[^"]*"/gs, "")) };
 }
 
 function wordOfText(text: string): ShellWord {

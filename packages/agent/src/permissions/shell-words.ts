@@ -3,8 +3,10 @@ import { basename } from "node:path";
 /** A word of a command, without its quotes. */
 export interface ShellWord {
   value: string;
-  /** False if it holds a variable, a substitution or a pattern, so that its text is not what the program gets. */
+  /** False if it holds a variable or a substitution, so that its text is not what the program gets. */
   known: boolean;
+  /** Whether it has wildcards or braces outside quotes, which bash turns into file names. */
+  isPattern?: boolean;
 }
 
 /** A program and its arguments. */
