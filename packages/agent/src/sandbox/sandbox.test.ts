@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { dirname } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { callerFor, folderWith, gitIn } from "../../test/workspace.js";
 import { Permissions } from "../permissions/permissions.js";
@@ -140,6 +141,12 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
     expect(existsSync(path)).toBe(false);
     expect((await exec(`cache=\${XDG_CACHE_HOME:-~/.cache}; mkdir -p $cache && touch $cache/new`)).exitCode).toBe(0);
     expect([existsSync(at(".cache/new")), read(".cache/old")]).toEqual([false, "cached"]);
+  });
+
+  it("does not take a command that clears the scratch folders for one that never ran", async () => {
+    const { exec, environment } = await sandboxed(kind);
+    const result = await exec(`rm -rf ${dirname(environment.temporaryDirectory)}/*; echo ran`);
+    expect([result.stdout, (await exec("echo again")).stdout]).toEqual(["ran\n", "again\n"]);
   });
 
   it.runIf(hasNamespaces)("lets one command reach and stop the server that another started", async () => {

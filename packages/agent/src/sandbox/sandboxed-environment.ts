@@ -1,5 +1,5 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
 import { LocalExecutionEnvironment } from "../environment/local-environment.js";
 import { statAt } from "../environment/local-files.js";
@@ -93,7 +93,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   }
 
   protected override async run(launch: Launch, options: ExecOptions): Promise<ExecResult> {
-    const startMarker = join(this.#scratchFolder("started"), crypto.randomUUID());
+    const startMarker = this.#newStartMarker();
     const prologue = [...this.limitStatements(), 'echo $$ >"$0"', 'exec "$@"'].join(" && ");
     const protectedPaths = options.allowProtectedWrites ? [] : this.rules.protectedPaths();
     const command: ConfinedCommand = {
@@ -108,7 +108,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
     try {
       const result = await super.run(await this.confine(command), options);
       if (result.timedOut || result.aborted) await this.stop(command);
-      else if (!statAt(startMarker) && statAt(dirname(startMarker))) {
+      else if (statAt(startMarker)?.size === 0) {
         const reason = `The sandbox failed, and the command did not run: ${(result.stderr || result.stdout).trim()}.`;
         throw new SandboxError(reason, "This is not a fault of the command.");
       }
@@ -121,6 +121,15 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
     } finally {
       rmSync(startMarker, { force: true, recursive: true });
     }
+  }
+
+  /** It is made beforehand, so that a command which removes it, as `rm -rf /tmp/*` does, is still known to have run. */
+  #newStartMarker(): string {
+    const path = join(this.#scratchFolder("started"), crypto.randomUUID());
+    writeFileSync(path, "", { flag: "wx" });
+    // A container's user may not be ours.
+    chmodSync(path, 0o666);
+    return path;
   }
 
   async #gitConfigurationFile(): Promise<string> {
