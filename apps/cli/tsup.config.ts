@@ -8,8 +8,10 @@ export default defineConfig({
   target: "node20",
   clean: true,
   // libsql is a native addon, and the only thing that is installed beside the bundle.
-  noExternal: [/^(?!libsql$)/],
-  external: ["libsql"],
+  // Ink asks for React's developer tools only when DEV is set, and does without them.
+  noExternal: [/^(?!libsql$|react-devtools-core$)/],
+  external: ["libsql", "react-devtools-core"],
+  define: { "process.env.NODE_ENV": '"production"' },
   // Bundled CommonJS code still calls require() for Node's own modules.
   banner: {
     js: 'import { createRequire as createBundleRequire } from "node:module"; const require = createBundleRequire(import.meta.url);',

@@ -13,7 +13,11 @@ export const commands: readonly CommandEntry[] = [
   { name: "run", summary: "Run a pipeline", load: () => import("./commands/run.js") },
   { name: "validate", summary: "Check pipelines without running them", load: () => import("./commands/validate.js") },
   { name: "graph", summary: "Draw a pipeline or a run as SVG", load: () => import("./commands/graph.js") },
-  { name: "agent", summary: "Have a coding agent do a task", load: () => import("./commands/agent.js") },
+  {
+    name: "agent",
+    summary: "Work with a coding agent, or give it one task",
+    load: () => import("./commands/agent.js"),
+  },
   { name: "resume", summary: "Go on with a run or a session", load: () => import("./commands/resume.js") },
   { name: "runs", summary: "List runs", load: () => import("./commands/runs.js") },
   {

@@ -2,9 +2,11 @@ import { harmless } from "@attractor/tui/text";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { commands } from "./command-list.js";
+import { hasTerminal } from "./terminal/has-terminal.js";
 
 /** Parses the arguments and runs the command that they name. Only that command's code is loaded. */
-export async function runProgram(args: readonly string[]): Promise<void> {
+export async function runProgram(given: readonly string[]): Promise<void> {
+  const args = given.length === 0 && hasTerminal() ? ["agent"] : given;
   const program = new Command("attractor")
     .description("Run AI coding workflows written as Graphviz DOT graphs.")
     .version(manifest.version, "-V, --version", "print the version")

@@ -50,6 +50,7 @@ export async function newSessionFlags(
 export async function openSession(
   { config, workingDirectory, ...place }: SessionPlace,
   flags: KeptFlags & { readonly model: string },
+  onWarning: (message: string) => void = warn,
 ): Promise<Session> {
   const { model, provider, settings = agentSettings(config) } = flags;
   const { home } = place.store;
@@ -59,7 +60,7 @@ export async function openSession(
   if (!existsSync(workingDirectory) || !statSync(workingDirectory).isDirectory()) {
     throw new UsageError(`The workspace ${workingDirectory} is not a directory.`);
   }
-  const mcpServers = mcpServersOf(config, warn);
+  const mcpServers = mcpServersOf(config, onWarning);
   const log = logFor(config);
   const environment = await createEnvironment({
     ...settings.sandboxSettings,
@@ -68,7 +69,7 @@ export async function openSession(
     sandbox: flags.sandbox ?? "auto",
     allowNetwork: flags.allowNetwork,
     home,
-    onNoSandbox: ({ reason, remedy }) => warn(`There is no sandbox. ${reason} ${remedy}`),
+    onNoSandbox: ({ reason, remedy }) => onWarning(`There is no sandbox. ${reason} ${remedy}`),
   });
   try {
     return new Session({

@@ -29,7 +29,7 @@ export interface SessionFlags extends KeptFlags {
 /** Adds the flags that only a session takes. */
 export function addSessionFlags(command: Command): Command {
   return command
-    .option("-p, --prompt <text>", "what to say to the agent; - reads it from stdin", parseText)
+    .option("-p, --prompt <text>", "do this one task, without a terminal session; - reads it from stdin", parseText)
     .addOption(new Option("--profile <name>", "the prompt and tools, if not those for the model").choices(PROFILES))
     .addOption(new Option("--effort <level>", "how hard the model thinks").choices(EFFORTS))
     .option("--context-window <tokens>", "the model's window, if it is not known", parseCount)

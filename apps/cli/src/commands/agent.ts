@@ -1,33 +1,51 @@
+import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
+import { listSessions } from "@attractor/agent";
+import type { Store } from "@attractor/store";
 import type { Command } from "commander";
+import { attendSession } from "../agent/attend-session.js";
 import { newSessionFlags, openSession } from "../agent/open-session.js";
 import { readPrompt } from "../agent/read-prompt.js";
+import { resumeSession } from "../agent/resume-session.js";
 import { runHeadless } from "../agent/run-headless.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
 import { addModelFlags } from "../model-flags.js";
+import { hasTerminal } from "../terminal/has-terminal.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   addModelFlags(addSessionFlags(command))
+    .option("-c, --continue", "go on with the latest session of the workspace")
     .option("--cwd <dir>", "the workspace (default: the current directory)")
     .option("--json", "print one JSON event a line")
     .action(agent);
 }
 
-async function agent(given: SessionFlags & { readonly cwd?: string }): Promise<void> {
-  const { prompt: promptFlag, json, cwd = ".", ...flags } = given;
-  if (promptFlag === undefined) throw new UsageError('Say what to do: attractor agent -p "Fix the failing test".');
+async function agent(given: SessionFlags & { readonly cwd?: string; readonly continue?: boolean }): Promise<void> {
+  const { cwd = ".", continue: continues, ...sessionFlags } = given;
+  const { prompt: promptFlag, json, ...flags } = sessionFlags;
+  const sources = { workspace: cwd, flags };
+  if (continues) return withStore((store) => resumeSession(store, latestSession(store, cwd), sessionFlags), sources);
+  if (promptFlag === undefined && (json || flags.until || flags.untilMarker || !hasTerminal())) {
+    throw new UsageError('Say what to do: attractor agent -p "Fix the failing test".');
+  }
   if (flags.maxIterations && !flags.until && !flags.untilMarker) {
     throw new UsageError("--max-iterations needs --until or --until-marker.");
   }
-  const prompt = await readPrompt(promptFlag);
-  await withStore(
-    async (store, config) => {
-      const kept = await newSessionFlags(config, flags);
-      const session = await openSession({ store, config, workingDirectory: resolve(cwd) }, kept);
-      await runHeadless(session, config, { ...kept, prompt, json });
-    },
-    { workspace: cwd, flags },
-  );
+  const prompt = promptFlag && (await readPrompt(promptFlag));
+  await withStore(async (store, config) => {
+    const kept = await newSessionFlags(config, flags);
+    const place = { store, config, workingDirectory: resolve(cwd) };
+    if (prompt === undefined) await attendSession(place, kept);
+    else await runHeadless(await openSession(place, kept), config, { ...kept, prompt, json });
+  }, sources);
+}
+
+function latestSession(store: Store, cwd: string): string {
+  const folder = existsSync(cwd) ? realpathSync(cwd) : resolve(cwd);
+  const here = listSessions(store).filter(({ summary }) => summary.workingDirectory === folder);
+  const [latest] = here.sort((a, b) => b.updatedAt - a.updatedAt);
+  if (latest) return latest.id;
+  throw new UsageError(`There is no session to continue in ${folder}. Start one with: attractor agent`);
 }

@@ -1,12 +1,18 @@
 const STYLES = {
   bold: [1, 22],
   dim: [2, 22],
+  italic: [3, 23],
+  underline: [4, 24],
+  strikethrough: [9, 29],
   red: [31, 39],
   green: [32, 39],
   yellow: [33, 39],
+  blue: [34, 39],
+  magenta: [35, 39],
   cyan: [36, 39],
 } as const;
 
+/** A colour or a weight. Colours are the terminal's own, so they suit its palette. */
 export type Style = keyof typeof STYLES;
 
 /** Gives text a style. The text must already be harmless, and the result is written to the stream directly. */

@@ -1,0 +1,26 @@
+import { ExitStatus } from "../exit-status.js";
+import { watchInterruption } from "../interruption.js";
+import { note } from "../terminal/print.js";
+import type { SessionPlace } from "./open-session.js";
+import type { KeptFlags } from "./session-flags.js";
+import { sessionHost } from "./session-host.js";
+
+/** Runs the interactive session, and says how to come back to it. */
+export async function attendSession(place: SessionPlace, flags: KeptFlags & { readonly model: string }): Promise<void> {
+  const { runInteractive } = await import("@attractor/tui");
+  const { signal, release } = watchInterruption();
+  try {
+    const { sessionId } = await runInteractive({
+      host: sessionHost(place, flags),
+      terminal: { input: process.stdin, output: process.stdout },
+      id: place.id,
+      theme: place.config.settings.theme,
+      env: process.env,
+      signal,
+    });
+    if (sessionId) note("bold", `\nTo go on: attractor resume ${sessionId}`);
+    if (signal.aborted) process.exitCode = ExitStatus.interrupted;
+  } finally {
+    release();
+  }
+}

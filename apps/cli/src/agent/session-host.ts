@@ -1,0 +1,73 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { createEnvironment, findSession, type Session } from "@attractor/agent";
+import {
+  agentSettings,
+  type Config,
+  commandVariables,
+  createClient,
+  extensionFolders,
+  saveAllowRules,
+} from "@attractor/config";
+import { listModels } from "@attractor/llm";
+import type { SessionHost } from "@attractor/tui";
+import { openSession, type SessionPlace } from "./open-session.js";
+import { resumedFlags } from "./resumed-flags.js";
+import type { KeptFlags } from "./session-flags.js";
+
+type Flags = KeptFlags & { readonly model: string };
+
+/** Opens the interactive session's sessions and sandboxes by the settings. `flags` are those of its first session. */
+export function sessionHost({ store, config, workingDirectory }: SessionPlace, flags: Flags): SessionHost {
+  const flagsOf = new WeakMap<Session, Flags>();
+  const savedRules: string[] = [];
+  // The first edit would otherwise copy all that the user owns.
+  const snapshots = !`${homedir()}/`.startsWith(join(workingDirectory, "/"));
+  const foldersOf = (kind: string): string[] => extensionFolders(config, kind).map(({ path }) => path);
+  return {
+    store,
+    models: modelNames(config),
+    folders: { commands: foldersOf("commands"), skills: foldersOf("skills") },
+    async open({ id, previous, approve, warn }) {
+      const inUse = (previous && flagsOf.get(previous)) ?? flags;
+      const own = previous && id ? resumedFlags(config, findSession(store, id).summary, {}) : inUse;
+      const kept = { ...own, allow: [...new Set([...(own.allow ?? []), ...savedRules])] };
+      const session = await openSession({ store, config, id, workingDirectory, approve, snapshots }, kept, warn);
+      if (!snapshots && !previous)
+        warn("This is not a project's folder, so changes are not recorded for /diff and /undo.");
+      flagsOf.set(session, kept);
+      return session;
+    },
+    remember(session, choices) {
+      const untuned = choices.model && { provider: undefined, profile: undefined, contextWindow: undefined };
+      const kept = { ...(flagsOf.get(session) ?? flags), ...untuned, ...choices };
+      flagsOf.set(session, kept);
+      session.configure({ metadata: { flags: kept } });
+    },
+    saveRules(rules) {
+      savedRules.push(...rules);
+      saveAllowRules(config, rules);
+    },
+    createSandbox(folder, limits) {
+      const { hidden, readable, image } = agentSettings(config).sandboxSettings;
+      const sandbox = flags.sandbox === "docker" ? "docker" : "os";
+      const env = commandVariables(config);
+      return createEnvironment({
+        workingDirectory: folder,
+        sandbox,
+        home: store.home,
+        hidden,
+        readable,
+        image,
+        limits,
+        env,
+      });
+    },
+  };
+}
+
+/** The user's named models, and then the catalog's for each provider that has a key. */
+function modelNames(config: Config): string[] {
+  const { models, configuredProviders } = createClient(config);
+  return [...models.keys(), ...configuredProviders.flatMap((provider) => listModels(provider).map(({ id }) => id))];
+}

@@ -1,0 +1,156 @@
+import { listSessions } from "@attractor/agent";
+import { describe, expect, it } from "vitest";
+import { eventually, shell, startSession, write } from "../../test/emulated-session.js";
+
+const sent = (ui, index = -1) => JSON.stringify(ui.requests.at(index).messages);
+
+describe("a conversation", () => {
+  it("draws Markdown, highlights code, and keeps the status line current", async () => {
+    const reply = "# Plan\n- **one** `x`\n\n```python\ndef f(): pass\n```\n| a | bb |\n|---|---|\n| 1 | 2 |";
+    const ui = await startSession([{ text: reply.match(/[\s\S]{1,3}/g), usage: { inputTokens: 20_000 } }]);
+    await ui.say("hi", "  Plan\n  • one x\n\n    def f(): pass\n\n  a  bb\n  ─  ──\n  1  2\n");
+    expect(ui.writes.join("")).toContain("\x1b[35mdef\x1b[39m");
+    expect(ui.text()).toContain("claude-haiku-4-5 · ask · 10% context · $0.02");
+  });
+
+  it("shows live output, hides it on request, is steered by typing and interrupted by Esc", async () => {
+    const wait = shell("echo $((6*7)); until [ -e go ]; do sleep 0.02; done");
+    const ui = await startSession([wait, shell("sleep 30"), "Went on."], { mode: "full" });
+    ui.send("work");
+    await ui.sees("│ 42");
+    ui.press("\x0f");
+    await eventually(() => expect(ui.text()).not.toContain("│ 42"));
+    ui.send("use tabs");
+    await ui.sees("↳ use tabs");
+    ui.put("go", "");
+    await ui.sees("▸ shell sleep 30");
+    expect(ui.lastSaid()).toContain("use tabs");
+    ui.press("\x1b");
+    await ui.sees(/Interrupted\. Say[\s\S]*Ask anything/);
+    await ui.say("/continue", "Went on.");
+  });
+
+  it("completes commands and paths, attaches files, and recalls input", async () => {
+    const ui = await startSession(["Read."], { files: { "src/deep/main.py": "answer = 42\n" } });
+    for (const key of "/eff\thi\t\r") ui.press(key);
+    await ui.sees("The effort is high.");
+    for (const key of "see\\\r@mai\t\r") ui.press(key);
+    await ui.sees(/Read\.[\s\S]*Ask anything/);
+    expect(ui.lastSaid()).toMatch(/^see\n@src\/deep\/main.py \n[\s\S]*answer = 42/);
+    expect(ui.requests[0].reasoningEffort).toBe("high");
+    ui.press("\x1b[A\x1b[A\x1b[A");
+    await ui.sees("─\n❯ /effort high");
+  });
+});
+
+describe("approval", () => {
+  it("shows the exact diff or command, and takes once, always, and no with a reason", async () => {
+    const ui = await startSession([
+      write("a.txt", "-- one\n"),
+      shell("rm a.txt #\r\x1b[2Kls"),
+      shell("touch b"),
+      shell("touch b"),
+      "Done.",
+    ]);
+    ui.send("go");
+    await ui.sees(/a\.txt \(new\)\n +1 \+ -- one[\s\S]*Make this change\?/);
+    ui.press("y");
+    await ui.sees(/\$ rm a\.txt #␍␛\[2Kls[\s\S]*Run this/);
+    ui.press("n");
+    await ui.sees("Why not?");
+    ui.send("keep it");
+    await ui.sees(/Always allow shell\(=touch b\)/);
+    const rule = /Always allow (.*)/.exec(ui.text())[1];
+    ui.press("a");
+    await ui.sees("Done.");
+    expect([ui.read("a.txt"), ui.has("b"), ui.savedRules]).toEqual(["-- one\n", true, [rule]]);
+    expect(sent(ui)).toContain("the user refused it: keep it");
+  });
+
+  it("stops the turn on Esc, and is not needed after Shift-Tab", async () => {
+    const ui = await startSession([write("a", "1"), "Done."]);
+    ui.send("go");
+    await ui.sees("Make this change?");
+    ui.press("\x1b");
+    await ui.sees(/\/continue[\s\S]*Ask anything/);
+    expect(ui.has("a")).toBe(false);
+    ui.press("\x1b[Z");
+    await ui.say("/continue", /Done\.[\s\S]* · auto · /);
+    expect(ui.has("a")).toBe(true);
+  });
+});
+
+describe("commands", () => {
+  it("diff, undo and export; a fork keeps its undo, and nothing is overwritten unasked", async () => {
+    const ui = await startSession([write("a.txt", "new\n"), "Done."], { mode: "auto" });
+    await ui.say("go", "Done.");
+    await ui.say("/diff", "1 + new");
+    await ui.say("/fork", "Forked into");
+    ui.put("a.txt", "mine\n");
+    ui.send("/undo");
+    await ui.sees("Undo anyway");
+    ui.press("\r");
+    await ui.sees(/Nothing was undone[\s\S]*Ask anything/);
+    ui.put("a.txt", "new\n");
+    await ui.say("/undo", "Restored a.txt");
+    await ui.say("/export out/log.md", "Wrote out/log.md");
+    expect([ui.has("a.txt"), ui.read("out/log.md")]).toEqual([false, expect.stringContaining("Done.")]);
+    ui.send("/export out/log.md");
+    await ui.sees("Overwrite");
+  });
+
+  it("start, list and resume sessions, and leave no empty one behind", async () => {
+    const ui = await startSession(["First reply.", "Second reply."]);
+    await ui.say("alpha", "First reply.");
+    ui.press("\x0e");
+    await ui.sees(/New session[\s\S]*Ask anything/);
+    await ui.say("/sessions", /just now +alpha/);
+    ui.send("/resume");
+    await ui.sees("Which session?");
+    ui.press("\r");
+    await ui.sees(/Resumed[\s\S]*First reply\.[\s\S]*Ask anything/);
+    await ui.say("beta", "Second reply.");
+    expect(sent(ui)).toContain("alpha");
+    ui.send("/clear");
+    await eventually(() => expect(ui.text().match(/New session/g).length).toBeGreaterThan(0));
+    ui.stop.abort();
+    await ui.ended;
+    expect(listSessions(ui.store)).toHaveLength(1);
+  });
+
+  it("change the model and the tools, compact, count the cost, and refuse what they do not know", async () => {
+    const ui = await startSession(["Chatting. ".repeat(300), "A summary.", "Again."]);
+    await ui.say("/model claude-sonnet-4-5", "The model is claude-sonnet-4-5");
+    await ui.say("/auto off", "Plain chat");
+    await ui.say("hi", "Chatting.");
+    expect([ui.requests[0].model, ui.requests[0].tools]).toEqual([expect.stringContaining("sonnet"), undefined]);
+    await ui.say("/compact", "Summarised");
+    await ui.say("/cost", /total +\$0\.\d+ for 220 tokens/);
+    await ui.say("/permissions loose", "not one of: read-only, ask, auto, full");
+    await ui.say("/help", /\/undo[\s\S]*\/generate[\s\S]*Shift-Tab/);
+    ui.send("/nope");
+    await ui.sees(/There is no \/nope.*\n❯ \/nope$/);
+  });
+
+  it("come from the user's Markdown files, however they are saved, as skills do", async () => {
+    const files = {
+      "commands/git/review.md":
+        "\uFEFF---\r\ndescription: Review: closely\r\n---\r\nReview $1 for $ARGUMENTS at $5.50\r\n",
+      "commands/wide.md": Buffer.from("\uFEFFSay é", "utf16le"),
+      "commands/help.md": "Mine",
+      "commands/empty.md": "",
+      "skills/release/SKILL.md": "---\nname: release\ndescription: >\n  How we\n  release\n---\nTag it first.",
+    };
+    const useSkill = { toolCalls: [{ name: "use_skill", arguments: { name: "release" } }] };
+    const ui = await startSession(["One.", "Two.", useSkill, "Three."], { files, columns: 200 });
+    expect(ui.text()).toMatch(/empty\.md is left out[\s\S]*\/help exists already/);
+    await ui.say('/git:review "a b" $&', "One.");
+    expect(ui.lastSaid()).toBe('Review a b for "a b" $& at $5.50');
+    await ui.say("/wide now", "Two.");
+    expect(ui.lastSaid()).toBe("Say é\n\nnow");
+    await ui.say("ship it", "Three.");
+    expect(JSON.stringify(ui.requests[0].tools)).toContain("release: How we release");
+    expect([sent(ui, -2).includes("Tag it first."), sent(ui).includes("Tag it first.")]).toEqual([false, true]);
+    await ui.say("/help", /\/git:review +Review: closely/);
+  });
+});

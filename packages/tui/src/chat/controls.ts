@@ -1,0 +1,128 @@
+import type { PermissionMode } from "@attractor/agent";
+import type { CommandContext } from "../commands/command.js";
+import { argumentsOf, dispatch } from "../commands/dispatch.js";
+import { Composer } from "../input/composer.js";
+import { draftOf } from "../input/draft.js";
+import type { InputHistory } from "../input/input-history.js";
+import type { Key } from "../input/keys.js";
+import { pathSuggester } from "../input/workspace-paths.js";
+import type { Display, Scene } from "../terminal/display.js";
+import { messageOf } from "../text/wording.js";
+import type { Dialog } from "./dialogs.js";
+import { liveFrame, PROMPT_WIDTH } from "./live-frame.js";
+
+const NOTICE_MS = 2500;
+/** A question waits for a pause in the typing, so that the next letter of a message cannot answer it. */
+const TYPING_PAUSE_MS = 1500;
+/** `full` is left out: it should not be reached by one key too many. */
+const NEXT_MODE: Readonly<Record<PermissionMode, PermissionMode>> = {
+  "read-only": "ask",
+  ask: "auto",
+  auto: "read-only",
+  full: "ask",
+};
+const QUIT_NOTICE = "Press Ctrl-C again to quit";
+
+/** Decides what each key does in the interactive session. */
+export class Controls implements Scene {
+  readonly #context: CommandContext;
+  readonly #display: Display;
+  readonly #composer: Composer;
+  #notice: { readonly text: string; readonly until: number } | undefined;
+  #typedAt = 0;
+  /** Completion may wait for the disk, and later keys must wait for it. */
+  #keys: Promise<void> = Promise.resolve();
+
+  constructor(context: CommandContext, display: Display, history: InputHistory) {
+    const { conversation, transcript, commands } = context;
+    const paths = pathSuggester(() => conversation.session.environment);
+    this.#context = context;
+    this.#display = display;
+    this.#composer = new Composer({
+      history,
+      sources: {
+        paths,
+        commands: () => commands.map(({ name, summary }) => ({ text: `/${name}`, detail: summary })),
+        argumentsOf: (name, typed) => argumentsOf(name, typed, context, paths),
+      },
+      width: () => transcript.canvas.width - PROMPT_WIDTH,
+      send: (text) => this.#send(text),
+      onChange: display.refresh,
+    });
+  }
+
+  frame(room: number): ReturnType<Scene["frame"]> {
+    const { transcript, conversation, view } = this.#context;
+    const [dialog, notice] = [this.#dialog(), this.#noticeText()];
+    const state = { canvas: transcript.canvas, conversation, view, composer: this.#composer, dialog, notice };
+    return {
+      ...liveFrame(state, room),
+      animated: notice !== undefined || (conversation.task !== undefined && !dialog),
+    };
+  }
+
+  press(key: Key): void {
+    const dialog = this.#dialog();
+    this.#keys = this.#keys
+      .then(() => this.#handle(key, dialog))
+      .catch((error: unknown) => this.#context.transcript.say("error", messageOf(error)))
+      .then(this.#display.refresh);
+  }
+
+  readonly hangUp = (): void => this.#context.quit();
+
+  async #handle(key: Key, shownDialog: Dialog | undefined): Promise<void> {
+    const { conversation, view, dialogs, quit, editText } = this.#context;
+    const composer = this.#composer;
+    if (key.name === "ctrl+c") return this.#cancel();
+    this.#notice = undefined;
+    switch (key.name) {
+      case "ctrl+o":
+        view.showsDetail = !view.showsDetail;
+        return this.#notify(`Tool output is ${view.showsDetail ? "shown" : "hidden"}`);
+      case "ctrl+l":
+        return this.#display.clear();
+      case "ctrl+z":
+        return this.#display.lend(() => void process.kill(0, "SIGTSTP"));
+      case "shift+tab":
+        return conversation.choose({ permissions: NEXT_MODE[conversation.mode] });
+    }
+    if (shownDialog) return shownDialog === dialogs.current ? dialogs.press(key) : undefined;
+    if (key.name === "escape") return composer.menu ? composer.set(composer.draft) : conversation.interrupt();
+    if (key.name === "ctrl+n") return void this.#send("/new");
+    if (key.name === "ctrl+d" && composer.draft.text === "") return quit();
+    if (key.name === "ctrl+g")
+      return composer.set(draftOf((await editText("message.md", composer.draft.text)).trimEnd()));
+    this.#typedAt = Date.now();
+    await composer.press(key);
+  }
+
+  /** The first Ctrl-C stops or discards what there is, and the second quits. */
+  #cancel(): void {
+    const { conversation, dialogs, quit } = this.#context;
+    if (this.#noticeText() === QUIT_NOTICE) quit();
+    else if (conversation.task) conversation.interrupt();
+    else if (this.#composer.draft.text) this.#composer.discard();
+    dialogs.dismissAll();
+    this.#notify(QUIT_NOTICE);
+  }
+
+  #send(text: string): boolean {
+    const refusal = dispatch(text, this.#context);
+    if (refusal) this.#notify(refusal);
+    return refusal === undefined;
+  }
+
+  #dialog(): Dialog | undefined {
+    const isTyping = this.#composer.draft.text !== "" && Date.now() - this.#typedAt < TYPING_PAUSE_MS;
+    return isTyping ? undefined : this.#context.dialogs.current;
+  }
+
+  #notify(text: string): void {
+    this.#notice = { text, until: Date.now() + NOTICE_MS };
+  }
+
+  #noticeText(): string | undefined {
+    return this.#notice && Date.now() < this.#notice.until ? this.#notice.text : undefined;
+  }
+}

@@ -1,0 +1,107 @@
+import { type Draft, draftOf, edit } from "../input/draft.js";
+import type { Key } from "../input/keys.js";
+
+const STRAY_TYPING_MS = 1000;
+
+export interface Option<T> {
+  readonly label: string;
+  readonly value: T;
+  /** A letter that chooses it at once. */
+  readonly key?: string;
+  readonly detail?: string;
+}
+
+/** A question in the live region. It has options, or else takes a line of text. */
+export interface Dialog {
+  readonly title: string;
+  readonly options: readonly Option<unknown>[];
+  picked: number;
+  draft: Draft;
+  close(answered: boolean): void;
+}
+
+/** Questions to the user, one at a time. Each gives undefined when it is dismissed with Esc, or its signal aborts. */
+export class Dialogs {
+  readonly #open: Dialog[] = [];
+  readonly #onChange: () => void;
+  #strayAt = 0;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  get current(): Dialog | undefined {
+    return this.#open[0];
+  }
+
+  async choose<T>(
+    title: string,
+    options: readonly Option<T>[],
+    { picked = 0, signal }: { picked?: number; signal?: AbortSignal } = {},
+  ): Promise<T | undefined> {
+    const dialog = await this.#ask(title, options, Math.max(0, picked), signal);
+    return dialog && options[dialog.picked]?.value;
+  }
+
+  async confirm(title: string, action: string): Promise<boolean> {
+    const options = [
+      { key: "y", label: action, value: true },
+      { key: "n", label: "Cancel", value: false },
+    ];
+    return (await this.choose(title, options, { picked: 1 })) ?? false;
+  }
+
+  async askText(title: string, signal?: AbortSignal): Promise<string | undefined> {
+    return (await this.#ask(title, [], 0, signal))?.draft.text;
+  }
+
+  press(key: Key): void {
+    const dialog = this.current;
+    if (!dialog) return;
+    if (key.name === "escape") dialog.close(false);
+    else if (dialog.options.length > 0) this.#pick(dialog, key);
+    else if (key.name === "enter") dialog.close(true);
+    else dialog.draft = edit(dialog.draft, key);
+  }
+
+  /** Neither a paste nor the rest of a sentence that was meant for the input box may choose anything. */
+  #pick(dialog: Dialog, { name, text, pasted }: Key): void {
+    if (pasted) return;
+    const { options } = dialog;
+    const step = { up: -1, down: 1, tab: 1 }[name];
+    const chosen =
+      name === "enter" ? dialog.picked : options.findIndex(({ key }) => key && key === text?.toLowerCase());
+    if (step) {
+      dialog.picked = (dialog.picked + step + options.length) % options.length;
+      this.#strayAt = 0;
+    } else if (chosen < 0 || Date.now() - this.#strayAt < STRAY_TYPING_MS) {
+      if (text !== undefined) this.#strayAt = Date.now();
+    } else {
+      dialog.picked = chosen;
+      dialog.close(true);
+    }
+  }
+
+  dismissAll(): void {
+    for (const dialog of [...this.#open]) dialog.close(false);
+  }
+
+  #ask(title: string, options: Dialog["options"], picked: number, signal?: AbortSignal): Promise<Dialog | undefined> {
+    if (signal?.aborted) return Promise.resolve(undefined);
+    return new Promise((resolve) => {
+      const dismiss = (): void => dialog.close(false);
+      const dialog: Dialog = {
+        ...{ title, options, picked, draft: draftOf("") },
+        close: (answered) => {
+          signal?.removeEventListener("abort", dismiss);
+          this.#open.splice(this.#open.indexOf(dialog), 1);
+          this.#onChange();
+          resolve(answered ? dialog : undefined);
+        },
+      };
+      signal?.addEventListener("abort", dismiss);
+      this.#open.push(dialog);
+      this.#onChange();
+    });
+  }
+}

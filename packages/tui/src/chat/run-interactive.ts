@@ -1,0 +1,92 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { builtInCommands } from "../commands/built-in.js";
+import type { CommandContext } from "../commands/command.js";
+import { loadUserCommands } from "../commands/user-commands.js";
+import { InputHistory } from "../input/input-history.js";
+import { canvasFor, type Theme } from "../render/canvas.js";
+import { Display } from "../terminal/display.js";
+import { editExternally } from "../terminal/external-editor.js";
+import type { Terminal } from "../terminal/keyboard.js";
+import { harmlessLine } from "../text/harmless.js";
+import { hang } from "../text/width.js";
+import { SnippetShelf } from "../workbench/snippet-shelf.js";
+import { Controls } from "./controls.js";
+import { Conversation } from "./conversation.js";
+import { Dialogs } from "./dialogs.js";
+import type { SessionHost } from "./session-host.js";
+import { SessionView } from "./session-view.js";
+import { Transcript } from "./transcript.js";
+
+/** How the interactive session is started. */
+export interface InteractiveOptions {
+  readonly host: SessionHost;
+  readonly terminal: Terminal;
+  /** A stored session to begin with. */
+  readonly id?: string;
+  /** Default: `auto`. */
+  readonly theme?: Theme;
+  /** Where `VISUAL`, `EDITOR` and `COLORFGBG` are read. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Ends it as `/quit` does. */
+  readonly signal?: AbortSignal;
+}
+
+/** Runs a coding session on a terminal until the user quits. Gives the id of the last session, unless that was empty. */
+export async function runInteractive(options: InteractiveOptions): Promise<{ readonly sessionId: string | undefined }> {
+  const { host, terminal, id, theme = "auto", env = {}, signal } = options;
+  const display = new Display(terminal);
+  const transcript = new Transcript(canvasFor(terminal.output, theme, env.COLORFGBG), display.print);
+  const view = new SessionView(transcript);
+  const dialogs = new Dialogs(display.refresh);
+  const history = new InputHistory(join(host.store.home, "input-history"));
+  const own = await loadUserCommands(host.folders, builtInCommands);
+  const conversation = new Conversation({
+    host,
+    transcript,
+    view,
+    dialogs,
+    tools: own.tools,
+    onChange: display.refresh,
+  });
+
+  let quit = (): void => undefined;
+  const quitting = new Promise<void>((resolve) => {
+    quit = resolve;
+  });
+  const context: CommandContext = {
+    ...{ host, conversation, transcript, view, dialogs, quit },
+    commands: [...builtInCommands, ...own.commands],
+    workbench: { shelf: new SnippetShelf(join(host.store.home, "snippets")) },
+    clearScreen: () => display.clear(),
+    editText: (name, text) => display.lend(() => editExternally(env.VISUAL || env.EDITOR || "vi", name, text)),
+  };
+
+  await conversation.open(id);
+  signal?.addEventListener("abort", quit);
+  try {
+    greet(context);
+    for (const warning of own.warnings) transcript.say("warning", warning);
+    conversation.showHistory();
+    display.start(new Controls(context, display, history));
+    if (!signal?.aborted) await quitting;
+    return { sessionId: await conversation.close() };
+  } catch (error) {
+    await Promise.allSettled([conversation.close()]);
+    throw error;
+  } finally {
+    signal?.removeEventListener("abort", quit);
+    display.stop();
+  }
+}
+
+function greet({ transcript, conversation }: CommandContext): void {
+  const { paint, width } = transcript.canvas;
+  const { workingDirectory } = conversation.session.environment;
+  const folder = `${workingDirectory}/`.startsWith(`${homedir()}/`)
+    ? `~${workingDirectory.slice(homedir().length)}`
+    : workingDirectory;
+  transcript.block(
+    hang(paint("cyan", "◆ "), `${paint("bold", "Attractor")} ${paint("dim", `in ${harmlessLine(folder)}`)}`, width),
+  );
+}

@@ -1,0 +1,160 @@
+import { describeToolCall, type SessionEvent } from "@attractor/agent";
+import { MarkdownStream } from "../render/markdown-stream.js";
+import { formatDuration } from "../text/figures.js";
+import { counted } from "../text/wording.js";
+import { callHeading, type EndedCall, endedDetail, endedHeading, outputRows } from "./tool-rows.js";
+import type { Transcript } from "./transcript.js";
+
+const LIVE_OUTPUT_LENGTH = 8000;
+const LIVE_OUTPUT_ROWS = 8;
+const THOUGHT_LENGTH = 400;
+
+interface RunningCall {
+  readonly title: string;
+  output: string;
+}
+
+/** Folds a session's events into finished rows for the transcript, and what is under way for the live region. */
+export class SessionView {
+  readonly #transcript: Transcript;
+  readonly #calls = new Map<string, RunningCall>();
+  #reply: MarkdownStream | undefined;
+  #approvedDiff: string | undefined;
+  /** What the agent is doing, in a word or two. */
+  activity = "";
+  /** The end of what the model is thinking. */
+  thought = "";
+  /** What the user has said that the model has yet to hear. */
+  steering: string[] = [];
+  /** Whether diffs and output are shown with each call. */
+  showsDetail = true;
+  /** Whether replies are shown. The workbench checks them first. */
+  showsReplies = true;
+
+  constructor(transcript: Transcript) {
+    this.#transcript = transcript;
+  }
+
+  show(event: SessionEvent): void {
+    const key = "callId" in event ? `${event.sessionId} ${event.callId}` : "";
+    const call = this.#calls.get(key);
+    switch (event.type) {
+      case "tool_call_start": {
+        const agent = event.spawnedBy ? `${event.sessionId.slice(event.spawnedBy.length + 1)}›` : "";
+        this.#calls.set(key, { title: agent + describeToolCall(event.name, event.arguments), output: "" });
+        this.activity = "Working";
+        break;
+      }
+      case "tool_call_output_delta":
+        if (call) call.output = (call.output + event.delta).slice(-LIVE_OUTPUT_LENGTH);
+        break;
+      case "tool_call_end":
+        this.#calls.delete(key);
+        this.showCall({ ...event, title: call?.title ?? describeToolCall(event.name, {}) });
+        break;
+      case "warning":
+        this.#transcript.say("warning", event.message);
+        break;
+      default:
+        if (!event.spawnedBy) this.#showOwn(event);
+    }
+  }
+
+  showCall(call: EndedCall): void {
+    const { canvas } = this.#transcript;
+    const isRepeat = call.diff !== undefined && call.diff === this.#approvedDiff;
+    const detail = this.showsDetail && !isRepeat ? endedDetail(call, canvas) : [];
+    this.#transcript.block([endedHeading(call, canvas), ...detail], detail.length === 0 ? "calls" : undefined);
+  }
+
+  /** A diff that the user has just read is not shown a second time. */
+  noteShown(diff: string | undefined): void {
+    this.#approvedDiff = diff;
+  }
+
+  /** Output of something other than the agent's call, shown in the same way until `settle`. */
+  track(title: string): (text: string) => void {
+    const call = { title, output: "" };
+    this.#calls.set(title, call);
+    return (text) => {
+      call.output = (call.output + text).slice(-LIVE_OUTPUT_LENGTH);
+    };
+  }
+
+  /** Nothing is under way any longer. */
+  settle(): void {
+    this.#endReply();
+    this.#calls.clear();
+    this.activity = "";
+    this.thought = "";
+  }
+
+  /** At most `room` rows of the reply that is being written, and of the calls that run. */
+  liveRows(room: number): string[] {
+    const { canvas } = this.#transcript;
+    const calls = [...this.#calls.values()];
+    const each = this.showsDetail ? Math.min(LIVE_OUTPUT_ROWS, Math.floor((room - 1) / calls.length) - 1) : 0;
+    const rows = [
+      ...(this.#reply?.preview() ?? []),
+      ...calls.flatMap(({ title, output }) => [
+        callHeading(canvas.paint("cyan", "▸"), title, "", canvas),
+        ...outputRows(output, each, canvas, "live"),
+      ]),
+    ];
+    const gap = rows.length === 0 || this.#transcript.continues(this.#reply ?? "calls") ? [] : [""];
+    return room > 0 ? [...gap, ...rows].slice(-room) : [];
+  }
+
+  #showOwn(event: SessionEvent): void {
+    const transcript = this.#transcript;
+    switch (event.type) {
+      case "request_start":
+        this.activity = "Thinking";
+        this.thought = "";
+        break;
+      case "reasoning_delta":
+        this.thought = (this.thought + event.delta).slice(-THOUGHT_LENGTH);
+        break;
+      case "assistant_text_delta":
+        this.activity = "Writing";
+        this.thought = "";
+        if (!this.showsReplies) break;
+        this.#reply ??= new MarkdownStream(transcript.canvas);
+        transcript.block(this.#reply.write(event.delta), this.#reply);
+        break;
+      case "assistant_text_end":
+        this.thought = "";
+        this.#endReply();
+        break;
+      case "retrying": {
+        const voided = this.#reply ? " The reply above is void." : "";
+        this.#endReply();
+        this.activity = "Waiting for the provider";
+        transcript.say("warning", `${event.reason}${voided} Trying again in ${formatDuration(event.delayMs)}.`);
+        break;
+      }
+      case "steering_injected":
+        this.steering.shift();
+        transcript.echo(event.text);
+        break;
+      case "loop_detection":
+        transcript.say("warning", "The agent is repeating itself, and was told so.");
+        break;
+      case "compaction_start":
+        this.activity = "Summarising";
+        break;
+      case "compaction_end":
+        if (event.tokensAfter === event.tokensBefore) break;
+        transcript.say(
+          "info",
+          `Summarised: from about ${counted(event.tokensBefore, "token")} to ${counted(event.tokensAfter, "token")}.`,
+        );
+        break;
+    }
+  }
+
+  #endReply(): void {
+    if (this.#reply) this.#transcript.block(this.#reply.end(), this.#reply);
+    this.#reply = undefined;
+  }
+}

@@ -1,0 +1,142 @@
+import { exportSession, findSession, forkSession, listSessions, noSpend, type StoredSession } from "@attractor/agent";
+import { renderDiff } from "../render/diff.js";
+import { formatSpend, shorten } from "../text/figures.js";
+import { ago, counted } from "../text/wording.js";
+import type { Command, CommandContext, Invocation } from "./command.js";
+import { userPath, writeUserFiles } from "./user-files.js";
+
+const LISTED = 20;
+const SEARCHED = 1000;
+const group = "Session";
+
+export const sessionCommands: readonly Command[] = [
+  { name: "new", group, summary: "Start a new session", run: startAfresh },
+  {
+    name: "clear",
+    group,
+    summary: "Clear the screen and start a new session",
+    run(invocation) {
+      invocation.clearScreen();
+      return startAfresh(invocation);
+    },
+  },
+  { name: "sessions", group, summary: "List this folder's sessions", anytime: true, run: list },
+  { name: "resume", usage: "[id]", group, summary: "Change to another session", run: resume },
+  { name: "fork", group, summary: "Go on in a copy of this session", run: fork },
+  { name: "continue", group, summary: "Go on with a turn that was interrupted or failed", run: goOn },
+  { name: "compact", group, summary: "Summarise the conversation, to free context", run: compact },
+  { name: "cost", group, summary: "Show tokens, cost and context use", anytime: true, run: cost },
+  { name: "diff", group, summary: "Show what has changed since the agent's first edit", run: diff },
+  { name: "undo", group, summary: "Take back the last turn's changes to files", run: undo },
+  { name: "export", usage: "[file]", group, summary: "Write the session as Markdown", takesPath: true, run: write },
+  { name: "quit", group, summary: "Leave; the session is saved", anytime: true, run: ({ quit }) => quit() },
+];
+
+async function startAfresh(invocation: Invocation): Promise<void> {
+  const { conversation, transcript } = invocation;
+  const way = !conversation.summary ? "" : ` To go back: /resume ${conversation.session.id}`;
+  await conversation.open();
+  transcript.say("info", `New session.${way}`);
+}
+
+function sessionsHere({ host, conversation }: CommandContext): StoredSession[] {
+  const { workingDirectory } = conversation.session.environment;
+  return listSessions(host.store, { limit: SEARCHED })
+    .filter(({ summary }) => summary.workingDirectory === workingDirectory)
+    .sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
+function list(invocation: Invocation): void {
+  const { conversation, transcript } = invocation;
+  const sessions = sessionsHere(invocation).slice(0, LISTED);
+  if (sessions.length === 0) transcript.say("info", "This folder has no sessions yet.");
+  transcript.list(
+    "Sessions in this folder",
+    sessions.map(({ id, updatedAt, summary }) => [
+      id,
+      `${(id === conversation.session.id ? "this one" : ago(updatedAt)).padEnd(9)} ${shorten(summary.title, 45)}`,
+    ]),
+  );
+}
+
+async function resume(invocation: Invocation): Promise<void> {
+  const { argument, host, conversation, transcript, dialogs } = invocation;
+  const others = sessionsHere(invocation).filter(({ id }) => id !== conversation.session.id);
+  if (!argument && others.length === 0) throw new Error("This folder has no other session.");
+  const options = others.map(({ id, updatedAt, summary }) => ({
+    label: shorten(summary.title, 50),
+    detail: `${ago(updatedAt)} · ${id}`,
+    value: id,
+  }));
+  const chosen = argument || (await dialogs.choose("Which session?", options));
+  if (!chosen) return;
+  const { id } = findSession(host.store, chosen);
+  if (id === conversation.session.id) throw new Error("That is this session.");
+  // Another folder has its own configuration, permissions and trust.
+  if (!others.some((other) => other.id === id))
+    throw new Error(`${id} is not of this folder. Quit, and run: attractor resume ${id}`);
+  await conversation.open(id);
+  transcript.say("info", `Resumed ${id}.`);
+  conversation.showHistory();
+}
+
+async function fork(invocation: Invocation): Promise<void> {
+  const { host, conversation, transcript } = invocation;
+  if (!conversation.summary) throw new Error("There is nothing to fork yet.");
+  const { id } = conversation.session;
+  await conversation.open(forkSession(host.store, id));
+  transcript.say("success", `Forked into ${conversation.session.id}. To go back: /resume ${id}`);
+}
+
+async function goOn(invocation: Invocation): Promise<void> {
+  if (!invocation.conversation.isUnfinished) throw new Error("There is no unfinished turn.");
+  await invocation.conversation.turn(undefined, invocation.signal);
+}
+
+async function compact({ conversation, transcript, signal }: Invocation): Promise<void> {
+  if (!(await conversation.session.compact({ signal }))) transcript.say("info", "Nothing was summarised.");
+}
+
+function cost(invocation: Invocation): void {
+  const { spend, contextUsage } = invocation.conversation.session;
+  const { spendByModel, subagentSpend = noSpend } = invocation.conversation.summary ?? {};
+  const parts = Object.entries({
+    ...spendByModel,
+    ...(subagentSpend.tokens > 0 && { subagents: subagentSpend }),
+    total: spend,
+  });
+  const window = contextUsage.window ? ` of ${contextUsage.window.toLocaleString("en-US")}` : "";
+  invocation.transcript.list("This session", [
+    ...parts.map(([name, part]): [string, string] => [
+      name,
+      part.unpricedTokens > 0 ? formatSpend(part) : `${formatSpend(part)} for ${counted(part.tokens, "token")}`,
+    ]),
+    ["context", `about ${counted(contextUsage.tokens, "token")}${window}`],
+  ]);
+}
+
+async function diff({ conversation, transcript }: Invocation): Promise<void> {
+  const changes = await conversation.session.diff();
+  if (changes) transcript.block(renderDiff(changes, transcript.canvas));
+  else transcript.say("info", "Nothing has changed.");
+}
+
+async function undo({ conversation: { session }, transcript, dialogs }: Invocation): Promise<void> {
+  let result = await session.undo();
+  if (result.status === "conflict") {
+    transcript.say("warning", `Changed again since the agent's edit: ${result.paths.join(", ")}`);
+    if (await dialogs.confirm("Undo, and lose those later changes?", "Undo anyway"))
+      result = await session.undo({ force: true });
+  }
+  if (result.status === "undone") transcript.say("success", `Restored ${result.paths.join(", ")}`);
+  else transcript.say("info", result.status === "conflict" ? "Nothing was undone." : "There is nothing to undo.");
+}
+
+async function write(invocation: Invocation): Promise<void> {
+  const { argument, host, conversation, transcript } = invocation;
+  const { id } = conversation.session;
+  if (!conversation.summary) throw new Error("There is nothing to export yet.");
+  const name = argument || `attractor-${id}.md`;
+  const files = new Map([[userPath(name, invocation), exportSession(host.store, id)]]);
+  if (await writeUserFiles(files, invocation)) transcript.say("success", `Wrote ${name}`);
+}

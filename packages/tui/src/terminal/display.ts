@@ -1,0 +1,99 @@
+import type { Key } from "../input/keys.js";
+import { readKeys, type Terminal } from "./keyboard.js";
+import { type Frame, Screen } from "./screen.js";
+
+const FRAME_MS = 16;
+const ANIMATION_MS = 100;
+
+/** A program that has the terminal. */
+export interface Scene {
+  /** With `animated`, it is asked again soon. */
+  frame(room: number): Frame & { readonly animated: boolean };
+  press(key: Key): void;
+  /** The terminal has gone. */
+  hangUp(): void;
+}
+
+/** Gives a scene the keyboard and the screen. Changes are gathered into frames, and an idle scene costs nothing. */
+export class Display {
+  readonly #terminal: Terminal;
+  readonly #screen: Screen;
+  #scene: Scene | undefined;
+  #stopReading: (() => void) | undefined;
+  #next: { readonly timer: NodeJS.Timeout; readonly delayMs: number } | undefined;
+
+  constructor(terminal: Terminal) {
+    this.#terminal = terminal;
+    this.#screen = new Screen(terminal.output);
+  }
+
+  start(scene: Scene): void {
+    this.#scene = scene;
+    this.#terminal.input.on("end", scene.hangUp).on("error", scene.hangUp);
+    this.#take();
+  }
+
+  /** Leaves the terminal as it was found, with all that was printed. */
+  stop(): void {
+    this.#give();
+    this.#screen.release();
+    if (this.#scene) this.#terminal.input.off("end", this.#scene.hangUp).off("error", this.#scene.hangUp);
+    this.#scene = undefined;
+  }
+
+  readonly print = (rows: readonly string[]): void => {
+    this.#screen.print(rows);
+    this.refresh();
+  };
+
+  readonly refresh = (): void => this.#drawIn(FRAME_MS);
+
+  clear(): void {
+    this.#screen.clear();
+    this.refresh();
+  }
+
+  /** Lends the terminal to another program. */
+  async lend<T>(borrower: () => T | Promise<T>): Promise<T> {
+    this.#give();
+    try {
+      return await borrower();
+    } finally {
+      this.#take();
+    }
+  }
+
+  #take(): void {
+    if (!this.#scene) return;
+    this.#terminal.output.on("resize", this.#draw);
+    this.#stopReading = readKeys(this.#terminal, (key) => {
+      this.#scene?.press(key);
+      this.refresh();
+    });
+    this.#draw();
+  }
+
+  #give(): void {
+    if (!this.#stopReading) return;
+    clearTimeout(this.#next?.timer);
+    this.#next = undefined;
+    this.#terminal.output.off("resize", this.#draw);
+    this.#screen.release();
+    this.#stopReading();
+    this.#stopReading = undefined;
+  }
+
+  #drawIn(delayMs: number): void {
+    if (!this.#stopReading || (this.#next && this.#next.delayMs <= delayMs)) return;
+    clearTimeout(this.#next?.timer);
+    this.#next = { timer: setTimeout(this.#draw, delayMs), delayMs };
+  }
+
+  readonly #draw = (): void => {
+    clearTimeout(this.#next?.timer);
+    this.#next = undefined;
+    const frame = this.#scene?.frame(this.#screen.room);
+    if (frame) this.#screen.draw(frame);
+    if (frame?.animated) this.#drawIn(ANIMATION_MS);
+  };
+}
