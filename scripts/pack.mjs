@@ -8,4 +8,11 @@ mkdirSync(folder, { recursive: true });
 
 pnpm(["run", "build"]);
 // Unlike npm, pnpm replaces `workspace:*` with a version.
-pnpm(["--filter=attractor", "--filter=./packages/*", "pack", "--pack-destination", folder]);
+pnpm([
+  "--filter=attractor",
+  "--filter=./packages/*",
+  "--filter=!@attractor/config",
+  "pack",
+  "--pack-destination",
+  folder,
+]);
