@@ -14,9 +14,19 @@ const secondPage = [
   { name: "scalar", inputSchema: { type: "string" } },
 ];
 
+function pngOfHeight(height = 1) {
+  const png = Buffer.from(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+    "base64",
+  );
+  png.writeUInt32BE(height, 20);
+  return png.toString("base64");
+}
+
 function answer({ name, arguments: args }) {
   if (name === "crash") process.exit(1);
-  if (name === "picture") return { content: [{ type: "image", data: "AAAA", mimeType: "image/png" }] };
+  if (name === "picture")
+    return { content: [{ type: "image", data: pngOfHeight(args.height), mimeType: "image/jpeg" }] };
   const text = name === "environment" ? JSON.stringify(process.env) : `${name} got ${args.text}`;
   return { content: [{ type: "text", text }], isError: name === "fail" };
 }

@@ -28,15 +28,23 @@ test("a stdio server behind a wrapper serves a session, sees no secret, and ends
   const scratch = folderWith();
   const env = { PID_FILE: scratch.at("pid") };
   const mcpServers = { s: { command: "bash", args: ["-c", '"$0" "$1"; true', process.execPath, program], env } };
-  const reply = calls(call("s__echo", { text: "hi" }), call("s__fail"), call("s__picture"), call("s__environment"));
+  const reply = calls(
+    call("s__echo", { text: "hi" }),
+    call("s__fail"),
+    call("s__picture"),
+    call("s__picture", { height: 9000 }),
+    call("s__environment"),
+  );
   const t = sessionWith([reply, "Done."], { mcpServers });
   await t.session.submit("go");
   expect(t.results()).toMatchObject([
     { content: "echo got hi", isError: false },
     { isError: true },
-    { imageData: "AAAA" },
+    { imageData: expect.stringMatching(/^iVBOR/), imageMediaType: "image/png" },
+    { content: expect.stringContaining("too large to show") },
     { content: expect.not.stringContaining("dummy-secret") },
   ]);
+  expect(t.results()[3].imageData).toBeUndefined();
   expect(isRunning(scratch.read("pid"))).toBe(true);
   await t.session.close();
   expect(isRunning(scratch.read("pid"))).toBe(false);

@@ -2,8 +2,10 @@ import { createHash } from "node:crypto";
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { type CallToolResult, CallToolResultSchema, type Tool, ToolSchema } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
+import { messageOf } from "../environment/system-error.js";
 import type { AgentTool, ToolOutput } from "../tools/agent-tool.js";
 import { defineTool } from "../tools/define-tool.js";
+import { imageOutput } from "../tools/image-output.js";
 
 interface ConnectedServer {
   readonly name: string;
@@ -13,8 +15,6 @@ interface ConnectedServer {
 
 const MAX_NAME_LENGTH = 64;
 const HASH_LENGTH = 8;
-const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp)$/;
-const MAX_IMAGE_LENGTH = 5 * 1024 * 1024;
 const named = z.object({ name: z.string() }).catch({ name: "(unnamed)" });
 
 /** The tools that every provider will accept, sorted so that the list is the same at each start. */
@@ -67,12 +67,21 @@ function toAgentTool(tool: Tool, jsonSchema: Record<string, unknown>, server: Co
 }
 
 function toOutput({ content, structuredContent, isError = false }: CallToolResult): ToolOutput {
-  const picture = content
-    .filter((part) => part.type === "image")
-    .find(({ mimeType, data }) => IMAGE_TYPE.test(mimeType) && data.length <= MAX_IMAGE_LENGTH);
-  const texts = content.map((part) => (part === picture ? "[The image is attached.]" : describePart(part)));
+  const first = content.find((part) => part.type === "image");
+  const picture = first && checkedPicture(first.data);
+  const texts = content.map((part) => (picture && part === first ? picture.output : describePart(part)));
   const output = texts.length === 0 && structuredContent ? JSON.stringify(structuredContent) : texts.join("\n");
-  return { output, isError, ...(picture && { image: { data: picture.data, mediaType: picture.mimeType } }) };
+  return { output, isError, ...(picture?.image && { image: picture.image }) };
+}
+
+/** A picture that a provider refuses, such as the screenshot of a long page, would fail every later request. */
+function checkedPicture(base64: string): ToolOutput | undefined {
+  const bytes = Buffer.from(base64, "base64");
+  try {
+    return imageOutput("The image", bytes, bytes.length);
+  } catch (error) {
+    return { output: `[${messageOf(error)}]` };
+  }
 }
 
 function describePart(part: CallToolResult["content"][number]): string {
