@@ -43,6 +43,9 @@ const FINISH_REASONS: Record<string, FinishReason["reason"]> = {
   content_filter: "content_filter",
 };
 
+/** Finish reasons with which a server says that it gave up on the reply. */
+const FAILURES = new Set(["error", "insufficient_system_resource", "abort", "aborted"]);
+
 /** Reads Chat Completions chunks, as many servers write them. */
 export class ChatDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
@@ -74,7 +77,7 @@ export class ChatDecoder implements Decoder {
     reply.start(chunk.id, chunk.model);
     reply.raw = chunk;
     const raw = choice.finish_reason;
-    if (choice.error || raw === "error" || raw === "insufficient_system_resource") {
+    if (choice.error || FAILURES.has(raw ?? "")) {
       throw new ReportedFailure({ error: choice.error ?? `the reply ended with "${raw}"` });
     }
     this.#add(choice.delta ?? choice.message ?? {});

@@ -31,6 +31,13 @@ test.each([
   expect((await send(provider, request)).body).toMatchObject(expected);
 });
 
+test.each(["abort", "aborted", "insufficient_system_resource"])(
+  "a reply that ends with %s is an error",
+  async (why) => {
+    await expect(answering("vllm", delta({ content: "Half" }, why))).rejects.toThrow(why);
+  },
+);
+
 test("Mistral gets ids of nine characters, and no user message straight after a tool's", async () => {
   const { body } = await send("mistral", {
     messages: [...hello, Message.assistant([callOf("toolu_1")]), resultOf("toolu_1"), ...hello],
