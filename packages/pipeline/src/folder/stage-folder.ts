@@ -1,5 +1,5 @@
 import { linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Outcome } from "../engine/outcome.js";
 import type { StageOrder } from "../engine/protocol.js";
 import { fileName } from "./file-name.js";
@@ -15,9 +15,9 @@ export class StageFolder {
   readonly path: string;
   readonly #nodeFolder: string;
 
-  constructor(runDir: string, { node, execution, restarts }: StageOrder) {
-    this.#nodeFolder = join(runDir, restarts > 0 ? `restart-${restarts}` : "", fileName(node));
-    this.path = join(this.#nodeFolder, `attempt-${execution}`);
+  constructor(runDir: string, order: StageOrder) {
+    this.path = attemptFolder(runDir, order);
+    this.#nodeFolder = dirname(this.path);
     const created = mkdirSync(this.path, { recursive: true, mode: 0o700 });
     if (created !== this.path) return;
     for (const name of LATEST_FILES) rmSync(join(this.#nodeFolder, name), { force: true });
@@ -25,7 +25,7 @@ export class StageFolder {
 
   /** Where a command or a model may write its outcome. It is new for each attempt, so it is never stale. */
   get statusFile(): string {
-    return join(this.path, "reported-status.json");
+    return statusFileIn(this.path);
   }
 
   write(name: (typeof LATEST_FILES)[number], text: string): void {
@@ -59,4 +59,12 @@ export class StageFolder {
 function createAnew(path: string, text: string): void {
   if (lstatSync(path, { throwIfNoEntry: false })) rmSync(path, { recursive: true });
   writeFileSync(path, text, { mode: 0o600, flag: "wx" });
+}
+
+export function attemptFolder(runDir: string, { node, execution, restarts }: StageOrder): string {
+  return join(runDir, restarts > 0 ? `restart-${restarts}` : "", fileName(node), `attempt-${execution}`);
+}
+
+export function statusFileIn(folder: string): string {
+  return join(folder, "reported-status.json");
 }

@@ -33,6 +33,9 @@ export interface Stage {
 export type StageResult =
   (Outcome & { readonly output?: string }) | { readonly status: "paused"; readonly pause: Pause };
 
+/** The result of an attempt that did not pause. */
+export type Finished = Exclude<StageResult, { status: "paused" }>;
+
 /** Does the work of one type of node. Whatever it throws is the stage's failure. */
 export type Handler = (stage: Stage) => StageResult | Promise<StageResult>;
 

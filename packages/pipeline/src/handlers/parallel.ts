@@ -6,6 +6,7 @@ import type { ActiveStage } from "./active-stage.js";
 import { type BranchReport, describeBranches, RESULTS_KEY } from "./branch-reports.js";
 import type { StageResult } from "./handler.js";
 import { asksModel } from "./llm/stage-model.js";
+import type { StageView } from "./stage-view.js";
 
 const RANKS = ["success", "partial_success", "skipped", "retry", "fail", "cancelled"];
 
@@ -13,14 +14,24 @@ const RANKS = ["success", "partial_success", "skipped", "retry", "fail", "cancel
 export async function runParallel(stage: ActiveStage): Promise<StageResult> {
   const { gather, given = { status: "success" } } = stage.order;
   if (!gather) return given;
-  const reports = gather.map((branch) => reportOf(stage, branch));
-  const contextUpdates = { [RESULTS_KEY]: reports, ...winnerUpdates(bestOf(gather)) };
-  const output = describeBranches(reports);
+  const { contextUpdates, output } = gathered(stage, gather);
   const { workspace } = stage.node.parallel;
   if (workspace === "shared" || (workspace === "pick" && modelPicks(stage)))
     return { ...given, contextUpdates, output };
   const kept = workspace === "pick" ? [bestOf(gather)] : gather;
   return { ...(await adopt(stage, gather, kept, given)), contextUpdates, output };
+}
+
+/** What the branches said, for the stages that follow. */
+export function gathered(
+  stage: StageView,
+  branches: readonly BranchResult[],
+): { contextUpdates: Record<string, unknown>; output: string } {
+  const reports = branches.map((branch) => reportOf(stage, branch));
+  return {
+    contextUpdates: { [RESULTS_KEY]: reports, ...winnerUpdates(bestOf(branches)) },
+    output: describeBranches(reports),
+  };
 }
 
 /** Brings the changes of the kept branches into the stage's workspace. Those of a branch that failed stay out. */
@@ -59,7 +70,7 @@ function modelPicks({ pipeline, node, order }: ActiveStage): boolean {
   return next.type === "parallel.fan_in" && asksModel(next);
 }
 
-function reportOf({ run }: ActiveStage, { cursor, id, status, reason, score }: BranchResult): BranchReport {
-  const last = run.ledger.trails.of(cursor).recent.at(-1);
+function reportOf({ trails }: StageView, { cursor, id, status, reason, score }: BranchResult): BranchReport {
+  const last = trails.of(cursor).recent.at(-1);
   return { id, status, reason, score, output: (last?.cursor === cursor && last.output) || "" };
 }

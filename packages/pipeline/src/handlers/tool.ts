@@ -2,11 +2,12 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ExecResult } from "@attractor/agent";
 import { failure, type Outcome } from "../engine/outcome.js";
+import type { PipelineNode } from "../graph/pipeline.js";
 import { askPerson } from "../interview/ask-person.js";
 import { matchOption } from "../interview/match-answer.js";
 import type { ActiveStage } from "./active-stage.js";
 import { clip, tailOf } from "./clip.js";
-import type { StageResult } from "./handler.js";
+import type { Finished, StageResult } from "./handler.js";
 import { readStatusFile } from "./status-report.js";
 
 const DEFAULT_TIMEOUT_MS = 60 * 60 * 1000;
@@ -36,15 +37,23 @@ export async function runTool(stage: ActiveStage): Promise<StageResult> {
     logFiles: { stdout: join(stage.folder, "stdout.log"), stderr: join(stage.folder, "stderr.log") },
     onOutput: liveOutput(stage),
   });
-  const outcome = outcomeOf(stage, result, timeoutMs);
+  return withCommandOutput(stage.node, outcomeOf(stage, result, timeoutMs), result);
+}
+
+/** Adds what a command leaves for later stages. */
+export function withCommandOutput(
+  { id }: PipelineNode,
+  outcome: Outcome,
+  { stdout, stderr, exitCode }: Pick<ExecResult, "stdout" | "stderr" | "exitCode">,
+): Finished {
   const contextUpdates = {
-    last_stage: stage.node.id,
-    "tool.output": tailOf(result.stdout.trim(), CONTEXT_OUTPUT_LENGTH),
-    "tool.stderr": tailOf(result.stderr.trim(), CONTEXT_OUTPUT_LENGTH),
-    "tool.exit_code": result.exitCode,
+    last_stage: id,
+    "tool.output": tailOf(stdout.trim(), CONTEXT_OUTPUT_LENGTH),
+    "tool.stderr": tailOf(stderr.trim(), CONTEXT_OUTPUT_LENGTH),
+    "tool.exit_code": exitCode,
     ...outcome.contextUpdates,
   };
-  return { ...outcome, contextUpdates, output: result.stdout.trim() };
+  return { ...outcome, contextUpdates, output: stdout.trim() };
 }
 
 function outcomeOf(stage: ActiveStage, { timedOut, exitCode, stderr }: ExecResult, timeoutMs: number): Outcome {

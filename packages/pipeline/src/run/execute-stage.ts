@@ -3,7 +3,8 @@ import type { EngineEvent, Pause, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import type { StageFolder } from "../folder/stage-folder.js";
 import { ActiveStage, type BuiltInHandler } from "../handlers/active-stage.js";
-import type { Handler, StageResult } from "../handlers/handler.js";
+import type { Finished, Handler } from "../handlers/handler.js";
+import { withOutputKey } from "../handlers/output-key.js";
 import type { StageWork } from "../journal/records.js";
 import { watchWorkspace } from "../workspace/watch-workspace.js";
 import { callHandler } from "./call-handler.js";
@@ -57,9 +58,7 @@ export async function executeStage(
   if (result.status === "paused")
     return { event: { type: "stage_paused", serial, pause: withUsage(run, result.pause) }, work, files: stage.files };
 
-  const { output, ...outcome } = violation === undefined ? result : overruled(result, violation);
-  if (node.outputKey !== undefined)
-    outcome.contextUpdates = { [node.outputKey]: output ?? "", ...outcome.contextUpdates };
+  const { output, ...outcome } = withOutputKey(node, violation === undefined ? result : overruled(result, violation));
   const commit = await executor.commit(stage, outcome.status).catch((error: unknown) => {
     stage.warn(`Its changes could not be committed: ${messageOf(error)}`);
     return undefined;
@@ -76,9 +75,6 @@ function withUsage({ budget }: RunScope, pause: Pause): Pause {
 }
 
 /** Nothing that a stage which broke the rules reported may steer the run. */
-function overruled(
-  { output }: Exclude<StageResult, { status: "paused" }>,
-  reason: string,
-): Exclude<StageResult, { status: "paused" }> {
+function overruled({ output }: Finished, reason: string): Finished {
   return { ...failure(reason), output };
 }

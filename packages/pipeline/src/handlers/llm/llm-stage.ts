@@ -1,23 +1,21 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { sessionFormat } from "@attractor/agent";
 import { failure, type Outcome } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
+import type { PipelineNode } from "../../graph/pipeline.js";
 import type { ActiveStage } from "../active-stage.js";
 import { headOf } from "../clip.js";
-import type { StageResult } from "../handler.js";
+import type { Finished, StageResult } from "../handler.js";
 import { outcomeOfReport, readStatusFile } from "../status-report.js";
 import { agentConversation } from "./agent-conversation.js";
+import { briefingOf, reportingOf } from "./briefing.js";
 import { backendConversation, type Conversation, type Said } from "./conversation.js";
-import { describeRoutes, reportOutcomeTool } from "./report-outcome-tool.js";
-import { stagePrompt } from "./stage-prompt.js";
-import { sharesSessions, threadOf } from "./threads.js";
+import { reportOutcomeTool } from "./report-outcome-tool.js";
 import { unchosenLabels } from "./unchosen-labels.js";
 import { verdictInText } from "./verdict-in-text.js";
 
 const LAST_RESPONSE_LENGTH = 200;
-const BY_TOOL = "call report_outcome";
-const BY_LINE =
-  "end your reply with a line such as `outcome=success` or `outcome=fail`, after a line `preferred_label=LABEL` if a route has a label";
 
 /** What an attempt settles before its first request, and keeps if it is resumed. */
 interface Plan {
@@ -32,40 +30,32 @@ export async function runLlmStage(stage: ActiveStage): Promise<StageResult> {
   const { node, pipeline } = stage;
   const { backend } = stage.run.services;
   const verdictNeeded = needsVerdict(pipeline, node) && !node.llm.autoStatus;
-  const byTool = !backend && node.llm.tools;
-  const routes = describeRoutes(pipeline, node);
-  // A session's tools must not change, so one that may serve several stages is told each one's routes in its prompt.
-  const routesInTool = byTool && !sharesSessions(pipeline);
-  const howToReport = `${byTool ? BY_TOOL : BY_LINE}.${routesInTool ? "" : `\n${routes}`}`;
+  const { howToReport, toolRoutes } = reportingOf(stage, backend !== undefined);
 
-  const plan = await stage.remember("plan", () =>
-    planOf(
-      stage,
-      needsVerdict(pipeline, node)
-        ? `## Your verdict\nWhere the run goes next depends on it. When you are done, ${howToReport}`
-        : "",
-    ),
-  );
+  const plan = await stage.remember("plan", () => planOf(stage));
   stage.files.write("prompt.md", plan.prompt);
   const conversation = backend
     ? backendConversation(stage, backend)
     : await agentConversation(stage, {
         sessionId: plan.sessionId,
         codingTools: node.llm.tools,
-        endingTool: byTool ? reportOutcomeTool(routesInTool ? routes : "") : undefined,
+        endingTool: toolRoutes === undefined ? undefined : reportOutcomeTool(toolRoutes),
       });
   try {
-    return withResponse(stage, await converse(stage, plan, conversation, verdictNeeded ? howToReport : undefined));
+    const result = await converse(stage, plan, conversation, verdictNeeded ? howToReport : undefined);
+    if (result.status === "paused") return result;
+    stage.files.write("response.md", result.output ?? "");
+    return withResponse(node, result);
   } finally {
     await conversation.close();
   }
 }
 
-function planOf(stage: ActiveStage, reporting: string): Plan {
-  const { sessionId, fidelity } = threadOf(stage);
+function planOf(stage: ActiveStage): Plan {
+  const { services, store } = stage.run;
+  const hasBegun = (sessionId: string): boolean => store.info(sessionFormat, sessionId) !== undefined;
   return {
-    sessionId,
-    prompt: stagePrompt(stage, stage.run.services.backend && fidelity === "full" ? "compact" : fidelity, reporting),
+    ...briefingOf(stage, { backend: services.backend !== undefined, hasBegun }),
     workspaceStatus: /\bstatus\.json\b/i.test(stage.node.prompt) ? workspaceStatusStamp(stage) : undefined,
   };
 }
@@ -132,10 +122,9 @@ function workspaceStatusStamp({ workspace }: ActiveStage): string {
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : "absent";
 }
 
-function withResponse({ node, files }: ActiveStage, result: StageResult): StageResult {
-  if (result.status === "paused") return result;
+/** Adds what a model's reply leaves for later stages. */
+export function withResponse(node: PipelineNode, result: Finished): Finished {
   const output = result.output ?? "";
-  files.write("response.md", output);
   const contextUpdates = {
     last_stage: node.id,
     last_response: headOf(output, LAST_RESPONSE_LENGTH),

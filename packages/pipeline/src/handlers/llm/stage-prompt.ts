@@ -2,22 +2,22 @@ import { asText } from "../../engine/context.js";
 import { isFailure, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../graph/pipeline.js";
 import type { Footprint } from "../../journal/trails.js";
-import type { ActiveStage } from "../active-stage.js";
 import { branchReports, describeBranches } from "../branch-reports.js";
 import { clip, tailOf } from "../clip.js";
+import type { StageView } from "../stage-view.js";
 import { preamble } from "./preamble.js";
 
 const FAILURE_TAIL_LENGTH = 4000;
 
 /** The first message of an LLM stage: what it must know, then its task, then how to report. */
-export function stagePrompt(stage: ActiveStage, fidelity: Fidelity, reporting: string): string {
-  const { node, pipeline, order, run } = stage;
+export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: string): string {
+  const { node, pipeline, order, trails } = stage;
   const failed = isFailure(order.arrival.outcome.status);
   const joined = order.arrival.branches !== undefined;
   // What has a section of its own below is left out of the summary.
   const told = ({ node: id }: Footprint): boolean =>
     (failed && id === order.arrival.origin) || (joined && pipeline.nodes.get(id)?.type === "parallel");
-  const trail = run.ledger.trails.of(order.cursor);
+  const trail = trails.of(order.cursor);
   const heading = `You are carrying out the stage "${node.id}" of the pipeline run ${stage.runId}.`;
   return [
     pipeline.goal ? `${heading}\nThe pipeline's goal: ${pipeline.goal}` : heading,
@@ -46,8 +46,8 @@ function failureSection(title: string, reason: string, footprint: Footprint | un
   return [`## ${title}\nReason: ${clip(reason, FAILURE_TAIL_LENGTH)}`, ...tails].join("\n");
 }
 
-function retrySection({ run, node, order }: ActiveStage): string {
-  const earlier = order.attempt > 1 ? run.ledger.trails.latest(node.id, order.cursor) : undefined;
+function retrySection({ trails, node, order }: StageView): string {
+  const earlier = order.attempt > 1 ? trails.latest(node.id, order.cursor) : undefined;
   if (!earlier) return "";
   return failureSection(
     `This is attempt ${order.attempt}. The one before failed`,

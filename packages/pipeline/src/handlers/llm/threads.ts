@@ -1,7 +1,6 @@
-import { sessionFormat } from "@attractor/agent";
 import { shortHash } from "../../folder/file-name.js";
 import type { Fidelity, Pipeline } from "../../graph/pipeline.js";
-import type { ActiveStage } from "../active-stage.js";
+import type { StageView } from "../stage-view.js";
 
 /** The session in which a stage speaks, and how much it must be told of what came before. */
 export interface Thread {
@@ -9,20 +8,20 @@ export interface Thread {
   readonly fidelity: Fidelity;
 }
 
-export function threadOf(stage: ActiveStage): Thread {
-  const { run, node, order, pipeline } = stage;
+export function threadOf(stage: StageView, hasBegun: (sessionId: string) => boolean): Thread {
+  const { runId, trails, node, order, pipeline } = stage;
   const edge = pipeline.edges[order.arrival.edge ?? -1];
   const fidelity = edge?.fidelity ?? node.llm.fidelity ?? "compact";
-  const ownSession = `${run.id}.${order.serial}`;
+  const ownSession = `${runId}.${order.serial}`;
   if (fidelity !== "full") return { sessionId: ownSession, fidelity };
 
   // Branches run at the same time, so each has threads of its own.
   const name = node.llm.threadId ?? edge?.threadId ?? node.llm.defaultThreadId;
-  const named = name && `${run.id}.thread-${shortHash(JSON.stringify([order.cursor, order.restarts, name]))}`;
-  const latest = run.ledger.trails.of(order.cursor).recent.findLast(({ sessionId }) => sessionId !== undefined);
+  const named = name && `${runId}.thread-${shortHash(JSON.stringify([order.cursor, order.restarts, name]))}`;
+  const latest = trails.of(order.cursor).recent.findLast(({ sessionId }) => sessionId !== undefined);
   const sessionId = named || (latest?.cursor === order.cursor && latest.sessionId) || ownSession;
   // A thread that is only now beginning has no history to stand in for a summary.
-  return { sessionId, fidelity: run.store.info(sessionFormat, sessionId) ? "full" : "compact" };
+  return { sessionId, fidelity: hasBegun(sessionId) ? "full" : "compact" };
 }
 
 const sharing = new WeakMap<Pipeline, boolean>();

@@ -1,0 +1,78 @@
+import { asText, type Context, contextValue } from "../engine/context.js";
+import type { StageOrder } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
+import { attemptFolder, statusFileIn } from "../folder/stage-folder.js";
+import { runIdVariables, statusFileVariables } from "../graph/dialects.js";
+import { expandVariables } from "../graph/expand-variables.js";
+import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
+import type { Ledger } from "../journal/ledger.js";
+import type { Footprint, Trails } from "../journal/trails.js";
+
+/** As much of a run as a stage reads. */
+export interface ViewedRun {
+  readonly id: string;
+  readonly pipeline: Pipeline;
+  readonly ledger: Ledger;
+  readonly settings: { readonly runDir: string };
+}
+
+/** All that an attempt's prompt is made from. It does no I/O, so tests and replays build the prompts that runs do. */
+export class StageView {
+  readonly order: StageOrder;
+  readonly runId: string;
+  readonly pipeline: Pipeline;
+  readonly node: PipelineNode;
+  readonly context: Context;
+  readonly trails: Trails;
+  readonly visit: number;
+  readonly attempt: number;
+  readonly folder: string;
+
+  constructor({ id, pipeline, ledger, settings }: ViewedRun, order: StageOrder) {
+    this.order = order;
+    this.runId = id;
+    this.pipeline = pipeline;
+    this.node = nodeOf(pipeline, order.node);
+    this.context = ledger.state.cursors.get(order.cursor)?.context ?? new Map();
+    this.trails = ledger.trails;
+    this.visit = order.visit;
+    this.attempt = order.attempt;
+    this.folder = attemptFolder(settings.runDir, order);
+  }
+
+  /** What the stage's commands find in their environment, and its prompt may name. */
+  get variables(): Record<string, string> {
+    return {
+      ...this.pipeline.variables,
+      ...Object.fromEntries(statusFileVariables.map((name) => [name, statusFileIn(this.folder)])),
+      ...Object.fromEntries(runIdVariables.map((name) => [name, this.runId])),
+      goal: this.pipeline.goal,
+      ATTRACTOR_NODE_ID: this.node.id,
+      ATTRACTOR_STAGE_DIR: this.folder,
+    };
+  }
+
+  /** The attempt whose outcome led here. */
+  get previous(): Footprint | undefined {
+    return this.trails.latest(this.order.arrival.origin, this.order.cursor);
+  }
+
+  /** A field, so that a handler may destructure its stage. */
+  readonly expand = (text: string): string => {
+    const variables = new Map(Object.entries(this.variables));
+    return expandVariables(text, (name) => {
+      const [, scope, key = ""] = /^(context|response)\.(.+)$/.exec(name) ?? [];
+      if (scope === "context") return this.#contextText(key);
+      if (scope !== "response") return variables.get(name);
+      return this.pipeline.nodes.has(key) ? (this.trails.latest(key, this.order.cursor)?.output ?? "") : undefined;
+    });
+  };
+
+  /** A key that is not set is empty, unless it is a shorter key followed by text, as in `$context.name.md`. */
+  #contextText(key: string): string | undefined {
+    const value = contextValue(this.context, key);
+    if (value !== undefined) return asText(value);
+    const prefixes = Array.from(key.matchAll(/\./g), ({ index }) => key.slice(0, index));
+    return prefixes.some((prefix) => this.context.has(prefix)) ? undefined : "";
+  }
+}
