@@ -12,6 +12,9 @@ interface CommandEntry {
 export const commands: readonly CommandEntry[] = [
   { name: "run", summary: "Run a pipeline", load: () => import("./commands/run.js") },
   { name: "validate", summary: "Check pipelines without running them", load: () => import("./commands/validate.js") },
+  { name: "check", summary: "Explore all that a pipeline can do", load: () => import("./commands/check.js") },
+  { name: "test", summary: "Run a pipeline's scenarios, without models", load: () => import("./commands/test.js") },
+  { name: "replay", summary: "Feed a run's outcomes through a pipeline", load: () => import("./commands/replay.js") },
   { name: "graph", summary: "Draw a pipeline or a run as SVG", load: () => import("./commands/graph.js") },
   {
     name: "agent",

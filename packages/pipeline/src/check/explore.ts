@@ -4,11 +4,11 @@ import { Positions } from "./positions.js";
 import { deadEdge } from "./rules/dead-edge.js";
 import { failureIgnored } from "./rules/failure-ignored.js";
 import { gateBypassed } from "./rules/gate-bypassed.js";
-import { noExit } from "./rules/no-exit.js";
+import { noExit, unmendableGates } from "./rules/no-exit.js";
 import { noRoute } from "./rules/no-route.js";
-import type { CheckFinding, Evidence } from "./rules/rule.js";
+import type { CheckFinding, Evidence, Rule, Verdict } from "./rules/rule.js";
 import { search } from "./search.js";
-import { buildStateSpace, type StateSpace } from "./state-space.js";
+import { buildStateSpace, type Room, type StateSpace } from "./state-space.js";
 
 /** How much work an exploration may do. */
 export interface Allowance {
@@ -32,33 +32,39 @@ const RULES = [gateBypassed, failureIgnored, noRoute, deadEdge, noExit];
 
 /**
  * Explores a pipeline exactly if that is cheap. The sets of unsatisfied gates can be too many; then it keeps track of
- * one gate at a time, then of two, until what real runs were seen to do is all that cannot be ruled out.
+ * one gate at a time, and of more only while real runs were not seen to do all that cannot be ruled out.
  */
 export function explore(pipeline: Pipeline, allowance: Allowance = ALLOWANCE): Exploration {
   const positions = new Positions(pipeline, allowance.steps);
   const effort = new Effort(allowance.arcs);
-  const exact = buildStateSpace(positions, Number.POSITIVE_INFINITY, allowance.exactStates);
-  if (exact.finished) return judge(positions, exact, effort);
+  const verdicts = new Map<Rule, Verdict>();
+  const spaceWith = (hasRoom: Room): StateSpace => buildStateSpace(positions, hasRoom, allowance.states);
+  const isCertain = (): boolean => RULES.every((rule) => verdicts.get(rule)?.certain);
 
-  let best = judge(positions, buildStateSpace(positions, 1, allowance.states), effort);
-  for (let mostGates = 2; !best.complete && best.evidence.space.supposes && positions.complete; mostGates++) {
-    const space = buildStateSpace(positions, mostGates, allowance.states);
-    const next = space.finished ? judge(positions, space, effort) : undefined;
-    if (!next || effort.exhausted) break;
-    best = next;
+  function judge(space: StateSpace): Evidence {
+    const real = [...search(space.openings)];
+    const ways = space.supposes ? search(space.openings, { suppose: true }) : real;
+    const possible = new Set(Array.from(ways, ({ arc }) => arc.move));
+    const evidence = { pipeline, positions, space, real, possible, effort };
+    for (const rule of RULES) {
+      const earlier = verdicts.get(rule);
+      const verdict = earlier?.certain ? earlier : rule(evidence);
+      verdicts.set(rule, earlier && effort.exhausted ? earlier : verdict);
+    }
+    return evidence;
   }
-  return best;
-}
 
-function judge(positions: Positions, space: StateSpace, effort: Effort): Exploration {
-  const real = [...search(space.openings)];
-  const ways = space.supposes ? search(space.openings, { suppose: true }) : real;
-  const possible = new Set(Array.from(ways, ({ arc }) => arc.move));
-  const evidence = { pipeline: positions.pipeline, positions, space, real, possible, effort };
-  const verdicts = RULES.map((rule) => rule(evidence));
+  const exact = buildStateSpace(positions, () => true, allowance.exactStates);
+  let evidence = judge(exact.finished ? exact : spaceWith((_, { length }) => length < 1));
+  for (let most = 1; !isCertain() && evidence.space.supposes && positions.complete && !effort.exhausted; most++) {
+    const troublesome = unmendableGates(evidence);
+    const space = spaceWith((gate, { length }) => length < most || troublesome.has(gate));
+    if (!space.finished) break;
+    evidence = judge(space);
+  }
   return {
     evidence,
-    findings: verdicts.flatMap(({ findings }) => findings),
-    complete: space.finished && positions.complete && verdicts.every(({ certain }) => certain),
+    findings: [...verdicts.values()].flatMap(({ findings }) => findings),
+    complete: evidence.space.finished && positions.complete && isCertain(),
   };
 }

@@ -12,7 +12,7 @@ import type { Act, Move } from "./move.js";
 type EdgeTaken = Extract<Notice, { type: "edge_taken" }>;
 
 /** Limits only pause a run, so they are lifted. This one still ends a loop that has no stage in it. */
-const LIFTED_LIMIT = 10_000;
+export const LIFTED_LIMIT = 10_000;
 const DELIBERATE_RULES = new Set(["answer", "else", "retry_target", "failed_branch", "label"]);
 
 /** What conditions would see had a stage simply succeeded, and said nothing. */

@@ -2,7 +2,7 @@ import { isFailure } from "../engine/outcome.js";
 import type { StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import { type Cursor, initialState, MAIN, type RunState } from "../engine/state.js";
-import { runningOrder } from "../engine/step.js";
+import { runningOrders } from "../engine/step.js";
 import type { Pipeline } from "../graph/pipeline.js";
 import { type Possibility, PossibleOutcomes } from "../outcomes/possible-outcomes.js";
 import { Abstraction, branchesOf } from "./abstraction.js";
@@ -73,7 +73,7 @@ export class Positions {
     const known = this.#turnsBack.get(key);
     if (known) return known;
     const play = this.#playFrom(position);
-    for (const exit of ordersOf(position.state)) play.turnBack(exit, gate);
+    for (const exit of runningOrders(position.state)) play.turnBack(exit, gate);
     const move = this.#complete(play);
     this.#turnsBack.set(key, move);
     return move;
@@ -92,7 +92,11 @@ export class Positions {
     const passed = new Set<string>();
     const isForced = (order: StageOrder): boolean =>
       this.#passesOn(order) && !passed.has(`${order.cursor} ${order.node}`) && this.#outcomes.of(order).length === 1;
-    for (let order = ordersOf(play.state).find(isForced); order; order = ordersOf(play.state).find(isForced)) {
+    for (
+      let order = runningOrders(play.state).find(isForced);
+      order;
+      order = runningOrders(play.state).find(isForced)
+    ) {
       passed.add(`${order.cursor} ${order.node}`);
       this.#effort.spend();
       for (const possibility of this.#outcomes.of(order)) this.#finish(play, order, possibility);
@@ -133,10 +137,6 @@ export class Positions {
     const branches = branchesOf(state, cursor).slice(0, racing ? undefined : 1);
     return branches.flatMap((branch) => this.#nextToFinish(state, branch, racing));
   }
-}
-
-export function ordersOf(state: RunState): StageOrder[] {
-  return [...state.running.keys()].flatMap((serial) => runningOrder(state, serial) ?? []);
 }
 
 function effectOf({ acts, gates, to, ending, edges }: Move): string {

@@ -7,18 +7,20 @@ export interface Way {
   readonly before?: Way;
   /** How many nodes it enters. */
   readonly length: number;
-  readonly marked: boolean;
+  readonly marks: number;
 }
+
+export const MOST_MARKS = 10;
 
 export interface SearchOptions {
   /** Follows supposed arcs too, to find what cannot be ruled out. */
   readonly suppose?: boolean;
-  /** Carries one bit along each way. A move for which it gives undefined is not made. */
-  readonly mark?: (move: Move, marked: boolean) => boolean | undefined;
+  /** Carries up to `MOST_MARKS` bits along each way. A move for which it gives undefined is not made. */
+  readonly mark?: (move: Move, marks: number) => number | undefined;
 }
 
 /** Yields the shortest way along each arc that can be reached from the first ones, shortest first. */
-export function* search(first: readonly Arc[], { suppose, mark = () => false }: SearchOptions = {}): Generator<Way> {
+export function* search(first: readonly Arc[], { suppose, mark = () => 0 }: SearchOptions = {}): Generator<Way> {
   const byLength: Way[][] = [];
   const seen = new Set<number>();
   const seenUnsatisfied = new Set<string>();
@@ -33,9 +35,9 @@ export function* search(first: readonly Arc[], { suppose, mark = () => false }: 
   }
 
   function extend(before: Way | undefined, arc: Arc): void {
-    const marked = arc.supposed && !suppose ? undefined : mark(arc.move, before?.marked ?? false);
-    if (marked === undefined) return;
-    const way = { arc, before, marked, length: (before?.length ?? 0) + arc.move.path.length };
+    const marks = arc.supposed && !suppose ? undefined : mark(arc.move, before?.marks ?? 0);
+    if (marks === undefined) return;
+    const way = { arc, before, marks, length: (before?.length ?? 0) + arc.move.path.length };
     const gate = arc.supposed ? arc.move.turnedBack?.gate : undefined;
     if (gate === undefined || seenUnsatisfied.has(gate)) enqueue(way);
     else waiting.set(gate, [...(waiting.get(gate) ?? []), way]);
@@ -51,8 +53,8 @@ export function* search(first: readonly Arc[], { suppose, mark = () => false }: 
         for (const held of waiting.get(gate) ?? []) enqueue(held);
       }
       const { to } = way.arc;
-      if (!to || seen.has(to.id * 2 + Number(way.marked))) continue;
-      seen.add(to.id * 2 + Number(way.marked));
+      if (!to || seen.has((to.id << MOST_MARKS) + way.marks)) continue;
+      seen.add((to.id << MOST_MARKS) + way.marks);
       for (const arc of to.arcs ?? []) extend(way, arc);
     }
     byLength[length] = [];

@@ -7,12 +7,12 @@ import type { Positions } from "./positions.js";
  */
 type Knowledge = "exact" | "front" | "loose";
 
-interface Gates {
+export interface Gates {
   readonly unsatisfied: readonly string[];
   readonly knowledge: Knowledge;
 }
 
-/** A position, with the goal gates that are unsatisfied. A real run can get to each state that is `exact`. */
+/** A position, with the goal gates that are unsatisfied.  */
 export interface State extends Gates {
   readonly id: number;
   readonly position: Position;
@@ -23,7 +23,7 @@ export interface State extends Gates {
 export interface Arc {
   readonly move: Move;
   readonly to?: State;
-  /** No real run is known to make this move. */
+  /** An exit makes this move only for some of what has been forgotten. A way without such arcs is a real run. */
   readonly supposed: boolean;
 }
 
@@ -37,14 +37,17 @@ export interface StateSpace {
   readonly supposes: boolean;
 }
 
-/** Pairs positions with unsatisfied gates, of which it keeps track of no more than `mostGates` at once. */
-export function buildStateSpace(positions: Positions, mostGates: number, mostStates: number): StateSpace {
+/** Whether there is room to keep track of this unsatisfied gate beside those. */
+export type Room = (gate: string, tracked: readonly string[]) => boolean;
+
+/** Pairs positions with the unsatisfied gates that there is room for. */
+export function buildStateSpace(positions: Positions, hasRoom: Room, mostStates: number): StateSpace {
   const allGates = [...positions.pipeline.nodes.values()].filter(({ goalGate }) => goalGate).map(({ id }) => id);
   const byIdentity = new Map<string, State>();
 
-  function arcOf(before: Gates, move: Move): Arc {
-    const { unsatisfied, knowledge } = gatesAfter(before, move, mostGates);
-    const supposed = knowledge !== "exact";
+  function arcOf(before: Gates, move: Move, supposed = false): Arc {
+    const { unsatisfied, knowledge } = gatesAfter(before, move, hasRoom);
+
     if (!move.to) return { move, supposed };
     const identity = `${move.to.id} ${knowledge} ${unsatisfied.join("\n")}`;
     const to = byIdentity.get(identity) ?? { id: byIdentity.size, position: move.to, unsatisfied, knowledge };
@@ -62,14 +65,15 @@ export function buildStateSpace(positions: Positions, mostGates: number, mostSta
   const openings = positions.openings.map((move) => arcOf({ unsatisfied: [], knowledge: "exact" }, move));
   for (const state of byIdentity.values()) {
     if (byIdentity.size > mostStates) break;
-    state.arcs = movesOf(state)?.map((move) => arcOf(state, move));
+    const supposed = state.knowledge === "loose" && state.position.atExit;
+    state.arcs = movesOf(state)?.map((move) => arcOf(state, move, supposed));
   }
   const states = [...byIdentity.values()];
   const supposes = states.some(({ arcs }) => arcs?.some(({ supposed }) => supposed));
   return { openings, states, finished: states.every(({ arcs }) => arcs), supposes };
 }
 
-function gatesAfter(before: Gates, { gates, turnedBack }: Move, mostGates: number): Gates {
+export function gatesAfter(before: Gates, { gates, turnedBack }: Move, hasRoom: Room): Gates {
   let { unsatisfied, knowledge } = before;
   if (turnedBack && knowledge === "loose") [unsatisfied, knowledge] = [[turnedBack.gate], "front"];
   for (const [gate, satisfied] of gates) {
@@ -77,7 +81,7 @@ function gatesAfter(before: Gates, { gates, turnedBack }: Move, mostGates: numbe
       unsatisfied = unsatisfied.filter((other) => other !== gate);
       if (knowledge === "front" && unsatisfied.length === 0) knowledge = "loose";
     } else if (knowledge !== "front" && !unsatisfied.includes(gate)) {
-      if (unsatisfied.length < mostGates) unsatisfied = [...unsatisfied, gate];
+      if (hasRoom(gate, unsatisfied)) unsatisfied = [...unsatisfied, gate];
       else if (knowledge === "exact") knowledge = "front";
     }
   }

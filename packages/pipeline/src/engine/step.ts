@@ -93,6 +93,11 @@ export function runningOrder(state: RunState, serial: number): StageOrder | unde
   return phase?.type === "stage" ? phase.order : undefined;
 }
 
+/** The stages that a driver should be running, in the order that they were issued. */
+export function runningOrders(state: RunState): StageOrder[] {
+  return [...state.running.keys()].flatMap((serial) => runningOrder(state, serial) ?? []);
+}
+
 function takeRunning(state: RunState, serial: number): { cursor: Cursor; order: StageOrder } {
   const order = runningOrder(state, serial);
   const cursor = order && state.cursors.get(order.cursor);

@@ -94,7 +94,7 @@ async function readChild(path: string, { ancestors, total }: Lineage): Promise<P
   return withReferences(path, await readText(path), dirname(path), { ancestors: [...ancestors, identity], total });
 }
 
-async function readText(path: string): Promise<string> {
+export async function readText(path: string): Promise<string> {
   const chunks: Buffer[] = [];
   try {
     for await (const chunk of createReadStream(path, { end: LIMITS.fileBytes })) chunks.push(chunk);

@@ -11,7 +11,7 @@ export const VISIT_COUNT = "internal.node_visit_count";
 export const RESTART_COUNT = "internal.loop_restart_count";
 
 /** These follow from where a cursor is and what it has counted, whatever stages report. */
-const POSITIONAL = new Set(["outcome", "preferred_label", "current_node", VISIT_COUNT, RESTART_COUNT]);
+export const POSITIONAL = new Set(["outcome", "preferred_label", "current_node", VISIT_COUNT, RESTART_COUNT]);
 const ROUTING_TYPES = new Set(["start", "exit", "conditional", "parallel", "parallel.fan_in", "wait.human"]);
 
 /** The keys that belong to certain types of node. Any stage that does work may set any other key. */

@@ -3,7 +3,7 @@ import { parseNumber } from "../conditions/evaluate-condition.js";
 import { succeeded } from "../engine/branches.js";
 import type { Outcome } from "../engine/outcome.js";
 import type { BranchResult, StageOrder } from "../engine/protocol.js";
-import { nodeOf } from "../engine/routes.js";
+import { nodeOf, routesOf, valuesTested } from "../engine/routes.js";
 import { statusFileVariables } from "../graph/dialects.js";
 import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
 import { questionType, resultOfReply } from "../handlers/human-gate.js";
@@ -63,7 +63,7 @@ export class PossibleOutcomes {
     const own = sets("last_stage") && { last_stage: node.id };
     const all: Possibility[] = [];
     for (const report of this.#take(possibleReports(this.#pipeline, node))) {
-      if (!canReport(node, report)) continue;
+      if (!canReport(this.#pipeline, node, report)) continue;
       const codes = sets(EXIT_CODE) ? exitCodes(node, report, readers).map((code) => ({ [EXIT_CODE]: code })) : [{}];
       const updates = assignments.flatMap((values) => codes.map((code) => ({ ...own, ...values, ...code })));
       for (const verdict of verdicts(node, report, readers)) {
@@ -111,10 +111,26 @@ export class PossibleOutcomes {
   }
 }
 
-/** A child pipeline only succeeds or fails. */
-function canReport({ type }: PipelineNode, { status, preferredLabel, suggestedNextIds }: Outcome): boolean {
-  if (type !== "stack.manager_loop") return true;
-  return (status === "success" || status === "fail") && !preferredLabel && !suggestedNextIds;
+/**
+ * A child pipeline only succeeds or fails. So does a command, unless it writes a status file, or an edge asks for an
+ * outcome that only a status file can give.
+ */
+function canReport(
+  pipeline: Pipeline,
+  node: PipelineNode,
+  { status, preferredLabel, suggestedNextIds }: Outcome,
+): boolean {
+  const isBinary = status === "success" || status === "fail";
+  if (node.type === "stack.manager_loop") return isBinary && !preferredLabel && !suggestedNextIds;
+  if (node.type !== "tool" || writesStatus(node)) return true;
+  if (status === "fail") return !preferredLabel && !suggestedNextIds;
+  const tested = routesOf(pipeline, node).flatMap((edge) => valuesTested(edge, "outcome"));
+  // An edge beside those for both success and failure is there for any other outcome.
+  return isBinary || tested.includes(status) || (tested.includes("success") && tested.includes("fail"));
+}
+
+function writesStatus({ command }: PipelineNode): boolean {
+  return statusFileVariables.some((name) => command.includes(name));
 }
 
 /** A model's failure that is not its verdict, such as a timeout, differs only in being tried again. */
@@ -126,8 +142,7 @@ function verdicts({ id, type }: PipelineNode, { status }: Outcome, readers: Read
 /** Only a status file says more than "it failed", and it is read only if the command exits with 0. */
 function exitCodes(node: PipelineNode, report: Outcome, readers: Readers): number[] {
   if (report.status !== "fail") return [0];
-  const writesStatus = statusFileVariables.some((name) => node.command.includes(name));
-  const byStatusFile = writesStatus ? [0] : [];
+  const byStatusFile = writesStatus(node) ? [0] : [];
   if (report.preferredLabel || report.suggestedNextIds) return byStatusFile;
   const clauses = [...(readers.get(EXIT_CODE) ?? [])].flatMap(clausesOf).filter(({ key }) => key === EXIT_CODE);
   const { all } = distinctValues([{ type: "compare", key: EXIT_CODE, operator: ">=", value: "1" }, ...clauses]);

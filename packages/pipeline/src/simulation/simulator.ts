@@ -30,6 +30,7 @@ export function simulator({ pipeline, ledger }: RunScope): BuiltInHandler {
       Number(node.goalGate && !isSuccess(way.outcome.status)),
       Math.min(...way.edges.map(({ index }) => taken.get(index) ?? 0)),
       Number(way.outcome.status !== "success"),
+      ...way.edges.map(({ index }) => index),
     ];
     const sound = possibleWays(stage).filter((way) => ends.has(way.to.id) && !(way.failing && isEnd(stage, way)));
     const [way] = sound.sort((a, b) => compare(rank(a), rank(b)));

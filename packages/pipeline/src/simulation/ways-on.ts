@@ -1,10 +1,14 @@
+import { clausesOf } from "../conditions/clauses.js";
+import type { Condition } from "../conditions/condition.js";
 import { chooseRoute, type Junction } from "../engine/choose-route.js";
-import { applyUpdates } from "../engine/context.js";
+import { applyUpdates, asText, contextValue } from "../engine/context.js";
 import { isFailure, type Outcome } from "../engine/outcome.js";
 import { afterLastAttempt, wantsRetry } from "../engine/retry-stage.js";
-import { isDiamond, nodeOf } from "../engine/routes.js";
+import { isDiamond, nodeOf, routesOf } from "../engine/routes.js";
 import type { PipelineEdge, PipelineNode } from "../graph/pipeline.js";
-import { candidateOutcomes } from "./candidate-outcomes.js";
+import { distinctAssignments } from "../outcomes/assignments.js";
+import { POSITIONAL, type Readers } from "../outcomes/key-flow.js";
+import { possibleReports, possibleSuggestions } from "../outcomes/possible-reports.js";
 
 /** An outcome, and where the router takes it: through any diamonds, to the next stage that does something. */
 export interface Way {
@@ -17,34 +21,32 @@ export interface Way {
 
 type Place = Omit<Junction, "outcome">;
 
-const MOST_CANDIDATES = 256;
-
 /** The ways on from a stage. With `given`, the status and label are settled and only the context is free. */
 export function waysOn(place: Place, given: Outcome | undefined): Way[] {
-  const bases: Outcome[] = given ? [given] : [{ status: "success" }, { status: "fail" }];
-  const candidates = bases.flatMap((base) => [
-    ...through(place, place.node, base, new Set()).slice(0, MOST_CANDIDATES),
-    base,
-  ]);
-  return candidates.flatMap((candidate) => {
-    const outcome = given
-      ? { ...given, suggestedNextIds: candidate.suggestedNextIds, contextUpdates: candidate.contextUpdates }
-      : { ...candidate, verdict: true };
-    return follow(place, outcome) ?? [];
-  });
+  const { pipeline, node, context } = place;
+  const reports = given
+    ? possibleSuggestions(pipeline, node).all.map((suggestedNextIds) => ({ suggestedNextIds, ...given }))
+    : possibleReports(pipeline, node).all.map((report) => ({ ...report, verdict: true }));
+  const changes = distinctAssignments(readersOfRoutes(place)).all.map((values) =>
+    Object.entries(values).filter(([key, value]) => value !== asText(contextValue(context, key))),
+  );
+  // What the run was given, and what earlier stages invented, stays unless a route needs it changed.
+  const updates = [[], ...changes].map((changed) => ({ ...given?.contextUpdates, ...Object.fromEntries(changed) }));
+  return reports.flatMap((report) =>
+    updates.flatMap((contextUpdates) => follow(place, { ...report, contextUpdates }) ?? []),
+  );
 }
 
-function through(place: Place, node: PipelineNode, base: Outcome, seen: ReadonlySet<PipelineNode>): Outcome[] {
-  const found: Outcome[] = [];
-  for (const edge of node.edges) {
-    const target = nodeOf(place.pipeline, edge.to);
-    const outcomes = candidateOutcomes(edge, node.edges, base);
-    found.push(...outcomes);
-    if (!isDiamond(target) || seen.has(target) || found.length > MOST_CANDIDATES) continue;
-    for (const outcome of outcomes.slice(0, 2))
-      found.push(...through(place, target, outcome, new Set([...seen, target])));
+/** A simulation looks only one stage ahead, so any stage may set any key that its own routes test. */
+function readersOfRoutes({ pipeline, node }: Place): Readers {
+  const readers = new Map<string, Set<Condition>>();
+  for (const { condition } of routesOf(pipeline, node)) {
+    if (!condition) continue;
+    for (const { key } of clausesOf(condition)) {
+      if (!POSITIONAL.has(key)) readers.set(key, (readers.get(key) ?? new Set()).add(condition));
+    }
   }
-  return found;
+  return readers;
 }
 
 function follow(place: Place, reported: Outcome): Way | undefined {

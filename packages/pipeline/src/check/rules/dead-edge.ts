@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { clausesOf } from "../../conditions/clauses.js";
 import { nodeOf } from "../../engine/routes.js";
 import type { Pipeline, PipelineEdge } from "../../graph/pipeline.js";
@@ -21,7 +22,7 @@ export const deadEdge: Rule = ({ pipeline, positions, space, real, possible }) =
     const way = wayTo.get(edge.from);
     if (!way && cutOff.has(edge.from)) continue;
     addUnreached(pipeline, edge.to, (id) => wayTo.has(id), cutOff);
-    const { why, fix } = way ? diagnose(pipeline, edge) : unreached(edge);
+    const { why, fix } = way ? diagnose(pipeline, edge, live) : unreached(edge);
     const { path, ...how } = witness(pipeline, way);
     const message = `The edge ${describeEdge(edge)} can never be taken: ${why}.`;
     findings.push({
@@ -56,13 +57,24 @@ function unreached({ from }: PipelineEdge): { why: string; fix: string } {
   return { why: `no run comes to ${from}`, fix: `Add an edge that leads to ${from}, or remove it.` };
 }
 
-function diagnose(pipeline: Pipeline, { from, condition }: PipelineEdge): { why: string; fix: string } {
+function diagnose(
+  pipeline: Pipeline,
+  { from, condition }: PipelineEdge,
+  live: ReadonlySet<number>,
+): { why: string; fix: string } {
   const checkSpelling = createSpellChecker();
   for (const clause of condition ? clausesOf(condition) : []) {
     const { meantOutcome, meantKey } = checkSpelling(clause);
     const fix = `${didYouMean(meantOutcome ?? meantKey)}If not, name the word in the prompt of the stage that is to report it.`;
     if (meantOutcome && clause.type === "compare") return { why: `\`${clause.value}\` is not an outcome`, fix };
     if (meantKey) return { why: `nothing sets \`${clause.key}\``, fix };
+  }
+  const twin = nodeOf(pipeline, from).edges.find(
+    (other) => condition && live.has(other.index) && isDeepStrictEqual(other.condition, condition),
+  );
+  if (twin) {
+    const fix = "Only one edge is taken. To run both stages, put a parallel node (shape=component) before them.";
+    return { why: `the edge to ${twin.to} has the same condition, and comes first`, fix };
   }
   const fix = "Remove it, or change the conditions or weights so that it has a case of its own.";
   const hasRivals = nodeOf(pipeline, from).edges.length > 1;

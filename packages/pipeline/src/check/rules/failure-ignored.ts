@@ -1,5 +1,5 @@
 import { isFailure } from "../../engine/outcome.js";
-import { nodeOf } from "../../engine/routes.js";
+import { needsVerdict, nodeOf } from "../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../graph/pipeline.js";
 import { asksModel } from "../../handlers/llm/stage-model.js";
 import type { Act, Move } from "../move.js";
@@ -13,16 +13,20 @@ export const failureIgnored: Rule = (evidence) => {
   const suspects = new Map<string, Set<string>>();
   for (const move of possible) {
     for (const act of move.acts) {
-      if (isUnheeded(move, act)) suspects.set(act.node, new Set([...(suspects.get(act.node) ?? []), ...act.forks]));
+      // A goal gate that has failed keeps the exit shut.
+      if (isUnheeded(move, act) && !nodeOf(pipeline, act.node).goalGate)
+        suspects.set(act.node, new Set([...(suspects.get(act.node) ?? []), ...act.forks]));
     }
   }
 
   const byCulprit = new Map<string, { way: Way; failure: Act; stages: string[] }>();
   let certain = true;
   for (const [stage, forks] of suspects) {
+    const isOneVoice = forks.size > 0 && asksModel(nodeOf(pipeline, stage));
     const found = markedSuccess(evidence, (move, before) =>
       move.acts.reduce((ignored, act) => {
         if (act.node === stage && act.status) return isUnheeded(move, act);
+        if (isOneVoice && judgesAfterJoin(pipeline, act, forks)) return false;
         return ignored && !(forks.has(act.node) && heedsBranches(pipeline, move, act));
       }, before),
     );
@@ -63,6 +67,12 @@ function heedsBranches(pipeline: Pipeline, move: Move, gathering: Act): boolean 
     workspace === "pick" ||
     (joinNode?.type === "parallel.fan_in" && asksModel(joinNode));
   return (picksOne && !isFailure(gathering.status)) || isRoutedOnPurpose(move, gathering);
+}
+
+/** Several models are often asked the same. If one fails, and a later stage then passes the work, that stands. */
+function judgesAfterJoin(pipeline: Pipeline, { node, given, status, forks }: Act, left: ReadonlySet<string>): boolean {
+  const isOutside = [...left].some((fork) => !forks.includes(fork));
+  return isOutside && !given && status === "success" && needsVerdict(pipeline, nodeOf(pipeline, node));
 }
 
 function adviceForStage({ id }: PipelineNode): Pick<CheckFinding, "message" | "fix"> {

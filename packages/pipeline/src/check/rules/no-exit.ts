@@ -1,9 +1,12 @@
 import { nodeOf } from "../../engine/routes.js";
 import type { Pipeline } from "../../graph/pipeline.js";
-import type { Move, Position } from "../move.js";
+import type { Move } from "../move.js";
 import { statesLeadingTo, type Way } from "../search.js";
-import type { State } from "../state-space.js";
+import { type Gates, gatesAfter, type State } from "../state-space.js";
 import { type CheckFinding, type Evidence, type Rule, witness } from "./rule.js";
+
+/** The way to a remedy often lies through the failure of another gate. */
+const MOST_GATES_WHILE_MENDING = 2;
 
 /** Finds each point of no return: the first stage, or the failed gate, after which no exit can be reached. */
 export const noExit: Rule = (evidence) => {
@@ -13,27 +16,32 @@ export const noExit: Rule = (evidence) => {
   const nearing = statesLeadingTo(space.states, (state) => state.position.atExit || hopeful.has(state));
   const isTrap = (state: State | undefined): boolean => state?.position.stage !== undefined && !hopeful.has(state);
 
+  const unmendable = unmendableGates(evidence);
   const findings = new Map<string, CheckFinding>();
   const lost = new Set<Way>();
   for (const way of real) {
-    const { to, move } = way.arc;
+    const { to } = way.arc;
     const wasLost = way.before !== undefined && lost.has(way.before);
     if (wasLost || isTrap(to)) lost.add(way);
     if (wasLost || !to || !isTrap(to)) continue;
-    const gate = nearing.has(to)
-      ? (move.gates.find(([, satisfied]) => !satisfied)?.[0] ?? to.unsatisfied[0])
-      : undefined;
+    const gate = nearing.has(to) ? (to.unsatisfied.find((id) => unmendable.has(id)) ?? to.unsatisfied[0]) : undefined;
     const id = gate ?? to.position.stage ?? "";
     if (!findings.has(id)) findings.set(id, findingAt(pipeline, id, gate !== undefined, way));
   }
-  const certain = !space.supposes || hidesNoTrap(evidence, nearing, (id) => findings.has(id));
+  // Where track of some gates was lost, there is still no other trap if an exit can be approached from everywhere, and
+  // each gate can be satisfied and leave no other unsatisfied: then fewer are left each time that the run is turned back.
+  const reached = new Set(real.map(({ arc }) => arc.to?.position));
+  const approaches = space.states.every(
+    (state) => nearing.has(state) || !state.position.stage || reached.has(state.position),
+  );
+  const certain = !space.supposes || (approaches && [...unmendable].every((gate) => findings.has(gate)));
   return { findings: [...findings.values()], certain };
 };
 
 function findingAt(pipeline: Pipeline, id: string, isGate: boolean, way: Way): CheckFinding {
   const advice = isGate
     ? {
-        message: `Once the goal gate ${id} is left unsatisfied, the exit turns the run back for ever: it cannot come to ${id} again.`,
+        message: `Once the goal gate ${id} is left unsatisfied, the exit turns the run back for ever.`,
         fix: `Give ${id} a retry_target from which it is run again.`,
       }
     : {
@@ -43,33 +51,29 @@ function findingAt(pipeline: Pipeline, id: string, isGate: boolean, way: Way): C
   return { rule: "no_exit", ...advice, ...nodeOf(pipeline, id).position, ...witness(pipeline, way) };
 }
 
-/**
- * Where track of some gates was lost, there is still no trap if an exit can be approached from everywhere, and each
- * gate that it turns the run back for can be satisfied without upsetting another: then fewer are left each time.
- */
-function hidesNoTrap(evidence: Evidence, nearing: ReadonlySet<State>, isReported: (id: string) => boolean): boolean {
-  const { space, real, possible } = evidence;
-  const reached = new Set(real.map(({ arc }) => arc.to?.position));
-  const approaches = space.states.every(
-    (state) => nearing.has(state) || !state.position.stage || reached.has(state.position),
+/** The gates that a run which was turned back for them cannot satisfy, or not without leaving another unsatisfied. */
+export function unmendableGates(evidence: Evidence): Set<string> {
+  const gates = [...evidence.possible].flatMap((move) =>
+    move.turnedBack && !canMend(evidence, move, move.turnedBack.gate) ? move.turnedBack.gate : [],
   );
-  const mendable = (move: Move): boolean =>
-    !move.turnedBack || isReported(move.turnedBack.gate) || canMend(evidence, move, move.turnedBack.gate);
-  return approaches && [...possible].every(mendable);
+  return new Set(gates);
 }
 
 function canMend({ positions, effort }: Evidence, turnBack: Move, gate: string): boolean {
-  const seen = [new Set<Position>(), new Set<Position>()];
-  const pending = [{ move: turnBack, before: false }];
+  const seen = new Set<string>();
+  const pending: { move: Move; before: Gates }[] = [
+    { move: turnBack, before: { unsatisfied: [gate], knowledge: "exact" } },
+  ];
   for (const { move, before } of pending) {
     if (!effort.spend()) return false;
     if (move.ending?.atExit) return true;
-    if (!move.to || move.gates.some(([id, satisfied]) => !satisfied && id !== gate)) continue;
-    const mended = move.gates.findLast(([id]) => id === gate)?.[1] ?? before;
-    if (move.to.atExit && mended) return true;
-    if (move.to.atExit || seen[Number(mended)]?.has(move.to)) continue;
-    seen[Number(mended)]?.add(move.to);
-    for (const next of positions.movesFrom(move.to) ?? []) pending.push({ move: next, before: mended });
+    const after = gatesAfter(before, move, (_, { length }) => length < MOST_GATES_WHILE_MENDING);
+    if (!move.to || after.knowledge !== "exact") continue;
+    if (move.to.atExit && after.unsatisfied.length === 0) return true;
+    const identity = `${move.to.id} ${after.unsatisfied.join("\n")}`;
+    if (move.to.atExit || seen.has(identity)) continue;
+    seen.add(identity);
+    for (const next of positions.movesFrom(move.to) ?? []) pending.push({ move: next, before: after });
   }
   return false;
 }

@@ -1,12 +1,14 @@
 import { nodeOf } from "../../engine/routes.js";
+import type { Pipeline, PipelineNode } from "../../graph/pipeline.js";
+import type { Act, Move } from "../move.js";
 import { type CheckFinding, type Rule, witness } from "./rule.js";
 
 /** Finds the nodes at which a run, or a branch, ends as failed though no stage has failed. */
 export const noRoute: Rule = ({ pipeline, real, possible }) => {
   const findings = new Map<string, CheckFinding>();
   for (const way of real) {
-    for (const { node: id, stuck } of way.arc.move.acts) {
-      if (stuck === undefined || findings.has(id)) continue;
+    for (const { node: id, stuck = "" } of strandings(pipeline, way.arc.move)) {
+      if (findings.has(id)) continue;
       const { edges, position } = nodeOf(pipeline, id);
       const fix =
         edges.length === 0
@@ -16,6 +18,24 @@ export const noRoute: Rule = ({ pipeline, real, possible }) => {
       findings.set(id, { rule: "no_route", message, fix, ...position, ...witness(pipeline, way) });
     }
   }
-  const certain = [...possible].every(({ acts }) => acts.every(({ node, stuck }) => !stuck || findings.has(node)));
+  const certain = [...possible].every((move) => strandings(pipeline, move).every(({ node }) => findings.has(node)));
   return { findings: [...findings.values()], certain };
 };
+
+function strandings(pipeline: Pipeline, { acts }: Move): Act[] {
+  const [first] = acts;
+  return acts.filter(
+    ({ node, stuck }) =>
+      stuck !== undefined && !(first && printsEachCase(nodeOf(pipeline, first.node), nodeOf(pipeline, node))),
+  );
+}
+
+/** A command such as `test -f x && echo yes || echo no`, before edges for those words, is taken to print no other. */
+function printsEachCase(stage: PipelineNode, { edges }: PipelineNode): boolean {
+  const words = edges.flatMap(({ condition }) =>
+    condition?.type === "compare" && condition.key === "tool.output" && condition.operator === "="
+      ? condition.value
+      : [],
+  );
+  return stage.type === "tool" && words.length > 1 && words.every((word) => stage.command.includes(word));
+}

@@ -1,0 +1,38 @@
+import { checkPipeline, readPipelineSource, validateOrThrow } from "@attractor/pipeline";
+import type { Command } from "commander";
+import { ExitStatus } from "../exit-status.js";
+import { collectPair } from "../flag-values.js";
+import { print, printError, printJson } from "../terminal/print.js";
+import { checkLines } from "../testing/check-lines.js";
+import { isAuthorsMistake } from "../testing/mistakes.js";
+
+interface CheckFlags {
+  readonly goal?: string;
+  readonly var?: Record<string, string>;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument("<file...>", "pipelines to explore")
+    .option("--goal <text>", "the goal that a run would be given")
+    .option("--var <name=value>", "a variable that a run would be given (repeatable)", collectPair)
+    .option("--json", "print one line of JSON for each file")
+    .action(check);
+}
+
+async function check(files: readonly string[], { goal, var: variables, json }: CheckFlags): Promise<void> {
+  for (const file of files) {
+    try {
+      const report = checkPipeline(validateOrThrow(await readPipelineSource(file), { goal, variables }));
+      if (json) printJson({ file, ...report });
+      else print(checkLines(file, report).join("\n"));
+      if (!report.ok) process.exitCode ??= ExitStatus.failed;
+    } catch (error) {
+      if (!isAuthorsMistake(error)) throw error;
+      if (json) printJson({ file, ok: false, complete: false, findings: [], error: error.message });
+      printError(error.message);
+      process.exitCode = ExitStatus.notStarted;
+    }
+  }
+}
