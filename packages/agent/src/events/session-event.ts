@@ -5,6 +5,7 @@ import type { TurnStatus } from "../session/turn-result.js";
 export type WarningCode =
   | "context_usage"
   | "context_overflow"
+  | "cut_off_call"
   | "served_window"
   | "compaction_failed"
   | "project_instructions"

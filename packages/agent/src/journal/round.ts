@@ -41,3 +41,9 @@ export function endingCall({ reply, calls }: Round): EndingCall | undefined {
   const call = calls.findLast(({ result }) => result?.endsTurn)?.call;
   return call && reply.finishReason !== "length" ? { name: call.name, arguments: call.arguments } : undefined;
 }
+
+/** Whether a reply's last call lacks its end. Some servers cut a call off, and report a normal finish. */
+export function endsInCutOffCall({ reply, calls }: Round): boolean {
+  const last = calls.at(-1);
+  return last !== undefined && (reply.finishReason === "length" || last.call.argumentsError !== undefined);
+}

@@ -13,7 +13,7 @@ import type {
   SpawnedRecord,
   SubagentStatus,
 } from "./records.js";
-import { beginRound, messagesOf, type Round, unansweredCalls } from "./round.js";
+import { beginRound, endsInCutOffCall, messagesOf, type Round, unansweredCalls } from "./round.js";
 
 /** One input, with its follow-ups. */
 export interface Turn {
@@ -23,6 +23,8 @@ export interface Turn {
   spend: Spend;
   /** Replies with calls since `request`. */
   rounds: number;
+  /** The latest replies in a row that ended in a call which was cut off. */
+  cutOffs: number;
   end: TurnEnd | undefined;
   readonly notices: Set<NoticeKind>;
 }
@@ -54,7 +56,15 @@ export class SessionState {
         this.conversation.setPrompt(record);
         break;
       case "input":
-        this.turn = { request: record.text, text: "", spend: noSpend, rounds: 0, end: undefined, notices: new Set() };
+        this.turn = {
+          request: record.text,
+          text: "",
+          spend: noSpend,
+          rounds: 0,
+          cutOffs: 0,
+          end: undefined,
+          notices: new Set(),
+        };
         if (record.key !== undefined) this.turnsByKey.set(record.key, this.turn);
         this.#say(record.text);
         break;
@@ -137,6 +147,7 @@ export class SessionState {
     const text = Message.text(reply.message);
     if (text.trim()) this.turn.text = text;
     if (this.round.calls.length > 0) this.turn.rounds++;
+    this.turn.cutOffs = endsInCutOffCall(this.round) ? this.turn.cutOffs + 1 : 0;
   }
 
   #endCall(result: CallEndedRecord): void {

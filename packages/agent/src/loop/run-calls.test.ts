@@ -138,3 +138,11 @@ test("a read that was interrupted has no effects, and simply runs on resume", as
   await t.session.resume();
   expect(t.results()).toMatchObject([{ isError: false }]);
 });
+
+test("a model whose calls are cut off three times in a row is not asked again", async () => {
+  const cutOff = { ...calls(write("f", "half")), finishReason: "length" };
+  const t = sessionWith(({ turn }) => (turn === 2 ? calls(write("small", "")) : cutOff));
+  expect((await t.session.submit("go")).status).toBe("truncated");
+  expect(t.requests).toHaveLength(6);
+  expect(t.eventsOf("warning").map(({ code }) => code)).toEqual(Array(5).fill("cut_off_call"));
+});

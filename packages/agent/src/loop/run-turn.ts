@@ -11,6 +11,8 @@ import { runCalls } from "./run-calls.js";
 import { TurnPaused } from "./turn-paused.js";
 
 const LOOP_DETECTION_WINDOW = 10;
+/** Each of these is as long, and as dear, as a reply can be. */
+const MAX_CUT_OFFS = 3;
 
 /**
  * Takes a turn from wherever its journal stands to its end, or to a break.
@@ -49,6 +51,10 @@ async function step(turn: Turn, context: LoopContext, detector: LoopDetector): P
   context.signal.throwIfAborted();
   while (deliver("steering", context));
   await requestReply(context);
+  if (turn.cutOffs > 0) {
+    const message = `A tool call was cut off or malformed, and is not run (${turn.cutOffs} of ${MAX_CUT_OFFS} in a row).`;
+    context.emit({ type: "warning", code: "cut_off_call", message });
+  }
   return undefined;
 }
 
@@ -58,6 +64,7 @@ function conclude(turn: Turn, round: Round, context: LoopContext): TurnEnd | und
   if (finishReason === "content_filter") return { status: "refused" };
   const endedBy = endingCall(round);
   if (endedBy) return { status: "completed", endedBy };
+  if (turn.cutOffs >= MAX_CUT_OFFS) return { status: "truncated" };
   if (round.calls.length > 0) return undefined;
   if (finishReason === "length") return { status: "truncated" };
 
