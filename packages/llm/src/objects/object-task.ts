@@ -2,9 +2,10 @@ import { NoObjectGeneratedError } from "../errors/errors.js";
 import type { GenerateOptions } from "../generate/options.js";
 import type { GenerateResult } from "../generate/results.js";
 import { asObject, type JsonSchema, parseJson } from "../model/json.js";
+import { jsonSchemaOf } from "../schema/describe-schema.js";
 import { dropFillerNulls } from "../schema/drop-filler-nulls.js";
 import type { Schema } from "../schema/standard-schema.js";
-import { jsonSchemaOf, validate } from "../schema/validate.js";
+import { validate } from "../schema/validate.js";
 import { mapSchema } from "../schema/walk-schema.js";
 
 /** What `generateObject` and `streamObject` take. */

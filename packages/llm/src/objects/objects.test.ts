@@ -1,6 +1,9 @@
 import fc from "fast-check";
+import * as v from "valibot";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import * as mini from "zod/mini";
+import { z as z3 } from "zod/v3";
 import { collect } from "../../test/wire.js";
 import { generateObject, streamObject } from "../index.js";
 import { scriptedClient } from "../testing/index.js";
@@ -86,4 +89,29 @@ test("the items that are copied for a long list grow in step with its text", asy
   const partials = await collect(streamObject(given({ text: text.match(/.{1,20}/g) }, { type: "object" })));
   expect(partials.at(-1).items).toHaveLength(10_000);
   expect(partials.reduce((sum, { items }) => sum + items.length, 0)).toBeLessThan(10 * text.length);
+});
+
+const place3 = z3.object({ city: z3.string().describe("Where") });
+const placeMini = mini.object({ city: mini.string().register(mini.globalRegistry, { description: "Where" }) });
+const placeValibot = v.object({ city: v.pipe(v.string(), v.description("Where"), v.check(Boolean)) });
+
+test.each([
+  ["zod 3", z3.object({ from: place3, to: place3, days: z3.string().transform(Number) })],
+  ["zod/mini", mini.object({ from: placeMini, to: placeMini, days: mini.pipe(mini.string(), mini.transform(Number)) })],
+  ["Valibot", v.object({ from: placeValibot, to: placeValibot, days: v.pipe(v.string(), v.transform(Number)) })],
+])("a schema from %s is described to the model, and validates its reply", async (_library, schema) => {
+  const trip = { from: { city: "Oslo" }, to: { city: "Rome" }, days: "3" };
+  const options = given(JSON.stringify(trip), schema);
+  expect((await generateObject(options)).output).toEqual({ ...trip, days: 3 });
+  const place = { type: "object", properties: { city: { type: "string", description: "Where" } }, required: ["city"] };
+  expect(options.client.requests[0].responseFormat.jsonSchema).toMatchObject({
+    properties: { from: place, to: place, days: { type: "string" } },
+  });
+  await expect(generateObject(given('{"days":3}', schema))).rejects.toThrow("does not match the schema");
+});
+
+test("a schema from another library, which cannot describe itself, needs its JSON Schema beside it", async () => {
+  const schema = { "~standard": { vendor: "other", validate: (value) => ({ value }) } };
+  await expect(generateObject(given("{}", schema))).rejects.toThrow("Pass its JSON Schema as `jsonSchema`");
+  expect((await generateObject({ ...given("{}", schema), jsonSchema: { type: "object" } })).output).toEqual({});
 });

@@ -6,23 +6,6 @@ export type Validated<T> = { value: T; problem?: undefined } | { problem: string
 
 const MOST_ISSUES = 10;
 
-/** The JSON Schema that tells a model what to write for `schema`. */
-export function jsonSchemaOf(schema: Schema, what: string): JsonSchema {
-  if (Object(schema) !== schema) {
-    throw new ConfigurationError(`${what} must be a JSON Schema, or a Standard Schema such as zod's.`);
-  }
-  if (!isStandardSchema(schema)) return schema;
-  const { vendor, jsonSchema } = schema["~standard"];
-  const remedy = "Pass its JSON Schema as `jsonSchema` beside it.";
-  if (!jsonSchema) throw new ConfigurationError(`${what} is a ${vendor} schema that cannot describe itself. ${remedy}`);
-  try {
-    const { $schema, ...described } = jsonSchema.input({ target: "draft-2020-12" });
-    return described;
-  } catch (cause) {
-    throw new ConfigurationError(`${what} has no JSON Schema (${cause}). ${remedy}`, { cause });
-  }
-}
-
 function describe(issues: { path: string; message: string }[]): string {
   const lines = issues.slice(0, MOST_ISSUES).map(({ path, message }) => (path ? `${path}: ${message}` : message));
   return lines.join("; ") + (issues.length > MOST_ISSUES ? `; and ${issues.length - MOST_ISSUES} more` : "");
