@@ -1,8 +1,8 @@
 import { getEventListeners } from "node:events";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { collect, hello, weather } from "../../test/wire.js";
-import { generate, stream, tool } from "../index.js";
+import { adapterFor, collect, hello, weather } from "../../test/wire.js";
+import { Client, generate, stream, tool } from "../index.js";
 import { scriptedClient } from "../testing/index.js";
 
 const asks = (input = { city: "Oslo" }, name = "weather") => ({ toolCalls: [{ name, arguments: input }] });
@@ -211,4 +211,19 @@ describe("a stream", () => {
     await expect(read()).rejects.toMatchObject({ name: "AbortError" });
     expect(deltas).toEqual(["a"]);
   });
+});
+
+test("every setting reaches the request, and a named model's own settings follow it into a fallback", async () => {
+  const requests = [];
+  const client = new Client({
+    providers: { ollama: adapterFor("ollama", { fetch: async () => new Response("Down", { status: 404 }) }) },
+    models: { calm: { model: "a:1b", temperature: 0 }, brief: { model: "b:1b", maxTokens: 50 } },
+    middleware: [(request, next) => requests.push(request) && next(request)],
+  });
+  const failing = generate({ client, model: "calm", fallbacks: ["brief"], prompt: "Go", contextWindow: 8192 });
+  await expect(failing).rejects.toThrow("Down");
+  expect(requests).toMatchObject([
+    { model: "a:1b", temperature: 0, maxTokens: undefined, contextWindow: 8192 },
+    { model: "b:1b", temperature: undefined, maxTokens: 50, contextWindow: 8192 },
+  ]);
 });

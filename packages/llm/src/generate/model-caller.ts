@@ -38,7 +38,9 @@ export class ModelCaller {
 
   constructor(plan: CallPlan) {
     this.#plan = plan;
-    this.#models = plan.models.map((model) => plan.client.resolve(model));
+    // A fallback without its key fails now, not when it is needed. The names stay, since settings may go with them.
+    for (const model of plan.models) plan.client.resolve(model);
+    this.#models = [...plan.models];
   }
 
   async *step(request: Request): Step {

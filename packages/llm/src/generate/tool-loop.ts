@@ -27,7 +27,7 @@ function conversationOf({ prompt, messages }: GenerateOptions): Message[] {
 
 function requestOf(options: GenerateOptions, messages: readonly Message[], round: number): Request {
   const { model, system, tools, toolChoice, responseFormat, temperature, topP, maxTokens, stopSequences } = options;
-  const { reasoningEffort, metadata, cacheKey, providerOptions } = options;
+  const { contextWindow, reasoningEffort, metadata, cacheKey, providerOptions } = options;
   const settings = { responseFormat, temperature, topP, maxTokens, stopSequences, reasoningEffort, metadata, cacheKey };
   return withoutUndefined({
     model,
@@ -37,6 +37,7 @@ function requestOf(options: GenerateOptions, messages: readonly Message[], round
     ),
     // A model that had to call a tool in every step could never answer.
     toolChoice: round === 0 ? toolChoice : undefined,
+    contextWindow,
     providerOptions,
     ...settings,
   });
