@@ -32,6 +32,14 @@ export function dropSettings(call: Call, settings: Setting[], reason = `${call.m
   }
 }
 
+/** A number that the request has, lowered with a warning if it is above what the model takes. */
+export function atMost(call: Call, setting: "temperature" | "maxTokens", most: number | undefined): number | undefined {
+  const wanted = call.request[setting];
+  if (wanted === undefined || most === undefined || wanted <= most) return wanted;
+  warn(call, "changed_setting", `${call.model} takes a ${setting} of at most ${most}, so that was used.`);
+  return most;
+}
+
 export const EFFORTS: readonly ReasoningEffort[] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 /** The request's effort, or the nearest that the model has. Thinking is never turned off unless that was asked for. */

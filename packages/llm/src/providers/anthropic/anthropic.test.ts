@@ -124,3 +124,21 @@ test("deltas read the same with and without the shortcut", async () => {
   const events = (each) => collect(clientAnswering("anthropic", each).stream());
   expect(await events(body)).toEqual(await events(body.replaceAll("data: {", "data: { ")));
 });
+
+test("numbers above the model's limits are lowered, and blank stop sequences left out", async () => {
+  const { body, warnings } = await sent({ temperature: 1.5, maxTokens: 100_000, stopSequences: ["\n", "END"] });
+  expect(body).toMatchObject({ temperature: 1, max_tokens: 64_000, stop_sequences: ["END"] });
+  expect(warnings).toEqual(["changed_setting", "changed_setting", "unsupported_setting"]);
+});
+
+test.each([
+  [{}, "Once", []],
+  [{ reasoningEffort: "low" }, "Continue.", ["no_prefill"]],
+  [{ model: "claude-sonnet-4-6" }, "Continue.", ["no_prefill"]],
+])("a conversation ends on the model's own words only where it may: %j", async (request, text, codes) => {
+  const { body, warnings } = await sent({
+    ...request,
+    messages: [...hello, Message.assistant("Once "), Message.user("")],
+  });
+  expect([body.messages.at(-1).content.at(-1).text, warnings]).toEqual([text, codes]);
+});

@@ -1,6 +1,16 @@
-import { type Call, dropSettings, enforceable, nonEmpty, parametersOf, systemWithFormat } from "../../adapter/call.js";
+import {
+  atMost,
+  type Call,
+  dropSettings,
+  enforceable,
+  nonEmpty,
+  parametersOf,
+  systemWithFormat,
+  warn,
+} from "../../adapter/call.js";
 import { mergeOptions } from "../../adapter/merge-options.js";
 import { UnsupportedToolChoiceError } from "../../errors/errors.js";
+import type { Turn } from "../../history/turns.js";
 import { asArray, asObject, type JsonObject } from "../../model/json.js";
 import type { ToolChoice } from "../../model/request.js";
 import { ANTHROPIC_RULES } from "../../schema/strict-schema.js";
@@ -49,23 +59,40 @@ function samplingOf(call: Call, refusal: string | undefined): JsonObject {
   }
   if (temperature === undefined) return { top_p: topP };
   dropSettings(call, ["topP"], "Anthropic does not take it together with temperature");
-  return { temperature };
+  return { temperature: atMost(call, "temperature", 1) };
 }
 
-function samplingRefusal({ model }: Call, traits: Traits, apiVersion: string, thinking: unknown): string | undefined {
+function stopSequencesOf(call: Call): string[] | undefined {
+  const { stopSequences = [] } = call.request;
+  const kept = stopSequences.filter((sequence) => /\S/.test(sequence));
+  if (kept.length < stopSequences.length) {
+    warn(call, "unsupported_setting", "A stop sequence of only white space was left out: Anthropic does not take it.");
+  }
+  return nonEmpty(kept);
+}
+
+/** A model that cannot go on with a reply that was begun for it is asked to. A paused turn is not such a reply. */
+function turnsOf(call: Call, takesPrefill: boolean): Turn[] {
+  const { turns } = call.history;
+  const last = turns.at(-1);
+  if (takesPrefill || last?.role !== "assistant" || last.parts.at(-1)?.kind !== "text") return turns;
+  warn(call, "no_prefill", `${call.model} needs a user message last, so one was added that asks it to continue.`);
+  return [...turns, { role: "user", parts: [{ kind: "text", text: "Continue." }] }];
+}
+
+function samplingRefusal({ model }: Call, traits: Traits, apiVersion: string, thinks: boolean): string | undefined {
   if (apiVersion >= NO_SAMPLING_VERSION) return `API version ${apiVersion} does not take it`;
   if (!traits.sampling) return `${model} does not take it`;
-  return (asObject(thinking).type ?? "disabled") === "disabled"
-    ? undefined
-    : `${model} does not take it while thinking`;
+  return thinks ? `${model} does not take it while thinking` : undefined;
 }
 
 export function buildRequest(call: Call, apiVersion: string): WireRequest {
   const { request, model, info } = call;
   const { betaHeaders, beta_headers, autoCache, auto_cache, cacheTtl, ...options } = call.options;
   const traits = traitsOf(model);
-  const maxTokens = request.maxTokens ?? info?.maxOutput ?? traits.maxOutput;
+  const maxTokens = atMost(call, "maxTokens", info?.maxOutput) ?? info?.maxOutput ?? traits.maxOutput;
   const { thinking, effort, betas = [] } = planThinking(call, traits, maxTokens);
+  const thinks = (asObject(options.thinking ?? thinking).type ?? "disabled") !== "disabled";
   const format = request.responseFormat;
   const isNative = format?.type === "json_schema" && traits.structuredOutput;
   const schema = isNative ? enforceable(call, "the reply", format.jsonSchema, ANTHROPIC_RULES) : undefined;
@@ -79,11 +106,11 @@ export function buildRequest(call: Call, apiVersion: string): WireRequest {
     system: system ? [{ type: "text", text: system }] : undefined,
     tools: nonEmpty(toolsOf(call, traits)),
     tool_choice: request.toolChoice && call.tools.length > 0 ? toolChoiceOf(request.toolChoice, model) : undefined,
-    messages: convertMessages(call.history.turns),
+    messages: convertMessages(turnsOf(call, traits.prefill && !thinks)),
     thinking,
     output_config: effort || schema ? { effort, format: schema && { type: "json_schema", schema } } : undefined,
-    ...samplingOf(call, samplingRefusal(call, traits, apiVersion, options.thinking ?? thinking)),
-    stop_sequences: nonEmpty(request.stopSequences),
+    ...samplingOf(call, samplingRefusal(call, traits, apiVersion, thinks)),
+    stop_sequences: stopSequencesOf(call),
     metadata: userId ? { user_id: userId } : undefined,
   };
   const body = mergeOptions(ours, options);

@@ -8,6 +8,8 @@ export interface Traits {
   sampling: boolean;
   forcedTool: boolean;
   structuredOutput: boolean;
+  /** A conversation may end with the start of its reply. */
+  prefill: boolean;
   /** Its thinking comes as empty text unless a summary is asked for. */
   hidesThinking: boolean;
   /** Its thinking blocks are refused once anything before them has changed. */
@@ -23,12 +25,18 @@ const CLAUDE_4_5: Traits = {
   sampling: true,
   forcedTool: true,
   structuredOutput: true,
+  prefill: true,
   hidesThinking: false,
   bindsThinking: false,
   maxOutput: 64_000,
 };
 const CLAUDE_4: Traits = { ...CLAUDE_4_5, structuredOutput: false, maxOutput: 32_000 };
-const CLAUDE_4_6: Traits = { ...CLAUDE_4_5, thinking: "adaptive", efforts: ["none", "low", "medium", "high", "max"] };
+const CLAUDE_4_6: Traits = {
+  ...CLAUDE_4_5,
+  thinking: "adaptive",
+  efforts: ["none", "low", "medium", "high", "max"],
+  prefill: false,
+};
 const CLAUDE_4_7: Traits = { ...CLAUDE_4_6, efforts: ["none", ...ALL], sampling: false, hidesThinking: true };
 const NEWEST: Traits = { ...CLAUDE_4_7, efforts: ALL, forcedTool: false, bindsThinking: true, maxOutput: 128_000 };
 

@@ -1,4 +1,4 @@
-import { type Call, EFFORTS, effortOf, nonEmpty, systemWithFormat, warn } from "../../adapter/call.js";
+import { atMost, type Call, EFFORTS, effortOf, nonEmpty, systemWithFormat, warn } from "../../adapter/call.js";
 import { mergeOptions } from "../../adapter/merge-options.js";
 import type { JsonObject, JsonSchema } from "../../model/json.js";
 import type { ToolChoice } from "../../model/request.js";
@@ -57,7 +57,7 @@ export function buildRequest(call: Call): WireRequest {
     generationConfig: {
       temperature: request.temperature,
       topP: request.topP,
-      maxOutputTokens: request.maxTokens,
+      maxOutputTokens: atMost(call, "maxTokens", call.info?.maxOutput),
       stopSequences: nonEmpty(request.stopSequences),
       thinkingConfig: thinkingOf(call, isModern),
       responseMimeType: isNativeJson ? "application/json" : undefined,

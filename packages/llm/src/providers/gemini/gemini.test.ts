@@ -63,3 +63,8 @@ test("a malformed call is a retryable error, and an unknown reason is other", as
   });
   expect((await answering([], "NOVEL")).finishReason).toEqual({ reason: "other", raw: "NOVEL" });
 });
+
+test("maxTokens is lowered to the model's limit", async () => {
+  const { body, warnings } = await send("gemini", { maxTokens: 128_000 });
+  expect([body.generationConfig.maxOutputTokens, warnings]).toEqual([65_536, ["changed_setting"]]);
+});

@@ -1,4 +1,12 @@
-import { type Call, effortOf, nonEmpty, offeredTools, parametersOf, systemWithFormat } from "../../adapter/call.js";
+import {
+  type Call,
+  dropSettings,
+  effortOf,
+  nonEmpty,
+  offeredTools,
+  parametersOf,
+  systemWithFormat,
+} from "../../adapter/call.js";
 import { mergeOptions } from "../../adapter/merge-options.js";
 import type { JsonObject } from "../../model/json.js";
 import { OPENAI_RULES } from "../../schema/strict-schema.js";
@@ -46,6 +54,14 @@ function responseFormatOf(call: Call, { schemaSupport = "strict", noJsonMode }: 
   return { type: "json_schema", json_schema: namedSchema(call, { ...format, strict }) };
 }
 
+/** OpenAI's reasoning models refuse these here too, as on Azure. */
+function samplingOf(call: Call): JsonObject {
+  const { temperature, topP, reasoningEffort } = call.request;
+  if (!isReasoningModel(call.model) || reasoningEffort === "none") return { temperature, top_p: topP };
+  dropSettings(call, ["temperature", "topP"], `${call.model} does not take it while reasoning`);
+  return {};
+}
+
 /** Marks the system prompt and the last message, for Claude behind a gateway. */
 function withCacheMarks(messages: JsonObject[]): JsonObject[] {
   return messages.map((message, index) => {
@@ -72,8 +88,7 @@ export function buildRequest(call: Call, quirks: ChatQuirks): WireRequest {
     ...toolsOf(call, quirks),
     response_format: responseFormatOf(call, quirks),
     ...reasoningOf(call, quirks),
-    temperature: request.temperature,
-    top_p: request.topP,
+    ...samplingOf(call),
     [maxTokensField]: request.maxTokens,
     stop: nonEmpty(request.stopSequences),
   };

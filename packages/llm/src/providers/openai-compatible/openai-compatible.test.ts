@@ -99,3 +99,8 @@ test.each([
   });
   expect(await client.contextWindow({ model: "m" })).toBe(window);
 });
+
+test("OpenAI's reasoning models are sent no temperature", async () => {
+  const { body, warnings } = await send("openai-compatible", { model: "gpt-5.2", temperature: 0 });
+  expect([body.temperature, warnings]).toEqual([undefined, ["unsupported_setting"]]);
+});
