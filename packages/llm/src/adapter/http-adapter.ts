@@ -102,7 +102,6 @@ export abstract class HttpAdapter implements ProviderAdapter {
   }
 
   async *#batches(request: Request, signal: AbortSignal | undefined): Batches<StreamEvent> {
-    const { connection } = this;
     const { buildRequest, createDecoder, framing: createFraming = sseFraming } = this.#protocol;
     const call = await this.#prepare(request, signal);
     const { headers, ...options } = call.options;
@@ -110,10 +109,7 @@ export abstract class HttpAdapter implements ProviderAdapter {
     const extra = Object.entries(asObject(headers)).map(([name, value]) => [name, String(value)]);
     const reply = new ReplyBuilder(call);
     const decoder = createDecoder(reply);
-    const exchange = await connection.open(
-      { ...wire, headers: { ...wire.headers, ...Object.fromEntries(extra) } },
-      signal,
-    );
-    yield* readReply({ connection, exchange, createFraming, decoder, reply });
+    const exchange = await this.connection.open({ ...wire, callerHeaders: Object.fromEntries(extra) }, signal);
+    yield* readReply({ exchange, createFraming, decoder, reply });
   }
 }

@@ -2,7 +2,6 @@ import { SDKError, StreamError } from "../errors/errors.js";
 import { isObject, type JsonObject, parseJson } from "../model/json.js";
 import type { StreamEvent } from "../model/stream-event.js";
 import type { Batches } from "../streaming/batched-stream.js";
-import type { Connection } from "../transport/connection.js";
 import type { Exchange } from "../transport/exchange.js";
 import type { CreateFraming } from "../transport/framing.js";
 import { rateLimitOf } from "../transport/rate-limit.js";
@@ -33,7 +32,6 @@ export class ReportedFailure extends Error {
 }
 
 interface Reading {
-  connection: Connection;
   exchange: Exchange;
   createFraming: CreateFraming;
   decoder: Decoder;
@@ -42,9 +40,9 @@ interface Reading {
 
 const reportsFailure = (event: JsonObject): boolean => Boolean(event.error) || event.type === "error";
 
-function explain(error: unknown, { connection, exchange, reply }: Reading): SDKError {
+function explain(error: unknown, { exchange, reply }: Reading): SDKError {
   if (error instanceof SDKError) return error;
-  if (error instanceof ReportedFailure) return connection.failure(error.body, exchange.headers);
+  if (error instanceof ReportedFailure) return exchange.failure(error.body);
   return new StreamError(`${reply.call.provider} sent an event that cannot be read: ${error}`, { cause: error });
 }
 

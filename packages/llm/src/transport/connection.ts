@@ -1,12 +1,12 @@
 import type { Dispatcher } from "undici";
-import { classifyError } from "../errors/classify-error.js";
 import { ConfigurationError, NotFoundError, type SDKError } from "../errors/errors.js";
 import { parseJson } from "../model/json.js";
 import type { AdapterTimeout, ConnectionOptions } from "./connection-options.js";
 import { createDispatcher } from "./dispatcher.js";
 import { Exchange } from "./exchange.js";
 import { MAX_EVENT_LENGTH } from "./framing.js";
-import { type HeaderLookup, type Outgoing, send } from "./send.js";
+import { isSecretName, secretsIn } from "./secrets.js";
+import { type Outgoing, send } from "./send.js";
 import { Slots } from "./slots.js";
 import { wellFormedJson } from "./well-formed-json.js";
 
@@ -15,14 +15,15 @@ export interface WireRequest {
   /** Added to the base URL. One that starts with `../` replaces the base's last segment. */
   path: string;
   headers?: Record<string, string | undefined>;
+  /** Those of the request's provider options, which are laid over the others. */
+  callerHeaders?: Record<string, string>;
   body?: object;
 }
 
 const MINUTE_MS = 60_000;
 const LOCAL_HOST = /^(localhost|127\.|10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|\[::1\])|\.(local|internal)$/;
-const SECRET_HEADER = /auth|key|token|secret|cookie/i;
-/** Anything shorter is a placeholder such as "none", and hiding it would mangle messages. */
-const SHORTEST_SECRET = 8;
+/** A later value adds to this header. Replacing it would leave fields in the body without the beta that they need. */
+const LIST_HEADER = "anthropic-beta";
 
 /** The way to one provider. Its key is in private fields, and is cut out of whatever the provider sends back. */
 export class Connection {
@@ -52,7 +53,8 @@ export class Connection {
     const body = request.body && wellFormedJson(request.body);
     const isLocal = this.#isLocal || LOCAL_HOST.test(url.hostname);
     const { connectMs = 10_000, requestMs, streamReadMs = (isLocal ? 15 : 5) * MINUTE_MS } = this.#timeout;
-    const exchange = new Exchange({ provider: this.#provider, origin: url.origin, isLocal }, streamReadMs, signal);
+    const peer = { provider: this.#provider, origin: url.origin, isLocal, secrets: secretsIn(url, headers) };
+    const exchange = new Exchange(peer, streamReadMs, signal);
     try {
       await this.#slots.holdUntil(exchange.scope.signal);
       this.#dispatcher ??= createDispatcher(connectMs, this.#options.proxy);
@@ -73,18 +75,8 @@ export class Connection {
     const exchange = await this.open(request, signal);
     const text = await exchange.readAll(MAX_EVENT_LENGTH).finally(() => exchange.close());
     const value = parseJson(text);
-    if (value === undefined) throw this.failure(text);
+    if (value === undefined) throw exchange.failure(text);
     return value;
-  }
-
-  /** The error for a failure that the provider described in `body`. */
-  failure(body: unknown, headers?: HeaderLookup, status?: number): SDKError {
-    let text = typeof body === "string" ? body : JSON.stringify(body);
-    for (const [name, value = ""] of Object.entries(this.#headers)) {
-      const secret = value.replace(/^(Bearer|Basic) /, "").trim();
-      if (SECRET_HEADER.test(name) && secret.length >= SHORTEST_SECRET) text = text.replaceAll(secret, "[redacted]");
-    }
-    return classifyError({ provider: this.#provider, body: parseJson(text) ?? text, headers, status });
   }
 
   async close(): Promise<void> {
@@ -102,7 +94,7 @@ export class Connection {
     }
     // The status still says what went wrong if the body breaks off.
     const body = await exchange.readAll(1_000_000).catch(() => "");
-    return this.failure(body, exchange.headers, statusCode);
+    return exchange.failure(body, statusCode);
   }
 
   #url(path: string): URL {
@@ -119,14 +111,16 @@ export class Connection {
 
   #headersFor(request: WireRequest): Record<string, string> {
     const headers: Record<string, string> = {};
-    for (const [name, value] of [...Object.entries(this.#headers), ...Object.entries(request.headers ?? {})]) {
+    const layers = [this.#headers, request.headers, request.callerHeaders];
+    for (const [name, value] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
       if (!value) continue;
       // Checked here because the error that fetch would throw quotes the value.
       if (/[^\t\x20-\x7e]/.test(value.trim())) {
-        const what = SECRET_HEADER.test(name) ? "key" : `header ${name}`;
+        const what = isSecretName(name) ? "key" : `header ${name}`;
         throw new ConfigurationError(`The ${what} for ${this.#provider} holds a line break or a non-ASCII character.`);
       }
-      headers[name.toLowerCase()] = value.trim();
+      const key = name.toLowerCase();
+      headers[key] = key === LIST_HEADER && headers[key] ? `${headers[key]},${value.trim()}` : value.trim();
     }
     return headers;
   }

@@ -1,5 +1,7 @@
 import { AbortScope, abortError, startTimer, untilAborted } from "../errors/abort.js";
+import { classifyError } from "../errors/classify-error.js";
 import { NetworkError, RequestTimeoutError, SDKError, StreamError } from "../errors/errors.js";
+import { redacted } from "./secrets.js";
 import type { BodyReader, HeaderLookup, Incoming } from "./send.js";
 
 /** How long a finished reply may take to close. A body that is read to its end leaves the connection fit for reuse. */
@@ -16,6 +18,8 @@ export interface Peer {
   provider: string;
   origin: string;
   isLocal: boolean;
+  /** What it was sent that no error may repeat. */
+  secrets: readonly string[];
 }
 
 /** One request and its reply. Every wait for the server is bounded, and fails with a typed error. */
@@ -75,6 +79,12 @@ export class Exchange {
     const timer = startTimer(DRAIN_MS, () => this.scope.abort());
     await this.readAll(1024).catch(() => undefined);
     clearTimeout(timer);
+  }
+
+  /** The error for a failure that the provider described in `body`. */
+  failure(body: unknown, status?: number): SDKError {
+    const { provider, secrets } = this.#peer;
+    return classifyError({ provider, body: redacted(body, secrets), headers: this.headers, status });
   }
 
   /** Closes the connection, unless the body has been read to its end. */

@@ -264,3 +264,15 @@ test.each([
   const { response } = await send("openai", {}, { init: { headers } });
   expect(response.rateLimit).toEqual({ requestsRemaining: 9, tokensLimit: 500, resetAt: "2030-01-01T00:01:30.000Z" });
 });
+
+test.each([
+  ["that JSON spells with escapes", { apiKey: "dummy/secret" }, {}],
+  ["in the base URL's query", { baseUrl: "https://provider.invalid?api-key=dummy/secret" }, {}],
+  ["in one request's headers", {}, { providerOptions: { openai: { headers: { "api-key": "dummy/secret" } } } }],
+])("a key %s is cut out of errors", async (_where, options, more) => {
+  const body = '{"error":{"message":"Bad key dummy\\/secret"}}';
+  const { complete } = clientAnswering("openai", body, { ...options, init: { status: 401 } });
+  const error = await complete(more).catch((thrown) => thrown);
+  expect(error.message).toContain("Bad key [redacted]");
+  expect(inspect(error, { depth: null })).not.toContain("dummy/secret");
+});

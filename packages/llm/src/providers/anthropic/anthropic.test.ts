@@ -142,3 +142,9 @@ test.each([
   });
   expect([body.messages.at(-1).content.at(-1).text, warnings]).toEqual([text, codes]);
 });
+
+test("a caller's anthropic-beta header adds to the betas that the body needs", async () => {
+  const request = { model: "claude-opus-5-5", providerOptions: { anthropic: { headers: { "anthropic-beta": "b" } } } };
+  const { headers } = await sent(request, { defaultHeaders: { "Anthropic-Beta": "a" } });
+  expect(headers["anthropic-beta"]).toBe("a,thinking-binding-controls-2026-08-01,b");
+});
