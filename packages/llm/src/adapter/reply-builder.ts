@@ -45,7 +45,7 @@ export class ReplyBuilder {
   }
 
   get costUsd(): number | undefined {
-    if (this.statedCostUsd !== undefined || !this.usage) return this.statedCostUsd;
+    if (this.statedCostUsd !== undefined || !this.usage?.totalTokens) return this.statedCostUsd;
     const { provider, info } = this.call;
     return costOf(this.usage, getModelInfo(this.#head?.model ?? "", info?.provider ?? provider) ?? info);
   }
@@ -105,7 +105,9 @@ export class ReplyBuilder {
     // The calls are believed over the reason: servers report calls that never came, and a plain stop after calls.
     const isNatural = given.reason === "stop" || given.reason === "tool_calls";
     const reason = isNatural ? (this.hasCalls ? "tool_calls" : "stop") : given.reason;
-    if (!this.usage) warn(this.call, "no_usage", `${this.call.provider} did not say how many tokens were used.`);
+    if (!this.usage?.totalTokens) {
+      warn(this.call, "no_usage", `${this.call.provider} did not say how many tokens were used.`);
+    }
     const content = parts.map((part) =>
       part.kind === "tool_call" ? { ...part, toolCall: storedToolCall(part.toolCall) } : part,
     );

@@ -3,7 +3,7 @@ import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
 import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import type { JsonObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { createUsage } from "../../model/usage.js";
+import { createUsage, latestCounts } from "../../model/usage.js";
 
 type Part = {
   text?: string;
@@ -119,7 +119,7 @@ export class GeminiDecoder implements Decoder {
   }
 
   #count(latest: Counts): void {
-    const counts = { ...this.#counts, ...latest };
+    const counts = latestCounts(this.#counts, latest);
     this.#counts = counts;
     this.#reply.usage = createUsage({
       inputTokens: (counts.promptTokenCount ?? 0) + (counts.toolUsePromptTokenCount ?? 0),

@@ -3,6 +3,7 @@ import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import type { CallSegment, Segment } from "../../adapter/segments.js";
 import type { JsonObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
+import { latestCounts } from "../../model/usage.js";
 import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
 import { type Counts, readUsage, statedCost } from "./read-usage.js";
 
@@ -55,6 +56,7 @@ export class ChatDecoder implements Decoder {
   #lastCall: CallSegment | undefined;
   #reasoning: Segment | undefined;
   readonly #details: JsonObject[] = [];
+  #counts: Counts = {};
   #isRefusal = false;
 
   constructor(reply: ReplyBuilder, recoversCalls: boolean) {
@@ -67,8 +69,9 @@ export class ChatDecoder implements Decoder {
     const choice = chunk.choices?.[0];
     const counts = chunk.usage ?? chunk.x_groq?.usage ?? choice?.usage;
     if (counts) {
-      reply.usage = readUsage(counts);
-      reply.statedCostUsd = statedCost(counts);
+      this.#counts = latestCounts(this.#counts, counts);
+      reply.usage = readUsage(this.#counts);
+      reply.statedCostUsd = statedCost(this.#counts);
     }
     if (!choice || choice.index) {
       if (!counts) reply.passOn(chunk);

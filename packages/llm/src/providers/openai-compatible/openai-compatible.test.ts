@@ -104,3 +104,16 @@ test("OpenAI's reasoning models are sent no temperature", async () => {
   const { body, warnings } = await send("openai-compatible", { model: "gpt-5.2", temperature: 0 });
   expect([body.temperature, warnings]).toEqual([undefined, ["unsupported_setting"]]);
 });
+
+test("a later count that is null or absent leaves the earlier one standing", async () => {
+  const first = { ...delta({ content: "Hi" }), usage: { prompt_tokens: 90, prompt_cache_hit_tokens: 64 } };
+  const last = { ...delta({}, "stop"), usage: { prompt_tokens: null, completion_tokens: 5 } };
+  const { usage } = await answering("deepseek", first, last);
+  expect(usage).toMatchObject({ inputTokens: 90, cacheReadTokens: 64, outputTokens: 5 });
+});
+
+test("counts of zero are no usage, and do not make a known model free", async () => {
+  const body = sse({ ...delta({ content: "Hi" }, "stop"), usage: { prompt_tokens: 0, completion_tokens: 0 } });
+  const { costUsd, warnings } = await clientAnswering("xai", body).complete({ model: "grok-4.7" });
+  expect([costUsd, warnings]).toMatchObject([undefined, [{ code: "no_usage" }]]);
+});
