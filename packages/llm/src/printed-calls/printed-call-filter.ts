@@ -16,6 +16,8 @@ const LONGEST_UNDECIDED = 48;
  * From where a call may begin, text is held until the reply ends, and then becomes either calls or text again.
  */
 export class PrintedCallFilter {
+  /** Whether the model has written any text, held or not. */
+  hasText = false;
   readonly #reply: ReplyBuilder;
   readonly #tools: readonly ToolDefinition[];
   /** The character before the held text, which says whether that starts a line. */
@@ -30,6 +32,7 @@ export class PrintedCallFilter {
 
   write(delta: string | null | undefined): void {
     if (!delta) return;
+    this.hasText = true;
     this.#held += delta;
     if (this.#isHolding) return;
     if (this.#tools.length === 0) {

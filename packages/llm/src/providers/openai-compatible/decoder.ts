@@ -1,7 +1,8 @@
+import { warn } from "../../adapter/call.js";
 import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
 import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import type { CallSegment, Segment } from "../../adapter/segments.js";
-import type { JsonObject } from "../../model/json.js";
+import { type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { latestCounts } from "../../model/usage.js";
 import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
@@ -94,12 +95,25 @@ export class ChatDecoder implements Decoder {
 
   end(sawDone: boolean): void {
     const reply = this.#reply;
-    if (sawDone && reply.hasStarted) reply.finishReason ??= { reason: "stop" };
+    if (sawDone && !reply.finishReason && this.#looksWhole()) {
+      reply.finishReason = { reason: "stop" };
+      warn(
+        reply.call,
+        "no_finish_reason",
+        `${reply.call.provider} did not say why the reply ended. It may be cut short.`,
+      );
+    }
     if (this.#isRefusal && reply.finishReason) reply.finishReason = { reason: "content_filter", raw: "refusal" };
     reply.isComplete = reply.finishReason !== undefined;
     this.#text.end();
     if (this.#details.length === 0) return;
     (this.#reasoning ?? reply.openReasoning()).state = { details: this.#details };
+  }
+
+  /** Some servers never give a finish reason, but gateways also send `[DONE]` when their own source has broken off. */
+  #looksWhole(): boolean {
+    const calls = [...this.#calls.values()];
+    return calls.length > 0 ? calls.every(({ text }) => parseJson(text) !== undefined) : this.#text.hasText;
   }
 
   #add(delta: Delta): void {

@@ -117,3 +117,17 @@ test("counts of zero are no usage, and do not make a known model free", async ()
   const { costUsd, warnings } = await clientAnswering("xai", body).complete({ model: "grok-4.7" });
   expect([costUsd, warnings]).toMatchObject([undefined, [{ code: "no_usage" }]]);
 });
+
+test.each([
+  ["nothing", { role: "assistant", content: "" }],
+  ["only reasoning", { reasoning: "Hm" }],
+  ["a call without its arguments", { tool_calls: [{ id: "a", function: { name: "w", arguments: "" } }] }],
+  ["half a call", { tool_calls: [{ id: "a", function: { name: "w", arguments: '{"p":' } }] }],
+])("[DONE] without a finish reason, after %s, is a broken stream", async (_what, fields) => {
+  await expect(answering("openai-compatible", delta(fields))).rejects.toMatchObject({ name: "StreamError" });
+});
+
+test("[DONE] without a finish reason, after text, is a stop with a warning", async () => {
+  const { finishReason, warnings } = await answering("openai-compatible", delta({ content: "Hi" }));
+  expect([finishReason.reason, warnings[0].code]).toEqual(["stop", "no_finish_reason"]);
+});
