@@ -54,8 +54,13 @@ test("a reply that the provider marks as failed runs nothing, and is asked for o
   expect(t.eventsOf("tool_call_start")).toEqual([]);
 });
 
-test("a server that reports no usage still reaches a bound", async () => {
-  const reply = { ...calls(read("a")), usage: { inputTokens: 0, outputTokens: 0 } };
+test.each([
+  ["no usage", { usage: { inputTokens: 0, outputTokens: 0 } }],
+  ["only its output", { usage: { inputTokens: 0, outputTokens: 1 } }],
+  ["only its input", { text: "word ".repeat(1000), usage: { inputTokens: 1, outputTokens: 0 } }],
+  ["nothing before its streams break", { ...overloaded, usage: { inputTokens: 0, outputTokens: 0 } }],
+])("a server that reports %s still reaches a bound", async (_what, fields) => {
+  const reply = { ...calls(read("a")), ...fields };
   const t = sessionWith([reply, reply, reply], { budget: { maxTokensTotal: 1000 } });
   expect(await t.session.submit("go")).toMatchObject({ status: "paused", cause: "max_tokens_total" });
   expect(t.session.spend.costUsd).toBeGreaterThan(0);

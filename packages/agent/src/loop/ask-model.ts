@@ -1,19 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  costOf,
-  getModelInfo,
-  type Request,
-  type Response,
-  retryDelayMs,
-  SDKError,
-  StreamError,
-  type StreamEvent,
-} from "@attractor/llm";
+import { type Request, type Response, retryDelayMs, SDKError, StreamError, type StreamEvent } from "@attractor/llm";
 import { requestSpend, type Spend } from "../budget/spend.js";
-import { estimateTokens } from "../journal/conversation.js";
 import type { SessionRecord } from "../journal/records.js";
 import type { LoopContext } from "./loop-context.js";
 import { TurnPaused } from "./turn-paused.js";
+import { UsageMeter } from "./usage-meter.js";
 
 const HOUR_MS = 3_600_000;
 const RETRIES_UNTIL_ANSWERED = 3;
@@ -75,25 +66,23 @@ async function streamOnce(
   onEvent: ((event: StreamEvent) => void) | undefined,
 ): Promise<Response> {
   emit({ type: "request_start", model: request.model });
+  const meter = new UsageMeter({ model: request.model, provider }, log.state.conversation.estimatedTokens);
   let response: Response | undefined;
-  for await (const event of family.client.stream(request, { abortSignal: signal })) {
-    if (event.type === "finish") response = event.response;
-    else onEvent?.(event);
+  try {
+    for await (const event of family.client.stream(request, { abortSignal: signal })) {
+      meter.observe(event);
+      if (event.type === "finish") response = meter.fillIn(event.response);
+      else onEvent?.(event);
+    }
+  } catch (error) {
+    throw error instanceof SDKError ? meter.charge(error) : error;
   }
   if (!response) throw new StreamError("The stream ended without a reply.");
   family.retry.answered.add(provider);
-  if (response.usage.totalTokens === 0) response = withEstimatedUsage(response, log.state.conversation.estimatedTokens);
   const { finishReason, usage, costUsd } = response;
   if (finishReason.reason !== "error") return response;
   const message = `The model's reply was unusable (${finishReason.raw ?? "no reason was given"}).`;
   throw Object.assign(new UnusableReplyError(message, { retryable: true }), { usage, costUsd });
-}
-
-/** A server that reports no usage would otherwise never reach a bound. */
-function withEstimatedUsage(response: Response, inputTokens: number): Response {
-  const outputTokens = estimateTokens(JSON.stringify([response.text, response.reasoning, response.toolCalls]));
-  const usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
-  return { ...response, usage, costUsd: costOf(usage, getModelInfo(response.model, response.provider)) };
 }
 
 function delayAfter(error: SDKError, retries: number, elapsedMs: number, context: LoopContext): number | undefined {
