@@ -32,18 +32,32 @@ export function startTimer(ms: number, onEnd: () => void): NodeJS.Timeout {
   return setTimeout(onEnd, Math.min(ms, LONGEST_TIMER_MS));
 }
 
+const followers = new WeakMap<AbortSignal, Set<() => void>>();
+
+function tellFollowers(this: AbortSignal): void {
+  for (const follower of followers.get(this) ?? []) follower();
+}
+
+/** All who follow a signal share one listener: Node prints a warning at eleven, and callers share a signal among calls. */
+function follow(signal: AbortSignal, follower: () => void): () => void {
+  const all = followers.get(signal) ?? new Set();
+  followers.set(signal, all.add(follower));
+  if (all.size === 1) signal.addEventListener("abort", tellFollowers, { once: true });
+  return () => {
+    if (all.delete(follower) && all.size === 0) signal.removeEventListener("abort", tellFollowers);
+  };
+}
+
 /** A signal that follows its parent and can also be aborted, or time out, by itself. */
 export class AbortScope {
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
-  readonly #parent: AbortSignal | undefined;
-  readonly #follow = (): void => this.#controller.abort(this.#parent?.reason);
+  #unfollow: (() => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(parent: AbortSignal | undefined) {
-    this.#parent = parent;
-    if (parent?.aborted) this.#follow();
-    else parent?.addEventListener("abort", this.#follow, { once: true });
+    if (parent?.aborted) this.abort(parent.reason);
+    else if (parent) this.#unfollow = follow(parent, () => this.abort(parent.reason));
   }
 
   abort(reason?: unknown): void {
@@ -60,6 +74,6 @@ export class AbortScope {
   /** Lets go of the parent and the timer. */
   release(): void {
     clearTimeout(this.#timer);
-    this.#parent?.removeEventListener("abort", this.#follow);
+    this.#unfollow?.();
   }
 }

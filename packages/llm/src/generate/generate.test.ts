@@ -227,3 +227,12 @@ test("every setting reaches the request, and a named model's own settings follow
     { model: "b:1b", temperature: undefined, maxTokens: 50, contextWindow: 8192 },
   ]);
 });
+
+test("calls that share a signal put one listener on it, and all end when it is aborted", async () => {
+  const controller = new AbortController();
+  const options = given(() => new Promise(() => {}), { abortSignal: controller.signal });
+  const calls = Array.from({ length: 12 }, () => generate(options).catch(({ name }) => name));
+  expect(getEventListeners(controller.signal, "abort")).toHaveLength(1);
+  controller.abort();
+  expect(await Promise.all(calls)).toEqual(Array(12).fill("AbortError"));
+});
