@@ -59,7 +59,7 @@ export abstract class HttpAdapter implements ProviderAdapter {
   }
 
   stream(request: Request, { abortSignal }: CallOptions = {}): AsyncIterable<StreamEvent> {
-    return new BatchedStream(this.#batches(request, abortSignal), abortSignal);
+    return new BatchedStream(this.#batches(request, abortSignal), { signal: abortSignal });
   }
 
   supportsToolChoice(_mode: ToolChoice["mode"], _model?: string): boolean {

@@ -14,6 +14,7 @@ import {
 } from "../providers/providers-from-env.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import { unfinishedStream } from "../streaming/fold-stream.js";
+import { interruptible } from "../streaming/interruptible.js";
 import { type Handler, type Middleware, wrap } from "./middleware.js";
 import { type NamedModel, withNamedModel } from "./named-model.js";
 import { type Routes, resolveModel } from "./resolve-model.js";
@@ -117,7 +118,11 @@ export class Client {
 
   /** Sends a request when the first event is asked for. Leaving the loop early closes the connection. */
   stream(request: Request, options: CallOptions = {}): AsyncIterableIterator<StreamEvent> {
-    return new BatchedStream(this.#batches(request, options), options.abortSignal);
+    const signal = options.abortSignal;
+    const { batches, interrupt } = interruptible(signal, (abortSignal) =>
+      this.#batches(request, { ...options, abortSignal }),
+    );
+    return new BatchedStream(batches, { signal, interrupt });
   }
 
   /** How many tokens fit: what a local server really serves, or else what the catalog says. Undefined if unknown. */

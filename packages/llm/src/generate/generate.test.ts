@@ -236,3 +236,9 @@ test("calls that share a signal put one listener on it, and all end when it is a
   controller.abort();
   expect(await Promise.all(calls)).toEqual(Array(12).fill("AbortError"));
 });
+
+test("the result of a stream that was closed unread is an AbortError", async () => {
+  const streaming = stream(given(["ok"]));
+  await streaming.textStream[Symbol.asyncIterator]().return();
+  await expect(streaming.result()).rejects.toMatchObject({ name: "AbortError" });
+});

@@ -1,6 +1,7 @@
-import { AbortError, ConfigurationError, SDKError } from "../errors/errors.js";
+import { ConfigurationError, SDKError } from "../errors/errors.js";
 import { finishEvent } from "../model/stream-event.js";
 import type { Batches } from "../streaming/batched-stream.js";
+import { closedEarly, interruptible } from "../streaming/interruptible.js";
 import type { GenerateOptions } from "./options.js";
 import type { GenerateEvent, GenerateResult } from "./results.js";
 import { toolLoop } from "./tool-loop.js";
@@ -12,7 +13,8 @@ export class StreamRun {
   readonly #options: GenerateOptions;
   readonly #outcome: Promise<Outcome>;
   #settle: ((outcome: Outcome) => void) | undefined;
-  #isTaken = false;
+  /** Set once the stream has been taken. */
+  #interrupt: (() => void) | undefined;
 
   constructor(options: GenerateOptions) {
     this.#options = options;
@@ -22,15 +24,22 @@ export class StreamRun {
   }
 
   take(): Batches<GenerateEvent> {
-    if (this.#isTaken) throw new ConfigurationError("A stream can be read only once, and this one has been.");
-    this.#isTaken = true;
-    return this.#batches();
+    if (this.#interrupt) throw new ConfigurationError("A stream can be read only once, and this one has been.");
+    const { batches, interrupt } = interruptible(this.#options.abortSignal, (signal) => this.#batches(signal));
+    this.#interrupt = interrupt;
+    return batches;
   }
+
+  /** Ends the generation at once, because its reader has left. */
+  readonly interrupt = (): void => {
+    this.#settle?.({ error: closedEarly() });
+    this.#interrupt?.();
+  };
 
   /** Reads the stream itself, unless a loop has taken it by the end of this tick. */
   async result(): Promise<GenerateResult> {
     await Promise.resolve();
-    if (!this.#isTaken) {
+    if (!this.#interrupt) {
       const batches = this.take();
       while (!(await batches.next()).done);
     }
@@ -40,17 +49,15 @@ export class StreamRun {
   }
 
   /** The outcome is settled before the last event, so that it can be awaited from inside the loop. */
-  async *#batches(): Batches<GenerateEvent> {
+  async *#batches(abortSignal: AbortSignal): Batches<GenerateEvent> {
     try {
-      const result = yield* toolLoop(this.#options, true);
+      const result = yield* toolLoop({ ...this.#options, abortSignal }, true);
       this.#settle?.({ result });
       yield [finishEvent({ ...result.response, warnings: result.warnings })];
     } catch (error) {
       this.#settle?.({ error });
       if (error instanceof SDKError) yield [{ type: "error", error }];
       throw error;
-    } finally {
-      this.#settle?.({ error: new AbortError("The stream was closed before it finished.") });
     }
   }
 }

@@ -45,9 +45,10 @@ export function stream(options: GenerateOptions): StreamResult {
     return outcome;
   }
 
+  const hooks = { signal: options.abortSignal, interrupt: run.interrupt };
   return {
-    [Symbol.asyncIterator]: () => new BatchedStream(run.take(), options.abortSignal, accumulate),
-    textStream: { [Symbol.asyncIterator]: () => new BatchedStream(textOf(run.take()), options.abortSignal) },
+    [Symbol.asyncIterator]: () => new BatchedStream(run.take(), { ...hooks, onItem: accumulate }),
+    textStream: { [Symbol.asyncIterator]: () => new BatchedStream(textOf(run.take()), hooks) },
     get partialResponse() {
       return finished ?? (hasEvents ? accumulator.response() : undefined);
     },

@@ -1,6 +1,6 @@
 import type { GenerateEvent } from "../generate/results.js";
 import { StreamRun } from "../generate/stream-run.js";
-import type { Batches } from "../streaming/batched-stream.js";
+import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import { type ObjectOptions, type ObjectResult, ObjectTask } from "./object-task.js";
 import { PartialJson } from "./partial-json.js";
 
@@ -36,7 +36,7 @@ export function streamObject<Output = unknown, Input = Output>(
   let reading: Promise<ObjectResult<Output>> | undefined;
   const result = (): Promise<ObjectResult<Output>> => (reading ??= run.result().then((done) => task.read(done)));
 
-  async function* partials(batches: Batches<GenerateEvent>): AsyncGenerator<unknown> {
+  async function* partials(batches: Batches<GenerateEvent>): Batches<unknown> {
     let json = new PartialJson();
     let credit = 0;
     for await (const batch of batches) {
@@ -49,16 +49,18 @@ export function streamObject<Output = unknown, Input = Output>(
         if (!json.hasChanged || credit < json.snapshotCost) continue;
         credit = 0;
         const partial = task.unwrap(json.snapshot());
-        if (partial !== undefined) yield partial;
+        if (partial !== undefined) yield [partial];
       }
     }
     const { text } = await result();
-    if (json.hasChanged || json.hasSkippedNull || task.unwrap(json.snapshot()) === undefined) yield task.valueIn(text);
+    if (json.hasChanged || json.hasSkippedNull || task.unwrap(json.snapshot()) === undefined)
+      yield [task.valueIn(text)];
   }
 
   return {
     // The partial values are what the model wrote, taken on trust until the end.
-    [Symbol.asyncIterator]: () => partials(run.take()) as AsyncIterator<DeepPartial<Input>>,
+    [Symbol.asyncIterator]: () =>
+      new BatchedStream(partials(run.take()) as Batches<DeepPartial<Input>>, { interrupt: run.interrupt }),
     object: async () => (await result()).output,
     result,
   };

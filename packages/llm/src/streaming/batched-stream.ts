@@ -3,6 +3,14 @@ import { throwIfAborted } from "../errors/abort.js";
 /** Events in the groups in which they came off the network. */
 export type Batches<T> = AsyncGenerator<readonly T[], void, undefined>;
 
+interface Hooks<T> {
+  /** Once it is aborted, waiting items are dropped, so that the source's error comes next. */
+  signal?: AbortSignal;
+  onItem?(item: T): void;
+  /** Ends the source's wait when the reader leaves. A generator that is waiting does not hear `return`. */
+  interrupt?(): void;
+}
+
 /**
  * An async iterator over batches, which hands out one item at a time.
  *
@@ -13,16 +21,18 @@ export class BatchedStream<T> implements AsyncIterableIterator<T> {
   readonly #source: Batches<T>;
   readonly #signal: AbortSignal | undefined;
   readonly #onItem: ((item: T) => void) | undefined;
+  readonly #interrupt: (() => void) | undefined;
+  #isClosed = false;
   #batch: readonly T[] = [];
   #index = 0;
   #dropped = false;
   #refill: Promise<boolean> | undefined;
 
-  /** Once `signal` is aborted, waiting items are dropped, so that the source's error comes next. */
-  constructor(source: Batches<T>, signal?: AbortSignal, onItem?: (item: T) => void) {
+  constructor(source: Batches<T>, { signal, onItem, interrupt }: Hooks<T>) {
     this.#source = source;
     this.#signal = signal;
     this.#onItem = onItem;
+    this.#interrupt = interrupt;
   }
 
   [Symbol.asyncIterator](): this {
@@ -42,7 +52,9 @@ export class BatchedStream<T> implements AsyncIterableIterator<T> {
   }
 
   async return(): Promise<IteratorResult<T, undefined>> {
+    this.#isClosed = true;
     this.#batch = [];
+    this.#interrupt?.();
     await this.#source.return();
     return { done: true, value: undefined };
   }
@@ -50,10 +62,14 @@ export class BatchedStream<T> implements AsyncIterableIterator<T> {
   async #takeBatch(): Promise<boolean> {
     try {
       const { done, value } = await this.#source.next();
+      if (this.#isClosed) return false;
       this.#batch = done ? [] : value;
       this.#index = 0;
       if (done && this.#dropped) throwIfAborted(this.#signal);
       return !done;
+    } catch (error) {
+      if (this.#isClosed) return false;
+      throw error;
     } finally {
       this.#refill = undefined;
     }

@@ -15,7 +15,7 @@ import {
   sse,
   untilFailure,
 } from "../../test/wire.js";
-import { Client, stream } from "../index.js";
+import { Client, stream, streamObject } from "../index.js";
 
 const request = { model: "claude-haiku-4-5", messages: hello };
 const frames = await framesOf("anthropic", { text: ["a", "b"] });
@@ -55,6 +55,21 @@ describe.each(["fetch", "undici"])("connections by %s", (transport) => {
   ])("close when a loop over %s is left", async (_name, start) => {
     const running = await listen((response) => response.write(beginning));
     for await (const _event of start(running.client)) break;
+    await closing(running);
+  });
+
+  test.each([
+    ["client.stream()", (client) => client.stream(request)],
+    ["stream()", (client) => stream({ ...request, client })],
+    ["textStream", (client) => stream({ ...request, client }).textStream],
+    ["streamObject()", (client) => streamObject({ ...request, client, schema: { type: "object" } })],
+  ])("close when %s is cancelled while it waits for the server", async (_name, start) => {
+    const running = await listen(() => {});
+    const events = start(running.client)[Symbol.asyncIterator]();
+    const waiting = events.next();
+    await once(running.server, "request");
+    await events.return();
+    expect(await waiting).toEqual({ done: true, value: undefined });
     await closing(running);
   });
 
