@@ -18,10 +18,13 @@ const CONTENT_FIELD: Record<string, string> = {
   provider: "raw",
 };
 
+const isText = (value: unknown): boolean => typeof value === "string";
+
 function isPart(value: unknown): boolean {
   const part = asObject(value);
   const content = part[CONTENT_FIELD[String(part.kind)] ?? ""];
-  return part.kind === "text" ? typeof content === "string" : isObject(content);
+  if (part.kind === "tool_call") return [asObject(content).id, asObject(content).name].every(isText);
+  return part.kind === "text" ? isText(content) : isObject(content);
 }
 
 function messageFault(message: unknown, index: number): string | undefined {
@@ -45,7 +48,7 @@ function toolFault({ tools = [], toolChoice }: Request): string | undefined {
     }
     names.add(name);
   }
-  if (toolChoice === undefined) return undefined;
+  if (!toolChoice) return undefined;
   if (toolChoice.mode === "named") {
     return names.has(toolChoice.toolName)
       ? undefined
@@ -58,7 +61,10 @@ function toolFault({ tools = [], toolChoice }: Request): string | undefined {
     : "toolChoice needs a mode: auto, none, required or named.";
 }
 
-function settingFault({ maxTokens, reasoningEffort, responseFormat }: Request): string | undefined {
+function settingFault({ maxTokens, reasoningEffort, responseFormat, stopSequences }: Request): string | undefined {
+  if (stopSequences && !(Array.isArray(stopSequences) && stopSequences.every(isText))) {
+    return "stopSequences must be a list of strings.";
+  }
   if (maxTokens !== undefined && !(Number.isInteger(maxTokens) && maxTokens > 0)) {
     return `maxTokens must be a whole number above 0, not ${maxTokens}.`;
   }

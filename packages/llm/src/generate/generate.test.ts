@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
-import { adapterFor, collect, hello, weather } from "../../test/wire.js";
+import { adapterFor, collect, hello, send, weather } from "../../test/wire.js";
 import { Client, generate, stream, tool } from "../index.js";
 import { scriptedClient } from "../testing/index.js";
 
@@ -241,4 +241,11 @@ test("the result of a stream that was closed unread is an AbortError", async () 
   const streaming = stream(given(["ok"]));
   await streaming.textStream[Symbol.asyncIterator]().return();
   await expect(streaming.result()).rejects.toMatchObject({ name: "AbortError" });
+});
+
+test.each([
+  [{ stopSequences: "END" }, "stopSequences must be a list"],
+  [{ messages: [{ role: "assistant", content: [{ kind: "tool_call", toolCall: {} }] }] }, "content[0] is not a part"],
+])("%j is refused before it is sent", async (request, message) => {
+  await expect(send("gemini", request)).rejects.toThrow(message);
 });
