@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import { ConfigurationError } from "../errors/errors.js";
 import { asObject, type JsonSchema } from "../model/json.js";
 import { isStandardSchema, type Schema, type StandardSchema } from "./standard-schema.js";
@@ -45,7 +44,8 @@ function converterFor(schema: StandardSchema): Converter | undefined {
 /** Converters are optional peers. They are required, not imported, so that `tool` is synchronous and bundlers skip them. */
 function load({ packageName, entry = packageName, exportName }: Converter, what: string): unknown {
   try {
-    return createRequire(import.meta.url)(entry)[exportName];
+    // Importing createRequire would clash with the banner that many bundles define `require` in.
+    return process.getBuiltinModule("node:module").createRequire(import.meta.url)(entry)[exportName];
   } catch (cause) {
     throw new ConfigurationError(`${what} needs the package ${packageName}. Install it, or pass ${REMEDY}`, { cause });
   }
