@@ -100,7 +100,7 @@ describe("commands", () => {
   });
 
   it("start, list and resume sessions, and leave no empty one behind", async () => {
-    const ui = await startSession(["First reply.", "Second reply."]);
+    const ui = await startSession(["First reply.", "Second reply.", "Third reply."]);
     await ui.say("alpha", "First reply.");
     ui.press("\x0e");
     await ui.sees(/New session[\s\S]*Ask anything/);
@@ -112,14 +112,14 @@ describe("commands", () => {
     await ui.say("beta", "Second reply.");
     expect(sent(ui)).toContain("alpha");
     ui.send("/clear");
-    await eventually(() => expect(ui.text().match(/New session/g).length).toBeGreaterThan(0));
-    ui.stop.abort();
-    await ui.ended;
-    expect(listSessions(ui.store)).toHaveLength(1);
+    await ui.sees(/^(?![\s\S]*Second reply)[\s\S]*New session[\s\S]*\$0\.00 .*\n❯ Ask anything[^❯]*$/);
+    await ui.say("gamma", "Third reply.");
+    expect([sent(ui).includes("alpha"), listSessions(ui.store).length]).toEqual([false, 2]);
   });
 
   it("change the model and the tools, compact, count the cost, and refuse what they do not know", async () => {
     const ui = await startSession(["Chatting. ".repeat(300), "A summary.", "Again."]);
+    await ui.say("/export", "nothing to export yet");
     await ui.say("/model claude-sonnet-4-5", "The model is claude-sonnet-4-5");
     await ui.say("/auto off", "Plain chat");
     await ui.say("hi", "Chatting.");

@@ -1,4 +1,5 @@
 import type { PermissionMode, Spend } from "@attractor/agent";
+import { getModelInfo } from "@attractor/llm";
 import type { Canvas } from "../render/canvas.js";
 import { formatCost } from "../text/figures.js";
 import { harmlessLine } from "../text/harmless.js";
@@ -16,9 +17,11 @@ const NEARLY_FULL = 80;
 /** The painted parts of the status line: model, permission mode, context use and cost. */
 export function statusParts({ session, mode }: Conversation, { paint }: Canvas): string[] {
   const { reasoningEffort, useTools = true } = session.settings;
-  const { tokens, window } = session.contextUsage;
+  // The session knows its window only once a request has been made with the present settings.
+  const { tokens, window = session.settings.contextWindow ?? getModelInfo(session.model)?.contextWindow } =
+    session.contextUsage;
   const percent = window ? Math.round((100 * tokens) / window) : 0;
-  const context = window || tokens === 0 ? `${percent}% context` : `${thousands(tokens)} context`;
+  const context = window || tokens === 0 ? `${percent}% context` : `${thousands(tokens)} in context`;
   return [
     paint("dim", harmlessLine([session.model, reasoningEffort].filter(Boolean).join(" "))),
     useTools ? paint(MODE_STYLES[mode], mode) : paint("cyan", "chat"),

@@ -66,6 +66,7 @@ export class Display {
   #take(): void {
     if (!this.#scene) return;
     this.#terminal.output.on("resize", this.#draw);
+    process.on("uncaughtExceptionMonitor", this.#release).on("exit", this.#release);
     this.#stopReading = readKeys(this.#terminal, (key) => {
       this.#scene?.press(key);
       this.refresh();
@@ -78,6 +79,7 @@ export class Display {
     clearTimeout(this.#next?.timer);
     this.#next = undefined;
     this.#terminal.output.off("resize", this.#draw);
+    process.off("uncaughtExceptionMonitor", this.#release).off("exit", this.#release);
     this.#screen.release();
     this.#stopReading();
     this.#stopReading = undefined;
@@ -88,6 +90,9 @@ export class Display {
     clearTimeout(this.#next?.timer);
     this.#next = { timer: setTimeout(this.#draw, delayMs), delayMs };
   }
+
+  /** Whatever ends the process then has a clean line to say why. */
+  readonly #release = (): void => this.#screen.release();
 
   readonly #draw = (): void => {
     clearTimeout(this.#next?.timer);

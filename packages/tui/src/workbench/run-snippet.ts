@@ -13,6 +13,9 @@ const PYTHON_TESTS =
   'if python3 -c "import pytest" 2>/dev/null; then python3 -u -m pytest -q --tb=short -p no:cacheprovider test_snippet.py; ' +
   "else python3 -u -m unittest test_snippet; fi";
 
+/** A line of a stack trace that lies in Node itself. */
+const NODE_FRAME = /^ +at [^\n]{0,200}\bnode:[\w/]+:\d+:\d+\)?\n/gm;
+
 export interface SnippetRun {
   readonly output: string;
   readonly durationMs: number;
@@ -55,7 +58,10 @@ export async function runSnippet(
       })
       .finally(() => sandbox.cleanup());
     signal.throwIfAborted();
-    const output = (result.stdout + result.stderr).replaceAll(`file://${folder}/`, "").replaceAll(`${folder}/`, "");
+    const output = (result.stdout + result.stderr)
+      .replaceAll(`file://${folder}/`, "")
+      .replaceAll(`${folder}/`, "")
+      .replace(NODE_FRAME, "");
     const failure = failureOf(result, part);
     return { output, durationMs: result.durationMs, failure, place: failure ? placeIn(output, isPython) : undefined };
   } finally {
