@@ -6,7 +6,8 @@ import type { Command, Invocation } from "./command.js";
 import { execute, run } from "./run-code.js";
 
 const group = "Workbench";
-const ASKS_FOR_TESTS = /--tests?\b|\b(?:with|and|plus|include|including|add) (?:\w+ ){0,3}(?:unit ?|py)?tests?\b/i;
+const ASKS_FOR_TESTS =
+  /--tests?\b|\b(?:with|and|plus|include|including|add) (?:(?!no |without )\w+ ){0,3}(?:unit ?|py)?tests?\b/i;
 
 export const workbenchCommands: readonly Command[] = [
   {

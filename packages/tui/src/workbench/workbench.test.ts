@@ -47,6 +47,18 @@ it("does not call code sound that the model could not repair", async () => {
   expect(ui.requests).toHaveLength(3);
 });
 
+it("does not accept tests that test a copy of the code", async () => {
+  const together = `${ADD}\n${ADD_TESTS.replace("from snippet import add", "")}`;
+  const ui = await startSession([
+    block("python", together),
+    block("python", ADD) + block("python", ADD_TESTS),
+    block("python", ADD),
+  ]);
+  await ui.say("/generate an adder and its unit tests", /Repairing: There must be tests[\s\S]*is sound/);
+  await ui.say("/generate an adder with no tests", "is sound");
+  expect(ui.lastSaid()).not.toContain("unittest");
+});
+
 describe.skipIf(!hasSandbox)("in the sandbox", () => {
   it("points at the line that failed, fixes it, and runs the tests", async () => {
     const ui = await startSession([block("python", ADD), block("python", ADD_TESTS)], {

@@ -37,7 +37,10 @@ export async function writeSnippet(
     const written = found && base && keepsCode ? { ...base, tests: found.tests } : found;
     snippet = written ?? snippet;
     const faults = written ? await syntaxErrorsOf(written) : ["The reply has no fenced block of code."];
-    if (written && commission.wantsTests && !written.tests) faults.push("The tests are missing.");
+    // Tests that bring their own copy of the code would pass whatever became of the snippet.
+    if (written && commission.wantsTests && !/\bsnippet\b/.test(written.tests ?? "")) {
+      faults.push("There must be tests in a block of their own, which import the code from snippet.");
+    }
     if (snippet && faults.length === 0) return { snippet, faults };
     if (repairs === MAX_REPAIRS) {
       if (snippet && snippet !== commission.base) return { snippet, faults };
