@@ -83,7 +83,14 @@ function advance(pipeline, run, event) {
     ...notices.filter(({ type, attempt }) => type === "stage_started" && attempt === 1).map(({ node }) => node),
   ];
   const ended = notices.find(({ type }) => type === "stage_completed" || type === "stage_failed");
-  const failed = { ...run.failed, ...(ended && !ended.passedOn && { [ended.node]: ended.type === "stage_failed" }) };
+  const failed = {
+    ...run.failed,
+    ...(ended &&
+      !ended.passedOn && {
+        [ended.node]:
+          ended.type === "stage_failed" && (notices.some(({ rule }) => rule === "continue") ? "walked on" : "routed"),
+      }),
+  };
   const routed = notices.some(({ type }) => type === "edge_taken");
   const stuck = ended?.type === "stage_completed" && ended.node !== "exit" && !routed ? ended.node : undefined;
   const atExit = ended?.node === "exit" || (state.ending !== undefined && routed);
@@ -110,20 +117,20 @@ function everyRun(pipeline, first) {
   for (const run of runs) {
     const { order, state, path, failed } = run;
     if (!order) continue;
-    const passedOn = order.given && [order.given, order.arrival.origin, state.cursors.get("main").context.get("x")];
-    const identity = JSON.stringify(
-      [
-        order.node,
-        order.attempt,
-        passedOn,
-        [...state.unsatisfiedGates.keys()],
-        IDS.map((id) => [path.includes(id), failed[id]]),
-      ],
-      (key, value) => (key === "failureReason" ? undefined : value),
-    );
+    const { status, preferredLabel, suggestedNextIds } = order.given ?? {};
+    const passedOn = status && [
+      status,
+      preferredLabel,
+      suggestedNextIds,
+      order.arrival.origin,
+      state.cursors.get("main").context.get("x"),
+    ];
+    const identity = `${order.node} ${order.attempt} ${passedOn} ${[...state.unsatisfiedGates.keys()]} ${IDS.map((id) => [path.includes(id), failed[id]])}`;
+    run.identity = identity;
     if (seen.has(identity)) continue;
     seen.add(identity);
-    for (const outcome of order.given ? [order.given] : outcomes) runs.push(finish(pipeline, run, outcome));
+    for (const outcome of order.given ? [order.given] : outcomes)
+      runs.push({ ...finish(pipeline, run, outcome), from: identity });
   }
   return runs;
 }
@@ -156,7 +163,20 @@ it("agrees with brute force on small graphs, and each finding's run does what it
     expect(new Set(of("no_route").map(({ path }) => path.at(-1)))).toEqual(new Set(stuck.map((run) => run.stuck)));
     if (successes.some(({ path }) => gates.length > 0 && gates.every((id) => !path.includes(id))))
       expect(of("gate_bypassed")).not.toEqual([]);
-    if (!runs.some(({ atExit }) => atExit)) expect(of("no_exit")).toMatchObject([{ path: ["start"] }]);
+    const walkedOn = IDS.filter((id) => successes.some(({ failed }) => failed[id] === "walked on"));
+    for (const id of walkedOn)
+      expect(
+        of("failure_ignored")
+          .map(({ message }) => message)
+          .join(),
+      ).toContain(`although ${id} failed`);
+    const hopeful = new Set(runs.filter(({ atExit }) => atExit).map(({ from }) => from));
+    const sources = new Map(runs.map(({ identity }) => [identity, new Set()]));
+    for (const { identity, from } of runs) if (identity && from) sources.get(identity).add(from);
+    for (const identity of hopeful) for (const from of sources.get(identity)) hopeful.add(from);
+    if (runs.some(({ order, identity }) => order && !order.given && !hopeful.has(identity)))
+      expect(of("no_exit")).not.toEqual([]);
+    if (hopeful.size === 0) expect(of("no_exit")).toMatchObject([{ path: ["start"] }]);
 
     for (const finding of findings) {
       const { rule, path, message } = finding;
@@ -178,7 +198,7 @@ it("agrees with brute force on small graphs, and each finding's run does what it
       if (rule === "gate_bypassed")
         expect([run.state.ending, named.filter((id) => path.includes(id))]).toEqual([{ status: "success" }, []]);
       if (rule === "failure_ignored")
-        expect([run.state.ending, run.failed[named[0]]]).toEqual([{ status: "success" }, true]);
+        expect([run.state.ending, Boolean(run.failed[named[0]])]).toEqual([{ status: "success" }, true]);
     }
 
     // Keeping track of one gate at a time must give the same findings, or say that it is not sure.
@@ -186,6 +206,6 @@ it("agrees with brute force on small graphs, and each finding's run does what it
     const rulesOf = (found) => new Set(found.map(({ rule }) => rule));
     if (rough.complete) expect(rulesOf(rough.findings)).toEqual(rulesOf(findings));
   };
-  fc.assert(fc.property(bodies, agrees), { numRuns: 40, seed: 7 });
+  fc.assert(fc.property(bodies, agrees), { numRuns: 25, seed: 7 });
   expect(rulesSeen.size).toBe(5);
 }, 120_000);

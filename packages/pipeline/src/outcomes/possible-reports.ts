@@ -18,7 +18,10 @@ export function possibleReports(pipeline: Pipeline, node: PipelineNode): Choices
   const all = suggestions.all.flatMap((suggestedNextIds) =>
     labels.all.flatMap((preferredLabel) => STATUSES.map((status) => ({ status, preferredLabel, suggestedNextIds }))),
   );
-  return { all, complete: labels.complete && suggestions.complete };
+  // A model has to choose among labelled edges, so the outcomes that do so come before those that leave it to a tie.
+  const chosen = node.type === "codergen" ? rivalEdges(node).filter(({ label }) => label !== "") : [];
+  const natural = chosen.map(({ label }): Outcome => ({ status: "success", preferredLabel: label }));
+  return { all: [...natural, ...all], complete: labels.complete && suggestions.complete };
 }
 
 /** An author's own outcome word travels as a label. A near miss of one of ours is left out: no stage would say it. */

@@ -35,22 +35,26 @@ export function runScenario(
   scenario: Scenario,
   options: ScenarioOptions = {},
 ): ScenarioResult {
-  const ready = prepareScenario(toSource(source), scenario, options);
+  const ready = scenarioReader(toSource(source), options)(scenario);
   if (!Array.isArray(ready)) return resultOf(ready, "scenario", () => undefined);
   throw new ScenarioError(ready.map(({ at, message }) => `${at.join(".") || "scenario"}: ${message}`).join("\n"));
 }
 
-/** A scenario with its pipeline, or what is wrong with it. It throws if the pipeline is invalid. */
-export function prepareScenario(
+/** Makes a function that gives a scenario with its pipeline, or what is wrong with it. An invalid pipeline is thrown. */
+export function scenarioReader(
   source: PipelineSource,
-  written: unknown,
   options: ScenarioOptions,
-): ReadyScenario | Problem[] {
-  const { data: scenario, error } = scenarioSchema.safeParse(written);
-  if (!scenario) return shapeProblems(error.issues);
-  const pipeline = pipelineFor(source, scenario, options);
-  const problems = nameProblems(source, pipeline, scenario);
-  return problems.length > 0 ? problems : { scenario, pipeline };
+): (written: unknown) => ReadyScenario | Problem[] {
+  const byInputs = new Map<string, Pipeline>();
+  return (written) => {
+    const { data: scenario, error } = scenarioSchema.safeParse(written);
+    if (!scenario) return shapeProblems(error.issues);
+    const inputs = JSON.stringify([scenario.goal, scenario.vars]);
+    const pipeline = byInputs.get(inputs) ?? pipelineFor(source, scenario, options);
+    byInputs.set(inputs, pipeline);
+    const problems = nameProblems(source, pipeline, scenario);
+    return problems.length > 0 ? problems : { scenario, pipeline };
+  };
 }
 
 export function pipelineFor(source: PipelineSource, { goal, vars = {} }: Scenario, options: ScenarioOptions): Pipeline {
@@ -67,7 +71,7 @@ export function resultOf(
   const { rehearsal, attempts } = performance;
   const unmet = [...unmetExpectations(performance, scenario.expect ?? {})];
   return {
-    name: scenario.name ?? defaultName,
+    name: scenario.name || defaultName,
     failures: unmet.map(({ at, message }) => ({ message, line: lineOf(["expect", ...at]) })),
     status: rehearsal.ending?.status ?? "paused",
     path: rehearsal.ledger.history.path,

@@ -2,7 +2,7 @@ import { parse, TomlError } from "smol-toml";
 import { normalizeText } from "../graph/decode-text.js";
 import type { PipelineEdge, PipelineSource } from "../graph/pipeline.js";
 import { readPipelineSource, readText } from "../graph/read-source.js";
-import { pipelineFor, prepareScenario, resultOf, type ScenarioOptions, type ScenarioResult } from "./run-scenario.js";
+import { pipelineFor, resultOf, type ScenarioOptions, type ScenarioResult, scenarioReader } from "./run-scenario.js";
 import { type KeyPath, type Problem, ScenarioError } from "./scenario-error.js";
 import { lineOfKey } from "./toml-lines.js";
 
@@ -43,8 +43,9 @@ export function runSuite(source: PipelineSource, file: string, written: string, 
   if (!Array.isArray(tables))
     problems.push({ at: ["scenario"], message: "Begin each scenario with [[scenario]], in double brackets." });
 
+  const read = scenarioReader(source, options);
   const ready = (Array.isArray(tables) ? tables : []).flatMap((table, index) => {
-    const prepared = prepareScenario(source, table, options);
+    const prepared = read(table);
     if (!Array.isArray(prepared)) return prepared;
     problems.push(...prepared.map(({ at, message }) => ({ at: ["scenario", index, ...at], message })));
     return [];

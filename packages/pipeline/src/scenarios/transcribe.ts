@@ -1,7 +1,7 @@
 import { asText, contextValue } from "../engine/context.js";
-import { isFailure, type Outcome } from "../engine/outcome.js";
+import { isFailure, isStageStatus, type Outcome } from "../engine/outcome.js";
 import type { StageOrder } from "../engine/protocol.js";
-import { outcomeOfWord, routesOf, valuesTested } from "../engine/routes.js";
+import { routesOf, valuesTested } from "../engine/routes.js";
 import { MAIN } from "../engine/state.js";
 import { runningOrder } from "../engine/step.js";
 import type { Pipeline } from "../graph/pipeline.js";
@@ -82,15 +82,13 @@ function attemptOf(
 ): ScriptedAttempt {
   const { node, order, pipeline } = stage;
   const { status, preferredLabel: label, contextUpdates = {} } = outcome;
-  const isWord =
-    label !== undefined &&
-    status === "success" &&
-    routesOf(pipeline, node).some((edge) => valuesTested(edge, "outcome").includes(label));
+  const words = routesOf(pipeline, node).flatMap((edge) => valuesTested(edge, "outcome"));
+  const isWord = label !== undefined && status === "success" && words.includes(label) && !isStageStatus(label);
   const exitCode = node.type === "tool" ? contextUpdates["tool.exit_code"] : undefined;
   const output = wholeOutput ?? (node.type === "tool" ? asText(contextUpdates["tool.output"]) : "");
   const own: ScriptedAttempt = {
-    outcome: isWord && outcomeOfWord(pipeline, node, label).preferredLabel === label ? label : status,
-    label: isWord && outcomeOfWord(pipeline, node, label).preferredLabel === label ? undefined : label,
+    outcome: isWord ? label : status,
+    label: isWord ? undefined : label,
     next: outcome.suggestedNextIds?.filter((id) => pipeline.nodes.has(id)),
     reason: outcome.failureReason,
     notes: outcome.notes,

@@ -3,15 +3,18 @@ import { needsVerdict, nodeOf } from "../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../graph/pipeline.js";
 import { asksModel } from "../../handlers/llm/stage-model.js";
 import type { Act, Move } from "../move.js";
-import { movesOf, type Way } from "../search.js";
+import { movesOf, statesLeadingTo, type Way } from "../search.js";
 import { type CheckFinding, listed, type Rule, witness } from "./rule.js";
 import { markedSuccess } from "./successful-way.js";
 
 /** Finds failures that nothing was drawn for, and after which the run can still succeed. */
 export const failureIgnored: Rule = (evidence) => {
-  const { pipeline, possible } = evidence;
+  const { pipeline, space, possible } = evidence;
+  const succeeding = statesLeadingTo(space.states, ({ position }) => position.atExit);
+  const hopeful = new Set(Array.from(succeeding, ({ position }) => position));
   const suspects = new Map<string, Set<string>>();
   for (const move of possible) {
+    if (!move.to || !hopeful.has(move.to)) continue;
     for (const act of move.acts) {
       // A goal gate that has failed keeps the exit shut.
       if (isUnheeded(move, act) && !nodeOf(pipeline, act.node).goalGate)
