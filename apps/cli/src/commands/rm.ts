@@ -17,7 +17,7 @@ export function define(command: Command): void {
   command
     .argument("[id...]", RUN_ARGUMENT)
     .option("--older-than <time>", "every run that has been still for this long, such as 30d", parseTime)
-    .option("--force", "also a run whose worktree has uncommitted changes")
+    .option("--force", "also old runs that wait to be resumed, and worktrees with uncommitted changes")
     .option("--json", "print one line of JSON for each run that is removed")
     .action(remove);
 }
@@ -25,8 +25,8 @@ export function define(command: Command): void {
 function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags): Promise<void> {
   if ((ids.length === 0) === (olderThan === undefined)) throw new UsageError("Give either run ids or --older-than.");
   return withStore(async (store) => {
-    const chosen = olderThan === undefined ? ids : stillSince(store, Date.now() - olderThan);
-    if (chosen.length === 0) printError("No run is that old.");
+    const chosen = olderThan === undefined ? ids : stillSince(store, Date.now() - olderThan, force);
+    if (chosen.length === 0) printError("There is no run to remove.");
     for (const id of chosen) {
       try {
         const runId = await removeRun(store, id, { force });
@@ -41,8 +41,10 @@ function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags)
   });
 }
 
-function stillSince(store: Store, time: number): string[] {
-  return listRuns(store)
-    .filter(({ status, updatedAt }) => status !== "running" && updatedAt <= time)
-    .map(({ runId }) => runId);
+function stillSince(store: Store, time: number, force = false): string[] {
+  const old = listRuns(store).filter(({ status, updatedAt }) => status !== "running" && updatedAt <= time);
+  const waiting = force ? [] : old.filter(({ status }) => status === "paused" || status === "interrupted");
+  for (const { runId, status } of waiting)
+    printError(`Kept ${runId}, which is ${status} and can be resumed. --force removes it.`);
+  return old.filter((run) => !waiting.includes(run)).map(({ runId }) => runId);
 }

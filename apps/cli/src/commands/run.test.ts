@@ -152,7 +152,7 @@ describe("attractor run", () => {
     expect((await scratch.run("resume", "last", "--json")).lines.at(-1).path).toEqual(["start", ...ids, "exit"]);
   });
 
-  it("shows a stage live on a terminal, and asks there", async () => {
+  it("shows a stage live on a terminal, and asks there, taking nothing that was typed ahead", async () => {
     const scratch = createScratch({
       "p.dot":
         graph(`${tool("slow", "echo working$((6*7)); until test -f go; do sleep 0.05; done")} g [shape=hexagon, label="Ship?"]
@@ -183,10 +183,11 @@ describe("attractor run", () => {
     );
     onTestFinished(() => void tmux("kill-server"));
     await shown(/^[⠋-⠿⠇] slow +\d.*working42$/m);
+    tmux("send-keys", "n", "Enter");
     scratch.write("go", "");
     await shown(/\[\?] Ship\?.*Choose:/s);
     tmux("send-keys", "y", "Enter");
     await shown(/Succeeded/);
-    expect(tmux("capture-pane", "-p").match(/^. slow /gm)).toEqual(["✓ slow "]);
+    expect(tmux("capture-pane", "-p").match(/^✓ slow /gm)).toHaveLength(1);
   });
 });

@@ -35,7 +35,8 @@ export async function attendRun(store: Store, config: Config, flags: RunFlags, b
   const onEvent = (event: RunEvent): void => {
     if (event.type === "run_started" || event.type === "run_resumed") {
       simulated = event.simulate;
-      if (inBackground) releaseForeground(event);
+      // A moment later, so that the foreground also shows the warnings with which the run begins.
+      if (inBackground) queueMicrotask(() => releaseForeground(event));
     }
     logRunEvent(log, event);
     if (flags.json) printJson(event);

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { setImmediate } from "node:timers/promises";
 import { ExitStatus } from "../exit-status.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
@@ -31,8 +32,9 @@ export function detach(json: boolean): Promise<void> {
       resolve();
     };
     child.on("close", onClose);
-    child.once("message", (event: { runId: string }) => {
+    child.once("message", async (event: { runId: string }) => {
       child.off("close", onClose).unref();
+      await setImmediate();
       child.stderr?.destroy();
       if (json) printJson(event);
       else print(event.runId);

@@ -12,6 +12,7 @@ const COLOURS = {
   fail: { fillcolor: "#fee2e2", color: "#dc2626" },
   skipped: GREY,
   cancelled: GREY,
+  interrupted: GREY,
 };
 
 const FAINT = { color: "#cbd5e1", fontcolor: "#64748b" };

@@ -77,6 +77,25 @@ describe("branches", () => {
     expect(statuses(walk(body, { b: "fail", c: "fail" }))).toEqual(["fail", "fail", "fail"]);
   });
 
+  it.each([
+    ["all_success", "fail"],
+    ["wait_all", "partial_success"],
+  ])("carry a nested failure into %s", (policy, status) => {
+    const body = `o [shape=component, join_policy=${policy}] i [shape=component] j [shape=tripleoctagon]
+      start -> o o -> {i c} i -> {a b} {a b c} -> j -> exit`;
+    expect(joined(walk(body, { b: "fail" })).given.status).toBe(status);
+  });
+
+  it("join where the others meet if one of them runs into an exit", () => {
+    const walked = walk("fan [shape=component] start -> fan fan -> {a b c} {a b} -> k -> exit c -> exit");
+    expect([walked.path, statuses(walked)]).toEqual(["start fan a b c k exit", ["success", "success", "fail"]]);
+  });
+
+  it("take the failure edge of a diamond that joins them", () => {
+    const body = `fan [shape=component] d [shape=diamond] start -> fan fan -> {a b} {a b} -> d d -> exit ${ok} d -> fix ${bad} fix -> exit`;
+    expect(walk(body, { b: "fail" }).path).toMatch(/d fix exit$/);
+  });
+
   it("keep their context to themselves", () => {
     const walked = walk(fan("", 'join -> x [condition="mine"] join -> exit x -> exit'), {
       a: { status: "success", contextUpdates: { mine: true, score: 7 } },

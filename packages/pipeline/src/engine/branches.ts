@@ -19,7 +19,7 @@ export function failCursor(turn: Turn, cursor: Cursor, node: string, reason: str
   else turn.state.ending = { status: "fail", node, reason };
 }
 
-export function endBranch(turn: Turn, cursor: Cursor, end: Pick<BranchResult, "status" | "reason">): void {
+export function endBranch(turn: Turn, cursor: Cursor, end: Omit<BranchResult, "cursor" | "id">): void {
   const parent = cursor.branch && turn.state.cursors.get(cursor.branch.parent);
   if (!cursor.branch || parent?.phase.type !== "forked") throw new Error(`${cursor.id} is not a running branch.`);
   const { fork } = parent.phase;
@@ -45,10 +45,11 @@ export function succeeded({ status }: Pick<BranchResult, "status">): boolean {
 
 function joinOutcome(policy: ParallelSettings["joinPolicy"], branches: readonly BranchResult[]): Outcome {
   const failed = branches.filter(({ status }) => status !== "cancelled" && isFailure(status));
-  const met = policy === "first_success" ? branches.some(succeeded) : failed.length === 0;
-  if (met) return { status: "success" };
-  const reasons = failed.map(({ id, reason }) => `\n- ${id}: ${reason}`).join("");
-  const reason = `${failed.length} of ${branches.length} branches failed${reasons}`;
+  const flawed = branches.filter((branch) => branch.lostBranches || failed.includes(branch));
+  if (policy === "first_success" ? branches.some(succeeded) : flawed.length === 0) return { status: "success" };
+  const reasons = flawed.map(({ id, reason }) => `\n- ${id}: ${reason}`).join("");
+  const reason =
+    flawed.length > 0 ? `${flawed.length} of ${branches.length} branches failed${reasons}` : "no branch succeeded";
   const partial = policy === "wait_all" && failed.length < branches.length;
   return partial ? { status: "partial_success", failureReason: reason } : failure(reason);
 }

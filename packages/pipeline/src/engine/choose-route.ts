@@ -4,7 +4,7 @@ import { normalizeOutcomeWord } from "../graph/dialects.js";
 import { normalizeLabel } from "../graph/labels.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../graph/pipeline.js";
 import { asText, type Context, contextValue } from "./context.js";
-import { isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
+import { isFailure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
 import { isDiamond, isPlain, nodeOf, testsFor, valuesTested } from "./routes.js";
 
 /** The routing rule that chose a stage's successor. */
@@ -41,6 +41,7 @@ export interface Junction {
 }
 
 const SHOWN_VALUE_LENGTH = 120;
+const JOINING_TYPES = new Set(["parallel", "parallel.fan_in"]);
 
 /** The route for a stage's final outcome, if it has one. */
 export function chooseRoute(junction: Junction): Route | undefined {
@@ -109,17 +110,21 @@ function onwardRoute(junction: Junction): Route | undefined {
 
 /** A join that lost some of its branches takes the edge drawn for failure, unless another condition holds. */
 function failedBranchRoute(junction: Junction): Route | undefined {
-  if (junction.outcome.status !== "partial_success" || junction.origin.type !== "parallel.fan_in") return undefined;
+  if (junction.outcome.status !== "partial_success" || !JOINING_TYPES.has(junction.origin.type)) return undefined;
   const forFailure = forFailureOnly(junction);
   const byCondition = conditionRoute(junction)?.edge;
   return best("failed_branch", byCondition ? forFailure.filter((edge) => edge === byCondition) : forFailure);
 }
 
 function conditionRoute(junction: Junction): Route | undefined {
-  const edges = holding(junction, junction.outcome.status);
+  return ownWordRoute(junction, new Set()) ?? best("condition", holding(junction, junction.outcome.status));
+}
+
+function ownWordRoute(junction: Junction, seen: Set<PipelineNode>): Route | undefined {
   const word = ownWord(junction.outcome);
-  const naming = edges.filter(({ condition }) => word !== undefined && testsFor(condition, word));
-  return best("condition", naming) ?? best("condition", edges);
+  if (word === undefined) return undefined;
+  const naming = holding(junction, junction.outcome.status).filter(({ condition }) => testsFor(condition, word));
+  return best("condition", naming) ?? diamondRoute(junction, ownWordRoute, seen);
 }
 
 function plainRoute({ node, outcome }: Junction): Route | undefined {
@@ -156,9 +161,9 @@ function lastResort(junction: Junction): Route | undefined {
   return onward && { ...onward, rule: "continue" };
 }
 
-/** An author's own outcome word travels as the label. */
-function ownWord({ preferredLabel }: Outcome): string | undefined {
-  const word = preferredLabel ? normalizeOutcomeWord(normalizeLabel(preferredLabel)) : undefined;
+/** An author's own outcome word travels as the label of a success. A failure's label is never one. */
+function ownWord({ status, preferredLabel }: Outcome): string | undefined {
+  const word = preferredLabel && !isFailure(status) ? normalizeOutcomeWord(normalizeLabel(preferredLabel)) : undefined;
   return word === undefined || isStageStatus(word) ? undefined : word;
 }
 

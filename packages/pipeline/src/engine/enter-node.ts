@@ -15,7 +15,8 @@ export function enterNode(turn: Turn, cursor: Cursor, arrival: Arrival): void {
   const node = nodeOf(turn.pipeline, arrival.node);
   const end = cursor.branch && branchEnd(cursor, node, arrival);
   if (end) {
-    endBranch(turn, cursor, { status: end.status, reason: end.failureReason });
+    const lostBranches = (end.status === "partial_success" && arrival.branches !== undefined) || undefined;
+    endBranch(turn, cursor, { status: end.status, reason: end.failureReason, lostBranches });
     return;
   }
 

@@ -25,6 +25,8 @@ export interface BranchResult {
   readonly id: string;
   readonly status: StageStatus | "cancelled";
   readonly reason?: string;
+  /** It ends with a parallel node of its own, some of whose branches failed. */
+  readonly lostBranches?: boolean;
   /** The `score` in the branch's context, by which equal branches are ranked. */
   readonly score?: number;
 }

@@ -47,6 +47,12 @@ describe("after any outcome but fail", () => {
     expect(ending.reason).toContain('context.ready=true (ready is "nope")');
   });
 
+  it("takes an author's word to a diamond that tests it, but never from a failure", () => {
+    const body = `d [shape=diamond] start -> a a -> x ${ok} a -> d d -> y [condition="outcome=ship"] x -> exit y -> exit`;
+    expect(walk(body, { a: labelled("ship") }).path).toBe("start a d y exit");
+    expect(walk(body, { a: { status: "fail", preferredLabel: "ship" } }).status).toBe("fail");
+  });
+
   it("does not let a label outlive its stage", () => {
     const body = 'start -> a -> b b -> x [condition="preferred_label=go"] b -> exit x -> exit';
     expect(walk(body, { a: labelled("go") }).path).toBe("start a b exit");

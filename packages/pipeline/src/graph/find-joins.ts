@@ -69,8 +69,16 @@ function findJoin(fan: Vertex, vertices: readonly Vertex[]): Vertex | undefined 
     if (meeting) lookahead--;
   }
   if (meeting && meeting.node.type !== "exit") return meeting;
-  // Some branch runs into an exit or a dead end, and will fail. The others still have their fan-in.
-  return [...reachedBy.keys()].find((vertex) => isFanIn(vertex) && !vertex.isJoin) ?? meeting;
+  // Some branch runs into an exit or a dead end, and will fail. The others still have their join.
+  const free = [...reachedBy].filter(([vertex]) => !vertex.isJoin && vertex.node.type !== "exit");
+  return free.find(([vertex]) => isFanIn(vertex))?.[0] ?? whereMostMeet(free) ?? meeting;
+}
+
+function whereMostMeet(reached: readonly (readonly [Vertex, bigint])[]): Vertex | undefined {
+  return reached
+    .map(([vertex, branches]) => ({ vertex, count: branches.toString(2).replaceAll("0", "").length }))
+    .filter(({ count }) => count > 1)
+    .sort((a, b) => b.count - a.count || a.vertex.order - b.vertex.order)[0]?.vertex;
 }
 
 function isFanIn({ node }: Vertex): boolean {

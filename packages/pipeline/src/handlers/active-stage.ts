@@ -19,6 +19,9 @@ export class ActiveStage extends StageView implements Stage {
   /** What a handler that asked a model adds to the attempt's record. */
   usage: Pick<StageWork, "costUsd" | "model" | "sessionId"> = {};
 
+  /** The error for which a request is being tried again, until one is answered. */
+  providerTrouble: string | undefined;
+
   constructor(run: RunScope, order: StageOrder, workspace: string, signal: AbortSignal) {
     super(run, order);
     this.run = run;

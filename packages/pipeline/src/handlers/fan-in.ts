@@ -1,7 +1,7 @@
 import { defineTool } from "@attractor/agent";
 import * as z from "zod";
 import { succeeded } from "../engine/branches.js";
-import { failure } from "../engine/outcome.js";
+import { failure, isFailure, reasonOf } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
 import type { ActiveStage } from "./active-stage.js";
 import { branchReports } from "./branch-reports.js";
@@ -10,10 +10,16 @@ import type { StageResult } from "./handler.js";
 import { agentConversation } from "./llm/agent-conversation.js";
 import { backendConversation, type Said } from "./llm/conversation.js";
 import { stagePrompt } from "./llm/stage-prompt.js";
+import { verdictInText } from "./llm/verdict-in-text.js";
 import { adopt, bestOf, winnerUpdates } from "./parallel.js";
+import { outcomeOfReport } from "./status-report.js";
 
 const DIFF_LENGTH = 40_000;
-const pickSchema = z.looseObject({ preferred_label: z.string().optional(), notes: z.string().optional() });
+const pickSchema = z.looseObject({
+  outcome: z.string().optional(),
+  preferred_label: z.string().optional(),
+  notes: z.string().optional(),
+});
 
 /** Takes on its branches' outcome. With a prompt, it has a model choose the best of them. */
 export async function runFanIn(stage: ActiveStage): Promise<StageResult> {
@@ -27,7 +33,8 @@ export async function runFanIn(stage: ActiveStage): Promise<StageResult> {
   const picks = pipeline.nodes.get(origin)?.parallel.workspace === "pick";
 
   const said = candidates.length > 0 ? await askForBest(stage, candidates, picks) : undefined;
-  if (said?.type === "result" && said.result.status === "paused") return said.result;
+  const objection = said && objectionIn(stage, said);
+  if (objection) return objection;
   const named = said && namedIn(said, candidates);
   const winner = named ?? bestOf(branches);
   if (said && !named)
@@ -60,7 +67,7 @@ async function askForBest(
   stage.files.write("prompt.md", prompt);
   const endingTool = defineTool({
     name: "report_outcome",
-    description: `Ends this stage and names the best branch in preferred_label, which must be one of: ${ids}.`,
+    description: `Ends this stage and names the best branch in preferred_label, which must be one of: ${ids}. If none will do, report the outcome fail.`,
     parameters: pickSchema,
     risk: "none",
     endsTurn: true,
@@ -83,6 +90,18 @@ async function askForBest(
 async function describeChanges(stage: ActiveStage, branch: BranchResult): Promise<string> {
   const diff = await stage.run.branchCopies.diff(branch);
   return `## What ${branch.id} changed in its copy of the workspace\n${clip(diff, DIFF_LENGTH) || "Nothing."}`;
+}
+
+/** A pause, a refusal, or the verdict that no branch will do. Then none is chosen. */
+function objectionIn(stage: ActiveStage, said: Said): StageResult | undefined {
+  if (said.type === "result")
+    return said.result.status === "paused" || isFailure(said.result.status) ? said.result : undefined;
+  const reported = pickSchema.safeParse(said.report).data?.outcome;
+  const verdict = reported
+    ? outcomeOfReport(stage, said.report, "its report_outcome call")
+    : verdictInText(stage, said.text);
+  if (!verdict || !isFailure(verdict.status)) return undefined;
+  return { ...failure(`the model accepted no branch: ${reasonOf(verdict)}`), output: said.text };
 }
 
 /** The one candidate that the model's report names, or else its last line. */

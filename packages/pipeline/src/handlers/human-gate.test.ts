@@ -19,8 +19,8 @@ describe("a human gate", () => {
     expect((await (await createScratch()).run(gate(), { answers: { g } })).walked).toBe("start g ship exit");
   });
 
-  it("asks again after an answer that is unknown or fits several edges", async () => {
-    const interviewer = new RecordingInterviewer(new QueueInterviewer(["maybe", "", "A", "abort"]));
+  it("asks again after an answer that is unknown, and numbers the choices whose letter is taken", async () => {
+    const interviewer = new RecordingInterviewer(new QueueInterviewer(["maybe", "", "Ab", "3"]));
     expect((await (await createScratch()).run(gate(), { interviewer, goal: "it" })).walked).toBe("start g stop exit");
     expect(interviewer.recordings.map(({ question }) => question.text)).toEqual(Array(4).fill("Ship it?"));
   });
@@ -31,6 +31,11 @@ describe("a human gate", () => {
     expect(first).toMatchObject({ status: "paused", reason: expect.stringContaining("[A] Approve") });
     expect(scratch.eventsOf("warning")[0].message).toContain('"maybe"');
     expect((await scratch.resume(first, { answers: { g: "again" } })).walked).toBe("start g redo exit");
+  });
+
+  it("does not let a label's first letter take an answer that names a target", async () => {
+    const body = "g [shape=hexagon] start -> g g -> a [label=Build] g -> b [label=Cancel] {a b} -> exit";
+    expect((await (await createScratch()).run(body, { answers: { g: "b" } })).walked).toBe("start g b exit");
   });
 
   it("uses each answer once", async () => {
@@ -96,6 +101,7 @@ describe("a human gate", () => {
       "start g fix exit",
     ],
     ['g -> fix [label="No"] g -> exit fix -> exit', "y", "success", "start g exit"],
+    ['g -> fix [label="Reject"] g -> exit [label="Approve"] fix -> exit', "reject", "success", "start g fix exit"],
     ["g -> exit", "N", "fail", "start g"],
   ])("maps yes and no onto %s", async (edges, g, status, walked) => {
     const body = `g [shape=hexagon, mode=yes_no, max_retries=2] start -> g ${edges}`;

@@ -19,7 +19,7 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   const question = {
     type: questionType(node, choices),
     text: stage.expand(node.prompt || node.label),
-    options: choices.map(({ key, label, to }) => ({ key, label, to })),
+    options: choices.map(({ edge: _, ...option }) => option),
     details: tailOf(stage.previous?.output ?? "", DETAILS_LENGTH) || undefined,
     timeoutMs: node.timeoutMs,
     default: node.gate.defaultChoice,

@@ -68,6 +68,14 @@ describe("a manager loop", () => {
     ]);
   });
 
+  it("keeps the child to its own bounds, which a resume can raise", async () => {
+    const dear = () => ({ text: "Done.", usage: { inputTokens: 100_000 } });
+    const scratch = await withChild("max_cost=0.15 start -> a -> b -> c -> exit", dear);
+    const first = await scratch.run(manager());
+    expect([first.status, scratch.client.requests.length]).toEqual(["paused", 2]);
+    expect((await scratch.resume(first, { maxCostUsd: 1 })).costUsd).toBeCloseTo(0.3, 2);
+  });
+
   it("can watch a run that something else started", async () => {
     const scratch = await withChild("start -> exit");
     const { runId } = await scratch.run(`${tool("a", "exit 7")} start -> a -> exit`);

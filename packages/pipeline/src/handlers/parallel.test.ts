@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { calls, createScratch, reports, textOf, tool } from "../../test/scratch.js";
+import { calls, createScratch, reports, textOf, tool, until } from "../../test/scratch.js";
 
 const fan = (a, b, more = "", after = "join -> exit") =>
   `fan [shape=component, ${more}] join [shape=tripleoctagon] ${tool("a", a)}${tool("b", b)} start -> fan fan -> {a b} {a b} -> join\n${after}`;
@@ -43,6 +43,18 @@ describe("branches in one workspace", () => {
       `${tool("after", "test -f stopped")} join -> after -> exit`,
     );
     expect((await (await createScratch()).run(body)).status).toBe("success");
+  });
+
+  it.each(["shared", "merge"])("each read their own status.json, with workspace=%s", async (workspace) => {
+    const scratch = await createScratch({}, async ({ turn, request }) => {
+      const isA = textOf(request).includes('stage "a"');
+      if (turn === 0 && !isA) await until(() => scratch.client.requests.length > 2);
+      if (turn === 1 && isA) await until(() => scratch.client.requests.length > 3);
+      const content = JSON.stringify({ outcome: isA ? "fail" : "success" });
+      return turn > 0 ? "Done." : calls("write_file", { file_path: "status.json", content });
+    });
+    const body = `fan [shape=component, workspace=${workspace}] node [prompt="Write status.json"] start -> fan fan -> {a b} {a b} -> exit`;
+    expect(await scratch.run(body)).toMatchObject({ status: "success", failures: [{ node: "a" }] });
   });
 
   it("fail a fan-in that none led to", async () => {
@@ -104,6 +116,23 @@ describe("workspace=merge", () => {
     ]);
   });
 
+  it("gives a package of a repository what is above it too", async () => {
+    const scratch = await createScratch({ ".gitignore": "node_modules/\n", "node_modules/dep.js": "", "pkg/f": "" });
+    scratch.commit();
+    const body = fan(`node -e 'require("dep")' && touch a`, "git diff --quiet && touch b", "workspace=merge");
+    await scratch.run(body, { cwd: join(scratch.cwd, "pkg") });
+    expect(readdirSync(join(scratch.cwd, "pkg"))).toEqual(["a", "b", "f"]);
+  });
+
+  it("fails if a finished branch's copy has gone", async () => {
+    const scratch = await createScratch();
+    const first = await scratch.run(
+      `fan [shape=component, workspace=merge] g [shape=hexagon] ${tool("a", "touch a")} start -> fan fan -> {a g} {a g} -> exit`,
+    );
+    rmSync(join(scratch.store.home, "branches"), { recursive: true });
+    expect((await scratch.resume(first, { autoApprove: true })).reason).toMatch(/workspace of the branch a is gone/);
+  });
+
   it("nests, and keeps a branch's work and the user's edits over a pause", async () => {
     const scratch = await createScratch();
     const first =
@@ -120,6 +149,22 @@ describe("workspace=merge", () => {
 describe("workspace=pick", () => {
   const scoring = (name, score) =>
     `echo ${name} > f; echo '{"outcome": "success", "context_updates": {"score": ${score}}}' > $ATTRACTOR_STATUS_FILE`;
+
+  const judged = fan(scoring("A", 1), scoring("B", 2), "workspace=pick", 'join [prompt="Which?"] join -> exit');
+
+  it.each([reports("fail"), { text: "No.", finishReason: "content_filter" }])(
+    "keeps none if the model says %j",
+    async (reply) => {
+      const scratch = await createScratch({}, [reply]);
+      expect([(await scratch.run(judged)).status, scratch.has("f")]).toEqual(["fail", false]);
+    },
+  );
+
+  it("runs the branches again for a fork of its fan-in", async () => {
+    const scratch = await createScratch({}, ["a", "b"]);
+    await scratch.fork(await scratch.run(judged, { snapshots: true }), { from: "join" });
+    expect(scratch.read("f")).toBe("B\n");
+  });
 
   it("keeps the branch with the best status and score", async () => {
     const scratch = await createScratch();

@@ -9,6 +9,7 @@ import { type History, historyOf } from "../journal/history.js";
 import { Inbox } from "../journal/inbox.js";
 import { runFormat } from "../journal/records.js";
 import type { RunSettings } from "../journal/settings.js";
+import { givenBounds } from "../run/merge-settings.js";
 import { prepareRun } from "../run/prepare-run.js";
 import { RunScope } from "../run/run-scope.js";
 import type { ActiveStage } from "./active-stage.js";
@@ -44,11 +45,7 @@ export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
     variables,
     cwd: realpathSync(resolve(stage.workspace, node.manager.childWorkdir ?? ".")),
     runDir: join(stage.folder, "child"),
-    bounds: { maxVisits: run.settings.bounds.maxVisits },
-    defaultBounds:
-      run.settings.defaultBounds?.maxVisits === undefined
-        ? undefined
-        : { maxVisits: run.settings.defaultBounds.maxVisits },
+    defaultBounds: givenBounds({ maxVisits: run.pipeline.bounds.maxVisits }),
     worktree: undefined,
   };
   const { pipeline } = prepareRun(source, settings, run.services);

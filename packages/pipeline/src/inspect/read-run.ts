@@ -63,7 +63,7 @@ export function readRun(store: Store, reference: string): RunReport {
   const { started, settings, end } = history;
   const children = store.descendants(runFormat, journal.id).filter(({ summary }) => !isFinal(summary.status));
   const asking = [history, ...children.map(({ id }) => historyOf(findRun(store, id).read()))];
-  const stopped = listing.status === "running" ? "running" : "paused";
+  const stopped = listing.status === "running" ? "running" : "interrupted";
   return {
     ...listing,
     path: history.path,

@@ -1,10 +1,12 @@
 import { createInterface, type Interface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { Answer, Interviewer, Question } from "./interviewer.js";
 import { describeOption } from "./match-answer.js";
 
 const DETAIL_LINES = 30;
+const TYPE_AHEAD_MS = 50;
 
 /** Asks on a pair of streams, one question at a time. The end of the input skips the question. */
 export class ConsoleInterviewer implements Interviewer {
@@ -33,6 +35,8 @@ export class ConsoleInterviewer implements Interviewer {
   }
 
   async #askNow(question: Question, signal: AbortSignal): Promise<Answer> {
+    if (this.#input.isTTY && this.#shown !== question.id) await this.#dropTypeAhead();
+    if (signal.aborted) return { skipped: true };
     if (this.#shown !== question.id) this.#write(describe(question));
     this.#shown = question.id;
     this.#write(question.type === "freeform" ? "> " : "Choose: ");
@@ -40,6 +44,13 @@ export class ConsoleInterviewer implements Interviewer {
     if (value !== undefined) return { value };
     this.#write("\n");
     return { skipped: true };
+  }
+
+  /** What was typed before a question was shown is no answer to it. */
+  async #dropTypeAhead(): Promise<void> {
+    this.#input.resume();
+    await sleep(TYPE_AHEAD_MS);
+    this.#input.pause();
   }
 
   /** The terminal keeps doing the line editing, so Ctrl-C stays a signal and there is no mode to restore. */
@@ -50,7 +61,6 @@ export class ConsoleInterviewer implements Interviewer {
       lines.once("close", () => resolve(undefined));
       lines.once("line", (line) => {
         resolve(line);
-        // What is typed ahead at a terminal was not written in view of the next question.
         if (!this.#input.isTTY) lines.on("line", (next) => this.#spare.push(next));
         lines.close();
       });

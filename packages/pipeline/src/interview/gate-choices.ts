@@ -15,7 +15,7 @@ const NO = /^(n|no|reject(ed)?|deny|denied|decline|cancel|abort)\b/;
 /** What a human gate offers. */
 export function gateChoices(node: PipelineNode): Choice[] {
   const yesOrNo = node.gate.mode === "yes_no" || node.gate.mode === "confirmation" ? yesNoChoices(node) : undefined;
-  return yesOrNo ?? node.edges.map(edgeChoice);
+  return yesOrNo ?? withDistinctKeys(node.edges.map(edgeChoice));
 }
 
 /** The outcome of a gate at which this was chosen. A choice that only a failure would take is one. */
@@ -35,6 +35,17 @@ function edgeChoice(edge: PipelineEdge): Choice {
   return { key: acceleratorKey(label), label, to: edge.to, edge };
 }
 
+/** A key that is only a label's first letter gives way to a number if it would also name another choice. */
+function withDistinctKeys(choices: readonly Choice[]): Choice[] {
+  return choices.map((choice, index) => {
+    const written = normalizeLabel(choice.label) !== choice.label.trim().toLowerCase();
+    const clashes = choices.some(
+      (other) => other !== choice && [other.key, other.to?.toUpperCase()].includes(choice.key),
+    );
+    return clashes && !written ? { ...choice, key: String(index + 1) } : choice;
+  });
+}
+
 /** Undefined if the edges do not say which is yes and which is no: then they are offered as they are. */
 function yesNoChoices({ edges }: PipelineNode): Choice[] | undefined {
   const find = (words: RegExp, status: string): PipelineEdge | undefined =>
@@ -46,7 +57,7 @@ function yesNoChoices({ edges }: PipelineNode): Choice[] | undefined {
   if (!yes || yes === knownNo || edges.length > 2) return undefined;
   const no = knownNo ?? edges.find((edge) => edge !== yes);
   return [
-    { key: "Y", label: "Yes", to: yes.to, edge: yes },
-    { key: "N", label: "No", to: no?.to, edge: no },
+    { key: "Y", label: "Yes", to: yes.to, edgeLabel: yes.label, edge: yes },
+    { key: "N", label: "No", to: no?.to, edgeLabel: no?.label, edge: no },
   ];
 }

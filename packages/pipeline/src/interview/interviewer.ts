@@ -3,6 +3,8 @@ export interface Option {
   readonly key: string;
   readonly label: string;
   readonly to?: string;
+  /** For a yes or a no, the label of its edge, which names it too. */
+  readonly edgeLabel?: string;
 }
 
 /** Something that only a person can decide. */

@@ -9,6 +9,7 @@ export function matchOption<T extends Option>(options: readonly T[], answer: str
     ({ key }) => key.toLowerCase() === folded,
     ({ label }) => label === typed,
     ({ label }) => normalizeLabel(label) === normalizeLabel(typed),
+    ({ edgeLabel }) => !!edgeLabel && normalizeLabel(edgeLabel) === normalizeLabel(typed),
     ({ to }) => to === typed,
     ({ to }) => to?.toLowerCase() === folded,
   ];

@@ -32,7 +32,13 @@ export function visitsOf(history: History, reference: string): StageReport[] {
 export function forkPoint(journal: Journal<RunRecord>, history: History, pipeline: Pipeline, from: string): ForkPoint {
   const wanted = visitsOf(history, from).at(-1)?.serial ?? 0;
   // Branches go on together, so a stage inside one is reached from the parallel node that the main cursor is at.
-  const target = [...history.stages.values()].findLast(({ serial, cursor }) => serial <= wanted && cursor === MAIN);
+  const [last, before] = [...history.stages.values()]
+    .filter(({ serial, cursor }) => serial <= wanted && cursor === MAIN)
+    .reverse();
+  // Nor can a fan-in stand alone if it has yet to bring in what its branches did in their own workspaces.
+  const { workspace } = pipeline.nodes.get(before?.node ?? "")?.parallel ?? {};
+  const unmerged = workspace === "pick" || (workspace === "merge" && before?.status === "fail");
+  const target = unmerged && pipeline.nodes.get(last?.node ?? "")?.type === "parallel.fan_in" ? before : last;
   if (!target) throw new RunError("not_found", `The run has no stage "${from}".`);
 
   const copy = new MemoryJournal<RunRecord>(journal.id, [history.started]);
@@ -52,7 +58,7 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
   const seen = inherited.filter((record) => record.type === "snapshot").length;
   // The stage's own first look at the workspace comes after it was ordered, and is part of how it found things.
   const first = snapshots[seen]?.outside ? seen : Math.max(0, seen - 1);
-  const inBranch = `${from} is in a parallel branch, so the fork begins at ${target.node}.`;
+  const inBranch = `${from} belongs to a parallel node, so the fork begins at ${target.node}.`;
   return {
     node: target.node,
     records: inherited,

@@ -7,7 +7,7 @@ import type { RunSettings } from "./settings.js";
 
 /** One attempt at a stage, as far as it has come. */
 export interface StageReport extends StageRef {
-  status: StageStatus | "running" | "paused" | "cancelled";
+  status: StageStatus | "running" | "paused" | "interrupted" | "cancelled";
   readonly startedAt: number;
   durationMs: number;
   costUsd: number;

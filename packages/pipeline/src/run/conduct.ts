@@ -12,7 +12,6 @@ import { runParallel } from "../handlers/parallel.js";
 import { runTool } from "../handlers/tool.js";
 import { type RunResult, resultOf } from "../journal/events.js";
 import type { RunEnd } from "../journal/records.js";
-import { runSpend } from "../journal/run-spend.js";
 import { simulator } from "../simulation/simulator.js";
 import { stageCommitter } from "../workspace/stage-committer.js";
 import { drive } from "./drive.js";
@@ -39,7 +38,7 @@ const BUILT_IN: Readonly<Record<string, BuiltInHandler>> = {
 export async function conduct(run: RunScope): Promise<RunResult> {
   const halt = await driveInFolder(run);
   const end = endOf(run, halt);
-  const { costUsd, unpricedTokens } = run.id === run.rootId ? run.budget.spent : runSpend(run.store, run.id);
+  const { costUsd, unpricedTokens } = run.budget.spent;
   try {
     run.ledger.append({ type: "run_ended", ...end, costUsd, unpricedTokens }, { sync: true });
   } catch (error) {

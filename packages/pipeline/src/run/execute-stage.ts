@@ -51,7 +51,7 @@ export async function executeStage(
   const interrupted = signal.aborted;
   const { changes, violation } = await finishWatching();
   if (interrupted) return undefined;
-  if (timeUp?.signal.aborted) result = failure(`it timed out after ${(node.timeoutMs ?? 0) / 1000} s`);
+  if (timeUp?.signal.aborted) result = timedOut(stage);
 
   const { serial } = order;
   const work = { node: node.id, ...stage.usage, changes, durationMs: Math.round(performance.now() - began) };
@@ -60,7 +60,7 @@ export async function executeStage(
 
   const { output, ...outcome } = withOutputKey(node, violation === undefined ? result : overruled(result, violation));
   const commit = await executor.commit(stage, outcome.status).catch((error: unknown) => {
-    stage.warn(`Its changes could not be committed: ${messageOf(error)}`);
+    stage.warn(`Its changes could not be put on the run's branch: ${messageOf(error)}`);
     return undefined;
   });
   return {
@@ -68,6 +68,12 @@ export async function executeStage(
     work: { ...work, output, commit },
     files: stage.files,
   };
+}
+
+/** Time that runs out while the provider is down says nothing of the stage. */
+function timedOut({ node, providerTrouble }: ActiveStage): StageResult {
+  if (providerTrouble !== undefined) return { status: "paused", pause: { cause: "provider", reason: providerTrouble } };
+  return failure(`it timed out after ${(node.timeoutMs ?? 0) / 1000} s`);
 }
 
 function withUsage({ budget }: RunScope, pause: Pause): Pause {

@@ -12,6 +12,8 @@ import type { Host } from "./host.js";
 import type { ResumeOptions } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
 
+const MAX_VARIABLE_BYTES = 128_000;
+
 export interface Flight {
   readonly source: PipelineSource;
   readonly pipeline: Pipeline;
@@ -35,6 +37,7 @@ export async function preflight(
     problems.push(`The workspace ${settings.cwd} is not a folder.`);
   if (settings.simulate) return settle(problems, settings);
 
+  problems.push(...variableProblems(flight.pipeline));
   const served = host.backend ? [] : nodes.filter((node) => asksModel(node) && !own(host.handlers ?? {}, node.type));
   const models = await checkModels(host, served, settings);
   settings = models.settings;
@@ -72,6 +75,15 @@ function allNodes(
     const variables = { ...pipeline.variables, ...node.manager.childVariables };
     return [node, ...allNodes(host, child, prepareRun(child, { variables, simulate: true }, host).pipeline, seen)];
   });
+}
+
+/** Linux starts no program that has a longer variable in its environment. */
+function variableProblems({ goal, variables }: Pipeline): string[] {
+  return Object.entries({ ...variables, goal })
+    .filter(([, value]) => Buffer.byteLength(value) > MAX_VARIABLE_BYTES)
+    .map(
+      ([name]) => `$${name} is over 128 KB, and commands get it in their environment. Put it in a file, and name that.`,
+    );
 }
 
 function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOptions["answers"] = {}): string[] {

@@ -12,6 +12,7 @@ import type { RunSettings } from "../journal/settings.js";
 import { BranchCopies } from "../workspace/branch-copies.js";
 import { placesOf } from "../workspace/places.js";
 import { WorkspaceHistory } from "../workspace/workspace-history.js";
+import { ChildBudget } from "./child-budget.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
 
@@ -27,7 +28,7 @@ export interface RunParts {
   readonly pipeline: Pipeline;
   readonly settings: RunSettings;
   readonly listener: (event: RunEvent) => void;
-  /** The run that supervises this one, whose budget, inbox and snapshots it shares. */
+  /** The run that supervises this one, whose inbox and snapshots it shares, and whose budget bounds it too. */
   readonly parent?: RunScope;
 }
 
@@ -44,6 +45,8 @@ export class RunScope {
   readonly budget: Budget;
   readonly inbox: Inbox;
   readonly answeredProviders: Set<string>;
+  /** The `protect` globs that have been looked for in the workspace. */
+  readonly checkedGlobs = new Set<string>();
   readonly environments: Environments;
   readonly workspaceHistory: WorkspaceHistory;
   readonly branchCopies: BranchCopies;
@@ -70,7 +73,8 @@ export class RunScope {
       if (entry.record.type === "run_ended") return;
       for (const event of eventsOf(this.id, entry, this.ledger.history)) this.publish(event);
     });
-    this.budget = parent?.budget ?? new Budget(this.bounds, runSpend(host.store, this.id));
+    const spent = runSpend(host.store, this.id);
+    this.budget = parent ? new ChildBudget(parent.budget, this.bounds, spent) : new Budget(this.bounds, spent);
     this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
     this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);
     this.environments = new Environments(host, settings);

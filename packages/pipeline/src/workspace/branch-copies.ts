@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { join, relative } from "node:path";
 import type { BranchResult } from "../engine/protocol.js";
 import { fileName } from "../folder/file-name.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
@@ -25,6 +25,7 @@ type Merge = { readonly from: string; readonly to: string } | { readonly problem
 /** The workspaces of isolated branches: made on first use, and merged back at the join. */
 export class BranchCopies {
   readonly #options: BranchCopiesOptions;
+  #knownTop: Promise<string> | undefined;
 
   constructor(options: BranchCopiesOptions) {
     this.#options = options;
@@ -32,18 +33,20 @@ export class BranchCopies {
 
   /** The folder in which a cursor works, given its enclosing isolated branches. */
   async workspaceOf(isolation: readonly string[], signal: AbortSignal): Promise<string> {
-    let workspace = this.#options.workspace;
+    const innermost = isolation.at(-1);
+    if (innermost === undefined) return this.#options.workspace;
+    let original = await this.#top();
     for (const cursor of isolation) {
-      if (!existsSync(this.#baseFile(cursor))) await this.#copy(workspace, cursor, signal);
-      workspace = this.#copyOf(cursor);
+      if (!existsSync(this.#baseFile(cursor))) await this.#copy(original, cursor, signal);
+      original = this.#topOfCopy(cursor);
     }
-    return workspace;
+    return this.#copyOf(innermost);
   }
 
   /** What a branch has changed, as a unified diff. */
   async diff({ cursor }: BranchResult): Promise<string> {
     const change = await this.#changeOf(cursor);
-    return change ? (await this.#options.history.at(this.#copyOf(cursor))).diff(change.base, change.head) : "";
+    return change ? (await this.#options.history.at(await this.#copyOf(cursor))).diff(change.base, change.head) : "";
   }
 
   /**
@@ -55,7 +58,7 @@ export class BranchCopies {
     all: readonly BranchResult[],
     kept: readonly BranchResult[],
   ): Promise<string | undefined> {
-    const merge = await stage.remember("merge", () => this.#merge(stage.workspace, kept));
+    const merge = await stage.remember("merge", () => this.#merge(stage, kept));
     if ("problem" in merge) return merge.problem;
     const snapshots = await this.#options.history.at(stage.workspace);
     const { conflicts } = await snapshots.restore(merge.to, { from: merge.from });
@@ -70,7 +73,7 @@ export class BranchCopies {
   async #saveIgnored(stage: ActiveStage, { cursor, id }: BranchResult): Promise<void> {
     const copied = statSync(this.#baseFile(cursor), { throwIfNoEntry: false });
     if (!copied) return;
-    const from = this.#copyOf(cursor);
+    const from = await this.#copyOf(cursor);
     const to = join(stage.folder, "ignored", fileName(id));
     const ignored = await (await this.#options.history.at(from)).ignoredPaths();
     const saved = await saveChangedFiles(from, to, ignored, copied.mtimeMs);
@@ -78,13 +81,15 @@ export class BranchCopies {
       stage.warn(`What ${id} wrote to ignored files (${listPaths(saved)}) is not merged. It is in ${to}`);
   }
 
-  async #merge(workspace: string, branches: readonly BranchResult[]): Promise<Merge> {
+  async #merge({ workspace, node, order }: ActiveStage, branches: readonly BranchResult[]): Promise<Merge> {
     const snapshots = await this.#options.history.at(workspace);
     const from = await this.#options.history.take(workspace);
     let to = from;
     for (const { cursor, id } of branches) {
       const change = await this.#changeOf(cursor);
-      if (!change) continue;
+      const wentStraightToJoin = [node.id, node.parallel.join, ...order.joins].includes(id);
+      if (!change && wentStraightToJoin) continue;
+      if (!change) return { problem: `the workspace of the branch ${id} is gone from ${this.#options.folder}` };
       const merged = await snapshots.merge(change.base, to, change.head);
       if ("conflicts" in merged)
         return { problem: this.#conflict(`the changes of ${id} conflict with others`, merged.conflicts) };
@@ -101,18 +106,18 @@ export class BranchCopies {
     if (!existsSync(this.#baseFile(cursor))) return undefined;
     return {
       base: await readFile(this.#baseFile(cursor), "utf8"),
-      head: await this.#options.history.take(this.#copyOf(cursor)),
+      head: await this.#options.history.take(await this.#copyOf(cursor)),
     };
   }
 
   /** The base file is written last, so a copy that a crash cut short is made again. */
   async #copy(from: string, cursor: string, signal: AbortSignal): Promise<void> {
-    const to = this.#copyOf(cursor);
+    const to = this.#topOfCopy(cursor);
     await rm(to, { recursive: true, force: true });
     await mkdir(to, { recursive: true, mode: 0o700 });
     await this.#borrowRepository(from, to);
     await copyTree(".", { from, to, skip: new Set([join(from, ".git"), ...this.#options.exclude]), signal });
-    await writeFile(`${this.#baseFile(cursor)}.new`, await this.#options.history.take(to));
+    await writeFile(`${this.#baseFile(cursor)}.new`, await this.#options.history.take(await this.#copyOf(cursor)));
     await rename(`${this.#baseFile(cursor)}.new`, this.#baseFile(cursor));
   }
 
@@ -129,7 +134,20 @@ export class BranchCopies {
     }
   }
 
-  #copyOf(cursor: string): string {
+  /** What is copied: the repository that tracks the workspace, since a package's tests need what is above it too. */
+  #top(): Promise<string> {
+    const { git, workspace } = this.#options;
+    this.#knownTop ??= orNothing(git(workspace, "ls-tree", "--name-only", "HEAD")).then(async (tracked) =>
+      tracked ? realpath(await git(workspace, "rev-parse", "--show-toplevel")) : workspace,
+    );
+    return this.#knownTop;
+  }
+
+  async #copyOf(cursor: string): Promise<string> {
+    return join(this.#topOfCopy(cursor), relative(await this.#top(), this.#options.workspace));
+  }
+
+  #topOfCopy(cursor: string): string {
     return join(this.#options.folder, cursor, "workspace");
   }
 

@@ -1,4 +1,4 @@
-/** Runs git in a folder and gives its output, trimmed. The repository's hooks do not run. */
+/** Runs git in a folder and gives its output, less its last line end. The repository's hooks do not run. */
 export type Git = (folder: string, ...args: string[]) => Promise<string>;
 
 /** Variables that would point git at another repository, as they do inside a git hook. */
@@ -12,7 +12,7 @@ export function gitWith(variables: Readonly<Record<string, string | undefined>>)
     const options = { cwd: folder, env, extendEnv: false, stdin: "ignore", reject: false, detached: true } as const;
     const { failed, stdout, stderr, shortMessage } = await execa("git", [...safe, ...args], options);
     if (failed) throw new Error(`git ${args[0]} failed in ${folder}: ${stderr?.trim() || shortMessage}`);
-    return stdout.trim();
+    return stdout;
   };
 }
 

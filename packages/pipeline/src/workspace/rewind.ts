@@ -48,6 +48,7 @@ async function undoStages(snapshots: Snapshots, wanted: string, later: ForkPoint
     for (const path of await snapshots.changedPaths(latest, id)) (outside ? byOthers : byStages).add(path);
     latest = id;
   }
+  const since = await snapshots.changedPaths(latest, await snapshots.take());
   const shared = [...byOthers].filter((path) => byStages.has(path));
   const { conflicts } =
     shared.length > 0 ? { conflicts: shared } : await snapshots.restore(wanted, { from: latest, paths: [...byStages] });
@@ -55,7 +56,7 @@ async function undoStages(snapshots: Snapshots, wanted: string, later: ForkPoint
     const message = `The fork would overwrite edits that no stage made, in ${listPaths(conflicts)}.`;
     throw new RunError("conflict", `${message} Nothing was touched. Fork into an empty folder with --cwd.`);
   }
-  return byOthers.size === 0
-    ? []
-    : [`These were changed between stages, and were left as they are: ${listPaths([...byOthers])}.`];
+  const kept = [...new Set([...byOthers, ...since])].filter((path) => !byStages.has(path));
+  const warning = `These were changed by no stage, or by one that was killed, and were left as they are: ${listPaths(kept)}.`;
+  return kept.length === 0 ? [] : [warning];
 }

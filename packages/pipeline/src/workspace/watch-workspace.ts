@@ -1,7 +1,7 @@
 import type { ActiveStage } from "../handlers/active-stage.js";
 import type { Changes } from "../journal/records.js";
 import { messageOf } from "../run/message-of.js";
-import { guardProtectedFiles } from "./protect.js";
+import { guardProtectedFiles, protectedGlobs } from "./protect.js";
 
 export interface Watched {
   readonly changes?: Changes;
@@ -18,7 +18,8 @@ export async function watchWorkspace(stage: ActiveStage): Promise<() => Promise<
   const forking = node.type === "parallel" && !order.gather;
   if (run.settings.simulate || forking || LEAVES_FILES_ALONE.has(node.type)) return () => Promise.resolve({});
 
-  const restoreProtected = node.protect.length > 0 ? await guardProtectedFiles(stage) : undefined;
+  const globs = protectedGlobs(stage);
+  const restoreProtected = globs.length > 0 ? await guardProtectedFiles(stage, globs) : undefined;
   const found = await snapshot(stage, "latest");
   const before = stage.recall<string>("before") ?? found;
   if (before !== undefined) stage.note("before", before);

@@ -63,6 +63,23 @@ describe("protect", () => {
     expect((await scratch.resume(first)).reason).toMatch(/protected files.*test\/a\.js/);
   });
 
+  it("binds a parallel node's branches, and sees a new file that was ignored first", async () => {
+    const scratch = await createScratch(files);
+    const result = await scratch.run(`fan [shape=component, protect="*.js", join_policy=all_success, max_parallel=1]
+      ${tool("a", "rm test/a.js")}${tool("b", "echo new.js > .gitignore; touch test/new.js")} start -> fan fan -> {a b} {a b} -> exit`);
+    expect([result.failures.map(({ node }) => node), readdirSync(join(scratch.cwd, "test"))]).toEqual([
+      ["a", "b", "fan"],
+      ["a.js", "b.js"],
+    ]);
+    expect(scratch.eventsOf("warning")).toEqual([]);
+  });
+
+  it("warns once of a glob that matches nothing", async () => {
+    const scratch = await createScratch(files);
+    await scratch.run('protect="tests/**" start -> a -> b -> exit');
+    expect(scratch.eventsOf("warning")).toMatchObject([{ message: expect.stringContaining("matches no file") }]);
+  });
+
   it("leaves alone what the user edits during a pause", async () => {
     const scratch = await createScratch(files, [{ error: { status: 401 } }, "Done."]);
     const first = await scratch.run('protect="test/**" start -> fix -> exit');
@@ -92,6 +109,13 @@ describe("a worktree", () => {
       "main",
     ]);
     expect(scratch.eventsOf("warning")[0].message).toMatch(/left behind.*draft/);
+  });
+
+  it("keeps its branch up with a stage that leaves it, and never commits what was copied in", async () => {
+    const scratch = await repository();
+    const body = `${tool("a", "git checkout -qb feature; echo dist > .gitignore; touch ' new'")} start -> a -> exit`;
+    const { worktree } = await scratch.run(body, { worktree: true });
+    expect(scratch.git("ls-tree", "--name-only", worktree.branch)).toBe("new\n.gitignore\nf");
   });
 
   it("is forked onto a new branch, and removed without its branch", async () => {

@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
-import { mkdir, realpath } from "node:fs/promises";
+import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { RunError } from "../journal/run-error.js";
 import type { Worktree } from "../journal/settings.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
 import { listPaths } from "./list-paths.js";
+
+const COPIED_IN = "attractor-copied-in";
 
 export interface NewWorktree {
   readonly runId: string;
@@ -36,7 +38,10 @@ export async function createWorktree(
   });
   const directory = await realpath(options.directory);
   const ignored = await git(repository, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory");
-  for (const path of ignored.split("\0").filter(Boolean)) {
+  const copied = ignored.split("\0").filter(Boolean);
+  const patterns = copied.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&")}\n`);
+  await writeFile(await privateFile(git, directory, COPIED_IN), patterns.join(""));
+  for (const path of copied) {
     if (existsSync(join(directory, path))) continue;
     await mkdir(dirname(join(directory, path)), { recursive: true });
     await copyTree(path.replace(/\/$/, ""), { from: repository, to: directory, skip: new Set(options.exclude) });
@@ -53,14 +58,38 @@ export async function createWorktree(
 }
 
 /** Commits whatever has changed in the worktree, and resolves to its head. */
-export async function commitAll(git: Git, { directory }: Worktree, subject: string, body: string): Promise<string> {
-  await git(directory, "add", "--all");
+export async function commitAll(
+  git: Git,
+  { directory, branch }: Worktree,
+  subject: string,
+  body: string,
+): Promise<string> {
+  await stageChanges(git, directory);
   if ((await git(directory, "diff", "--cached", "--name-only")) !== "") {
     const hasIdentity = await orNothing(git(directory, "config", "user.email"));
     const identity = hasIdentity ? [] : ["-c", "user.name=Attractor", "-c", "user.email=attractor@localhost"];
     await git(directory, ...identity, "commit", "--quiet", "--no-gpg-sign", "--message", subject, "--message", body);
   }
+  // A stage may have switched branches, and the user is told to merge ours.
+  if ((await git(directory, "branch", "--show-current")) !== branch)
+    await git(directory, "fetch", "--quiet", ".", `HEAD:refs/heads/${branch}`);
   return git(directory, "rev-parse", "HEAD");
+}
+
+/** What was ignored when it was copied in, such as `.env`, stays out even if a stage rewrites `.gitignore`. */
+async function stageChanges(git: Git, directory: string): Promise<void> {
+  await git(directory, "add", "--update");
+  const copiedIn = await privateFile(git, directory, COPIED_IN);
+  const added = await git(directory, "ls-files", "-z", "--others", "--exclude-standard", `--exclude-from=${copiedIn}`);
+  if (added === "") return;
+  const list = await privateFile(git, directory, "attractor-added");
+  await writeFile(list, added);
+  await git(directory, "--literal-pathspecs", "add", "--pathspec-file-nul", `--pathspec-from-file=${list}`);
+}
+
+/** A file among git's own for this worktree, which goes when the worktree does. */
+async function privateFile(git: Git, directory: string, name: string): Promise<string> {
+  return join(await git(directory, "rev-parse", "--absolute-git-dir"), name);
 }
 
 export async function uncommittedPaths(git: Git, folder: string): Promise<string[]> {

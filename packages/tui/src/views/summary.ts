@@ -30,7 +30,9 @@ export function summary(run: Standing, { paint, simulated = false }: SummaryOpti
     .split("\n")
     .slice(-OUTPUT_LINES);
   const steps = simulated && run.status === "success" ? [] : nextSteps(run);
-  const passedOver = run.failures.filter(({ node }) => node !== run.failedNode);
+  const passedOver = run.failures.filter(
+    ({ node, reason }) => node !== run.failedNode && !run.reason?.includes(reason),
+  );
   const places = [...(run.worktree ? [["Branch", run.worktree.branch]] : []), ["Run folder", run.runDir]];
   return [
     `${paint(style, paint("bold", word))} ${paint("dim", `(${figures})`)}`,

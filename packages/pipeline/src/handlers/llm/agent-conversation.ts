@@ -47,6 +47,8 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
     hooks: toolHooks(stage),
     maxToolRoundsPerInput: node.llm.maxTurns,
     onEvent(event) {
+      if (event.type === "retrying") stage.providerTrouble = event.reason;
+      if (event.type === "assistant_text_end") stage.providerTrouble = undefined;
       if (event.type === "steering_injected") steering.observe(event);
       run.emit({ type: "agent", node: node.id, serial: order.serial, event });
     },
@@ -92,7 +94,8 @@ function saidOf(turn: TurnResult): Said {
     case "interrupted":
       return failed("it was interrupted");
     case "paused": {
-      const remedy = turn.cause === "approval" ? " Resume at a terminal, or with --permissions full." : "";
+      const remedy =
+        turn.cause === "approval" ? "\nResume at a terminal, with an --allow rule, or with --permissions full." : "";
       return paused({ cause: turn.cause, reason: turn.reason + remedy });
     }
     case "error":

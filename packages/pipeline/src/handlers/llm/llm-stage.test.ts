@@ -206,6 +206,11 @@ describe("a run pauses, and loses no reply,", () => {
     expect((await scratch.resume(first, { autoApprove: true, retry: { baseDelayMs: 1 } })).status).toBe("success");
   });
 
+  it("when a stage's time runs out while its provider is down", async () => {
+    const scratch = await createScratch({}, () => ({ error: { status: 529, retryAfterMs: 50_000 } }));
+    expect((await scratch.run(oneStage("timeout=1500ms"))).pauses).toMatchObject([{ cause: "provider" }]);
+  });
+
   it("at its cost bound, in a fix loop that never converges", async () => {
     const scratch = await createScratch({}, () => ({
       text: "Tried.",

@@ -1,5 +1,3 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { sessionFormat } from "@attractor/agent";
 import { failure, type Outcome } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
@@ -14,6 +12,7 @@ import { backendConversation, type Conversation, type Said } from "./conversatio
 import { reportOutcomeTool } from "./report-outcome-tool.js";
 import { unchosenLabels } from "./unchosen-labels.js";
 import { verdictInText } from "./verdict-in-text.js";
+import { type Stamps, statusStamps, workspaceStatus } from "./workspace-status.js";
 
 const LAST_RESPONSE_LENGTH = 200;
 
@@ -21,8 +20,7 @@ const LAST_RESPONSE_LENGTH = 200;
 interface Plan {
   readonly sessionId: string;
   readonly prompt: string;
-  /** The state of the workspace's `status.json`, if the prompt asks for one. */
-  readonly workspaceStatus?: string;
+  readonly stamps: Stamps;
 }
 
 /** Gives a node's prompt to a model, and gets its verdict. */
@@ -56,7 +54,7 @@ function planOf(stage: ActiveStage): Plan {
   const hasBegun = (sessionId: string): boolean => store.info(sessionFormat, sessionId) !== undefined;
   return {
     ...briefingOf(stage, { backend: services.backend !== undefined, hasBegun }),
-    workspaceStatus: /\bstatus\.json\b/i.test(stage.node.prompt) ? workspaceStatusStamp(stage) : undefined,
+    stamps: statusStamps(stage),
   };
 }
 
@@ -105,21 +103,14 @@ function verdictOf(
   plan: Plan,
   { text, report }: Extract<Said, { type: "reply" }>,
 ): Outcome | undefined {
-  const freshInWorkspace = plan.workspaceStatus !== undefined && plan.workspaceStatus !== workspaceStatusStamp(stage);
   const outcome =
     (report === undefined ? undefined : outcomeOfReport(stage, report, "its report_outcome call")) ??
     readStatusFile(stage, stage.files.statusFile) ??
-    (freshInWorkspace ? readStatusFile(stage, join(stage.workspace, "status.json")) : undefined) ??
+    workspaceStatus(stage, plan.stamps) ??
     verdictInText(stage, text);
   if (!outcome) return undefined;
   const unexplained = outcome.status === "fail" && !outcome.failureReason && !outcome.notes;
   return { ...outcome, verdict: true, ...(unexplained && { failureReason: "that was the model's verdict" }) };
-}
-
-/** Changes whenever the file is written, even with the same content. */
-function workspaceStatusStamp({ workspace }: ActiveStage): string {
-  const stats = statSync(join(workspace, "status.json"), { bigint: true, throwIfNoEntry: false });
-  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : "absent";
 }
 
 /** Adds what a model's reply leaves for later stages. */

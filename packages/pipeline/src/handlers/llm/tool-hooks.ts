@@ -1,6 +1,7 @@
 import type { SessionHooks } from "@attractor/agent";
 import type { ActiveStage } from "../active-stage.js";
 import { tailOf } from "../clip.js";
+import { statusHooks } from "./workspace-status.js";
 
 const TIMEOUT_MS = 60_000;
 
@@ -13,6 +14,7 @@ interface Call {
 /** The author's commands around each of a model's tool calls. They get the call as JSON on their input. */
 export function toolHooks(stage: ActiveStage): SessionHooks {
   const { preToolHook, postToolHook } = stage.node.llm;
+  const status = statusHooks(stage);
 
   /** Resolves to the hook's complaint, if it failed. */
   async function run(
@@ -46,11 +48,13 @@ export function toolHooks(stage: ActiveStage): SessionHooks {
 
   return {
     async beforeToolCall(call, signal) {
+      status.beforeToolCall(call, signal);
       if (!preToolHook || call.name === "report_outcome") return undefined;
       const skip = await run("pre", preToolHook, call, {}, signal);
       return skip === undefined ? undefined : { skip };
     },
     async afterToolCall(call, { output, isError = false }, signal) {
+      status.afterToolCall(call, { output }, signal);
       if (!postToolHook || call.name === "report_outcome") return;
       await run("post", postToolHook, call, { output, is_error: isError }, signal);
     },
