@@ -3,7 +3,7 @@ import type { EngineEvent, Pause, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import type { StageFolder } from "../folder/stage-folder.js";
 import { ActiveStage, type BuiltInHandler } from "../handlers/active-stage.js";
-import type { Finished, Handler } from "../handlers/handler.js";
+import type { Finished, Handler, StageResult } from "../handlers/handler.js";
 import { withOutputKey } from "../handlers/output-key.js";
 import type { StageWork } from "../journal/records.js";
 import { watchWorkspace } from "../workspace/watch-workspace.js";
