@@ -17,6 +17,11 @@ export default ["packages", "apps"].flatMap((group) =>
       name,
       root: fromRoot(`${group}/${name}`),
       setupFiles: [fromRoot("scripts/clean-test-environment.mjs")],
+      // Loading the packages anew for each file would nearly double the run. Tests undo what they change instead.
+      isolate: false,
+      restoreMocks: true,
+      unstubEnvs: true,
+      unstubGlobals: true,
       testTimeout: 30_000,
       hookTimeout: 30_000,
     },
