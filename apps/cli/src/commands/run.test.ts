@@ -46,7 +46,7 @@ describe("attractor run", () => {
       /→ fix: its condition holds.*Cost by stage\n {2}plan .*Cost by model\n.*claude-haiku-4-5/s,
     );
     expect(diff.stdout).toMatch(/^diff --git a\/src\/median\.js.*\+ {2}const middle/s);
-    expect(logs.stdout).toMatch(/fix: edit_file src\/median\.js.*Succeeded/s);
+    expect(logs.stdout).toMatch(/fix: read_file.*fix: edit_file src\/median\.js.*Succeeded/s);
   });
 
   it("ends with what failed and what to type next, and shows a command's escapes harmlessly", async () => {

@@ -29,11 +29,14 @@ export function storedEventReader(sessionId: string): (entry: JournalEntry<Sessi
         return [{ type: "spend", model: record.model, spend: record.spend }];
       case "call_started":
         startedAt.set(record.call, at);
-        return call ? [{ type: "tool_call_start", callId: call.id, name: call.name, arguments: call.arguments }] : [];
+        return call ? [startOf(call)] : [];
       case "call_ended": {
         const { content: output, isError } = record;
         const durationMs = at - (startedAt.get(record.call) ?? at);
-        return call ? [{ type: "tool_call_end", callId: call.id, name: call.name, output, isError, durationMs }] : [];
+        if (!call) return [];
+        // A call with no effects has no record of its start.
+        const start = startedAt.has(record.call) ? [] : [startOf(call)];
+        return [...start, { type: "tool_call_end", callId: call.id, name: call.name, output, isError, durationMs }];
       }
       default:
         return [];
@@ -41,4 +44,8 @@ export function storedEventReader(sessionId: string): (entry: JournalEntry<Sessi
   }
 
   return (entry) => bodiesOf(entry).map((body) => ({ ...body, sessionId, timestamp: entry.at }));
+}
+
+function startOf(call: ToolCall): SessionEventBody {
+  return { type: "tool_call_start", callId: call.id, name: call.name, arguments: call.arguments };
 }
