@@ -23,7 +23,7 @@ export class Abstraction {
     this.restartCeiling = ceilingOf(pipeline.edges, RESTART_COUNT);
     for (const node of pipeline.nodes.values()) {
       const ceiling = ceilingOf(node.edges, VISIT_COUNT);
-      if (ceiling > 0) this.#countVisits(node, ceiling);
+      if (ceiling > 0) this.visitCeilings.set(node.id, ceiling);
     }
   }
 
@@ -98,16 +98,6 @@ export class Abstraction {
       if (ceiling !== undefined) counted.push([id, Math.min(count, ceiling)]);
     }
     return counted;
-  }
-
-  #countVisits(node: PipelineNode, ceiling: number): void {
-    this.visitCeilings.set(node.id, Math.max(ceiling, this.visitCeilings.get(node.id) ?? 0));
-    if (!isDiamond(node)) return;
-    // A failing stage looks ahead to the diamonds after it, and then it is its own count that they see.
-    for (const { from, to, condition } of this.#pipeline.edges) {
-      const lower = (this.visitCeilings.get(from) ?? 0) < ceiling;
-      if (to === node.id && !condition && lower) this.#countVisits(nodeOf(this.#pipeline, from), ceiling);
-    }
   }
 }
 

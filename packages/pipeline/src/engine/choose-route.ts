@@ -3,7 +3,7 @@ import { evaluateCondition } from "../conditions/evaluate-condition.js";
 import { normalizeOutcomeWord } from "../graph/dialects.js";
 import { normalizeLabel } from "../graph/labels.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../graph/pipeline.js";
-import { asText, type Context, contextValue } from "./context.js";
+import { asText, type Context, contextValue, initialContext, setPosition } from "./context.js";
 import { isFailure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
 import { isDiamond, isPlain, nodeOf, testsFor, valuesTested } from "./routes.js";
 
@@ -38,6 +38,8 @@ export interface Junction {
   /** The stage whose outcome this is: the node itself, unless that is a diamond. */
   readonly origin: PipelineNode;
   readonly inBranch: boolean;
+  /** How often the cursor has been to each node. */
+  readonly visits: ReadonlyMap<string, number>;
 }
 
 const SHOWN_VALUE_LENGTH = 120;
@@ -69,6 +71,16 @@ export function failureRoute(junction: Junction, seen = new Set<PipelineNode>())
 export function retryRoute(junction: Junction, seen = new Set<PipelineNode>()): Route | undefined {
   const asking = holding(junction, "retry").filter(({ condition }) => testsFor(condition, "retry"));
   return best("condition", asking) ?? diamondRoute(junction, retryRoute, seen);
+}
+
+/** What the diamond at the end of a route will see, so that to look ahead is to get the answer that it will give. */
+export function atDiamond(junction: Junction, { to, edge }: Pick<Route, "to" | "edge">): Junction {
+  const { pipeline, context: before, visits } = junction;
+  const context = edge?.loopRestart
+    ? initialContext(pipeline, Number(before.get("internal.loop_restart_count")) + 1)
+    : new Map(before);
+  setPosition(context, to, (visits.get(to) ?? 0) + 1);
+  return { ...junction, node: nodeOf(pipeline, to), context };
 }
 
 /** The edges whose condition holds, supposing that the stage ended with this status. */
@@ -143,14 +155,14 @@ function diamondRoute(
   seen: Set<PipelineNode>,
 ): Route | undefined {
   seen.add(junction.node);
-  const edge = junction.node.edges
+  const onward = junction.node.edges
     .filter(isPlain)
     .sort(byPriority)
-    .find(({ to }) => {
-      const node = nodeOf(junction.pipeline, to);
-      return isDiamond(node) && !seen.has(node) && routeAt({ ...junction, node }, seen) !== undefined;
+    .find((edge) => {
+      const node = nodeOf(junction.pipeline, edge.to);
+      return isDiamond(node) && !seen.has(node) && routeAt(atDiamond(junction, { to: node.id, edge }), seen);
     });
-  return edge && best("diamond", [edge]);
+  return onward && best("diamond", [onward]);
 }
 
 function lastResort(junction: Junction): Route | undefined {

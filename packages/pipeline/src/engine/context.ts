@@ -14,6 +14,12 @@ export function initialContext(pipeline: Pipeline, restarts: number): Map<string
   ]);
 }
 
+/** Tells conditions which node they leave, and which of its visits this is. */
+export function setPosition(context: Map<string, unknown>, node: string, visit: number): void {
+  context.set("current_node", node);
+  context.set("internal.node_visit_count", visit);
+}
+
 /** `context.name` and `name` are one key. The engine's own keys are not a stage's to change. */
 export function applyUpdates(context: Map<string, unknown>, updates: Readonly<Record<string, unknown>> = {}): void {
   for (const [name, value] of Object.entries(updates)) {

@@ -1,5 +1,6 @@
 import type { PipelineNode } from "../graph/pipeline.js";
 import { endBranch, failCursor } from "./branches.js";
+import { setPosition } from "./context.js";
 import { startAttempt } from "./orders.js";
 import { failure, isFailure, type Outcome, reasonOf } from "./outcome.js";
 import type { Arrival, Pause } from "./protocol.js";
@@ -32,8 +33,7 @@ export function enterNode(turn: Turn, cursor: Cursor, arrival: Arrival): void {
   }
 
   const visit = increment(cursor.visits, node.id);
-  cursor.context.set("current_node", node.id);
-  cursor.context.set("internal.node_visit_count", visit);
+  setPosition(cursor.context, node.id, visit);
   const given = node.type === "exit" && failed ? failure(failureOf(arrival)) : givenOutcome(node, arrival);
   startAttempt(turn, cursor, { arrival, visit, attempt: 1, delayMs: 0, given });
 }

@@ -16,8 +16,9 @@ export function finishStage(turn: Turn, cursor: Cursor, order: StageOrder, repor
   const { contextUpdates, ...outcome } = reported;
   const node = nodeOf(pipeline, order.node);
   const origin = isDiamond(node) ? nodeOf(pipeline, order.arrival.origin) : node;
-  applyUpdates(cursor.context, contextUpdates);
-  let junction: Junction = { pipeline, node, origin, outcome, context: cursor.context, inBranch: !!cursor.branch };
+  const { context, visits } = cursor;
+  applyUpdates(context, contextUpdates);
+  let junction: Junction = { pipeline, node, origin, outcome, context, visits, inBranch: !!cursor.branch };
 
   if (!order.given && wantsRetry(junction)) {
     if (order.attempt <= node.maxRetries) {

@@ -84,6 +84,25 @@ describe("after a failure", () => {
       "start a d e x exit",
     ],
     [
+      "a diamond is looked into under its own name",
+      'd [shape=diamond] a -> d d -> x [condition="outcome=fail && current_node=d"] x -> exit',
+      "success",
+      "start a d x exit",
+    ],
+    [
+      "a diamond is looked into with its own count of visits",
+      `d [shape=diamond] a -> d d -> exit ${ok} d -> x [condition="internal.node_visit_count=1"] x -> exit
+       a -> a [condition="internal.node_visit_count=1"]`,
+      "success",
+      "start a a d x exit",
+    ],
+    [
+      "a diamond is looked into after the restart that leads to it",
+      'd [shape=diamond] a -> d [loop_restart=true] d -> x [condition="internal.loop_restart_count=1"] x -> exit',
+      "success",
+      "start a d x exit",
+    ],
+    [
       "a ring of diamonds ends",
       'd [shape=diamond] e [shape=diamond] a -> d -> e -> d e -> exit [condition="k"]',
       "fail",

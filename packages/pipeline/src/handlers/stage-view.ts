@@ -23,6 +23,7 @@ export class StageView {
   readonly pipeline: Pipeline;
   readonly node: PipelineNode;
   readonly context: Context;
+  readonly visits: ReadonlyMap<string, number>;
   readonly trails: Trails;
   readonly visit: number;
   readonly attempt: number;
@@ -33,7 +34,9 @@ export class StageView {
     this.runId = id;
     this.pipeline = pipeline;
     this.node = nodeOf(pipeline, order.node);
-    this.context = ledger.state.cursors.get(order.cursor)?.context ?? new Map();
+    const cursor = ledger.state.cursors.get(order.cursor);
+    this.context = cursor?.context ?? new Map();
+    this.visits = cursor?.visits ?? new Map();
     this.trails = ledger.trails;
     this.visit = order.visit;
     this.attempt = order.attempt;

@@ -60,7 +60,14 @@ function missedRoute({ rehearsal }: Performance, { order, seen }: Performed, wan
   const edges = node.edges.filter(({ to }) => to === wanted);
   if (edges.length === 0)
     return node.retryTargets.includes(wanted) ? undefined : `no edge leads from ${node.id} to ${wanted}`;
-  const junction = seen && { ...seen, pipeline, node, origin: node, inBranch: order.joins.length > 0 };
+  const junction = seen && {
+    ...seen,
+    pipeline,
+    node,
+    origin: node,
+    visits: new Map(),
+    inBranch: order.joins.length > 0,
+  };
   const needs = edges.flatMap((edge) => {
     if (edge.condition && junction) return describeTest(junction, edge);
     return edge.label === "" ? [] : `the label "${edge.label}"`;

@@ -48,8 +48,8 @@ function hasAnswer({ run, node }: ActiveStage): boolean {
     .some((answer) => answer.node === node.id && (node.gate.mode === "freeform" || matchOption(choices, answer.value)));
 }
 
-function possibleWays({ pipeline, node, context, order }: ActiveStage): Way[] {
-  const place = { pipeline, node, origin: node, context, inBranch: order.joins.length > 0 };
+function possibleWays({ pipeline, node, context, visits, order }: ActiveStage): Way[] {
+  const place = { pipeline, node, origin: node, context, visits, inBranch: order.joins.length > 0 };
   if (node.type !== "wait.human") return waysOn(place, order.given);
   return gateChoices(node).flatMap((choice) => waysOn(place, outcomeOfChoice(choice)));
 }

@@ -1,6 +1,6 @@
 import { clausesOf } from "../conditions/clauses.js";
 import type { Condition } from "../conditions/condition.js";
-import { chooseRoute, type Junction } from "../engine/choose-route.js";
+import { atDiamond, chooseRoute, type Junction } from "../engine/choose-route.js";
 import { applyUpdates, asText, contextValue } from "../engine/context.js";
 import { isFailure, type Outcome } from "../engine/outcome.js";
 import { afterLastAttempt, wantsRetry } from "../engine/retry-stage.js";
@@ -63,7 +63,7 @@ function follow(place: Place, reported: Outcome): Way | undefined {
     const to = nodeOf(place.pipeline, route.to);
     if (!isDiamond(to))
       return { outcome: reported, edges, to, failing: isFailure(junction.outcome.status) && route.rule !== "continue" };
-    junction = { ...junction, node: to };
+    junction = atDiamond(junction, route);
   }
   return undefined;
 }
