@@ -30,6 +30,11 @@ describe("a conversation", () => {
     await ui.say("/continue", "Went on.");
   });
 
+  it("says so when a turn ends with its work probably undone", async () => {
+    const ui = await startSession(["", ""]);
+    await ui.say("go", "The work is probably not done. The model said and did nothing.");
+  });
+
   it("completes commands and paths, attaches files, and recalls input", async () => {
     const ui = await startSession(["Read."], { files: { "src/deep/main.py": "answer = 42\n" } });
     for (const key of "/eff\thi\t\r") ui.press(key);

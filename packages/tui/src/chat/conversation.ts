@@ -194,7 +194,7 @@ function release(session: Session): Promise<void> {
 function troubleOf(result: TurnResult, sessionId: string): string | undefined {
   switch (result.status) {
     case "completed":
-      return undefined;
+      return result.doubt && `The work is probably not done. ${result.doubt}`;
     case "interrupted":
       return "Interrupted. Say what to do instead, or /continue.";
     case "error":
