@@ -24,7 +24,7 @@ export async function askApproval(
   const options: Option<ApprovalAnswer["decision"]>[] = [
     { key: "y", label: "Yes, once", value: "once" },
     ...(request.rules.length > 0 ? [always] : []),
-    { key: "n", label: "No, and say why", value: "deny" },
+    { key: "n", label: "No, and say why", value: "deny", isSafe: true },
   ];
   const title = request.command ? "Run this command?" : request.diff ? "Make this change?" : "Allow this call?";
   for (;;) {

@@ -2,12 +2,16 @@ import { type Draft, draftOf, edit } from "../input/draft.js";
 import type { Key } from "../input/keys.js";
 
 const STRAY_TYPING_MS = 1000;
+/** How long a letter must stand alone to be an answer, and not the start of a word such as "actually". */
+const LONE_LETTER_MS = 400;
 
 export interface Option<T> {
   readonly label: string;
   readonly value: T;
-  /** A letter that chooses it at once. */
+  /** A letter that chooses it. */
   readonly key?: string;
+  /** Choosing it by accident does no harm, so its letter acts at once. */
+  readonly isSafe?: boolean;
   readonly detail?: string;
 }
 
@@ -20,11 +24,18 @@ export interface Dialog {
   close(answered: boolean): void;
 }
 
+/** A letter that answers unless more typing follows it. */
+interface PendingLetter {
+  readonly timer: NodeJS.Timeout;
+  readonly pickedBefore: number;
+}
+
 /** Questions to the user, one at a time. Each gives undefined when it is dismissed with Esc, or its signal aborts. */
 export class Dialogs {
   readonly #open: Dialog[] = [];
   readonly #onChange: () => void;
   #strayAt = 0;
+  #letter: PendingLetter | undefined;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
@@ -46,7 +57,7 @@ export class Dialogs {
   async confirm(title: string, action: string): Promise<boolean> {
     const options = [
       { key: "y", label: action, value: true },
-      { key: "n", label: "Cancel", value: false },
+      { key: "n", label: "Cancel", value: false, isSafe: true },
     ];
     return (await this.choose(title, options, { picked: 1 })) ?? false;
   }
@@ -66,6 +77,11 @@ export class Dialogs {
 
   /** Neither a paste nor the rest of a sentence that was meant for the input box may choose anything. */
   #pick(dialog: Dialog, { name, text, pasted }: Key): void {
+    const letter = this.#dropLetter();
+    if (letter && (name !== "enter" || pasted)) {
+      dialog.picked = letter.pickedBefore;
+      this.#strayAt = Date.now();
+    }
     if (pasted) return;
     const { options } = dialog;
     const step = { up: -1, down: 1, tab: 1 }[name];
@@ -76,10 +92,20 @@ export class Dialogs {
       this.#strayAt = 0;
     } else if (chosen < 0 || Date.now() - this.#strayAt < STRAY_TYPING_MS) {
       if (text !== undefined) this.#strayAt = Date.now();
-    } else {
+    } else if (name === "enter" || options[chosen]?.isSafe) {
       dialog.picked = chosen;
       dialog.close(true);
+    } else {
+      this.#letter = { timer: setTimeout(() => dialog.close(true), LONE_LETTER_MS), pickedBefore: dialog.picked };
+      dialog.picked = chosen;
     }
+  }
+
+  #dropLetter(): PendingLetter | undefined {
+    const letter = this.#letter;
+    clearTimeout(letter?.timer);
+    this.#letter = undefined;
+    return letter;
   }
 
   dismissAll(): void {
@@ -94,6 +120,7 @@ export class Dialogs {
         ...{ title, options, picked, draft: draftOf("") },
         close: (answered) => {
           signal?.removeEventListener("abort", dismiss);
+          if (dialog === this.current) this.#dropLetter();
           this.#open.splice(this.#open.indexOf(dialog), 1);
           this.#onChange();
           resolve(answered ? dialog : undefined);

@@ -132,6 +132,10 @@ describe("pasting", () => {
     ui.send("go");
     await ui.sees("Run this command?");
     for (const keys of [
+      ..."actually\r",
+      "\x1b[A\x1b[B",
+      ..."you\r",
+      "\x1b[A\x1b[B",
       ..."say\r",
       "\x1b[A\x1b[B",
       "\x1b[200~y\x1b[201~",
