@@ -80,6 +80,7 @@ export type SessionRecord =
   | { readonly type: "input"; readonly text: string; readonly key?: string }
   | { readonly type: "queued"; readonly queue: QueueName; readonly text: string }
   | { readonly type: "delivered"; readonly queue: QueueName; readonly text: string }
+  | { readonly type: "withdrawn"; readonly queue: QueueName }
   | { readonly type: "notice"; readonly kind: NoticeKind; readonly text: string }
   | ReplyRecord
   | { readonly type: "spent"; readonly model: string; readonly spend: Spend }

@@ -13,6 +13,7 @@ export interface LogPlace {
 const SYNCED = new Set<SessionRecord["type"]>([
   "input",
   "queued",
+  "withdrawn",
   "reply",
   "spent",
   "call_started",

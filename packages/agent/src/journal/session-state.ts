@@ -71,6 +71,9 @@ export class SessionState {
       case "queued":
         this.queues[record.queue].push(record.text);
         break;
+      case "withdrawn":
+        this.queues[record.queue] = [];
+        break;
       case "delivered":
         this.queues[record.queue].shift();
         if (this.turn && record.queue === "follow_up") Object.assign(this.turn, { request: record.text, rounds: 0 });

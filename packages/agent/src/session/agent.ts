@@ -122,6 +122,13 @@ export class Agent {
     this.log.append({ type: "queued", queue, text: checkedMessage(text) });
   }
 
+  withdraw(queue: QueueName): string[] {
+    this.#assertOpen();
+    const waiting = this.log.state.queues[queue];
+    if (waiting.length > 0) this.log.append({ type: "withdrawn", queue });
+    return [...waiting];
+  }
+
   interrupt(): void {
     this.#activity.interrupt();
   }

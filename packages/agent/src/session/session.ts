@@ -119,6 +119,11 @@ export class Session {
     this.#agent.queue("steering", text);
   }
 
+  /** Takes back the steering that the model has not heard yet, and gives it. */
+  withdrawSteering(): string[] {
+    return this.#agent.withdraw("steering");
+  }
+
   /** Queues an input for when the model has answered the present one. */
   followUp(text: string): void {
     this.#agent.queue("follow_up", text);

@@ -35,6 +35,19 @@ describe("a conversation", () => {
     await ui.say("go", "The work is probably not done. The model said and did nothing.");
   });
 
+  it("puts steering that an interrupted turn never heard back into the draft", async () => {
+    const ui = await startSession([shell("sleep 30"), "Done."], { mode: "full" });
+    ui.send("work");
+    await ui.sees("▸ shell sleep 30");
+    ui.send("use tabs");
+    await ui.sees("↳ use tabs");
+    ui.press("\x1b");
+    await ui.sees(/Interrupted[^↳]*─\n❯ use tabs$/);
+    ui.press("\x15");
+    await ui.say("use spaces", "Done.");
+    expect(sent(ui)).not.toContain("use tabs");
+  });
+
   it("completes commands and paths, attaches files, and recalls input", async () => {
     const ui = await startSession(["Read."], { files: { "src/deep/main.py": "answer = 42\n" } });
     for (const key of "/eff\thi\t\r") ui.press(key);

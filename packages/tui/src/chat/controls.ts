@@ -49,6 +49,8 @@ export class Controls implements Scene {
       send: (text) => this.#send(text),
       onChange: display.refresh,
     });
+    conversation.onUnheard = (messages) =>
+      this.#composer.set(draftOf([...messages, this.#composer.draft.text].filter(Boolean).join("\n")));
   }
 
   frame(room: number): ReturnType<Scene["frame"]> {

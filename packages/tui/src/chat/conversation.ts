@@ -41,6 +41,8 @@ export class Conversation {
   task: Task | undefined;
   /** The rules that an "always" has saved since the program started. */
   readonly savedRules: string[] = [];
+  /** Is given the steering that a turn ended too soon to hear. Left waiting, it would come after a newer message. */
+  onUnheard: ((messages: readonly string[]) => void) | undefined;
 
   constructor(parts: ConversationParts) {
     this.#parts = parts;
@@ -113,6 +115,9 @@ export class Conversation {
       this.#report(await (message === undefined ? session.resume({ signal }) : session.submit(message, { signal })));
     } finally {
       this.takesSteering = false;
+      this.#parts.view.steering = [];
+      const unheard = session.withdrawSteering();
+      if (unheard.length > 0) this.onUnheard?.(unheard);
     }
   }
 
