@@ -93,7 +93,7 @@ export async function startSession(
 
   const send = (line) => terminal.press(`\x1b[200~${line}\x1b[201~\r`);
   return {
-    ...{ ...terminal, store, ended, stop, savedRules, send, put, requests: client.requests },
+    ...{ ...terminal, cwd, store, ended, stop, savedRules, send, put, requests: client.requests },
     read: (name) => readFileSync(join(cwd, name), "utf8"),
     has: (name) => existsSync(join(cwd, name)),
     lastSaid: () => Message.text(client.requests.at(-1).messages.at(-1)),

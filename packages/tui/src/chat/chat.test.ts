@@ -1,5 +1,5 @@
 import { listSessions } from "@attractor/agent";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { eventually, shell, startSession, write } from "../../test/emulated-session.js";
 
 const sent = (ui, index = -1) => JSON.stringify(ui.requests.at(index).messages);
@@ -46,6 +46,22 @@ describe("a conversation", () => {
     ui.press("\x15");
     await ui.say("use spaces", "Done.");
     expect(sent(ui)).not.toContain("use tabs");
+  });
+
+  it("keeps the session and the draft when Ctrl-C is pressed in the editor", async () => {
+    const env = {};
+    const ui = await startSession([], { env });
+    env.EDITOR = `cd "${ui.cwd}"; touch open; until [ -e go ]; do sleep 0.02; done; false`;
+    const quit = vi.fn();
+    process.on("SIGINT", quit);
+    onTestFinished(() => void process.off("SIGINT", quit));
+    ui.press("my draft\x07");
+    await eventually(() => expect(ui.has("open")).toBe(true));
+    process.emit("SIGINT");
+    ui.put("go", "");
+    await ui.sees(/nothing\s+was\s+changed[\s\S]*❯ my draft$/);
+    expect(quit).not.toHaveBeenCalled();
+    expect(process.listeners("SIGINT")).toContain(quit);
   });
 
   it("completes commands and paths, attaches files, and recalls input", async () => {
