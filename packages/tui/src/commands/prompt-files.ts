@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { readdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
@@ -14,6 +14,7 @@ export interface PromptFile {
   readonly body: string;
 }
 
+const MAX_ENTRIES = 2000;
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([\s\S]*?)\n)??---[ \t]*(?:\n|$)/;
 const NAME = /^[\w-]+(:[\w-]+)*$/;
 
@@ -47,12 +48,29 @@ export async function readPromptFiles(
 }
 
 async function candidatesIn(folder: string, kind: "commands" | "skills"): Promise<string[]> {
-  const files = (await readdir(folder, { recursive: kind === "commands" }))
-    .filter((name) => !/(^|\/)\./.test(name))
-    .sort();
+  const files = kind === "commands" ? await entriesBelow(folder) : await entriesIn(folder);
   const skills =
     kind === "skills" ? files.map((name) => `${name}/SKILL.md`).filter((file) => existsSync(join(folder, file))) : [];
   return [...files.filter((name) => /\.md$/i.test(name)), ...skills];
+}
+
+async function entriesIn(folder: string): Promise<string[]> {
+  return (await readdir(folder)).filter((name) => !name.startsWith(".")).sort();
+}
+
+/** Links are followed, but a repository's may go round in a circle or lead to the whole disk. */
+async function entriesBelow(root: string): Promise<string[]> {
+  const paths = await entriesIn(root);
+  const visited = new Set([await realpath(root)]);
+  for (const path of paths) {
+    if (paths.length > MAX_ENTRIES) throw new Error(`It holds more than ${MAX_ENTRIES} files.`);
+    if (!statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory()) continue;
+    const folder = await realpath(join(root, path));
+    if (visited.has(folder)) continue;
+    visited.add(folder);
+    for (const name of await entriesIn(folder)) paths.push(`${path}/${name}`);
+  }
+  return paths.sort();
 }
 
 async function readPromptFile(name: string, path: string): Promise<PromptFile> {
