@@ -67,6 +67,11 @@ describe("a conversation", () => {
     expect(process.listeners("SIGINT")).toContain(quit);
   });
 
+  it("keeps the stars of arithmetic", async () => {
+    const ui = await startSession(["So *very* 2*3*4, or x**2+y**2."]);
+    await ui.say("hi", "So very 2*3*4, or x**2+y**2.");
+  });
+
   it("completes commands and paths, attaches files, and recalls input", async () => {
     const ui = await startSession(["Read."], { files: { "src/deep/main.py": "answer = 42\n" } });
     for (const key of "/eff\thi\t\r") ui.press(key);

@@ -10,7 +10,16 @@ export function inlineMarkdown(line: string, canvas: Canvas): string {
 }
 
 function painted(tokens: readonly Token[], canvas: Canvas): string {
-  return tokens.map((token) => (isBuiltIn(token) ? paintedToken(token, canvas) : token.raw)).join("");
+  return tokens
+    .map((token, index) =>
+      isBuiltIn(token) && !isArithmetic(token, tokens[index - 1]) ? paintedToken(token, canvas) : token.raw,
+    )
+    .join("");
+}
+
+/** To Markdown, the stars of 2*3*4 and of x**2+y**2 are emphasis. Without them the line would say something else. */
+function isArithmetic({ type }: Token, before: Token | undefined): boolean {
+  return (type === "em" || type === "strong") && /[\w)\]]$/.test(before?.raw ?? "");
 }
 
 /** Without extensions there are no other tokens. */
