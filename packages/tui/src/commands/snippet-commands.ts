@@ -11,6 +11,8 @@ import { fenced } from "../workbench/write-snippet.js";
 import type { Command, CommandContext, Invocation } from "./command.js";
 import { readUserFile, userPath, writeUserFiles } from "./user-files.js";
 
+const PYTHON_MODULE = /^[\p{L}_][\p{L}\p{N}_]*$/u;
+
 const onSnippet = {
   group: "Workbench",
   usage: "[name|file]",
@@ -96,6 +98,8 @@ async function save(invocation: Invocation): Promise<void> {
   }
   const path = userPath(argument, invocation);
   const { name, ext } = parse(path);
+  if (tests && language === "python" && !PYTHON_MODULE.test(name))
+    throw new Error(`Python cannot import "${name}", so its tests would not run. Use letters, digits and _.`);
   const files = new Map([[path, code]]);
   // TypeScript imports a module by the name that it will have once it is compiled.
   if (tests)

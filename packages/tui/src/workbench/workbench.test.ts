@@ -24,6 +24,7 @@ it("generates in several blocks, repairs before it shows, and saves, loads and e
     false,
     undefined,
   ]);
+  await ui.say("/save my-adder.py", 'Python cannot import "my-adder"');
   await ui.say("/save lib/adder.py", "Wrote adder.py and test_adder.py");
   expect([ui.read("lib/adder.py"), ui.read("lib/test_adder.py")]).toEqual([
     `${ADD}\n`,
