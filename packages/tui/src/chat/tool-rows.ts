@@ -5,6 +5,7 @@ import { harmlessOutput } from "../text/harmless.js";
 import { clip, hang } from "../text/width.js";
 import { counted } from "../text/wording.js";
 
+export const OUTPUT_BAR = "  │ ";
 const OUTPUT_ROWS = 6;
 const DIFF_ROWS = 40;
 const MAX_LINE_LENGTH = 1000;
@@ -70,7 +71,7 @@ export function outputRows(
     return harmlessOutput(last.slice(0, MAX_LINE_LENGTH).toWellFormed().trimEnd());
   });
   const earlier = lines.length > count && form !== "live" ? [`… ${counted(lines.length - count, "earlier line")}`] : [];
-  const bar = paint("dim", "  │ ");
+  const bar = paint("dim", OUTPUT_BAR);
   return [...earlier, ...rows].flatMap((row) =>
     form === "wrapped" ? hang(bar, row, width, { hang: bar, at: "characters" }) : clip(bar + paint("dim", row), width),
   );

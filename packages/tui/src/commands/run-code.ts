@@ -1,5 +1,5 @@
 import { analyzeCode } from "@attractor/agent";
-import { outputRows } from "../chat/tool-rows.js";
+import { OUTPUT_BAR, outputRows } from "../chat/tool-rows.js";
 import { renderListing } from "../render/listing.js";
 import { formatDuration } from "../text/figures.js";
 import { languageFor, typedCode } from "../workbench/guess-language.js";
@@ -51,6 +51,7 @@ export async function execute(snippet: Snippet, part: "code" | "tests", invocati
   const onOutput = view.track(`run ${names[part]}`);
   const { output, durationMs, failure, place } = await runSnippet(snippet, {
     part,
+    columns: transcript.canvas.width - OUTPUT_BAR.length,
     createSandbox: host.createSandbox,
     signal,
     onOutput,

@@ -27,6 +27,8 @@ export interface SnippetRun {
 
 export interface RunOptions {
   readonly part: "code" | "tests";
+  /** The width that output may have. Test runners draw their rules to it. */
+  readonly columns: number;
   readonly createSandbox: SessionHost["createSandbox"];
   readonly signal: AbortSignal;
   onOutput(text: string): void;
@@ -35,7 +37,7 @@ export interface RunOptions {
 /** Runs a snippet or its tests in a sandbox that can write only to a folder of its own. */
 export async function runSnippet(
   snippet: Snippet,
-  { part, createSandbox, signal, onOutput }: RunOptions,
+  { part, columns, createSandbox, signal, onOutput }: RunOptions,
 ): Promise<SnippetRun> {
   const isPython = snippet.language === "python";
   const names = fileNames(isPython ? "python" : "javascript");
@@ -51,7 +53,7 @@ export async function runSnippet(
     const command = !isPython ? script : part === "code" ? `python3 -u ${names.code}` : PYTHON_TESTS;
     const sandbox = await createSandbox(folder, { memoryMb: MEMORY_LIMIT_MB });
     const result = await sandbox
-      .execCommand(`exec 2>&1; ${command}`, {
+      .execCommand(`exec 2>&1; export COLUMNS=${columns}; ${command}`, {
         timeoutMs: TIME_LIMIT_S * 1000,
         signal,
         onOutput: (_, text) => onOutput(text),

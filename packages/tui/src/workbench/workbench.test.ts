@@ -80,6 +80,7 @@ describe.skipIf(!hasSandbox)("in the sandbox", () => {
     await ui.say("/load a.ts", "with tests");
     await ui.say("/test", "The tests failed. See line 5 of snippet.test.ts.");
     await ui.say("/run console.log(two() * 14)", "│ 42");
+    await ui.say('/run console.log("=".repeat(process.env.COLUMNS))', /│ ={76}\n\n/);
   });
 
   it("has no network and capped memory", async () => {
