@@ -1,12 +1,19 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import { headOf } from "../tools/truncation.js";
 
-/** It takes no lock and starts no file monitor, and counts in awk so that a huge status is never held. */
+/**
+ * It takes no lock, and counts in awk so that a huge status is never held. Nobody has approved it, so it must start no
+ * command that a repository names: a file monitor, a filter, or a fetch. A clone can bring those in a bare repository
+ * among its files.
+ */
 const GIT_STATE = `
+git() { GIT_ALLOW_PROTOCOL=none command git -c safe.bareRepository=explicit -c core.fsmonitor=false "$@"; }
 branch=$(git branch --show-current) || exit
 echo "\${branch:-(detached)}"
-git --no-optional-locks -c core.fsmonitor=false status --porcelain |
-  awk '/^[?]/ { new++; next } { changed++ } END { printf "%d changed, %d untracked\\n", changed, new }'
+if git config --show-scope --get-regexp '^filter[.]' | grep -Eq '^(local|worktree)'; then echo unknown; else
+  git --no-optional-locks status --porcelain --ignore-submodules=dirty |
+    awk '/^[?]/ { new++; next } { changed++ } END { printf "%d changed, %d untracked\\n", changed, new }'
+fi
 git log --no-show-signature --format='%h %s' -5`;
 
 const GIT_TIMEOUT_MS = 5000;

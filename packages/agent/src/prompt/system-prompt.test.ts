@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { existsSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sessionWith, systemOf } from "../../test/session.js";
 import { folderWith } from "../../test/workspace.js";
@@ -36,6 +36,17 @@ test("the layers come in order: profile, environment, tools, project from the ro
 
   git("checkout", "-q", "--detach");
   expect((await promptOf({ folder: inFolder(repository.path) })).system).toContain("branch: (detached)\nGit status");
+});
+
+test("describing a repository runs no filter that it names", async () => {
+  const repository = folderWith({ ".gitattributes": "* filter=own", a: "1" });
+  const git = (...args) => execFileSync("git", args, { cwd: repository.path });
+  git("init", "-q");
+  git("add", ".");
+  git("config", "filter.own.clean", "touch ran; cat");
+  writeFileSync(repository.at("a"), "2");
+  const { system } = await promptOf({ folder: inFolder(repository.path) });
+  expect([system, existsSync(repository.at("ran"))]).toEqual([expect.stringContaining("start: unknown"), false]);
 });
 
 test.each([
