@@ -127,6 +127,8 @@ describe("commands", () => {
     const ui = await startSession([write("a.txt", "new\n"), "Done."], { mode: "auto" });
     await ui.say("go", "Done.");
     await ui.say("/diff", "1 + new");
+    ui.put("empty.txt", "");
+    await ui.say("/diff", "empty.txt (new)");
     await ui.say("/fork", "Forked into");
     ui.put("a.txt", "mine\n");
     ui.send("/undo");

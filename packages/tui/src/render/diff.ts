@@ -18,7 +18,7 @@ export function renderDiff(diff: string, { paint, width }: Canvas, margin = "  "
   ];
   let oldName = "";
   let isFirstHunk = true;
-  for (const line of harmless(diff).replace(/\n$/, "").split("\n")) {
+  for (const line of withAllHeaders(harmless(diff)).replace(/\n$/, "").split("\n")) {
     const hunk = HUNK.exec(line);
     // Hunks are counted off, because a removed "-- x" looks like the start of a file.
     if ((before.left > 0 || after.left > 0) && !line.startsWith("\\")) {
@@ -38,6 +38,20 @@ export function renderDiff(diff: string, { paint, width }: Canvas, margin = "  "
     } else if (!/^(diff --git|index |(new|deleted) file mode)/.test(line)) add("     ", line, "dim");
   }
   return rows;
+}
+
+/** Git gives no `---` and `+++` lines for a file that is empty or binary, or whose mode alone has changed. */
+function withAllHeaders(diff: string): string {
+  return diff
+    .split(/^(?=diff --git )/m)
+    .map((part) => {
+      const name = /^diff --git ("?)a\/(.+)\1 \1b\/\2\1\n/.exec(part)?.[2];
+      if (name === undefined || part.includes("\n+++ ")) return part;
+      const side = (absence: string, prefix: string): string =>
+        part.includes(`\n${absence} file mode`) ? "/dev/null" : prefix + name;
+      return `--- ${side("new", "a/")}\n+++ ${side("deleted", "b/")}\n${part}`;
+    })
+    .join("");
 }
 
 function fileName(header: string): string {
