@@ -8,7 +8,7 @@ export function gitWith(variables: Readonly<Record<string, string | undefined>>)
   const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !REDIRECTING.test(name)));
   return async (folder, ...args) => {
     const { execa } = await import("execa");
-    const safe = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+    const safe = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"];
     const options = { cwd: folder, env, extendEnv: false, stdin: "ignore", reject: false, detached: true } as const;
     const { failed, stdout, stderr, shortMessage } = await execa("git", [...safe, ...args], options);
     if (failed) throw new Error(`git ${args[0]} failed in ${folder}: ${stderr?.trim() || shortMessage}`);
