@@ -71,7 +71,7 @@ export class Abstraction {
   #stageIdentity(node: PipelineNode, { given, gather, attempt, arrival }: StageOrder): unknown {
     if (!given) return attempt;
     const passedOn = isDiamond(node) && [arrival.origin, given.preferredLabel, given.suggestedNextIds];
-    return [given.status, passedOn, gather && this.#resultsIdentity(node, gather)];
+    return [given.status, passedOn, arrival.branches !== undefined, gather && this.#resultsIdentity(node, gather)];
   }
 
   #forkIdentity(node: PipelineNode, { edges, results, started }: Fork): unknown {
@@ -83,10 +83,10 @@ export class Abstraction {
     const inDetail = this.#outcomes.asksForWinner(node);
     const racing = node.parallel.joinPolicy === "first_success";
     const kinds = results.map((result) => {
-      if (inDetail) return `${result.id} ${result.status}`;
-      return succeeded(result) || (result.status === "skipped" && !racing)
-        ? "sound"
-        : result.status.replace("retry", "fail");
+      const { id, status, lostBranches = false } = result;
+      if (inDetail) return `${id} ${status} ${lostBranches}`;
+      if (lostBranches && !racing) return "lost branches";
+      return succeeded(result) || (status === "skipped" && !racing) ? "sound" : status.replace("retry", "fail");
     });
     return [...new Set(kinds)].sort();
   }

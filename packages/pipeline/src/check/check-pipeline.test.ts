@@ -15,6 +15,7 @@ import { ALLOWANCE, explore } from "./explore.js";
 const check = (body) => checkPipeline(validateOrThrow(graph(body)));
 const on = (condition) => `[condition="${condition}"]`;
 const command = (id, text = "make") => `${id} [shape=parallelogram, tool_command="${text}"]`;
+const gated = (...ids) => ids.map((id) => `${id} [goal_gate=true]`).join(" ");
 const fan = (settings = "") =>
   `fan [shape=component ${settings}] join [shape=tripleoctagon] start -> fan -> {a b} -> join`;
 
@@ -54,6 +55,31 @@ describe("checkPipeline", () => {
       "dead_edge: start a",
     ],
     ["a key that nothing sets", `start -> exit start -> a ${on("mode=fast")} a -> exit`, "dead_edge: start"],
+    [
+      "a failure that a branch walks past, though a gate follows",
+      `${fan("join_policy=all_success")} a -> c [weight=1] c -> join a [on_failure=continue] g [goal_gate=true] join -> g -> exit`,
+      "failure_ignored: start fan a b c join g exit",
+    ],
+    [
+      "a way round a gate that only a conflict takes",
+      `${fan("workspace=merge")} ${gated("a", "b", "g")} join -> g -> exit join -> n ${on("outcome=fail")} n -> exit`,
+      "gate_bypassed: start fan a b join n exit",
+    ],
+    [
+      "a way round a gate that only a judge's refusal takes",
+      `${fan()} join [prompt="Pick"] ${gated("a", "b", "g")} join -> g -> exit join -> n ${on("outcome=fail")} n -> exit`,
+      "gate_bypassed: start fan a b join n exit",
+    ],
+    [
+      "words that a command has only inside others",
+      `${command("t", "./bypass --fail")} start -> t t -> exit ${on("tool.output=pass")} t -> exit ${on("tool.output=fail")}`,
+      "no_route: start t",
+    ],
+    [
+      "a trap in a branch",
+      `${fan("join_policy=all_success")} a -> c [label="More"] c -> d -> c join -> exit`,
+      "no_exit: start fan a b c",
+    ],
     ["a trap", 'start -> a -> exit a -> b [label="More"] b -> c -> b', "no_exit: start a b"],
     [
       "a gate that is never run again",
@@ -82,6 +108,25 @@ describe("checkPipeline", () => {
     [
       "a command that prints one of two words",
       `${command("t", "make && echo yes || echo no")} start -> t t -> exit ${on("tool.output=yes")} t -> exit ${on("tool.output=no")}`,
+    ],
+    [
+      "a command that succeeds with one of two words",
+      `${command("t", "make && echo yes || echo no")} start -> t t -> exit ${on("outcome=success && tool.output=yes")} t -> exit ${on("outcome=success && tool.output=no")}`,
+    ],
+    [
+      "a branch lost inside one that must succeed",
+      `fan [shape=component, join_policy=all_success] inner [shape=component] node [shape=tripleoctagon] join meet
+       node [shape=parallelogram, tool_command=make]
+       start -> fan -> {inner c} inner -> {a b} -> meet {meet c} -> join -> exit`,
+    ],
+    [
+      "a loop in a branch that has a way out",
+      `${fan("join_policy=all_success")} a -> c ${on("outcome=fail")} c -> a join -> exit`,
+    ],
+    [
+      "a race inside a branch",
+      `fan [shape=component, join_policy=all_success] race [shape=component, join_policy=first_success]
+       start -> fan -> {a b} a -> race -> {c d} -> won {won b} -> join -> exit`,
     ],
     [
       "an answer that is tested later",
@@ -132,6 +177,17 @@ describe("checkPipeline", () => {
       loops: [{ nodes: ["a", "t"], bound }],
       mostLlmStages,
     });
+  });
+
+  it.each([
+    ["a conflict", "workspace=merge", ""],
+    ["a judge's refusal", "", 'join [prompt="Pick"]'],
+  ])("lets a scenario be made of %s", (_, settings, judge) => {
+    const source = graph(`${fan(`join_policy=first_success ${settings}`)} ${judge} join -> exit
+      join -> mend ${on("outcome=fail && parallel.fan_in.best_outcome=success")} mend -> exit`);
+    const results = generateScenarios(validateOrThrow(source)).map((scenario) => runScenario(source, scenario));
+    expect(results.flatMap(({ failures }) => failures)).toEqual([]);
+    expect(results.flatMap(({ path }) => path)).toContain("mend");
   });
 
   it("counts each branch and each retry, but only the longer of two ways", () => {

@@ -98,7 +98,8 @@ export class Play {
     const blameless = status && (!isFailure(status) || (node.type === "parallel" && !order.gather));
     this.acts.push({
       ...possibility,
-      ...{ node: node.id, lane, forks, restarts, status, visit: order.visit, given: order.given !== undefined },
+      ...{ node: node.id, lane, forks, restarts, status, visit: order.visit },
+      given: order.given?.status === possibility.outcome.status,
       attempts: retry && everyAttempt ? node.maxRetries + 1 : 1,
       to: route?.to,
       edge: route?.edge,

@@ -77,11 +77,11 @@ export function movesOf(way: Way | undefined): Move[] {
   return moves.reverse();
 }
 
-/** The states from which one that passes a test can be reached. */
+/** Those of these states from which one that passes a test can be reached. */
 export function statesLeadingTo(states: readonly State[], isGoal: (state: State) => boolean): Set<State> {
-  const sources = states.map((): State[] => []);
-  for (const state of states) for (const { to } of state.arcs ?? []) if (to) sources[to.id]?.push(state);
+  const sources = new Map(states.map((state): [State, State[]] => [state, []]));
+  for (const state of states) for (const { to } of state.arcs ?? []) if (to) sources.get(to)?.push(state);
   const found = new Set(states.filter(isGoal));
-  for (const { id } of found) for (const source of sources[id] ?? []) found.add(source);
+  for (const state of found) for (const source of sources.get(state) ?? []) found.add(source);
   return found;
 }

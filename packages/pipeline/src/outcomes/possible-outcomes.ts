@@ -1,12 +1,13 @@
 import { clausesOf } from "../conditions/clauses.js";
 import { parseNumber } from "../conditions/evaluate-condition.js";
 import { succeeded } from "../engine/branches.js";
-import type { Outcome } from "../engine/outcome.js";
+import { failure, isFailure, type Outcome } from "../engine/outcome.js";
 import type { BranchResult, StageOrder } from "../engine/protocol.js";
 import { nodeOf, routesOf, valuesTested } from "../engine/routes.js";
 import { statusFileVariables } from "../graph/dialects.js";
 import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
 import { questionType, resultOfReply } from "../handlers/human-gate.js";
+import { asksModel } from "../handlers/llm/stage-model.js";
 import { bestOf, winnerUpdates } from "../handlers/parallel.js";
 import { gateChoices } from "../interview/gate-choices.js";
 import { answerProblem, matchOption } from "../interview/match-answer.js";
@@ -38,9 +39,13 @@ export class PossibleOutcomes {
     this.keys = new KeyFlow(pipeline);
   }
 
-  of({ node: id, given, gather }: StageOrder): readonly Possibility[] {
-    const node = nodeOf(this.#pipeline, id);
-    if (given) return gather ? this.#gatherings(node, given, gather) : [{ outcome: given }];
+  of(order: StageOrder): readonly Possibility[] {
+    const { given, gather } = order;
+    const node = nodeOf(this.#pipeline, order.node);
+    if (given) {
+      const outcomes = [given, ...setbacks(node, order)];
+      return outcomes.flatMap((outcome) => (gather ? this.#gatherings(node, outcome, gather) : { outcome }));
+    }
     const all = this.#known.get(node) ?? (node.type === "wait.human" ? this.#answers(node) : this.#reports(node));
     this.#known.set(node, all);
     return all;
@@ -109,6 +114,14 @@ export class PossibleOutcomes {
     this.complete &&= complete;
     return [...all];
   }
+}
+
+/** Branches that went well may still come to nothing: their changes conflict, or a model accepts none of them. */
+function setbacks(node: PipelineNode, { given, gather, arrival }: StageOrder): Outcome[] {
+  if (!given || isFailure(given.status)) return [];
+  if (gather && node.parallel.workspace === "merge") return [failure("the branches' changes conflict")];
+  const judges = node.type === "parallel.fan_in" && asksModel(node) && arrival.branches !== undefined;
+  return judges ? [failure("the model accepted no branch")] : [];
 }
 
 /**

@@ -63,7 +63,7 @@ function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenari
   const rehearsal = new Rehearsal(pipeline);
   const { state } = rehearsal.ledger;
   rehearsal.feed({ type: "started", maxVisits: LIFTED_LIMIT });
-  for (const { node, lane, outcome, answer, attempts } of moves.flatMap(({ acts }) => acts)) {
+  for (const { node, lane, outcome, answer, attempts, given } of moves.flatMap(({ acts }) => acts)) {
     for (let attempt = 0; attempt < attempts; attempt++) {
       const order = rehearsal.running.find(
         (running) => running.node === node && laneOf(state, state.cursors.get(running.cursor)) === lane,
@@ -71,7 +71,9 @@ function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenari
       if (order)
         rehearsal.finish(
           order,
-          order.given ? { ...order.given, contextUpdates: outcome.contextUpdates } : { ...outcome, output: answer },
+          given && order.given
+            ? { ...order.given, contextUpdates: outcome.contextUpdates }
+            : { ...outcome, output: answer },
         );
     }
   }

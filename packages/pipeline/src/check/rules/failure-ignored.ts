@@ -25,7 +25,8 @@ export const failureIgnored: Rule = (evidence) => {
   const byCulprit = new Map<string, { way: Way; failure: Act; stages: string[] }>();
   let certain = true;
   for (const [stage, forks] of suspects) {
-    const isOneVoice = forks.size > 0 && asksModel(nodeOf(pipeline, stage));
+    const node = nodeOf(pipeline, stage);
+    const isOneVoice = forks.size > 0 && asksModel(node) && !node.continueOnFailure;
     const found = markedSuccess(evidence, (move, before) =>
       move.acts.reduce((ignored, act) => {
         if (act.node === stage && act.status) return isUnheeded(move, act);

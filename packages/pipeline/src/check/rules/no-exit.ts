@@ -3,6 +3,7 @@ import type { Pipeline } from "../../graph/pipeline.js";
 import type { Move } from "../move.js";
 import { statesLeadingTo, type Way } from "../search.js";
 import { type Gates, gatesAfter, type State } from "../state-space.js";
+import { branchTraps } from "./branch-traps.js";
 import { type CheckFinding, type Evidence, type Rule, witness } from "./rule.js";
 
 /** The way to a remedy often lies through the failure of another gate. */
@@ -26,29 +27,41 @@ export const noExit: Rule = (evidence) => {
     if (wasLost || !to || !isTrap(to)) continue;
     const gate = nearing.has(to) ? (to.unsatisfied.find((id) => unmendable.has(id)) ?? to.unsatisfied[0]) : undefined;
     const id = gate ?? to.position.stage ?? "";
-    if (!findings.has(id)) findings.set(id, findingAt(pipeline, id, gate !== undefined, way));
+    if (!findings.has(id)) findings.set(id, findingAt(pipeline, id, gate === undefined ? "stage" : "gate", way));
+  }
+  const traps = branchTraps(pipeline, space.states);
+  for (const way of real) {
+    const id = way.arc.to && traps.get(way.arc.to);
+    const wasLost = way.before !== undefined && lost.has(way.before);
+    if (wasLost || id !== undefined) lost.add(way);
+    if (!wasLost && id !== undefined && !findings.has(id)) findings.set(id, findingAt(pipeline, id, "branch", way));
   }
   // Where track of some gates was lost, there is still no other trap if an exit can be approached from everywhere, and
   // each gate can be satisfied and leave no other unsatisfied: then fewer are left each time that the run is turned back.
   const reached = new Set(real.map(({ arc }) => arc.to?.position));
   const approaches = space.states.every(
-    (state) => nearing.has(state) || !state.position.stage || reached.has(state.position),
+    (state) => reached.has(state.position) || (!traps.has(state) && (nearing.has(state) || !state.position.stage)),
   );
   const certain = !space.supposes || (approaches && [...unmendable].every((gate) => findings.has(gate)));
   return { findings: [...findings.values()], certain };
 };
 
-function findingAt(pipeline: Pipeline, id: string, isGate: boolean, way: Way): CheckFinding {
-  const advice = isGate
-    ? {
-        message: `Once the goal gate ${id} is left unsatisfied, the exit turns the run back for ever.`,
-        fix: `Give ${id} a retry_target from which it is run again.`,
-      }
-    : {
-        message: `No exit can be reached once the run has come to ${id}.`,
-        fix: "Add an edge that leads on to an exit.",
-      };
-  return { rule: "no_exit", ...advice, ...nodeOf(pipeline, id).position, ...witness(pipeline, way) };
+function findingAt(pipeline: Pipeline, id: string, trap: "stage" | "branch" | "gate", way: Way): CheckFinding {
+  const advice = {
+    stage: {
+      message: `No exit can be reached once the run has come to ${id}.`,
+      fix: "Add an edge that leads on to an exit.",
+    },
+    branch: {
+      message: `A branch that has come to ${id} can reach neither its join nor an exit.`,
+      fix: "Add an edge that leads on to the join.",
+    },
+    gate: {
+      message: `Once the goal gate ${id} is left unsatisfied, the exit turns the run back for ever.`,
+      fix: `Give ${id} a retry_target from which it is run again.`,
+    },
+  };
+  return { rule: "no_exit", ...advice[trap], ...nodeOf(pipeline, id).position, ...witness(pipeline, way) };
 }
 
 /** The gates that a run which was turned back for them cannot satisfy, or not without leaving another unsatisfied. */

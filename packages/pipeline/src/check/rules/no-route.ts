@@ -1,4 +1,5 @@
-import { nodeOf } from "../../engine/routes.js";
+import type { Condition } from "../../conditions/condition.js";
+import { nodeOf, testsFor } from "../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../graph/pipeline.js";
 import type { Act, Move } from "../move.js";
 import { type CheckFinding, type Rule, witness } from "./rule.js";
@@ -32,10 +33,21 @@ function strandings(pipeline: Pipeline, { acts }: Move): Act[] {
 
 /** A command such as `test -f x && echo yes || echo no`, before edges for those words, is taken to print no other. */
 function printsEachCase(stage: PipelineNode, { edges }: PipelineNode): boolean {
-  const words = edges.flatMap(({ condition }) =>
-    condition?.type === "compare" && condition.key === "tool.output" && condition.operator === "="
-      ? condition.value
-      : [],
-  );
-  return stage.type === "tool" && words.length > 1 && words.every((word) => stage.command.includes(word));
+  const words = edges.flatMap(({ condition }) => outputAskedFor(condition) ?? []);
+  const command = asWords(stage.command);
+  const isSpelt = (word: string): boolean => word === "" || command.includes(asWords(word));
+  return stage.type === "tool" && words.length > 1 && words.every(isSpelt);
+}
+
+/** The word in `tool.output=word`, if a condition asks nothing else of a command that succeeded. */
+function outputAskedFor(condition: Condition | undefined): string | undefined {
+  const parts = condition?.type === "and" ? condition.operands : [condition];
+  const [only, ...others] = parts.filter((part) => !(part?.type === "compare" && testsFor(part, "success")));
+  const asks = only?.type === "compare" && only.key === "tool.output" && only.operator === "=";
+  return asks && others.length === 0 ? only.value : undefined;
+}
+
+/** With a space around each word, so that `pass` is not found in `./bypass.sh` or `--pass`. */
+function asWords(text: string): string {
+  return ` ${text} `.replace(/(\\n|[^\p{L}\p{N}_./-])+/gu, " ");
 }
