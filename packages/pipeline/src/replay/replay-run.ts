@@ -6,6 +6,7 @@ import { runningOrder } from "../engine/step.js";
 import type { PipelineSource } from "../graph/pipeline.js";
 import { type PrepareOptions, validateOrThrow } from "../graph/prepare-pipeline.js";
 import { withOutputKey } from "../handlers/output-key.js";
+import { gateChoices } from "../interview/gate-choices.js";
 import { findRun } from "../journal/find-run.js";
 import { historyOf } from "../journal/history.js";
 import type { RunRecord } from "../journal/records.js";
@@ -89,6 +90,7 @@ class Comparison {
     this.#note("command", after, workOf(this.#original, before), workOf(this.#edited, after));
     const recorded = recordedPrompt ?? this.#original.promptOf(before, this.#backend);
     this.#note("prompt", after, recorded ?? "", this.#edited.promptOf(after, this.#backend) ?? "");
+    this.#note("prompt", after, optionsOf(this.#original, before), optionsOf(this.#edited, after));
   }
 
   /** Whether the replay is still on the run's route. */
@@ -133,6 +135,17 @@ class Comparison {
 function workOf({ pipeline }: Rehearsal, order: StageOrder): string {
   const { type, command } = nodeOf(pipeline, order.node);
   return type === "tool" ? command : `a node of type ${type}`;
+}
+
+/** A person is shown these too, and the recorded answer may be none of the new ones. */
+function optionsOf({ pipeline }: Rehearsal, order: StageOrder): string {
+  const node = nodeOf(pipeline, order.node);
+  return node.type === "wait.human"
+    ? gateChoices(node)
+        .map(({ label }) => label)
+        .sort()
+        .join("\n")
+    : "";
 }
 
 /** What must be the same for the recorded outcomes to fit the stages that follow. */
