@@ -56,6 +56,20 @@ export function* unmetExpectations(performance: Performance, expect: Expectation
   yield* unmetPrompts(performance, expect, "not_in_prompt");
 }
 
+/** A stage that never comes holds up the rest of `finish_order`, so the run would pass in some other order. */
+export function* unkeptOrder({ rehearsal }: Performance, finishOrder: readonly string[]): Generator<Problem> {
+  const inBranches = [...rehearsal.ledger.history.stages.values()].filter(({ cursor }) => cursor !== MAIN);
+  const started = new Set(inBranches.map(({ node }) => node));
+  for (const [index, entry] of finishOrder.entries()) {
+    const { id } = splitVisit(rehearsal.pipeline, entry);
+    if (!started.has(id))
+      yield {
+        at: ["finish_order", index],
+        message: `${id} did not run in a branch, so it has no place in finish_order.`,
+      };
+  }
+}
+
 /** Values are compared as text, as conditions see them. */
 function* unmetValues({ rehearsal }: Performance, expect: Expectation): Generator<Problem> {
   const context = rehearsal.ledger.state.cursors.get(MAIN)?.context ?? new Map<string, unknown>();

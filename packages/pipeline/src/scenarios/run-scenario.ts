@@ -1,7 +1,7 @@
 import { toSource } from "../dot/parse-source.js";
 import type { Pipeline, PipelineSource } from "../graph/pipeline.js";
 import { type PrepareOptions, validateOrThrow } from "../graph/prepare-pipeline.js";
-import { unmetExpectations } from "./expectations.js";
+import { unkeptOrder, unmetExpectations } from "./expectations.js";
 import { nameProblems } from "./name-problems.js";
 import { perform } from "./perform.js";
 import { type Scenario, scenarioSchema } from "./scenario.js";
@@ -70,9 +70,13 @@ export function resultOf(
   const performance = perform(pipeline, scenario);
   const { rehearsal, attempts } = performance;
   const unmet = [...unmetExpectations(performance, scenario.expect ?? {})];
+  const failures =
+    unmet.length > 0
+      ? unmet.map(({ at, message }) => ({ at: ["expect", ...at], message }))
+      : [...unkeptOrder(performance, scenario.finish_order ?? [])];
   return {
     name: scenario.name || defaultName,
-    failures: unmet.map(({ at, message }) => ({ message, line: lineOf(["expect", ...at]) })),
+    failures: failures.map(({ at, message }) => ({ message, line: lineOf(at) })),
     status: rehearsal.ending?.status ?? "paused",
     path: rehearsal.ledger.history.path,
     edges: [...rehearsal.edges],

@@ -68,6 +68,7 @@ describe("a scenario", () => {
     [{ answers: {} }, "the run pauses: ship waits for an answer"],
     [{ stages: { test: "fail" } }, "test has failed 10 times in a row"],
     [{ stages: { test: "fail", fix: "fail" }, expect: { status: "fail", reason: "nope" } }, 'a reason with "nope"'],
+    [{ finish_order: ["test"] }, "test did not run in a branch"],
     [{ expect: { visited: ["fix"] } }, "fix was not visited"],
     [{ expect: { not_visited: ["ship"] } }, "ship was visited"],
     [{ expect: { visits: { test: 2 } } }, "were 1, not 2"],
@@ -132,6 +133,7 @@ describe("a recorded run", () => {
       [1, 2].map((visit) => ({ kind: "prompt", node: "fix", visit, replayed: expect.stringContaining("Mend it") })),
     );
     expect((await replay("exit 3", "exit 4"))[0]).toMatchObject({ kind: "command", node: "test" });
+    expect((await replay("[Y] Yes", "[S] Ship"))[0]).toMatchObject({ kind: "prompt", node: "ship" });
     expect(await replay("outcome=fail", "tool.exit_code=1")).toMatchObject([
       {
         kind: "route",
