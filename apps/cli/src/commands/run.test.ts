@@ -5,13 +5,13 @@ import { fileURLToPath } from "node:url";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { scriptedModel } from "../../../../examples/fix-a-bug/scripted-model.mjs";
+import { hasProgram, isRunning } from "../../../../test/machine.js";
 import { CLI, createScratch } from "../../test/scratch.js";
 
 const example = fileURLToPath(new URL("../../../../examples/fix-a-bug", import.meta.url));
 const graph = (body) => `digraph T {\n start [shape=Mdiamond]\n exit [shape=Msquare]\n${body}\n}\n`;
 const tool = (id, command) => `${id} [shape=parallelogram, tool_command=${JSON.stringify(command)}]\n`;
 const until = (condition) => vi.waitUntil(condition, { timeout: 20_000, interval: 20 });
-const isAlive = (pid) => /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid.trim()], { encoding: "utf8" }).stdout);
 const hangsOnce = graph(
   `${tool("a", "echo a >> log")}${tool("b", "test -s pid || { sleep 60 & echo $! > pid; wait; }")} start -> a -> b -> exit`,
 );
@@ -89,7 +89,7 @@ describe("attractor run", () => {
     await hanging(scratch);
     child.kill(signal);
     expect(await done).toMatchObject({ code, stdout: expect.stringMatching(said) });
-    await until(() => !isAlive(scratch.read("pid")));
+    await until(() => !isRunning(scratch.read("pid")));
     const { lines } = await scratch.run("resume", "last", "--json");
     expect([lines[0].type, lines.at(-1).status, scratch.read("log")]).toEqual(["run_resumed", "success", "a\n"]);
   });
@@ -101,7 +101,7 @@ describe("attractor run", () => {
     await hanging(scratch);
     const refused = await scratch.run("rm", id);
     expect((await scratch.run("cancel", id, "--json")).lines).toMatchObject([{ runId: id, status: "cancelled" }]);
-    expect([refused.code, isAlive(scratch.read("pid"))]).toEqual([2, false]);
+    expect([refused.code, isRunning(scratch.read("pid"))]).toEqual([2, false]);
     expect((await following.done).lines.at(-1)).toMatchObject({ type: "run_ended", status: "cancelled" });
     expect((await scratch.run("rm", "--older-than", "1d")).stdout).toBe("");
     expect((await scratch.run("rm", "--older-than", "1ms", "--json")).lines).toEqual([{ runId: id, removed: true }]);
@@ -152,42 +152,45 @@ describe("attractor run", () => {
     expect((await scratch.run("resume", "last", "--json")).lines.at(-1).path).toEqual(["start", ...ids, "exit"]);
   });
 
-  it("shows a stage live on a terminal, and asks there, taking nothing that was typed ahead", async () => {
-    const scratch = createScratch({
-      "p.dot":
-        graph(`${tool("slow", "echo working$((6*7)); until test -f go; do sleep 0.05; done")} g [shape=hexagon, label="Ship?"]
+  it.runIf(hasProgram("tmux"))(
+    "shows a stage live on a terminal, and asks there, taking nothing that was typed ahead",
+    async () => {
+      const scratch = createScratch({
+        "p.dot":
+          graph(`${tool("slow", "echo working$((6*7)); until test -f go; do sleep 0.05; done")} g [shape=hexagon, label="Ship?"]
         start -> slow -> g g -> exit [label="[Y] Yes"] g -> slow [label="[N] No"]`),
-    });
-    const tmux = (...args) =>
-      execFileSync("tmux", ["-S", join(scratch.root, "tmux"), ...args], {
-        cwd: scratch.cwd,
-        env: scratch.env,
-        encoding: "utf8",
       });
-    const shown = (pattern) => until(() => pattern.test(tmux("capture-pane", "-p")));
-    tmux(
-      "new-session",
-      "-d",
-      "-x",
-      "80",
-      "-y",
-      "30",
-      "bash",
-      "-c",
-      '"$@"; sleep 60',
-      "-",
-      process.execPath,
-      CLI,
-      "run",
-      "p.dot",
-    );
-    onTestFinished(() => void tmux("kill-server"));
-    await shown(/^[⠋-⠿⠇] slow +\d.*working42$/m);
-    tmux("send-keys", "n", "Enter");
-    scratch.write("go", "");
-    await shown(/\[\?] Ship\?.*Choose:/s);
-    tmux("send-keys", "y", "Enter");
-    await shown(/Succeeded/);
-    expect(tmux("capture-pane", "-p").match(/^✓ slow /gm)).toHaveLength(1);
-  });
+      const tmux = (...args) =>
+        execFileSync("tmux", ["-S", join(scratch.root, "tmux"), ...args], {
+          cwd: scratch.cwd,
+          env: scratch.env,
+          encoding: "utf8",
+        });
+      const shown = (pattern) => until(() => pattern.test(tmux("capture-pane", "-p")));
+      tmux(
+        "new-session",
+        "-d",
+        "-x",
+        "80",
+        "-y",
+        "30",
+        "bash",
+        "-c",
+        '"$@"; sleep 60',
+        "-",
+        process.execPath,
+        CLI,
+        "run",
+        "p.dot",
+      );
+      onTestFinished(() => void tmux("kill-server"));
+      await shown(/^[⠋-⠿⠇] slow +\d.*working42$/m);
+      tmux("send-keys", "n", "Enter");
+      scratch.write("go", "");
+      await shown(/\[\?] Ship\?.*Choose:/s);
+      tmux("send-keys", "y", "Enter");
+      await shown(/Succeeded/);
+      expect(tmux("capture-pane", "-p").match(/^✓ slow /gm)).toHaveLength(1);
+    },
+  );
 });

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "tsup";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { eventually, isRunning } from "../../test/processes.js";
+import { eventually, isRunning } from "../../../../test/machine.js";
 import { folderWith, workspace } from "../../test/workspace.js";
 import { LocalExecutionEnvironment } from "./local-environment.js";
 import { withWorkingDirectory } from "./with-working-directory.js";

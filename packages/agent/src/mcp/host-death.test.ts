@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "tsup";
 import { expect, onTestFinished, test } from "vitest";
-import { eventually, isRunning } from "../../test/processes.js";
+import { eventually, isRunning } from "../../../../test/machine.js";
 import { folderWith } from "../../test/workspace.js";
 
 const pathOf = (name) => JSON.stringify(fileURLToPath(new URL(name, import.meta.url)));

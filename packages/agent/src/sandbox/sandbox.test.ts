@@ -160,7 +160,10 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
 
   it.runIf(hasNamespaces)("gives no way out through the view of another process", async () => {
     const { exec, at } = await sandboxed(kind);
-    const { stdout } = await exec(`for process in /proc/[0-9]*; do touch $process/root${at("outside")}; done; ps -e`);
+    const { stdout } = await exec(
+      `for process in /proc/[0-9]*; do touch $process/root${at("outside")}; done; cat /proc/[0-9]*/comm`,
+    );
+    expect(stdout).toContain("bash");
     expect(stdout).not.toContain("node");
     expect(existsSync(at("outside"))).toBe(false);
   });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { eventually } from "../../test/processes.js";
+import { eventually } from "../../../../test/machine.js";
 import {
   call,
   calls,

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
+import { eventually, isRunning } from "../../../../test/machine.js";
 import { createScratch, tool, until } from "../../test/scratch.js";
 
 const contextOf = ({ runDir }) => JSON.parse(readFileSync(join(runDir, "checkpoint.json"), "utf8")).context;
@@ -44,8 +45,7 @@ describe("a tool node", () => {
       `${tool("a", "sleep 60 & echo $! > pid")}${tool("b", "kill -0 $(cat pid)")} start -> a -> b -> exit`,
     );
     expect(result.status).toBe("success");
-    const alive = await scratch.run(`${tool("c", "ps -o stat= -p $(cat pid) | grep -v Z")} start -> c -> exit`);
-    expect(alive.status).toBe("fail");
+    await vi.waitFor(() => expect(isRunning(scratch.read("pid"))).toBe(false), eventually);
   });
 });
 

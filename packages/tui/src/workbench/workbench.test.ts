@@ -1,6 +1,7 @@
 import { createServer } from "node:net";
 import { probeSandbox } from "@attractor/agent";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { hasProgram } from "../../../../test/machine.js";
 import { startSession } from "../../test/emulated-session.js";
 
 const block = (language, code) => `\`\`\`${language}\n${code}\n\`\`\`\n`;
@@ -60,7 +61,7 @@ it("does not accept tests that test a copy of the code", async () => {
   expect(ui.lastSaid()).not.toContain("unittest");
 });
 
-describe.skipIf(!hasSandbox)("in the sandbox", () => {
+describe.runIf(hasSandbox && hasProgram("python3"))("in the sandbox", () => {
   it("points at the line that failed, fixes it, and runs the tests", async () => {
     const ui = await startSession([block("python", ADD), block("python", ADD_TESTS)], {
       files: { "a.py": "def add(a, b):\n    return a + c\n" },
