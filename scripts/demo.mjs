@@ -8,6 +8,8 @@ import { scriptedModel } from "../examples/fix-a-bug/scripted-model.mjs";
 import { startScriptedServer } from "../packages/llm/dist/testing/index.js";
 import { root } from "./toolchain.mjs";
 
+const NOT_STARTED = 2;
+
 const example = join(root, "examples/fix-a-bug");
 const cli = join(root, "apps/cli/dist/attractor.js");
 const scratch = mkdtempSync(join(tmpdir(), "attractor-demo-"));
@@ -44,4 +46,5 @@ if (process.exitCode === 0 && !given.includes("--json")) {
   console.log();
   await attractor("diff");
 }
-console.error(`\nTo look into this run: alias attractor='ATTRACTOR_HOME=${ATTRACTOR_HOME} node ${cli}'`);
+if (process.exitCode !== NOT_STARTED)
+  console.error(`\nTo look into this run: alias attractor='ATTRACTOR_HOME=${ATTRACTOR_HOME} node ${cli}'`);
