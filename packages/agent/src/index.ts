@@ -37,7 +37,7 @@ export {
 } from "./permissions/approval.js";
 export { ruleProblem } from "./permissions/rule.js";
 export type { Profile } from "./profiles/profile.js";
-export { type ProfileName, profiles } from "./profiles/profiles.js";
+export { type ProfileName, profileFor, profiles } from "./profiles/profiles.js";
 export { createEnvironment, probeSandbox } from "./sandbox/create-environment.js";
 export {
   type EnvironmentOptions,

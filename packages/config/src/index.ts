@@ -9,6 +9,7 @@ export { chooseModel } from "./models/choose-model.js";
 export { createClient } from "./models/create-client.js";
 export { isVacantRole } from "./models/vacant-role.js";
 export { findPlaces } from "./project/places.js";
+export { promptFiles } from "./project/prompt-files.js";
 export { distrustProject, extensionFolders, saveAllowRules, trustProject } from "./project/trust.js";
 export type { Settings } from "./sections/index.js";
 export { type AgentSettings, agentSettings, commandVariables } from "./wiring/agent-settings.js";

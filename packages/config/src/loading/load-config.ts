@@ -2,6 +2,7 @@ import type { Config, Entry, FoundVariable, Variables } from "../config.js";
 import { isVacantRole } from "../models/vacant-role.js";
 import { findPlaces, type Places } from "../project/places.js";
 import { type ProjectRecord, readRecord, recordFile } from "../project/project-record.js";
+import { waitingPrompts } from "../project/prompt-files.js";
 import { addressMistakes, referenceMistakes } from "./check-references.js";
 import { checkSettings, errorFor, type Mistake } from "./check-settings.js";
 import { digestOfVariable, readDotenv } from "./dotenv.js";
@@ -66,7 +67,8 @@ export function loadConfig({ workspace = ".", env = process.env, flags = {} }: C
   const awaited = waitingInFile.flatMap(({ path: [section, name] }) => (section === "providers" && name) || []);
   refuse(referenceMistakes(settings, awaited), entries);
   const variables = new Map([...userDotenv, ...dotenv.taken, ...own]);
-  return { settings, entries, places, trusted, waiting: [...waitingInFile, ...dotenv.waiting], env, variables };
+  const waiting = [...waitingInFile, ...dotenv.waiting, ...(trusted ? [] : waitingPrompts(places))];
+  return { settings, entries, places, trusted, waiting, env, variables };
 }
 
 function refuse(mistakes: readonly Mistake[], entries: readonly Entry[]): void {

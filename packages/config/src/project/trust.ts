@@ -20,7 +20,10 @@ export function saveAllowRules({ places }: Config, rules: readonly string[]): vo
 }
 
 /** Where the user's and the project's own files of a kind live. A later folder takes precedence. */
-export function extensionFolders({ places, trusted }: Config, kind: string): { path: string; trusted: boolean }[] {
+export function extensionFolders(
+  { places, trusted }: Pick<Config, "places" | "trusted">,
+  kind: string,
+): { path: string; trusted: boolean }[] {
   return [
     { path: join(places.user, kind), trusted: true },
     { path: join(places.project, ".attractor", kind), trusted },

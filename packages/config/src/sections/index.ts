@@ -9,6 +9,7 @@ import { providers } from "./providers.js";
 import { sandbox } from "./sandbox.js";
 import { server } from "./server.js";
 import { systemPrompt } from "./system-prompt.js";
+import { verification } from "./verification.js";
 
 /**
  * Every setting, in the order of `attractor config`. A new section is a file in this folder and a line here: its layers,
@@ -26,6 +27,7 @@ export const settingsSchema = z.strictObject({
   sandbox,
   mcp,
   limits,
+  verification,
   system_prompt: systemPrompt,
   server,
   log,

@@ -2,6 +2,7 @@ import type { RunOptions, RunServices } from "@attractor/pipeline";
 import type { Config } from "../config.js";
 import { chooseModel } from "../models/choose-model.js";
 import { createClient } from "../models/create-client.js";
+import { readPrompts } from "../project/prompt-files.js";
 import { agentSettings } from "./agent-settings.js";
 import { mcpServersOf } from "./mcp-servers.js";
 
@@ -18,10 +19,13 @@ export function runServices(config: Config, warn: (message: string) => void): Ru
 
 /** What a new run takes from the settings, and keeps when it is resumed. */
 export function newRunOptions(config: Config): RunOptions {
-  const { roles, limits } = config.settings;
+  const { roles, limits, verification } = config.settings;
+  const { tiers, retries, threshold, votes, escalation_model: escalationModel } = verification;
   return {
     ...agentSettings(config),
     roles,
+    prompts: readPrompts(config),
+    verification: { tiers, retries, threshold, votes, escalationModel },
     defaultBounds: {
       maxCostUsd: limits.max_cost,
       maxTokensTotal: limits.max_tokens_total,

@@ -57,10 +57,12 @@ export class AttributeReader {
   }
 
   boolean(name: string): boolean | undefined {
-    return this.#read(name, "true or false", (text) => {
-      if (/^(true|yes|on|1)$/i.test(text)) return true;
-      return /^(false|no|off|0)$/i.test(text) ? false : undefined;
-    });
+    return this.#read(name, "true or false", parseBoolean);
+  }
+
+  /** A number, or a switch that leaves the number to the run's settings. */
+  switchOr(name: string, expected: string, parse: (text: string) => number | undefined): number | boolean | undefined {
+    return this.#read(name, `true, false or ${expected}`, (text) => parse(text) ?? parseBoolean(text));
   }
 
   number(name: string): number | undefined {
@@ -114,6 +116,11 @@ export class AttributeReader {
     return { type: "or", operands: [] };
   }
 
+  /** Reports a value that the caller could not read. */
+  reject(name: string, message: string, fix: string): void {
+    this.#report("attribute_value", "error", name, message, fix);
+  }
+
   #expand(text: string): string {
     return expandVariables(text, (name) => lookUpVariable(this.reading.variables, name));
   }
@@ -137,4 +144,9 @@ export class AttributeReader {
   #report(rule: string, severity: Finding["severity"], attribute: string, message: string, fix: string): void {
     this.reading.findings.push({ rule, severity, message, fix, attribute, ...this.subject });
   }
+}
+
+function parseBoolean(text: string): boolean | undefined {
+  if (/^(true|yes|on|1)$/i.test(text)) return true;
+  return /^(false|no|off|0)$/i.test(text) ? false : undefined;
 }

@@ -1,7 +1,10 @@
 import { type Graph, type GraphElement, own } from "./graph.js";
 
 /** The attributes whose value may be `@path`. */
-export const fileAttributes = { graph: ["goal", "model_stylesheet"], node: ["prompt"] } as const;
+export const fileAttributes = {
+  graph: ["goal", "model_stylesheet"],
+  node: ["prompt", "verify_criteria", "verify_schema"],
+} as const;
 
 /** The path in a value such as `@prompts/plan.md`. */
 export function referencedFile(value: string | undefined): string | undefined {

@@ -1,4 +1,4 @@
-import type { ReasoningEffort } from "@attractor/llm";
+import type { JsonSchema, ReasoningEffort } from "@attractor/llm";
 import type { Condition } from "../conditions/condition.js";
 
 /** A place in a pipeline's source, counted from 1. */
@@ -65,10 +65,29 @@ export interface LlmSettings {
   readonly postToolHook?: string;
 }
 
+/** What an LLM stage's work must pass before its success counts. What is unset here, the run's settings decide. */
+export interface Verification {
+  readonly command?: string;
+  readonly commandTimeoutMs: number;
+  /** Paths or globs in the workspace, which must exist. */
+  readonly files: readonly string[];
+  /** What the stage's output must fit. */
+  readonly schema?: JsonSchema;
+  /** What judges go by. An `@file` is already read; variables are not yet expanded. */
+  readonly criteria?: string;
+  /** The judges in a vote, or whether there is one. */
+  readonly votes?: number | boolean;
+  readonly retries?: number;
+  readonly escalationModel?: string;
+  readonly onUnverified: "fail" | "ask";
+}
+
 /** What a human gate needs. */
 export interface GateSettings {
   readonly mode: "choice" | "yes_no" | "confirmation" | "freeform";
   readonly defaultChoice?: string;
+  /** The confidence at which it passes by itself, or `true` for the run's threshold. */
+  readonly autoApproveConfidence?: number | true;
 }
 
 /** What a node that fans out needs. */
@@ -124,6 +143,8 @@ export interface PipelineNode {
   /** A context key that also receives the stage's output. */
   readonly outputKey?: string;
   readonly llm: LlmSettings;
+  /** Only on an LLM stage that names a check. */
+  readonly verification?: Verification;
   readonly gate: GateSettings;
   readonly parallel: ParallelSettings;
   readonly manager: ManagerSettings;

@@ -1,3 +1,4 @@
+import { readAutoApproval, readVerification } from "../verification/read-verification.js";
 import { VARIABLE_PREFIX } from "./attribute-names.js";
 import type { AttributeReader } from "./attribute-reader.js";
 import { dialects } from "./dialects.js";
@@ -96,6 +97,7 @@ export function readNode(
       autoStatus: read.boolean("auto_status") ?? false,
       ...readModelSettings(read, defaults.llm),
     },
+    verification: type === "codergen" ? readVerification(read) : undefined,
     gate: type === "wait.human" ? readGate(read) : GATE,
     parallel: type === "parallel" ? readParallel(read) : PARALLEL,
     manager: type === "stack.manager_loop" ? readManager(node, read, defaults) : MANAGER,
@@ -147,6 +149,7 @@ function readGate(read: AttributeReader): GateSettings {
   return {
     mode: read.word("mode", ["choice", "yes_no", "confirmation", "freeform"]) ?? GATE.mode,
     defaultChoice: read.text("human.default_choice"),
+    autoApproveConfidence: readAutoApproval(read),
   };
 }
 

@@ -1,6 +1,8 @@
 import type { EnvironmentOptions, PermissionOptions, SandboxKind } from "@attractor/agent";
 import type { ModelReference } from "@attractor/llm";
 import type { Bounds } from "../graph/pipeline.js";
+import type { Prompts } from "../prompts/prompts.js";
+import type { VerificationSettings } from "../verification/settings.js";
 
 /** A git worktree that a run works in, so that the user's checkout is left alone. */
 export interface Worktree {
@@ -29,6 +31,9 @@ export interface RunSettings {
   readonly systemPrompt?: string;
   readonly instructions?: string;
   readonly commandTimeoutMs?: number;
+  /** Those that replace shipped ones. */
+  readonly prompts?: Prompts;
+  readonly verification?: Partial<VerificationSettings>;
   /** The workspace, as a real path. */
   readonly cwd: string;
   readonly runDir: string;

@@ -23,6 +23,7 @@ import { terminalNode } from "./rules/terminal-node.js";
 import { toolCommand } from "./rules/tool-command.js";
 import { typeKnown } from "./rules/type-known.js";
 import { variableDefined } from "./rules/variable-defined.js";
+import { verificationComplete } from "./rules/verification-complete.js";
 
 /** `attribute_value`, `condition_syntax` and `fidelity_valid` are reported where attributes are read. */
 export const builtInRules: readonly LintRule[] = [
@@ -50,4 +51,5 @@ export const builtInRules: readonly LintRule[] = [
   toolCommand,
   typeKnown,
   variableDefined,
+  verificationComplete,
 ];

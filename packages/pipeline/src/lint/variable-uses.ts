@@ -28,11 +28,13 @@ export function* variableUses(graph: Graph, { stages, goalGiven }: LintContext):
   const settings = new Map<string, Place>();
   if (!goalGiven) settings.set(graph.attributes.goal ?? "", { attribute: "goal" });
   for (const { node, stage } of stages) {
-    for (const attribute of ["llm_model", "llm_provider"]) {
+    for (const attribute of ["llm_model", "llm_provider", "escalation_model", "verify_files"]) {
       settings.set(node.attributes[attribute] ?? "", { node, attribute });
     }
     const text = stage.prompt || (stage.type === "codergen" ? stage.label : "");
     if (!prompts.has(text)) prompts.set(text, { node, attribute: stage.prompt ? "prompt" : "label" });
+    const criteria = stage.verification?.criteria;
+    if (criteria && !prompts.has(criteria)) prompts.set(criteria, { node, attribute: "verify_criteria" });
   }
   for (const edge of graph.edges) settings.set(edge.attributes.condition ?? "", { edge, attribute: "condition" });
 

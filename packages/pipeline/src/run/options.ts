@@ -16,6 +16,8 @@ import type { Interviewer } from "../interview/interviewer.js";
 import type { RunEvent } from "../journal/events.js";
 import type { SandboxSettings } from "../journal/settings.js";
 import type { LintRule } from "../lint/lint-rule.js";
+import type { Prompts } from "../prompts/prompts.js";
+import type { VerificationSettings } from "../verification/settings.js";
 
 /** The code that a run uses. It is not stored, so a resume gives it again. */
 export interface RunServices {
@@ -85,6 +87,10 @@ export interface RunOptions extends ResumeOptions {
   readonly variables?: Readonly<Record<string, string>>;
   /** The bounds for a pipeline that sets none of its own. */
   readonly defaultBounds?: Bounds;
+  /** Texts that replace some of `shippedPrompts`. */
+  readonly prompts?: Prompts;
+  /** How stages are verified where they do not say. */
+  readonly verification?: Partial<VerificationSettings>;
   /** The workspace. By default the current directory. */
   readonly cwd?: string;
   /** The run folder. By default `runs/<id>` in the store's folder. */

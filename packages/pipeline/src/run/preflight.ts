@@ -5,6 +5,7 @@ import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.j
 import { asksModel } from "../handlers/llm/stage-model.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
+import { promptProblems } from "../prompts/prompts.js";
 import { orNothing } from "../workspace/git.js";
 import { listPaths } from "../workspace/list-paths.js";
 import { checkModels } from "./check-models.js";
@@ -33,6 +34,7 @@ export async function preflight(
   let { settings } = flight;
   const nodes = allNodes(host, flight.source, flight.pipeline);
   const problems = [...otherProblems, ...answerProblems(nodes, flight.answers)];
+  for (const [name, text] of Object.entries(settings.prompts ?? {})) problems.push(...promptProblems(name, text));
   if (!statSync(settings.cwd, { throwIfNoEntry: false })?.isDirectory())
     problems.push(`The workspace ${settings.cwd} is not a folder.`);
   if (settings.simulate) return settle(problems, settings);

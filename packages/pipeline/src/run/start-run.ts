@@ -36,6 +36,8 @@ export async function startRun(input: string | PipelineSource, options: RunOptio
     autoApprove: false,
     bounds: {},
     defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
+    prompts: options.prompts,
+    verification: options.verification,
     permissions: { mode: "auto" },
     sandbox: "auto",
     allowNetwork: false,

@@ -1,12 +1,14 @@
 import type { Position } from "../../graph/pipeline.js";
+import { checkAttributes } from "../../verification/read-verification.js";
 import type { LintRule } from "../lint-rule.js";
 
 /** The attributes that only some types read, with those types and the shape that the author probably wanted. */
 const READERS: readonly { attributes: string[]; types: string[]; shape: string }[] = [
   { attributes: ["prompt"], types: ["codergen", "wait.human", "parallel.fan_in", "stack.manager_loop"], shape: "box" },
+  { attributes: [...checkAttributes, "verify_votes", "escalation_model"], types: ["codergen"], shape: "box" },
   { attributes: ["tool_command", "language"], types: ["tool"], shape: "parallelogram" },
   { attributes: ["join_policy", "max_parallel", "workspace"], types: ["parallel"], shape: "component" },
-  { attributes: ["mode", "human.default_choice"], types: ["wait.human"], shape: "hexagon" },
+  { attributes: ["mode", "human.default_choice", "auto_approve_confidence"], types: ["wait.human"], shape: "hexagon" },
   { attributes: ["stack.child_dotfile"], types: ["stack.manager_loop"], shape: "house" },
 ];
 
@@ -27,8 +29,9 @@ export const attributeApplies: LintRule = {
           }
           // Without a prompt, what was meant as a command would be sent to a model as a bare name.
           const becomesLlmStage = attribute === "tool_command" && stage.type === "codergen" && !stage.prompt;
+          const checkSkipped = checkAttributes.includes(attribute);
           yield {
-            severity: becomesLlmStage ? "unrunnable" : "warning",
+            severity: becomesLlmStage || checkSkipped ? "unrunnable" : "warning",
             message: `\`${node.id}\` has the type ${stage.type}, which does not use ${attribute}.`,
             fix: `Put ${attribute} on a node with shape=${shape}, or remove it.`,
             node,
@@ -41,6 +44,6 @@ export const attributeApplies: LintRule = {
 };
 
 /** A block of defaults comes before its nodes, and is not meant for every type among them. */
-function isInherited(attribute: Position | undefined, node: Position): boolean {
+export function isInherited(attribute: Position | undefined, node: Position): boolean {
   return attribute !== undefined && (attribute.line - node.line || attribute.column - node.column) < 0;
 }
