@@ -161,7 +161,8 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
   it.runIf(hasNamespaces)("gives no way out through the view of another process", async () => {
     const { exec, at } = await sandboxed(kind);
     const { stdout } = await exec(
-      `for process in /proc/[0-9]*; do touch $process/root${at("outside")}; done; cat /proc/[0-9]*/comm`,
+      // Without the `exit`, bash may replace itself with its last command.
+      `for process in /proc/[0-9]*; do touch $process/root${at("outside")}; done; cat /proc/[0-9]*/comm; exit`,
     );
     expect(stdout).toContain("bash");
     expect(stdout).not.toContain("node");
