@@ -36,6 +36,11 @@ export const commands: readonly CommandEntry[] = [
   { name: "fork", summary: "Run again from one stage, as a new run", load: () => import("./commands/fork.js") },
   { name: "rm", summary: "Delete runs and their snapshots", load: () => import("./commands/rm.js") },
   { name: "sessions", summary: "List, show, export or delete sessions", load: () => import("./commands/sessions.js") },
+  {
+    name: "memory",
+    summary: "List, search or forget what runs learned here",
+    load: () => import("./commands/memory.js"),
+  },
   { name: "init", summary: "Write a starter pipeline for this project", load: () => import("./commands/init.js") },
   { name: "models", summary: "List models and prices, or ask providers", load: () => import("./commands/models.js") },
   { name: "config", summary: "Show each setting and where it came from", load: () => import("./commands/config.js") },

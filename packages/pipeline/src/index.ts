@@ -44,6 +44,7 @@ export { RunError, type RunErrorCode } from "./journal/run-error.js";
 export type { SandboxSettings, Worktree } from "./journal/settings.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";
 export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
+export { projectMemory } from "./memory/project-memory.js";
 export { type Prompts, shippedPrompts } from "./prompts/prompts.js";
 export { type Difference, type Replay, type ReplayOptions, replayRun } from "./replay/replay-run.js";
 export { type ForkOptions, forkRun } from "./run/fork-run.js";

@@ -1,7 +1,9 @@
 // How files, times, names, roles and prompts are read in a pipeline, for a host that reads its own alike. It loads no engine.
+// How files, times, names, roles and projects are read in a pipeline, for a host that reads its own alike. It loads no engine.
 export { decodeText } from "./graph/decode-text.js";
 export { parseDuration } from "./graph/duration.js";
 export { type ModelRole, modelRoles } from "./graph/model-roles.js";
 export { createSuggester } from "./lint/suggest.js";
 export { promptProblems, shippedPrompts } from "./prompts/prompts.js";
 export { defaultVerification, MOST_VOTES, verificationTiers } from "./verification/settings.js";
+export { projectOf } from "./workspace/project.js";

@@ -26,7 +26,19 @@ const MIGRATIONS = [
      journal_id TEXT NOT NULL,
      data       TEXT NOT NULL
    );
-   CREATE INDEX inbox_by_journal ON inbox (journal_id, id);`,
+   CREATE INDEX inbox_by_journal ON inbox (journal_id, id);
+   CREATE TABLE memories (
+     id         INTEGER PRIMARY KEY AUTOINCREMENT,
+     project    TEXT NOT NULL,
+     kind       TEXT NOT NULL,
+     text       TEXT NOT NULL,
+     verified   INTEGER NOT NULL,
+     run_id     TEXT NOT NULL,
+     node       TEXT NOT NULL,
+     created_at INTEGER NOT NULL
+   );
+   CREATE INDEX memories_by_project ON memories (project, id);
+   CREATE VIRTUAL TABLE memory_index USING fts5 (terms, tokenize = 'porter ascii');`,
 ];
 
 /** The version of the database's layout that this release writes. */

@@ -4,6 +4,7 @@ import { Database } from "./database.js";
 import type { Journal, JournalFormat, JournalInfo } from "./journal.js";
 import { type Claim, Locks } from "./locks.js";
 import { newId } from "./new-id.js";
+import { ProjectMemory } from "./project-memory.js";
 import { migrate } from "./schema.js";
 import { explain, StoreError } from "./store-error.js";
 import { StoredJournal } from "./stored-journal.js";
@@ -180,6 +181,11 @@ export class Store {
   /** Removes a message that no record will consume. */
   discard(messageId: number): void {
     this.#database.run("DELETE FROM inbox WHERE id = ?", messageId);
+  }
+
+  /** What has been learned in a project. Runs name theirs by its folder's real path. */
+  memory(project: string): ProjectMemory {
+    return new ProjectMemory(this.#database, project);
   }
 
   /** Releases every claim and closes the database. */

@@ -10,6 +10,7 @@ export interface RunFlags extends ModelFlags {
   readonly autoApprove?: boolean;
   readonly maxVisits?: number;
   readonly maxDuration?: number;
+  readonly memory?: boolean;
   readonly notify?: string;
   readonly detach?: boolean;
   readonly json?: boolean;
@@ -24,6 +25,8 @@ export function addRunFlags(command: Command): Command {
     .option("--auto-approve", "take the first edge of each gate that has no answer")
     .option("--max-visits <count>", "pause before a node is visited more often (default: 100)", parseCount)
     .option("--max-duration <time>", "pause after running this long, such as 8h", parseTime)
+    .option("--memory", "use and add to the project's memory, whatever the pipeline says")
+    .option("--no-memory", "do neither")
     .option("--notify <command>", "run this when the run pauses or ends", parseText)
     .option("--detach", "go on in the background, and print the run's id");
 }

@@ -12,10 +12,10 @@ export function settingsOfRun(store: Store, reference: string, flags: RunFlags):
 
 /** The options that flags give, and no others, so that a resumed run keeps the rest. */
 export function givenOptions(flags: RunFlags, { settings }: Config): ResumeOptions {
-  const { provider, forceModel, autoApprove, sandbox, allowNetwork, notify } = flags;
+  const { provider, forceModel, autoApprove, sandbox, allowNetwork, memory, notify } = flags;
   const { allow, deny } = settings.permissions;
   return {
-    ...{ provider, forceModel, autoApprove, sandbox, allowNetwork, notify },
+    ...{ provider, forceModel, autoApprove, sandbox, allowNetwork, memory, notify },
     model: isVacantRole(flags.model, settings) ? undefined : flags.model,
     // Rules that are given again replace the run's, so they bring the configured ones along.
     permissions: { mode: flags.permissions, allow: flags.allow && allow, deny: flags.deny && deny },

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
+import { projectOf } from "@attractor/pipeline/values";
 import type { Variables } from "../config.js";
 
 /** Where settings are looked for. None of these need exist. */
@@ -21,7 +21,7 @@ export function findPlaces(workspace: string, env: Variables): Places {
   const xdg = (folder: string | undefined, usual: string): string =>
     join(folder && isAbsolute(folder) ? folder : join(userHome, usual), "attractor");
   const user = xdg(env.XDG_CONFIG_HOME, ".config");
-  const project = projectOf(realOrResolved(workspace), realOrResolved(userHome));
+  const project = projectOf(workspace, userHome);
   return {
     userHome,
     user,
@@ -30,18 +30,6 @@ export function findPlaces(workspace: string, env: Variables): Places {
     projectFile: join(project, ".attractor", "config.toml"),
     defaultHome: xdg(env.XDG_DATA_HOME, ".local/share"),
   };
-}
-
-/** A home folder that is kept in git is not the project of every folder in it. */
-function projectOf(workspace: string, userHome: string): string {
-  for (let folder = workspace; folder !== userHome && folder !== dirname(folder); folder = dirname(folder)) {
-    if ([".attractor", ".git"].some((name) => existsSync(join(folder, name)))) return folder;
-  }
-  return workspace;
-}
-
-function realOrResolved(path: string): string {
-  return existsSync(path) ? realpathSync(path) : resolve(path);
 }
 
 /** A path from a file or a variable, which has been through no shell. */

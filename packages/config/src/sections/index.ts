@@ -3,6 +3,7 @@ import { home, theme } from "./general.js";
 import { limits } from "./limits.js";
 import { log } from "./log.js";
 import { mcp } from "./mcp.js";
+import { memory } from "./memory.js";
 import { model, models, provider, roles } from "./models.js";
 import { permissions } from "./permissions.js";
 import { providers } from "./providers.js";
@@ -28,6 +29,7 @@ export const settingsSchema = z.strictObject({
   mcp,
   limits,
   verification,
+  memory,
   system_prompt: systemPrompt,
   server,
   log,

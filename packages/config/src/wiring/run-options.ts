@@ -19,13 +19,18 @@ export function runServices(config: Config, warn: (message: string) => void): Ru
 
 /** What a new run takes from the settings, and keeps when it is resumed. */
 export function newRunOptions(config: Config): RunOptions {
-  const { roles, limits, verification } = config.settings;
+  const { roles, limits, verification, memory } = config.settings;
   const { tiers, retries, threshold, votes, escalation_model: escalationModel } = verification;
   return {
     ...agentSettings(config),
     roles,
     prompts: readPrompts(config),
     verification: { tiers, retries, threshold, votes, escalationModel },
+  return {
+    ...agentSettings(config),
+    roles,
+    memory: memory.enabled,
+    memoryTokens: memory.tokens,
     defaultBounds: {
       maxCostUsd: limits.max_cost,
       maxTokensTotal: limits.max_tokens_total,

@@ -167,6 +167,8 @@ export interface Pipeline {
   /** The graph's `retry_target` then `fallback_retry_target`, leaving out any that name no node. */
   readonly retryTargets: readonly string[];
   readonly bounds: Bounds;
+  /** Whether its LLM stages use and add to the project's memory, unless the run says otherwise. */
+  readonly memory: boolean;
   /** Every graph attribute as text. */
   readonly attributes: Readonly<Record<string, string>>;
 }

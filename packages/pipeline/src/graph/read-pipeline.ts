@@ -51,6 +51,7 @@ export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline
     edges,
     retryTargets: readRetryTargets(read, defaults.ids),
     bounds: readBounds(read),
+    memory: read.boolean("memory") ?? false,
     attributes: graph.attributes,
   };
   return { pipeline, findings: reading.findings };

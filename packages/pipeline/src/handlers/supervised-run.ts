@@ -46,6 +46,7 @@ export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
     cwd: realpathSync(resolve(stage.workspace, node.manager.childWorkdir ?? ".")),
     runDir: join(stage.folder, "child"),
     defaultBounds: givenBounds({ maxVisits: run.pipeline.bounds.maxVisits }),
+    memory: run.settings.memory ?? (run.pipeline.memory || undefined),
     worktree: undefined,
   };
   const { pipeline } = prepareRun(source, settings, run.services);

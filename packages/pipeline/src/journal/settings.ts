@@ -36,6 +36,11 @@ export interface RunSettings {
   readonly verification?: Partial<VerificationSettings>;
   /** The workspace, as a real path. */
   readonly cwd: string;
+  /** Whose memory it uses, also in a worktree, a branch's copy or a fork's folder. */
+  readonly project?: string;
+  /** Goes over the graph's `memory`. */
+  readonly memory?: boolean;
+  readonly memoryTokens?: number;
   readonly runDir: string;
   readonly simulate: boolean;
   readonly autoApprove: boolean;

@@ -11,7 +11,8 @@ import { claimRun } from "./claims.js";
 import type { RunOptions } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
 import { openSitting, type Run } from "./sitting.js";
-import { openNewRun, realOrResolved } from "./start-run.js";
+import { realOrResolved } from "../workspace/project.js";
+import { openNewRun } from "./start-run.js";
 
 /** Where and how to fork a run. Whatever is not given stays as the original run had it. */
 export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd" | "defaultBounds"> {

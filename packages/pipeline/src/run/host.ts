@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "@attractor/llm";
 import { Store } from "@attractor/store";
+import { secretValues } from "../memory/secrets.js";
 import { type Git, gitWith } from "../workspace/git.js";
 import type { RunServices } from "./options.js";
 
@@ -12,6 +13,8 @@ export interface Host extends RunServices {
   readonly client: Client;
   /** Without the keys of model providers. */
   readonly env: Readonly<Record<string, string | undefined>>;
+  /** The values of the variables that are secret, those keys included. */
+  readonly secrets: readonly string[];
   readonly git: Git;
   /** Closes the store, if it was opened for this run. */
   close(): void;
@@ -23,5 +26,6 @@ export async function openHost(services: RunServices): Promise<Host> {
   const keys = new Set(client.keyVariables);
   const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !keys.has(name)));
   const store = typeof given === "string" ? await Store.open(given) : given;
-  return { ...services, store, client, env, git: gitWith(env), close: () => store !== given && store.close() };
+  const secrets = secretValues(variables, client.keyVariables);
+  return { ...services, store, client, env, secrets, git: gitWith(env), close: () => store !== given && store.close() };
 }

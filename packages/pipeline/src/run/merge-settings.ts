@@ -28,6 +28,8 @@ export function mergeSettings(kept: RunSettings, options: ResumeOptions): RunSet
     sandbox: options.sandbox ?? kept.sandbox,
     sandboxSettings: options.sandboxSettings ?? kept.sandboxSettings,
     allowNetwork: options.allowNetwork ?? kept.allowNetwork,
+    memory: options.memory ?? kept.memory,
+    memoryTokens: options.memoryTokens ?? kept.memoryTokens,
     notify: options.notify ?? kept.notify,
   };
 }

@@ -76,6 +76,10 @@ export interface ResumeOptions extends RunServices, Bounds {
   readonly sandbox?: SandboxKind;
   readonly sandboxSettings?: SandboxSettings;
   readonly allowNetwork?: boolean;
+  /** Whether LLM stages use and add to the project's memory. By default, as the graph's `memory` says. */
+  readonly memory?: boolean;
+  /** The most of a stage's prompt that memory may take. The default is 800. */
+  readonly memoryTokens?: number;
   /** A command to run when the run pauses or ends. */
   readonly notify?: string;
 }

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { newId } from "@attractor/store";
 import { fileName } from "../folder/file-name.js";
 import type { Pipeline, PipelineSource } from "../graph/pipeline.js";
@@ -8,6 +8,8 @@ import { openingEvent, type RunResult } from "../journal/events.js";
 import { type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
+import { memoryProject } from "../memory/project-memory.js";
+import { realOrResolved } from "../workspace/project.js";
 import { placesOf } from "../workspace/places.js";
 import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
 import { claimRun, claimWorkspace } from "./claims.js";
@@ -32,6 +34,7 @@ export async function startRun(input: string | PipelineSource, options: RunOptio
     goal: options.goal,
     variables: options.variables ?? {},
     cwd,
+    project: memoryProject(cwd, options.env),
     simulate: options.simulate ?? false,
     autoApprove: false,
     bounds: {},
@@ -136,8 +139,4 @@ function makeRunFolder(runDir: string): void {
   } catch (cause) {
     throw new RunError("not_ready", `The run folder ${runDir} cannot be made: ${messageOf(cause)}`, { cause });
   }
-}
-
-export function realOrResolved(path: string): string {
-  return existsSync(path) ? realpathSync(path) : resolve(path);
 }

@@ -1,0 +1,92 @@
+import { projectMemory } from "@attractor/pipeline";
+import type { MemoryEntry, ProjectMemory } from "@attractor/store";
+import { formatTable, formatTime, harmlessLine } from "@attractor/tui/text";
+import type { Command } from "commander";
+import { ExitStatus } from "../exit-status.js";
+import { parseCount } from "../flag-values.js";
+import { print, printError, printJson } from "../terminal/print.js";
+import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
+
+interface MemoryFlags {
+  readonly cwd: string;
+  readonly limit?: number;
+  readonly all?: boolean;
+  readonly json?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .command("list", { isDefault: true })
+    .description("List the newest entries")
+    .option("--limit <count>", "how many to list", parseCount, 50)
+    .option("--all", "list every entry")
+    .showHelpAfterError("The commands of `attractor memory` are list, search and forget.")
+    .action(list);
+  command
+    .command("search")
+    .description("List the entries that match best")
+    .argument("<text...>", "any words; put -- before one that starts with a dash")
+    .option("--limit <count>", "how many to list", parseCount, 10)
+    .action(search);
+  command
+    .command("forget")
+    .description("Delete entries")
+    .argument("[id...]", "an entry's id")
+    .option("--all", "delete every entry of this project")
+    .action(forget);
+  for (const each of command.commands) {
+    each
+      .option("--cwd <dir>", "a folder of the project", ".")
+      .option("--json", "print one line of JSON for each entry")
+      .option("--debug", "show the stack trace of an error");
+  }
+}
+
+function list(flags: MemoryFlags): Promise<void> {
+  return withMemory(flags, (memory) => {
+    const lack = `Nothing is remembered of ${memory.project} yet. \`attractor do\` and \`attractor run --memory\` add to it.`;
+    show(memory.list(flags.all ? undefined : flags.limit), flags, lack);
+  });
+}
+
+function search(words: readonly string[], flags: MemoryFlags): Promise<void> {
+  return withMemory(flags, (memory) =>
+    show(memory.search(words.join(" "), flags.limit), flags, `No entry of ${memory.project} matches.`),
+  );
+}
+
+function forget(ids: readonly string[], flags: MemoryFlags): Promise<void> {
+  if (ids.length > 0 === Boolean(flags.all)) throw new UsageError("Give either entries' ids or --all.");
+  return withMemory(flags, (memory) => {
+    if (flags.all) {
+      const count = memory.forgetAll();
+      return flags.json ? printJson({ forgotten: count }) : print(`Forgot every entry of ${memory.project} (${count}).`);
+    }
+    for (const written of ids) {
+      const id = Number(/^#?(\d{1,15})$/.exec(written)?.[1] ?? 0);
+      if (!memory.forget(id)) {
+        printError(`error: ${memory.project} has no entry "${written}". \`attractor memory list\` shows the ids.`);
+        process.exitCode = ExitStatus.notStarted;
+      } else if (flags.json) printJson({ id, forgotten: 1 });
+      else print(`Forgot ${id}.`);
+    }
+  });
+}
+
+function withMemory({ cwd }: MemoryFlags, use: (memory: ProjectMemory) => void): Promise<void> {
+  return withStore((store, { env }) => use(projectMemory(store, cwd, { env })), { workspace: cwd });
+}
+
+function show(entries: readonly MemoryEntry[], { json }: MemoryFlags, lack: string): void {
+  const rows = entries.map(({ id, kind, verified, createdAt, text }) => [
+    String(id),
+    kind,
+    verified ? "yes" : "no",
+    formatTime(createdAt),
+    harmlessLine(text),
+  ]);
+  if (json) entries.forEach(printJson);
+  else if (entries.length === 0) printError(lack);
+  else print(formatTable([["ID", "KIND", "VERIFIED", "LEARNED", "ENTRY"], ...rows]).join("\n"));
+}

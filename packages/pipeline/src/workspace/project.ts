@@ -1,0 +1,40 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+
+/** The nearest folder at or above a workspace that has `.attractor` or `.git`, or else the workspace. */
+export function projectOf(workspace: string, userHome: string): string {
+  const start = realOrResolved(workspace);
+  return nearestWith([".attractor", ".git"], start, realOrResolved(userHome)) ?? start;
+}
+
+/** Like `projectOf`, but a folder in a git worktree stands for the same folder of the main checkout. */
+export function mainProjectOf(workspace: string, userHome: string): string {
+  const project = projectOf(workspace, userHome);
+  const checkout = nearestWith([".git"], project, realOrResolved(userHome));
+  return checkout === undefined ? project : join(mainCheckoutOf(checkout), relative(checkout, project));
+}
+
+/** A home folder that is kept in git is not the project of every folder in it. */
+function nearestWith(names: readonly string[], start: string, userHome: string): string | undefined {
+  for (let folder = start; folder !== userHome && folder !== dirname(folder); folder = dirname(folder)) {
+    if (names.some((name) => existsSync(join(folder, name)))) return folder;
+  }
+  return undefined;
+}
+
+/** A worktree's `.git` is a file that names a folder, whose `commondir` names the repository. A submodule's has none. */
+function mainCheckoutOf(checkout: string): string {
+  const own = /^gitdir: (.+)/.exec(contentOf(join(checkout, ".git")))?.[1];
+  const common = own && contentOf(resolve(checkout, own, "commondir"));
+  if (!own || !common) return checkout;
+  const repository = realOrResolved(resolve(checkout, own, common));
+  return basename(repository) === ".git" ? dirname(repository) : repository;
+}
+
+function contentOf(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8").trim() : "";
+}
+
+export function realOrResolved(path: string): string {
+  return existsSync(path) ? realpathSync(path) : resolve(path);
+}
