@@ -16,14 +16,16 @@ const HEADING =
 
 /** A prompt, after the entries that bear on its stage. They are journaled, so that a resume sends the same. */
 export async function withMemories(stage: ActiveStage, prompt: string): Promise<string> {
-  const memory = memoryOf(stage.run);
-  if (!memory) return prompt;
-  const section = await stage.remember("memories", () => {
-    const room = (stage.run.settings.memoryTokens ?? DEFAULT_TOKENS) - tokensIn(HEADING);
-    const lines = within(room, memory.search(subjectOf(stage), MOST_ENTRIES).map(lineOf));
-    return lines.length > 0 ? [HEADING, ...lines].join("\n") : "";
-  });
+  if (!memoryOf(stage.run)) return prompt;
+  const section = await stage.remember("memories", () => memoriesAbout(stage, subjectOf(stage)));
   return section === "" ? prompt : `${section}\n\n${prompt}`;
+}
+
+/** A section of a prompt with the entries that best match a text, within the budget. It is empty if there are none. */
+export function memoriesAbout({ run }: ActiveStage, subject: string): string {
+  const room = (run.settings.memoryTokens ?? DEFAULT_TOKENS) - tokensIn(HEADING);
+  const lines = within(room, memoryOf(run)?.search(subject, MOST_ENTRIES).map(lineOf) ?? []);
+  return lines.length > 0 ? [HEADING, ...lines].join("\n") : "";
 }
 
 /** The `recall` tool, if the run has memory on. */
