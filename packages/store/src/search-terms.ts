@@ -37,7 +37,9 @@ const MAX_QUERY_TERMS = 256;
 const COMMON_WORDS = new Set(
   `a about after all also an and any are as at be because been before but by can could did do does each for from had has
    have how i if in into is it its may must no not of on one only or our s should so some t than that the their them then
-   there these they this those to was we were what when where which while who why will with would you your`.split(/\s+/),
+   there these they this those to was we were what when where which while who why will with would you your`.split(
+    /\s+/,
+  ),
 );
 
 /** An FTS5 query for any of a text's first words, or nothing if it has none. */

@@ -61,7 +61,9 @@ function forget(ids: readonly string[], flags: MemoryFlags): Promise<void> {
   return withMemory(flags, (memory) => {
     if (flags.all) {
       const count = memory.forgetAll();
-      return flags.json ? printJson({ forgotten: count }) : print(`Forgot every entry of ${memory.project} (${count}).`);
+      return flags.json
+        ? printJson({ forgotten: count })
+        : print(`Forgot every entry of ${memory.project} (${count}).`);
     }
     for (const written of ids) {
       const id = Number(/^#?(\d{1,15})$/.exec(written)?.[1] ?? 0);

@@ -4,7 +4,10 @@ export const MOST_LESSONS = 5;
 const LONGEST_LESSON = 500;
 
 const lessonSchema = z.object({
-  kind: z.string().toLowerCase().pipe(z.enum(["decision", "discovery", "fix"])),
+  kind: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["decision", "discovery", "fix"])),
   // One line, so that an entry cannot pass for a section of a later prompt.
   text: z
     .string()

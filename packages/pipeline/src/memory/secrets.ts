@@ -1,4 +1,5 @@
-const SECRET_WORD = "(?:api[_-]?key|(?:access|private|secret)[_-]?key|secret|token|passw(?:or)?d|passphrase|credentials?)";
+const SECRET_WORD =
+  "(?:api[_-]?key|(?:access|private|secret)[_-]?key|secret|token|passw(?:or)?d|passphrase|credentials?)";
 const SECRET_NAME = new RegExp(`${SECRET_WORD}(?:_BASE)?$|_(?:KEY|PASS|PAT)$`, "i");
 
 /** In each, the first group is the secret. */

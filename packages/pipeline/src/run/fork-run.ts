@@ -6,12 +6,12 @@ import { forkPoint } from "../journal/fork-point.js";
 import { historyOf } from "../journal/history.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
+import { realOrResolved } from "../workspace/project.js";
 import { rewind } from "../workspace/rewind.js";
 import { claimRun } from "./claims.js";
 import type { RunOptions } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
 import { openSitting, type Run } from "./sitting.js";
-import { realOrResolved } from "../workspace/project.js";
 import { openNewRun } from "./start-run.js";
 
 /** Where and how to fork a run. Whatever is not given stays as the original run had it. */

@@ -9,8 +9,8 @@ import { type RunRecord, type RunStarted, runFormat } from "../journal/records.j
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
 import { memoryProject } from "../memory/project-memory.js";
-import { realOrResolved } from "../workspace/project.js";
 import { placesOf } from "../workspace/places.js";
+import { realOrResolved } from "../workspace/project.js";
 import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
 import { claimRun, claimWorkspace } from "./claims.js";
 import type { Host } from "./host.js";

@@ -18,6 +18,7 @@ export interface ConversationOptions {
   /** The tool that ends the stage, if it has one. */
   readonly endingTool?: AgentTool;
   readonly codingTools: boolean;
+  readonly moreTools?: readonly AgentTool[];
 }
 
 /** A stage's exchange with the coding agent. The session has its own journal, so it resumes from its last reply. */
@@ -34,7 +35,7 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
     parentId: run.id,
     environment: options.codingTools ? await run.environments.forModel(stage) : run.environments.forAuthor,
     profile: options.codingTools ? undefined : "chat",
-    tools: options.endingTool ? [options.endingTool] : [],
+    tools: [options.endingTool ?? [], options.moreTools ?? []].flat(),
     mcpServers: options.codingTools ? run.services.mcpServers : undefined,
     systemPrompt: run.settings.systemPrompt,
     instructions: [UNATTENDED, run.settings.instructions].filter(Boolean).join("\n\n"),

@@ -2,6 +2,7 @@ import { sessionFormat } from "@attractor/agent";
 import { failure, type Outcome } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
 import type { PipelineNode } from "../../graph/pipeline.js";
+import { recallTools, withMemories } from "../../memory/recall.js";
 import type { ActiveStage } from "../active-stage.js";
 import { headOf } from "../clip.js";
 import type { Finished, StageResult } from "../handler.js";
@@ -30,13 +31,15 @@ export async function runLlmStage(stage: ActiveStage): Promise<StageResult> {
   const verdictNeeded = needsVerdict(pipeline, node) && !node.llm.autoStatus;
   const { howToReport, toolRoutes } = reportingOf(stage, backend !== undefined);
 
-  const plan = await stage.remember("plan", () => planOf(stage));
+  const planned = await stage.remember("plan", () => planOf(stage));
+  const plan = { ...planned, prompt: await withMemories(stage, planned.prompt) };
   stage.files.write("prompt.md", plan.prompt);
   const conversation = backend
     ? backendConversation(stage, backend)
     : await agentConversation(stage, {
         sessionId: plan.sessionId,
         codingTools: node.llm.tools,
+        moreTools: node.llm.tools ? recallTools(stage) : [],
         endingTool: toolRoutes === undefined ? undefined : reportOutcomeTool(toolRoutes),
       });
   try {
