@@ -26,9 +26,6 @@ export function newRunOptions(config: Config): RunOptions {
     roles,
     prompts: readPrompts(config),
     verification: { tiers, retries, threshold, votes, escalationModel },
-  return {
-    ...agentSettings(config),
-    roles,
     memory: memory.enabled,
     memoryTokens: memory.tokens,
     defaultBounds: {
