@@ -24,6 +24,12 @@ describe("drawPipeline", () => {
     expect(dot.match(/shape="\w+"/g)).toEqual(['shape="Mdiamond"', 'shape="hexagon"', 'shape="note"']);
   });
 
+  it("gives each node and edge an id by which a page can find it", async () => {
+    const svg = await drawPipeline('digraph { a -> "b <c>"; "b <c>" [retry_target=a, id=mine] }');
+    const ids = Array.from(svg.matchAll(/<g id="([^"]*)" class="(?:node|edge)"/g), ([, id]) => id);
+    expect(ids.sort()).toEqual(["edge:0", "retry:b%20%3Cc%3E", "stage:a", "stage:b%20%3Cc%3E"]);
+  });
+
   it("keeps an author's text as text", async () => {
     const svg = await drawPipeline(String.raw`digraph "<g>" {
       "<a>\\" [label="<script>&lt; \\G", URL="javascript:x()", image="a.png", fontname="x\" onload=\"x()", prompt="\"><b>"]

@@ -44,6 +44,11 @@ export function graphToGraphviz(graph: Graph, { run }: DrawOptions): string {
   return `digraph ${quote(graph.name || "pipeline")} {\n${statements.map((line) => `  ${line}\n`).join("")}}\n`;
 }
 
+/** Lets a page find a node or an edge in the SVG, whatever characters its name has. */
+function elementId(kind: "stage" | "edge" | "retry", name: string): string {
+  return `${kind}:${encodeURIComponent(name.toWellFormed())}`;
+}
+
 function groupAttributes({ attributes }: Graph | Subgraph): DrawingAttributes {
   return { ...authorStyle(attributes), label: attributes.label };
 }
@@ -58,6 +63,7 @@ function subgraphStatement(subgraph: Subgraph): string {
 
 function nodeAttributes(node: GraphNode, stage: PipelineNode): DrawingAttributes {
   return {
+    id: elementId("stage", node.id),
     tooltip: stage.prompt || stage.command,
     peripheries: stage.goalGate ? "2" : undefined,
     ...authorStyle(node.attributes),
@@ -82,6 +88,7 @@ function edgeStatements(graph: Graph, pipeline: Pipeline, marks: RunMarks | unde
 
   const edges = pipeline.edges.map(({ from, to, label, conditionText, index }) =>
     statement(from, to, {
+      id: elementId("edge", String(index)),
       tooltip: conditionText,
       ...authorStyle(graph.edges[index]?.attributes ?? {}),
       label: wrap(label || conditionText),
@@ -90,7 +97,12 @@ function edgeStatements(graph: Graph, pipeline: Pipeline, marks: RunMarks | unde
   );
   const retries = [...pipeline.nodes.values()].flatMap(({ id, edges: outgoing, retryTargets: [target] }) => {
     if (target === undefined || outgoing.some(({ to }) => to === target)) return [];
-    return statement(id, target, { label: "retry", style: "dashed", ...marks?.edge(id, target) });
+    return statement(id, target, {
+      id: elementId("retry", id),
+      label: "retry",
+      style: "dashed",
+      ...marks?.edge(id, target),
+    });
   });
   return [...edges, ...retries];
 }
