@@ -25,9 +25,12 @@ export {
 } from "./graph/prepare-pipeline.js";
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./graph/read-source.js";
 export type { Backend, Handler, Stage, StageResult } from "./handlers/handler.js";
-export { answerRun, cancelRun, steerRun } from "./inspect/control-run.js";
+export { answerRun, cancelRun, pauseRun, steerRun } from "./inspect/control-run.js";
 export { diffRun, type RunDiff } from "./inspect/diff-run.js";
-export { listRuns, type RunListing, type RunReport, type RunStatus, readRun } from "./inspect/read-run.js";
+export { RunEventReader } from "./inspect/event-reader.js";
+export { type ListRunsOptions, listRuns, type RunListing, type RunStatus } from "./inspect/list-runs.js";
+export { RunReader, type RunReport, readRun } from "./inspect/read-run.js";
+export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./inspect/read-stage.js";
 export { removeRun } from "./inspect/remove-run.js";
 export { type ReadEventsOptions, readRunEvents } from "./inspect/run-events.js";
 export { ConsoleInterviewer } from "./interview/console-interviewer.js";
@@ -47,8 +50,10 @@ export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.j
 export { projectMemory } from "./memory/project-memory.js";
 export { type Prompts, shippedPrompts } from "./prompts/prompts.js";
 export { type Difference, type Replay, type ReplayOptions, replayRun } from "./replay/replay-run.js";
+export { isWorkspaceInUse } from "./run/claims.js";
 export { type ForkOptions, forkRun } from "./run/fork-run.js";
-export type { ResumeOptions, RunOptions, RunServices } from "./run/options.js";
+export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./run/options.js";
+export { type Queueing, queueRun, requeueRun } from "./run/queue-run.js";
 export { resumeRun } from "./run/resume-run.js";
 export type { Run } from "./run/sitting.js";
 export { runPipeline, startRun } from "./run/start-run.js";

@@ -27,8 +27,9 @@ export class Database {
     this.#explained(() => this.#connection.exec(sql));
   }
 
-  run(sql: string, ...parameters: Parameter[]): void {
-    this.#explained(() => this.#prepare(sql).run(parameters));
+  /** Returns the id of the row that was inserted last. */
+  run(sql: string, ...parameters: Parameter[]): number {
+    return Number(this.#explained(() => this.#prepare(sql).run(parameters)).lastInsertRowid);
   }
 
   /** `Row` is the caller's word for the columns that it selected. */

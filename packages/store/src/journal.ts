@@ -15,6 +15,8 @@ export interface JournalFormat<R, S> {
 /** A record with its position, counted from 1, and its time in milliseconds since the epoch. */
 export interface JournalEntry<R> {
   readonly seq: number;
+  /** Higher for a later commit, in whichever journal of the store. */
+  readonly order: number;
   readonly at: number;
   readonly record: R;
 }

@@ -12,7 +12,8 @@ export class MemoryJournal<R> implements Journal<R> {
   }
 
   append(record: R): JournalEntry<R> {
-    const entry = { seq: this.#entries.length + 1, at: Date.now(), record };
+    const seq = this.#entries.length + 1;
+    const entry = { seq, order: seq, at: Date.now(), record };
     this.#entries.push(entry);
     return entry;
   }

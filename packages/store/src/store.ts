@@ -20,6 +20,8 @@ export interface NewJournal<R> {
 /** Which journals to list. Without `parentId`, those that have no parent. */
 export interface ListOptions {
   readonly parentId?: string;
+  /** Only those whose summary has these fields. */
+  readonly having?: Readonly<Record<string, string>>;
   readonly limit?: number;
   readonly offset?: number;
 }
@@ -121,9 +123,19 @@ export class Store {
   }
 
   /** Journals of one kind, newest first. */
-  list<R, S>(format: JournalFormat<R, S>, { parentId, limit = -1, offset = 0 }: ListOptions = {}): JournalInfo<S>[] {
-    const clause = "WHERE parent_id IS ? AND kind = ? ORDER BY key DESC LIMIT ? OFFSET ?";
-    return this.#select(clause, parentId ?? null, format.kind, limit, offset);
+  list<R, S>(format: JournalFormat<R, S>, options: ListOptions = {}): JournalInfo<S>[] {
+    const { parentId = null, having = {}, limit = -1, offset = 0 } = options;
+    const fields = Object.entries(having);
+    const tests = " AND summary ->> ? = ?".repeat(fields.length);
+    const clause = `WHERE parent_id IS ? AND kind = ?${tests} ORDER BY key DESC LIMIT ? OFFSET ?`;
+    return this.#select(clause, parentId, format.kind, ...fields.flat(), limit, offset);
+  }
+
+  /** The `order` of the latest record in a journal or in any below it. It is 0 if there is no such journal. */
+  latestOrder(id: string): number {
+    const latest = "SELECT rowid FROM records WHERE journal = key ORDER BY seq DESC LIMIT 1";
+    const sql = `SELECT max((${latest})) AS latest FROM journals WHERE id IN (${FAMILY})`;
+    return this.#database.all<{ latest: number | null }>(sql, id)[0]?.latest ?? 0;
   }
 
   /** The journals of one kind at any depth below `id`, oldest first. */

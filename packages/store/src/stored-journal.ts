@@ -3,6 +3,7 @@ import type { AppendOptions, Journal, JournalEntry, JournalFormat } from "./jour
 import { StoreError } from "./store-error.js";
 
 interface RecordRow {
+  rowid: number;
   seq: number;
   at: number;
   version: number;
@@ -47,32 +48,32 @@ export class StoredJournal<R, S> implements Journal<R> {
   /** Adds a record within a commit that the caller has begun. */
   insert(record: R): JournalEntry<R> {
     const tip = this.#tip ?? this.#readTip();
-    const entry = { seq: tip.seq + 1, at: Date.now(), record };
+    const [seq, at] = [tip.seq + 1, Date.now()];
     const summary = this.#format.summarize(tip.summary, record);
-    this.#database.run(
+    const order = this.#database.run(
       "INSERT INTO records (journal, seq, at, version, data) VALUES (?, ?, ?, ?, ?)",
       this.#key,
-      entry.seq,
-      entry.at,
+      seq,
+      at,
       this.#format.version,
       JSON.stringify(record),
     );
     if (summary !== tip.summary) {
       this.#database.run("UPDATE journals SET summary = ? WHERE key = ?", JSON.stringify(summary), this.#key);
     }
-    this.#tip = { seq: entry.seq, summary };
-    return entry;
+    this.#tip = { seq, summary };
+    return { seq, order, at, record };
   }
 
   *read(afterSeq = 0): Generator<JournalEntry<R>> {
     for (let seq = afterSeq; ; seq += PAGE_SIZE) {
       const rows = this.#database.all<RecordRow>(
-        "SELECT seq, at, version, data FROM records WHERE journal = ? AND seq > ? ORDER BY seq LIMIT ?",
+        "SELECT rowid, seq, at, version, data FROM records WHERE journal = ? AND seq > ? ORDER BY seq LIMIT ?",
         this.#key,
         seq,
         PAGE_SIZE,
       );
-      for (const row of rows) yield { seq: row.seq, at: row.at, record: this.#decode(row) };
+      for (const row of rows) yield { seq: row.seq, order: row.rowid, at: row.at, record: this.#decode(row) };
       if (rows.length < PAGE_SIZE) return;
     }
   }

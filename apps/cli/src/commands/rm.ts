@@ -43,7 +43,7 @@ function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags)
 
 function stillSince(store: Store, time: number, force = false): string[] {
   const old = listRuns(store).filter(({ status, updatedAt }) => status !== "running" && updatedAt <= time);
-  const waiting = force ? [] : old.filter(({ status }) => status === "paused" || status === "interrupted");
+  const waiting = force ? [] : old.filter(({ status }) => ["paused", "interrupted", "queued"].includes(status));
   for (const { runId, status } of waiting)
     printError(`Kept ${runId}, which is ${status} and can be resumed. --force removes it.`);
   return old.filter((run) => !waiting.includes(run)).map(({ runId }) => runId);

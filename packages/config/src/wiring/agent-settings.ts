@@ -39,8 +39,8 @@ function promptFile({ settings, entries }: Config, key: "append_file" | "replace
   throw errorFor([{ path: ["system_prompt", key], complaint: `names ${file}, which does not exist` }], entries);
 }
 
-/** The variables that commands start from: the process's own, without any provider's key. */
+/** The variables that commands start from: the process's own, without any provider's key or the server's token. */
 export function commandVariables(config: Config): Variables {
-  const keys = keyVariablesOf(config);
+  const keys = [...keyVariablesOf(config), "ATTRACTOR_TOKEN"];
   return Object.fromEntries(Object.entries(config.env).filter(([name]) => !keys.includes(name)));
 }

@@ -29,10 +29,14 @@ const REASONS = new Map([
   ["EACCES", "permission is denied"],
 ]);
 
+/** Says why the file at a path may not be read, as a clause, if it may not. */
+type Refusal = (path: string) => string | undefined;
+
 /** The pipelines that are being read, outermost first, and how many have been read in all. */
 interface Lineage {
   readonly ancestors: readonly string[];
   readonly total: { children: number };
+  readonly refuse?: Refusal;
 }
 
 /** Reads a pipeline in any encoding, with its `@file`s and child pipelines, which are found relative to it. */
@@ -41,12 +45,19 @@ export async function readPipelineSource(path: string): Promise<PipelineSource> 
   return withReferences(path, text, dirname(path), { ancestors: [], total: { children: 0 } });
 }
 
-/** A source for DOT text. `@file`s and child pipelines are found relative to `baseDirectory`, by default ".". */
+/**
+ * A source for DOT text. `@file`s and child pipelines are found relative to `baseDirectory`, by default ".". One for
+ * which `refuse` gives a reason is left unread.
+ */
 export function sourceFromText(
   text: string,
-  { baseDirectory = ".", path = "<pipeline>" }: { baseDirectory?: string; path?: string } = {},
+  {
+    baseDirectory = ".",
+    path = "<pipeline>",
+    refuse,
+  }: { baseDirectory?: string; path?: string; refuse?: Refusal } = {},
 ): Promise<PipelineSource> {
-  return withReferences(path, normalizeText(text), baseDirectory, { ancestors: [], total: { children: 0 } });
+  return withReferences(path, normalizeText(text), baseDirectory, { ancestors: [], total: { children: 0 }, refuse });
 }
 
 async function withReferences(path: string, text: string, folder: string, lineage: Lineage): Promise<PipelineSource> {
@@ -59,6 +70,8 @@ async function withReferences(path: string, text: string, folder: string, lineag
     for (const name of names) {
       const file = locate(name, folder);
       try {
+        const refusal = lineage.refuse?.(file);
+        if (refusal !== undefined) throw new UnreadablePipelineError(file, refusal);
         // A pipe or a device might never end.
         if (!(await stat(file)).isFile()) throw new UnreadablePipelineError(file, "it is not a file");
         found.set(name, await read(file));
@@ -82,7 +95,8 @@ function locate(name: string, folder: string): string {
   return isAbsolute(path) ? path : join(folder, path);
 }
 
-async function readChild(path: string, { ancestors, total }: Lineage): Promise<PipelineSource> {
+async function readChild(path: string, lineage: Lineage): Promise<PipelineSource> {
+  const { ancestors, total } = lineage;
   const identity = await realpath(path);
   if (ancestors.includes(identity)) throw new UnreadablePipelineError(path, "it would run itself without end");
   if (ancestors.length === LIMITS.nesting) {
@@ -91,7 +105,7 @@ async function readChild(path: string, { ancestors, total }: Lineage): Promise<P
   if (++total.children > LIMITS.childPipelines) {
     throw new UnreadablePipelineError(path, `a pipeline may have only ${LIMITS.childPipelines} child pipelines in all`);
   }
-  return withReferences(path, await readText(path), dirname(path), { ancestors: [...ancestors, identity], total });
+  return withReferences(path, await readText(path), dirname(path), { ...lineage, ancestors: [...ancestors, identity] });
 }
 
 export async function readText(path: string): Promise<string> {

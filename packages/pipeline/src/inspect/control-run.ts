@@ -1,12 +1,14 @@
-import type { Store } from "@attractor/store";
+import type { Journal, Store } from "@attractor/store";
 import type { Question } from "../interview/interviewer.js";
 import { answerProblem } from "../interview/match-answer.js";
-import { findRun } from "../journal/find-run.js";
+import { findRun, rootOf } from "../journal/find-run.js";
 import { Inbox } from "../journal/inbox.js";
+import type { RunEnd, RunRecord } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";
 import { claimRun } from "../run/claims.js";
 import { sleep } from "../run/sleep.js";
-import { isFinal, listingFor, type RunListing, readRun } from "./read-run.js";
+import { isFinal, listingFor, type RunListing } from "./list-runs.js";
+import { RunReader } from "./read-run.js";
 
 const POLL_MS = 50;
 
@@ -17,23 +19,30 @@ export async function cancelRun(
   signal: AbortSignal = new AbortController().signal,
 ): Promise<RunListing> {
   const journal = findRun(store, reference);
+  const root = rootOf(journal.id);
+  if (root !== journal.id) throw new RunError("not_ready", `${journal.id} is a child of run ${root}. Cancel that one.`);
   const inbox = new Inbox(store, journal.id);
   while (store.isClaimed(journal.id)) {
     // An owner that is only now starting throws away what was meant for its predecessor.
     if (inbox.pending("cancel").length === 0) inbox.send({ type: "cancel" });
     await sleep(POLL_MS, signal);
   }
-  const { status, costUsd, unpricedTokens } = listingFor(store, journal.id);
-  if (status === "paused" || status === "interrupted") {
-    const claim = claimRun(store, journal.id);
-    try {
-      journal.append(
-        { type: "run_ended", status: "cancelled", reason: "It was cancelled.", costUsd, unpricedTokens },
-        { sync: true },
-      );
-    } finally {
-      claim.release();
-    }
+  return endIdleRun(store, journal, { status: "cancelled", reason: "It was cancelled." });
+}
+
+/** Records why a run that was queued or interrupted cannot go on. It waits to be resumed. */
+export function pauseRun(store: Store, reference: string, reason: string): RunListing {
+  return endIdleRun(store, findRun(store, reference), { status: "paused", reason });
+}
+
+function endIdleRun(store: Store, journal: Journal<RunRecord>, end: Pick<RunEnd, "status" | "reason">): RunListing {
+  const claim = claimRun(store, journal.id);
+  try {
+    const { status, costUsd, unpricedTokens } = listingFor(store, journal.id);
+    const isOver = isFinal(status) || status === "cancelled";
+    if (!isOver) journal.append({ type: "run_ended", ...end, costUsd, unpricedTokens }, { sync: true });
+  } finally {
+    claim.release();
   }
   return listingFor(store, journal.id);
 }
@@ -47,7 +56,14 @@ export function answerRun(
   reference: string,
   answer: { readonly value: string; readonly question?: string },
 ): Question {
-  const { runId, questions } = readRun(store, reference);
+  const reader = new RunReader(store, reference);
+  const inbox = new Inbox(store, rootOf(reader.runId));
+  // The inbox is read first: an answer that has left it by then is in the journal.
+  const given = inbox.pending("answer");
+  const { runId, questions } = reader.report();
+  if (answer.question !== undefined && reader.isClosed(answer.question)) {
+    throw new RunError("conflict", `The question ${answer.question} has already been answered, or is no longer asked.`);
+  }
   const matching = questions.filter(
     ({ id, stage }) => answer.question === undefined || [id, stage].includes(answer.question),
   );
@@ -60,11 +76,10 @@ export function answerRun(
   if (answer.question === undefined && matching.length > 1) {
     throw new RunError("not_ready", `Run ${runId} has several open questions. Name one of: ${open}.`);
   }
+  const earlier = given.find(({ questionId }) => questionId === question.id);
+  if (earlier) throw new RunError("conflict", `${question.stage} has already been answered with "${earlier.value}".`);
   const problem = answerProblem(question, answer.value);
   if (problem !== undefined) throw new RunError("not_ready", problem);
-  const inbox = new Inbox(store, runId);
-  const earlier = inbox.pending("answer").find(({ questionId }) => questionId === question.id);
-  if (earlier) throw new RunError("conflict", `${question.stage} has already been answered with "${earlier.value}".`);
   inbox.send({ type: "answer", node: question.stage, questionId: question.id, value: answer.value });
   return question;
 }
@@ -79,6 +94,7 @@ export function steerRun(
   if (isFinal(listing.status))
     throw new RunError("conflict", `Run ${listing.runId} has ended, so no stage would hear this.`);
   if (message.text.trim() === "") throw new RunError("not_ready", "The message is empty.");
-  new Inbox(store, listing.runId).send({ type: "steer", ...message });
+  const root = rootOf(listing.runId);
+  new Inbox(store, root).send({ type: "steer", ...message, runId: root === listing.runId ? undefined : listing.runId });
   return listing;
 }

@@ -1,7 +1,7 @@
 import { Snapshots } from "@attractor/agent";
 import type { Store } from "@attractor/store";
-import { findRun } from "../journal/find-run.js";
-import { visitsOf } from "../journal/fork-point.js";
+import { findRun, rootOf } from "../journal/find-run.js";
+import { attemptOf, visitsOf } from "../journal/fork-point.js";
 import { type History, historyOf } from "../journal/history.js";
 import type { Changes } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";
@@ -14,8 +14,11 @@ export interface RunDiff {
   readonly diff: string;
 }
 
-/** What a run changed in its workspace; or what one stage did, in all its visits, or with `node@2` in its second. */
-export async function diffRun(store: Store, reference: string, stage?: string): Promise<RunDiff> {
+/**
+ * What a run changed in its workspace; or what one stage did, in all its visits, or with `node@2` in its second. A
+ * number is the serial of one attempt.
+ */
+export async function diffRun(store: Store, reference: string, stage?: string | number): Promise<RunDiff> {
   const journal = findRun(store, reference);
   const history = historyOf(journal.read());
   const { snapshots: whole, settings } = history;
@@ -24,7 +27,7 @@ export async function diffRun(store: Store, reference: string, stage?: string): 
   const changes = stage === undefined ? (whole ? [whole] : []) : changesOf(history, stage);
   if (changes.length === 0) return { paths: [], diff: "" };
 
-  const folder = placesOf(store.home, journal.id.split(".")[0] ?? journal.id).snapshots;
+  const folder = placesOf(store.home, rootOf(journal.id)).snapshots;
   const snapshots = await Snapshots.open({ folder, workspace: store.home });
   const paths = new Set<string>();
   let diff = "";
@@ -35,7 +38,8 @@ export async function diffRun(store: Store, reference: string, stage?: string): 
   return { paths: [...paths], diff };
 }
 
-function changesOf(history: History, reference: string): Changes[] {
+function changesOf(history: History, reference: string | number): Changes[] {
+  if (typeof reference === "number") return [attemptOf(history, reference).changes ?? []].flat();
   const visits = new Set(visitsOf(history, reference).map(visitKey));
   return [...history.stages.values()].flatMap((stage) => (visits.has(visitKey(stage)) && stage.changes) || []);
 }

@@ -1,75 +1,151 @@
-import { type SessionRecord, sessionFormat, storedEventReader } from "@attractor/agent";
+import { type SessionEvent, sessionFormat, storedEventReader } from "@attractor/agent";
 import type { Journal, JournalEntry, Store } from "@attractor/store";
 import { eventsOf, type RunEvent } from "../journal/events.js";
+import { findRun } from "../journal/find-run.js";
 import { History } from "../journal/history.js";
 import { type Delegation, type RunRecord, runFormat } from "../journal/records.js";
 
-/** Gives a journal's events that it has not given before, up to a time. */
-export type EventReader = (until: number) => Generator<RunEvent>;
+/** Records that are taken one at a time, each as the events that it stands for. */
+interface Source<Event> {
+  /** The `order` of the next record, or infinity if none was committed up to `until`. */
+  next(until: number): number;
+  /** Takes the record that `next` has just told of. */
+  take(): Event[];
+}
 
-/** Reads a run's journal, and weaves in by time those of the sessions and child runs that its stages hand work to. */
-export function runEventReader(store: Store, journal: Journal<RunRecord>): EventReader {
-  const runId = journal.id;
-  const unread = unreadEntries(journal);
-  /** A thread's session serves several stages, so its reader outlives each. */
-  const readers = new Map<string, (delegation: Delegation, until: number) => Generator<RunEvent>>();
-  const active = new Map<number, Delegation>();
+/**
+ * Reads a run's stored events, with those of its sessions and child runs, in the order in which they were committed.
+ * That order is the same for every reader, whenever it reads, so an event's place in it can stand as its id.
+ */
+export class RunEventReader {
+  readonly runId: string;
+  readonly #store: Store;
+  readonly #source: Source<RunEvent>;
+
+  constructor(store: Store, reference: string) {
+    const journal = findRun(store, reference);
+    this.runId = journal.id;
+    this.#store = store;
+    this.#source = runSource(store, journal, () => true);
+  }
+
+  /** The events that it has not given before. Use them up before you call it again. */
+  read(): Generator<RunEvent> {
+    return drain(this.#source, this.#store.latestOrder(this.runId));
+  }
+}
+
+/** The stored events of the sessions that worked for one attempt. */
+export function transcriptOf(store: Store, journal: Journal<RunRecord>, serial: number): SessionEvent[] {
+  const sessions = new Set<string>();
+  for (const { record } of journal.read()) {
+    if (record.type === "delegated" && record.serial === serial) sessions.add(record.journalId);
+  }
+  const source = runSource(store, journal, ({ journalId }) => sessions.has(journalId));
+  const events: SessionEvent[] = [];
+  for (const event of drain(source, store.latestOrder(journal.id))) {
+    if (event.type === "agent" && event.serial === serial) events.push(event.event);
+  }
+  return events;
+}
+
+function* drain(source: Source<RunEvent>, until: number): Generator<RunEvent> {
+  while (source.next(until) <= until) yield* source.take();
+}
+
+/** A session's or a child run's records, as events of the stage that it works for at the time. */
+interface Delegate extends Source<RunEvent> {
+  stage: Delegation;
+}
+
+function runSource(
+  store: Store,
+  journal: Journal<RunRecord>,
+  follows: (delegation: Delegation) => boolean,
+): Source<RunEvent> {
+  /** A thread's session serves several stages, so its place is kept after each. */
+  const delegates = new Map<string, Delegate>();
+  const active = new Set<Delegate>();
   let history: History | undefined;
 
-  function delegated(until: number): RunEvent[] {
-    const events = [...active.values()].flatMap((delegation) => {
-      const reader = readers.get(delegation.journalId) ?? delegateReader(store, runId, delegation.journalId);
-      if (reader) readers.set(delegation.journalId, reader);
-      return [...(reader?.(delegation, until) ?? [])];
-    });
-    return events.sort((a, b) => a.at - b.at);
-  }
-
-  return function* (until) {
-    for (const entry of unread(until)) {
-      const { record } = entry;
-      yield* delegated(entry.at);
-      if (history) history.add(entry);
-      else history = new History(entry);
-      if (record.type === "delegated") active.set(record.serial, record);
-      if (record.type === "step") {
-        for (const serial of active.keys()) if (history.stages.get(serial)?.status !== "running") active.delete(serial);
-      }
-      yield* eventsOf(runId, entry, history);
+  const own = journalSource(journal, (entry) => {
+    const { record } = entry;
+    if (history) history.add(entry);
+    else history = new History(entry);
+    if (record.type === "delegated" && follows(record)) {
+      const delegate = delegates.get(record.journalId) ?? delegateOf(store, journal.id, record);
+      delegate.stage = record;
+      delegates.set(record.journalId, delegate);
+      active.add(delegate);
     }
-    yield* delegated(until);
+    for (const delegate of record.type === "step" ? active : []) {
+      if (history.stages.get(delegate.stage.serial)?.status !== "running") active.delete(delegate);
+    }
+    return eventsOf(journal.id, entry, history);
+  });
+
+  let earliest = own;
+  return {
+    next(until) {
+      earliest = [...active].reduce((best, other) => (other.next(until) < best.next(until) ? other : best), own);
+      return earliest.next(until);
+    },
+    take: () => earliest.take(),
   };
 }
 
-function delegateReader(
-  store: Store,
-  runId: string,
-  id: string,
-): ((delegation: Delegation, until: number) => Generator<RunEvent>) | undefined {
-  const child = store.journal(runFormat, id);
-  if (child) {
-    const read = runEventReader(store, child);
-    return function* ({ node, serial }, until) {
-      for (const event of read(until)) yield { type: "child", node, serial, event, runId, at: event.at };
-    };
-  }
-  const session: Journal<SessionRecord> | undefined = store.journal(sessionFormat, id);
-  if (!session) return undefined;
-  const [unread, toEvents] = [unreadEntries(session), storedEventReader(id)];
-  return function* ({ node, serial }, until) {
-    for (const entry of unread(until)) {
-      for (const event of toEvents(entry)) yield { type: "agent", node, serial, event, runId, at: entry.at };
+function delegateOf(store: Store, runId: string, first: Delegation): Delegate {
+  const { journalId } = first;
+  const origin = () => ({ node: delegate.stage.node, serial: delegate.stage.serial, runId });
+
+  function open(): Source<RunEvent> | undefined {
+    const child = store.journal(runFormat, journalId);
+    if (child) {
+      const { next, take } = runSource(store, child, () => true);
+      return { next, take: () => take().map((event) => ({ type: "child", ...origin(), event, at: event.at })) };
     }
+    const session = store.journal(sessionFormat, journalId);
+    if (!session) return undefined;
+    const toEvents = storedEventReader(journalId);
+    return journalSource(session, (entry) =>
+      toEvents(entry).map((event) => ({ type: "agent", ...origin(), event, at: entry.at })),
+    );
+  }
+
+  let source: Source<RunEvent> | undefined;
+  const delegate: Delegate = {
+    stage: first,
+    next(until) {
+      // A stage names the journal a moment before it is created.
+      source ??= open();
+      return source?.next(until) ?? Number.POSITIVE_INFINITY;
+    },
+    take: () => source?.take() ?? [],
   };
+  return delegate;
 }
 
-function unreadEntries<R>(journal: Journal<R>): (until: number) => Generator<JournalEntry<R>> {
+function journalSource<R>(journal: Journal<R>, toEvents: (entry: JournalEntry<R>) => RunEvent[]): Source<RunEvent> {
   let seq = 0;
-  return function* (until) {
-    for (const entry of journal.read(seq)) {
-      if (entry.at > until) return;
-      seq = entry.seq;
-      yield entry;
-    }
+  let head: JournalEntry<R> | undefined;
+  let entries: Iterator<JournalEntry<R>, undefined> | undefined;
+  /** The bound for which `entries` was opened. A higher one may have records that its last page lacked. */
+  let openedFor = 0;
+  return {
+    next(until) {
+      head ??= entries?.next().value;
+      if (!head && until > openedFor) {
+        openedFor = until;
+        entries = journal.read(seq)[Symbol.iterator]();
+        head = entries.next().value;
+      }
+      return head && head.order <= until ? head.order : Number.POSITIVE_INFINITY;
+    },
+    take() {
+      const entry = head;
+      head = undefined;
+      seq = entry?.seq ?? seq;
+      return entry ? toEvents(entry) : [];
+    },
   };
 }

@@ -1,30 +1,15 @@
-import type { Spend } from "@attractor/agent";
-import type { JournalInfo, Store } from "@attractor/store";
+import type { PermissionOptions, Spend } from "@attractor/agent";
+import type { Journal, Store } from "@attractor/store";
 import type { Pause } from "../engine/protocol.js";
 import type { PipelineSource } from "../graph/pipeline.js";
 import type { Question } from "../interview/interviewer.js";
-import { findRun } from "../journal/find-run.js";
-import { historyOf, type StageFailure, type StageReport } from "../journal/history.js";
-import { type EndStatus, type RunStarted, type RunSummary, runFormat } from "../journal/records.js";
-import { runSpend, runSpendByModel } from "../journal/run-spend.js";
+import { findRun, rootOf } from "../journal/find-run.js";
+import { type History, historyOf, type StageFailure, type StageReport } from "../journal/history.js";
+import { Inbox } from "../journal/inbox.js";
+import { type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
+import { runSpendByModel } from "../journal/run-spend.js";
 import type { Worktree } from "../journal/settings.js";
-
-/** Where a run stands. One that is `interrupted` lost its process without a word, and can be resumed. */
-export type RunStatus = EndStatus | "running" | "interrupted";
-
-/** A run, as a list shows it. Times are in milliseconds since the epoch. */
-export interface RunListing {
-  readonly runId: string;
-  readonly name: string;
-  readonly goal: string;
-  readonly cwd: string;
-  readonly status: RunStatus;
-  readonly reason?: string;
-  readonly startedAt: number;
-  readonly updatedAt: number;
-  readonly costUsd: number;
-  readonly unpricedTokens: number;
-}
+import { isFinal, listingFor, type RunListing } from "./list-runs.js";
 
 /** All that a run's journal says, but for its outputs. */
 export interface RunReport extends RunListing {
@@ -41,49 +26,92 @@ export interface RunReport extends RunListing {
   readonly simulate: boolean;
   /** The questions that wait for an answer, those of child runs included. */
   readonly questions: readonly Question[];
+  /** The ids of those whose answer waits in the inbox for the run to take it. */
+  readonly answered: readonly string[];
+  /** Its child runs at any depth, oldest first. */
+  readonly children: readonly string[];
+  readonly permissions: PermissionOptions;
   readonly runDir: string;
   readonly worktree?: Worktree;
   readonly forkedFrom?: RunStarted["forkedFrom"];
   readonly source: PipelineSource;
 }
 
-/** Runs, newest first. */
-export function listRuns(
-  store: Store,
-  options: { readonly limit?: number; readonly offset?: number } = {},
-): RunListing[] {
-  return store.list(runFormat, options).map((info) => listingOf(store, info));
-}
-
 /** Reads a run, whoever owns it. `reference` is an id, the start of one, or `last`. */
 export function readRun(store: Store, reference: string): RunReport {
-  const journal = findRun(store, reference);
-  const listing = listingFor(store, journal.id);
-  const history = historyOf(journal.read());
-  const { started, settings, end } = history;
-  const children = store.descendants(runFormat, journal.id).filter(({ summary }) => !isFinal(summary.status));
-  const asking = [history, ...children.map(({ id }) => historyOf(findRun(store, id).read()))];
-  const stopped = listing.status === "running" ? "running" : "interrupted";
-  return {
-    ...listing,
-    path: history.path,
-    failures: history.failures,
-    stages: [...history.stages.values()].map((stage) =>
-      stage.status === "running" ? { ...stage, status: stopped } : stage,
-    ),
-    costByStage: costByStage(history.stages.values()),
-    spendByModel: runSpendByModel(store, journal.id),
-    durationMs: history.activeMs + (listing.status === "running" ? Date.now() - listing.updatedAt : 0),
-    pauses: end?.pauses ?? [],
-    failedNode: end?.failedNode,
-    failedOutput: end?.failedOutput,
-    questions: isFinal(listing.status) ? [] : asking.flatMap(({ openQuestions }) => [...openQuestions.values()]),
-    simulate: settings.simulate,
-    runDir: settings.runDir,
-    worktree: settings.worktree,
-    forkedFrom: started.forkedFrom,
-    source: started.source,
-  };
+  return new RunReader(store, reference).report();
+}
+
+/** Reads one run again and again, and folds each of its records only once. */
+export class RunReader {
+  readonly runId: string;
+  readonly #store: Store;
+  readonly #folds = new Map<string, { readonly journal: Journal<RunRecord>; readonly history: History }>();
+
+  constructor(store: Store, reference: string) {
+    this.#store = store;
+    this.runId = findRun(store, reference).id;
+  }
+
+  /** The run as it stands now. */
+  report(): RunReport {
+    const listing = listingFor(this.#store, this.runId);
+    const history = this.#historyOf(this.runId);
+    const { started, settings, end } = history;
+    const children = this.#store.descendants(runFormat, this.runId);
+    const unfinished = children.filter(({ summary }) => !isFinal(summary.status));
+    const asking = isFinal(listing.status) ? [] : [history, ...unfinished.map(({ id }) => this.#historyOf(id))];
+    const questions = asking.flatMap(({ openQuestions }) => [...openQuestions.values()]);
+    const stopped = listing.status === "running" ? "running" : "interrupted";
+    return {
+      ...listing,
+      path: [...history.path],
+      failures: history.failures,
+      stages: Array.from(history.stages.values(), (stage) => ({
+        ...stage,
+        status: stage.status === "running" ? stopped : stage.status,
+      })),
+      costByStage: costByStage(history.stages.values()),
+      spendByModel: runSpendByModel(this.#store, this.runId),
+      durationMs: history.activeMs + (listing.status === "running" ? Date.now() - listing.updatedAt : 0),
+      pauses: end?.pauses ?? [],
+      failedNode: end?.failedNode,
+      failedOutput: end?.failedOutput,
+      questions,
+      answered: this.#answered(questions),
+      children: children.map(({ id }) => id),
+      permissions: settings.permissions,
+      simulate: settings.simulate,
+      runDir: settings.runDir,
+      worktree: settings.worktree,
+      forkedFrom: started.forkedFrom,
+      source: started.source,
+    };
+  }
+
+  /** Whether the run or a child of it asked the question with this id, and waits for its answer no longer. */
+  isClosed(questionId: string): boolean {
+    const ids = [this.runId, ...this.#store.descendants(runFormat, this.runId).map(({ id }) => id)];
+    return ids.some((id) => questionId.startsWith(id) && this.#historyOf(id).closedQuestions.has(questionId));
+  }
+
+  #answered(questions: readonly Question[]): string[] {
+    if (questions.length === 0) return [];
+    const answers = new Inbox(this.#store, rootOf(this.runId)).pending("answer");
+    return questions.map(({ id }) => id).filter((id) => answers.some(({ questionId }) => questionId === id));
+  }
+
+  #historyOf(runId: string): History {
+    const known = this.#folds.get(runId);
+    if (known) {
+      for (const entry of known.journal.read(known.history.seq)) known.history.add(entry);
+      return known.history;
+    }
+    const journal = findRun(this.#store, runId);
+    const history = historyOf(journal.read());
+    this.#folds.set(runId, { journal, history });
+    return history;
+  }
 }
 
 function costByStage(stages: Iterable<StageReport>): Record<string, number> {
@@ -92,35 +120,4 @@ function costByStage(stages: Iterable<StageReport>): Record<string, number> {
     if (costUsd > 0) totals.set(node, (totals.get(node) ?? 0) + costUsd);
   }
   return Object.fromEntries(totals);
-}
-
-export function isFinal(status: RunStatus): boolean {
-  return status === "success" || status === "fail";
-}
-
-export function listingFor(store: Store, runId: string): RunListing {
-  const info = store.info(runFormat, runId);
-  if (!info) throw new Error(`Run ${runId} has just been deleted.`);
-  return listingOf(store, info);
-}
-
-function listingOf(store: Store, { id, summary, createdAt, updatedAt }: JournalInfo<RunSummary>): RunListing {
-  const { name, goal, cwd } = summary;
-  const orphaned = summary.status === "running" && !store.isClaimed(id);
-  // An owner that has just let go has also just written its last word.
-  const { status, reason } = orphaned ? (store.info(runFormat, id)?.summary ?? summary) : summary;
-  const { costUsd, unpricedTokens } = runSpend(store, id);
-  const standing = orphaned && status === "running" ? "interrupted" : status;
-  return {
-    runId: id,
-    name,
-    goal,
-    cwd,
-    status: standing,
-    reason,
-    startedAt: createdAt,
-    updatedAt,
-    costUsd,
-    unpricedTokens,
-  };
 }

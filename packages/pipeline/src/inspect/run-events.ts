@@ -1,14 +1,14 @@
 import type { Store } from "@attractor/store";
 import type { RunEvent } from "../journal/events.js";
-import { findRun } from "../journal/find-run.js";
+import { runFormat } from "../journal/records.js";
 import { sleep } from "../run/sleep.js";
-import { runEventReader } from "./event-reader.js";
+import { RunEventReader } from "./event-reader.js";
 
 const POLL_MS = 200;
 
 /** How to read a run's events. */
 export interface ReadEventsOptions {
-  /** Goes on with new events for as long as a process is running the run. */
+  /** Goes on with new events for as long as the run is queued, or a process is running it. */
   readonly follow?: boolean;
   readonly signal?: AbortSignal;
 }
@@ -20,8 +20,9 @@ export async function* readRunEvents(
   options: ReadEventsOptions = {},
 ): AsyncGenerator<RunEvent> {
   const { follow = false, signal = new AbortController().signal } = options;
-  const journal = findRun(store, reference);
-  const read = runEventReader(store, journal);
-  for (; follow && store.isClaimed(journal.id); await sleep(POLL_MS, signal)) yield* read(Date.now() - 1);
-  yield* read(Number.POSITIVE_INFINITY);
+  const reader = new RunEventReader(store, reference);
+  const { runId } = reader;
+  const goesOn = (): boolean => store.info(runFormat, runId)?.summary.status === "queued" || store.isClaimed(runId);
+  for (; follow && goesOn(); await sleep(POLL_MS, signal)) yield* reader.read();
+  yield* reader.read();
 }

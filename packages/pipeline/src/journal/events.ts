@@ -34,6 +34,7 @@ export type EventBody =
       readonly runDir: string;
       readonly simulate: boolean;
     }
+  | { readonly type: "run_queued" }
   | ({ readonly type: "run_ended" } & RunResult)
   | Exclude<Notice, Finished>
   | (Finished & { readonly durationMs: number; readonly costUsd: number })
@@ -70,6 +71,8 @@ function bodiesOf(runId: string, record: RunRecord, history: History): EventBody
     case "run_started":
     case "run_resumed":
       return [openingEvent(record.type, history)];
+    case "run_queued":
+      return [{ type: "run_queued" }];
     case "step":
       return record.notices.map((notice) => {
         if (notice.type !== "stage_completed" && notice.type !== "stage_failed") return notice;

@@ -10,3 +10,16 @@ export function findRun(store: Store, reference: string): Journal<RunRecord> {
   const what = reference === "last" ? "There are no runs" : `There is no run "${reference}"`;
   throw new RunError("not_found", `${what} in ${store.home}. \`attractor runs\` lists them.`);
 }
+
+/** Like `findRun`, but refuses a child run, which goes on only with its parent. */
+export function findResumable(store: Store, reference: string): Journal<RunRecord> {
+  const journal = findRun(store, reference);
+  const parentId = store.info(runFormat, journal.id)?.parentId;
+  if (parentId) throw new RunError("not_ready", `${journal.id} is a child of run ${parentId}. Resume that one.`);
+  return journal;
+}
+
+/** The run whose claim, inbox and snapshots a child run shares. A run that has no parent is its own root. */
+export function rootOf(runId: string): string {
+  return runId.split(".")[0] ?? runId;
+}

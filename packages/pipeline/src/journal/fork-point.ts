@@ -29,6 +29,14 @@ export function visitsOf(history: History, reference: string): StageReport[] {
   throw new RunError("not_found", `The run has no stage "${reference}". It visited: ${visited}.`);
 }
 
+/** The attempt with this serial, or a node's latest. */
+export function attemptOf(history: History, reference: string | number): StageReport {
+  const attempts = [...history.stages.values()];
+  const attempt = attempts.findLast(({ serial, node }) => reference === serial || reference === node);
+  if (attempt) return attempt;
+  throw new RunError("not_found", `The run has no stage "${reference}".`);
+}
+
 export function forkPoint(journal: Journal<RunRecord>, history: History, pipeline: Pipeline, from: string): ForkPoint {
   const wanted = visitsOf(history, from).at(-1)?.serial ?? 0;
   // Branches go on together, so a stage inside one is reached from the parallel node that the main cursor is at.

@@ -9,6 +9,8 @@ import type { RunSettings } from "./settings.js";
 export interface StageReport extends StageRef {
   status: StageStatus | "running" | "paused" | "interrupted" | "cancelled";
   readonly startedAt: number;
+  /** When it finished, paused or was cancelled. */
+  endedAt?: number;
   durationMs: number;
   costUsd: number;
   /** Why it failed or paused, or its notes. */
@@ -35,13 +37,18 @@ export class History {
   readonly path: string[] = [];
   readonly completed: string[] = [];
   readonly openQuestions = new Map<string, Question>();
+  /** The ids of those that were answered, timed out or ended with their stage. */
+  readonly closedQuestions = new Set<string>();
   settings: RunSettings;
   end: RunEnd | undefined;
   /** The time for which a process has been running it. */
   activeMs = 0;
   /** The first and the latest snapshot of the workspace. */
   snapshots: Changes | undefined;
+  /** The last record that has been taken in. */
+  seq = 1;
   #lastAt: number;
+  #queued = false;
   readonly #failures = new Map<string, string>();
   readonly #latestByCursor = new Map<string, StageReport>();
 
@@ -56,11 +63,15 @@ export class History {
     return [...this.#failures].map(([node, reason]) => ({ node, reason }));
   }
 
-  add({ record, at }: JournalEntry<RunRecord>): void {
-    if (record.type !== "run_resumed" && !this.end) this.activeMs += Math.max(0, at - this.#lastAt);
+  add({ record, at, seq }: JournalEntry<RunRecord>): void {
+    this.seq = seq;
+    const wasAtRest = this.end || this.#queued || record.type === "run_resumed" || record.type === "run_queued";
+    if (!wasAtRest) this.activeMs += Math.max(0, at - this.#lastAt);
+    this.#queued = record.type === "run_queued";
     this.#lastAt = at;
     switch (record.type) {
       case "run_resumed":
+      case "run_queued":
         this.settings = record.settings;
         this.end = undefined;
         break;
@@ -70,6 +81,10 @@ export class History {
         break;
       case "delegated":
         this.#update(record.serial, { journalId: record.journalId });
+        break;
+      case "memo":
+        // An answer is noted under its question's id, in the commit that takes it from the inbox.
+        this.#closeQuestion(record.key);
         break;
       case "charge":
         this.#update(record.serial, { costUsd: (this.stages.get(record.serial)?.costUsd ?? 0) + record.spend.costUsd });
@@ -100,7 +115,7 @@ export class History {
       case "stage_started": {
         const { type: _, resumed, ...ref } = notice;
         if (resumed) {
-          this.#update(ref.serial, { status: "running", detail: undefined });
+          this.#update(ref.serial, { status: "running", detail: undefined, endedAt: undefined });
           return;
         }
         const stage: StageReport = { ...ref, status: "running", startedAt: at, durationMs: 0, costUsd: 0 };
@@ -123,7 +138,7 @@ export class History {
         this.#settle(notice.serial, "cancelled", undefined);
         return;
       case "stage_paused":
-        this.#update(notice.serial, { status: "paused", detail: notice.pause.reason });
+        this.#update(notice.serial, { status: "paused", detail: notice.pause.reason, endedAt: this.#lastAt });
         return;
       case "edge_taken": {
         const stage = this.#latestByCursor.get(notice.cursor);
@@ -139,13 +154,17 @@ export class History {
 
   #addRemark(remark: Remark): void {
     if (remark.type === "interview_started") this.openQuestions.set(remark.question.id, remark.question);
-    else if ("questionId" in remark) this.openQuestions.delete(remark.questionId);
+    else if ("questionId" in remark) this.#closeQuestion(remark.questionId);
+  }
+
+  #closeQuestion(id: string): void {
+    if (this.openQuestions.delete(id)) this.closedQuestions.add(id);
   }
 
   #settle(serial: number, status: StageReport["status"], detail: string | undefined): void {
-    this.#update(serial, { status, detail });
+    this.#update(serial, { status, detail, endedAt: this.#lastAt });
     for (const [id, question] of this.openQuestions) {
-      if (question.serial === serial) this.openQuestions.delete(id);
+      if (question.serial === serial) this.#closeQuestion(id);
     }
   }
 

@@ -32,8 +32,9 @@ export class Ledger {
   /** Tells the engine of an event. The event and what was decided are one commit, so no crash can part them. */
   step(event: EngineEvent, work?: StageWork): readonly Command[] {
     const { commands, notices } = this.#advance(event, work);
-    // If a power cut takes a step that the graph alone settles, a resume makes it again at no cost.
-    const free = SILENT_TYPES.has(this.#pipeline.nodes.get(work?.node ?? "")?.type ?? "");
+    // If a power cut takes a simulated step, or one that the graph alone settles, a resume makes it again at no cost.
+    const free =
+      this.history.settings.simulate || SILENT_TYPES.has(this.#pipeline.nodes.get(work?.node ?? "")?.type ?? "");
     this.append({ type: "step", event, notices, work }, { sync: !free });
     return commands;
   }

@@ -52,6 +52,7 @@ export interface RunStarted {
   readonly goal: string;
   readonly source: PipelineSource;
   readonly settings: RunSettings;
+  readonly owner?: string;
   readonly forkedFrom?: { readonly runId: string; readonly node: string };
 }
 
@@ -90,7 +91,7 @@ export interface RunEnd {
 export type RunRecord =
   | RunStarted
   | Delegation
-  | { readonly type: "run_resumed"; readonly settings: RunSettings }
+  | { readonly type: "run_resumed" | "run_queued"; readonly settings: RunSettings; readonly owner?: string }
   | {
       readonly type: "step";
       readonly event: EngineEvent;
@@ -109,8 +110,10 @@ export interface RunSummary {
   readonly goal: string;
   readonly cwd: string;
   /** `running` also when the owner died without a word. */
-  readonly status: EndStatus | "running";
+  readonly status: EndStatus | "running" | "queued";
   readonly reason?: string;
+  /** The service that last started, resumed or queued it, if a service did. */
+  readonly owner?: string;
   /** What custom handlers spent. Sessions keep their own count. */
   readonly charged: Spend;
 }
@@ -120,10 +123,12 @@ export const runFormat: JournalFormat<RunRecord, RunSummary> = {
   version: 1,
   summarize(summary, record) {
     if (record.type === "run_started") {
-      return { name: record.name, goal: record.goal, cwd: record.settings.cwd, status: "running", charged: noSpend };
+      const { name, goal, settings, owner } = record;
+      return { name, goal, cwd: settings.cwd, status: "running", owner, charged: noSpend };
     }
     if (!summary) throw new Error("A run's journal must begin with run_started.");
-    if (record.type === "run_resumed") return { ...summary, status: "running", reason: undefined };
+    if (record.type === "run_resumed") return { ...summary, status: "running", reason: undefined, owner: record.owner };
+    if (record.type === "run_queued") return { ...summary, status: "queued", reason: undefined, owner: record.owner };
     if (record.type === "run_ended") return { ...summary, status: record.status, reason: record.reason };
     return record.type === "charge" ? { ...summary, charged: addSpend(summary.charged, record.spend) } : summary;
   },

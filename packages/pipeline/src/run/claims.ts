@@ -15,7 +15,7 @@ export function claimRun(store: Store, id: string): Claim {
 
 /** Two runs in one workspace would edit, test and snapshot each other's half-done work. */
 export function claimWorkspace(store: Store, workspace: string, runId: string): Claim {
-  return claimOr(store, `workspace-${shortHash(workspace)}`, () => {
+  return claimOr(store, lockOf(workspace), () => {
     const rival = store
       .list(runFormat, { limit: RUNS_SEARCHED })
       .find(
@@ -25,6 +25,15 @@ export function claimWorkspace(store: Store, workspace: string, runId: string): 
     const who = rival ? `Run ${rival.id}` : "Another run";
     return `${who} is working in ${workspace}. Wait for it, or give this run a checkout of its own with --worktree.`;
   });
+}
+
+/** Whether a run of any process is at work in this folder, which is given as a real path. */
+export function isWorkspaceInUse(store: Store, workspace: string): boolean {
+  return store.isClaimed(lockOf(workspace));
+}
+
+function lockOf(workspace: string): string {
+  return `workspace-${shortHash(workspace)}`;
 }
 
 function claimOr(store: Store, name: string, explain: () => string): Claim {

@@ -40,7 +40,8 @@ export async function conduct(run: RunScope): Promise<RunResult> {
   const end = endOf(run, halt);
   const { costUsd, unpricedTokens } = run.budget.spent;
   try {
-    run.ledger.append({ type: "run_ended", ...end, costUsd, unpricedTokens }, { sync: true });
+    const record = { type: "run_ended", ...end, costUsd, unpricedTokens } as const;
+    if (halt.status !== "suspended") run.ledger.append(record, { sync: true });
   } catch (error) {
     // The end follows from the records before it, so a resume will write it.
     if (!isStorageFailure(error)) throw error;
@@ -71,6 +72,8 @@ function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpricedTok
     case "success":
     case "cancelled":
       return halt;
+    case "suspended":
+      return { status: "cancelled", reason: "It was interrupted." };
     case "fail":
       return { status: "fail", reason: halt.reason, failedNode: halt.node, failedOutput: lastWords(run, halt.node) };
     case "paused":

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { isStageStatus, type Outcome } from "../engine/outcome.js";
 import type { Command, StageOrder } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
 import { runningOrder } from "../engine/step.js";
 import { CheckpointWriter } from "../folder/checkpoint.js";
 import { type Executor, executeStage } from "./execute-stage.js";
@@ -15,6 +16,7 @@ interface Attempt {
 /** The local driver. It does what the engine orders, and tells it what happened, until the run halts. */
 export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   const { ledger } = run;
+  const { aroundStage = (_, perform) => perform() } = run.services;
   const attempts = new Set<Attempt & { readonly serial: number }>();
   const checkpoint = new CheckpointWriter(ledger, (node) => run.emit({ type: "checkpoint_saved", node }), run.abandon);
 
@@ -31,7 +33,8 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
     if (run.signal.aborted) return;
     const stop = new AbortController();
     const cancelled = [...attempts].filter((other) => other.stop.signal.aborted);
-    const done = perform(order, cancelled, stop.signal)
+    const stage = { runId: run.id, type: nodeOf(run.pipeline, order.node).type, signal: stop.signal };
+    const done = aroundStage(stage, () => perform(order, cancelled, stop.signal))
       .catch((error: unknown) => (stop.signal.aborted && isAbort(error) ? undefined : run.abandon(error)))
       .finally(() => attempts.delete(attempt));
     const attempt = { serial: order.serial, stop, done };

@@ -19,6 +19,14 @@ import type { LintRule } from "../lint/lint-rule.js";
 import type { Prompts } from "../prompts/prompts.js";
 import type { VerificationSettings } from "../verification/settings.js";
 
+/** An attempt that is about to be made. */
+export interface ScheduledStage {
+  readonly runId: string;
+  /** Its node's type, such as `codergen`. */
+  readonly type: string;
+  readonly signal: AbortSignal;
+}
+
 /** The code that a run uses. It is not stored, so a resume gives it again. */
 export interface RunServices {
   /** A store, or the folder to open one in. By default a new temporary folder, which is left for you to read. */
@@ -48,6 +56,13 @@ export interface RunServices {
   readonly keepAwake?: boolean;
   /** If it throws, the run stops, resumably, and its result is rejected with that error. */
   readonly onEvent?: (event: RunEvent) => void;
+  /**
+   * Names a service that runs this run, so that it can list its own after a restart. A run that has an owner, and that
+   * `signal` stops, records no end: it is left `interrupted`, for the owner to go on with.
+   */
+  readonly owner?: string;
+  /** Wraps each attempt, those of child runs too. A host of many runs makes them take turns here. */
+  readonly aroundStage?: (stage: ScheduledStage, perform: () => Promise<void>) => Promise<void>;
   /** Stops the run, which can then be resumed. */
   readonly signal?: AbortSignal;
 }

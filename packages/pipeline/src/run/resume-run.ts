@@ -1,8 +1,6 @@
 import { openingEvent, resultOf } from "../journal/events.js";
-import { findRun } from "../journal/find-run.js";
+import { findResumable } from "../journal/find-run.js";
 import { historyOf } from "../journal/history.js";
-import { runFormat } from "../journal/records.js";
-import { RunError } from "../journal/run-error.js";
 import { claimRun, claimWorkspace } from "./claims.js";
 import { mergeSettings } from "./merge-settings.js";
 import type { ResumeOptions } from "./options.js";
@@ -20,9 +18,7 @@ export function resumeRun(
 ): Promise<Run> {
   return openSitting(options, async (host, hold) => {
     const { store } = host;
-    const journal = findRun(store, reference);
-    const parentId = store.info(runFormat, journal.id)?.parentId;
-    if (parentId) throw new RunError("not_ready", `${journal.id} is a child of run ${parentId}. Resume that one.`);
+    const journal = findResumable(store, reference);
     hold(claimRun(store, journal.id));
 
     const { started, settings: kept, end } = historyOf(journal.read());
@@ -46,7 +42,7 @@ export function resumeRun(
       journal,
       settings,
       announce(run) {
-        run.ledger.append({ type: "run_resumed", settings }, { sync: true });
+        run.ledger.append({ type: "run_resumed", settings, owner: host.owner }, { sync: true });
         return undefined;
       },
     };

@@ -20,6 +20,7 @@ import type { Host } from "./host.js";
 export type Halt =
   | Ending
   | { readonly status: "cancelled"; readonly reason: string }
+  | { readonly status: "suspended" }
   | { readonly status: "broken"; readonly error: unknown };
 
 export interface RunParts {

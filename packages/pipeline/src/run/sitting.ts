@@ -89,8 +89,8 @@ async function sit(run: RunScope, opening: Opening, releaseClaims: () => void): 
 }
 
 async function conductCancellably(run: RunScope): Promise<RunResult> {
-  const { signal, env } = run.services;
-  const onAbort = (): void => cancel(run);
+  const { signal, env, owner } = run.services;
+  const onAbort = (): void => (owner === undefined ? cancel(run) : run.halt({ status: "suspended" }));
   if (signal?.aborted) onAbort();
   signal?.addEventListener("abort", onAbort);
   const letSleep = run.services.keepAwake && !run.settings.simulate ? keepAwake(env) : undefined;

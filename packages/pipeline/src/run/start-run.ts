@@ -28,6 +28,11 @@ export async function runPipeline(source: string | PipelineSource, options: RunO
 
 /** Checks a pipeline and all that it needs, and starts it. A string is DOT text, whose `@file`s are found from `cwd`. */
 export async function startRun(input: string | PipelineSource, options: RunOptions = {}): Promise<Run> {
+  const newRun = await newRunOf(input, options);
+  return openSitting(options, (host, hold) => openNewRun(host, hold, newRun));
+}
+
+export async function newRunOf(input: string | PipelineSource, options: RunOptions): Promise<NewRun> {
   const cwd = realOrResolved(options.cwd ?? ".");
   const source = typeof input === "string" ? await sourceFromText(input, { baseDirectory: cwd }) : input;
   const defaults = {
@@ -46,8 +51,7 @@ export async function startRun(input: string | PipelineSource, options: RunOptio
     allowNetwork: false,
     snapshots: options.snapshots ?? true,
   } as const;
-  const prepared = prepareRun(source, defaults, options);
-  return openSitting(options, (host, hold) => openNewRun(host, hold, { source, prepared, defaults, options }));
+  return { source, prepared: prepareRun(source, defaults, options), defaults, options };
 }
 
 /** What a new run is made from. */
@@ -56,6 +60,8 @@ export interface NewRun {
   readonly prepared: Pick<Opening, "pipeline" | "diagnostics">;
   readonly defaults: Omit<RunSettings, "runDir">;
   readonly options: RunOptions;
+  /** It is only journaled, and needs no workspace yet. */
+  readonly queued?: boolean;
   readonly fork?: {
     readonly from: NonNullable<RunStarted["forkedFrom"]>;
     /** The records that it inherits, and the commit that its worktree begins at. */
@@ -69,7 +75,7 @@ export interface NewRun {
 export async function openNewRun(
   host: Host,
   hold: Hold,
-  { source, prepared, defaults, options, fork }: NewRun,
+  { source, prepared, defaults, options, queued, fork }: NewRun,
 ): Promise<Opening> {
   const { store, git } = host;
   const { pipeline } = prepared;
@@ -101,7 +107,7 @@ export async function openNewRun(
     settings = { ...settings, ...made };
     if (warning) warnings.push(warning);
   }
-  if (!settings.simulate) hold(claimWorkspace(store, settings.cwd, id));
+  if (!settings.simulate && !queued) hold(claimWorkspace(store, settings.cwd, id));
   makeRunFolder(settings.runDir);
   warnings.push(...((await fork?.restoreFiles(id, settings)) ?? []));
 
@@ -111,12 +117,17 @@ export async function openNewRun(
     goal: pipeline.goal,
     source,
     settings,
+    owner: host.owner,
     forkedFrom: fork?.from,
   };
+  const waiting: RunRecord[] = [
+    ...warnings.map((message) => ({ type: "remark", remark: { type: "warning", message } }) as const),
+    { type: "run_queued", settings, owner: host.owner },
+  ];
   return {
     ...prepared,
     settings,
-    journal: store.create(runFormat, { id, records: [started, ...(fork?.records ?? [])] }),
+    journal: store.create(runFormat, { id, records: [started, ...(queued ? waiting : (fork?.records ?? []))] }),
     announce(run) {
       run.emit(openingEvent("run_started", run.ledger.history));
       for (const message of warnings) run.remark({ type: "warning", message });

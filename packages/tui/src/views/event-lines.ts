@@ -24,6 +24,8 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
       const verb = event.simulate ? "Simulating" : event.type === "run_started" ? "Running" : "Resuming";
       return `${paint("bold", harmlessLine(`${verb} ${event.name || "the pipeline"}`))} ${paint("dim", event.runId)}`;
     }
+    case "run_queued":
+      return aside("It waits for its turn.");
     case "stage_started":
       return verbose ? line("cyan", "▸", stageName(event)) : undefined;
     case "stage_completed": {

@@ -9,6 +9,7 @@ type Standing = Pick<RunResult, "runId" | "costUsd" | "durationMs" | "path" | "p
 export function nextSteps(run: Standing): [purpose: string, command: string][] {
   const { runId, status, failedNode, worktree } = run;
   switch (status) {
+    case "queued":
     case "running":
       return [["Follow it", `attractor logs -f ${runId}`]];
     case "success": {

@@ -12,6 +12,7 @@ const HEADLINES: Readonly<Record<RunStatus, readonly [Style, string]>> = {
   paused: ["yellow", "Paused"],
   cancelled: ["yellow", "Stopped"],
   interrupted: ["yellow", "Interrupted"],
+  queued: ["cyan", "Queued"],
   running: ["cyan", "Running"],
 };
 

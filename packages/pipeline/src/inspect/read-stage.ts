@@ -1,0 +1,59 @@
+import type { SessionEvent } from "@attractor/agent";
+import type { Store } from "@attractor/store";
+import * as z from "zod";
+import type { Outcome } from "../engine/outcome.js";
+import { type Checkpoint, checkpointOf } from "../folder/checkpoint.js";
+import type { Pipeline } from "../graph/pipeline.js";
+import { findRun } from "../journal/find-run.js";
+import { attemptOf } from "../journal/fork-point.js";
+import { type History, historyOf } from "../journal/history.js";
+import { Ledger } from "../journal/ledger.js";
+import { prepareRun } from "../run/prepare-run.js";
+import { transcriptOf } from "./event-reader.js";
+
+/** What an attempt was given, and what it gave. */
+export interface StageTexts {
+  readonly serial: number;
+  /** What the model was sent; or, where none was asked, the node's own prompt. */
+  readonly prompt?: string;
+  readonly command?: string;
+  readonly output?: string;
+  readonly outcome?: Outcome;
+}
+
+const rememberedPlan = z.object({ value: z.object({ prompt: z.string() }) });
+
+/** Reads the attempt with this serial, or a node's latest. */
+export function readStage(store: Store, reference: string, stage: string | number): StageTexts {
+  const journal = findRun(store, reference);
+  const history = historyOf(journal.read());
+  const { serial, node } = attemptOf(history, stage);
+  const { prompt, command } = pipelineOf(history).nodes.get(node) ?? {};
+  let texts: StageTexts = { serial, prompt: prompt || undefined, command: command || undefined };
+  for (const { record } of journal.read()) {
+    if (record.type === "memo" && record.serial === serial && record.key === "remembered:plan") {
+      texts = { ...texts, ...rememberedPlan.safeParse(record.value).data?.value };
+    }
+    if (record.type === "step" && record.event.type === "stage_finished" && record.event.serial === serial) {
+      return { ...texts, output: record.work?.output, outcome: record.event.outcome };
+    }
+  }
+  return texts;
+}
+
+/** The whole replies and calls of the agent that made an attempt, which is named as for `readStage`. */
+export function readTranscript(store: Store, reference: string, stage: string | number): SessionEvent[] {
+  const journal = findRun(store, reference);
+  return transcriptOf(store, journal, attemptOf(historyOf(journal.read()), stage).serial);
+}
+
+/** A run's checkpoint as its journal has it, which `checkpoint.json` may lag behind. */
+export function readCheckpoint(store: Store, reference: string): Checkpoint {
+  const journal = findRun(store, reference);
+  return checkpointOf(new Ledger(pipelineOf(historyOf(journal.read())), journal, () => undefined));
+}
+
+/** A reader has none of the run's handlers, and a simulation needs none. */
+function pipelineOf({ started, settings }: History): Pipeline {
+  return prepareRun(started.source, { ...settings, simulate: true }, {}).pipeline;
+}
