@@ -44,6 +44,11 @@ export const commands: readonly CommandEntry[] = [
   { name: "init", summary: "Write a starter pipeline for this project", load: () => import("./commands/init.js") },
   { name: "models", summary: "List models and prices, or ask providers", load: () => import("./commands/models.js") },
   { name: "config", summary: "Show each setting and where it came from", load: () => import("./commands/config.js") },
+  {
+    name: "prompts",
+    summary: "List the built-in prompts, or copy one to edit",
+    load: () => import("./commands/prompts.js"),
+  },
   { name: "trust", summary: "Let a project's own settings take effect", load: () => import("./commands/trust.js") },
   { name: "doctor", summary: "Check keys, the sandbox and tools", load: () => import("./commands/doctor.js") },
 ];

@@ -67,5 +67,6 @@ export type { ChatQuirks, PresetName } from "./providers/openai-compatible/prese
 export type { Endpoint } from "./providers/providers-from-env.js";
 export { type RetryPolicy, retry, retryDelayMs } from "./retry/retry.js";
 export type { Schema, StandardSchema } from "./schema/standard-schema.js";
+export { type Validated, validate as validateValue } from "./schema/validate.js";
 export { StreamAccumulator } from "./streaming/stream-accumulator.js";
 export type { AdapterTimeout, ConnectionOptions, ProxyOptions } from "./transport/connection-options.js";

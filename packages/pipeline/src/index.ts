@@ -48,7 +48,7 @@ export type { SandboxSettings, Worktree } from "./journal/settings.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";
 export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
 export { projectMemory } from "./memory/project-memory.js";
-export { type Prompts, shippedPrompts } from "./prompts/prompts.js";
+export { type Prompts, promptProblems, shippedPrompts } from "./prompts/prompts.js";
 export { type Difference, type Replay, type ReplayOptions, replayRun } from "./replay/replay-run.js";
 export { isWorkspaceInUse } from "./run/claims.js";
 export { type ForkOptions, forkRun } from "./run/fork-run.js";
@@ -65,4 +65,5 @@ export type { Expectation, Scenario, ScriptedAnswer, ScriptedAttempt } from "./s
 export { ScenarioError } from "./scenarios/scenario-error.js";
 export { runScenarioFile, type SuiteResult, scenarioPaths } from "./scenarios/scenario-file.js";
 export { scenarioFromRun } from "./scenarios/scenario-from-run.js";
+export type { TierResult, VerificationResult } from "./verification/result.js";
 export type { VerificationSettings, VerificationTier } from "./verification/settings.js";

@@ -132,6 +132,7 @@ describe("commands are judged part by part", () => {
     ["ask", "cd .git && echo x >> config"],
     ["ask", "cp x .git/hooks/pre-commit"],
     ["ask", "sed -i s/a/b/ .attractor/config.toml"],
+    ["ask", "echo pass > .attractor/prompts/verifier.md"],
     ["allow", "for i in 1 2; do echo $((i * 2)); done"],
     ["ask", "git $verb"],
     ["ask", "$program push"],

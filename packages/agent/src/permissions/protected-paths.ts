@@ -4,7 +4,8 @@ import { findGitLayout, type GitLayout } from "../environment/git-layout.js";
 import { statAt, textAt } from "../environment/local-files.js";
 import { resolveLinks, startingAt } from "../environment/paths.js";
 
-const PROJECT_SETTINGS = ".attractor/config.toml";
+/** With its prompts, a model could rewrite its own verifier. */
+const PROJECT_SETTINGS = [".attractor/config.toml", ".attractor/prompts"];
 /** What git reads in a git folder to decide which programs to run, or where else to look for that. */
 const GIT_SETTINGS = ["config", "config.worktree", "commondir", "hooks"];
 
@@ -15,7 +16,8 @@ const GIT_SETTINGS = ["config", "config.worktree", "commondir", "hooks"];
 export function protectedPathsOf(workspace: string, home: string): string[] {
   const layout = findGitLayout(workspace);
   const personal = [".gitconfig", ".config/git", ".config/attractor"].map((name) => join(home, name));
-  const paths = [join(workspace, PROJECT_SETTINGS), ...personal, ...(layout ? gitSettings(layout, home) : [])];
+  const project = PROJECT_SETTINGS.map((name) => join(workspace, name));
+  const paths = [...project, ...personal, ...(layout ? gitSettings(layout, home) : [])];
   return [...new Set(paths.map((path) => resolveLinks(path)))];
 }
 
@@ -24,7 +26,7 @@ export function hasProtectedName(relativePath: string): boolean {
   const path = `/${relativePath.toLowerCase()}`;
   // Clearing a stale lock is routine, and no setting lives in one.
   if (path.endsWith(".lock")) return false;
-  return `${path}/`.includes("/.git/") || path.endsWith(`/${PROJECT_SETTINGS}`);
+  return [".git", ...PROJECT_SETTINGS].some((name) => `${path}/`.includes(`/${name}/`));
 }
 
 function gitSettings({ root, gitDirectory, commonDirectory }: GitLayout, home: string): string[] {

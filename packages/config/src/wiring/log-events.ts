@@ -55,6 +55,10 @@ function runLine(event: RunEvent): Line | undefined {
       ];
     case "stage_completed":
       return ["debug", { node: event.node, durationMs: event.durationMs }];
+    case "verification_checked":
+      return [event.passed ? "debug" : "info", { node: event.node, tier: event.tier, passed: event.passed }];
+    case "gate_auto_approved":
+      return ["info", { node: event.node, confidence: event.confidence, threshold: event.threshold }];
     case "stage_failed":
       return ["warn", { node: event.node, durationMs: event.durationMs }];
     case "warning":

@@ -40,6 +40,13 @@ export class StageFolder {
     }
   }
 
+  /** Writes a file of this attempt alone, and gives its path. */
+  keep(name: string, text: string): string {
+    const path = join(this.path, name);
+    createAnew(path, text);
+    return path;
+  }
+
   writeStatus(outcome: Outcome): void {
     this.write(
       "status.json",

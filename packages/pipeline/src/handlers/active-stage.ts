@@ -4,6 +4,7 @@ import { ArtifactStore } from "../folder/artifact-store.js";
 import { StageFolder } from "../folder/stage-folder.js";
 import type { StageWork } from "../journal/records.js";
 import type { RunScope } from "../run/run-scope.js";
+import type { VerificationResult } from "../verification/result.js";
 import type { Stage, StageResult } from "./handler.js";
 import { StageView } from "./stage-view.js";
 
@@ -17,7 +18,9 @@ export class ActiveStage extends StageView implements Stage {
   readonly artifacts: ArtifactStore;
   readonly signal: AbortSignal;
   /** What a handler that asked a model adds to the attempt's record. */
-  usage: Pick<StageWork, "costUsd" | "model" | "sessionId"> = {};
+  usage: Pick<StageWork, "costUsd" | "model" | "sessionId" | "baseline"> = {};
+  /** How far the verification of its work has come. */
+  verification: VerificationResult | undefined;
 
   /** The error for which a request is being tried again, until one is answered. */
   providerTrouble: string | undefined;
@@ -57,8 +60,9 @@ export class ActiveStage extends StageView implements Stage {
   }
 
   /** Notes which journal holds this attempt's work, for those who read along. */
-  delegateTo(journalId: string): void {
-    this.run.ledger.append({ type: "delegated", serial: this.order.serial, node: this.node.id, journalId });
+  delegateTo(journalId: string, independent = false): void {
+    const { serial, node } = this.order;
+    this.run.ledger.append({ type: "delegated", serial, node, journalId, independent: independent || undefined });
   }
 
   warn(message: string): void {

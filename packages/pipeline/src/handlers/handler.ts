@@ -36,6 +36,8 @@ export type StageResult =
 /** The result of an attempt that did not pause. */
 export type Finished = Exclude<StageResult, { status: "paused" }>;
 
+export type Paused = Exclude<StageResult, Finished>;
+
 /** Does the work of one type of node. Whatever it throws is the stage's failure. */
 export type Handler = (stage: Stage) => StageResult | Promise<StageResult>;
 

@@ -5,6 +5,7 @@ import { type Choice, gateChoices, outcomeOfChoice } from "../interview/gate-cho
 import type { Question } from "../interview/interviewer.js";
 import { AutoApproveInterviewer } from "../interview/interviewers.js";
 import { answerProblem, matchOption } from "../interview/match-answer.js";
+import { autoApproval } from "../verification/auto-approval.js";
 import type { ActiveStage } from "./active-stage.js";
 import { tailOf } from "./clip.js";
 import type { StageResult } from "./handler.js";
@@ -15,6 +16,8 @@ const DETAILS_LENGTH = 4000;
 export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   const { node, run } = stage;
   if (node.edges.length === 0) return failure("the gate has no edges to choose from");
+  const approval = await autoApproval(stage);
+  if (approval !== undefined) return resultOfReply(node, approval);
   const choices = gateChoices(node);
   const question = {
     type: questionType(node, choices),

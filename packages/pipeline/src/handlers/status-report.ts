@@ -5,6 +5,7 @@ import { outcomeOfWord, routeLabel } from "../engine/routes.js";
 import { decodeText } from "../graph/decode-text.js";
 import { statusFieldAliases } from "../graph/dialects.js";
 import { messageOf } from "../run/message-of.js";
+import { isVerificationKey } from "../verification/result.js";
 import type { Stage } from "./handler.js";
 
 type Place = Pick<Stage, "pipeline" | "node">;
@@ -40,11 +41,15 @@ export function outcomeOfReport({ pipeline, node }: Place, report: unknown, sour
   const named = outcomeOfWord(pipeline, node, data.outcome);
   const label = data.preferred_label?.trim();
   const failureClass = data.failure_class ?? (isFailure(named.status) ? "" : undefined);
+  const updates = Object.entries(data.context_updates ?? {}).filter(([key]) => !isVerificationKey(key));
   return {
     status: named.status,
     preferredLabel: named.preferredLabel ?? (label ? (routeLabel(pipeline, node, label) ?? label) : undefined),
     suggestedNextIds: data.suggested_next_ids ?? undefined,
-    contextUpdates: { ...(failureClass !== undefined && { failure_class: failureClass }), ...data.context_updates },
+    contextUpdates: {
+      ...(failureClass !== undefined && { failure_class: failureClass }),
+      ...Object.fromEntries(updates),
+    },
     notes: data.notes ?? undefined,
     failureReason: named.failureReason ?? (data.failure_reason || undefined),
   };

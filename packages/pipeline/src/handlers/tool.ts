@@ -84,7 +84,7 @@ async function askWhetherToRerun(stage: ActiveStage, starts: number): Promise<St
 }
 
 /** Samples the output for live views. The whole of it is in the logs. */
-function liveOutput({ run, node, order }: ActiveStage): (stream: string, text: string) => void {
+export function liveOutput({ run, node, order }: ActiveStage): (stream: string, text: string) => void {
   let sentAt = Number.NEGATIVE_INFINITY;
   return (_stream, text) => {
     if (performance.now() - sentAt < LIVE_INTERVAL_MS) return;

@@ -30,6 +30,14 @@ export function outcomeOfChoice({ key, label, edge }: Choice): Outcome {
   };
 }
 
+/** The choice that lets the work through: one whose label says yes, or else the first that does not say no. */
+export function approvingChoice(node: PipelineNode): Choice | undefined {
+  const open = gateChoices(node).filter(
+    (choice) => outcomeOfChoice(choice).status === "success" && !NO.test(normalizeLabel(choice.label)),
+  );
+  return open.find(({ label }) => YES.test(normalizeLabel(label))) ?? open[0];
+}
+
 function edgeChoice(edge: PipelineEdge): Choice {
   const label = edge.label || edge.to;
   return { key: acceleratorKey(label), label, to: edge.to, edge };

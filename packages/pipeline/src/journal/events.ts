@@ -1,6 +1,7 @@
 import type { SessionEvent } from "@attractor/agent";
 import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
+import type { VerificationResult } from "../verification/result.js";
 import type { History, StageFailure } from "./history.js";
 import type { Remark, RunEnd, RunRecord } from "./records.js";
 import type { Worktree } from "./settings.js";
@@ -37,7 +38,7 @@ export type EventBody =
   | { readonly type: "run_queued" }
   | ({ readonly type: "run_ended" } & RunResult)
   | Exclude<Notice, Finished>
-  | (Finished & { readonly durationMs: number; readonly costUsd: number })
+  | (Finished & { readonly durationMs: number; readonly costUsd: number; readonly verification?: VerificationResult })
   | Remark
   | LiveEvent;
 
@@ -76,8 +77,8 @@ function bodiesOf(runId: string, record: RunRecord, history: History): EventBody
     case "step":
       return record.notices.map((notice) => {
         if (notice.type !== "stage_completed" && notice.type !== "stage_failed") return notice;
-        const { durationMs = 0, costUsd = 0 } = history.stages.get(notice.serial) ?? {};
-        return { ...notice, durationMs, costUsd };
+        const { durationMs = 0, costUsd = 0, verification } = history.stages.get(notice.serial) ?? {};
+        return { ...notice, durationMs, costUsd, ...(verification && { verification }) };
       });
     case "remark":
       return [record.remark];

@@ -56,8 +56,9 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
   for (const record of records) {
     if (record.type === "snapshot") ledger.append(record);
     if (record.type !== "step") continue;
-    // The original run paid for these stages, and their sessions are its own.
-    ledger.step(record.event, record.work && { ...record.work, costUsd: undefined, sessionId: undefined });
+    // The original run paid for these stages, and their sessions and snapshots are its own.
+    const itsOwn = { costUsd: undefined, sessionId: undefined, baseline: undefined };
+    ledger.step(record.event, record.work && { ...record.work, ...itsOwn });
     commit = record.work?.commit ?? commit;
     if (record.notices.some((notice) => notice.type === "stage_started" && notice.serial === target.serial)) break;
   }

@@ -2,6 +2,7 @@ import type { JournalEntry } from "@attractor/store";
 import type { StageStatus } from "../engine/outcome.js";
 import type { Notice, StageRef } from "../engine/protocol.js";
 import type { Question } from "../interview/interviewer.js";
+import type { VerificationResult } from "../verification/result.js";
 import type { Changes, Remark, RunEnd, RunRecord, RunStarted, StageWork } from "./records.js";
 import type { RunSettings } from "./settings.js";
 
@@ -19,6 +20,9 @@ export interface StageReport extends StageRef {
   /** The session or the child run that did its work. */
   journalId?: string;
   changes?: Changes;
+  verification?: VerificationResult;
+  /** For a gate that passed by itself, what it went by. */
+  autoApproved?: { readonly confidence: number; readonly threshold: number };
   /** Where the run went next, and why. */
   route?: { readonly to: string; readonly edge?: number; readonly explanation: string };
 }
@@ -80,7 +84,7 @@ export class History {
         for (const notice of record.notices) this.#addNotice(notice, at);
         break;
       case "delegated":
-        this.#update(record.serial, { journalId: record.journalId });
+        if (!record.independent) this.#update(record.serial, { journalId: record.journalId });
         break;
       case "memo":
         // An answer is noted under its question's id, in the commit that takes it from the inbox.
@@ -103,11 +107,11 @@ export class History {
     }
   }
 
-  #addWork(serial: number, { durationMs, costUsd, model, changes }: StageWork): void {
+  #addWork(serial: number, { durationMs, costUsd, model, changes, verification }: StageWork): void {
     const stage = this.stages.get(serial);
     if (!stage) return;
     stage.durationMs += durationMs;
-    this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes });
+    this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes, verification });
   }
 
   #addNotice(notice: Notice, at: number): void {
@@ -155,6 +159,8 @@ export class History {
   #addRemark(remark: Remark): void {
     if (remark.type === "interview_started") this.openQuestions.set(remark.question.id, remark.question);
     else if ("questionId" in remark) this.#closeQuestion(remark.questionId);
+    else if (remark.type === "gate_auto_approved")
+      this.#update(remark.serial, { autoApproved: { confidence: remark.confidence, threshold: remark.threshold } });
   }
 
   #closeQuestion(id: string): void {

@@ -3,6 +3,8 @@ import type { JournalFormat } from "@attractor/store";
 import type { EngineEvent, Notice, Pause } from "../engine/protocol.js";
 import type { PipelineSource } from "../graph/pipeline.js";
 import type { Question } from "../interview/interviewer.js";
+import type { TierResult, VerificationResult } from "../verification/result.js";
+import type { VerificationTier } from "../verification/settings.js";
 import type { RunSettings } from "./settings.js";
 
 /** How a run, or one sitting of it, ended. A paused or cancelled run can be resumed. */
@@ -25,6 +27,16 @@ export interface StageWork {
   readonly changes?: Changes;
   /** In a worktree, the branch's head after the stage. */
   readonly commit?: string;
+  readonly verification?: VerificationResult;
+  /** The snapshot from which its judges' diff begins. */
+  readonly baseline?: string;
+}
+
+/** One of the times, counted from 1, that an attempt put its work forward. */
+interface Round {
+  readonly node: string;
+  readonly serial: number;
+  readonly round: number;
 }
 
 /** Something that happened in a run and that the engine need not know. */
@@ -44,6 +56,19 @@ export type Remark =
       readonly questionId: string;
       readonly durationMs: number;
     }
+  | ({ readonly type: "verification_started"; readonly tier: VerificationTier } & Round)
+  | ({ readonly type: "verification_checked" } & Round & TierResult)
+  | ({ readonly type: "verification_retrying"; readonly escalatedTo?: string } & Round)
+  | {
+      readonly type: "gate_auto_approved";
+      readonly node: string;
+      readonly serial: number;
+      readonly answer: string;
+      /** The stage whose evidence it went by. */
+      readonly verifiedNode: string;
+      readonly confidence: number;
+      readonly threshold: number;
+    }
   | { readonly type: "steered"; readonly node: string; readonly text: string };
 
 export interface RunStarted {
@@ -62,6 +87,8 @@ export interface Delegation {
   readonly serial: number;
   readonly node: string;
   readonly journalId: string;
+  /** The session looks at the attempt's work, as a judge does, and is not the one that did it. */
+  readonly independent?: true;
 }
 
 /** The workspace, whenever it is seen to have changed. */

@@ -3,6 +3,7 @@ import type { Condition } from "../conditions/condition.js";
 import { isStageStatus } from "../engine/outcome.js";
 import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
 import { createSpellChecker } from "../lint/rules/condition-spelling.js";
+import { isVerificationKey } from "../verification/result.js";
 
 /** For each context key, the conditions that may read the value that a stage leaves in it. */
 export type Readers = ReadonlyMap<string, ReadonlySet<Condition>>;
@@ -20,6 +21,7 @@ const OWNERS: readonly (readonly [keys: RegExp, types: readonly string[]])[] = [
   [/^tool\.(output|stderr|exit_code)$/, ["tool"]],
   [/^human\.gate\.(selected|label|text)$/, ["wait.human"]],
   [/^parallel\.(results|fan_in\.best_(id|outcome))$/, ["parallel"]],
+  [/^verification\.(status|confidence)$/, ["codergen"]],
   [/^last_response$/, ["codergen"]],
   [/^last_stage$/, ["codergen", "tool", "wait.human"]],
 ];
@@ -60,6 +62,7 @@ export class KeyFlow {
   /** A near miss of one of our keys is taken for a slip that nothing sets, unless the stage itself names it. */
   sets(node: PipelineNode, key: string): boolean {
     if (node.outputKey === key) return true;
+    if (isVerificationKey(key)) return node.verification !== undefined;
     const owners = ownersOf(key);
     if (owners) return owners.includes(node.type);
     const meant = !this.#misspelt.has(key) || Object.hasOwn(this.#pipeline.variables, key) || mentions(node, key);

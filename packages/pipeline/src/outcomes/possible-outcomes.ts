@@ -11,10 +11,12 @@ import { asksModel } from "../handlers/llm/stage-model.js";
 import { bestOf, winnerUpdates } from "../handlers/parallel.js";
 import { gateChoices } from "../interview/gate-choices.js";
 import { answerProblem, matchOption } from "../interview/match-answer.js";
+import { isVerificationKey } from "../verification/result.js";
 import { type Assignment, distinctAssignments, valuesOf } from "./assignments.js";
 import { type Choices, distinctValues, textOtherThan } from "./distinct-values.js";
 import { KeyFlow, type Readers } from "./key-flow.js";
 import { possibleReports } from "./possible-reports.js";
+import { possibleVerifications } from "./possible-verifications.js";
 
 /** One thing that a stage might do. At a human gate, an outcome without an answer is a timeout. */
 export interface Possibility {
@@ -64,13 +66,17 @@ export class PossibleOutcomes {
   #reports(node: PipelineNode): Possibility[] {
     const readers = this.keys.readersAfter(node);
     const sets = (key: string): boolean => readers.has(key) && this.keys.sets(node, key);
-    const assignments = this.assignments(node, (key) => sets(key) && key !== EXIT_CODE && key !== "last_stage");
+    const assignments = this.assignments(
+      node,
+      (key) => sets(key) && key !== EXIT_CODE && key !== "last_stage" && !isVerificationKey(key),
+    );
     const own = sets("last_stage") && { last_stage: node.id };
     const all: Possibility[] = [];
     for (const report of this.#take(possibleReports(this.#pipeline, node))) {
       if (!canReport(this.#pipeline, node, report)) continue;
       const codes = sets(EXIT_CODE) ? exitCodes(node, report, readers).map((code) => ({ [EXIT_CODE]: code })) : [{}];
-      const updates = assignments.flatMap((values) => codes.map((code) => ({ ...own, ...values, ...code })));
+      const implied = node.verification ? possibleVerifications(node, report, readers) : codes;
+      const updates = assignments.flatMap((values) => implied.map((more) => ({ ...own, ...values, ...more })));
       for (const verdict of verdicts(node, report, readers)) {
         all.push(...updates.map((contextUpdates) => ({ outcome: { ...report, verdict, contextUpdates } })));
       }

@@ -20,7 +20,7 @@ export interface ReplayOptions extends Pick<PrepareOptions, "transforms" | "hand
 
 /** A place where a replay is not as the run was. */
 export interface Difference {
-  /** `command` is a tool node's command, or a node's type: after such a change its recorded outcome means little. */
+  /** `command` is a tool node's command, or a node's type and checks: after such a change its recorded outcome means little. */
   readonly kind: "route" | "prompt" | "command";
   readonly node: string;
   readonly visit: number;
@@ -133,8 +133,11 @@ class Comparison {
 }
 
 function workOf({ pipeline }: Rehearsal, order: StageOrder): string {
-  const { type, command } = nodeOf(pipeline, order.node);
-  return type === "tool" ? command : `a node of type ${type}`;
+  const { type, command, verification } = nodeOf(pipeline, order.node);
+  if (type === "tool") return command;
+  const { command: check, files = [], schema, criteria, votes } = verification ?? {};
+  const checks = [check, ...files, schema && JSON.stringify(schema), criteria, votes && `verify_votes=${votes}`];
+  return [`a node of type ${type}`, ...checks.filter(Boolean).map((text) => `verified by: ${text}`)].join("\n");
 }
 
 /** A person is shown these too, and the recorded answer may be none of the new ones. */

@@ -6,6 +6,7 @@ import { ActiveStage, type BuiltInHandler } from "../handlers/active-stage.js";
 import type { Finished, Handler, StageResult } from "../handlers/handler.js";
 import { withOutputKey } from "../handlers/output-key.js";
 import type { StageWork } from "../journal/records.js";
+import { settledBy, verificationKeys } from "../verification/result.js";
 import { watchWorkspace } from "../workspace/watch-workspace.js";
 import { callHandler } from "./call-handler.js";
 import { messageOf } from "./message-of.js";
@@ -59,13 +60,15 @@ export async function executeStage(
     return { event: { type: "stage_paused", serial, pause: withUsage(run, result.pause) }, work, files: stage.files };
 
   const { output, ...outcome } = withOutputKey(node, violation === undefined ? result : overruled(result, violation));
+  const verification = node.verification && !run.settings.simulate ? settledBy(outcome, stage.verification) : undefined;
+  if (verification) outcome.contextUpdates = { ...outcome.contextUpdates, ...verificationKeys(verification) };
   const commit = await executor.commit(stage, outcome.status).catch((error: unknown) => {
     stage.warn(`Its changes could not be put on the run's branch: ${messageOf(error)}`);
     return undefined;
   });
   return {
     event: { type: "stage_finished", serial, outcome, random: Math.random() },
-    work: { ...work, output, commit },
+    work: { ...work, output, commit, verification },
     files: stage.files,
   };
 }

@@ -6,6 +6,8 @@ import { asksModel } from "../handlers/llm/stage-model.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
 import { promptProblems } from "../prompts/prompts.js";
+import { asksJudges, helpersOf, planVerification } from "../verification/plan.js";
+import { verificationProblems } from "../verification/settings.js";
 import { orNothing } from "../workspace/git.js";
 import { listPaths } from "../workspace/list-paths.js";
 import { checkModels } from "./check-models.js";
@@ -33,17 +35,22 @@ export async function preflight(
 ): Promise<RunSettings> {
   let { settings } = flight;
   const nodes = allNodes(host, flight.source, flight.pipeline);
-  const problems = [...otherProblems, ...answerProblems(nodes, flight.answers)];
+  const problems = [
+    ...otherProblems,
+    ...answerProblems(nodes, flight.answers),
+    ...verificationProblems(settings.verification),
+  ];
   for (const [name, text] of Object.entries(settings.prompts ?? {})) problems.push(...promptProblems(name, text));
   if (!statSync(settings.cwd, { throwIfNoEntry: false })?.isDirectory())
     problems.push(`The workspace ${settings.cwd} is not a folder.`);
   if (settings.simulate) return settle(problems, settings);
 
-  problems.push(...variableProblems(flight.pipeline));
+  problems.push(...variableProblems(flight.pipeline), ...unverifiableProblems(host, nodes));
   const served = host.backend ? [] : nodes.filter((node) => asksModel(node) && !own(host.handlers ?? {}, node.type));
-  const models = await checkModels(host, served, settings);
+  const helpers = nodes.flatMap((node) => helpersOf(node, settings));
+  const models = await checkModels(host, [...served, ...helpers], settings);
   settings = models.settings;
-  problems.push(...models.problems, ...(await gitProblems(host, nodes)));
+  problems.push(...models.problems, ...(await gitProblems(host, nodes, settings)));
   const sandboxProblem = served.some(({ llm }) => llm.tools) ? await sandboxProblemOf(host, settings) : undefined;
   if (sandboxProblem === undefined) return settle(problems, settings);
 
@@ -89,19 +96,39 @@ function variableProblems({ goal, variables }: Pipeline): string[] {
 }
 
 function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOptions["answers"] = {}): string[] {
-  const asking = nodes.filter(({ type, idempotent }) => type === "wait.human" || !idempotent).map(({ id }) => id);
+  const asking = nodes
+    .filter(
+      ({ type, idempotent, verification }) =>
+        type === "wait.human" || !idempotent || verification?.onUnverified === "ask",
+    )
+    .map(({ id }) => id);
   const known = asking.length > 0 ? `Those that do: ${listPaths(asking)}.` : "This pipeline has no such node.";
   return Object.keys(answers)
     .filter((id) => !asking.includes(id))
     .map((id) => `There is an answer for "${id}", which is no node that asks a question. ${known}`);
 }
 
-async function gitProblems({ git, store }: Host, nodes: readonly PipelineNode[]): Promise<string[]> {
+/** A handler that replaces the built-in one would pass over a stage's checks without a word. */
+function unverifiableProblems({ handlers }: Host, nodes: readonly PipelineNode[]): string[] {
+  const ids = nodes.filter(({ type, verification }) => verification && own(handlers, type)).map(({ id }) => id);
+  return ids.length > 0 ? [`A custom handler cannot verify ${listPaths(ids)}. Give a backend instead.`] : [];
+}
+
+async function gitProblems(
+  { git, store }: Host,
+  nodes: readonly PipelineNode[],
+  settings: RunSettings,
+): Promise<string[]> {
   const needy = nodes.find(
-    ({ type, protect, parallel }) => protect.length > 0 || (type === "parallel" && parallel.workspace !== "shared"),
+    ({ type, protect, parallel, verification }) =>
+      protect.length > 0 ||
+      (verification && asksJudges(planVerification(verification, settings.verification))) ||
+      (type === "parallel" && parallel.workspace !== "shared"),
   );
   if (!needy || (await orNothing(git(store.home, "--version")))) return [];
-  return [`${needy.id} needs git, for protect or for its branches' workspaces, and git is not installed.`];
+  return [
+    `${needy.id} needs git, for protect, for its judge's diff or for its branches' workspaces, and git is not installed.`,
+  ];
 }
 
 async function sandboxProblemOf({ env }: Host, { permissions, sandbox }: RunSettings): Promise<string | undefined> {

@@ -9,6 +9,7 @@ import { resultOfReply } from "../handlers/human-gate.js";
 import { withOutputKey } from "../handlers/output-key.js";
 import type { StageView } from "../handlers/stage-view.js";
 import { Rehearsal } from "../replay/rehearsal.js";
+import { assumedApproval } from "../verification/auto-approval.js";
 import { splitVisit } from "./name-problems.js";
 import { listOf, type Scenario, visitsOf } from "./scenario.js";
 import { PAUSED, scriptedResult } from "./scripted-result.js";
@@ -51,9 +52,10 @@ export function perform(pipeline: Pipeline, scenario: Scenario): Performance {
     return due ?? running[0];
   }
 
-  function answer({ node }: StageView): StageResult {
+  function answer(stage: StageView): StageResult {
+    const { node } = stage;
     const used = answersUsed.get(node.id) ?? 0;
-    const given = listOf(own(scenario.answers ?? {}, node.id))[used];
+    const given = listOf(own(scenario.answers ?? {}, node.id))[used] ?? assumedApproval(stage);
     answersUsed.set(node.id, used + 1);
     if (given === undefined)
       return paused(

@@ -8,12 +8,14 @@ import { gathered } from "../handlers/parallel.js";
 import type { StageView } from "../handlers/stage-view.js";
 import { outcomeOfReport } from "../handlers/status-report.js";
 import { withCommandOutput } from "../handlers/tool.js";
+import { assumedKeys } from "../verification/assumed.js";
+import { isVerificationKey } from "../verification/result.js";
 import { listOf, type ScriptedAttempt } from "./scenario.js";
 
 export const PAUSED = "paused";
 
 /** The tables that TOML makes of our own dotted keys, such as `tool.output`. */
-const OUR_TABLES = new Set(["context", "tool", "human", "parallel", "stack"]);
+const OUR_TABLES = new Set(["context", "tool", "human", "parallel", "stack", "verification"]);
 
 /** What a stage's handler would return, had its model or command done as the script says. */
 export function scriptedResult(stage: StageView, script: ScriptedAttempt): Finished {
@@ -55,7 +57,15 @@ function resultOf(stage: StageView, script: ScriptedAttempt): Finished {
   }
   const unexplained = isFailure(reported.status) && !script.reason && !script.notes;
   const result = { ...reported, ...(unexplained && { failureReason: "the scenario says so" }), output };
+  if (node.verification)
+    result.contextUpdates = { ...result.contextUpdates, ...verificationOf(node, reported, script) };
   return node.type === "codergen" ? withResponse(node, { ...result, verdict }) : result;
+}
+
+/** A script gives the outcome after verification. It may set the keys that a model's report may not. */
+function verificationOf(node: PipelineNode, { status }: Outcome, script: ScriptedAttempt): Record<string, unknown> {
+  const scripted = flatten(script.context ?? {}).filter(([key]) => isVerificationKey(key));
+  return { ...assumedKeys(node, status), ...Object.fromEntries(scripted) };
 }
 
 function reportOf(stage: StageView, script: ScriptedAttempt): Outcome {

@@ -9,6 +9,8 @@ import type { PipelineEdge, PipelineNode } from "../graph/pipeline.js";
 import { distinctAssignments } from "../outcomes/assignments.js";
 import { POSITIONAL, type Readers } from "../outcomes/key-flow.js";
 import { possibleReports, possibleSuggestions } from "../outcomes/possible-reports.js";
+import { assumedKeys } from "../verification/assumed.js";
+import { isVerificationKey } from "../verification/result.js";
 
 /** An outcome, and where the router takes it: through any diamonds, to the next stage that does something. */
 export interface Way {
@@ -28,13 +30,16 @@ export function waysOn(place: Place, given: Outcome | undefined): Way[] {
     ? possibleSuggestions(pipeline, node).all.map((suggestedNextIds) => ({ suggestedNextIds, ...given }))
     : possibleReports(pipeline, node).all.map((report) => ({ ...report, verdict: true }));
   const changes = distinctAssignments(readersOfRoutes(place)).all.map((values) =>
-    Object.entries(values).filter(([key, value]) => value !== asText(contextValue(context, key))),
+    Object.entries(values).filter(
+      ([key, value]) => isVerificationKey(key) || value !== asText(contextValue(context, key)),
+    ),
   );
   // What the run was given, and what earlier stages invented, stays unless a route needs it changed.
   const updates = [[], ...changes].map((changed) => ({ ...given?.contextUpdates, ...Object.fromEntries(changed) }));
-  return reports.flatMap((report) =>
-    updates.flatMap((contextUpdates) => follow(place, { ...report, contextUpdates }) ?? []),
-  );
+  return reports.flatMap((report) => {
+    const assumed = assumedKeys(node, report.status);
+    return updates.flatMap((own) => follow(place, { ...report, contextUpdates: { ...assumed, ...own } }) ?? []);
+  });
 }
 
 /** A simulation looks only one stage ahead, so any stage may set any key that its own routes test. */

@@ -28,3 +28,26 @@ export const defaultVerification: VerificationSettings = {
 
 /** The most judges in one vote. They all run at once. */
 export const MOST_VOTES = 15;
+
+/** A run's settings, with the defaults for those that it was not given. */
+export function withDefaults(given: Partial<VerificationSettings> = {}): VerificationSettings {
+  return {
+    tiers: given.tiers ?? defaultVerification.tiers,
+    retries: given.retries ?? defaultVerification.retries,
+    threshold: given.threshold ?? defaultVerification.threshold,
+    votes: given.votes ?? defaultVerification.votes,
+    escalationModel: given.escalationModel,
+  };
+}
+
+/** What is wrong with the settings that a program gave. */
+export function verificationProblems(given: Partial<VerificationSettings> | undefined): string[] {
+  const { tiers, retries, threshold, votes } = withDefaults(given);
+  const rules = [
+    [tiers.every((tier) => verificationTiers.includes(tier)), `tiers may hold only ${verificationTiers.join(", ")}`],
+    [Number.isInteger(retries) && retries >= 0, "retries must be a whole number, 0 or more"],
+    [threshold > 0 && threshold <= 1, "threshold must be above 0 and at most 1"],
+    [Number.isInteger(votes) && votes >= 1 && votes <= MOST_VOTES, `votes must be from 1 to ${MOST_VOTES}`],
+  ] as const;
+  return rules.flatMap(([holds, rule]) => (holds ? [] : `verification.${rule}.`));
+}

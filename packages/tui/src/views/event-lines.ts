@@ -3,6 +3,7 @@ import type { RunEvent, StageRef } from "@attractor/pipeline";
 import { formatCost, formatDuration, shorten } from "../text/figures.js";
 import { harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
+import { checkedText, verificationText } from "./verification-text.js";
 
 const DETAIL_LENGTH = 200;
 const NAME_WIDTH = 16;
@@ -33,7 +34,9 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
       return finishedLine(
         paint(whole ? "green" : "yellow", whole ? "✓" : "◐"),
         event,
-        whole ? "" : `${event.status}: ${event.notes ?? ""}`,
+        [verificationText(event.verification), !whole && `${event.status}: ${event.notes ?? ""}`]
+          .filter(Boolean)
+          .join("; "),
         paint,
       );
     }
@@ -59,6 +62,18 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
       return verbose ? line("yellow", "?", `${event.question.stage}: ${event.question.text}`) : undefined;
     case "interview_timeout":
       return line("yellow", "!", `${event.node}: nobody answered in ${formatDuration(event.durationMs)}`);
+    case "verification_checked":
+      return event.passed
+        ? aside(checkedText(event))
+        : line("yellow", "✗", shorten(harmlessLine(checkedText(event)), DETAIL_LENGTH));
+    case "verification_retrying": {
+      const who = event.escalatedTo ? `${event.escalatedTo} takes over` : "the work goes back";
+      return line("yellow", "↻", `${event.node}: ${who}, with the evidence (round ${event.round})`);
+    }
+    case "gate_auto_approved":
+      return aside(
+        `${event.node} passed by itself: confidence ${event.confidence} in ${event.verifiedNode}, threshold ${event.threshold}`,
+      );
     case "steered":
       return aside(`${event.node} was told: ${event.text}`);
     case "warning":

@@ -1,5 +1,6 @@
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
 import type { RunEvent, StageRef } from "@attractor/pipeline";
+import { TIER_NAMES } from "./verification-text.js";
 
 /** A stage that is under way, and what it is doing. */
 export interface RunningStage {
@@ -28,6 +29,9 @@ export function trackStages(stages: Map<string, RunningStage>, event: RunEvent, 
       for (const other of stages.keys()) {
         if (other === key || other.startsWith(`${event.runId}.child-${event.serial} `)) stages.delete(other);
       }
+      break;
+    case "verification_started":
+      if (stage) stage.activity = `verifying: ${TIER_NAMES[event.tier]}`;
       break;
     case "command_output":
       if (stage)

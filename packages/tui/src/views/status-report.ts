@@ -12,6 +12,7 @@ import { harmlessLine } from "../text/harmless.js";
 import type { Paint } from "../text/paint.js";
 import { stageName } from "./event-lines.js";
 import { summary } from "./summary.js";
+import { stageDetail } from "./verification-text.js";
 
 const DETAIL_LENGTH = 300;
 
@@ -39,7 +40,7 @@ function stageLines({ stages }: RunReport, paint: Paint): string[] {
       stage.status,
       formatDuration(stage.status === "running" ? Date.now() - stage.startedAt : stage.durationMs),
       stage.costUsd > 0 ? formatCost(stage.costUsd) : "",
-      shorten(harmlessLine(stage.detail ?? ""), DETAIL_LENGTH),
+      shorten(harmlessLine(stageDetail(stage)), DETAIL_LENGTH),
     ]),
   );
   return stages.flatMap(({ route }, index) => [

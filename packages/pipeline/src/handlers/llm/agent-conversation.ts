@@ -1,10 +1,17 @@
-import { type AgentTool, type PermissionOptions, Session, type TurnResult } from "@attractor/agent";
+import {
+  type AgentTool,
+  type PermissionOptions,
+  Session,
+  type SessionOptions,
+  type TurnResult,
+} from "@attractor/agent";
 import { ContentFilterError, ContextLengthError } from "@attractor/llm";
 import { failure } from "../../engine/outcome.js";
 import type { Pause } from "../../engine/protocol.js";
 import type { ActiveStage } from "../active-stage.js";
 import type { Conversation, Said } from "./conversation.js";
-import { stageModel } from "./stage-model.js";
+import { readingProfile } from "./reading-profile.js";
+import { type ModelChoice, stageModel } from "./stage-model.js";
 import { relaySteering } from "./steering.js";
 import { toolHooks } from "./tool-hooks.js";
 
@@ -13,20 +20,30 @@ const UNATTENDED =
   "finish the task. Do only this stage's task: later stages do the rest. Your last reply is passed on to them, so " +
   "put in it whatever they need from you.";
 
+/** An independent session has no author to set `max_turns` for it. */
+const INDEPENDENT_TURNS = 40;
+
 export interface ConversationOptions {
   readonly sessionId: string;
   /** The tool that ends the stage, if it has one. */
   readonly endingTool?: AgentTool;
   readonly codingTools: boolean;
   readonly moreTools?: readonly AgentTool[];
+  /** In place of the stage's own model. */
+  readonly model?: ModelChoice;
+  /** Of the coding tools, it gets only those that read. */
+  readonly readOnly?: boolean;
+  /** It looks at the stage's work, and shares nothing with the model that did it: no prompt, hook or steering. */
+  readonly independent?: boolean;
 }
 
 /** A stage's exchange with the coding agent. The session has its own journal, so it resumes from its last reply. */
 export async function agentConversation(stage: ActiveStage, options: ConversationOptions): Promise<Conversation> {
   const { run, node, order } = stage;
-  const choice = stageModel(node, run.settings);
+  const choice = options.model ?? stageModel(node, run.settings);
+  const { readOnly = false, independent = false } = options;
   if (!choice) throw new Error(`${node.id} names no model, and the run has no default.`);
-  stage.delegateTo(options.sessionId);
+  stage.delegateTo(options.sessionId, independent);
   const session: Session = new Session({
     ...choice,
     client: run.services.client,
@@ -34,32 +51,26 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
     id: options.sessionId,
     parentId: run.id,
     environment: options.codingTools ? await run.environments.forModel(stage) : run.environments.forAuthor,
-    profile: options.codingTools ? undefined : "chat",
+    profile: options.codingTools ? (readOnly ? readingProfile(independent) : undefined) : "chat",
     tools: [options.endingTool ?? [], options.moreTools ?? []].flat(),
-    mcpServers: options.codingTools ? run.services.mcpServers : undefined,
-    systemPrompt: run.settings.systemPrompt,
-    instructions: [UNATTENDED, run.settings.instructions].filter(Boolean).join("\n\n"),
+    mcpServers: options.codingTools && !readOnly ? run.services.mcpServers : undefined,
+    ...(independent ? { maxToolRoundsPerInput: INDEPENDENT_TURNS } : workerSettings(stage)),
     defaultCommandTimeoutMs: run.settings.commandTimeoutMs,
-    reasoningEffort: node.llm.reasoningEffort,
     budget: run.budget,
     retry: { ...run.services.retry, answered: run.answeredProviders },
-    permissions: permissionsFor(stage),
+    permissions: { ...permissionsFor(stage), ...(readOnly && { mode: "read-only" }) },
     approve: run.services.approve ?? (() => Promise.resolve({ decision: "pause" })),
-    hooks: toolHooks(stage),
-    maxToolRoundsPerInput: node.llm.maxTurns,
     onEvent(event) {
       if (event.type === "retrying") stage.providerTrouble = event.reason;
       if (event.type === "assistant_text_end") stage.providerTrouble = undefined;
-      if (event.type === "steering_injected") steering.observe(event);
+      if (event.type === "steering_injected") steering?.observe(event);
       run.emit({ type: "agent", node: node.id, serial: order.serial, event });
     },
   });
-  const steering = relaySteering(stage, session);
-  stage.usage = {
-    model: run.services.client.models.get(choice.model)?.model ?? choice.model,
-    sessionId: options.sessionId,
-    costUsd: 0,
-  };
+  const steering = independent ? undefined : relaySteering(stage, session);
+  const model = run.services.client.models.get(choice.model)?.model ?? choice.model;
+  // A thread goes on in the stage's first session, whoever finished its work.
+  if (!independent) stage.usage = { sessionId: options.sessionId, costUsd: 0, ...stage.usage, model };
   return {
     async say(name, text) {
       const turn = await session.submit(text, { key: `${order.serial}:${name}`, signal: stage.signal });
@@ -67,9 +78,20 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
       return saidOf(turn);
     },
     async close() {
-      steering.stop();
+      steering?.stop();
       await session.close();
     },
+  };
+}
+
+function workerSettings(stage: ActiveStage): Partial<SessionOptions> {
+  const { run, node } = stage;
+  return {
+    systemPrompt: run.settings.systemPrompt,
+    instructions: [UNATTENDED, run.settings.instructions].filter(Boolean).join("\n\n"),
+    reasoningEffort: node.llm.reasoningEffort,
+    hooks: toolHooks(stage),
+    maxToolRoundsPerInput: node.llm.maxTurns,
   };
 }
 

@@ -2,8 +2,9 @@ import { asText } from "../../engine/context.js";
 import { isFailure, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../graph/pipeline.js";
 import type { Footprint } from "../../journal/trails.js";
+import { checksSection } from "../../verification/messages.js";
 import { branchReports, describeBranches } from "../branch-reports.js";
-import { clip, tailOf } from "../clip.js";
+import { clip, fenced, tailOf } from "../clip.js";
 import type { StageView } from "../stage-view.js";
 import { preamble } from "./preamble.js";
 
@@ -29,6 +30,7 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
     retrySection(stage),
     personSection(stage.previous),
     `## Your task\n${stage.expand(node.prompt || node.label)}`,
+    checksSection(stage),
     reporting,
   ]
     .filter(Boolean)
@@ -60,11 +62,4 @@ function personSection(previous: Footprint | undefined): string {
   const updates = previous?.outcome.contextUpdates;
   const answer = asText(updates?.["human.gate.text"]) || asText(updates?.["human.gate.label"]);
   return answer && `## A person's answer at ${previous?.node}\n${answer}`;
-}
-
-/** The fence is longer than any run of backticks inside it, so that output cannot pass for part of the prompt. */
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
 }

@@ -42,6 +42,10 @@ export function workspaceStatus(stage: ActiveStage, atStart: Stamps): Outcome | 
   return (unseenWriter ? takeFresh(stage, atStart) : undefined) ?? stage.recall<Outcome>(TAKEN);
 }
 
+export function forgetWorkspaceStatus(stage: ActiveStage): void {
+  stage.note(TAKEN, undefined);
+}
+
 function takeFresh(stage: ActiveStage, stamps: Stamps): Outcome | undefined {
   for (const [name, stamp] of Object.entries(stamps)) {
     const path = join(stage.workspace, name);
@@ -56,7 +60,7 @@ function takeFresh(stage: ActiveStage, stamps: Stamps): Outcome | undefined {
 }
 
 /** Whether no other stage works in this workspace meanwhile. */
-function isAlone({ order }: ActiveStage): boolean {
+export function isAlone({ order }: ActiveStage): boolean {
   return order.joins.length === 0 || order.isolation.at(-1) === order.cursor;
 }
 

@@ -1,3 +1,4 @@
+import { routesOf } from "../../engine/routes.js";
 import { checkAttributes } from "../../verification/read-verification.js";
 import type { LintRule } from "../lint-rule.js";
 import { isInherited } from "./attribute-applies.js";
@@ -13,14 +14,16 @@ const NEEDS: Readonly<Record<string, readonly string[]>> = {
 
 export const verificationComplete: LintRule = {
   name: "verification_complete",
-  *apply(_graph, { stages }) {
-    const anyVerified = stages.some(({ stage }) => stage.verification);
+  *apply(_graph, { stages, pipeline }) {
+    const afterVerified = new Set(
+      stages.flatMap(({ stage }) => (stage.verification ? routesOf(pipeline, stage).map(({ to }) => to) : [])),
+    );
     for (const { node, stage } of stages) {
       const has = (attribute: string): boolean => Boolean(node.attributes[attribute]?.trim());
-      if (stage.gate.autoApproveConfidence !== undefined && !anyVerified) {
+      if (stage.gate.autoApproveConfidence !== undefined && !afterVerified.has(node.id)) {
         yield {
           severity: "warning",
-          message: `No stage is verified, so \`${node.id}\` has no confidence to go by, and will always ask.`,
+          message: `No verified stage leads straight to \`${node.id}\`, so it has no confidence to go by, and will always ask.`,
           fix: `Give the stage before it one of ${checkAttributes.join(", ")}.`,
           node,
           attribute: "auto_approve_confidence",

@@ -1,0 +1,38 @@
+import { shippedPrompts } from "@attractor/pipeline/values";
+import { expect, it } from "vitest";
+import { createProject, PROJECT } from "../../test/project.js";
+import { describeWaiting, newRunOptions, trustProject } from "../index.js";
+
+const OURS = "work/.attractor/prompts/verifier.md";
+const MINE = "home/.config/attractor/prompts/verifier.md";
+const prompt = (mark) => `${mark}\n${shippedPrompts.verifier}`;
+
+it("takes a project's prompts, and what makes verification laxer, only with trust", () => {
+  const { load } = createProject({
+    [MINE]: prompt("mine"),
+    [OURS]: prompt("ours"),
+    [`${OURS}~`]: "a backup",
+    [PROJECT]: '[verification]\ntiers = ["deterministic"]\nthreshold = 0.1\nvotes = 5',
+  });
+  expect(describeWaiting(load()).map(({ key }) => key)).toEqual([
+    "verification.tiers",
+    "verification.threshold",
+    "prompts.verifier",
+  ]);
+  expect(newRunOptions(load())).toMatchObject({
+    prompts: { verifier: prompt("mine") },
+    verification: { tiers: ["deterministic", "judge"], retries: 3, threshold: 0.8, votes: 5 },
+  });
+  trustProject(load());
+  expect(newRunOptions(load())).toMatchObject({
+    prompts: { verifier: prompt("ours") },
+    verification: { threshold: 0.1 },
+  });
+});
+
+it("names each file that has a misspelt name or placeholder", () => {
+  const { load } = createProject({ [MINE]: prompt("{{critera}}"), [MINE.replace("verifier", "verifyer")]: "" });
+  expect(() => newRunOptions(load())).toThrow(
+    /verifier.md: \{\{critera\}\} is no placeholder.*\n.*verifyer.md: .*Did you mean `verifier`/,
+  );
+});

@@ -1,0 +1,32 @@
+import type { ActiveStage } from "../handlers/active-stage.js";
+import type { Paused } from "../handlers/handler.js";
+import { askPerson } from "../interview/ask-person.js";
+import { matchOption } from "../interview/match-answer.js";
+import { unverifiedReason } from "./messages.js";
+import type { TierResult } from "./result.js";
+
+const FAIL = { key: "F", label: "Fail" };
+const RETRY = { key: "R", label: "Retry" };
+const ACCEPT = { key: "A", label: "Accept" };
+
+/** An interviewer that takes the first option must neither accept the work nor retry for ever. */
+const options = [FAIL, RETRY, ACCEPT];
+
+/** Asks a person what is to become of work that has used up its tries. */
+export async function askAboutWork(
+  stage: ActiveStage,
+  failed: TierResult,
+  round: number,
+): Promise<"fail" | "retry" | "accept" | Paused> {
+  const gist = unverifiedReason({ ...failed, evidence: "" }, round);
+  const reply = await askPerson(stage, `unverified-${round}`, {
+    type: "multiple_choice",
+    text: `${stage.node.id} says that it is done, but ${gist}Fail it, let it retry, or accept the work as it is?`,
+    options,
+    details: failed.evidence,
+  });
+  if (reply.type === "paused") return { status: "paused", pause: reply.pause };
+  const chosen = reply.type === "answered" ? matchOption(options, reply.value) : FAIL;
+  if (chosen === RETRY) return "retry";
+  return chosen === ACCEPT ? "accept" : "fail";
+}

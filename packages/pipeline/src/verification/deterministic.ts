@@ -1,0 +1,72 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type JsonSchema, validateValue } from "@attractor/llm";
+import type { Verification } from "../graph/pipeline.js";
+import type { ActiveStage } from "../handlers/active-stage.js";
+import { fenced, tailOf } from "../handlers/clip.js";
+import { liveOutput } from "../handlers/tool.js";
+import { listPaths } from "../workspace/list-paths.js";
+import { jsonInReply } from "./json-in-reply.js";
+import type { Finding, Work } from "./work.js";
+
+const OUTPUT_LENGTH = 4000;
+
+/** The first tier. The command is run only if the files and the schema, which cost nothing, are right. */
+export async function checkDeterministically(stage: ActiveStage, checks: Verification, work: Work): Promise<Finding> {
+  const { files, schema, command, commandTimeoutMs } = checks;
+  const findings = [
+    ...(files.length > 0 ? [await checkFiles(stage, files)] : []),
+    ...(schema ? [await checkSchema(schema, work.output)] : []),
+  ];
+  if (command && findings.every(({ passed }) => passed))
+    findings.push(await checkCommand(stage, command, commandTimeoutMs, work.round));
+  const failed = findings.filter(({ passed }) => !passed);
+  const told = failed.length > 0 ? failed : findings;
+  return { passed: failed.length === 0, evidence: told.map(({ evidence }) => evidence).join("\n") };
+}
+
+async function checkFiles({ run, workspace, signal }: ActiveStage, files: readonly string[]): Promise<Finding> {
+  const missing: string[] = [];
+  for (const file of files) {
+    // A name such as `app/[id].tsx` is first taken as it stands.
+    if (existsSync(resolve(workspace, file))) continue;
+    const isGlob = /[*?{]/.test(file);
+    const matches = isGlob
+      ? await run.environments.forAuthor.glob(file.replace(/^\.\//, ""), workspace, { signal })
+      : [];
+    if (matches.length === 0) missing.push(file);
+  }
+  return missing.length > 0
+    ? { passed: false, evidence: `These files do not exist: ${listPaths(missing)}.` }
+    : { passed: true, evidence: `These files exist: ${listPaths(files)}.` };
+}
+
+async function checkSchema(schema: JsonSchema, output: string): Promise<Finding> {
+  const json = jsonInReply(output);
+  if (json === undefined) return { passed: false, evidence: "The reply holds no valid JSON." };
+  const { problem } = await validateValue(schema, JSON.parse(json));
+  return problem === undefined
+    ? { passed: true, evidence: "The reply fits the schema." }
+    : { passed: false, evidence: `The reply does not fit the schema: ${problem}` };
+}
+
+/** It is the author's command, like a tool node's. Only its exit status counts. */
+async function checkCommand(stage: ActiveStage, command: string, timeoutMs: number, round: number): Promise<Finding> {
+  // Beside the attempt's folder, in which a model's commands could have left a link to write through.
+  const logs = join(`${stage.folder}-checks`, `round-${round}`);
+  mkdirSync(logs, { recursive: true, mode: 0o700 });
+  const { exitCode, timedOut, stdout, stderr } = await stage.run.environments.forAuthor.execCommand(command, {
+    timeoutMs,
+    workingDirectory: stage.workspace,
+    env: stage.variables,
+    signal: stage.signal,
+    logFiles: { stdout: join(logs, "stdout.log"), stderr: join(logs, "stderr.log") },
+    onOutput: liveOutput(stage),
+  });
+  if (exitCode === 0 && !timedOut) return { passed: true, evidence: `The command passed: ${command}` };
+  const how = timedOut ? `timed out after ${timeoutMs / 1000} s` : `exited with status ${exitCode}`;
+  const tails = Object.entries({ output: stdout.trim(), "error output": stderr.trim() })
+    .filter(([, text]) => text !== "")
+    .map(([name, text]) => `The end of its ${name}:\n${fenced(tailOf(text, OUTPUT_LENGTH))}`);
+  return { passed: false, evidence: [`The command ${how}: ${command}`, ...tails].join("\n") };
+}

@@ -1,0 +1,41 @@
+import { fenced } from "../handlers/clip.js";
+import type { StageView } from "../handlers/stage-view.js";
+import type { TierResult } from "./result.js";
+
+const CHECKERS = { deterministic: "its checks", judge: "a judge's review", vote: "a vote of judges" };
+
+/** The part of a stage's prompt that says how its work will be checked. It is empty if it will not be. */
+export function checksSection({ node, expand }: StageView): string {
+  if (!node.verification) return "";
+  const { files, schema, command, criteria } = node.verification;
+  return [
+    "## How your work will be checked\nSaying that you are done is not enough: all of this must hold.",
+    files.length > 0 && `These files exist: ${files.join(", ")}`,
+    schema && `Your last reply is JSON that fits this schema:\n${fenced(JSON.stringify(schema))}`,
+    command && `This command passes:\n${fenced(command)}`,
+    criteria &&
+      `A judge, who sees your work and not what you say about it, finds these criteria met:\n${expand(criteria)}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** What a stage is told when its work has failed a tier. */
+export function feedback({ tier, evidence }: TierResult): string {
+  return `## Your work did not pass ${CHECKERS[tier]}
+${evidence}
+
+Mend the cause, and do not weaken a check. Then finish as you did before: your new reply and verdict replace the old ones, so give them whole. If it cannot be done, say why and report fail.`;
+}
+
+/** What a stronger model is told after the stage's own prompt. */
+export function handover({ tier, evidence }: TierResult): string {
+  return `## You are taking over
+Another model tried this task, and its work did not pass ${CHECKERS[tier]}. That work is still in the workspace: keep what is right, and mend or replace the rest. The last time, this was found:
+${evidence}`;
+}
+
+/** Why a stage that used up its tries fails. */
+export function unverifiedReason({ tier, evidence }: TierResult, rounds: number): string {
+  return `its work did not pass ${CHECKERS[tier]}${rounds > 1 ? ` in ${rounds} tries` : ""}. ${evidence}`;
+}

@@ -1,0 +1,61 @@
+import type { PipelineNode, Verification } from "../graph/pipeline.js";
+import type { RunSettings } from "../journal/settings.js";
+import { type VerificationSettings, type VerificationTier, verificationTiers, withDefaults } from "./settings.js";
+
+/** How a stage is verified in one run: its attributes over the run's settings. */
+export interface VerificationPlan extends Verification {
+  /** Cheapest first. */
+  readonly tiers: readonly VerificationTier[];
+  /** Those that the stage asks for, and the settings leave out. */
+  readonly turnedOff: readonly VerificationTier[];
+  readonly votes: number;
+  readonly retries: number;
+}
+
+export function planVerification(own: Verification, given?: Partial<VerificationSettings>): VerificationPlan {
+  const settings = withDefaults(given);
+  const isOn = (tier: VerificationTier): boolean => settings.tiers.includes(tier);
+  const asked = {
+    deterministic: Boolean(own.command || own.files.length > 0 || own.schema),
+    judge: Boolean(own.criteria),
+    vote: Boolean(own.criteria && (own.votes ?? isOn("vote"))),
+  };
+  const allowed = { deterministic: isOn("deterministic"), judge: isOn("judge"), vote: isOn("judge") || isOn("vote") };
+  return {
+    ...own,
+    tiers: verificationTiers.filter((tier) => asked[tier] && allowed[tier]),
+    turnedOff: verificationTiers.filter((tier) => asked[tier] && !allowed[tier]),
+    votes: typeof own.votes === "number" ? own.votes : settings.votes,
+    retries: own.retries ?? settings.retries,
+    escalationModel: own.escalationModel ?? settings.escalationModel,
+  };
+}
+
+export function asksJudges({ tiers }: VerificationPlan): boolean {
+  return tiers.some((tier) => tier !== "deterministic");
+}
+
+/** A stage's judges, as a node whose model can be looked up. With no verifier and no default, it is the stage's own. */
+export function judgeOf(node: PipelineNode, { roles, model }: RunSettings): PipelineNode {
+  const named = (roles?.verifier ?? model) === undefined ? node : onModel(node, "verifier");
+  return { ...named, id: `the judge of ${node.id}` };
+}
+
+/** A stage after escalation, as a node whose model can be looked up. */
+export function escalationOf(node: PipelineNode, model: string): PipelineNode {
+  return { ...onModel(node, model), id: `the escalation of ${node.id}` };
+}
+
+/** Those of the two that a run may need for this node. */
+export function helpersOf(node: PipelineNode, settings: RunSettings): PipelineNode[] {
+  if (!node.verification) return [];
+  const plan = planVerification(node.verification, settings.verification);
+  return [
+    ...(asksJudges(plan) ? [judgeOf(node, settings)] : []),
+    ...(plan.escalationModel === undefined ? [] : [escalationOf(node, plan.escalationModel)]),
+  ];
+}
+
+function onModel(node: PipelineNode, model: string): PipelineNode {
+  return { ...node, llm: { ...node.llm, model, provider: undefined } };
+}

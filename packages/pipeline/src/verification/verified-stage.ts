@@ -1,0 +1,119 @@
+import { failure, isFailure } from "../engine/outcome.js";
+import type { Verification } from "../graph/pipeline.js";
+import type { ActiveStage } from "../handlers/active-stage.js";
+import type { Finished, StageResult } from "../handlers/handler.js";
+import { type ModelChoice, stageModel } from "../handlers/llm/stage-model.js";
+import { openWorker } from "../handlers/llm/worker.js";
+import { askAboutWork } from "./ask-about-work.js";
+import { confidenceOf } from "./confidence.js";
+import { jsonInReply } from "./json-in-reply.js";
+import { feedback, handover, unverifiedReason } from "./messages.js";
+import { asksJudges, escalationOf, planVerification, type VerificationPlan } from "./plan.js";
+import type { TierResult, VerificationResult } from "./result.js";
+import { baselineOf } from "./snapshots.js";
+import { type Examination, runTiers } from "./tiers.js";
+
+/**
+ * Has a stage work until its work passes: again with the evidence, then on a stronger model, then as a person says.
+ * A resume walks the same rounds from the start, and each step that had ended gives its journaled result.
+ */
+export async function runVerified(stage: ActiveStage, verification: Verification): Promise<StageResult> {
+  const plan = planVerification(verification, stage.run.settings.verification);
+  if (plan.turnedOff.length > 0)
+    stage.warn(`The setting verification.tiers turns off these checks of its work: ${plan.turnedOff.join(", ")}.`);
+  const baseline = asksJudges(plan) ? await baselineOf(stage) : undefined;
+  const stronger = await strongerModel(stage, plan);
+  const triesEach = plan.retries + 1;
+
+  let worker = await openWorker(stage);
+  let escalatedTo: string | undefined;
+  let message: string | undefined;
+  try {
+    for (let round = 1; ; round++) {
+      const progress = { retries: round + stage.attempt - 2, escalatedTo };
+      stage.verification = { status: "failed", confidence: 0, tiers: [], ...progress };
+      const claimed = await worker.work(round, message);
+      if (claimed.status === "paused" || givesUp(stage, claimed)) return claimed;
+
+      const result = plan.schema ? withJsonOutput(claimed) : claimed;
+      const examination = await runTiers(stage, plan, { round, output: result.output ?? "", baseline });
+      if ("pause" in examination) return examination;
+      stage.verification = resultOf(plan, examination, progress);
+      const { failed } = examination;
+      if (!failed) return result;
+
+      const escalates = stronger !== undefined && round === triesEach;
+      if (round >= triesEach * (stronger ? 2 : 1)) {
+        const ending = await afterLastTry(stage, plan, result, failed, round);
+        if (ending) return ending;
+      }
+      message = escalates ? handover(failed) : feedback(failed);
+      await announceRetry(stage, round + 1, escalates ? stronger.model : undefined);
+      if (!escalates) continue;
+      await worker.close();
+      worker = await openWorker(stage, stronger);
+      escalatedTo = stronger.model;
+    }
+  } finally {
+    await worker.close();
+  }
+}
+
+/** What came of running the tiers once, for the journal. */
+export function resultOf(
+  plan: VerificationPlan,
+  { passed, failed, snapshot }: Examination,
+  progress: Pick<VerificationResult, "retries" | "escalatedTo">,
+): VerificationResult {
+  const evidence = { ...progress, tiers: passed.map(({ tier }) => tier), votes: (failed ?? passed.at(-1))?.votes };
+  if (failed || passed.length === 0) return { ...evidence, status: failed ? "failed" : "skipped", confidence: 0 };
+  return { ...evidence, status: "passed", confidence: confidenceOf(plan, evidence), snapshot };
+}
+
+/** A last `retry` that `allow_partial` is about to turn into a kind of success has to pass like one. */
+function givesUp({ node, attempt }: ActiveStage, { status }: Finished): boolean {
+  return isFailure(status) && !(status === "retry" && node.allowPartial && attempt > node.maxRetries);
+}
+
+/** Later stages get the JSON that was checked, without the words around it. */
+function withJsonOutput(result: Finished): Finished {
+  const json = jsonInReply(result.output ?? "") ?? jsonInReply(result.notes ?? "");
+  return json === undefined ? result : { ...result, output: json };
+}
+
+/** The model to escalate to, unless it is the stage's own. Whether there is one must not change with a resume. */
+async function strongerModel(
+  stage: ActiveStage,
+  { escalationModel }: VerificationPlan,
+): Promise<ModelChoice | undefined> {
+  if (escalationModel === undefined) return undefined;
+  const { node, run } = stage;
+  const stronger = stageModel(escalationOf(node, escalationModel), run.settings);
+  const isOwn = (): boolean => !run.services.backend && stronger?.model === stageModel(node, run.settings)?.model;
+  return (await stage.remember("escalates to itself", isOwn)) ? undefined : stronger;
+}
+
+/** How the stage ends, or nothing if a person grants it another try. Nothing that it reported steers a failure. */
+async function afterLastTry(
+  stage: ActiveStage,
+  { onUnverified }: VerificationPlan,
+  result: Finished,
+  failed: TierResult,
+  round: number,
+): Promise<StageResult | undefined> {
+  const unverified = { ...failure(unverifiedReason(failed, round)), output: result.output };
+  if (onUnverified === "fail") return unverified;
+  const decision = await askAboutWork(stage, failed, round);
+  if (decision === "retry") return undefined;
+  if (decision === "fail") return { ...unverified, verdict: true };
+  if (decision !== "accept") return decision;
+  stage.verification &&= { ...stage.verification, status: "accepted" };
+  return result;
+}
+
+function announceRetry(stage: ActiveStage, round: number, escalatedTo: string | undefined): Promise<void> {
+  const { run, node, order } = stage;
+  return stage.remember(`retrying:${round}`, () =>
+    run.remark({ type: "verification_retrying", node: node.id, serial: order.serial, round, escalatedTo }),
+  );
+}

@@ -1,0 +1,31 @@
+import type { StageReport, TierResult, VerificationResult } from "@attractor/pipeline";
+
+/** What a tier is called in a sentence. */
+export const TIER_NAMES = { deterministic: "checks", judge: "judge", vote: "vote" } as const;
+
+export function checkedText({ node, tier, passed, votes, evidence }: TierResult & { readonly node: string }): string {
+  const count = votes ? `, ${votes.passed} of ${votes.total}` : "";
+  return passed
+    ? `${node} passed its ${TIER_NAMES[tier]}${count}`
+    : `${node} failed its ${TIER_NAMES[tier]}: ${evidence}`;
+}
+
+/** How a stage that did not fail was verified. One that failed has its reason. */
+export function verificationText(verification: VerificationResult | undefined): string {
+  if (!verification || verification.status === "failed") return "";
+  const { status, confidence, tiers, votes, retries, escalatedTo } = verification;
+  if (status !== "passed") return status === "accepted" ? "unverified, accepted by a person" : "not verified";
+  const evidence = [
+    ...tiers.map((tier) => (tier === "vote" && votes ? `vote ${votes.passed} of ${votes.total}` : TIER_NAMES[tier])),
+    retries > 0 && `${retries} ${retries === 1 ? "retry" : "retries"}`,
+    escalatedTo && `on ${escalatedTo}`,
+  ];
+  return `verified, confidence ${confidence} (${evidence.filter(Boolean).join(", ")})`;
+}
+
+/** A stage's reason or notes, after what is known of its verification. */
+export function stageDetail({ verification, autoApproved, detail }: Readonly<StageReport>): string {
+  const gate =
+    autoApproved && `passed by itself: confidence ${autoApproved.confidence}, threshold ${autoApproved.threshold}`;
+  return [verificationText(verification), gate, detail].filter(Boolean).join("; ");
+}
