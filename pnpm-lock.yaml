@@ -54,6 +54,9 @@ importers:
       '@attractor/pipeline':
         specifier: workspace:*
         version: link:../../packages/pipeline
+      '@attractor/server':
+        specifier: workspace:*
+        version: link:../../packages/server
       '@attractor/store':
         specifier: workspace:*
         version: link:../../packages/store
@@ -186,6 +189,30 @@ importers:
       peggy:
         specifier: 5.1.0
         version: 5.1.0
+
+  packages/server:
+    dependencies:
+      '@attractor/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@attractor/llm':
+        specifier: workspace:*
+        version: link:../llm
+      '@attractor/pipeline':
+        specifier: workspace:*
+        version: link:../pipeline
+      '@attractor/store':
+        specifier: workspace:*
+        version: link:../store
+      '@hono/node-server':
+        specifier: 2.1.13
+        version: 2.1.13(hono@4.13.28)
+      hono:
+        specifier: 4.13.28
+        version: 4.13.28
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/store:
     dependencies:

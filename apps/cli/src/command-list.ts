@@ -35,6 +35,7 @@ export const commands: readonly CommandEntry[] = [
   { name: "cancel", summary: "Stop a run", load: () => import("./commands/cancel.js") },
   { name: "fork", summary: "Run again from one stage, as a new run", load: () => import("./commands/fork.js") },
   { name: "rm", summary: "Delete runs and their snapshots", load: () => import("./commands/rm.js") },
+  { name: "serve", summary: "Serve the HTTP API and the dashboard", load: () => import("./commands/serve.js") },
   { name: "sessions", summary: "List, show, export or delete sessions", load: () => import("./commands/sessions.js") },
   {
     name: "memory",

@@ -12,6 +12,7 @@ const REFUSALS = new Set([
   "ConfigurationError",
   "StoreError",
   "RunError",
+  "ServiceError",
   "ScenarioError",
   "UnknownSessionError",
   "SandboxError",

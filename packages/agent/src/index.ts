@@ -19,6 +19,7 @@ export type {
   GrepResult,
 } from "./environment/execution-environment.js";
 export { type LocalEnvironmentOptions, LocalExecutionEnvironment } from "./environment/local-environment.js";
+export { isInside, resolveLinks } from "./environment/paths.js";
 export type { EnvPolicy } from "./environment/variables.js";
 export { describeToolCall } from "./events/describe-tool-call.js";
 export type { SessionEvent, WarningCode } from "./events/session-event.js";

@@ -14,6 +14,7 @@ export type { Outcome, StageStatus } from "./engine/outcome.js";
 export type { BranchResult, Pause, StageRef } from "./engine/protocol.js";
 export type { ArtifactInfo, ArtifactStore } from "./folder/artifact-store.js";
 export type { Checkpoint } from "./folder/checkpoint.js";
+export { childPipelinesOf } from "./graph/child-pipelines.js";
 export { parseDuration } from "./graph/duration.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./graph/graph.js";
 export type * from "./graph/pipeline.js";
@@ -24,6 +25,7 @@ export {
   validateOrThrow,
 } from "./graph/prepare-pipeline.js";
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./graph/read-source.js";
+export { declaredVariables, type VariableDeclaration } from "./graph/variables.js";
 export type { Backend, Handler, Stage, StageResult } from "./handlers/handler.js";
 export { answerRun, cancelRun, pauseRun, steerRun } from "./inspect/control-run.js";
 export { diffRun, type RunDiff } from "./inspect/diff-run.js";
@@ -42,6 +44,7 @@ export {
   RecordingInterviewer,
 } from "./interview/interviewers.js";
 export type { RunEvent, RunResult } from "./journal/events.js";
+export { rootOf } from "./journal/find-run.js";
 export type { StageFailure, StageReport } from "./journal/history.js";
 export { RunError, type RunErrorCode } from "./journal/run-error.js";
 export type { SandboxSettings, Worktree } from "./journal/settings.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { setting, text } from "../setting.js";
+import { count, setting, text } from "../setting.js";
 
 const PORTS = "must be from 0 to 65535";
 
@@ -10,5 +10,8 @@ export const server = z
       variable: "ATTRACTOR_PORT",
       flag: "--port",
     }),
+    concurrency: setting(count().default(4), { variable: "ATTRACTOR_CONCURRENCY", flag: "--concurrency" }),
+    roots: setting(z.array(text()).default([]), { flag: "--root", isPath: true }),
+    allowed_hosts: setting(z.array(text()).default([]), { flag: "--allow-host", accumulates: true }),
   })
   .prefault({});

@@ -53,9 +53,14 @@ export class RunReader {
     this.runId = findRun(store, reference).id;
   }
 
+  /** What a list would show of the run now. It reads no record. */
+  listing(): RunListing {
+    return listingFor(this.#store, this.runId);
+  }
+
   /** The run as it stands now. */
   report(): RunReport {
-    const listing = listingFor(this.#store, this.runId);
+    const listing = this.listing();
     const history = this.#historyOf(this.runId);
     const { started, settings, end } = history;
     const children = this.#store.descendants(runFormat, this.runId);

@@ -1,0 +1,52 @@
+import { once } from "node:events";
+import { startServer } from "@attractor/server/http";
+import { type Command, InvalidArgumentError } from "commander";
+import { collect, parseCount, parseText } from "../flag-values.js";
+import { watchInterruption } from "../interruption.js";
+import { addModelFlags, type ModelFlags } from "../model-flags.js";
+import { openService } from "../run/open-service.js";
+import { warn } from "../settings.js";
+import { print, printError } from "../terminal/print.js";
+import { withStore } from "../with-store.js";
+
+export function define(command: Command): void {
+  command
+    .option("--host <address>", "the address to listen on (default: 127.0.0.1)", parseText)
+    .option("--port <number>", "the port, or 0 for any that is free (default: 9000)", parsePort)
+    .option("--root <dir>", "a folder in which runs may work (repeatable; default: the current directory)", collect)
+    .option("--concurrency <count>", "how many runs work at once (default: 4)", parseCount)
+    .option("--allow-host <name>", "another name by which the server may be reached (repeatable)", collect);
+  addModelFlags(command.optionsGroup("For its runs:"));
+  command.optionsGroup("Options:").action(serve);
+}
+
+function serve(flags: ModelFlags): Promise<void> {
+  const token = process.env.ATTRACTOR_TOKEN?.trim() || undefined;
+  delete process.env.ATTRACTOR_TOKEN;
+  return withStore(
+    async (store, config) => {
+      const { host, port, allowed_hosts: allowedHosts } = config.settings.server;
+      const service = openService(store, config, flags, "serve");
+      const server = await startServer({ service, host, port, token, allowedHosts });
+      const { signal, release } = watchInterruption();
+      try {
+        service.recover();
+        print(`Listening on ${server.url}, for runs in ${service.roots.join(", ")}`);
+        print(token ? `Log in at ${server.url}/?token= followed by ATTRACTOR_TOKEN` : `Log in at ${server.loginUrl}`);
+        if (!server.isLoopback) warn("Other machines can reach this server, and its token travels unencrypted.");
+        await once(signal, "abort");
+        printError("Stopping. Its runs go on when it is started again.");
+      } finally {
+        await server.close();
+        await service.close();
+        release();
+      }
+    },
+    { flags },
+  );
+}
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
+  return Number(text);
+}

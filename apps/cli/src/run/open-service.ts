@@ -1,0 +1,43 @@
+import { type Config, logRunEvent, newRunOptions, runServices } from "@attractor/config";
+import type { RunOptions } from "@attractor/pipeline";
+import { RunService } from "@attractor/server";
+import type { Store } from "@attractor/store";
+import type { ModelFlags } from "../model-flags.js";
+import { logFor, readSettings, warn, warnOfWaiting } from "../settings.js";
+import { givenOptions } from "./run-settings.js";
+
+/** The service on the user's settings. `name` keeps one command's runs apart from another's in the same folder. */
+export function openService(store: Store, config: Config, flags: ModelFlags, name: string): RunService {
+  const { roots, concurrency } = config.settings.server;
+  const log = logFor(config);
+  const byWorkspace = new Map<string, RunOptions>();
+
+  function readOptions(workspace: string): RunOptions {
+    const settings = readSettings({ workspace, flags });
+    warnOfWaiting(settings);
+    return {
+      ...runServices(settings, warn),
+      ...givenOptions(flags, settings),
+      ...newRunOptions(settings),
+      keepAwake: true,
+      onEvent: (event) => logRunEvent(log, event),
+    };
+  }
+
+  return new RunService({
+    store,
+    name,
+    roots: roots.length > 0 ? roots : ["."],
+    concurrency,
+    runOptions(workspace) {
+      const options = byWorkspace.get(workspace) ?? readOptions(workspace);
+      byWorkspace.set(workspace, options);
+      return options;
+    },
+    onError(error) {
+      const message = error instanceof Error ? error.message : String(error);
+      log("error", "service_failed", { message });
+      warn(message);
+    },
+  });
+}

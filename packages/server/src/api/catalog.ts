@@ -1,0 +1,25 @@
+import * as z from "zod";
+
+/** A model of the catalog, or one that the settings name. */
+export const modelRow = z.object({
+  id: z.string(),
+  provider: z.string().optional(),
+  displayName: z.string().optional(),
+  aliases: z.array(z.string()),
+  contextWindow: z.number().optional(),
+  inputCostPerMillion: z.number().optional(),
+  outputCostPerMillion: z.number().optional(),
+  available: z.boolean().describe("The server has a key or an address for its provider"),
+});
+
+/** A built-in tool that models may be given. */
+export const toolRow = z.object({
+  name: z.string(),
+  description: z.string(),
+  parameters: z.record(z.string(), z.unknown()).describe("A JSON Schema"),
+  risk: z.string(),
+  profiles: z.array(z.string()).describe("The families of models that get it"),
+});
+
+export type ModelRow = z.infer<typeof modelRow>;
+export type ToolRow = z.infer<typeof toolRow>;

@@ -1,0 +1,87 @@
+import { permissionModes } from "@attractor/agent";
+import * as z from "zod";
+
+const text = z
+  .string()
+  .regex(/\S/, "must not be blank")
+  .refine((value) => !value.includes("\0"), "must not hold a NUL character");
+
+const dot = z.string().describe("A pipeline as DOT text. Its `@file`s and child pipelines are found from `cwd`.");
+const goal = text.describe("What the run is for, in place of the pipeline's goal");
+const vars = z.record(z.string(), z.string()).describe("Values for the pipeline's variables");
+const cwd = text.describe("The workspace: a folder under one of the roots, absolute or relative to the first");
+
+/** Where a run stands. */
+export const runStatus = z.enum(["queued", "running", "paused", "interrupted", "cancelled", "success", "fail"]);
+
+/** What may be changed whenever a run is set going. */
+export const resumeRequest = z
+  .strictObject({
+    model: text.describe("The model for stages that name none"),
+    provider: text,
+    forceModel: text.describe("The model for every stage, whatever it names"),
+    permissions: z.enum(permissionModes).describe("What models may do: the server's own mode, or a stricter one"),
+    autoApprove: z.boolean().describe("Take the first edge of each gate"),
+    maxCostUsd: z.number().min(0),
+    maxTokensTotal: z.int().min(1),
+    maxVisits: z.int().min(1),
+    maxDurationMs: z.int().min(1),
+  })
+  .partial();
+
+/** A new run: of `dot`, of a ready-made `pipeline`, or of a `goal` alone. */
+export const startRequest = z
+  .strictObject({
+    dot,
+    goal,
+    vars,
+    cwd,
+    simulate: z.boolean().describe("Call no model, run no command and ask nobody"),
+    worktree: z.boolean().describe("Work on a new git branch in a folder of its own"),
+    ...resumeRequest.shape,
+  })
+  .partial();
+
+/** A new run from the state that another had before one of its stages. */
+export const forkRequest = z.strictObject({
+  from: text.describe("A node, for its latest visit; or `node@2` for its second"),
+  dot: dot.optional(),
+  goal: goal.optional(),
+  vars: vars.optional(),
+  cwd: cwd.optional().describe("An empty folder under a root to restore the files into, in place of the workspace"),
+  ...resumeRequest.shape,
+});
+
+/** A pipeline to check and draw. */
+export const validateRequest = z.strictObject({
+  dot,
+  goal: goal.optional(),
+  vars: vars.optional(),
+  cwd: cwd.optional(),
+});
+
+/** The answer to a question. */
+export const answerRequest = z.strictObject({
+  value: z.string().describe("A choice's key, label or target; or any text, for a `freeform` question"),
+});
+
+/** A message for the agents that are at work. */
+export const steerRequest = z.strictObject({
+  text,
+  node: text.optional().describe("Keep it for this stage"),
+});
+
+/** Which runs to list. */
+export const listRequest = z.object({
+  status: runStatus.optional(),
+  limit: z.coerce.number<number>().int().min(1).max(500).default(50),
+  offset: z.coerce.number<number>().int().min(0).default(0),
+});
+
+export type ResumeRequest = z.input<typeof resumeRequest>;
+export type StartRequest = z.input<typeof startRequest>;
+export type ForkRequest = z.input<typeof forkRequest>;
+export type ValidateRequest = z.input<typeof validateRequest>;
+export type AnswerRequest = z.input<typeof answerRequest>;
+export type SteerRequest = z.input<typeof steerRequest>;
+export type ListRequest = z.input<typeof listRequest>;

@@ -1,0 +1,157 @@
+import * as z from "zod";
+import { runStatus } from "./requests.js";
+
+const time = z.number().describe("Milliseconds since the epoch");
+const texts = z.array(z.string()).readonly();
+
+/** Something that only a person can decide. */
+export const question = z
+  .object({
+    id: z.string().describe("The same after a resume or a restart"),
+    type: z.enum(["multiple_choice", "yes_no", "confirmation", "freeform"]),
+    text: z.string(),
+    options: z.array(z.object({ key: z.string(), label: z.string(), to: z.string().optional() })).readonly(),
+    stage: z.string().describe("The node that asks"),
+    serial: z.int(),
+    details: z.string().optional().describe("What the question is about"),
+    timeoutMs: z.number().optional(),
+    default: z.string().optional().describe("The answer that a timeout gives"),
+  })
+  .meta({ id: "Question" });
+
+/** A run, as a list shows it. */
+export const runRow = z
+  .object({
+    id: z.string(),
+    name: z.string(),
+    goal: z.string(),
+    cwd: z.string(),
+    status: runStatus,
+    reason: z.string().optional(),
+    owned: z.boolean().describe("This server runs it, and resumes it after a restart"),
+    openQuestions: z.int(),
+    startedAt: time,
+    updatedAt: time,
+    costUsd: z.number(),
+    unpricedTokens: z.number().describe("Tokens that `costUsd` leaves out, because their model has no known price"),
+  })
+  .meta({ id: "RunRow" });
+
+/** Runs, newest first. */
+export const runPage = z.object({ runs: z.array(runRow), hasMore: z.boolean() });
+
+const pause = z.object({
+  cause: z.enum([
+    "max_visits",
+    "max_cost",
+    "max_tokens_total",
+    "max_duration",
+    "question",
+    "approval",
+    "provider",
+    "storage",
+  ]),
+  reason: z.string(),
+  node: z.string().optional(),
+  used: z.number().optional().describe("At a limit of visits or tokens, how many have been used"),
+});
+
+/** A run's status and progress. */
+export const runDetail = runRow
+  .extend({
+    path: texts.describe("A node each time that it was visited"),
+    current: texts.describe("The nodes that are at work, or wait"),
+    questions: z.array(question).readonly(),
+    pauses: z.array(pause).readonly(),
+    failures: z.array(z.object({ node: z.string(), reason: z.string() })).readonly(),
+    failedNode: z.string().optional(),
+    failedOutput: z.string().optional(),
+    durationMs: z.number(),
+    costByStage: z.record(z.string(), z.number()),
+    spendByModel: z.record(
+      z.string(),
+      z.object({ costUsd: z.number(), tokens: z.number(), unpricedTokens: z.number() }),
+    ),
+    children: texts.describe("The ids of its child runs, at any depth"),
+    simulate: z.boolean(),
+    runDir: z.string(),
+    worktree: z.object({ directory: z.string(), branch: z.string() }).optional(),
+    forkedFrom: z.object({ runId: z.string(), node: z.string() }).optional(),
+  })
+  .meta({ id: "RunDetail" });
+
+const stageStatus = z.enum(["success", "partial_success", "skipped", "retry", "fail"]);
+
+/** One attempt at a stage. */
+export const stageRow = z
+  .object({
+    serial: z.int().describe("Unique in the run"),
+    node: z.string(),
+    cursor: z.string().describe("`main`, or the parallel branch"),
+    visit: z.int(),
+    attempt: z.int(),
+    status: z.enum([...stageStatus.options, "running", "paused", "interrupted", "cancelled"]),
+    startedAt: time,
+    endedAt: time.optional(),
+    durationMs: z.number(),
+    costUsd: z.number(),
+    detail: z.string().optional().describe("Why it failed or paused, or its notes"),
+    model: z.string().optional(),
+    changedFiles: z.boolean().describe("Whether it has a diff"),
+    childRunId: z.string().optional(),
+    route: z
+      .object({ to: z.string(), edge: z.int().optional(), explanation: z.string() })
+      .optional()
+      .describe("Where the run went next, by which of the pipeline's edges (from 0), and why"),
+  })
+  .meta({ id: "StageRow" });
+
+/** An attempt, with what it was given and what it gave. */
+export const stageDetail = stageRow.extend({
+  prompt: z.string().optional(),
+  command: z.string().optional(),
+  output: z.string().optional(),
+  outcome: z
+    .object({
+      status: stageStatus,
+      preferredLabel: z.string().optional(),
+      suggestedNextIds: texts.optional(),
+      contextUpdates: z.record(z.string(), z.unknown()).optional(),
+      notes: z.string().optional(),
+      failureReason: z.string().optional(),
+    })
+    .optional(),
+});
+
+export const runEvent = z.looseObject({ type: z.string(), runId: z.string(), at: time }).meta({ id: "RunEvent" });
+
+export const transcript = z.array(z.looseObject({ type: z.string(), sessionId: z.string(), timestamp: time }));
+
+export const diff = z.object({ paths: texts, diff: z.string().describe("A unified diff") });
+
+export const source = z.object({ path: z.string(), dot: z.string() });
+
+export const context = z.record(z.string(), z.unknown());
+
+export const checkpoint = z.object({
+  timestamp: z.string(),
+  current_node: z.string(),
+  completed_nodes: texts,
+  node_retries: z.record(z.string(), z.int()),
+  context,
+  logs: texts,
+});
+
+/** An answer that was accepted. */
+export const answerReceipt = z.object({
+  question,
+  goesOn: z.boolean().describe("If not, the answer is kept until the run is resumed"),
+});
+
+export type RunRow = z.infer<typeof runRow>;
+export type RunPage = z.infer<typeof runPage>;
+export type RunDetail = z.infer<typeof runDetail>;
+export type StageRow = z.infer<typeof stageRow>;
+export type StageDetail = z.infer<typeof stageDetail>;
+export type RunSource = z.infer<typeof source>;
+export type AnswerReceipt = z.infer<typeof answerReceipt>;

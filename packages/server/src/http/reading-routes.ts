@@ -1,0 +1,140 @@
+import * as z from "zod";
+import { listRequest } from "../api/requests.js";
+import * as runs from "../api/runs.js";
+import { parseRequest } from "../service/parse-request.js";
+import { streamEvents } from "./event-stream.js";
+import { jsonRoute, type Route } from "./route.js";
+
+const eventId = z
+  .string()
+  .regex(/^\d{0,15}$/, "must be the id of an event, which is a whole number")
+  .transform(Number)
+  .optional();
+
+const eventsQuery = z.object({
+  after: eventId.describe("Stands in for Last-Event-ID, which wins"),
+  live: z.stringbool().optional().describe("false leaves out the events that have no id, such as tokens"),
+});
+const eventsHeaders = z.object({ "Last-Event-ID": eventId.describe("Send only the events after this one") });
+const graphQuery = z.object({ plain: z.stringbool().optional().describe("true leaves out what the run did") });
+
+/** The routes that show runs. */
+export const readingRoutes: readonly Route[] = [
+  jsonRoute({
+    method: "get",
+    path: "/pipelines",
+    name: "listRuns",
+    summary: "List runs, newest first",
+    query: listRequest,
+    response: runs.runPage,
+    handle: (service, { query }) => service.runs.list(query),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}",
+    name: "getRun",
+    summary: "A run's status and progress",
+    response: runs.runDetail,
+    handle: (service, { id }) => service.runs.status(id),
+  }),
+  {
+    method: "get",
+    path: "/pipelines/{id}/events",
+    name: "followRun",
+    summary: "A run's events, until it stops. The schema is that of each event's data.",
+    query: eventsQuery,
+    headers: eventsHeaders,
+    response: runs.runEvent,
+    mediaType: "text/event-stream",
+    respond(service, context) {
+      const { after, live } = parseRequest(eventsQuery, context.req.query());
+      const headers = parseRequest(eventsHeaders, { "Last-Event-ID": context.req.header("Last-Event-ID") });
+      return streamEvents(context, service, { after: headers["Last-Event-ID"] ?? after, live });
+    },
+  },
+  {
+    method: "get",
+    path: "/pipelines/{id}/graph",
+    name: "drawRun",
+    summary: "The pipeline as SVG, with the stages and edges that the run has taken",
+    query: graphQuery,
+    response: z.string(),
+    mediaType: "image/svg+xml",
+    async respond(service, { req: request, body }) {
+      const svg = await service.runs.graph(request.param("id") ?? "", parseRequest(graphQuery, request.query()));
+      return body(svg, 200, { "Content-Type": "image/svg+xml" });
+    },
+  },
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/source",
+    name: "getSource",
+    summary: "The pipeline as it was when the run began",
+    response: runs.source,
+    handle: (service, { id }) => service.runs.source(id),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/questions",
+    name: "listQuestions",
+    summary: "The questions that wait for an answer, those of child runs included",
+    response: z.array(runs.question),
+    handle: (service, { id }) => service.runs.questions(id),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/checkpoint",
+    name: "getCheckpoint",
+    summary: "The run's checkpoint",
+    response: runs.checkpoint,
+    handle: (service, { id }) => service.runs.checkpoint(id),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/context",
+    name: "getContext",
+    summary: "The run's context",
+    response: runs.context,
+    handle: (service, { id }) => service.runs.checkpoint(id).context,
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/diff",
+    name: "getDiff",
+    summary: "What the run changed in its workspace",
+    response: runs.diff,
+    handle: (service, { id }) => service.runs.diff(id),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/stages",
+    name: "listStages",
+    summary: "Each attempt, with its times, its branch, its cost and the reason for the edge after it",
+    response: z.array(runs.stageRow),
+    handle: (service, { id }) => service.runs.stages(id),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/stages/{stage}",
+    name: "getStage",
+    summary: "An attempt's prompt or command, its output and its outcome",
+    response: runs.stageDetail,
+    handle: (service, { id, stage }) => service.runs.stage(id, stage),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/stages/{stage}/transcript",
+    name: "getTranscript",
+    summary: "The whole replies and tool calls of an attempt's agent",
+    response: runs.transcript,
+    handle: (service, { id, stage }) => service.runs.transcript(id, stage),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/stages/{stage}/diff",
+    name: "getStageDiff",
+    summary: "What an attempt changed in the workspace",
+    response: runs.diff,
+    handle: (service, { id, stage }) => service.runs.diff(id, stage),
+  }),
+];

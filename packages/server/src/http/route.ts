@@ -1,0 +1,84 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { Context } from "hono";
+import * as z from "zod";
+import { parseRequest } from "../service/parse-request.js";
+import type { RunService } from "../service/run-service.js";
+import { ServiceError } from "../service/service-error.js";
+
+export type HttpEnv = { Bindings: HttpBindings };
+export type HttpContext = Context<HttpEnv>;
+
+/** One route, from which both the server and its OpenAPI document are made. */
+export interface Route {
+  readonly method: "get" | "post" | "delete";
+  /** With its parameters in braces. */
+  readonly path: string;
+  /** Its `operationId`. */
+  readonly name: string;
+  readonly summary: string;
+  readonly query?: z.ZodObject;
+  readonly headers?: z.ZodObject;
+  readonly body?: z.ZodType;
+  readonly status?: 200 | 201;
+  readonly response: z.ZodType;
+  /** By default JSON. */
+  readonly mediaType?: string;
+  readonly needsNoToken?: true;
+  respond(service: RunService, context: HttpContext): Response | Promise<Response>;
+}
+
+type ParametersOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParametersOf<Rest> : never;
+
+/** A request, checked. */
+type Input<Path, Query, Body> = Readonly<Record<ParametersOf<Path>, string>> & {
+  readonly query: z.output<Query>;
+  readonly body: z.output<Body>;
+  /** Aborts when the client goes away. */
+  readonly signal: AbortSignal;
+};
+
+interface JsonRoute<Path, Query, Body, Result> extends Omit<Route, "path" | "query" | "body" | "response" | "respond"> {
+  readonly path: Path;
+  readonly query?: Query;
+  readonly body?: Body;
+  readonly response: Result;
+  handle(service: RunService, input: Input<Path, Query, Body>): z.input<Result> | Promise<z.input<Result>>;
+}
+
+const nothing = z.object({});
+
+/** A route that takes and gives JSON. Only the fields that its `response` has leave the server. */
+export function jsonRoute<
+  Path extends string,
+  Result extends z.ZodType,
+  Query extends z.ZodObject = typeof nothing,
+  Body extends z.ZodType = typeof nothing,
+>({ handle, ...route }: JsonRoute<Path, Query, Body, Result>): Route {
+  return {
+    ...route,
+    async respond(service, context) {
+      const { req: request } = context;
+      const input = {
+        ...request.param(),
+        query: route.query && parseRequest(route.query, request.query()),
+        body: route.body && parseRequest(route.body, jsonOf(await request.text())),
+        get signal() {
+          return request.raw.signal;
+        },
+      };
+      // The router has matched the parameters that the path names.
+      const result = await handle(service, input as Input<Path, Query, Body>);
+      const headers = { "Content-Type": "application/json" };
+      return context.body(JSON.stringify(route.response.parse(result)), route.status ?? 200, headers);
+    },
+  };
+}
+
+function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    const message = `The body is not JSON: ${error instanceof Error ? error.message : error}`;
+    throw new ServiceError("bad_request", message, [{ rule: "request", severity: "error", field: "", message }]);
+  }
+}

@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { modelRow, toolRow } from "../api/catalog.js";
+import { validation } from "../api/diagnostics.js";
+import { validateRequest } from "../api/requests.js";
+import { controllingRoutes } from "./controlling-routes.js";
+import { openApiDocument } from "./openapi.js";
+import { readingRoutes } from "./reading-routes.js";
+import { jsonRoute, type Route } from "./route.js";
+
+/** Every route of the API. */
+export const routes: readonly Route[] = [
+  ...readingRoutes,
+  ...controllingRoutes,
+  jsonRoute({
+    method: "post",
+    path: "/validate",
+    name: "validatePipeline",
+    summary: "Check and draw a pipeline, and run nothing",
+    body: validateRequest,
+    response: validation,
+    handle: (service, { body }) => service.validate(body),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/models",
+    name: "listModels",
+    summary: "The models that the settings name, and those of the catalog",
+    response: z.array(modelRow),
+    handle: (service) => service.models(),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/tools",
+    name: "listTools",
+    summary: "The built-in tools that models are given",
+    response: z.array(toolRow),
+    handle: (service) => service.tools(),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/health",
+    name: "getHealth",
+    summary: "Whether the server is up",
+    needsNoToken: true,
+    response: z.object({ status: z.literal("ok") }),
+    handle: () => ({ status: "ok" }) as const,
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/openapi.json",
+    name: "getOpenApi",
+    summary: "This document",
+    response: z.record(z.string(), z.unknown()),
+    handle: () => openApiDocument(routes),
+  }),
+];

@@ -1,0 +1,18 @@
+export type { ModelRow, ToolRow } from "./api/catalog.js";
+export type { Refusal, Started, Validation } from "./api/diagnostics.js";
+export type {
+  AnswerRequest,
+  ForkRequest,
+  ListRequest,
+  ResumeRequest,
+  StartRequest,
+  SteerRequest,
+  ValidateRequest,
+} from "./api/requests.js";
+export type { AnswerReceipt, RunDetail, RunPage, RunRow, RunSource, StageDetail, StageRow } from "./api/runs.js";
+export type { StreamedEvent } from "./events/numbered-reader.js";
+export type { FollowOptions } from "./events/run-feed.js";
+export { RunService } from "./service/run-service.js";
+export type { RunViews } from "./service/run-views.js";
+export { refusalOf, ServiceError } from "./service/service-error.js";
+export type { ServiceOptions } from "./service/service-options.js";

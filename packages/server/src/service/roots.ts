@@ -1,0 +1,72 @@
+import { statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { isInside, resolveLinks } from "@attractor/agent";
+import {
+  childPipelinesOf,
+  type PipelineSource,
+  preparePipeline,
+  type RunReport,
+  sourceFromText,
+} from "@attractor/pipeline";
+import { ServiceError } from "./service-error.js";
+
+const OUTSIDE = "it is outside the server's roots";
+
+/** The folders that requests may name files in. Links are followed before a path is judged. */
+export class Roots {
+  readonly folders: readonly string[];
+  readonly first: string;
+
+  constructor(folders: readonly string[]) {
+    this.folders = folders.map((folder) => existingFolder(resolveLinks(resolve(folder)), "root"));
+    const [first] = this.folders;
+    if (first === undefined) throw new ServiceError("not_ready", "The service needs at least one root.");
+    this.first = first;
+  }
+
+  /** The real path of a folder under a root, which need not exist yet. */
+  confine(path: string): string {
+    const real = resolveLinks(resolve(this.first, path));
+    if (this.#holds(real)) return real;
+    const roots = this.folders.join(", ");
+    throw new ServiceError("forbidden", `${path} is outside the server's roots (${roots}). --root adds one.`);
+  }
+
+  workspace(path = "."): string {
+    return existingFolder(this.confine(path), "workspace");
+  }
+
+  /** The folder that a stored run was started in, which for a run in a worktree is in the user's checkout. */
+  workspaceOf({ cwd, worktree }: RunReport): string {
+    return this.confine(worktree ? join(worktree.repository, relative(worktree.directory, cwd)) : cwd);
+  }
+
+  /** Reads the files that DOT text names. Those outside the roots are left unread, and so get a diagnostic. */
+  read(dot: string, workspace: string): Promise<PipelineSource> {
+    const refuse = (path: string): string | undefined => (this.#holds(resolveLinks(path)) ? undefined : OUTSIDE);
+    return sourceFromText(dot, { baseDirectory: workspace, refuse });
+  }
+
+  /** Refuses a pipeline that names a file outside the roots, or that would run a child there. */
+  check(source: PipelineSource, workspace: string): void {
+    const [outside] = Object.entries(source.unreadable ?? {}).find(([, reason]) => reason === OUTSIDE) ?? [];
+    if (outside !== undefined) {
+      const { diagnostics } = preparePipeline(source, { purpose: "run" });
+      throw new ServiceError("forbidden", `${source.path} names ${outside}, but ${OUTSIDE}.`, diagnostics);
+    }
+    if (Object.keys(source.children).length === 0) return;
+    for (const { file, folder } of childPipelinesOf(source)) {
+      const child = Object.hasOwn(source.children, file) ? source.children[file] : undefined;
+      if (child) this.check(child, this.confine(resolve(workspace, folder)));
+    }
+  }
+
+  #holds(realPath: string): boolean {
+    return this.folders.some((root) => isInside(realPath, root));
+  }
+}
+
+function existingFolder(path: string, role: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
+  throw new ServiceError("not_ready", `The ${role} ${path} is not a folder.`);
+}

@@ -1,0 +1,180 @@
+import { Client } from "@attractor/llm";
+import { answerRun, cancelRun, type RunReport, removeRun, rootOf, steerRun } from "@attractor/pipeline";
+import type { Store } from "@attractor/store";
+import type { ModelRow, ToolRow } from "../api/catalog.js";
+import type { Started, Validation } from "../api/diagnostics.js";
+import {
+  type ForkRequest,
+  forkRequest,
+  type ResumeRequest,
+  resumeRequest,
+  type StartRequest,
+  type SteerRequest,
+  startRequest,
+  type ValidateRequest,
+} from "../api/requests.js";
+import type { AnswerReceipt, RunDetail } from "../api/runs.js";
+import { Feeds } from "../events/feeds.js";
+import type { StreamedEvent } from "../events/numbered-reader.js";
+import type { FollowOptions } from "../events/run-feed.js";
+import { builtInTools, modelsOf } from "./catalog.js";
+import { OwnedRuns } from "./owned-runs.js";
+import { parseRequest } from "./parse-request.js";
+import { Roots } from "./roots.js";
+import { OptionsForRuns } from "./run-options.js";
+import { RunViews } from "./run-views.js";
+import { ServiceError } from "./service-error.js";
+import type { ServiceOptions } from "./service-options.js";
+import { Turns } from "./turns.js";
+import { validate } from "./validate.js";
+
+/**
+ * Shows and controls all the runs of a store, and runs those that it is asked to. A `run` is an id, the start of one,
+ * or `last`. `refusalOf` explains what its methods throw.
+ */
+export class RunService {
+  /** What can be read of runs. */
+  readonly runs: RunViews;
+  /** Reports a fault to the service's host. */
+  readonly onError: (error: unknown) => void;
+  readonly #store: Store;
+  readonly #roots: Roots;
+  readonly #turns = new Turns();
+  readonly #options: OptionsForRuns;
+  readonly #owned: OwnedRuns;
+  readonly #feeds: Feeds;
+
+  constructor({ store, roots, name = "service", concurrency = 4, runOptions = () => ({}), onError }: ServiceOptions) {
+    this.#store = store;
+    this.onError = onError;
+    this.#roots = new Roots(roots);
+    const owner = `${name}:${this.#roots.first}`;
+    const turns = this.#turns;
+    this.runs = new RunViews(store, owner);
+    this.#feeds = new Feeds({ store, turns, goesOn: (id) => this.#goesOn(id) });
+    this.#options = new OptionsForRuns(this.#roots, runOptions, (event) => this.#feeds.hear(event));
+    this.#owned = new OwnedRuns({
+      ...{ store, owner, concurrency, turns, onError },
+      report: (id) => this.runs.report(id),
+      optionsFor: (run) => this.#options.forStored(run),
+    });
+  }
+
+  /** The roots, as real paths. */
+  get roots(): readonly string[] {
+    return this.#roots.folders;
+  }
+
+  /** Goes on with the runs that an earlier process with this name and first root left running, queued or asking. */
+  recover(): void {
+    this.#owned.recover();
+  }
+
+  /** Checks a run and all that it needs, and starts or queues it. */
+  async start(request: StartRequest): Promise<Started> {
+    const {
+      dot,
+      vars: variables,
+      cwd: folder,
+      goal,
+      simulate,
+      worktree,
+      ...changes
+    } = parseRequest(startRequest, request);
+    if (dot === undefined) throw new ServiceError("bad_request", "Give `dot`.");
+    const cwd = this.#roots.workspace(folder);
+    const options = { ...this.#options.forNew(cwd, changes), cwd, goal, variables, simulate, worktree };
+    const source = await this.#roots.read(dot, cwd);
+    this.#roots.check(source, cwd);
+    await this.#turns.next();
+    return this.#owned.start(source, options);
+  }
+
+  /** Goes on with a run that has stopped, or queues it. From then on it is this service's own. */
+  async resume(run: string, request: ResumeRequest = {}): Promise<RunDetail> {
+    const changes = parseRequest(resumeRequest, request);
+    const report = this.#stopped(run, "resumed");
+    if (report.status === "success" || report.status === "fail") {
+      throw new ServiceError("conflict", `Run ${report.runId} has ended. Fork it to run a part of it again.`);
+    }
+    await this.#owned.resume(report, this.#options.forStored(report, changes));
+    await this.#turns.next();
+    return this.runs.status(report.runId);
+  }
+
+  /** Starts a new run from the state and the files that a run had just before one of its stages. */
+  async fork(run: string, request: ForkRequest): Promise<Started> {
+    const { from, dot, goal, vars: variables, cwd: folder, ...changes } = parseRequest(forkRequest, request);
+    const report = this.#stopped(run, "forked");
+    const options = this.#options.forStored(report, changes);
+    const workspace = this.#roots.workspaceOf(report);
+    const cwd = folder === undefined ? undefined : this.#roots.confine(folder);
+    const source = dot === undefined ? undefined : await this.#roots.read(dot, workspace);
+    this.#roots.check(source ?? report.source, cwd ?? workspace);
+    return this.#owned.fork(report, { ...options, from, source, goal, variables, cwd });
+  }
+
+  /** Stops a run, whichever process runs it, and waits until it has stopped. It can be resumed afterwards. */
+  async cancel(run: string, signal: AbortSignal): Promise<RunDetail> {
+    const { runId } = await cancelRun(this.#store, run, signal);
+    return this.runs.status(runId);
+  }
+
+  /** Deletes a run that is not running. `force` lets a worktree with uncommitted changes go too. */
+  async delete(run: string, options: { readonly force?: boolean } = {}): Promise<string> {
+    return removeRun(this.#store, this.#stopped(run, "deleted").runId, options);
+  }
+
+  /** Answers a question, which is named by its id or its node. It need not be named if it is the only one. */
+  async answer(run: string, answer: { readonly value: string; readonly question?: string }): Promise<AnswerReceipt> {
+    const question = answerRun(this.#store, run, answer);
+    const root = rootOf(this.runs.listing(run).runId);
+    await this.#owned.noticeAnswer(root);
+    return { question, goesOn: this.#goesOn(root) };
+  }
+
+  /** Tells the agents that are at work something. If none is, the next LLM stage hears it. */
+  steer(run: string, message: SteerRequest): RunDetail {
+    return this.runs.status(steerRun(this.#store, run, message).runId);
+  }
+
+  /** A run's events in batches, until it has stopped and will not go on by itself, or until the signal aborts. */
+  events(run: string, options: FollowOptions): AsyncGenerator<readonly StreamedEvent[]> {
+    return this.#feeds.follow(this.runs.listing(run).runId, options);
+  }
+
+  /** Checks and draws a pipeline, and runs nothing. */
+  async validate({ dot, goal, vars: variables, cwd }: ValidateRequest): Promise<Validation> {
+    const workspace = this.#roots.workspace(cwd);
+    const { transforms, rules, handlers = {} } = this.#options.forNew(workspace, {});
+    const source = await this.#roots.read(dot, workspace);
+    return validate(source, { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) });
+  }
+
+  models(): ModelRow[] {
+    const { client, env = process.env } = this.#options.own;
+    return modelsOf(client ?? Client.fromEnv(env));
+  }
+
+  tools(): ToolRow[] {
+    return builtInTools();
+  }
+
+  /** Ends all streams, and stops its runs so that `recover` goes on with them. The store stays open. */
+  async close(): Promise<void> {
+    this.#feeds.close();
+    await this.#owned.close();
+  }
+
+  #goesOn(id: string): boolean {
+    if (this.#owned.attends(id)) return true;
+    const status = this.#store.find(id) && this.runs.listing(id).status;
+    return status === "running" || status === "queued";
+  }
+
+  #stopped(run: string, done: string): RunReport {
+    const report = this.runs.report(run);
+    if (report.status !== "running") return report;
+    throw new ServiceError("conflict", `Run ${report.runId} is running, so it cannot be ${done}. Cancel it first.`);
+  }
+}

@@ -1,0 +1,146 @@
+import type { SessionEvent } from "@attractor/agent";
+import {
+  type Checkpoint,
+  diffRun,
+  drawPipeline,
+  listRuns,
+  type Question,
+  type RunDiff,
+  type RunListing,
+  RunReader,
+  type RunReport,
+  readCheckpoint,
+  readStage,
+  readTranscript,
+} from "@attractor/pipeline";
+import type { Store } from "@attractor/store";
+import { type ListRequest, listRequest } from "../api/requests.js";
+import {
+  type RunDetail,
+  type RunPage,
+  type RunRow,
+  type RunSource,
+  runDetail,
+  type StageDetail,
+  type StageRow,
+} from "../api/runs.js";
+import { ServiceError } from "./service-error.js";
+
+/** So many runs' folds are kept, the last that were asked for. */
+const READERS_KEPT = 512;
+
+/**
+ * Reads runs, whichever process runs them. A `run` is an id, the start of one, or `last`; a child run's id will do too.
+ * A `stage` is an attempt's serial, or a node for its latest attempt.
+ */
+export class RunViews {
+  readonly #store: Store;
+  readonly #owner: string;
+  readonly #readers = new Map<string, RunReader>();
+
+  constructor(store: Store, owner: string) {
+    this.#store = store;
+    this.#owner = owner;
+  }
+
+  list(request: ListRequest = {}): RunPage {
+    const { status, limit, offset } = listRequest.parse(request);
+    const listings = listRuns(this.#store, { status, limit: limit + 1, offset });
+    const runs = listings.slice(0, limit).map((listing) => {
+      const mayAsk = listing.status !== "success" && listing.status !== "fail";
+      return this.#rowOf(listing, mayAsk ? this.questions(listing.runId) : []);
+    });
+    return { runs, hasMore: listings.length > limit };
+  }
+
+  /** A run's row in the list, but for its questions. It reads no record. */
+  listing(run: string): RunListing {
+    return this.#readerOf(run).listing();
+  }
+
+  /** All that the journal says. Each of its records is folded only once, however often this is asked. */
+  report(run: string): RunReport {
+    return this.#readerOf(run).report();
+  }
+
+  status(run: string): RunDetail {
+    const report = this.report(run);
+    const questions = openQuestionsOf(report);
+    const unfinished = report.stages.filter(({ status }) => ["running", "paused", "interrupted"].includes(status));
+    const current = unfinished.map(({ node }) => node);
+    return runDetail.parse({ ...report, ...this.#rowOf(report, questions), questions, current } satisfies RunDetail);
+  }
+
+  /** The questions that have no answer yet, those of child runs included. */
+  questions(run: string): Question[] {
+    return openQuestionsOf(this.report(run));
+  }
+
+  stages(run: string): StageRow[] {
+    const { stages, children } = this.report(run);
+    return stages.map(({ changes, journalId, ...stage }) => ({
+      ...stage,
+      changedFiles: changes !== undefined,
+      childRunId: children.find((id) => id === journalId),
+    }));
+  }
+
+  stage(run: string, stage: string | number): StageDetail {
+    const row = this.#attempt(run, stage);
+    return { ...row, ...readStage(this.#store, run, row.serial) };
+  }
+
+  /** The whole replies and tool calls of the agent that made an attempt. */
+  transcript(run: string, stage: string | number): SessionEvent[] {
+    return readTranscript(this.#store, run, this.#attempt(run, stage).serial);
+  }
+
+  /** What the run changed in its workspace, or what one attempt did. */
+  async diff(run: string, stage?: string | number): Promise<RunDiff> {
+    return diffRun(this.#store, run, stage === undefined ? undefined : this.#attempt(run, stage).serial);
+  }
+
+  checkpoint(run: string): Checkpoint {
+    return readCheckpoint(this.#store, run);
+  }
+
+  /** The pipeline as it was when the run began. */
+  source(run: string): RunSource {
+    const { path, text } = this.report(run).source;
+    return { path, dot: text };
+  }
+
+  /** The pipeline as SVG, with the stages and edges that the run has taken unless it is to be `plain`. */
+  async graph(run: string, { plain = false }: { readonly plain?: boolean } = {}): Promise<string> {
+    const report = this.report(run);
+    return drawPipeline(report.source, { run: plain ? undefined : report });
+  }
+
+  #attempt(run: string, stage: string | number): StageRow {
+    const stages = this.stages(run);
+    const row =
+      stages.find(({ serial }) => `${serial}` === `${stage}`) ?? stages.findLast(({ node }) => node === stage);
+    if (row) return row;
+    throw new ServiceError("not_found", `Run ${run} has no stage "${stage}", or has not come to it.`);
+  }
+
+  #rowOf({ runId: id, owner, ...listing }: RunListing, questions: readonly Question[]): RunRow {
+    const { name, goal, cwd, status, reason, startedAt, updatedAt, costUsd, unpricedTokens } = listing;
+    const standing = { status, reason, owned: owner === this.#owner, openQuestions: questions.length };
+    return { id, name, goal, cwd, ...standing, startedAt, updatedAt, costUsd, unpricedTokens };
+  }
+
+  #readerOf(run: string): RunReader {
+    const found = this.#readers.get(run) ?? new RunReader(this.#store, run);
+    const reader = this.#readers.get(found.runId) ?? found;
+    this.#readers.delete(reader.runId);
+    this.#readers.set(reader.runId, reader);
+    const [oldest] = this.#readers.keys();
+    if (oldest !== undefined && this.#readers.size > READERS_KEPT) this.#readers.delete(oldest);
+    return reader;
+  }
+}
+
+function openQuestionsOf({ questions, answered }: RunReport): Question[] {
+  return questions.filter(({ id }) => !answered.includes(id));
+}

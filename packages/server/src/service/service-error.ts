@@ -1,0 +1,41 @@
+import { ConfigurationError } from "@attractor/llm";
+import { DrawingError, InvalidPipelineError, RunError, type RunErrorCode } from "@attractor/pipeline";
+import { StoreError } from "@attractor/store";
+import type { Refusal } from "../api/diagnostics.js";
+
+/** The service's own refusal of a request. Its message says what to do next. */
+export class ServiceError extends Error {
+  override readonly name = "ServiceError";
+
+  constructor(
+    readonly code: Refusal["code"],
+    message: string,
+    readonly diagnostics?: Refusal["diagnostics"],
+  ) {
+    super(message);
+  }
+}
+
+const RUN_CODES: Readonly<Record<RunErrorCode, Refusal["code"]>> = {
+  not_found: "not_found",
+  not_ready: "not_ready",
+  in_use: "conflict",
+  diverged: "conflict",
+  conflict: "conflict",
+};
+
+/** What to tell whoever asked, if an error from the service is a refusal and no fault of the program. */
+export function refusalOf(error: unknown): Refusal | undefined {
+  if (!(error instanceof Error)) return undefined;
+  const { message } = error;
+  if (error instanceof ServiceError) return { error: message, code: error.code, diagnostics: error.diagnostics };
+  if (error instanceof RunError) return { error: message, code: RUN_CODES[error.code] };
+  if (error instanceof InvalidPipelineError) {
+    return { error: message, code: "invalid_pipeline", diagnostics: error.diagnostics };
+  }
+  if (error instanceof DrawingError || error instanceof ConfigurationError)
+    return { error: message, code: "not_ready" };
+  if (!(error instanceof StoreError)) return undefined;
+  if (error.code === "ambiguous") return { error: message, code: "bad_request" };
+  return { error: message, code: error.code === "owned" ? "conflict" : "unavailable" };
+}

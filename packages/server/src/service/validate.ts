@@ -1,0 +1,28 @@
+import {
+  DrawingError,
+  declaredVariables,
+  drawPipeline,
+  InvalidPipelineError,
+  type PipelineSource,
+  type PrepareOptions,
+  parseDot,
+  preparePipeline,
+} from "@attractor/pipeline";
+import type { Validation } from "../api/diagnostics.js";
+
+/** Checks a pipeline, and draws as much as can be read, even if it has errors. */
+export async function validate(source: PipelineSource, options: PrepareOptions): Promise<Validation> {
+  const { ok, nodes, edges, diagnostics } = preparePipeline(source, options);
+  const validation: Validation = { ok, nodes, edges, diagnostics, variables: [] };
+  try {
+    validation.variables = declaredVariables(parseDot(source)).map(({ name, defaultValue }) => ({
+      name,
+      defaultValue,
+    }));
+    validation.svg = await drawPipeline(source);
+  } catch (error) {
+    if (error instanceof DrawingError) validation.drawingProblem = error.message;
+    else if (!(error instanceof InvalidPipelineError)) throw error;
+  }
+  return validation;
+}
