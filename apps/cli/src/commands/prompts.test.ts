@@ -8,7 +8,7 @@ const PIPELINE = `digraph T { start [shape=Mdiamond] exit [shape=Msquare]
 const FILE = ".attractor/prompts/verifier.md";
 
 it("goes on after kill -9 in the middle of a vote, with the replies and the project's prompt that it had", async () => {
-  const scratch = createScratch({ "p.dot": PIPELINE });
+  const scratch = createScratch({ "p.dot": PIPELINE, ".gitignore": ".attractor" });
   await scratch.run("prompts", "verifier", "--copy");
   scratch.write(FILE, `OUR OWN\n${scratch.read(FILE)}`);
   await scratch.run("trust");
