@@ -11,6 +11,7 @@ interface CommandEntry {
 /** Every command, in the order of `attractor --help`. */
 export const commands: readonly CommandEntry[] = [
   { name: "run", summary: "Run a pipeline", load: () => import("./commands/run.js") },
+  { name: "do", summary: "Plan a goal, carry it out and verify it", load: () => import("./commands/do.js") },
   { name: "validate", summary: "Check pipelines without running them", load: () => import("./commands/validate.js") },
   { name: "check", summary: "Explore all that a pipeline can do", load: () => import("./commands/check.js") },
   { name: "test", summary: "Run a pipeline's scenarios, without models", load: () => import("./commands/test.js") },

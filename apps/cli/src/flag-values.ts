@@ -20,6 +20,12 @@ export function parseCount(text: string): number {
   return count;
 }
 
+/** A whole number from 0 up. */
+export function parseWhole(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 0 or more.");
+  return Number(text);
+}
+
 /** An amount of US dollars. */
 export function parseDollars(text: string): number {
   if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("Give an amount of dollars, such as 2.50.");

@@ -32,10 +32,12 @@ export {
   type ApprovalAnswer,
   type ApprovalRequest,
   type Approver,
+  type Authorization,
   type PermissionMode,
   type PermissionOptions,
   permissionModes,
 } from "./permissions/approval.js";
+export { authorizeCommand } from "./permissions/authorize-command.js";
 export { ruleProblem } from "./permissions/rule.js";
 export type { Profile } from "./profiles/profile.js";
 export { type ProfileName, profileFor, profiles } from "./profiles/profiles.js";

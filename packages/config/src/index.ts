@@ -16,4 +16,4 @@ export { type AgentSettings, agentSettings, commandVariables } from "./wiring/ag
 export { logRunEvent, logSessionEvent } from "./wiring/log-events.js";
 export { type Log, openLog } from "./wiring/log-file.js";
 export { mcpServersOf } from "./wiring/mcp-servers.js";
-export { newRunOptions, runServices } from "./wiring/run-options.js";
+export { newGoalOptions, newRunOptions, runServices } from "./wiring/run-options.js";

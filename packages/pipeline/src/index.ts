@@ -14,6 +14,8 @@ export type { Outcome, StageStatus } from "./engine/outcome.js";
 export type { BranchResult, Pause, StageRef } from "./engine/protocol.js";
 export type { ArtifactInfo, ArtifactStore } from "./folder/artifact-store.js";
 export type { Checkpoint } from "./folder/checkpoint.js";
+export { goalPipeline, type PlanningOptions } from "./goal/goal-pipeline.js";
+export { type GoalOptions, runGoal, startGoal } from "./goal/start-goal.js";
 export { childPipelinesOf } from "./graph/child-pipelines.js";
 export { parseDuration } from "./graph/duration.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./graph/graph.js";
@@ -31,7 +33,7 @@ export { answerRun, cancelRun, pauseRun, steerRun } from "./inspect/control-run.
 export { diffRun, type RunDiff } from "./inspect/diff-run.js";
 export { RunEventReader } from "./inspect/event-reader.js";
 export { type ListRunsOptions, listRuns, type RunListing, type RunStatus } from "./inspect/list-runs.js";
-export { RunReader, type RunReport, readRun } from "./inspect/read-run.js";
+export { type ReportedStage, RunReader, type RunReport, readRun } from "./inspect/read-run.js";
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./inspect/read-stage.js";
 export { removeRun } from "./inspect/remove-run.js";
 export { type ReadEventsOptions, readRunEvents } from "./inspect/run-events.js";
@@ -46,6 +48,7 @@ export {
 export type { RunEvent, RunResult } from "./journal/events.js";
 export { rootOf } from "./journal/find-run.js";
 export type { StageFailure, StageReport } from "./journal/history.js";
+export type { PlanReport } from "./journal/records.js";
 export { RunError, type RunErrorCode } from "./journal/run-error.js";
 export type { SandboxSettings, Worktree } from "./journal/settings.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";

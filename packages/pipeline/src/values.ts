@@ -1,5 +1,7 @@
 // How files, times, names, roles and prompts are read in a pipeline, for a host that reads its own alike. It loads no engine.
 // How files, times, names, roles and projects are read in a pipeline, for a host that reads its own alike. It loads no engine.
+
+export { defaultPlanning } from "./goal/stage-types.js";
 export { decodeText } from "./graph/decode-text.js";
 export { parseDuration } from "./graph/duration.js";
 export { type ModelRole, modelRoles } from "./graph/model-roles.js";

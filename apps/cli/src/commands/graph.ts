@@ -1,6 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { drawPipeline, type RunReport, readPipelineSource, readRun, toGraphviz } from "@attractor/pipeline";
+import {
+  type DrawnRun,
+  drawPipeline,
+  type RunReport,
+  readPipelineSource,
+  readRun,
+  toGraphviz,
+} from "@attractor/pipeline";
 import { type Command, Option } from "commander";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
@@ -36,8 +43,14 @@ async function graph(target: string, { run: runId, output, format }: GraphFlags)
   });
 }
 
-function findRun(reference: string): Promise<RunReport> {
-  return withStore((store) => readRun(store, reference));
+/** A run that began with a goal is drawn as its latest plan. */
+function findRun(reference: string): Promise<DrawnRun & Pick<RunReport, "source">> {
+  return withStore((store) => {
+    const run = readRun(store, reference);
+    if (!run.plan) return run;
+    if (run.plan.runId !== undefined) return readRun(store, run.plan.runId);
+    return { path: [], stages: [], source: { ...run.source, text: run.plan.dot } };
+  });
 }
 
 function checkOutput(output: string, pipelinePath: string): void {

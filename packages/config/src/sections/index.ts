@@ -6,6 +6,7 @@ import { mcp } from "./mcp.js";
 import { memory } from "./memory.js";
 import { model, models, provider, roles } from "./models.js";
 import { permissions } from "./permissions.js";
+import { planning } from "./planning.js";
 import { providers } from "./providers.js";
 import { sandbox } from "./sandbox.js";
 import { server } from "./server.js";
@@ -28,6 +29,7 @@ export const settingsSchema = z.strictObject({
   sandbox,
   mcp,
   limits,
+  planning,
   verification,
   memory,
   system_prompt: systemPrompt,

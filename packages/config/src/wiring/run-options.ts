@@ -1,4 +1,4 @@
-import type { RunOptions, RunServices } from "@attractor/pipeline";
+import type { GoalOptions, RunOptions, RunServices } from "@attractor/pipeline";
 import type { Config } from "../config.js";
 import { chooseModel } from "../models/choose-model.js";
 import { createClient } from "../models/create-client.js";
@@ -35,4 +35,10 @@ export function newRunOptions(config: Config): RunOptions {
       maxDurationMs: limits.max_duration,
     },
   };
+}
+
+/** What a new run that begins with a goal takes from the settings. */
+export function newGoalOptions(config: Config): GoalOptions {
+  const { max_replans: maxReplans, subtask_timeout: subtaskTimeoutMs } = config.settings.planning;
+  return { ...newRunOptions(config), maxReplans, subtaskTimeoutMs };
 }

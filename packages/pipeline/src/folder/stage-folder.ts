@@ -28,7 +28,7 @@ export class StageFolder {
     return statusFileIn(this.path);
   }
 
-  write(name: (typeof LATEST_FILES)[number], text: string): void {
+  write(name: (typeof LATEST_FILES)[number] | "plan.dot", text: string): void {
     const own = join(this.path, name);
     const latest = join(this.#nodeFolder, name);
     createAnew(own, text);

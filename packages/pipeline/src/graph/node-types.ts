@@ -14,7 +14,7 @@ export const shapeTypes: Readonly<Record<string, string>> = {
   house: "stack.manager_loop",
 };
 
-export const builtInTypes: readonly string[] = Object.values(shapeTypes);
+export const builtInTypes: readonly string[] = [...Object.values(shapeTypes), "verify"];
 
 /** A node's handler type. A variant fixes some of its settings: `prompt` has no tools, and `wait` only sleeps. */
 export interface NodeType {

@@ -68,6 +68,8 @@ export interface LlmSettings {
 /** What an LLM stage's work must pass before its success counts. What is unset here, the run's settings decide. */
 export interface Verification {
   readonly command?: string;
+  /** A model's command gets the run's sandbox and permissions. The author's has none, like a tool node's. */
+  readonly commandAs: "author" | "model";
   readonly commandTimeoutMs: number;
   /** Paths or globs in the workspace, which must exist. */
   readonly files: readonly string[];
@@ -143,7 +145,7 @@ export interface PipelineNode {
   /** A context key that also receives the stage's output. */
   readonly outputKey?: string;
   readonly llm: LlmSettings;
-  /** Only on an LLM stage that names a check. */
+  /** Only on an LLM stage or a `verify` stage that names a check. */
   readonly verification?: Verification;
   readonly gate: GateSettings;
   readonly parallel: ParallelSettings;

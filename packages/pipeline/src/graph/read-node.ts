@@ -97,7 +97,7 @@ export function readNode(
       autoStatus: read.boolean("auto_status") ?? false,
       ...readModelSettings(read, defaults.llm),
     },
-    verification: type === "codergen" ? readVerification(read) : undefined,
+    verification: type === "codergen" || type === "verify" ? readVerification(read) : undefined,
     gate: type === "wait.human" ? readGate(read) : GATE,
     parallel: type === "parallel" ? readParallel(read) : PARALLEL,
     manager: type === "stack.manager_loop" ? readManager(node, read, defaults) : MANAGER,

@@ -1,4 +1,5 @@
 import { failure, type Outcome } from "../engine/outcome.js";
+import { PLAN_TYPE } from "../goal/stage-types.js";
 import type { PipelineNode } from "../graph/pipeline.js";
 import { askPerson } from "../interview/ask-person.js";
 import { type Choice, gateChoices, outcomeOfChoice } from "../interview/gate-choices.js";
@@ -23,7 +24,7 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
     type: questionType(node, choices),
     text: stage.expand(node.prompt || node.label),
     options: choices.map(({ edge: _, ...option }) => option),
-    details: tailOf(stage.previous?.output ?? "", DETAILS_LENGTH) || undefined,
+    ...detailsFor(stage),
     timeoutMs: node.timeoutMs,
     default: node.gate.defaultChoice,
   };
@@ -36,6 +37,13 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
 
   return resultOfReply(node, reply.type === "answered" ? reply.value : undefined);
+}
+
+/** Nobody should approve a plan of which they were shown only the end. */
+function detailsFor({ previous, pipeline }: ActiveStage): Pick<Question, "details" | "wholeDetails"> {
+  const { node = "", output = "" } = previous ?? {};
+  if (pipeline.nodes.get(node)?.type === PLAN_TYPE) return { details: output, wholeDetails: true };
+  return { details: tailOf(output, DETAILS_LENGTH) || undefined };
 }
 
 /** What an answer means at a gate. No answer means that the time was up. */

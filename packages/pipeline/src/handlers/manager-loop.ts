@@ -59,7 +59,8 @@ function nextCycle(intervalMs: number, finished: Promise<unknown>, signal: Abort
   }).finally(() => over.abort());
 }
 
-function resultOfEnd({ status, reason = "", pauses = [] }: RunEnd): StageResult {
+/** What the end of a child run means for the stage that ran it. */
+export function resultOfEnd({ status, reason = "", pauses = [] }: RunEnd): StageResult {
   const [pause] = pauses;
   if (pause) return { status: "paused", pause: { ...pause, reason } };
   return status === "success" ? { status } : failure(`its child pipeline ended as ${status}: ${reason}`);

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { asText, type Context } from "../engine/context.js";
 import { MAIN } from "../engine/state.js";
 import { own } from "../graph/graph.js";
+import type { PipelineSource } from "../graph/pipeline.js";
 import type { RunResult } from "../journal/events.js";
 import { findRun } from "../journal/find-run.js";
 import { type History, historyOf } from "../journal/history.js";
@@ -30,24 +31,24 @@ export interface Supervised {
 
 export const WATCHED_RUN_KEY = "stack.child.run_id";
 
-/** Starts the attempt's child run, or resumes it. It shares the parent's claim, budget and inbox. */
-export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
+/** Opens the attempt's child run, new or as it was left. It shares the parent's claim, budget and inbox. */
+export function openChildRun(
+  stage: ActiveStage,
+  source: PipelineSource,
+  particulars: Pick<RunSettings, "variables" | "worktree">,
+): RunScope {
   const { run, node, order } = stage;
-  const source = own(run.ledger.history.started.source.children, node.manager.childFile ?? "");
-  if (!source) throw new Error("it has no child pipeline; name one with stack.child_dotfile");
   const id = `${run.id}.child-${order.serial}`;
-  const given = Object.entries(node.manager.childVariables).map(([name, text]) => [name, stage.expand(text)]);
-  const variables = { ...run.pipeline.variables, ...Object.fromEntries(given) };
   const settings: RunSettings = {
     ...run.settings,
     goal: undefined,
     defaultGoal: run.pipeline.goal,
-    variables,
+    variables: particulars.variables,
     cwd: realpathSync(resolve(stage.workspace, node.manager.childWorkdir ?? ".")),
     runDir: join(stage.folder, "child"),
     defaultBounds: givenBounds({ maxVisits: run.pipeline.bounds.maxVisits }),
     memory: run.settings.memory ?? (run.pipeline.memory || undefined),
-    worktree: undefined,
+    worktree: particulars.worktree,
   };
   const { pipeline } = prepareRun(source, settings, run.services);
   stage.delegateTo(id);
@@ -62,9 +63,19 @@ export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
     listener: (event) => run.emit({ type: "child", node: node.id, serial: order.serial, event }),
   });
   if (known) child.ledger.append({ type: "run_resumed", settings });
+  return child;
+}
+
+/** Starts the child pipeline that a manager node names, or resumes it. */
+export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
+  const { run, node } = stage;
+  const source = own(run.ledger.history.started.source.children, node.manager.childFile ?? "");
+  if (!source) throw new Error("it has no child pipeline; name one with stack.child_dotfile");
+  const given = Object.entries(node.manager.childVariables).map(([name, text]) => [name, stage.expand(text)]);
+  const child = openChildRun(stage, source, { variables: { ...run.pipeline.variables, ...Object.fromEntries(given) } });
   const finished = conduct(child);
   return {
-    id,
+    id: child.id,
     inbox: child.inbox,
     finished,
     history: () => child.ledger.history,

@@ -6,17 +6,22 @@ import type { Question } from "../interview/interviewer.js";
 import { findRun, rootOf } from "../journal/find-run.js";
 import { type History, historyOf, type StageFailure, type StageReport } from "../journal/history.js";
 import { Inbox } from "../journal/inbox.js";
-import { type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
+import { type PlanReport, type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
 import { runSpendByModel } from "../journal/run-spend.js";
 import type { Worktree } from "../journal/settings.js";
 import { isFinal, listingFor, type RunListing } from "./list-runs.js";
+
+/** An attempt, with those of the child run that did its work, if one did. */
+export interface ReportedStage extends Readonly<StageReport> {
+  readonly childStages?: readonly ReportedStage[];
+}
 
 /** All that a run's journal says, but for its outputs. */
 export interface RunReport extends RunListing {
   readonly path: readonly string[];
   readonly failures: readonly StageFailure[];
   /** Each attempt, with its cost and the reason for the route that followed it. */
-  readonly stages: readonly Readonly<StageReport>[];
+  readonly stages: readonly ReportedStage[];
   readonly costByStage: Readonly<Record<string, number>>;
   readonly spendByModel: Readonly<Record<string, Spend>>;
   readonly durationMs: number;
@@ -30,6 +35,8 @@ export interface RunReport extends RunListing {
   readonly answered: readonly string[];
   /** Its child runs at any depth, oldest first. */
   readonly children: readonly string[];
+  /** In a run that began with a goal, the latest plan, and the child run that carries it out once that has begun. */
+  readonly plan?: PlanReport & { readonly runId?: string };
   readonly permissions: PermissionOptions;
   readonly runDir: string;
   readonly worktree?: Worktree;
@@ -68,14 +75,12 @@ export class RunReader {
     const asking = isFinal(listing.status) ? [] : [history, ...unfinished.map(({ id }) => this.#historyOf(id))];
     const questions = asking.flatMap(({ openQuestions }) => [...openQuestions.values()]);
     const stopped = listing.status === "running" ? "running" : "interrupted";
+    const stages = this.#stagesOf(history, new Set(children.map(({ id }) => id)), stopped);
     return {
       ...listing,
       path: [...history.path],
       failures: history.failures,
-      stages: Array.from(history.stages.values(), (stage) => ({
-        ...stage,
-        status: stage.status === "running" ? stopped : stage.status,
-      })),
+      stages,
       costByStage: costByStage(history.stages.values()),
       spendByModel: runSpendByModel(this.#store, this.runId),
       durationMs: history.activeMs + (listing.status === "running" ? Date.now() - listing.updatedAt : 0),
@@ -85,6 +90,7 @@ export class RunReader {
       questions,
       answered: this.#answered(questions),
       children: children.map(({ id }) => id),
+      plan: planOf(history, stages),
       permissions: settings.permissions,
       simulate: settings.simulate,
       runDir: settings.runDir,
@@ -98,6 +104,14 @@ export class RunReader {
   isClosed(questionId: string): boolean {
     const ids = [this.runId, ...this.#store.descendants(runFormat, this.runId).map(({ id }) => id)];
     return ids.some((id) => questionId.startsWith(id) && this.#historyOf(id).closedQuestions.has(questionId));
+  }
+
+  #stagesOf(history: History, children: ReadonlySet<string>, stopped: StageReport["status"]): ReportedStage[] {
+    return Array.from(history.stages.values(), (stage) => {
+      const { status, journalId = "" } = stage;
+      const childStages = children.has(journalId) && this.#stagesOf(this.#historyOf(journalId), children, stopped);
+      return { ...stage, status: status === "running" ? stopped : status, ...(childStages && { childStages }) };
+    });
   }
 
   #answered(questions: readonly Question[]): string[] {
@@ -117,6 +131,12 @@ export class RunReader {
     this.#folds.set(runId, { journal, history });
     return history;
   }
+}
+
+function planOf({ planMade }: History, stages: readonly ReportedStage[]): RunReport["plan"] {
+  if (!planMade) return undefined;
+  const work = stages.find(({ serial, childStages }) => serial > planMade.serial && childStages);
+  return { ...planMade.plan, runId: work?.journalId };
 }
 
 function costByStage(stages: Iterable<StageReport>): Record<string, number> {

@@ -72,8 +72,8 @@ export class ConsoleInterviewer implements Interviewer {
   }
 }
 
-function describe({ text, details, type, options, timeoutMs, default: fallback }: Question): string {
-  const quoted = (details?.split("\n") ?? []).slice(-DETAIL_LINES).map((line) => `  | ${line}`);
+function describe({ text, details, wholeDetails, type, options, timeoutMs, default: fallback }: Question): string {
+  const quoted = (details?.split("\n") ?? []).slice(wholeDetails ? 0 : -DETAIL_LINES).map((line) => `  | ${line}`);
   const choices =
     type === "freeform" && options.length < 2 ? [] : options.map((option) => `  ${describeOption(option)}`);
   const timed = timeoutMs !== undefined && fallback !== undefined;

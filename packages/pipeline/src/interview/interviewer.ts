@@ -19,6 +19,8 @@ export interface Question {
   readonly serial: number;
   /** The end of the previous stage's output, which is usually what the question is about. */
   readonly details?: string;
+  /** The details are the very thing to be approved, such as a plan with its commands, so all of them must be shown. */
+  readonly wholeDetails?: true;
   readonly timeoutMs?: number;
   /** The answer that a timeout gives. */
   readonly default?: string;

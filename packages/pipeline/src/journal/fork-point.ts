@@ -18,7 +18,10 @@ export interface ForkPoint {
 }
 
 /** The visits of the stage that `node` or `node@N` names. */
-export function visitsOf(history: History, reference: string): StageReport[] {
+export function visitsOf(
+  history: { stages: { values(): Iterable<StageReport> }; path: readonly string[] },
+  reference: string,
+): StageReport[] {
   const firstAttempts = [...history.stages.values()].filter(({ attempt }) => attempt === 1);
   const named = (id: string): StageReport[] => firstAttempts.filter(({ node }) => node === id);
   const [, id = "", number] = /^(.*)@(\d+)$/s.exec(reference) ?? [];
@@ -54,7 +57,8 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
   let commit: string | undefined;
   const records = Array.from(journal.read(), ({ record }) => record);
   for (const record of records) {
-    if (record.type === "snapshot") ledger.append(record);
+    if (record.type === "snapshot" || (record.type === "remark" && record.remark.type === "plan_made"))
+      ledger.append(record);
     if (record.type !== "step") continue;
     // The original run paid for these stages, and their sessions and snapshots are its own.
     const itsOwn = { costUsd: undefined, sessionId: undefined, baseline: undefined };

@@ -51,6 +51,8 @@ export class History {
   snapshots: Changes | undefined;
   /** The last record that has been taken in. */
   seq = 1;
+  /** In a run that began with a goal, the latest plan, and the attempt that made it. */
+  planMade: Extract<Remark, { type: "plan_made" }> | undefined;
   #lastAt: number;
   #queued = false;
   readonly #failures = new Map<string, string>();
@@ -157,7 +159,8 @@ export class History {
   }
 
   #addRemark(remark: Remark): void {
-    if (remark.type === "interview_started") this.openQuestions.set(remark.question.id, remark.question);
+    if (remark.type === "plan_made") this.planMade = remark;
+    else if (remark.type === "interview_started") this.openQuestions.set(remark.question.id, remark.question);
     else if ("questionId" in remark) this.#closeQuestion(remark.questionId);
     else if (remark.type === "gate_auto_approved")
       this.#update(remark.serial, { autoApproved: { confidence: remark.confidence, threshold: remark.threshold } });

@@ -39,9 +39,22 @@ interface Round {
   readonly round: number;
 }
 
+/** A plan for a run's goal. */
+export interface PlanReport {
+  /** Which of the run's plans it is, from 1. */
+  readonly number: number;
+  /** The ids of its subtasks. Those of one step run in parallel. */
+  readonly steps: readonly (readonly string[])[];
+  /** The plan for a person to read, with the commands that check it. */
+  readonly text: string;
+  /** The pipeline that carries it out. */
+  readonly dot: string;
+}
+
 /** Something that happened in a run and that the engine need not know. */
 export type Remark =
   | { readonly type: "warning"; readonly message: string; readonly node?: string }
+  | { readonly type: "plan_made"; readonly node: string; readonly serial: number; readonly plan: PlanReport }
   | { readonly type: "interview_started"; readonly question: Question }
   | {
       readonly type: "interview_completed";

@@ -21,7 +21,7 @@ const OWNERS: readonly (readonly [keys: RegExp, types: readonly string[]])[] = [
   [/^tool\.(output|stderr|exit_code)$/, ["tool"]],
   [/^human\.gate\.(selected|label|text)$/, ["wait.human"]],
   [/^parallel\.(results|fan_in\.best_(id|outcome))$/, ["parallel"]],
-  [/^verification\.(status|confidence)$/, ["codergen"]],
+  [/^verification\.(status|confidence)$/, ["codergen", "verify"]],
   [/^last_response$/, ["codergen"]],
   [/^last_stage$/, ["codergen", "tool", "wait.human"]],
 ];

@@ -131,7 +131,7 @@ function setbacks(node: PipelineNode, { given, gather, arrival }: StageOrder): O
 }
 
 /**
- * A child pipeline only succeeds or fails. So does a command, unless it writes a status file, or an edge asks for an
+ * A child pipeline or a check only succeeds or fails. So does a command, unless it writes a status file, or an edge asks for an
  * outcome that only a status file can give.
  */
 function canReport(
@@ -140,7 +140,8 @@ function canReport(
   { status, preferredLabel, suggestedNextIds }: Outcome,
 ): boolean {
   const isBinary = status === "success" || status === "fail";
-  if (node.type === "stack.manager_loop") return isBinary && !preferredLabel && !suggestedNextIds;
+  if (node.type === "stack.manager_loop" || node.type === "verify")
+    return isBinary && !preferredLabel && !suggestedNextIds;
   if (node.type !== "tool" || writesStatus(node)) return true;
   if (status === "fail") return !preferredLabel && !suggestedNextIds;
   const tested = routesOf(pipeline, node).flatMap((edge) => valuesTested(edge, "outcome"));

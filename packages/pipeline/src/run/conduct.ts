@@ -1,6 +1,9 @@
 import { asText } from "../engine/context.js";
 import { failure } from "../engine/outcome.js";
 import { ensureRunFolder } from "../folder/manifest.js";
+import { runPlanStage } from "../goal/plan-stage.js";
+import { PLAN_TYPE, WORK_TYPE } from "../goal/stage-types.js";
+import { runWorkStage } from "../goal/work-stage.js";
 import { own } from "../graph/graph.js";
 import type { BuiltInHandler } from "../handlers/active-stage.js";
 import { tailOf } from "../handlers/clip.js";
@@ -13,6 +16,7 @@ import { runTool } from "../handlers/tool.js";
 import { type RunResult, resultOf } from "../journal/events.js";
 import type { RunEnd } from "../journal/records.js";
 import { simulator } from "../simulation/simulator.js";
+import { runVerifyStage } from "../verification/verify-stage.js";
 import { stageCommitter } from "../workspace/stage-committer.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
@@ -32,6 +36,9 @@ const BUILT_IN: Readonly<Record<string, BuiltInHandler>> = {
   parallel: runParallel,
   "parallel.fan_in": runFanIn,
   "stack.manager_loop": (stage) => runManagerLoop(stage, conduct),
+  verify: runVerifyStage,
+  [PLAN_TYPE]: runPlanStage,
+  [WORK_TYPE]: (stage) => runWorkStage(stage, conduct),
 };
 
 /** Takes a run from where its journal stands to its next end, and records that end. */

@@ -1,5 +1,7 @@
 import { statSync } from "node:fs";
 import { probeSandbox } from "@attractor/agent";
+import { specimenNodes } from "../goal/specimen.js";
+import { WORK_TYPE } from "../goal/stage-types.js";
 import { own } from "../graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
 import { asksModel } from "../handlers/llm/stage-model.js";
@@ -78,6 +80,7 @@ function allNodes(
   seen = new Set<PipelineSource>(),
 ): PipelineNode[] {
   return [...pipeline.nodes.values()].flatMap((node) => {
+    if (node.type === WORK_TYPE) return [node, ...specimenNodes()];
     const child = own(source.children, node.manager.childFile ?? "");
     if (!child || seen.has(child) || node.type !== "stack.manager_loop") return [node];
     seen.add(child);

@@ -4,22 +4,32 @@ import { type JsonSchema, validateValue } from "@attractor/llm";
 import type { Verification } from "../graph/pipeline.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import { fenced, tailOf } from "../handlers/clip.js";
+import type { Paused } from "../handlers/handler.js";
+import { APPROVAL_REMEDY } from "../handlers/llm/agent-conversation.js";
 import { liveOutput } from "../handlers/tool.js";
 import { listPaths } from "../workspace/list-paths.js";
 import { jsonInReply } from "./json-in-reply.js";
+import { admitCommand } from "./models-command.js";
 import type { Finding, Work } from "./work.js";
 
 const OUTPUT_LENGTH = 4000;
 
 /** The first tier. The command is run only if the files and the schema, which cost nothing, are right. */
-export async function checkDeterministically(stage: ActiveStage, checks: Verification, work: Work): Promise<Finding> {
-  const { files, schema, command, commandTimeoutMs } = checks;
+export async function checkDeterministically(
+  stage: ActiveStage,
+  checks: Verification,
+  work: Work,
+): Promise<Finding | Paused> {
+  const { files, schema, command } = checks;
   const findings = [
     ...(files.length > 0 ? [await checkFiles(stage, files)] : []),
     ...(schema ? [await checkSchema(schema, work.output)] : []),
   ];
-  if (command && findings.every(({ passed }) => passed))
-    findings.push(await checkCommand(stage, command, commandTimeoutMs, work.round));
+  if (command && findings.every(({ passed }) => passed)) {
+    const finding = await checkCommand(stage, command, checks, work.round);
+    if ("pause" in finding) return finding;
+    findings.push(finding);
+  }
   const failed = findings.filter(({ passed }) => !passed);
   const told = failed.length > 0 ? failed : findings;
   return { passed: failed.length === 0, evidence: told.map(({ evidence }) => evidence).join("\n") };
@@ -50,15 +60,28 @@ async function checkSchema(schema: JsonSchema, output: string): Promise<Finding>
     : { passed: false, evidence: `The reply does not fit the schema: ${problem}` };
 }
 
-/** It is the author's command, like a tool node's. Only its exit status counts. */
-async function checkCommand(stage: ActiveStage, command: string, timeoutMs: number, round: number): Promise<Finding> {
+/** It is the author's command, like a tool node's, unless it is marked as a model's. Only its exit status counts. */
+async function checkCommand(
+  stage: ActiveStage,
+  command: string,
+  { commandAs, commandTimeoutMs: timeoutMs }: Verification,
+  round: number,
+): Promise<Finding | Paused> {
+  const { services, environments, settings } = stage.run;
+  const admitted = commandAs === "model" ? await admitCommand(stage, command, services.approve) : undefined;
+  if (admitted?.verdict === "denied") return { passed: false, evidence: `${admitted.reason} The command: ${command}` };
+  if (admitted?.verdict === "paused")
+    return { status: "paused", pause: { cause: "approval", reason: admitted.reason + APPROVAL_REMEDY } };
+  const environment = admitted?.environment ?? environments.forAuthor;
   // Beside the attempt's folder, in which a model's commands could have left a link to write through.
   const logs = join(`${stage.folder}-checks`, `round-${round}`);
   mkdirSync(logs, { recursive: true, mode: 0o700 });
-  const { exitCode, timedOut, stdout, stderr } = await stage.run.environments.forAuthor.execCommand(command, {
+  const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(command, {
     timeoutMs,
     workingDirectory: stage.workspace,
-    env: stage.variables,
+    // A model's environment has the variables already, without those that look like secrets.
+    env: admitted ? undefined : stage.variables,
+    allowProtectedWrites: settings.permissions.mode === "full",
     signal: stage.signal,
     logFiles: { stdout: join(logs, "stdout.log"), stderr: join(logs, "stderr.log") },
     onOutput: liveOutput(stage),

@@ -14,6 +14,7 @@ const COMMAND_TIMEOUT_MS = 10 * 60 * 1000;
 export function readVerification(read: AttributeReader): Verification | undefined {
   const verification: Verification = {
     command: read.command("verify_command"),
+    commandAs: read.word("verify_as", ["author", "model"]) ?? "author",
     commandTimeoutMs: read.duration("verify_timeout") || COMMAND_TIMEOUT_MS,
     files: read.list("verify_files"),
     schema: readSchema(read),

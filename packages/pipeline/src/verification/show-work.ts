@@ -12,8 +12,9 @@ export async function showWork(stage: ActiveStage, work: Work, snapshot: string,
   const diff = await snapshots.diff(work.baseline ?? snapshot, snapshot);
   const replyIsWork = verification?.schema !== undefined || outputKey !== undefined || !llm.tools;
   const share = replyIsWork && diff !== "" ? room / 2 : room;
+  const unchanged = work.baseline ? "The stage changed no file." : "No diff was kept, so read the workspace itself.";
   const sections = [
-    diff === "" ? "The stage changed no file." : showDiff(stage, diff, work.round, share),
+    diff === "" ? unchanged : showDiff(stage, diff, work.round, share),
     "A diff leaves out the files that git ignores.",
     isAlone(stage) ? "" : "Other stages work in this folder at the same time, so some changes may be theirs.",
     replyIsWork ? `The stage's reply is part of its work:\n${fenced(clip(work.output, share))}` : "",

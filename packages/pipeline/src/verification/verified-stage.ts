@@ -19,8 +19,7 @@ import { type Examination, runTiers } from "./tiers.js";
  */
 export async function runVerified(stage: ActiveStage, verification: Verification): Promise<StageResult> {
   const plan = planVerification(verification, stage.run.settings.verification);
-  if (plan.turnedOff.length > 0)
-    stage.warn(`The setting verification.tiers turns off these checks of its work: ${plan.turnedOff.join(", ")}.`);
+  warnOfTiersOff(stage, plan);
   const baseline = asksJudges(plan) ? await baselineOf(stage) : undefined;
   const stronger = await strongerModel(stage, plan);
   const triesEach = plan.retries + 1;
@@ -57,6 +56,11 @@ export async function runVerified(stage: ActiveStage, verification: Verification
   } finally {
     await worker.close();
   }
+}
+
+export function warnOfTiersOff(stage: ActiveStage, plan: VerificationPlan): void {
+  if (plan.turnedOff.length > 0)
+    stage.warn(`The setting verification.tiers turns off these checks of its work: ${plan.turnedOff.join(", ")}.`);
 }
 
 /** What came of running the tiers once, for the journal. */

@@ -43,6 +43,11 @@ export class BranchCopies {
     return this.#copyOf(innermost);
   }
 
+  /** Whether a branch has a copy that has not been merged or dropped. */
+  has({ cursor }: BranchResult): boolean {
+    return existsSync(this.#baseFile(cursor));
+  }
+
   /** What a branch has changed, as a unified diff. */
   async diff({ cursor }: BranchResult): Promise<string> {
     const change = await this.#changeOf(cursor);
@@ -57,8 +62,9 @@ export class BranchCopies {
     stage: ActiveStage,
     all: readonly BranchResult[],
     kept: readonly BranchResult[],
+    memoKey = "merge",
   ): Promise<string | undefined> {
-    const merge = await stage.remember("merge", () => this.#merge(stage, kept));
+    const merge = await stage.remember(memoKey, () => this.#merge(stage, kept));
     if ("problem" in merge) return merge.problem;
     const snapshots = await this.#options.history.at(stage.workspace);
     const { conflicts } = await snapshots.restore(merge.to, { from: merge.from });

@@ -1,7 +1,7 @@
 import { describeToolCall } from "@attractor/agent";
-import type { RunEvent, StageRef } from "@attractor/pipeline";
+import type { PlanReport, RunEvent, StageRef } from "@attractor/pipeline";
 import { formatCost, formatDuration, shorten } from "../text/figures.js";
-import { harmlessLine } from "../text/harmless.js";
+import { harmless, harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
 import { checkedText, verificationText } from "./verification-text.js";
 
@@ -58,6 +58,10 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
         : aside(`${event.from} → ${event.to}: ${event.explanation}`);
     case "loop_restarted":
       return line("yellow", "↻", `restart ${event.restarts}, with a fresh context`);
+    case "plan_made": {
+      const outline = line("cyan", "≡", `plan ${event.plan.number}: ${outlineOf(event.plan)}`);
+      return verbose ? [outline, ...quotedLines(event.plan.text)].join("\n") : outline;
+    }
     case "interview_started":
       return verbose ? line("yellow", "?", `${event.question.stage}: ${event.question.text}`) : undefined;
     case "interview_timeout":
@@ -96,6 +100,18 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
     default:
       return undefined;
   }
+}
+
+/** A plan's subtasks in one line. */
+export function outlineOf({ steps }: PlanReport): string {
+  return steps.map((step) => step.join(" + ")).join(" → ");
+}
+
+/** A text that a model wrote, set off so that none of its lines can pass for ours. */
+export function quotedLines(text: string): string[] {
+  return harmless(text)
+    .split("\n")
+    .map((line) => `  | ${line}`.trimEnd());
 }
 
 /** A stage's name, with its visit and attempt if they are not the first. */

@@ -1,4 +1,4 @@
-import type { Question, RunReport } from "@attractor/pipeline";
+import type { Question, ReportedStage, RunReport } from "@attractor/pipeline";
 import {
   formatCost,
   formatDuration,
@@ -10,7 +10,7 @@ import {
 } from "../text/figures.js";
 import { harmlessLine } from "../text/harmless.js";
 import type { Paint } from "../text/paint.js";
-import { stageName } from "./event-lines.js";
+import { outlineOf, quotedLines, stageName } from "./event-lines.js";
 import { summary } from "./summary.js";
 import { stageDetail } from "./verification-text.js";
 
@@ -19,7 +19,13 @@ const DETAIL_LENGTH = 300;
 /** A run for a person to read: each stage with the reason for what followed, what it all cost, and what to do now. */
 export function statusReport(run: RunReport, paint: Paint): string {
   const origin = run.forkedFrom ? [["Forked from:", `${run.forkedFrom.runId}, before ${run.forkedFrom.node}`]] : [];
-  const facts = [["Goal:", run.goal], ["Workspace:", run.cwd], ["Started:", formatTime(run.startedAt)], ...origin];
+  const facts = [
+    ["Goal:", run.goal],
+    ["Plan:", run.plan ? outlineOf(run.plan) : ""],
+    ["Workspace:", run.cwd],
+    ["Started:", formatTime(run.startedAt)],
+    ...origin,
+  ];
   const sections = [
     [
       `${paint("bold", harmlessLine(run.name || "Run"))} ${paint("dim", run.runId)}`,
@@ -33,19 +39,25 @@ export function statusReport(run: RunReport, paint: Paint): string {
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-function stageLines({ stages }: RunReport, paint: Paint): string[] {
+/** The attempts in order, each followed by those of its child run, which are marked as in the log. */
+function flattened(stages: readonly ReportedStage[], margin = ""): (ReportedStage & { margin: string })[] {
+  return stages.flatMap((stage) => [{ ...stage, margin }, ...flattened(stage.childStages ?? [], `${margin}│ `)]);
+}
+
+function stageLines(run: RunReport, paint: Paint): string[] {
+  const stages = flattened(run.stages);
   const rows = formatTable(
     stages.map((stage) => [
-      `${stage.cursor === "main" ? "" : "  "}${stageName(stage)}`,
+      `${stage.margin}${stage.cursor === "main" ? "" : "  "}${stageName(stage)}`,
       stage.status,
       formatDuration(stage.status === "running" ? Date.now() - stage.startedAt : stage.durationMs),
       stage.costUsd > 0 ? formatCost(stage.costUsd) : "",
       shorten(harmlessLine(stageDetail(stage)), DETAIL_LENGTH),
     ]),
   );
-  return stages.flatMap(({ route }, index) => [
+  return stages.flatMap(({ route, margin }, index) => [
     rows[index] ?? "",
-    ...(route ? [paint("dim", `    ${harmlessLine(`→ ${route.to}: ${route.explanation}`)}`)] : []),
+    ...(route ? [paint("dim", `${margin}    ${harmlessLine(`→ ${route.to}: ${route.explanation}`)}`)] : []),
   ]);
 }
 
@@ -62,8 +74,10 @@ function costTables({ costByStage, spendByModel }: RunReport, paint: Paint): str
     ]);
 }
 
-function questionLines({ runId }: RunReport, { stage, text, type, options }: Question, paint: Paint): string[] {
+function questionLines({ runId }: RunReport, question: Question, paint: Paint): string[] {
+  const { stage, text, type, options, details = "", wholeDetails } = question;
   return [
+    ...(wholeDetails ? quotedLines(details) : []),
     `${paint("yellow", "?")} ${harmlessLine(`${stage} asks: ${text}`)}`,
     ...(type === "freeform"
       ? []

@@ -23,6 +23,8 @@ const UNATTENDED =
 /** An independent session has no author to set `max_turns` for it. */
 const INDEPENDENT_TURNS = 40;
 
+export const APPROVAL_REMEDY = "\nResume at a terminal, with an --allow rule, or with --permissions full.";
+
 export interface ConversationOptions {
   readonly sessionId: string;
   /** The tool that ends the stage, if it has one. */
@@ -96,7 +98,7 @@ function workerSettings(stage: ActiveStage): Partial<SessionOptions> {
 }
 
 /** A model may write its status file, and nothing else of Attractor's. */
-function permissionsFor({ run, folder }: ActiveStage): PermissionOptions {
+export function permissionsFor({ run, folder }: ActiveStage): PermissionOptions {
   const { writable = [], protectedPaths = [], ...rest } = run.settings.permissions;
   return { ...rest, writable: [...writable, folder], protectedPaths: [...protectedPaths, run.store.home] };
 }
@@ -117,8 +119,7 @@ function saidOf(turn: TurnResult): Said {
     case "interrupted":
       return failed("it was interrupted");
     case "paused": {
-      const remedy =
-        turn.cause === "approval" ? "\nResume at a terminal, with an --allow rule, or with --permissions full." : "";
+      const remedy = turn.cause === "approval" ? APPROVAL_REMEDY : "";
       return paused({ cause: turn.cause, reason: turn.reason + remedy });
     }
     case "error":

@@ -1,3 +1,4 @@
+import { PLAN_TYPE } from "../../goal/stage-types.js";
 import { own } from "../../graph/graph.js";
 import { modelRoles } from "../../graph/model-roles.js";
 import type { PipelineNode } from "../../graph/pipeline.js";
@@ -10,7 +11,7 @@ export interface ModelChoice {
 
 /** Whether a node's built-in handler asks a model. */
 export function asksModel({ type, prompt }: PipelineNode): boolean {
-  return type === "codergen" || (type === "parallel.fan_in" && prompt !== "");
+  return type === "codergen" || type === PLAN_TYPE || (type === "parallel.fan_in" && prompt !== "");
 }
 
 type ModelSettings = Pick<RunSettings, "forceModel" | "model" | "provider" | "roles" | "chosenModels">;

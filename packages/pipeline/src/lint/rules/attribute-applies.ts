@@ -4,8 +4,13 @@ import type { LintRule } from "../lint-rule.js";
 
 /** The attributes that only some types read, with those types and the shape that the author probably wanted. */
 const READERS: readonly { attributes: string[]; types: string[]; shape: string }[] = [
-  { attributes: ["prompt"], types: ["codergen", "wait.human", "parallel.fan_in", "stack.manager_loop"], shape: "box" },
-  { attributes: [...checkAttributes, "verify_votes", "escalation_model"], types: ["codergen"], shape: "box" },
+  {
+    attributes: ["prompt"],
+    types: ["codergen", "wait.human", "parallel.fan_in", "stack.manager_loop", "verify"],
+    shape: "box",
+  },
+  { attributes: [...checkAttributes, "verify_votes"], types: ["codergen", "verify"], shape: "box" },
+  { attributes: ["verify_retries", "escalation_model", "on_unverified"], types: ["codergen"], shape: "box" },
   { attributes: ["tool_command", "language"], types: ["tool"], shape: "parallelogram" },
   { attributes: ["join_policy", "max_parallel", "workspace"], types: ["parallel"], shape: "component" },
   { attributes: ["mode", "human.default_choice", "auto_approve_confidence"], types: ["wait.human"], shape: "hexagon" },

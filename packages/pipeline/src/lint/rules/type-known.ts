@@ -1,3 +1,4 @@
+import { PLAN_TYPE, WORK_TYPE } from "../../goal/stage-types.js";
 import { unsupportedTypes } from "../../graph/dialects.js";
 import { own } from "../../graph/graph.js";
 import { builtInTypes } from "../../graph/node-types.js";
@@ -10,7 +11,7 @@ export const typeKnown: LintRule = {
     const known = [...builtInTypes, ...handlerTypes];
     const suggest = createSuggester(known);
     for (const { node, stage } of stages) {
-      if (known.includes(stage.type)) continue;
+      if (known.includes(stage.type) || stage.type === PLAN_TYPE || stage.type === WORK_TYPE) continue;
       yield {
         severity: "unrunnable",
         message: `\`${node.id}\` has the type \`${stage.type}\`, which no handler runs.`,

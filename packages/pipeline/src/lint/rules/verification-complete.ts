@@ -6,6 +6,7 @@ import { isInherited } from "./attribute-applies.js";
 /** The attributes that only say how something else is done, with those that they need one of. */
 const NEEDS: Readonly<Record<string, readonly string[]>> = {
   verify_votes: ["verify_criteria"],
+  verify_as: ["verify_command"],
   verify_timeout: ["verify_command"],
   verify_retries: checkAttributes,
   escalation_model: checkAttributes,
@@ -29,7 +30,11 @@ export const verificationComplete: LintRule = {
           attribute: "auto_approve_confidence",
         };
       }
-      if (stage.type !== "codergen") continue;
+      if (stage.type === "verify" && !stage.verification) {
+        const fix = `Give it one of ${checkAttributes.join(", ")}.`;
+        yield { severity: "unrunnable", message: `\`${node.id}\` has the type verify, and names no check.`, fix, node };
+      }
+      if (stage.type !== "codergen" && stage.type !== "verify") continue;
       for (const [attribute, needed] of Object.entries(NEEDS)) {
         if (!has(attribute) || needed.some(has) || isInherited(node.attributePositions?.[attribute], stage.position))
           continue;

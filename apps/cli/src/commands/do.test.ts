@@ -1,0 +1,59 @@
+import { startScriptedServer } from "@attractor/llm/testing";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { DIAMOND, goalModel, submits, subtask } from "../../../../packages/pipeline/test/goal-model.js";
+import { until } from "../../../../packages/pipeline/test/scratch.js";
+import { createScratch } from "../../test/scratch.js";
+
+const FLAGS = ["--model", "claude-haiku-4-5", "--permissions", "full", "--sandbox", "off"];
+
+async function createGoal(parts) {
+  const scratch = createScratch();
+  const model = goalModel(parts);
+  const server = await startScriptedServer(model.script);
+  onTestFinished(server.close);
+  Object.assign(scratch.env, server.env);
+  return { ...scratch, ...model };
+}
+
+describe("attractor do", () => {
+  it("pauses for approval, survives kill -9 in a parallel step, and shows its subtasks", async () => {
+    let killed = false;
+    const goal = await createGoal({
+      planner: [submits(DIAMOND)],
+      right: ({ turn }) => (turn === 1 && !killed ? new Promise(() => {}) : undefined),
+    });
+    const paused = await goal.run("do", "Write the files", "--no-memory", ...FLAGS);
+    expect(paused.code).toBe(3);
+    expect(paused.stderr).toMatch(/plan 1: base → left \+ right → top\n.*Must pass: grep -q done top\.txt/s);
+
+    const { child, output, done } = goal.start(["resume", "last", "--answer", "approve=yes"]);
+    await until(() => output.stderr.includes("│ ✓ left") && goal.requestsOf("right").length === 2);
+    child.kill("SIGKILL");
+    await done;
+    killed = true;
+    const { code, lines } = await goal.run("resume", "last", "--json");
+    expect([code, lines.at(-1).path.join(" ")]).toEqual([0, "start plan approve work exit"]);
+
+    const asked = goal.asked.map(({ role, turn }) => `${role} ${turn}`);
+    // The one request that was in flight had no reply.
+    expect(asked.filter((request, index) => asked.indexOf(request) < index)).toEqual(["right 1"]);
+    expect(DIAMOND.map(({ id }) => goal.read(`${id}.txt`))).toEqual(Array(4).fill("done\n"));
+
+    const [status, graph] = await Promise.all([goal.run("status"), goal.run("graph", "last", "--format", "dot")]);
+    expect(status.stdout).toMatch(/Plan: +base → left \+ right → top\n.*\nwork +success.*\n│ +right +success/s);
+    expect(graph.stdout).toMatch(/"fork_2" -> "right"/);
+  });
+
+  it("recalls in a second run what the first one learned, and saves a plan", async () => {
+    const lesson = { kind: "discovery", text: "The greeting files must end in a newline." };
+    const goal = await createGoal({
+      planner: () => submits([subtask("hello")]),
+      extractor: () => JSON.stringify({ entries: [lesson] }),
+    });
+    expect((await goal.run("do", "Write a greeting", "--yes", ...FLAGS)).code).toBe(0);
+    const second = await goal.run("do", "Write another greeting", "--plan-only", "-o", "plan.dot", ...FLAGS);
+    expect(goal.requestsOf("planner").map(({ text }) => text.includes(lesson.text))).toEqual([false, true]);
+    expect([second.code, second.stderr]).toEqual([0, expect.stringContaining("attractor run plan.dot")]);
+    expect(goal.read("plan.dot")).toMatch(/^digraph Plan \{\n {2}goal="Write another greeting"\n {2}memory=true/);
+  });
+});

@@ -1,0 +1,53 @@
+import { newGoalOptions } from "@attractor/config";
+import { startGoal } from "@attractor/pipeline";
+import { harmless, shellWord } from "@attractor/tui/text";
+import type { Command } from "commander";
+import { ExitStatus } from "../exit-status.js";
+import { parseText, parseWhole } from "../flag-values.js";
+import { attendRun } from "../run/attend-run.js";
+import { parseTime } from "../run/run-flags.js";
+import { addStartFlags, type StartFlags } from "../run/start-flags.js";
+import { printError } from "../terminal/print.js";
+import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
+
+interface DoFlags extends StartFlags {
+  readonly yes?: boolean;
+  readonly planOnly?: boolean;
+  readonly output?: string;
+  readonly subtaskTimeout?: number;
+}
+
+export function define(command: Command): void {
+  command
+    .argument("<goal>", "what is to be done, in your own words")
+    .option("-y, --yes", "carry out each plan without asking")
+    .option("--plan-only", "only plan, and save the pipeline with -o")
+    .option("-o, --output <file>", "where --plan-only saves it", parseText)
+    .option("--max-replans <count>", "how often to plan again after a failure (default: 2)", parseWhole)
+    .option("--subtask-timeout <time>", "how long a subtask may take (default: 1h)", parseTime);
+  addStartFlags(command).action(pursue);
+}
+
+async function pursue(goal: string, flags: DoFlags): Promise<void> {
+  const { cwd, worktree, snapshots, logsRoot, planOnly, output: planFile, subtaskTimeout } = flags;
+  if (planOnly && planFile === undefined) throw new UsageError("--plan-only needs -o FILE, to save the plan in.");
+  if (!planOnly && planFile !== undefined) throw new UsageError("-o saves a plan and stops, so it needs --plan-only.");
+  await withStore(
+    (store, config) =>
+      attendRun(store, config, flags, (options) =>
+        startGoal(goal, {
+          ...options,
+          ...newGoalOptions(config),
+          ...{ cwd, worktree, snapshots, logsRoot, planFile },
+          ...(subtaskTimeout !== undefined && { subtaskTimeoutMs: subtaskTimeout }),
+          autoApprove: flags.yes ?? flags.autoApprove,
+        }),
+      ),
+    { workspace: cwd, flags },
+  );
+  if (planFile !== undefined && process.exitCode === ExitStatus.success) {
+    const where = cwd === undefined ? "" : ` --cwd ${shellWord(cwd)}`;
+    printError(harmless(`The plan is saved. Carry it out with: attractor run ${shellWord(planFile)}${where}`));
+  }
+}

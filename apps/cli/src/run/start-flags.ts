@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import { addModelFlags } from "../model-flags.js";
+import { addRunFlags, type RunFlags } from "./run-flags.js";
+
+/** The flags of a new run, which `run` and `do` share. */
+export interface StartFlags extends RunFlags {
+  readonly cwd?: string;
+  readonly worktree?: boolean;
+  readonly snapshots: boolean;
+  readonly logsRoot?: string;
+}
+
+export function addStartFlags(command: Command): Command {
+  command
+    .option("--cwd <dir>", "the workspace (default: the current directory)")
+    .option("--worktree", "work on a new git branch in a folder of its own, with a commit for each stage");
+  return addRunFlags(addModelFlags(command))
+    .option("--no-snapshots", "keep no history of the workspace, and so no diff or fork")
+    .option("--logs-root <dir>", "the run folder")
+    .option("--json", "print one JSON event a line");
+}

@@ -1,0 +1,20 @@
+import { type Approver, type Authorization, authorizeCommand, type ExecutionEnvironment } from "@attractor/agent";
+import type { ActiveStage } from "../handlers/active-stage.js";
+import { permissionsFor } from "../handlers/llm/agent-conversation.js";
+
+/** Judges a command that a model wrote as its own call would be, and gives the environment that it may run in. */
+export async function admitCommand(
+  stage: ActiveStage,
+  command: string,
+  approve: Approver = () => Promise.resolve({ decision: "pause" }),
+): Promise<Authorization & { readonly environment: ExecutionEnvironment }> {
+  const environment = await stage.run.environments.forModel(stage);
+  const authorization = await authorizeCommand(command, {
+    ...permissionsFor(stage),
+    environment,
+    // No session would remember an "always", so none is offered.
+    approve: (request, signal) => approve({ ...request, rules: [] }, signal),
+    signal: stage.signal,
+  });
+  return { ...authorization, environment };
+}

@@ -1,0 +1,33 @@
+import { failure } from "../engine/outcome.js";
+import type { ActiveStage } from "../handlers/active-stage.js";
+import type { StageResult } from "../handlers/handler.js";
+import { findRun } from "../journal/find-run.js";
+import { historyOf } from "../journal/history.js";
+import { unverifiedReason } from "./messages.js";
+import { asksJudges, planVerification } from "./plan.js";
+import { runTiers } from "./tiers.js";
+import { resultOf, warnOfTiersOff } from "./verified-stage.js";
+
+/** A stage that does no work, and verifies all that the run has done so far. */
+export async function runVerifyStage(stage: ActiveStage): Promise<StageResult> {
+  const { node, run } = stage;
+  if (!node.verification) return failure("it names no check");
+  const plan = planVerification(node.verification, run.settings.verification);
+  warnOfTiersOff(stage, plan);
+  const work = {
+    round: 1,
+    output: stage.previous?.output ?? "",
+    baseline: asksJudges(plan) ? origin(stage) : undefined,
+  };
+  const examination = await runTiers(stage, plan, work);
+  if ("pause" in examination) return examination;
+  stage.verification = resultOf(plan, examination, { retries: stage.attempt - 1 });
+  return examination.failed ? failure(unverifiedReason(examination.failed, 1)) : { status: "success" };
+}
+
+/** The workspace as the run found it. For a child that works in the same folder, as the outermost run did. */
+function origin({ run }: ActiveStage): string | undefined {
+  const own = run.ledger.history;
+  const root = run.rootId === run.id ? own : historyOf(findRun(run.store, run.rootId).read());
+  return (root.settings.cwd === own.settings.cwd ? root : own).snapshots?.before;
+}
