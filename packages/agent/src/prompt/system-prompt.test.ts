@@ -38,6 +38,22 @@ test("the layers come in order: profile, environment, tools, project from the ro
   expect((await promptOf({ folder: inFolder(repository.path) })).system).toContain("branch: (detached)\nGit status");
 });
 
+test("each profile has a prompt of its own, which says who it is and how to edit and check", async () => {
+  const prompts = new Set();
+  for (const [profile, editor] of Object.entries({
+    anthropic: "edit_file",
+    openai: "apply_patch",
+    gemini: "edit_file",
+  })) {
+    const [prompt] = (await promptOf({ profile })).system.split("Working directory:");
+    expect(prompt).toMatch(/^You are Attractor/);
+    expect(prompt).toContain(editor);
+    expect(prompt).toMatch(/\btests\b/);
+    prompts.add(prompt);
+  }
+  expect(prompts.size).toBe(3);
+});
+
 test("describing a repository runs no filter that it names", async () => {
   const repository = folderWith({ ".gitattributes": "* filter=own", a: "1" });
   const git = (...args) => execFileSync("git", args, { cwd: repository.path });

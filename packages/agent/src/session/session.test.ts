@@ -63,6 +63,7 @@ test("steering is delivered after the round, even when it comes during the last 
   expect(saidIn(t.requests[2])).toEqual(["go", "while idle", "steer 0", "steer 1"]);
   expect(t.requests[1].messages.slice(-2).map(({ role }) => role)).toEqual(["tool", "user"]);
   expect(t.session.history().filter(({ type }) => type === "steering")).toHaveLength(3);
+  expect(t.eventsOf("steering_injected").map(({ text }) => text)).toEqual(["while idle", "steer 0", "steer 1"]);
 });
 
 test("follow-ups wait until the input is answered, and are taken one at a time", async () => {

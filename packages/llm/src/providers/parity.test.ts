@@ -156,7 +156,7 @@ describe.each(PROTOCOLS)("$provider", ({ provider, model }) => {
   test.each([
     ["document", "JVBERi0xLjQ=", ["ollama"]],
     ["audio", "UklGRiQAAABXQVZF", ["anthropic", "openai", "ollama"]],
-  ])("sends a %s, or refuses it before any request", async (kind, data, unable) => {
+  ])("sends %s content, or refuses it before any request", async (kind, data, unable) => {
     const { base, requests } = given(["ok"]);
     const messages = [Message.user([{ kind, [kind]: { data } }])];
     const outcome = await generate({ ...base, messages }).then(() => JSON.stringify(requests[0].body), String);

@@ -108,6 +108,13 @@ test("a paused turn is sent back with its signed, redacted and hosted blocks as 
   expect(requests[1].body.messages[1]).toEqual({ role: "assistant", content });
 });
 
+test("tokens written to the cache are counted, inside the input", async () => {
+  const usage = { input_tokens: 5, cache_creation_input_tokens: 700, cache_read_input_tokens: 300, output_tokens: 9 };
+  const body = JSON.stringify({ content: [{ type: "text", text: "Hi." }], stop_reason: "end_turn", usage });
+  const response = await clientAnswering("anthropic", body).complete();
+  expect(response.usage).toMatchObject({ inputTokens: 1005, cacheWriteTokens: 700, cacheReadTokens: 300 });
+});
+
 test("calls that failed the provider's schema check are not to be run", async () => {
   const { response } = await sent({}, { reply: { toolCalls: [{ name: "weather" }], finishReason: "error" } });
   expect(response.finishReason).toEqual({ reason: "error", raw: "schema_enforcement_failed" });
