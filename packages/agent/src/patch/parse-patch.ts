@@ -38,13 +38,16 @@ export function parsePatch(patch: string): PatchOperation[] {
   if (stray) throw new Error(`"${stray}" stands outside "*** Begin Patch" and "*** End Patch".`);
 
   const operations: PatchOperation[] = [];
+  const emptyGaps = gapsIn(lines, (line) => line === "");
+  const blankGaps = gapsIn(lines, (line) => line.trim() === "");
   for (let index = begin + 1; index < end; index++) {
     const line = lines[index] ?? "";
     const current = operations.at(-1);
     // Inside a hunk a leading space means context, even if the rest of the line looks like a header.
     const inHunk = current?.kind === "update" && current.hunks.length > 0;
     const [, verb, path = ""] = HEADER.exec(inHunk ? line.trimEnd() : line.trim()) ?? [];
-    const isGap = line.trim() === "" && onlyBlanksBeforeNextPart(lines, index, current?.kind === "update");
+    // In an update, a line of one space is context.
+    const isGap = (current?.kind === "update" ? emptyGaps : blankGaps).has(index);
     if (verb === "Add") operations.push({ kind: "add", path, lines: [] });
     else if (verb === "Delete") operations.push({ kind: "delete", path });
     else if (verb === "Update") operations.push({ kind: "update", path, hunks: [] });
@@ -66,10 +69,14 @@ export function parsePatch(patch: string): PatchOperation[] {
 }
 
 /** Empty lines that only set one part of the patch off from the next are not content. */
-function onlyBlanksBeforeNextPart(lines: string[], index: number, spaceIsContext: boolean): boolean {
-  let next = index;
-  while (spaceIsContext ? lines[next] === "" : lines[next]?.trim() === "") next++;
-  return next > index && /^(\s*\*\*\* (?!End of File)|@@)/.test(lines[next] ?? "");
+function gapsIn(lines: string[], isEmpty: (line: string) => boolean): Set<number> {
+  const gaps = new Set<number>();
+  let partFollows = false;
+  for (const [index, line] of [...lines.entries()].reverse()) {
+    if (!isEmpty(line)) partFollows = /^(\s*\*\*\* (?!End of File)|@@)/.test(line);
+    else if (partFollows) gaps.add(index);
+  }
+  return gaps;
 }
 
 /** Adds a line to the operation being read, or says what was expected in its place. */

@@ -136,6 +136,8 @@ describe("commands are judged part by part", () => {
     ["allow", "for i in 1 2; do echo $((i * 2)); done"],
     ["ask", "git $verb"],
     ["ask", "$program push"],
+    ["ask", `cat <<E\n\${x:-'$(git push)'}\nE`],
+    ["ask", "x=$((a '$(git push)'))"],
     ["deny", "git push"],
   ])("in a sandbox, auto says %s to %j", async (verdict, command) => {
     const { decide } = guarded({ mode: "auto", sandboxed: true, deny: ["shell(git push)"] });

@@ -10,7 +10,7 @@ const WORD = /(?:[^\s'"\\]|\\.|'[^']*'|"[^"]*")+/gs;
 /** Reads a rule, and throws on one that could never match, as a mistyped deny rule would protect nothing. */
 export function parseRule(text: string): Rule {
   const invalid = (problem: string): TypeError => new TypeError(`The permission rule "${text}" ${problem}`);
-  const [, name, equals, inner] = /^\s*([\w*-]+)\s*(?:\((=?)(.+)\))?\s*$/s.exec(text) ?? [];
+  const [, name, equals, inner] = /^([\w*-]+)\s*(?:\((=?)(.+)\))?$/s.exec(text.trim()) ?? [];
   const kind = name?.toLowerCase();
   const argument = inner?.trim();
   const exact = equals === "=";

@@ -49,6 +49,8 @@ function addNode(script: ShellScript, node: SyntaxNode, nesting: number): void {
   script.unclear ??= parseProblem(node);
   const evaluated = evaluatedText(node);
   if (evaluated) script.indirect ??= `it evaluates ${evaluated}`;
+  const doubtful = doubtfulText(node);
+  if (doubtful) script.unclear ??= `${doubtful} may hide a command`;
   if (node.type === "Assignment") addVariable(script, node.name);
   if (node.type === "For" || node.type === "Select") addVariable(script, node.name.value);
   if (node.type === "Command" && node.name) {
@@ -90,6 +92,18 @@ function addCommand(script: ShellScript, words: ShellWord[], nesting: number): v
 function parseProblem(node: SyntaxNode): string | undefined {
   if (node.type === "Script") return node.errors?.[0] && `it does not parse (${node.errors[0].message})`;
   return "script" in node && !node.script ? "its commands are nested too deeply" : undefined;
+}
+
+/** Bash reads `${...}` and arithmetic by rules of their own, and may find a command there that the parser does not. */
+function doubtfulText(node: SyntaxNode): string | undefined {
+  if (node.type === "ParameterExpansion") return /[()`]/.test(node.text) ? node.text : undefined;
+  const text = arithmeticText(node) ?? evaluatedText(node) ?? "";
+  return /['\\]/.test(text) && /.\$\(|`/s.test(text) ? text : undefined;
+}
+
+function arithmeticText(node: SyntaxNode): string | undefined {
+  if (node.type === "ArithmeticExpansion") return node.text;
+  return node.type === "ArithmeticCommand" ? node.body : undefined;
 }
 
 /** In these places bash evaluates a variable's value as an expression, which can run commands. */

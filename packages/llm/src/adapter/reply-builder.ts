@@ -1,7 +1,7 @@
 import { getModelInfo } from "../catalog/catalog.js";
 import { costOf } from "../catalog/cost.js";
 import type { ContentPart, ToolCall } from "../model/content.js";
-import { type JsonObject, withoutUndefined } from "../model/json.js";
+import { asString, type JsonObject, withoutUndefined } from "../model/json.js";
 import { newToolCallId, parseToolCall, storedToolCall } from "../model/parse-tool-call.js";
 import { createResponse, type FinishReason, type RateLimitInfo } from "../model/response.js";
 import { finishEvent, type StreamEvent } from "../model/stream-event.js";
@@ -54,7 +54,7 @@ export class ReplyBuilder {
   start(id?: string, model?: string): { id: string; model: string } {
     if (this.#head) return this.#head;
     const { provider, warnings } = this.call;
-    this.#head = { id: id || crypto.randomUUID(), model: model || this.call.model };
+    this.#head = { id: asString(id) || crypto.randomUUID(), model: asString(model) || this.call.model };
     this.events.unshift({ type: "stream_start", ...this.#head, provider, warnings: [...warnings] });
     return this.#head;
   }
@@ -69,9 +69,10 @@ export class ReplyBuilder {
 
   /** A call gets an id of our own if its own is missing or repeated. */
   openCall(givenId: string | null | undefined, name: string): CallSegment {
-    const id = givenId && !this.#callIds.has(givenId) ? givenId : newToolCallId();
+    const id = typeof givenId === "string" && givenId && !this.#callIds.has(givenId) ? givenId : newToolCallId();
     this.#callIds.add(id);
-    return this.#open(() => new CallSegment(this.events, { id, name }, (segment) => this.#parseCall(segment)));
+    const head = { id, name: asString(name) ?? "" };
+    return this.#open(() => new CallSegment(this.events, head, (segment) => this.#parseCall(segment)));
   }
 
   /** For protocols without blocks: the segment that this kind of text goes on in. Any other segment ends it. */
@@ -115,7 +116,7 @@ export class ReplyBuilder {
       ...head,
       provider: this.call.provider,
       message: { role: "assistant", content },
-      finishReason: withoutUndefined({ reason, raw: given.raw }),
+      finishReason: withoutUndefined({ reason, raw: asString(given.raw) }),
       usage: this.usage ?? createUsage(),
       costUsd: this.costUsd,
       warnings: this.call.warnings,

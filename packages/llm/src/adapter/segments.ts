@@ -3,6 +3,12 @@ import type { JsonObject } from "../model/json.js";
 import type { StreamEvent } from "../model/stream-event.js";
 import { TextBuffer } from "../streaming/text-buffer.js";
 
+/** Decoders take an event's shape on trust, but nothing else may be joined to a text. */
+export function checkedText(piece: string): string {
+  if (typeof piece !== "string") throw new TypeError(`${JSON.stringify(piece)} stands where a text should`);
+  return piece;
+}
+
 /** A part of a reply that is still arriving. It reports its start, its pieces and its end to `events`. */
 export abstract class Segment {
   /** What the provider will need back with this part. */
@@ -21,14 +27,14 @@ export abstract class Segment {
 
   append(delta: string | null | undefined): void {
     if (!delta) return;
-    this.#buffer.add(delta);
+    this.#buffer.add(checkedText(delta));
     this.events.push(this.deltaEvent(delta));
   }
 
   /** Takes the whole text, which some servers send at the end instead of in pieces. */
   complete(whole: string | null | undefined): void {
     if (!whole || whole === this.text) return;
-    if (whole.startsWith(this.text)) {
+    if (checkedText(whole).startsWith(this.text)) {
       this.append(whole.slice(this.text.length));
     } else {
       this.#buffer = new TextBuffer();

@@ -1,5 +1,5 @@
-import { asNumber, asObject } from "../model/json.js";
-import type { Usage } from "../model/usage.js";
+import { asObject } from "../model/json.js";
+import { asCount, type Usage } from "../model/usage.js";
 import type { ModelInfo } from "./model-info.js";
 
 /** Anthropic bills a cache write that lasts an hour at twice the input price. */
@@ -13,7 +13,7 @@ export function costOf(usage: Usage, model: ModelInfo | undefined): number | und
   if (input === undefined || output === undefined) return undefined;
 
   const { cacheReadTokens: read = 0, cacheWriteTokens: written = 0 } = usage;
-  const writtenForAnHour = asNumber(asObject(usage.raw?.cache_creation).ephemeral_1h_input_tokens) ?? 0;
+  const writtenForAnHour = asCount(asObject(usage.raw?.cache_creation).ephemeral_1h_input_tokens) ?? 0;
   const perMillion =
     Math.max(0, usage.inputTokens - read - written) * input +
     read * (prices?.cacheReadCostPerMillion ?? input) +

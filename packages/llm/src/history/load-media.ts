@@ -2,26 +2,26 @@ import { ConfigurationError } from "../errors/errors.js";
 import { type DocumentData, type ImageData, type TextPart, toBase64 } from "../model/content.js";
 import type { Media } from "./turns.js";
 
-const BY_EXTENSION: Record<string, string> = {
-  png: "image/png",
-  jpg: "image/jpeg",
-  jpeg: "image/jpeg",
-  gif: "image/gif",
-  webp: "image/webp",
-  heic: "image/heic",
-  heif: "image/heif",
-  wav: "audio/wav",
-  mp3: "audio/mp3",
-  ogg: "audio/ogg",
-  flac: "audio/flac",
-  aac: "audio/aac",
-  pdf: "application/pdf",
-  json: "application/json",
-  txt: "text/plain",
-  md: "text/markdown",
-  csv: "text/csv",
-  html: "text/html",
-};
+const BY_EXTENSION = new Map([
+  ["png", "image/png"],
+  ["jpg", "image/jpeg"],
+  ["jpeg", "image/jpeg"],
+  ["gif", "image/gif"],
+  ["webp", "image/webp"],
+  ["heic", "image/heic"],
+  ["heif", "image/heif"],
+  ["wav", "audio/wav"],
+  ["mp3", "audio/mp3"],
+  ["ogg", "audio/ogg"],
+  ["flac", "audio/flac"],
+  ["aac", "audio/aac"],
+  ["pdf", "application/pdf"],
+  ["json", "application/json"],
+  ["txt", "text/plain"],
+  ["md", "text/markdown"],
+  ["csv", "text/csv"],
+  ["html", "text/html"],
+]);
 
 /** How files begin, in base64. */
 const BY_CONTENT: [RegExp, string][] = [
@@ -64,7 +64,7 @@ export async function loadMedia(kind: Media["kind"], given: ImageData & Document
     given.mediaType ||
     declaredType ||
     BY_CONTENT.find(([start]) => start.test(base64 ?? ""))?.[1] ||
-    BY_EXTENSION[fileName?.split(".").at(-1)?.toLowerCase() ?? ""] ||
+    BY_EXTENSION.get(fileName?.split(".").at(-1)?.toLowerCase() ?? "") ||
     DEFAULT_TYPE[kind];
 
   if (base64 === undefined) return { kind, mediaType, fileName, detail, url };

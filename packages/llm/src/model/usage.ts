@@ -17,9 +17,24 @@ export interface Usage {
   raw?: JsonObject;
 }
 
+/** A figure that a provider sent, if it is one. Budgets add these up, so a negative or a text must not get through. */
+export function asCount(value: unknown): number | undefined {
+  const count = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
+  return typeof count === "number" && count >= 0 && Number.isFinite(count) ? count : undefined;
+}
+
 export function createUsage(counts: Partial<Usage> = {}): Usage {
-  const { inputTokens = 0, outputTokens = 0 } = counts;
-  return withoutUndefined({ ...counts, inputTokens, outputTokens, totalTokens: inputTokens + outputTokens });
+  const inputTokens = asCount(counts.inputTokens) ?? 0;
+  const outputTokens = asCount(counts.outputTokens) ?? 0;
+  return withoutUndefined({
+    inputTokens,
+    outputTokens,
+    totalTokens: inputTokens + outputTokens,
+    reasoningTokens: asCount(counts.reasoningTokens),
+    cacheReadTokens: asCount(counts.cacheReadTokens),
+    cacheWriteTokens: asCount(counts.cacheWriteTokens),
+    raw: counts.raw,
+  });
 }
 
 /** Streamed counts are running totals: each replaces the one before, unless it is null or absent. */

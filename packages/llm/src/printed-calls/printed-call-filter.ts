@@ -1,5 +1,6 @@
 import { offeredTools, warn } from "../adapter/call.js";
 import type { ReplyBuilder } from "../adapter/reply-builder.js";
+import { checkedText } from "../adapter/segments.js";
 import type { ToolDefinition } from "../model/request.js";
 import { parsePrintedCalls } from "./parse-printed-calls.js";
 
@@ -33,7 +34,7 @@ export class PrintedCallFilter {
   write(delta: string | null | undefined): void {
     if (!delta) return;
     this.hasText = true;
-    this.#held += delta;
+    this.#held += checkedText(delta);
     if (this.#isHolding) return;
     if (this.#tools.length === 0) {
       this.flush();

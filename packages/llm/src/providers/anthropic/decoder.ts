@@ -3,9 +3,9 @@ import type { Decoder } from "../../adapter/read-reply.js";
 import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import { CallSegment, ReasoningSegment, Segment } from "../../adapter/segments.js";
 import { StreamError } from "../../errors/errors.js";
-import { asNumber, asObject, type JsonObject, parseJson } from "../../model/json.js";
+import { asObject, type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { createUsage } from "../../model/usage.js";
+import { asCount, createUsage } from "../../model/usage.js";
 
 type Block =
   | { type: "text"; text?: string; citations?: unknown[] | null }
@@ -36,16 +36,16 @@ interface HostedBlock {
   inputText: string;
 }
 
-const FINISH_REASONS: Record<string, FinishReason["reason"]> = {
-  end_turn: "stop",
-  stop_sequence: "stop",
-  tool_use: "tool_calls",
-  max_tokens: "length",
-  model_context_window_exceeded: "length",
-  refusal: "content_filter",
-  schema_enforcement_failed: "error",
-  server_timeout: "error",
-};
+const FINISH_REASONS = new Map<string, FinishReason["reason"]>([
+  ["end_turn", "stop"],
+  ["stop_sequence", "stop"],
+  ["tool_use", "tool_calls"],
+  ["max_tokens", "length"],
+  ["model_context_window_exceeded", "length"],
+  ["refusal", "content_filter"],
+  ["schema_enforcement_failed", "error"],
+  ["server_timeout", "error"],
+]);
 
 /** Nearly every event of a reply, exactly as Anthropic writes it. Matching it costs much less than parsing it. */
 const PLAIN_DELTA =
@@ -169,7 +169,7 @@ export class AnthropicDecoder implements Decoder {
   #end(ending: Ending, usage: JsonObject | undefined): void {
     const reply = this.#reply;
     const { stop_reason: raw, stop_details: details } = ending;
-    if (raw) reply.finishReason = { reason: FINISH_REASONS[raw] ?? "other", raw };
+    if (raw) reply.finishReason = { reason: FINISH_REASONS.get(raw) ?? "other", raw };
     if (details?.explanation) warn(reply.call, "refusal", details.explanation);
     reply.raw = { ...reply.raw, ...ending, usage: this.#usage };
     if (!usage) return;
@@ -177,14 +177,14 @@ export class AnthropicDecoder implements Decoder {
     // Each count is a running total, and null leaves the earlier one standing.
     for (const [name, value] of Object.entries(usage)) this.#usage[name] = value ?? this.#usage[name] ?? null;
     const counts = this.#usage;
-    const cacheReadTokens = asNumber(counts.cache_read_input_tokens);
-    const cacheWriteTokens = asNumber(counts.cache_creation_input_tokens);
-    const outputTokens = asNumber(counts.output_tokens) ?? 0;
+    const cacheReadTokens = asCount(counts.cache_read_input_tokens);
+    const cacheWriteTokens = asCount(counts.cache_creation_input_tokens);
+    const outputTokens = asCount(counts.output_tokens) ?? 0;
     reply.usage = createUsage({
-      inputTokens: (asNumber(counts.input_tokens) ?? 0) + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0),
+      inputTokens: (asCount(counts.input_tokens) ?? 0) + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0),
       outputTokens,
       reasoningTokens:
-        asNumber(asObject(counts.output_tokens_details).thinking_tokens) ?? this.#guessThinking(outputTokens),
+        asCount(asObject(counts.output_tokens_details).thinking_tokens) ?? this.#guessThinking(outputTokens),
       cacheReadTokens,
       cacheWriteTokens,
       raw: counts,

@@ -3,7 +3,7 @@ import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
 import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import type { JsonObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { createUsage, latestCounts } from "../../model/usage.js";
+import { asCount, createUsage, latestCounts } from "../../model/usage.js";
 
 type Part = {
   text?: string;
@@ -122,8 +122,8 @@ export class GeminiDecoder implements Decoder {
     const counts = latestCounts(this.#counts, latest);
     this.#counts = counts;
     this.#reply.usage = createUsage({
-      inputTokens: (counts.promptTokenCount ?? 0) + (counts.toolUsePromptTokenCount ?? 0),
-      outputTokens: (counts.candidatesTokenCount ?? 0) + (counts.thoughtsTokenCount ?? 0),
+      inputTokens: (asCount(counts.promptTokenCount) ?? 0) + (asCount(counts.toolUsePromptTokenCount) ?? 0),
+      outputTokens: (asCount(counts.candidatesTokenCount) ?? 0) + (asCount(counts.thoughtsTokenCount) ?? 0),
       reasoningTokens: counts.thoughtsTokenCount,
       cacheReadTokens: counts.cachedContentTokenCount,
       raw: counts,

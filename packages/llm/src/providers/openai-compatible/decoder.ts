@@ -2,7 +2,7 @@ import { warn } from "../../adapter/call.js";
 import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
 import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import type { CallSegment, Segment } from "../../adapter/segments.js";
-import { type JsonObject, parseJson } from "../../model/json.js";
+import { asString, type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { latestCounts } from "../../model/usage.js";
 import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
@@ -34,16 +34,16 @@ type Choice = {
 };
 type Chunk = { id?: string; model?: string; choices?: Choice[]; usage?: Counts | null; x_groq?: { usage?: Counts } };
 
-const FINISH_REASONS: Record<string, FinishReason["reason"]> = {
-  stop: "stop",
-  eos: "stop",
-  end_turn: "stop",
-  length: "length",
-  model_length: "length",
-  tool_calls: "tool_calls",
-  function_call: "tool_calls",
-  content_filter: "content_filter",
-};
+const FINISH_REASONS = new Map<string, FinishReason["reason"]>([
+  ["stop", "stop"],
+  ["eos", "stop"],
+  ["end_turn", "stop"],
+  ["length", "length"],
+  ["model_length", "length"],
+  ["tool_calls", "tool_calls"],
+  ["function_call", "tool_calls"],
+  ["content_filter", "content_filter"],
+]);
 
 /** Finish reasons with which a server says that it gave up on the reply. */
 const FAILURES = new Set(["error", "insufficient_system_resource", "abort", "aborted"]);
@@ -85,7 +85,7 @@ export class ChatDecoder implements Decoder {
       throw new ReportedFailure({ error: choice.error ?? `the reply ended with "${raw}"` });
     }
     this.#add(choice.delta ?? choice.message ?? {});
-    if (raw) reply.finishReason = { reason: FINISH_REASONS[raw] ?? "other", raw };
+    if (raw) reply.finishReason = { reason: FINISH_REASONS.get(raw) ?? "other", raw };
   }
 
   whole(completion: Chunk): void {
@@ -169,7 +169,7 @@ export class ChatDecoder implements Decoder {
       if (id) this.#calls.set(id, call);
     }
     this.#lastCall = call;
-    call.head.name ||= part?.name ?? "";
+    call.head.name ||= asString(part?.name) ?? "";
     if (extraContent) call.state = { extraContent };
     const input = part?.arguments;
     call.append(typeof input === "object" && input !== null ? JSON.stringify(input) : input);

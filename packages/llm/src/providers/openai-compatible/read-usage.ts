@@ -1,4 +1,4 @@
-import { createUsage, type Usage } from "../../model/usage.js";
+import { asCount, createUsage, type Usage } from "../../model/usage.js";
 
 export type Counts = {
   prompt_tokens?: number;
@@ -14,10 +14,10 @@ export type Counts = {
 };
 
 export function readUsage(counts: Counts): Usage {
-  const inputTokens = counts.prompt_tokens ?? 0;
-  const completion = counts.completion_tokens ?? 0;
+  const inputTokens = asCount(counts.prompt_tokens) ?? 0;
+  const completion = asCount(counts.completion_tokens) ?? 0;
   const details = counts.prompt_tokens_details;
-  const reasoningTokens = counts.completion_tokens_details?.reasoning_tokens ?? undefined;
+  const reasoningTokens = asCount(counts.completion_tokens_details?.reasoning_tokens);
   // xAI counts reasoning beside the completion, not inside it. Its total gives that away.
   const beside =
     reasoningTokens && counts.total_tokens === inputTokens + completion + reasoningTokens ? reasoningTokens : 0;
@@ -25,13 +25,14 @@ export function readUsage(counts: Counts): Usage {
     inputTokens,
     outputTokens: completion + beside,
     reasoningTokens,
-    cacheReadTokens: details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? counts.cached_tokens ?? undefined,
-    cacheWriteTokens: details?.cache_write_tokens ?? undefined,
+    cacheReadTokens: details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? counts.cached_tokens,
+    cacheWriteTokens: details?.cache_write_tokens,
     raw: counts,
   });
 }
 
 /** OpenRouter states its price. With the user's own key that is only its fee, and the provider's bill comes on top. */
 export function statedCost({ cost, is_byok: hasOwnKey, cost_details: details }: Counts): number | undefined {
-  return typeof cost === "number" ? cost + ((hasOwnKey && details?.upstream_inference_cost) || 0) : undefined;
+  const fee = asCount(cost);
+  return fee === undefined ? undefined : fee + ((hasOwnKey && asCount(details?.upstream_inference_cost)) || 0);
 }

@@ -1,6 +1,6 @@
 import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
 import type { ReplyBuilder } from "../../adapter/reply-builder.js";
-import { ReasoningSegment, type Segment } from "../../adapter/segments.js";
+import { checkedText, ReasoningSegment, type Segment } from "../../adapter/segments.js";
 import { asObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { createUsage } from "../../model/usage.js";
@@ -47,13 +47,13 @@ type WireEvent =
 const REDUNDANT =
   /^response\.(queued|in_progress|content_part\.\w+|(output_text|refusal|function_call_arguments|reasoning\w+)\.done)$/;
 
-const INCOMPLETE: Record<string, FinishReason["reason"]> = {
-  max_output_tokens: "length",
-  content_filter: "content_filter",
-};
+const INCOMPLETE = new Map<string, FinishReason["reason"]>([
+  ["max_output_tokens", "length"],
+  ["content_filter", "content_filter"],
+]);
 
 const joined = (pieces: TextPiece[] | undefined, separator: string): string =>
-  (pieces ?? []).map(({ text, refusal }) => text ?? refusal ?? "").join(separator);
+  (pieces ?? []).map(({ text, refusal }) => checkedText(text ?? refusal ?? "")).join(separator);
 
 /** Reads the Responses API's events. Items are tracked by position, because a proxy may change their ids on the way. */
 export class ResponsesDecoder implements Decoder {
@@ -181,7 +181,7 @@ export class ResponsesDecoder implements Decoder {
       }
     }
     const raw = this.#isRefusal ? "refusal" : (incomplete?.reason ?? status);
-    const reason = this.#isRefusal ? "content_filter" : status === "completed" ? "stop" : INCOMPLETE[raw ?? ""];
+    const reason = this.#isRefusal ? "content_filter" : status === "completed" ? "stop" : INCOMPLETE.get(raw ?? "");
     reply.finishReason = { reason: reason ?? "other", raw };
     reply.raw = response;
     reply.isComplete = true;
