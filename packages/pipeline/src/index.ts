@@ -50,7 +50,7 @@ export { rootOf } from "./journal/find-run.js";
 export type { StageFailure, StageReport } from "./journal/history.js";
 export type { PlanReport } from "./journal/records.js";
 export { RunError, type RunErrorCode } from "./journal/run-error.js";
-export type { SandboxSettings, Worktree } from "./journal/settings.js";
+export type { RunRemote, SandboxSettings, Worktree } from "./journal/settings.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";
 export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
 export { projectMemory } from "./memory/project-memory.js";

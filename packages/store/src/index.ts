@@ -3,5 +3,5 @@ export type { Claim } from "./locks.js";
 export { MemoryJournal } from "./memory-journal.js";
 export { newId } from "./new-id.js";
 export type { MemoryEntry, NewMemoryEntry, ProjectMemory } from "./project-memory.js";
-export { type InboxMessage, type ListOptions, type NewJournal, Store } from "./store.js";
+export { type CopiedRecords, type InboxMessage, type ListOptions, type NewJournal, Store } from "./store.js";
 export { StoreError, type StoreErrorCode } from "./store-error.js";

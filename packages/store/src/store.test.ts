@@ -19,6 +19,15 @@ async function open(home = newHome()) {
 }
 
 describe("journals", () => {
+  it("copies in another store's records with their times, a few at a time", async () => {
+    const store = await open();
+    store.copyIn(tally, { id: "copy", parentId: "run", entries: [{ at: 5, record: { add: 1 } }] });
+    store.copyIn(tally, { id: "copy", parentId: "run", entries: [{ at: 9, record: { add: 2 } }] });
+    expect(store.info(tally, "copy")).toMatchObject({ parentId: "run", createdAt: 5, updatedAt: 9, summary: 3 });
+    const other = { id: "copy", entries: [{ at: 9, record: { add: 2 } }] };
+    expect(() => store.copyIn({ ...tally, kind: "other" }, other)).toThrow(/another kind/);
+  });
+
   it("keeps records, their order and their summary across processes' openings", async () => {
     const first = await open();
     const journal = first.create(tally, { records: [{ add: 1, text: "nul \0 and half \ud83d" }] });

@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Database } from "./database.js";
-import type { Journal, JournalFormat, JournalInfo } from "./journal.js";
+import type { Journal, JournalEntry, JournalFormat, JournalInfo } from "./journal.js";
 import { type Claim, Locks } from "./locks.js";
 import { newId } from "./new-id.js";
 import { ProjectMemory } from "./project-memory.js";
@@ -15,6 +15,13 @@ export interface NewJournal<R> {
   /** The journal whose claim covers this one, and with which it is deleted. */
   readonly parentId?: string;
   readonly records: readonly [R, ...R[]];
+}
+
+/** The next records of a journal that another store holds. */
+export interface CopiedRecords<R> {
+  readonly id: string;
+  readonly parentId?: string;
+  readonly entries: readonly Pick<JournalEntry<R>, "at" | "record">[];
 }
 
 /** Which journals to list. Without `parentId`, those that have no parent. */
@@ -97,6 +104,25 @@ export class Store {
       const journal = new StoredJournal(this.#database, format, id, row.key);
       for (const record of records) journal.insert(record);
       return journal;
+    });
+  }
+
+  /** Appends records that were written in another store, with their times. The journal is started if need be. */
+  copyIn<R, S>(format: JournalFormat<R, S>, { id, parentId, entries }: CopiedRecords<R>): void {
+    const [first] = entries;
+    if (!first) return;
+    this.#database.commit(false, () => {
+      const [row] = this.#database.all<{ key: number }>(
+        `INSERT INTO journals (id, kind, parent_id, created_at) VALUES (?, ?, ?, ?)
+         ON CONFLICT (id) DO UPDATE SET kind = kind WHERE kind = excluded.kind RETURNING key`,
+        id,
+        format.kind,
+        parentId ?? null,
+        first.at,
+      );
+      if (!row) throw new StoreError("exists", `There is already a journal of another kind with the id ${id}.`);
+      const journal = new StoredJournal(this.#database, format, id, row.key);
+      for (const { record, at } of entries) journal.insert(record, at);
     });
   }
 

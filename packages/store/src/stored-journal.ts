@@ -46,9 +46,9 @@ export class StoredJournal<R, S> implements Journal<R> {
   }
 
   /** Adds a record within a commit that the caller has begun. */
-  insert(record: R): JournalEntry<R> {
+  insert(record: R, at = Date.now()): JournalEntry<R> {
     const tip = this.#tip ?? this.#readTip();
-    const [seq, at] = [tip.seq + 1, Date.now()];
+    const seq = tip.seq + 1;
     const summary = this.#format.summarize(tip.summary, record);
     const order = this.#database.run(
       "INSERT INTO records (journal, seq, at, version, data) VALUES (?, ?, ?, ?, ?)",

@@ -28,6 +28,7 @@ export async function askModel(
   const began = Date.now();
   let unusable = 0;
   for (let retries = 0; ; retries++) {
+    await family.hooks.beforeRequest?.(signal);
     signal.throwIfAborted();
     const reached = family.budget.reached();
     if (reached) throw new TurnPaused(reached.bound, reached.reason);

@@ -31,8 +31,10 @@ export interface HookCall {
 
 type Awaitable<T> = T | Promise<T>;
 
-/** Code that runs around each valid call, those of subagents included. What it throws, `submit` throws. */
+/** Code that runs around each request and valid call, those of subagents included. What it throws, `submit` throws. */
 export interface SessionHooks {
+  /** Runs before each request to a model, and before the budget is checked for it. */
+  beforeRequest?(signal: AbortSignal): Awaitable<void>;
   /** Runs before permissions are judged. With `skip`, the call does not run and the model is told that reason. */
   beforeToolCall?(call: HookCall, signal: AbortSignal): Awaitable<{ skip: string } | undefined>;
   /** Runs after a call that ran, when its result is in the journal. */

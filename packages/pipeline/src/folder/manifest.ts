@@ -4,7 +4,11 @@ import type { RunStarted } from "../journal/records.js";
 import { writeJson } from "./write-json.js";
 
 /** Makes the run folder and its `manifest.json`, unless they are there. */
-export function ensureRunFolder(runId: string, { name, goal, source, settings, forkedFrom }: RunStarted): void {
+export function ensureRunFolder(
+  runId: string,
+  { name, goal, source, settings, forkedFrom }: RunStarted,
+  startedAt = Date.now(),
+): void {
   mkdirSync(settings.runDir, { recursive: true, mode: 0o700 });
   const manifest = join(settings.runDir, "manifest.json");
   if (existsSync(manifest)) return;
@@ -12,7 +16,7 @@ export function ensureRunFolder(runId: string, { name, goal, source, settings, f
     run_id: runId,
     name,
     goal,
-    start_time: new Date().toISOString(),
+    start_time: new Date(startedAt).toISOString(),
     pipeline: source.path,
     workspace: settings.cwd,
     forked_from: forkedFrom?.runId,

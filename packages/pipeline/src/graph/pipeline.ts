@@ -144,6 +144,8 @@ export interface PipelineNode {
   readonly protect: readonly string[];
   /** A context key that also receives the stage's output. */
   readonly outputKey?: string;
+  /** On Temporal, the task queue of the workers that run it. */
+  readonly queue?: string;
   readonly llm: LlmSettings;
   /** Only on an LLM stage or a `verify` stage that names a check. */
   readonly verification?: Verification;

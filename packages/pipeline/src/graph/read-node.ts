@@ -89,6 +89,7 @@ export function readNode(
     maxVisits: read.count("max_visits", 0) || undefined,
     protect: [...read.list("protect"), ...defaults.protect],
     outputKey: read.text("output_key")?.replace(/^context\./, ""),
+    queue: read.text("queue"),
     llm: {
       tools: variant !== "prompt",
       fidelity: read.fidelity("fidelity") ?? defaults.llm.fidelity,

@@ -26,6 +26,7 @@ export async function runTool(stage: ActiveStage): Promise<StageResult> {
     const instead = starts > 0 ? await askWhetherToRerun(stage, starts) : undefined;
     if (instead) return instead;
     stage.note("starts", starts + 1);
+    await stage.run.save();
   }
   rmSync(stage.files.statusFile, { force: true });
   const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;

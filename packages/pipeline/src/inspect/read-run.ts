@@ -8,7 +8,7 @@ import { type History, historyOf, type StageFailure, type StageReport } from "..
 import { Inbox } from "../journal/inbox.js";
 import { type PlanReport, type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
 import { runSpendByModel } from "../journal/run-spend.js";
-import type { Worktree } from "../journal/settings.js";
+import type { RunRemote, Worktree } from "../journal/settings.js";
 import { isFinal, listingFor, type RunListing } from "./list-runs.js";
 
 /** An attempt, with those of the child run that did its work, if one did. */
@@ -40,6 +40,7 @@ export interface RunReport extends RunListing {
   readonly permissions: PermissionOptions;
   readonly runDir: string;
   readonly worktree?: Worktree;
+  readonly remote?: RunRemote;
   readonly forkedFrom?: RunStarted["forkedFrom"];
   readonly source: PipelineSource;
 }
@@ -95,6 +96,7 @@ export class RunReader {
       simulate: settings.simulate,
       runDir: settings.runDir,
       worktree: settings.worktree,
+      remote: settings.remote,
       forkedFrom: started.forkedFrom,
       source: started.source,
     };

@@ -29,7 +29,8 @@ export async function askPerson(
 
   const question: Question = { ...content, id, stage: node.id, serial: order.serial };
   const began = performance.now();
-  run.remark({ type: "interview_started", question });
+  // A driver that waits in the stage's place runs it once to ask, and again to hear the answer.
+  if (!run.outpost || !run.ledger.history.openQuestions.has(id)) run.remark({ type: "interview_started", question });
   const reply = await waitForReply(stage, question, interviewer);
   const facts = { node: node.id, questionId: id, durationMs: Math.round(performance.now() - began) };
   if (reply.type === "answered") run.remark({ type: "interview_completed", ...facts, answer: reply.value });
@@ -40,6 +41,8 @@ export async function askPerson(
 function waitForReply(stage: ActiveStage, question: Question, interviewer: Interviewer | undefined): Promise<Reply> {
   const left = takeFromInbox(stage, question);
   if (left) return Promise.resolve(left);
+  const { outpost } = stage.run;
+  if (outpost) return Promise.resolve(outpost.timeIsUp ? { type: "timed_out" } : pausedFor(question));
   // With nobody to ask, waiting is worth it only if the wait itself decides.
   const timeDecides = question.timeoutMs !== undefined && question.default !== undefined;
   if (!interviewer && !timeDecides) return Promise.resolve(pausedFor(question));

@@ -4,7 +4,7 @@ import type { Notice } from "../engine/protocol.js";
 import type { VerificationResult } from "../verification/result.js";
 import type { History, StageFailure } from "./history.js";
 import type { Remark, RunEnd, RunRecord } from "./records.js";
-import type { Worktree } from "./settings.js";
+import type { RunRemote, Worktree } from "./settings.js";
 
 /** How a run ended, and what it did. */
 export interface RunResult extends RunEnd {
@@ -16,6 +16,7 @@ export interface RunResult extends RunEnd {
   readonly durationMs: number;
   readonly runDir: string;
   readonly worktree?: Worktree;
+  readonly remote?: RunRemote;
 }
 
 type Finished = Extract<Notice, { type: "stage_completed" | "stage_failed" }>;
@@ -51,7 +52,7 @@ export function eventsOf(runId: string, { record, at }: JournalEntry<RunRecord>,
 }
 
 export function resultOf(runId: string, history: History, end: RunEnd): RunResult {
-  const { runDir, worktree } = history.settings;
+  const { runDir, worktree, remote } = history.settings;
   return {
     runId,
     ...end,
@@ -60,6 +61,7 @@ export function resultOf(runId: string, history: History, end: RunEnd): RunResul
     durationMs: history.activeMs,
     runDir,
     worktree,
+    remote,
   };
 }
 

@@ -13,6 +13,17 @@ export interface Worktree {
   readonly base: string;
 }
 
+/** Where a run on Temporal is kept. */
+export interface RunRemote {
+  /** The Temporal server, as it was given when the run started. */
+  readonly address: string;
+  /** The git remote, without credentials, and the branch on it that holds the run's work. */
+  readonly url: string;
+  readonly branch: string;
+  /** The workspace's path from the top of the repository. */
+  readonly folder: string;
+}
+
 /** The finer settings of the sandbox in which models' commands run. */
 export type SandboxSettings = Pick<EnvironmentOptions, "writable" | "readable" | "hidden" | "limits" | "image">;
 
@@ -53,4 +64,5 @@ export interface RunSettings {
   readonly snapshots: boolean;
   readonly notify?: string;
   readonly worktree?: Worktree;
+  readonly remote?: RunRemote;
 }

@@ -66,7 +66,7 @@ async function driveInFolder(run: RunScope): Promise<Halt> {
   return drive(run, executorOf(run));
 }
 
-function executorOf(run: RunScope): Executor {
+export function executorOf(run: RunScope): Executor {
   const simulate = run.settings.simulate ? simulator(run) : undefined;
   return {
     handlerFor: (type) => simulate ?? own(run.services.handlers ?? {}, type) ?? own(BUILT_IN, type) ?? passOn,
@@ -74,7 +74,7 @@ function executorOf(run: RunScope): Executor {
   };
 }
 
-function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpricedTokens"> {
+export function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpricedTokens"> {
   switch (halt.status) {
     case "success":
     case "cancelled":

@@ -14,7 +14,7 @@ import { orNothing } from "../workspace/git.js";
 import { listPaths } from "../workspace/list-paths.js";
 import { checkModels } from "./check-models.js";
 import type { Host } from "./host.js";
-import type { ResumeOptions } from "./options.js";
+import type { ResumeOptions, RunServices } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
 
 const MAX_VARIABLE_BYTES = 128_000;
@@ -24,6 +24,8 @@ export interface Flight {
   readonly pipeline: Pipeline;
   readonly settings: RunSettings;
   readonly answers: ResumeOptions["answers"];
+  /** The nodes that this machine will run, if not all. */
+  readonly nodes?: readonly PipelineNode[];
 }
 
 /**
@@ -36,7 +38,7 @@ export async function preflight(
   otherProblems: readonly string[] = [],
 ): Promise<RunSettings> {
   let { settings } = flight;
-  const nodes = allNodes(host, flight.source, flight.pipeline);
+  const nodes = allNodes(host, flight.source, flight.pipeline, flight.nodes);
   const problems = [
     ...otherProblems,
     ...answerProblems(nodes, flight.answers),
@@ -66,26 +68,28 @@ export async function preflight(
   return settle([...problems, `${sandboxProblem} ${wayOut}`], settings);
 }
 
-function settle(problems: readonly string[], settings: RunSettings): RunSettings {
+export function settle(problems: readonly string[], settings: RunSettings): RunSettings {
   if (problems.length === 0) return settings;
   const message = problems.length === 1 ? problems.join("") : ["The run cannot start:", ...problems].join("\n- ");
   throw new RunError("not_ready", message);
 }
 
 /** A pipeline's nodes, and those of its children at any depth. */
-function allNodes(
-  host: Host,
+export function allNodes(
+  host: RunServices,
   source: PipelineSource,
   pipeline: Pipeline,
+  nodes: readonly PipelineNode[] = [...pipeline.nodes.values()],
   seen = new Set<PipelineSource>(),
 ): PipelineNode[] {
-  return [...pipeline.nodes.values()].flatMap((node) => {
+  return nodes.flatMap((node) => {
     if (node.type === WORK_TYPE) return [node, ...specimenNodes()];
     const child = own(source.children, node.manager.childFile ?? "");
     if (!child || seen.has(child) || node.type !== "stack.manager_loop") return [node];
     seen.add(child);
     const variables = { ...pipeline.variables, ...node.manager.childVariables };
-    return [node, ...allNodes(host, child, prepareRun(child, { variables, simulate: true }, host).pipeline, seen)];
+    const inner = prepareRun(child, { variables, simulate: true }, host).pipeline;
+    return [node, ...allNodes(host, child, inner, [...inner.nodes.values()], seen)];
   });
 }
 
@@ -98,7 +102,7 @@ function variableProblems({ goal, variables }: Pipeline): string[] {
     );
 }
 
-function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOptions["answers"] = {}): string[] {
+export function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOptions["answers"] = {}): string[] {
   const asking = nodes
     .filter(
       ({ type, idempotent, verification }) =>

@@ -15,6 +15,7 @@ import { WorkspaceHistory } from "../workspace/workspace-history.js";
 import { ChildBudget } from "./child-budget.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
+import type { Outpost } from "./outpost.js";
 
 /** Why a driver stops: the engine's word, somebody's request, or a fault of our own. */
 export type Halt =
@@ -31,6 +32,8 @@ export interface RunParts {
   readonly listener: (event: RunEvent) => void;
   /** The run that supervises this one, whose inbox and snapshots it shares, and whose budget bounds it too. */
   readonly parent?: RunScope;
+  /** Set where this process runs a single stage of a run that another driver conducts. */
+  readonly outpost?: Outpost;
 }
 
 /** All that belongs to one run while a process is running it. */
@@ -51,13 +54,16 @@ export class RunScope {
   readonly environments: Environments;
   readonly workspaceHistory: WorkspaceHistory;
   readonly branchCopies: BranchCopies;
+  readonly outpost: Outpost | undefined;
+  /** Awaited before what must not be repeated unknowingly. Where the journal is the only copy, it has nothing to do. */
+  readonly save: Outpost["save"];
   /** Resolves with the first reason to stop. */
   readonly halted: Promise<Halt>;
   readonly #stopping = new AbortController();
   readonly #listener: (event: RunEvent) => void;
   #resolveHalted: (halt: Halt) => void = () => undefined;
 
-  constructor({ host, journal, pipeline, settings, listener, parent }: RunParts) {
+  constructor({ host, journal, pipeline, settings, listener, parent, outpost }: RunParts) {
     this.id = journal.id;
     this.rootId = parent?.rootId ?? journal.id;
     this.services = host;
@@ -65,6 +71,8 @@ export class RunScope {
     this.pipeline = pipeline;
     this.settings = settings;
     this.bounds = { ...pipeline.bounds, ...settings.bounds };
+    this.outpost = outpost;
+    this.save = parent?.save ?? outpost?.save ?? (() => Promise.resolve());
     this.#listener = listener;
     this.halted = new Promise((resolve) => {
       this.#resolveHalted = resolve;
@@ -75,22 +83,26 @@ export class RunScope {
       for (const event of eventsOf(this.id, entry, this.ledger.history)) this.publish(event);
     });
     const spent = runSpend(host.store, this.id);
-    this.budget = parent ? new ChildBudget(parent.budget, this.bounds, spent) : new Budget(this.bounds, spent);
+    this.budget = parent
+      ? new ChildBudget(parent.budget, this.bounds, spent)
+      : (outpost?.budget ?? new Budget(this.bounds, spent));
     this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
     this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);
     this.environments = new Environments(host, settings);
 
     const places = placesOf(host.store.home, this.rootId);
     const exclude = [host.store.home, settings.runDir];
+    const folder = outpost?.snapshotFolder ?? places.snapshots;
     this.workspaceHistory =
       parent?.workspaceHistory ??
-      new WorkspaceHistory({ folder: places.snapshots, workspace: settings.cwd, copies: places.branches, exclude });
+      new WorkspaceHistory({ folder, workspace: settings.cwd, copies: places.branches, exclude });
     this.branchCopies = new BranchCopies({
       folder: parent ? join(places.branches, this.id) : places.branches,
       workspace: settings.cwd,
       history: this.workspaceHistory,
       git: host.git,
       exclude,
+      elsewhere: outpost?.branches,
     });
   }
 

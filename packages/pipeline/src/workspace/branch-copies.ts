@@ -10,6 +10,14 @@ import { listPaths } from "./list-paths.js";
 import { saveChangedFiles } from "./save-ignored.js";
 import type { WorkspaceHistory } from "./workspace-history.js";
 
+/** Isolated branches that worked on other machines. */
+export interface BranchesElsewhere {
+  /** The snapshots between which each changed its workspace, by its cursor. */
+  readonly changes: ReadonlyMap<string, { readonly base: string; readonly head: string }>;
+  /** Where a person finds their files. */
+  readonly place: string;
+}
+
 export interface BranchCopiesOptions {
   /** Where the copies go, and the workspace that they begin as. */
   readonly folder: string;
@@ -18,6 +26,8 @@ export interface BranchCopiesOptions {
   readonly git: Git;
   /** The run's own folders, in case they lie inside the workspace. */
   readonly exclude: readonly string[];
+  /** With this no copy is made: `workspace` is already the one that the stage should work in. */
+  readonly elsewhere?: BranchesElsewhere;
 }
 
 type Merge = { readonly from: string; readonly to: string } | { readonly problem: string };
@@ -34,7 +44,7 @@ export class BranchCopies {
   /** The folder in which a cursor works, given its enclosing isolated branches. */
   async workspaceOf(isolation: readonly string[], signal: AbortSignal): Promise<string> {
     const innermost = isolation.at(-1);
-    if (innermost === undefined) return this.#options.workspace;
+    if (innermost === undefined || this.#options.elsewhere) return this.#options.workspace;
     let original = await this.#top();
     for (const cursor of isolation) {
       if (!existsSync(this.#baseFile(cursor))) await this.#copy(original, cursor, signal);
@@ -51,7 +61,7 @@ export class BranchCopies {
   /** What a branch has changed, as a unified diff. */
   async diff({ cursor }: BranchResult): Promise<string> {
     const change = await this.#changeOf(cursor);
-    return change ? (await this.#options.history.at(await this.#copyOf(cursor))).diff(change.base, change.head) : "";
+    return change ? (await this.#options.history.at(this.#options.workspace)).diff(change.base, change.head) : "";
   }
 
   /**
@@ -105,10 +115,12 @@ export class BranchCopies {
   }
 
   #conflict(what: string, paths: readonly string[]): string {
-    return `${what}: ${listPaths(paths)}. Nothing was merged. The branches' copies are in ${this.#options.folder}`;
+    const place = this.#options.elsewhere?.place ?? this.#options.folder;
+    return `${what}: ${listPaths(paths)}. Nothing was merged. The branches' copies are in ${place}`;
   }
 
   async #changeOf(cursor: string): Promise<{ base: string; head: string } | undefined> {
+    if (this.#options.elsewhere) return this.#options.elsewhere.changes.get(cursor);
     if (!existsSync(this.#baseFile(cursor))) return undefined;
     return {
       base: await readFile(this.#baseFile(cursor), "utf8"),

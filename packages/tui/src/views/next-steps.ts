@@ -1,26 +1,36 @@
 import type { Pause, RunResult, RunStatus } from "@attractor/pipeline";
 import { shellWord } from "../text/figures.js";
 
-type Standing = Pick<RunResult, "runId" | "costUsd" | "durationMs" | "path" | "pauses" | "failedNode" | "worktree"> & {
+type Standing = Pick<
+  RunResult,
+  "runId" | "costUsd" | "durationMs" | "path" | "pauses" | "failedNode" | "worktree" | "remote"
+> & {
   readonly status: RunStatus;
 };
 
+/** The words by which a command finds a run. */
+export function runReference({ runId, remote }: Pick<RunResult, "runId" | "remote">): string {
+  return remote ? `${runId} --temporal ${shellWord(remote.address)}` : runId;
+}
+
 /** The commands that a user is likely to want next, each with its purpose. */
 export function nextSteps(run: Standing): [purpose: string, command: string][] {
-  const { runId, status, failedNode, worktree } = run;
+  const { status, failedNode, worktree, remote } = run;
+  const runId = runReference(run);
   switch (status) {
     case "queued":
     case "running":
       return [["Follow it", `attractor logs -f ${runId}`]];
     case "success": {
+      if (remote) return [["Take the work", `git pull ${shellWord(remote.url)} ${remote.branch}`]];
       const changes: [string, string] = ["See what changed", `attractor diff ${runId}`];
       return worktree ? [changes, ["Take the work", `git merge ${worktree.branch}`]] : [changes];
     }
-    case "fail":
-      return [
-        ["See each decision", `attractor status ${runId}`],
-        ["Try again from there", `attractor fork ${runId} --from ${shellWord(failedNode ?? "STAGE")}`],
-      ];
+    case "fail": {
+      const decisions: [string, string] = ["See each decision", `attractor status ${runId}`];
+      const fork = `attractor fork ${runId} --from ${shellWord(failedNode ?? "STAGE")}`;
+      return remote ? [decisions] : [decisions, ["Try again from there", fork]];
+    }
     case "paused":
     case "cancelled":
     case "interrupted": {

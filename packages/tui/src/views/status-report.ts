@@ -11,6 +11,7 @@ import {
 import { harmlessLine } from "../text/harmless.js";
 import type { Paint } from "../text/paint.js";
 import { outlineOf, quotedLines, stageName } from "./event-lines.js";
+import { runReference } from "./next-steps.js";
 import { summary } from "./summary.js";
 import { stageDetail } from "./verification-text.js";
 
@@ -74,7 +75,7 @@ function costTables({ costByStage, spendByModel }: RunReport, paint: Paint): str
     ]);
 }
 
-function questionLines({ runId }: RunReport, question: Question, paint: Paint): string[] {
+function questionLines(run: RunReport, question: Question, paint: Paint): string[] {
   const { stage, text, type, options, details = "", wholeDetails } = question;
   return [
     ...(wholeDetails ? quotedLines(details) : []),
@@ -82,6 +83,6 @@ function questionLines({ runId }: RunReport, question: Question, paint: Paint): 
     ...(type === "freeform"
       ? []
       : formatTable(options.map(({ key, label }) => [`  ${harmlessLine(key)}`, harmlessLine(label)]))),
-    `Answer with: ${harmlessLine(`attractor answer ${runId} --node ${shellWord(stage)} ANSWER`)}`,
+    `Answer with: ${harmlessLine(`attractor answer ${runReference(run)} --node ${shellWord(stage)} ANSWER`)}`,
   ];
 }

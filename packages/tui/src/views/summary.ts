@@ -34,7 +34,8 @@ export function summary(run: Standing, { paint, simulated = false }: SummaryOpti
   const passedOver = run.failures.filter(
     ({ node, reason }) => node !== run.failedNode && !run.reason?.includes(reason),
   );
-  const places = [...(run.worktree ? [["Branch", run.worktree.branch]] : []), ["Run folder", run.runDir]];
+  const branch = (run.worktree ?? run.remote)?.branch;
+  const places = [...(branch ? [["Branch", branch]] : []), ["Run folder", run.runDir]];
   return [
     `${paint(style, paint("bold", word))} ${paint("dim", `(${figures})`)}`,
     ...(run.reason ? [harmlessOutput(run.reason)] : []),

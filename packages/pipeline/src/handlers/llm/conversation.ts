@@ -21,6 +21,7 @@ export function backendConversation(stage: ActiveStage, backend: Backend): Conve
     async say(name, text) {
       transcript.push(text);
       let answer = stage.recall<string | StageResult>(name);
+      if (answer === undefined) await stage.run.save();
       const reached = answer === undefined ? stage.run.budget.reached() : undefined;
       if (reached)
         return {

@@ -47,7 +47,9 @@ export function toolHooks(stage: ActiveStage): SessionHooks {
   }
 
   return {
+    beforeRequest: () => stage.run.save(),
     async beforeToolCall(call, signal) {
+      await stage.run.save();
       status.beforeToolCall(call, signal);
       if (!preToolHook || call.name === "report_outcome") return undefined;
       const skip = await run("pre", preToolHook, call, {}, signal);

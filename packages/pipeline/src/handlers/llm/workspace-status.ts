@@ -21,7 +21,7 @@ export function statusStamps(stage: ActiveStage): Stamps {
 }
 
 /** Reads the file as soon as the call that wrote it returns, before a stage in another branch can write over it. */
-export function statusHooks(stage: ActiveStage): Required<SessionHooks> {
+export function statusHooks(stage: ActiveStage): Required<Omit<SessionHooks, "beforeRequest">> {
   const before = new Map<string, Stamps>();
   return {
     beforeToolCall({ id }) {
