@@ -3,11 +3,14 @@ import type { StageReport, TierResult, VerificationResult } from "@attractor/pip
 /** What a tier is called in a sentence. */
 export const TIER_NAMES = { deterministic: "checks", judge: "judge", vote: "vote" } as const;
 
+/** They set output apart in a prompt, and are noise in a single line. */
+const FENCES = /\n`{3,}$/gm;
+
 export function checkedText({ node, tier, passed, votes, evidence }: TierResult & { readonly node: string }): string {
   const count = votes ? `, ${votes.passed} of ${votes.total}` : "";
   return passed
     ? `${node} passed its ${TIER_NAMES[tier]}${count}`
-    : `${node} failed its ${TIER_NAMES[tier]}: ${evidence}`;
+    : `${node} failed its ${TIER_NAMES[tier]}: ${evidence.replace(FENCES, "")}`;
 }
 
 /** How a stage that did not fail was verified. One that failed has its reason. */
