@@ -36,7 +36,10 @@ export function inlineFiles(graph: Graph, files: Readonly<Record<string, string>
     for (const name of names) {
       const file = referencedFile(element.attributes[name]);
       const text = file === undefined ? undefined : own(files, file);
-      if (text !== undefined) result = { ...result, attributes: { ...result.attributes, [name]: text.trimEnd() } };
+      // An empty value is unset, and a check must not be switched off by a file that was left empty.
+      const emptyCheck = name.startsWith("verify_") && text?.trim() === "";
+      if (text !== undefined && !emptyCheck)
+        result = { ...result, attributes: { ...result.attributes, [name]: text.trimEnd() } };
     }
     return result;
   }

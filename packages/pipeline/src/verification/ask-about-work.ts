@@ -2,7 +2,7 @@ import type { ActiveStage } from "../handlers/active-stage.js";
 import type { Paused } from "../handlers/handler.js";
 import { askPerson } from "../interview/ask-person.js";
 import { matchOption } from "../interview/match-answer.js";
-import { unverifiedReason } from "./messages.js";
+import { shortfall } from "./messages.js";
 import type { TierResult } from "./result.js";
 
 const FAIL = { key: "F", label: "Fail" };
@@ -18,10 +18,9 @@ export async function askAboutWork(
   failed: TierResult,
   round: number,
 ): Promise<"fail" | "retry" | "accept" | Paused> {
-  const gist = unverifiedReason({ ...failed, evidence: "" }, round);
   const reply = await askPerson(stage, `unverified-${round}`, {
     type: "multiple_choice",
-    text: `${stage.node.id} says that it is done, but ${gist}Fail it, let it retry, or accept the work as it is?`,
+    text: `The stage says that it is done, but ${shortfall(failed, round)}. Fail it, let it retry, or accept the work as it is?`,
     options,
     details: failed.evidence,
   });

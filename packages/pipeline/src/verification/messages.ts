@@ -35,7 +35,11 @@ Another model tried this task, and its work did not pass ${CHECKERS[tier]}. That
 ${evidence}`;
 }
 
-/** Why a stage that used up its tries fails. */
-export function unverifiedReason({ tier, evidence }: TierResult, rounds: number): string {
-  return `its work did not pass ${CHECKERS[tier]}${rounds > 1 ? ` in ${rounds} tries` : ""}. ${evidence}`;
+/** Why a stage that has used up its tries is not done, as a clause. */
+export function shortfall({ tier }: TierResult, rounds: number): string {
+  return `its work did not pass ${CHECKERS[tier]}${rounds > 1 ? ` in ${rounds} tries` : ""}`;
+}
+
+export function unverifiedReason(failed: TierResult, rounds: number): string {
+  return `${shortfall(failed, rounds)}. ${failed.evidence}`;
 }

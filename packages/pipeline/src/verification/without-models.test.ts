@@ -26,6 +26,11 @@ describe("the attributes", () => {
     });
   });
 
+  it("refuse a file of criteria that is empty, which would check nothing", async () => {
+    const s = await createScratch({ "criteria.md": "\n" });
+    await expect(s.run('a [verify_criteria="@criteria.md"] start -> a -> exit')).rejects.toThrow(/it is empty/);
+  });
+
   it.each([
     [schema("{type: object}"), /is not JSON/],
     [schema('{"properties": {"n": {"type": "int"}}}'), /properties.n.type: must be one of/],

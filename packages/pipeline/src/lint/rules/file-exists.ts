@@ -39,7 +39,7 @@ function looksLikePath(text: string): boolean {
 }
 
 function unreadable(file: string, source: PipelineSource): Finding {
-  const reason = own(source.unreadable, file);
+  const reason = own(source.files, file)?.trim() === "" ? "it is empty" : own(source.unreadable, file);
   return {
     severity: "unrunnable",
     message: `Cannot read ${file}: ${reason ?? "it is not part of the source"}.`,
