@@ -1,3 +1,4 @@
+import { cp } from "node:fs/promises";
 import { defineConfig } from "tsup";
 
 export default defineConfig({
@@ -7,6 +8,8 @@ export default defineConfig({
   format: "esm",
   target: "node20",
   clean: true,
+  // The server looks for the dashboard beside its own code.
+  onSuccess: () => cp("../web/dist", "dist/dashboard", { recursive: true }),
   // libsql is a native addon, and the only thing that is installed beside the bundle.
   // Ink asks for React's developer tools only when DEV is set, and does without them.
   noExternal: [/^(?!libsql$|react-devtools-core$)/],

@@ -74,6 +74,7 @@ export const steerRequest = z.strictObject({
 /** Which runs to list. */
 export const listRequest = z.object({
   status: runStatus.optional(),
+  waiting: z.union([z.boolean(), z.stringbool()]).optional().describe("true keeps only those that wait for an answer"),
   limit: z.coerce.number<number>().int().min(1).max(500).default(50),
   offset: z.coerce.number<number>().int().min(0).default(0),
 });

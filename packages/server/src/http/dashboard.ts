@@ -1,7 +1,8 @@
 import { createHmac } from "node:crypto";
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { Hono } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { getMimeType } from "hono/utils/mime";
@@ -49,6 +50,12 @@ export function dashboard(token: string, folder: string | undefined): Hono<HttpE
     };
     return context.body(await readFile(file), 200, headers);
   });
+}
+
+/** A build puts the dashboard beside this code. The source has none. */
+export function shippedDashboard(): string | undefined {
+  const folder = fileURLToPath(new URL("dashboard", import.meta.url));
+  return existsSync(folder) ? folder : undefined;
 }
 
 /** By their paths on the server. A request's path is only ever looked up here, so it can name no other file. */

@@ -6,6 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 import type { RunService } from "../service/run-service.js";
 import { ServiceError } from "../service/service-error.js";
 import { createApp } from "./app.js";
+import { shippedDashboard } from "./dashboard.js";
 
 /** How to serve a service over HTTP. */
 export interface ServerOptions {
@@ -18,7 +19,7 @@ export interface ServerOptions {
   readonly token?: string;
   /** The names by which it may be reached, besides `host`, `localhost` and addresses. */
   readonly allowedHosts?: readonly string[];
-  /** A folder with the dashboard's built files. */
+  /** A folder of files to serve in place of the dashboard. */
   readonly dashboard?: string;
 }
 
@@ -45,7 +46,12 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   if (!/^[!-~]+$/.test(token)) {
     throw new ServiceError("not_ready", "The token must be ASCII letters, digits or signs, with no spaces.");
   }
-  const app = createApp({ ...options, token, allowedHosts: [host, ...allowedHosts] });
+  const app = createApp({
+    ...options,
+    token,
+    dashboard: options.dashboard ?? shippedDashboard(),
+    allowedHosts: [host, ...allowedHosts],
+  });
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
     await once(server.listen(port, host), "listening");

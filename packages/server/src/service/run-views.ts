@@ -44,8 +44,10 @@ export class RunViews {
   }
 
   list(request: ListRequest = {}): RunPage {
-    const { status, limit, offset } = listRequest.parse(request);
-    const listings = listRuns(this.#store, { status, limit: limit + 1, offset });
+    const { status, waiting, limit, offset } = listRequest.parse(request);
+    const listings = waiting
+      ? this.#waiting(status).slice(offset)
+      : listRuns(this.#store, { status, limit: limit + 1, offset });
     const runs = listings.slice(0, limit).map((listing) => {
       const mayAsk = listing.status !== "success" && listing.status !== "fail";
       return this.#rowOf(listing, mayAsk ? this.questions(listing.runId) : []);
@@ -114,6 +116,14 @@ export class RunViews {
   async graph(run: string, { plain = false }: { readonly plain?: boolean } = {}): Promise<string> {
     const report = this.report(run);
     return drawPipeline(report.source, { run: plain ? undefined : report });
+  }
+
+  /** One that was cancelled or interrupted may have a question too, but would not go on with its answer. */
+  #waiting(only: RunListing["status"] | undefined): RunListing[] {
+    return (["running", "paused"] as const)
+      .flatMap((status) => (only === undefined || only === status ? listRuns(this.#store, { status }) : []))
+      .filter(({ runId }) => this.questions(runId).length > 0)
+      .sort((a, b) => b.startedAt - a.startedAt);
   }
 
   #attempt(run: string, stage: string | number): StageRow {

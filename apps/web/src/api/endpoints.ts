@@ -1,0 +1,46 @@
+import type { RunDiff } from "@attractor/pipeline";
+import type {
+  AnswerReceipt,
+  ForkRequest,
+  ListRequest,
+  ModelRow,
+  ResumeRequest,
+  RunDetail,
+  RunPage,
+  StageDetail,
+  Started,
+  StartRequest,
+  SteerRequest,
+  ValidateRequest,
+  Validation,
+} from "@attractor/server";
+import { queryOf } from "../navigation/route.js";
+import { request, requestJson } from "./request.js";
+
+function post<Reply>(path: string, body?: object, signal?: AbortSignal): Promise<Reply> {
+  return requestJson(path, { method: "POST", body, signal });
+}
+
+/** The routes that the dashboard uses. */
+export const api = {
+  runs: (query: ListRequest, signal: AbortSignal) => requestJson<RunPage>(`pipelines${queryOf(query)}`, { signal }),
+  run: (id: string, signal: AbortSignal) => requestJson<RunDetail>(`pipelines/${id}`, { signal }),
+  events: (id: string, lastEventId: string | undefined, signal: AbortSignal) =>
+    request(`pipelines/${id}/events`, { signal, headers: lastEventId ? { "last-event-id": lastEventId } : {} }),
+  graph: async (id: string, signal: AbortSignal) =>
+    (await request(`pipelines/${id}/graph?plain=true`, { signal })).text(),
+  stage: (id: string, serial: number, signal: AbortSignal) =>
+    requestJson<StageDetail>(`pipelines/${id}/stages/${serial}`, { signal }),
+  diff: (id: string, serial: number | undefined, signal: AbortSignal) =>
+    requestJson<RunDiff>(`pipelines/${id}${serial === undefined ? "" : `/stages/${serial}`}/diff`, { signal }),
+  models: (signal: AbortSignal) => requestJson<ModelRow[]>("models", { signal }),
+
+  validate: (body: ValidateRequest, signal: AbortSignal) => post<Validation>("validate", body, signal),
+  start: (body: StartRequest) => post<Started>("pipelines", body),
+  answer: (id: string, question: string, value: string) =>
+    post<AnswerReceipt>(`pipelines/${id}/questions/${encodeURIComponent(question)}/answer`, { value }),
+  steer: (id: string, body: SteerRequest) => post<RunDetail>(`pipelines/${id}/steer`, body),
+  cancel: (id: string) => post<RunDetail>(`pipelines/${id}/cancel`),
+  resume: (id: string, body: ResumeRequest) => post<RunDetail>(`pipelines/${id}/resume`, body),
+  fork: (id: string, body: ForkRequest) => post<Started>(`pipelines/${id}/fork`, body),
+};

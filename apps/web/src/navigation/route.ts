@@ -1,0 +1,51 @@
+/** Where in the dashboard a link leads. It is all in the fragment, so the server has one page to serve. */
+export type Route =
+  | { readonly page: "runs"; readonly filter?: string; readonly number?: number }
+  | { readonly page: "start"; readonly from?: string }
+  | RunRoute
+  | { readonly page: "unknown" };
+
+export interface RunRoute {
+  readonly page: "run";
+  readonly id: string;
+  /** The selected node, and the serial of one attempt at it. With neither, the page follows the run. */
+  readonly stage?: string;
+  readonly attempt?: number;
+  /** The tabs of the run and of the stage. */
+  readonly view?: string;
+  readonly tab?: string;
+}
+
+export function parseRoute(fragment: string): Route {
+  const [, path = "", search] = /^#?\/?([^?]*)\??(.*)$/s.exec(fragment) ?? [];
+  const query = new URLSearchParams(search);
+  const text = (name: string): string | undefined => query.get(name) ?? undefined;
+  const whole = (name: string): number | undefined =>
+    /^\d{1,9}$/.test(text(name) ?? "") ? Number(text(name)) : undefined;
+  const id = /^runs\/(\w[\w.-]*)$/.exec(path)?.[1];
+  if (id)
+    return { page: "run", id, stage: text("stage"), attempt: whole("attempt"), view: text("view"), tab: text("tab") };
+  if (path === "" || path === "runs")
+    return { page: "runs", filter: text("filter"), number: whole("page") || undefined };
+  return path === "new" ? { page: "start", from: text("from") } : { page: "unknown" };
+}
+
+export function linkTo(route: Route): string {
+  switch (route.page) {
+    case "run": {
+      const { page: _, id, ...query } = route;
+      return `#/runs/${id}${queryOf(query)}`;
+    }
+    case "runs":
+      return `#/${queryOf({ filter: route.filter, page: route.number })}`;
+    case "start":
+      return `#/new${queryOf({ from: route.from })}`;
+    case "unknown":
+      return "#/";
+  }
+}
+
+export function queryOf(values: Record<string, string | number | boolean | undefined>): string {
+  const given = Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
+  return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
+}

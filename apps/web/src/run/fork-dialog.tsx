@@ -1,0 +1,59 @@
+import type { RunDetail } from "@attractor/server";
+import { api } from "../api/endpoints.js";
+import type { Attempt } from "../folds/attempt.js";
+import type { RunFold } from "../folds/run-fold.js";
+import { navigate } from "../navigation/use-route.js";
+import { filled, InputField, SelectField } from "../ui/field.js";
+import { FormDialog } from "../ui/form-dialog.js";
+
+interface Props {
+  readonly run: RunDetail;
+  readonly fold: RunFold;
+  readonly selected?: Attempt;
+  readonly onClose: () => void;
+}
+
+export function ForkDialog({ run, fold, selected, onClose }: Props) {
+  const visits = [...fold.nodes].flatMap(([node, { attempts }]) =>
+    attempts
+      .filter(({ attempt }) => attempt === 1)
+      .map(({ serial }, index, all) => ({
+        node,
+        serial,
+        from: `${node}@${index + 1}`,
+        label: all.length > 1 ? `${node}, visit ${index + 1}` : node,
+      })),
+  );
+  const suggested = visits.findLast(({ node, serial }) => node === selected?.node && serial <= selected.serial);
+
+  async function fork(form: FormData): Promise<void> {
+    const { id } = await api.fork(run.id, { from: String(form.get("from")), cwd: filled(form, "cwd") });
+    navigate({ page: "run", id });
+  }
+
+  return (
+    <FormDialog
+      title="Fork this run"
+      description="A new run begins with the state and the files that this one had just before a stage."
+      verb="Fork"
+      onSubmit={fork}
+      onClose={onClose}
+    >
+      <SelectField label="Begin at" name="from" defaultValue={suggested?.from}>
+        {visits
+          .sort((a, b) => a.serial - b.serial)
+          .map(({ from, label }) => (
+            <option key={from} value={from}>
+              {label}
+            </option>
+          ))}
+      </SelectField>
+      <InputField
+        label="Folder"
+        name="cwd"
+        placeholder="The run's own workspace"
+        hint="Left blank, the workspace's files are put back as they were then. An empty folder leaves them alone."
+      />
+    </FormDialog>
+  );
+}

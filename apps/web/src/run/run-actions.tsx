@@ -1,0 +1,70 @@
+import type { RunDetail } from "@attractor/server";
+import { GitFork, MessageSquare, Play, Square } from "lucide-react";
+import { useState } from "react";
+import { api } from "../api/endpoints.js";
+import type { Attempt } from "../folds/attempt.js";
+import type { RunFold } from "../folds/run-fold.js";
+import { Button } from "../ui/button.js";
+import { FormDialog } from "../ui/form-dialog.js";
+import { ForkDialog } from "./fork-dialog.js";
+import { ResumeDialog } from "./resume-dialog.js";
+import { isFinal, isUnderWay, parentOf } from "./run-standing.js";
+import { SteerDialog } from "./steer-dialog.js";
+
+interface Props {
+  readonly run: RunDetail;
+  readonly fold: RunFold;
+  readonly selected?: Attempt;
+  readonly onChange: () => void;
+}
+
+/** What can be done with a run as it stands. A child run stops and goes on only with its parent. */
+export function RunActions({ run, fold, selected, onChange }: Props) {
+  const [open, setOpen] = useState<"steer" | "cancel" | "resume" | "fork">();
+  const { id: runId, status } = run;
+  const isRoot = parentOf(runId) === undefined;
+  const isStopped = isRoot && !isUnderWay(status);
+
+  function onClose(): void {
+    setOpen(undefined);
+    onChange();
+  }
+
+  return (
+    <div className="row">
+      {!isFinal(status) && (
+        <Button icon={MessageSquare} onClick={() => setOpen("steer")}>
+          Steer
+        </Button>
+      )}
+      {isRoot && !isFinal(status) && status !== "cancelled" && (
+        <Button icon={Square} onClick={() => setOpen("cancel")}>
+          Cancel
+        </Button>
+      )}
+      {isStopped && fold.attempts.size > 0 && (
+        <Button icon={GitFork} onClick={() => setOpen("fork")}>
+          Fork
+        </Button>
+      )}
+      {isStopped && !isFinal(status) && (
+        <Button icon={Play} kind="primary" onClick={() => setOpen("resume")}>
+          Resume
+        </Button>
+      )}
+      {open === "steer" && <SteerDialog {...{ runId, fold, onClose }} />}
+      {open === "resume" && <ResumeDialog {...{ run, onClose }} />}
+      {open === "fork" && <ForkDialog {...{ run, fold, selected, onClose }} />}
+      {open === "cancel" && (
+        <FormDialog
+          title="Cancel this run?"
+          description="Its stages stop at once. What they have done is kept, and the run can be resumed."
+          verb="Cancel the run"
+          kind="danger"
+          onSubmit={() => api.cancel(runId)}
+          onClose={onClose}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import type { RunDetail } from "@attractor/server";
+import { ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { linkTo } from "../navigation/route.js";
+import { duration, spend } from "../text/figures.js";
+import { StatusBadge } from "../ui/status-badge.js";
+import type { Status } from "../ui/statuses.js";
+import { Time } from "../ui/time.js";
+import { parentOf } from "./run-standing.js";
+
+export function RunHeader({ run, standing, children }: { run: RunDetail; standing: Status; children: ReactNode }) {
+  const parent = parentOf(run.id);
+  return (
+    <div className="run-header">
+      <div className="run-title">
+        {parent && (
+          <p className="row muted">
+            <a href={linkTo({ page: "run", id: parent })}>Parent run</a>
+            <ChevronRight size={14} /> Child run
+          </p>
+        )}
+        <div className="row">
+          <h1>{run.name || "Run"}</h1>
+          <span role="status">
+            <StatusBadge status={standing} />
+          </span>
+          {run.simulate && <span className="chip">Simulated</span>}
+        </div>
+        {run.goal && <p className="run-goal prose">{run.goal}</p>}
+        <dl className="facts">
+          <Fact name="Cost">{spend(run)}</Fact>
+          <Fact name="Time">{duration(run.durationMs)}</Fact>
+          <Fact name="Started">
+            <Time at={run.startedAt} />
+          </Fact>
+          <Fact name="Workspace">
+            <span title={run.cwd}>{run.cwd.split("/").at(-1) || run.cwd}</span>
+          </Fact>
+          {run.worktree && <Fact name="Branch">{run.worktree.branch}</Fact>}
+          {run.forkedFrom && (
+            <Fact name="Forked from">
+              <a href={linkTo({ page: "run", id: run.forkedFrom.runId, stage: run.forkedFrom.node })}>
+                {run.forkedFrom.node}
+              </a>
+            </Fact>
+          )}
+          <Fact name="Id">
+            <code>{run.id}</code>
+          </Fact>
+        </dl>
+      </div>
+      {children}
+    </div>
+  );
+}
+
+function Fact({ name, children }: { name: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt>{name}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}

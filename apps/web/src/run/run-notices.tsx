@@ -1,0 +1,57 @@
+import type { RunDetail } from "@attractor/server";
+import { TriangleAlert } from "lucide-react";
+import { counted } from "../text/figures.js";
+import { Output } from "../text/output.js";
+import { revealed, sentence } from "../text/plain.js";
+import { LongList } from "../ui/long-list.js";
+import { Notice } from "../ui/notice.js";
+import { STATUSES } from "../ui/statuses.js";
+
+/** Why a run is not going on, if that needs saying. */
+export function StopNotice({ run }: { run: RunDetail }) {
+  const reason = reasonOf(run);
+  if (!reason) return null;
+  const { tone, Icon } = STATUSES[run.status];
+  return (
+    <Notice tone={tone} icon={Icon}>
+      <p className="prose">{sentence(revealed(reason))}</p>
+      {run.failedOutput && (
+        <details>
+          <summary>The end of its output</summary>
+          <Output text={run.failedOutput} />
+        </details>
+      )}
+    </Notice>
+  );
+}
+
+function reasonOf({ status, reason, pauses, questions }: RunDetail): string | undefined {
+  if (status === "queued") return "It waits for a turn to run.";
+  if (status === "interrupted") return "Its process ended without a word. Resume goes on from its last record.";
+  const onlyAsks = status === "paused" && questions.length > 0 && pauses.every(({ cause }) => cause === "question");
+  return onlyAsks || status === "success" ? undefined : reason;
+}
+
+/** What went wrong without stopping the run. */
+export function Warnings({ run, warnings }: { run: RunDetail; warnings: readonly string[] }) {
+  const passedOver = run.status === "success" ? run.failures : [];
+  const lines = [
+    ...passedOver.map(({ node, reason }) => `The run went on after ${node} failed: ${reason}`),
+    ...warnings,
+  ];
+  if (lines.length === 0) return null;
+  return (
+    <Notice tone="plain" icon={TriangleAlert}>
+      <details open={passedOver.length > 0}>
+        <summary>{counted(lines.length, "warning")}</summary>
+        <LongList items={lines} from="start">
+          {(line, index) => (
+            <li key={index} className="prose">
+              {revealed(line)}
+            </li>
+          )}
+        </LongList>
+      </details>
+    </Notice>
+  );
+}

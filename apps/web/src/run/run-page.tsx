@@ -1,0 +1,86 @@
+import type { RunDetail } from "@attractor/server";
+import { useRef } from "react";
+import { api } from "../api/endpoints.js";
+import { isTransient, RequestError } from "../api/request.js";
+import type { RunFold } from "../folds/run-fold.js";
+import type { RunRoute } from "../navigation/route.js";
+import { amend, useTitle } from "../navigation/use-route.js";
+import { NotFound } from "../shell/not-found.js";
+import { StagePanel } from "../stage/stage-panel.js";
+import { ErrorNotice, Pending } from "../ui/notice.js";
+import { STATUSES } from "../ui/statuses.js";
+import { QuestionCard } from "./question-card.js";
+import { RunActions } from "./run-actions.js";
+import { RunGraph } from "./run-graph.js";
+import { RunHeader } from "./run-header.js";
+import { StopNotice, Warnings } from "./run-notices.js";
+import { standingOf } from "./run-standing.js";
+import { RunViews } from "./run-views.js";
+import { selectionOf } from "./selection.js";
+import { useRun } from "./use-run.js";
+import "./run.css";
+
+export function RunPage({ route }: { route: RunRoute }) {
+  const { run, fold, error, refresh } = useRun(route.id);
+  if (error instanceof RequestError && error.status === 404) return <NotFound reason={error.message} />;
+  if (!run || !fold) return <Pending what="the run" error={error} />;
+  return (
+    <div className="stack">
+      {!isTransient(error) && <ErrorNotice error={error} />}
+      <LoadedRun {...{ run, fold, route, refresh }} />
+    </div>
+  );
+}
+
+interface Props {
+  readonly run: RunDetail;
+  readonly fold: RunFold;
+  readonly route: RunRoute;
+  readonly refresh: () => void;
+}
+
+function LoadedRun({ run, fold, route, refresh }: Props) {
+  const { id: runId, questions } = run;
+  const standing = standingOf(run.status, questions.length);
+  const selection = selectionOf(fold, route, run.failedNode);
+  const panel = useRef<HTMLDivElement>(null);
+  useTitle(`${run.name || "Run"}: ${STATUSES[standing].label}`);
+
+  function onSelect({ stage, attempt }: Pick<RunRoute, "stage" | "attempt">): void {
+    amend({ ...route, stage, attempt });
+    // On a narrow screen the panel is under the graph, where a change would go unseen.
+    if (panel.current && getComputedStyle(panel.current).position !== "sticky") {
+      panel.current.scrollIntoView({ block: "nearest" });
+    }
+  }
+
+  return (
+    <>
+      <RunHeader run={run} standing={standing}>
+        <RunActions run={run} fold={fold} selected={selection?.attempt} onChange={refresh} />
+      </RunHeader>
+      {questions.map((question) => (
+        <QuestionCard key={question.id} runId={runId} question={question} onAnswer={refresh} />
+      ))}
+      <StopNotice run={run} />
+      <Warnings run={run} warnings={fold.warnings} />
+      <div className="run-layout">
+        <div className="stack run-graphs">
+          <section className="card" aria-label="Graph">
+            <RunGraph
+              source={runId}
+              loadSvg={(signal) => api.graph(runId, signal)}
+              fold={fold}
+              selected={selection?.node}
+              onSelect={(stage) => onSelect({ stage })}
+            />
+          </section>
+        </div>
+        <div ref={panel} className="run-stage">
+          <StagePanel {...{ runId, fold, route, selection }} />
+        </div>
+        <RunViews {...{ run, fold, route, selection, onSelect }} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,108 @@
+import type { Validation } from "@attractor/server";
+import { Play } from "lucide-react";
+import { useRef, useState } from "react";
+import { api } from "../api/endpoints.js";
+import { useResource } from "../api/use-resource.js";
+import { counted } from "../text/figures.js";
+import { Button } from "../ui/button.js";
+import { CheckField, InputField } from "../ui/field.js";
+import { ErrorNotice } from "../ui/notice.js";
+import { StatusBadge } from "../ui/status-badge.js";
+import { submitting, useAction } from "../ui/use-action.js";
+import { Diagnostics } from "./diagnostics.js";
+import { DotEditor, showName, showPosition } from "./dot-editor.js";
+import { EXAMPLE } from "./example.js";
+import { Preview } from "./preview.js";
+import { RunOptions, startRun } from "./run-options.js";
+import { useDraft } from "./use-draft.js";
+
+export function PipelineForm() {
+  const [dot, setDot] = useDraft("dot");
+  const [goal, setGoal] = useState("");
+  const [cwd, setCwd] = useState("");
+  const [values, setValues] = useState<ReadonlyMap<string, string>>(new Map());
+  const [variables, setVariables] = useState<Validation["variables"]>([]);
+  const editor = useRef<HTMLTextAreaElement>(null);
+
+  const vars = Object.fromEntries(
+    [...values].filter(([name, value]) => value && variables.some((each) => each.name === name)),
+  );
+  const request = { dot, vars, goal: goal.trim() || undefined, cwd: cwd.trim() || undefined };
+  const checked = useResource("validation", validate, { version: JSON.stringify(request) });
+  const validation = checked.error ? undefined : checked.value;
+  const start = useAction((form: FormData) => startRun(form, { ...request, simulate: form.has("simulate") }));
+
+  async function validate(signal: AbortSignal): Promise<Validation | undefined> {
+    const result = dot.trim() === "" ? undefined : await api.validate(request, signal);
+    // A slip in the syntax does not take the variables' fields away.
+    if (result?.nodes !== 0) setVariables(result?.variables ?? []);
+    return result;
+  }
+
+  return (
+    <form className="start-layout" onSubmit={submitting(start.run)}>
+      <section className="card" aria-label="Source">
+        <div className="card-heading">
+          <h2>Pipeline</h2>
+          <span role="status" className="row">
+            {validation && <Verdict validation={validation} />}
+          </span>
+          {dot === "" && <Button onClick={() => setDot(EXAMPLE)}>Use an example</Button>}
+        </div>
+        <DotEditor ref={editor} value={dot} hasErrors={validation?.ok === false} onChange={setDot} />
+        <Diagnostics
+          diagnostics={validation?.diagnostics ?? []}
+          onSelect={(diagnostic) => editor.current && showPosition(editor.current, diagnostic)}
+        />
+      </section>
+      <div className="stack">
+        <section className="card" aria-label="Drawing">
+          <Preview validation={validation} onSelect={(node) => editor.current && showName(editor.current, node)} />
+        </section>
+        <section className="card stack padded" aria-label="Options">
+          <InputField
+            label="Goal"
+            placeholder="The pipeline's own"
+            value={goal}
+            onChange={({ target }) => setGoal(target.value)}
+          />
+          {variables.length > 0 && (
+            <div className="field-grid">
+              {variables.map(({ name, defaultValue }) => (
+                <InputField
+                  key={name}
+                  label={`$${name}`}
+                  placeholder={defaultValue}
+                  value={values.get(name) ?? ""}
+                  onChange={({ target }) => setValues(new Map(values).set(name, target.value))}
+                />
+              ))}
+            </div>
+          )}
+          <RunOptions onWorkspace={setCwd} />
+          <ErrorNotice error={checked.error ?? start.error} />
+          <div className="row spread">
+            <CheckField label="Simulate: call no model and run no command" name="simulate" />
+            <Button type="submit" kind="primary" icon={Play} isBusy={start.isBusy} disabled={!validation?.ok}>
+              Start the run
+            </Button>
+          </div>
+        </section>
+      </div>
+    </form>
+  );
+}
+
+function Verdict({ validation: { ok, nodes, diagnostics } }: { validation: Validation }) {
+  const count = (wanted: string): number => diagnostics.filter(({ severity }) => severity === wanted).length;
+  return (
+    <>
+      {count("warning") > 0 && <StatusBadge status="warning" label={counted(count("warning"), "warning")} />}
+      {ok ? (
+        <StatusBadge status="success" label={`Valid, ${counted(nodes, "stage")}`} />
+      ) : (
+        <StatusBadge status="error" label={counted(count("error"), "error")} />
+      )}
+    </>
+  );
+}

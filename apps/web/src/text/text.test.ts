@@ -1,0 +1,40 @@
+import { describe, expect, it } from "vitest";
+import { duration, spend } from "./figures.js";
+import { plainOutput, revealed } from "./plain.js";
+import { readDiff } from "./read-diff.js";
+
+describe("readDiff", () => {
+  it("numbers the lines, and does not take one that looks like a header for one", () => {
+    const diff = [
+      ...["diff --git a/q.sql b/q.sql", "--- a/q.sql", "+++ b/q.sql", "@@ -7,2 +7,2 @@", " keep", "--- old", "+++ new"],
+      ...["diff --git a/a b.png b/a b.png", "Binary files differ"],
+      ...["diff --git a/gone b/gone", "--- a/gone", "+++ /dev/null", "@@ -1 +0,0 @@", "-x", "\\ No newline", ""],
+    ].join("\n");
+    const files = readDiff(diff);
+    expect(files.map(({ path }) => path)).toEqual(["q.sql", "a b.png", "gone"]);
+    expect(files[0].lines.slice(1)).toEqual([
+      { kind: "context", text: "keep", number: 7 },
+      { kind: "removed", text: "-- old", number: 8 },
+      { kind: "added", text: "++ new", number: 8 },
+    ]);
+  });
+
+  it("reads a diff that git did not write", () => {
+    expect(readDiff("--- /dev/null\n+++ new.txt\n@@ -0,0 +1 @@\n+hi\n")).toMatchObject([{ path: "new.txt" }]);
+  });
+});
+
+describe("text for the page", () => {
+  it("drops a program's colours and the lines that it wrote over", () => {
+    expect(plainOutput("\x1b[32mok\x1b[0m\r\n10%\r100%\n")).toBe("ok\n100%");
+  });
+
+  it("shows where a mark would have reordered a command", () => {
+    expect(revealed("ls \u202Etxt.sh")).toBe("ls \uFFFDtxt.sh");
+  });
+
+  it("never rounds a time up to sixty, nor hides tokens that have no price", () => {
+    expect([59_999, 119_999, 3_600_000].map(duration)).toEqual(["59.9s", "1m 59s", "1h 0m"]);
+    expect(spend({ costUsd: 0, unpricedTokens: 1200 })).toBe("$0.00 + 1,200 unpriced tokens");
+  });
+});
