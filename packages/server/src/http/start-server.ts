@@ -35,6 +35,9 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
+/** Longer than clients and proxies keep a connection, so that none sends on one that has just been closed. */
+const KEEP_ALIVE_MS = 75_000;
+
 const WILDCARDS = new Map([
   ["0.0.0.0", "127.0.0.1"],
   ["::", "::1"],
@@ -52,7 +55,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     dashboard: options.dashboard ?? shippedDashboard(),
     allowedHosts: [host, ...allowedHosts],
   });
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = createServer(
+    { keepAliveTimeout: KEEP_ALIVE_MS },
+    getRequestListener(app.fetch, { overrideGlobalObjects: false }),
+  );
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

@@ -1,0 +1,123 @@
+// Loads `attractor serve` on loopback with simulated runs and event subscribers, and then with stored runs.
+// Usage: pnpm bench server [runs] [subscribers] [stored runs]
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Worker } from "node:worker_threads";
+import { readRunEvents, runPipeline } from "../../packages/pipeline/dist/index.js";
+import { Store } from "../../packages/store/dist/index.js";
+import { call, percentile, send, TOKEN, timed } from "./client.mjs";
+
+const [RUNS = 100, SUBSCRIBERS = 500, STORED = 10_000] = process.argv.slice(2).map(Number);
+const STAGES = 100;
+const IDLE_REQUESTS = 2000;
+const GIVE_UP_MS = 10 * 60_000;
+
+const chain = (length) => `digraph { start -> ${Array.from({ length }, (_, n) => `s${n} -> `).join("")} exit }`;
+const times = (count, make) => Promise.all(Array.from({ length: count }, (_, n) => make(n)));
+
+const scratch = mkdtempSync(join(tmpdir(), "attractor-bench-"));
+const [cwd, home] = [join(scratch, "work"), join(scratch, "home")];
+mkdirSync(cwd);
+const store = await Store.open(home);
+const cli = join(import.meta.dirname, "../../apps/cli/dist/attractor.js");
+const server = spawn(process.execPath, [...process.execArgv, cli, "serve", "--port=0", `--concurrency=${RUNS}`], {
+  cwd,
+  env: {
+    PATH: process.env.PATH,
+    HOME: scratch,
+    ATTRACTOR_HOME: home,
+    ATTRACTOR_TOKEN: TOKEN,
+    OLLAMA_HOST: "127.0.0.1:0",
+  },
+  stdio: ["ignore", "pipe", "inherit"],
+  timeout: GIVE_UP_MS,
+});
+const exited = once(server, "exit");
+
+function probe(base, ids, most) {
+  const urls = ids.map((id) => `${base}/${id}`);
+  const worker = new Worker(new URL("probe.mjs", import.meta.url), { workerData: { urls, most }, execArgv: [] });
+  const result = once(worker, "message").then(([latencies]) => worker.terminate().then(() => latencies));
+  return { result, stop: () => worker.postMessage("stop") };
+}
+
+/** Resolves to the number of events, having checked that their ids go up by one. */
+async function subscribe(response) {
+  let [count, rest] = [0, ""];
+  for await (const chunk of response.setEncoding("utf8")) {
+    const frames = (rest + chunk).split("\n\n");
+    rest = frames.pop();
+    for (const frame of frames) if (frame !== ":") assert(frame.startsWith(`id: ${++count}\n`), "An event was lost.");
+  }
+  return count;
+}
+
+async function storedEvents(id) {
+  let count = 0;
+  for await (const _ of readRunEvents(store, id)) count++;
+  return count;
+}
+
+async function underLoad(base) {
+  const began = performance.now();
+  const ids = await times(RUNS, async () => (await call(base, { dot: chain(STAGES), simulate: true })).id);
+  const responses = await times(SUBSCRIBERS, (n) => send(`${base}/${ids[n % RUNS]}/events`));
+  const streams = responses.map(subscribe);
+  const atOnce = (await call(`${base}?status=running&limit=500`)).runs.length;
+  const probing = probe(base, ids, Number.POSITIVE_INFINITY);
+  // Only the time for which all the runs are at work counts.
+  await Promise.race(streams);
+  probing.stop();
+  const [received, loaded] = await Promise.all([Promise.all(streams), probing.result]);
+  const seconds = (performance.now() - began) / 1000;
+
+  const expected = await times(RUNS, (n) => storedEvents(ids[n]));
+  for (const [n, count] of received.entries()) assert.equal(count, expected[n % RUNS], "A stream ended early.");
+  for (const id of ids) assert.equal((await call(`${base}/${id}`)).status, "success");
+  const idle = await probe(base, ids, IDLE_REQUESTS).result;
+
+  const events = received.reduce((sum, count) => sum + count, 0);
+  console.log(`${atOnce} simulated runs of ${STAGES} stages at once, with ${SUBSCRIBERS} subscribers.`);
+  console.log(`${events} events arrived in order in ${seconds.toFixed(1)} s, and none was lost.`);
+  if (loaded.length === 0) return console.log("The runs ended before a status was timed. Ask for more of them.");
+  console.table({ "status, idle": figures(idle), "status, under load": figures(loaded) });
+  const ratio = percentile(loaded, 0.99) / percentile(idle, 0.99);
+  console.log(`The 99th percentile is ${ratio.toFixed(1)} times the idle server's. The aim is 10 at most.`);
+}
+
+async function withManyStored(base) {
+  const rows = {};
+  const measure = async (name, query) => {
+    const latencies = [];
+    while (latencies.length < 100) latencies.push(await timed(`${base}${query}`));
+    rows[name] = figures(latencies);
+  };
+  await measure(`first page of ${RUNS} runs`, "");
+  for (let n = RUNS; n < STORED; n++) await runPipeline(chain(0), { store, cwd, simulate: true, env: {} });
+  await measure(`first page of ${STORED} runs`, "");
+  await measure("last page", `?offset=${Math.max(0, STORED - 50)}`);
+  await measure("a status that no run has", "?status=paused");
+  console.table(rows);
+}
+
+function figures(latencies) {
+  return { requests: latencies.length, "median ms": percentile(latencies, 0.5), "p99 ms": percentile(latencies, 0.99) };
+}
+
+try {
+  const [line] = await once(createInterface(server.stdout), "line");
+  const base = `${/http:[^,]+/.exec(line)[0]}/pipelines`;
+  console.log(`Node ${process.versions.node}.`);
+  await underLoad(base);
+  await withManyStored(base);
+} finally {
+  server.kill();
+  await exited;
+  store.close();
+  rmSync(scratch, { recursive: true });
+}
