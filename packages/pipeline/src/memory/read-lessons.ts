@@ -1,6 +1,6 @@
 import * as z from "zod";
 
-export const MOST_LESSONS = 5;
+const MOST_LESSONS = 5;
 const LONGEST_LESSON = 500;
 
 const lessonSchema = z.object({

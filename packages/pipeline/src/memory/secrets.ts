@@ -22,7 +22,7 @@ const ASSIGNMENTS = [
 /** A shorter value is likelier to be a word or a number that also stands elsewhere. */
 const SHORTEST_VALUE = 6;
 
-export type Variables = Readonly<Record<string, string | undefined>>;
+type Variables = Readonly<Record<string, string | undefined>>;
 
 /** The values of the variables that are named like secrets, or are among `alsoNamed`. */
 export function secretValues(variables: Variables, alsoNamed: readonly string[] = []): string[] {

@@ -6,6 +6,7 @@ import { ActiveStage, type BuiltInHandler } from "../handlers/active-stage.js";
 import type { Finished, Handler, StageResult } from "../handlers/handler.js";
 import { withOutputKey } from "../handlers/output-key.js";
 import type { StageWork } from "../journal/records.js";
+import { learnFrom } from "../memory/learn.js";
 import { settledBy, verificationKeys } from "../verification/result.js";
 import { watchWorkspace } from "../workspace/watch-workspace.js";
 import { callHandler } from "./call-handler.js";
@@ -53,6 +54,8 @@ export async function executeStage(
   const { changes, violation } = await finishWatching();
   if (interrupted) return undefined;
   if (timeUp?.signal.aborted) result = timedOut(stage);
+  if (result.status === "success" && violation === undefined && !(await learnFrom(stage, result, signal)))
+    return undefined;
 
   const { serial } = order;
   const work = { node: node.id, ...stage.usage, changes, durationMs: Math.round(performance.now() - began) };
