@@ -20,7 +20,7 @@ const RELATED_ENTRIES = 8;
 const TASK_LENGTH = 2000;
 const SESSION_LENGTH = { usual: 24_000, small: 6000 };
 
-const CHECKED = "It passed its checks.";
+const CHECKED = "The work as it ended passed its checks. Whatever was claimed before a check failed was wrong.";
 const UNCHECKED = "Nothing has checked it. Record only what the tools' results show.";
 
 /**
@@ -28,7 +28,8 @@ const UNCHECKED = "Nothing has checked it. Record only what the tools' results s
  * if the signal cut it short: then a resume finishes it.
  */
 export async function learnFrom(stage: ActiveStage, result: Finished, signal: AbortSignal): Promise<boolean> {
-  const memory = stage.node.type === "codergen" ? memoryOf(stage.run) : undefined;
+  const teaches = stage.node.type === "codergen" && stage.verification?.status !== "accepted";
+  const memory = teaches ? memoryOf(stage.run) : undefined;
   const model = memory && extractorModel(stage);
   if (!memory || !model) return true;
   const timeUp = new AbortController();
@@ -54,9 +55,10 @@ interface Extraction {
 
 async function extract({ stage, result, memory, model, signal }: Extraction): Promise<void> {
   const { run, node, pipeline } = stage;
-  const verified = node.verification !== undefined && result.contextUpdates?.["verification.status"] === "passed";
+  const verified = stage.verification?.status === "passed";
   const task = [troubleOf(stage), stage.expand(node.prompt || node.label)].join("\n\n").trim();
-  const { sessionId } = stage.usage;
+  // After an escalation, this is the session whose work passed.
+  const sessionId = run.ledger.history.stages.get(stage.order.serial)?.journalId;
   const session = sessionId === undefined ? (result.output ?? "") : exportSession(run.store, sessionId);
   // Secrets are looked for in the whole of each text, since a clipped one may keep a value and lose its name.
   const secrets = [

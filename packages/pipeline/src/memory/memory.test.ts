@@ -73,6 +73,17 @@ describe("learning", () => {
     expect(scratch.memory().list()).toMatchObject([{ verified: true }]);
   });
 
+  it("learns from the model that took over, and not from the one whose claims failed", async () => {
+    const work = ({ request, turn }) => {
+      if (request.model === "claude-haiku-4-5") return "A false claim.";
+      return turn ? "A true claim." : calls("shell", { command: "touch made" });
+    };
+    const scratch = await remembering({ work });
+    await scratch.run(`${ONE_STAGE} work [verify_files=made, verify_retries=0, escalation_model="claude-sonnet-4-5"]`);
+    expect(textOf(scratch.extractions()[0])).toContain("A true claim.");
+    expect(textOf(scratch.extractions()[0])).not.toContain("A false claim.");
+  });
+
   it.each([
     ["Sure! I noted it.", /could not be read/, {}],
     ['{"entries": [{"kind": "rumour"}]}', /could not be read/, {}],

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { jsonInReply } from "../verification/json-in-reply.js";
 
 const MOST_LESSONS = 5;
 const LONGEST_LESSON = 500;
@@ -21,16 +22,8 @@ export type Lesson = z.output<typeof lessonSchema>;
 
 /** The well-formed entries of an extractor's reply, or nothing if it cannot be read. */
 export function readLessons(reply: string): Lesson[] | undefined {
-  const entries = replySchema.safeParse(jsonIn(reply)).data?.entries;
+  const entries = replySchema.safeParse(JSON.parse(jsonInReply(reply) ?? "null")).data?.entries;
   if (!entries) return undefined;
   const lessons = entries.flatMap((entry) => lessonSchema.safeParse(entry).data ?? []);
   return lessons.length === 0 && entries.length > 0 ? undefined : lessons.slice(0, MOST_LESSONS);
-}
-
-function jsonIn(reply: string): unknown {
-  try {
-    return JSON.parse(reply.slice(reply.search(/\{\s*"entries"/), reply.lastIndexOf("}") + 1));
-  } catch {
-    return undefined;
-  }
 }
