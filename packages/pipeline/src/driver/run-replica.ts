@@ -7,6 +7,7 @@ import { nodeOf } from "../engine/routes.js";
 import { runningOrder } from "../engine/step.js";
 import { checkpointOf } from "../folder/checkpoint.js";
 import { ensureRunFolder } from "../folder/manifest.js";
+import { writeScripts } from "../folder/scripts.js";
 import { StageFolder } from "../folder/stage-folder.js";
 import { writeJson } from "../folder/write-json.js";
 import type { Pipeline } from "../graph/pipeline.js";
@@ -140,6 +141,7 @@ export class RunReplica {
     const { started } = run.ledger.history;
     const { runDir } = run.settings;
     ensureRunFolder(run.id, { ...started, settings: { ...started.settings, runDir } }, this.#startedAt);
+    writeScripts(runDir, run.pipeline, started.source);
     writeJson(join(runDir, "checkpoint.json"), checkpointOf(run.ledger));
     if (end.status !== "cancelled") await notify(run, resultOf(run.id, run.ledger.history, end));
     return end;

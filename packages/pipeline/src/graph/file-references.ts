@@ -17,14 +17,27 @@ export function childFileOf(node: GraphElement, graph: Graph): string | undefine
   return node.attributes["stack.child_dotfile"]?.trim() || graph.attributes["stack.child_dotfile"]?.trim() || undefined;
 }
 
-/** Every `@file` and child pipeline that a graph names. */
+/** The files that a graph's `scripts` names. */
+export function scriptsOf(graph: Graph): string[] {
+  return (graph.attributes.scripts ?? "").split(/[,\n]/).flatMap((name) => name.trim() || []);
+}
+
+/** A script is written out under its own name, which must not lead out of the folder. */
+export function isScriptName(name: string): boolean {
+  return !/^[/~]|\\|(^|\/)\.\.(\/|$)/.test(name);
+}
+
+/** Every `@file`, script and child pipeline that a graph names. */
 export function referencesOf(graph: Graph): { files: Set<string>; children: Set<string> } {
   const files = [
     ...fileAttributes.graph.map((name) => graph.attributes[name]),
     ...graph.nodes.flatMap((node) => fileAttributes.node.map((name) => node.attributes[name])),
   ];
   return {
-    files: new Set(files.flatMap((value) => referencedFile(value) ?? [])),
+    files: new Set([
+      ...files.flatMap((value) => referencedFile(value) ?? []),
+      ...scriptsOf(graph).filter(isScriptName),
+    ]),
     children: new Set([graph, ...graph.nodes].flatMap((element) => childFileOf(element, graph) ?? [])),
   };
 }

@@ -140,7 +140,7 @@ export interface PipelineNode {
   readonly timeoutMs?: number;
   /** The node's own limit. The graph's is in `Pipeline.bounds`. */
   readonly maxVisits?: number;
-  /** Globs for files that the stage may not change: the node's and the graph's. */
+  /** Globs for files that the stage may not change: the graph's, then the node's. One with `!` makes an exception. */
   readonly protect: readonly string[];
   /** A context key that also receives the stage's output. */
   readonly outputKey?: string;
@@ -173,6 +173,8 @@ export interface Pipeline {
   readonly bounds: Bounds;
   /** Whether its LLM stages use and add to the project's memory, unless the run says otherwise. */
   readonly memory: boolean;
+  /** The keys in `PipelineSource.files` of the files that its commands find in `$ATTRACTOR_SCRIPTS`. */
+  readonly scripts: readonly string[];
   /** Every graph attribute as text. */
   readonly attributes: Readonly<Record<string, string>>;
 }
@@ -182,7 +184,7 @@ export interface PipelineSource {
   /** Where it was read from, for diagnostics. */
   readonly path: string;
   readonly text: string;
-  /** The text of each `@file` that could be read, by the name that the pipeline gives it. */
+  /** The text of each `@file` and script that could be read, by the name that the pipeline gives it. */
   readonly files: Readonly<Record<string, string>>;
   /** Each child pipeline that could be read, by the name that the pipeline gives it. */
   readonly children: Readonly<Record<string, PipelineSource>>;

@@ -87,7 +87,7 @@ export function readNode(
     continueOnFailure: readContinueOnFailure(read) ?? defaults.continueOnFailure,
     idempotent: read.boolean("idempotent") ?? true,
     maxVisits: read.count("max_visits", 0) || undefined,
-    protect: [...read.list("protect"), ...defaults.protect],
+    protect: [...defaults.protect, ...read.list("protect")],
     outputKey: read.text("output_key")?.replace(/^context\./, ""),
     queue: read.text("queue"),
     llm: {

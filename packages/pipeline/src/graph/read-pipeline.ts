@@ -2,6 +2,7 @@ import type { RuleFinding } from "../lint/lint-rule.js";
 import { AttributeReader, type Reading } from "./attribute-reader.js";
 import { environmentName } from "./command-variables.js";
 import { expandVariables } from "./expand-variables.js";
+import { isScriptName, scriptsOf } from "./file-references.js";
 import { findJoins } from "./find-joins.js";
 import type { Graph, GraphEdge } from "./graph.js";
 import { resolveNodeTypes } from "./node-types.js";
@@ -52,6 +53,7 @@ export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline
     retryTargets: readRetryTargets(read, defaults.ids),
     bounds: readBounds(read),
     memory: read.boolean("memory") ?? false,
+    scripts: scriptsOf(graph).filter(isScriptName),
     attributes: graph.attributes,
   };
   return { pipeline, findings: reading.findings };

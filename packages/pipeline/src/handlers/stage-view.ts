@@ -1,6 +1,7 @@
 import { asText, type Context, contextValue } from "../engine/context.js";
 import type { StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
+import { scriptsFolder } from "../folder/scripts.js";
 import { attemptFolder, statusFileIn } from "../folder/stage-folder.js";
 import { runIdVariables, statusFileVariables } from "../graph/dialects.js";
 import { expandVariables } from "../graph/expand-variables.js";
@@ -28,6 +29,7 @@ export class StageView {
   readonly visit: number;
   readonly attempt: number;
   readonly folder: string;
+  readonly #scriptsFolder: string;
 
   constructor({ id, pipeline, ledger, settings }: ViewedRun, order: StageOrder) {
     this.order = order;
@@ -41,6 +43,7 @@ export class StageView {
     this.visit = order.visit;
     this.attempt = order.attempt;
     this.folder = attemptFolder(settings.runDir, order);
+    this.#scriptsFolder = scriptsFolder(settings.runDir);
   }
 
   /** What the stage's commands find in their environment, and its prompt may name. */
@@ -52,6 +55,7 @@ export class StageView {
       goal: this.pipeline.goal,
       ATTRACTOR_NODE_ID: this.node.id,
       ATTRACTOR_STAGE_DIR: this.folder,
+      ATTRACTOR_SCRIPTS: this.#scriptsFolder,
     };
   }
 

@@ -1,6 +1,7 @@
 import { asText } from "../engine/context.js";
 import { failure } from "../engine/outcome.js";
 import { ensureRunFolder } from "../folder/manifest.js";
+import { writeScripts } from "../folder/scripts.js";
 import { runPlanStage } from "../goal/plan-stage.js";
 import { PLAN_TYPE, WORK_TYPE } from "../goal/stage-types.js";
 import { runWorkStage } from "../goal/work-stage.js";
@@ -60,6 +61,7 @@ export async function conduct(run: RunScope): Promise<RunResult> {
 async function driveInFolder(run: RunScope): Promise<Halt> {
   try {
     ensureRunFolder(run.id, run.ledger.history.started);
+    writeScripts(run.settings.runDir, run.pipeline, run.ledger.history.started.source);
   } catch (error) {
     return { status: "broken", error };
   }

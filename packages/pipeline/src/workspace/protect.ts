@@ -11,10 +11,10 @@ const TEST_RUNNERS_CACHES = ["**/__pycache__/**", "**/.pytest_cache/**"];
 
 type Matcher = (path: string) => boolean;
 
-/** The globs that bind a stage: its own, the graph's, and those of the parallel nodes that it is inside. */
-export function protectedGlobs({ run, pipeline, node, order }: ActiveStage): string[] {
+/** The lists of globs that bind a stage: its own with the graph's, and those of the parallel nodes that it is inside. */
+export function protectedGlobs({ run, pipeline, node, order }: ActiveStage): (readonly string[])[] {
   const forks = run.ledger.state.cursors.get(order.cursor)?.forks ?? [];
-  return [...new Set([...node.protect, ...forks.flatMap((id) => nodeOf(pipeline, id).protect)])];
+  return [node.protect, ...forks.map((id) => nodeOf(pipeline, id).protect)].filter((globs) => globs.length > 0);
 }
 
 /**
@@ -23,13 +23,15 @@ export function protectedGlobs({ run, pipeline, node, order }: ActiveStage): str
  */
 export async function guardProtectedFiles(
   stage: ActiveStage,
-  globs: readonly string[],
+  lists: readonly (readonly string[])[],
 ): Promise<() => Promise<string | undefined>> {
   const { run, workspace } = stage;
-  const { default: picomatch } = await import("picomatch");
-  const isProtected = picomatch(globs.flatMap(patternsOf), { dot: true, ignore: TEST_RUNNERS_CACHES });
+  const isProtected = await matcherOf(lists);
   const snapshots = await run.workspaceHistory.at(workspace);
-  await warnOfIdleGlobs(stage, globs);
+  await warnOfIdleGlobs(
+    stage,
+    [...new Set(lists.flat())].filter((glob) => !glob.startsWith("!")),
+  );
   const ignoredBefore = new Set(await snapshots.ignoredPaths());
   const baseline = stage.recall<string>(BASELINE) ?? (await run.workspaceHistory.take(workspace));
   stage.note(BASELINE, baseline);
@@ -55,6 +57,18 @@ export async function guardProtectedFiles(
     if (!violations) return undefined;
     return `it changed protected files, which have been restored: ${listPaths(violations)}. What stood in their place is in ${setAside}`;
   };
+}
+
+/** In each list the last glob that matches decides, and one that starts with `!` leaves the file free. */
+async function matcherOf(lists: readonly (readonly string[])[]): Promise<Matcher> {
+  const { default: picomatch } = await import("picomatch");
+  const ruleLists = lists.map((globs) =>
+    globs.map((glob) => ({
+      protects: !glob.startsWith("!"),
+      matches: picomatch(patternsOf(glob.replace(/^!/, "")), { dot: true, ignore: TEST_RUNNERS_CACHES }),
+    })),
+  );
+  return (path) => ruleLists.some((rules) => rules.findLast(({ matches }) => matches(path))?.protects);
 }
 
 /** As in `.gitignore`: a folder covers what is in it, and a name without a slash counts at any depth. */

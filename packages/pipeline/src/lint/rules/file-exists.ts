@@ -1,4 +1,4 @@
-import { fileAttributes, referencedFile } from "../../graph/file-references.js";
+import { fileAttributes, isScriptName, referencedFile, scriptsOf } from "../../graph/file-references.js";
 import { type GraphElement, own } from "../../graph/graph.js";
 import type { PipelineSource } from "../../graph/pipeline.js";
 import type { Finding, LintRule } from "../lint-rule.js";
@@ -17,6 +17,17 @@ export const fileExists: LintRule = {
     }
 
     yield* missingFiles(graph, fileAttributes.graph);
+    for (const script of scriptsOf(graph)) {
+      if (!isScriptName(script)) {
+        const message = `The script ${script} is not in the pipeline's folder or below it.`;
+        yield {
+          severity: "error",
+          message,
+          fix: "Move it there, and name it like checks/gate.sh.",
+          attribute: "scripts",
+        };
+      } else if (own(source.files, script) === undefined) yield { ...unreadable(script, source), attribute: "scripts" };
+    }
     for (const { node, stage } of stages) {
       for (const finding of missingFiles(node, fileAttributes.node)) yield { ...finding, node };
       if (stage.type !== "stack.manager_loop") continue;
