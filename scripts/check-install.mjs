@@ -20,10 +20,10 @@ const REPLIES = [
 ];
 
 const EMBEDDING = `
-  import { drawPipeline, runPipeline } from "@attractor/pipeline";
+  import { drawPipeline, readyMadePipelines, runPipeline } from "@attractor/pipeline";
   const dot = 'digraph { greet [shape=parallelogram, tool_command="echo hello"] start -> greet -> exit }';
   const { status } = await runPipeline(dot);
-  console.log(status, (await drawPipeline(dot)).includes("<svg"));`;
+  console.log(status, (await drawPipeline(dot)).includes("<svg"), (await readyMadePipelines()).length > 0);`;
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "attractor-install-")));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -54,6 +54,7 @@ async function checkCommand(how, attractor, startScriptedServer) {
   }
   assert.equal(readFileSync(join(cwd, "greeting.txt"), "utf8"), "hello\n");
   assert.match(await runInstalled(attractor, ["graph", "p.dot"], cwd), /<svg/);
+  assert.match(await runInstalled(attractor, ["validate", "--strict", "research-report"], cwd), /valid \(/);
   console.log(`Installed from ${how}, attractor ran a pipeline and drew it.`);
 }
 
@@ -69,7 +70,7 @@ npmInstall("--prefix", project, ...readdirSync(tarballs).map((name) => join(tarb
 
 const { startScriptedServer } = await import(pathToFileURL(join(project, "testing.js")));
 await checkCommand("tarballs", join(project, "node_modules/.bin/attractor"), startScriptedServer);
-assert.equal(await runInstalled(process.execPath, ["embed.js"], project), "success true\n");
+assert.equal(await runInstalled(process.execPath, ["embed.js"], project), "success true true\n");
 console.log("Installed from tarballs, the libraries ran a pipeline and drew it.");
 
 const prefix = newFolder("global");

@@ -43,7 +43,12 @@ export const commands: readonly CommandEntry[] = [
     summary: "List, search or forget what runs learned here",
     load: () => import("./commands/memory.js"),
   },
-  { name: "init", summary: "Write a starter pipeline for this project", load: () => import("./commands/init.js") },
+  { name: "pipelines", summary: "List the ready-made pipelines", load: () => import("./commands/pipelines.js") },
+  {
+    name: "init",
+    summary: "Write a starter pipeline, or copy a ready-made one",
+    load: () => import("./commands/init.js"),
+  },
   { name: "models", summary: "List models and prices, or ask providers", load: () => import("./commands/models.js") },
   { name: "config", summary: "Show each setting and where it came from", load: () => import("./commands/config.js") },
   {

@@ -1,6 +1,7 @@
-import { checkPipeline, readPipelineSource, validateOrThrow } from "@attractor/pipeline";
+import { checkPipeline, validateOrThrow } from "@attractor/pipeline";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
+import { findPipeline } from "../find-pipeline.js";
 import { collectPair } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { checkLines } from "../testing/check-lines.js";
@@ -24,7 +25,7 @@ export function define(command: Command): void {
 async function check(files: readonly string[], { goal, var: variables, json }: CheckFlags): Promise<void> {
   for (const file of files) {
     try {
-      const report = checkPipeline(validateOrThrow(await readPipelineSource(file), { goal, variables }));
+      const report = checkPipeline(validateOrThrow((await findPipeline(file)).source, { goal, variables }));
       if (json) printJson({ file, ...report });
       else print(checkLines(file, report).join("\n"));
       if (!report.ok) process.exitCode ??= ExitStatus.failed;

@@ -1,14 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import {
-  type DrawnRun,
-  drawPipeline,
-  type RunReport,
-  readPipelineSource,
-  readRun,
-  toGraphviz,
-} from "@attractor/pipeline";
+import { type DrawnRun, drawPipeline, type RunReport, readRun, toGraphviz } from "@attractor/pipeline";
 import { type Command, Option } from "commander";
+import { findPipeline, nearestName } from "../find-pipeline.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 
@@ -28,9 +22,9 @@ export function define(command: Command): void {
 }
 
 async function graph(target: string, { run: runId, output, format }: GraphFlags): Promise<void> {
-  const isFile = runId !== undefined || existsSync(target) || /\/|\.[a-z]+$/i.test(target);
+  const isFile = runId !== undefined || (await namesPipeline(target));
   const run = isFile && runId === undefined ? undefined : await findRun(runId ?? target);
-  const source = run && !isFile ? run.source : await readPipelineSource(target);
+  const source = run && !isFile ? run.source : (await findPipeline(target)).source;
   if (output !== undefined) checkOutput(output, source.path);
 
   const drawing = format === "svg" ? await drawPipeline(source, { run }) : toGraphviz(source, { run });
@@ -41,6 +35,11 @@ async function graph(target: string, { run: runId, output, format }: GraphFlags)
   await writeFile(output, drawing).catch((cause: Error) => {
     throw new UsageError(`Cannot write ${output} (${cause.message}).`, { cause });
   });
+}
+
+async function namesPipeline(target: string): Promise<boolean> {
+  const isPath = existsSync(target) || existsSync(`${target}.dot`) || /\/|\.[a-z]+$/i.test(target);
+  return isPath || (await nearestName(target)) !== undefined;
 }
 
 /** A run that began with a goal is drawn as its latest plan. */

@@ -3,7 +3,10 @@ import { join } from "node:path";
 import { findTestCommand, starterPipeline } from "@attractor/config";
 import { shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
+import { copyReadyMade } from "../copy-ready-made.js";
+import { requireReadyMade } from "../find-pipeline.js";
 import { parseText } from "../flag-values.js";
+import { inputLines } from "../ready-made-inputs.js";
 import { print } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 
@@ -16,11 +19,26 @@ interface InitFlags {
 
 export function define(command: Command): void {
   command
+    .argument("[name]", "a ready-made pipeline to copy, in place of the starter")
     .option("--test <command>", "the command that tests the project, if it is not found", parseText)
     .option("--cwd <dir>", "the project", ".")
-    .option("-o, --output <file>", "where to write it (default: pipeline.dot in the project)")
-    .option("--force", "replace the file if it exists")
-    .action(init);
+    .option(
+      "-o, --output <path>",
+      "the starter's file (default: pipeline.dot), or the folder for a copy (default: the project)",
+    )
+    .option("--force", "replace the starter's file if it exists")
+    .action((name: string | undefined, flags: InitFlags) => (name === undefined ? init(flags) : copy(name, flags)));
+}
+
+async function copy(name: string, { cwd, output = cwd, test, force }: InitFlags): Promise<void> {
+  if (test !== undefined || force)
+    throw new UsageError("--test and --force are for the starter. A copy takes neither.");
+  const pipeline = await requireReadyMade(name);
+  const written = copyReadyMade(pipeline, output);
+  const file = shellWord(join(output, pipeline.source.path));
+  print(written.map((path) => `Wrote ${path}`).join("\n") || "All of its files are there already.");
+  print(`\nTest your edits with \`attractor test ${file}\`. Run it with \`attractor run ${file}\` and:`);
+  print(inputLines(pipeline.inputs));
 }
 
 async function init({

@@ -1,7 +1,9 @@
 import { newRunOptions } from "@attractor/config";
-import { readPipelineSource, startRun } from "@attractor/pipeline";
+import { startRun } from "@attractor/pipeline";
 import type { Command } from "commander";
+import { findPipeline } from "../find-pipeline.js";
 import { collectPair } from "../flag-values.js";
+import { readyMadeVariables } from "../ready-made-inputs.js";
 import { attendRun } from "../run/attend-run.js";
 import { addStartFlags, type StartFlags } from "../run/start-flags.js";
 import { withStore } from "../with-store.js";
@@ -14,7 +16,7 @@ interface RunFileFlags extends StartFlags {
 
 export function define(command: Command): void {
   command
-    .argument("<file>", "the pipeline")
+    .argument("<file>", "a pipeline's file, or the name of a ready-made one")
     .option("--goal <text>", "what the run is for, in place of the pipeline's goal")
     .option("--var <name=value>", "set a variable (repeatable)", collectPair)
     .option("--simulate", "walk the pipeline with no model, command or question");
@@ -22,8 +24,9 @@ export function define(command: Command): void {
 }
 
 async function run(file: string, flags: RunFileFlags): Promise<void> {
-  const { goal, var: variables, cwd, simulate, worktree, snapshots, logsRoot } = flags;
-  const source = await readPipelineSource(file);
+  const { goal, cwd, simulate, worktree, snapshots, logsRoot } = flags;
+  const { source, readyMade } = await findPipeline(file);
+  const variables = readyMade ? readyMadeVariables(readyMade, flags) : flags.var;
   await withStore(
     (store, config) =>
       attendRun(store, config, flags, (options) =>

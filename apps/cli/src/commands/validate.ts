@@ -1,13 +1,8 @@
-import {
-  type Diagnostic,
-  type PreparedPipeline,
-  preparePipeline,
-  readPipelineSource,
-  UnreadablePipelineError,
-} from "@attractor/pipeline";
+import { type Diagnostic, type PreparedPipeline, preparePipeline, UnreadablePipelineError } from "@attractor/pipeline";
 import { printDiagnostics } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
+import { findPipeline } from "../find-pipeline.js";
 import { collectPair } from "../flag-values.js";
 import { print, printJson } from "../terminal/print.js";
 
@@ -50,7 +45,7 @@ async function validate(files: readonly string[], flags: ValidateFlags): Promise
 /** A file that cannot be read is one more invalid file, so that the rest are still checked. */
 async function check(file: string, flags: ValidateFlags): Promise<PreparedPipeline> {
   try {
-    return preparePipeline(await readPipelineSource(file), { goal: flags.goal, variables: flags.var });
+    return preparePipeline((await findPipeline(file)).source, { goal: flags.goal, variables: flags.var });
   } catch (error) {
     if (!(error instanceof UnreadablePipelineError)) throw error;
     const diagnostic: Diagnostic = {

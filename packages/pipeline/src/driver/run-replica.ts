@@ -119,6 +119,7 @@ export class RunReplica {
   async attempt(order: StageOrder, signal: AbortSignal): Promise<Attempted | undefined> {
     const run = this.#run;
     try {
+      writeScripts(run.settings.runDir, run.pipeline, run.ledger.history.started.source);
       const executed = await executeStage(run, executorOf(run), order, AbortSignal.any([signal, run.signal]));
       const halt = run.signal.aborted ? await run.halted : undefined;
       if (halt?.status === "broken") throw halt.error;
@@ -141,7 +142,6 @@ export class RunReplica {
     const { started } = run.ledger.history;
     const { runDir } = run.settings;
     ensureRunFolder(run.id, { ...started, settings: { ...started.settings, runDir } }, this.#startedAt);
-    writeScripts(runDir, run.pipeline, started.source);
     writeJson(join(runDir, "checkpoint.json"), checkpointOf(run.ledger));
     if (end.status !== "cancelled") await notify(run, resultOf(run.id, run.ledger.history, end));
     return end;

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { own } from "../graph/graph.js";
 import type { Pipeline, PipelineSource } from "../graph/pipeline.js";
@@ -12,8 +12,9 @@ export function scriptsFolder(runDir: string): string {
 export function writeScripts(runDir: string, { scripts }: Pipeline, { files }: PipelineSource): void {
   for (const name of scripts) {
     const text = own(files, name);
-    if (text === undefined) continue;
     const path = join(scriptsFolder(runDir), name);
+    // Another stage may be running it.
+    if (text === undefined || (existsSync(path) && readFileSync(path, "utf8") === text)) continue;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(path, text, { mode: 0o700 });
   }

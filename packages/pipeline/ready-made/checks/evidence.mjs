@@ -1,0 +1,6 @@
+// Every quote stands in the file that it names, and every calculation comes out as it says.
+import { settle } from "./gate.mjs";
+import { readCalculations, readEvidence } from "./ledger.mjs";
+
+readCalculations(readEvidence());
+settle();

@@ -1,0 +1,108 @@
+// The workspace's files, and the text in them.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { extname, join, relative, resolve } from "node:path";
+import { demand, isText, output, stop } from "./gate.mjs";
+
+const SHORTEST_QUOTE = 3;
+const PANDOC = (path) => ["pandoc", "--to=plain", "--wrap=none", path];
+const CONVERTERS = { ".pdf": (path) => ["pdftotext", "-layout", path, "-"], ".docx": PANDOC, ".odt": PANDOC };
+
+/** A path as the checks spell it: from the workspace, with no `./`. */
+export const tidy = (path) => relative(".", resolve(path));
+
+export const isInside = (path, folder) => !/^\.\.(\/|$)/.test(relative(resolve(folder), resolve(path)));
+
+/** The files and links below a folder, in order, but for the deliverables and what `skips` names. */
+export function filesIn(folder, skips) {
+  return readdirSync(folder, { withFileTypes: true })
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      const path = tidy(join(folder, entry.name));
+      if (skips(entry.name) || path === tidy(process.env.out)) return [];
+      return entry.isDirectory() ? filesIn(path, skips) : [path];
+    });
+}
+
+/** The folder that an input names. */
+export function folderOf(input) {
+  const folder = process.env[input];
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    stop(`${input}=${folder} is not a folder. Name one with --var ${input}=FOLDER.`);
+  if (!isInside(folder, ".")) stop(`${input}=${folder} is outside the workspace. Choose the workspace with --cwd.`);
+  if (isInside(folder, process.env.out))
+    stop(`${input}=${folder} is inside out, where models write. Choose another out.`);
+  return folder;
+}
+
+/** What may be quoted. Hidden files, dependencies and other pipelines' deliverables may not. */
+export function sourceFiles() {
+  const skips = (name) => name.startsWith(".") || name === "node_modules" || name === "deliverables";
+  return filesIn(folderOf("sources"), skips).filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+}
+
+/** Makes the folder for deliverables. Those of an earlier run are moved aside, so that they cannot pass for new work. */
+export function prepareOutput(names) {
+  const { out } = process.env;
+  if (!out.split("/").every((part) => /^(?!\.+$)[\p{L}\p{N}_. -]+$/u.test(part)))
+    stop(`out=${out} must be a plain path to a folder inside the workspace, such as reports/today.`);
+  mkdirSync(out, { recursive: true });
+  const earlier = output(`earlier-${new Date().toISOString().replaceAll(":", "-")}`);
+  for (const name of names.filter((each) => existsSync(output(each)))) {
+    mkdirSync(earlier, { recursive: true });
+    renameSync(output(name), join(earlier, name));
+  }
+}
+
+export const needsConverting = (path) => extname(path).toLowerCase() in CONVERTERS;
+
+const texts = new Map();
+
+/** A file's text, or nothing if it has none that can be read here. */
+export function textOf(path) {
+  if (!texts.has(path)) texts.set(path, needsConverting(path) ? converted(path) : decoded(readFileSync(path)));
+  return texts.get(path);
+}
+
+function converted(path) {
+  const [program, ...args] = CONVERTERS[extname(path).toLowerCase()](resolve(path));
+  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", maxBuffer: 2 ** 28 });
+  return status === 0 && isText(stdout) ? stdout : undefined;
+}
+
+function decoded(bytes) {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  if (bytes.includes(0)) return undefined;
+  const text = new TextDecoder().decode(bytes);
+  return text.includes("\uFFFD") ? new TextDecoder("windows-1252").decode(bytes) : text;
+}
+
+/** The first line, from `from` on, at which a quote starts. Spacing and the style of quotation marks do not count. */
+export function lineOfQuote(text, quote, from = 1) {
+  const words = quote.normalize("NFC").trim().split(/\s+/);
+  const pattern = words
+    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/["'‘’“”]/g, "[\"'‘’“”]"))
+    .join("\\s+");
+  const rest = text
+    .normalize("NFC")
+    .split("\n")
+    .slice(from - 1)
+    .join("\n");
+  // "25" is not a quote of "125" or of "25,000".
+  const [before, after] = [
+    /^\d/.test(words[0]) ? "(?<!\\d\\.?)" : "",
+    /\d$/.test(words.at(-1)) ? "(?!\\.?\\d|,\\d{3}\\b)" : "",
+  ];
+  const index = rest.search(new RegExp(before + pattern + after));
+  return index < 0 ? undefined : from + rest.slice(0, index).split("\n").length - 1;
+}
+
+/** Demands that a quote stands in a file, and gives its line. */
+export function demandQuote(path, quote, place) {
+  const isQuote = isText(quote) && quote.trim().length >= SHORTEST_QUOTE;
+  if (!demand(isQuote, `${place} needs a "quote" of ${SHORTEST_QUOTE} characters or more.`)) return undefined;
+  const line = lineOfQuote(textOf(path) ?? "", quote);
+  demand(line, `${place}: ${path} does not say ${JSON.stringify(quote)}. Copy one passage exactly, with no gaps.`);
+  return line;
+}

@@ -1,0 +1,70 @@
+// How a check reads a deliverable and reports on it. What it prints goes back to the stage that has to mend it.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const MOST_PROBLEMS = 15;
+const problems = [];
+
+/** The path of a deliverable. */
+export const output = (name) => join(process.env.out, name);
+
+export const isText = (value) => typeof value === "string" && value.trim() !== "";
+
+/** The items of an input such as "a, b". */
+export const itemsOf = (input) => input.split(",").flatMap((item) => item.trim() || []);
+
+/** Notes a problem unless the condition holds, and says whether it does. */
+export function demand(condition, problem) {
+  if (!condition) problems.push(problem);
+  return Boolean(condition);
+}
+
+export function demandTexts(object, fields, place) {
+  for (const field of fields) demand(isText(object[field]), `${place} needs "${field}", as text.`);
+}
+
+/** The objects in a list that must have at least `least` of them. */
+export function objectsIn(list, place, least = 1) {
+  const isList = Array.isArray(list) && list.every((item) => typeof item === "object" && item !== null);
+  if (!demand(isList, `${place} must be a list of objects.`)) return [];
+  demand(list.length >= least, `${place} has ${list.length} entries, and needs at least ${least}.`);
+  return list;
+}
+
+/** Objects by their ids, which must be unique and look like `${prefix}1`. */
+export function byId(objects, prefix, place) {
+  const found = new Map();
+  for (const object of objects) {
+    const { id } = object;
+    demand(new RegExp(`^${prefix}\\d+$`).test(id), `${place}: the id ${JSON.stringify(id)} must look like ${prefix}1.`);
+    demand(!found.has(id), `${place}: the id ${id} is used twice.`);
+    found.set(id, object);
+  }
+  return found;
+}
+
+export function readOutput(name) {
+  if (!existsSync(output(name))) stop(`${output(name)} does not exist.`);
+  return readFileSync(output(name), "utf8").replace(/^\uFEFF/, "");
+}
+
+export function readJson(name) {
+  try {
+    return JSON.parse(readOutput(name)) ?? {};
+  } catch (error) {
+    return stop(`${output(name)} is not valid JSON: ${error.message}`);
+  }
+}
+
+/** Fails with the problems so far, if there are any. */
+export function settle() {
+  if (problems.length === 0) return;
+  const more = problems.length - MOST_PROBLEMS;
+  console.error([...problems.slice(0, MOST_PROBLEMS), ...(more > 0 ? [`And ${more} more.`] : [])].join("\n"));
+  process.exit(1);
+}
+
+export function stop(problem) {
+  problems.unshift(problem);
+  settle();
+}

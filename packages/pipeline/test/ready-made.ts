@@ -1,0 +1,32 @@
+import { readyMadePipelines } from "../src/index.js";
+import { calls, createScratch, reports, textOf } from "./scratch.js";
+
+const asText = (content) => (typeof content === "string" ? content : JSON.stringify(content));
+
+/**
+ * Runs a ready-made pipeline with its real commands. `work` gives each stage's tries in order, the last repeating: the
+ * files to write, or a shell command. Every try claims success and every judge agrees, so only the commands can object.
+ */
+export async function runReadyMade(name, { files, work, before = () => undefined, ...options }) {
+  const tries = new Map();
+  const scratch = await createScratch({}, ({ request }) => {
+    const text = textOf(request);
+    if (text.includes("You are the verifier")) return calls("report_verdict", { verdict: "pass", reasons: "Met." });
+    if (request.messages.at(-1).content.some(({ toolResult }) => toolResult?.content.includes("Exit code")))
+      return reports("success");
+    const [, node] = /the stage "(\w+)"/.exec(text);
+    const all = [work[node] ?? {}].flat();
+    const step = all[Math.min(tries.get(node) ?? 0, all.length - 1)];
+    tries.set(node, (tries.get(node) ?? 0) + 1);
+    if (typeof step === "string") return calls("shell", { command: step });
+    for (const [path, content] of Object.entries(step)) scratch.write(path, asText(content));
+    return reports("success");
+  });
+  for (const [path, content] of Object.entries(files)) scratch.write(path, content);
+  before(scratch);
+  const { source } = (await readyMadePipelines()).find((pipeline) => pipeline.name === name);
+  const env = { PATH: process.env.PATH, HOME: scratch.root };
+  const result = await scratch.run(source, { env, verification: { retries: 1 }, ...options });
+  const objections = scratch.eventsOf("verification_checked").filter(({ passed }) => !passed);
+  return { ...scratch, ...result, objections: objections.map(({ node, evidence }) => `${node}: ${evidence}`) };
+}
