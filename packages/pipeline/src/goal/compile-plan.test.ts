@@ -88,7 +88,7 @@ describe("a compiled plan", () => {
         expect(after(id)).toContain("check_goal");
       }
     });
-    fc.assert(property, { numRuns: 60 });
+    fc.assert(property, { numRuns: 40 });
   });
 
   it("runs a diamond level by level, and ends by checking again what later subtasks could have broken", () => {

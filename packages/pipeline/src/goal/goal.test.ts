@@ -5,7 +5,7 @@ import { Client } from "@attractor/llm";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { DIAMOND, goalModel, judges, shell, submits, subtask } from "../../test/goal-model.js";
-import { calls, createScratch, reports, until } from "../../test/scratch.js";
+import { calls, createScratch, reports, tool, until } from "../../test/scratch.js";
 import {
   cancelRun,
   diffRun,
@@ -41,8 +41,6 @@ async function createGoal(parts, files = {}) {
   };
 }
 
-const givesUp = (reason) => () => reports("fail", { notes: reason });
-
 describe("a goal", () => {
   it("is reached through a diamond of dependencies, whose middle runs at once in copies of the workspace", async () => {
     const meets =
@@ -77,7 +75,7 @@ describe("a goal", () => {
     expect((await diffRun(goal.store, result.runId, "left")).paths).toEqual(["left.txt"]);
   });
 
-  it("sends a cyclic plan and a malformed one back with the reason, and takes one that is written as text", async () => {
+  it("sends a small model's cyclic and malformed plans back with the reason, and takes one written as text", async () => {
     const goal = await createGoal({
       planner: [
         submits([subtask("a", ["b"]), subtask("b", ["a"])]),
@@ -85,7 +83,12 @@ describe("a goal", () => {
         `Here it is:\n\`\`\`json\n${JSON.stringify({ subtasks: [subtask("a")] })}\n\`\`\``,
       ],
     });
-    expect((await goal.run()).status).toBe("success");
+    expect((await goal.run({ provider: "ollama", model: "qwen2.5-coder:7b" })).status).toBe("success");
+    expect(goal.requestsOf("planner")[0].text).toContain("Plan at most four subtasks");
+    expect(goal.requestsOf("a")[0].text).toContain("Code in a reply changes nothing");
+    expect(
+      JSON.stringify(goal.requestsOf("planner")[0].request.tools.find(({ name }) => name === "submit_plan")),
+    ).not.toMatch(/anyOf|maxLength/);
     expect(goal.requestsOf("planner")[2].text).toMatch(
       /cycle: a depends on b, which depends on a.*subtasks\[0\]\.task/s,
     );
@@ -181,12 +184,12 @@ describe("a replan", () => {
         submits([subtask("top", ["left"])]),
         submits([subtask("other", ["base"], { replaces: ["right"] }), subtask("top", ["left", "other"])]),
       ],
-      right: givesUp("The library is missing."),
+      right: [shell("echo half > right.txt"), reports("fail", { notes: "The library is missing." })],
     });
-    const paused = await goal.run({ autoApprove: false, answers: { approve: "yes" } });
+    const paused = await goal.run({ autoApprove: false, answers: { approve: "yes" }, snapshots: true });
     expect([paused.status, readdirSync(goal.cwd)]).toEqual(["paused", ["base.txt", "left.txt"]]);
     expect(goal.requestsOf("planner")[2].text).toMatch(
-      /## Finished.*base.*left.*## Not finished.*right.*top.*The library is missing.*right is not finished/s,
+      /## Finished.*base.*left.*## Not finished.*right.*top.*The library is missing.*\+half.*right is not finished/s,
     );
     expect(readRun(goal.store, paused.runId).plan).toMatchObject({
       number: 2,
@@ -282,6 +285,16 @@ describe("a goal's run", () => {
     const fork = await goal.fork(result, { from: "work" });
     expect([fork.status, goal.git("show", `${fork.worktree.branch}:a.txt`)]).toEqual(["success", "done"]);
     expect(readRun(goal.store, fork.runId).plan.runId).toContain(fork.runId);
+  });
+});
+
+describe("a verify stage", () => {
+  it("judges all that the run has changed, and must name a check", async () => {
+    const scratch = await createScratch({}, [judges("fail", "It is empty.")]);
+    const body = `${tool("make", "touch made")} look [type=verify, verify_criteria="It is full."] start -> make -> look -> exit`;
+    expect(await scratch.run(body, { snapshots: true })).toMatchObject({ status: "fail", failedNode: "look" });
+    expect(scratch.prompt(0)).toMatch(/It is full.*b\/made/s);
+    await expect(scratch.run("look [type=verify] start -> look -> exit")).rejects.toThrow("names no check");
   });
 });
 

@@ -72,7 +72,7 @@ function submitPlanTool(): AgentTool {
     name: "submit_plan",
     description: "Hands in the whole plan and ends your turn. If it has a fault, it comes back with the reason.",
     parameters: z.looseObject({}),
-    jsonSchema,
+    jsonSchema: { ...jsonSchema, required: ["subtasks"] },
     risk: "none",
     endsTurn: true,
     execute: () => "The plan is received, and will be checked.",

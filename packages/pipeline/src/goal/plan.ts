@@ -4,8 +4,12 @@ import { subtaskId } from "./subtask-id.js";
 
 export const MOST_SUBTASKS = 30;
 
+/** The bound is kept out of the JSON Schema, since local servers spell each one out in a grammar. */
 function text(longest: number): z.ZodType<string, string> {
-  return z.string().max(longest).transform(plainText);
+  return z
+    .string()
+    .refine((written) => written.length <= longest, `must be at most ${longest} characters`)
+    .transform(plainText);
 }
 
 /** Models write null for what they leave out, and a lone item without its list. */
@@ -51,7 +55,10 @@ export const subtaskSchema = z.strictObject({
 
 export const planSchema = z.strictObject({
   subtasks: z.array(subtaskSchema).max(MOST_SUBTASKS).default([]),
-  acceptance: acceptanceSchema.nullish().describe("How to tell, after the last subtask, that the whole goal is met."),
+  acceptance: z
+    .preprocess((value) => value ?? undefined, acceptanceSchema.optional())
+    .optional()
+    .describe("How to tell, after the last subtask, that the whole goal is met."),
   blocked: optionalText(4000).describe("Only if the goal cannot be reached: why. Then give no subtasks."),
 });
 

@@ -35,7 +35,7 @@ export async function takeStock(stage: ActiveStage, child: RunScope, result: Run
     if (type === "parallel" || type === "parallel.fan_in" || !isStageStatus(status)) continue;
     const setback = isSuccess(status)
       ? await bringIn(stage, child, { id: node, cursor, status })
-      : failureOf(child, report, type === "codergen");
+      : await failureOf(child, report);
     if (setback) setbacks.push(setback);
     else done.add(node);
   }
@@ -47,15 +47,21 @@ export async function takeStock(stage: ActiveStage, child: RunScope, result: Run
   };
 }
 
-function failureOf({ ledger }: RunScope, { node, cursor, detail }: StageReport, isSubtask: boolean): Setback {
+async function failureOf(child: RunScope, { node, cursor, detail, changes }: StageReport): Promise<Setback> {
   const reason = `${node} failed: ${detail}`;
-  if (!isSubtask) return { reason, more: "That is one of the checks which follow the last subtask." };
-  const reply = tailOf(ledger.trails.latest(node)?.output ?? "", REPLY_LENGTH);
-  const changes =
+  if (child.pipeline.nodes.get(node)?.type === "verify")
+    return { reason, more: "That is one of the checks which follow the last subtask." };
+  const reply = tailOf(child.ledger.trails.latest(node)?.output ?? "", REPLY_LENGTH);
+  const diff =
+    changes && (await (await child.workspaceHistory.at(child.settings.cwd)).diff(changes.before, changes.after));
+  const more = [
     cursor === MAIN
       ? "Whatever it changed is still in the workspace."
-      : "It worked in a copy, so none of its changes are in the workspace.";
-  return { reason, more: reply === "" ? changes : `${changes} Its agent's last words:\n${fenced(reply)}` };
+      : "It worked in a copy, so none of its changes are in the workspace.",
+    diff && `It had changed this:\n${fenced(clip(diff, EVIDENCE_LENGTH))}`,
+    reply && `Its agent's last words:\n${fenced(reply)}`,
+  ];
+  return { reason, more: more.filter(Boolean).join("\n") };
 }
 
 /** A join merges all of its branches or none. One at a time, only those that really conflict are lost. */

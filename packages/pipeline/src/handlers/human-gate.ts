@@ -39,10 +39,12 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   return resultOfReply(node, reply.type === "answered" ? reply.value : undefined);
 }
 
-/** Nobody should approve a plan of which they were shown only the end. */
+/** Nobody should approve a plan of which they were shown only the end, or needs to see the key that they just pressed. */
 function detailsFor({ previous, pipeline }: ActiveStage): Pick<Question, "details" | "wholeDetails"> {
   const { node = "", output = "" } = previous ?? {};
-  if (pipeline.nodes.get(node)?.type === PLAN_TYPE) return { details: output, wholeDetails: true };
+  const type = pipeline.nodes.get(node)?.type;
+  if (type === PLAN_TYPE) return { details: output, wholeDetails: true };
+  if (type === "wait.human" && !previous?.outcome.contextUpdates?.["human.gate.text"]) return {};
   return { details: tailOf(output, DETAILS_LENGTH) || undefined };
 }
 
