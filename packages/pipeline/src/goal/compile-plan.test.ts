@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { expandVariables } from "../graph/expand-variables.js";
-import { checkPipeline, preparePipeline } from "../index.js";
+import { checkPipeline, goalPipeline, preparePipeline } from "../index.js";
 import { compilePlan } from "./compile-plan.js";
 import { plainText } from "./plain-text.js";
 import { MOST_SUBTASKS, planSchema } from "./plan.js";
@@ -114,6 +114,12 @@ describe("a compiled plan", () => {
     const { pipeline, diagnostics } = preparePipeline(dot, { purpose: "run" });
     expect([diagnostics, pipeline.goal]).toEqual([[], "@secret.txt"]);
   });
+});
+
+it("has a sound pipeline around it, which keeps the goal as text", () => {
+  const goal = '@a "$goal" {{ goal }} \\';
+  const { pipeline, diagnostics } = preparePipeline(goalPipeline(goal), { purpose: "run" });
+  expect([diagnostics, checkPipeline(pipeline).findings, pipeline.goal]).toEqual([[], [], goal]);
 });
 
 describe("a plan's faults", () => {
