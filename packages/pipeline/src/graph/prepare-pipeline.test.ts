@@ -45,7 +45,7 @@ describe("attributes", () => {
       retry_target=nowhere, fallback_retry_target=start, protect="test/**, *.{js,ts}", on_failure=continue`;
     expect(nodeWith(attributes, "protect=ci")).toMatchObject({
       ...{ label: "a", goalGate: true, maxRetries: 2, timeoutMs: 900_000, idempotent: false, maxVisits: 3 },
-      ...{ retryTargets: ["start"], protect: ["test/**", "*.{js,ts}", "ci"], continueOnFailure: true },
+      ...{ retryTargets: ["start"], protect: ["ci", "test/**", "*.{js,ts}"], continueOnFailure: true },
       llm: { fidelity: "summary:high", reasoningEffort: undefined },
     });
   });
