@@ -13,6 +13,8 @@ interface StartOptions {
   /** What the CLI reads on stdin, which is then closed. With `keepStdin`, the test goes on writing to `child.stdin`. */
   readonly stdin?: string;
   readonly keepStdin?: boolean;
+  /** A program, with its arguments, that starts Node in its turn. */
+  readonly wrapper?: readonly string[];
 }
 
 /** A working folder and a home of their own, in which to run the CLI. Call it inside a test. */
@@ -34,7 +36,8 @@ export function createScratch(files: Record<string, string | Uint8Array> = {}) {
 
   /** Starts the CLI. `output` grows as it prints, and it is killed when the test ends. */
   function start(args: readonly string[], options: StartOptions = {}) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...env, ...options.env } });
+    const [program = "", ...programArgs] = [...(options.wrapper ?? []), process.execPath, CLI, ...args];
+    const child = spawn(program, programArgs, { cwd, env: { ...env, ...options.env } });
     onTestFinished(() => void child.kill("SIGKILL"));
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {
