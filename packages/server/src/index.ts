@@ -1,4 +1,4 @@
-export type { ModelRow, ToolRow } from "./api/catalog.js";
+export type { ModelRow, ReadyMadeRow, ToolRow } from "./api/catalog.js";
 export type { Refusal, Started, Validation } from "./api/diagnostics.js";
 export type {
   AnswerRequest,

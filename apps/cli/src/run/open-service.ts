@@ -1,5 +1,5 @@
-import { type Config, logRunEvent, newRunOptions, runServices } from "@attractor/config";
-import type { RunOptions } from "@attractor/pipeline";
+import { type Config, findTestCommand, logRunEvent, newGoalOptions, runServices } from "@attractor/config";
+import type { GoalOptions } from "@attractor/pipeline";
 import { RunService } from "@attractor/server";
 import type { Store } from "@attractor/store";
 import type { ModelFlags } from "../model-flags.js";
@@ -10,15 +10,15 @@ import { givenOptions } from "./run-settings.js";
 export function openService(store: Store, config: Config, flags: ModelFlags, name: string): RunService {
   const { roots, concurrency } = config.settings.server;
   const log = logFor(config);
-  const byWorkspace = new Map<string, RunOptions>();
+  const byWorkspace = new Map<string, GoalOptions>();
 
-  function readOptions(workspace: string): RunOptions {
+  function readOptions(workspace: string): GoalOptions {
     const settings = readSettings({ workspace, flags });
     warnOfWaiting(settings);
     return {
       ...runServices(settings, warn),
       ...givenOptions(flags, settings),
-      ...newRunOptions(settings),
+      ...newGoalOptions(settings),
       keepAwake: true,
       onEvent: (event) => logRunEvent(log, event),
     };
@@ -29,6 +29,7 @@ export function openService(store: Store, config: Config, flags: ModelFlags, nam
     name,
     roots: roots.length > 0 ? roots : ["."],
     concurrency,
+    findTestCommand,
     runOptions(workspace) {
       const options = byWorkspace.get(workspace) ?? readOptions(workspace);
       byWorkspace.set(workspace, options);

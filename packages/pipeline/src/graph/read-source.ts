@@ -39,10 +39,13 @@ interface Lineage {
   readonly refuse?: Refusal;
 }
 
-/** Reads a pipeline in any encoding, with its `@file`s and child pipelines, which are found relative to it. */
-export async function readPipelineSource(path: string): Promise<PipelineSource> {
+/**
+ * Reads a pipeline in any encoding, with its `@file`s and child pipelines, which are found relative to it. One of those
+ * for which `refuse` gives a reason is left unread.
+ */
+export async function readPipelineSource(path: string, { refuse }: { refuse?: Refusal } = {}): Promise<PipelineSource> {
   const text = await readText(path);
-  return withReferences(path, text, dirname(path), { ancestors: [], total: { children: 0 } });
+  return withReferences(path, text, dirname(path), { ancestors: [], total: { children: 0 }, refuse });
 }
 
 /**

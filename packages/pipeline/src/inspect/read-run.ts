@@ -111,6 +111,8 @@ export class RunReader {
   #stagesOf(history: History, children: ReadonlySet<string>, stopped: StageReport["status"]): ReportedStage[] {
     return Array.from(history.stages.values(), (stage) => {
       const { status, journalId = "" } = stage;
+      // Only an attempt that is under way, or paused, changes after this.
+      if (status !== "running" && status !== "paused" && !children.has(journalId)) return stage;
       const childStages = children.has(journalId) && this.#stagesOf(this.#historyOf(journalId), children, stopped);
       return { ...stage, status: status === "running" ? stopped : status, ...(childStages && { childStages }) };
     });

@@ -21,5 +21,14 @@ export const toolRow = z.object({
   profiles: z.array(z.string()).describe("The families of models that get it"),
 });
 
+/** A pipeline that ships with Attractor, and that a request may name. */
+export const readyMadeRow = z.object({
+  name: z.string(),
+  description: z.string(),
+  deliverables: z.string(),
+  inputs: z.array(z.object({ name: z.string(), description: z.string(), default: z.string().optional() })).readonly(),
+});
+
+export type ReadyMadeRow = z.infer<typeof readyMadeRow>;
 export type ModelRow = z.infer<typeof modelRow>;
 export type ToolRow = z.infer<typeof toolRow>;

@@ -6,10 +6,15 @@ const text = z
   .regex(/\S/, "must not be blank")
   .refine((value) => !value.includes("\0"), "must not hold a NUL character");
 
+/** Longer ones, and longer names in them, are refused by the system. */
+const path = text
+  .max(4096)
+  .refine((value) => value.split("/").every((name) => Buffer.byteLength(name) < 256), "has too long a name");
+
 const dot = z.string().describe("A pipeline as DOT text. Its `@file`s and child pipelines are found from `cwd`.");
 const goal = text.describe("What the run is for, in place of the pipeline's goal");
 const vars = z.record(z.string(), z.string()).describe("Values for the pipeline's variables");
-const cwd = text.describe("The workspace: a folder under one of the roots, absolute or relative to the first");
+const cwd = path.describe("The workspace: a folder under one of the roots, absolute or relative to the first");
 
 /** Where a run stands. */
 export const runStatus = z.enum(["queued", "running", "paused", "interrupted", "cancelled", "success", "fail"]);
@@ -29,13 +34,22 @@ export const resumeRequest = z
   })
   .partial();
 
-/** A new run: of `dot`, of a ready-made `pipeline`, or of a `goal` alone. */
-export const startRequest = z
+/** A pipeline, given in one of three ways, and its inputs. */
+export const validateRequest = z
   .strictObject({
     dot,
+    file: path.describe("A pipeline's file under one of the roots, absolute or relative to `cwd`"),
+    pipeline: text.describe("The name of a ready-made pipeline"),
     goal,
     vars,
     cwd,
+  })
+  .partial();
+
+/** A new run: of a pipeline, or of a `goal` alone, for which a model makes a plan. */
+export const startRequest = z
+  .strictObject({
+    ...validateRequest.shape,
     simulate: z.boolean().describe("Call no model, run no command and ask nobody"),
     worktree: z.boolean().describe("Work on a new git branch in a folder of its own"),
     ...resumeRequest.shape,
@@ -50,14 +64,6 @@ export const forkRequest = z.strictObject({
   vars: vars.optional(),
   cwd: cwd.optional().describe("An empty folder under a root to restore the files into, in place of the workspace"),
   ...resumeRequest.shape,
-});
-
-/** A pipeline to check and draw. */
-export const validateRequest = z.strictObject({
-  dot,
-  goal: goal.optional(),
-  vars: vars.optional(),
-  cwd: cwd.optional(),
 });
 
 /** The answer to a question. */

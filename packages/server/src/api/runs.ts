@@ -14,6 +14,7 @@ export const question = z
     stage: z.string().describe("The node that asks"),
     serial: z.int(),
     details: z.string().optional().describe("What the question is about"),
+    wholeDetails: z.boolean().optional().describe("The details are what is approved, so show all of them"),
     timeoutMs: z.number().optional(),
     default: z.string().optional().describe("The answer that a timeout gives"),
   })
@@ -56,6 +57,16 @@ const pause = z.object({
   used: z.number().optional().describe("At a limit of visits or tokens, how many have been used"),
 });
 
+const plan = z
+  .object({
+    number: z.int(),
+    steps: z.array(texts).readonly().describe("The ids of its subtasks. Those of one step run in parallel."),
+    text: z.string(),
+    dot: z.string(),
+    runId: z.string().optional().describe("The child run that carries it out, once that has begun"),
+  })
+  .describe("In a run that began with a goal, the latest plan");
+
 /** A run's status and progress. */
 export const runDetail = runRow
   .extend({
@@ -73,6 +84,7 @@ export const runDetail = runRow
       z.object({ costUsd: z.number(), tokens: z.number(), unpricedTokens: z.number() }),
     ),
     children: texts.describe("The ids of its child runs, at any depth"),
+    plan: plan.optional(),
     simulate: z.boolean(),
     runDir: z.string(),
     worktree: z.object({ directory: z.string(), branch: z.string() }).optional(),
@@ -81,6 +93,15 @@ export const runDetail = runRow
   .meta({ id: "RunDetail" });
 
 const stageStatus = z.enum(["success", "partial_success", "skipped", "retry", "fail"]);
+
+const verification = z.object({
+  status: z.enum(["passed", "failed", "accepted", "skipped"]),
+  confidence: z.number(),
+  tiers: texts,
+  votes: z.object({ passed: z.int(), total: z.int() }).optional(),
+  retries: z.int(),
+  escalatedTo: z.string().optional(),
+});
 
 /** One attempt at a stage. */
 export const stageRow = z
@@ -97,6 +118,8 @@ export const stageRow = z
     costUsd: z.number(),
     detail: z.string().optional().describe("Why it failed or paused, or its notes"),
     model: z.string().optional(),
+    verification: verification.optional(),
+    autoApproved: z.object({ confidence: z.number(), threshold: z.number() }).optional(),
     changedFiles: z.boolean().describe("Whether it has a diff"),
     childRunId: z.string().optional(),
     route: z

@@ -3,7 +3,7 @@ import type { Context } from "hono";
 import * as z from "zod";
 import { parseRequest } from "../service/parse-request.js";
 import type { RunService } from "../service/run-service.js";
-import { ServiceError } from "../service/service-error.js";
+import { badField } from "../service/service-error.js";
 
 export type HttpEnv = { Bindings: HttpBindings };
 export type HttpContext = Context<HttpEnv>;
@@ -78,7 +78,6 @@ function jsonOf(text: string): unknown {
   try {
     return JSON.parse(text.trim() || "{}");
   } catch (error) {
-    const message = `The body is not JSON: ${error instanceof Error ? error.message : error}`;
-    throw new ServiceError("bad_request", message, [{ rule: "request", severity: "error", field: "", message }]);
+    throw badField("", `The body is not JSON: ${error instanceof Error ? error.message : error}`);
   }
 }

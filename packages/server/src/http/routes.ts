@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { modelRow, toolRow } from "../api/catalog.js";
+import { modelRow, readyMadeRow, toolRow } from "../api/catalog.js";
 import { validation } from "../api/diagnostics.js";
 import { validateRequest } from "../api/requests.js";
 import { controllingRoutes } from "./controlling-routes.js";
@@ -19,6 +19,14 @@ export const routes: readonly Route[] = [
     body: validateRequest,
     response: validation,
     handle: (service, { body }) => service.validate(body),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/ready-made",
+    name: "listReadyMade",
+    summary: "The pipelines that a request may name, and their inputs",
+    response: z.array(readyMadeRow),
+    handle: (service) => service.readyMade(),
   }),
   jsonRoute({
     method: "get",

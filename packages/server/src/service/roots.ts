@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { isInside, resolveLinks } from "@attractor/agent";
 import {
@@ -6,6 +6,7 @@ import {
   type PipelineSource,
   preparePipeline,
   type RunReport,
+  readPipelineSource,
   sourceFromText,
 } from "@attractor/pipeline";
 import { ServiceError } from "./service-error.js";
@@ -43,8 +44,15 @@ export class Roots {
 
   /** Reads the files that DOT text names. Those outside the roots are left unread, and so get a diagnostic. */
   read(dot: string, workspace: string): Promise<PipelineSource> {
-    const refuse = (path: string): string | undefined => (this.#holds(resolveLinks(path)) ? undefined : OUTSIDE);
-    return sourceFromText(dot, { baseDirectory: workspace, refuse });
+    return sourceFromText(dot, { baseDirectory: workspace, refuse: this.#refuse });
+  }
+
+  /** Like `read`, for a pipeline's file. */
+  readFile(file: string, workspace: string): Promise<PipelineSource> {
+    const path = this.confine(resolve(workspace, file));
+    // A pipe or a device might never end.
+    if (!statOf(path)?.isFile()) throw new ServiceError("not_ready", `${path} is not a file.`);
+    return readPipelineSource(path, { refuse: this.#refuse });
   }
 
   /** Refuses a pipeline that names a file outside the roots, or that would run a child there. */
@@ -61,12 +69,18 @@ export class Roots {
     }
   }
 
+  readonly #refuse = (path: string): string | undefined => (this.#holds(resolveLinks(path)) ? undefined : OUTSIDE);
+
   #holds(realPath: string): boolean {
     return this.folders.some((root) => isInside(realPath, root));
   }
 }
 
+function statOf(path: string): Stats | undefined {
+  return existsSync(path) ? statSync(path) : undefined;
+}
+
 function existingFolder(path: string, role: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
+  if (statOf(path)?.isDirectory()) return path;
   throw new ServiceError("not_ready", `The ${role} ${path} is not a folder.`);
 }

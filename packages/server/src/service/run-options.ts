@@ -1,4 +1,4 @@
-import type { ResumeOptions, RunEvent, RunOptions, RunReport } from "@attractor/pipeline";
+import type { GoalOptions, ResumeOptions, RunEvent, RunOptions, RunReport } from "@attractor/pipeline";
 import type { ResumeRequest } from "../api/requests.js";
 import { confinementOf } from "./confinement.js";
 import type { Roots } from "./roots.js";
@@ -8,7 +8,7 @@ import { servicesOf } from "./service-options.js";
 export class OptionsForRuns {
   constructor(
     private readonly roots: Roots,
-    private readonly configured: (workspace: string) => RunOptions,
+    private readonly configured: (workspace: string) => GoalOptions,
     private readonly listener: (event: RunEvent) => void,
   ) {}
 
@@ -17,7 +17,7 @@ export class OptionsForRuns {
     return this.configured(this.roots.first);
   }
 
-  forNew(workspace: string, request: ResumeRequest): RunOptions {
+  forNew(workspace: string, request: ResumeRequest): GoalOptions {
     const options = this.configured(workspace);
     // The host's provider belongs to the host's model.
     const provider = request.model || request.forceModel ? undefined : options.provider;

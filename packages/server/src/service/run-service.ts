@@ -1,7 +1,16 @@
 import { Client } from "@attractor/llm";
-import { answerRun, cancelRun, type RunReport, removeRun, rootOf, steerRun } from "@attractor/pipeline";
+import {
+  answerRun,
+  cancelRun,
+  goalPipeline,
+  type RunReport,
+  readyMadePipelines,
+  removeRun,
+  rootOf,
+  steerRun,
+} from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
-import type { ModelRow, ToolRow } from "../api/catalog.js";
+import { type ModelRow, type ReadyMadeRow, readyMadeRow, type ToolRow } from "../api/catalog.js";
 import type { Started, Validation } from "../api/diagnostics.js";
 import {
   type ForkRequest,
@@ -12,6 +21,7 @@ import {
   type SteerRequest,
   startRequest,
   type ValidateRequest,
+  validateRequest,
 } from "../api/requests.js";
 import type { AnswerReceipt, RunDetail } from "../api/runs.js";
 import { Feeds } from "../events/feeds.js";
@@ -23,8 +33,9 @@ import { parseRequest } from "./parse-request.js";
 import { Roots } from "./roots.js";
 import { OptionsForRuns } from "./run-options.js";
 import { RunViews } from "./run-views.js";
-import { ServiceError } from "./service-error.js";
+import { badField, ServiceError } from "./service-error.js";
 import type { ServiceOptions } from "./service-options.js";
+import { goalAlone, inputsFor, submissionOf } from "./submission.js";
 import { Turns } from "./turns.js";
 import { validate } from "./validate.js";
 
@@ -43,8 +54,12 @@ export class RunService {
   readonly #options: OptionsForRuns;
   readonly #owned: OwnedRuns;
   readonly #feeds: Feeds;
+  readonly #findTestCommand: ServiceOptions["findTestCommand"];
 
-  constructor({ store, roots, name = "service", concurrency = 4, runOptions = () => ({}), onError }: ServiceOptions) {
+  constructor(options: ServiceOptions) {
+    const { store, roots, name = "service", concurrency = 4, runOptions = () => ({}), onError } = options;
+    if (!(concurrency >= 1)) throw new RangeError(`concurrency must be 1 or more, not ${concurrency}.`);
+    this.#findTestCommand = options.findTestCommand;
     this.#store = store;
     this.onError = onError;
     this.#roots = new Roots(roots);
@@ -74,20 +89,25 @@ export class RunService {
   async start(request: StartRequest): Promise<Started> {
     const {
       dot,
-      vars: variables,
-      cwd: folder,
+      file,
+      pipeline,
       goal,
+      vars,
+      cwd: folder,
       simulate,
       worktree,
       ...changes
     } = parseRequest(startRequest, request);
-    if (dot === undefined) throw new ServiceError("bad_request", "Give `dot`.");
     const cwd = this.#roots.workspace(folder);
-    const options = { ...this.#options.forNew(cwd, changes), cwd, goal, variables, simulate, worktree };
-    const source = await this.#roots.read(dot, cwd);
-    this.#roots.check(source, cwd);
+    const options = { ...this.#options.forNew(cwd, changes), cwd, simulate, worktree };
+    const submission = await submissionOf({ dot, file, pipeline }, this.#roots, cwd);
     await this.#turns.next();
-    return this.#owned.start(source, options);
+    if (!submission) return this.#owned.start(goalPipeline(goalAlone(request), options), options);
+
+    const { source, readyMade } = submission;
+    this.#roots.check(source, cwd);
+    const variables = readyMade ? inputsFor(readyMade, request, () => this.#findTestCommand?.(cwd)) : vars;
+    return this.#owned.start(source, { ...options, goal, variables });
   }
 
   /** Goes on with a run that has stopped, or queues it. From then on it is this service's own. */
@@ -144,11 +164,17 @@ export class RunService {
   }
 
   /** Checks and draws a pipeline, and runs nothing. */
-  async validate({ dot, goal, vars: variables, cwd }: ValidateRequest): Promise<Validation> {
+  async validate(request: ValidateRequest): Promise<Validation> {
+    const { goal, vars: variables, cwd } = parseRequest(validateRequest, request);
     const workspace = this.#roots.workspace(cwd);
     const { transforms, rules, handlers = {} } = this.#options.forNew(workspace, {});
-    const source = await this.#roots.read(dot, workspace);
-    return validate(source, { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) });
+    const submission = await submissionOf(request, this.#roots, workspace);
+    if (!submission) throw badField("dot", "Give `dot`, `file` or `pipeline`.");
+    return validate(submission.source, { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) });
+  }
+
+  async readyMade(): Promise<ReadyMadeRow[]> {
+    return (await readyMadePipelines()).map((pipeline) => readyMadeRow.parse(pipeline));
   }
 
   models(): ModelRow[] {

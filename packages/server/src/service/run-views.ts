@@ -80,7 +80,7 @@ export class RunViews {
 
   stages(run: string): StageRow[] {
     const { stages, children } = this.report(run);
-    return stages.map(({ changes, journalId, ...stage }) => ({
+    return stages.map(({ changes, journalId, childStages, ...stage }) => ({
       ...stage,
       changedFiles: changes !== undefined,
       childRunId: children.find((id) => id === journalId),

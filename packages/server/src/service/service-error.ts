@@ -1,5 +1,11 @@
 import { ConfigurationError } from "@attractor/llm";
-import { DrawingError, InvalidPipelineError, RunError, type RunErrorCode } from "@attractor/pipeline";
+import {
+  DrawingError,
+  InvalidPipelineError,
+  RunError,
+  type RunErrorCode,
+  UnreadablePipelineError,
+} from "@attractor/pipeline";
 import { StoreError } from "@attractor/store";
 import type { Refusal } from "../api/diagnostics.js";
 
@@ -14,6 +20,11 @@ export class ServiceError extends Error {
   ) {
     super(message);
   }
+}
+
+/** A refusal of a request for what one field holds, or with "" for all of it. */
+export function badField(field: string, message: string): ServiceError {
+  return new ServiceError("bad_request", message, [{ rule: "request", severity: "error", field, message }]);
 }
 
 const RUN_CODES: Readonly<Record<RunErrorCode, Refusal["code"]>> = {
@@ -33,7 +44,7 @@ export function refusalOf(error: unknown): Refusal | undefined {
   if (error instanceof InvalidPipelineError) {
     return { error: message, code: "invalid_pipeline", diagnostics: error.diagnostics };
   }
-  if (error instanceof DrawingError || error instanceof ConfigurationError)
+  if ([DrawingError, ConfigurationError, UnreadablePipelineError].some((kind) => error instanceof kind))
     return { error: message, code: "not_ready" };
   if (!(error instanceof StoreError)) return undefined;
   if (error.code === "ambiguous") return { error: message, code: "bad_request" };

@@ -1,4 +1,4 @@
-import type { ResumeOptions, RunOptions } from "@attractor/pipeline";
+import type { GoalOptions, ResumeOptions, RunOptions } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 
 /** What a service is made from. */
@@ -14,7 +14,9 @@ export interface ServiceOptions {
    * The options for a run in a workspace, which a request may add to. Those of the first root set the most that any
    * run's models may do.
    */
-  readonly runOptions?: (workspace: string) => RunOptions;
+  readonly runOptions?: (workspace: string) => GoalOptions;
+  /** The command that runs a workspace's tests, for a ready-made pipeline that is given none. */
+  readonly findTestCommand?: (workspace: string) => string | undefined;
   /** Hears of faults that no request is there to be told of. */
   readonly onError: (error: unknown) => void;
 }
