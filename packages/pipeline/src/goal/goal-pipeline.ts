@@ -62,7 +62,7 @@ function problemWith(
   if (!Number.isSafeInteger(maxReplans) || maxReplans < 0)
     return `maxReplans must be a whole number, 0 or more, not ${maxReplans}.`;
   if (!Number.isSafeInteger(subtaskTimeoutMs) || subtaskTimeoutMs < 1)
-    return `subtaskTimeoutMs must be a whole number, 1 or more, not ${subtaskTimeoutMs}.`;
+    return `A subtask's time must be a whole number of milliseconds, 1 or more, not ${subtaskTimeoutMs}.`;
   if (planFile === undefined) return undefined;
   if (!isFolder(dirname(planFile))) return `The plan cannot be saved, as there is no folder ${dirname(planFile)}.`;
   return isFolder(planFile) ? `The plan cannot be saved as ${planFile}, which is a folder.` : undefined;
