@@ -259,6 +259,13 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
+    devDependencies:
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
+      eventsource-parser:
+        specifier: 3.1.1
+        version: 3.1.1
 
   packages/store:
     dependencies:

@@ -117,6 +117,7 @@ export class RunService {
     if (report.status === "success" || report.status === "fail") {
       throw new ServiceError("conflict", `Run ${report.runId} has ended. Fork it to run a part of it again.`);
     }
+    if (report.remote) throw new ServiceError("conflict", `Run ${report.runId} belongs to a Temporal server.`);
     await this.#owned.resume(report, this.#options.forStored(report, changes));
     await this.#turns.next();
     return this.runs.status(report.runId);

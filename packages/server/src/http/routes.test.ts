@@ -1,0 +1,190 @@
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { describe, expect, it } from "vitest";
+import { calls, createServed, gate, graph, latches, tool, until } from "../../test/served.js";
+import { createApp } from "./app.js";
+
+describe("the OpenAPI document", () => {
+  it("has every route, and the real response of each fits it", async () => {
+    const script = [calls("write_file", { file_path: "a.txt", content: "one\n" }), "Wrote it."];
+    const served = await createServed({ script, runOptions: { snapshots: true } });
+    const document = await served.get("/openapi.json");
+    const ajv = new Ajv2020({ strict: false });
+    const fits = (content, value) => {
+      const [{ schema }] = Object.values(content);
+      expect(ajv.validate({ ...schema, components: document.components }, value) || ajv.errors).toBe(true);
+    };
+    const [tried, values] = [new Set(), { stage: "write" }];
+    async function call(method, path, body) {
+      const { responses, requestBody } = document.paths[path][method];
+      const address = path.replace(/{(\w+)}/g, (_, name) => values[name]);
+      const response = await served.call(method.toUpperCase(), address, body);
+      if (body) fits(requestBody.content, body);
+      fits((responses[response.status] ?? responses.default).content, response.body);
+      if (responses[response.status]) tried.add(`${method} ${path}`);
+      return response.body;
+    }
+    const ofRun = (method, rest, body) => call(method, `/pipelines/{id}${rest}`, body);
+
+    const dot = graph(`vars="who" write [prompt="Write for $who"] start -> write -> g ${gate}`);
+    expect(await call("post", "/validate", { dot })).toMatchObject({ ok: true, variables: [{ name: "who" }] });
+    values.id = (await call("post", "/pipelines", { dot, goal: "A file", vars: { who: "Ann" } })).id;
+    await served.asks(values.id);
+    [{ id: values.qid }] = await ofRun("get", "/questions");
+    expect(await ofRun("get", "")).toMatchObject({
+      status: "running",
+      goal: "A file",
+      current: ["g"],
+      openQuestions: 1,
+    });
+    expect(await ofRun("get", "/graph")).toMatch(/class="node running"/);
+    await ofRun("post", "/steer", { text: "Be brief." });
+    expect(await ofRun("post", "/cancel")).toMatchObject({ status: "cancelled" });
+    expect(await ofRun("post", "/questions/{qid}/answer", { value: "A" })).toMatchObject({ goesOn: false });
+    await ofRun("post", "/resume", { maxVisits: 5 });
+    for (const event of await (await served.follow(values.id)).done) {
+      fits(document.paths["/pipelines/{id}/events"].get.responses[200].content, event);
+      tried.add("get /pipelines/{id}/events");
+    }
+
+    expect((await ofRun("get", "/stages"))[1]).toMatchObject({
+      ...{ node: "write", cursor: "main", endedAt: expect.any(Number), changedFiles: true },
+      route: { to: "g", explanation: "it is the only edge" },
+    });
+    const stage = await ofRun("get", "/stages/{stage}");
+    expect(stage).toMatchObject({ prompt: expect.stringMatching(/Goal.*Write for Ann/is), output: "Wrote it." });
+    expect((await ofRun("get", "/stages/{stage}/transcript")).map(({ type }) => type)).toContain("tool_call_end");
+    expect(await ofRun("get", "/stages/{stage}/diff")).toEqual({
+      paths: ["a.txt"],
+      diff: expect.stringMatching(/\+one/),
+    });
+    expect((await ofRun("get", "/diff")).paths).toEqual(["a.txt"]);
+    expect((await ofRun("get", "/source")).dot).toBe(dot);
+    expect((await ofRun("get", "/checkpoint")).completed_nodes).toEqual(["start", "write", "g", "exit"]);
+    expect(await ofRun("get", "/context")).toMatchObject({ "human.gate.selected": "A" });
+    const fork = await ofRun("post", "/fork", { from: "g", autoApprove: true });
+    expect((await served.reaches(fork.id, "success")).forkedFrom).toEqual({ runId: values.id, node: "g" });
+    await ofRun("delete", "");
+    expect(await ofRun("get", "")).toMatchObject({ code: "not_found" });
+    expect((await call("get", "/pipelines")).runs.map(({ id }) => id)).toEqual([fork.id]);
+    expect((await call("get", "/tools")).map(({ name }) => name)).toContain("shell");
+    for (const path of ["/models", "/ready-made"]) expect(await call("get", path)).not.toEqual([]);
+    for (const path of ["/health", "/openapi.json"]) await call("get", path);
+
+    const app = createApp({ service: served.service, token: "t", allowedHosts: [] });
+    const real = app.routes
+      .filter(({ method, path }) => method !== "ALL" && !path.includes("*"))
+      .map(({ method, path }) => `${method.toLowerCase()} ${path.replace(/:(\w+)/g, "{$1}")}`);
+    expect(tried).toEqual(new Set(real));
+  });
+});
+
+describe("starting a run", () => {
+  it.each([
+    [{}, 400, /Give `dot`/],
+    [{ dot: 1 }, 400, /dot: .*string/],
+    [{ dot: graph("start -> exit"), varz: {} }, 400, /varz/],
+    [{ dot: graph("start -> exit"), maxCostUsd: -1 }, 400, /maxCostUsd/],
+    [{ dot: graph("start -> exit"), cwd: "x".repeat(300) }, 400, /too long/],
+    [{ dot: graph("start -> exit"), pipeline: "a" }, 400, /only one/],
+    [{ dot: "digraph { a -> }" }, 400, /<pipeline>:1:/],
+    [{ dot: graph('a [prompt="@missing.md"] start -> a -> exit') }, 400, /missing\.md/],
+    [{ pipeline: "nothing" }, 400, /none of the ready-made/],
+    [{ goal: "A goal", simulate: true }, 400, /cannot be simulated/],
+  ])("refuses %j with diagnostics, and stores nothing", async (body, status, message) => {
+    const served = await createServed();
+    const response = await served.post("/pipelines", body);
+    expect(response).toMatchObject({ status, body: { error: expect.stringMatching(message) } });
+    expect(response.body.diagnostics).not.toEqual([]);
+    expect((await served.get("/pipelines")).runs).toEqual([]);
+  });
+
+  it("takes a file, a ready-made pipeline with the project's test command, or a goal alone", async () => {
+    const files = { "flows/a.dot": graph('a [prompt="@a.md"] start -> a -> exit'), "flows/a.md": "Beside it" };
+    const served = await createServed({ files, findTestCommand: () => "make test" });
+    const start = async (body) => (await served.post("/pipelines", body)).body;
+    await served.reaches((await start({ file: "flows/a.dot" })).id, "success");
+    expect(served.prompt(0)).toContain("Beside it");
+
+    const needs = ({ inputs }) => inputs.filter((input) => input.default === undefined).map(({ name }) => name);
+    const { name } = (await served.get("/ready-made")).find((each) => needs(each).sort().join() === "goal,test");
+    expect((await start({ pipeline: name, simulate: true })).error).toMatch(/needs `goal`/);
+    await served.reaches((await start({ pipeline: name, goal: "A goal", simulate: true })).id, "success");
+
+    const { id } = await start({ goal: "Plan this" });
+    await until(() => served.status(id).path.includes("plan"));
+    expect(served.status(id).goal).toBe("Plan this");
+  });
+});
+
+describe("controlling a run", () => {
+  it("takes one answer to a question, and refuses the next whenever it comes", async () => {
+    const served = await createServed();
+    const id = await served.submit(`start -> g ${gate}`);
+    const question = await served.asks(id);
+    expect((await served.answer(id, question, "maybe")).status).toBe(422);
+    expect((await served.answer(id, { id: "none" }, "A")).status).toBe(404);
+    const rivals = await Promise.all(["A", "A", "A"].map((value) => served.answer(id, question, value)));
+    expect(rivals.map(({ status }) => status).sort()).toEqual([200, 409, 409]);
+    expect(await served.get(`/pipelines/${id}/questions`)).toEqual([]);
+    await served.reaches(id, "success");
+    expect((await served.answer(id, question, "R")).status).toBe(409);
+  });
+
+  it("resumes with a higher limit, but neither a run that is running nor one that has ended", async () => {
+    const { script, release } = latches();
+    const served = await createServed({ script });
+    const id = await served.submit('b [prompt="latch-b"] start -> a -> b -> exit', { maxCostUsd: 0.000001 });
+    expect((await served.reaches(id, "paused")).pauses).toMatchObject([{ cause: "max_cost" }]);
+    expect((await served.post(`/pipelines/${id}/resume`, { maxCostUsd: 1 })).body.status).toBe("running");
+    expect((await served.post(`/pipelines/${id}/resume`)).status).toBe(409);
+    expect((await served.call("DELETE", `/pipelines/${id}`)).status).toBe(409);
+    await release("b");
+    expect(Object.keys((await served.reaches(id, "success")).costByStage)).toEqual(["a", "b"]);
+    expect((await served.post(`/pipelines/${id}/resume`)).status).toBe(409);
+  });
+
+  it("answers, steers and cancels a run that it does not own", async () => {
+    const served = await createServed({ script: latches().script });
+    const run = await served.start(`start -> g ${gate} redo [prompt="latch-never"]`, {
+      interviewer: { ask: () => new Promise(() => {}) },
+    });
+    await served.post(`/pipelines/${run.id}/steer`, { text: "Mind the gap." });
+    expect((await served.answer(run.id, await served.asks(run.id), "Redo")).body.goesOn).toBe(true);
+    await until(() => served.client.requests.length > 0);
+    expect(served.prompt(0)).toContain("Mind the gap.");
+    expect((await served.post(`/pipelines/${run.id}/cancel`)).body).toMatchObject({
+      status: "cancelled",
+      owned: false,
+    });
+    expect((await run.result).status).toBe("cancelled");
+  });
+
+  it("shows a child run by its own id, and takes its answers by either", async () => {
+    const served = await createServed({ files: { "child.dot": graph(`start -> g ${gate}`) } });
+    const id = await served.submit('m [shape=house, stack.child_dotfile="child.dot"] start -> m -> exit');
+    const question = await served.asks(id);
+    const [, { childRunId }] = await served.get(`/pipelines/${id}/stages`);
+    expect(await served.get(`/pipelines/${childRunId}`)).toMatchObject({ current: ["g"], questions: [question] });
+    expect((await served.post(`/pipelines/${childRunId}/cancel`)).body.error).toMatch(/Cancel that one/);
+    expect((await served.answer(childRunId, question, "A")).status).toBe(200);
+    expect((await served.reaches(id, "success")).children).toEqual([childRunId]);
+    expect((await served.answer(id, question, "A")).status).toBe(409);
+  });
+});
+
+it("lists runs by page and by status", async () => {
+  const served = await createServed();
+  const ids = [];
+  for (const body of ["start -> exit", `${tool("a", "false")} start -> a -> exit`, "start -> exit"]) {
+    ids.unshift((await served.run(body)).runId);
+  }
+  const list = async (query) => {
+    const { runs, hasMore } = await served.get(`/pipelines?${query}`);
+    return [runs.map(({ id }) => id), hasMore];
+  };
+  expect(await list("limit=2")).toEqual([ids.slice(0, 2), true]);
+  expect(await list("limit=2&offset=2")).toEqual([[ids[2]], false]);
+  expect(await list("status=success&offset=1")).toEqual([[ids[2]], false]);
+  expect(await list("status=running")).toEqual([[], false]);
+  expect((await served.call("GET", "/pipelines?status=done")).status).toBe(400);
+});
