@@ -19,7 +19,7 @@ export function latches() {
     waiting,
     script: ({ request, signal }) =>
       new Promise((resolve, reject) => {
-        const [word] = /latch-\w+/.exec(JSON.stringify(request.messages.at(-1))) ?? [];
+        const [word] = /latch-\w+/.exec(JSON.stringify(request.messages)) ?? [];
         if (!word) return resolve("Done.");
         waiting.set(word, resolve);
         signal.addEventListener("abort", () => {
@@ -86,7 +86,9 @@ export async function createServed({ files, script, runOptions, server: serverOp
       const headers = after === undefined ? {} : { "Last-Event-ID": `${after}` };
       const response = await served.fetch(`/pipelines/${id}/events${query}`, { headers });
       const events = [];
-      const parser = createParser({ onEvent: ({ id, data }) => events.push({ id: id && +id, ...JSON.parse(data) }) });
+      const parser = createParser({
+        onEvent: ({ id, data }) => events.push({ eventId: id && +id, ...JSON.parse(data) }),
+      });
       const sink = new WritableStream({ write: (text) => parser.feed(text) });
       const piped = response.body.pipeThrough(new TextDecoderStream()).pipeTo(sink);
       return { events, done: Promise.allSettled([piped]).then(() => events) };

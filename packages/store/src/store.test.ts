@@ -79,6 +79,19 @@ describe("journals", () => {
     expect(store.journal(tally, "ab1.x.y")).toBeUndefined();
   });
 
+  it("orders records across journals, and lists by a summary's fields", async () => {
+    const store = await open();
+    const latest = { kind: "latest", version: 1, summarize: (_, record) => record };
+    const parent = store.create(latest, { id: "a", records: [{ colour: "red" }] });
+    const child = store.create(latest, { parentId: "a", records: [{}] });
+    const orders = [parent.append({ colour: "blue" }).order, child.append({}).order];
+    store.create(latest, { id: "b", records: [{ colour: "red" }] });
+    expect(orders[0]).toBeLessThan(orders[1]);
+    expect([...parent.read(1), ...child.read(1)].map(({ order }) => order)).toEqual(orders);
+    expect(store.latestOrder("a")).toBe(orders[1]);
+    expect(store.list(latest, { having: { colour: "red" } }).map(({ id }) => id)).toEqual(["b"]);
+  });
+
   it("holds a message until a record consumes it", async () => {
     const store = await open();
     const journal = store.create(tally, { records: [{ add: 1 }] });

@@ -1,6 +1,13 @@
-import { type Config, findTestCommand, logRunEvent, newGoalOptions, runServices } from "@attractor/config";
+import {
+  type Config,
+  findTestCommand,
+  logRunEvent,
+  newGoalOptions,
+  runServices,
+  SettingsError,
+} from "@attractor/config";
 import type { GoalOptions } from "@attractor/pipeline";
-import { RunService } from "@attractor/server";
+import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
 import type { ModelFlags } from "../model-flags.js";
 import { logFor, readSettings, warn, warnOfWaiting } from "../settings.js";
@@ -31,9 +38,13 @@ export function openService(store: Store, config: Config, flags: ModelFlags, nam
     concurrency,
     findTestCommand,
     runOptions(workspace) {
-      const options = byWorkspace.get(workspace) ?? readOptions(workspace);
-      byWorkspace.set(workspace, options);
-      return options;
+      try {
+        const options = byWorkspace.get(workspace) ?? readOptions(workspace);
+        byWorkspace.set(workspace, options);
+        return options;
+      } catch (error) {
+        throw error instanceof SettingsError ? new ServiceError("not_ready", error.message) : error;
+      }
     },
     onError(error) {
       const message = error instanceof Error ? error.message : String(error);

@@ -2,8 +2,8 @@ import { readRunEvents } from "@attractor/pipeline";
 import { expect, it } from "vitest";
 import { calls, createServed, gate, graph, latches, tool, until } from "../../test/served.js";
 
-const stored = (events) => events.filter(({ id }) => id !== undefined);
-const idsOf = (events) => events.map(({ id }) => id);
+const stored = (events) => events.filter(({ eventId }) => eventId !== undefined);
+const idsOf = (events) => events.map(({ eventId }) => eventId);
 const counting = (events) => events.map((_, index) => index + 1);
 
 it("resumes from any id with no gap and no repeat, across branches, a child run and a restart", async () => {
@@ -17,7 +17,7 @@ it("resumes from any id with no gap and no repeat, across branches, a child run 
   await until(() => first.events.some(({ event }) => event?.type === "interview_started"));
   await served.restart();
   const before = stored(await first.done);
-  const second = await served.follow(id, { after: before.at(-1).id });
+  const second = await served.follow(id, { after: before.at(-1).eventId });
   expect(await served.asks(id)).toEqual(question);
   await served.answer(id, question, "A");
 
@@ -60,9 +60,10 @@ it("lets a run end while a reader does not read, keeps little for it, and still 
   const all = await quick.done;
 
   for await (const batch of slow) received.push(...batch);
-  expect(stored(received).map(({ id, json }) => ({ id, ...JSON.parse(json) }))).toEqual(stored(all));
-  const tokens = (events) => events.filter(({ id }) => id === undefined).length;
-  expect(tokens(received)).toBeLessThan(tokens(all) / 2);
+  const late = received.map(({ id, json }) => ({ eventId: id, ...JSON.parse(json) }));
+  expect(stored(late)).toEqual(stored(all));
+  const tokens = (events) => events.length - stored(events).length;
+  expect(tokens(late)).toBeLessThan(tokens(all) / 2);
 });
 
 it("gives the events that the pipeline library reads, and a command's output live", async () => {
@@ -71,8 +72,10 @@ it("gives the events that the pipeline library reads, and a command's output liv
   const { done } = await served.follow(id);
   await served.answer(id, await served.asks(id), "Redo");
   const events = await done;
-  expect(events.filter((event) => event.id === undefined)).toMatchObject([{ type: "command_output", text: "hello\n" }]);
+  expect(events.filter((event) => event.eventId === undefined)).toMatchObject([
+    { type: "command_output", text: "hello\n" },
+  ]);
   const read = [];
-  for await (const event of readRunEvents(served.store, id)) read.push({ id: read.length + 1, ...event });
+  for await (const event of readRunEvents(served.store, id)) read.push({ eventId: read.length + 1, ...event });
   expect(stored(events)).toEqual(read);
 });

@@ -4,7 +4,7 @@ import type { Refusal } from "../api/diagnostics.js";
 import type { RunService } from "../service/run-service.js";
 import { refusalOf, ServiceError } from "../service/service-error.js";
 import { dashboard } from "./dashboard.js";
-import { hasBearer, limitedBody, safeHeaders, sameSiteOnly } from "./guards.js";
+import { hasBearer, safeHeaders, sameSiteOnly } from "./guards.js";
 import type { HttpEnv, Route } from "./route.js";
 import { routes } from "./routes.js";
 
@@ -35,7 +35,6 @@ export interface AppOptions {
 export function createApp({ service, token, allowedHosts, dashboard: folder }: AppOptions): Hono<HttpEnv> {
   const app = new Hono<HttpEnv>();
   const add = (route: Route): void => {
-    if (route.body) app.on(route.method, patternOf(route.path), limitedBody);
     app.on(route.method, patternOf(route.path), (context) => route.respond(service, context));
   };
 

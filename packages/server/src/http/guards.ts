@@ -1,11 +1,8 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { ServiceError } from "../service/service-error.js";
 import type { HttpEnv } from "./route.js";
-
-const MOST_BYTES = 10 * 1024 * 1024;
 
 const SAFE_HEADERS = new Map([
   ["Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'; sandbox"],
@@ -21,13 +18,6 @@ export const safeHeaders: MiddlewareHandler<HttpEnv> = (context, next) => {
   context.env.outgoing.setHeaders(SAFE_HEADERS);
   return next();
 };
-
-export const limitedBody = bodyLimit({
-  maxSize: MOST_BYTES,
-  onError() {
-    throw new ServiceError("too_large", "The request is larger than the limit of 10 MB.");
-  },
-});
 
 /** Compares in a time that tells nothing of the secret, not even its length. */
 export function isSecret(given: string | undefined, secret: string): boolean {

@@ -3,7 +3,7 @@ import type { Context } from "hono";
 import * as z from "zod";
 import { parseRequest } from "../service/parse-request.js";
 import type { RunService } from "../service/run-service.js";
-import { badField } from "../service/service-error.js";
+import { readBody } from "./read-body.js";
 
 export type HttpEnv = { Bindings: HttpBindings };
 export type HttpContext = Context<HttpEnv>;
@@ -61,7 +61,7 @@ export function jsonRoute<
       const input = {
         ...request.param(),
         query: route.query && parseRequest(route.query, request.query()),
-        body: route.body && parseRequest(route.body, jsonOf(await request.text())),
+        body: route.body && parseRequest(route.body, await readBody(context.env.incoming)),
         get signal() {
           return request.raw.signal;
         },
@@ -72,12 +72,4 @@ export function jsonRoute<
       return context.body(JSON.stringify(route.response.parse(result)), route.status ?? 200, headers);
     },
   };
-}
-
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text.trim() || "{}");
-  } catch (error) {
-    throw badField("", `The body is not JSON: ${error instanceof Error ? error.message : error}`);
-  }
 }

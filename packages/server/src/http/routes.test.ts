@@ -80,21 +80,21 @@ describe("the OpenAPI document", () => {
 
 describe("starting a run", () => {
   it.each([
-    [{}, 400, /Give `dot`/],
-    [{ dot: 1 }, 400, /dot: .*string/],
-    [{ dot: graph("start -> exit"), varz: {} }, 400, /varz/],
-    [{ dot: graph("start -> exit"), maxCostUsd: -1 }, 400, /maxCostUsd/],
-    [{ dot: graph("start -> exit"), cwd: "x".repeat(300) }, 400, /too long/],
-    [{ dot: graph("start -> exit"), pipeline: "a" }, 400, /only one/],
-    [{ dot: "digraph { a -> }" }, 400, /<pipeline>:1:/],
-    [{ dot: graph('a [prompt="@missing.md"] start -> a -> exit') }, 400, /missing\.md/],
-    [{ pipeline: "nothing" }, 400, /none of the ready-made/],
-    [{ goal: "A goal", simulate: true }, 400, /cannot be simulated/],
-  ])("refuses %j with diagnostics, and stores nothing", async (body, status, message) => {
+    [{}, /Give `dot`/],
+    [{ dot: 1 }, /dot: .*string/],
+    [{ dot: graph("start -> exit"), varz: {} }, /varz/],
+    [{ dot: graph("start -> exit"), maxCostUsd: -1 }, /maxCostUsd/],
+    [{ dot: graph("start -> exit"), cwd: "x".repeat(300) }, /too long/],
+    [{ dot: graph("start -> exit"), pipeline: "a" }, /only one/],
+    [{ dot: "digraph { a -> }" }, /<pipeline>:1:/],
+    [{ dot: graph('a [prompt="@missing.md"] start -> a -> exit') }, /missing\.md/],
+    [{ pipeline: "nothing" }, /none of the ready-made/],
+    [{ goal: "A goal", simulate: true }, /cannot be simulated/],
+  ])("refuses bad request %# with diagnostics, and stores nothing", async (body, message) => {
     const served = await createServed();
     const response = await served.post("/pipelines", body);
-    expect(response).toMatchObject({ status, body: { error: expect.stringMatching(message) } });
-    expect(response.body.diagnostics).not.toEqual([]);
+    expect(response).toMatchObject({ status: 400, body: { error: expect.stringMatching(message) } });
+    expect(response.body.diagnostics[0].severity).toBe("error");
     expect((await served.get("/pipelines")).runs).toEqual([]);
   });
 

@@ -41,6 +41,7 @@ export class OwnedRuns {
   /** Those that have paused at a question, and go on when it is answered. */
   readonly #parked = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
+  #closed = false;
 
   constructor(parts: OwnedRunsParts) {
     this.#parts = parts;
@@ -113,6 +114,7 @@ export class OwnedRuns {
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     clearInterval(this.#timer);
     await this.#scheduler.close();
   }
@@ -164,7 +166,7 @@ export class OwnedRuns {
       const answered = [...this.#parked].filter((id) => store.inbox(id).length > 0);
       await Promise.all(answered.map((id) => this.noticeAnswer(id)));
     };
-    this.#timer ??= setInterval(() => poll().catch(onError), POLL_MS);
+    if (!this.#closed) this.#timer ??= setInterval(() => poll().catch(onError), POLL_MS);
   }
 }
 
