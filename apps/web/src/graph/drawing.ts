@@ -1,3 +1,5 @@
+export type Point = readonly [x: number, y: number];
+
 export interface Box {
   readonly x: number;
   readonly y: number;
@@ -26,6 +28,8 @@ export interface Figure {
   readonly strokes: readonly Stroke[];
   readonly labels: readonly Label[];
   readonly box: Box;
+  /** Where on its outline a badge goes. */
+  readonly shoulder: Point;
 }
 
 /** A laid-out pipeline as geometry and text alone. Having no markup, it can hold no link, script or style. */

@@ -1,6 +1,4 @@
-import type { Box, Figure } from "./drawing.js";
-
-export type Point = readonly [x: number, y: number];
+import type { Box, Figure, Point } from "./drawing.js";
 
 const CORNER_RADIUS = 6;
 
@@ -33,6 +31,14 @@ export function polygonPath(closed: readonly Point[]): string {
 function towards([x, y]: Point, [toX, toY]: Point): Point {
   const share = Math.min(0.25, CORNER_RADIUS / Math.hypot(toX - x, toY - y));
   return [x + (toX - x) * share, y + (toY - y) * share];
+}
+
+/** The corner of a polygon, or the middle of a side, that is nearest to the top right of its box. */
+export function shoulderOf(corners: readonly Point[], { x, y, width, height }: Box): Point {
+  const middles = corners.slice(1).map((corner, index) => centreOf(boxAround([corner, corners[index] ?? corner])));
+  const distance = ([atX, atY]: Point): number => Math.hypot((x + width - atX) / width, (atY - y) / height);
+  const onEllipse: Point = [x + 0.85 * width, y + 0.15 * height];
+  return [...corners, ...middles].sort((a, b) => distance(a) - distance(b))[0] ?? onEllipse;
 }
 
 export function centreOf({ x, y, width, height }: Box): Point {

@@ -1,7 +1,7 @@
 import { memo } from "react";
 import { counted } from "../text/figures.js";
 import { STATUSES, type Status } from "../ui/statuses.js";
-import type { Figure } from "./drawing.js";
+import type { Figure, Point } from "./drawing.js";
 import { FigureParts } from "./figure-parts.js";
 
 interface Props {
@@ -14,6 +14,7 @@ interface Props {
 }
 
 const RING_GAP = 5;
+const DIGIT_WIDTH = 6;
 
 export const GraphNode = memo(function GraphNode({ figure, status, visits = 0, isSelected, isTabStop }: Props) {
   const { x, y, width, height } = figure.box;
@@ -36,16 +37,24 @@ export const GraphNode = memo(function GraphNode({ figure, status, visits = 0, i
         {...{ x: x - RING_GAP, y: y - RING_GAP, width: width + 2 * RING_GAP, height: height + 2 * RING_GAP, rx: 9 }}
       />
       <FigureParts figure={figure} />
-      {look && (
-        <g className="graph-badge" transform={`translate(${x + width - 2} ${y + 2})`}>
-          <circle r={8} />
-          <g className={status === "running" ? "spin" : undefined}>
-            <circle r={6} className="graph-pivot" />
-            <look.Icon x={-5} y={-5} size={10} strokeWidth={3.5} />
-          </g>
-          {visits > 1 && <text x={11} y={3.5}>{`×${visits}`}</text>}
-        </g>
-      )}
+      {status && <Badge at={figure.shoulder} status={status} visits={visits} />}
     </g>
   );
 });
+
+function Badge({ at, status, visits }: { at: Point; status: Status; visits: number }) {
+  const { Icon } = STATUSES[status];
+  const count = visits > 1 ? `×${visits}` : "";
+  const widening = count.length * DIGIT_WIDTH;
+  return (
+    <g className="graph-badge" transform={`translate(${at})`}>
+      <rect x={-8 - widening} y={-8} width={16 + widening} height={16} rx={8} />
+      <text x={-5} y={3.2} textAnchor="end">
+        {count}
+      </text>
+      <g className={status === "running" ? "spin" : undefined}>
+        <Icon x={-5} y={-5} size={10} strokeWidth={3} />
+      </g>
+    </g>
+  );
+}

@@ -2,9 +2,9 @@ import { Maximize, Minus, Plus } from "lucide-react";
 import { type KeyboardEvent, type SyntheticEvent, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { IconButton } from "../ui/button.js";
 import type { Status } from "../ui/statuses.js";
-import type { Drawing, Figure } from "./drawing.js";
+import type { Drawing, Figure, Point } from "./drawing.js";
 import { FigureParts } from "./figure-parts.js";
-import { neighbour, type Point } from "./geometry.js";
+import { neighbour } from "./geometry.js";
 import { GraphNode } from "./graph-node.js";
 import { useViewport } from "./use-viewport.js";
 import "./graph.css";
@@ -74,7 +74,7 @@ export function GraphView({ drawing, markOf, takenEdges, selected, onSelect }: P
           aspectRatio: box.width / box.height,
           maxHeight: `min(var(--graph-height), ${box.height * 1.3 + 80}px)`,
         }}
-        onPointerMove={viewport.drag}
+        {...viewport.dragging}
       >
         {/* biome-ignore lint/a11y/useSemanticElements: a fieldset cannot hold a drawing. */}
         <svg

@@ -1,5 +1,5 @@
-import type { Box, Drawing, Figure, Label, Stroke } from "./drawing.js";
-import { boxAround, ellipsePath, type Point, polygonPath } from "./geometry.js";
+import type { Box, Drawing, Figure, Label, Point, Stroke } from "./drawing.js";
+import { boxAround, ellipsePath, polygonPath, shoulderOf } from "./geometry.js";
 
 /** Room for the badges and rings that stand outside a node. */
 const MARGIN = 20;
@@ -19,11 +19,14 @@ function readFigure(group: Element): Figure {
   const shapes = Array.from(group.querySelectorAll("polygon, polyline, ellipse, path"));
   const labels = Array.from(group.querySelectorAll("text"), readLabel);
   const points = shapes.flatMap(pointsOf);
+  const box = boxAround(points.length > 0 ? points : labels.flatMap(extentOf));
+  const outermost = shapes.findLast(({ localName }) => localName === "polygon");
   return {
     id: decodeURIComponent(group.id),
     strokes: shapes.map(readStroke),
     labels,
-    box: boxAround(points.length > 0 ? points : labels.flatMap(extentOf)),
+    box,
+    shoulder: shoulderOf(outermost ? pointsOf(outermost) : [], box),
   };
 }
 

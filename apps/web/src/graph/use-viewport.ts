@@ -1,10 +1,12 @@
-import { type PointerEvent, type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { type DOMAttributes, type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { Box } from "./drawing.js";
 import { centreOf } from "./geometry.js";
 
 /** A graph opens no smaller than its text can be read at, and no larger than looks natural. */
 const OPENING_SCALE = { least: 0.7, most: 1.3 };
 const LARGEST_SCALE = 3;
+/** A press that moves further than this, in pixels, is a drag and selects nothing. */
+const CLICK_SLIP = 6;
 
 export interface Viewport {
   readonly scale: number;
@@ -12,7 +14,8 @@ export interface Viewport {
   fit(): void;
   /** Scrolls the graph, and never the page, until a part of it is in view. */
   reveal(part: Box): void;
-  drag(event: PointerEvent): void;
+  /** Handlers for the frame, by which a mouse pans it. */
+  readonly dragging: DOMAttributes<HTMLElement>;
 }
 
 /** Zooming and panning. The frame is an ordinary scrolling element, so touch and scroll bars need no code. */
@@ -78,9 +81,20 @@ export function useViewport(frame: RefObject<HTMLElement | null>, box: Box): Vie
     if (!isInView) element.scrollTo({ left, top });
   }
 
-  function drag({ pointerType, buttons, movementX, movementY }: PointerEvent): void {
-    if (pointerType === "mouse" && buttons === 1) frame.current?.scrollBy(-movementX, -movementY);
-  }
+  const dragged = useRef(0);
+  const dragging: Viewport["dragging"] = {
+    onPointerDown() {
+      dragged.current = 0;
+    },
+    onPointerMove({ pointerType, buttons, movementX, movementY }) {
+      if (pointerType !== "mouse" || buttons !== 1) return;
+      dragged.current += Math.hypot(movementX, movementY);
+      frame.current?.scrollBy(-movementX, -movementY);
+    },
+    onClickCapture(event) {
+      if (dragged.current > CLICK_SLIP) event.stopPropagation();
+    },
+  };
 
-  return { scale, zoom, fit: () => setChosen(fitting), reveal, drag };
+  return { scale, zoom, fit: () => setChosen(fitting), reveal, dragging };
 }

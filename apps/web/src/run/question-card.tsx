@@ -1,12 +1,13 @@
 import type { RunDetail } from "@attractor/server";
 import { Hand } from "lucide-react";
-import { useId } from "react";
+import { useEffect, useId } from "react";
 import { api } from "../api/endpoints.js";
 import { duration } from "../text/figures.js";
 import { revealed } from "../text/plain.js";
 import { Button } from "../ui/button.js";
 import { filled, TextField } from "../ui/field.js";
 import { ErrorNotice, Notice } from "../ui/notice.js";
+import { rescueFocus } from "../ui/rescue-focus.js";
 import { Scroller } from "../ui/scroller.js";
 import { submitting, useAction } from "../ui/use-action.js";
 
@@ -27,10 +28,11 @@ export function QuestionCard({
   const { id, stage, text, type, options, details, timeoutMs } = question;
   const headingId = useId();
   const answer = useAction((value: string) => api.answer(runId, id, value).then(onAnswer));
+  useEffect(() => rescueFocus, []);
   // A gate that takes any text and has one way out offers nothing to choose from.
   const choices = type === "freeform" && options.length < 2 ? [] : options;
   return (
-    <section aria-labelledby={headingId} className="question">
+    <section aria-labelledby={headingId} className="question" data-whole={question.wholeDetails}>
       <Notice tone="heed" icon={Hand}>
         <h2 id={headingId} className="prose">
           <span className="muted">{stage} asks:</span> {revealed(text)}

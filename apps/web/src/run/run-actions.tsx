@@ -1,11 +1,12 @@
 import type { RunDetail } from "@attractor/server";
-import { GitFork, MessageSquare, Play, Square } from "lucide-react";
+import { Check, CircleStop, GitFork, MessageSquare, Play } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/endpoints.js";
 import type { Attempt } from "../folds/attempt.js";
 import type { RunFold } from "../folds/run-fold.js";
 import { Button } from "../ui/button.js";
 import { FormDialog } from "../ui/form-dialog.js";
+import { rescueFocus } from "../ui/rescue-focus.js";
 import { ForkDialog } from "./fork-dialog.js";
 import { ResumeDialog } from "./resume-dialog.js";
 import { isFinal, isUnderWay, parentOf } from "./run-standing.js";
@@ -21,38 +22,52 @@ interface Props {
 /** What can be done with a run as it stands. A child run stops and goes on only with its parent. */
 export function RunActions({ run, fold, selected, onChange }: Props) {
   const [open, setOpen] = useState<"steer" | "cancel" | "resume" | "fork">();
+  const [hasSteered, setSteered] = useState(false);
   const { id: runId, status } = run;
   const isRoot = parentOf(runId) === undefined;
   const isStopped = isRoot && !isUnderWay(status);
 
+  function show(dialog: typeof open): void {
+    setOpen(dialog);
+    setSteered(false);
+  }
+
   function onClose(): void {
     setOpen(undefined);
     onChange();
+    rescueFocus();
   }
 
   return (
     <div className="row">
+      <span role="status" className="row muted">
+        {hasSteered && !isFinal(status) && (
+          <>
+            <Check size={14} /> Message sent
+          </>
+        )}
+      </span>
       {!isFinal(status) && (
-        <Button icon={MessageSquare} onClick={() => setOpen("steer")}>
+        <Button icon={MessageSquare} onClick={() => show("steer")}>
           Steer
         </Button>
       )}
       {isRoot && !isFinal(status) && status !== "cancelled" && (
-        <Button icon={Square} onClick={() => setOpen("cancel")}>
+        <Button icon={CircleStop} onClick={() => show("cancel")}>
           Cancel
         </Button>
       )}
       {isStopped && fold.attempts.size > 0 && (
-        <Button icon={GitFork} onClick={() => setOpen("fork")}>
+        <Button icon={GitFork} onClick={() => show("fork")}>
           Fork
         </Button>
       )}
       {isStopped && !isFinal(status) && (
-        <Button icon={Play} kind="primary" onClick={() => setOpen("resume")}>
+        <Button icon={Play} kind="primary" onClick={() => show("resume")}>
           Resume
         </Button>
       )}
-      {open === "steer" && <SteerDialog {...{ runId, fold, onClose }} />}
+      {open === "steer" && <SteerDialog {...{ runId, fold, onClose }} onSent={() => setSteered(true)} />}
       {open === "resume" && <ResumeDialog {...{ run, onClose }} />}
       {open === "fork" && <ForkDialog {...{ run, fold, selected, onClose }} />}
       {open === "cancel" && (

@@ -8,6 +8,8 @@ import type { Status } from "../ui/statuses.js";
 import { Time } from "../ui/time.js";
 import { parentOf } from "./run-standing.js";
 
+const GOAL_LENGTH = 280;
+
 export function RunHeader({ run, standing, children }: { run: RunDetail; standing: Status; children: ReactNode }) {
   const parent = parentOf(run.id);
   return (
@@ -26,7 +28,7 @@ export function RunHeader({ run, standing, children }: { run: RunDetail; standin
           </span>
           {run.simulate && <span className="chip">Simulated</span>}
         </div>
-        {run.goal && <p className="run-goal prose">{run.goal}</p>}
+        {run.goal && <Goal text={run.goal} />}
         <dl className="facts">
           <Fact name="Cost">{spend(run)}</Fact>
           <Fact name="Time">{duration(run.durationMs)}</Fact>
@@ -51,6 +53,17 @@ export function RunHeader({ run, standing, children }: { run: RunDetail; standin
       </div>
       {children}
     </div>
+  );
+}
+
+function Goal({ text }: { text: string }) {
+  const whole = <p className="run-goal prose">{text}</p>;
+  if (text.length <= GOAL_LENGTH) return whole;
+  return (
+    <details>
+      <summary className="clipped">{text}</summary>
+      {whole}
+    </details>
   );
 }
 

@@ -2,7 +2,7 @@ import type { RunDetail } from "@attractor/server";
 import { TriangleAlert } from "lucide-react";
 import { counted } from "../text/figures.js";
 import { Output } from "../text/output.js";
-import { revealed, sentence } from "../text/plain.js";
+import { revealed } from "../text/plain.js";
 import { LongList } from "../ui/long-list.js";
 import { Notice } from "../ui/notice.js";
 import { STATUSES } from "../ui/statuses.js";
@@ -14,7 +14,7 @@ export function StopNotice({ run }: { run: RunDetail }) {
   const { tone, Icon } = STATUSES[run.status];
   return (
     <Notice tone={tone} icon={Icon}>
-      <p className="prose">{sentence(revealed(reason))}</p>
+      <p className="prose">{revealed(reason)}</p>
       {run.failedOutput && (
         <details>
           <summary>The end of its output</summary>
@@ -28,8 +28,10 @@ export function StopNotice({ run }: { run: RunDetail }) {
 function reasonOf({ status, reason, pauses, questions }: RunDetail): string | undefined {
   if (status === "queued") return "It waits for a turn to run.";
   if (status === "interrupted") return "Its process ended without a word. Resume goes on from its last record.";
-  const onlyAsks = status === "paused" && questions.length > 0 && pauses.every(({ cause }) => cause === "question");
-  return onlyAsks || status === "success" ? undefined : reason;
+  if (status === "success") return undefined;
+  const onlyAsked = pauses.length > 0 && pauses.every(({ cause }) => cause === "question");
+  if (!onlyAsked) return reason;
+  return questions.length > 0 ? undefined : "It has its answer, and goes on when it is resumed.";
 }
 
 /** What went wrong without stopping the run. */

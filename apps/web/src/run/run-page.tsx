@@ -9,6 +9,7 @@ import { NotFound } from "../shell/not-found.js";
 import { StagePanel } from "../stage/stage-panel.js";
 import { ErrorNotice, Pending } from "../ui/notice.js";
 import { STATUSES } from "../ui/statuses.js";
+import { PlanCard } from "./plan-card.js";
 import { QuestionCard } from "./question-card.js";
 import { RunActions } from "./run-actions.js";
 import { RunGraph } from "./run-graph.js";
@@ -65,7 +66,7 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
       <StopNotice run={run} />
       <Warnings run={run} warnings={fold.warnings} />
       <div className="run-layout">
-        <div className="stack run-graphs">
+        <div className="stack">
           <section className="card" aria-label="Graph">
             <RunGraph
               source={runId}
@@ -75,6 +76,7 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
               onSelect={(stage) => onSelect({ stage })}
             />
           </section>
+          <PlanCard fold={fold} />
         </div>
         <div ref={panel} className="run-stage">
           <StagePanel {...{ runId, fold, route, selection }} />

@@ -3,14 +3,23 @@ import type { RunFold } from "../folds/run-fold.js";
 import { filled, SelectField, TextField } from "../ui/field.js";
 import { FormDialog } from "../ui/form-dialog.js";
 
-export function SteerDialog({ runId, fold, onClose }: { runId: string; fold: RunFold; onClose: () => void }) {
+interface Props {
+  readonly runId: string;
+  readonly fold: RunFold;
+  readonly onSent: () => void;
+  readonly onClose: () => void;
+}
+
+export function SteerDialog({ runId, fold, onSent, onClose }: Props) {
   const atWork = new Set(fold.active.filter(({ transcript }) => transcript.prompt).map(({ node }) => node));
   return (
     <FormDialog
       title="Steer this run"
       description="An agent at work hears this before its next request. If none is at work, the next one does."
       verb="Send"
-      onSubmit={(form) => api.steer(runId, { text: filled(form, "text") ?? "", node: filled(form, "node") })}
+      onSubmit={(form) =>
+        api.steer(runId, { text: filled(form, "text") ?? "", node: filled(form, "node") }).then(onSent)
+      }
       onClose={onClose}
     >
       <TextField label="Message" name="text" required />

@@ -22,8 +22,13 @@ export function Timeline({ fold, selected, onSelect }: Props) {
   if (rows.length === 0) return <Empty>No stage has begun.</Empty>;
   return (
     <LongList items={rows} className="timeline">
-      {(row) => (
-        <Row key={row.attempt.serial} {...{ row, total, onSelect }} isSelected={row.attempt.serial === selected} />
+      {(row, index) => (
+        <Row
+          key={row.attempt.serial}
+          {...{ row, total, onSelect }}
+          next={rows[index + 1]}
+          isSelected={row.attempt.serial === selected}
+        />
       )}
     </LongList>
   );
@@ -31,11 +36,12 @@ export function Timeline({ fold, selected, onSelect }: Props) {
 
 interface RowProps extends Pick<Props, "onSelect"> {
   readonly row: TimelineRow;
+  readonly next?: TimelineRow;
   readonly total: number;
   readonly isSelected: boolean;
 }
 
-function Row({ row: { attempt, branches, beginsBranch }, total, isSelected, onSelect }: RowProps) {
+function Row({ row: { attempt, branches, beginsBranch }, next, total, isSelected, onSelect }: RowProps) {
   const { serial, status, from, to = total, costUsd } = attempt;
   const share = (ms: number): string => `${(100 * ms) / Math.max(total, 1)}%`;
   const branch = branches.at(-1);
@@ -49,6 +55,7 @@ function Row({ row: { attempt, branches, beginsBranch }, total, isSelected, onSe
               key={depth}
               className="timeline-rail"
               title={`Branch ${name}`}
+              data-ends={depth >= (next?.branches.length ?? 0)}
               data-begins={beginsBranch && depth === branches.length - 1}
             />
           ))}

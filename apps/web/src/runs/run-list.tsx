@@ -26,7 +26,7 @@ function Row({ run }: { run: RunRow }) {
             <strong>{run.name || "Run"}</strong> {run.goal}
           </span>
           <span className="clipped muted">
-            <code>{run.id}</code> {reason && `· ${reason}`}
+            <code>{run.id}</code> {run.simulate && "· Simulated"} {reason && `· ${reason}`}
           </span>
         </span>
         <span className="run-row-status">

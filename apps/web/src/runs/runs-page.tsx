@@ -28,7 +28,7 @@ export function RunsPage({ filter, number = 1 }: { filter?: string; number?: num
   useTitle(waitingCount ? `(${waitingCount}) Runs` : "Runs");
 
   return (
-    <div className="stack runs-page">
+    <div className="stack">
       <div className="row spread">
         <h1>Runs</h1>
         <a className="button" data-kind="primary" href={linkTo({ page: "start" })}>

@@ -7,7 +7,7 @@ import { linkTo } from "../navigation/route.js";
 import { navigate } from "../navigation/use-route.js";
 import { Timeline } from "../run/timeline.js";
 import { Output } from "../text/output.js";
-import { revealed, sentence } from "../text/plain.js";
+import { revealed } from "../text/plain.js";
 import { ErrorNotice, Notice } from "../ui/notice.js";
 import { STATUSES } from "../ui/statuses.js";
 import { TranscriptView } from "./transcript-view.js";
@@ -24,6 +24,7 @@ export function Activity({ attempt, texts, child }: Props) {
   const isLive = isActive(status);
   const isToldElsewhere = transcript.entries.length > 0 || question || autoApproval || child;
   const output = isToldElsewhere ? undefined : (texts.value?.output ?? attempt.output);
+  const stderr = texts.value?.outcome?.contextUpdates?.["tool.stderr"];
   const { tone, Icon } = STATUSES[status];
   return (
     <div className="stack padded">
@@ -31,6 +32,7 @@ export function Activity({ attempt, texts, child }: Props) {
       {texts.value?.command && <pre className="output command">{revealed(texts.value.command)}</pre>}
       {transcript.entries.length > 0 && <TranscriptView entries={transcript.entries} isLive={isLive} />}
       {output && <Output text={output} />}
+      {typeof stderr === "string" && stderr !== "" && <Output text={stderr} />}
       {question && <p className="prose">{revealed(question.text)}</p>}
       {question?.answer !== undefined && (
         <p className="steering prose">
@@ -51,7 +53,7 @@ export function Activity({ attempt, texts, child }: Props) {
       )}
       {detail && (
         <Notice tone={tone} icon={Icon}>
-          <p className="prose">{sentence(revealed(detail))}</p>
+          <p className="prose">{revealed(detail)}</p>
         </Notice>
       )}
       {decisions.map(({ to, explanation }, index) => (

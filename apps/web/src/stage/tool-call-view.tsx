@@ -8,6 +8,7 @@ import { revealed } from "../text/plain.js";
 import { StatusMark } from "../ui/status-badge.js";
 
 const SUBJECT_LENGTH = 200;
+const NOTABLE_MS = 100;
 const MARKS = { running: "running", done: "success", failed: "fail" } as const;
 
 /** A call on one line, which opens to its arguments and its result. One that is printing is open of itself. */
@@ -15,6 +16,7 @@ export function ToolCallView({ call, isLive }: { call: ToolCall; isLive: boolean
   const [chosen, setChosen] = useState<boolean>();
   const isRunning = call.state === "running" && isLive;
   const isOpen = chosen ?? (isRunning && call.output !== "");
+  const { durationMs = 0 } = call;
   const given = argumentsOf(call);
   return (
     <div className="call">
@@ -22,7 +24,7 @@ export function ToolCallView({ call, isLive }: { call: ToolCall; isLive: boolean
         <StatusMark status={call.state === "running" && !isLive ? "interrupted" : MARKS[call.state]} />
         <strong>{call.name}</strong>
         <code className="clipped muted">{revealed(given[0]?.[1].slice(0, SUBJECT_LENGTH) ?? "")}</code>
-        {call.durationMs !== undefined && <span className="figure muted">{duration(call.durationMs)}</span>}
+        {durationMs >= NOTABLE_MS && <span className="figure muted">{duration(durationMs)}</span>}
         <ChevronRight size={14} />
       </button>
       {isOpen && (

@@ -1,4 +1,5 @@
 import type { Validation } from "@attractor/server";
+import { createElement, Fragment } from "react";
 import { revealed } from "../text/plain.js";
 import { LongList } from "../ui/long-list.js";
 import { StatusMark } from "../ui/status-badge.js";
@@ -18,8 +19,12 @@ export function Diagnostics({ diagnostics, onSelect }: Props) {
           <button type="button" className="pick diagnostic" onClick={() => onSelect(diagnostic)}>
             <StatusMark status={diagnostic.severity} />
             <span className="prose">
-              {revealed(diagnostic.message)}
-              {diagnostic.fix && <span className="muted">{`\n${revealed(diagnostic.fix)}`}</span>}
+              <WithCode text={diagnostic.message} />
+              {diagnostic.fix && (
+                <span className="muted">
+                  <WithCode text={`\n${diagnostic.fix}`} />
+                </span>
+              )}
             </span>
             <span className="figure muted" title={diagnostic.rule}>
               Line {diagnostic.line}
@@ -28,5 +33,15 @@ export function Diagnostics({ diagnostics, onSelect }: Props) {
         </li>
       )}
     </LongList>
+  );
+}
+
+/** A message puts the names that it quotes in backticks. */
+function WithCode({ text }: { text: string }) {
+  const parts = revealed(text).split(/`([^`]+)`/);
+  return createElement(
+    Fragment,
+    null,
+    ...parts.map((part, index) => (index % 2 ? createElement("code", null, part) : part)),
   );
 }

@@ -12,6 +12,7 @@ export interface RunListing {
   readonly name: string;
   readonly goal: string;
   readonly cwd: string;
+  readonly simulate: boolean;
   readonly status: RunStatus;
   readonly reason?: string;
   /** The service that last started, resumed or queued it, if a service did. */
@@ -55,7 +56,7 @@ export function listingFor(store: Store, runId: string): RunListing {
 }
 
 function listingOf(store: Store, { id, summary, createdAt, updatedAt }: JournalInfo<RunSummary>): RunListing {
-  const { name, goal, cwd, owner } = summary;
+  const { name, goal, cwd, simulate, owner } = summary;
   const orphaned = summary.status === "running" && !store.isClaimed(id);
   // An owner that has just let go has also just written its last word.
   const { status, reason } = orphaned ? (store.info(runFormat, id)?.summary ?? summary) : summary;
@@ -66,6 +67,7 @@ function listingOf(store: Store, { id, summary, createdAt, updatedAt }: JournalI
     name,
     goal,
     cwd,
+    simulate,
     status: standing,
     reason,
     owner,

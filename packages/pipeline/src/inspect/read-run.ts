@@ -28,7 +28,6 @@ export interface RunReport extends RunListing {
   readonly pauses: readonly Pause[];
   readonly failedNode?: string;
   readonly failedOutput?: string;
-  readonly simulate: boolean;
   /** The questions that wait for an answer, those of child runs included. */
   readonly questions: readonly Question[];
   /** The ids of those whose answer waits in the inbox for the run to take it. */
@@ -93,7 +92,6 @@ export class RunReader {
       children: children.map(({ id }) => id),
       plan: planOf(history, stages),
       permissions: settings.permissions,
-      simulate: settings.simulate,
       runDir: settings.runDir,
       worktree: settings.worktree,
       remote: settings.remote,

@@ -149,6 +149,7 @@ export interface RunSummary {
   readonly name: string;
   readonly goal: string;
   readonly cwd: string;
+  readonly simulate: boolean;
   /** `running` also when the owner died without a word. */
   readonly status: EndStatus | "running" | "queued";
   readonly reason?: string;
@@ -164,7 +165,7 @@ export const runFormat: JournalFormat<RunRecord, RunSummary> = {
   summarize(summary, record) {
     if (record.type === "run_started") {
       const { name, goal, settings, owner } = record;
-      return { name, goal, cwd: settings.cwd, status: "running", owner, charged: noSpend };
+      return { name, goal, cwd: settings.cwd, simulate: settings.simulate, status: "running", owner, charged: noSpend };
     }
     if (!summary) throw new Error("A run's journal must begin with run_started.");
     if (record.type === "run_resumed") return { ...summary, status: "running", reason: undefined, owner: record.owner };

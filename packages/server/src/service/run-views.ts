@@ -135,9 +135,9 @@ export class RunViews {
   }
 
   #rowOf({ runId: id, owner, ...listing }: RunListing, questions: readonly Question[]): RunRow {
-    const { name, goal, cwd, status, reason, startedAt, updatedAt, costUsd, unpricedTokens } = listing;
+    const { name, goal, cwd, simulate, status, reason, startedAt, updatedAt, costUsd, unpricedTokens } = listing;
     const standing = { status, reason, owned: owner === this.#owner, openQuestions: questions.length };
-    return { id, name, goal, cwd, ...standing, startedAt, updatedAt, costUsd, unpricedTokens };
+    return { id, name, goal, cwd, simulate, ...standing, startedAt, updatedAt, costUsd, unpricedTokens };
   }
 
   #readerOf(run: string): RunReader {

@@ -1,0 +1,41 @@
+import { ArrowRight } from "lucide-react";
+import { api } from "../api/endpoints.js";
+import { RequestError } from "../api/request.js";
+import type { RunFold } from "../folds/run-fold.js";
+import { linkTo } from "../navigation/route.js";
+import { navigate } from "../navigation/use-route.js";
+import { RunGraph } from "./run-graph.js";
+
+/** In a run that began with a goal, the latest plan, lit by the child run that carries it out. */
+export function PlanCard({ fold }: { fold: RunFold }) {
+  if (!fold.planMade) return null;
+  const { serial, plan } = fold.planMade;
+  const id = [...fold.attempts.values()].find((attempt) => attempt.serial > serial && attempt.childId)?.childId;
+
+  async function loadSvg(signal: AbortSignal): Promise<string> {
+    const { svg, drawingProblem = "The plan cannot be drawn." } = await api.validate({ dot: plan.dot }, signal);
+    if (svg === undefined) throw new RequestError(drawingProblem, 422);
+    return svg;
+  }
+
+  return (
+    <section className="card" aria-label="Plan">
+      <div className="card-heading">
+        <h2>{plan.number > 1 ? `Plan ${plan.number}` : "Plan"}</h2>
+        {id ? (
+          <a className="row" href={linkTo({ page: "run", id })}>
+            Open its run <ArrowRight size={14} />
+          </a>
+        ) : (
+          <span className="muted">Not begun</span>
+        )}
+      </div>
+      <RunGraph
+        source={plan.dot}
+        loadSvg={loadSvg}
+        fold={fold.children.get(id ?? "")}
+        onSelect={(stage) => id && navigate({ page: "run", id, stage })}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,134 @@
+import { describe, expect, it } from "vitest";
+import { goalModel, submits, subtask } from "../../../packages/pipeline/test/goal-model.js";
+import { calls, textOf, tool } from "../../../packages/pipeline/test/scratch.js";
+import { withBrowser } from "./dashboard.js";
+
+const open = withBrowser();
+
+describe("controlling a run", () => {
+  it("answers a choice and a free text with the keyboard alone, and moves about the graph", async () => {
+    const { page, provider, start, button, region, untilStatus } = await open();
+    await start(`pick [shape=hexagon] ask [shape=hexagon, mode=freeform, prompt="Which colour?"] paint [prompt="Paint it"]
+      start -> pick  pick -> exit [label="[S] Stop"]  pick -> ask [label="[G] Go on"]  ask -> paint -> exit`);
+    async function tabTo(target) {
+      await target.waitFor();
+      for (let presses = 0; presses < 30; presses++) {
+        if (await target.evaluate((element) => element === document.activeElement)) return;
+        await page.keyboard.press("Tab");
+      }
+      throw new Error(`Tab does not reach ${target}.`);
+    }
+
+    await tabTo(button("Go on"));
+    await page.keyboard.press("Enter");
+    await tabTo(page.getByLabel("Your answer"));
+    await page.keyboard.type("Teal, please");
+    await page.keyboard.press("Control+Enter");
+    await untilStatus("Succeeded");
+    expect(textOf(provider.requests[0])).toContain("Teal, please");
+
+    await button("exit, Succeeded").waitFor();
+    await tabTo(button("paint, Succeeded"));
+    await page.keyboard.press("ArrowUp");
+    await page.keyboard.press("Enter");
+    await region("Stage").getByText("Answered: Teal, please").waitFor();
+  });
+
+  it("steers an agent at work, cancels the run, and resumes it", async () => {
+    const { page, scratch, provider, start, button, region, untilStatus } = await open({
+      script: ({ turn }) =>
+        [calls("shell", { command: "until [ -e go ]; do sleep 0.05; done" }), calls("shell", { command: "sleep 600" })][
+          turn
+        ] ?? "Done.",
+    });
+    const dialog = page.getByRole("dialog");
+    await start("start -> work -> exit");
+    await button(/Running shell until/).waitFor();
+
+    await button("Steer").click();
+    await dialog.getByLabel("Message").fill("Use tabs");
+    await button("Send").click();
+    await page.getByText("Message sent").waitFor();
+    await expect.poll(() => scratch.run("logs", "last").then(({ stdout }) => stdout)).toContain("Use tabs");
+    scratch.write("go", "");
+    await region("Stage").getByText("Steered: Use tabs").waitFor();
+    await button(/Running shell sleep/).waitFor();
+    expect(textOf(provider.requests[1])).toContain("Use tabs");
+
+    await button("Cancel").click();
+    await button("Cancel the run").click();
+    await untilStatus("Cancelled");
+    await button("Resume").click();
+    await dialog.getByRole("button", { name: "Resume" }).click();
+    await untilStatus("Succeeded");
+    await button("exit, Succeeded").waitFor();
+  });
+
+  it("resumes past a limit with a higher one, shows a refusal, and forks", async () => {
+    const { page, scratch, start, button, timeline, untilStatus } = await open({ files: { "full/file": "" } });
+    const dialog = page.getByRole("dialog");
+    await start(
+      `${tool("count", "echo x >> tally; [ $(wc -l < tally) -ge 3 ]")}
+      start -> count  count -> exit [condition="outcome=success"]  count -> count [condition="outcome=fail"]`,
+      { maxVisits: 2 },
+    );
+    await untilStatus("Paused");
+    await button("Resume").click();
+    expect(await dialog.getByLabel("Visits to a stage").inputValue()).toBe("4");
+    await dialog.getByRole("button", { name: "Resume" }).click();
+    await button("count, Succeeded, 3 visits").waitFor();
+
+    await button("Fork").click();
+    await dialog.getByLabel("Begin at").selectOption("count, visit 3");
+    await dialog.getByLabel("Folder").fill("full");
+    await dialog.getByRole("button", { name: "Fork" }).click();
+    await dialog.getByRole("alert").getByText("is not empty").waitFor();
+    await dialog.getByLabel("Folder").fill("copy");
+    await dialog.getByRole("button", { name: "Fork" }).click();
+    await page.getByText("Forked from").waitFor();
+    await untilStatus("Succeeded");
+    await expect.poll(timeline).toEqual(["start", "count", "count #2", "count #3", "exit"]);
+    expect(scratch.read("copy/tally")).toBe("x\nx\nx\n");
+  });
+});
+
+describe("starting a run", () => {
+  it("checks and draws pasted DOT, takes its variables, and starts it", async () => {
+    const { page, scratch, visit, button, region, untilStatus } = await open();
+    const editor = page.getByLabel("Pipeline, in DOT");
+    await visit("new");
+    await editor.fill("digraph {\n  start -> \n}");
+    await button(/^Error .* Line 3$/s).click();
+    expect(await editor.evaluate(({ value, selectionStart }) => value.slice(selectionStart))).toBe("}");
+    expect(await button("Start the run").isDisabled()).toBe(true);
+
+    await editor.fill(`digraph { var.name="nobody" ${tool("greet", "echo $name > out.txt")} start -> greet -> exit }`);
+    await page.reload();
+    await region("Drawing").getByText("greet").waitFor();
+    await page.getByLabel("$name").fill("Ada; true");
+    await button("Start the run").click();
+    await untilStatus("Succeeded");
+    expect(scratch.read("out.txt")).toBe("Ada; true\n");
+  });
+
+  it("plans a goal, has the plan approved, and shows its child run and how that was verified", async () => {
+    const { script } = goalModel({ planner: [submits([subtask("base"), subtask("top", ["base"])])] });
+    const { page, scratch, visit, button, tab, region, untilStatus, barriers } = await open({ script });
+    await visit("new?from=goal");
+    await page.getByLabel("Goal").fill("Write two files");
+    await button("Make a plan").click();
+
+    await region("What the question is about").getByText("grep -q done top.txt").waitFor();
+    await region("Plan").getByText("base").waitFor();
+    expect(scratch.has("base.txt")).toBe(false);
+    await button("Yes").click();
+    await untilStatus("Succeeded");
+    await region("Plan").getByRole("button", { name: "top, Succeeded" }).click();
+    await page.getByRole("link", { name: "Parent run" }).waitFor();
+    await tab("Verification").click();
+    await region("Stage")
+      .getByText(/^Verified\. Confidence 0\.\d\d/)
+      .waitFor();
+    expect(await barriers()).toEqual([]);
+  });
+});
