@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { serve } from "../apps/web/test/serve.mjs";
 import { root, run } from "./toolchain.mjs";
 
 const PIPELINE = `digraph Installed {
@@ -24,6 +25,16 @@ const EMBEDDING = `
   const dot = 'digraph { greet [shape=parallelogram, tool_command="echo hello"] start -> greet -> exit }';
   const { status } = await runPipeline(dot);
   console.log(status, (await drawPipeline(dot)).includes("<svg"), (await readyMadePipelines()).length > 0);`;
+
+const SERVING = `
+  import { RunService } from "@attractor/server";
+  import { startServer } from "@attractor/server/http";
+  import { Store } from "@attractor/store";
+  const service = new RunService({ store: await Store.open(process.env.HOME), roots: ["."], onError: console.error });
+  const { url, token, close } = await startServer({ service, port: 0 });
+  const page = await fetch(url, { headers: { authorization: "Bearer " + token } });
+  console.log((await page.text()).includes("<title>Attractor"));
+  await close();`;
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "attractor-install-")));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -55,7 +66,18 @@ async function checkCommand(how, attractor, startScriptedServer) {
   assert.equal(readFileSync(join(cwd, "greeting.txt"), "utf8"), "hello\n");
   assert.match(await runInstalled(attractor, ["graph", "p.dot"], cwd), /<svg/);
   assert.match(await runInstalled(attractor, ["validate", "--strict", "research-report"], cwd), /valid \(/);
-  console.log(`Installed from ${how}, attractor ran a pipeline and drew it.`);
+  await checkDashboard(attractor, cwd);
+  console.log(`Installed from ${how}, attractor ran a pipeline, drew it and served the dashboard.`);
+}
+
+async function checkDashboard(cli, cwd) {
+  const server = await serve({ cli, cwd, env: { PATH: process.env.PATH, HOME: `${cwd}-home` } });
+  try {
+    const [, script] = /src="\.(\/assets\/[^"]+\.js)"/.exec(await server.text("/"));
+    assert.match(await server.text(script), /Pipeline graph/);
+  } finally {
+    await server.kill();
+  }
 }
 
 const npmInstall = (...args) => run("npm", ["install", "--no-audit", "--no-fund", ...args]);
@@ -66,12 +88,14 @@ run(process.execPath, ["scripts/pack.mjs", tarballs]);
 writeFileSync(join(project, "package.json"), '{ "private": true, "type": "module" }');
 writeFileSync(join(project, "testing.js"), 'export * from "@attractor/llm/testing";');
 writeFileSync(join(project, "embed.js"), EMBEDDING);
+writeFileSync(join(project, "serve.js"), SERVING);
 npmInstall("--prefix", project, ...readdirSync(tarballs).map((name) => join(tarballs, name)));
 
 const { startScriptedServer } = await import(pathToFileURL(join(project, "testing.js")));
 await checkCommand("tarballs", join(project, "node_modules/.bin/attractor"), startScriptedServer);
 assert.equal(await runInstalled(process.execPath, ["embed.js"], project), "success true true\n");
-console.log("Installed from tarballs, the libraries ran a pipeline and drew it.");
+assert.equal(await runInstalled(process.execPath, ["serve.js"], project), "true\n");
+console.log("Installed from tarballs, the libraries ran a pipeline, drew it and served the dashboard.");
 
 const prefix = newFolder("global");
 npmInstall("--global", "--prefix", prefix, `git+${pathToFileURL(realpathSync(root))}`);

@@ -10,7 +10,8 @@ import { serve } from "../test/serve.mjs";
 export const PIPELINE = `digraph FixABug {
   goal = "Make median() correct, so that the project's tests pass"
   rankdir = LR
-  ranksep = 0.25
+  ranksep = 0.3
+  nodesep = 0.55
 
   start [shape=circle]
   exit  [shape=circle]

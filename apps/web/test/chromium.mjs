@@ -10,5 +10,7 @@ export function launchChromium() {
   const folders = process.env.PATH.split(delimiter);
   const executablePath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
   if (!executablePath) throw new Error(`Install Chromium: none of ${NAMES.join(", ")} is on the PATH.`);
-  return chromium.launch({ executablePath, args: [...OFFLINE, "--disable-gpu", "--no-first-run"] });
+  // It makes a socket in its temporary folder, and a socket's path must be short.
+  const env = { ...process.env, TMPDIR: "/tmp" };
+  return chromium.launch({ executablePath, env, args: [...OFFLINE, "--disable-gpu", "--no-first-run"] });
 }

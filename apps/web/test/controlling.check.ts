@@ -35,29 +35,30 @@ describe("controlling a run", () => {
   });
 
   it("steers an agent at work, cancels the run, and resumes it", async () => {
-    const { page, scratch, provider, start, button, region, untilStatus } = await open({
-      script: ({ turn }) =>
-        [calls("shell", { command: "until [ -e go ]; do sleep 0.05; done" }), calls("shell", { command: "sleep 600" })][
-          turn
-        ] ?? "Done.",
+    let isCancelled = false;
+    const { page, start, button, region, untilStatus } = await open({
+      script({ request, turn }) {
+        if (isCancelled) return "Done.";
+        return calls("shell", {
+          command: textOf(request).includes("Use tabs") ? "sleep 600" : `sleep 0.3; echo ${turn}`,
+        });
+      },
     });
     const dialog = page.getByRole("dialog");
     await start("start -> work -> exit");
-    await button(/Running shell until/).waitFor();
+    await button("work, Running").waitFor();
 
     await button("Steer").click();
     await dialog.getByLabel("Message").fill("Use tabs");
     await button("Send").click();
     await page.getByText("Message sent").waitFor();
-    await expect.poll(() => scratch.run("logs", "last").then(({ stdout }) => stdout)).toContain("Use tabs");
-    scratch.write("go", "");
     await region("Stage").getByText("Steered: Use tabs").waitFor();
-    await button(/Running shell sleep/).waitFor();
-    expect(textOf(provider.requests[1])).toContain("Use tabs");
+    await button(/Running shell sleep 600/).waitFor();
 
     await button("Cancel").click();
     await button("Cancel the run").click();
     await untilStatus("Cancelled");
+    isCancelled = true;
     await button("Resume").click();
     await dialog.getByRole("button", { name: "Resume" }).click();
     await untilStatus("Succeeded");
@@ -119,7 +120,7 @@ describe("starting a run", () => {
     await button("Make a plan").click();
 
     await region("What the question is about").getByText("grep -q done top.txt").waitFor();
-    await region("Plan").getByText("base").waitFor();
+    await region("Plan").getByText("base", { exact: true }).waitFor();
     expect(scratch.has("base.txt")).toBe(false);
     await button("Yes").click();
     await untilStatus("Succeeded");

@@ -15,7 +15,7 @@ export function withBrowser() {
   beforeAll(async () => {
     browser = await launchChromium();
   });
-  afterAll(() => browser.close());
+  afterAll(() => browser?.close());
   return (options) => openDashboard(browser, options);
 }
 

@@ -19,7 +19,6 @@ export class RunFold {
   readonly takenEdges = new Set<string>();
   readonly warnings: string[] = [];
   readonly children = new Map<string, RunFold>();
-  planMade: EventOf<"plan_made"> | undefined;
   readonly #branches = new Map([["main", this.main]]);
   readonly #active = new Set<Attempt>();
   #elapsed = 0;
@@ -82,9 +81,6 @@ export class RunFold {
       case "interview_completed":
       case "interview_timeout":
         this.#addInterview(event);
-        break;
-      case "plan_made":
-        this.planMade = event;
         break;
       case "warning":
         this.warnings.push(event.node ? `${event.node}: ${event.message}` : event.message);

@@ -3,7 +3,7 @@ import type { Box } from "./drawing.js";
 import { centreOf } from "./geometry.js";
 
 /** A graph opens no smaller than its text can be read at, and no larger than looks natural. */
-const OPENING_SCALE = { least: 0.7, most: 1.3 };
+const OPENING_SCALE = { least: 0.8, most: 1.3 };
 const LARGEST_SCALE = 3;
 /** A press that moves further than this, in pixels, is a drag and selects nothing. */
 const CLICK_SLIP = 6;

@@ -1,3 +1,4 @@
+import type { RunDetail } from "@attractor/server";
 import { ArrowRight } from "lucide-react";
 import { api } from "../api/endpoints.js";
 import { RequestError } from "../api/request.js";
@@ -7,10 +8,9 @@ import { navigate } from "../navigation/use-route.js";
 import { RunGraph } from "./run-graph.js";
 
 /** In a run that began with a goal, the latest plan, lit by the child run that carries it out. */
-export function PlanCard({ fold }: { fold: RunFold }) {
-  if (!fold.planMade) return null;
-  const { serial, plan } = fold.planMade;
-  const id = [...fold.attempts.values()].find((attempt) => attempt.serial > serial && attempt.childId)?.childId;
+export function PlanCard({ plan, fold }: { plan: NonNullable<RunDetail["plan"]>; fold: RunFold }) {
+  const id = plan.runId;
+  const child = fold.children.get(id ?? "");
 
   async function loadSvg(signal: AbortSignal): Promise<string> {
     const { svg, drawingProblem = "The plan cannot be drawn." } = await api.validate({ dot: plan.dot }, signal);
@@ -33,7 +33,8 @@ export function PlanCard({ fold }: { fold: RunFold }) {
       <RunGraph
         source={plan.dot}
         loadSvg={loadSvg}
-        fold={fold.children.get(id ?? "")}
+        fold={child}
+        selected={child?.active.at(-1)?.node}
         onSelect={(stage) => id && navigate({ page: "run", id, stage })}
       />
     </section>

@@ -1,5 +1,5 @@
 import type { RunDetail } from "@attractor/server";
-import { Hand } from "lucide-react";
+import { Bell } from "lucide-react";
 import { useEffect, useId } from "react";
 import { api } from "../api/endpoints.js";
 import { duration } from "../text/figures.js";
@@ -33,7 +33,7 @@ export function QuestionCard({
   const choices = type === "freeform" && options.length < 2 ? [] : options;
   return (
     <section aria-labelledby={headingId} className="question" data-whole={question.wholeDetails}>
-      <Notice tone="heed" icon={Hand}>
+      <Notice tone="heed" icon={Bell}>
         <h2 id={headingId} className="prose">
           <span className="muted">{stage} asks:</span> {revealed(text)}
         </h2>

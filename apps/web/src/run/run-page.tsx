@@ -66,8 +66,14 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
       <StopNotice run={run} />
       <Warnings run={run} warnings={fold.warnings} />
       <div className="run-layout">
-        <div className="stack">
+        <div className="run-graphs">
+          {run.plan && <PlanCard plan={run.plan} fold={fold} />}
           <section className="card" aria-label="Graph">
+            {run.plan && (
+              <div className="card-heading">
+                <h2>Around the plan</h2>
+              </div>
+            )}
             <RunGraph
               source={runId}
               loadSvg={(signal) => api.graph(runId, signal)}
@@ -76,7 +82,6 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
               onSelect={(stage) => onSelect({ stage })}
             />
           </section>
-          <PlanCard fold={fold} />
         </div>
         <div ref={panel} className="run-stage">
           <StagePanel {...{ runId, fold, route, selection }} />

@@ -1,5 +1,6 @@
 import { logIn } from "../api/login.js";
 import { RequestError, request } from "../api/request.js";
+import { queryOf } from "../navigation/route.js";
 import { useTitle } from "../navigation/use-route.js";
 import { Button } from "../ui/button.js";
 import { filled, InputField } from "../ui/field.js";
@@ -16,6 +17,8 @@ export function LoginPage() {
     await request("pipelines?limit=1", { headers: { authorization: `Bearer ${token}` } }).catch((error) => {
       throw error instanceof RequestError && error.status === 401 ? refusal : error;
     });
+    // The login link sets the cookie without which a reload would be refused the page itself.
+    await request(`./${queryOf({ token })}`);
     logIn(token);
   });
 

@@ -7,6 +7,9 @@ import { LongList } from "../ui/long-list.js";
 import { Notice } from "../ui/notice.js";
 import { StatusMark } from "../ui/status-badge.js";
 
+/** Evidence is written for a model, with output in fences. */
+const FENCE = /^`{3,}$\n?/gm;
+
 const VERDICTS = {
   passed: { text: "Verified", tone: "good", icon: ShieldCheck },
   failed: { text: "Not verified", tone: "bad", icon: ShieldX },
@@ -35,7 +38,7 @@ function Verdict({ verification }: { verification: NonNullable<Attempt["verifica
   const { text, tone, icon } = VERDICTS[status];
   const facts = [
     `Confidence ${confidence.toFixed(2)}`,
-    retries > 0 && `done again ${counted(retries, "time")}`,
+    retries > 0 && `sent back ${retries === 1 ? "once" : `${retries} times`}`,
     escalatedTo && `escalated to ${escalatedTo}`,
   ];
   return (
@@ -71,7 +74,7 @@ function Step({ check, isLive }: { check: Check; isLive: boolean }) {
             <h3>{sentence(tier)}</h3>
             <span className="muted">{facts.filter(Boolean).join(" · ")}</span>
           </div>
-          {evidence && <Output text={evidence} />}
+          {evidence && <Output text={evidence.replace(FENCE, "")} />}
         </>
       );
     }

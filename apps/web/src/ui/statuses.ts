@@ -1,10 +1,10 @@
 import type { RunStatus, Severity } from "@attractor/pipeline";
 import {
+  Bell,
   Check,
   ChevronsRight,
   Clock,
   Contrast,
-  Hand,
   Info,
   LoaderCircle,
   type LucideIcon,
@@ -26,7 +26,7 @@ export type Status = RunStatus | AttemptStatus | Severity;
 export const STATUSES: Record<Status, { readonly label: string; readonly tone: Tone; readonly Icon: LucideIcon }> = {
   queued: { label: "Queued", tone: "plain", Icon: Clock },
   running: { label: "Running", tone: "busy", Icon: LoaderCircle },
-  waiting: { label: "Needs you", tone: "heed", Icon: Hand },
+  waiting: { label: "Needs you", tone: "heed", Icon: Bell },
   paused: { label: "Paused", tone: "heed", Icon: Pause },
   success: { label: "Succeeded", tone: "good", Icon: Check },
   partial_success: { label: "Partly succeeded", tone: "heed", Icon: Contrast },
