@@ -14,7 +14,7 @@ import { call, percentile, send, TOKEN, timed } from "./client.mjs";
 
 const [RUNS = 100, SUBSCRIBERS = 500, STORED = 10_000] = process.argv.slice(2).map(Number);
 const STAGES = 100;
-const IDLE_REQUESTS = 2000;
+const IDLE_REQUESTS = 1000;
 const GIVE_UP_MS = 10 * 60_000;
 
 const chain = (length) => `digraph { start -> ${Array.from({ length }, (_, n) => `s${n} -> `).join("")} exit }`;
@@ -90,6 +90,15 @@ async function underLoad(base) {
   console.log(`The 99th percentile is ${ratio.toFixed(1)} times the idle server's. The aim is 10 at most.`);
 }
 
+/** Copies one real run's journal, which takes a commit each where running them would take minutes. */
+async function storeRuns(count) {
+  const { runId } = await runPipeline(chain(3), { store, cwd, simulate: true, env: {} });
+  const { kind, summary } = store.find(runId);
+  const format = { kind, version: 1, summarize: () => summary };
+  const records = Array.from(store.journal(format, runId).read(), ({ record }) => record);
+  for (let n = 1; n < count; n++) store.create(format, { records });
+}
+
 async function withManyStored(base) {
   const rows = {};
   const measure = async (name, query) => {
@@ -98,7 +107,7 @@ async function withManyStored(base) {
     rows[name] = figures(latencies);
   };
   await measure(`first page of ${RUNS} runs`, "");
-  for (let n = RUNS; n < STORED; n++) await runPipeline(chain(0), { store, cwd, simulate: true, env: {} });
+  await storeRuns(STORED - RUNS);
   await measure(`first page of ${STORED} runs`, "");
   await measure("last page", `?offset=${Math.max(0, STORED - 50)}`);
   await measure("a status that no run has", "?status=paused");

@@ -1,5 +1,6 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, it } from "vitest";
+import { goalModel, submits, subtask } from "../../../pipeline/test/goal-model.js";
 import { calls, createServed, gate, graph, latches, tool, until } from "../../test/served.js";
 import { createApp } from "./app.js";
 
@@ -98,7 +99,7 @@ describe("starting a run", () => {
     expect((await served.get("/pipelines")).runs).toEqual([]);
   });
 
-  it("takes a file, a ready-made pipeline with the project's test command, or a goal alone", async () => {
+  it("takes a file, or a ready-made pipeline with the project's test command", async () => {
     const files = { "flows/a.dot": graph('a [prompt="@a.md"] start -> a -> exit'), "flows/a.md": "Beside it" };
     const served = await createServed({ files, findTestCommand: () => "make test" });
     const start = async (body) => (await served.post("/pipelines", body)).body;
@@ -109,10 +110,22 @@ describe("starting a run", () => {
     const { name } = (await served.get("/ready-made")).find((each) => needs(each).sort().join() === "goal,test");
     expect((await start({ pipeline: name, simulate: true })).error).toMatch(/needs `goal`/);
     await served.reaches((await start({ pipeline: name, goal: "A goal", simulate: true })).id, "success");
+  });
 
-    const { id } = await start({ goal: "Plan this" });
-    await until(() => served.status(id).path.includes("plan"));
-    expect(served.status(id).goal).toBe("Plan this");
+  it("plans a goal alone, shows the whole plan for approval, and carries it out as a child run", async () => {
+    const { script } = goalModel({ planner: [submits([subtask("only")])] });
+    const served = await createServed({ script, runOptions: { memory: false } });
+    const { id } = (await served.post("/pipelines", { goal: "Write a file" })).body;
+    await served.asks(id);
+    const [question] = await served.get(`/pipelines/${id}/questions`);
+    expect(question).toMatchObject({ wholeDetails: true, details: expect.stringContaining("grep -q done only.txt") });
+    await served.answer(id, question, "Y");
+    const { plan } = await served.reaches(id, "success");
+    const stage = await served.get(`/pipelines/${plan.runId}/stages/only`);
+    expect(stage).toMatchObject({
+      verification: { status: "passed" },
+      prompt: expect.stringContaining("Write only.txt"),
+    });
   });
 });
 
