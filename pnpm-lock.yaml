@@ -315,6 +315,9 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
+      '@attractor/server':
+        specifier: workspace:*
+        version: link:../server
       '@types/react':
         specifier: 19.3.4
         version: 19.3.4

@@ -1,7 +1,7 @@
 import { defineConfig } from "tsup";
 
 export default defineConfig({
-  entry: ["src/index.ts", "src/text/index.ts", "src/session/index.ts", "src/views/index.ts"],
+  entry: ["src/index.ts", "src/text/index.ts", "src/session/index.ts", "src/views/index.ts", "src/watch/index.ts"],
   format: "esm",
   target: "node20",
   dts: true,

@@ -29,6 +29,7 @@ export const commands: readonly CommandEntry[] = [
     summary: "Show a run's stages, routing decisions and cost",
     load: () => import("./commands/status.js"),
   },
+  { name: "watch", summary: "Watch runs live, and answer or stop them", load: () => import("./commands/watch.js") },
   { name: "logs", summary: "Print a run's events", load: () => import("./commands/logs.js") },
   { name: "diff", summary: "Show what a run or a stage changed", load: () => import("./commands/diff.js") },
   { name: "answer", summary: "Answer a run's question", load: () => import("./commands/answer.js") },

@@ -45,6 +45,7 @@ export {
   QueueInterviewer,
   RecordingInterviewer,
 } from "./interview/interviewers.js";
+export { describeOption } from "./interview/match-answer.js";
 export type { RunEvent, RunResult } from "./journal/events.js";
 export { rootOf } from "./journal/find-run.js";
 export type { StageFailure, StageReport } from "./journal/history.js";

@@ -38,7 +38,15 @@ const FINALS: Readonly<Record<string, string>> = {
   F: "end",
   Z: "shift+tab",
 };
-const NUMBERED: Readonly<Record<string, string>> = { 1: "home", 3: "delete", 4: "end", 7: "home", 8: "end" };
+const NUMBERED: Readonly<Record<string, string>> = {
+  1: "home",
+  3: "delete",
+  4: "end",
+  5: "pageup",
+  6: "pagedown",
+  7: "home",
+  8: "end",
+};
 const MODIFIERS: Readonly<Record<string, string>> = { 2: "shift+", 3: "alt+", 5: "ctrl+" };
 
 /** Turns a terminal's input into keys, wherever the input is split. */

@@ -1,6 +1,6 @@
 import type { Key } from "../input/keys.js";
 import { readKeys, type Terminal } from "./keyboard.js";
-import { type Frame, Screen } from "./screen.js";
+import { type Frame, Screen, type Surface } from "./screen.js";
 
 const FRAME_MS = 16;
 const ANIMATION_MS = 100;
@@ -17,14 +17,14 @@ export interface Scene {
 /** Gives a scene the keyboard and the screen. Changes are gathered into frames, and an idle scene costs nothing. */
 export class Display {
   readonly #terminal: Terminal;
-  readonly #screen: Screen;
+  readonly #screen: Surface;
   #scene: Scene | undefined;
   #stopReading: (() => void) | undefined;
   #next: { readonly timer: NodeJS.Timeout; readonly delayMs: number } | undefined;
 
-  constructor(terminal: Terminal) {
+  constructor(terminal: Terminal, screen: Surface = new Screen(terminal.output)) {
     this.#terminal = terminal;
-    this.#screen = new Screen(terminal.output);
+    this.#screen = screen;
   }
 
   start(scene: Scene): void {

@@ -6,6 +6,9 @@ export interface Frame {
   readonly cursor?: { readonly row: number; readonly column: number };
 }
 
+/** Where frames are drawn. */
+export type Surface = Pick<Screen, "room" | "print" | "draw" | "release" | "clear">;
+
 const NOTHING: Frame = { rows: [] };
 const BEGIN = "\x1b[?2026h\x1b[?25l";
 const END = "\x1b[?2026l";

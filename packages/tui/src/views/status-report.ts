@@ -1,4 +1,4 @@
-import type { Question, ReportedStage, RunReport } from "@attractor/pipeline";
+import type { Question, RunReport } from "@attractor/pipeline";
 import {
   formatCost,
   formatDuration,
@@ -11,6 +11,7 @@ import {
 import { harmlessLine } from "../text/harmless.js";
 import type { Paint } from "../text/paint.js";
 import { outlineOf, quotedLines, stageName } from "./event-lines.js";
+import { nestedStages } from "./nested-stages.js";
 import { runReference } from "./next-steps.js";
 import { summary } from "./summary.js";
 import { stageDetail } from "./verification-text.js";
@@ -40,13 +41,8 @@ export function statusReport(run: RunReport, paint: Paint): string {
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-/** The attempts in order, each followed by those of its child run, which are marked as in the log. */
-function flattened(stages: readonly ReportedStage[], margin = ""): (ReportedStage & { margin: string })[] {
-  return stages.flatMap((stage) => [{ ...stage, margin }, ...flattened(stage.childStages ?? [], `${margin}│ `)]);
-}
-
 function stageLines(run: RunReport, paint: Paint): string[] {
-  const stages = flattened(run.stages);
+  const stages = nestedStages(run.runId, run.stages);
   const rows = formatTable(
     stages.map((stage) => [
       `${stage.margin}${stage.cursor === "main" ? "" : "  "}${stageName(stage)}`,

@@ -6,7 +6,7 @@ import { nextSteps } from "./next-steps.js";
 
 const OUTPUT_LINES = 12;
 
-const HEADLINES: Readonly<Record<RunStatus, readonly [Style, string]>> = {
+export const HEADLINES: Readonly<Record<RunStatus, readonly [Style, string]>> = {
   success: ["green", "Succeeded"],
   fail: ["red", "Failed"],
   paused: ["yellow", "Paused"],

@@ -1,0 +1,134 @@
+import { RunError } from "@attractor/pipeline";
+import type { Key } from "../input/keys.js";
+import type { Canvas } from "../render/canvas.js";
+import type { Display, Scene } from "../terminal/display.js";
+import type { Style } from "../text/paint.js";
+import { clip, widthOf, wrap } from "../text/width.js";
+import { messageOf } from "../text/wording.js";
+import { oneLine } from "./labels.js";
+import type { Hint, Page, PageHost } from "./page.js";
+import type { WatchedService } from "./watched-service.js";
+
+const NOTICE_MS = 6000;
+const CONFIRMING: readonly Hint[] = [
+  ["y", "yes"],
+  ["n", "no"],
+];
+
+/** A stack of pages, of which the top one has the window and the keys. */
+export class Dashboard implements Scene, PageHost {
+  /** The runs that were answered while no process ran them. */
+  readonly reminders = new Set<string>();
+  /** What ended it, if that was a fault. */
+  fault: { readonly error: unknown } | undefined;
+  readonly #stop = new AbortController();
+  readonly #pages: Page[] = [];
+  #notice: { readonly style: Style; readonly text: string; readonly until: number } | undefined;
+  #unconfirmed: (() => Promise<void>) | undefined;
+
+  constructor(
+    readonly service: WatchedService,
+    readonly canvas: Canvas,
+    private readonly display: Display,
+  ) {}
+
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  open(page: Page): void {
+    this.#pages.push(page);
+    this.load();
+  }
+
+  close(page: Page): void {
+    const index = this.#pages.indexOf(page);
+    if (index < 0) return;
+    for (const closed of this.#pages.splice(index)) closed.close?.();
+    this.load();
+  }
+
+  load(): void {
+    if (this.signal.aborted) return;
+    this.#guard(() => this.#pages.at(-1)?.load());
+    this.display.refresh();
+  }
+
+  say(style: Style, text: string): void {
+    if (!this.#unconfirmed) this.#notice = { style, text, until: Date.now() + NOTICE_MS };
+    this.display.refresh();
+  }
+
+  attempt(work: () => Promise<void>): void {
+    work().catch((error: unknown) => this.say("red", messageOf(error)));
+  }
+
+  confirm(question: string, work: () => Promise<void>): void {
+    this.#notice = { style: "yellow", text: question, until: Infinity };
+    this.#unconfirmed = work;
+  }
+
+  remindOf(runId: string): void {
+    this.reminders.add(runId);
+  }
+
+  readonly quit = (): void => {
+    this.#stop.abort();
+    for (const page of this.#pages.splice(0)) page.close?.();
+  };
+
+  readonly hangUp = this.quit;
+
+  press(key: Key): void {
+    const work = this.#unconfirmed;
+    this.#notice = undefined;
+    this.#unconfirmed = undefined;
+    if (key.name === "ctrl+c") this.quit();
+    else if (key.name === "ctrl+l") this.display.clear();
+    else if (!work) this.#guard(() => this.#pages.at(-1)?.press(key));
+    else if (key.text?.toLowerCase() === "y" && !key.pasted) this.attempt(work);
+  }
+
+  frame(room: number): ReturnType<Scene["frame"]> {
+    const page = this.#pages.at(-1);
+    const footer = (): string[] => this.#footer(page).slice(-Math.max(1, Math.floor(room / 2)));
+    const guess = room - footer().length;
+    let drawn = this.#guard(() => page?.draw(guess));
+    // Which keys a page has depends on what it has just drawn.
+    const height = room - footer().length;
+    if (height !== guess) drawn = this.#guard(() => page?.draw(height));
+    const { rows = [], cursor, animated = false } = drawn ?? {};
+    const all = [...Array.from({ length: height }, (_, index) => rows[index] ?? ""), ...footer()];
+    return { rows: all.map((row) => clip(row, this.canvas.width)), cursor, animated };
+  }
+
+  /** The notice, and the keys on as many rows as they need. */
+  #footer(page: Page | undefined): string[] {
+    const { paint, width } = this.canvas;
+    const notice = this.#notice && this.#notice.until > Date.now() ? this.#notice : undefined;
+    const rows: string[] = [];
+    for (const [key, action] of this.#unconfirmed ? CONFIRMING : (page?.hints ?? [])) {
+      const hint = `${paint("bold", key)} ${paint("dim", action)}`;
+      const joined = `${rows.at(-1)}  ${hint}`;
+      if (rows.length > 0 && widthOf(joined) <= width) rows[rows.length - 1] = joined;
+      else rows.push(hint);
+    }
+    return [...(notice ? wrap(paint(notice.style, oneLine(notice.text)), width) : []), ...rows];
+  }
+
+  /** A run may be deleted at any time, and its page goes with it. Any other error ends the dashboard. */
+  #guard<T>(act: () => T): T | undefined {
+    try {
+      return act();
+    } catch (error) {
+      if (error instanceof RunError && error.code === "not_found") {
+        for (const page of this.#pages.splice(1)) page.close?.();
+        this.say("yellow", "That run has been deleted.");
+      } else {
+        this.fault ??= { error };
+        this.quit();
+      }
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import type { RunStatus } from "@attractor/pipeline";
+import type { Canvas } from "../render/canvas.js";
+import { formatCost } from "../text/figures.js";
+import { harmlessLine } from "../text/harmless.js";
+import type { Style } from "../text/paint.js";
+import { clip, widthOf } from "../text/width.js";
+import type { NestedStage } from "../views/nested-stages.js";
+
+/** No window is wider, so the rest of a text need not be looked at. */
+const LINE_LENGTH = 1000;
+
+/** Each status has a mark too, for a terminal without colours. */
+export const MARKS: Readonly<Record<RunStatus | NestedStage["status"] | "waiting", readonly [Style, string]>> = {
+  waiting: ["yellow", "?"],
+  queued: ["cyan", "·"],
+  running: ["cyan", "▸"],
+  paused: ["yellow", "‖"],
+  interrupted: ["yellow", "!"],
+  cancelled: ["dim", "–"],
+  success: ["green", "✓"],
+  partial_success: ["yellow", "◐"],
+  skipped: ["dim", "○"],
+  retry: ["yellow", "↻"],
+  fail: ["red", "✗"],
+};
+
+/** A run's status, with `waiting` for one that only a person's answer keeps from going on. */
+export function standingOf(status: RunStatus, openQuestions: number): RunStatus | "waiting" {
+  return openQuestions > 0 && (status === "running" || status === "paused") ? "waiting" : status;
+}
+
+export function statusLabel(status: keyof typeof MARKS, { paint }: Canvas): string {
+  const [style, mark] = MARKS[status];
+  const label = paint(style, `${mark} ${status}`);
+  return status === "waiting" ? paint("bold", label) : label;
+}
+
+/** `+?` stands for tokens at an unknown price, as in `attractor runs`. */
+export function costLabel({ costUsd, unpricedTokens }: { costUsd: number; unpricedTokens: number }): string {
+  return `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`;
+}
+
+/** The start of anybody's text, as one harmless line. */
+export function oneLine(text: string): string {
+  return harmlessLine(text.slice(0, LINE_LENGTH));
+}
+
+/** A line across the window, with a note at its right. */
+export function rule(note: string, { paint, width }: Canvas): string {
+  const end = note ? clip(` ${note} ─`, width) : "";
+  return paint("dim", "─".repeat(width - widthOf(end)) + end);
+}

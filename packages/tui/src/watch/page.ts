@@ -1,0 +1,38 @@
+import type { Key } from "../input/keys.js";
+import type { Canvas } from "../render/canvas.js";
+import type { Frame } from "../terminal/screen.js";
+import type { Style } from "../text/paint.js";
+import type { WatchedService } from "./watched-service.js";
+
+/** A key and what it does. */
+export type Hint = readonly [key: string, action: string];
+
+/** What fills the window above the keys. */
+export interface Page {
+  readonly hints: readonly Hint[];
+  /** Reads anew what it shows. */
+  load(): void;
+  /** Rows that are too wide are cut, and those beyond the height dropped. */
+  draw(height: number): Frame & { readonly animated?: boolean };
+  press(key: Key): void;
+  close?(): void;
+}
+
+/** What a page can ask of the dashboard. */
+export interface PageHost {
+  readonly service: WatchedService;
+  readonly canvas: Canvas;
+  /** Aborts when the dashboard ends. */
+  readonly signal: AbortSignal;
+  open(page: Page): void;
+  /** Closes a page, if it is still open, with those above it. */
+  close(page: Page): void;
+  /** Shows a line of plain text above the keys for a while. */
+  say(style: Style, text: string): void;
+  /** Does the work in the background, and says why if it is refused. */
+  attempt(work: () => Promise<void>): void;
+  confirm(question: string, work: () => Promise<void>): void;
+  /** Has the dashboard say, when it ends, that this run has an answer and nobody to go on with it, if that is still so. */
+  remindOf(runId: string): void;
+  quit(): void;
+}

@@ -1,0 +1,121 @@
+import type { Question, RunReport } from "@attractor/pipeline";
+import type { Canvas } from "../render/canvas.js";
+import { formatCost, formatDuration, formatSpend, formatTime, shorten } from "../text/figures.js";
+import { harmlessOutput } from "../text/harmless.js";
+import { clip, hang, padEnd, widthOf, wrap } from "../text/width.js";
+import { outlineOf, stageName } from "../views/event-lines.js";
+import { type NestedStage, nestedStages } from "../views/nested-stages.js";
+import { nextSteps } from "../views/next-steps.js";
+import { HEADLINES } from "../views/summary.js";
+import { stageDetail } from "../views/verification-text.js";
+import type { Activity } from "./activity.js";
+import { MARKS, oneLine } from "./labels.js";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const SPINNER_MS = 100;
+const NAME_WIDTH = 28;
+/** A stage's mark, time and cost, with the gaps between them. */
+const FIGURES_WIDTH = 19;
+const REASON_LENGTH = 4000;
+const OUTPUT_LINES = 12;
+
+/** A run may have very many stages, so a stage's row is written only when it is in view. */
+export type Row = string | (() => string);
+
+export function openQuestionsOf({ questions, answered }: RunReport): Question[] {
+  return questions.filter(({ id }) => !answered.includes(id));
+}
+
+/** The run has an answer, and no process to take it. */
+export function needsResume({ status, answered }: RunReport): boolean {
+  return answered.length > 0 && status !== "running" && status !== "queued";
+}
+
+/** What a run is for, what it has done, and how it stands. */
+export function runRows(run: RunReport, activity: Activity, canvas: Canvas): Row[] {
+  const sections = [
+    factRows(run, canvas),
+    stageRows(run, activity, canvas),
+    reasonRows(run, canvas),
+    nextRows(run, canvas),
+  ];
+  return sections.filter(({ length }) => length > 0).flatMap((rows, index) => (index === 0 ? rows : ["", ...rows]));
+}
+
+function factRows(run: RunReport, { paint, width }: Canvas): Row[] {
+  const facts = {
+    Goal: run.goal,
+    Plan: run.plan ? outlineOf(run.plan) : "",
+    Folder: run.cwd,
+    Branch: run.worktree?.branch ?? "",
+    Started: formatTime(run.startedAt),
+    Spent: Object.entries(run.spendByModel)
+      .map(([model, spend]) => `${formatSpend(spend)} on ${model}`)
+      .join(", "),
+  };
+  return Object.entries(facts)
+    .filter(([, value]) => value)
+    .flatMap(([name, value]) => hang(paint("dim", name.padEnd(9)), oneLine(value), width));
+}
+
+function stageRows(run: RunReport, activity: Activity, canvas: Canvas): Row[] {
+  const { paint, width } = canvas;
+  const stages = nestedStages(run.runId, run.stages);
+  const longest = stages.reduce((most, stage) => Math.max(most, nameOf(stage).length + stage.margin.length), 0);
+  const nameWidth = Math.min(longest, Math.max(NAME_WIDTH, Math.floor(width / 3)), Math.max(8, width - FIGURES_WIDTH));
+  const questions = openQuestionsOf(run);
+  return stages.flatMap((stage): Row[] => {
+    const asks = questions.some(({ id }) => id.startsWith(`${stage.runId}.${stage.serial}.`));
+    const row = (): string => stageRow(stage, asks, nameWidth, canvas);
+    if (stage.status !== "running" || asks || stage.childStages) return [row];
+    return [row, ...activity.of(stage).map((line) => paint("dim", `${stage.margin}    ${line}`))];
+  });
+}
+
+function stageRow(stage: NestedStage, asks: boolean, nameWidth: number, { paint }: Canvas): string {
+  const { status, margin, costUsd, route } = stage;
+  const isAtWork = status === "running" && !asks;
+  const [style, still] = MARKS[asks ? "waiting" : status];
+  const mark = isAtWork ? SPINNER.charAt(Math.floor(Date.now() / SPINNER_MS) % SPINNER.length) : still;
+  const room = Math.max(4, nameWidth - widthOf(margin));
+  const time = formatDuration(status === "running" ? Date.now() - stage.startedAt : stage.durationMs);
+  const figures = `${time.padStart(7)} ${(costUsd > 0 ? formatCost(costUsd) : "").padStart(8)}`;
+  const detail = asks ? "waits for an answer" : oneLine(stageDetail(stage));
+  const notes = [route && paint("dim", oneLine(`→ ${route.to}`)), detail].filter(Boolean).join("  ");
+  const name = padEnd(clip(nameOf(stage), room), room);
+  return `${paint("dim", margin)}${paint(style, mark)} ${name} ${paint("dim", figures)}  ${notes}`;
+}
+
+/** Parallel branches' attempts are mingled, so each says which branch it is in. */
+function nameOf(stage: NestedStage): string {
+  return stage.cursor === "main" ? stageName(stage) : `├ ${stageName(stage)}`;
+}
+
+function reasonRows(run: RunReport, { paint, width }: Canvas): Row[] {
+  const onlyAsks = run.pauses.length > 0 && run.pauses.every(({ cause }) => cause === "question");
+  const reason = run.status === "interrupted" ? "Its process is gone." : run.reason;
+  if (!reason || onlyAsks || run.status === "running") return [];
+  const [style, word] = HEADLINES[run.status];
+  const said = `${paint(style, paint("bold", word))}  ${harmlessOutput(shorten(reason, REASON_LENGTH))}`;
+  const output = run.failedOutput ? harmlessOutput(run.failedOutput).trimEnd().split("\n").slice(-OUTPUT_LINES) : [];
+  return [
+    ...said.split("\n").flatMap((line) => wrap(line, width)),
+    ...output.flatMap((line) => hang("  | ", line, width, { hang: "  | " })).map((row) => paint("dim", row)),
+  ];
+}
+
+function nextRows(run: RunReport, { paint, width }: Canvas): Row[] {
+  const questions = openQuestionsOf(run).flatMap(({ stage, text }) =>
+    hang(paint("yellow", "? "), paint("bold", oneLine(`${stage} asks: ${text}`)), width),
+  );
+  if (run.status === "running" || run.status === "queued" || (run.simulate && run.status === "success")) {
+    return questions;
+  }
+  const kept = "The answer is kept, but no process is running this run, so it needs a resume.";
+  const steps = nextSteps({ ...run, pauses: run.pauses.filter(({ cause }) => cause !== "question") });
+  return [
+    ...questions,
+    ...(needsResume(run) ? wrap(paint("yellow", kept), width) : []),
+    ...steps.flatMap(([purpose, command]) => wrap(`${paint("dim", `${purpose}:`)} ${oneLine(command)}`, width)),
+  ];
+}

@@ -1,0 +1,37 @@
+import { RunService } from "@attractor/server";
+import { onTestFinished } from "vitest";
+import { createScratch } from "../../pipeline/test/scratch.js";
+import { watchRuns } from "../src/watch/index.js";
+import { emulatedTerminal } from "./emulated-session.js";
+
+export const KEYS = { up: "\x1b[A", down: "\x1b[B", pageDown: "\x1b[6~", end: "\x1b[F", home: "\x1b[H", esc: "\x1b" };
+
+/** Runs that the watching service does not own, as if the CLI had started them. */
+export async function createWatched(files = {}, script = undefined) {
+  const scratch = await createScratch(files, script);
+  const service = new RunService({ store: scratch.store, roots: [scratch.cwd], onError: console.error });
+  const stop = new AbortController();
+  const unfinished = [];
+  onTestFinished(async () => {
+    stop.abort();
+    await Promise.allSettled(unfinished);
+    await service.close();
+  });
+  return {
+    ...{ ...scratch, service, stop },
+    /** Starts a run that waits at its gates, as one does in a terminal where nobody types. */
+    async attend(body, options = {}) {
+      const interviewer = { ask: () => new Promise(() => {}) };
+      const run = await scratch.start(body, { interviewer, signal: stop.signal, ...options });
+      unfinished.push(run.result);
+      return run;
+    },
+    watch(run = undefined, size = {}) {
+      const terminal = emulatedTerminal(size);
+      terminal.output.write("$ attractor watch\r\n");
+      const ended = watchRuns({ service, terminal, run, signal: stop.signal });
+      unfinished.push(ended);
+      return { ...terminal, ended };
+    },
+  };
+}
