@@ -2,7 +2,7 @@ import { cp } from "node:fs/promises";
 import { defineConfig } from "tsup";
 
 export default defineConfig({
-  entry: ["src/index.ts", "src/http/index.ts"],
+  entry: ["src/index.ts", "src/http/index.ts", "src/mcp/index.ts"],
   format: "esm",
   target: "node20",
   dts: true,

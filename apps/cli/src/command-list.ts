@@ -38,6 +38,11 @@ export const commands: readonly CommandEntry[] = [
   { name: "fork", summary: "Run again from one stage, as a new run", load: () => import("./commands/fork.js") },
   { name: "rm", summary: "Delete runs and their snapshots", load: () => import("./commands/rm.js") },
   { name: "serve", summary: "Serve the HTTP API and the dashboard", load: () => import("./commands/serve.js") },
+  {
+    name: "mcp-serve",
+    summary: "Offer pipelines and runs to an MCP client",
+    load: () => import("./commands/mcp-serve.js"),
+  },
   { name: "sessions", summary: "List, show, export or delete sessions", load: () => import("./commands/sessions.js") },
   {
     name: "memory",

@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { startServer } from "@attractor/server/http";
 import { type Command, InvalidArgumentError } from "commander";
-import { collect, parseCount, parseText } from "../flag-values.js";
+import { collect, parseText } from "../flag-values.js";
 import { watchInterruption } from "../interruption.js";
-import { addModelFlags, type ModelFlags } from "../model-flags.js";
+import type { ModelFlags } from "../model-flags.js";
 import { openService } from "../run/open-service.js";
+import { addServiceFlags } from "../run/service-flags.js";
 import { warn } from "../settings.js";
 import { print, printError } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
@@ -13,11 +14,8 @@ export function define(command: Command): void {
   command
     .option("--host <address>", "the address to listen on (default: 127.0.0.1)", parseText)
     .option("--port <number>", "the port, or 0 for any that is free (default: 9000)", parsePort)
-    .option("--root <dir>", "a folder in which runs may work (repeatable; default: the current directory)", collect)
-    .option("--concurrency <count>", "how many runs work at once (default: 4)", parseCount)
     .option("--allow-host <name>", "another name by which the server may be reached (repeatable)", collect);
-  addModelFlags(command.optionsGroup("For its runs:"));
-  command.optionsGroup("Options:").action(serve);
+  addServiceFlags(command).action(serve);
 }
 
 function serve(flags: ModelFlags): Promise<void> {

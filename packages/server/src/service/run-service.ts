@@ -165,13 +165,17 @@ export class RunService {
   }
 
   /** Checks and draws a pipeline, and runs nothing. */
-  async validate(request: ValidateRequest): Promise<Validation> {
+  async validate(request: ValidateRequest, { draw = true }: { readonly draw?: boolean } = {}): Promise<Validation> {
     const { goal, vars: variables, cwd } = parseRequest(validateRequest, request);
     const workspace = this.#roots.workspace(cwd);
     const { transforms, rules, handlers = {} } = this.#options.forNew(workspace, {});
     const submission = await submissionOf(request, this.#roots, workspace);
     if (!submission) throw badField("dot", "Give `dot`, `file` or `pipeline`.");
-    return validate(submission.source, { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) });
+    return validate(
+      submission.source,
+      { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) },
+      draw,
+    );
   }
 
   async readyMade(): Promise<ReadyMadeRow[]> {

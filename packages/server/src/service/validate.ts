@@ -11,7 +11,7 @@ import {
 import type { Validation } from "../api/diagnostics.js";
 
 /** Checks a pipeline, and draws as much as can be read, even if it has errors. */
-export async function validate(source: PipelineSource, options: PrepareOptions): Promise<Validation> {
+export async function validate(source: PipelineSource, options: PrepareOptions, draw: boolean): Promise<Validation> {
   const { ok, nodes, edges, diagnostics } = preparePipeline(source, options);
   const validation: Validation = { ok, nodes, edges, diagnostics, variables: [] };
   try {
@@ -19,7 +19,7 @@ export async function validate(source: PipelineSource, options: PrepareOptions):
       name,
       defaultValue,
     }));
-    validation.svg = await drawPipeline(source);
+    if (draw) validation.svg = await drawPipeline(source);
   } catch (error) {
     if (error instanceof DrawingError) validation.drawingProblem = error.message;
     else if (!(error instanceof InvalidPipelineError)) throw error;

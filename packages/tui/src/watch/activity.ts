@@ -49,7 +49,7 @@ export class Activity {
   }
 
   #add(event: RunEvent): void {
-    if (event.type === "child") return this.#add(event.event);
+    if (event.type === "child") this.#add(event.event);
     if (!("serial" in event)) return;
     const key = `${event.runId} ${event.serial}`;
     const text = oneLine(textOf(event) ?? "");

@@ -17,7 +17,7 @@ const CONFIRMING: readonly Hint[] = [
 
 /** A stack of pages, of which the top one has the window and the keys. */
 export class Dashboard implements Scene, PageHost {
-  /** The runs that were answered while no process ran them. */
+  /** The runs that were answered here. */
   readonly reminders = new Set<string>();
   /** What ended it, if that was a fault. */
   fault: { readonly error: unknown } | undefined;

@@ -66,7 +66,7 @@ export class ListPage implements Page {
     const line = (cell: (column: Column) => string): string =>
       columns.map((column) => `${padEnd(cell(column), column.width)}  `).join("");
     const rows = window.runs.map((run) => {
-      const name = oneLine([run.name, run.goal].filter(Boolean).join(": "));
+      const name = oneLine(`${run.simulate ? "(simulated) " : ""}${[run.name, run.goal].filter(Boolean).join(": ")}`);
       const cells = line(({ cell }) => cell(run));
       return run === window.selected ? `${paint("cyan", "❯")} ${cells}${paint("bold", name)}` : `  ${cells}${name}`;
     });

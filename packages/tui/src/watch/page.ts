@@ -32,7 +32,7 @@ export interface PageHost {
   /** Does the work in the background, and says why if it is refused. */
   attempt(work: () => Promise<void>): void;
   confirm(question: string, work: () => Promise<void>): void;
-  /** Has the dashboard say, when it ends, that this run has an answer and nobody to go on with it, if that is still so. */
+  /** When the dashboard ends, it says so if this run then has an answer and no process to take it. */
   remindOf(runId: string): void;
   quit(): void;
 }

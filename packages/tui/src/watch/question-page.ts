@@ -124,8 +124,8 @@ export class QuestionPage implements Page {
     const host = this.#host;
     const { id, stage } = this.#question;
     host.attempt(async () => {
-      const { goesOn } = await host.service.answer(this.#runId, { value, question: id });
-      if (!goesOn) host.remindOf(this.#runId);
+      await host.service.answer(this.#runId, { value, question: id });
+      host.remindOf(this.#runId);
       host.close(this);
       host.say("green", `Answered ${stage}.`);
     });
@@ -164,7 +164,7 @@ function isSame(key: string, other: string | undefined): boolean {
   return key.toLowerCase() === other?.toLowerCase();
 }
 
-/** Choices may share a key, as "Approve" and "Abort" do, and even a label. */
+/** Choices may share a key, as "[A] Approve" and "[A] Abort" do, and even a label. */
 function nameOf(option: Option, options: readonly Option[]): string {
   const others = options.filter((other) => other !== option);
   if (!others.some(({ key }) => isSame(key, option.key))) return option.key;

@@ -63,10 +63,11 @@ function stageRows(run: RunReport, activity: Activity, canvas: Canvas): Row[] {
   const stages = nestedStages(run.runId, run.stages);
   const longest = stages.reduce((most, stage) => Math.max(most, nameOf(stage).length + stage.margin.length), 0);
   const nameWidth = Math.min(longest, Math.max(NAME_WIDTH, Math.floor(width / 3)), Math.max(8, width - FIGURES_WIDTH));
-  const questions = openQuestionsOf(run);
+  const open = openQuestionsOf(run).map(({ id }) => id);
   return stages.flatMap((stage): Row[] => {
-    const asks = questions.some(({ id }) => id.startsWith(`${stage.runId}.${stage.serial}.`));
-    const row = (): string => stageRow(stage, asks, nameWidth, canvas);
+    const asks = open.some(isAskedBy(stage));
+    const shown = run.answered.some(isAskedBy(stage)) ? { ...stage, detail: "answered" } : stage;
+    const row = (): string => stageRow(shown, asks, nameWidth, canvas);
     if (stage.status !== "running" || asks || stage.childStages) return [row];
     return [row, ...activity.of(stage).map((line) => paint("dim", `${stage.margin}    ${line}`))];
   });
@@ -88,7 +89,7 @@ function stageRow(stage: NestedStage, asks: boolean, nameWidth: number, { paint 
 
 /** Parallel branches' attempts are mingled, so each says which branch it is in. */
 function nameOf(stage: NestedStage): string {
-  return stage.cursor === "main" ? stageName(stage) : `├ ${stageName(stage)}`;
+  return stage.cursor === "main" ? stageName(stage) : `├${stage.cursor.split("-").at(-1)} ${stageName(stage)}`;
 }
 
 function reasonRows(run: RunReport, { paint, width }: Canvas): Row[] {
@@ -104,10 +105,24 @@ function reasonRows(run: RunReport, { paint, width }: Canvas): Row[] {
   ];
 }
 
+/** A gate with nobody to ask pauses its branch, while the others go on. */
+function hasHeldAnswer({ runId, stages, answered }: RunReport): boolean {
+  if (answered.length === 0) return false;
+  return nestedStages(runId, stages).some((stage) => stage.status === "paused" && answered.some(isAskedBy(stage)));
+}
+
+function isAskedBy({ runId, serial }: NestedStage): (questionId: string) => boolean {
+  return (questionId) => questionId.startsWith(`${runId}.${serial}.`);
+}
+
 function nextRows(run: RunReport, { paint, width }: Canvas): Row[] {
   const questions = openQuestionsOf(run).flatMap(({ stage, text }) =>
     hang(paint("yellow", "? "), paint("bold", oneLine(`${stage} asks: ${text}`)), width),
   );
+  if (run.status === "running" && hasHeldAnswer(run)) {
+    const held = "The answer is kept. Its branch has paused, and takes it when the run is resumed.";
+    return [...questions, ...wrap(paint("yellow", held), width)];
+  }
   if (run.status === "running" || run.status === "queued" || (run.simulate && run.status === "success")) {
     return questions;
   }

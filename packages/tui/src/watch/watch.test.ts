@@ -5,7 +5,7 @@ import { createWatched, KEYS } from "../../test/watched-runs.js";
 import { watchRuns } from "./index.js";
 
 const GATE = `review [shape=hexagon, label="Ship it?"]; ${tool("drop", "true")}
-  start -> review; review -> exit [label="Approve"]; review -> drop [label="Abort"]; drop -> exit`;
+  start -> review; review -> exit [label="[A] Approve"]; review -> drop [label="[A] Abort"]; drop -> exit`;
 
 function expectRestored({ emulator, input, writes }) {
   expect(emulator.buffer.active.type).toBe("normal");
@@ -139,6 +139,18 @@ describe("a question", () => {
     expect(scratch.prompt(0)).toContain("quick\nand 安全");
   });
 
+  it("says that a branch which has paused takes its answer only at a resume", async () => {
+    const scratch = await createWatched();
+    const body = `fan [shape=component]; join [shape=tripleoctagon]; ask [shape=hexagon]; ${tool("slow", "sleep 60")}
+      start -> fan; fan -> ask -> join; fan -> slow -> join; join -> exit`;
+    const screen = scratch.watch((await scratch.attend(body, { interviewer: undefined })).id);
+    await screen.sees("a answer");
+    for (const key of ["a", KEYS.down, "\r"]) {
+      screen.press(key);
+      await screen.sees(key === "\r" ? /├1 ask .* answered[\s\S]*Its branch has paused/ : "esc back");
+    }
+  });
+
   it("shows every character of what is to be approved, and the choices below it", async () => {
     const scratch = await createWatched();
     const { runId } = await scratch.run(GATE);
@@ -149,7 +161,7 @@ describe("a question", () => {
     const screen = scratch.watch(runId, { columns: 40, rows: 20 });
     screen.press("a");
     let seen = "";
-    for (let top = 1; !seen.includes("Abort"); top = Math.min(top + 15, 69)) {
+    for (let top = 1; !seen.includes("Abort"); top = Math.min(top + 16, 68)) {
       await screen.sees(`─ ${top}–`);
       seen += screen.text().replaceAll("\n┊ ", "");
       screen.press(KEYS.pageDown);
@@ -163,7 +175,7 @@ describe("a question", () => {
     await until(() => scratch.service.runs.questions(run.id).length > 0);
     const screen = scratch.watch(run.id);
     screen.press("a");
-    await scratch.service.answer(run.id, { value: "Approve" });
+    await scratch.service.answer(run.id, { value: "exit" });
     await screen.sees(/Ship it\?[\s\S]*answered elsewhere/);
   });
 });

@@ -5,6 +5,7 @@ export interface ListedRun
   extends Pick<RunListing, "name" | "goal" | "status" | "startedAt" | "costUsd" | "unpricedTokens"> {
   readonly id: string;
   readonly openQuestions: number;
+  readonly simulate?: boolean;
 }
 
 /** What the dashboard asks of a service. The `RunService` of `@attractor/server` is one. */
@@ -21,6 +22,6 @@ export interface WatchedService {
     run: string,
     options: { after: number; signal: AbortSignal },
   ): AsyncIterable<readonly { readonly id?: number; readonly event: RunEvent }[]>;
-  answer(run: string, answer: { value: string; question: string }): Promise<{ readonly goesOn: boolean }>;
+  answer(run: string, answer: { value: string; question: string }): Promise<unknown>;
   cancel(run: string, signal: AbortSignal): Promise<{ readonly status: RunStatus }>;
 }

@@ -1,0 +1,109 @@
+import * as z from "zod";
+import { runStatus } from "../api/requests.js";
+import { runRow } from "../api/runs.js";
+import { Bell } from "../service/bell.js";
+import { ServiceError } from "../service/service-error.js";
+import { type RunSummary, runSummary, summarize } from "./run-summary.js";
+import { brief, offsetArgument, pageOf, textPage } from "./sizes.js";
+import { defineTool, runArgument, type Tool } from "./tool.js";
+
+/** Clients commonly give a call up after a minute. */
+const LONGEST_WAIT_SECONDS = 50;
+const POLL_MS = 200;
+const GOAL_LENGTH = 200;
+
+const listRuns = defineTool({
+  name: "list_runs",
+  title: "List runs",
+  description: "Lists runs, newest first, with their status and cost. Those started from a terminal are included.",
+  effect: "reads",
+  input: z.strictObject({
+    status: runStatus.optional(),
+    waiting: z.boolean().optional().describe("true keeps only those that wait for an answer"),
+    limit: z.int().min(1).max(50).default(20),
+    offset: z.int().min(0).default(0),
+  }),
+  output: z.object({
+    runs: z.array(runRow.omit({ owned: true, reason: true, updatedAt: true })),
+    hasMore: z.boolean(),
+  }),
+  run(request, { service }) {
+    const { runs, hasMore } = service.runs.list(request);
+    return { runs: runs.map((run) => ({ ...run, goal: brief(run.goal, GOAL_LENGTH) })), hasMore };
+  },
+});
+
+const getRun = defineTool({
+  name: "get_run",
+  title: "Read a run's status",
+  description:
+    "Gives a run's status, cost, latest stages and open questions, and says what to do next. To follow a run, set " +
+    "waitSeconds instead of calling in a loop: the call returns as soon as the run ends, pauses or asks something, and " +
+    "otherwise when the time is up, with the run still going.",
+  effect: "reads",
+  input: z.strictObject({
+    run: runArgument,
+    waitSeconds: z.number().min(0).max(LONGEST_WAIT_SECONDS).default(0).describe("The longest to wait"),
+    until: z
+      .enum(["attention", "progress"])
+      .default("attention")
+      .describe("With `progress`, the wait also ends when a stage begins or ends"),
+  }),
+  output: runSummary,
+  async run({ run, waitSeconds, until }, { service, signal }) {
+    const deadline = performance.now() + waitSeconds * 1000;
+    const first = summarize(service, run);
+    const hasMoved = (now: RunSummary): boolean => until === "progress" && progressOf(now) !== progressOf(first);
+    let now = first;
+    while (goesOnAlone(now) && !hasMoved(now) && performance.now() < deadline && !signal.aborted) {
+      await new Bell().wait(signal, Math.min(POLL_MS, deadline - performance.now()));
+      now = summarize(service, first.id);
+    }
+    return now;
+  },
+});
+
+function goesOnAlone({ status, openQuestions }: RunSummary): boolean {
+  return (status === "running" || status === "queued") && openQuestions === 0;
+}
+
+function progressOf({ status, stageCount, latestStages }: RunSummary): string {
+  return [status, stageCount, ...latestStages.map((stage) => stage.status)].join();
+}
+
+const readQuestion = defineTool({
+  name: "read_question",
+  title: "Read a question's details",
+  description: "Gives the details of an open question in full, a page at a time. Use it when get_run has cut them.",
+  effect: "reads",
+  input: z.strictObject({
+    run: runArgument,
+    question: z.string().describe("The question's id, from get_run"),
+    offset: offsetArgument,
+  }),
+  output: textPage,
+  run({ run, question, offset }, { service }) {
+    const found = service.runs.questions(run).find(({ id }) => id === question);
+    if (found) return pageOf(found.details ?? "", offset);
+    throw new ServiceError("not_found", `Run ${run} has no open question ${question}. get_run lists those it has.`);
+  },
+});
+
+const readStage = defineTool({
+  name: "read_stage",
+  title: "Read a stage's output",
+  description: "Gives what a finished stage put out, a page at a time: a model's last reply, or a command's output.",
+  effect: "reads",
+  input: z.strictObject({
+    run: runArgument.describe("A run's id; for a stage of a child run, that run's"),
+    stage: z.union([z.string(), z.int()]).describe("A node, for its latest attempt; or an attempt's serial"),
+    offset: offsetArgument,
+  }),
+  output: textPage.extend({ status: z.string() }),
+  run({ run, stage, offset }, { service }) {
+    const { status, output = "" } = service.runs.stage(run, stage);
+    return { status, ...pageOf(output, offset) };
+  },
+});
+
+export const readingTools: readonly Tool[] = [listRuns, getRun, readQuestion, readStage];

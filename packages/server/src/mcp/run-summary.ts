@@ -1,0 +1,129 @@
+import type { Pause, Question, ReportedStage, RunReport } from "@attractor/pipeline";
+import * as z from "zod";
+import { runStatus } from "../api/requests.js";
+import type { RunService } from "../service/run-service.js";
+import { brief, PAGE_LENGTH } from "./sizes.js";
+
+const STAGES_SHOWN = 15;
+const QUESTIONS_SHOWN = 5;
+const SHORT = 300;
+const LONG = 2000;
+
+const stage = z.object({
+  run: z.string().optional().describe("The child run that it is in, if it is in one"),
+  serial: z.int(),
+  node: z.string(),
+  status: z.string(),
+  detail: z.string().optional().describe("Why it failed or paused, or its notes"),
+  confidence: z.number().optional().describe("If its work passed verification, from 0 to 1"),
+});
+
+const question = z.object({
+  id: z.string(),
+  stage: z.string(),
+  text: z.string(),
+  choices: z.array(z.object({ key: z.string(), label: z.string() })).describe("Empty if it takes free text"),
+  details: z.string().optional().describe("What it is about, such as a plan with the commands that it will run"),
+  detailsAreCut: z.literal(true).optional().describe("Read all of them with read_question before answering"),
+});
+
+/** A run in few enough words to be asked for again and again. */
+export const runSummary = z.object({
+  id: z.string(),
+  name: z.string(),
+  goal: z.string(),
+  cwd: z.string(),
+  status: runStatus,
+  next: z.string().describe("What to do now"),
+  reason: z.string().optional().describe("Why it failed, paused or stopped"),
+  failedOutput: z.string().optional().describe("The end of the failed stage's output"),
+  failures: z.array(z.object({ node: z.string(), reason: z.string() })).describe("Also those that it went on after"),
+  simulated: z.boolean().describe("No model was called and no command run, so its status proves nothing of the work"),
+  costUsd: z.number(),
+  unpricedTokens: z.number().describe("Tokens that `costUsd` leaves out, because their model has no known price"),
+  durationMs: z.number(),
+  branch: z.string().optional().describe("The git branch that has its work, if it was started with `worktree`"),
+  stageCount: z.int(),
+  latestStages: z.array(stage).describe("Oldest first"),
+  openQuestions: z.int(),
+  questions: z.array(question),
+});
+
+export type RunSummary = z.infer<typeof runSummary>;
+
+const WAYS_PAST: Readonly<Record<Pause["cause"], string>> = {
+  max_cost: "It has reached its limit of cost. If the user agrees, call resume_run with a higher maxCostUsd.",
+  max_tokens_total:
+    "It has reached its limit of tokens. If the user agrees, call resume_run with a higher maxTokensTotal.",
+  max_visits: "A stage has been visited too often. If more tries may help, call resume_run with a higher maxVisits.",
+  max_duration: "It has used up its time. If the user agrees, call resume_run with a higher maxDurationMs.",
+  question: "Its answer is kept, but no process is running it. Call resume_run.",
+  approval: "A model needs an approval that only the user can give, by running `attractor resume` in a terminal.",
+  provider: "The model's provider failed, as `reason` says. Once that is mended, call resume_run.",
+  storage: "It could not save its progress, as `reason` says. Once that is mended, call resume_run.",
+};
+
+export function summarize(service: RunService, reference: string): RunSummary {
+  const run = service.runs.report(reference);
+  const questions = service.runs.questions(run.runId);
+  const stages = attemptsOf(run.stages);
+  return {
+    id: run.runId,
+    name: brief(run.name, SHORT),
+    goal: brief(run.goal, SHORT),
+    cwd: run.cwd,
+    status: run.status,
+    next: nextFor(run, questions),
+    reason: run.reason && brief(run.reason, LONG),
+    failedOutput: run.failedOutput?.slice(-LONG).toWellFormed(),
+    failures: run.failures.slice(-STAGES_SHOWN).map(({ node, reason }) => ({ node, reason: brief(reason, SHORT) })),
+    simulated: run.simulate,
+    costUsd: run.costUsd,
+    unpricedTokens: run.unpricedTokens,
+    durationMs: run.durationMs,
+    branch: run.worktree?.branch,
+    stageCount: stages.length,
+    latestStages: stages.slice(-STAGES_SHOWN).map(({ run, serial, node, status, detail, verification }) => ({
+      ...{ run, serial, node, status },
+      detail: detail && brief(detail, SHORT),
+      confidence: verification?.status === "passed" ? verification.confidence : undefined,
+    })),
+    openQuestions: questions.length,
+    questions: questions
+      .slice(0, QUESTIONS_SHOWN)
+      .map((open) => shown(open, questions.length > 1 ? LONG : PAGE_LENGTH)),
+  };
+}
+
+function attemptsOf(stages: readonly ReportedStage[], run?: string): (ReportedStage & { run?: string })[] {
+  return stages.flatMap((attempt) => [
+    { ...attempt, run },
+    ...attemptsOf(attempt.childStages ?? [], attempt.journalId),
+  ]);
+}
+
+function shown({ id, stage, text, type, options, details }: Question, length: number): z.infer<typeof question> {
+  const start = details && brief(details, length);
+  const choices = type === "freeform" ? [] : options.map(({ key, label }) => ({ key, label }));
+  return { id, stage, text: brief(text, LONG), choices, details: start, detailsAreCut: start !== details || undefined };
+}
+
+function nextFor({ status, pauses }: RunReport, questions: readonly Question[]): string {
+  if (questions.length > 0) return "It waits for an answer. Put the question to the user, then call answer_question.";
+  switch (status) {
+    case "running":
+      return "It is at work. Call get_run with waitSeconds.";
+    case "queued":
+      return "It waits for its turn. Call get_run with waitSeconds; or resume_run, if the server that queued it is gone.";
+    case "paused":
+      return (
+        [...new Set(pauses.map(({ cause }) => WAYS_PAST[cause]))].join(" ") || "See `reason`, then call resume_run."
+      );
+    case "cancelled":
+    case "interrupted":
+      return "It has stopped. resume_run goes on from where it was.";
+    case "success":
+    case "fail":
+      return "It has ended. read_stage gives a stage's whole output.";
+  }
+}
