@@ -46,7 +46,7 @@ export class RunViews {
   list(request: ListRequest = {}): RunPage {
     const { status, waiting, limit, offset } = listRequest.parse(request);
     const listings = waiting
-      ? this.#waiting(status).slice(offset)
+      ? this.#waiting(status, offset + limit + 1).slice(offset)
       : listRuns(this.#store, { status, limit: limit + 1, offset });
     const runs = listings.slice(0, limit).map((listing) => {
       const mayAsk = listing.status !== "success" && listing.status !== "fail";
@@ -119,10 +119,19 @@ export class RunViews {
   }
 
   /** One that was cancelled or interrupted may have a question too, but would not go on with its answer. */
-  #waiting(only: RunListing["status"] | undefined): RunListing[] {
+  #waiting(only: RunListing["status"] | undefined, most: number): RunListing[] {
+    const limit = Math.max(most, 50);
+    const newest = (status: RunListing["status"]): RunListing[] => {
+      const found: RunListing[] = [];
+      for (let offset = 0; found.length < most; offset += limit) {
+        const page = listRuns(this.#store, { status, limit, offset });
+        found.push(...page.filter(({ runId }) => this.questions(runId).length > 0));
+        if (page.length < limit) break;
+      }
+      return found;
+    };
     return (["running", "paused"] as const)
-      .flatMap((status) => (only === undefined || only === status ? listRuns(this.#store, { status }) : []))
-      .filter(({ runId }) => this.questions(runId).length > 0)
+      .flatMap((status) => (only === undefined || only === status ? newest(status) : []))
       .sort((a, b) => b.startedAt - a.startedAt);
   }
 

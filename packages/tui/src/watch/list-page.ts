@@ -10,7 +10,7 @@ import { RunWindow } from "./run-window.js";
 import { stepOf } from "./scrolling.js";
 import type { ListedRun } from "./watched-service.js";
 
-const MOST_COUNTED = 99;
+const MOST_COUNTED = 20;
 /** The title, the column heads and the rule. */
 const FIXED_ROWS = 3;
 

@@ -39,16 +39,15 @@ export class RunWindow {
   load(): void {
     if (this.height === 0) return;
     const id = this.selected?.id;
-    const indexIn = (runs: readonly ListedRun[]): number => runs.findIndex((run) => run.id === id);
     this.#select(this.#position);
     if (id === undefined || this.selected?.id === id) return;
     const from = Math.max(0, this.#top - this.height);
-    const index = indexIn(this.#list(from, Math.min(MOST_ROWS, 4 * this.height)).runs);
+    const index = this.#list(from, Math.min(MOST_ROWS, 4 * this.height)).runs.findIndex((run) => run.id === id);
     if (index >= 0) this.#select(from + index);
   }
 
   move(step: number): void {
-    this.#select(Math.min(this.#position + step, step === Infinity ? this.#count() - 1 : Infinity));
+    this.#select(step === Infinity ? this.#count() - 1 : this.#position + step);
   }
 
   #select(position: number): void {
@@ -69,14 +68,14 @@ export class RunWindow {
   /** A service does not count its runs, so the end is found by doubling and then halving. */
   #count(): number {
     const exists = (offset: number): boolean => this.#list(offset, 1).runs.length > 0;
-    let [least, most] = [0, 1];
+    let [least, most] = [0, MOST_ROWS];
     while (exists(most - 1)) [least, most] = [most, 2 * most];
-    while (most - least > 1) {
+    while (most - least > MOST_ROWS) {
       const middle = Math.floor((least + most) / 2);
       if (exists(middle - 1)) least = middle;
       else most = middle;
     }
-    return least;
+    return least + this.#list(least, MOST_ROWS).runs.length;
   }
 
   #list(offset: number, limit: number): ReturnType<WatchedService["runs"]["list"]> {
