@@ -112,9 +112,10 @@ it("lists, checks and runs pipelines, and goes on with a run that the CLI starte
 
 it("plans a goal, and gives all of a long plan before it is approved", async () => {
   const scratch = createScratch();
-  const check = `test -f a.txt # ${"long ".repeat(1500)}end`;
+  const check = `test -f a.txt # ${"long ".repeat(380)}end`;
+  const acceptance = { command: check, criteria: "Good. ".repeat(660) };
   const server = await startScriptedServer(
-    goalModel({ planner: [submits([subtask("a", [], { acceptance: { command: check } })])] }).script,
+    goalModel({ planner: [submits([subtask("a", [], { acceptance })], { acceptance })] }).script,
   );
   onTestFinished(server.close);
   const { call } = await connect(
