@@ -164,6 +164,16 @@ it("keeps to its roots and permissions, and leaves its runs resumable when the c
   const queued = await call("start_run", { dot });
   expect(queued.status).toBe("queued");
 
+  const steps = graph(`${tool("first", "until test -f on; do sleep 0.02; done")} ${tool("second", "sleep 60")}
+    start -> first -> second -> exit`);
+  scratch.write("side/.keep", "");
+  const side = (await call("start_run", { dot: steps, cwd: "side" })).id;
+  await vi.waitUntil(async () => (await call("get_run", { run: side })).stageCount === 2, eventually);
+  const moved = call("get_run", { run: side, waitSeconds: 50, until: "progress" });
+  await client.ping();
+  scratch.write("side/on", "");
+  expect((await moved).latestStages[1]).toMatchObject({ node: "first", status: "success" });
+
   const waiting = call("get_run", { run, waitSeconds: 50 });
   await client.close();
   expect(await waiting).toMatchObject({ status: "running" });

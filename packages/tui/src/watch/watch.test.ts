@@ -19,8 +19,8 @@ describe("the list", () => {
     const scratch = await createWatched();
     const screen = scratch.watch();
     await screen.sees("There are no runs yet");
-    await scratch.run(`goal="First"; start -> exit`);
-    await screen.sees(/❯ ✓ success .*just now +\$0\.00 .*First/);
+    await scratch.run(`goal="First"; start -> exit`, { simulate: true });
+    await screen.sees(/❯ ✓ success .*just now +\$0\.00 +\(simulated\) .*First/);
     await scratch.attend(`goal="Second"; ${GATE}`);
     await screen.sees(/1 waits for an answer[\s\S]*\n {2}\? waiting .*Second\n❯ ✓ success .*First/);
     screen.press("w");

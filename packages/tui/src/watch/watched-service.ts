@@ -5,7 +5,7 @@ export interface ListedRun
   extends Pick<RunListing, "name" | "goal" | "status" | "startedAt" | "costUsd" | "unpricedTokens"> {
   readonly id: string;
   readonly openQuestions: number;
-  readonly simulate?: boolean;
+  readonly simulate: boolean;
 }
 
 /** What the dashboard asks of a service. The `RunService` of `@attractor/server` is one. */
