@@ -12,6 +12,7 @@ pnpm([
   "--filter=attractor",
   "--filter=./packages/*",
   "--filter=!@attractor/config",
+  "--filter=!@attractor/tui",
   "pack",
   "--pack-destination",
   folder,
