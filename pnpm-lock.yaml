@@ -4,6 +4,13 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+overrides:
+  '@attractor/temporal>@temporalio/activity': '-'
+  '@attractor/temporal>@temporalio/client': '-'
+  '@attractor/temporal>@temporalio/common': '-'
+  '@attractor/temporal>@temporalio/worker': '-'
+  '@attractor/temporal>@temporalio/workflow': '-'
+
 importers:
 
   .:
@@ -72,6 +79,9 @@ importers:
       '@attractor/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@attractor/temporal':
+        specifier: workspace:*
+        version: link:../../packages/temporal
       '@attractor/tui':
         specifier: workspace:*
         version: link:../../packages/tui
@@ -279,6 +289,31 @@ importers:
       libsql:
         specifier: 0.5.29
         version: 0.5.29
+
+  packages/temporal:
+    dependencies:
+      '@attractor/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@attractor/llm':
+        specifier: workspace:*
+        version: link:../llm
+      '@attractor/pipeline':
+        specifier: workspace:*
+        version: link:../pipeline
+      '@attractor/store':
+        specifier: workspace:*
+        version: link:../store
+      execa:
+        specifier: 9.6.1
+        version: 9.6.1
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@attractor/config':
+        specifier: workspace:*
+        version: link:../config
 
   packages/tui:
     dependencies:

@@ -9,3 +9,11 @@ onlyBuiltDependencies:
   - esbuild
 ignoredBuiltDependencies:
   - msw
+
+# The Temporal SDK is large, and only packages/temporal needs it. `pnpm build:temporal` installs it.
+overrides:
+  "@attractor/temporal>@temporalio/activity": "-"
+  "@attractor/temporal>@temporalio/client": "-"
+  "@attractor/temporal>@temporalio/common": "-"
+  "@attractor/temporal>@temporalio/worker": "-"
+  "@attractor/temporal>@temporalio/workflow": "-"

@@ -20,7 +20,7 @@ function run(cwd, command, ...args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-run(root, process.execPath, "scripts/turbo.mjs", "build", "--output-logs=errors-only");
+run(root, process.execPath, "scripts/turbo.mjs", "build", "--filter=!@attractor/temporal");
 for (const area of chosen ? [chosen] : areas) {
   const folder = join(import.meta.dirname, area);
   console.log(`\n== ${area}`);

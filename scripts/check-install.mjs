@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { checkCommand } from "./install/check-command.mjs";
 import { checkLibraries } from "./install/check-libraries.mjs";
+import { checkTemporal } from "./install/check-temporal.mjs";
 import { folderWith } from "./install/scratch.mjs";
 import { pnpm, root, run } from "./toolchain.mjs";
 
@@ -20,9 +21,10 @@ const command = tarballs.find(({ library }) => !library).path;
 const libraries = tarballs.filter(({ library }) => library);
 
 for (const { path } of tarballs) pnpm(["exec", "publint", "--strict", path]);
-for (const { path } of libraries) pnpm(["exec", "attw", "--profile=esm-only", "--format=table-flipped", "--no-summary", path]);
+for (const { path } of libraries)
+  pnpm(["exec", "attw", "--profile=esm-only", "--format=table-flipped", "--no-summary", path]);
 
-// Temporal's SDK is large, so `pnpm test:temporal` installs that package.
+// Temporal's SDK is large, so that package is installed once, below.
 const usual = libraries.filter(({ library }) => library !== "temporal");
 const ours = Object.fromEntries(usual.map(({ library, path }) => [`@attractor/${library}`, `file:${path}`]));
 const dependencies = {
@@ -54,4 +56,8 @@ for (const [name, source] of Object.entries({
   npmInstall("--global", "--prefix", prefix, source);
   await checkCommand(join(prefix, "bin/attractor"));
   console.log(`Installed from ${name}, attractor ran a ready-made pipeline, graph, serve and agent.`);
+  if (source !== command) continue;
+  const needed = libraries.filter(({ library }) => library !== "server").map(({ path }) => path);
+  await checkTemporal(join(prefix, "bin/attractor"), () => npmInstall("--global", "--prefix", prefix, ...needed));
+  console.log("It asked for @attractor/temporal, and found it once it was added.");
 }

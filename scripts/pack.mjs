@@ -7,6 +7,7 @@ const folder = resolve(process.argv[2] ?? "tarballs");
 mkdirSync(folder, { recursive: true });
 
 pnpm(["run", "build"]);
+pnpm(["run", "build:temporal"]);
 // Unlike npm, pnpm replaces `workspace:*` with a version.
 pnpm([
   "--filter=attractor",

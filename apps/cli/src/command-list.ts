@@ -49,6 +49,7 @@ export const commands: readonly CommandEntry[] = [
     summary: "List, search or forget what runs learned here",
     load: () => import("./commands/memory.js"),
   },
+  { name: "worker", summary: "Run stages for a Temporal server", load: () => import("./commands/worker.js") },
   { name: "pipelines", summary: "List the ready-made pipelines", load: () => import("./commands/pipelines.js") },
   {
     name: "init",

@@ -17,3 +17,4 @@ export { logRunEvent, logSessionEvent } from "./wiring/log-events.js";
 export { type Log, openLog } from "./wiring/log-file.js";
 export { mcpServersOf } from "./wiring/mcp-servers.js";
 export { newGoalOptions, newRunOptions, runServices } from "./wiring/run-options.js";
+export { temporalOptions } from "./wiring/temporal-options.js";

@@ -1,11 +1,13 @@
-import { answerRun, readRun } from "@attractor/pipeline";
+import { answerRun, type Question, type RunReport, readRun } from "@attractor/pipeline";
+import { shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { print, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  command
+  addTemporalFlag(command)
     .argument("<id>", RUN_ARGUMENT)
     .argument("<answer>", "a choice's key, label or target, or free text; NODE=ANSWER works too")
     .option("--node <node>", "which question, if several are open")
@@ -13,13 +15,32 @@ export function define(command: Command): void {
     .action(answer);
 }
 
-function answer(id: string, text: string, { node, json }: { node?: string; json?: boolean }): Promise<void> {
-  return withStore((store) => {
-    const { runId, status, questions } = readRun(store, id);
+interface AnswerFlags extends TemporalFlag {
+  readonly node?: string;
+  readonly json?: boolean;
+}
+
+type Send = (answer: { value: string; question?: string }) => Question | Promise<Question>;
+
+function answer(id: string, text: string, { node, json, temporal }: AnswerFlags): Promise<void> {
+  async function give({ runId, status, questions }: RunReport, send: Send): Promise<void> {
     const named = node === undefined ? questions.find(({ stage }) => text.startsWith(`${stage}=`))?.stage : undefined;
     const value = named === undefined ? text : text.slice(named.length + 1);
-    const { stage } = answerRun(store, runId, { value, question: node ?? named });
-    if (json) printJson({ runId, status, node: stage, value });
-    else print(status === "running" ? `Answered ${stage}.` : `Answered ${stage}. To go on: attractor resume ${runId}`);
+    const { stage } = await send({ value, question: node ?? named });
+    // On Temporal, a run that has paused needs nobody to go on with it.
+    const goesOn = status === "running" || (temporal !== undefined && status === "paused");
+    const reference = temporal ? `${runId} --temporal ${shellWord(temporal)}` : runId;
+    if (json) printJson({ runId, status: goesOn ? "running" : status, node: stage, value });
+    else print(goesOn ? `Answered ${stage}.` : `Answered ${stage}. To go on: attractor resume ${reference}`);
+  }
+  if (temporal) {
+    return withTemporal(temporal, async (runs) => {
+      const run = await runs.read(id);
+      await give(run, (given) => runs.answer(run.runId, given));
+    });
+  }
+  return withStore((store) => {
+    const run = readRun(store, id);
+    return give(run, (given) => answerRun(store, run.runId, given));
   });
 }

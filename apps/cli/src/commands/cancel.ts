@@ -1,17 +1,26 @@
-import { cancelRun } from "@attractor/pipeline";
+import { cancelRun, type RunListing, type RunRemote } from "@attractor/pipeline";
+import { runReference } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { print, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  command.argument("<id>", RUN_ARGUMENT).option("--json", "print the run as one line of JSON").action(cancel);
+  addTemporalFlag(command)
+    .argument("<id>", RUN_ARGUMENT)
+    .option("--json", "print the run as one line of JSON")
+    .action(cancel);
 }
 
-async function cancel(id: string, { json }: { json?: boolean }): Promise<void> {
-  const run = await withStore((store) => cancelRun(store, id));
+async function cancel(id: string, { json, temporal }: { json?: boolean } & TemporalFlag): Promise<void> {
+  const run: RunListing & { remote?: RunRemote } = await (temporal
+    ? withTemporal(temporal, (runs) => runs.cancel(id))
+    : withStore((store) => cancelRun(store, id)));
   if (json) printJson(run);
   else if (run.status === "cancelled")
-    print(`Run ${run.runId} is stopped. To go on with it: attractor resume ${run.runId}`);
+    print(`Run ${run.runId} is stopped. To go on with it: attractor resume ${runReference(run)}`);
+  else if (run.status === "running" || run.status === "paused")
+    print(`Run ${run.runId} will stop as soon as a worker is there.`);
   else print(`Run ${run.runId} had already ended: ${run.status}.`);
 }

@@ -3,25 +3,31 @@ import { formatTime, painterFor } from "@attractor/tui/text";
 import { eventLine, summary } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { printJson, stdoutClosed } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  command
+  addTemporalFlag(command)
     .argument("[id]", RUN_ARGUMENT, "last")
     .option("-f, --follow", "go on printing until the run stops")
     .option("--json", "print one JSON event a line")
     .action(logs);
 }
 
-function logs(id: string, { follow, json }: { follow?: boolean; json?: boolean }): Promise<void> {
-  return withStore(async (store) => {
-    for await (const event of readRunEvents(store, id, { follow })) {
+function logs(
+  id: string,
+  { follow, json, temporal }: { follow?: boolean; json?: boolean } & TemporalFlag,
+): Promise<void> {
+  async function printAll(events: AsyncIterable<RunEvent>): Promise<void> {
+    for await (const event of events) {
       if (stdoutClosed.aborted) return;
       if (json) printJson(event);
       else printEvent(event);
     }
-  });
+  }
+  if (temporal) return withTemporal(temporal, (runs) => printAll(runs.events(id, { follow })));
+  return withStore((store) => printAll(readRunEvents(store, id, { follow })));
 }
 
 function printEvent(event: RunEvent): void {

@@ -6,27 +6,38 @@ import { addModelFlags } from "../model-flags.js";
 import { attendRun } from "../run/attend-run.js";
 import { addRunFlags, type RunFlags } from "../run/run-flags.js";
 import { settingsOfRun } from "../run/run-settings.js";
+import { readSettings } from "../settings.js";
+import { attendRemoteRun } from "../temporal/attend-remote-run.js";
+import { addTemporalFlag, type TemporalFlag } from "../temporal/with-temporal.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   command.argument("<id>", "a run's or a session's id, the start of it, or `last` for the latest run");
   addModelFlags(command).option("--json", "print one JSON event a line");
-  addRunFlags(command.optionsGroup("For a run:"));
+  addTemporalFlag(addRunFlags(command.optionsGroup("For a run:")));
   addSessionFlags(command.optionsGroup("For a session:"));
   command.optionsGroup("Options:").action(resume);
 }
 
-function resume(id: string, flags: RunFlags & SessionFlags): Promise<void> {
+function resume(id: string, flags: RunFlags & SessionFlags & TemporalFlag): Promise<void> {
+  if (flags.temporal !== undefined) {
+    refuseForeignFlags(id, "run", flags);
+    return attendRemoteRun(flags.temporal, readSettings({ flags }), flags, (runs, options) => runs.resume(id, options));
+  }
   return withStore((store) => {
     const kind = id === "last" ? "run" : store.find(id)?.kind;
     if (kind === undefined)
       throw new UsageError(`There is no run or session "${id}". \`attractor runs\` lists the runs.`);
-    const foreign = (kind === "run" ? addSessionFlags : addRunFlags)(new Command()).options;
-    const misplaced = foreign.find((option) => option.attributeName() in flags);
-    if (misplaced) throw new UsageError(`${misplaced.long} does not apply to ${id}, which is a ${kind}.`);
+    refuseForeignFlags(id, kind, flags);
     return kind === "run"
       ? attendRun(store, settingsOfRun(store, id, flags), flags, (options) => resumeRun(id, options))
       : resumeSession(store, id, flags);
   });
+}
+
+function refuseForeignFlags(id: string, kind: string, flags: object): void {
+  const foreign = (kind === "run" ? addSessionFlags : addRunFlags)(new Command()).options;
+  const misplaced = foreign.find((option) => option.attributeName() in flags);
+  if (misplaced) throw new UsageError(`${misplaced.long} does not apply to ${id}, which is a ${kind}.`);
 }

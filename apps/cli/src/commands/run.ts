@@ -2,13 +2,19 @@ import { newRunOptions } from "@attractor/config";
 import { startRun } from "@attractor/pipeline";
 import type { Command } from "commander";
 import { findPipeline } from "../find-pipeline.js";
-import { collectPair } from "../flag-values.js";
+import { collectPair, parseText } from "../flag-values.js";
 import { readyMadeVariables } from "../ready-made-inputs.js";
 import { attendRun } from "../run/attend-run.js";
 import { addStartFlags, type StartFlags } from "../run/start-flags.js";
+import { readSettings } from "../settings.js";
+import { attendRemoteRun } from "../temporal/attend-remote-run.js";
+import type { TemporalFlag } from "../temporal/with-temporal.js";
+import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 
-interface RunFileFlags extends StartFlags {
+interface RunFileFlags extends StartFlags, TemporalFlag {
+  readonly remote?: string;
+  readonly queue?: string;
   readonly goal?: string;
   readonly var?: Record<string, string>;
   readonly simulate?: boolean;
@@ -20,13 +26,21 @@ export function define(command: Command): void {
     .option("--goal <text>", "what the run is for, in place of the pipeline's goal")
     .option("--var <name=value>", "set a variable (repeatable)", collectPair)
     .option("--simulate", "walk the pipeline with no model, command or question");
-  addStartFlags(command).action(run);
+  addStartFlags(command)
+    .optionsGroup("On Temporal workers:")
+    .option("--temporal <address>", "the Temporal server, such as localhost:7233", parseText)
+    .option("--remote <git-url>", "the git remote through which the workspace travels", parseText)
+    .option("--queue <name>", "the queue of the stages that name none (default: attractor)", parseText)
+    .optionsGroup("Options:")
+    .action((file: string, flags: RunFileFlags) =>
+      flags.temporal === undefined ? run(file, flags) : runOnTemporal(file, flags.temporal, flags),
+    );
 }
 
 async function run(file: string, flags: RunFileFlags): Promise<void> {
   const { goal, cwd, simulate, worktree, snapshots, logsRoot } = flags;
-  const { source, readyMade } = await findPipeline(file);
-  const variables = readyMade ? readyMadeVariables(readyMade, flags) : flags.var;
+  if (flags.remote ?? flags.queue) throw new UsageError("--remote and --queue need --temporal.");
+  const { source, variables } = await pipelineOf(file, flags);
   await withStore(
     (store, config) =>
       attendRun(store, config, flags, (options) =>
@@ -44,4 +58,23 @@ async function run(file: string, flags: RunFileFlags): Promise<void> {
       ),
     { workspace: cwd, flags },
   );
+}
+
+async function runOnTemporal(file: string, address: string, flags: RunFileFlags): Promise<void> {
+  const { goal, cwd, simulate, remote } = flags;
+  if (remote === undefined)
+    throw new UsageError("--temporal needs --remote, a git remote that the workers can push to.");
+  if (flags.logsRoot !== undefined) throw new UsageError("--logs-root does not apply to a run on Temporal.");
+  const { source, variables } = await pipelineOf(file, flags);
+  const config = readSettings({ workspace: cwd, flags });
+  const { queue, heartbeat_timeout: heartbeatTimeoutMs } = config.settings.temporal;
+  const own = { goal, variables, cwd, simulate, remote, queue, heartbeatTimeoutMs };
+  await attendRemoteRun(address, config, flags, (runs, options) =>
+    runs.start(source, { ...options, ...newRunOptions(config), ...own }),
+  );
+}
+
+async function pipelineOf(file: string, flags: RunFileFlags) {
+  const { source, readyMade } = await findPipeline(file);
+  return { source, variables: readyMade ? readyMadeVariables(readyMade, flags) : flags.var };
 }

@@ -3,15 +3,21 @@ import { painterFor } from "@attractor/tui/text";
 import { statusReport } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  command.argument("[id]", RUN_ARGUMENT, "last").option("--json", "print it as one line of JSON").action(status);
+  addTemporalFlag(command)
+    .argument("[id]", RUN_ARGUMENT, "last")
+    .option("--json", "print it as one line of JSON")
+    .action(status);
 }
 
-async function status(id: string, { json }: { json?: boolean }): Promise<void> {
-  const run = await withStore((store) => readRun(store, id));
+async function status(id: string, { json, temporal }: { json?: boolean } & TemporalFlag): Promise<void> {
+  const run = await (temporal
+    ? withTemporal(temporal, (runs) => runs.read(id))
+    : withStore((store) => readRun(store, id)));
   if (json) printJson({ ...run, source: run.source.path });
   else process.stdout.write(`${statusReport(run, painterFor(process.stdout))}\n`);
 }

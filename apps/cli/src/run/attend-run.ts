@@ -26,8 +26,18 @@ export async function attendRun(store: Store, config: Config, flags: RunFlags, b
   const inBackground = takeDetachedMark();
   if (flags.detach && !inBackground) return detach(flags.json ?? false);
 
+  const local = { ...runServices(config, warn), store, keepAwake: true };
+  return showRun(config, flags, (options) => begin({ ...options, ...local }), inBackground);
+}
+
+/** Shows a run, wherever it is running, to its end. */
+export async function showRun(
+  config: Config,
+  flags: RunFlags,
+  begin: (options: ResumeOptions) => Promise<Pick<Run, "diagnostics" | "result">>,
+  inBackground = false,
+): Promise<void> {
   warnOfWaiting(config);
-  const services = runServices(config, warn);
   const log = logFor(config);
   const interruption = watchInterruption();
   const view = viewFor(flags);
@@ -44,15 +54,7 @@ export async function attendRun(store: Store, config: Config, flags: RunFlags, b
   };
   try {
     const { signal } = interruption;
-    const run = await begin({
-      ...services,
-      ...givenOptions(flags, config),
-      ...terminalPerson(view, signal),
-      store,
-      signal,
-      onEvent,
-      keepAwake: true,
-    });
+    const run = await begin({ ...givenOptions(flags, config), ...terminalPerson(view, signal), signal, onEvent });
     printDiagnostics(
       run.diagnostics.filter(({ severity }) => severity !== "info"),
       process.stderr,

@@ -11,6 +11,7 @@ import { providers } from "./providers.js";
 import { sandbox } from "./sandbox.js";
 import { server } from "./server.js";
 import { systemPrompt } from "./system-prompt.js";
+import { temporal } from "./temporal.js";
 import { verification } from "./verification.js";
 
 /**
@@ -34,6 +35,7 @@ export const settingsSchema = z.strictObject({
   memory,
   system_prompt: systemPrompt,
   server,
+  temporal,
   log,
 });
 

@@ -1,8 +1,10 @@
 import { isAbsolute, join } from "node:path";
 import type { Journal } from "@attractor/store";
+import { PLAN_TYPE, WORK_TYPE } from "../goal/stage-types.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
 import { historyOf } from "../journal/history.js";
 import type { RunRecord } from "../journal/records.js";
+import { RunError } from "../journal/run-error.js";
 import type { RunRemote, RunSettings } from "../journal/settings.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
 import { mergeSettings } from "../run/merge-settings.js";
@@ -26,7 +28,10 @@ export async function planRun(
   place: { readonly runDir: string; readonly remote: RunRemote },
 ): Promise<RunPlan> {
   const { source, prepared, defaults } = await newRunOf(input, options);
-  return checked({ ...prepared, source, settings: mergeSettings({ ...defaults, ...place }, options) }, options);
+  // The run's branch is its history. Only a child pipeline's verification looks for snapshots.
+  const snapshots = Object.keys(source.children).length > 0;
+  const settings = mergeSettings({ ...defaults, ...place, snapshots }, options);
+  return checked({ ...prepared, source, settings }, options);
 }
 
 /** Plans the next sitting of such a run, with the options that are given again. */
@@ -39,6 +44,9 @@ export function planResume(journal: Journal<RunRecord>, options: ResumeOptions):
 function checked(plan: RunPlan, options: ResumeOptions): RunPlan {
   const { source, pipeline, settings } = plan;
   const nodes = allNodes(options, source, pipeline);
+  if (nodes.some(({ type }) => type === PLAN_TYPE || type === WORK_TYPE)) {
+    throw new RunError("not_ready", "A goal that `attractor do` plans runs on one machine, and not on workers.");
+  }
   const problems = nodes.flatMap((node) => problemOf(node, pipeline.nodes.get(node.id) !== node, settings) ?? []);
   if ((settings.memory ?? pipeline.memory) && !settings.simulate) {
     problems.push("The project's memory is kept on one machine, so workers cannot use it. Add --no-memory.");

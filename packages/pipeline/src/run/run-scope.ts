@@ -40,6 +40,8 @@ export interface RunParts {
 export class RunScope {
   readonly id: string;
   readonly rootId: string;
+  /** The outermost run, which may be this one. */
+  readonly root: RunScope;
   readonly services: Host;
   readonly store: Store;
   readonly pipeline: Pipeline;
@@ -66,6 +68,7 @@ export class RunScope {
   constructor({ host, journal, pipeline, settings, listener, parent, outpost }: RunParts) {
     this.id = journal.id;
     this.rootId = parent?.rootId ?? journal.id;
+    this.root = parent?.root ?? this;
     this.services = host;
     this.store = host.store;
     this.pipeline = pipeline;

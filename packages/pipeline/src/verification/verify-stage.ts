@@ -1,8 +1,6 @@
 import { failure } from "../engine/outcome.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import type { StageResult } from "../handlers/handler.js";
-import { findRun } from "../journal/find-run.js";
-import { historyOf } from "../journal/history.js";
 import { unverifiedReason } from "./messages.js";
 import { asksJudges, planVerification } from "./plan.js";
 import { runTiers } from "./tiers.js";
@@ -27,7 +25,5 @@ export async function runVerifyStage(stage: ActiveStage): Promise<StageResult> {
 
 /** The workspace as the run found it. For a child that works in the same folder, as the outermost run did. */
 function origin({ run }: ActiveStage): string | undefined {
-  const own = run.ledger.history;
-  const root = run.rootId === run.id ? own : historyOf(findRun(run.store, run.rootId).read());
-  return (root.settings.cwd === own.settings.cwd ? root : own).snapshots?.before;
+  return (run.root.settings.cwd === run.settings.cwd ? run.root : run).ledger.history.snapshots?.before;
 }

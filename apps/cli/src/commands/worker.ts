@@ -1,0 +1,38 @@
+import { formatTime, harmlessLine } from "@attractor/tui/text";
+import type { Command } from "commander";
+import { parseCount, parseText } from "../flag-values.js";
+import { watchInterruption } from "../interruption.js";
+import { readSettings, warn, warnOfWaiting } from "../settings.js";
+import { loadTemporal } from "../temporal/load-temporal.js";
+import { print, printError } from "../terminal/print.js";
+
+interface WorkerFlags {
+  readonly temporal: string;
+  readonly queue?: string;
+  readonly concurrency?: number;
+}
+
+export function define(command: Command): void {
+  command
+    .requiredOption("--temporal <address>", "the Temporal server, such as localhost:7233", parseText)
+    .option("--queue <name>", "the queue to take stages from (default: attractor)", parseText)
+    .option("--concurrency <count>", "how many stages run at once (default: 4)", parseCount)
+    .action(work);
+}
+
+async function work({ temporal: address, queue, concurrency }: WorkerFlags): Promise<void> {
+  const config = readSettings({ flags: { queue } });
+  warnOfWaiting(config);
+  const temporal = await loadTemporal();
+  const { signal, release } = watchInterruption();
+  signal.addEventListener("abort", () => printError("Stopping. Its stages go on at other workers."));
+  try {
+    const onStage = ({ runId, node, status }: { runId: string; node: string; status: string }): void =>
+      printError(`${formatTime(Date.now())} ${runId} ${harmlessLine(node)}: ${status}`);
+    const worker = await temporal.work(config, { address, concurrency, signal, onStage }, warn);
+    print(`Working on the queue "${worker.queue}" of ${address}`);
+    await worker.done;
+  } finally {
+    release();
+  }
+}

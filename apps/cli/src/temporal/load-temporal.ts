@@ -1,0 +1,21 @@
+import type { CommandEntry } from "@attractor/temporal";
+import manifest from "../../package.json" with { type: "json" };
+import { UsageError } from "../usage-error.js";
+
+const PACKAGE = "@attractor/temporal";
+
+/** Loads the optional package from wherever this command is installed. */
+export async function loadTemporal(): Promise<CommandEntry> {
+  const { version } = manifest;
+  const remedy =
+    `Install it beside this command: npm install --global ${PACKAGE}@${version} (without --global if Attractor is ` +
+    "in a project). In a checkout of Attractor: npm run build:temporal";
+  // A name that is put together is left alone by the bundler.
+  const name = [PACKAGE, "command"].join("/");
+  const { entry }: { entry: CommandEntry } = await import(name).catch((cause: unknown) => {
+    if (!(cause instanceof Error && "code" in cause && cause.code === "ERR_MODULE_NOT_FOUND")) throw cause;
+    throw new UsageError(`--temporal needs the optional package ${PACKAGE}. ${remedy}`, { cause });
+  });
+  if (entry.version === version) return entry;
+  throw new UsageError(`This is Attractor ${version}, and ${PACKAGE} is ${entry.version}. ${remedy}`);
+}

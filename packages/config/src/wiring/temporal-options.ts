@@ -1,0 +1,30 @@
+import type { Config } from "../config.js";
+import { errorFor } from "../loading/check-settings.js";
+import { readText } from "../loading/read-text.js";
+
+/** How the settings say to reach Temporal. Its key is taken out of the variables that commands start from. */
+export function temporalOptions(config: Config) {
+  const { temporal, home } = config.settings;
+  const { [temporal.api_key_env]: _, ...env } = config.env;
+  const apiKey = config.variables.get(temporal.api_key_env)?.value || undefined;
+  return { namespace: temporal.namespace, apiKey, tls: tlsOf(config), home, env };
+}
+
+function tlsOf(config: Config) {
+  const { tls, tls_server_name: serverName } = config.settings.temporal;
+  if (tls === false) return false;
+  const [ca, certificate, key] = (["tls_ca", "tls_cert", "tls_key"] as const).map((name) => pemOf(config, name));
+  if (!certificate !== !key) {
+    const [given, lacking] = key ? ["tls_key", "tls_cert"] : ["tls_cert", "tls_key"];
+    throw errorFor([{ path: ["temporal", given], complaint: `needs temporal.${lacking} beside it` }], config.entries);
+  }
+  return (ca ?? key ?? serverName) ? { ca, serverName, client: certificate && key && { certificate, key } } : tls;
+}
+
+function pemOf({ settings, entries }: Config, name: "tls_ca" | "tls_cert" | "tls_key"): Uint8Array | undefined {
+  const file = settings.temporal[name];
+  if (file === undefined) return undefined;
+  const text = readText(file);
+  if (text !== undefined) return Buffer.from(text);
+  throw errorFor([{ path: ["temporal", name], complaint: `names ${file}, which does not exist` }], entries);
+}

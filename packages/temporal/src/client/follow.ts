@@ -1,0 +1,134 @@
+import { randomUUID } from "node:crypto";
+import {
+  answerRun,
+  type Interviewer,
+  type Question,
+  RunError,
+  type RunEvent,
+  RunEventReader,
+  RunReader,
+  type RunResult,
+} from "@attractor/pipeline";
+import type { RemoteRun } from "../options.js";
+import type { Watch } from "./watch.js";
+
+const MAX_UNKNOWN_ANSWERS = 20;
+
+type Ended = Extract<RunEvent, { type: "run_ended" }>;
+
+/** Checks an answer against the open questions, and sends it. */
+export async function sendAnswer(
+  watch: Watch,
+  given: { readonly value: string; readonly question?: string },
+): Promise<{ question: Question; requestId: string }> {
+  const question = answerRun(watch.mirror.store, watch.run.id, given);
+  const answer = { id: randomUUID(), node: question.stage, questionId: question.id, value: given.value };
+  return { question, requestId: await watch.send({ type: "answer", answer }) };
+}
+
+/** Follows one sitting of a run, as the process that runs a local one does. */
+export class Follower {
+  readonly opening: RunEvent;
+  readonly #watch: Watch;
+  readonly #events: RunEventReader;
+  readonly #reader: RunReader;
+  /** The run may look stopped until this request has been dealt with. */
+  #awaited: string | undefined;
+  #end: Ended | undefined;
+  /** The questions that have been put to the person, and a way to take back each that is still unanswered. */
+  readonly #asked = new Map<string, AbortController | undefined>();
+  #faults: unknown[] = [];
+
+  /** Of a resumed run, it leaves out what the mirror already has. */
+  constructor(watch: Watch, type: "run_started" | "run_resumed") {
+    this.#watch = watch;
+    this.#events = new RunEventReader(watch.mirror.store, watch.run.id);
+    this.#reader = new RunReader(watch.mirror.store, watch.run.id);
+    const { runId, name, goal, runDir, simulate, startedAt } = this.#reader.report();
+    this.opening = { type, name, goal, runDir, simulate, runId, at: type === "run_started" ? startedAt : Date.now() };
+    if (type === "run_resumed") this.#newEvents();
+  }
+
+  await(requestId: string): void {
+    this.#awaited = requestId;
+  }
+
+  async follow({ onEvent, interviewer, signal }: Parameters<RemoteRun["follow"]>[0] = {}): Promise<RunResult> {
+    const watch = this.#watch;
+    let cancelling = false;
+    try {
+      onEvent?.(this.opening);
+      for (; ; await watch.lookLater(cancelling ? undefined : signal)) {
+        if (signal?.aborted && !cancelling) {
+          cancelling = true;
+          this.#awaited = await watch.send({ type: "cancel" });
+        }
+        if (this.#awaited && watch.receiptOf(this.#awaited)) this.#awaited = undefined;
+        await watch.sync();
+        for (const event of this.#newEvents()) onEvent?.(event);
+        if (interviewer && !cancelling) this.#interview(interviewer);
+        if (this.#faults.length > 0) throw this.#faults[0];
+        const end = cancelling && watch.lacksWorker ? this.#unheardCancellation() : this.#endIfOver(cancelling);
+        if (!end) continue;
+        await watch.writeRunFolder();
+        onEvent?.(end);
+        const { type: _type, at: _at, ...result } = end;
+        return result;
+      }
+    } finally {
+      for (const asking of this.#asked.values()) asking?.abort();
+    }
+  }
+
+  /** A pause for a question that is then answered is no end, so only the last end is told, and only one opening. */
+  #newEvents(): RunEvent[] {
+    return [...this.#events.read()].filter((event) => {
+      if (event.type === "run_ended") this.#end = event;
+      if (event.type === "run_resumed") this.#end = undefined;
+      return !["run_started", "run_resumed", "run_ended"].includes(event.type);
+    });
+  }
+
+  #endIfOver(cancelling: boolean): Ended | undefined {
+    const { notice, isClosed, run } = this.#watch;
+    if (isClosed && !notice.isStopped) throw new Error(`The workflow of run ${run.id} was ended from outside.`);
+    const isAsking = !cancelling && [...this.#asked.values()].some(Boolean);
+    return notice.isStopped && this.#watch.isMirrored && !this.#awaited && !isAsking ? this.#end : undefined;
+  }
+
+  #unheardCancellation(): Ended {
+    const { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote } = this.#reader.report();
+    const reason = "It will be cancelled as soon as a worker is there.";
+    const standing = { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote };
+    return { type: "run_ended", status: "cancelled", reason, ...standing, at: Date.now() };
+  }
+
+  #interview(interviewer: Interviewer): void {
+    const { questions } = this.#reader.report();
+    for (const [id, asking] of this.#asked) if (!questions.some((open) => open.id === id)) asking?.abort();
+    // Until then, the open questions may be the very ones that the request answers.
+    if (this.#awaited) return;
+    for (const question of questions.filter(({ id }) => !this.#asked.has(id))) {
+      const asking = new AbortController();
+      this.#asked.set(question.id, asking);
+      this.#ask(interviewer, question, asking.signal)
+        .catch((error: unknown) => asking.signal.aborted || this.#faults.push(error))
+        .finally(() => this.#asked.set(question.id, undefined));
+    }
+  }
+
+  async #ask(interviewer: Interviewer, question: Question, signal: AbortSignal): Promise<void> {
+    for (let tries = 0; tries < MAX_UNKNOWN_ANSWERS; tries++) {
+      const answer = await interviewer.ask(question, signal);
+      if (signal.aborted || "skipped" in answer) return;
+      try {
+        this.#awaited = (await sendAnswer(this.#watch, { value: answer.value, question: question.id })).requestId;
+        return;
+      } catch (error) {
+        if (!(error instanceof RunError)) throw error;
+        interviewer.inform?.(error.message, question.stage);
+        if (error.code !== "not_ready") return;
+      }
+    }
+  }
+}

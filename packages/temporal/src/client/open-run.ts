@@ -1,0 +1,152 @@
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import { noSpend } from "@attractor/agent";
+import { type PipelineSource, RunError, readRun } from "@attractor/pipeline";
+import { planResume, planRun, type RunPlan, type RunRecord } from "@attractor/pipeline/driver";
+import { initialState } from "@attractor/pipeline/engine";
+import { newId } from "@attractor/store";
+import { CheckpointChain } from "../git/checkpoint-chain.js";
+import { orNothing } from "../git/git.js";
+import { branchOf, checkpointRef, RUN_CURSOR, workspaceRef } from "../git/refs.js";
+import { ifRemoteError, type Remote, remoteError } from "../git/remote.js";
+import { withoutCredentials } from "../git/remote-url.js";
+import type { RemoteResumeOptions, RemoteRun, RemoteRunOptions } from "../options.js";
+import {
+  type Answer,
+  DEFAULT_QUEUE,
+  type Notice,
+  type Request,
+  type RunPlace,
+  WORKFLOW_ID_PREFIX,
+  WORKFLOW_TYPE,
+} from "../protocol.js";
+import { pack, type Standing } from "../workflow/standing.js";
+import { Follower } from "./follow.js";
+import { type Origin, readOrigin } from "./origin.js";
+import { type Desk, runDirOf, Watch } from "./watch.js";
+
+const DEFAULT_HEARTBEAT_TIMEOUT_MS = 30_000;
+const DEFAULT_MAX_HISTORY_EVENTS = 2000;
+
+/** Keeps a watch until the client is closed. */
+export type Keep = (watch: Watch) => Watch;
+
+export async function startRun(
+  desk: Desk,
+  keep: Keep,
+  source: string | PipelineSource,
+  options: RemoteRunOptions,
+): Promise<RemoteRun> {
+  const { address, env = process.env } = desk;
+  const origin = await readOrigin(resolve(options.cwd ?? "."), options.remote, env);
+  const run = { id: newId(), remote: withoutCredentials(origin.url) };
+  const place = { address, url: run.remote, branch: branchOf(run.id), folder: origin.folder };
+  const plan = await planRun(source, { ...options, env }, { runDir: runDirOf(desk, run.id), remote: place });
+  if (run.remote !== origin.url) desk.onWarning?.("The remote's credentials stay here. Workers need their own.");
+
+  const remote = await desk.remotes.open(origin.url);
+  const saved = await publish(remote, origin, run, plan, options.signal).catch((cause: unknown) => {
+    throw new RunError("not_ready", ifRemoteError(cause).message, { cause });
+  });
+  const { settings } = plan;
+  const request: Request = {
+    type: "open",
+    run,
+    id: randomUUID(),
+    settings,
+    changes: false,
+    answers: answersOf(options),
+  };
+  try {
+    await startWorkflow(desk, { ...newStanding(run, plan, options), saved, requests: [request] }, options);
+    const watch = keep(await Watch.open(desk, run.id));
+    await awaitAcceptance(watch, request.id, options);
+    await watch.sync();
+    return remoteRun(new Follower(watch, "run_started"), request.id, plan);
+  } catch (error) {
+    const refs = [workspaceRef(run.id), checkpointRef(run.id, RUN_CURSOR)];
+    const wasRefused = error instanceof RunError && error.code === "not_ready" && error.cause === undefined;
+    if (wasRefused) await orNothing(origin.git.text(["push", "--quiet", "--delete", "--", origin.url, ...refs]));
+    throw error;
+  }
+}
+
+export async function resumeRun(watch: Watch, options: RemoteResumeOptions): Promise<RemoteRun> {
+  await watch.sync();
+  const { journal, store } = watch.mirror;
+  const { runId, status } = readRun(store, watch.run.id);
+  if (watch.isClosed && status !== "success" && status !== "fail") {
+    throw new RunError("conflict", `The workflow of run ${runId} was ended for good, from outside Attractor.`);
+  }
+  const plan = planResume(journal, options);
+  const follower = new Follower(watch, "run_resumed");
+  const { settings } = plan;
+  const changes = JSON.stringify(settings) !== JSON.stringify(planResume(journal, codeOf(options)).settings);
+  const requestId = await watch.send({ type: "open", settings, changes, answers: answersOf(options) });
+  await awaitAcceptance(watch, requestId, options);
+  return remoteRun(follower, requestId, plan);
+}
+
+function codeOf({ handlers, transforms, rules }: RemoteResumeOptions): RemoteResumeOptions {
+  return { handlers, transforms, rules };
+}
+
+/** Pushes the commit that the run starts from, and the first records of its journal. It resolves to their number. */
+async function publish(remote: Remote, origin: Origin, run: RunPlace, plan: RunPlan, signal?: AbortSignal) {
+  await remote.greet(signal);
+  const push = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", origin.url];
+  await origin.git.text([...push, `${origin.commit}:${workspaceRef(run.id)}`], { signal }).catch((cause: unknown) => {
+    throw remoteError(origin.url, "push to", cause);
+  });
+  const heads = await remote.fetch(run.id, signal);
+  const { source, pipeline, settings } = plan;
+  const trees = await remote.repository.treesOf([origin.commit], origin.folder);
+  const records: RunRecord[] = [
+    { type: "run_started", name: pipeline.name, goal: pipeline.goal, source, settings },
+    ...trees.map((id) => ({ type: "snapshot", id }) as const),
+    ...origin.warnings.map((message) => ({ type: "remark", remark: { type: "warning", message } }) as const),
+  ];
+  const journal = records.map((record) => ({ at: Date.now(), record }));
+  const chain = new CheckpointChain(remote, heads, { run, cursor: RUN_CURSOR, launch: 0, attempt: 0 });
+  await chain.add({ subject: "Start", state: {}, journal }, { ms: 2000, signal });
+  return journal.length;
+}
+
+function newStanding(run: RunPlace, { pipeline, settings }: RunPlan, options: RemoteRunOptions): Standing {
+  const { heartbeatTimeoutMs = DEFAULT_HEARTBEAT_TIMEOUT_MS, maxHistoryEvents = DEFAULT_MAX_HISTORY_EVENTS } = options;
+  const now = Date.now();
+  return {
+    ...{ run, pipeline, settings, heartbeatTimeoutMs, maxHistoryEvents, status: "new", engine: initialState() },
+    ...{ waits: new Map(), requests: [], receipts: [], answers: [], answered: [], launches: 0, spent: noSpend },
+    ...{ saved: 0, tail: [], startedAt: now, lastAt: now, openedAt: now, activeMs: 0 },
+  };
+}
+
+async function startWorkflow({ client }: Desk, standing: Standing, options: RemoteRunOptions): Promise<void> {
+  const { run, startedAt } = standing;
+  const notice: Notice = { run, startedAt, isStopped: false, receipts: [] };
+  await client.workflow.start(WORKFLOW_TYPE, {
+    workflowId: WORKFLOW_ID_PREFIX + run.id,
+    taskQueue: options.queue ?? DEFAULT_QUEUE,
+    args: [pack(standing)],
+    memo: { notice },
+  });
+}
+
+async function awaitAcceptance(watch: Watch, requestId: string, options: RemoteResumeOptions): Promise<void> {
+  const { waitForWorker = true, signal } = options;
+  const { refusal } = (await watch.receipt(requestId, () => !waitForWorker && watch.lacksWorker, signal)) ?? {};
+  if (refusal !== undefined) throw new RunError("not_ready", refusal);
+}
+
+function remoteRun(follower: Follower, requestId: string, { diagnostics }: RunPlan): RemoteRun {
+  const { opening } = follower;
+  follower.await(requestId);
+  return { id: opening.runId, diagnostics, opening, follow: (options) => follower.follow(options) };
+}
+
+function answersOf({ answers = {} }: RemoteResumeOptions): Answer[] {
+  return Object.entries(answers).flatMap(([node, values]) =>
+    [values].flat().map((value) => ({ id: randomUUID(), node, value })),
+  );
+}

@@ -1,0 +1,194 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RunError } from "@attractor/pipeline";
+import { type Client, type WorkflowExecutionDescription, WorkflowNotFoundError } from "@temporalio/client";
+import { fromLines, furthest, TAIL_FILE } from "../git/journal-pages.js";
+import { type Heads, ifRemoteError, type Remote, type Remotes } from "../git/remote.js";
+import type { ClientOptions } from "../options.js";
+import {
+  JOURNAL_QUERY,
+  type JournalTail,
+  type Notice,
+  REQUEST_SIGNAL,
+  type Receipt,
+  type RunPlace,
+  type Wish,
+  WORKFLOW_ID_PREFIX,
+} from "../protocol.js";
+import { heartbeatsOf, idleQueues, noWorker, troubles } from "./hold-ups.js";
+import { Mirror } from "./mirror.js";
+
+const QUERY_TIMEOUT_MS = 8000;
+const [SHORTEST_POLL_MS, LONGEST_POLL_MS] = [100, 2000];
+
+/** What a client's commands share. */
+export interface Desk extends ClientOptions {
+  readonly client: Client;
+  readonly remotes: Remotes;
+}
+
+export const runDirOf = ({ home }: Desk, runId: string): string => join(home, "runs", runId);
+
+/** The workflow's own word, which only this package writes. */
+export const noticeIn = (memo: Record<string, unknown> | undefined): Notice | undefined => memo?.notice as Notice;
+
+/** One run, as a client looks at it again and again. */
+export class Watch {
+  readonly run: RunPlace;
+  readonly mirror: Mirror;
+  readonly #desk: Desk;
+  readonly #remote: Remote;
+  readonly #said = new Set<string>();
+  #description: WorkflowExecutionDescription;
+  #heads: Heads | undefined;
+  /** What the server said when the mirror was last brought up to date. */
+  #mirrored = "";
+  #changedAt = Date.now();
+
+  private constructor(desk: Desk, description: WorkflowExecutionDescription, remote: Remote, mirror: Mirror) {
+    this.#desk = desk;
+    this.#description = description;
+    this.#remote = remote;
+    this.mirror = mirror;
+    this.run = this.notice.run;
+  }
+
+  static async open(desk: Desk, runId: string): Promise<Watch> {
+    const description = await desk.client.workflow.getHandle(WORKFLOW_ID_PREFIX + runId).describe();
+    const remote = await desk.remotes.open(noticeIn(description.memo)?.run.remote ?? "");
+    return new Watch(desk, description, remote, await Mirror.open(remote.repository, runId, runDirOf(desk, runId)));
+  }
+
+  get notice(): Notice {
+    const notice = noticeIn(this.#description.memo);
+    if (!notice) throw new RunError("not_found", `${this.#description.workflowId} is not a run of Attractor's.`);
+    return notice;
+  }
+
+  /** Whether the workflow is over, so that nothing more will happen. */
+  get isClosed(): boolean {
+    return !["RUNNING", "CONTINUED_AS_NEW"].includes(this.#description.status.name);
+  }
+
+  /** Whether the run stands still for want of a worker. */
+  get lacksWorker(): boolean {
+    return idleQueues(this.#description).length > 0;
+  }
+
+  /** Whether the mirror has all that had happened at the last look. */
+  get isMirrored(): boolean {
+    return this.#mirrored === this.#signature;
+  }
+
+  /** Asks the server how the run stands, and says what holds it up. */
+  async look(): Promise<void> {
+    const before = this.#signature;
+    this.#description = await this.#handle.describe();
+    if (this.#signature !== before) this.#changedAt = Date.now();
+    for (const queue of idleQueues(this.#description)) this.#say(noWorker(this.#desk.address, queue));
+    for (const trouble of troubles(this.#description)) this.#say(trouble);
+  }
+
+  /** Waits, for longer the longer nothing has happened, and looks again. An abort ends the wait. */
+  async lookLater(signal?: AbortSignal): Promise<void> {
+    const ms = Math.min(SHORTEST_POLL_MS + (Date.now() - this.#changedAt) / 10, LONGEST_POLL_MS);
+    await Promise.allSettled([sleep(ms, undefined, { signal })]);
+    await this.look();
+  }
+
+  /** Brings the mirror up to the last look. A remote that goes down later on is borne with. */
+  async sync(): Promise<void> {
+    if (this.isMirrored) return;
+    const signature = this.#signature;
+    const { rest, receipts } = this.notice;
+    if (this.#description.status.name === "FAILED" && receipts[0]?.refusal) {
+      throw new RunError("not_ready", receipts[0].refusal);
+    }
+    const told = rest ? undefined : await this.#query();
+    const heads = await this.#fetch();
+    const { run } = this;
+    const saved = furthest(heads)?.journalLength ?? 0;
+    const [file] = await this.#remote.repository.read(rest ? [`${rest.commit}:${TAIL_FILE}`] : []);
+    const journal = rest && file ? { run, saved: rest.saved, tail: fromLines(file.content) } : told;
+    const fits = journal !== undefined && (journal.saved <= saved || journal.saved <= this.mirror.length);
+    await this.mirror.update(heads, fits ? journal : { run, saved, tail: [] });
+    this.mirror.setAlive(!this.isClosed);
+    if (fits) this.#mirrored = signature;
+  }
+
+  /** Resolves to the request's id. Temporal keeps it until a worker has dealt with it. */
+  async send(wish: Wish): Promise<string> {
+    const id = randomUUID();
+    await this.#handle.signal(REQUEST_SIGNAL, { ...wish, id, run: this.run }).catch((error: unknown) => {
+      // The run has just ended, as the next look will show.
+      if (!(error instanceof WorkflowNotFoundError)) throw error;
+    });
+    this.#changedAt = Date.now();
+    return id;
+  }
+
+  receiptOf(requestId: string): Receipt | undefined {
+    return this.notice.receipts.find(({ id }) => id === requestId) ?? (this.isClosed ? { id: requestId } : undefined);
+  }
+
+  /** Waits for a request to have been dealt with, unless `givesUp` holds first. */
+  async receipt(requestId: string, givesUp: () => boolean, signal?: AbortSignal): Promise<Receipt | undefined> {
+    await this.look();
+    while (!this.receiptOf(requestId) && !givesUp() && !signal?.aborted) await this.lookLater(signal);
+    return this.receiptOf(requestId);
+  }
+
+  async writeRunFolder(): Promise<void> {
+    if (this.#heads) await this.mirror.writeRunFolder(this.#heads);
+  }
+
+  close(): void {
+    this.mirror.close();
+  }
+
+  get #handle() {
+    return this.#desk.client.workflow.getHandle(this.#description.workflowId);
+  }
+
+  get #signature(): string {
+    const { runId, historyLength, status } = this.#description;
+    return JSON.stringify([runId, historyLength, status.name, heartbeatsOf(this.#description)]);
+  }
+
+  /** The records that only the workflow has. It takes a worker to tell them. */
+  async #query(): Promise<JournalTail | undefined> {
+    const { client, address } = this.#desk;
+    const { taskQueue: name } = this.#description;
+    const { namespace } = client.options;
+    const mustAsk = this.#heads === undefined;
+    const queue = mustAsk && (await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name } }));
+    if (idleQueues(this.#description).includes(name) || (queue && queue.pollers.length === 0)) {
+      this.#say(noWorker(address, name));
+      return undefined;
+    }
+    const ask = () => this.#handle.query<JournalTail, [number]>(JOURNAL_QUERY, this.mirror.length);
+    return client.withDeadline(Date.now() + QUERY_TIMEOUT_MS, ask).catch(() => {
+      this.#say(`No worker on the queue "${name}" has answered, so the run's latest steps may be missing here.`);
+      return undefined;
+    });
+  }
+
+  async #fetch(): Promise<Heads> {
+    try {
+      if (!this.#heads) await this.#remote.greet();
+      this.#heads = await this.#remote.fetch(this.run.id);
+      return this.#heads;
+    } catch (error) {
+      const { message } = ifRemoteError(error);
+      if (!this.#heads) throw new RunError("not_ready", message, { cause: error });
+      this.#say(message);
+      return this.#heads;
+    }
+  }
+
+  #say(message: string): void {
+    if (!this.#said.has(message)) this.#desk.onWarning?.(message);
+    this.#said.add(message);
+  }
+}

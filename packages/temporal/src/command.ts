@@ -1,0 +1,40 @@
+import { agentSettings, runServices, temporalOptions } from "@attractor/config";
+import { secretValues } from "@attractor/pipeline/driver";
+import manifest from "../package.json" with { type: "json" };
+import { connectTemporal } from "./client/connect-temporal.js";
+import type { CommandEntry } from "./command-entry.js";
+import { startWorker } from "./worker/start-worker.js";
+
+const BYTES_PER_MB = 1_000_000;
+
+export const entry: CommandEntry = {
+  version: manifest.version,
+
+  connect: (config, address, onWarning) => connectTemporal({ ...temporalOptions(config), address, onWarning }),
+
+  async work(config, options, warn) {
+    const { queue, concurrency, max_ignored_mb: maxIgnoredMb } = config.settings.temporal;
+    const { client, chooseModel, mcpServers } = runServices(config, warn);
+    const { sandboxSettings, permissions } = agentSettings(config);
+    const variables = Object.fromEntries([...config.variables].map(([name, { value }]) => [name, value]));
+    await quietenSdk(warn);
+    return startWorker({
+      ...{ ...temporalOptions(config), ...options, client, chooseModel, mcpServers, queue },
+      concurrency: options.concurrency ?? concurrency,
+      maxIgnoredBytes: maxIgnoredMb * BYTES_PER_MB,
+      secrets: secretValues(variables, client?.keyVariables),
+      paths: { ...sandboxSettings, protectedPaths: permissions.protectedPaths },
+    });
+  },
+};
+
+/** The command has its own way with signals, and prints only what is wrong. */
+async function quietenSdk(warn: (message: string) => void): Promise<void> {
+  const { DefaultLogger, Runtime } = await import("@temporalio/worker");
+  const logger = new DefaultLogger("WARN", ({ message, meta = {} }) => {
+    const { error } = meta;
+    warn(error instanceof Error ? `${message}: ${error.message}` : message);
+  });
+  const logging = { filter: { core: "WARN", other: "ERROR" }, forward: {} } as const;
+  Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
+}

@@ -1,0 +1,86 @@
+import type { Entry, Launch } from "../protocol.js";
+import { BLANK, type Checkpoint, type CheckpointState, messageOf } from "./checkpoint.js";
+import { furthest, pageStart, RUN_FOLDER, toPages } from "./journal-pages.js";
+import { checkpointRef } from "./refs.js";
+import type { Heads, Patience, RefUpdate, Remote } from "./remote.js";
+import type { NewCommit } from "./repository.js";
+
+/** Another worker has taken the stage over. */
+export class Superseded extends Error {
+  override readonly name = "Superseded";
+}
+
+export interface NewCheckpoint extends Partial<Omit<NewCommit, "message">> {
+  readonly subject: string;
+  readonly state: Partial<Omit<CheckpointState, "launch" | "attempt" | "journalLength">>;
+  /** The run's journal, if it may be longer than what the remote has. */
+  readonly journal?: readonly Entry[];
+  /** Refs that move if the checkpoint is taken, and only then. */
+  readonly updates?: readonly RefUpdate[];
+}
+
+/**
+ * One writer's hold on a cursor's checkpoints. Each is pushed on condition that the ref is where this writer last saw
+ * it, so once a successor has pushed, nothing of an earlier writer's gets in: that is the fence.
+ */
+export class CheckpointChain {
+  heads: Heads;
+  tip: Checkpoint | undefined;
+  readonly #remote: Remote;
+  readonly #turn: Launch & { readonly attempt: number };
+
+  /** Throws `Superseded` if a later writer has been here. */
+  constructor(remote: Remote, heads: Heads, turn: Launch & { readonly attempt: number }) {
+    this.#remote = remote;
+    this.#turn = turn;
+    this.heads = heads;
+    this.tip = heads.checkpoints.get(turn.cursor);
+    const { launch, attempt } = this.tip ?? BLANK;
+    if ((launch - turn.launch || attempt - turn.attempt) > 0) throw this.#superseded();
+  }
+
+  /** Resolves to false, with `heads` up to date, if one of the other refs had moved. Then nothing has. */
+  async add(checkpoint: NewCheckpoint, patience: Patience): Promise<boolean> {
+    const { run, cursor, launch, attempt } = this.#turn;
+    const { tip } = this;
+    const { subject, parents = [], removed, trees = [], files = [], updates = [] } = checkpoint;
+    const journal = await this.#journalUpTo(checkpoint.journal ?? []);
+    const state = { ...(tip ?? BLANK), ...checkpoint.state, launch, attempt, journalLength: journal.length };
+    const { repository } = this.#remote;
+    // A commit takes its files from its first parent, which must not be a workspace.
+    const first = tip?.commit ?? (await repository.commit({ message: "Begin", parents: [], files: new Map() }));
+    const commit = await repository.commit({
+      message: messageOf(subject, state),
+      parents: [...new Set([first, ...parents])],
+      removed,
+      trees: new Map([...journal.trees, ...trees]),
+      files: new Map([...journal.pages, ...files]),
+    });
+
+    const own = { ref: checkpointRef(run.id, cursor), from: tip?.commit, to: commit };
+    const moved = await this.#remote.push(run.id, [own, ...updates], patience);
+    if (moved && moved.commits.get(own.ref) !== own.from) throw this.#superseded();
+    if (moved) this.heads = moved;
+    else this.tip = { ...state, commit };
+    return !moved;
+  }
+
+  async #journalUpTo(entries: readonly Entry[]) {
+    const length = this.tip?.journalLength ?? 0;
+    if (entries.length <= length) return { length, trees: [], pages: [] };
+    const source = furthest(this.heads);
+    const borrows = source !== undefined && source.journalLength > length;
+    const known = borrows ? source.journalLength : length;
+    const trees = await this.#remote.repository.treesOf(borrows ? [source.commit] : [], RUN_FOLDER);
+    const start = pageStart(known);
+    return {
+      length: Math.max(known, entries.length),
+      trees: trees.map((tree) => [RUN_FOLDER, tree] as const),
+      pages: entries.length > known ? toPages(RUN_FOLDER, start, entries.slice(start)) : [],
+    };
+  }
+
+  #superseded(): Superseded {
+    return new Superseded(`Another worker has taken over in run ${this.#turn.run.id}.`);
+  }
+}

@@ -1,0 +1,19 @@
+// Where a run keeps things in the remote. specs/temporal-format.md describes them.
+
+/** The checkpoints of the run itself: its start, and the end of each sitting. */
+export const RUN_CURSOR = "run";
+
+export const branchOf = (runId: string): string => `attractor/${runId}`;
+export const refsOf = (runId: string): string => `refs/attractor/${runId}/`;
+export const checkpointRef = (runId: string, cursor: string): string => `${refsOf(runId)}checkpoints/${cursor}`;
+export const payloadRef = (runId: string, commit: string): string => `${refsOf(runId)}payloads/${commit}`;
+
+/** The workspace of an isolated branch, or else the run's own. */
+export function workspaceRef(runId: string, isolated?: string): string {
+  return isolated ? `${refsOf(runId)}workspaces/${isolated}` : `refs/heads/${branchOf(runId)}`;
+}
+
+/** The files of that workspace that git ignores. */
+export function ignoredRef(runId: string, isolated = "main"): string {
+  return `${refsOf(runId)}ignored/${isolated}`;
+}

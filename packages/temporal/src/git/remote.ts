@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RunPlace } from "../protocol.js";
+import { type Checkpoint, parseCheckpoint } from "./checkpoint.js";
+import { GitError, type GitOptions, type Variables } from "./git.js";
+import { checkpointRef, refsOf, workspaceRef } from "./refs.js";
+import { withoutCredentials } from "./remote-url.js";
+import { Repository } from "./repository.js";
+
+const TRANSFER_TIMEOUT_MS = 20 * 60_000;
+const GREETING_TIMEOUT_MS = 15_000;
+const MOST_REFUSALS = 4;
+
+/** The remote cannot be reached, or will not take what it is given. */
+export class RemoteError extends Error {
+  override readonly name = "RemoteError";
+}
+
+/** A run's refs, as they were at one moment. */
+export interface Heads {
+  readonly commits: ReadonlyMap<string, string>;
+  /** By cursor, oldest first. */
+  readonly checkpoints: ReadonlyMap<string, Checkpoint>;
+}
+
+/** Moves a ref, if it is still at `from`. Without `from`, it must not exist. */
+export interface RefUpdate {
+  readonly ref: string;
+  readonly from: string | undefined;
+  readonly to: string;
+}
+
+/** How long a push bears with a remote that is down. */
+export interface Patience {
+  readonly ms: number;
+  /** Ends the waiting, but not a try that is under way. */
+  readonly signal?: AbortSignal;
+  onTrouble?(message: string): void;
+}
+
+/** A git remote, and this machine's copy of what it has fetched from it. */
+export class Remote {
+  readonly repository: Repository;
+  readonly #url: string;
+  readonly #fetches = new Map<string, Promise<unknown>>();
+
+  constructor(repository: Repository, url: string) {
+    this.repository = repository;
+    this.#url = url;
+  }
+
+  /** Fails soon if nothing answers, where a transfer would be given much longer. */
+  async greet(signal?: AbortSignal): Promise<void> {
+    await this.#talk(["ls-remote", "--heads", "--", this.#url, "HEAD"], { signal, timeoutMs: GREETING_TIMEOUT_MS });
+  }
+
+  /** Fetches all of a run. Two fetches of one run would lock each other's refs, so they take turns. */
+  fetch(runId: string, signal?: AbortSignal): Promise<Heads> {
+    const heads = Promise.allSettled([this.#fetches.get(runId)]).then(() => this.#fetch(runId, signal));
+    const turn = Promise.allSettled([heads]).then(() => {
+      if (this.#fetches.get(runId) === turn) this.#fetches.delete(runId);
+    });
+    this.#fetches.set(runId, turn);
+    return heads;
+  }
+
+  /** Moves all of these refs or none. If another has moved one first, it resolves to the run's refs as they now are. */
+  async push(runId: string, updates: readonly RefUpdate[], patience: Patience): Promise<Heads | undefined> {
+    const began = Date.now();
+    const leases = updates.map(({ ref, from = "" }) => `--force-with-lease=${ref}:${from}`);
+    const args = ["push", "--quiet", "--atomic", "--no-signed", ...leases, "--", this.#url];
+    for (let tries = 0, refusals = 0; ; tries++) {
+      const error = await this.#talk([...args, ...updates.map(({ ref, to }) => `${to}:${ref}`)]).catch(ifRemoteError);
+      if (!error) return undefined;
+      // What git says of a failure differs by server. Where the refs stand does not.
+      const heads = await this.fetch(runId).catch(ifRemoteError);
+      if (!(heads instanceof RemoteError)) {
+        if (updates.some(({ ref, to }) => heads.commits.get(ref) === to && ref === updates[0]?.ref)) return undefined;
+        if (updates.some(({ ref, from }) => heads.commits.get(ref) !== from)) return heads;
+        refusals++;
+      }
+      if (refusals >= MOST_REFUSALS || Date.now() - began >= patience.ms || patience.signal?.aborted) throw error;
+      if (tries > 0) patience.onTrouble?.(error.message);
+      await sleep(Math.min(250 * 2 ** tries, 15_000) * (0.5 + Math.random()), undefined, { signal: patience.signal });
+    }
+  }
+
+  async #fetch(runId: string, signal: AbortSignal | undefined): Promise<Heads> {
+    const prefixes = [refsOf(runId), workspaceRef(runId)];
+    const flags = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"];
+    const args = ["fetch", ...flags, "--", this.#url, ...prefixes.map((prefix) => `+${prefix}*:${prefix}*`)];
+    // Another command on this machine may be fetching the same refs.
+    await this.#talk(args, { signal }).catch(async (error: unknown) => {
+      if (!/cannot lock ref|unable to update local ref/.test(ifRemoteError(error).message)) throw error;
+      await sleep(500, undefined, { signal });
+      await this.#talk(args, { signal });
+    });
+
+    const format = "--format=%(refname)%00%(objectname)%00%(contents:body)%00";
+    const listed = await this.repository.git.text(["for-each-ref", "--sort=committerdate", format, ...prefixes]);
+    const commits = new Map<string, string>();
+    const checkpoints = new Map<string, Checkpoint>();
+    for (const line of listed.split("\0\n").filter(Boolean)) {
+      const [ref = "", commit = "", body = ""] = line.split("\0");
+      const cursor = ref.slice(ref.lastIndexOf("/") + 1);
+      commits.set(ref, commit);
+      if (ref === checkpointRef(runId, cursor)) checkpoints.set(cursor, parseCheckpoint(commit, body));
+    }
+    return { commits, checkpoints };
+  }
+
+  async #talk(args: readonly string[], options: GitOptions = {}): Promise<undefined> {
+    try {
+      await this.repository.git.bytes(args, { timeoutMs: TRANSFER_TIMEOUT_MS, ...options });
+    } catch (cause) {
+      throw remoteError(this.#url, args[0] === "push" ? "push to" : "reach", cause);
+    }
+  }
+}
+
+export function remoteError(url: string, verb: "reach" | "push to", cause: unknown): unknown {
+  if (!(cause instanceof GitError)) return cause;
+  return new RemoteError(`Cannot ${verb} the git remote ${withoutCredentials(url)}: ${cause.message}`);
+}
+
+export function ifRemoteError(error: unknown): RemoteError {
+  if (error instanceof RemoteError) return error;
+  throw error;
+}
+
+/** The remotes that this process has had to do with. */
+export class Remotes {
+  readonly #home: string;
+  readonly #env: Variables;
+  readonly #byUrl = new Map<string, Promise<Remote>>();
+
+  constructor(home: string, env: Variables) {
+    this.#home = home;
+    this.#env = env;
+  }
+
+  /** `url` may have credentials. They are used for that remote from then on, and are never stored. */
+  open(url: string): Promise<Remote> {
+    const name = withoutCredentials(url);
+    const known = name === url ? this.#byUrl.get(name) : undefined;
+    const remote = known ?? Repository.open(this.#home, name, this.#env).then((local) => new Remote(local, url));
+    this.#byUrl.set(name, remote);
+    return remote;
+  }
+
+  of({ remote }: RunPlace): Promise<Remote> {
+    return this.open(remote);
+  }
+}

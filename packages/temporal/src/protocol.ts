@@ -1,0 +1,125 @@
+// What clients, the workflow and its activities say to each other. The workflow's sandbox loads this file.
+import type { Spend } from "@attractor/agent";
+import type { Attempted, RunRecord, RunSettings } from "@attractor/pipeline/driver";
+import type { Ending } from "@attractor/pipeline/engine";
+
+export const WORKFLOW_TYPE = "attractorRun";
+export const WORKFLOW_ID_PREFIX = "attractor-";
+export const REQUEST_SIGNAL = "request";
+export const JOURNAL_QUERY = "journal";
+export const DEFAULT_QUEUE = "attractor";
+
+/** A run and its git remote. Every payload has it as `run`, so that a large one can be kept there. */
+export interface RunPlace {
+  readonly id: string;
+  readonly remote: string;
+}
+
+/** A record of a journal. One that a stage wrote has an `id`, since readers may meet it before the workflow does. */
+export interface Entry<Record = RunRecord> {
+  readonly at: number;
+  readonly record: Record;
+  readonly id?: string;
+}
+
+/** A run's journal: the first `saved` records, which are in the remote, and then the tail. */
+export interface JournalTail {
+  readonly run: RunPlace;
+  readonly saved: number;
+  readonly tail: readonly Entry[];
+}
+
+export interface Answer {
+  readonly id: string;
+  readonly node: string;
+  readonly value: string;
+  readonly questionId?: string;
+}
+
+/** What a client asks of a run. `open` starts it or resumes it; `changes` says that the settings are not the run's. */
+export type Wish =
+  | {
+      readonly type: "open";
+      readonly settings: RunSettings;
+      readonly changes: boolean;
+      readonly answers: readonly Answer[];
+    }
+  | { readonly type: "answer"; readonly answer: Answer }
+  | { readonly type: "cancel" };
+
+export type Request = Wish & { readonly run: RunPlace; readonly id: string };
+
+/** Says that a request has been dealt with. */
+export interface Receipt {
+  readonly id: string;
+  readonly refusal?: string;
+}
+
+/** A stopped run's journal: its first `saved` records, and the checkpoint that has the tail. */
+export interface Rest {
+  readonly saved: number;
+  readonly commit: string;
+}
+
+/** The workflow's memo, which can be read while no worker runs. */
+export interface Notice {
+  readonly run: RunPlace;
+  readonly startedAt: number;
+  readonly isStopped: boolean;
+  /** Set while the run is stopped, if its journal is whole in the remote. */
+  readonly rest?: Rest;
+  readonly receipts: readonly Receipt[];
+}
+
+export type Halt = Ending | { readonly status: "cancelled"; readonly reason: string };
+
+export interface Job extends JournalTail {
+  readonly chosenModels: RunSettings["chosenModels"];
+}
+
+export interface CheckJob extends JournalTail {
+  readonly settings: RunSettings;
+  readonly nodes: readonly string[];
+}
+
+/** One of the workflow's orders for a cursor. A later `launch` is higher, and outranks it. */
+export interface Launch {
+  readonly run: RunPlace;
+  readonly cursor: string;
+  readonly launch: number;
+}
+
+export interface StageJob extends Job, Launch {
+  readonly serial: number;
+  readonly answers: readonly Answer[];
+  readonly timeIsUp: boolean;
+}
+
+/** What an activity adds to the journal, and how much of the journal it has put in the remote. */
+export interface Report {
+  readonly run: RunPlace;
+  readonly at: number;
+  readonly saved: number;
+  readonly entries: readonly Entry[];
+}
+
+export interface StageReport extends Report, Attempted {
+  readonly usedAnswers: readonly string[];
+  /** All that the run had spent, as far as the worker knew. */
+  readonly spent: Spend;
+}
+
+/** What an activity tells those who watch: its latest checkpoint, and what keeps it from pushing the next. */
+export interface Heartbeat {
+  readonly commit?: string;
+  readonly trouble?: string;
+}
+
+export interface Activities {
+  checkRun(job: CheckJob): Promise<Pick<Job, "chosenModels">>;
+  runStage(job: StageJob): Promise<StageReport>;
+  /** Shuts out any worker that may still be at work on this launch. */
+  fenceOff(launch: Launch): Promise<void>;
+  /** Records the end of a sitting. The journal is then whole in the remote. */
+  endSitting(job: Job & { readonly halt: Halt }): Promise<Report & Rest>;
+}

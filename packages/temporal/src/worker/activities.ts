@@ -1,0 +1,43 @@
+import { ApplicationFailure, CancelledFailure, Context } from "@temporalio/activity";
+import type { Activities, Heartbeat } from "../protocol.js";
+import { checkRun, endSitting, fenceOff } from "./run-duties.js";
+import { runStage, type Turn } from "./run-stage.js";
+import type { Shop } from "./site.js";
+
+/** A request to cancel reaches an activity in the answer to a heartbeat, so they come well before they must. */
+const BEATS_PER_TIMEOUT = 10;
+const MESSAGE_LENGTH = 8000;
+
+/** Whatever these return or throw goes into the history, so this is where secrets are taken out. */
+export function activitiesOf(shop: Shop): Activities {
+  function activity<Job, Result>(work: (shop: Shop, job: Job, turn: Turn) => Promise<Result>) {
+    return async (job: Job): Promise<Result> => {
+      const context = Context.current();
+      const { attempt, heartbeatTimeoutMs, isLocal } = context.info;
+      let latest: Heartbeat = {};
+      const beat = (heartbeat: Heartbeat): void => {
+        latest = { ...heartbeat, trouble: heartbeat.trouble && shop.redact(heartbeat.trouble) };
+      };
+      const beats = !isLocal && heartbeatTimeoutMs;
+      const timer = beats ? setInterval(() => context.heartbeat(latest), beats / BEATS_PER_TIMEOUT) : undefined;
+      try {
+        const result = await work(shop, job, { attempt, signal: context.cancellationSignal, beat });
+        return result && JSON.parse(shop.redact(JSON.stringify(result)));
+      } catch (error) {
+        if (context.cancellationDetails?.cancelRequested) throw new CancelledFailure("It was cancelled.");
+        const { name, message } = error instanceof Error ? error : new Error(String(error));
+        const why = context.cancellationDetails?.workerShutdown ? "Its worker was stopped." : shop.redact(message);
+        const nonRetryable = name === "RunError" || name === "InvalidPipelineError";
+        throw ApplicationFailure.create({ message: why.slice(0, MESSAGE_LENGTH), type: name, nonRetryable });
+      } finally {
+        clearInterval(timer);
+      }
+    };
+  }
+  return {
+    checkRun: activity(checkRun),
+    runStage: activity(runStage),
+    fenceOff: activity(fenceOff),
+    endSitting: activity(endSitting),
+  };
+}

@@ -1,0 +1,16 @@
+import { withoutSecrets } from "@attractor/pipeline/driver";
+
+/** A shorter value, such as a test database's password, is likely to stand in ordinary text too. */
+const SHORTEST_SECRET = 12;
+
+/** Takes secrets out of a text, which may be JSON. */
+export function redactor(values: readonly string[]): (text: string) => string {
+  const long = values.filter((value) => value.length >= SHORTEST_SECRET);
+  // A bare number in JSON must stay a number.
+  const secrets = long.filter((value) => !/^[\d.]+$/.test(value)).flatMap((value) => [value, inJson(value)]);
+  return (text) => withoutSecrets(text, secrets);
+}
+
+function inJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}

@@ -1,0 +1,79 @@
+// What a worker does for a run as a whole.
+import { mkdir } from "node:fs/promises";
+import { noSpend } from "@attractor/agent";
+import { RunReplica } from "@attractor/pipeline/driver";
+import { totalSpend } from "../git/checkpoint.js";
+import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
+import { orNothing } from "../git/git.js";
+import { fromLines, readRunJournal, TAIL_FILE, toLines } from "../git/journal-pages.js";
+import { RUN_CURSOR } from "../git/refs.js";
+import type { Activities, CheckJob, Entry, Launch, Report, Rest } from "../protocol.js";
+import { RunFolderFiles } from "./run-folder-files.js";
+import { type Shop, Site } from "./site.js";
+
+const END_PATIENCE_MS = 10_000;
+const FENCE_TRIES = 5;
+
+/** Checks that this worker reaches the remote, and has the keys and the sandbox that these nodes need. */
+export async function checkRun(shop: Shop, job: CheckJob): ReturnType<Activities["checkRun"]> {
+  const remote = await shop.remotes.of(job.run);
+  await remote.greet();
+  const entries = await readRunJournal(remote.repository, await remote.fetch(job.run.id), job);
+  return Site.with(shop, job.run.id, remote.repository, async (site) => {
+    const options = site.replicaOptions({ runId: job.run.id, entries }, job.settings);
+    const replica = await RunReplica.open({ ...options, spentElsewhere: () => noSpend });
+    await mkdir(replica.settings.cwd, { recursive: true });
+    return { chosenModels: await replica.check(job.nodes) };
+  });
+}
+
+export async function fenceOff(shop: Shop, launch: Launch): Promise<void> {
+  const remote = await shop.remotes.of(launch.run);
+  // The worker that is being shut out may get a checkpoint in first.
+  for (let tries = 1; ; tries++) {
+    const turn = { ...launch, attempt: Number.MAX_SAFE_INTEGER };
+    const chain = new CheckpointChain(remote, await remote.fetch(launch.run.id), turn);
+    try {
+      await chain.add({ subject: "Fence", state: {} }, { ms: 0 });
+      return;
+    } catch (error) {
+      if (!(error instanceof Superseded) || tries === FENCE_TRIES) throw error;
+    }
+  }
+}
+
+export async function endSitting(shop: Shop, job: Parameters<Activities["endSitting"]>[0]): Promise<Report & Rest> {
+  const { run } = job;
+  const remote = await shop.remotes.of(run);
+  const { repository } = remote;
+  const heads = await remote.fetch(run.id);
+  const journal = await readRunJournal(repository, heads, job);
+  return Site.with(shop, run.id, repository, async (site) => {
+    const options = site.replicaOptions({ runId: run.id, entries: journal }, {});
+    const added: Entry[] = [];
+    const at = Math.max(Date.now(), journal.at(-1)?.at ?? 0);
+    const replica = await RunReplica.open({
+      ...options,
+      services: {
+        ...options.services,
+        onEvent(event) {
+          if (event.type !== "warning") return;
+          added.push({ at, record: { type: "remark", remark: { type: "warning", message: event.message } } });
+        },
+      },
+      spentElsewhere: () => totalSpend([...heads.checkpoints.values()]),
+    });
+    await mkdir(replica.settings.cwd, { recursive: true });
+    const end = await replica.end(job.halt);
+    added.push({ at, record: { type: "run_ended", ...end } });
+
+    // Temporal has not yet recorded this end, and may come to another, so it stays out of the journal's pages.
+    const entries = fromLines(Buffer.from(shop.redact(toLines(added))));
+    const { files: runFolder } = new RunFolderFiles(site.runDir, shop.redact).changed();
+    const files = new Map<string, string | Uint8Array>([...runFolder, [TAIL_FILE, toLines([...job.tail, ...entries])]]);
+    const chain = new CheckpointChain(remote, heads, { run, cursor: RUN_CURSOR, launch: 0, attempt: 0 });
+    await chain.add({ subject: `End: ${end.status}`, state: {}, files }, { ms: END_PATIENCE_MS });
+    await orNothing(repository.git.text(["gc", "--auto", "--quiet"]));
+    return { run, at, entries, saved: job.saved, commit: chain.tip?.commit ?? "" };
+  });
+}

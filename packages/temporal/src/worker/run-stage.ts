@@ -1,0 +1,202 @@
+import { mkdir } from "node:fs/promises";
+import { addSpend } from "@attractor/agent";
+import { type Attempted, RunReplica } from "@attractor/pipeline/driver";
+import type { StageOrder } from "@attractor/pipeline/engine";
+import type { SavedFiles } from "../git/checkpoint.js";
+import { CheckpointChain } from "../git/checkpoint-chain.js";
+import { readRunJournal } from "../git/journal-pages.js";
+import { checkpointRef, workspaceRef } from "../git/refs.js";
+import { ifRemoteError, type Patience, type Remote, RemoteError } from "../git/remote.js";
+import type { Heartbeat, StageJob, StageReport } from "../protocol.js";
+import { Checkout } from "./checkout.js";
+import { type Shop, Site } from "./site.js";
+import { type Progress, readLeftovers, StageSaver, type StageSaverOptions } from "./stage-saver.js";
+import { Workspace } from "./workspaces.js";
+
+/** Paid work is worth a long wait for a remote that is down. */
+const PATIENCE_MS = 15 * 60_000;
+const DEFAULT_MAX_IGNORED_BYTES = 20_000_000;
+const MOST_NAMED = 10;
+
+/** Temporal's side of an activity. */
+export interface Turn {
+  /** From 1. A higher one means that a worker before this one failed, died or was stopped. */
+  readonly attempt: number;
+  readonly signal: AbortSignal;
+  beat(heartbeat: Heartbeat): void;
+}
+
+/** Runs one stage from its last checkpoint, and pushes its files and its report in one step. */
+export async function runStage(shop: Shop, job: StageJob, turn: Turn): Promise<StageReport> {
+  const { attempt, signal } = turn;
+  const remote = await shop.remotes.of(job.run);
+  const { repository } = remote;
+  const chain = new CheckpointChain(remote, await remote.fetch(job.run.id, signal), { ...job, attempt });
+  const { pending, report } = await readLeftovers(repository, chain, job);
+  if (report) return report;
+  // The worker before may be only late. It is shut out before anything is done twice.
+  if (attempt > 1) await chain.add({ subject: "Take over", state: {} }, { ms: 0 });
+  const journal = await readRunJournal(repository, chain.heads, job);
+  return Site.with(shop, `${job.run.id}-${job.cursor}`, repository, (site) =>
+    new StageAttempt({ shop, site, repository, chain, job, attempt, journal, pending }, remote, turn).run(),
+  );
+}
+
+class StageAttempt {
+  readonly #options: StageSaverOptions;
+  readonly #remote: Remote;
+  readonly #turn: Turn;
+  readonly #saver: StageSaver;
+  /** Aborts, with the error, when the attempt can no longer be saved. */
+  readonly #lost = new AbortController();
+  #saving: Promise<void> = Promise.resolve();
+  #checkout: Checkout | undefined;
+
+  constructor(options: StageSaverOptions, remote: Remote, turn: Turn) {
+    this.#options = options;
+    this.#remote = remote;
+    this.#turn = turn;
+    this.#saver = new StageSaver(options);
+  }
+
+  async run(): Promise<StageReport> {
+    const { shop, site, repository, chain, job, journal } = this.#options;
+    const saver = this.#saver;
+    const changes = new Map<string, { base: string; head: string }>();
+    const answered = [...chain.heads.checkpoints.values()].flatMap((checkpoint) => checkpoint.answered);
+    const run = { runId: job.run.id, entries: [...journal, ...saver.pending] };
+    const replica: RunReplica = await RunReplica.open({
+      ...site.replicaOptions(run, { chosenModels: job.chosenModels }, answered),
+      branches: { changes, place: `${job.run.remote}, under ${workspaceRef(job.run.id, "*")}` },
+      timeIsUp: job.timeIsUp,
+      spentElsewhere: () => saver.spentElsewhere,
+      onRecord: (record) => saver.addRecord(record),
+      save: () => this.#saveInTurn(replica, order),
+    });
+    const order = replica.order(job.serial);
+    const workspace = new Workspace(repository, job.run, order);
+    await saver.restore(replica.sessionOf(order));
+    await this.#checkOut(replica, order, workspace);
+    if (order.gather ?? order.arrival.branches) {
+      const gathered = await workspace.branches(chain.heads, replica.settings.remote?.folder ?? "");
+      for (const [cursor, change] of gathered) changes.set(cursor, change);
+    }
+    if (this.#turn.attempt > 1) this.#warn(order, "Its worker was lost, so it goes on from its last checkpoint.");
+
+    const tell = (status: string): void => shop.onStage?.({ runId: job.run.id, node: order.node, status });
+    tell("started");
+    let status = "interrupted";
+    try {
+      const report = await this.#finish(replica, order, workspace, await this.#attempt(replica, order));
+      status = report.event.type === "stage_finished" ? report.event.outcome.status : "paused";
+      return report;
+    } finally {
+      tell(status);
+    }
+  }
+
+  async #checkOut({ pipeline, settings }: RunReplica, order: StageOrder, workspace: Workspace): Promise<void> {
+    const { shop, site, repository, chain, job } = this.#options;
+    if (!settings.simulate && pipeline.nodes.get(order.node)?.type !== "wait.human") {
+      const { env, maxIgnoredBytes = DEFAULT_MAX_IGNORED_BYTES } = shop;
+      const { top, snapshotFolder } = site;
+      this.#checkout = new Checkout(
+        { repository, top, snapshotFolder, env, maxIgnoredBytes, branch: workspace.branch, remote: job.run.remote },
+        this.#saver.earlier?.files ?? workspace.start(chain.heads),
+      );
+      await this.#checkout.fill();
+    }
+    await mkdir(settings.cwd, { recursive: true });
+  }
+
+  async #attempt(replica: RunReplica, order: StageOrder): Promise<Attempted> {
+    const { signal } = this.#turn;
+    const attempted = await replica.attempt(order, AbortSignal.any([signal, this.#lost.signal]));
+    await Promise.allSettled([this.#saving]);
+    this.#lost.signal.throwIfAborted();
+    if (attempted) return attempted;
+    await this.#saver.save(this.#progress(replica, `${order.node}: interrupted`), { ms: 0 });
+    throw signal.reason;
+  }
+
+  /** Subagents and concurrent calls ask at the same time. A save that fails ends the attempt, and is not its outcome. */
+  #saveInTurn(replica: RunReplica, order: StageOrder): Promise<void> {
+    const { chain, job } = this.#options;
+    this.#saving = this.#saving.then(async () => {
+      try {
+        await this.#saver.save(this.#progress(replica, `${order.node}: at work`), this.#patience, { ifChanged: true });
+        this.#turn.beat({ commit: chain.tip?.commit });
+        if (job.cursor === "main") return;
+        // Other branches spend too. If the remote is down, the next save waits for it.
+        const heads = await this.#remote.fetch(job.run.id).catch(ifRemoteError);
+        if (!(heads instanceof RemoteError)) chain.heads = heads;
+      } catch (error) {
+        this.#lost.abort(error);
+        throw error;
+      }
+    });
+    return this.#saving;
+  }
+
+  async #finish(replica: RunReplica, order: StageOrder, workspace: Workspace, done: Attempted): Promise<StageReport> {
+    const { chain, job } = this.#options;
+    const checkout = this.#checkout;
+    const subject = `${order.node}: ${done.event.type === "stage_finished" ? done.event.outcome.status : "paused"}`;
+    const body = `Visit ${order.visit}, attempt ${order.attempt} of run ${job.run.id}.`;
+    const files = await checkout?.capture(`${subject}\n\n${body}`, { reword: true });
+    if (checkout?.ignored.leftOut.length) {
+      const what = `What git ignores at ${listed(checkout.ignored.leftOut)} is too large to travel`;
+      this.#warn(
+        order,
+        `${what}, so later stages will not find it. Make it where it is used, or raise max_ignored_mb.`,
+      );
+    }
+    for (;;) {
+      const delivers = checkout && files && done.event.type === "stage_finished";
+      const delivery = delivers ? await workspace.deliver(chain.heads, files, checkout.ignored) : undefined;
+      const { commit, updates } = delivery && "commit" in delivery ? delivery : {};
+      const { event, work } = delivery && "conflicts" in delivery ? this.#overruled(done, delivery.conflicts) : done;
+      if (event.type === "stage_finished") replica.writeStatus(order, event.outcome);
+      const report = this.#reportOf(replica, { event, work: { ...work, commit } });
+      const progress = { ...this.#progress(replica, subject, files), report, updates };
+      if (await this.#saver.save(progress, this.#patience)) return report;
+    }
+  }
+
+  #overruled({ event, work }: Attempted, conflicts: readonly string[]): Attempted {
+    const { run, cursor } = this.#options.job;
+    const failureReason =
+      `its changes conflict with others that were made while it ran: ${listed(conflicts)}. ` +
+      `They were left out, and are in ${run.remote} at ${checkpointRef(run.id, cursor)}^2`;
+    return {
+      work,
+      event: event.type === "stage_finished" ? { ...event, outcome: { status: "fail", failureReason } } : event,
+    };
+  }
+
+  #reportOf(replica: RunReplica, attempted: Attempted): StageReport {
+    const { job, journal } = this.#options;
+    const { pending, usedAnswers, spentElsewhere } = this.#saver;
+    const entries = pending.filter(({ record }) => record.type !== "memo");
+    const spent = addSpend(spentElsewhere, replica.spentHere);
+    return { ...attempted, run: job.run, at: Date.now(), saved: journal.length, entries, usedAnswers, spent };
+  }
+
+  #progress({ spentHere, answeredProviders: answered }: RunReplica, subject: string, files?: SavedFiles): Progress {
+    return { subject, spentHere, answered, captureFiles: async () => files ?? this.#checkout?.capture(subject) };
+  }
+
+  get #patience(): Patience {
+    const { signal, beat } = this.#turn;
+    return { ms: PATIENCE_MS, signal, onTrouble: (trouble) => beat({ trouble }) };
+  }
+
+  #warn({ node }: StageOrder, message: string): void {
+    this.#saver.addRecord({ type: "remark", remark: { type: "warning", node, message } });
+  }
+}
+
+function listed(paths: readonly string[]): string {
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
+  return paths.slice(0, MOST_NAMED).join(", ") + more;
+}

@@ -1,0 +1,163 @@
+import { addSpend, noSpend, type Spend } from "@attractor/agent";
+import type { RunRecord } from "@attractor/pipeline/driver";
+import { type SavedFiles, totalSpend } from "../git/checkpoint.js";
+import type { CheckpointChain } from "../git/checkpoint-chain.js";
+import { FILES_FOLDER, fromLines, PENDING_FILE, toLines } from "../git/journal-pages.js";
+import type { Patience, RefUpdate } from "../git/remote.js";
+import type { Repository } from "../git/repository.js";
+import type { Entry, StageJob, StageReport } from "../protocol.js";
+import { RunFolderFiles } from "./run-folder-files.js";
+import type { Shop, Site } from "./site.js";
+import { StageJournals } from "./stage-journals.js";
+
+const STAGE_FOLDER = "stage";
+const REPORT_FILE = "stage/report.json";
+
+/** How an attempt stands, besides what is in its store and its run folder. */
+export interface Progress {
+  readonly subject: string;
+  readonly spentHere: Spend;
+  readonly answered: string[];
+  /** Called once the journals have been read, so that the files are never older than they are. */
+  captureFiles(): Promise<SavedFiles | undefined>;
+  readonly report?: StageReport;
+  readonly updates?: readonly RefUpdate[];
+}
+
+/** What an earlier worker saved of a stage. */
+export interface Leftovers {
+  readonly pending: Entry[];
+  readonly report?: StageReport;
+}
+
+export async function readLeftovers(repository: Repository, chain: CheckpointChain, job: StageJob): Promise<Leftovers> {
+  const { tip } = chain;
+  if (tip?.stage?.serial !== job.serial) return { pending: [] };
+  const [pending, saved] = await repository.read([PENDING_FILE, REPORT_FILE].map((file) => `${tip.commit}:${file}`));
+  const { launch, report }: { launch?: number; report?: StageReport } = JSON.parse(saved?.content.toString() ?? "{}");
+  // A stage that paused is launched again to get further. One that finished is never run twice.
+  const stands = report?.event.type === "stage_finished" || launch === job.launch;
+  return { pending: fromLines(pending?.content), report: stands ? report : undefined };
+}
+
+export interface StageSaverOptions {
+  readonly shop: Shop;
+  readonly site: Site;
+  readonly repository: Repository;
+  readonly chain: CheckpointChain;
+  readonly job: StageJob;
+  readonly attempt: number;
+  readonly journal: readonly Entry[];
+  readonly pending: readonly Entry[];
+}
+
+/** Writes an attempt's checkpoints, and fills its site from the last one. */
+export class StageSaver {
+  /** The run's records that this stage has written and the workflow has not been given, with all its memos. */
+  readonly pending: Entry[];
+  readonly #options: StageSaverOptions;
+  readonly #journals: StageJournals;
+  readonly #runFolder: RunFolderFiles;
+  readonly #spentBefore: Spend;
+  readonly #usedBefore: readonly string[];
+  readonly #snapshots = new Map<string, string>();
+  #savedLength: number;
+
+  constructor(options: StageSaverOptions) {
+    const { shop, site, job, chain, pending } = options;
+    this.#options = options;
+    this.pending = [...pending];
+    this.#savedLength = pending.length;
+    this.#journals = new StageJournals(site.store, job.run.id);
+    this.#runFolder = new RunFolderFiles(site.runDir, shop.redact);
+    this.#spentBefore = chain.tip?.spend ?? noSpend;
+    this.#usedBefore = this.earlier?.usedAnswers ?? [];
+  }
+
+  /** The latest checkpoint's word on this stage, if it is about this stage. */
+  get earlier() {
+    const { chain, job } = this.#options;
+    return chain.tip?.stage?.serial === job.serial ? chain.tip.stage : undefined;
+  }
+
+  /** What the run has spent, less what this attempt has. */
+  get spentElsewhere(): Spend {
+    const { chain, job } = this.#options;
+    const others = [...chain.heads.checkpoints].flatMap(([cursor, state]) => (cursor === job.cursor ? [] : state));
+    return addSpend(this.#spentBefore, totalSpend(others));
+  }
+
+  get usedAnswers(): string[] {
+    const { site, job } = this.#options;
+    const left = new Set(site.store.inbox(job.run.id).map(({ body }) => JSON.stringify(body)));
+    return job.answers.filter((answer) => !left.has(messageText(answer))).map(({ id }) => id);
+  }
+
+  async restore(sessionId: string): Promise<void> {
+    const { repository, chain, site, job } = this.#options;
+    const { tip } = chain;
+    if (tip) await this.#journals.restore(repository, tip, [sessionId, ...(this.earlier?.journals ?? [])]);
+    if (tip && this.earlier) {
+      for (const tree of await repository.treesOf([tip.commit], FILES_FOLDER))
+        await repository.writeOut(tree, site.runDir);
+      this.#runFolder.changed().markSaved();
+    }
+    for (const answer of job.answers) {
+      if (!this.#usedBefore.includes(answer.id)) site.store.send(job.run.id, JSON.parse(messageText(answer)));
+    }
+  }
+
+  addRecord(record: RunRecord): void {
+    const { job, attempt } = this.#options;
+    this.pending.push({ at: Date.now(), record, id: `${job.launch}.${attempt}.${this.pending.length}` });
+  }
+
+  /** Resolves to false if one of `updates` lost a race. With `ifChanged`, it does nothing unless a journal has grown. */
+  async save(progress: Progress, patience: Patience, { ifChanged = false } = {}): Promise<boolean> {
+    const { shop, chain, job, journal } = this.#options;
+    const { subject, report, answered, updates } = progress;
+    const journals = this.#journals.changed();
+    const { length } = this.pending;
+    if (ifChanged && journals.files.length === 0 && length === this.#savedLength) return true;
+
+    const pending = toLines(this.pending.filter(({ record }) => !report || record.type === "memo"));
+    const texts: [string, string][] = [...journals.files, [PENDING_FILE, pending]];
+    if (report) texts.push([REPORT_FILE, JSON.stringify({ launch: job.launch, report })]);
+    const { usedAnswers } = this;
+    const files = await progress.captureFiles();
+    const runFolder = this.#runFolder.changed();
+    const stage = { serial: job.serial, journals: journals.ids, usedAnswers, files };
+    const saved = await chain.add(
+      {
+        ...{ subject, journal, updates },
+        state: { spend: addSpend(this.#spentBefore, progress.spentHere), answered, stage },
+        parents: [files?.work, files?.ignored].flatMap((commit) => commit ?? []),
+        removed: [STAGE_FOLDER],
+        trees: await this.#snapshotsNamedIn(texts.map(([, text]) => text)),
+        files: new Map<string, string | Uint8Array>([
+          ...texts.map(([path, text]): [string, string] => [path, shop.redact(text)]),
+          ...runFolder.files,
+        ]),
+      },
+      patience,
+    );
+    if (!saved) return false;
+    journals.markSaved();
+    runFolder.markSaved();
+    this.#savedLength = length;
+    return true;
+  }
+
+  /** Handlers note snapshots by their ids, such as the one that `protect` restores from. A successor needs them all. */
+  async #snapshotsNamedIn(texts: readonly string[]): Promise<Map<string, string>> {
+    const ids = new Set(texts.flatMap((text) => text.match(/(?<=")[\da-f]{40}(?=")/g) ?? []));
+    for (const object of await this.#options.repository.read([...ids])) {
+      if (object?.type === "tree") this.#snapshots.set(`${STAGE_FOLDER}/snapshots/${object.id}`, object.id);
+    }
+    return this.#snapshots;
+  }
+}
+
+function messageText(answer: StageJob["answers"][number]): string {
+  return JSON.stringify({ type: "answer", ...answer });
+}

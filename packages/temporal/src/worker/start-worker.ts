@@ -1,0 +1,84 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { Client } from "@attractor/llm";
+import { secretValues } from "@attractor/pipeline/driver";
+import { Store } from "@attractor/store";
+import { connect, connectionOptions } from "../connection.js";
+import { payloadCodec } from "../git/payload-codec.js";
+import { Remotes } from "../git/remote.js";
+import type { TemporalWorker, WorkerOptions } from "../options.js";
+import { DEFAULT_QUEUE } from "../protocol.js";
+import { activitiesOf } from "./activities.js";
+import { redactor } from "./redactor.js";
+import type { Shop } from "./site.js";
+
+const DEFAULT_CONCURRENCY = 4;
+
+/** Starts a worker, which runs both the workflow and the stages of one queue. */
+export async function startWorker(options: WorkerOptions): Promise<TemporalWorker> {
+  const { queue = DEFAULT_QUEUE, concurrency = DEFAULT_CONCURRENCY, namespace, signal } = options;
+  mkdirSync(options.home, { recursive: true, mode: 0o700 });
+  const store = await Store.open(realpathSync(options.home));
+  const closing: (() => unknown)[] = [() => store.close()];
+  const close = async (): Promise<void> => {
+    for (const step of closing.toReversed()) await step();
+  };
+  try {
+    const shop = await openShop(options, store);
+    await (await connect(options, shop.remotes)).connection.close();
+    // It has a native addon and a bundler, which a client has no use for.
+    const { NativeConnection, Worker } = await import("@temporalio/worker");
+    const connection = await NativeConnection.connect(connectionOptions(options));
+    closing.push(() => connection.close());
+    const worker = await Worker.create({
+      ...{ connection, namespace, taskQueue: queue, activities: activitiesOf(shop) },
+      workflowBundle: { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") },
+      dataConverter: { payloadCodecs: [payloadCodec(shop.remotes)] },
+      maxConcurrentActivityTaskExecutions: concurrency,
+      maxConcurrentLocalActivityExecutions: Math.max(concurrency, DEFAULT_CONCURRENCY),
+      maxHeartbeatThrottleInterval: "1 second",
+      // How long a run waits for a dead worker that had its workflow in memory.
+      stickyQueueScheduleToStartTimeout: "3 seconds",
+    });
+    const done = worker.run().finally(close);
+    const stop = (): void => void (worker.getState() === "RUNNING" && worker.shutdown());
+    if (signal?.aborted) stop();
+    signal?.addEventListener("abort", stop, { once: true });
+    return { queue, done };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function openShop(options: WorkerOptions, store: Store): Promise<Shop> {
+  const { env = process.env, apiKey, secrets = [] } = options;
+  const client = options.client ?? Client.fromEnv(env);
+  const folder = claimFolder(store);
+  const sitesFolder = join(folder, "stages");
+  await rm(sitesFolder, { recursive: true, force: true });
+  const withoutKeys = Object.entries(env).filter(
+    ([name, value]) => !client.keyVariables.includes(name) && value !== apiKey,
+  );
+  const variables = Object.fromEntries(withoutKeys);
+  return {
+    ...{ ...options, home: store.home, client, env: variables, sitesFolder, sitesInUse: new Set() },
+    remotes: new Remotes(folder, variables),
+    redact: redactor([...secretValues(env, client.keyVariables), ...secrets, apiKey ?? ""]),
+  };
+}
+
+/** Workers that share a home each take a folder of their own, and a restarted one finds what it had fetched. */
+function claimFolder(store: Store): string {
+  for (let number = 1; ; number++) {
+    const name = `worker-${number}`;
+    try {
+      store.claim(name);
+      return join(store.home, "temporal", name);
+    } catch (error) {
+      if (!(error instanceof Error && "code" in error && error.code === "owned")) throw error;
+    }
+  }
+}
