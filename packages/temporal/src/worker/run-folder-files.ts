@@ -20,7 +20,8 @@ export class RunFolderFiles {
   changed(): { files: [string, Uint8Array][]; markSaved(): void } {
     const stamps = new Map<string, string>();
     const files: [string, Uint8Array][] = [];
-    const paths = [this.#runDir];
+    // What has a dot in front there, such as the pipeline's scripts, is written anew for each attempt.
+    const paths = readdirSync(this.#runDir).flatMap((name) => (name.startsWith(".") ? [] : join(this.#runDir, name)));
     for (const path of paths) {
       // A model may have left a link here, which must not be followed.
       const stats = lstatSync(path, { throwIfNoEntry: false });
