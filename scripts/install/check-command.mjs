@@ -48,7 +48,7 @@ async function checkServer(attractor) {
     const get = async (path) =>
       (await fetch(new URL(path, url), { headers: { authorization: `Bearer ${token}` } })).text();
     const [, script] = /<script[^>]* src="(.+?)"/.exec(await get("/")) ?? assert.fail("There is no dashboard.");
-    assert.match(await get(script), /\/pipelines/);
+    assert.ok((await get(script)).includes("Pipeline graph"), "The script of the dashboard is missing.");
     assert.deepEqual(JSON.parse(await get("/pipelines")).runs, []);
   } finally {
     server.kill();
