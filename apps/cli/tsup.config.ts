@@ -2,7 +2,7 @@ import { cp } from "node:fs/promises";
 import { defineConfig } from "tsup";
 
 export default defineConfig({
-  entry: { attractor: "src/main.ts" },
+  entry: { attractor: "src/main.ts", "layout-worker": "../../packages/pipeline/src/drawing/layout-worker.js" },
   // The root configuration maps our packages to their source, so the bundle waits for no other build.
   tsconfig: "../../tsconfig.json",
   format: "esm",

@@ -1,9 +1,11 @@
 import { defineConfig } from "tsup";
 
+const entry = Object.fromEntries(["index", "values", "engine", "driver"].map((name) => [name, `src/${name}.ts`]));
+
 export default defineConfig({
-  entry: ["src/index.ts", "src/values.ts", "src/engine.ts", "src/driver.ts"],
+  entry: { ...entry, "layout-worker": "src/drawing/layout-worker.js" },
   format: "esm",
   target: "node20",
-  dts: true,
+  dts: { entry },
   clean: true,
 });

@@ -56,6 +56,20 @@ describe("drawPipeline", () => {
     expect(toGraphviz(loops(500))).toContain("sfdp");
   });
 
+  it("leaves its caller's thread free, gives up when told to, and draws the next graph", async () => {
+    const edges = Array.from({ length: 1900 }, (_, index) => `n${index % 41} -> n${(index * index) % 53} [label=x]`);
+    const [running, waiting] = [new AbortController(), new AbortController()];
+    const tangle = drawPipeline(`digraph { ${edges.join(" ")} }`, { signal: running.signal });
+    const skipped = drawPipeline("digraph { skipped }", { signal: waiting.signal });
+    const next = drawPipeline("digraph { next }");
+    await new Promise(setImmediate);
+    waiting.abort(new Error("Too late."));
+    await expect(skipped).rejects.toThrow("Too late.");
+    running.abort(new Error("Enough."));
+    await expect(tangle).rejects.toThrow("Enough.");
+    expect(textsOf(await next)).toEqual(["next"]);
+  });
+
   it("refuses a graph that is too large to lay out", async () => {
     const ids = Array.from({ length: 1001 }, (_, index) => `n${index}`);
     await expect(drawPipeline(`digraph { ${ids.join(" ")} }`)).rejects.toThrow(/limit is 1000 nodes/);

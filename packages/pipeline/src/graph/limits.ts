@@ -12,4 +12,5 @@ export const LIMITS = {
   /** Laying a graph out takes more than linear time. */
   drawnNodes: 1_000,
   drawnEdges: 2_000,
+  layoutSeconds: 60,
 } as const;

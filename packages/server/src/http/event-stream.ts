@@ -5,6 +5,7 @@ import type { StreamedEvent } from "../events/numbered-reader.js";
 import type { FollowOptions } from "../events/run-feed.js";
 import type { RunService } from "../service/run-service.js";
 import type { HttpContext } from "./route.js";
+import { whenGone } from "./when-gone.js";
 
 /** Proxies close a connection that is silent for long. */
 const HEARTBEAT_MS = 15_000;
@@ -17,17 +18,15 @@ export function streamEvents(
   options: Omit<FollowOptions, "signal">,
 ): Response {
   const { outgoing, incoming } = context.env;
-  const gone = new AbortController();
-  const batches = service.events(context.req.param("id") ?? "", { ...options, signal: gone.signal });
+  const gone = whenGone(outgoing);
+  const batches = service.events(context.req.param("id") ?? "", { ...options, signal: gone });
   if (incoming.method === "HEAD") return context.body(null, 200, HEADERS);
 
   const heartbeat = setInterval(() => outgoing.writableNeedDrain || outgoing.write(":\n\n"), HEARTBEAT_MS);
-  outgoing.once("close", () => gone.abort());
-  if (outgoing.destroyed) gone.abort();
   outgoing.writeHead(200, HEADERS).flushHeaders();
-  send(batches, outgoing, gone.signal)
+  send(batches, outgoing, gone)
     .catch((error: unknown) => {
-      if (!gone.signal.aborted) service.onError(error);
+      if (!gone.aborted) service.onError(error);
       // A stream that ended in order would pass for a whole one.
       outgoing.destroy();
     })

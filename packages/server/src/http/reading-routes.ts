@@ -4,6 +4,7 @@ import * as runs from "../api/runs.js";
 import { parseRequest } from "../service/parse-request.js";
 import { streamEvents } from "./event-stream.js";
 import { jsonRoute, type Route } from "./route.js";
+import { whenGone } from "./when-gone.js";
 
 const eventId = z
   .string()
@@ -60,8 +61,9 @@ export const readingRoutes: readonly Route[] = [
     query: graphQuery,
     response: z.string(),
     mediaType: "image/svg+xml",
-    async respond(service, { req: request, body }) {
-      const svg = await service.runs.graph(request.param("id") ?? "", parseRequest(graphQuery, request.query()));
+    async respond(service, { req: request, env, body }) {
+      const options = { ...parseRequest(graphQuery, request.query()), signal: whenGone(env.outgoing) };
+      const svg = await service.runs.graph(request.param("id") ?? "", options);
       return body(svg, 200, { "Content-Type": "image/svg+xml" });
     },
   },

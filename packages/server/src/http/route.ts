@@ -4,6 +4,7 @@ import * as z from "zod";
 import { parseRequest } from "../service/parse-request.js";
 import type { RunService } from "../service/run-service.js";
 import { readBody } from "./read-body.js";
+import { whenGone } from "./when-gone.js";
 
 export type HttpEnv = { Bindings: HttpBindings };
 export type HttpContext = Context<HttpEnv>;
@@ -63,7 +64,7 @@ export function jsonRoute<
         query: route.query && parseRequest(route.query, request.query()),
         body: route.body && parseRequest(route.body, await readBody(context.env.incoming)),
         get signal() {
-          return request.raw.signal;
+          return whenGone(context.env.outgoing);
         },
       };
       // The router has matched the parameters that the path names.

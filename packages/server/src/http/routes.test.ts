@@ -129,6 +129,17 @@ describe("starting a run", () => {
   });
 });
 
+it("refuses DOT that would take long to read, wherever it is sent, but not DOT that is merely long", async () => {
+  const served = await createServed();
+  const { runId } = await served.run("start -> exit");
+  const dot = graph(`start -> exit ${"a;".repeat(100_000)}`);
+  const refused = { status: 413, body: { code: "too_large", error: expect.stringContaining("200,000 words") } };
+  expect(await served.post("/validate", { dot })).toMatchObject(refused);
+  expect(await served.post("/pipelines", { dot })).toMatchObject(refused);
+  expect(await served.post(`/pipelines/${runId}/fork`, { dot, from: "exit" })).toMatchObject(refused);
+  await served.reaches(await served.submit(`start -> exit /* ${"a".repeat(300_000)} */`), "success");
+});
+
 describe("controlling a run", () => {
   it("takes one answer to a question, and refuses the next whenever it comes", async () => {
     const served = await createServed();

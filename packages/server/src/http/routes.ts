@@ -18,7 +18,7 @@ export const routes: readonly Route[] = [
     summary: "Check and draw a pipeline, and run nothing",
     body: validateRequest,
     response: validation,
-    handle: (service, { body }) => service.validate(body),
+    handle: (service, { body, signal }) => service.validate(body, { signal }),
   }),
   jsonRoute({
     method: "get",

@@ -9,6 +9,7 @@ import {
   readPipelineSource,
   sourceFromText,
 } from "@attractor/pipeline";
+import { limitWords } from "./limit-words.js";
 import { ServiceError } from "./service-error.js";
 
 const OUTSIDE = "it is outside the server's roots";
@@ -44,6 +45,7 @@ export class Roots {
 
   /** Reads the files that DOT text names. Those outside the roots are left unread, and so get a diagnostic. */
   read(dot: string, workspace: string): Promise<PipelineSource> {
+    limitWords(dot);
     return sourceFromText(dot, { baseDirectory: workspace, refuse: this.#refuse });
   }
 

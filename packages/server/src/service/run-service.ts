@@ -37,7 +37,7 @@ import { badField, ServiceError } from "./service-error.js";
 import type { ServiceOptions } from "./service-options.js";
 import { goalAlone, inputsFor, submissionOf } from "./submission.js";
 import { Turns } from "./turns.js";
-import { validate } from "./validate.js";
+import { type ValidateOptions, validate } from "./validate.js";
 
 /**
  * Shows and controls all the runs of a store, and runs those that it is asked to. A `run` is an id, the start of one,
@@ -165,17 +165,15 @@ export class RunService {
   }
 
   /** Checks and draws a pipeline, and runs nothing. */
-  async validate(request: ValidateRequest, { draw = true }: { readonly draw?: boolean } = {}): Promise<Validation> {
+  async validate(request: ValidateRequest, options: ValidateOptions = {}): Promise<Validation> {
     const { goal, vars: variables, cwd } = parseRequest(validateRequest, request);
     const workspace = this.#roots.workspace(cwd);
     const { transforms, rules, handlers = {} } = this.#options.forNew(workspace, {});
     const submission = await submissionOf(request, this.#roots, workspace);
     if (!submission) throw badField("dot", "Give `dot`, `file` or `pipeline`.");
-    return validate(
-      submission.source,
-      { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) },
-      draw,
-    );
+    const reading = { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) };
+    await this.#turns.next();
+    return validate(submission.source, reading, options);
   }
 
   async readyMade(): Promise<ReadyMadeRow[]> {

@@ -24,6 +24,7 @@ import {
   type StageDetail,
   type StageRow,
 } from "../api/runs.js";
+import { parseRequest } from "./parse-request.js";
 import { ServiceError } from "./service-error.js";
 
 /** So many runs' folds are kept, the last that were asked for. */
@@ -44,7 +45,7 @@ export class RunViews {
   }
 
   list(request: ListRequest = {}): RunPage {
-    const { status, waiting, limit, offset } = listRequest.parse(request);
+    const { status, waiting, limit, offset } = parseRequest(listRequest, request);
     const listings = waiting
       ? this.#waiting(status, offset + limit + 1).slice(offset)
       : listRuns(this.#store, { status, limit: limit + 1, offset });
@@ -113,9 +114,12 @@ export class RunViews {
   }
 
   /** The pipeline as SVG, with the stages and edges that the run has taken unless it is to be `plain`. */
-  async graph(run: string, { plain = false }: { readonly plain?: boolean } = {}): Promise<string> {
+  async graph(
+    run: string,
+    { plain = false, signal }: { readonly plain?: boolean; readonly signal?: AbortSignal } = {},
+  ): Promise<string> {
     const report = this.report(run);
-    return drawPipeline(report.source, { run: plain ? undefined : report });
+    return drawPipeline(report.source, { run: plain ? undefined : report, signal });
   }
 
   /** One that was cancelled or interrupted may have a question too, but would not go on with its answer. */
