@@ -1,5 +1,5 @@
 import { findTestCommand } from "@attractor/config";
-import type { ReadyMadeInput, ReadyMadePipeline } from "@attractor/pipeline";
+import { checkInputs, type ReadyMadeInput, type ReadyMadePipeline } from "@attractor/pipeline";
 import { formatTable } from "@attractor/tui/text";
 import { printError } from "./terminal/print.js";
 import { UsageError } from "./usage-error.js";
@@ -11,19 +11,14 @@ interface Given {
 }
 
 /** The variables for a run of a ready-made pipeline. It finds the test command, and refuses an unknown or missing input. */
-export function readyMadeVariables({ name, inputs }: ReadyMadePipeline, given: Given): Record<string, string> {
-  const variables = { ...given.var };
-  const names = inputs.map((input) => input.name);
-  const unknown = Object.keys(variables).find((variable) => variable !== "goal" && !names.includes(variable));
-  if (unknown !== undefined) throw new UsageError(`${name} has no input "${unknown}". It has:\n${inputLines(inputs)}`);
-
-  const test = names.includes("test") && variables.test === undefined ? findTestCommand(given.cwd ?? ".") : undefined;
-  if (test !== undefined) {
-    variables.test = test;
-    printError(`The tests are run with \`${test}\`. To name another command, give --var test=COMMAND.`);
+export function readyMadeVariables(pipeline: ReadyMadePipeline, given: Given): Record<string, string> {
+  const { name, inputs } = pipeline;
+  const findTest = () => findTestCommand(given.cwd ?? ".");
+  const { variables, unknown, missing } = checkInputs(pipeline, { goal: given.goal, variables: given.var }, findTest);
+  if (unknown.length > 0) throw new UsageError(`${name} has no input "${unknown[0]}". It has:\n${inputLines(inputs)}`);
+  if (variables.test !== given.var?.test) {
+    printError(`The tests are run with \`${variables.test}\`. To name another command, give --var test=COMMAND.`);
   }
-  const values: Record<string, string | undefined> = { ...variables, goal: given.goal ?? variables.goal };
-  const missing = inputs.filter((input) => !(values[input.name] ?? input.default)?.trim());
   if (missing.length > 0) throw new UsageError(`${name} needs a value for:\n${inputLines(missing)}`);
   return variables;
 }

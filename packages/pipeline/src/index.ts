@@ -57,6 +57,7 @@ export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity 
 export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
 export { projectMemory } from "./memory/project-memory.js";
 export { type Prompts, promptProblems, shippedPrompts } from "./prompts/prompts.js";
+export { type CheckedInputs, checkInputs } from "./ready-made/check-inputs.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./ready-made/ready-made.js";
 export { type Difference, type Replay, type ReplayOptions, replayRun } from "./replay/replay-run.js";
 export { isWorkspaceInUse } from "./run/claims.js";

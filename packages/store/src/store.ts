@@ -202,9 +202,13 @@ export class Store {
     return this.#locks.isHeld(this.#rootOf(id));
   }
 
-  /** Leaves a JSON message for a journal's present or next owner. */
-  send(id: string, body: unknown): void {
+  /**
+   * Leaves a JSON message for a journal's present or next owner. `check` may read the store and throw, and no other
+   * process writes between it and the message.
+   */
+  send(id: string, body: unknown, check?: () => void): void {
     this.#database.commit(true, () => {
+      check?.();
       this.#database.run("INSERT INTO inbox (journal_id, data) VALUES (?, ?)", id, JSON.stringify(body));
     });
   }

@@ -29,8 +29,7 @@ export function layOut(dot: string, signal: AbortSignal): Promise<string> {
 
 async function render(dot: string, signal: AbortSignal): Promise<string> {
   signal.throwIfAborted();
-  // Some of Node's flags, such as --input-type, are refused by a thread.
-  thread ??= new Worker(new URL("layout-worker.js", import.meta.url), { execArgv: [] });
+  thread ??= startThread();
   const worker = thread;
   const timeUp = AbortSignal.timeout(LIMITS.layoutSeconds * 1000);
   try {
@@ -46,4 +45,13 @@ async function render(dot: string, signal: AbortSignal): Promise<string> {
     const why = timeUp.aborted ? ` in ${LIMITS.layoutSeconds} seconds, which is the limit.` : `: ${String(cause)}`;
     throw new DrawingError(`Graphviz could not lay the pipeline out${why}`, { cause });
   }
+}
+
+function startThread(): Worker {
+  // Some of Node's flags, such as --input-type, are refused by a thread.
+  const worker = new Worker(new URL("layout-worker.js", import.meta.url), { execArgv: [] });
+  // A failure that came just as its graph was given up would otherwise end the process.
+  return worker.on("error", () => {
+    thread = undefined;
+  });
 }

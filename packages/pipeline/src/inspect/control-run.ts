@@ -1,4 +1,6 @@
 import type { Journal, Store } from "@attractor/store";
+import { parseSource, toSource } from "../dot/parse-source.js";
+import type { PipelineSource } from "../graph/pipeline.js";
 import type { Question } from "../interview/interviewer.js";
 import { answerProblem } from "../interview/match-answer.js";
 import { findRun, rootOf } from "../journal/find-run.js";
@@ -8,9 +10,11 @@ import { RunError } from "../journal/run-error.js";
 import { claimRun } from "../run/claims.js";
 import { sleep } from "../run/sleep.js";
 import { isFinal, listingFor, type RunListing } from "./list-runs.js";
-import { RunReader } from "./read-run.js";
+import { RunReader, readRun } from "./read-run.js";
 
 const POLL_MS = 50;
+
+type GivenAnswer = { readonly value: string; readonly question?: string };
 
 /** Stops a run, whichever process owns it, and waits until it has stopped. It can be resumed afterwards. */
 export async function cancelRun(
@@ -51,13 +55,19 @@ function endIdleRun(store: Store, journal: Journal<RunRecord>, end: Pick<RunEnd,
  * Answers an open question, which `question` names by its id or its node if there are several. A running run takes the
  * answer at once, and any other when it is resumed.
  */
-export function answerRun(
-  store: Store,
-  reference: string,
-  answer: { readonly value: string; readonly question?: string },
-): Question {
+export function answerRun(store: Store, reference: string, answer: GivenAnswer): Question {
   const reader = new RunReader(store, reference);
   const inbox = new Inbox(store, rootOf(reader.runId));
+  const question = questionFor(answer, reader, inbox);
+  const { value } = answer;
+  // Another process may have answered since.
+  const checkAgain = () => questionFor({ value, question: question.id }, reader, inbox);
+  inbox.send({ type: "answer", node: question.stage, questionId: question.id, value }, checkAgain);
+  return question;
+}
+
+/** The question that an answer is meant for. It throws if there is none, or the answer will not do. */
+function questionFor(answer: GivenAnswer, reader: RunReader, inbox: Inbox): Question {
   // The inbox is read first: an answer that has left it by then is in the journal.
   const given = inbox.pending("answer");
   const { runId, questions } = reader.report();
@@ -80,7 +90,6 @@ export function answerRun(
   if (earlier) throw new RunError("conflict", `${question.stage} has already been answered with "${earlier.value}".`);
   const problem = answerProblem(question, answer.value);
   if (problem !== undefined) throw new RunError("not_ready", problem);
-  inbox.send({ type: "answer", node: question.stage, questionId: question.id, value: answer.value });
   return question;
 }
 
@@ -94,7 +103,20 @@ export function steerRun(
   if (isFinal(listing.status))
     throw new RunError("conflict", `Run ${listing.runId} has ended, so no stage would hear this.`);
   if (message.text.trim() === "") throw new RunError("not_ready", "The message is empty.");
+  if (message.node !== undefined && !hasNode(store, listing.runId, message.node)) {
+    throw new RunError("not_found", `Run ${listing.runId} has no node "${message.node}", so nobody would hear this.`);
+  }
   const root = rootOf(listing.runId);
   new Inbox(store, root).send({ type: "steer", ...message, runId: root === listing.runId ? undefined : listing.runId });
   return listing;
+}
+
+/** Whether the run, its plan or a pipeline that it runs as a child has this node. */
+function hasNode(store: Store, runId: string, node: string): boolean {
+  const { source, plan, path } = readRun(store, runId);
+  const isIn = ({ children, ...file }: PipelineSource): boolean => {
+    const parsed = parseSource(file);
+    return (parsed.ok && parsed.graph.nodes.some(({ id }) => id === node)) || Object.values(children).some(isIn);
+  };
+  return path.includes(node) || isIn(source) || (plan !== undefined && isIn(toSource(plan.dot)));
 }

@@ -35,6 +35,8 @@ export type EventBody =
       readonly goal: string;
       readonly runDir: string;
       readonly simulate: boolean;
+      /** It is resumed before it has begun any stage, as after waiting in a queue. */
+      readonly firstStart?: true;
     }
   | { readonly type: "run_queued" }
   | ({ readonly type: "run_ended" } & RunResult)
@@ -65,8 +67,11 @@ export function resultOf(runId: string, history: History, end: RunEnd): RunResul
   };
 }
 
-export function openingEvent(type: "run_started" | "run_resumed", { started, settings }: History): EventBody {
-  return { type, name: started.name, goal: started.goal, runDir: settings.runDir, simulate: settings.simulate };
+export function openingEvent(type: "run_started" | "run_resumed", history: History): EventBody {
+  const { name, goal } = history.started;
+  const { runDir, simulate } = history.settings;
+  const isFirstStart = type === "run_resumed" && history.stages.size === 0;
+  return { type, name, goal, runDir, simulate, ...(isFirstStart && { firstStart: true }) };
 }
 
 function bodiesOf(runId: string, record: RunRecord, history: History): EventBody[] {

@@ -25,8 +25,9 @@ export class Inbox {
     this.#runId = runId;
   }
 
-  send(message: RunMessage): void {
-    this.#store.send(this.#runId, message);
+  /** `check` may throw to keep it from being sent. No other process writes between the two. */
+  send(message: RunMessage, check?: () => void): void {
+    this.#store.send(this.#runId, message, check);
   }
 
   pending<Type extends RunMessage["type"]>(type: Type): Pending<Type>[] {

@@ -1,10 +1,9 @@
 import { permissionModes } from "@attractor/agent";
 import * as z from "zod";
 
-const text = z
-  .string()
-  .regex(/\S/, "must not be blank")
-  .refine((value) => !value.includes("\0"), "must not hold a NUL character");
+/** No command could be given one that held a NUL. */
+const textOrBlank = z.string().refine((value) => !value.includes("\0"), "must not hold a NUL character");
+const text = textOrBlank.regex(/\S/, "must not be blank");
 
 /** Longer ones, and longer names in them, are refused by the system. */
 const path = text
@@ -13,7 +12,7 @@ const path = text
 
 const dot = z.string().describe("A pipeline as DOT text. Its `@file`s and child pipelines are found from `cwd`.");
 const goal = text.describe("What the run is for, in place of the pipeline's goal");
-const vars = z.record(z.string(), z.string()).describe("Values for the pipeline's variables");
+const vars = z.record(z.string(), textOrBlank).describe("Values for the pipeline's variables");
 const cwd = path.describe("The workspace: a folder under one of the roots, absolute or relative to the first");
 
 /** Where a run stands. */

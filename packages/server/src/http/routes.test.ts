@@ -1,5 +1,6 @@
+import { answerRun } from "@attractor/pipeline";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { goalModel, submits, subtask } from "../../../pipeline/test/goal-model.js";
 import { calls, createServed, gate, graph, latches, tool, until } from "../../test/served.js";
 import { createApp } from "./app.js";
@@ -90,6 +91,7 @@ describe("starting a run", () => {
     [{ dot: "digraph { a -> }" }, /<pipeline>:1:/],
     [{ dot: graph('a [prompt="@missing.md"] start -> a -> exit') }, /missing\.md/],
     [{ pipeline: "nothing" }, /none of the ready-made/],
+    [{ dot: graph("start -> exit"), vars: { who: "a\0b" } }, /vars.who: must not hold a NUL/],
     [{ goal: "A goal", simulate: true }, /cannot be simulated/],
   ])("refuses bad request %# with diagnostics, and stores nothing", async (body, message) => {
     const served = await createServed();
@@ -109,6 +111,8 @@ describe("starting a run", () => {
     const needs = ({ inputs }) => inputs.filter((input) => input.default === undefined).map(({ name }) => name);
     const { name } = (await served.get("/ready-made")).find((each) => needs(each).sort().join() === "goal,test");
     expect((await start({ pipeline: name, simulate: true })).error).toMatch(/needs `goal`/);
+    const { diagnostics } = await start({ pipeline: name, vars: { tset: "true" }, simulate: true });
+    expect(diagnostics.map(({ field }) => field)).toEqual(["vars.tset", "goal"]);
     await served.reaches((await start({ pipeline: name, goal: "A goal", simulate: true })).id, "success");
   });
 
@@ -141,11 +145,26 @@ it("refuses DOT that would take long to read, wherever it is sent, but not DOT t
 });
 
 describe("controlling a run", () => {
+  it("refuses an answer if another process's comes between its check and its commit", async () => {
+    const served = await createServed();
+    const id = await served.submit(`start -> g ${gate}`);
+    const question = await served.asks(id);
+    vi.spyOn(served.store, "send").mockImplementationOnce((...message) => {
+      answerRun(served.store, id, { value: "R" });
+      served.store.send(...message);
+    });
+    expect((await served.answer(id, question, "A")).status).toBe(409);
+    expect((await served.reaches(id, "success")).path).toContain("redo");
+  });
+
   it("takes one answer to a question, and refuses the next whenever it comes", async () => {
     const served = await createServed();
     const id = await served.submit(`start -> g ${gate}`);
     const question = await served.asks(id);
-    expect((await served.answer(id, question, "maybe")).status).toBe(422);
+    expect(await served.answer(id, question, "maybe")).toMatchObject({
+      status: 400,
+      body: { diagnostics: [{ field: "value", message: expect.stringContaining("[A] Approve") }] },
+    });
     expect((await served.answer(id, { id: "none" }, "A")).status).toBe(404);
     const rivals = await Promise.all(["A", "A", "A"].map((value) => served.answer(id, question, value)));
     expect(rivals.map(({ status }) => status).sort()).toEqual([200, 409, 409]);
@@ -190,8 +209,13 @@ describe("controlling a run", () => {
     const [, { childRunId }] = await served.get(`/pipelines/${id}/stages`);
     expect(await served.get(`/pipelines/${childRunId}`)).toMatchObject({ current: ["g"], questions: [question] });
     expect((await served.post(`/pipelines/${childRunId}/cancel`)).body.error).toMatch(/Cancel that one/);
+    const steer = async (node) => (await served.post(`/pipelines/${id}/steer`, { text: "Be brief.", node })).status;
+    expect([await steer("redo"), await steer("rdeo")]).toEqual([200, 404]);
     expect((await served.answer(childRunId, question, "A")).status).toBe(200);
     expect((await served.reaches(id, "success")).children).toEqual([childRunId]);
+    for (const [verb, body] of [["resume"], ["fork", { from: "g" }]]) {
+      expect((await served.post(`/pipelines/${childRunId}/${verb}`, body)).body.error).toMatch(/is a child of run/);
+    }
     expect((await served.answer(id, question, "A")).status).toBe(409);
   });
 });

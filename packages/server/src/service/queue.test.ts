@@ -6,6 +6,21 @@ const held = (name) => `a [prompt="latch-${name}"] start -> a -> exit`;
 const statuses = (served, ids) => ids.map((id) => served.status(id).status);
 
 describe("the queue", () => {
+  it("tells a queued run's first start from a later resume", async () => {
+    const { script, release, waiting } = latches();
+    const served = await createServed({ script });
+    await served.submit(held("first"));
+    const id = await served.submit(held("second"));
+    await release("first");
+    await until(() => waiting.has("latch-second"));
+    await served.post(`/pipelines/${id}/cancel`);
+    await until(() => !waiting.has("latch-second"));
+    await served.post(`/pipelines/${id}/resume`);
+    await release("second");
+    const resumes = (await (await served.follow(id)).done).filter(({ type }) => type === "run_resumed");
+    expect(resumes.map(({ firstStart }) => firstStart)).toEqual([true, undefined]);
+  });
+
   it("lets so many runs work at once, the oldest first, and drops one that is cancelled or deleted", async () => {
     const { script, release } = latches();
     const served = await createServed({ script, concurrency: 2 });

@@ -20,6 +20,7 @@ import {
   type StartRequest,
   type SteerRequest,
   startRequest,
+  steerRequest,
   type ValidateRequest,
   validateRequest,
 } from "../api/requests.js";
@@ -33,7 +34,7 @@ import { parseRequest } from "./parse-request.js";
 import { Roots } from "./roots.js";
 import { OptionsForRuns } from "./run-options.js";
 import { RunViews } from "./run-views.js";
-import { badField, ServiceError } from "./service-error.js";
+import { badField, ServiceError, withField } from "./service-error.js";
 import type { ServiceOptions } from "./service-options.js";
 import { goalAlone, inputsFor, submissionOf } from "./submission.js";
 import { Turns } from "./turns.js";
@@ -106,7 +107,7 @@ export class RunService {
 
     const { source, readyMade } = submission;
     this.#roots.check(source, cwd);
-    const variables = readyMade ? inputsFor(readyMade, request, () => this.#findTestCommand?.(cwd)) : vars;
+    const variables = readyMade ? inputsFor(readyMade, { goal, vars }, () => this.#findTestCommand?.(cwd)) : vars;
     return this.#owned.start(source, { ...options, goal, variables });
   }
 
@@ -148,7 +149,7 @@ export class RunService {
 
   /** Answers a question, which is named by its id or its node. It need not be named if it is the only one. */
   async answer(run: string, answer: { readonly value: string; readonly question?: string }): Promise<AnswerReceipt> {
-    const question = answerRun(this.#store, run, answer);
+    const question = withField("value", () => answerRun(this.#store, run, answer));
     const root = rootOf(this.runs.listing(run).runId);
     await this.#owned.noticeAnswer(root);
     return { question, goesOn: this.#goesOn(root) };
@@ -156,7 +157,7 @@ export class RunService {
 
   /** Tells the agents that are at work something. If none is, the next LLM stage hears it. */
   steer(run: string, message: SteerRequest): RunDetail {
-    return this.runs.status(steerRun(this.#store, run, message).runId);
+    return this.runs.status(steerRun(this.#store, run, parseRequest(steerRequest, message)).runId);
   }
 
   /** A run's events in batches, until it has stopped and will not go on by itself, or until the signal aborts. */
@@ -203,6 +204,10 @@ export class RunService {
 
   #stopped(run: string, done: string): RunReport {
     const report = this.runs.report(run);
+    const root = rootOf(report.runId);
+    if (root !== report.runId) {
+      throw new ServiceError("not_ready", `${report.runId} is a child of run ${root}. Only that one can be ${done}.`);
+    }
     if (report.status !== "running") return report;
     throw new ServiceError("conflict", `Run ${report.runId} is running, so it cannot be ${done}. Cancel it first.`);
   }

@@ -9,6 +9,8 @@ import {
 import { StoreError } from "@attractor/store";
 import type { Refusal } from "../api/diagnostics.js";
 
+const MOST_MISTAKES = 20;
+
 /** The service's own refusal of a request. Its message says what to do next. */
 export class ServiceError extends Error {
   override readonly name = "ServiceError";
@@ -24,7 +26,23 @@ export class ServiceError extends Error {
 
 /** A refusal of a request for what one field holds, or with "" for all of it. */
 export function badField(field: string, message: string): ServiceError {
-  return new ServiceError("bad_request", message, [{ rule: "request", severity: "error", field, message }]);
+  return badFields([{ field, message }]);
+}
+
+/** A refusal with a diagnostic for each of a request's first mistakes. */
+export function badFields(mistakes: readonly { readonly field: string; readonly message: string }[]): ServiceError {
+  const told = mistakes.slice(0, MOST_MISTAKES);
+  const diagnostics = told.map((mistake) => ({ rule: "request", severity: "error", ...mistake }) as const);
+  return new ServiceError("bad_request", told.map(({ message }) => message).join("\n"), diagnostics);
+}
+
+/** Does something that can be "not ready" only for what a field holds, and blames that field. */
+export function withField<T>(field: string, act: () => T): T {
+  try {
+    return act();
+  } catch (error) {
+    throw error instanceof RunError && error.code === "not_ready" ? badField(field, error.message) : error;
+  }
 }
 
 const RUN_CODES: Readonly<Record<RunErrorCode, Refusal["code"]>> = {

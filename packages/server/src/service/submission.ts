@@ -1,7 +1,7 @@
-import { type PipelineSource, type ReadyMadePipeline, readyMadePipelines } from "@attractor/pipeline";
+import { checkInputs, type PipelineSource, type ReadyMadePipeline, readyMadePipelines } from "@attractor/pipeline";
 import type { StartRequest, ValidateRequest } from "../api/requests.js";
 import type { Roots } from "./roots.js";
-import { badField } from "./service-error.js";
+import { badField, badFields } from "./service-error.js";
 
 /** The pipeline that a request gives or names. */
 export interface Submission {
@@ -32,20 +32,23 @@ export async function submissionOf(
 
 /** The variables for a ready-made pipeline, with the project's test command. It refuses an unknown or missing input. */
 export function inputsFor(
-  { name, inputs }: ReadyMadePipeline,
-  { goal, vars = {} }: Pick<ValidateRequest, "goal" | "vars">,
+  pipeline: ReadyMadePipeline,
+  { goal, vars }: Pick<ValidateRequest, "goal" | "vars">,
   findTestCommand: () => string | undefined,
 ): Record<string, string> {
-  const names = inputs.map((input) => input.name);
-  const unknown = Object.keys(vars).find((variable) => !names.includes(variable));
-  if (unknown !== undefined) throw badField("vars", `${name} has no input "${unknown}". It has: ${names.join(", ")}.`);
-  const test = names.includes("test") ? (vars.test ?? findTestCommand()) : undefined;
-  const variables = test === undefined ? vars : { ...vars, test };
-  for (const input of inputs) {
-    const field = input.name === "goal" ? "goal" : `vars.${input.name}`;
-    const value = (field === "goal" ? goal : undefined) ?? variables[input.name] ?? input.default;
-    if (!value?.trim()) throw badField(field, `${name} needs \`${field}\`: ${input.description}`);
-  }
+  const { variables, unknown, missing } = checkInputs(pipeline, { goal, variables: vars }, findTestCommand);
+  const names = pipeline.inputs.map(({ name }) => name).join(", ");
+  const mistakes = [
+    ...unknown.map((name) => ({
+      field: `vars.${name}`,
+      message: `${pipeline.name} has no input "${name}". It has: ${names}.`,
+    })),
+    ...missing.map(({ name, description }) => {
+      const field = name === "goal" ? name : `vars.${name}`;
+      return { field, message: `${pipeline.name} needs \`${field}\`: ${description}` };
+    }),
+  ];
+  if (mistakes.length > 0) throw badFields(mistakes);
   return variables;
 }
 

@@ -22,7 +22,8 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
   switch (event.type) {
     case "run_started":
     case "run_resumed": {
-      const verb = event.simulate ? "Simulating" : event.type === "run_started" ? "Running" : "Resuming";
+      const again = event.firstStart ? "Starting" : "Resuming";
+      const verb = event.simulate ? "Simulating" : event.type === "run_started" ? "Running" : again;
       return `${paint("bold", harmlessLine(`${verb} ${event.name || "the pipeline"}`))} ${paint("dim", event.runId)}`;
     }
     case "run_queued":
