@@ -27,7 +27,7 @@ async function measure(what, page, open) {
 
 const browser = await launchChromium();
 const cwd = mkdtempSync(join(tmpdir(), "attractor-bench-"));
-const server = await serve({ cwd, env: { PATH: process.env.PATH, HOME: cwd, OLLAMA_HOST: "127.0.0.1:0" } });
+const server = await serve({ cwd, env: { PATH: process.env.PATH, HOME: cwd } });
 try {
   const page = await browser.newPage();
   await page.addInitScript(recordLongTasks);

@@ -10,7 +10,7 @@ export const RUN_FLAGS = ["--model", "claude-haiku-4-5", "--permissions", "full"
 /** Starts `attractor serve` on loopback: the bundle, or an installed `cli`. */
 export async function serve({ cwd, env, port = 0, token = TOKEN, cli = CLI }) {
   const child = spawn(process.execPath, [cli, "serve", "--port", String(port), ...RUN_FLAGS], {
-    ...{ cwd, env: { ...env, ATTRACTOR_TOKEN: token } },
+    ...{ cwd, env: { OLLAMA_HOST: "127.0.0.1:0", ...env, ATTRACTOR_TOKEN: token } },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");

@@ -72,7 +72,7 @@ export function GraphView({ drawing, markOf, takenEdges, selected, onSelect }: P
         className="graph-frame"
         style={{
           aspectRatio: box.width / box.height,
-          maxHeight: `min(var(--graph-height), ${box.height * 1.3 + 80}px)`,
+          maxHeight: `min(var(--graph-height), ${box.height * 1.3 + 8}px)`,
         }}
         {...viewport.dragging}
       >
