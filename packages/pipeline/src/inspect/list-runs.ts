@@ -56,7 +56,7 @@ export function listingFor(store: Store, runId: string): RunListing {
 }
 
 function listingOf(store: Store, { id, summary, createdAt, updatedAt }: JournalInfo<RunSummary>): RunListing {
-  const { name, goal, cwd, simulate, owner } = summary;
+  const { name, goal, cwd, simulate = false, owner } = summary;
   const orphaned = summary.status === "running" && !store.isClaimed(id);
   // An owner that has just let go has also just written its last word.
   const { status, reason } = orphaned ? (store.info(runFormat, id)?.summary ?? summary) : summary;

@@ -149,7 +149,7 @@ export interface RunSummary {
   readonly name: string;
   readonly goal: string;
   readonly cwd: string;
-  readonly simulate: boolean;
+  readonly simulate?: boolean;
   /** `running` also when the owner died without a word. */
   readonly status: EndStatus | "running" | "queued";
   readonly reason?: string;

@@ -50,8 +50,9 @@ export async function connectTemporal(options: ClientOptions): Promise<TemporalR
       withRun(reference, async (watch) => {
         await watch.receipt(await watch.send({ type: "cancel" }), () => watch.lacksWorker);
         const { runId, name, goal, cwd, status, reason, remote, ...report } = await reportOf(watch);
-        const { startedAt, updatedAt, costUsd, unpricedTokens } = report;
-        return { runId, name, goal, cwd, status, reason, startedAt, updatedAt, costUsd, unpricedTokens, remote };
+        const { simulate, startedAt, updatedAt, costUsd, unpricedTokens } = report;
+        const figures = { startedAt, updatedAt, costUsd, unpricedTokens };
+        return { runId, name, goal, cwd, simulate, status, reason, ...figures, remote };
       }),
     async *events(reference, { follow = false, signal } = {}) {
       const watch = await watchRun(desk, reference);
