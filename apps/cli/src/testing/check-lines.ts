@@ -4,10 +4,11 @@ import { counted } from "./counted.js";
 /** A check's findings, loops and verdict, for people. */
 export function checkLines(
   file: string,
-  { findings, loops, complete, mostLlmStages, mostLlmAttempts }: CheckReport,
+  { findings, loops, complete, mostLlmStages, mostLlmAttempts, mostJudges }: CheckReport,
 ): string[] {
   const retries =
     mostLlmAttempts === mostLlmStages ? "" : ` (${counted(mostLlmAttempts ?? 0, "attempt")} with retries)`;
+  const judges = mostJudges ? `, and asks at most ${counted(mostJudges, "judge")}` : "";
   const verdict = findings.length > 0 ? counted(findings.length, "finding") : "no findings";
   const extent = complete ? "; every case was explored" : ", but the check stopped early, so there may be more";
   return [
@@ -15,7 +16,7 @@ export function checkLines(
     ...(loops.length > 0 ? ["Loops:", ...loops.map(loopLine)] : []),
     ...(mostLlmStages === undefined
       ? []
-      : [`A run executes at most ${counted(mostLlmStages, "LLM stage")}${retries}.`]),
+      : [`A run executes at most ${counted(mostLlmStages, "LLM stage")}${retries}${judges}.`]),
     `${file}: ${verdict}${extent}`,
   ];
 }

@@ -1,5 +1,6 @@
 import type { Pipeline } from "../graph/pipeline.js";
 import { asksModel } from "../handlers/llm/stage-model.js";
+import { judgesInRound, mostRounds } from "../verification/plan.js";
 import { explore } from "./explore.js";
 import { findLoops, type Loop } from "./loops.js";
 import { mostCost } from "./most-stages.js";
@@ -16,8 +17,10 @@ export interface CheckReport {
   readonly loops: readonly Loop[];
   /** No run visits more LLM stages before a limit pauses it, child pipelines aside. Unknown if the check stopped early. */
   readonly mostLlmStages?: number;
-  /** The same, with each retry counted. */
+  /** The same, with each retry counted, and each round of verification that the default settings allow. */
   readonly mostLlmAttempts?: number;
+  /** No run has more judges look at work, by the same settings. */
+  readonly mostJudges?: number;
 }
 
 /** Has the engine play a pipeline out over every outcome, label, answer and tested value. It does no I/O. */
@@ -28,8 +31,9 @@ export function checkPipeline(pipeline: Pipeline): CheckReport {
     evidence.positions.complete && {
       mostLlmStages: mostCost(traffic, (node) => Number(asksModel(node))),
       mostLlmAttempts: mostCost(traffic, (node) =>
-        node.type === "codergen" ? node.maxRetries + 1 : Number(asksModel(node)),
+        node.type === "codergen" ? mostRounds(node) : Number(asksModel(node)),
       ),
+      mostJudges: mostCost(traffic, (node) => mostRounds(node) * judgesInRound(node)),
     };
   return { ok: findings.length === 0, complete, findings, loops: findLoops(traffic), ...bounds };
 }

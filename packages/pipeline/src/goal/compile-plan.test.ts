@@ -132,12 +132,22 @@ describe("a plan's faults", () => {
     [[subtask("a", [], { acceptance: {} })], "a has no acceptance check"],
     [[subtask("a", [], { acceptance: { command: "echo done" } })], "cannot fail"],
     [[subtask("a", [], { acceptance: { command: "npm test || true" } })], "cannot fail"],
+    [[subtask("a", [], { acceptance: { command: "npm test 2>&1 | tail -20" } })], "cannot fail"],
+    [[subtask("a", [], { acceptance: { command: "npm test\necho ok" } })], "cannot fail"],
     [[subtask("a", [], { acceptance: { command: "grep '{{ goal }}' a" } })], "has {{ goal }}"],
     [[subtask("a", [], { acceptance: { files: ["../a"] } })], "must be a path inside the workspace"],
   ])("are named: %#", (subtasks, problem) => expect(problemsOf(subtasks)).toContain(problem));
 
   it("do not include a command that only mentions success", () => {
-    const commands = ["echo 2 | node half.js", 'make || { echo "no"; exit 1; }', "if ! make; then exit 1; fi"];
+    const commands = [
+      "echo 2 | node half.js",
+      'make || { echo "no"; exit 1; }',
+      "if ! make; then exit 1; fi",
+      "set -e\nmake\necho ok",
+      "set -o pipefail; make | tail",
+      "grep -E 'dog|cat' pets",
+      "test 3 = $(ls | wc -l)",
+    ];
     for (const command of commands) expect(problemsOf([subtask("a", [], { acceptance: { command } })])).toBe("");
   });
 

@@ -12,6 +12,9 @@ import {
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
 import { notTakenOver, type Standing } from "./standing.js";
 
+/** A model that goes round in circles is relieved after these, and not only when its subtask's time is up. */
+const MOST_TURNS = { small: 60, large: 200 };
+
 export interface Compilation extends Pick<Standing, "finished" | "comments"> {
   readonly goal: string;
   readonly subtaskTimeoutMs: number;
@@ -69,6 +72,7 @@ function subtaskStatement(subtask: Subtask, steps: readonly Subtask[][], compila
   return nodeStatement(id, {
     llm_model: "executor",
     timeout: durationText(compilation.subtaskTimeoutMs),
+    max_turns: MOST_TURNS[compilation.rendering.small ? "small" : "large"],
     ...checkAttributes(acceptance),
     prompt: literal(prompt),
   });

@@ -4,11 +4,11 @@ import type { PipelineSource } from "../graph/pipeline.js";
 import { RunError } from "../journal/run-error.js";
 import { assignments, durationText, escapeVariables, literal, nodeStatement } from "./dot-text.js";
 import { plainText } from "./plain-text.js";
-import { COMMENT_NODE, defaultPlanning, PLAN_TYPE, WORK_TYPE } from "./stage-types.js";
+import { COMMENT_NODE, defaultPlanning, PLAN_TYPE, STUCK_NODE, WORK_TYPE } from "./stage-types.js";
 
 /** How a goal is planned. */
 export interface PlanningOptions {
-  /** How often the remaining work may be planned again after a failure. The default is 2. */
+  /** How often the remaining work may be planned again after a failure, before a person is asked. The default is 2. */
   readonly maxReplans?: number;
   /** How long a subtask may take, with its checks and retries. The default is an hour. */
   readonly subtaskTimeoutMs?: number;
@@ -43,6 +43,7 @@ function carryingOut(maxReplans: number): string {
   return `  approve [shape=hexagon, prompt="Carry out this plan?"]
   ${COMMENT_NODE} [shape=hexagon, mode=freeform, prompt="What should the planner change?"]
   work [type="${WORK_TYPE}"]
+  ${STUCK_NODE} [shape=hexagon, prompt="The goal is not reached, and the replans are used up. What now?"]
 
   start -> plan -> approve
   approve -> work [label="[Y] Yes"]
@@ -50,8 +51,11 @@ function carryingOut(maxReplans: number): string {
   approve -> ${COMMENT_NODE} [label="[C] Change"]
   ${COMMENT_NODE} -> plan
   work -> plan [condition="outcome=fail && internal.node_visit_count <= ${maxReplans}", weight=1]
-  work -> exit [condition="outcome=fail"]
-  work -> exit`;
+  work -> ${STUCK_NODE} [condition="outcome=fail"]
+  work -> exit
+  ${STUCK_NODE} -> exit [label="[S] Stop", condition="outcome=fail"]
+  ${STUCK_NODE} -> plan [label="[R] Replan"]
+  ${STUCK_NODE} -> ${COMMENT_NODE} [label="[C] Change"]`;
 }
 
 function problemWith(

@@ -20,7 +20,9 @@ import {
   steerRun,
 } from "../index.js";
 
-/** A workspace, and a provider on loopback that plays these parts. */
+const JUDGED = { verification: { retries: 0 } };
+
+/** A workspace, and a provider on loopback that plays these parts. Judges cost git processes, so a test asks for them. */
 async function createGoal(parts, files = {}) {
   const scratch = await createScratch(files);
   const model = goalModel(parts);
@@ -29,7 +31,7 @@ async function createGoal(parts, files = {}) {
   const services = { store: scratch.store, client: Client.fromEnv(server.env), onEvent: (e) => scratch.events.push(e) };
   const settings = {
     ...{ ...services, cwd: scratch.cwd, model: "claude-haiku-4-5", permissions: "full", sandbox: "off" },
-    ...{ autoApprove: true, memory: false, snapshots: false, verification: { retries: 0 } },
+    ...{ autoApprove: true, memory: false, snapshots: false, verification: { retries: 0, tiers: ["deterministic"] } },
   };
   const start = (options = {}, goal = "Write the files") => startGoal(goal, { ...settings, ...options });
   return {
@@ -58,7 +60,7 @@ describe("a goal", () => {
       },
       { README: "Keep it simple." },
     );
-    const result = await goal.run({ snapshots: true });
+    const result = await goal.run({ ...JUDGED, snapshots: true });
 
     expect([result.status, result.path.join(" ")]).toEqual(["success", "start plan approve work exit"]);
     expect(goal.read("top.txt")).toBe("done\ndone\n");
@@ -83,15 +85,24 @@ describe("a goal", () => {
         `Here it is:\n\`\`\`json\n${JSON.stringify({ subtasks: [subtask("a")] })}\n\`\`\``,
       ],
     });
-    expect((await goal.run({ provider: "ollama", model: "qwen2.5-coder:7b" })).status).toBe("success");
+    await goal.run({ provider: "ollama", model: "qwen2.5-coder:7b", autoApprove: false });
     expect(goal.requestsOf("planner")[0].text).toContain("Plan at most four subtasks");
-    expect(goal.requestsOf("a")[0].text).toContain("Code in a reply changes nothing");
+    expect(goal.plans()[0].dot).toMatch(/max_turns=60.*Code in a reply changes nothing/s);
     expect(
       JSON.stringify(goal.requestsOf("planner")[0].request.tools.find(({ name }) => name === "submit_plan")),
     ).not.toMatch(/anyOf|maxLength/);
     expect(goal.requestsOf("planner")[2].text).toMatch(
       /cycle: a depends on b, which depends on a.*subtasks\[0\]\.task/s,
     );
+  });
+
+  it("asks again for a plan that was cut off, and takes one that is printed as a call", async () => {
+    const printed = JSON.stringify({ name: "submit_plan", arguments: { subtasks: [subtask("a")] } });
+    const goal = await createGoal({
+      planner: [{ text: '{"subtasks": [{"id', finishReason: "length" }, printed, printed],
+    });
+    expect((await goal.run({ autoApprove: false })).pauses).toMatchObject([{ node: "approve" }]);
+    expect(goal.requestsOf("planner")[1].text).toMatch(/cut off.*keep the plan short/);
   });
 
   it("fails after four plans that cannot be used, or when the planner sees no way", async () => {
@@ -107,7 +118,9 @@ describe("a goal", () => {
     const goal = await createGoal({});
     const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } = goal.env;
     const client = Client.fromEnv({ ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL });
-    await expect(goal.run({ client, roles: { verifier: "gpt-5.2" } })).rejects.toThrow(/the judge of each subtask/);
+    await expect(goal.run({ ...JUDGED, client, roles: { verifier: "gpt-5.2" } })).rejects.toThrow(
+      /the judge of each subtask/,
+    );
     await expect(goal.run({}, " ")).rejects.toThrow("The goal is empty");
     await expect(goal.run({ planFile: join(goal.cwd, "no/plan.dot") })).rejects.toThrow("there is no folder");
     expect(goal.asked).toEqual([]);
@@ -147,15 +160,24 @@ describe("a false claim of success", () => {
       planner: [submits([subtask("a")])],
       a: [reports("success"), shell("echo done > a.txt")],
     });
-    expect((await goal.run({ verification: { retries: 1 } })).status).toBe("success");
+    expect((await goal.run({ verification: { retries: 1, tiers: ["deterministic"] } })).status).toBe("success");
     expect(goal.requestsOf("a")[1].text).toMatch(/did not pass.*a\.txt: No such file/s);
   });
 
-  it("fails the run when it outlasts the replans", async () => {
-    const goal = await createGoal({ planner: () => submits([subtask("a")]), a: () => "All done!" });
-    const { status, reason, path } = await goal.run({ maxReplans: 1 });
-    expect([status, path.join(" ")]).toEqual(["fail", "start plan approve work plan approve work exit"]);
-    expect(reason).toMatch(/a failed: its work did not pass/);
+  it("is put to a person when it outlasts the replans, who may have more, with advice, or stop", async () => {
+    const goal = await createGoal({
+      planner: ({ count }) => submits(count === 0 ? [subtask("kept"), subtask("a", ["kept"])] : [subtask("a")]),
+      a: () => "All done!",
+    });
+    const first = await goal.run({ maxReplans: 1 });
+    expect([first.status, first.path.join(" ")]).toEqual(["paused", "start plan approve work plan approve work stuck"]);
+    expect(readRun(goal.store, first.runId).questions[0].details).toMatch(/a failed: its work did not pass/);
+
+    const second = await goal.resume(first, { answers: { stuck: ["replan", "change"] } });
+    expect(second.pauses).toMatchObject([{ cause: "question", node: "comment" }]);
+    const last = await goal.resume(first, { answers: { comment: "Try harder.", stuck: "stop" } });
+    expect([last.status, goal.plans().length, goal.read("kept.txt")]).toEqual(["fail", 4, "done\n"]);
+    expect(goal.requestsOf("planner")[3].text).toMatch(/## Finished.*kept.*Try harder\.\s+Plan the rest/s);
   });
 
   it("is caught at the end if a later subtask broke an earlier one, or the goal is not met", async () => {
@@ -168,9 +190,9 @@ describe("a false claim of success", () => {
       mend: [shell("echo done | tee a.txt mend.txt")],
       judge: [judges("fail", "It is a mess.")],
     });
-    const { status, reason } = await goal.run({ maxReplans: 1 });
+    const { status, failures } = await goal.run({ ...JUDGED, maxReplans: 1, answers: { stuck: "stop" } });
     expect(goal.requestsOf("planner")[1].text).toMatch(/recheck_a failed.*a\.txt: No such file/s);
-    expect([status, reason]).toEqual(["fail", expect.stringMatching(/check_goal failed.*It is a mess/s)]);
+    expect([status, failures[0].reason]).toEqual(["fail", expect.stringMatching(/check_goal failed.*It is a mess/s)]);
     expect(goal.requestsOf("judge")[0].text).toContain("It is tidy.");
     expect(goal.plans()[1].dot).not.toContain("Anything goes.");
   });

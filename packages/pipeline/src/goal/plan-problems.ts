@@ -1,10 +1,8 @@
 import { isAbsolute } from "node:path";
 import { foreignReferences } from "../graph/command-variables.js";
+import { cannotFail } from "./cannot-fail.js";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
 import { notTakenOver, type Standing } from "./standing.js";
-
-/** A command that does nothing but succeed, or that ends by throwing its result away. */
-const CANNOT_FAIL = /^(true|:|exit 0|echo\b[^|&;<>\n]*)$|(\|\||;)\s*(true|:|exit 0|echo\b[^|&;<>\n(){}]*)$/;
 
 /** What is wrong with a plan, in sentences for its planner. Only a person's comment lets unfinished work be dropped. */
 export function planProblems({ subtasks, acceptance }: Plan, standing: Standing, mayDrop: boolean): string[] {
@@ -35,7 +33,8 @@ function* subtaskProblems(subtask: Subtask, all: readonly Subtask[], { finished 
 }
 
 function* checkProblems(owner: string, { command, files }: Acceptance): Generator<string> {
-  if (CANNOT_FAIL.test(command)) yield `The command for ${owner} cannot fail, so it checks nothing.`;
+  if (cannotFail(command))
+    yield `The command for ${owner} cannot fail, as only the exit status of its very last part counts. Let the check itself come last.`;
   for (const { text } of foreignReferences(command))
     yield `The command for ${owner} has ${text}, which a pipeline would take for one of its variables. Do without it.`;
   for (const file of files.filter((path) => !isPlainPath(path)))

@@ -7,7 +7,7 @@ import { parseDuration } from "../graph/duration.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import type { StageResult } from "../handlers/handler.js";
 import { agentConversation } from "../handlers/llm/agent-conversation.js";
-import { backendConversation, type Conversation } from "../handlers/llm/conversation.js";
+import { backendConversation, type Conversation, type Settled } from "../handlers/llm/conversation.js";
 import { memoryOf } from "../memory/project-memory.js";
 import { recallTools } from "../memory/recall.js";
 import { messageOf } from "../run/message-of.js";
@@ -18,7 +18,7 @@ import { pipelineProblems } from "./pipeline-problems.js";
 import { type Plan, planSchema, stepsOf } from "./plan.js";
 import { planProblems } from "./plan-problems.js";
 import { plannerPrompt, renderingFor } from "./planner-prompt.js";
-import { readPlan } from "./read-plan.js";
+import { type Reading, readPlan } from "./read-plan.js";
 import { COMMENT_NODE, defaultPlanning } from "./stage-types.js";
 import { type Standing, standingIn, standingUpdate } from "./standing.js";
 
@@ -88,8 +88,8 @@ async function askForPlan(
   let message = prompt;
   for (let tries = 1; ; tries++) {
     const said = await conversation.say(`try-${tries}`, message);
-    if (said.type === "result") return said.result;
-    const reading = readPlan(said);
+    const reading = said.type === "reply" ? readPlan(said) : readStalled(said);
+    if ("status" in reading) return reading;
     if ("plan" in reading && reading.plan.blocked !== "" && reading.plan.subtasks.length === 0)
       return failure(`the planner found no way to the goal: ${reading.plan.blocked}`);
     const draft = "plan" in reading ? await drafted(stage, reading.plan, brief) : reading;
@@ -101,6 +101,19 @@ async function askForPlan(
     await stage.remember(`sent-back-${tries}`, () => stage.warn(`The plan was sent back: ${problems.join(" ")}`));
     message = `That plan cannot be used:${list}\n\nMend it, and hand in the whole plan again: call submit_plan, or end your reply with its JSON.`;
   }
+}
+
+/** A planner that did not finish its turn may have printed its plan all the same. If not, that is one of its tries. */
+function readStalled({ stalled, result }: Settled): Reading | StageResult {
+  if (!stalled) return result;
+  const reading = readPlan(stalled);
+  if ("plan" in reading) return reading;
+  return {
+    problems: [
+      `Your turn ended early (${stalled.reason}). Read no more, and keep the plan short.`,
+      ...reading.problems,
+    ],
+  };
 }
 
 async function drafted(

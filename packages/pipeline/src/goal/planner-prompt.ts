@@ -37,15 +37,15 @@ export async function renderingFor({ run, node, signal }: ActiveStage, role: str
   return { prompts: run.settings.prompts, small: choice ? await isSmallModel(client, choice, signal) : false };
 }
 
-function feedback({ comments, plan }: Standing, sentBack: boolean): string {
+function feedback({ comments, plan, number, tried }: Standing, sentBack: boolean): string {
   if (comments.length === 0) return "";
   const said = ["## What the person has said of earlier plans", ...comments.map((comment) => `- ${comment}`)].join(
     "\n",
   );
   if (!sentBack) return said;
-  const request =
-    "Hand it in again whole, changed as their last comment asks and otherwise as it was. Their word lets you drop a " +
-    "subtask, and change the plan's own `acceptance`.";
+  const leave = "Their word lets you drop a subtask, and change the plan's own `acceptance`.";
+  if (tried === number) return `${said}\n\nPlan the rest as their last comment asks. ${leave}`;
+  const request = `Hand it in again whole, changed as their last comment asks and otherwise as it was. ${leave}`;
   return `## The plan that was sent back\n${JSON.stringify(plan)}\n\n${said}\n\n${request}`;
 }
 

@@ -9,6 +9,8 @@ const standingSchema = z.object({
   number: z.number().default(0),
   plan: planSchema.optional(),
   dot: z.string().default(""),
+  /** The number of the last plan that was carried out. */
+  tried: z.number().default(0),
   /** What the person said of the plans that they sent back. */
   comments: z.array(z.string()).default([]),
   finished: z.array(subtaskSchema).default([]),

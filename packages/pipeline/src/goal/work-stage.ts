@@ -26,8 +26,9 @@ export async function runWorkStage(stage: ActiveStage, conduct: Conduct): Promis
     finished: [...notTakenOver(standing.finished, plan.subtasks), ...finished],
     unfinished: plan.subtasks.filter(({ id }) => !done.has(id)),
     setback: account,
+    tried: number,
   });
-  return { ...failure(reason), contextUpdates };
+  return { ...failure(reason), output: reason, contextUpdates };
 }
 
 async function conductWithin({ signal, node }: ActiveStage, child: RunScope, conduct: Conduct): Promise<RunResult> {

@@ -121,6 +121,15 @@ export class AttributeReader {
     this.#report("attribute_value", "error", name, message, fix);
   }
 
+  /** Reports a value that is written, but of which nothing is left once its variables are filled in. */
+  rejectIfEmptied(name: string, consequence: string): void {
+    const written = this.verbatim(name) ?? "";
+    const [variable] = findVariableReferences(written);
+    if (!variable || /[^\s,"']/.test(this.#expand(written))) return;
+    const fix = `Give ${variable.text} a value with --var, or remove ${name}.`;
+    this.#report("attribute_value", "unrunnable", name, `${name} comes to nothing, so ${consequence}.`, fix);
+  }
+
   #expand(text: string): string {
     return expandVariables(text, (name) => lookUpVariable(this.reading.variables, name));
   }

@@ -1,9 +1,11 @@
-import type { Spend } from "@attractor/agent";
+import type { Approver, Spend } from "@attractor/agent";
 import type { StageOrder } from "../engine/protocol.js";
 import { ArtifactStore } from "../folder/artifact-store.js";
 import { StageFolder } from "../folder/stage-folder.js";
+import { rememberedKey } from "../journal/memos.js";
 import type { StageWork } from "../journal/records.js";
 import type { RunScope } from "../run/run-scope.js";
+import type { StageClock } from "../run/stage-clock.js";
 import type { VerificationResult } from "../verification/result.js";
 import type { Stage, StageResult } from "./handler.js";
 import { StageView } from "./stage-view.js";
@@ -24,23 +26,25 @@ export class ActiveStage extends StageView implements Stage {
 
   /** The error for which a request is being tried again, until one is answered. */
   providerTrouble: string | undefined;
+  readonly #clock: StageClock | undefined;
 
-  constructor(run: RunScope, order: StageOrder, workspace: string, signal: AbortSignal) {
+  constructor(run: RunScope, order: StageOrder, workspace: string, signal: AbortSignal, clock?: StageClock) {
     super(run, order);
     this.run = run;
     this.workspace = workspace;
     this.files = new StageFolder(run.settings.runDir, order);
     this.artifacts = new ArtifactStore(run.settings.runDir);
-    this.signal = signal;
+    this.signal = clock ? AbortSignal.any([signal, clock.signal]) : signal;
+    this.#clock = clock;
   }
 
   // These are fields, so that a handler may destructure its stage.
 
   readonly remember = async <T>(key: string, compute: () => T | Promise<T>): Promise<T> => {
-    const known = this.recall<{ value: T }>(`remembered:${key}`);
+    const known = this.recall<{ value: T }>(rememberedKey(key));
     if (known) return known.value;
     const value = await compute();
-    this.note(`remembered:${key}`, { value });
+    this.note(rememberedKey(key), { value });
     return value;
   };
 
@@ -48,6 +52,15 @@ export class ActiveStage extends StageView implements Stage {
     this.run.ledger.append({ type: "charge", serial: this.order.serial, spend }, { sync: true });
     this.run.budget.add(spend);
   };
+
+  /** Puts a model's call to whoever approves them. With nobody to ask, the run pauses. */
+  readonly approve: Approver = (request, signal) =>
+    this.waitForPerson(async () => this.run.services.approve?.(request, signal) ?? { decision: "pause" });
+
+  /** The stage's `timeout` stands still meanwhile. */
+  waitForPerson<T>(wait: () => Promise<T>): Promise<T> {
+    return this.#clock ? this.#clock.standDuring(wait) : wait();
+  }
 
   /** Journals a value for this attempt, in place of any earlier one with that key. */
   note(key: string, value: unknown, consumes?: number): void {

@@ -1,5 +1,5 @@
 import { failure, type Outcome } from "../engine/outcome.js";
-import { PLAN_TYPE } from "../goal/stage-types.js";
+import { needsPerson, PLAN_TYPE } from "../goal/stage-types.js";
 import type { PipelineNode } from "../graph/pipeline.js";
 import { askPerson } from "../interview/ask-person.js";
 import { type Choice, gateChoices, outcomeOfChoice } from "../interview/gate-choices.js";
@@ -32,7 +32,7 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
     stage,
     "gate",
     question,
-    run.settings.autoApprove ? new AutoApproveInterviewer() : undefined,
+    run.settings.autoApprove && !needsPerson(stage.pipeline, node) ? new AutoApproveInterviewer() : undefined,
   );
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
 

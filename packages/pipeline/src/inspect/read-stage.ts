@@ -1,6 +1,5 @@
 import type { SessionEvent } from "@attractor/agent";
 import type { Store } from "@attractor/store";
-import * as z from "zod";
 import type { Outcome } from "../engine/outcome.js";
 import { type Checkpoint, checkpointOf } from "../folder/checkpoint.js";
 import type { Pipeline } from "../graph/pipeline.js";
@@ -8,6 +7,7 @@ import { findRun } from "../journal/find-run.js";
 import { attemptOf } from "../journal/fork-point.js";
 import { type History, historyOf } from "../journal/history.js";
 import { Ledger } from "../journal/ledger.js";
+import { recordedPrompt } from "../journal/memos.js";
 import { prepareRun } from "../run/prepare-run.js";
 import { transcriptOf } from "./event-reader.js";
 
@@ -21,8 +21,6 @@ export interface StageTexts {
   readonly outcome?: Outcome;
 }
 
-const rememberedPlan = z.object({ value: z.object({ prompt: z.string() }) });
-
 /** Reads the attempt with this serial, or a node's latest. */
 export function readStage(store: Store, reference: string, stage: string | number): StageTexts {
   const journal = findRun(store, reference);
@@ -31,9 +29,8 @@ export function readStage(store: Store, reference: string, stage: string | numbe
   const { prompt, command } = pipelineOf(history).nodes.get(node) ?? {};
   let texts: StageTexts = { serial, prompt: prompt || undefined, command: command || undefined };
   for (const { record } of journal.read()) {
-    if (record.type === "memo" && record.serial === serial && record.key === "remembered:plan") {
-      texts = { ...texts, ...rememberedPlan.safeParse(record.value).data?.value };
-    }
+    const briefing = recordedPrompt(record);
+    if (briefing?.serial === serial) texts = { ...texts, prompt: briefing.prompt };
     if (record.type === "step" && record.event.type === "stage_finished" && record.event.serial === serial) {
       return { ...texts, output: record.work?.output, outcome: record.event.outcome };
     }

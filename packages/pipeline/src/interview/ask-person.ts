@@ -31,7 +31,7 @@ export async function askPerson(
   const began = performance.now();
   // A driver that waits in the stage's place runs it once to ask, and again to hear the answer.
   if (!run.outpost || !run.ledger.history.openQuestions.has(id)) run.remark({ type: "interview_started", question });
-  const reply = await waitForReply(stage, question, interviewer);
+  const reply = await stage.waitForPerson(() => waitForReply(stage, question, interviewer));
   const facts = { node: node.id, questionId: id, durationMs: Math.round(performance.now() - began) };
   if (reply.type === "answered") run.remark({ type: "interview_completed", ...facts, answer: reply.value });
   if (reply.type === "timed_out") run.remark({ type: "interview_timeout", ...facts });

@@ -1,5 +1,4 @@
 import type { Store } from "@attractor/store";
-import * as z from "zod";
 import type { Ending, Notice, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import { runningOrder } from "../engine/step.js";
@@ -9,7 +8,7 @@ import { withOutputKey } from "../handlers/output-key.js";
 import { gateChoices } from "../interview/gate-choices.js";
 import { findRun } from "../journal/find-run.js";
 import { historyOf } from "../journal/history.js";
-import type { RunRecord } from "../journal/records.js";
+import { recordedPrompt } from "../journal/memos.js";
 import { Rehearsal, type StepRecord } from "./rehearsal.js";
 
 /** How to replay a run. It needs the `transforms` and `handlerTypes` that the run had. */
@@ -40,8 +39,6 @@ export interface Replay {
   readonly differences: readonly Difference[];
 }
 
-const planSchema = z.object({ prompt: z.string() });
-
 /** Feeds a run's recorded outcomes through a pipeline. It calls no model, runs no command and writes nothing. */
 export function replayRun(store: Store, reference: string, { source, ...options }: ReplayOptions = {}): Replay {
   const journal = findRun(store, reference);
@@ -53,18 +50,15 @@ export function replayRun(store: Store, reference: string, { source, ...options 
   const records = entries.map(({ record }) => record);
   // Only the built-in agent has sessions.
   const backend =
-    records.some(isPlan) &&
+    records.some(recordedPrompt) &&
     !records.some((record) => (record.type === "step" ? record.work?.sessionId : record.type === "delegated"));
   const comparison = new Comparison(rehearse(started.source), rehearse(source ?? started.source), backend);
   for (const record of records) {
-    if (isPlan(record)) comparison.compareTask(record.serial, planSchema.safeParse(record.value).data?.prompt);
+    const briefing = recordedPrompt(record);
+    if (briefing) comparison.compareTask(briefing.serial, briefing.prompt);
     if (record.type === "step" && !comparison.compareStep(record)) break;
   }
   return { runId: journal.id, stages: comparison.stages, differences: comparison.differences };
-}
-
-function isPlan(record: RunRecord): record is Extract<RunRecord, { type: "memo" }> {
-  return record.type === "memo" && record.key === "plan";
 }
 
 /** Takes two pipelines through one run. The original supplies what the journal does not hold, such as a gate's question. */
@@ -82,13 +76,13 @@ class Comparison {
     this.#backend = backend;
   }
 
-  compareTask(serial: number, recordedPrompt?: string): void {
+  compareTask(serial: number, prompt?: string): void {
     const [before, after] = [this.#original, this.#edited].map(({ ledger }) => runningOrder(ledger.state, serial));
     if (!before || !after || this.#compared.has(serial)) return;
     this.#compared.add(serial);
     this.stages++;
     this.#note("command", after, workOf(this.#original, before), workOf(this.#edited, after));
-    const recorded = recordedPrompt ?? this.#original.promptOf(before, this.#backend);
+    const recorded = prompt ?? this.#original.promptOf(before, this.#backend);
     this.#note("prompt", after, recorded ?? "", this.#edited.promptOf(after, this.#backend) ?? "");
     this.#note("prompt", after, optionsOf(this.#original, before), optionsOf(this.#edited, after));
   }

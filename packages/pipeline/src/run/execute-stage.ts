@@ -12,7 +12,7 @@ import { watchWorkspace } from "../workspace/watch-workspace.js";
 import { callHandler } from "./call-handler.js";
 import { messageOf } from "./message-of.js";
 import type { RunScope } from "./run-scope.js";
-import { after } from "./sleep.js";
+import { StageClock } from "./stage-clock.js";
 
 /** What came of an attempt that was not interrupted. */
 export interface Executed {
@@ -43,17 +43,17 @@ export async function executeStage(
     ? run.settings.cwd
     : await run.branchCopies.workspaceOf(order.isolation, signal);
   const timed = node.timeoutMs !== undefined && !KEEPS_OWN_TIME.has(node.type) && (!order.given || node.prompt !== "");
-  const timeUp = timed ? new AbortController() : undefined;
-  const stage = new ActiveStage(run, order, workspace, timeUp ? AbortSignal.any([signal, timeUp.signal]) : signal);
+  const clock = timed ? new StageClock(node.timeoutMs) : undefined;
+  const stage = new ActiveStage(run, order, workspace, signal, clock);
   const finishWatching = await watchWorkspace(stage);
   if (signal.aborted) return undefined;
 
-  const clearTimer = timed ? after(node.timeoutMs, () => timeUp?.abort()) : undefined;
-  let result = await callHandler(executor.handlerFor(node.type), stage).finally(clearTimer);
+  const attempt = (): Promise<StageResult> => callHandler(executor.handlerFor(node.type), stage);
+  let result = await (clock ? clock.runDuring(attempt) : attempt());
   const interrupted = signal.aborted;
   const { changes, violation } = await finishWatching();
   if (interrupted) return undefined;
-  if (timeUp?.signal.aborted) result = timedOut(stage);
+  if (clock?.signal.aborted) result = timedOut(stage);
   if (result.status === "success" && violation === undefined && !(await learnFrom(stage, result, signal)))
     return undefined;
 

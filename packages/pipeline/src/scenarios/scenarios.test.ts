@@ -148,6 +148,21 @@ describe("a recorded run", () => {
     expect(suite(formatScenario(scenario))).toMatchObject({ scenarios: [{ failures: [] }], uncovered: [] });
   });
 
+  it("is compared by the prompt that was sent, and not by one that is built again", async () => {
+    const scratch = await createScratch();
+    const reword = (given) => ({
+      ...given,
+      nodes: given.nodes.map((node) => ({
+        ...node,
+        attributes: { ...node.attributes, ...(node.id === "a" && { prompt: "Rest" }) },
+      })),
+    });
+    const { runId } = await scratch.run("a [prompt=Work] start -> a -> exit", { transforms: [{ apply: reword }] });
+    expect(replayRun(scratch.store, runId).differences).toMatchObject([
+      { kind: "prompt", recorded: expect.stringContaining("Rest"), replayed: expect.stringContaining("Work") },
+    ]);
+  });
+
   it.each([false, true])("with branches, threads and a pause does so too (simulated: %s)", async (simulate) => {
     const body = `graph [default_fidelity=full] fan [shape=component] h [shape=hexagon] ${tool("b", "echo hi")}
       start -> first -> second -> fan -> {a b} -> last -> h -> exit`;

@@ -3,7 +3,7 @@ import type { Paused } from "../handlers/handler.js";
 import { askPerson } from "../interview/ask-person.js";
 import { matchOption } from "../interview/match-answer.js";
 import { shortfall } from "./messages.js";
-import type { TierResult } from "./result.js";
+import type { Setback } from "./setback.js";
 
 const FAIL = { key: "F", label: "Fail" };
 const RETRY = { key: "R", label: "Retry" };
@@ -15,14 +15,14 @@ const options = [FAIL, RETRY, ACCEPT];
 /** Asks a person what is to become of work that has used up its tries. */
 export async function askAboutWork(
   stage: ActiveStage,
-  failed: TierResult,
+  setback: Setback,
   round: number,
 ): Promise<"fail" | "retry" | "accept" | Paused> {
   const reply = await askPerson(stage, `unverified-${round}`, {
     type: "multiple_choice",
-    text: `The stage says that it is done, but ${shortfall(failed, round)}. Fail it, let it retry, or accept the work as it is?`,
+    text: `The stage is not verified: ${shortfall(setback, round)}. Fail it, let it retry, or accept the work as it is?`,
     options,
-    details: failed.evidence,
+    details: setback.evidence,
   });
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
   const chosen = reply.type === "answered" ? matchOption(options, reply.value) : FAIL;

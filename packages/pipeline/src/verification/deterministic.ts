@@ -67,8 +67,8 @@ async function checkCommand(
   { commandAs, commandTimeoutMs: timeoutMs }: Verification,
   round: number,
 ): Promise<Finding | Paused> {
-  const { services, environments, settings } = stage.run;
-  const admitted = commandAs === "model" ? await admitCommand(stage, command, services.approve) : undefined;
+  const { environments, settings } = stage.run;
+  const admitted = commandAs === "model" ? await admitCommand(stage, command, stage.approve) : undefined;
   if (admitted?.verdict === "denied") return { passed: false, evidence: `${admitted.reason} The command: ${command}` };
   if (admitted?.verdict === "paused")
     return { status: "paused", pause: { cause: "approval", reason: admitted.reason + APPROVAL_REMEDY } };

@@ -1,30 +1,20 @@
 import { defineTool } from "@attractor/agent";
-import * as z from "zod";
-import { reasonOf } from "../engine/outcome.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
-import { clip } from "../handlers/clip.js";
 import type { Paused } from "../handlers/handler.js";
 import { agentConversation } from "../handlers/llm/agent-conversation.js";
-import type { Said } from "../handlers/llm/conversation.js";
 import { type ModelChoice, stageModel } from "../handlers/llm/stage-model.js";
 import { isSmallModel } from "../prompts/is-small-model.js";
 import { renderPrompt } from "../prompts/prompts.js";
 import { judgeOf } from "./plan.js";
 import { showWork } from "./show-work.js";
+import { findingIn, noVerdict, verdictSchema } from "./verdict.js";
 import type { Finding, Work } from "./work.js";
 
 /** In characters, at about four to a token. */
 const ROOM_FOR_WORK = { small: 12_000, large: 80_000 };
-const REASONS_LENGTH = 3000;
 
 const HOW_TO_REPORT =
   "Give your verdict by calling report_verdict. If you cannot call it, end your reply with the line `verdict: pass` or `verdict: fail`.";
-const VERDICT_LINE = /^verdict *[:=] *(pass|fail)\.?$/i;
-
-const verdictSchema = z.object({
-  reasons: z.string().describe("For each criterion, the evidence that it is met, or what is missing and where."),
-  verdict: z.enum(["pass", "fail"]),
-});
 
 const reportVerdict = defineTool({
   name: "report_verdict",
@@ -61,7 +51,9 @@ export async function holdVote(stage: ActiveStage, matter: Case, total: number):
   const objections = findings.flatMap(({ passed, evidence }, seat) => (passed ? [] : `Judge ${seat + 1}: ${evidence}`));
   const passed = total - objections.length;
   const evidence = [`${passed} of ${total} judges passed the work.`, ...objections].join("\n");
-  return { passed: passed * 2 > total, evidence, votes: { passed, total } };
+  const carried = passed * 2 > total;
+  const undecided = (!carried && findings.every((finding) => finding.passed || finding.undecided)) || undefined;
+  return { passed: carried, evidence, votes: { passed, total }, undecided };
 }
 
 function modelOf({ node, run }: ActiveStage): ModelChoice {
@@ -83,8 +75,14 @@ async function promptFor(stage: ActiveStage, matter: Case): Promise<string> {
   return `${renderPrompt("verifier", values, { prompts: run.settings.prompts, small })}\n\n${HOW_TO_REPORT}`;
 }
 
-/** One judge, in a session of its own, which keeps its replies across a resume. */
+/** One judge's finding. A judge that gives none has a stand-in, which costs less than doing the work again. */
 async function judge(stage: ActiveStage, name: string, prompt: string): Promise<Finding | Paused> {
+  const first = await hear(stage, name, prompt);
+  return "pause" in first || !first.undecided ? first : hear(stage, `${name}-again`, prompt);
+}
+
+/** A session of its own, which keeps its replies across a resume. */
+async function hear(stage: ActiveStage, name: string, prompt: string): Promise<Finding | Paused> {
   const conversation = await agentConversation(stage, {
     sessionId: `${stage.runId}.${stage.order.serial}.${name}`,
     model: modelOf(stage),
@@ -102,22 +100,4 @@ async function judge(stage: ActiveStage, name: string, prompt: string): Promise<
   } finally {
     await conversation.close();
   }
-}
-
-function findingIn(said: Said): Finding | Paused | undefined {
-  if (said.type === "result") return said.result.status === "paused" ? said.result : noVerdict(reasonOf(said.result));
-  const { verdict, reasons } = verdictSchema.safeParse(said.report).data ?? verdictAtEnd(said.text);
-  if (verdict === undefined) return undefined;
-  const evidence = clip(reasons.trim() || said.text.trim(), REASONS_LENGTH) || "No reason was given.";
-  return { passed: verdict === "pass", evidence };
-}
-
-function verdictAtEnd(text: string): { verdict: string | undefined; reasons: string } {
-  const lines = text.trim().split("\n");
-  const last = lines.pop()?.replace(/[*`]/g, "").trim() ?? "";
-  return { verdict: VERDICT_LINE.exec(last)?.[1]?.toLowerCase(), reasons: lines.join("\n") };
-}
-
-function noVerdict(why: string): Finding {
-  return { passed: false, evidence: `The judge gave no verdict, which is no pass: ${why}.` };
 }

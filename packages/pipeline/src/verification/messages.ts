@@ -1,8 +1,6 @@
 import { fenced } from "../handlers/clip.js";
 import type { StageView } from "../handlers/stage-view.js";
-import type { TierResult } from "./result.js";
-
-const CHECKERS = { deterministic: "its checks", judge: "a judge's review", vote: "a vote of judges" };
+import type { Setback } from "./setback.js";
 
 /** The part of a stage's prompt that says how its work will be checked. It is empty if it will not be. */
 export function checksSection({ node, expand }: StageView): string {
@@ -20,26 +18,26 @@ export function checksSection({ node, expand }: StageView): string {
     .join("\n");
 }
 
-/** What a stage is told when its work has failed a tier. */
-export function feedback({ tier, evidence }: TierResult): string {
-  return `## Your work did not pass ${CHECKERS[tier]}
+/** What a stage is told when its work goes back to it. */
+export function feedback({ predicate, evidence }: Setback): string {
+  return `## Your work ${predicate}
 ${evidence}
 
 Mend the cause, and do not weaken a check. Then finish as you did before: your new reply and verdict replace the old ones, so give them whole. If it cannot be done, say why and report fail.`;
 }
 
 /** What a stronger model is told after the stage's own prompt. */
-export function handover({ tier, evidence }: TierResult): string {
+export function handover({ predicate, evidence }: Setback): string {
   return `## You are taking over
-Another model tried this task, and its work did not pass ${CHECKERS[tier]}. That work is still in the workspace: keep what is right, and mend or replace the rest. The last time, this was found:
+Another model tried this task, and its work ${predicate}. That work is still in the workspace: keep what is right, and mend or replace the rest. The last time, this was found:
 ${evidence}`;
 }
 
 /** Why a stage that has used up its tries is not done, as a clause. */
-export function shortfall({ tier }: TierResult, rounds: number): string {
-  return `its work did not pass ${CHECKERS[tier]}${rounds > 1 ? ` in ${rounds} tries` : ""}`;
+export function shortfall({ predicate }: Setback, rounds: number): string {
+  return `its work ${predicate}${rounds > 1 ? ` in ${rounds} tries` : ""}`;
 }
 
-export function unverifiedReason(failed: TierResult, rounds: number): string {
-  return `${shortfall(failed, rounds)}. ${failed.evidence}`;
+export function unverifiedReason(setback: Setback, rounds: number): string {
+  return `${shortfall(setback, rounds)}. ${setback.evidence}`;
 }

@@ -35,6 +35,20 @@ export function asksJudges({ tiers }: VerificationPlan): boolean {
   return tiers.some((tier) => tier !== "deterministic");
 }
 
+/** How often one visit may do a stage's work, or check it, by the default settings and unless a person grants more. */
+export function mostRounds({ type, verification, maxRetries }: PipelineNode): number {
+  if (!verification || type === "verify") return maxRetries + 1;
+  const { retries, escalationModel } = planVerification(verification);
+  return (maxRetries + 1) * (retries + 1) * (escalationModel === undefined ? 1 : 2);
+}
+
+/** How many judges look at one round's work, by the default settings. */
+export function judgesInRound({ verification }: PipelineNode): number {
+  if (!verification) return 0;
+  const { tiers, votes } = planVerification(verification);
+  return Number(tiers.includes("judge")) + (tiers.includes("vote") ? votes : 0);
+}
+
 /** A stage's judges, as a node whose model can be looked up. With no verifier and no default, it is the stage's own. */
 export function judgeOf(node: PipelineNode, { roles, model }: RunSettings): PipelineNode {
   const named = (roles?.verifier ?? model) === undefined ? node : onModel(node, "verifier");

@@ -12,6 +12,7 @@ const COMMAND_TIMEOUT_MS = 10 * 60 * 1000;
 
 /** What an LLM stage's work must pass, if it names any check. */
 export function readVerification(read: AttributeReader): Verification | undefined {
+  for (const name of checkAttributes) read.rejectIfEmptied(name, "it would pass any work");
   const verification: Verification = {
     command: read.command("verify_command"),
     commandAs: read.word("verify_as", ["author", "model"]) ?? "author",

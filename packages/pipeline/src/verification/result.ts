@@ -8,6 +8,8 @@ export interface TierResult {
   /** What was checked, or what is wrong. After a failure, the stage is told this. */
   readonly evidence: string;
   readonly votes?: { readonly passed: number; readonly total: number };
+  /** It did not pass only because judges gave no verdict. */
+  readonly undecided?: boolean;
   readonly costUsd: number;
 }
 

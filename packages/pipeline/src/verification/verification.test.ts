@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { Client } from "@attractor/llm";
 import { describe, expect, it } from "vitest";
 import { calls, reports, tool } from "../../test/scratch.js";
@@ -99,14 +100,23 @@ describe("the command", () => {
 describe("judges", () => {
   const judged = (more = "") => stage(`${CRITERIA}, verify_retries=0${more}`);
 
-  it.each([
-    ["prose", ["Looks like a pass to me.", "It passes!"], "fail"],
-    ["a word of their own", [verdict("maybe"), "Hm.", "Hm."], "fail"],
-    ["a reply that is cut off", [{ text: "verdict: pass", finishReason: "length" }], "fail"],
-    ["a last line, when reminded", ["Fine.", "All met.\n**Verdict: PASS**"], "success"],
-  ])("who give %s", async (_, judges, status) => {
-    const s = await createVerifying({ judges });
-    expect((await s.run(judged())).status).toBe(status);
+  it("are asked again after a reply that cannot be read, and then have a stand-in", async () => {
+    const printed = JSON.stringify(PASS.toolCalls[0]);
+    const s = await createVerifying({
+      judges: [{ text: "verdict: pass", finishReason: "length" }, "It passes!", printed, printed],
+    });
+    expect((await s.run(judged())).status).toBe("success");
+    expect(s.heard.judges.map(({ text }) => text.includes("You gave no verdict"))).toEqual([false, true, false, false]);
+  });
+
+  it("who never give a verdict fail the work, which is not paid for again", async () => {
+    const s = await createVerifying({});
+    const { reason } = await s.run(stage(`${CRITERIA}, escalation_model="${STRONG}"`));
+    expect([reason, s.heard.worker.length, s.heard.judges.length]).toEqual([
+      expect.stringContaining("no verdict"),
+      1,
+      4,
+    ]);
   });
 
   it("do not pass work by a tie", async () => {
@@ -172,6 +182,34 @@ describe("escalation", () => {
     expect(s.heard.worker[2].text).not.toContain("I swear");
     expect(s.verification()).toMatchObject({ status: "passed", escalatedTo: STRONG, confidence: 0.49 });
     expect(readRun(s.store, result.runId).costByStage.a).toBeCloseTo(result.costUsd, 10);
+  });
+
+  it.each([
+    ["uses up its turns", [writes("a", ""), writes("b", "")], /all of its turns/],
+    ["is cut off", [{ text: "I will", finishReason: "length" }], /cut off/],
+    ["gives up", ["Done.", reports("fail", { notes: "Too hard." })], /Too hard/],
+  ])("comes at once for a model that %s, and holds across a resume", async (_, replies, why) => {
+    const s = await createVerifying({
+      worker: [...replies, { error: { status: 401 } }, writes("answer", "42"), reports("success")],
+    });
+    const paused = await s.run(stage(`verify_files=answer, max_turns=2, escalation_model="${STRONG}"`));
+    expect((await s.resume(paused)).status).toBe("success");
+    expect(s.heard.worker.filter(({ model }) => !model.includes(STRONG))).toHaveLength(replies.length);
+    expect(s.heard.worker.at(-1).text).toMatch(why);
+  });
+
+  it("leaves a first `fail` to be routed, as it may be the stage's answer", async () => {
+    const s = await createVerifying({ worker: [reports("fail")] });
+    await s.run(stage(`verify_files=answer, escalation_model="${STRONG}", on_unverified=ask`));
+    expect([s.heard.worker.length, s.eventsOf("interview_started")]).toEqual([1, []]);
+  });
+
+  it("does not count a person's time against the stage's timeout", async () => {
+    const s = await createVerifying({});
+    const backend = () => ({ status: "success" });
+    const body = stage('verify_files=answer, verify_retries=0, on_unverified=ask, timeout="500ms"');
+    const interviewer = { ask: () => setTimeout(550, { value: "accept" }) };
+    expect((await s.run(body, { backend, interviewer })).status).toBe("success");
   });
 
   it("then asks a person, who may grant a retry and accept the work, and nothing is paid for twice", async () => {

@@ -3,15 +3,17 @@ import type { Verification } from "../graph/pipeline.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import type { Finished, StageResult } from "../handlers/handler.js";
 import { type ModelChoice, stageModel } from "../handlers/llm/stage-model.js";
-import { openWorker } from "../handlers/llm/worker.js";
+import { openWorker, type Worker } from "../handlers/llm/worker.js";
 import { askAboutWork } from "./ask-about-work.js";
 import { confidenceOf } from "./confidence.js";
 import { jsonInReply } from "./json-in-reply.js";
 import { feedback, handover, unverifiedReason } from "./messages.js";
 import { asksJudges, escalationOf, planVerification, type VerificationPlan } from "./plan.js";
-import type { TierResult, VerificationResult } from "./result.js";
+import type { VerificationResult } from "./result.js";
+import { failedTier, type Setback, unfinishedWork } from "./setback.js";
 import { baselineOf } from "./snapshots.js";
 import { type Examination, runTiers } from "./tiers.js";
+import type { Work } from "./work.js";
 
 /**
  * Has a stage work until its work passes: again with the evidence, then on a stronger model, then as a person says.
@@ -19,46 +21,67 @@ import { type Examination, runTiers } from "./tiers.js";
  */
 export async function runVerified(stage: ActiveStage, verification: Verification): Promise<StageResult> {
   const plan = planVerification(verification, stage.run.settings.verification);
-  warnOfTiersOff(stage, plan);
+  beforeWork(stage, plan);
   const baseline = asksJudges(plan) ? await baselineOf(stage) : undefined;
   const stronger = await strongerModel(stage, plan);
-  const triesEach = plan.retries + 1;
 
   let worker = await openWorker(stage);
+  let retriesLeft = plan.retries;
   let escalatedTo: string | undefined;
   let message: string | undefined;
   try {
     for (let round = 1; ; round++) {
-      const progress = { retries: round + stage.attempt - 2, escalatedTo };
-      stage.verification = { status: "failed", confidence: 0, tiers: [], ...progress };
-      const claimed = await worker.work(round, message);
-      if (claimed.status === "paused" || givesUp(stage, claimed)) return claimed;
+      const { result, setback } = await playRound(stage, plan, worker, { round, message, baseline, escalatedTo });
+      if (result.status === "paused" || !setback) return result;
 
-      const result = plan.schema ? withJsonOutput(claimed) : claimed;
-      const examination = await runTiers(stage, plan, { round, output: result.output ?? "", baseline });
-      if ("pause" in examination) return examination;
-      stage.verification = resultOf(plan, examination, progress);
-      const { failed } = examination;
-      if (!failed) return result;
+      const retries = setback.remedy === "retry" && retriesLeft-- > 0;
+      const successor = retries || escalatedTo !== undefined || setback.remedy === "none" ? undefined : stronger;
+      const ending = retries || successor ? undefined : await afterLastTry(stage, plan, result, setback, round);
+      if (ending) return ending;
 
-      const escalates = stronger !== undefined && round === triesEach;
-      if (round >= triesEach * (stronger ? 2 : 1)) {
-        const ending = await afterLastTry(stage, plan, result, failed, round);
-        if (ending) return ending;
-      }
-      message = escalates ? handover(failed) : feedback(failed);
-      await announceRetry(stage, round + 1, escalates ? stronger.model : undefined);
-      if (!escalates) continue;
+      message = successor ? handover(setback) : feedback(setback);
+      await announceRetry(stage, round + 1, successor?.model);
+      if (!successor) continue;
       await worker.close();
-      worker = await openWorker(stage, stronger);
-      escalatedTo = stronger.model;
+      worker = await openWorker(stage, successor);
+      retriesLeft = plan.retries;
+      escalatedTo = successor.model;
     }
   } finally {
     await worker.close();
   }
 }
 
-export function warnOfTiersOff(stage: ActiveStage, plan: VerificationPlan): void {
+interface Round extends Pick<Work, "round" | "baseline">, Pick<VerificationResult, "escalatedTo"> {
+  readonly message: string | undefined;
+}
+
+/** One piece of work, and its checks. Without a setback, the result is the stage's. */
+async function playRound(
+  stage: ActiveStage,
+  plan: VerificationPlan,
+  worker: Worker,
+  { round, message, baseline, escalatedTo }: Round,
+): Promise<{ result: StageResult; setback?: Setback }> {
+  const progress = { retries: round + stage.attempt - 2, escalatedTo };
+  stage.verification = { status: "failed", confidence: 0, tiers: [], ...progress };
+  const { result: claimed, stalled } = await worker.work(round, message);
+  if (claimed.status === "paused") return { result: claimed };
+  // A first `fail` may be the very answer that the stage was asked for. One that follows failed checks is giving up.
+  if (stalled || (claimed.status === "fail" && round > 1)) return { result: claimed, setback: unfinishedWork(claimed) };
+  if (claimsNothing(stage, claimed)) return { result: claimed };
+
+  const result = plan.schema ? withJsonOutput(claimed) : claimed;
+  const examination = await runTiers(stage, plan, { round, output: result.output ?? "", baseline });
+  if ("pause" in examination) return { result: examination };
+  stage.verification = resultOf(plan, examination, progress);
+  return { result, setback: examination.failed && failedTier(examination.failed) };
+}
+
+/** Says which checks will not be made, before a model is paid. It throws if a judge would have nothing to go by. */
+export function beforeWork(stage: ActiveStage, plan: VerificationPlan): void {
+  if (asksJudges(plan) && stage.expand(plan.criteria ?? "").trim() === "")
+    throw new Error("its verify_criteria are empty once their variables are filled in, so a judge could check nothing");
   if (plan.turnedOff.length > 0)
     stage.warn(`The setting verification.tiers turns off these checks of its work: ${plan.turnedOff.join(", ")}.`);
 }
@@ -75,7 +98,7 @@ export function resultOf(
 }
 
 /** A last `retry` that `allow_partial` is about to turn into a kind of success has to pass like one. */
-function givesUp({ node, attempt }: ActiveStage, { status }: Finished): boolean {
+function claimsNothing({ node, attempt }: ActiveStage, { status }: Finished): boolean {
   return isFailure(status) && !(status === "retry" && node.allowPartial && attempt > node.maxRetries);
 }
 
@@ -97,22 +120,24 @@ async function strongerModel(
   return (await stage.remember("escalates to itself", isOwn)) ? undefined : stronger;
 }
 
-/** How the stage ends, or nothing if a person grants it another try. Nothing that it reported steers a failure. */
+/** How the stage ends, or nothing if a person grants it another try. No claim that was refuted steers a failure. */
 async function afterLastTry(
   stage: ActiveStage,
   { onUnverified }: VerificationPlan,
   result: Finished,
-  failed: TierResult,
+  setback: Setback,
   round: number,
 ): Promise<StageResult | undefined> {
-  const unverified = { ...failure(unverifiedReason(failed, round)), output: result.output };
+  const { output } = result;
+  const unfinished = setback.remedy === "escalate";
+  const unverified = unfinished ? result : { ...failure(unverifiedReason(setback, round)), output };
   if (onUnverified === "fail") return unverified;
-  const decision = await askAboutWork(stage, failed, round);
+  const decision = await askAboutWork(stage, setback, round);
   if (decision === "retry") return undefined;
   if (decision === "fail") return { ...unverified, verdict: true };
   if (decision !== "accept") return decision;
   stage.verification &&= { ...stage.verification, status: "accepted" };
-  return result;
+  return unfinished ? { status: "success", output } : result;
 }
 
 function announceRetry(stage: ActiveStage, round: number, escalatedTo: string | undefined): Promise<void> {

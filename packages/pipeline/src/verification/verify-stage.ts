@@ -3,15 +3,16 @@ import type { ActiveStage } from "../handlers/active-stage.js";
 import type { StageResult } from "../handlers/handler.js";
 import { unverifiedReason } from "./messages.js";
 import { asksJudges, planVerification } from "./plan.js";
+import { failedTier } from "./setback.js";
 import { runTiers } from "./tiers.js";
-import { resultOf, warnOfTiersOff } from "./verified-stage.js";
+import { beforeWork, resultOf } from "./verified-stage.js";
 
 /** A stage that does no work, and verifies all that the run has done so far. */
 export async function runVerifyStage(stage: ActiveStage): Promise<StageResult> {
   const { node, run } = stage;
   if (!node.verification) return failure("it names no check");
   const plan = planVerification(node.verification, run.settings.verification);
-  warnOfTiersOff(stage, plan);
+  beforeWork(stage, plan);
   const work = {
     round: 1,
     output: stage.previous?.output ?? "",
@@ -20,7 +21,7 @@ export async function runVerifyStage(stage: ActiveStage): Promise<StageResult> {
   const examination = await runTiers(stage, plan, work);
   if ("pause" in examination) return examination;
   stage.verification = resultOf(plan, examination, { retries: stage.attempt - 1 });
-  return examination.failed ? failure(unverifiedReason(examination.failed, 1)) : { status: "success" };
+  return examination.failed ? failure(unverifiedReason(failedTier(examination.failed), 1)) : { status: "success" };
 }
 
 /** The workspace as the run found it. For a child that works in the same folder, as the outermost run did. */

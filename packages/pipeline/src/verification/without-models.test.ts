@@ -31,6 +31,22 @@ describe("the attributes", () => {
     await expect(s.run('a [verify_criteria="@criteria.md"] start -> a -> exit')).rejects.toThrow(/it is empty/);
   });
 
+  it.each(['verify_files="$x"', 'verify_files="$x, $x"', 'verify_command="\\"$x\\""', 'verify_criteria="$x"'])(
+    "refuse %s when the variable is empty",
+    (check) => {
+      const source = graph(`vars=x a [prompt=p, ${check}] start -> a -> exit`);
+      const prepare = (x) => () => validateOrThrow(source, { purpose: "run", variables: { x } });
+      expect(prepare("")).toThrow(/comes to nothing/);
+      expect(prepare("y")).not.toThrow();
+    },
+  );
+
+  it("fail a stage whose criteria turn out empty, before its model is paid", async () => {
+    const s = await createScratch();
+    const result = await s.run('a [verify_criteria="$response.start"] start -> a -> exit');
+    expect([result.reason, s.client.requests]).toEqual([expect.stringContaining("verify_criteria are empty"), []]);
+  });
+
   it.each([
     [schema("{type: object}"), /is not JSON/],
     [schema('{"properties": {"n": {"type": "int"}}}'), /properties.n.type: must be one of/],
@@ -77,6 +93,16 @@ describe("a pipeline with a verified stage", () => {
     expect(findings(BODY)).not.toContain("dead_edge");
     expect(findings(BODY.replace("<0.1", ">80"))).toContain("dead_edge");
     expect(findings(BODY.replace("confidence<0.1", "status=failed"))).toContain("dead_edge");
+  });
+
+  it("has its rounds and judges counted", () => {
+    const body = `a [verify_criteria=c, verify_retries=1, verify_votes=3, escalation_model=m, max_retries=0]
+      b [type=verify, verify_criteria=c] start -> a -> b -> exit`;
+    expect(checkPipeline(validateOrThrow(graph(body)))).toMatchObject({
+      mostLlmStages: 1,
+      mostLlmAttempts: 4,
+      mostJudges: 17,
+    });
   });
 
   it("has scenarios for all its edges, in which a gate may pass by itself", async () => {

@@ -10,4 +10,4 @@ export interface Work {
 }
 
 /** What a check, a judge or a vote found. */
-export type Finding = Pick<TierResult, "passed" | "evidence" | "votes">;
+export type Finding = Pick<TierResult, "passed" | "evidence" | "votes" | "undecided">;

@@ -9,7 +9,7 @@ import { ContentFilterError, ContextLengthError } from "@attractor/llm";
 import { failure } from "../../engine/outcome.js";
 import type { Pause } from "../../engine/protocol.js";
 import type { ActiveStage } from "../active-stage.js";
-import type { Conversation, Said } from "./conversation.js";
+import type { Conversation, Said, Settled } from "./conversation.js";
 import { readingProfile } from "./reading-profile.js";
 import { type ModelChoice, stageModel } from "./stage-model.js";
 import { relaySteering } from "./steering.js";
@@ -61,7 +61,7 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
     budget: run.budget,
     retry: { ...run.services.retry, answered: run.answeredProviders },
     permissions: { ...permissionsFor(stage), ...(readOnly && { mode: "read-only" }) },
-    approve: run.services.approve ?? (() => Promise.resolve({ decision: "pause" })),
+    approve: stage.approve,
     onEvent(event) {
       if (event.type === "retrying") stage.providerTrouble = event.reason;
       if (event.type === "assistant_text_end") stage.providerTrouble = undefined;
@@ -104,18 +104,19 @@ export function permissionsFor({ run, folder }: ActiveStage): PermissionOptions 
 }
 
 function saidOf(turn: TurnResult): Said {
-  const failed = (reason: string): Said => ({ type: "result", result: { ...failure(reason), output: turn.text } });
+  const failed = (reason: string): Settled => ({ type: "result", result: { ...failure(reason), output: turn.text } });
+  const stalled = (reason: string): Said => ({ ...failed(reason), stalled: { reason, text: turn.text } });
   const paused = (pause: Pause): Said => ({ type: "result", result: { status: "paused", pause } });
   switch (turn.status) {
     case "completed":
-      if (turn.doubt) return failed(turn.doubt);
+      if (turn.doubt) return stalled(turn.doubt);
       return { type: "reply", text: turn.text, report: turn.endedBy?.arguments };
     case "truncated":
-      return failed("the model's last reply was cut off by its output limit");
+      return stalled("the model's last reply was cut off by its output limit");
     case "refused":
       return failed("the model refused to answer");
     case "turn_limit":
-      return failed("the agent used all of its turns without finishing");
+      return stalled("the agent used all of its turns without finishing");
     case "interrupted":
       return failed("it was interrupted");
     case "paused": {

@@ -4,9 +4,15 @@ import type { Backend, StageResult } from "../handler.js";
 /** What came of one message. */
 export type Said =
   /** A whole reply, with the arguments of `report_outcome` if that was called. */
-  | { readonly type: "reply"; readonly text: string; readonly report?: unknown }
-  /** Something that settles the stage whatever the reply says: a pause, a refusal, a limit. */
-  | { readonly type: "result"; readonly result: StageResult };
+  { readonly type: "reply"; readonly text: string; readonly report?: unknown } | Settled;
+
+/** Something that settles the stage whatever the reply says: a pause, a refusal, a limit. */
+export interface Settled {
+  readonly type: "result";
+  readonly result: StageResult;
+  /** The result is a failure of the model to finish its turn. Another message, or another model, may get further. */
+  readonly stalled?: { readonly reason: string; readonly text: string };
+}
 
 /** A stage's exchange with a model. A message with a name that was used before is not sent, or paid for, again. */
 export interface Conversation {

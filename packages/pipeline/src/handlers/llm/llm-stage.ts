@@ -18,7 +18,7 @@ export async function runLlmStage(stage: ActiveStage): Promise<StageResult> {
 
 async function workOnce(stage: ActiveStage): Promise<StageResult> {
   const worker = await openWorker(stage);
-  return worker.work(1).finally(worker.close);
+  return (await worker.work(1).finally(worker.close)).result;
 }
 
 /** Adds what a model's reply leaves for later stages. */

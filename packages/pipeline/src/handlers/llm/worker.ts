@@ -2,23 +2,31 @@ import { rmSync } from "node:fs";
 import { sessionFormat } from "@attractor/agent";
 import { failure, type Outcome } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
+import { BRIEFING } from "../../journal/memos.js";
 import { recallTools, withMemories } from "../../memory/recall.js";
 import type { ActiveStage } from "../active-stage.js";
 import type { StageResult } from "../handler.js";
 import { outcomeOfReport, readStatusFile } from "../status-report.js";
 import { agentConversation } from "./agent-conversation.js";
 import { briefingOf, reportingOf } from "./briefing.js";
-import { backendConversation, type Conversation, type Said } from "./conversation.js";
+import { backendConversation, type Conversation, type Said, type Settled } from "./conversation.js";
 import { reportOutcomeTool } from "./report-outcome-tool.js";
 import type { ModelChoice } from "./stage-model.js";
 import { unchosenLabels } from "./unchosen-labels.js";
 import { verdictInText } from "./verdict-in-text.js";
 import { forgetWorkspaceStatus, type Stamps, statusStamps, workspaceStatus } from "./workspace-status.js";
 
+/** What came of asking for work once. */
+export interface Effort {
+  readonly result: StageResult;
+  /** The result is a failure because the model never came to a verdict. */
+  readonly stalled?: boolean;
+}
+
 /** The model that does a stage's work. */
 export interface Worker {
   /** Has it work until it stops, and reads its verdict. Its first message is the stage's prompt, with `message` added. */
-  work(round: number, message?: string): Promise<StageResult>;
+  work(round: number, message?: string): Promise<Effort>;
   close(): Promise<void>;
 }
 
@@ -48,7 +56,7 @@ export async function openWorker(stage: ActiveStage, successor?: ModelChoice): P
 
   const plan = await (successor
     ? stage.remember("successor's plan", () => successorPlanOf(stage))
-    : stage.remember("plan", () => planOf(stage)));
+    : stage.remember(BRIEFING, () => planOf(stage)));
   let unsent: string | undefined = await withMemories(stage, plan.prompt);
   if (!successor) stage.files.write("prompt.md", unsent);
   const conversation = backend
@@ -99,7 +107,7 @@ async function converse(
   { suffix, message, stamps }: Round,
   conversation: Conversation,
   howToReport: string | undefined,
-): Promise<StageResult> {
+): Promise<Effort> {
   // A later round clears the files that a verdict may come from, and a resume must still find the same one.
   const verdictAfter = (name: string, reply: Reply): Outcome | undefined | Promise<Outcome | undefined> =>
     stage.node.verification
@@ -107,21 +115,26 @@ async function converse(
       : verdictOf(stage, stamps, reply);
 
   const first = await conversation.say(`task${suffix}`, message);
-  if (first.type === "result") return first.result;
+  if (first.type === "result") return effortOf(first);
   const verdict = await verdictAfter("task", first);
   const open = verdict ? unchosenLabels(stage, verdict) : [];
   const firstOutput = first.text || verdict?.notes;
   if (howToReport === undefined || (verdict && open.length === 0))
-    return { status: "success", ...verdict, output: firstOutput };
+    return { result: { status: "success", ...verdict, output: firstOutput } };
 
   const lack = verdict ? `Your report chose none of the routes ${quoted(open)}` : "You gave no verdict";
   const second = await conversation.say(
     `reminder${suffix}`,
     `${lack}, and the run cannot go on without one. Now ${howToReport}`,
   );
-  if (second.type === "result") return second.result;
+  if (second.type === "result") return effortOf(second);
   const output = [firstOutput, second.text].filter(Boolean).join("\n\n");
-  return { ...lastWord(stage, (await verdictAfter("reminder", second)) ?? verdict), output };
+  const last = (await verdictAfter("reminder", second)) ?? verdict;
+  return { result: { ...lastWord(stage, last), output }, stalled: last === undefined };
+}
+
+function effortOf({ result, stalled }: Settled): Effort {
+  return { result, stalled: stalled !== undefined };
 }
 
 /** A label that no route has is a choice that cannot be honoured. With no label at all, the routing rules decide. */
