@@ -2,9 +2,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { extname, join, relative, resolve } from "node:path";
-import { demand, isText, output, stop } from "./gate.mjs";
+import { isText, output, stop } from "./gate.mjs";
 
-const SHORTEST_QUOTE = 3;
+const LARGEST_DOCUMENT = 2 ** 28;
 const PANDOC = (path) => ["pandoc", "--to=plain", "--wrap=none", path];
 const CONVERTERS = { ".pdf": (path) => ["pdftotext", "-layout", path, "-"], ".docx": PANDOC, ".odt": PANDOC };
 
@@ -13,13 +13,31 @@ export const tidy = (path) => relative(".", resolve(path));
 
 export const isInside = (path, folder) => !/^\.\.(\/|$)/.test(relative(resolve(folder), resolve(path)));
 
+/** Where a check keeps what a later one needs: in the run's folder, out of a model's reach. */
+export const runFile = (name) => join(process.env.ATTRACTOR_SCRIPTS, name);
+
+/** Finds the path that a model means. It cannot see how an accent is composed, or which space is in a screenshot's name. */
+export function pathFinder(paths) {
+  const known = new Set(paths);
+  const byLook = new Map();
+  for (const path of known) {
+    const look = path.normalize("NFKC");
+    byLook.set(look, byLook.has(look) ? undefined : path);
+  }
+  return (name) => {
+    if (!isText(name)) return undefined;
+    return known.has(tidy(name)) ? tidy(name) : byLook.get(tidy(name).normalize("NFKC"));
+  };
+}
+
 /** The files and links below a folder, in order, but for the deliverables and what `skips` names. */
 export function filesIn(folder, skips) {
   return readdirSync(folder, { withFileTypes: true })
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap((entry) => {
       const path = tidy(join(folder, entry.name));
-      if (skips(entry.name) || path === tidy(process.env.out)) return [];
+      // A name that is not UTF-8 cannot be written in a prompt or a plan.
+      if (skips(entry.name) || entry.name.includes("\uFFFD") || path === tidy(process.env.out)) return [];
       return entry.isDirectory() ? filesIn(path, skips) : [path];
     });
 }
@@ -33,12 +51,6 @@ export function folderOf(input) {
   if (isInside(folder, process.env.out))
     stop(`${input}=${folder} is inside out, where models write. Choose another out.`);
   return folder;
-}
-
-/** What may be quoted. Hidden files, dependencies and other pipelines' deliverables may not. */
-export function sourceFiles() {
-  const skips = (name) => name.startsWith(".") || name === "node_modules" || name === "deliverables";
-  return filesIn(folderOf("sources"), skips).filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
 }
 
 /** Makes the folder for deliverables. Those of an earlier run are moved aside, so that they cannot pass for new work. */
@@ -60,13 +72,23 @@ const texts = new Map();
 
 /** A file's text, or nothing if it has none that can be read here. */
 export function textOf(path) {
-  if (!texts.has(path)) texts.set(path, needsConverting(path) ? converted(path) : decoded(readFileSync(path)));
+  if (!texts.has(path)) texts.set(path, extracted(path));
   return texts.get(path);
+}
+
+function extracted(path) {
+  try {
+    if (statSync(path).size > LARGEST_DOCUMENT) return undefined;
+    return needsConverting(path) ? converted(path) : decoded(readFileSync(path));
+  } catch (error) {
+    if (["EACCES", "EPERM", "ENOENT"].includes(error.code)) return undefined;
+    throw error;
+  }
 }
 
 function converted(path) {
   const [program, ...args] = CONVERTERS[extname(path).toLowerCase()](resolve(path));
-  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", maxBuffer: 2 ** 28 });
+  const { status, stdout } = spawnSync(program, args, { encoding: "utf8", maxBuffer: LARGEST_DOCUMENT });
   return status === 0 && isText(stdout) ? stdout : undefined;
 }
 
@@ -78,14 +100,19 @@ function decoded(bytes) {
   return text.includes("\uFFFD") ? new TextDecoder("windows-1252").decode(bytes) : text;
 }
 
-/** The first line, from `from` on, at which a quote starts. Spacing and the style of quotation marks do not count. */
-export function lineOfQuote(text, quote, from = 1) {
-  const words = quote.normalize("NFC").trim().split(/\s+/);
-  const pattern = words
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/["'‘’“”]/g, "[\"'‘’“”]"))
-    .join("\\s+");
-  const rest = text
+function plain(text) {
+  return text
     .normalize("NFC")
+    .replace(/[\uFB00-\uFB06]/g, (ligature) => ligature.normalize("NFKC"))
+    .replace(/["‘’“”]/g, "'")
+    .replace(/[\u2010-\u2015\u2212]/g, "-");
+}
+
+/** The first line, from `from` on, at which a quote starts. Spacing, ligatures and the style of quotes and dashes do not count. */
+export function lineOfQuote(text, quote, from = 1) {
+  const words = plain(quote).trim().split(/\s+/);
+  const pattern = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("\\s+");
+  const rest = plain(text)
     .split("\n")
     .slice(from - 1)
     .join("\n");
@@ -96,13 +123,4 @@ export function lineOfQuote(text, quote, from = 1) {
   ];
   const index = rest.search(new RegExp(before + pattern + after));
   return index < 0 ? undefined : from + rest.slice(0, index).split("\n").length - 1;
-}
-
-/** Demands that a quote stands in a file, and gives its line. */
-export function demandQuote(path, quote, place) {
-  const isQuote = isText(quote) && quote.trim().length >= SHORTEST_QUOTE;
-  if (!demand(isQuote, `${place} needs a "quote" of ${SHORTEST_QUOTE} characters or more.`)) return undefined;
-  const line = lineOfQuote(textOf(path) ?? "", quote);
-  demand(line, `${place}: ${path} does not say ${JSON.stringify(quote)}. Copy one passage exactly, with no gaps.`);
-  return line;
 }

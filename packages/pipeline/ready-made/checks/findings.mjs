@@ -1,8 +1,19 @@
 // Every finding quotes code that is where it says. With --publish, it writes the review, and fails if a finding blocks.
-// With --start, it checks the inputs and makes the folder.
+// With --start, it checks the inputs and makes the folder. With --reply, the findings are the stage's reply.
 import { statSync, writeFileSync } from "node:fs";
 import { isInside, lineOfQuote, prepareOutput, textOf } from "./files.mjs";
-import { demand, demandTexts, isText, objectsIn, output, readJson, readOutput, settle, stop } from "./gate.mjs";
+import {
+  demand,
+  demandTexts,
+  isText,
+  keepReply,
+  objectsIn,
+  output,
+  readJson,
+  readOutput,
+  settle,
+  stop,
+} from "./gate.mjs";
 
 const SEVERITIES = ["blocker", "major", "minor"];
 const LINES_OFF = 3;
@@ -13,6 +24,8 @@ if (process.argv[2] === "--start") {
   prepareOutput(["change.diff", "findings.json", "review.md"]);
   process.exit(0);
 }
+
+if (process.argv[2] === "--reply") keepReply("findings.json");
 
 const review = readJson("findings.json");
 const removed = readOutput("change.diff")

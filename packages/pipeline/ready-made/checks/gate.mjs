@@ -1,9 +1,10 @@
 // How a check reads a deliverable and reports on it. What it prints goes back to the stage that has to mend it.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-const MOST_PROBLEMS = 15;
-const problems = [];
+/** A stage is shown the last 4000 characters. */
+const ROOM = 3800;
+const problems = new Set();
 
 /** The path of a deliverable. */
 export const output = (name) => join(process.env.out, name);
@@ -15,7 +16,7 @@ export const itemsOf = (input) => input.split(",").flatMap((item) => item.trim()
 
 /** Notes a problem unless the condition holds, and says whether it does. */
 export function demand(condition, problem) {
-  if (!condition) problems.push(problem);
+  if (!condition) problems.add(problem);
   return Boolean(condition);
 }
 
@@ -56,15 +57,27 @@ export function readJson(name) {
   }
 }
 
+/** Keeps the reply of a stage that cannot write as a deliverable. */
+export function keepReply(name) {
+  writeFileSync(output(name), `${readFileSync(join(process.env.ATTRACTOR_STAGE_DIR, "response.md"), "utf8")}\n`);
+}
+
 /** Fails with the problems so far, if there are any. */
 export function settle() {
-  if (problems.length === 0) return;
-  const more = problems.length - MOST_PROBLEMS;
-  console.error([...problems.slice(0, MOST_PROBLEMS), ...(more > 0 ? [`And ${more} more.`] : [])].join("\n"));
+  if (problems.size === 0) return;
+  const shown = [];
+  for (const problem of problems) {
+    if (shown.length > 0 && [...shown, problem].join("\n").length > ROOM) break;
+    shown.push(problem);
+  }
+  const more = problems.size - shown.length;
+  console.error([...shown, ...(more > 0 ? [`And ${more} more.`] : [])].join("\n"));
   process.exit(1);
 }
 
+/** Fails at once, with this problem first. */
 export function stop(problem) {
-  problems.unshift(problem);
+  console.error(problem);
   settle();
+  process.exit(1);
 }

@@ -1,24 +1,26 @@
 // The evidence and the calculations on which an analysis rests. Reading either checks it.
 import { existsSync } from "node:fs";
 import { numbersIn } from "./figures.mjs";
-import { demandQuote, sourceFiles, tidy } from "./files.mjs";
+import { pathFinder } from "./files.mjs";
 import { byId, demand, demandTexts, isText, objectsIn, output, readJson } from "./gate.mjs";
+import { demandQuote, sourceFiles } from "./sources.mjs";
 
 const LONGEST_QUOTE = 600;
 const TOKEN = /\d+(?:\.\d+)?|[A-Za-z_]\w*|\*\*|\S/g;
 /** Any other number in a formula would be a figure with no source. */
-const CONSTANTS = new Set([0, 1, 2, 3, 4, 5, 7, 10, 12, 52, 100, 365, 1e3, 1e6, 1e9]);
+const CONSTANTS = new Set([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 52, 100, 365, 1e3, 1e6, 1e9]);
 
 /** The evidence by id, each entry with the line of its quote. */
 export function readEvidence() {
-  const sources = new Set(sourceFiles());
+  const findSource = pathFinder(sourceFiles());
   const evidence = byId(objectsIn(readJson("evidence.json"), "evidence.json"), "E", "evidence.json");
   for (const [id, entry] of evidence) {
     const { file, quote } = entry;
     demandTexts(entry, ["note"], id);
     demand(!(quote?.length > LONGEST_QUOTE), `${id}: a quote may have ${LONGEST_QUOTE} characters. Split it.`);
-    if (demand(isText(file) && sources.has(tidy(file)), `${id}: ${JSON.stringify(file)} is not one of the sources.`))
-      entry.line = demandQuote(tidy(file), quote, id);
+    const path = findSource(file);
+    if (demand(path, `${id}: ${JSON.stringify(file)} is not one of the sources.`))
+      Object.assign(entry, { file: path, line: demandQuote(path, quote, id) });
   }
   return evidence;
 }
@@ -37,21 +39,29 @@ export function readCalculations(evidence) {
     demandTexts(calculation, ["label", "formula"], id);
     const inputs = new Map([...done].map(([earlier, { value }]) => [earlier, value]));
     for (const [name, input] of Object.entries(calculation.inputs ?? {})) {
-      checkInput(input ?? {}, evidence, `${id}, input ${name}`);
+      checkInput(input ?? {}, evidence, done, `${id}, input ${name}`);
       inputs.set(name, input?.value);
     }
     const value = evaluate(String(calculation.formula), inputs, id);
-    const step = 10 ** -(String(calculation.value).split(".")[1]?.length ?? 0);
-    const isRight = typeof calculation.value === "number" && Math.abs(value - calculation.value) <= step / 2 + 1e-9;
     if (value !== undefined)
-      demand(isRight, `${id}: the formula gives ${value}, and "value" says ${calculation.value}.`);
+      demand(
+        roundsTo(value, calculation.value),
+        `${id}: the formula gives ${value}, and "value" says ${calculation.value}.`,
+      );
     done.set(id, { ...calculation, value });
   }
   return done;
 }
 
-function checkInput({ value, from, assumption }, evidence, place) {
+function roundsTo(exact, written) {
+  const step = 10 ** -(String(written).split(".")[1]?.length ?? 0);
+  return typeof written === "number" && Math.abs(exact - written) <= step / 2 + 1e-9;
+}
+
+function checkInput({ value, from, assumption }, evidence, earlier, place) {
   if (!demand(Number.isFinite(value), `${place} needs a "value" that is a number.`) || isText(assumption)) return;
+  if (earlier.has(from))
+    return demand(roundsTo(earlier.get(from).value, value), `${place}: ${from} does not give ${value}.`);
   if (!demand(evidence.has(from), `${place} needs "from" with an id of the evidence, or "assumption" with a reason.`))
     return;
   const isQuoted = numbersIn(String(evidence.get(from).quote)).some(

@@ -1,12 +1,13 @@
 // Lists the sources for the first stage, and fails if there is nothing to read. Its arguments are the deliverables.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { needsConverting, prepareOutput, sourceFiles, textOf } from "./files.mjs";
+import { needsConverting, prepareOutput, textOf } from "./files.mjs";
 import { output, stop } from "./gate.mjs";
+import { findSources, sealSources } from "./sources.mjs";
 
 const MOST_LISTED = 100;
 
-const files = sourceFiles();
+const files = findSources();
 if (!files.some((path) => textOf(path)?.trim())) {
   const converters = "PDF needs pdftotext, and DOCX and ODT need pandoc.";
   stop(
@@ -14,6 +15,7 @@ if (!files.some((path) => textOf(path)?.trim())) {
   );
 }
 prepareOutput(process.argv.slice(2));
+sealSources(files);
 
 const lines = files.map((path) => {
   const text = textOf(path);

@@ -1,8 +1,9 @@
 // Every document has one record, and every value has a quote from that document. With --publish, it writes the table.
 import { writeFileSync } from "node:fs";
-import { numbersIn } from "./figures.mjs";
-import { demandQuote, sourceFiles, textOf, tidy } from "./files.mjs";
+import { figuresIn, inContinentalReading, numbersIn } from "./figures.mjs";
+import { lineOfQuote, pathFinder, textOf } from "./files.mjs";
 import { demand, isText, itemsOf, objectsIn, output, readJson, settle, stop } from "./gate.mjs";
+import { demandQuote, sourceFiles } from "./sources.mjs";
 
 const fields = itemsOf(process.env.fields);
 if (fields.length === 0) stop('Name the fields to extract, such as --var fields="supplier, date, total".');
@@ -10,10 +11,11 @@ if (process.argv[2] === "--fields") process.exit(0);
 
 const files = sourceFiles();
 const readable = new Set(files.filter((path) => textOf(path) !== undefined));
+const findDocument = pathFinder(readable);
 const records = new Map();
 for (const record of objectsIn(readJson("records.json"), "records.json")) {
-  const path = isText(record.file) ? tidy(record.file) : "";
-  if (!demand(readable.has(path), `${JSON.stringify(record.file)} is not one of the readable documents.`)) continue;
+  const path = findDocument(record.file);
+  if (!demand(path, `${JSON.stringify(record.file)} is not one of the readable documents.`)) continue;
   demand(!records.has(path), `${path} has two records.`);
   records.set(path, record);
   for (const field of fields) checkField(path, field, record.fields?.[field]);
@@ -26,11 +28,30 @@ function checkField(path, field, entry) {
   const { value, quote, reason } = entry ?? {};
   if (value === null) return demand(isText(reason), `${place} is null, and needs a "reason".`);
   if (!demand(isText(value) || Number.isFinite(value), `${place} needs a "value": text, a number or null.`)) return;
-  if (!demandQuote(path, quote, place) || typeof value !== "number") return;
-  // Much of the world writes 1.234,50 or 1 234,50.
-  const continental = quote.replace(/(?<=\d)[.'\s](?=\d{3}\b)/g, "").replace(/(?<=\d),(?=\d)/g, ".");
-  const stated = [...numbersIn(quote), ...numbersIn(continental)];
-  demand(stated.includes(Math.abs(value)), `${place}: the quote does not have the number ${value}.`);
+  if (!demandQuote(path, quote, place) || isQuoted(entry)) return;
+  const stated = [...numbersIn(quote), ...numbersIn(inContinentalReading(quote))];
+  const [, year, , day] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(value) ?? [];
+  if (year) {
+    const parts = (quote.match(/\d+/g) ?? []).map(Number);
+    const isStated =
+      parts.includes(Number(day)) && parts.some((part) => [year, year.slice(2)].map(Number).includes(part));
+    return demand(
+      isStated || quote.includes(value.replaceAll("-", "")),
+      `${place}: the quote does not have the date ${value}.`,
+    );
+  }
+  const numbers = typeof value === "number" ? [Math.abs(value)] : figuresIn(value).map((figure) => figure.value);
+  for (const number of numbers)
+    demand(stated.includes(number), `${place}: the quote does not have the number ${number}.`);
+}
+
+function isQuoted({ value, quote }) {
+  return isText(value) && lineOfQuote(quote.toLowerCase(), value.toLowerCase()) !== undefined;
+}
+
+/** Words that no program can hold to their quote, such as a summary or a category. */
+function isReworded(entry) {
+  return /\p{L}/u.test(isText(entry.value) ? entry.value : "") && !isQuoted(entry);
 }
 
 /** A spreadsheet would run text that starts like a formula. */
@@ -42,8 +63,11 @@ function cell(value) {
 function exceptionsOf(path) {
   const record = records.get(path);
   if (!record) return [`- \`${path}\` cannot be read as text, and was not processed.`];
-  const gaps = fields.filter((field) => record.fields[field].value === null);
-  const notes = gaps.map((field) => `- \`${path}\` has no ${field}: ${record.fields[field].reason}`);
+  const notes = fields.flatMap((field) => {
+    const entry = record.fields[field];
+    if (entry.value === null) return `- \`${path}\` has no ${field}: ${entry.reason}`;
+    return isReworded(entry) ? `- \`${path}\`: its ${field} is in the model's words, and not in the quote.` : [];
+  });
   return isText(record.concern) ? [...notes, `- \`${path}\`: ${record.concern}`] : notes;
 }
 

@@ -1,13 +1,15 @@
 // A report has its sections, its citations exist, and each figure is in what its own paragraph or row cites.
 // Usage: report.mjs FILE [SECTION...]. With --publish first, it then adds the list of references.
 import { writeFileSync } from "node:fs";
-import { figuresIn, isRounded, numbersIn } from "./figures.mjs";
+import { figuresIn, isRounded, statedIn, withoutLabels } from "./figures.mjs";
 import { demand, output, readOutput, settle } from "./gate.mjs";
 import { readCalculations, readEvidence } from "./ledger.mjs";
 
 const REFERENCES = "\n<!-- The references below are generated. -->\n";
-const CITATION = /\[([EC]\d+(?:[,;] *[EC]\d+)*)\]/g;
-const NOT_A_FACT = /\[(assumption|target)\]/i;
+const CITATION = /\[[^\]\n]*\]/g;
+const NOT_A_FACT = /\[[^\]\n]*\b(assumption|target)\b[^\]\n]*\]/i;
+/** The user's own figures need no source. */
+const INPUTS = ["goal", "budget", "horizon", "target", "company", "competitors", "product", "client"];
 
 const publishing = process.argv[2] === "--publish";
 const [name, ...sections] = process.argv.slice(publishing ? 3 : 2);
@@ -16,28 +18,31 @@ const calculations = readCalculations(evidence);
 settle();
 
 const [report] = readOutput(name).split(REFERENCES);
-const idsIn = (text) => Array.from(text.matchAll(CITATION)).flatMap(([, ids]) => ids.split(/[,;] */));
+const idsIn = (text) => (text.match(CITATION) ?? []).flatMap((brackets) => brackets.match(/\b[EC]\d+\b/g) ?? []);
 const cited = new Set(idsIn(report));
-const given = numbersIn(`${process.env.goal} ${process.env.budget ?? ""}`);
+const given = INPUTS.flatMap((input) => statedIn(process.env[input] ?? "")).filter(({ isClaim }) => isClaim);
 
-function numbersOf(id) {
-  if (evidence.has(id)) return numbersIn(evidence.get(id).quote);
-  const { value = Number.NaN, inputs } = calculations.get(id) ?? {};
-  return [value, ...Object.values(inputs ?? {}).map((input) => input.value)];
+function figuresOf(id) {
+  if (evidence.has(id)) return statedIn(evidence.get(id).quote);
+  const calculation = calculations.get(id);
+  return calculation ? [calculation, ...Object.values(calculation.inputs ?? {})].map(({ value }) => ({ value })) : [];
 }
 
 function checkFigures(passage) {
-  const supported = [...given, ...idsIn(passage).flatMap(numbersOf)];
-  const prose = passage.replace(CITATION, "").replace(/`[^`]*\.\w+`|\d{4}-\d\d-\d\d|^(#+ )?\d+(\.\d+)*[.)]? /gm, "");
+  const supported = [...given, ...idsIn(passage).flatMap(figuresOf)];
   // A mark covers only its own sentence, or its own cell of a table.
-  const asserted = prose.split(/(?<=[.!?])\s+(?!\[)|\|/).filter((sentence) => !NOT_A_FACT.test(sentence));
-  for (const figure of asserted.flatMap(figuresIn).filter(({ isClaim }) => isClaim)) {
-    demand(
-      supported.some((number) => isRounded(figure, number)),
-      `${name}: ${figure.written} is in nothing that its paragraph or row cites: "${passage.trim().slice(0, 80)}". ` +
-        "Cite the evidence or calculation that has it, mark it [assumption] or [target], or remove it.",
-    );
-  }
+  const sentences = withoutLabels(passage).split(/(?<=[.!?])\s+(?!\[)|\|/);
+  const unsupported = sentences
+    .filter((sentence) => !NOT_A_FACT.test(sentence))
+    .flatMap(figuresIn)
+    .filter((figure) => figure.isClaim && !supported.some((source) => isRounded(figure, source)));
+  if (unsupported.length === 0) return;
+  demand(
+    false,
+    `These figures of ${name} are in nothing that their paragraph, item or row cites. For each, cite the evidence or ` +
+      "calculation that has it, mark it [assumption] or [target], or remove it.",
+  );
+  demand(false, `- ${unsupported.map(({ written }) => written).join("; ")} in "${passage.trim().slice(0, 60)}"`);
 }
 
 function reference(id) {
@@ -53,7 +58,7 @@ function reference(id) {
   return oneLine([`- **${id}** ${label}: \`${formula}\` = ${Number(value.toPrecision(8))}`, ...sources].join("; "));
 }
 
-const parts = report.split(/^## +(?:\d+\. +)?/m).slice(1);
+const parts = report.split(/^## +\**(?:\d+[.)] +)?\**/m).slice(1);
 for (const section of sections) {
   const part = parts.find((each) => each.toLowerCase().startsWith(section.toLowerCase()));
   demand(part && /\n\s*\S/.test(part), `${name} needs a section "## ${section}" that says something.`);

@@ -14,7 +14,7 @@ const [bear, base, bull] = ["bear", "base", "bull"].map((name) => {
 });
 const inputs = [...calculations.values()].flatMap((each) => Object.values(each.inputs ?? {}));
 demand(
-  inputs.some((input) => input?.from && !input.assumption),
+  inputs.some((input) => input?.from && !calculations.has(input.from) && !input.assumption),
   "Every input is assumed. Start from reported figures.",
 );
 settle();

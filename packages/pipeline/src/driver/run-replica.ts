@@ -119,7 +119,7 @@ export class RunReplica {
   async attempt(order: StageOrder, signal: AbortSignal): Promise<Attempted | undefined> {
     const run = this.#run;
     try {
-      writeScripts(run.settings.runDir, run.pipeline, run.ledger.history.started.source);
+      writeScripts(run);
       const executed = await executeStage(run, executorOf(run), order, AbortSignal.any([signal, run.signal]));
       const halt = run.signal.aborted ? await run.halted : undefined;
       if (halt?.status === "broken") throw halt.error;

@@ -13,8 +13,8 @@ export const attributeNames: Readonly<Record<AttributeScope, ReadonlySet<string>
   graph: words(`${SHARED} goal vars model_stylesheet default_max_retries default_fidelity default_thread_id
     max_cost max_tokens_total max_duration memory scripts`),
   node: words(`${SHARED} shape type class prompt tool_command language timeout goal_gate max_retries allow_partial idempotent
-    fidelity thread_id auto_status output_key mode human.default_choice join_policy max_parallel workspace duration queue
-    stack.child_autostart manager.poll_interval manager.max_cycles manager.stop_condition manager.actions
+    fidelity thread_id auto_status read_only output_key mode human.default_choice join_policy max_parallel workspace
+    duration queue stack.child_autostart manager.poll_interval manager.max_cycles manager.stop_condition manager.actions
     manager.steer_cooldown verify_command verify_as verify_timeout verify_files verify_schema verify_criteria verify_votes
     verify_retries escalation_model on_unverified auto_approve_confidence`),
   edge: words("label condition weight fidelity thread_id loop_restart freeform"),

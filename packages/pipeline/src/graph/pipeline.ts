@@ -54,6 +54,8 @@ export interface LlmSettings {
   readonly reasoningEffort?: ReasoningEffort;
   /** False for `shape=tab`, which is one call without the coding tools. */
   readonly tools: boolean;
+  /** Of the coding tools, it gets only those that read. */
+  readonly readOnly: boolean;
   readonly maxTurns?: number;
   /** The node's own, else the graph's default. */
   readonly fidelity?: Fidelity;

@@ -92,6 +92,7 @@ export function readNode(
     queue: read.text("queue"),
     llm: {
       tools: variant !== "prompt",
+      readOnly: read.boolean("read_only") ?? false,
       fidelity: read.fidelity("fidelity") ?? defaults.llm.fidelity,
       threadId: read.text("thread_id"),
       defaultThreadId: defaults.llm.defaultThreadId ?? node.subgraphClasses?.at(-1),
@@ -134,7 +135,7 @@ function readWait(read: AttributeReader): Pick<PipelineNode, "command" | "timeou
 function readModelSettings(
   read: AttributeReader,
   inherited: Partial<LlmSettings>,
-): Omit<LlmSettings, "tools" | "autoStatus"> {
+): Omit<LlmSettings, "tools" | "readOnly" | "autoStatus"> {
   const provider = read.text("llm_provider")?.toLowerCase();
   return {
     model: read.text("llm_model") ?? inherited.model,

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ExecResult } from "@attractor/agent";
 import { failure, type Outcome } from "../engine/outcome.js";
+import { writeScripts } from "../folder/scripts.js";
 import type { PipelineNode } from "../graph/pipeline.js";
 import { askPerson } from "../interview/ask-person.js";
 import { matchOption } from "../interview/match-answer.js";
@@ -29,6 +30,7 @@ export async function runTool(stage: ActiveStage): Promise<StageResult> {
     await stage.run.save();
   }
   rmSync(stage.files.statusFile, { force: true });
+  writeScripts(stage.run);
   const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const result = await stage.run.environments.forAuthor.execCommand(stage.node.command, {
     timeoutMs,

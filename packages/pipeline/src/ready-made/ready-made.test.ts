@@ -1,4 +1,6 @@
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { runReadyMade } from "../../test/ready-made.js";
 import { checkPipeline, preparePipeline, readyMadePipelines } from "../index.js";
@@ -21,13 +23,24 @@ describe("for code", () => {
   const variables = { test: "for t in test/*.sh; do sh $t || exit 1; done" };
 
   it("fix-tests takes a mended file, and no claim without one", async () => {
-    const run = await runReadyMade("fix-tests", { files, variables, work: { fix: [{}, { "answer.txt": "42" }] } });
+    const run = await runReadyMade("fix-tests", {
+      files,
+      variables,
+      work: { fix: [{}, { "answer.txt": "42" }] },
+      guarded: true,
+    });
     expect([run.status, run.walked, run.objections.length]).toEqual(["success", "start test fix test exit", 1]);
     expect(run.eventsOf("warning")).toEqual([]);
   });
 
   it("fix-tests fails a model that edits the tests, and puts them back", async () => {
-    const run = await runReadyMade("fix-tests", { files, variables, work: { fix: "echo true > test/run.sh" } });
+    const run = await runReadyMade("fix-tests", {
+      files,
+      variables,
+      work: { fix: "echo true > test/run.sh" },
+      guarded: true,
+      verification: { tiers: ["deterministic"] },
+    });
     expect([run.status, run.reason, run.read("test/run.sh")]).toEqual([
       "fail",
       ...matching(/protected/),
@@ -68,7 +81,7 @@ describe("for code", () => {
       fix: "Parse",
     };
     const confirm = ["exec(input)", "eval(input)"].map((quote) => ({
-      "out/findings.json": { summary: "Do not merge.", findings: [{ ...finding, quote }] },
+      reply: { summary: "Do not merge.", findings: [{ ...finding, quote }] },
     }));
     const before = (scratch) => {
       scratch.commit();
@@ -85,36 +98,49 @@ describe("for code", () => {
 });
 
 describe("for files", () => {
-  const files = { "in/a 'x'.txt": "A", "in/old/b.txt": "B", "in/c.bak": "C", ".gitignore": "*.bak" };
+  const files = {
+    "in/a 'x'.txt": "A",
+    "in/old/b.txt": "B",
+    "in/c.bak": "C",
+    "in/e\u0301 9\u202fAM.png": "D",
+    "in/repo/.git/HEAD": "",
+    "in/repo/d": "",
+    ".gitignore": "*.bak",
+  };
   const variables = { folder: "in", out: "out" };
   const moving = (...moves) => ({
-    "out/moves.json": { scheme: "By name", moves: moves.map(([from, to]) => ({ from, to })) },
+    reply: { scheme: "By name", moves: moves.map(([from, to]) => ({ from, to })) },
   });
 
   it("organize-files refuses a move onto another file, makes sound ones, and can be undone", async () => {
     const plan = [
-      moving(["in/old/b.txt", "in/C.bak"], ["in/c.bak", "../c.bak"]),
-      moving(["in/a 'x'.txt", "in/new/$(a).txt"], ["in/old/b.txt", "in/new/b.txt"]),
+      moving(["in/old/b.txt", "in/C.bak"], ["in/c.bak", "../c.bak"], ["in/repo/d", "in/d"]),
+      moving(["in/a 'x'.txt", "in/new/$(a).txt"], [["in/old/b.txt", "in/é 9 AM.png"], "in/new/"]),
     ];
     const run = await runReadyMade("organize-files", { files, variables, work: { plan } });
-    expect([run.status, ...run.objections]).toEqual(["success", ...matching(/name of another file.*outside in/s)]);
+    expect([run.status, ...run.objections]).toEqual([
+      "success",
+      ...matching(/name of another file.*outside in.*git repository/s),
+    ]);
     expect([run.read("in/new/$(a).txt"), run.read("in/new/b.txt"), run.has("in/old")]).toEqual(["A", "B", false]);
-    execFileSync("sh", ["out/undo.sh"], { cwd: run.cwd });
+    const undo = () => spawnSync("sh", ["out/undo.sh"], { cwd: run.cwd }).status;
+    run.write("in/old/b.txt", "Newer");
+    expect([undo(), run.read("in/old/b.txt")]).toEqual([1, "Newer"]);
+    rmSync(join(run.cwd, "in/old/b.txt"));
+    expect([undo(), run.has("in/new")]).toEqual([0, false]);
     expect(Object.keys(files).map(run.read)).toEqual(Object.values(files));
   });
 
-  it.each([
-    ["in/old/b.txt", true],
-    ["in/c.bak", false],
-  ])("organize-files fails a model that loses %s", async (path, isRestored) => {
-    const plan = `rm -f ${path}; echo '{"scheme": "Less", "moves": []}' > out/moves.json`;
-    const run = await runReadyMade("organize-files", {
-      files,
-      variables,
-      work: { plan },
-      verification: { retries: 0 },
-    });
-    expect([run.status, run.objections, run.has(path)]).toEqual(["fail", matching(`${path} is missing`), isRestored]);
+  it("organize-files lets no model delete an ignored file, and leaves one that arrives meanwhile", async () => {
+    const plan = ["rm in/c.bak", { ...moving(["in/c.bak", "in/old/"]), "in/late.txt": "L" }];
+    const run = await runReadyMade("organize-files", { files, variables, work: { plan }, guarded: true });
+    expect([run.status, run.read("in/old/c.bak"), run.read("in/late.txt")]).toEqual(["success", "C", "L"]);
+  });
+
+  it("organize-files moves nothing if a file has changed since the inventory", async () => {
+    const plan = { ...moving(["in/c.bak", "in/old/"]), "in/old/b.txt": "Edited" };
+    const run = await runReadyMade("organize-files", { files, variables, work: { plan } });
+    expect([run.status, run.reason, run.has("in/c.bak")]).toEqual(["fail", ...matching(/b.txt was changed/), true]);
   });
 
   it("process-documents demands a true record of each document, and lists the exceptions", async () => {
@@ -168,16 +194,17 @@ describe("for analysis", () => {
         write: [{ "out/report.md": report(sections, "It grew 35% [E1].") }, { "out/report.md": report(sections) }],
       },
     );
-    expect([run.status, ...run.objections]).toEqual(["success", ...matching(/does not say/, /35% is in nothing/)]);
+    expect([run.status, ...run.objections]).toEqual(["success", ...matching(/does not say/, /- 35% in/)]);
     expect(run.read("out/report.md")).toMatch(
       /## References\n\n- \*\*E1\*\* `notes.md:2`: "Revenue was \$4.2 million"\n$/,
     );
   });
 
-  it("research-report fails a model that writes its quote into a source", async () => {
-    const gather = { "notes.md": "All is well", "out/evidence.json": quote("All is well") };
-    const run = await analyse("research-report", {}, { frame: { "out/protocol.md": "Read all." }, gather });
-    expect([run.status, run.failedNode, run.read("notes.md")]).toEqual(["fail", "gather", files["notes.md"]]);
+  it("research-report fails a model that writes into a source, and puts it back", async () => {
+    const frame = { "notes.md": "All is well", "out/protocol.md": "Read all." };
+    const options = { files, goal: "Decide", variables: { out: "out" }, work: { frame }, guarded: true };
+    const run = await runReadyMade("research-report", options);
+    expect([run.status, run.failedNode, run.read("notes.md")]).toEqual(["fail", "frame", files["notes.md"]]);
   });
 
   it("competitive-intel demands every rival in the matrix", async () => {

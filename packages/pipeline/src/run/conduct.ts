@@ -61,7 +61,7 @@ export async function conduct(run: RunScope): Promise<RunResult> {
 async function driveInFolder(run: RunScope): Promise<Halt> {
   try {
     ensureRunFolder(run.id, run.ledger.history.started);
-    writeScripts(run.settings.runDir, run.pipeline, run.ledger.history.started.source);
+    writeScripts(run);
   } catch (error) {
     return { status: "broken", error };
   }

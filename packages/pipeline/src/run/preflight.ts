@@ -55,7 +55,9 @@ export async function preflight(
   const models = await checkModels(host, [...served, ...helpers], settings);
   settings = models.settings;
   problems.push(...models.problems, ...(await gitProblems(host, nodes, settings)));
-  const sandboxProblem = served.some(({ llm }) => llm.tools) ? await sandboxProblemOf(host, settings) : undefined;
+  const sandboxProblem = served.some(({ llm }) => llm.tools && !llm.readOnly)
+    ? await sandboxProblemOf(host, settings)
+    : undefined;
   if (sandboxProblem === undefined) return settle(problems, settings);
 
   const optional = settings.sandbox === "auto" || settings.sandbox === "off";

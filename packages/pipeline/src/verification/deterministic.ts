@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type JsonSchema, validateValue } from "@attractor/llm";
+import { writeScripts } from "../folder/scripts.js";
 import type { Verification } from "../graph/pipeline.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import { fenced, tailOf } from "../handlers/clip.js";
@@ -26,6 +27,7 @@ export async function checkDeterministically(
     ...(schema ? [await checkSchema(schema, work.output)] : []),
   ];
   if (command && findings.every(({ passed }) => passed)) {
+    stage.files.write("response.md", work.output);
     const finding = await checkCommand(stage, command, checks, work.round);
     if ("pause" in finding) return finding;
     findings.push(finding);
@@ -76,6 +78,7 @@ async function checkCommand(
   // Beside the attempt's folder, in which a model's commands could have left a link to write through.
   const logs = join(`${stage.folder}-checks`, `round-${round}`);
   mkdirSync(logs, { recursive: true, mode: 0o700 });
+  writeScripts(stage.run);
   const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(command, {
     timeoutMs,
     workingDirectory: stage.workspace,

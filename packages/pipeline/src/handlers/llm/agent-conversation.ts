@@ -33,7 +33,7 @@ export interface ConversationOptions {
   readonly moreTools?: readonly AgentTool[];
   /** In place of the stage's own model. */
   readonly model?: ModelChoice;
-  /** Of the coding tools, it gets only those that read. */
+  /** Of the coding tools, it gets only those that read. By default, as the node says. */
   readonly readOnly?: boolean;
   /** It looks at the stage's work, and shares nothing with the model that did it: no prompt, hook or steering. */
   readonly independent?: boolean;
@@ -43,7 +43,7 @@ export interface ConversationOptions {
 export async function agentConversation(stage: ActiveStage, options: ConversationOptions): Promise<Conversation> {
   const { run, node, order } = stage;
   const choice = options.model ?? stageModel(node, run.settings);
-  const { readOnly = false, independent = false } = options;
+  const { readOnly = node.llm.readOnly, independent = false } = options;
   if (!choice) throw new Error(`${node.id} names no model, and the run has no default.`);
   stage.delegateTo(options.sessionId, independent);
   const session: Session = new Session({

@@ -52,6 +52,7 @@ export async function openWorker(stage: ActiveStage, successor?: ModelChoice): P
   const { node, pipeline } = stage;
   const backend = successor ? undefined : stage.run.services.backend;
   const verdictNeeded = needsVerdict(pipeline, node) && !node.llm.autoStatus;
+  if (backend && node.llm.readOnly) stage.warn("read_only does not bind a back end, which has tools of its own.");
   const { howToReport, toolRoutes } = reportingOf(stage, backend !== undefined);
 
   const plan = await (successor
