@@ -23,6 +23,12 @@ export function readyMadeVariables(pipeline: ReadyMadePipeline, given: Given): R
   return variables;
 }
 
+/** Says where a run's results will be, if they are files of their own. */
+export function announceDeliverables({ inputs, deliverables }: ReadyMadePipeline, given: Given): void {
+  const out = given.var?.out ?? inputs.find(({ name }) => name === "out")?.default;
+  if (out !== undefined) printError(`Delivers, in ${out}: ${deliverables}`);
+}
+
 /** Each input as its flag, with its meaning and its default. */
 export function inputLines(inputs: readonly ReadyMadeInput[]): string {
   const rows = inputs.map(({ name, description, default: usual }) => [

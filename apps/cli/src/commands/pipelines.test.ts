@@ -20,10 +20,12 @@ it("lists the ready-made pipelines, and runs one by name with the project's own 
 
 it("copies one so that its scenarios pass, and replaces nothing", async () => {
   const scratch = createScratch({ "mine/checks/gate.mjs": "Mine" });
-  const [copied, refused] = await Promise.all([
+  const [copied, refused, simulated] = await Promise.all([
     scratch.run("init", "review"),
     scratch.run("init", "review", "-o", "mine"),
+    createScratch().run("run", "review", "--simulate"),
   ]);
+  expect(simulated.stderr).toContain("in deliverables/review: review.md");
   expect([copied.code, (await scratch.run("test", "review.dot", "--min-coverage", "100")).code]).toEqual([0, 0]);
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("would replace mine/checks/gate.mjs")]);
   expect([scratch.read("mine/checks/gate.mjs"), scratch.has("mine/review.dot")]).toEqual(["Mine", false]);

@@ -3,7 +3,7 @@ import { startRun } from "@attractor/pipeline";
 import type { Command } from "commander";
 import { findPipeline } from "../find-pipeline.js";
 import { collectPair, parseText } from "../flag-values.js";
-import { readyMadeVariables } from "../ready-made-inputs.js";
+import { announceDeliverables, readyMadeVariables } from "../ready-made-inputs.js";
 import { attendRun } from "../run/attend-run.js";
 import { addStartFlags, type StartFlags } from "../run/start-flags.js";
 import { readSettings } from "../settings.js";
@@ -76,5 +76,7 @@ async function runOnTemporal(file: string, address: string, flags: RunFileFlags)
 
 async function pipelineOf(file: string, flags: RunFileFlags) {
   const { source, readyMade } = await findPipeline(file);
-  return { source, variables: readyMade ? readyMadeVariables(readyMade, flags) : flags.var };
+  const variables = readyMade ? readyMadeVariables(readyMade, flags) : flags.var;
+  if (readyMade) announceDeliverables(readyMade, flags);
+  return { source, variables };
 }

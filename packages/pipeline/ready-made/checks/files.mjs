@@ -13,9 +13,6 @@ export const tidy = (path) => relative(".", resolve(path));
 
 export const isInside = (path, folder) => !/^\.\.(\/|$)/.test(relative(resolve(folder), resolve(path)));
 
-/** Where a check keeps what a later one needs: in the run's folder, out of a model's reach. */
-export const runFile = (name) => join(process.env.ATTRACTOR_SCRIPTS, name);
-
 /** Finds the path that a model means. It cannot see how an accent is composed, or which space is in a screenshot's name. */
 export function pathFinder(paths) {
   const known = new Set(paths);

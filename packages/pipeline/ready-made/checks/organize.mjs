@@ -2,20 +2,9 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import {
-  filesIn,
-  folderOf,
-  isInside,
-  needsConverting,
-  pathFinder,
-  prepareOutput,
-  runFile,
-  textOf,
-  tidy,
-} from "./files.mjs";
+import { filesIn, folderOf, isInside, needsConverting, pathFinder, prepareOutput, textOf, tidy } from "./files.mjs";
 import { demand, demandTexts, isText, keepReply, objectsIn, output, readJson, settle, stop } from "./gate.mjs";
 
-const INVENTORY = runFile("inventory.json");
 const MOST_LISTED = 200;
 const OPENING_LENGTH = 200;
 const LONGEST_NAME_BYTES = 255;
@@ -55,7 +44,7 @@ async function takeInventory() {
   const firstWith = new Map([...files].reverse().map(([path, print]) => [print, path]));
   const lines = [...files].map(([path, print]) => describe(path, firstWith.get(print)));
   if (lines.length === 0) stop(`There is no file in ${folder}.`);
-  fs.writeFileSync(INVENTORY, JSON.stringify([...files]));
+  fs.writeFileSync(output("inventory.json"), JSON.stringify([...files]));
   fs.writeFileSync(output("inventory.txt"), `${lines.join("\n")}\n`);
   console.log(lines.slice(0, MOST_LISTED).join("\n"));
   if (lines.length > MOST_LISTED) console.log(`All ${lines.length} are listed in ${output("inventory.txt")}.`);
@@ -92,7 +81,7 @@ function readMoves(inventory) {
     demand(!isHidden(to), `${to} would be hidden.`);
     demand(!(repositoryOf(from) ?? repositoryOf(to)), `${from} -> ${to}: nothing moves in or out of a git repository.`);
     const fits = to.split("/").every((part) => Buffer.byteLength(part) <= LONGEST_NAME_BYTES);
-    demand(fits && !/\p{Cc}/u.test(to), `${JSON.stringify(to)} cannot be a file's name.`);
+    demand(fits && !/\p{Cc}/u.test(target), `${JSON.stringify(to)} cannot be a file's name.`);
     demand(!taken.has(folded(to)), `${to} is, or would be, the name of another file. Choose another.`);
     taken.add(folded(to));
     moves.set(from, to);
@@ -159,8 +148,7 @@ async function apply(inventory, moves) {
 
 if (process.argv[2] === "inventory") await takeInventory();
 else {
-  if (!fs.existsSync(INVENTORY)) stop("This run has taken no inventory. Start it anew, or fork it from that stage.");
-  const inventory = new Map(JSON.parse(fs.readFileSync(INVENTORY, "utf8")));
+  const inventory = new Map(readJson("inventory.json"));
   if (process.argv[2] === "check") keepReply("moves.json");
   const moves = readMoves(inventory);
   if (process.argv[2] === "apply") await apply(inventory, moves);

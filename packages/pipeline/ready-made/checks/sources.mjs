@@ -1,10 +1,12 @@
 // The material that may be quoted. `protect` does not see what git ignores, so it is also compared with the start.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { filesIn, folderOf, lineOfQuote, runFile, textOf } from "./files.mjs";
+import { join } from "node:path";
+import { filesIn, folderOf, lineOfQuote, textOf } from "./files.mjs";
 import { demand, isText, settle } from "./gate.mjs";
 
-const SEAL = "sources.json";
+/** In the run's folder, out of a model's reach. */
+const SEAL = join(process.env.ATTRACTOR_SCRIPTS, "sources.json");
 const SHORTEST_QUOTE = 3;
 
 /** Hidden files, dependencies and other pipelines' deliverables are no sources. */
@@ -27,11 +29,11 @@ function fingerprint(path) {
 }
 
 export function sealSources(paths) {
-  writeFileSync(runFile(SEAL), JSON.stringify(paths.map((path) => [path, fingerprint(path)])));
+  writeFileSync(SEAL, JSON.stringify(paths.map((path) => [path, fingerprint(path)])));
 }
 
 /** A fork, or a worker on Temporal, has no seal. */
-const sealed = existsSync(runFile(SEAL)) ? new Map(JSON.parse(readFileSync(runFile(SEAL), "utf8"))) : undefined;
+const sealed = existsSync(SEAL) ? new Map(JSON.parse(readFileSync(SEAL, "utf8"))) : undefined;
 
 /** The sources that the run began with, all of which must still be there. */
 export function sourceFiles() {

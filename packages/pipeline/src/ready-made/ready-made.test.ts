@@ -137,6 +137,14 @@ describe("for files", () => {
     expect([run.status, run.read("in/old/c.bak"), run.read("in/late.txt")]).toEqual(["success", "C", "L"]);
   });
 
+  it("organize-files can be forked from its plan", async () => {
+    const work = { plan: [{}, moving(["in/c.bak", "in/old/"])] };
+    const options = { files: { "in/c.bak": "C" }, variables, work, snapshots: true, verification: { retries: 0 } };
+    const run = await runReadyMade("organize-files", options);
+    const fork = await run.fork(run, { from: "plan", env: { PATH: process.env.PATH } });
+    expect([run.status, fork.status, run.read("in/old/c.bak")]).toEqual(["fail", "success", "C"]);
+  });
+
   it("organize-files moves nothing if a file has changed since the inventory", async () => {
     const plan = { ...moving(["in/c.bak", "in/old/"]), "in/old/b.txt": "Edited" };
     const run = await runReadyMade("organize-files", { files, variables, work: { plan } });
