@@ -24,9 +24,9 @@ export function readyMadeVariables(pipeline: ReadyMadePipeline, given: Given): R
 }
 
 /** Says where a run's results will be, if they are files of their own. */
-export function announceDeliverables({ inputs, deliverables }: ReadyMadePipeline, given: Given): void {
+export function announceDeliverables({ inputs }: ReadyMadePipeline, given: Given): void {
   const out = given.var?.out ?? inputs.find(({ name }) => name === "out")?.default;
-  if (out !== undefined) printError(`Delivers, in ${out}: ${deliverables}`);
+  if (out !== undefined) printError(`The deliverables go to ${out}.`);
 }
 
 /** Each input as its flag, with its meaning and its default. */

@@ -25,7 +25,7 @@ it("copies one so that its scenarios pass, and replaces nothing", async () => {
     scratch.run("init", "review", "-o", "mine"),
     createScratch().run("run", "review", "--simulate"),
   ]);
-  expect(simulated.stderr).toContain("in deliverables/review: review.md");
+  expect(simulated.stderr).toContain("go to deliverables/review.");
   expect([copied.code, (await scratch.run("test", "review.dot", "--min-coverage", "100")).code]).toEqual([0, 0]);
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("would replace mine/checks/gate.mjs")]);
   expect([scratch.read("mine/checks/gate.mjs"), scratch.has("mine/review.dot")]).toEqual(["Mine", false]);

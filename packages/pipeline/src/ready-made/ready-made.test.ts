@@ -53,9 +53,9 @@ describe("for code", () => {
     expect((await runReadyMade("fix-tests", options)).status).toBe("fail");
   });
 
-  it("implement demands tests that fail, and then code that passes them", async () => {
+  it("implement demands tests that fail, and then code that passes them, with or without a verdict", async () => {
     const specify = [{ "test/new.sh": "true" }, { "test/new.sh": "test -e made" }];
-    const work = { specify, build: [{}, { made: "" }] };
+    const work = { specify, build: [{}, "touch made"] };
     const run = await runReadyMade("implement", { files: { "test/old.sh": "true" }, variables, goal: "Make it", work });
     expect([run.status, run.objections]).toEqual(["success", matching(/^specify/, /^build/)]);
   });
