@@ -1,6 +1,8 @@
 import { defineConfig } from "tsup";
 
-const entry = Object.fromEntries(["index", "values", "engine", "driver"].map((name) => [name, `src/${name}.ts`]));
+const entry = Object.fromEntries(
+  ["index", "internal", "values", "engine", "driver"].map((name) => [name, `src/${name}.ts`]),
+);
 
 export default defineConfig({
   entry: { ...entry, "layout-worker": "src/drawing/layout-worker.js" },

@@ -6,7 +6,7 @@ import {
   readyMadePipelines,
   UnreadablePipelineError,
 } from "@attractor/pipeline";
-import { createSuggester } from "@attractor/pipeline/values";
+import { createSuggester } from "@attractor/pipeline/internal/values";
 import { UsageError } from "./usage-error.js";
 
 /** What an argument names. `readyMade` is set if that is no file of the user's. */

@@ -1,4 +1,5 @@
-import { type PermissionMode, permissionModes, type SandboxKind, sandboxKinds } from "@attractor/agent";
+import type { PermissionMode, SandboxKind } from "@attractor/agent";
+import { permissionModes, sandboxKinds } from "@attractor/agent/internal";
 import { type Command, Option } from "commander";
 import { collect, parseCount, parseDollars, parseText } from "./flag-values.js";
 

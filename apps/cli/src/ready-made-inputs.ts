@@ -1,5 +1,6 @@
 import { findTestCommand } from "@attractor/config";
-import { checkInputs, type ReadyMadeInput, type ReadyMadePipeline } from "@attractor/pipeline";
+import type { ReadyMadeInput, ReadyMadePipeline } from "@attractor/pipeline";
+import { checkInputs } from "@attractor/pipeline/internal";
 import { formatTable } from "@attractor/tui/text";
 import { printError } from "./terminal/print.js";
 import { UsageError } from "./usage-error.js";

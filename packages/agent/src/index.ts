@@ -1,13 +1,7 @@
-export { analyzeCode, describeAnalysis } from "./analysis/analyze-code.js";
-export {
-  type CodeAnalysis,
-  type CodeFinding,
-  type CodeFunction,
-  type CodeLanguage,
-  codeLanguageOf,
-} from "./analysis/code-analysis.js";
+export { analyzeCode } from "./analysis/analyze-code.js";
+export type { CodeAnalysis, CodeFinding, CodeFunction, CodeLanguage } from "./analysis/code-analysis.js";
 export { Budget, type BudgetLimits, type ReachedBound } from "./budget/budget.js";
-export { addSpend, noSpend, type Spend } from "./budget/spend.js";
+export type { Spend } from "./budget/spend.js";
 export type {
   DirEntry,
   ExecOptions,
@@ -19,28 +13,22 @@ export type {
   GrepResult,
 } from "./environment/execution-environment.js";
 export { type LocalEnvironmentOptions, LocalExecutionEnvironment } from "./environment/local-environment.js";
-export { isInside, resolveLinks } from "./environment/paths.js";
 export type { EnvPolicy } from "./environment/variables.js";
 export { describeToolCall } from "./events/describe-tool-call.js";
 export type { SessionEvent, WarningCode } from "./events/session-event.js";
 export type { HistoryEntry, HistoryResult } from "./journal/history.js";
-export type { SessionRecord } from "./journal/records.js";
-export { type SessionSummary, sessionFormat } from "./journal/session-format.js";
+export type { SessionSummary } from "./journal/session-format.js";
 export { connectMcpServers } from "./mcp/connect-mcp-servers.js";
 export type { McpConnection, McpConnectOptions, McpHttpServer, McpServers, McpStdioServer } from "./mcp/mcp-servers.js";
-export {
-  type ApprovalAnswer,
-  type ApprovalRequest,
-  type Approver,
-  type Authorization,
-  type PermissionMode,
-  type PermissionOptions,
-  permissionModes,
+export type {
+  ApprovalAnswer,
+  ApprovalRequest,
+  Approver,
+  PermissionMode,
+  PermissionOptions,
 } from "./permissions/approval.js";
-export { authorizeCommand } from "./permissions/authorize-command.js";
-export { ruleProblem } from "./permissions/rule.js";
 export type { Profile } from "./profiles/profile.js";
-export { type ProfileName, profileFor, profiles } from "./profiles/profiles.js";
+export { type ProfileName, profiles } from "./profiles/profiles.js";
 export { createEnvironment, probeSandbox } from "./sandbox/create-environment.js";
 export {
   type EnvironmentOptions,
@@ -48,7 +36,6 @@ export {
   type SandboxKind,
   type SandboxLimits,
   type SandboxProbe,
-  sandboxKinds,
 } from "./sandbox/sandbox.js";
 export { Session, type SessionStatus } from "./session/session.js";
 export type {
@@ -63,7 +50,6 @@ export type { EndingCall, TurnResult, TurnStatus } from "./session/turn-result.j
 export type { RestoreOptions } from "./snapshots/restore.js";
 export { SnapshotError } from "./snapshots/snapshot-error.js";
 export { Snapshots, type SnapshotsOptions } from "./snapshots/snapshots.js";
-export { storedEventReader } from "./stored-sessions/stored-events.js";
 export {
   deleteSession,
   exportSession,

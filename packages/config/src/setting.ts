@@ -1,4 +1,4 @@
-import { parseDuration } from "@attractor/pipeline/values";
+import { parseDuration } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
 
 /** What a schema cannot say about a setting. */

@@ -56,7 +56,7 @@ export type { ObjectOptions, ObjectResult } from "./objects/object-task.js";
 export { type DeepPartial, type StreamObjectResult, streamObject } from "./objects/stream-object.js";
 export { AnthropicAdapter, type AnthropicOptions } from "./providers/anthropic/anthropic-adapter.js";
 export { GeminiAdapter } from "./providers/gemini/gemini-adapter.js";
-export { type KnownProvider, knownProviders, providerKeyVariables } from "./providers/known-providers.js";
+export { type KnownProvider, knownProviders } from "./providers/known-providers.js";
 export { OllamaAdapter, type OllamaOptions } from "./providers/ollama/ollama-adapter.js";
 export { OpenAIAdapter, type OpenAIOptions } from "./providers/openai/openai-adapter.js";
 export {
@@ -65,8 +65,7 @@ export {
 } from "./providers/openai-compatible/openai-compatible-adapter.js";
 export type { ChatQuirks, PresetName } from "./providers/openai-compatible/presets.js";
 export type { Endpoint } from "./providers/providers-from-env.js";
-export { type RetryPolicy, retry, retryDelayMs } from "./retry/retry.js";
+export { type RetryPolicy, retry } from "./retry/retry.js";
 export type { Schema, StandardSchema } from "./schema/standard-schema.js";
-export { type Validated, validate as validateValue } from "./schema/validate.js";
 export { StreamAccumulator } from "./streaming/stream-accumulator.js";
 export type { AdapterTimeout, ConnectionOptions, ProxyOptions } from "./transport/connection-options.js";

@@ -1,6 +1,5 @@
 export { type CheckReport, checkPipeline } from "./check/check-pipeline.js";
 export type { Loop } from "./check/loops.js";
-export { describeEdge } from "./check/rules/dead-edge.js";
 export type { CheckFinding, CheckRule, CheckStep } from "./check/rules/rule.js";
 export type { LoopBound } from "./check/traffic.js";
 export type { Condition, Operator } from "./conditions/condition.js";
@@ -15,10 +14,8 @@ export type { Outcome, StageStatus } from "./engine/outcome.js";
 export type { BranchResult, Pause, StageRef } from "./engine/protocol.js";
 export type { ArtifactInfo, ArtifactStore } from "./folder/artifact-store.js";
 export type { Checkpoint } from "./folder/checkpoint.js";
-export { goalPipeline, type PlanningOptions } from "./goal/goal-pipeline.js";
+export type { PlanningOptions } from "./goal/goal-pipeline.js";
 export { type GoalOptions, runGoal, startGoal } from "./goal/start-goal.js";
-export { childPipelinesOf } from "./graph/child-pipelines.js";
-export { parseDuration } from "./graph/duration.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./graph/graph.js";
 export type * from "./graph/pipeline.js";
 export {
@@ -28,15 +25,13 @@ export {
   validateOrThrow,
 } from "./graph/prepare-pipeline.js";
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./graph/read-source.js";
-export { declaredVariables, type VariableDeclaration } from "./graph/variables.js";
 export type { Backend, Handler, Stage, StageResult } from "./handlers/handler.js";
-export { answerRun, cancelRun, pauseRun, steerRun } from "./inspect/control-run.js";
+export { answerRun, cancelRun, steerRun } from "./inspect/control-run.js";
+export { deleteRun } from "./inspect/delete-run.js";
 export { diffRun, type RunDiff } from "./inspect/diff-run.js";
-export { RunEventReader } from "./inspect/event-reader.js";
 export { type ListRunsOptions, listRuns, type RunListing, type RunStatus } from "./inspect/list-runs.js";
-export { type ReportedStage, RunReader, type RunReport, readRun } from "./inspect/read-run.js";
+export { type ReportedStage, type RunReport, readRun } from "./inspect/read-run.js";
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./inspect/read-stage.js";
-export { removeRun } from "./inspect/remove-run.js";
 export { type ReadEventsOptions, readRunEvents } from "./inspect/run-events.js";
 export { ConsoleInterviewer } from "./interview/console-interviewer.js";
 export type { Answer, Interviewer, Option, Question } from "./interview/interviewer.js";
@@ -46,9 +41,7 @@ export {
   QueueInterviewer,
   RecordingInterviewer,
 } from "./interview/interviewers.js";
-export { describeOption } from "./interview/match-answer.js";
 export type { RunEvent, RunResult } from "./journal/events.js";
-export { rootOf } from "./journal/find-run.js";
 export type { StageFailure, StageReport } from "./journal/history.js";
 export type { PlanReport } from "./journal/records.js";
 export { RunError, type RunErrorCode } from "./journal/run-error.js";
@@ -56,14 +49,11 @@ export type { RunRemote, SandboxSettings, Worktree } from "./journal/settings.js
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";
 export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
 export { projectMemory } from "./memory/project-memory.js";
-export { type Prompts, promptProblems, shippedPrompts } from "./prompts/prompts.js";
-export { type CheckedInputs, checkInputs } from "./ready-made/check-inputs.js";
+export { type Prompts, shippedPrompts } from "./prompts/prompts.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./ready-made/ready-made.js";
 export { type Difference, type Replay, type ReplayOptions, replayRun } from "./replay/replay-run.js";
-export { isWorkspaceInUse } from "./run/claims.js";
 export { type ForkOptions, forkRun } from "./run/fork-run.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./run/options.js";
-export { type Queueing, queueRun, requeueRun } from "./run/queue-run.js";
 export { resumeRun } from "./run/resume-run.js";
 export type { Run } from "./run/sitting.js";
 export { runPipeline, startRun } from "./run/start-run.js";
@@ -73,7 +63,7 @@ export { type SuiteError, toJUnit } from "./scenarios/junit.js";
 export { runScenario, type ScenarioOptions, type ScenarioResult } from "./scenarios/run-scenario.js";
 export type { Expectation, Scenario, ScriptedAnswer, ScriptedAttempt } from "./scenarios/scenario.js";
 export { ScenarioError } from "./scenarios/scenario-error.js";
-export { runScenarioFile, type SuiteResult, scenarioPaths } from "./scenarios/scenario-file.js";
+export { runScenarioFile, type SuiteResult } from "./scenarios/scenario-file.js";
 export { scenarioFromRun } from "./scenarios/scenario-from-run.js";
 export type { TierResult, VerificationResult } from "./verification/result.js";
 export type { VerificationSettings, VerificationTier } from "./verification/settings.js";

@@ -1,5 +1,5 @@
 import { agentSettings, runServices, temporalOptions } from "@attractor/config";
-import { secretValues } from "@attractor/pipeline/driver";
+import { secretValues } from "@attractor/pipeline/internal/driver";
 import manifest from "../package.json" with { type: "json" };
 import { connectTemporal } from "./client/connect-temporal.js";
 import type { CommandEntry } from "./command-entry.js";

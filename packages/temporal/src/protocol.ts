@@ -1,7 +1,7 @@
 // What clients, the workflow and its activities say to each other. The workflow's sandbox loads this file.
 import type { Spend } from "@attractor/agent";
-import type { Attempted, RunRecord, RunSettings } from "@attractor/pipeline/driver";
-import type { Ending } from "@attractor/pipeline/engine";
+import type { Attempted, RunRecord, RunSettings } from "@attractor/pipeline/internal/driver";
+import type { Ending } from "@attractor/pipeline/internal/engine";
 
 export const WORKFLOW_TYPE = "attractorRun";
 export const WORKFLOW_ID_PREFIX = "attractor-";

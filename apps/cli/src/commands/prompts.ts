@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Config, promptFiles } from "@attractor/config";
-import { promptProblems, shippedPrompts } from "@attractor/pipeline";
+import { shippedPrompts } from "@attractor/pipeline";
+import { promptProblems } from "@attractor/pipeline/internal";
 import { formatTable, harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { readSettings } from "../settings.js";

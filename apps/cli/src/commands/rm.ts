@@ -1,4 +1,4 @@
-import { listRuns, RunError, removeRun } from "@attractor/pipeline";
+import { deleteRun, listRuns, RunError } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
@@ -29,7 +29,7 @@ function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags)
     if (chosen.length === 0) printError("There is no run to remove.");
     for (const id of chosen) {
       try {
-        const runId = await removeRun(store, id, { force });
+        const runId = await deleteRun(store, id, { force });
         if (json) printJson({ runId, removed: true });
         else print(`Removed ${runId}.`);
       } catch (error) {

@@ -1,12 +1,6 @@
 import { writeFile } from "node:fs/promises";
-import {
-  addSpend,
-  deleteSession,
-  exportSession,
-  findSession,
-  listSessions,
-  type StoredSession,
-} from "@attractor/agent";
+import { deleteSession, exportSession, findSession, listSessions, type StoredSession } from "@attractor/agent";
+import { addSpend } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { formatCost, formatTable, formatTime, harmless, harmlessLine, shorten } from "@attractor/tui/text";
 import type { Command } from "commander";

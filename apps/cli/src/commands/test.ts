@@ -1,13 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import {
-  describeEdge,
-  runScenarioFile,
-  type SuiteError,
-  type SuiteResult,
-  scenarioPaths,
-  toJUnit,
-} from "@attractor/pipeline";
+import { runScenarioFile, type SuiteError, type SuiteResult, toJUnit } from "@attractor/pipeline";
+import { describeEdge, scenarioPaths } from "@attractor/pipeline/internal";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { ExitStatus } from "../exit-status.js";
 import { print, printError, printJson } from "../terminal/print.js";

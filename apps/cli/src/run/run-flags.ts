@@ -1,4 +1,4 @@
-import { parseDuration } from "@attractor/pipeline";
+import { parseDuration } from "@attractor/pipeline/internal";
 import { type Command, InvalidArgumentError } from "commander";
 import { collectPair, parseCount, parseText } from "../flag-values.js";
 import type { ModelFlags } from "../model-flags.js";

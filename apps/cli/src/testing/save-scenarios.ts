@@ -9,9 +9,9 @@ import {
   runScenarioFile,
   type Scenario,
   scenarioFromRun,
-  scenarioPaths,
   validateOrThrow,
 } from "@attractor/pipeline";
+import { scenarioPaths } from "@attractor/pipeline/internal";
 import { printError } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Request, type Response, retryDelayMs, SDKError, StreamError, type StreamEvent } from "@attractor/llm";
+import { type Request, type Response, SDKError, StreamError, type StreamEvent } from "@attractor/llm";
+import { retryDelayMs } from "@attractor/llm/internal";
 import { requestSpend, type Spend } from "../budget/spend.js";
 import type { SessionRecord } from "../journal/records.js";
 import type { LoopContext } from "./loop-context.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { eventually } from "../../../../test/machine.js";
 import { call, calls, never, openStore, read, saidIn, sessionWith, shell, tool, write } from "../../test/session.js";
-import { sessionFormat } from "../index.js";
+import { sessionFormat } from "../internal.js";
 
 const recordsOf = (store, id) => [...store.journal(sessionFormat, id).read()].map(({ record }) => record);
 const threeCalls = calls(shell("echo 1 >> log"), shell("touch began; sleep 30"), shell("echo 3 >> log"));

@@ -1,5 +1,5 @@
 import { getModelInfo, knownProviders } from "@attractor/llm";
-import { createSuggester, modelRoles } from "@attractor/pipeline/values";
+import { createSuggester, modelRoles } from "@attractor/pipeline/internal/values";
 import type { Settings } from "../sections/index.js";
 import { type Mistake, nearest } from "./check-settings.js";
 

@@ -1,4 +1,4 @@
-import { createSuggester } from "@attractor/pipeline/values";
+import { createSuggester } from "@attractor/pipeline/internal/values";
 import type * as z from "zod";
 import { type Entry, SettingsError } from "../config.js";
 import { type Settings, settingsSchema } from "../sections/index.js";

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { decodeText } from "@attractor/pipeline/values";
+import { decodeText } from "@attractor/pipeline/internal/values";
 import { SettingsError } from "../config.js";
 
 const MAX_BYTES = 1_000_000;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { knownProviders, providerKeyVariables } from "@attractor/llm";
+import { knownProviders } from "@attractor/llm";
+import { providerKeyVariables } from "@attractor/llm/internal";
 import type { Entry, FoundVariable } from "../config.js";
 import type { Settings } from "../sections/index.js";
 import { checkSettings } from "./check-settings.js";

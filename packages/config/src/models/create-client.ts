@@ -1,5 +1,6 @@
-import { Client, type Endpoint, knownProviders, type NamedModel, providerKeyVariables } from "@attractor/llm";
-import { modelRoles } from "@attractor/pipeline/values";
+import { Client, type Endpoint, knownProviders, type NamedModel } from "@attractor/llm";
+import { providerKeyVariables } from "@attractor/llm/internal";
+import { modelRoles } from "@attractor/pipeline/internal/values";
 import type { Config } from "../config.js";
 import type { Settings } from "../sections/index.js";
 import { expandAll } from "../wiring/expand-variables.js";

@@ -1,4 +1,4 @@
-import { modelRoles } from "@attractor/pipeline/values";
+import { modelRoles } from "@attractor/pipeline/internal/values";
 import type { Settings } from "../sections/index.js";
 
 /** Whether a name is that of a role with no model of its own, and so means the default model. */

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { projectOf } from "@attractor/pipeline/values";
+import { projectOf } from "@attractor/pipeline/internal/values";
 import type { Variables } from "../config.js";
 
 /** Where settings are looked for. None of these need exist. */

@@ -1,4 +1,4 @@
-import { shippedPrompts } from "@attractor/pipeline/values";
+import { shippedPrompts } from "@attractor/pipeline/internal/values";
 import { expect, it } from "vitest";
 import { createProject, PROJECT } from "../../test/project.js";
 import { describeWaiting, newRunOptions, trustProject } from "../index.js";

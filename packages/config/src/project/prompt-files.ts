@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { promptProblems } from "@attractor/pipeline/values";
+import { promptProblems } from "@attractor/pipeline/internal/values";
 import { type Config, type Entry, SettingsError } from "../config.js";
 import { readText } from "../loading/read-text.js";
 import type { Places } from "./places.js";

@@ -1,4 +1,4 @@
-import { modelRoles } from "@attractor/pipeline/values";
+import { modelRoles } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
 import { always, count, setting, text } from "../setting.js";
 

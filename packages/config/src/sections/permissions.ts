@@ -1,4 +1,4 @@
-import { permissionModes, ruleProblem } from "@attractor/agent";
+import { permissionModes, ruleProblem } from "@attractor/agent/internal";
 import * as z from "zod";
 import { always, setting } from "../setting.js";
 

@@ -1,4 +1,4 @@
-import { defaultPlanning } from "@attractor/pipeline/values";
+import { defaultPlanning } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
 import { always, duration, setting } from "../setting.js";
 

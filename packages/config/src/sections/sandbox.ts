@@ -1,4 +1,4 @@
-import { sandboxKinds } from "@attractor/agent";
+import { sandboxKinds } from "@attractor/agent/internal";
 import * as z from "zod";
 import { always, count, setting, text } from "../setting.js";
 

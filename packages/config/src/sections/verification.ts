@@ -1,4 +1,4 @@
-import { defaultVerification, MOST_VOTES, verificationTiers } from "@attractor/pipeline/values";
+import { defaultVerification, MOST_VOTES, verificationTiers } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
 import { always, count, setting, text } from "../setting.js";
 

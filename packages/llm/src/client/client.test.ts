@@ -1,14 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { collect, hello, untilFailure } from "../../test/wire.js";
-import {
-  AnthropicAdapter,
-  Client,
-  createResponse,
-  generate,
-  Message,
-  providerKeyVariables,
-  setDefaultClient,
-} from "../index.js";
+import { AnthropicAdapter, Client, createResponse, generate, Message, setDefaultClient } from "../index.js";
+import { providerKeyVariables } from "../internal.js";
 import { scriptedClient, startScriptedServer } from "../testing/index.js";
 
 const request = { model: "any", messages: hello };

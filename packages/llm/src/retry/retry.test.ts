@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { NetworkError, RateLimitError, RequestTimeoutError, retry, retryDelayMs } from "../index.js";
+import { NetworkError, RateLimitError, RequestTimeoutError, retry } from "../index.js";
+import { retryDelayMs } from "../internal.js";
 
 const down = new NetworkError("down");
 

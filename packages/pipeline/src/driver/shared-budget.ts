@@ -1,4 +1,5 @@
-import { addSpend, Budget, type BudgetLimits, type ReachedBound, type Spend } from "@attractor/agent";
+import { Budget, type BudgetLimits, type ReachedBound, type Spend } from "@attractor/agent";
+import { addSpend } from "@attractor/agent/internal";
 
 /** The bounds of a run that also spends in other processes. */
 export class SharedBudget extends Budget {

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { expandVariables } from "../graph/expand-variables.js";
-import { checkPipeline, goalPipeline, preparePipeline } from "../index.js";
+import { checkPipeline, preparePipeline } from "../index.js";
+import { goalPipeline } from "../internal.js";
 import { compilePlan } from "./compile-plan.js";
 import { plainText } from "./plain-text.js";
 import { MOST_SUBTASKS, planSchema } from "./plan.js";

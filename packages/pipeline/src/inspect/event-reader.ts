@@ -1,4 +1,5 @@
-import { type SessionEvent, sessionFormat, storedEventReader } from "@attractor/agent";
+import type { SessionEvent } from "@attractor/agent";
+import { sessionFormat, storedEventReader } from "@attractor/agent/internal";
 import type { Journal, JournalEntry, Store } from "@attractor/store";
 import { eventsOf, type RunEvent } from "../journal/events.js";
 import { findRun } from "../journal/find-run.js";

@@ -1,4 +1,5 @@
-import { addSpend, noSpend, type Spend } from "@attractor/agent";
+import type { Spend } from "@attractor/agent";
+import { addSpend, noSpend } from "@attractor/agent/internal";
 import type { JournalFormat } from "@attractor/store";
 import type { EngineEvent, Notice, Pause } from "../engine/protocol.js";
 import type { PipelineSource } from "../graph/pipeline.js";

@@ -1,4 +1,5 @@
-import { addSpend, noSpend, type Spend, sessionFormat } from "@attractor/agent";
+import type { Spend } from "@attractor/agent";
+import { addSpend, noSpend, sessionFormat } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { runFormat } from "./records.js";
 

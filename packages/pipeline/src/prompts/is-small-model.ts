@@ -1,4 +1,5 @@
-import { profileFor, profiles } from "@attractor/agent";
+import { profiles } from "@attractor/agent";
+import { profileFor } from "@attractor/agent/internal";
 import type { Client, ModelReference } from "@attractor/llm";
 
 /** Whether the agent gives this model its compact profile. Then its prompts get tighter constraints too. */

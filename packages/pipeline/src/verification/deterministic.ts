@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type JsonSchema, validateValue } from "@attractor/llm";
+import type { JsonSchema } from "@attractor/llm";
+import { validateValue } from "@attractor/llm/internal";
 import { writeScripts } from "../folder/scripts.js";
 import type { Verification } from "../graph/pipeline.js";
 import type { ActiveStage } from "../handlers/active-stage.js";

@@ -1,4 +1,5 @@
-import { type Approver, type Authorization, authorizeCommand, type ExecutionEnvironment } from "@attractor/agent";
+import type { Approver, ExecutionEnvironment } from "@attractor/agent";
+import { type Authorization, authorizeCommand } from "@attractor/agent/internal";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import { permissionsFor } from "../handlers/llm/agent-conversation.js";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { calls, createScratch, reports, tool } from "../../test/scratch.js";
 import { graph } from "../../test/walk.js";
-import { diffRun, listRuns, readRun, removeRun, sourceFromText } from "../index.js";
+import { deleteRun, diffRun, listRuns, readRun, sourceFromText } from "../index.js";
 
 const snapshots = true;
 const steps = (last = "echo three > g; false") =>
@@ -26,7 +26,7 @@ describe("the workspace's history", () => {
   it("is freed with its run", async () => {
     const scratch = await createScratch();
     const { runId } = await scratch.run(`${tool("a", "touch f")} start -> a -> b -> exit`, { snapshots });
-    await removeRun(scratch.store, runId.slice(0, 5));
+    await deleteRun(scratch.store, runId.slice(0, 5));
     const left = ["runs", "snapshots"].flatMap((folder) => readdirSync(join(scratch.store.home, folder)));
     expect([left, listRuns(scratch.store), scratch.store.find(`${runId}.3`)]).toEqual([[], [], undefined]);
   });
@@ -127,7 +127,7 @@ describe("a worktree", () => {
       "one\ntwo",
       false,
     ]);
-    await removeRun(scratch.store, runId);
+    await deleteRun(scratch.store, runId);
     expect([existsSync(worktree.directory), scratch.git("branch", "--list", worktree.branch)]).toEqual([
       false,
       worktree.branch,
@@ -155,7 +155,7 @@ describe("a fork", () => {
       "a\n",
     ]);
     expect(second.costUsd).toBeCloseTo(first.costUsd / 3, 6);
-    await removeRun(scratch.store, first.runId);
+    await deleteRun(scratch.store, first.runId);
     expect([
       (await diffRun(scratch.store, second.runId, "a")).paths,
       readRun(scratch.store, "last").forkedFrom.node,

@@ -1,4 +1,4 @@
-import { permissionModes } from "@attractor/agent";
+import { permissionModes } from "@attractor/agent/internal";
 import * as z from "zod";
 
 /** No command could be given one that held a NUL. */

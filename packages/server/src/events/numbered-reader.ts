@@ -1,4 +1,5 @@
-import { type RunEvent, RunEventReader } from "@attractor/pipeline";
+import type { RunEvent } from "@attractor/pipeline";
+import { RunEventReader } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 
 /** An event on its way to a subscriber. */

@@ -1,12 +1,7 @@
 import { join, relative } from "node:path";
 import { LocalExecutionEnvironment } from "@attractor/agent";
-import {
-  declaredVariables,
-  InvalidPipelineError,
-  parseDot,
-  readPipelineSource,
-  UnreadablePipelineError,
-} from "@attractor/pipeline";
+import { InvalidPipelineError, parseDot, readPipelineSource, UnreadablePipelineError } from "@attractor/pipeline";
+import { declaredVariables } from "@attractor/pipeline/internal";
 import * as z from "zod";
 import { brief } from "./sizes.js";
 

@@ -1,4 +1,5 @@
-import { type PermissionMode, type PermissionOptions, permissionModes } from "@attractor/agent";
+import type { PermissionMode, PermissionOptions } from "@attractor/agent";
+import { permissionModes } from "@attractor/agent/internal";
 import type { ResumeOptions } from "@attractor/pipeline";
 import { ServiceError } from "./service-error.js";
 

@@ -3,17 +3,15 @@ import {
   forkRun,
   listRuns,
   type PipelineSource,
-  pauseRun,
-  queueRun,
   type ResumeOptions,
   RunError,
   type RunOptions,
   type RunReport,
   type RunServices,
-  requeueRun,
   resumeRun,
   startRun,
 } from "@attractor/pipeline";
+import { pauseRun, queueRun, requeueRun } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import type { Started } from "../api/diagnostics.js";
 import { Scheduler } from "./scheduler.js";

@@ -1,14 +1,14 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { isInside, resolveLinks } from "@attractor/agent";
+import { isInside, resolveLinks } from "@attractor/agent/internal";
 import {
-  childPipelinesOf,
   type PipelineSource,
   preparePipeline,
   type RunReport,
   readPipelineSource,
   sourceFromText,
 } from "@attractor/pipeline";
+import { childPipelinesOf } from "@attractor/pipeline/internal";
 import { limitWords } from "./limit-words.js";
 import { ServiceError } from "./service-error.js";
 

@@ -1,14 +1,6 @@
 import { Client } from "@attractor/llm";
-import {
-  answerRun,
-  cancelRun,
-  goalPipeline,
-  type RunReport,
-  readyMadePipelines,
-  removeRun,
-  rootOf,
-  steerRun,
-} from "@attractor/pipeline";
+import { answerRun, cancelRun, deleteRun, type RunReport, readyMadePipelines, steerRun } from "@attractor/pipeline";
+import { goalPipeline, rootOf } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { type ModelRow, type ReadyMadeRow, readyMadeRow, type ToolRow } from "../api/catalog.js";
 import type { Started, Validation } from "../api/diagnostics.js";
@@ -144,7 +136,7 @@ export class RunService {
 
   /** Deletes a run that is not running. `force` lets a worktree with uncommitted changes go too. */
   async delete(run: string, options: { readonly force?: boolean } = {}): Promise<string> {
-    return removeRun(this.#store, this.#stopped(run, "deleted").runId, options);
+    return deleteRun(this.#store, this.#stopped(run, "deleted").runId, options);
   }
 
   /** Answers a question, which is named by its id or its node. It need not be named if it is the only one. */

@@ -7,12 +7,12 @@ import {
   type Question,
   type RunDiff,
   type RunListing,
-  RunReader,
   type RunReport,
   readCheckpoint,
   readStage,
   readTranscript,
 } from "@attractor/pipeline";
+import { RunReader } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { type ListRequest, listRequest } from "../api/requests.js";
 import {

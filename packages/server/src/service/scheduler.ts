@@ -1,4 +1,5 @@
-import { isWorkspaceInUse, type Run, type RunServices } from "@attractor/pipeline";
+import type { Run, RunServices } from "@attractor/pipeline";
+import { isWorkspaceInUse } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { ActiveRun } from "./active-run.js";
 import { ServiceError } from "./service-error.js";

@@ -1,4 +1,5 @@
-import { checkInputs, type PipelineSource, type ReadyMadePipeline, readyMadePipelines } from "@attractor/pipeline";
+import { type PipelineSource, type ReadyMadePipeline, readyMadePipelines } from "@attractor/pipeline";
+import { checkInputs } from "@attractor/pipeline/internal";
 import type { StartRequest, ValidateRequest } from "../api/requests.js";
 import type { Roots } from "./roots.js";
 import { badField, badFields } from "./service-error.js";

@@ -1,6 +1,5 @@
 import {
   DrawingError,
-  declaredVariables,
   drawPipeline,
   InvalidPipelineError,
   type PipelineSource,
@@ -8,6 +7,7 @@ import {
   parseDot,
   preparePipeline,
 } from "@attractor/pipeline";
+import { declaredVariables } from "@attractor/pipeline/internal";
 import type { Validation } from "../api/diagnostics.js";
 
 /** Whether to draw a pipeline that is checked, as is the default, and when to give that up. */

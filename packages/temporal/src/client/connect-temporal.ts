@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
-import { RunError, RunEventReader, type RunReport, readRun } from "@attractor/pipeline";
+import { RunError, type RunReport, readRun } from "@attractor/pipeline";
+import { RunEventReader } from "@attractor/pipeline/internal";
 import { connect } from "../connection.js";
 import { Remotes } from "../git/remote.js";
 import type { ClientOptions, TemporalRuns } from "../options.js";

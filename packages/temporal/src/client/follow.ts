@@ -5,10 +5,9 @@ import {
   type Question,
   RunError,
   type RunEvent,
-  RunEventReader,
-  RunReader,
   type RunResult,
 } from "@attractor/pipeline";
+import { RunEventReader, RunReader } from "@attractor/pipeline/internal";
 import type { RemoteRun } from "../options.js";
 import type { Watch } from "./watch.js";
 

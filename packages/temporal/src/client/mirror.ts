@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type RunRecord, runFormat } from "@attractor/pipeline/driver";
+import { type RunRecord, runFormat } from "@attractor/pipeline/internal/driver";
 import { type Claim, type Journal, Store } from "@attractor/store";
 import {
   type AnyRecord,

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
-import { noSpend } from "@attractor/agent";
+import { noSpend } from "@attractor/agent/internal";
 import { type PipelineSource, RunError, readRun } from "@attractor/pipeline";
-import { planResume, planRun, type RunPlan, type RunRecord } from "@attractor/pipeline/driver";
-import { initialState } from "@attractor/pipeline/engine";
+import { planResume, planRun, type RunPlan, type RunRecord } from "@attractor/pipeline/internal/driver";
+import { initialState } from "@attractor/pipeline/internal/engine";
 import { newId } from "@attractor/store";
 import { CheckpointChain } from "../git/checkpoint-chain.js";
 import { orNothing } from "../git/git.js";

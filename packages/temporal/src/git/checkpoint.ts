@@ -1,4 +1,5 @@
-import { addSpend, noSpend, type Spend } from "@attractor/agent";
+import type { Spend } from "@attractor/agent";
+import { addSpend, noSpend } from "@attractor/agent/internal";
 import { RunError } from "@attractor/pipeline";
 import * as z from "zod";
 

@@ -1,5 +1,5 @@
-import { type SessionRecord, sessionFormat } from "@attractor/agent";
-import { type RunRecord, runFormat } from "@attractor/pipeline/driver";
+import { type SessionRecord, sessionFormat } from "@attractor/agent/internal";
+import { type RunRecord, runFormat } from "@attractor/pipeline/internal/driver";
 import type { CopiedRecords, JournalFormat } from "@attractor/store";
 import type { Entry, JournalTail } from "../protocol.js";
 import type { Checkpoint } from "./checkpoint.js";

@@ -1,4 +1,4 @@
-import { withoutSecrets } from "@attractor/pipeline/driver";
+import { withoutSecrets } from "@attractor/pipeline/internal/driver";
 
 /** A shorter value, such as a test database's password, is likely to stand in ordinary text too. */
 const SHORTEST_SECRET = 12;

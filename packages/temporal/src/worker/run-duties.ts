@@ -1,7 +1,7 @@
 // What a worker does for a run as a whole.
 import { mkdir } from "node:fs/promises";
-import { noSpend } from "@attractor/agent";
-import { RunReplica } from "@attractor/pipeline/driver";
+import { noSpend } from "@attractor/agent/internal";
+import { RunReplica } from "@attractor/pipeline/internal/driver";
 import { totalSpend } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
 import { orNothing } from "../git/git.js";

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
-import { addSpend } from "@attractor/agent";
-import { type Attempted, RunReplica } from "@attractor/pipeline/driver";
-import type { StageOrder } from "@attractor/pipeline/engine";
+import { addSpend } from "@attractor/agent/internal";
+import { type Attempted, RunReplica } from "@attractor/pipeline/internal/driver";
+import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { SavedFiles } from "../git/checkpoint.js";
 import { CheckpointChain } from "../git/checkpoint-chain.js";
 import { readRunJournal } from "../git/journal-pages.js";

@@ -1,7 +1,7 @@
 import { mkdir, rm, symlink } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Client } from "@attractor/llm";
-import type { ReplicaOptions, RunSettings } from "@attractor/pipeline/driver";
+import type { ReplicaOptions, RunSettings } from "@attractor/pipeline/internal/driver";
 import { Store } from "@attractor/store";
 import type { Variables } from "../git/git.js";
 import type { Remotes } from "../git/remote.js";

@@ -1,5 +1,6 @@
-import { addSpend, noSpend, type Spend } from "@attractor/agent";
-import type { RunRecord } from "@attractor/pipeline/driver";
+import type { Spend } from "@attractor/agent";
+import { addSpend, noSpend } from "@attractor/agent/internal";
+import type { RunRecord } from "@attractor/pipeline/internal/driver";
 import { type SavedFiles, totalSpend } from "../git/checkpoint.js";
 import type { CheckpointChain } from "../git/checkpoint-chain.js";
 import { FILES_FOLDER, fromLines, PENDING_FILE, toLines } from "../git/journal-pages.js";

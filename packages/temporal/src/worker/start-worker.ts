@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Client } from "@attractor/llm";
-import { secretValues } from "@attractor/pipeline/driver";
+import { secretValues } from "@attractor/pipeline/internal/driver";
 import { Store } from "@attractor/store";
 import { connect, connectionOptions } from "../connection.js";
 import { payloadCodec } from "../git/payload-codec.js";

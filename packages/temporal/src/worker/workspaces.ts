@@ -1,5 +1,5 @@
-import type { ReplicaOptions } from "@attractor/pipeline/driver";
-import type { StageOrder } from "@attractor/pipeline/engine";
+import type { ReplicaOptions } from "@attractor/pipeline/internal/driver";
+import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { SavedFiles } from "../git/checkpoint.js";
 import { orNothing } from "../git/git.js";
 import { branchOf, ignoredRef, workspaceRef } from "../git/refs.js";

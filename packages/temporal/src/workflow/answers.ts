@@ -1,4 +1,4 @@
-import type { StageOrder } from "@attractor/pipeline/engine";
+import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { Answer } from "../protocol.js";
 import type { Standing } from "./standing.js";
 

@@ -1,4 +1,4 @@
-import type { StageOrder } from "@attractor/pipeline/engine";
+import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import { CancellationScope, isCancellation, log } from "@temporalio/workflow";
 import type { Answer, Launch, StageReport } from "../protocol.js";
 import { beside, causeOf, stageOn } from "./activities.js";

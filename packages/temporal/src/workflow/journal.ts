@@ -1,4 +1,4 @@
-import type { RunRecord } from "@attractor/pipeline/driver";
+import type { RunRecord } from "@attractor/pipeline/internal/driver";
 import { upsertMemo } from "@temporalio/workflow";
 import type { Job, Notice, Receipt, Report } from "../protocol.js";
 import type { Standing } from "./standing.js";

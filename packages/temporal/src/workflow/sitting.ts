@@ -1,5 +1,5 @@
-import type { Attempted } from "@attractor/pipeline/driver";
-import { type EngineEvent, runningOrder, type StageOrder, step } from "@attractor/pipeline/engine";
+import type { Attempted } from "@attractor/pipeline/internal/driver";
+import { type EngineEvent, runningOrder, type StageOrder, step } from "@attractor/pipeline/internal/engine";
 import { condition, workflowInfo } from "@temporalio/workflow";
 import type { Answer, Halt, Request } from "../protocol.js";
 import { concerns, keepAnswer, replaceAnswers } from "./answers.js";

@@ -1,7 +1,7 @@
 import type { Spend } from "@attractor/agent";
 import type { Pipeline } from "@attractor/pipeline";
-import type { Attempted, RunSettings } from "@attractor/pipeline/driver";
-import type { RunState } from "@attractor/pipeline/engine";
+import type { Attempted, RunSettings } from "@attractor/pipeline/internal/driver";
+import type { RunState } from "@attractor/pipeline/internal/engine";
 import type { Answer, Entry, Receipt, Request, Rest, RunPlace } from "../protocol.js";
 
 /** A stage that the engine has ordered, and that no worker has. */

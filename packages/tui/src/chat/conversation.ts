@@ -1,12 +1,5 @@
-import {
-  type AgentTool,
-  type Approver,
-  type PermissionMode,
-  type Session,
-  type SessionSummary,
-  sessionFormat,
-  type TurnResult,
-} from "@attractor/agent";
+import type { AgentTool, Approver, PermissionMode, Session, SessionSummary, TurnResult } from "@attractor/agent";
+import { sessionFormat } from "@attractor/agent/internal";
 import { messageOf } from "../text/wording.js";
 import { askApproval } from "./approval.js";
 import type { Dialogs } from "./dialogs.js";

@@ -1,4 +1,5 @@
-import { exportSession, findSession, forkSession, listSessions, noSpend, type StoredSession } from "@attractor/agent";
+import { exportSession, findSession, forkSession, listSessions, type StoredSession } from "@attractor/agent";
+import { noSpend } from "@attractor/agent/internal";
 import { renderDiff } from "../render/diff.js";
 import { formatSpend, shorten } from "../text/figures.js";
 import { ago, counted } from "../text/wording.js";

@@ -1,4 +1,5 @@
-import { type PermissionMode, permissionModes } from "@attractor/agent";
+import type { PermissionMode } from "@attractor/agent";
+import { permissionModes } from "@attractor/agent/internal";
 import { getModelInfo, type ReasoningEffort } from "@attractor/llm";
 import { padEnd } from "../text/width.js";
 import type { Command, Invocation } from "./command.js";

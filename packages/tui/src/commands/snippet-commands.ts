@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
-import { analyzeCode, codeLanguageOf, describeAnalysis } from "@attractor/agent";
+import { analyzeCode } from "@attractor/agent";
+import { codeLanguageOf, describeAnalysis } from "@attractor/agent/internal";
 import { harmless } from "../text/harmless.js";
 import { hang } from "../text/width.js";
 import { counted } from "../text/wording.js";

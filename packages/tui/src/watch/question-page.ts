@@ -1,4 +1,5 @@
-import { describeOption, type Option, type Question } from "@attractor/pipeline";
+import type { Option, Question } from "@attractor/pipeline";
+import { describeOption } from "@attractor/pipeline/internal";
 import { type Draft, draftOf, edit } from "../input/draft.js";
 import { viewDraft } from "../input/draft-layout.js";
 import type { Key } from "../input/keys.js";

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { RunError, rootOf } from "@attractor/pipeline";
+import { RunError } from "@attractor/pipeline";
+import { rootOf } from "@attractor/pipeline/internal";
 import { canvasFor, type Theme } from "../render/canvas.js";
 import { Display } from "../terminal/display.js";
 import { FullScreen } from "../terminal/full-screen.js";

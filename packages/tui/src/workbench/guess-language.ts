@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { analyzeCode, type CodeLanguage, codeLanguageOf } from "@attractor/agent";
+import { analyzeCode, type CodeLanguage } from "@attractor/agent";
+import { codeLanguageOf } from "@attractor/agent/internal";
 
 const PROJECT_FILES: readonly (readonly [string, CodeLanguage])[] = [
   ["pyproject.toml", "python"],

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeLanguageOf } from "@attractor/agent";
+import { codeLanguageOf } from "@attractor/agent/internal";
 import { fileNames, type Snippet } from "./snippet.js";
 
 /** Whether a word names a snippet. One with a dot or a slash names a file. */

@@ -1,4 +1,5 @@
-import { type CodeLanguage, codeLanguageOf } from "@attractor/agent";
+import type { CodeLanguage } from "@attractor/agent";
+import { codeLanguageOf } from "@attractor/agent/internal";
 import { Lexer } from "marked";
 import { fileNames, type Snippet } from "./snippet.js";
 import { partsOf, syntaxErrorsOf } from "./workbench.js";

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { sessionFormat } from "@attractor/agent";
+import { sessionFormat } from "@attractor/agent/internal";
 import { failure, type Outcome } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
 import { BRIEFING } from "../../journal/memos.js";

@@ -16,7 +16,7 @@ import { uncommittedPaths } from "../workspace/worktree.js";
  * Deletes a run with its sessions, snapshots, copies and worktree, and resolves to its id. Its git branch stays, and so
  * does a run folder that the user chose.
  */
-export async function removeRun(
+export async function deleteRun(
   store: Store,
   reference: string,
   { force = false }: { readonly force?: boolean } = {},

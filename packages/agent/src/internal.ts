@@ -1,0 +1,13 @@
+// What Attractor's own packages of the same version share. It is no part of the API, and may change in any release.
+export { describeAnalysis } from "./analysis/analyze-code.js";
+export { codeLanguageOf } from "./analysis/code-analysis.js";
+export { addSpend, noSpend } from "./budget/spend.js";
+export { isInside, resolveLinks } from "./environment/paths.js";
+export type { SessionRecord } from "./journal/records.js";
+export { sessionFormat } from "./journal/session-format.js";
+export { type Authorization, permissionModes } from "./permissions/approval.js";
+export { authorizeCommand } from "./permissions/authorize-command.js";
+export { ruleProblem } from "./permissions/rule.js";
+export { profileFor } from "./profiles/profiles.js";
+export { sandboxKinds } from "./sandbox/sandbox.js";
+export { storedEventReader } from "./stored-sessions/stored-events.js";
