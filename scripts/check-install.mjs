@@ -58,6 +58,8 @@ for (const [name, source] of Object.entries({
   console.log(`Installed from ${name}, attractor ran a ready-made pipeline, graph, serve and agent.`);
   if (source !== command) continue;
   const needed = libraries.filter(({ library }) => library !== "server").map(({ path }) => path);
-  await checkTemporal(join(prefix, "bin/attractor"), () => npmInstall("--global", "--prefix", prefix, ...needed));
+  await checkTemporal(join(prefix, "bin/attractor"), () =>
+    npmInstall("--global", "--prefix", prefix, "--ignore-scripts", ...needed),
+  );
   console.log("It asked for @attractor/temporal, and found it once it was added.");
 }

@@ -4,7 +4,7 @@ import type { TemporalRuns, TemporalWorker, WorkerOptions } from "./options.js";
 export type * from "./options.js";
 
 /**
- * What `@attractor/temporal/command` exports for the `attractor` command of the same version. It takes plain settings,
+ * What `@attractor/temporal/internal/command` exports for the `attractor` command of the same version. It takes plain settings,
  * because the command has its own copy of the libraries, whose clients and errors this package's would not recognise.
  */
 export interface CommandEntry {

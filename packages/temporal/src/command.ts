@@ -17,24 +17,27 @@ export const entry: CommandEntry = {
     const { client, chooseModel, mcpServers } = runServices(config, warn);
     const { sandboxSettings, permissions } = agentSettings(config);
     const variables = Object.fromEntries([...config.variables].map(([name, { value }]) => [name, value]));
-    await quietenSdk(warn);
-    return startWorker({
-      ...{ ...temporalOptions(config), ...options, client, chooseModel, mcpServers, queue },
+    const temporal = temporalOptions(config);
+    const runtime = await installRuntime(warn);
+    const starting = startWorker({
+      ...{ ...temporal, ...options, client, chooseModel, mcpServers, queue },
       concurrency: options.concurrency ?? concurrency,
       maxIgnoredBytes: maxIgnoredMb * BYTES_PER_MB,
       secrets: secretValues(variables, client?.keyVariables),
       paths: { ...sandboxSettings, protectedPaths: permissions.protectedPaths },
     });
+    // A runtime that no worker has used would keep the process alive.
+    return starting.catch((error: unknown) => runtime.shutdown().then(() => Promise.reject(error)));
   },
 };
 
 /** The command has its own way with signals, and prints only what is wrong. */
-async function quietenSdk(warn: (message: string) => void): Promise<void> {
+async function installRuntime(warn: (message: string) => void): Promise<{ shutdown(): Promise<void> }> {
   const { DefaultLogger, Runtime } = await import("@temporalio/worker");
   const logger = new DefaultLogger("WARN", ({ message, meta = {} }) => {
     const { error } = meta;
     warn(error instanceof Error ? `${message}: ${error.message}` : message);
   });
   const logging = { filter: { core: "WARN", other: "ERROR" }, forward: {} } as const;
-  Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
+  return Runtime.install({ logger, shutdownSignals: [], telemetryOptions: { logging } });
 }

@@ -95,6 +95,11 @@ export interface StageJob extends Job, Launch {
   readonly timeIsUp: boolean;
 }
 
+export interface EndJob extends Job {
+  readonly launch: number;
+  readonly halt: Halt;
+}
+
 /** What an activity adds to the journal, and how much of the journal it has put in the remote. */
 export interface Report {
   readonly run: RunPlace;
@@ -120,6 +125,6 @@ export interface Activities {
   runStage(job: StageJob): Promise<StageReport>;
   /** Shuts out any worker that may still be at work on this launch. */
   fenceOff(launch: Launch): Promise<void>;
-  /** Records the end of a sitting. The journal is then whole in the remote. */
-  endSitting(job: Job & { readonly halt: Halt }): Promise<Report & Rest>;
+  /** Records the end of a sitting, with which the journal is whole in the remote. */
+  endSitting(job: EndJob): Promise<Report & Rest>;
 }

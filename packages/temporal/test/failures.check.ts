@@ -58,6 +58,9 @@ describe.concurrent("when things go wrong", () => {
 
     workers[late].child.kill("SIGCONT");
     await until(() => workers[late].output.stderr.includes("Another worker has taken over"));
+    // It may have been handed the workflow too, while it stood still.
+    workers[late].child.kill("SIGTERM");
+    await workers[late].done;
     test.expect([last.status, project.show(last, "by")]).toEqual(["success", String(1 - late)]);
     test.expect(git(project.remote, "for-each-ref")).toBe(refs);
   });

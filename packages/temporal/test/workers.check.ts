@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { afterAll, beforeAll, describe, it } from "vitest";
 import { freePort } from "../../../scripts/temporal-server.mjs";
-import { isRunning } from "../../../test/machine.js";
+import { hasProgram, isRunning } from "../../../test/machine.js";
 import { calls, reports, textOf, tool } from "../../pipeline/test/scratch.js";
 import { graph } from "../../pipeline/test/walk.js";
 import { address, createTeam, git, historiesOf, until, withRawClient } from "./team.js";
@@ -11,17 +11,25 @@ import { address, createTeam, git, historiesOf, until, withRawClient } from "./t
 const TOKEN = "a-token-of-the-worker-3141";
 const A_DOLLAR = { inputTokens: 1_000_000, outputTokens: 0, totalTokens: 1_000_000 };
 
-/** The model does what its task says: `write NAME`, `spend`, `pick ID` or `count`. */
+/** The model does what its task says: `write NAME`, `spend`, `pick ID`, `look` or `count`. */
 const model = await startScriptedServer(({ request, turn }) => {
   const [, verb, name] = [...textOf(request).matchAll(/## Your task\n(\w+) ?(\S*)/g)].at(-1);
   if (verb === "spend") return { ...calls("shell", { command: `echo ${turn}` }), usage: A_DOLLAR };
   if (verb === "pick") return reports("success", { preferred_label: name });
+  if (verb === "look" && turn === 0)
+    return calls("shell", { command: "(git log --format=%s; ls ../../../../..) > seen" });
   if (verb === "count") return `${turn} replies came before`;
   return turn === 0 ? calls("write_file", { file_path: name, content: `${name} by the model\n` }) : "Written.";
 });
 const team = createTeam({ ...model.env, DEPLOY_TOKEN: TOKEN });
 const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.1; done`;
 const fan = (more = "") => `fan [shape=component, ${more}] join [shape=tripleoctagon] start -> fan\n`;
+/** Variables that make git take a URL for the project's bare repository. */
+const rewriting = ({ remote }, url) => ({
+  GIT_CONFIG_COUNT: "1",
+  GIT_CONFIG_KEY_0: `url.${remote}.insteadOf`,
+  GIT_CONFIG_VALUE_0: url,
+});
 const GATE = `gate [shape=hexagon] gate -> yes [label="[Y] Yes"] gate -> exit [label="[N] No"]
   ${tool("yes", "echo yes > answer")} yes -> exit\n`;
 
@@ -151,19 +159,13 @@ describe.concurrent("two workers", () => {
       big -> found [condition="context.all contains needle"] found -> exit ${tool("found", "true")}
       ${tool("leak", `echo "token $DEPLOY_TOKEN key $ANTHROPIC_API_KEY, $(cat ${keyFile})"`)}
       ${tool("big", "echo needle; seq 1 900000", "output_key=all")}`);
-    // Git is told that this address means the bare repository, so nothing is dialled.
     const host = `127.0.0.1:${await freePort()}`;
     const url = `http://me:the-password-2718@${host}/repo.git`;
-    const rewriting = (from) => ({
-      GIT_CONFIG_COUNT: "1",
-      GIT_CONFIG_KEY_0: `url.${project.remote}.insteadOf`,
-      GIT_CONFIG_VALUE_0: from,
-    });
-    const own = createTeam({ ...model.env, DEPLOY_TOKEN: TOKEN, ...rewriting(`http://${host}/repo.git`) });
+    const own = createTeam({ ...model.env, DEPLOY_TOKEN: TOKEN, ...rewriting(project, `http://${host}/repo.git`) });
     try {
       await own.startWorker("own");
       const flags = ["--temporal", address, "--remote", url, "--queue", own.queue, "--json"];
-      const { last, stdout, stderr } = await project.start(["run", "p.dot", ...flags], rewriting(url)).done;
+      const { last, stdout, stderr } = await project.start(["run", "p.dot", ...flags], rewriting(project, url)).done;
       expect(last.path, stderr).toEqual(["start", "leak", "big", "found", "exit"]);
       const history = (await historiesOf(last)).join("");
       expect(history).toContain("token [secret] key , [secret]");
@@ -254,6 +256,31 @@ describe.concurrent("two workers", () => {
     const logs = await project.command("logs", last.runId, "--follow");
     expect(logs.last).toMatchObject({ status: "success", costUsd: last.costUsd });
     expect([project.show(last, "before"), project.show(last, "answer")]).toEqual(["before by the model", "yes"]);
+  });
+
+  it.runIf(hasProgram("bwrap"))(
+    "let a sandboxed model use git, and hide the worker's home from it",
+    async ({ expect }) => {
+      const project = team.project("look [prompt=look] start -> look -> exit");
+      const { last, stderr } = await project.run("--permissions", "auto");
+      expect(last?.status, stderr).toBe("success");
+      expect(project.show(last, "seen")).toBe("First\ntemporal");
+    },
+  );
+
+  it("simulate a run", async ({ expect }) => {
+    const { last } = await team.project(`start -> plan -> gate ${GATE}`).run("--simulate", "--answer", "gate=n");
+    expect(last).toMatchObject({ status: "success", path: ["start", "plan", "gate", "exit"], costUsd: 0 });
+  });
+
+  it("refuse a run whose remote only its starter can reach", async ({ expect }) => {
+    const project = team.project("start -> exit");
+    const url = `http://127.0.0.1:${await freePort()}/repo.git`;
+    const { code, stderr } = await project.start(
+      ["run", "p.dot", "--temporal", address, "--remote", url],
+      rewriting(project, url),
+    ).done;
+    expect([code, stderr]).toEqual([2, expect.stringContaining(`On a worker: Cannot reach the git remote ${url}`)]);
   });
 
   it("refuse a run whose model they have no key for, and leave nothing in the remote", async ({ expect }) => {

@@ -11,7 +11,7 @@ export async function loadTemporal(): Promise<CommandEntry> {
     `Install it beside this command: npm install --global ${PACKAGE}@${version} (without --global if Attractor is ` +
     "in a project). In a checkout of Attractor: npm run build:temporal";
   // A name that is put together is left alone by the bundler.
-  const name = [PACKAGE, "command"].join("/");
+  const name = [PACKAGE, "internal/command"].join("/");
   const { entry }: { entry: CommandEntry } = await import(name).catch((cause: unknown) => {
     if (!(cause instanceof Error && "code" in cause && cause.code === "ERR_MODULE_NOT_FOUND")) throw cause;
     throw new UsageError(`--temporal needs the optional package ${PACKAGE}. ${remedy}`, { cause });

@@ -27,6 +27,8 @@ import { type Desk, runDirOf, Watch } from "./watch.js";
 
 const DEFAULT_HEARTBEAT_TIMEOUT_MS = 30_000;
 const DEFAULT_MAX_HISTORY_EVENTS = 2000;
+/** With fewer, an execution could be over before it had run a stage. */
+const FEWEST_HISTORY_EVENTS = 20;
 
 /** Keeps a watch until the client is closed. */
 export type Keep = (watch: Watch) => Watch;
@@ -38,6 +40,9 @@ export async function startRun(
   options: RemoteRunOptions,
 ): Promise<RemoteRun> {
   const { address, env = process.env } = desk;
+  if (!((options.maxHistoryEvents ?? Infinity) >= FEWEST_HISTORY_EVENTS)) {
+    throw new RunError("not_ready", `maxHistoryEvents must be ${FEWEST_HISTORY_EVENTS} or more.`);
+  }
   const origin = await readOrigin(resolve(options.cwd ?? "."), options.remote, env);
   const run = { id: newId(), remote: withoutCredentials(origin.url) };
   const place = { address, url: run.remote, branch: branchOf(run.id), folder: origin.folder };
@@ -57,18 +62,16 @@ export async function startRun(
     changes: false,
     answers: answersOf(options),
   };
-  try {
-    await startWorkflow(desk, { ...newStanding(run, plan, options), saved, requests: [request] }, options);
-    const watch = keep(await Watch.open(desk, run.id));
-    await awaitAcceptance(watch, request.id, options);
-    await watch.sync();
-    return remoteRun(new Follower(watch, "run_started"), request.id, plan);
-  } catch (error) {
+  await startWorkflow(desk, { ...newStanding(run, plan, options), saved, requests: [request] }, options);
+  const watch = keep(await Watch.open(desk, run.id));
+  const refusal = await refusalOf(watch, request.id, options);
+  if (refusal) {
     const refs = [workspaceRef(run.id), checkpointRef(run.id, RUN_CURSOR)];
-    const wasRefused = error instanceof RunError && error.code === "not_ready" && error.cause === undefined;
-    if (wasRefused) await orNothing(origin.git.text(["push", "--quiet", "--delete", "--", origin.url, ...refs]));
-    throw error;
+    await orNothing(origin.git.text(["push", "--quiet", "--delete", "--", origin.url, ...refs]));
+    throw refusal;
   }
+  await watch.sync();
+  return remoteRun(new Follower(watch, "run_started"), request.id, plan);
 }
 
 export async function resumeRun(watch: Watch, options: RemoteResumeOptions): Promise<RemoteRun> {
@@ -83,7 +86,8 @@ export async function resumeRun(watch: Watch, options: RemoteResumeOptions): Pro
   const { settings } = plan;
   const changes = JSON.stringify(settings) !== JSON.stringify(planResume(journal, codeOf(options)).settings);
   const requestId = await watch.send({ type: "open", settings, changes, answers: answersOf(options) });
-  await awaitAcceptance(watch, requestId, options);
+  const refusal = await refusalOf(watch, requestId, options);
+  if (refusal) throw refusal;
   return remoteRun(follower, requestId, plan);
 }
 
@@ -133,10 +137,11 @@ async function startWorkflow({ client }: Desk, standing: Standing, options: Remo
   });
 }
 
-async function awaitAcceptance(watch: Watch, requestId: string, options: RemoteResumeOptions): Promise<void> {
+/** Waits for the workers' check of what the run needs. */
+async function refusalOf(watch: Watch, requestId: string, options: RemoteResumeOptions): Promise<RunError | undefined> {
   const { waitForWorker = true, signal } = options;
   const { refusal } = (await watch.receipt(requestId, () => !waitForWorker && watch.lacksWorker, signal)) ?? {};
-  if (refusal !== undefined) throw new RunError("not_ready", refusal);
+  return refusal === undefined ? undefined : new RunError("not_ready", refusal);
 }
 
 function remoteRun(follower: Follower, requestId: string, { diagnostics }: RunPlan): RemoteRun {

@@ -2,7 +2,12 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { RunError } from "@attractor/pipeline";
-import { type Client, type WorkflowExecutionDescription, WorkflowNotFoundError } from "@temporalio/client";
+import {
+  type Client,
+  ServiceError,
+  type WorkflowExecutionDescription,
+  WorkflowNotFoundError,
+} from "@temporalio/client";
 import { fromLines, furthest, TAIL_FILE } from "../git/journal-pages.js";
 import { type Heads, ifRemoteError, type Remote, type Remotes } from "../git/remote.js";
 import type { ClientOptions } from "../options.js";
@@ -90,11 +95,14 @@ export class Watch {
     for (const trouble of troubles(this.#description)) this.#say(trouble);
   }
 
-  /** Waits, for longer the longer nothing has happened, and looks again. An abort ends the wait. */
+  /** Waits, for longer the longer nothing has happened, and looks again. An abort ends the wait early. */
   async lookLater(signal?: AbortSignal): Promise<void> {
     const ms = Math.min(SHORTEST_POLL_MS + (Date.now() - this.#changedAt) / 10, LONGEST_POLL_MS);
     await Promise.allSettled([sleep(ms, undefined, { signal })]);
-    await this.look();
+    await this.look().catch((error: unknown) => {
+      if (!(error instanceof ServiceError)) throw error;
+      this.#say(`Temporal at ${this.#desk.address} does not answer. The run goes on when it does.`);
+    });
   }
 
   /** Brings the mirror up to the last look. A remote that goes down later on is borne with. */

@@ -2,12 +2,13 @@
 import { mkdir } from "node:fs/promises";
 import { noSpend } from "@attractor/agent/internal";
 import { RunReplica } from "@attractor/pipeline/internal/driver";
-import { totalSpend } from "../git/checkpoint.js";
+import { type Checkpoint, totalSpend } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
 import { orNothing } from "../git/git.js";
 import { fromLines, readRunJournal, TAIL_FILE, toLines } from "../git/journal-pages.js";
 import { RUN_CURSOR } from "../git/refs.js";
-import type { Activities, CheckJob, Entry, Launch, Report, Rest } from "../protocol.js";
+import type { Repository } from "../git/repository.js";
+import type { Activities, CheckJob, EndJob, Entry, Launch, Report, Rest } from "../protocol.js";
 import { RunFolderFiles } from "./run-folder-files.js";
 import { type Shop, Site } from "./site.js";
 
@@ -42,11 +43,14 @@ export async function fenceOff(shop: Shop, launch: Launch): Promise<void> {
   }
 }
 
-export async function endSitting(shop: Shop, job: Parameters<Activities["endSitting"]>[0]): Promise<Report & Rest> {
+export async function endSitting(shop: Shop, job: EndJob): Promise<Report & Rest> {
   const { run } = job;
   const remote = await shop.remotes.of(run);
   const { repository } = remote;
   const heads = await remote.fetch(run.id);
+  const chain = new CheckpointChain(remote, heads, { run, cursor: RUN_CURSOR, launch: job.launch, attempt: 0 });
+  const recorded = await recordedEnd(repository, chain.tip, job);
+  if (recorded) return recorded;
   const journal = await readRunJournal(repository, heads, job);
   return Site.with(shop, run.id, repository, async (site) => {
     const options = site.replicaOptions({ runId: run.id, entries: journal }, {});
@@ -71,9 +75,20 @@ export async function endSitting(shop: Shop, job: Parameters<Activities["endSitt
     const entries = fromLines(Buffer.from(shop.redact(toLines(added))));
     const { files: runFolder } = new RunFolderFiles(site.runDir, shop.redact).changed();
     const files = new Map<string, string | Uint8Array>([...runFolder, [TAIL_FILE, toLines([...job.tail, ...entries])]]);
-    const chain = new CheckpointChain(remote, heads, { run, cursor: RUN_CURSOR, launch: 0, attempt: 0 });
     await chain.add({ subject: `End: ${end.status}`, state: {}, files }, { ms: END_PATIENCE_MS });
     await orNothing(repository.git.text(["gc", "--auto", "--quiet"]));
     return { run, at, entries, saved: job.saved, commit: chain.tip?.commit ?? "" };
   });
+}
+
+/** This very end, if another worker has pushed it. Then the user has been notified too. */
+async function recordedEnd(repository: Repository, tip: Checkpoint | undefined, job: EndJob) {
+  if (tip?.launch !== job.launch) return undefined;
+  const [file] = await repository.read([`${tip.commit}:${TAIL_FILE}`]);
+  const tail = fromLines(file?.content);
+  const [ours, theirs] = [job.tail, tail.slice(0, job.tail.length)].map((some) => some.map(({ record }) => record));
+  const last = tail.at(-1);
+  if (last?.record.type !== "run_ended" || last.record.status !== job.halt.status) return undefined;
+  if (JSON.stringify(ours) !== JSON.stringify(theirs)) return undefined;
+  return { run: job.run, at: last.at, entries: tail.slice(job.tail.length), saved: job.saved, commit: tip.commit };
 }

@@ -1,4 +1,4 @@
-import { mkdir, rm, symlink } from "node:fs/promises";
+import { mkdir, symlink } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Client } from "@attractor/llm";
 import type { ReplicaOptions, RunSettings } from "@attractor/pipeline/internal/driver";
@@ -7,6 +7,7 @@ import type { Variables } from "../git/git.js";
 import type { Remotes } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
 import type { WorkerOptions } from "../options.js";
+import { removeFolder } from "./remove-folder.js";
 
 /** What all of one worker's activities share. */
 export interface Shop extends WorkerOptions {
@@ -53,7 +54,7 @@ export class Site {
     } finally {
       store?.close();
       // A folder that cannot be removed keeps its name, so that no later stage finds what is in it.
-      const [removal] = await Promise.allSettled([rm(folder, { recursive: true, force: true, maxRetries: 3 })]);
+      const [removal] = await Promise.allSettled([removeFolder(folder)]);
       if (removal.status === "fulfilled") shop.sitesInUse.delete(folder);
     }
   }

@@ -1,10 +1,9 @@
 import { mkdirSync, realpathSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Client } from "@attractor/llm";
 import { secretValues } from "@attractor/pipeline/internal/driver";
-import { Store } from "@attractor/store";
+import { Store, StoreError } from "@attractor/store";
 import { connect, connectionOptions } from "../connection.js";
 import { payloadCodec } from "../git/payload-codec.js";
 import { Remotes } from "../git/remote.js";
@@ -12,6 +11,7 @@ import type { TemporalWorker, WorkerOptions } from "../options.js";
 import { DEFAULT_QUEUE } from "../protocol.js";
 import { activitiesOf } from "./activities.js";
 import { redactor } from "./redactor.js";
+import { removeFolder } from "./remove-folder.js";
 import type { Shop } from "./site.js";
 
 const DEFAULT_CONCURRENCY = 4;
@@ -58,7 +58,7 @@ async function openShop(options: WorkerOptions, store: Store): Promise<Shop> {
   const client = options.client ?? Client.fromEnv(env);
   const folder = claimFolder(store);
   const sitesFolder = join(folder, "stages");
-  await rm(sitesFolder, { recursive: true, force: true });
+  await removeFolder(sitesFolder);
   const withoutKeys = Object.entries(env).filter(
     ([name, value]) => !client.keyVariables.includes(name) && value !== apiKey,
   );
@@ -78,7 +78,7 @@ function claimFolder(store: Store): string {
       store.claim(name);
       return join(store.home, "temporal", name);
     } catch (error) {
-      if (!(error instanceof Error && "code" in error && error.code === "owned")) throw error;
+      if (!(error instanceof StoreError && error.code === "owned")) throw error;
     }
   }
 }

@@ -49,7 +49,7 @@ async function accept(standing: Standing, { settings: wanted, answers }: Opening
     }
   } catch (error) {
     // The request to cancel comes next, and ends the sitting before it has launched a stage.
-    if (!isCancellation(error)) return causeOf(error);
+    if (!isCancellation(error)) return `On a worker: ${causeOf(error)}`;
   } finally {
     isOver = true;
   }

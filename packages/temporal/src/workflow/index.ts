@@ -60,7 +60,7 @@ async function sit(standing: Standing): Promise<void> {
 /** A run whose end cannot be put in the remote is paused. The engine gives the same end again when it is resumed. */
 async function end(standing: Standing, halt: Halt): Promise<void> {
   try {
-    const report = await beside.endSitting({ ...jobOf(standing), halt });
+    const report = await beside.endSitting({ ...jobOf(standing), halt, launch: ++standing.launches });
     takeReport(standing, report);
     standing.rest = { saved: report.saved, commit: report.commit };
     standing.status = halt.status;

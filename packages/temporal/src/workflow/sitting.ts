@@ -76,7 +76,7 @@ export class Sitting {
     }
   }
 
-  #land({ order, answers, report, fault }: Landing): void {
+  #land({ order, answers, report, fault = "It was cancelled from outside." }: Landing): void {
     const standing = this.#standing;
     if (report) {
       takeReport(standing, report);
