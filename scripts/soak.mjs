@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { sessionFormat } from "../packages/agent/dist/index.js";
+import { sessionFormat } from "../packages/agent/dist/internal.js";
 import { startScriptedServer } from "../packages/llm/dist/testing/index.js";
 import { listRuns, readRun } from "../packages/pipeline/dist/index.js";
 import { Store } from "../packages/store/dist/index.js";

@@ -40,7 +40,7 @@ function newProject() {
 /** The time from the start of the first of the stages to the end of the last, by the run's own events. */
 async function timeStages(run) {
   const times = [];
-  const { status, reason, runId } = await run(({ node, at }) => names.includes(node) && times.push(at));
+  const { status, reason, runId } = await run(({ node, timestamp }) => names.includes(node) && times.push(timestamp));
   assert.equal(status, "success", reason);
   return { ms: Math.max(...times) - Math.min(...times), runId };
 }

@@ -64,7 +64,6 @@ export type {
   PreparedCall,
   ToolAccess,
   ToolContext,
-  ToolDefinition,
   ToolGrant,
   ToolInvocation,
   ToolOutput,
@@ -83,5 +82,5 @@ export { shellTool } from "./tools/shell.js";
 export { ToolRegistry } from "./tools/tool-registry.js";
 export { writeFileTool } from "./tools/write-file.js";
 export type { UndoResult } from "./undo/undo-turn.js";
-export type { Goal, GoalCheck } from "./until/goal.js";
+export type { UntilCheck, UntilGoal } from "./until/goal.js";
 export { type UntilOptions, type UntilResult, workUntil } from "./until/work-until.js";

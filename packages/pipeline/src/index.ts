@@ -34,7 +34,7 @@ export { type ReportedStage, type RunReport, readRun } from "./inspect/read-run.
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./inspect/read-stage.js";
 export { type ReadEventsOptions, readRunEvents } from "./inspect/run-events.js";
 export { ConsoleInterviewer } from "./interview/console-interviewer.js";
-export type { Answer, Interviewer, Option, Question } from "./interview/interviewer.js";
+export type { Answer, Interviewer, Question, QuestionOption } from "./interview/interviewer.js";
 export {
   AutoApproveInterviewer,
   CallbackInterviewer,
@@ -47,11 +47,11 @@ export type { PlanReport } from "./journal/records.js";
 export { RunError, type RunErrorCode } from "./journal/run-error.js";
 export type { RunRemote, SandboxSettings, Worktree } from "./journal/settings.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./lint/diagnostic.js";
-export type { Finding, LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
+export type { LintContext, LintFinding, LintRule, Purpose } from "./lint/lint-rule.js";
 export { projectMemory } from "./memory/project-memory.js";
 export { type Prompts, shippedPrompts } from "./prompts/prompts.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./ready-made/ready-made.js";
-export { type Difference, type Replay, type ReplayOptions, replayRun } from "./replay/replay-run.js";
+export { type Replay, type ReplayDifference, type ReplayOptions, replayRun } from "./replay/replay-run.js";
 export { type ForkOptions, forkRun } from "./run/fork-run.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./run/options.js";
 export { resumeRun } from "./run/resume-run.js";

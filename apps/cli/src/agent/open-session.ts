@@ -85,7 +85,7 @@ export async function openSession(
       reasoningEffort: flags.effort,
       contextWindow: flags.contextWindow,
       maxTurns: flags.maxTurns,
-      defaultCommandTimeoutMs: settings.commandTimeoutMs,
+      defaultCommandTimeoutMs: settings.defaultCommandTimeoutMs,
       budget: { maxCostUsd: flags.maxCost, maxTokensTotal: flags.maxTokensTotal },
       permissions: {
         mode: flags.permissions ?? "ask",

@@ -1,4 +1,4 @@
-import { type GoalCheck, LocalExecutionEnvironment, type Session, workUntil } from "@attractor/agent";
+import { LocalExecutionEnvironment, type Session, type UntilCheck, workUntil } from "@attractor/agent";
 import { type Config, commandVariables } from "@attractor/config";
 import { StoreError } from "@attractor/store";
 import { sessionProgress } from "@attractor/tui/session";
@@ -18,7 +18,7 @@ export async function runHeadless(session: Session, config: Config, flags: Sessi
   session.subscribe(({ type }) => {
     if (type === "tool_call_refused") refusals++;
   });
-  const onCheck = (check: GoalCheck, iteration: number): void => {
+  const onCheck = (check: UntilCheck, iteration: number): void => {
     const stamp = { sessionId: session.id, timestamp: Date.now() };
     if (!check.met) progress.flush();
     if (flags.json) printJson({ type: "until_check", iteration, ...check, ...stamp });
@@ -45,7 +45,7 @@ async function work(
   config: Config,
   { prompt, until: command, untilMarker: marker, maxIterations }: SessionFlags,
   signal: AbortSignal,
-  onCheck: (check: GoalCheck, iteration: number) => void,
+  onCheck: (check: UntilCheck, iteration: number) => void,
 ): Promise<Outcome> {
   if (command === undefined && marker === undefined) {
     const turn = await (prompt === undefined ? session.resume({ signal }) : session.submit(prompt, { signal }));
@@ -69,7 +69,7 @@ function asFailure(error: unknown): Outcome {
   return { status: "fail", reason: error.message, resumeWith: "", text: "" };
 }
 
-function describeCheck({ met, exitCode, output = "" }: GoalCheck): string {
+function describeCheck({ met, exitCode, output = "" }: UntilCheck): string {
   if (exitCode === undefined) return `the marker was ${met ? "" : "not "}said`;
   if (met) return "the check passed";
   // 126 and 127 are the shell's own complaints, which usually mean a mistake in the flag.

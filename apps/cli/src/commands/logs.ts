@@ -33,5 +33,5 @@ function logs(
 function printEvent(event: RunEvent): void {
   const paint = painterFor(process.stdout);
   const text = event.type === "run_ended" ? summary(event, { paint }) : eventLine(event, { paint, verbose: true });
-  if (text !== undefined) process.stdout.write(`${paint("dim", formatTime(event.at).slice(11))} ${text}\n`);
+  if (text !== undefined) process.stdout.write(`${paint("dim", formatTime(event.timestamp).slice(11))} ${text}\n`);
 }

@@ -1,4 +1,4 @@
-import { type Difference, readPipelineSource, replayRun } from "@attractor/pipeline";
+import { type ReplayDifference, readPipelineSource, replayRun } from "@attractor/pipeline";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
@@ -37,7 +37,7 @@ async function replay(id: string, { pipeline, all, json }: ReplayFlags): Promise
   print(`\n${routing}${more > 0 ? ` --all shows ${counted(more, "more difference")}.` : ""}`);
 }
 
-function describe({ kind, node, visit, attempt, path, recorded, replayed }: Difference): string {
+function describe({ kind, node, visit, attempt, path, recorded, replayed }: ReplayDifference): string {
   const place = `${node} (visit ${visit}${attempt > 1 ? `, attempt ${attempt}` : ""})`;
   const details =
     kind === "route" ? [`recorded: ${recorded}`, `replayed: ${replayed}`] : changedLines(recorded, replayed);

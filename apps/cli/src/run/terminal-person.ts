@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from "@attractor/agent";
-import { ConsoleInterviewer, type Option, type RunServices } from "@attractor/pipeline";
+import { ConsoleInterviewer, type QuestionOption, type RunServices } from "@attractor/pipeline";
 import { harmless } from "@attractor/tui/text";
 import type { ProgressView } from "@attractor/tui/views";
 
@@ -13,7 +13,11 @@ export function terminalPerson(view: ProgressView, interruption: AbortSignal): R
   const terminal = new ConsoleInterviewer({ input: process.stdin, output: process.stderr });
   let serial = 0;
 
-  async function choose(text: string, options: readonly Option[], signal: AbortSignal): Promise<Option | undefined> {
+  async function choose(
+    text: string,
+    options: readonly QuestionOption[],
+    signal: AbortSignal,
+  ): Promise<QuestionOption | undefined> {
     const question = {
       id: `terminal-${++serial}`,
       type: "multiple_choice",

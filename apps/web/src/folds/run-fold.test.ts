@@ -13,9 +13,9 @@ function foldOf(events) {
   return fold;
 }
 
-const stage = (type, at, more = {}) => ({
+const stage = (type, timestamp, more = {}) => ({
   type,
-  at,
+  timestamp,
   serial: 1,
   node: "a",
   cursor: "main",
@@ -84,10 +84,10 @@ describe("the fold of a run", () => {
   });
 
   it("leaves the time between a crash and the resume off its clock", () => {
-    const fold = foldOf([{ type: "run_started", at: 1000 }, stage("stage_started", 1010)]);
+    const fold = foldOf([{ type: "run_started", timestamp: 1000 }, stage("stage_started", 1010)]);
     expect(fold.elapsed(1050)).toBe(50);
 
-    fold.add({ type: "run_resumed", at: 900_000 });
+    fold.add({ type: "run_resumed", timestamp: 900_000 });
     expect(fold.attempts.get(1).status).toBe("interrupted");
     fold.add(stage("stage_started", 900_000, { resumed: true }));
     fold.add(stage("stage_completed", 900_020, { status: "success", costUsd: 0 }));

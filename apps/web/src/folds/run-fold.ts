@@ -58,8 +58,8 @@ export class RunFold {
 
   add(event: RunEvent): void {
     if (event.type === "run_resumed" || event.type === "run_queued") this.interrupt();
-    this.#elapsed = this.elapsed(event.at);
-    this.#lastAt = Math.max(event.at, this.#lastAt ?? 0);
+    this.#elapsed = this.elapsed(event.timestamp);
+    this.#lastAt = Math.max(event.timestamp, this.#lastAt ?? 0);
     switch (event.type) {
       case "run_started":
       case "run_resumed":

@@ -1,7 +1,6 @@
-import type { FinishReason, JsonObject, Message, Usage } from "@attractor/llm";
+import type { FinishReason, JsonObject, Message, ToolDefinition, Usage } from "@attractor/llm";
 import type { Spend } from "../budget/spend.js";
 import type { TurnBreak, TurnEnd } from "../session/turn-result.js";
-import type { ToolDefinition } from "../tools/agent-tool.js";
 
 /** Who serves the session, and where. It is the first record, and is written again when any of it changes. */
 export interface ConfiguredRecord {

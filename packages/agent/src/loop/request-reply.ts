@@ -52,7 +52,7 @@ async function askWithinWindow(context: LoopContext): Promise<Response> {
       ...(tools.length > 0 && { tools }),
       reasoningEffort: settings.reasoningEffort,
       temperature: settings.temperature,
-      maxTokens: settings.maxOutputTokens,
+      maxTokens: settings.maxTokens,
       providerOptions: settings.providerOptions,
       cacheKey: log.id,
     };

@@ -5,7 +5,7 @@ const LEAST_VALUES = [
   ["maxTurns", 0],
   ["maxToolRoundsPerInput", 0],
   ["maxSubagentDepth", 0],
-  ["maxOutputTokens", 1],
+  ["maxTokens", 1],
   ["contextWindow", 1],
   ["defaultCommandTimeoutMs", 1],
   ["maxCommandTimeoutMs", 1],

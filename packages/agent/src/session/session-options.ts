@@ -60,7 +60,7 @@ export interface SessionSettings {
   readonly reasoningEffort?: ReasoningEffort;
   readonly temperature?: number;
   /** The most tokens in one reply. */
-  readonly maxOutputTokens?: number;
+  readonly maxTokens?: number;
   /** By default, what the server or the catalog says, or else 128,000 tokens. */
   readonly contextWindow?: number;
   /** Passed on with each request. */

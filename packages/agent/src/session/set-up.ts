@@ -25,7 +25,7 @@ export function tunedSettings(client: Client, settings: SessionSettings): Sessio
   return {
     ...settings,
     temperature: settings.temperature ?? named.temperature,
-    maxOutputTokens: settings.maxOutputTokens ?? named.maxTokens,
+    maxTokens: settings.maxTokens ?? named.maxTokens,
     contextWindow: settings.contextWindow ?? named.contextWindow,
     reasoningEffort: settings.reasoningEffort ?? named.reasoningEffort,
   };

@@ -9,7 +9,7 @@ export function childSettings(
   parentTarget: Required<ModelReference>,
   { model, provider, maxTurns }: SpawnedRecord,
 ): SessionSettings {
-  const tunedForParent = { profile: undefined, contextWindow: undefined, maxOutputTokens: undefined };
+  const tunedForParent = { profile: undefined, contextWindow: undefined, maxTokens: undefined };
   return {
     ...parent,
     ...(model !== parentTarget.model && tunedForParent),

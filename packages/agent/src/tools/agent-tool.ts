@@ -1,3 +1,4 @@
+import type { ToolDefinition } from "@attractor/llm";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 
 /**
@@ -66,16 +67,8 @@ export interface ToolInvocation {
 /** A call that can run, or the message that tells the model why it cannot. */
 export type PreparedCall = { ok: true; invocation: ToolInvocation } | { ok: false; error: string };
 
-/** What the model is told about a tool. */
-export interface ToolDefinition {
-  name: string;
-  description: string;
-  /** A JSON Schema whose root is an object. */
-  parameters: Record<string, unknown>;
-}
-
 /** A tool that the agent can call. Make one with `defineTool`. */
-export interface AgentTool extends Readonly<ToolDefinition> {
+export interface AgentTool extends Readonly<Omit<ToolDefinition, "strict">> {
   readonly risk: ToolRisk;
   /** Whether a successful call ends the turn, with no further request. */
   readonly endsTurn: boolean;

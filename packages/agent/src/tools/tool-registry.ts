@@ -1,4 +1,5 @@
-import type { AgentTool, PreparedCall, ToolDefinition } from "./agent-tool.js";
+import type { ToolDefinition } from "@attractor/llm";
+import type { AgentTool, PreparedCall } from "./agent-tool.js";
 
 /** Tools by name. A later tool replaces an earlier one of the same name, and keeps its place in the list. */
 export class ToolRegistry {

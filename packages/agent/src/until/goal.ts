@@ -3,7 +3,7 @@ import type { TurnResult } from "../session/turn-result.js";
 import { truncateOutput } from "../tools/truncation.js";
 
 /** What shows that a task is done. */
-export interface Goal {
+export interface UntilGoal {
   /** A bash command that exits with 0. */
   readonly command?: string;
   /** How long the command may take. Default: an hour. */
@@ -13,7 +13,7 @@ export interface Goal {
 }
 
 /** Whether a goal holds. `exitCode` and `output`, which is shortened, are the command's, if it ran. */
-export interface GoalCheck {
+export interface UntilCheck {
   readonly met: boolean;
   readonly exitCode?: number;
   readonly output?: string;
@@ -27,7 +27,7 @@ const DISOWNS =
   /\b(not|never|cannot|unable|yet|almost|nearly|partly|partially|will|would|should|shall|when|once|until|unless|if|before|say|saying)\b|n['’]t\b|['’]ll\b/i;
 const SENTENCE_END = /[.!?](?:\s|$)/;
 
-export function describeGoal({ command, marker }: Goal): string {
+export function describeGoal({ command, marker }: UntilGoal): string {
   const ways = [
     command && `When you stop, this check is run, and it must pass without being weakened:\n${command}`,
     marker && `When the task is completely done, and not before, end your reply with this line:\n${marker}`,
@@ -36,11 +36,11 @@ export function describeGoal({ command, marker }: Goal): string {
 }
 
 export async function checkGoal(
-  { command, marker, commandTimeoutMs: timeoutMs = COMMAND_TIMEOUT_MS }: Goal,
+  { command, marker, commandTimeoutMs: timeoutMs = COMMAND_TIMEOUT_MS }: UntilGoal,
   turn: TurnResult,
   environment: ExecutionEnvironment,
   signal: AbortSignal | undefined,
-): Promise<GoalCheck> {
+): Promise<UntilCheck> {
   const isAnswered = turn.status === "completed" && !turn.doubt;
   if (marker?.trim() && isAnswered && says(turn.text, marker.trim())) return { met: true };
   if (!command?.trim()) return { met: false };

@@ -1,10 +1,10 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import type { Session } from "../session/session.js";
 import type { TurnResult } from "../session/turn-result.js";
-import { checkGoal, describeGoal, type Goal, type GoalCheck } from "./goal.js";
+import { checkGoal, describeGoal, type UntilCheck, type UntilGoal } from "./goal.js";
 
 /** A task, and what shows that it is done. With both a command and a marker, either is enough. */
-export interface UntilOptions extends Goal {
+export interface UntilOptions extends UntilGoal {
   /** Leave it out to go on with the session's last task. */
   readonly prompt?: string;
   /** The most turns. Default: 50. */
@@ -13,7 +13,7 @@ export interface UntilOptions extends Goal {
   readonly environment?: ExecutionEnvironment;
   readonly signal?: AbortSignal;
   /** Called after each turn's check. */
-  onCheck?(check: GoalCheck, iteration: number): void;
+  onCheck?(check: UntilCheck, iteration: number): void;
 }
 
 /** `met`: the goal holds. `exhausted`: the iterations ran out. `stopped`: `turn.status` says why. */
@@ -42,7 +42,7 @@ export async function workUntil(session: Session, options: UntilOptions): Promis
   let turn = await (prompt === undefined
     ? session.resume({ signal })
     : submit(`${prompt}\n\n${describeGoal(options)}`, 1));
-  let previous: { text: string; check: GoalCheck } | undefined;
+  let previous: { text: string; check: UntilCheck } | undefined;
 
   for (let iterations = begun; ; iterations++) {
     if (turn.status !== "completed" && turn.status !== "truncated") return { status: "stopped", iterations, turn };

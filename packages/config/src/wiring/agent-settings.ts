@@ -13,7 +13,7 @@ export interface AgentSettings {
   readonly sandboxSettings: SandboxSettings;
   readonly systemPrompt?: string;
   readonly instructions?: string;
-  readonly commandTimeoutMs?: number;
+  readonly defaultCommandTimeoutMs?: number;
 }
 
 export function agentSettings(config: Config): AgentSettings {
@@ -27,7 +27,7 @@ export function agentSettings(config: Config): AgentSettings {
     sandboxSettings: { writable, readable, hidden: [...hidden, user], image, limits: { memoryMb, processes, cpus } },
     systemPrompt: prompt.replace ?? promptFile(config, "replace_file"),
     instructions: [promptFile(config, "append_file"), prompt.append].filter(Boolean).join("\n\n") || undefined,
-    commandTimeoutMs: limits.command_timeout,
+    defaultCommandTimeoutMs: limits.command_timeout,
   };
 }
 

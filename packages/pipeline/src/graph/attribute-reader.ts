@@ -1,7 +1,7 @@
 import type { Condition } from "../conditions/condition.js";
 import { parseNumber } from "../conditions/evaluate-condition.js";
 import { parseCondition } from "../conditions/parse-condition.js";
-import type { Finding, RuleFinding } from "../lint/lint-rule.js";
+import type { LintFinding, RuleFinding } from "../lint/lint-rule.js";
 import { createSuggester, didYouMean } from "../lint/suggest.js";
 import { useEnvironment } from "./command-variables.js";
 import { dialects, translate } from "./dialects.js";
@@ -27,7 +27,7 @@ export interface Reading {
 export class AttributeReader {
   constructor(
     private readonly element: GraphElement,
-    private readonly subject: Pick<Finding, "node" | "edge">,
+    private readonly subject: Pick<LintFinding, "node" | "edge">,
     private readonly reading: Reading,
   ) {}
 
@@ -145,12 +145,18 @@ export class AttributeReader {
     return undefined;
   }
 
-  #reportWord(rule: string, severity: Finding["severity"], name: string, text: string, words: readonly string[]): void {
+  #reportWord(
+    rule: string,
+    severity: LintFinding["severity"],
+    name: string,
+    text: string,
+    words: readonly string[],
+  ): void {
     const fix = `${didYouMean(createSuggester(words)(text))}Use one of: ${words.join(", ")}.`;
     this.#report(rule, severity, name, `${name} cannot be "${text.slice(0, 60)}".`, fix);
   }
 
-  #report(rule: string, severity: Finding["severity"], attribute: string, message: string, fix: string): void {
+  #report(rule: string, severity: LintFinding["severity"], attribute: string, message: string, fix: string): void {
     this.reading.findings.push({ rule, severity, message, fix, attribute, ...this.subject });
   }
 }

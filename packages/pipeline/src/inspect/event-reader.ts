@@ -103,13 +103,16 @@ function delegateOf(store: Store, runId: string, first: Delegation): Delegate {
     const child = store.journal(runFormat, journalId);
     if (child) {
       const { next, take } = runSource(store, child, () => true);
-      return { next, take: () => take().map((event) => ({ type: "child", ...origin(), event, at: event.at })) };
+      return {
+        next,
+        take: () => take().map((event) => ({ type: "child", ...origin(), event, timestamp: event.timestamp })),
+      };
     }
     const session = store.journal(sessionFormat, journalId);
     if (!session) return undefined;
     const toEvents = storedEventReader(journalId);
     return journalSource(session, (entry) =>
-      toEvents(entry).map((event) => ({ type: "agent", ...origin(), event, at: entry.at })),
+      toEvents(entry).map((event) => ({ type: "agent", ...origin(), event, timestamp: entry.at })),
     );
   }
 

@@ -2,10 +2,10 @@ import { failure, type Outcome } from "../engine/outcome.js";
 import { testsFor } from "../engine/routes.js";
 import { acceleratorKey, normalizeLabel } from "../graph/labels.js";
 import type { PipelineEdge, PipelineNode } from "../graph/pipeline.js";
-import type { Option } from "./interviewer.js";
+import type { QuestionOption } from "./interviewer.js";
 
 /** An answer that a gate offers, and the edge that it takes. A "no" may have none. */
-export interface Choice extends Option {
+export interface Choice extends QuestionOption {
   readonly edge?: PipelineEdge;
 }
 

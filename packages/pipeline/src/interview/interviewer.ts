@@ -1,5 +1,5 @@
 /** One of a question's choices. An answer may give its key, its label or its target. */
-export interface Option {
+export interface QuestionOption {
   readonly key: string;
   readonly label: string;
   readonly to?: string;
@@ -13,7 +13,7 @@ export interface Question {
   readonly id: string;
   readonly type: "multiple_choice" | "yes_no" | "confirmation" | "freeform";
   readonly text: string;
-  readonly options: readonly Option[];
+  readonly options: readonly QuestionOption[];
   /** The node that asks, and its attempt's serial. */
   readonly stage: string;
   readonly serial: number;

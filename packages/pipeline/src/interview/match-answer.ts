@@ -1,11 +1,11 @@
 import { normalizeLabel } from "../graph/labels.js";
-import type { Option, Question } from "./interviewer.js";
+import type { Question, QuestionOption } from "./interviewer.js";
 
 /** The one option that an answer names, by key, label or target. An answer that fits several names none. */
-export function matchOption<T extends Option>(options: readonly T[], answer: string): T | undefined {
+export function matchOption<T extends QuestionOption>(options: readonly T[], answer: string): T | undefined {
   const typed = answer.trim();
   const folded = typed.toLowerCase();
-  const tests: ((option: Option) => boolean)[] = [
+  const tests: ((option: QuestionOption) => boolean)[] = [
     ({ key }) => key.toLowerCase() === folded,
     ({ label }) => label === typed,
     ({ label }) => normalizeLabel(label) === normalizeLabel(typed),
@@ -26,11 +26,11 @@ export function answerProblem(
   return `"${answer}" does not name one of the choices: ${describeOptions(options)}.`;
 }
 
-export function describeOptions(options: readonly Option[]): string {
+export function describeOptions(options: readonly QuestionOption[]): string {
   return options.map(describeOption).join(", ");
 }
 
 /** An option as it is shown: with its key, unless the label has it. */
-export function describeOption({ key, label }: Option): string {
+export function describeOption({ key, label }: QuestionOption): string {
   return normalizeLabel(label) === label.trim().toLowerCase() ? `[${key}] ${label}` : label;
 }

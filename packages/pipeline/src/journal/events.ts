@@ -45,12 +45,12 @@ export type EventBody =
   | Remark
   | LiveEvent;
 
-/** Something that happened in a run, as plain JSON. `at` is in milliseconds since the epoch. */
-export type RunEvent = EventBody & { readonly runId: string; readonly at: number };
+/** Something that happened in a run, as plain JSON. `timestamp` is in milliseconds since the epoch. */
+export type RunEvent = EventBody & { readonly runId: string; readonly timestamp: number };
 
 /** The events that a record stands for. `history` has already taken it in. */
 export function eventsOf(runId: string, { record, at }: JournalEntry<RunRecord>, history: History): RunEvent[] {
-  return bodiesOf(runId, record, history).map((body) => ({ ...body, runId, at }));
+  return bodiesOf(runId, record, history).map((body) => ({ ...body, runId, timestamp: at }));
 }
 
 export function resultOf(runId: string, history: History, end: RunEnd): RunResult {

@@ -41,7 +41,7 @@ export interface RunSettings {
   readonly chosenModels?: Readonly<Record<string, ModelReference>>;
   readonly systemPrompt?: string;
   readonly instructions?: string;
-  readonly commandTimeoutMs?: number;
+  readonly defaultCommandTimeoutMs?: number;
   /** Those that replace shipped ones. */
   readonly prompts?: Prompts;
   readonly verification?: Partial<VerificationSettings>;

@@ -3,7 +3,7 @@ import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.j
 import type { Severity } from "./diagnostic.js";
 
 /** What a rule reports. Its place is that of the attribute, else of the edge, node or subgraph, else of the graph. */
-export interface Finding {
+export interface LintFinding {
   /** `unrunnable` is for what cannot be honoured: an error in a real run, and otherwise a warning. */
   readonly severity: Severity | "unrunnable";
   readonly message: string;
@@ -36,10 +36,10 @@ export interface LintContext {
 /** A check of a pipeline. Its name is the `rule` of its diagnostics. */
 export interface LintRule {
   readonly name: string;
-  apply(graph: Graph, context: LintContext): Iterable<Finding>;
+  apply(graph: Graph, context: LintContext): Iterable<LintFinding>;
 }
 
 /** A finding with the name of its rule. */
-export interface RuleFinding extends Finding {
+export interface RuleFinding extends LintFinding {
   readonly rule: string;
 }

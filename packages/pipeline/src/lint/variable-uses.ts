@@ -1,6 +1,6 @@
 import { findVariableReferences, type VariableReference } from "../graph/expand-variables.js";
 import type { Graph } from "../graph/graph.js";
-import type { Finding, LintContext } from "./lint-rule.js";
+import type { LintContext, LintFinding } from "./lint-rule.js";
 
 /** `n=1` but not `ticket=$ticket`, `for f in`, `read line` and `$x = 1`. */
 const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r |while read )\w+|(?<=\$)\w+(?= = )/g;
@@ -8,7 +8,7 @@ const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r
 /** Braces without a prefix are more often a template that the prompt talks about. */
 const OTHER_TEMPLATE = /^\{\{(?! *(inputs\.|goal *\}))/;
 
-export type Place = Pick<Finding, "node" | "edge" | "attribute" | "at">;
+export type Place = Pick<LintFinding, "node" | "edge" | "attribute" | "at">;
 
 /** One place where a pipeline seems to name a variable. */
 export interface VariableUse {

@@ -18,7 +18,7 @@ export interface ReplayOptions extends Pick<PrepareOptions, "transforms" | "hand
 }
 
 /** A place where a replay is not as the run was. */
-export interface Difference {
+export interface ReplayDifference {
   /** `command` is a tool node's command, or a node's type and checks: after such a change its recorded outcome means little. */
   readonly kind: "route" | "prompt" | "command";
   readonly node: string;
@@ -36,7 +36,7 @@ export interface Replay {
   /** How many stages were replayed, each retry counted. */
   readonly stages: number;
   /** In order. The replay goes on past a prompt or a command, and ends at a route. */
-  readonly differences: readonly Difference[];
+  readonly differences: readonly ReplayDifference[];
 }
 
 /** Feeds a run's recorded outcomes through a pipeline. It calls no model, runs no command and writes nothing. */
@@ -63,7 +63,7 @@ export function replayRun(store: Store, reference: string, { source, ...options 
 
 /** Takes two pipelines through one run. The original supplies what the journal does not hold, such as a gate's question. */
 class Comparison {
-  readonly differences: Difference[] = [];
+  readonly differences: ReplayDifference[] = [];
   stages = 0;
   readonly #original: Rehearsal;
   readonly #edited: Rehearsal;
@@ -112,7 +112,12 @@ class Comparison {
     return false;
   }
 
-  #note(kind: Difference["kind"], { node, visit, attempt }: StageOrder, recorded: string, replayed: string): void {
+  #note(
+    kind: ReplayDifference["kind"],
+    { node, visit, attempt }: StageOrder,
+    recorded: string,
+    replayed: string,
+  ): void {
     if (recorded === replayed) return;
     this.differences.push({
       kind,

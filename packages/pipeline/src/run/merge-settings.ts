@@ -18,7 +18,7 @@ export function mergeSettings(kept: RunSettings, options: ResumeOptions): RunSet
     roles: options.roles ?? kept.roles,
     systemPrompt: options.systemPrompt ?? kept.systemPrompt,
     instructions: options.instructions ?? kept.instructions,
-    commandTimeoutMs: options.commandTimeoutMs ?? kept.commandTimeoutMs,
+    defaultCommandTimeoutMs: options.defaultCommandTimeoutMs ?? kept.defaultCommandTimeoutMs,
     autoApprove: options.autoApprove ?? kept.autoApprove,
     bounds: { ...kept.bounds, ...givenBounds(options) },
     permissions: {

@@ -81,7 +81,7 @@ export interface ResumeOptions extends RunServices, Bounds {
   /** Is added to the system prompt of every stage. */
   readonly instructions?: string;
   /** How long a model's command may take if the model does not say. */
-  readonly commandTimeoutMs?: number;
+  readonly defaultCommandTimeoutMs?: number;
   /** Answers by node. Each is used once, so a gate in a loop takes a list. */
   readonly answers?: Readonly<Record<string, string | readonly string[]>>;
   /** Takes the first edge of each gate that has no answer. */

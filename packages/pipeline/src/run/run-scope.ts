@@ -128,7 +128,7 @@ export class RunScope {
   }
 
   emit(body: EventBody): void {
-    this.publish({ ...body, runId: this.id, at: Date.now() });
+    this.publish({ ...body, runId: this.id, timestamp: Date.now() });
   }
 
   publish(event: RunEvent): void {

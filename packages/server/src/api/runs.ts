@@ -146,7 +146,9 @@ export const stageDetail = stageRow.extend({
     .optional(),
 });
 
-export const runEvent = z.looseObject({ type: z.string(), runId: z.string(), at: time }).meta({ id: "RunEvent" });
+export const runEvent = z
+  .looseObject({ type: z.string(), runId: z.string(), timestamp: time })
+  .meta({ id: "RunEvent" });
 
 export const transcript = z.array(z.looseObject({ type: z.string(), sessionId: z.string(), timestamp: time }));
 

@@ -6,6 +6,11 @@ import { calls, createServed, gate, graph, latches, tool, until } from "../../te
 import { createApp } from "./app.js";
 
 describe("the OpenAPI document", () => {
+  it("is the one that was promised", async () => {
+    const document = await (await createServed()).get("/openapi.json");
+    await expect(`${JSON.stringify(document, null, 2)}\n`).toMatchFileSnapshot("../../../../api/openapi.json");
+  });
+
   it("has every route, and the real response of each fits it", async () => {
     const script = [calls("write_file", { file_path: "a.txt", content: "one\n" }), "Wrote it."];
     const served = await createServed({ script, runOptions: { snapshots: true } });

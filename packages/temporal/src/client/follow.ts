@@ -44,7 +44,15 @@ export class Follower {
     this.#events = new RunEventReader(watch.mirror.store, watch.run.id);
     this.#reader = new RunReader(watch.mirror.store, watch.run.id);
     const { runId, name, goal, runDir, simulate, startedAt } = this.#reader.report();
-    this.opening = { type, name, goal, runDir, simulate, runId, at: type === "run_started" ? startedAt : Date.now() };
+    this.opening = {
+      type,
+      name,
+      goal,
+      runDir,
+      simulate,
+      runId,
+      timestamp: type === "run_started" ? startedAt : Date.now(),
+    };
     if (type === "run_resumed") this.#newEvents();
   }
 
@@ -71,7 +79,7 @@ export class Follower {
         if (!end) continue;
         await watch.writeRunFolder();
         onEvent?.(end);
-        const { type: _type, at: _at, ...result } = end;
+        const { type: _type, timestamp: _timestamp, ...result } = end;
         return result;
       }
     } finally {
@@ -99,7 +107,7 @@ export class Follower {
     const { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote } = this.#reader.report();
     const reason = "It will be cancelled as soon as a worker is there.";
     const standing = { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote };
-    return { type: "run_ended", status: "cancelled", reason, ...standing, at: Date.now() };
+    return { type: "run_ended", status: "cancelled", reason, ...standing, timestamp: Date.now() };
   }
 
   #interview(interviewer: Interviewer): void {

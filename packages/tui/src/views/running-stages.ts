@@ -20,7 +20,7 @@ export function trackStages(stages: Map<string, RunningStage>, event: RunEvent, 
   const stage = stages.get(key);
   switch (event.type) {
     case "stage_started":
-      stages.set(key, { ref: event, since: event.at, depth, costUsd: 0, activity: "" });
+      stages.set(key, { ref: event, since: event.timestamp, depth, costUsd: 0, activity: "" });
       break;
     case "stage_completed":
     case "stage_failed":

@@ -1,4 +1,4 @@
-import type { Option, Question } from "@attractor/pipeline";
+import type { Question, QuestionOption } from "@attractor/pipeline";
 import { describeOption } from "@attractor/pipeline/internal";
 import { type Draft, draftOf, edit } from "../input/draft.js";
 import { viewDraft } from "../input/draft-layout.js";
@@ -166,7 +166,7 @@ function isSame(key: string, other: string | undefined): boolean {
 }
 
 /** Choices may share a key, as "[A] Approve" and "[A] Abort" do, and even a label. */
-function nameOf(option: Option, options: readonly Option[]): string {
+function nameOf(option: QuestionOption, options: readonly QuestionOption[]): string {
   const others = options.filter((other) => other !== option);
   if (!others.some(({ key }) => isSame(key, option.key))) return option.key;
   return others.some(({ label }) => label === option.label) ? (option.to ?? option.label) : option.label;

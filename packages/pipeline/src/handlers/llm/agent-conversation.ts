@@ -57,7 +57,7 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
     tools: [options.endingTool ?? [], options.moreTools ?? []].flat(),
     mcpServers: options.codingTools && !readOnly ? run.services.mcpServers : undefined,
     ...(independent ? { maxToolRoundsPerInput: INDEPENDENT_TURNS } : workerSettings(stage)),
-    defaultCommandTimeoutMs: run.settings.commandTimeoutMs,
+    defaultCommandTimeoutMs: run.settings.defaultCommandTimeoutMs,
     budget: run.budget,
     retry: { ...run.services.retry, answered: run.answeredProviders },
     permissions: { ...permissionsFor(stage), ...(readOnly && { mode: "read-only" }) },

@@ -3,7 +3,7 @@ import { unsupportedAttributes } from "../../graph/dialects.js";
 import { type GraphElement, own, type Subgraph } from "../../graph/graph.js";
 import { builtInTypes } from "../../graph/node-types.js";
 import { declaredVariables } from "../../graph/variables.js";
-import type { Finding, LintRule } from "../lint-rule.js";
+import type { LintFinding, LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 
 const PLACES = { graph: "the graph", node: "a node", edge: "an edge" } as const;
@@ -28,7 +28,7 @@ function unknownAttributes<T extends GraphElement>(
   scope: AttributeScope,
   elements: readonly T[],
   exempt: ReadonlySet<string> = new Set(),
-): { element: T; finding: Finding }[] {
+): { element: T; finding: LintFinding }[] {
   const suggest = createSuggester([...attributeNames[scope], ...styleAttributes]);
   const seen = new Set(exempt);
   return elements.flatMap((element) =>
@@ -45,7 +45,7 @@ function explain(
   name: string,
   scope: AttributeScope,
   suggest: (word: string) => string | undefined,
-): Pick<Finding, "message" | "fix"> {
+): Pick<LintFinding, "message" | "fix"> {
   const advice = own(unsupportedAttributes, name.toLowerCase());
   if (advice) return { message: `\`${name}\` is another runner's attribute, and has no effect here.`, fix: advice };
 
@@ -58,7 +58,7 @@ function explain(
   return { message, fix: `${didYouMean(suggest(name))}Correct the name, or remove it.` };
 }
 
-function* strandedInSubgraphs(subgraphs: readonly Subgraph[]): Generator<Finding> {
+function* strandedInSubgraphs(subgraphs: readonly Subgraph[]): Generator<LintFinding> {
   for (const subgraph of subgraphs) {
     for (const attribute of Object.keys(subgraph.attributes)) {
       const onNodes = attributeNames.node.has(attribute);

@@ -1,7 +1,7 @@
 import { fileAttributes, isScriptName, referencedFile, scriptsOf } from "../../graph/file-references.js";
 import { type GraphElement, own } from "../../graph/graph.js";
 import type { PipelineSource } from "../../graph/pipeline.js";
-import type { Finding, LintRule } from "../lint-rule.js";
+import type { LintFinding, LintRule } from "../lint-rule.js";
 
 export const fileExists: LintRule = {
   name: "file_exists",
@@ -9,7 +9,7 @@ export const fileExists: LintRule = {
     // What was read from a file is not a reference, whatever it starts with.
     const contents = new Set(Object.values(source.files).map(referencedFile));
 
-    function* missingFiles({ attributes }: GraphElement, names: readonly string[]): Generator<Finding> {
+    function* missingFiles({ attributes }: GraphElement, names: readonly string[]): Generator<LintFinding> {
       for (const attribute of names) {
         const file = referencedFile(attributes[attribute]);
         if (file && !contents.has(file) && looksLikePath(file)) yield { ...unreadable(file, source), attribute };
@@ -49,7 +49,7 @@ function looksLikePath(text: string): boolean {
   return !/\s/.test(text) || /^[^/]{0,30}\/.*\.\w{1,4}$/.test(text);
 }
 
-function unreadable(file: string, source: PipelineSource): Finding {
+function unreadable(file: string, source: PipelineSource): LintFinding {
   const reason = own(source.files, file)?.trim() === "" ? "it is empty" : own(source.unreadable, file);
   return {
     severity: "unrunnable",

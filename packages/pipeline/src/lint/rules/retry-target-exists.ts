@@ -1,5 +1,5 @@
 import type { GraphElement } from "../../graph/graph.js";
-import type { Finding, LintRule } from "../lint-rule.js";
+import type { LintFinding, LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 
 export const retryTargetExists: LintRule = {
@@ -7,7 +7,7 @@ export const retryTargetExists: LintRule = {
   *apply(graph, { pipeline }) {
     const suggest = createSuggester(pipeline.nodes.keys());
 
-    function* check({ attributes }: GraphElement): Generator<Finding> {
+    function* check({ attributes }: GraphElement): Generator<LintFinding> {
       for (const attribute of ["retry_target", "fallback_retry_target"]) {
         const target = attributes[attribute]?.trim();
         if (!target || pipeline.nodes.has(target)) continue;

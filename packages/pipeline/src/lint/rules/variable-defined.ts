@@ -1,6 +1,6 @@
 import type { Pipeline } from "../../graph/pipeline.js";
 import { declaredVariables } from "../../graph/variables.js";
-import type { Finding, LintRule } from "../lint-rule.js";
+import type { LintFinding, LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 import { type Place, type VariableUse, variableUses } from "../variable-uses.js";
 
@@ -47,7 +47,7 @@ function unknownName({ names, otherwise }: VariableUse): string | undefined {
     : undefined;
 }
 
-function undeclared(name: string, place: Place, suggestion: string | undefined, { goal }: Pipeline): Finding {
+function undeclared(name: string, place: Place, suggestion: string | undefined, { goal }: Pipeline): LintFinding {
   const isWholeGoal = place.attribute === "goal" && goal.trim() === place.at;
   return {
     severity: isWholeGoal ? "unrunnable" : "warning",
@@ -57,7 +57,7 @@ function undeclared(name: string, place: Place, suggestion: string | undefined, 
   };
 }
 
-function* checkResponse({ names, place }: VariableUse, { nodes }: Pipeline): Generator<Finding> {
+function* checkResponse({ names, place }: VariableUse, { nodes }: Pipeline): Generator<LintFinding> {
   if (names.some((name) => nodes.has(name.slice("response.".length)))) return;
   const message = `${place.at} names no node, so it stays as typed.`;
   yield { severity: "warning", message, fix: "Write $response. and then the id of an earlier stage.", ...place };
