@@ -14,6 +14,20 @@ export default defineConfig({
   // Ink asks for React's developer tools only when DEV is set, and does without them.
   noExternal: [/^(?!libsql$|react-devtools-core$)/],
   external: ["libsql", "react-devtools-core"],
+  // Reading source is a sixth of a command's start. Names are kept, so that `--debug` still gives a readable trace.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  esbuildOptions: (options) => Object.assign(options, { lineLimit: 200 }),
+  esbuildPlugins: [
+    {
+      // The MCP SDK imports all of zod, whose translations would then be read at every start.
+      name: "zod-in-english",
+      setup: (build) =>
+        build.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+          contents: 'export { default as en } from "./en.js";',
+        })),
+    },
+  ],
   define: { "process.env.NODE_ENV": '"production"' },
   // Bundled CommonJS code still calls require() for Node's own modules.
   banner: {
