@@ -19,6 +19,9 @@ Object.assign(process.env, {
   GIT_CONFIG_NOSYSTEM: "1",
 });
 
+// Node passes this on to every Node that a test starts, whatever environment the test gives it.
+if (process.env.ATTRACTOR_TEST_COVERAGE) process.env.NODE_V8_COVERAGE = process.env.ATTRACTOR_TEST_COVERAGE;
+
 afterAll(() => {
   process.env.TMPDIR = outerTemp;
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });

@@ -1,6 +1,8 @@
 import { cp } from "node:fs/promises";
 import { defineConfig } from "tsup";
 
+const measuresCoverage = process.env.ATTRACTOR_TEST_COVERAGE !== undefined;
+
 export default defineConfig({
   entry: { attractor: "src/main.ts", "layout-worker": "../../packages/pipeline/src/drawing/layout-worker.js" },
   // The root configuration maps our packages to their source, so the bundle waits for no other build.
@@ -16,7 +18,8 @@ export default defineConfig({
   external: ["libsql", "react-devtools-core"],
   // Reading source is a sixth of a command's start. Names are kept, so that `--debug` still gives a readable trace.
   minifyWhitespace: true,
-  minifySyntax: true,
+  minifySyntax: !measuresCoverage,
+  sourcemap: measuresCoverage,
   esbuildOptions: (options) => Object.assign(options, { lineLimit: 200 }),
   esbuildPlugins: [
     {

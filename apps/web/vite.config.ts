@@ -7,6 +7,7 @@ export default defineConfig({
     // The first to have light-dark() and AbortSignal.any().
     target: ["chrome123", "firefox124", "safari17.5"],
     reportCompressedSize: false,
+    ...(process.env.ATTRACTOR_TEST_COVERAGE && { sourcemap: true, minify: false }),
     // The icons are marked "use client", which means nothing without server components.
     rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
     license: { fileName: "licenses.md" },

@@ -6,4 +6,5 @@ export default defineConfig({
   target: "node20",
   dts: { entry: "src/index.ts" },
   clean: true,
+  sourcemap: process.env.ATTRACTOR_TEST_COVERAGE !== undefined,
 });

@@ -1,3 +1,4 @@
+import { startCoverage } from "./page-coverage.js";
 import { startScriptedServer } from "@attractor/llm/testing";
 import axe from "axe-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
@@ -32,7 +33,9 @@ async function openDashboard(browser, { files, script = () => "Done.", holdFrom 
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (line) => line.type() === "error" && !NETWORK_NOISE.test(line.text()) && faults.push(line.text()));
   page.on("request", (request) => request.url().startsWith(server.url) || faults.push(`It asked for ${request.url()}`));
+  const saveCoverage = await startCoverage(page);
   onTestFinished(async () => {
+    await saveCoverage();
     await Promise.all([context.close(), server.kill(), provider.close()]);
     expect(faults).toEqual([]);
   });
