@@ -6,5 +6,6 @@ import { handlers } from "./scripted-handlers.mjs";
 const [address, queue, home] = process.argv.slice(2);
 Runtime.install({ logger: new DefaultLogger("ERROR") });
 const worker = await startWorker({ address, queue, home, handlers });
+process.on("SIGTERM", () => worker.stop());
 console.log("Working");
 await worker.done;

@@ -101,10 +101,16 @@ export function createTeam(variables = {}) {
     },
 
     async close() {
+      // A process writes its coverage only if it may end by itself.
+      if (process.env.ATTRACTOR_TEST_COVERAGE) await Promise.all(children.map(askToEnd));
       for (const child of children) child.kill("SIGKILL");
       await Promise.all(clients.map((runs) => runs.close()));
     },
   };
+}
+
+async function askToEnd(child) {
+  if (child.kill("SIGTERM")) await once(child, "exit", { signal: AbortSignal.timeout(20_000) }).catch(() => undefined);
 }
 
 /** A client of Temporal's own, which has no codec. */
