@@ -16,4 +16,5 @@ export { RunService } from "./service/run-service.js";
 export type { RunViews } from "./service/run-views.js";
 export { refusalOf, ServiceError } from "./service/service-error.js";
 export type { ServiceOptions } from "./service/service-options.js";
+export type { RequestOptions } from "./service/untrusted.js";
 export type { ValidateOptions } from "./service/validate.js";

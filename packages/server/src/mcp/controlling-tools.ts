@@ -7,16 +7,20 @@ import { type CallContext, defineTool, runArgument, type Tool } from "./tool.js"
 const { goal, simulate, worktree, cwd } = startRequest.shape;
 const { maxCostUsd, autoApprove } = resumeRequest.shape;
 
+const FROM_A_MODEL = { untrusted: true };
+
 const settings = {
   ...resumeRequest.omit({ forceModel: true }).shape,
-  maxCostUsd: maxCostUsd.describe("Pause when the run has spent this many US dollars in all"),
+  maxCostUsd: maxCostUsd.describe(
+    "Pause when the run has spent this many US dollars in all; at most the server's limit",
+  ),
   autoApprove: autoApprove.describe("Take the first choice of every gate unasked. Only if the user has said so"),
 };
 
 const startedRun = runSummary.extend({ diagnostics: findings.describe("The pipeline's warnings") });
 
 async function start(request: StartRequest, { service, launched }: CallContext): Promise<z.infer<typeof startedRun>> {
-  const { id, diagnostics } = await service.start(request);
+  const { id, diagnostics } = await service.start(request, FROM_A_MODEL);
   launched.add(id);
   return { ...summarize(service, id), diagnostics: findingsOf(diagnostics) };
 }
@@ -90,12 +94,12 @@ const resumeRun = defineTool({
   title: "Resume a run",
   description:
     "Goes on in the background with a run that is paused, cancelled or interrupted. Finished work is not done or paid " +
-    "for again. One that paused at a limit needs that limit raised.",
+    "for again. One that paused at a limit needs that limit raised, which is possible up to the server's own.",
   effect: "runs",
   input: z.strictObject({ run: runArgument, ...settings }),
   output: runSummary,
   async run({ run, ...changes }, { service, launched }) {
-    const { id } = await service.resume(run, changes);
+    const { id } = await service.resume(run, changes, FROM_A_MODEL);
     launched.add(id);
     return summarize(service, id);
   },

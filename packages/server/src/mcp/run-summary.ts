@@ -51,12 +51,15 @@ export const runSummary = z.object({
 
 export type RunSummary = z.infer<typeof runSummary>;
 
+function raise(limit: string): string {
+  return `If the user agrees, call resume_run with a higher ${limit}. Beyond the server's own, they must run \`attractor resume\`.`;
+}
+
 const WAYS_PAST: Readonly<Record<Pause["cause"], string>> = {
-  max_cost: "It has reached its limit of cost. If the user agrees, call resume_run with a higher maxCostUsd.",
-  max_tokens_total:
-    "It has reached its limit of tokens. If the user agrees, call resume_run with a higher maxTokensTotal.",
-  max_visits: "A stage has been visited too often. If more tries may help, call resume_run with a higher maxVisits.",
-  max_duration: "It has used up its time. If the user agrees, call resume_run with a higher maxDurationMs.",
+  max_cost: `It has reached its limit of cost. ${raise("maxCostUsd")}`,
+  max_tokens_total: `It has reached its limit of tokens. ${raise("maxTokensTotal")}`,
+  max_visits: `A stage has been visited too often. ${raise("maxVisits")}`,
+  max_duration: `It has used up its time. ${raise("maxDurationMs")}`,
   question: "Its answer is kept, but no process is running it. Call resume_run.",
   approval: "A model needs an approval that only the user can give, by running `attractor resume` in a terminal.",
   provider: "The model's provider failed, as `reason` says. Once that is mended, call resume_run.",

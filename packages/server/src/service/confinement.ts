@@ -35,6 +35,10 @@ export function confinementOf(server: ResumeOptions, local: Given, requested?: P
   };
 }
 
+export function modeOf({ permissions }: ResumeOptions): PermissionMode {
+  return inFull(permissions, "auto").mode;
+}
+
 function inFull(given: Given, defaultMode: PermissionMode): Required<PermissionOptions> {
   const options: Partial<PermissionOptions> = typeof given === "string" ? { mode: given } : { ...given };
   const { mode = defaultMode, allow = [], deny = [], writable = [], protectedPaths = [] } = options;

@@ -28,8 +28,9 @@ import { OptionsForRuns } from "./run-options.js";
 import { RunViews } from "./run-views.js";
 import { badField, ServiceError, withField } from "./service-error.js";
 import type { ServiceOptions } from "./service-options.js";
-import { goalAlone, inputsFor, submissionOf } from "./submission.js";
+import { goalAlone, inputsFor, type Submission, submissionOf } from "./submission.js";
 import { Turns } from "./turns.js";
+import { admitUntrusted, type RequestOptions, refuseRaisedLimits } from "./untrusted.js";
 import { type ValidateOptions, validate } from "./validate.js";
 
 /**
@@ -79,7 +80,7 @@ export class RunService {
   }
 
   /** Checks a run and all that it needs, and starts or queues it. */
-  async start(request: StartRequest): Promise<Started> {
+  async start(request: StartRequest, { untrusted }: RequestOptions = {}): Promise<Started> {
     const {
       dot,
       file,
@@ -95,17 +96,18 @@ export class RunService {
     const options = { ...this.#options.forNew(cwd, changes), cwd, simulate, worktree };
     const submission = await submissionOf({ dot, file, pipeline }, this.#roots, cwd);
     await this.#turns.next();
-    if (!submission) return this.#owned.start(goalPipeline(goalAlone(request), options), options);
-
-    const { source, readyMade } = submission;
+    const { source, readyMade }: Submission = submission ?? { source: goalPipeline(goalAlone(request), options) };
     this.#roots.check(source, cwd);
     const variables = readyMade ? inputsFor(readyMade, { goal, vars }, () => this.#findTestCommand?.(cwd)) : vars;
-    return this.#owned.start(source, { ...options, goal, variables });
+    const wanted = submission ? { ...options, goal, variables } : options;
+    const limits = untrusted && admitUntrusted(this.#options.own, request, source, wanted);
+    return this.#owned.start(source, { ...wanted, ...limits });
   }
 
   /** Goes on with a run that has stopped, or queues it. From then on it is this service's own. */
-  async resume(run: string, request: ResumeRequest = {}): Promise<RunDetail> {
+  async resume(run: string, request: ResumeRequest = {}, { untrusted }: RequestOptions = {}): Promise<RunDetail> {
     const changes = parseRequest(resumeRequest, request);
+    if (untrusted) refuseRaisedLimits(this.#options.own, changes);
     const report = this.#stopped(run, "resumed");
     if (report.status === "success" || report.status === "fail") {
       throw new ServiceError("conflict", `Run ${report.runId} has ended. Fork it to run a part of it again.`);

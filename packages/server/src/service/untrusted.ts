@@ -1,0 +1,108 @@
+import {
+  type Bounds,
+  type Pipeline,
+  type PipelineNode,
+  type PipelineSource,
+  type PrepareOptions,
+  type RunOptions,
+  validateOrThrow,
+} from "@attractor/pipeline";
+import type { StartRequest } from "../api/requests.js";
+import { modeOf } from "./confinement.js";
+import { ServiceError } from "./service-error.js";
+
+/** Who a request is from. */
+export interface RequestOptions {
+  /** A model made it, so it can raise no limit above the host's, and under `read-only` can bring no command. */
+  readonly untrusted?: boolean;
+}
+
+/** Each limit, with what the engine takes where nobody has set it. */
+const LIMITS = [
+  ["maxCostUsd", 25],
+  ["maxTokensTotal", 20_000_000],
+  ["maxVisits", 100],
+  ["maxDurationMs", Number.POSITIVE_INFINITY],
+] as const;
+
+/** Refuses a new run that a model may not ask for, and gives the limits that hold it to the host's. */
+export function admitUntrusted(
+  host: RunOptions,
+  request: StartRequest,
+  source: PipelineSource,
+  options: RunOptions,
+): Bounds {
+  refuseRaisedLimits(host, request);
+  const { goal, variables, transforms, rules, handlers = {}, simulate } = options;
+  const reading = { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) };
+  const pipelines = pipelinesIn(source, { ...reading, purpose: simulate ? "simulate" : "run" });
+  const isGoal = (request.dot ?? request.file ?? request.pipeline) === undefined;
+  // A plan's commands are its models', and so have the run's permissions.
+  if (modeOf(host) === "read-only" && !isGoal && !simulate) refuseCommands(request, pipelines);
+  return loweredLimits(host, options, pipelines);
+}
+
+function ceilingsOf(host: RunOptions): { readonly name: keyof Bounds; readonly ceiling: number }[] {
+  return LIMITS.map(([name, usual]) => ({ name, ceiling: host[name] ?? host.defaultBounds?.[name] ?? usual }));
+}
+
+export function refuseRaisedLimits(host: RunOptions, request: Bounds): void {
+  for (const { name, ceiling } of ceilingsOf(host)) {
+    if ((request[name] ?? 0) <= ceiling) continue;
+    throw new ServiceError(
+      "forbidden",
+      `${name} may be at most ${ceiling}, which is the server's own limit. Only the user can go beyond it, ` +
+        "with `attractor resume` in a terminal or in the server's settings.",
+    );
+  }
+}
+
+/** A pipeline and its children at any depth. It throws what starting the run would, if one has errors. */
+function pipelinesIn(source: PipelineSource, reading: PrepareOptions, seen = new Set([source])): Pipeline[] {
+  const pipeline = validateOrThrow(source, reading);
+  const children = [...pipeline.nodes.values()].flatMap(({ manager: { childFile = "", childVariables } }) => {
+    const child = Object.hasOwn(source.children, childFile) ? source.children[childFile] : undefined;
+    if (!child || seen.has(child)) return [];
+    const variables = { ...pipeline.variables, ...childVariables };
+    return pipelinesIn(child, { ...reading, goal: pipeline.goal, variables }, seen.add(child));
+  });
+  return [pipeline, ...children];
+}
+
+/** The host's limits, for those that the pipelines or the workspace's settings would put higher. */
+function loweredLimits(host: RunOptions, options: RunOptions, pipelines: readonly Pipeline[]): Bounds {
+  const written: Bounds[] = pipelines.flatMap(({ bounds, nodes }) => [
+    bounds,
+    ...Array.from(nodes.values(), ({ maxVisits }) => ({ maxVisits })),
+  ]);
+  const lowered = ceilingsOf(host).filter(({ name, ceiling }) => {
+    const deciding = options[name] === undefined ? [options.defaultBounds ?? {}, ...written] : [options];
+    return deciding.some((bounds) => (bounds[name] ?? 0) > ceiling);
+  });
+  return Object.fromEntries(lowered.map(({ name, ceiling }) => [name, ceiling]));
+}
+
+/** Refuses a request whose own text could come to be run as a command. */
+function refuseCommands(request: StartRequest, pipelines: readonly Pipeline[]): void {
+  const running = pipelines.flatMap(({ nodes }) => [...nodes.values()]).filter(runsCommands);
+  const [first] = running;
+  if (!first) return;
+  const refusal = (what: string): ServiceError =>
+    new ServiceError("forbidden", `The server runs with permissions read-only, so ${what}`);
+  if (request.dot !== undefined) throw refusal(`\`dot\` may run no command, and ${first.id} does.`);
+
+  // Variables are a command's environment. Only of a ready-made pipeline is it known which are used as plain text.
+  const given = Object.keys(request.vars ?? {}).filter((name) => request.pipeline === undefined || name === "test");
+  if (given.length > 0) throw refusal(`it takes no value that a command might run. Leave out vars.${given[0]}.`);
+  const user = running.find((node) => commandsOf(node).some((command) => /\$\{?goal\b/.test(command)));
+  if (user && request.goal !== undefined) throw refusal(`it takes no goal for the command of ${user.id}.`);
+}
+
+/** A goal's stages write and run a pipeline that is not yet there to be looked at. */
+function runsCommands(node: PipelineNode): boolean {
+  return node.type.startsWith("goal.") || commandsOf(node).length > 0;
+}
+
+function commandsOf({ command, verification, llm }: PipelineNode): string[] {
+  return [command, verification?.command, llm.preToolHook, llm.postToolHook].flatMap((text) => text || []);
+}
