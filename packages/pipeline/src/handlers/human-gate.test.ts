@@ -1,6 +1,6 @@
 import { PassThrough } from "node:stream";
 import { describe, expect, it } from "vitest";
-import { createScratch, until } from "../../test/scratch.js";
+import { createScratch, tool, until } from "../../test/scratch.js";
 import {
   answerRun,
   CallbackInterviewer,
@@ -31,6 +31,33 @@ describe("a human gate", () => {
     expect(first).toMatchObject({ status: "paused", reason: expect.stringContaining("[A] Approve") });
     expect(scratch.eventsOf("warning")[0].message).toContain('"maybe"');
     expect((await scratch.resume(first, { answers: { g: "again" } })).walked).toBe("start g redo exit");
+  });
+
+  describe("in a branch, with nobody to ask,", () => {
+    const beside = (asking, more = "") => `fan [shape=component, ${more}] join [shape=tripleoctagon] ${asking}
+      ${tool("slow", "until test -f go; do sleep 0.02; done")} start -> fan -> {ask slow} -> join -> exit`;
+    const child = "digraph { g [shape=hexagon] start -> g -> exit }";
+
+    it.each([
+      ["its own", "ask [shape=hexagon]"],
+      ["a child run's", 'ask [shape=house, "stack.child_dotfile"="child.dot"]'],
+    ])("takes the answer to %s question while the other branch works", async (_, asking) => {
+      const scratch = await createScratch({ "child.dot": child });
+      const run = await scratch.start(beside(asking));
+      const question = await until(() => readRun(scratch.store, run.id).questions[0]);
+      answerRun(scratch.store, run.id, { value: question.options[0].key });
+      await until(() => scratch.eventsOf("stage_completed").some(({ node }) => node === "ask"));
+      scratch.write("go", "");
+      expect(await run.result).toMatchObject({ status: "success" });
+    });
+
+    it.each([
+      ["wait_all", "paused"],
+      ["first_success", "success"],
+    ])("is left unanswered: %s ends as %s", async (policy, status) => {
+      const scratch = await createScratch({ go: "" });
+      expect(await scratch.run(beside("ask [shape=hexagon]", `join_policy=${policy}`))).toMatchObject({ status });
+    });
   });
 
   it("does not let a label's first letter take an answer that names a target", async () => {

@@ -74,8 +74,7 @@ export class RunReader {
     const unfinished = children.filter(({ summary }) => !isFinal(summary.status));
     const asking = isFinal(listing.status) ? [] : [history, ...unfinished.map(({ id }) => this.#historyOf(id))];
     const questions = asking.flatMap(({ openQuestions }) => [...openQuestions.values()]);
-    const stopped = listing.status === "running" ? "running" : "interrupted";
-    const stages = this.#stagesOf(history, new Set(children.map(({ id }) => id)), stopped);
+    const stages = this.#stagesOf(history, new Set(children.map(({ id }) => id)), listing);
     return {
       ...listing,
       path: [...history.path],
@@ -106,14 +105,22 @@ export class RunReader {
     return ids.some((id) => questionId.startsWith(id) && this.#historyOf(id).closedQuestions.has(questionId));
   }
 
-  #stagesOf(history: History, children: ReadonlySet<string>, stopped: StageReport["status"]): ReportedStage[] {
+  #stagesOf(history: History, children: ReadonlySet<string>, run: RunListing): ReportedStage[] {
     return Array.from(history.stages.values(), (stage) => {
       const { status, journalId = "" } = stage;
       // Only an attempt that is under way, or paused, changes after this.
       if (status !== "running" && status !== "paused" && !children.has(journalId)) return stage;
-      const childStages = children.has(journalId) && this.#stagesOf(this.#historyOf(journalId), children, stopped);
-      return { ...stage, status: status === "running" ? stopped : status, ...(childStages && { childStages }) };
+      const childStages = children.has(journalId) && this.#stagesOf(this.#historyOf(journalId), children, run);
+      const unfinished = status === "running" && this.#standingOf(stage, history, run);
+      return { ...stage, ...unfinished, ...(childStages && { childStages }) };
     });
+  }
+
+  /** A process that is killed leaves no end, so its attempts' time runs to the last thing that it wrote. */
+  #standingOf(stage: StageReport, history: History, run: RunListing): Pick<StageReport, "status" | "durationMs"> {
+    if (run.status === "running") return { status: "running", durationMs: history.durationAt(stage, Date.now()) };
+    const lastAt = Math.max(run.updatedAt, this.#store.find(stage.journalId ?? "")?.updatedAt ?? 0);
+    return { status: "interrupted", durationMs: history.durationAt(stage, lastAt) };
   }
 
   #answered(questions: readonly Question[]): string[] {

@@ -30,7 +30,8 @@ export async function askPerson(
   const question: Question = { ...content, id, stage: node.id, serial: order.serial };
   const began = performance.now();
   // A driver that waits in the stage's place runs it once to ask, and again to hear the answer.
-  if (!run.outpost || !run.ledger.history.openQuestions.has(id)) run.remark({ type: "interview_started", question });
+  const comesToHear = run.outpost || run.inbox.pending("answer").some(({ questionId }) => questionId === id);
+  if (!comesToHear || !run.ledger.history.openQuestions.has(id)) run.remark({ type: "interview_started", question });
   const reply = await stage.waitForPerson(() => waitForReply(stage, question, interviewer));
   const facts = { node: node.id, questionId: id, durationMs: Math.round(performance.now() - began) };
   if (reply.type === "answered") run.remark({ type: "interview_completed", ...facts, answer: reply.value });

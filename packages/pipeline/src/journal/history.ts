@@ -56,6 +56,8 @@ export class History {
   #lastAt: number;
   #queued = false;
   readonly #failures = new Map<string, string>();
+  /** When each attempt that is under way was last set going. */
+  readonly #runningSince = new Map<number, number>();
   readonly #latestByCursor = new Map<string, StageReport>();
 
   constructor({ record, at }: JournalEntry<RunRecord>) {
@@ -73,6 +75,7 @@ export class History {
     this.seq = seq;
     const wasAtRest = this.end || this.#queued || record.type === "run_resumed" || record.type === "run_queued";
     if (!wasAtRest) this.activeMs += Math.max(0, at - this.#lastAt);
+    if (wasAtRest) this.#stopClocks();
     this.#queued = record.type === "run_queued";
     this.#lastAt = at;
     switch (record.type) {
@@ -104,8 +107,23 @@ export class History {
       case "run_ended": {
         const { type: _, ...end } = record;
         this.end = end;
+        this.#stopClocks();
         break;
       }
+    }
+  }
+
+  /** The time that an attempt has had by the moment `at`. */
+  durationAt({ serial, durationMs }: StageReport, at: number): number {
+    return durationMs + Math.max(0, at - (this.#runningSince.get(serial) ?? at));
+  }
+
+  /** An attempt that is stopped reports no work, so its time is taken from the journal's. */
+  #stopClocks(serials: Iterable<number> = this.#runningSince.keys()): void {
+    for (const serial of serials) {
+      const stage = this.stages.get(serial);
+      if (stage) stage.durationMs = this.durationAt(stage, this.#lastAt);
+      this.#runningSince.delete(serial);
     }
   }
 
@@ -113,6 +131,7 @@ export class History {
     const stage = this.stages.get(serial);
     if (!stage) return;
     stage.durationMs += durationMs;
+    this.#runningSince.delete(serial);
     this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes, verification });
   }
 
@@ -120,6 +139,7 @@ export class History {
     switch (notice.type) {
       case "stage_started": {
         const { type: _, resumed, ...ref } = notice;
+        this.#runningSince.set(ref.serial, at);
         if (resumed) {
           this.#update(ref.serial, { status: "running", detail: undefined, endedAt: undefined });
           return;
@@ -141,6 +161,7 @@ export class History {
         this.#settle(notice.serial, notice.status, notice.reason);
         return;
       case "stage_cancelled":
+        this.#stopClocks([notice.serial]);
         this.#settle(notice.serial, "cancelled", undefined);
         return;
       case "stage_paused":

@@ -4,7 +4,8 @@ import type { Command, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import { runningOrder } from "../engine/step.js";
 import { CheckpointWriter } from "../folder/checkpoint.js";
-import { type Executor, executeStage } from "./execute-stage.js";
+import { type Executed, type Executor, executeStage } from "./execute-stage.js";
+import { HeldQuestions } from "./held-questions.js";
 import type { Halt, RunScope } from "./run-scope.js";
 import { after, sleep } from "./sleep.js";
 
@@ -19,6 +20,10 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   const { aroundStage = (_, perform) => perform() } = run.services;
   const attempts = new Set<Attempt & { readonly serial: number }>();
   const checkpoint = new CheckpointWriter(ledger, (node) => run.emit({ type: "checkpoint_saved", node }), run.abandon);
+  const held = new HeldQuestions(run, {
+    again: (order, { work }) => launch({ ...order, delayMs: 0 }, work.durationMs),
+    pause: report,
+  });
 
   function obey(commands: readonly Command[]): void {
     checkpoint.saveSoon();
@@ -29,26 +34,36 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
     }
   }
 
-  function launch(order: StageOrder): void {
+  function launch(order: StageOrder, spentMs = 0): void {
     if (run.signal.aborted) return;
     const stop = new AbortController();
     const cancelled = [...attempts].filter((other) => other.stop.signal.aborted);
     const stage = { runId: run.id, type: nodeOf(run.pipeline, order.node).type, signal: stop.signal };
-    const done = aroundStage(stage, () => perform(order, cancelled, stop.signal))
+    const done = aroundStage(stage, () => perform(order, spentMs, cancelled, stop.signal))
       .catch((error: unknown) => (stop.signal.aborted && isAbort(error) ? undefined : run.abandon(error)))
       .finally(() => attempts.delete(attempt));
     const attempt = { serial: order.serial, stop, done };
     attempts.add(attempt);
   }
 
-  async function perform(order: StageOrder, cancelled: readonly Attempt[], signal: AbortSignal): Promise<void> {
+  async function perform(
+    order: StageOrder,
+    spentMs: number,
+    cancelled: readonly Attempt[],
+    signal: AbortSignal,
+  ): Promise<void> {
     await Promise.all(cancelled.map(({ done }) => done));
     // Stages that never wait must still leave room for timers and signals.
     await (order.delayMs > 0 && !run.settings.simulate ? sleep(order.delayMs, signal) : setImmediate());
     signal.throwIfAborted();
     const executed = await executeStage(run, executor, order, signal);
     if (!executed || !runningOrder(ledger.state, order.serial)) return;
-    const { event, work, files } = executed;
+    const whole = { ...executed, work: { ...executed.work, durationMs: spentMs + executed.work.durationMs } };
+    if (!held.hold(order, whole)) report(order, whole);
+    held.review();
+  }
+
+  function report(order: StageOrder, { event, work, files }: Executed): void {
     const commands = ledger.step(event, work);
     if (event.type === "stage_finished") files.writeStatus(settled(run, order, event.outcome));
     obey(commands);
@@ -63,6 +78,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   }
   const halt = await run.halted;
   stopClock?.();
+  held.close();
   for (const { stop } of attempts) stop.abort();
   await Promise.all([...attempts].map(({ done }) => done));
   await run.environments.cleanup();

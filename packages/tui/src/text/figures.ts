@@ -1,3 +1,8 @@
+/** Nothing for a stage whose process died before it had written anything more, as its time is not known. */
+export function formatStageTime({ status, durationMs }: { status: string; durationMs: number }): string {
+  return status === "interrupted" && durationMs < 50 ? "" : formatDuration(durationMs);
+}
+
 /** `0.4s`, `12s`, `3m 05s`, `2h 10m`. */
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);

@@ -1,8 +1,8 @@
 import type { Question, RunReport } from "@attractor/pipeline";
 import {
   formatCost,
-  formatDuration,
   formatSpend,
+  formatStageTime,
   formatTable,
   formatTime,
   shellWord,
@@ -47,7 +47,7 @@ function stageLines(run: RunReport, paint: Paint): string[] {
     stages.map((stage) => [
       `${stage.margin}${stage.cursor === "main" ? "" : "  "}${stageName(stage)}`,
       stage.status,
-      formatDuration(stage.status === "running" ? Date.now() - stage.startedAt : stage.durationMs),
+      formatStageTime(stage),
       stage.costUsd > 0 ? formatCost(stage.costUsd) : "",
       shorten(harmlessLine(stageDetail(stage)), DETAIL_LENGTH),
     ]),

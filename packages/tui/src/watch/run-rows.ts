@@ -1,6 +1,6 @@
 import type { Question, RunReport } from "@attractor/pipeline";
 import type { Canvas } from "../render/canvas.js";
-import { formatCost, formatDuration, formatSpend, formatTime, shorten } from "../text/figures.js";
+import { formatCost, formatSpend, formatStageTime, formatTime, shorten } from "../text/figures.js";
 import { harmlessOutput } from "../text/harmless.js";
 import { clip, hang, padEnd, widthOf, wrap } from "../text/width.js";
 import { outlineOf, stageName } from "../views/event-lines.js";
@@ -79,7 +79,7 @@ function stageRow(stage: NestedStage, asks: boolean, nameWidth: number, { paint 
   const [style, still] = MARKS[asks ? "waiting" : status];
   const mark = isAtWork ? SPINNER.charAt(Math.floor(Date.now() / SPINNER_MS) % SPINNER.length) : still;
   const room = Math.max(4, nameWidth - widthOf(margin));
-  const time = formatDuration(status === "running" ? Date.now() - stage.startedAt : stage.durationMs);
+  const time = formatStageTime(stage);
   const figures = `${time.padStart(7)} ${(costUsd > 0 ? formatCost(costUsd) : "").padStart(8)}`;
   const detail = asks ? "waits for an answer" : oneLine(stageDetail(stage));
   const notes = [route && paint("dim", oneLine(`→ ${route.to}`)), detail].filter(Boolean).join("  ");
@@ -105,12 +105,6 @@ function reasonRows(run: RunReport, { paint, width }: Canvas): Row[] {
   ];
 }
 
-/** A gate with nobody to ask pauses its branch, while the others go on. */
-function hasHeldAnswer({ runId, stages, answered }: RunReport): boolean {
-  if (answered.length === 0) return false;
-  return nestedStages(runId, stages).some((stage) => stage.status === "paused" && answered.some(isAskedBy(stage)));
-}
-
 function isAskedBy({ runId, serial }: NestedStage): (questionId: string) => boolean {
   return (questionId) => questionId.startsWith(`${runId}.${serial}.`);
 }
@@ -119,10 +113,6 @@ function nextRows(run: RunReport, { paint, width }: Canvas): Row[] {
   const questions = openQuestionsOf(run).flatMap(({ stage, text }) =>
     hang(paint("yellow", "? "), paint("bold", oneLine(`${stage} asks: ${text}`)), width),
   );
-  if (run.status === "running" && hasHeldAnswer(run)) {
-    const held = "The answer is kept. Its branch has paused, and takes it when the run is resumed.";
-    return [...questions, ...wrap(paint("yellow", held), width)];
-  }
   if (run.status === "running" || run.status === "queued" || (run.simulate && run.status === "success")) {
     return questions;
   }

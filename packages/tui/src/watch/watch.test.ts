@@ -139,18 +139,6 @@ describe("a question", () => {
     expect(scratch.prompt(0)).toContain("quick\nand 安全");
   });
 
-  it("says that a branch which has paused takes its answer only at a resume", async () => {
-    const scratch = await createWatched();
-    const body = `fan [shape=component]; join [shape=tripleoctagon]; ask [shape=hexagon]; ${tool("slow", "sleep 60")}
-      start -> fan; fan -> ask -> join; fan -> slow -> join; join -> exit`;
-    const screen = scratch.watch((await scratch.attend(body, { interviewer: undefined })).id);
-    await screen.sees("a answer");
-    for (const key of ["a", KEYS.down, "\r"]) {
-      screen.press(key);
-      await screen.sees(key === "\r" ? /├1 ask .* answered[\s\S]*Its branch has paused/ : "esc back");
-    }
-  });
-
   it("shows every character of what is to be approved, and the choices below it", async () => {
     const scratch = await createWatched();
     const { runId } = await scratch.run(GATE);
