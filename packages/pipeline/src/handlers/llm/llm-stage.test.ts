@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { Session } from "@attractor/agent";
+import { describe, expect, it, vi } from "vitest";
 import { calls, createScratch, reports, textOf, tool, until } from "../../../test/scratch.js";
 import { readRun, steerRun } from "../../index.js";
 
@@ -178,6 +179,18 @@ describe("an LLM stage", () => {
       "a: Use tabs",
       "b: Be brief",
     ]);
+  });
+
+  it("hears a steering message once, though it was interrupted before it could", async () => {
+    const scratch = await createScratch({}, [calls("shell", { command: "touch begun; sleep 60" }), "Done."]);
+    const run = await scratch.start("start -> a -> exit");
+    await until(() => scratch.has("begun"));
+    const steer = vi.spyOn(Session.prototype, "steer");
+    steerRun(scratch.store, run.id, { text: "Use tabs" });
+    await until(() => steer.mock.calls.length > 0);
+    run.cancel();
+    await scratch.resume(await run.result);
+    expect(scratch.prompt(-1).match(/Use tabs/g)).toHaveLength(1);
   });
 
   it("can be answered by a back end, which is not asked twice for one reply", async () => {

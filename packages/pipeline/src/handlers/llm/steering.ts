@@ -12,6 +12,7 @@ export function relaySteering(
 ): { observe(event: SessionEvent): void; stop(): void } {
   const handed = new Set<number>();
   const queued: Pending<"steer">[] = [];
+  const unheard = session.withdrawSteering();
   const stop = run.inbox.watch(() => {
     for (const message of run.inbox.pending("steer")) {
       const forUs = (message.node ?? node.id) === node.id && (message.runId ?? run.id) === run.id;
@@ -21,6 +22,8 @@ export function relaySteering(
       session.steer(message.text);
     }
   }, run.abandon);
+  // What a resumed session had not heard is still in the inbox, unless another agent has heard it.
+  for (const text of unheard) if (!queued.some((message) => message.text === text)) session.steer(text);
   return {
     observe(event) {
       if (event.type !== "steering_injected" || event.spawnedBy || event.text !== queued[0]?.text) return;
