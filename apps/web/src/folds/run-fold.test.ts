@@ -25,6 +25,18 @@ const stage = (type, timestamp, more = {}) => ({
 });
 
 describe("the fold of a run", () => {
+  it("stays with the stage that was stopped, though another branch's began later", () => {
+    const other = { serial: 2, node: "b" };
+    const fold = foldOf([
+      stage("stage_started", 0),
+      stage("stage_started", 1, other),
+      stage("agent", 2, { ...other, event: { type: "steering_injected", text: "Go on" } }),
+      stage("stage_completed", 3, { ...other, status: "success" }),
+    ]);
+    fold.interrupt();
+    expect(selectionOf(fold, {}).node).toBe("a");
+  });
+
   it("has each visit, the edges taken with their reasons, and the cost that the engine counted", async () => {
     let reviews = 0;
     const scratch = await createScratch({}, ({ request }) =>

@@ -4,6 +4,8 @@ import { centreOf } from "./geometry.js";
 
 /** A graph opens no smaller than its text can be read at, and no larger than looks natural. */
 const OPENING_SCALE = { least: 0.8, most: 1.3 };
+/** A graph that fits whole at this scale opens so, rather than with its last stage cut off. */
+const LEAST_WHOLE_SCALE = 0.65;
 const LARGEST_SCALE = 3;
 /** A press that moves further than this, in pixels, is a drag and selects nothing. */
 const CLICK_SLIP = 6;
@@ -23,7 +25,7 @@ export function useViewport(frame: RefObject<HTMLElement | null>, box: Box): Vie
   const [room, setRoom] = useState({ width: 0, height: 0 });
   const [chosen, setChosen] = useState<number>();
   const fitting = Math.min(room.width / box.width, room.height / box.height, OPENING_SCALE.most);
-  const scale = chosen ?? Math.max(fitting, OPENING_SCALE.least);
+  const scale = chosen ?? (fitting >= LEAST_WHOLE_SCALE ? fitting : OPENING_SCALE.least);
   /** The middle of the view before a zoom, as shares of the whole. */
   const middle = useRef<[number, number]>(undefined);
 

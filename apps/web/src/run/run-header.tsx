@@ -1,16 +1,28 @@
 import type { RunDetail } from "@attractor/server";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
+import type { RunFold } from "../folds/run-fold.js";
 import { linkTo } from "../navigation/route.js";
 import { duration, spend } from "../text/figures.js";
 import { StatusBadge } from "../ui/status-badge.js";
 import type { Status } from "../ui/statuses.js";
 import { Time } from "../ui/time.js";
+import { useNow } from "../ui/use-now.js";
 import { parentOf } from "./run-standing.js";
 
 const GOAL_LENGTH = 280;
 
-export function RunHeader({ run, standing, children }: { run: RunDetail; standing: Status; children: ReactNode }) {
+interface Props {
+  readonly run: RunDetail;
+  readonly fold: RunFold;
+  readonly standing: Status;
+  readonly children: ReactNode;
+}
+
+export function RunHeader({ run, fold, standing, children }: Props) {
+  const isRunning = run.status === "running";
+  // The report is seconds old, and would show the run as younger than its stages.
+  const now = useNow(isRunning ? 1000 : undefined);
   const parent = parentOf(run.id);
   return (
     <div className="run-header">
@@ -31,7 +43,7 @@ export function RunHeader({ run, standing, children }: { run: RunDetail; standin
         {run.goal && <Goal text={run.goal} />}
         <dl className="facts">
           <Fact name="Cost">{spend(run)}</Fact>
-          <Fact name="Time">{duration(run.durationMs)}</Fact>
+          <Fact name="Time">{duration(isRunning ? fold.elapsed(now) : run.durationMs)}</Fact>
           <Fact name="Started">
             <Time at={run.startedAt} />
           </Fact>

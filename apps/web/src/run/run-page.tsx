@@ -57,7 +57,7 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
 
   return (
     <>
-      <RunHeader run={run} standing={standing}>
+      <RunHeader run={run} fold={fold} standing={standing}>
         <RunActions run={run} fold={fold} selected={selection?.attempt} onChange={refresh} />
       </RunHeader>
       {questions.map((question) => (

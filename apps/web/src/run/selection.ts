@@ -26,7 +26,9 @@ function followed({ active, attempts }: RunFold): Attempt | undefined {
     active.find(({ status }) => status === "waiting") ?? active.find(({ branches }) => branches.length === 0);
   if (live) return live;
   const all = [...attempts.values()];
-  const isTelling = ({ status, transcript, childId }: Attempt): boolean =>
-    status === "paused" || status === "interrupted" || transcript.entries.length > 0 || childId !== undefined;
-  return all.findLast(isTelling) ?? all.at(-1);
+  const isStopped = ({ status, branches }: Attempt): boolean =>
+    (status === "paused" || status === "interrupted") && branches.length === 0;
+  const isTelling = ({ transcript, childId }: Attempt): boolean =>
+    transcript.entries.length > 0 || childId !== undefined;
+  return all.findLast(isStopped) ?? all.findLast(isTelling) ?? all.at(-1);
 }

@@ -19,6 +19,17 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
+/** For a browser with no cookie, or that of an earlier token. It may load none of the dashboard's files. */
+const LOGGED_OUT = `<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width">
+<meta name="color-scheme" content="light dark">
+<title>Log in to Attractor</title>
+<h1>You are logged out</h1>
+<p>Open the link that <code>attractor serve</code> printed. Each start prints a new one, unless
+<code>ATTRACTOR_TOKEN</code> is set: then add <code>?token=</code> and that token to this address.</p>
+</html>`;
+
 const COOKIE_SECONDS = 30 * 24 * 60 * 60;
 
 /**
@@ -42,6 +53,9 @@ export function dashboard(token: string, folder: string | undefined): Hono<HttpE
     const file = files.get(request.path === "/" ? "/index.html" : request.path);
     const mayRead = (): boolean =>
       isSecret(getCookie(context, cookie), value) || hasBearer(request.header("Authorization"), token);
+    if (request.path === "/" && request.header("Accept")?.includes("text/html") && !mayRead()) {
+      return context.html(LOGGED_OUT, 401, { "WWW-Authenticate": "Bearer" });
+    }
     if ((file === undefined && request.path !== "/") || !mayRead()) return next();
     if (file === undefined) throw new ServiceError("not_found", "This server has no dashboard. See /openapi.json.");
     const headers = {

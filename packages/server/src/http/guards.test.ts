@@ -31,6 +31,8 @@ describe("the token", () => {
     const { server } = await createServed({ server: { dashboard, token: "a+b/c=" } });
     const open = (path, headers) => fetch(server.url + path, { headers, redirect: "manual" });
     expect((await open("/?token=wrong")).status).toBe(401);
+    const refused = await open("/", { Accept: "text/html" });
+    expect([refused.status, await refused.text()]).toEqual([401, expect.stringContaining("<h1>You are logged out")]);
     expect((await open("/?token=a+b/c=")).status).toBe(303);
 
     const { headers } = await fetch(server.loginUrl, { redirect: "manual" });
