@@ -56,8 +56,8 @@ export class History {
   #lastAt: number;
   #queued = false;
   readonly #failures = new Map<string, string>();
-  /** When each attempt that is under way was last set going. */
-  readonly #runningSince = new Map<number, number>();
+  /** For each attempt that is under way, the `activeMs` up to which its duration is counted. */
+  readonly #countedTo = new Map<number, number>();
   readonly #latestByCursor = new Map<string, StageReport>();
 
   constructor({ record, at }: JournalEntry<RunRecord>) {
@@ -75,7 +75,6 @@ export class History {
     this.seq = seq;
     const wasAtRest = this.end || this.#queued || record.type === "run_resumed" || record.type === "run_queued";
     if (!wasAtRest) this.activeMs += Math.max(0, at - this.#lastAt);
-    if (wasAtRest) this.#stopClocks();
     this.#queued = record.type === "run_queued";
     this.#lastAt = at;
     switch (record.type) {
@@ -107,31 +106,30 @@ export class History {
       case "run_ended": {
         const { type: _, ...end } = record;
         this.end = end;
-        this.#stopClocks();
         break;
       }
     }
   }
 
-  /** The time that an attempt has had by the moment `at`. */
+  /** The time that an attempt has had by the moment `at`. One that is stopped reports none, so the journal's counts. */
   durationAt({ serial, durationMs }: StageReport, at: number): number {
-    return durationMs + Math.max(0, at - (this.#runningSince.get(serial) ?? at));
+    const countedTo = this.#countedTo.get(serial);
+    if (countedTo === undefined) return durationMs;
+    const sinceLastRecord = this.end || this.#queued ? 0 : Math.max(0, at - this.#lastAt);
+    return durationMs + this.activeMs - countedTo + sinceLastRecord;
   }
 
-  /** An attempt that is stopped reports no work, so its time is taken from the journal's. */
-  #stopClocks(serials: Iterable<number> = this.#runningSince.keys()): void {
-    for (const serial of serials) {
-      const stage = this.stages.get(serial);
-      if (stage) stage.durationMs = this.durationAt(stage, this.#lastAt);
-      this.#runningSince.delete(serial);
-    }
+  #countTime(serial: number): void {
+    const stage = this.stages.get(serial);
+    if (stage) stage.durationMs = this.durationAt(stage, this.#lastAt);
+    this.#countedTo.set(serial, this.activeMs);
   }
 
   #addWork(serial: number, { durationMs, costUsd, model, changes, verification }: StageWork): void {
     const stage = this.stages.get(serial);
     if (!stage) return;
     stage.durationMs += durationMs;
-    this.#runningSince.delete(serial);
+    this.#countedTo.set(serial, this.activeMs);
     this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes, verification });
   }
 
@@ -139,7 +137,7 @@ export class History {
     switch (notice.type) {
       case "stage_started": {
         const { type: _, resumed, ...ref } = notice;
-        this.#runningSince.set(ref.serial, at);
+        this.#countTime(ref.serial);
         if (resumed) {
           this.#update(ref.serial, { status: "running", detail: undefined, endedAt: undefined });
           return;
@@ -161,10 +159,11 @@ export class History {
         this.#settle(notice.serial, notice.status, notice.reason);
         return;
       case "stage_cancelled":
-        this.#stopClocks([notice.serial]);
+        this.#countTime(notice.serial);
         this.#settle(notice.serial, "cancelled", undefined);
         return;
       case "stage_paused":
+        this.#countedTo.delete(notice.serial);
         this.#update(notice.serial, { status: "paused", detail: notice.pause.reason, endedAt: this.#lastAt });
         return;
       case "edge_taken": {
@@ -193,6 +192,7 @@ export class History {
 
   #settle(serial: number, status: StageReport["status"], detail: string | undefined): void {
     this.#update(serial, { status, detail, endedAt: this.#lastAt });
+    this.#countedTo.delete(serial);
     for (const [id, question] of this.openQuestions) {
       if (question.serial === serial) this.#closeQuestion(id);
     }
