@@ -1,5 +1,6 @@
 import { getModelInfo } from "../catalog/catalog.js";
 import type { ModelInfo } from "../catalog/model-info.js";
+import { checkTimeout } from "../errors/check-timeout.js";
 import { ConfigurationError } from "../errors/errors.js";
 import { prepareHistory } from "../history/prepare-history.js";
 import type { Media } from "../history/turns.js";
@@ -49,6 +50,7 @@ export abstract class HttpAdapter implements ProviderAdapter {
       const remedy = `Pass one, or use Client.fromEnv() with ${known.keyVariables[0]} set.`;
       throw new ConfigurationError(`The adapter for ${name} needs an apiKey. ${remedy}`);
     }
+    checkTimeout(options.timeout);
     this.name = name;
     this.connection = new Connection(name, { ...options, baseUrl }, protocol.headers, known?.local);
     this.#protocol = protocol;

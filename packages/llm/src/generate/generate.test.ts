@@ -1,5 +1,5 @@
 import { getEventListeners } from "node:events";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { adapterFor, collect, hello, send, weather } from "../../test/wire.js";
 import { Client, generate, stream, tool } from "../index.js";
@@ -143,6 +143,44 @@ describe("the loop", () => {
     });
   });
 
+  test.each([
+    ["an abort", "AbortError", (abortSignal) => ({ abortSignal })],
+    ["the total timeout", "RequestTimeoutError", () => ({ timeout: 60_000 })],
+    ["a step's timeout", "RequestTimeoutError", () => ({ timeout: { perStepMs: 60_000 }, maxRetries: 0 })],
+  ])("reports what a reply had used when %s cut it short", async (_what, name, more) => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => vi.useRealTimers());
+    const controller = new AbortController();
+    const start = { type: "message_start", message: { id: "m", usage: { input_tokens: 1000, output_tokens: 1 } } };
+    const pieces = [new TextEncoder().encode(`data: ${JSON.stringify(start)}\n\n`)];
+    const cutShort = () => (name === "AbortError" ? controller.abort() : void vi.advanceTimersByTime(60_000));
+    const pull = (body) => (pieces.length > 0 ? body.enqueue(pieces.pop()) : cutShort());
+    const fetch = async () => new Response(new ReadableStream({ pull }, { highWaterMark: 0 }));
+    const client = new Client({ providers: { anthropic: adapterFor("anthropic", { fetch }) } });
+    await expect(generate(given([], { client, ...more(controller.signal) }))).rejects.toMatchObject({
+      name,
+      usage: { inputTokens: 1000 },
+      costUsd: expect.closeTo(0.001, 4),
+    });
+  });
+
+  test("ends on abort even if a middleware ignores it", async () => {
+    const controller = new AbortController();
+    const client = scriptedClient([], { middleware: [() => new Promise(() => controller.abort())] });
+    await expect(generate(given([], { client, abortSignal: controller.signal }))).rejects.toMatchObject({
+      name: "AbortError",
+    });
+  });
+
+  test.each([Number.NaN, -1, "5s", { totalMs: Number.NaN }, { perStepMs: null }])(
+    "refuses the timeout %o before anything is sent",
+    async (timeout) => {
+      const options = given(["ok"], { timeout });
+      await expect(generate(options)).rejects.toThrow("A timeout must be a number of milliseconds");
+      expect(options.client.requests).toEqual([]);
+    },
+  );
+
   test("leaves no listener on the caller's signal", async () => {
     const { signal } = new AbortController();
     await generate(given([asks(), "ok"], { abortSignal: signal, timeout: 60_000 }));
@@ -195,6 +233,29 @@ describe("a stream", () => {
     expect([seen, (await early).text]).toEqual([[undefined, "a", "ab", "ab"], "ab"]);
   });
 
+  test("may be awaited at any event of its loop, which still gets them all", async () => {
+    const all = await collect(stream(given([asks(), ...script])));
+    for (const awaitedAt of all.keys()) {
+      const result = stream(given([asks(), ...script]));
+      const seen = [];
+      for await (const { type } of result) {
+        if (seen.length === awaitedAt) expect((await result.result()).text).toBe("ab");
+        seen.push(type);
+      }
+      expect(seen).toEqual(all.map(({ type }) => type));
+    }
+  });
+
+  test("that breaks while it is awaited inside its loop fails both", async () => {
+    const result = stream(given([{ text: ["a", "b"], error: { status: 500 } }]));
+    const seen = [];
+    async function read() {
+      for await (const delta of result.textStream) seen.push(delta, await result.result().catch(({ name }) => name));
+    }
+    await expect(read()).rejects.toMatchObject({ name: "ServerError" });
+    expect(seen).toEqual(["a", "ServerError", "b", "ServerError"]);
+  });
+
   test("that was left has no response", async () => {
     const result = stream(given(script));
     for await (const _delta of result.textStream) break;
@@ -238,9 +299,11 @@ test("calls that share a signal put one listener on it, and all end when it is a
 });
 
 test("the result of a stream that was closed unread is an AbortError", async () => {
-  const streaming = stream(given(["ok"]));
+  const options = given(["ok"]);
+  const streaming = stream(options);
   await streaming.textStream[Symbol.asyncIterator]().return();
   await expect(streaming.result()).rejects.toMatchObject({ name: "AbortError" });
+  expect(options.client.requests).toEqual([]);
 });
 
 test.each([
@@ -248,4 +311,8 @@ test.each([
   [{ messages: [{ role: "assistant", content: [{ kind: "tool_call", toolCall: {} }] }] }, "content[0] is not a part"],
 ])("%j is refused before it is sent", async (request, message) => {
   await expect(send("gemini", request)).rejects.toThrow(message);
+});
+
+test("an adapter refuses a timeout that is no number", () => {
+  expect(() => adapterFor("openai", { timeout: { streamReadMs: Number.NaN } })).toThrow("0 or more, not NaN");
 });

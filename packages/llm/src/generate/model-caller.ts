@@ -26,6 +26,18 @@ type Step = AsyncGenerator<readonly StreamEvent[], Response, undefined>;
 const isPrelude = ({ type }: StreamEvent): boolean =>
   type === "stream_start" || type === "text_start" || type === "reasoning_start" || type === "provider_event";
 
+/** An adapter that heeds the signal gets a moment to end, since only it knows what the call has used. */
+async function replyUnlessAborted(call: Promise<Response>, signal: AbortSignal): Promise<Response> {
+  try {
+    return await untilAborted(call, signal);
+  } catch (error) {
+    if (!signal.aborted || !(error instanceof SDKError)) throw error;
+    const moment = new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined)));
+    const ended = await Promise.race([call.catch((own) => (own instanceof SDKError ? own : undefined)), moment]);
+    throw ended?.usage ? Object.assign(error, { usage: ended.usage, costUsd: ended.costUsd }) : error;
+  }
+}
+
 /** Makes the model calls of one generation, with retries and fallbacks, and adds up what they cost. */
 export class ModelCaller {
   usage: Usage = createUsage();
@@ -68,7 +80,7 @@ export class ModelCaller {
       try {
         const response = isStreaming
           ? yield* this.#relay(client.stream(request, options))
-          : await untilAborted(client.complete(request, options), scope.signal);
+          : await replyUnlessAborted(client.complete(request, options), scope.signal);
         this.#count(response);
         return response;
       } catch (error) {

@@ -2,6 +2,7 @@ import { ConfigurationError, SDKError } from "../errors/errors.js";
 import { finishEvent } from "../model/stream-event.js";
 import type { Batches } from "../streaming/batched-stream.js";
 import { closedEarly, interruptible } from "../streaming/interruptible.js";
+import { readAhead } from "../streaming/read-ahead.js";
 import type { GenerateOptions } from "./options.js";
 import type { GenerateEvent, GenerateResult } from "./results.js";
 import { toolLoop } from "./tool-loop.js";
@@ -12,50 +13,68 @@ type Outcome = { result: GenerateResult } | { error: unknown };
 export class StreamRun {
   readonly #options: GenerateOptions;
   readonly #outcome: Promise<Outcome>;
-  #settle: ((outcome: Outcome) => void) | undefined;
+  #resolve: ((outcome: Outcome) => void) | undefined;
   /** Set once the stream has been taken. */
   #interrupt: (() => void) | undefined;
+  /** Set while the outcome depends on a loop's asking for more. */
+  #runToEnd: (() => Promise<void>) | undefined;
 
   constructor(options: GenerateOptions) {
     this.#options = options;
     this.#outcome = new Promise((resolve) => {
-      this.#settle = resolve;
+      this.#resolve = resolve;
     });
   }
 
   take(): Batches<GenerateEvent> {
+    const { batches, runToEnd } = readAhead(this.#start());
+    this.#runToEnd = runToEnd;
+    return batches;
+  }
+
+  /** Ends the generation at once, because its reader has left. */
+  readonly interrupt = (): void => {
+    this.#settle({ error: closedEarly() });
+    this.#interrupt?.();
+  };
+
+  /**
+   * Reads the stream itself, unless a loop has taken it by the end of this tick. Then it reads ahead of that loop, which
+   * may be the very one that waits for this.
+   */
+  async result(): Promise<GenerateResult> {
+    await Promise.resolve();
+    if (!this.#interrupt) {
+      const batches = this.#start();
+      while (!(await batches.next()).done);
+    }
+    void this.#runToEnd?.();
+    this.#runToEnd = undefined;
+    const outcome = await this.#outcome;
+    if ("error" in outcome) throw outcome.error;
+    return outcome.result;
+  }
+
+  #start(): Batches<GenerateEvent> {
     if (this.#interrupt) throw new ConfigurationError("A stream can be read only once, and this one has been.");
     const { batches, interrupt } = interruptible(this.#options.abortSignal, (signal) => this.#batches(signal));
     this.#interrupt = interrupt;
     return batches;
   }
 
-  /** Ends the generation at once, because its reader has left. */
-  readonly interrupt = (): void => {
-    this.#settle?.({ error: closedEarly() });
-    this.#interrupt?.();
-  };
-
-  /** Reads the stream itself, unless a loop has taken it by the end of this tick. */
-  async result(): Promise<GenerateResult> {
-    await Promise.resolve();
-    if (!this.#interrupt) {
-      const batches = this.take();
-      while (!(await batches.next()).done);
-    }
-    const outcome = await this.#outcome;
-    if ("error" in outcome) throw outcome.error;
-    return outcome.result;
+  #settle(outcome: Outcome): void {
+    this.#runToEnd = undefined;
+    this.#resolve?.(outcome);
   }
 
-  /** The outcome is settled before the last event, so that it can be awaited from inside the loop. */
+  /** The outcome is settled before the last event, so that a loop which leaves at that event does not undo it. */
   async *#batches(abortSignal: AbortSignal): Batches<GenerateEvent> {
     try {
       const result = yield* toolLoop({ ...this.#options, abortSignal }, true);
-      this.#settle?.({ result });
+      this.#settle({ result });
       yield [finishEvent({ ...result.response, warnings: result.warnings })];
     } catch (error) {
-      this.#settle?.({ error });
+      this.#settle({ error });
       if (error instanceof SDKError) yield [{ type: "error", error }];
       throw error;
     }

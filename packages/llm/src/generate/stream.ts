@@ -11,9 +11,9 @@ export interface StreamResult extends AsyncIterable<GenerateEvent> {
   readonly textStream: AsyncIterable<string>;
   /** The current step's reply so far. Undefined before its first event. */
   readonly partialResponse: Response | undefined;
-  /** The last reply. If nothing is reading the stream, this reads it. */
+  /** The last reply. This reads the stream to its end, as `result` does. */
   response(): Promise<Response>;
-  /** What `generate` would have returned. If nothing is reading the stream, this reads it. */
+  /** What `generate` would have returned. This reads the stream to its end, and a loop still gets every event. */
   result(): Promise<GenerateResult>;
 }
 
@@ -50,7 +50,7 @@ export function stream(options: GenerateOptions): StreamResult {
     [Symbol.asyncIterator]: () => new BatchedStream(run.take(), { ...hooks, onItem: accumulate }),
     textStream: { [Symbol.asyncIterator]: () => new BatchedStream(textOf(run.take()), hooks) },
     get partialResponse() {
-      return finished ?? (hasEvents ? accumulator.response() : undefined);
+      return hasEvents ? accumulator.response() : finished;
     },
     response: async () => (await result()).response,
     result,

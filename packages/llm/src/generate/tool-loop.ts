@@ -1,4 +1,5 @@
 import { AbortScope, throwIfAborted } from "../errors/abort.js";
+import { checkTimeout } from "../errors/check-timeout.js";
 import { ConfigurationError, SDKError } from "../errors/errors.js";
 import type { ToolResult } from "../model/content.js";
 import { withoutUndefined } from "../model/json.js";
@@ -103,6 +104,7 @@ async function* runSteps(options: GenerateOptions, caller: ModelCaller, abortSig
 export async function* toolLoop(options: GenerateOptions, isStreaming: boolean): Generation {
   const { model, provider, fallbacks = [], timeout = {}, client = getDefaultClient() } = options;
   const tools = options.tools && toolsOf(options.tools);
+  checkTimeout(timeout);
   const { totalMs, perStepMs } = typeof timeout === "number" ? { totalMs: timeout, perStepMs: undefined } : timeout;
   const models = [{ model, provider }, ...fallbacks.map((each) => (typeof each === "string" ? { model: each } : each))];
   const retry = { ...options.retry, maxRetries: options.maxRetries ?? options.retry?.maxRetries };

@@ -15,7 +15,7 @@ export type DeepPartial<T> = T extends readonly (infer Item)[]
 
 /** An object in progress. The partial values are not validated. The loop throws if the whole one does not match. */
 export interface StreamObjectResult<Output, Input = Output> extends AsyncIterable<DeepPartial<Input>> {
-  /** The whole, validated value. If nothing is reading the stream, this reads it. */
+  /** The whole, validated value. This reads the stream to its end, and a loop still gets the partial ones. */
   object(): Promise<Output>;
   /** What `generateObject` would have returned. */
   result(): Promise<ObjectResult<Output>>;
