@@ -1,6 +1,5 @@
 import * as z from "zod";
 
-/** A model of the catalog, or one that the settings name. */
 export const modelRow = z.object({
   id: z.string(),
   provider: z.string().optional(),
@@ -12,7 +11,6 @@ export const modelRow = z.object({
   available: z.boolean().describe("The server has a key or an address for its provider"),
 });
 
-/** A built-in tool that models may be given. */
 export const toolRow = z.object({
   name: z.string(),
   description: z.string(),
@@ -21,7 +19,6 @@ export const toolRow = z.object({
   profiles: z.array(z.string()).describe("The families of models that get it"),
 });
 
-/** A pipeline that ships with Attractor, and that a request may name. */
 export const readyMadeRow = z.object({
   name: z.string(),
   description: z.string(),
@@ -29,6 +26,9 @@ export const readyMadeRow = z.object({
   inputs: z.array(z.object({ name: z.string(), description: z.string(), default: z.string().optional() })).readonly(),
 });
 
+/** A pipeline that ships with Attractor, and that a request may name. */
 export type ReadyMadeRow = z.infer<typeof readyMadeRow>;
+/** A model of the catalog, or one that the settings name. */
 export type ModelRow = z.infer<typeof modelRow>;
+/** A built-in tool that models may be given. */
 export type ToolRow = z.infer<typeof toolRow>;

@@ -17,7 +17,6 @@ const diagnostic = z
   })
   .meta({ id: "Diagnostic" });
 
-/** What is wrong with a pipeline, and its drawing. */
 export const validation = z.object({
   ok: z.boolean(),
   nodes: z.int(),
@@ -28,7 +27,6 @@ export const validation = z.object({
   drawingProblem: z.string().optional(),
 });
 
-/** A run that was started, forked or queued, and its pipeline's warnings. */
 export const started = z.object({ id: z.string(), status: runStatus, diagnostics: z.array(diagnostic).readonly() });
 
 const fieldProblem = z.object({
@@ -38,7 +36,6 @@ const fieldProblem = z.object({
   field: z.string(),
 });
 
-/** Why a request was refused. */
 export const refusal = z
   .object({
     error: z.string().describe("What happened, and what to do next"),
@@ -62,6 +59,9 @@ export const refusal = z
   })
   .meta({ id: "Refusal" });
 
+/** What is wrong with a pipeline, and its drawing. */
 export type Validation = z.infer<typeof validation>;
+/** A run that was started, forked or queued, and its pipeline's warnings. */
 export type Started = z.infer<typeof started>;
+/** Why a request was refused. */
 export type Refusal = z.infer<typeof refusal>;

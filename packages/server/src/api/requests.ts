@@ -18,7 +18,6 @@ const cwd = path.describe("The workspace: a folder under one of the roots, absol
 /** Where a run stands. */
 export const runStatus = z.enum(["queued", "running", "paused", "interrupted", "cancelled", "success", "fail"]);
 
-/** What may be changed whenever a run is set going. */
 export const resumeRequest = z
   .strictObject({
     model: text.describe("The model for stages that name none"),
@@ -33,7 +32,6 @@ export const resumeRequest = z
   })
   .partial();
 
-/** A pipeline, given in one of three ways, and its inputs. */
 export const validateRequest = z
   .strictObject({
     dot,
@@ -45,7 +43,6 @@ export const validateRequest = z
   })
   .partial();
 
-/** A new run: of a pipeline, or of a `goal` alone, for which a model makes a plan. */
 export const startRequest = z
   .strictObject({
     ...validateRequest.shape,
@@ -55,7 +52,6 @@ export const startRequest = z
   })
   .partial();
 
-/** A new run from the state that another had before one of its stages. */
 export const forkRequest = z.strictObject({
   from: text.describe("A node, for its latest visit; or `node@2` for its second"),
   dot: dot.optional(),
@@ -65,18 +61,15 @@ export const forkRequest = z.strictObject({
   ...resumeRequest.shape,
 });
 
-/** The answer to a question. */
 export const answerRequest = z.strictObject({
   value: z.string().describe("A choice's key, label or target; or any text, for a `freeform` question"),
 });
 
-/** A message for the agents that are at work. */
 export const steerRequest = z.strictObject({
   text,
   node: text.optional().describe("Keep it for this stage"),
 });
 
-/** Which runs to list. */
 export const listRequest = z.object({
   status: runStatus.optional(),
   waiting: z.union([z.boolean(), z.stringbool()]).optional().describe("true keeps only those that wait for an answer"),
@@ -84,10 +77,17 @@ export const listRequest = z.object({
   offset: z.coerce.number<number>().int().min(0).default(0),
 });
 
+/** What may be changed whenever a run is set going. */
 export type ResumeRequest = z.input<typeof resumeRequest>;
+/** A new run: of a pipeline, or of a `goal` alone, for which a model makes a plan. */
 export type StartRequest = z.input<typeof startRequest>;
+/** A new run from the state that another had before one of its stages. */
 export type ForkRequest = z.input<typeof forkRequest>;
+/** A pipeline, given in one of three ways, and its inputs. */
 export type ValidateRequest = z.input<typeof validateRequest>;
+/** The answer to a question. */
 export type AnswerRequest = z.input<typeof answerRequest>;
+/** A message for the agents that are at work. */
 export type SteerRequest = z.input<typeof steerRequest>;
+/** Which runs to list. */
 export type ListRequest = z.input<typeof listRequest>;

@@ -20,7 +20,6 @@ export const question = z
   })
   .meta({ id: "Question" });
 
-/** A run, as a list shows it. */
 export const runRow = z
   .object({
     id: z.string(),
@@ -39,7 +38,6 @@ export const runRow = z
   })
   .meta({ id: "RunRow" });
 
-/** Runs, newest first. */
 export const runPage = z.object({ runs: z.array(runRow), hasMore: z.boolean() });
 
 const pause = z.object({
@@ -68,7 +66,6 @@ const plan = z
   })
   .describe("In a run that began with a goal, the latest plan");
 
-/** A run's status and progress. */
 export const runDetail = runRow
   .extend({
     path: texts.describe("A node each time that it was visited"),
@@ -103,7 +100,6 @@ const verification = z.object({
   escalatedTo: z.string().optional(),
 });
 
-/** One attempt at a stage. */
 export const stageRow = z
   .object({
     serial: z.int().describe("Unique in the run"),
@@ -129,7 +125,6 @@ export const stageRow = z
   })
   .meta({ id: "StageRow" });
 
-/** An attempt, with what it was given and what it gave. */
 export const stageDetail = stageRow.extend({
   prompt: z.string().optional(),
   command: z.string().optional(),
@@ -167,16 +162,22 @@ export const checkpoint = z.object({
   logs: texts,
 });
 
-/** An answer that was accepted. */
 export const answerReceipt = z.object({
   question,
   goesOn: z.boolean().describe("If not, the answer is kept until the run is resumed"),
 });
 
+/** A run, as a list shows it. */
 export type RunRow = z.infer<typeof runRow>;
+/** Runs, newest first. */
 export type RunPage = z.infer<typeof runPage>;
+/** A run's status and progress. */
 export type RunDetail = z.infer<typeof runDetail>;
+/** One attempt at a stage. */
 export type StageRow = z.infer<typeof stageRow>;
+/** An attempt, with what it was given and what it gave. */
 export type StageDetail = z.infer<typeof stageDetail>;
+/** A pipeline as it was when its run began. */
 export type RunSource = z.infer<typeof source>;
+/** An answer that was accepted. */
 export type AnswerReceipt = z.infer<typeof answerReceipt>;
