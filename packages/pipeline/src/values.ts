@@ -1,5 +1,5 @@
-// How files, times, names, roles and prompts are read in a pipeline, for a host that reads its own alike. It loads no engine.
-// How files, times, names, roles and projects are read in a pipeline, for a host that reads its own alike. It loads no engine.
+// How a pipeline reads files, times, names, roles, prompts and projects, for a host that reads its own alike.
+// It loads no engine.
 
 export { defaultPlanning } from "./goal/stage-types.js";
 export { decodeText } from "./graph/decode-text.js";

@@ -7,11 +7,12 @@ import type { RunRecord } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunRemote, RunSettings } from "../journal/settings.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
+import { allNodes } from "../run/all-nodes.js";
 import { mergeSettings } from "../run/merge-settings.js";
+import { newRunOf } from "../run/new-run.js";
 import type { ResumeOptions, RunOptions } from "../run/options.js";
-import { allNodes, answerProblems, settle } from "../run/preflight.js";
+import { answerProblems, settle } from "../run/preflight.js";
 import { prepareRun } from "../run/prepare-run.js";
-import { newRunOf } from "../run/start-run.js";
 
 /** A checked pipeline, with the settings that its stages are to run with. */
 export interface RunPlan {

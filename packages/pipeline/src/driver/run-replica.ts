@@ -1,15 +1,13 @@
-import { join } from "node:path";
 import type { Spend } from "@attractor/agent";
 import { type AppendOptions, type JournalEntry, MemoryJournal, type Store } from "@attractor/store";
 import type { Outcome } from "../engine/outcome.js";
 import type { Ending, EngineEvent, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import { runningOrder } from "../engine/step.js";
-import { checkpointOf } from "../folder/checkpoint.js";
+import { writeCheckpoint } from "../folder/checkpoint.js";
 import { ensureRunFolder } from "../folder/manifest.js";
 import { writeScripts } from "../folder/scripts.js";
 import { StageFolder } from "../folder/stage-folder.js";
-import { writeJson } from "../folder/write-json.js";
 import type { Pipeline } from "../graph/pipeline.js";
 import { threadOf } from "../handlers/llm/threads.js";
 import { StageView } from "../handlers/stage-view.js";
@@ -142,7 +140,7 @@ export class RunReplica {
     const { started } = run.ledger.history;
     const { runDir } = run.settings;
     ensureRunFolder(run.id, { ...started, settings: { ...started.settings, runDir } }, this.#startedAt);
-    writeJson(join(runDir, "checkpoint.json"), checkpointOf(run.ledger));
+    writeCheckpoint(runDir, run.ledger);
     if (end.status !== "cancelled") await notify(run, resultOf(run.id, run.ledger.history, end));
     return end;
   }

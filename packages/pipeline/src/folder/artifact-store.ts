@@ -21,6 +21,7 @@ export class ArtifactStore {
     this.#folder = join(runDir, "artifacts");
   }
 
+  /** Keeps a value, in place of any with this id. */
   store(id: string, name: string, data: unknown): ArtifactInfo {
     const sizeBytes = Buffer.byteLength(JSON.stringify(data ?? null));
     const info = { id, name, sizeBytes, storedAt: new Date().toISOString() };
@@ -30,6 +31,7 @@ export class ArtifactStore {
     return info;
   }
 
+  /** The value with this id. It throws if there is none. */
   retrieve(id: string): unknown {
     if (!this.has(id)) throw new Error(`There is no artifact "${id}".`);
     return JSON.parse(readFileSync(this.#path(id, ".json"), "utf8"));

@@ -28,6 +28,12 @@ export function checkpointOf({ history, state }: Ledger): Checkpoint {
   };
 }
 
+export function writeCheckpoint(runDir: string, ledger: Ledger): Checkpoint {
+  const checkpoint = checkpointOf(ledger);
+  writeJson(join(runDir, "checkpoint.json"), checkpoint);
+  return checkpoint;
+}
+
 /** Keeps `checkpoint.json` for other tools. It grows with the run, so it is written at most once a second. */
 export class CheckpointWriter {
   readonly #save: () => void;
@@ -36,11 +42,7 @@ export class CheckpointWriter {
 
   constructor(ledger: Ledger, onSaved: (node: string) => void, onError: (error: unknown) => void) {
     this.#onError = onError;
-    this.#save = () => {
-      const checkpoint = checkpointOf(ledger);
-      writeJson(join(ledger.history.settings.runDir, "checkpoint.json"), checkpoint);
-      onSaved(checkpoint.current_node);
-    };
+    this.#save = () => onSaved(writeCheckpoint(ledger.history.settings.runDir, ledger).current_node);
   }
 
   saveSoon(): void {

@@ -1,4 +1,4 @@
-import { headOf } from "../handlers/clip.js";
+import { headOf } from "../text/clip.js";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
 import { notTakenOver, type Standing } from "./standing.js";
 

@@ -10,7 +10,7 @@ import { agentConversation } from "../handlers/llm/agent-conversation.js";
 import { backendConversation, type Conversation, type Settled } from "../handlers/llm/conversation.js";
 import { memoryOf } from "../memory/project-memory.js";
 import { recallTools } from "../memory/recall.js";
-import { messageOf } from "../run/message-of.js";
+import { messageOf } from "../text/message-of.js";
 import { admitCommand } from "../verification/models-command.js";
 import { compilePlan } from "./compile-plan.js";
 import { describePlan } from "./describe-plan.js";

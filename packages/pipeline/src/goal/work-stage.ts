@@ -1,8 +1,7 @@
 import { failure } from "../engine/outcome.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
 import type { StageResult } from "../handlers/handler.js";
-import { resultOfEnd } from "../handlers/manager-loop.js";
-import { type Conduct, openChildRun } from "../handlers/supervised-run.js";
+import { type Conduct, openChildRun, resultOfEnd } from "../handlers/supervised-run.js";
 import type { RunResult } from "../journal/events.js";
 import type { RunScope } from "../run/run-scope.js";
 import { notTakenOver, standingIn, standingUpdate } from "./standing.js";

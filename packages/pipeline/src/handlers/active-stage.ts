@@ -62,6 +62,11 @@ export class ActiveStage extends StageView implements Stage {
     return this.#clock ? this.#clock.standDuring(wait) : wait();
   }
 
+  /** Adds to the cost in the attempt's record. The session that spent it has told the run's budget. */
+  addCost(costUsd: number): void {
+    this.usage = { ...this.usage, costUsd: (this.usage.costUsd ?? 0) + costUsd };
+  }
+
   /** Journals a value for this attempt, in place of any earlier one with that key. */
   note(key: string, value: unknown, consumes?: number): void {
     this.run.ledger.append({ type: "memo", serial: this.order.serial, key, value }, { sync: true, consumes });

@@ -6,9 +6,9 @@ import { type Choice, gateChoices, outcomeOfChoice } from "../interview/gate-cho
 import type { Question } from "../interview/interviewer.js";
 import { AutoApproveInterviewer } from "../interview/interviewers.js";
 import { answerProblem, matchOption } from "../interview/match-answer.js";
+import { tailOf } from "../text/clip.js";
 import { autoApproval } from "../verification/auto-approval.js";
 import type { ActiveStage } from "./active-stage.js";
-import { tailOf } from "./clip.js";
 import type { StageResult } from "./handler.js";
 
 const DETAILS_LENGTH = 4000;
@@ -22,7 +22,7 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   const choices = gateChoices(node);
   const question = {
     type: questionType(node, choices),
-    text: stage.expand(node.prompt || node.label),
+    text: stage.task,
     options: choices.map(({ edge: _, ...option }) => option),
     ...detailsFor(stage),
     timeoutMs: node.timeoutMs,

@@ -1,11 +1,10 @@
 import { evaluateCondition } from "../conditions/evaluate-condition.js";
 import { asText, contextValue } from "../engine/context.js";
 import { failure } from "../engine/outcome.js";
-import type { RunEnd } from "../journal/records.js";
 import { after } from "../run/sleep.js";
 import type { ActiveStage } from "./active-stage.js";
 import type { StageResult } from "./handler.js";
-import { attach, type Conduct, type Supervised, startChild, WATCHED_RUN_KEY } from "./supervised-run.js";
+import { attach, type Conduct, resultOfEnd, type Supervised, startChild, WATCHED_RUN_KEY } from "./supervised-run.js";
 
 /** Supervises a child pipeline: observes it, steers it with the node's prompt, and ends as it ends. */
 export async function runManagerLoop(stage: ActiveStage, conduct: Conduct): Promise<StageResult> {
@@ -57,13 +56,6 @@ function nextCycle(intervalMs: number, finished: Promise<unknown>, signal: Abort
     signal.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
     finished.then(() => resolve(), reject);
   }).finally(() => over.abort());
-}
-
-/** What the end of a child run means for the stage that ran it. */
-export function resultOfEnd({ status, reason = "", pauses = [] }: RunEnd): StageResult {
-  const [pause] = pauses;
-  if (pause) return { status: "paused", pause: { ...pause, reason } };
-  return status === "success" ? { status } : failure(`its child pipeline ended as ${status}: ${reason}`);
 }
 
 function telemetry(child: Supervised): Record<string, unknown> {

@@ -59,6 +59,17 @@ export class StageView {
     };
   }
 
+  /** What the node asks of a model or a person, with its variables filled in. */
+  get task(): string {
+    return this.expand(this.node.prompt || this.node.label);
+  }
+
+  /** Whether no other stage works in its workspace meanwhile. */
+  get isAlone(): boolean {
+    const { joins, isolation, cursor } = this.order;
+    return joins.length === 0 || isolation.at(-1) === cursor;
+  }
+
   /** The attempt whose outcome led here. */
   get previous(): Footprint | undefined {
     return this.trails.latest(this.order.arrival.origin, this.order.cursor);

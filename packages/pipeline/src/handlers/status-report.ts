@@ -4,7 +4,7 @@ import { failure, isFailure, type Outcome } from "../engine/outcome.js";
 import { outcomeOfWord, routeLabel } from "../engine/routes.js";
 import { decodeText } from "../graph/decode-text.js";
 import { statusFieldAliases } from "../graph/dialects.js";
-import { messageOf } from "../run/message-of.js";
+import { messageOf } from "../text/message-of.js";
 import { isVerificationKey } from "../verification/result.js";
 import type { Stage } from "./handler.js";
 

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { asText, type Context } from "../engine/context.js";
+import { failure } from "../engine/outcome.js";
 import { MAIN } from "../engine/state.js";
 import { own } from "../graph/graph.js";
 import type { PipelineSource } from "../graph/pipeline.js";
@@ -8,12 +9,14 @@ import type { RunResult } from "../journal/events.js";
 import { findRun } from "../journal/find-run.js";
 import { type History, historyOf } from "../journal/history.js";
 import { Inbox } from "../journal/inbox.js";
+import type { RunEnd } from "../journal/records.js";
 import { runFormat } from "../journal/records.js";
 import type { RunSettings } from "../journal/settings.js";
 import { givenBounds } from "../run/merge-settings.js";
 import { prepareRun } from "../run/prepare-run.js";
 import { RunScope } from "../run/run-scope.js";
 import type { ActiveStage } from "./active-stage.js";
+import type { StageResult } from "./handler.js";
 
 export type Conduct = (run: RunScope) => Promise<RunResult>;
 
@@ -103,4 +106,11 @@ export function attach({ run, context }: ActiveStage): Supervised {
     output: () => undefined,
     stop: () => Promise.resolve(),
   };
+}
+
+/** What the end of a child run means for the stage that ran it. */
+export function resultOfEnd({ status, reason = "", pauses = [] }: RunEnd): StageResult {
+  const [pause] = pauses;
+  if (pause) return { status: "paused", pause: { ...pause, reason } };
+  return status === "success" ? { status } : failure(`its child pipeline ended as ${status}: ${reason}`);
 }

@@ -6,15 +6,14 @@ import { writeScripts } from "../folder/scripts.js";
 import type { PipelineNode } from "../graph/pipeline.js";
 import { askPerson } from "../interview/ask-person.js";
 import { matchOption } from "../interview/match-answer.js";
+import { clip, tailOf } from "../text/clip.js";
 import type { ActiveStage } from "./active-stage.js";
-import { clip, tailOf } from "./clip.js";
 import type { Finished, StageResult } from "./handler.js";
+import { liveOutput } from "./live-output.js";
 import { readStatusFile } from "./status-report.js";
 
 const DEFAULT_TIMEOUT_MS = 60 * 60 * 1000;
 const CONTEXT_OUTPUT_LENGTH = 32_000;
-const LIVE_INTERVAL_MS = 100;
-const LIVE_LENGTH = 2000;
 
 const RERUN = { key: "R", label: "Rerun" };
 const SKIP = { key: "S", label: "Skip" };
@@ -83,15 +82,5 @@ async function askWhetherToRerun(stage: ActiveStage, starts: number): Promise<St
   return {
     ...failure("it was interrupted, and a person said that it had failed"),
     choice: { to: "", label: FAIL.label },
-  };
-}
-
-/** Samples the output for live views. The whole of it is in the logs. */
-export function liveOutput({ run, node, order }: ActiveStage): (stream: string, text: string) => void {
-  let sentAt = Number.NEGATIVE_INFINITY;
-  return (_stream, text) => {
-    if (performance.now() - sentAt < LIVE_INTERVAL_MS) return;
-    sentAt = performance.now();
-    run.emit({ type: "command_output", node: node.id, serial: order.serial, text: tailOf(text, LIVE_LENGTH) });
   };
 }

@@ -6,10 +6,11 @@ import { answerProblem } from "../interview/match-answer.js";
 import { findRun, rootOf } from "../journal/find-run.js";
 import { Inbox } from "../journal/inbox.js";
 import type { RunEnd, RunRecord } from "../journal/records.js";
+import { isFinal } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";
 import { claimRun } from "../run/claims.js";
 import { sleep } from "../run/sleep.js";
-import { isFinal, listingFor, type RunListing } from "./list-runs.js";
+import { listingFor, type RunListing } from "./list-runs.js";
 import { RunReader, readRun } from "./read-run.js";
 
 const POLL_MS = 50;

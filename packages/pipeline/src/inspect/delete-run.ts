@@ -7,8 +7,8 @@ import { runFormat } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";
 import type { Worktree } from "../journal/settings.js";
 import { claimRun } from "../run/claims.js";
+import { listPaths } from "../text/list-paths.js";
 import { gitWith, orNothing } from "../workspace/git.js";
-import { listPaths } from "../workspace/list-paths.js";
 import { placesOf } from "../workspace/places.js";
 import { uncommittedPaths } from "../workspace/worktree.js";
 

@@ -1,7 +1,7 @@
 import { Snapshots } from "@attractor/agent";
 import type { Store } from "@attractor/store";
 import { findRun, rootOf } from "../journal/find-run.js";
-import { attemptOf, visitsOf } from "../journal/fork-point.js";
+import { attemptOf, visitsOf } from "../journal/find-stage.js";
 import { type History, historyOf, type StageReport } from "../journal/history.js";
 import { type Changes, runFormat } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";

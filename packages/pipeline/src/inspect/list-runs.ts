@@ -45,10 +45,6 @@ export function listRuns(store: Store, { status, owner, limit, offset = 0 }: Lis
     .map((info) => listingOf(store, info));
 }
 
-export function isFinal(status: RunStatus): boolean {
-  return status === "success" || status === "fail";
-}
-
 export function listingFor(store: Store, runId: string): RunListing {
   const info = store.info(runFormat, runId);
   if (!info) throw new RunError("not_found", `Run ${runId} has just been deleted.`);

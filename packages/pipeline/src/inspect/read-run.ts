@@ -6,10 +6,10 @@ import type { Question } from "../interview/interviewer.js";
 import { findRun, rootOf } from "../journal/find-run.js";
 import { type History, historyOf, type StageFailure, type StageReport } from "../journal/history.js";
 import { Inbox } from "../journal/inbox.js";
-import { type PlanReport, type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
+import { isFinal, type PlanReport, type RunRecord, type RunStarted, runFormat } from "../journal/records.js";
 import { runSpendByModel } from "../journal/run-spend.js";
 import type { RunRemote, Worktree } from "../journal/settings.js";
-import { isFinal, listingFor, type RunListing } from "./list-runs.js";
+import { listingFor, type RunListing } from "./list-runs.js";
 
 /** An attempt, with those of the child run that did its work, if one did. */
 export interface ReportedStage extends Readonly<StageReport> {

@@ -4,7 +4,7 @@ import type { Outcome } from "../engine/outcome.js";
 import { type Checkpoint, checkpointOf } from "../folder/checkpoint.js";
 import type { Pipeline } from "../graph/pipeline.js";
 import { findRun } from "../journal/find-run.js";
-import { attemptOf } from "../journal/fork-point.js";
+import { attemptOf } from "../journal/find-stage.js";
 import { type History, historyOf } from "../journal/history.js";
 import { Ledger } from "../journal/ledger.js";
 import { recordedPrompt } from "../journal/memos.js";

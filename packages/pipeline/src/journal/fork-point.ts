@@ -1,7 +1,8 @@
 import { type Journal, MemoryJournal } from "@attractor/store";
 import { MAIN } from "../engine/state.js";
 import type { Pipeline } from "../graph/pipeline.js";
-import type { History, StageReport } from "./history.js";
+import { visitsOf } from "./find-stage.js";
+import type { History } from "./history.js";
 import { Ledger } from "./ledger.js";
 import type { RunRecord, SnapshotRecord } from "./records.js";
 import { RunError } from "./run-error.js";
@@ -15,29 +16,6 @@ export interface ForkPoint {
   readonly timeline: readonly SnapshotRecord[];
   readonly commit?: string;
   readonly warnings: readonly string[];
-}
-
-/** The visits of the stage that `node` or `node@N` names. */
-export function visitsOf(
-  history: { stages: { values(): Iterable<StageReport> }; path: readonly string[] },
-  reference: string,
-): StageReport[] {
-  const firstAttempts = [...history.stages.values()].filter(({ attempt }) => attempt === 1);
-  const named = (id: string): StageReport[] => firstAttempts.filter(({ node }) => node === id);
-  const [, id = "", number] = /^(.*)@(\d+)$/s.exec(reference) ?? [];
-  const visits =
-    named(reference).length > 0 ? named(reference) : named(id).filter((_, index) => index + 1 === Number(number));
-  if (visits.length > 0) return visits;
-  const visited = [...new Set(history.path)].join(", ");
-  throw new RunError("not_found", `The run has no stage "${reference}". It visited: ${visited}.`);
-}
-
-/** The attempt with this serial, or a node's latest. */
-export function attemptOf(history: History, reference: string | number): StageReport {
-  const attempts = [...history.stages.values()];
-  const attempt = attempts.findLast(({ serial, node }) => reference === serial || reference === node);
-  if (attempt) return attempt;
-  throw new RunError("not_found", `The run has no stage "${reference}".`);
 }
 
 export function forkPoint(journal: Journal<RunRecord>, history: History, pipeline: Pipeline, from: string): ForkPoint {

@@ -160,6 +160,11 @@ export interface RunSummary {
   readonly charged: Spend;
 }
 
+/** Whether a run with this status can never go on. */
+export function isFinal(status: RunSummary["status"] | "interrupted"): boolean {
+  return status === "success" || status === "fail";
+}
+
 export const runFormat: JournalFormat<RunRecord, RunSummary> = {
   kind: "run",
   version: 1,

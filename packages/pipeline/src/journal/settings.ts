@@ -1,3 +1,4 @@
+import { join, relative } from "node:path";
 import type { EnvironmentOptions, PermissionOptions, SandboxKind } from "@attractor/agent";
 import type { ModelReference } from "@attractor/llm";
 import type { Bounds } from "../graph/pipeline.js";
@@ -65,4 +66,9 @@ export interface RunSettings {
   readonly notify?: string;
   readonly worktree?: Worktree;
   readonly remote?: RunRemote;
+}
+
+/** The folder that a run was started in, which for a run in a worktree is in the user's checkout. */
+export function startingFolder({ cwd, worktree }: Pick<RunSettings, "cwd" | "worktree">): string {
+  return worktree ? join(worktree.repository, relative(worktree.directory, cwd)) : cwd;
 }

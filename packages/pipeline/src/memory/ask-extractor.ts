@@ -1,6 +1,6 @@
 import { Session, type TurnResult } from "@attractor/agent";
 import type { ActiveStage } from "../handlers/active-stage.js";
-import { type ModelChoice, stageModel } from "../handlers/llm/stage-model.js";
+import { type ModelChoice, onModel, stageModel } from "../handlers/llm/stage-model.js";
 
 /** The stage's work is done and waits for this, so a provider's trouble is not borne for long. */
 const RETRY_MS = 20_000;
@@ -9,10 +9,7 @@ const RETRY_MS = 20_000;
 export function extractorModel({ run, node }: ActiveStage): ModelChoice | undefined {
   const { settings, services } = run;
   if (services.backend && settings.roles?.extractor === undefined) return undefined;
-  return (
-    stageModel({ ...node, llm: { ...node.llm, model: "extractor", provider: undefined } }, settings) ??
-    stageModel(node, settings)
-  );
+  return stageModel(onModel(node, "extractor"), settings) ?? stageModel(node, settings);
 }
 
 /** Asks in a session of its own, whose journal counts the cost and keeps a resume from asking again. */
@@ -37,7 +34,7 @@ export async function askExtractor(
   });
   try {
     const turn = await session.submit(prompt, { key: "extract", signal });
-    stage.usage = { ...stage.usage, costUsd: (stage.usage.costUsd ?? 0) + turn.spend.costUsd };
+    stage.addCost(turn.spend.costUsd);
     if (turn.status !== "completed") throw new Error(whyNoReply(turn));
     return turn.text;
   } finally {

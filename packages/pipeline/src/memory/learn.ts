@@ -1,13 +1,13 @@
 import { exportSession } from "@attractor/agent";
 import type { ProjectMemory } from "@attractor/store";
 import type { ActiveStage } from "../handlers/active-stage.js";
-import { clip, fenced, tailOf } from "../handlers/clip.js";
 import type { Finished } from "../handlers/handler.js";
 import type { ModelChoice } from "../handlers/llm/stage-model.js";
 import { isSmallModel } from "../prompts/is-small-model.js";
 import { renderPrompt } from "../prompts/prompts.js";
-import { messageOf } from "../run/message-of.js";
 import { after } from "../run/sleep.js";
+import { clip, fenced, tailOf } from "../text/clip.js";
+import { messageOf } from "../text/message-of.js";
 import { askExtractor, extractorModel } from "./ask-extractor.js";
 import { memoryOf } from "./project-memory.js";
 import { readLessons } from "./read-lessons.js";
@@ -56,7 +56,7 @@ interface Extraction {
 async function extract({ stage, result, memory, model, signal }: Extraction): Promise<void> {
   const { run, node, pipeline } = stage;
   const verified = stage.verification?.status === "passed";
-  const task = [troubleOf(stage), stage.expand(node.prompt || node.label)].join("\n\n").trim();
+  const task = [troubleOf(stage), stage.task].join("\n\n").trim();
   // After an escalation, this is the session whose work passed.
   const sessionId = run.ledger.history.stages.get(stage.order.serial)?.journalId;
   const session = sessionId === undefined ? (result.output ?? "") : exportSession(run.store, sessionId);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { jsonInReply } from "../verification/json-in-reply.js";
+import { jsonInReply } from "../text/json-in-reply.js";
 
 const MOST_LESSONS = 5;
 const LONGEST_LESSON = 500;

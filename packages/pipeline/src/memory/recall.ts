@@ -3,7 +3,7 @@ import type { MemoryEntry } from "@attractor/store";
 import * as z from "zod";
 import { isFailure, reasonOf } from "../engine/outcome.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
-import { clip } from "../handlers/clip.js";
+import { clip } from "../text/clip.js";
 import { memoryOf } from "./project-memory.js";
 
 const DEFAULT_TOKENS = 800;
@@ -57,8 +57,7 @@ export function troubleOf({ order, previous }: ActiveStage): string {
 
 /** The most particular words come first, as a long query loses its end. */
 function subjectOf(stage: ActiveStage): string {
-  const { node, pipeline } = stage;
-  return [clip(troubleOf(stage), FAILURE_LENGTH), pipeline.goal, stage.expand(node.prompt || node.label)].join("\n");
+  return [clip(troubleOf(stage), FAILURE_LENGTH), stage.pipeline.goal, stage.task].join("\n");
 }
 
 function within(tokens: number, lines: readonly string[]): string[] {

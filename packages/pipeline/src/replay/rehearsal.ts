@@ -82,7 +82,7 @@ export class Rehearsal implements ViewedRun {
     const { node } = stage;
     if (node.type === "codergen") return this.#briefing(stage, backend).prompt;
     if (asksModel(node)) return stagePrompt(stage, "compact", "");
-    if (node.type === "wait.human") return stage.expand(node.prompt || node.label);
+    if (node.type === "wait.human") return stage.task;
     return node.prompt === "" ? undefined : stage.expand(node.prompt);
   }
 

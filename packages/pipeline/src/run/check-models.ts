@@ -2,7 +2,7 @@ import { ConfigurationError } from "@attractor/llm";
 import type { PipelineNode } from "../graph/pipeline.js";
 import { stageModel } from "../handlers/llm/stage-model.js";
 import type { RunSettings } from "../journal/settings.js";
-import { listPaths } from "../workspace/list-paths.js";
+import { listPaths } from "../text/list-paths.js";
 import type { Host } from "./host.js";
 
 /** Has a model chosen for the stages that are left with none, and lists what keeps any stage from its model. */

@@ -7,10 +7,10 @@ import type { Finished, Handler, StageResult } from "../handlers/handler.js";
 import { withOutputKey } from "../handlers/output-key.js";
 import type { StageWork } from "../journal/records.js";
 import { learnFrom } from "../memory/learn.js";
+import { messageOf } from "../text/message-of.js";
 import { settledBy, verificationKeys } from "../verification/result.js";
 import { watchWorkspace } from "../workspace/watch-workspace.js";
 import { callHandler } from "./call-handler.js";
-import { messageOf } from "./message-of.js";
 import type { RunScope } from "./run-scope.js";
 import { StageClock } from "./stage-clock.js";
 

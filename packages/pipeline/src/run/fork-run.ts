@@ -1,18 +1,18 @@
 import { mkdirSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
 import type { PipelineSource } from "../graph/pipeline.js";
 import { findRun } from "../journal/find-run.js";
 import { forkPoint } from "../journal/fork-point.js";
 import { historyOf } from "../journal/history.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
+import { startingFolder } from "../journal/settings.js";
 import { realOrResolved } from "../workspace/project.js";
 import { rewind } from "../workspace/rewind.js";
 import { claimRun } from "./claims.js";
+import { openNewRun } from "./new-run.js";
 import type { RunOptions } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
 import { openSitting, type Run } from "./sitting.js";
-import { openNewRun } from "./start-run.js";
 
 /** Where and how to fork a run. Whatever is not given stays as the original run had it. */
 export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd" | "defaultBounds"> {
@@ -64,11 +64,11 @@ export function forkRun(reference: string, options: ForkOptions): Promise<Run> {
   });
 }
 
-function workspaceFor({ cwd, worktree }: RunSettings, elsewhere: string | undefined): string {
-  if (elsewhere === undefined) return worktree ? join(worktree.repository, relative(worktree.directory, cwd)) : cwd;
+function workspaceFor(original: RunSettings, elsewhere: string | undefined): string {
+  if (elsewhere === undefined) return startingFolder(original);
   mkdirSync(elsewhere, { recursive: true });
   const folder = realOrResolved(elsewhere);
-  if (folder === cwd || readdirSync(folder).length === 0) return folder;
+  if (folder === original.cwd || readdirSync(folder).length === 0) return folder;
   throw new RunError(
     "not_ready",
     `${folder} is not empty. A fork's files go into the run's own workspace, or an empty folder.`,

@@ -1,7 +1,7 @@
 import { LocalExecutionEnvironment } from "@attractor/agent";
-import { tailOf } from "../handlers/clip.js";
 import type { RunResult } from "../journal/events.js";
-import { messageOf } from "./message-of.js";
+import { tailOf } from "../text/clip.js";
+import { messageOf } from "../text/message-of.js";
 import type { RunScope } from "./run-scope.js";
 
 const TIMEOUT_MS = 60_000;

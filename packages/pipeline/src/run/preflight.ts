@@ -1,21 +1,19 @@
 import { statSync } from "node:fs";
 import { probeSandbox } from "@attractor/agent";
-import { specimenNodes } from "../goal/specimen.js";
-import { WORK_TYPE } from "../goal/stage-types.js";
 import { own } from "../graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
 import { asksModel } from "../handlers/llm/stage-model.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
 import { promptProblems } from "../prompts/prompts.js";
+import { listPaths } from "../text/list-paths.js";
 import { asksJudges, helpersOf, planVerification } from "../verification/plan.js";
 import { verificationProblems } from "../verification/settings.js";
 import { orNothing } from "../workspace/git.js";
-import { listPaths } from "../workspace/list-paths.js";
+import { allNodes } from "./all-nodes.js";
 import { checkModels } from "./check-models.js";
 import type { Host } from "./host.js";
-import type { ResumeOptions, RunServices } from "./options.js";
-import { prepareRun } from "./prepare-run.js";
+import type { ResumeOptions } from "./options.js";
 
 const MAX_VARIABLE_BYTES = 128_000;
 
@@ -74,25 +72,6 @@ export function settle(problems: readonly string[], settings: RunSettings): RunS
   if (problems.length === 0) return settings;
   const message = problems.length === 1 ? problems.join("") : ["The run cannot start:", ...problems].join("\n- ");
   throw new RunError("not_ready", message);
-}
-
-/** A pipeline's nodes, and those of its children at any depth. */
-export function allNodes(
-  host: RunServices,
-  source: PipelineSource,
-  pipeline: Pipeline,
-  nodes: readonly PipelineNode[] = [...pipeline.nodes.values()],
-  seen = new Set<PipelineSource>(),
-): PipelineNode[] {
-  return nodes.flatMap((node) => {
-    if (node.type === WORK_TYPE) return [node, ...specimenNodes()];
-    const child = own(source.children, node.manager.childFile ?? "");
-    if (!child || seen.has(child) || node.type !== "stack.manager_loop") return [node];
-    seen.add(child);
-    const variables = { ...pipeline.variables, ...node.manager.childVariables };
-    const inner = prepareRun(child, { variables, simulate: true }, host).pipeline;
-    return [node, ...allNodes(host, child, inner, [...inner.nodes.values()], seen)];
-  });
 }
 
 /** Linux starts no program that has a longer variable in its environment. */

@@ -2,13 +2,14 @@ import type { Claim, Store } from "@attractor/store";
 import type { PipelineSource } from "../graph/pipeline.js";
 import { findResumable } from "../journal/find-run.js";
 import { historyOf } from "../journal/history.js";
+import { isFinal } from "../journal/records.js";
 import { RunError } from "../journal/run-error.js";
 import type { Diagnostic } from "../lint/diagnostic.js";
 import { claimRun } from "./claims.js";
 import { openHost } from "./host.js";
 import { mergeSettings } from "./merge-settings.js";
+import { newRunOf, openNewRun } from "./new-run.js";
 import type { ResumeOptions, RunOptions } from "./options.js";
-import { newRunOf, openNewRun } from "./start-run.js";
 
 /** Where a run waits, and for whom. */
 export interface Queueing {
@@ -37,7 +38,7 @@ export function requeueRun(reference: string, options: Omit<ResumeOptions, "answ
   const claim = claimRun(options.store, journal.id);
   try {
     const { settings, end } = historyOf(journal.read());
-    if (end?.status === "success" || end?.status === "fail") {
+    if (end && isFinal(end.status)) {
       throw new RunError("conflict", `Run ${journal.id} has ended. Fork it to run a part of it again.`);
     }
     const record = { type: "run_queued", settings: mergeSettings(settings, options), owner: options.owner } as const;

@@ -1,6 +1,7 @@
 import { openingEvent, resultOf } from "../journal/events.js";
 import { findResumable } from "../journal/find-run.js";
 import { historyOf } from "../journal/history.js";
+import { isFinal } from "../journal/records.js";
 import { claimRun, claimWorkspace } from "./claims.js";
 import { mergeSettings } from "./merge-settings.js";
 import type { ResumeOptions } from "./options.js";
@@ -23,7 +24,7 @@ export function resumeRun(
 
     const { started, settings: kept, end } = historyOf(journal.read());
     const prepared = prepareRun(started.source, kept, host);
-    if (end?.status === "success" || end?.status === "fail") {
+    if (end && isFinal(end.status)) {
       return {
         ...prepared,
         journal,

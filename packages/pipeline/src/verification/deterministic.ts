@@ -5,12 +5,12 @@ import { validateValue } from "@attractor/llm/internal";
 import { writeScripts } from "../folder/scripts.js";
 import type { Verification } from "../graph/pipeline.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
-import { fenced, tailOf } from "../handlers/clip.js";
 import type { Paused } from "../handlers/handler.js";
-import { APPROVAL_REMEDY } from "../handlers/llm/agent-conversation.js";
-import { liveOutput } from "../handlers/tool.js";
-import { listPaths } from "../workspace/list-paths.js";
-import { jsonInReply } from "./json-in-reply.js";
+import { liveOutput } from "../handlers/live-output.js";
+import { APPROVAL_REMEDY } from "../handlers/llm/stage-permissions.js";
+import { jsonInReply } from "../text/json-in-reply.js";
+import { listPaths } from "../text/list-paths.js";
+import { outputEnds } from "../text/output-ends.js";
 import { admitCommand } from "./models-command.js";
 import type { Finding, Work } from "./work.js";
 
@@ -92,8 +92,6 @@ async function checkCommand(
   });
   if (exitCode === 0 && !timedOut) return { passed: true, evidence: `The command passed: ${command}` };
   const how = timedOut ? `timed out after ${timeoutMs / 1000} s` : `exited with status ${exitCode}`;
-  const tails = Object.entries({ output: stdout.trim(), "error output": stderr.trim() })
-    .filter(([, text]) => text !== "")
-    .map(([name, text]) => `The end of its ${name}:\n${fenced(tailOf(text, OUTPUT_LENGTH))}`);
+  const tails = outputEnds(stdout.trim(), stderr.trim(), OUTPUT_LENGTH);
   return { passed: false, evidence: [`The command ${how}: ${command}`, ...tails].join("\n") };
 }

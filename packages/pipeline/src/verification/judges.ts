@@ -67,7 +67,7 @@ async function promptFor(stage: ActiveStage, matter: Case): Promise<string> {
   const small = await isSmallModel(run.services.client, modelOf(stage), stage.signal);
   const values = {
     goal: pipeline.goal || "none is stated.",
-    task: stage.expand(node.prompt || node.label),
+    task: stage.task,
     criteria: stage.expand(node.verification?.criteria ?? ""),
     checks: matter.checks ?? "None.",
     work: await showWork(stage, matter, matter.snapshot, ROOM_FOR_WORK[small ? "small" : "large"]),

@@ -1,7 +1,7 @@
 import type { Approver, ExecutionEnvironment } from "@attractor/agent";
 import { type Authorization, authorizeCommand } from "@attractor/agent/internal";
 import type { ActiveStage } from "../handlers/active-stage.js";
-import { permissionsFor } from "../handlers/llm/agent-conversation.js";
+import { permissionsFor } from "../handlers/llm/stage-permissions.js";
 
 /** Judges a command that a model wrote as its own call would be, and gives the environment that it may run in. */
 export async function admitCommand(

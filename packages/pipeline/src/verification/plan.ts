@@ -1,4 +1,5 @@
 import type { PipelineNode, Verification } from "../graph/pipeline.js";
+import { onModel } from "../handlers/llm/stage-model.js";
 import type { RunSettings } from "../journal/settings.js";
 import { type VerificationSettings, type VerificationTier, verificationTiers, withDefaults } from "./settings.js";
 
@@ -68,8 +69,4 @@ export function helpersOf(node: PipelineNode, settings: RunSettings): PipelineNo
     ...(asksJudges(plan) ? [judgeOf(node, settings)] : []),
     ...(plan.escalationModel === undefined ? [] : [escalationOf(node, plan.escalationModel)]),
   ];
-}
-
-function onModel(node: PipelineNode, model: string): PipelineNode {
-  return { ...node, llm: { ...node.llm, model, provider: undefined } };
 }

@@ -1,6 +1,5 @@
 import type { ActiveStage } from "../handlers/active-stage.js";
-import { clip, fenced, headOf } from "../handlers/clip.js";
-import { isAlone } from "../handlers/llm/workspace-status.js";
+import { clip, fenced, headOf } from "../text/clip.js";
 import type { Work } from "./work.js";
 
 const LEAST_FOR_A_FILE = 600;
@@ -16,7 +15,7 @@ export async function showWork(stage: ActiveStage, work: Work, snapshot: string,
   const sections = [
     diff === "" ? unchanged : showDiff(stage, diff, work.round, share),
     "A diff leaves out the files that git ignores.",
-    isAlone(stage) ? "" : "Other stages work in this folder at the same time, so some changes may be theirs.",
+    stage.isAlone ? "" : "Other stages work in this folder at the same time, so some changes may be theirs.",
     replyIsWork ? `The stage's reply is part of its work:\n${fenced(clip(work.output, share))}` : "",
   ];
   return sections.filter(Boolean).join("\n\n");

@@ -1,9 +1,10 @@
 import type { ActiveStage } from "../handlers/active-stage.js";
 import type { Paused } from "../handlers/handler.js";
+import { confidenceOf } from "./confidence.js";
 import { checkDeterministically } from "./deterministic.js";
 import { askJudge, holdVote } from "./judges.js";
 import { asksJudges, type VerificationPlan } from "./plan.js";
-import type { TierResult } from "./result.js";
+import type { TierResult, VerificationResult } from "./result.js";
 import type { VerificationTier } from "./settings.js";
 import { evidenceSnapshot } from "./snapshots.js";
 import type { Finding, Work } from "./work.js";
@@ -46,12 +47,12 @@ async function journaled(
   examine: () => Promise<Finding | Paused>,
 ): Promise<TierResult | Paused> {
   const key = `verification:${round}:${tier}`;
-  const spentBefore = stage.usage.costUsd ?? 0;
   const known = stage.recall<TierResult>(key);
   if (known) {
-    stage.usage = { ...stage.usage, costUsd: spentBefore + known.costUsd };
+    stage.addCost(known.costUsd);
     return known;
   }
+  const spentBefore = stage.usage.costUsd ?? 0;
   const place = { node: stage.node.id, serial: stage.order.serial, round };
   stage.run.remark({ type: "verification_started", ...place, tier });
   const finding = await examine();
@@ -62,4 +63,23 @@ async function journaled(
   stage.run.remark({ type: "verification_checked", ...place, ...result });
   stage.note(key, result);
   return result;
+}
+
+/** Says which checks will not be made, before a model is paid. It throws if a judge would have nothing to go by. */
+export function beforeWork(stage: ActiveStage, plan: VerificationPlan): void {
+  if (asksJudges(plan) && stage.expand(plan.criteria ?? "").trim() === "")
+    throw new Error("its verify_criteria are empty once their variables are filled in, so a judge could check nothing");
+  if (plan.turnedOff.length > 0)
+    stage.warn(`The setting verification.tiers turns off these checks of its work: ${plan.turnedOff.join(", ")}.`);
+}
+
+/** What came of running the tiers once, for the journal. */
+export function resultOf(
+  plan: VerificationPlan,
+  { passed, failed, snapshot }: Examination,
+  progress: Pick<VerificationResult, "retries" | "escalatedTo">,
+): VerificationResult {
+  const evidence = { ...progress, tiers: passed.map(({ tier }) => tier), votes: (failed ?? passed.at(-1))?.votes };
+  if (failed || passed.length === 0) return { ...evidence, status: failed ? "failed" : "skipped", confidence: 0 };
+  return { ...evidence, status: "passed", confidence: confidenceOf(plan, evidence), snapshot };
 }

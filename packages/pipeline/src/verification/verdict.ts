@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { reasonOf } from "../engine/outcome.js";
-import { clip } from "../handlers/clip.js";
 import type { Paused } from "../handlers/handler.js";
 import type { Said } from "../handlers/llm/conversation.js";
-import { jsonInReply } from "./json-in-reply.js";
+import { clip } from "../text/clip.js";
+import { jsonInReply } from "../text/json-in-reply.js";
 import type { Finding } from "./work.js";
 
 const REASONS_LENGTH = 3000;

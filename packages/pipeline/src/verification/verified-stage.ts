@@ -4,15 +4,14 @@ import type { ActiveStage } from "../handlers/active-stage.js";
 import type { Finished, StageResult } from "../handlers/handler.js";
 import { type ModelChoice, stageModel } from "../handlers/llm/stage-model.js";
 import { openWorker, type Worker } from "../handlers/llm/worker.js";
+import { jsonInReply } from "../text/json-in-reply.js";
 import { askAboutWork } from "./ask-about-work.js";
-import { confidenceOf } from "./confidence.js";
-import { jsonInReply } from "./json-in-reply.js";
 import { feedback, handover, unverifiedReason } from "./messages.js";
 import { asksJudges, escalationOf, planVerification, type VerificationPlan } from "./plan.js";
 import type { VerificationResult } from "./result.js";
 import { failedTier, type Setback, unfinishedWork } from "./setback.js";
 import { baselineOf } from "./snapshots.js";
-import { type Examination, runTiers } from "./tiers.js";
+import { beforeWork, resultOf, runTiers } from "./tiers.js";
 import type { Work } from "./work.js";
 
 /**
@@ -76,25 +75,6 @@ async function playRound(
   if ("pause" in examination) return { result: examination };
   stage.verification = resultOf(plan, examination, progress);
   return { result, setback: examination.failed && failedTier(examination.failed) };
-}
-
-/** Says which checks will not be made, before a model is paid. It throws if a judge would have nothing to go by. */
-export function beforeWork(stage: ActiveStage, plan: VerificationPlan): void {
-  if (asksJudges(plan) && stage.expand(plan.criteria ?? "").trim() === "")
-    throw new Error("its verify_criteria are empty once their variables are filled in, so a judge could check nothing");
-  if (plan.turnedOff.length > 0)
-    stage.warn(`The setting verification.tiers turns off these checks of its work: ${plan.turnedOff.join(", ")}.`);
-}
-
-/** What came of running the tiers once, for the journal. */
-export function resultOf(
-  plan: VerificationPlan,
-  { passed, failed, snapshot }: Examination,
-  progress: Pick<VerificationResult, "retries" | "escalatedTo">,
-): VerificationResult {
-  const evidence = { ...progress, tiers: passed.map(({ tier }) => tier), votes: (failed ?? passed.at(-1))?.votes };
-  if (failed || passed.length === 0) return { ...evidence, status: failed ? "failed" : "skipped", confidence: 0 };
-  return { ...evidence, status: "passed", confidence: confidenceOf(plan, evidence), snapshot };
 }
 
 /** A last `retry` that `allow_partial` is about to turn into a kind of success has to pass like one. */

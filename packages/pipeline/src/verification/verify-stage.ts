@@ -4,8 +4,7 @@ import type { StageResult } from "../handlers/handler.js";
 import { unverifiedReason } from "./messages.js";
 import { asksJudges, planVerification } from "./plan.js";
 import { failedTier } from "./setback.js";
-import { runTiers } from "./tiers.js";
-import { beforeWork, resultOf } from "./verified-stage.js";
+import { beforeWork, resultOf, runTiers } from "./tiers.js";
 
 /** A stage that does no work, and verifies all that the run has done so far. */
 export async function runVerifyStage(stage: ActiveStage): Promise<StageResult> {

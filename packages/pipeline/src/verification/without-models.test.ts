@@ -12,8 +12,8 @@ import {
   sourceFromText,
   validateOrThrow,
 } from "../index.js";
+import { jsonInReply } from "../text/json-in-reply.js";
 import { confidenceOf } from "./confidence.js";
-import { jsonInReply } from "./json-in-reply.js";
 
 describe("the attributes", () => {
   const schema = (text) => `verify_schema=${JSON.stringify(text)}`;

@@ -4,9 +4,9 @@ import { join, relative } from "node:path";
 import type { BranchResult } from "../engine/protocol.js";
 import { fileName } from "../folder/file-name.js";
 import type { ActiveStage } from "../handlers/active-stage.js";
+import { listPaths } from "../text/list-paths.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
-import { listPaths } from "./list-paths.js";
 import { saveChangedFiles } from "./save-ignored.js";
 import type { WorkspaceHistory } from "./workspace-history.js";
 

@@ -1,6 +1,7 @@
 import { constants, type Stats } from "node:fs";
 import { copyFile, lstat, mkdir, readdir, readlink, symlink, utimes } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { isInside } from "@attractor/agent/internal";
 
 export interface CopyOptions {
   /** The top of the original tree and of the copy. */
@@ -59,8 +60,4 @@ function retarget(link: string, text: string, { from, to }: CopyOptions): string
   const destination = resolve(dirname(link), text);
   if (!isInside(destination, from)) return destination;
   return isAbsolute(text) ? join(to, relative(from, destination)) : text;
-}
-
-export function isInside(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

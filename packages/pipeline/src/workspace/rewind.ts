@@ -4,8 +4,8 @@ import { Snapshots } from "@attractor/agent";
 import type { ForkPoint } from "../journal/fork-point.js";
 import { RunError } from "../journal/run-error.js";
 import type { RunSettings } from "../journal/settings.js";
+import { listPaths } from "../text/list-paths.js";
 import { copyTree } from "./copy-tree.js";
-import { listPaths } from "./list-paths.js";
 import { placesOf } from "./places.js";
 
 interface RunPlace {

@@ -1,5 +1,5 @@
 import { Snapshots } from "@attractor/agent";
-import { isInside } from "./copy-tree.js";
+import { isInside } from "@attractor/agent/internal";
 
 export interface WorkspaceHistoryOptions {
   readonly folder: string;

@@ -3,9 +3,9 @@ import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { RunError } from "../journal/run-error.js";
 import type { Worktree } from "../journal/settings.js";
+import { listPaths } from "../text/list-paths.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
-import { listPaths } from "./list-paths.js";
 
 const COPIED_IN = "attractor-copied-in";
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { messageOf } from "@attractor/pipeline/internal";
 import { badField, ServiceError } from "../service/service-error.js";
 
 const MOST_BYTES = 10 * 1024 * 1024;
@@ -9,7 +10,7 @@ export async function readBody(request: IncomingMessage): Promise<unknown> {
   try {
     return JSON.parse(text.trim() || "{}");
   } catch (error) {
-    throw badField("", `The body is not JSON: ${error instanceof Error ? error.message : error}`);
+    throw badField("", `The body is not JSON: ${messageOf(error)}`);
   }
 }
 

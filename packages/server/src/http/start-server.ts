@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { isIPv6 } from "node:net";
+import { messageOf } from "@attractor/pipeline/internal";
 import { getRequestListener } from "@hono/node-server";
 import type { RunService } from "../service/run-service.js";
 import { ServiceError } from "../service/service-error.js";
@@ -62,10 +63,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
-    const reason = error instanceof Error ? error.message : String(error);
     throw new ServiceError(
       "not_ready",
-      `Cannot listen on ${host}:${port} (${reason}). Choose another --host or --port.`,
+      `Cannot listen on ${host}:${port} (${messageOf(error)}). Choose another --host or --port.`,
     );
   }
   const bound = server.address();

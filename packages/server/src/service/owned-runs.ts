@@ -11,7 +11,7 @@ import {
   resumeRun,
   startRun,
 } from "@attractor/pipeline";
-import { pauseRun, queueRun, requeueRun } from "@attractor/pipeline/internal";
+import { messageOf, pauseRun, queueRun, requeueRun } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import type { Started } from "../api/diagnostics.js";
 import { Scheduler } from "./scheduler.js";
@@ -134,7 +134,7 @@ export class OwnedRuns {
         if (refusalOf(error)?.code === "unavailable") return;
         // Another process came between the look at a claim and the taking of it.
         if (error instanceof RunError && error.code === "in_use") this.#scheduler.enqueue(id, workspaceOf(run));
-        else pauseRun(store, id, error instanceof Error ? error.message : String(error));
+        else pauseRun(store, id, messageOf(error));
       }
     } catch (error) {
       onError(error);

@@ -1,5 +1,5 @@
 import { existsSync, type Stats, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import { isInside, resolveLinks } from "@attractor/agent/internal";
 import {
   type PipelineSource,
@@ -8,7 +8,7 @@ import {
   readPipelineSource,
   sourceFromText,
 } from "@attractor/pipeline";
-import { childPipelinesOf } from "@attractor/pipeline/internal";
+import { childPipelinesOf, startingFolder } from "@attractor/pipeline/internal";
 import { limitWords } from "./limit-words.js";
 import { ServiceError } from "./service-error.js";
 
@@ -38,9 +38,9 @@ export class Roots {
     return existingFolder(this.confine(path), "workspace");
   }
 
-  /** The folder that a stored run was started in, which for a run in a worktree is in the user's checkout. */
-  workspaceOf({ cwd, worktree }: RunReport): string {
-    return this.confine(worktree ? join(worktree.repository, relative(worktree.directory, cwd)) : cwd);
+  /** The folder that a stored run was started in, if it is under a root. */
+  workspaceOf(run: RunReport): string {
+    return this.confine(startingFolder(run));
   }
 
   /** Reads the files that DOT text names. Those outside the roots are left unread, and so get a diagnostic. */

@@ -1,6 +1,6 @@
 import { Client } from "@attractor/llm";
 import { answerRun, cancelRun, deleteRun, type RunReport, readyMadePipelines, steerRun } from "@attractor/pipeline";
-import { goalPipeline, rootOf } from "@attractor/pipeline/internal";
+import { goalPipeline, isFinal, rootOf } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { type ModelRow, type ReadyMadeRow, readyMadeRow, type ToolRow } from "../api/catalog.js";
 import type { Started, Validation } from "../api/diagnostics.js";
@@ -109,7 +109,7 @@ export class RunService {
     const changes = parseRequest(resumeRequest, request);
     if (untrusted) refuseRaisedLimits(this.#options.own, changes);
     const report = this.#stopped(run, "resumed");
-    if (report.status === "success" || report.status === "fail") {
+    if (isFinal(report.status)) {
       throw new ServiceError("conflict", `Run ${report.runId} has ended. Fork it to run a part of it again.`);
     }
     if (report.remote) throw new ServiceError("conflict", `Run ${report.runId} belongs to a Temporal server.`);
@@ -171,15 +171,18 @@ export class RunService {
     return validate(submission.source, reading, options);
   }
 
+  /** The pipelines that a request may name, and their inputs. */
   async readyMade(): Promise<ReadyMadeRow[]> {
     return (await readyMadePipelines()).map((pipeline) => readyMadeRow.parse(pipeline));
   }
 
+  /** The models that the settings name, and those of the catalog. */
   models(): ModelRow[] {
     const { client, env = process.env } = this.#options.own;
     return modelsOf(client ?? Client.fromEnv(env));
   }
 
+  /** The built-in tools that models are given. */
   tools(): ToolRow[] {
     return builtInTools();
   }

@@ -12,7 +12,7 @@ import {
   readStage,
   readTranscript,
 } from "@attractor/pipeline";
-import { RunReader } from "@attractor/pipeline/internal";
+import { isFinal, RunReader } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { type ListRequest, listRequest } from "../api/requests.js";
 import {
@@ -44,15 +44,15 @@ export class RunViews {
     this.#owner = owner;
   }
 
+  /** A page of runs, newest first. */
   list(request: ListRequest = {}): RunPage {
     const { status, waiting, limit, offset } = parseRequest(listRequest, request);
     const listings = waiting
       ? this.#waiting(status, offset + limit + 1).slice(offset)
       : listRuns(this.#store, { status, limit: limit + 1, offset });
-    const runs = listings.slice(0, limit).map((listing) => {
-      const mayAsk = listing.status !== "success" && listing.status !== "fail";
-      return this.#rowOf(listing, mayAsk ? this.questions(listing.runId) : []);
-    });
+    const runs = listings
+      .slice(0, limit)
+      .map((listing) => this.#rowOf(listing, isFinal(listing.status) ? [] : this.questions(listing.runId)));
     return { runs, hasMore: listings.length > limit };
   }
 
@@ -66,6 +66,7 @@ export class RunViews {
     return this.#readerOf(run).report();
   }
 
+  /** A run's status and progress. */
   status(run: string): RunDetail {
     const report = this.report(run);
     const questions = openQuestionsOf(report);
@@ -79,6 +80,7 @@ export class RunViews {
     return openQuestionsOf(this.report(run));
   }
 
+  /** Each attempt, in the order that they began. */
   stages(run: string): StageRow[] {
     const { stages, children } = this.report(run);
     return stages.map(({ changes, journalId, childStages, ...stage }) => ({
@@ -88,6 +90,7 @@ export class RunViews {
     }));
   }
 
+  /** An attempt, with what it was given and what it gave. */
   stage(run: string, stage: string | number): StageDetail {
     const row = this.#attempt(run, stage);
     return { ...row, ...readStage(this.#store, run, row.serial) };
@@ -103,6 +106,7 @@ export class RunViews {
     return diffRun(this.#store, run, stage === undefined ? undefined : this.#attempt(run, stage).serial);
   }
 
+  /** The run's state in the specification's shape. */
   checkpoint(run: string): Checkpoint {
     return readCheckpoint(this.#store, run);
   }

@@ -1,10 +1,4 @@
-import {
-  type AgentTool,
-  type PermissionOptions,
-  Session,
-  type SessionOptions,
-  type TurnResult,
-} from "@attractor/agent";
+import { type AgentTool, Session, type SessionOptions, type TurnResult } from "@attractor/agent";
 import { ContentFilterError, ContextLengthError } from "@attractor/llm";
 import { failure } from "../../engine/outcome.js";
 import type { Pause } from "../../engine/protocol.js";
@@ -12,6 +6,7 @@ import type { ActiveStage } from "../active-stage.js";
 import type { Conversation, Said, Settled } from "./conversation.js";
 import { readingProfile } from "./reading-profile.js";
 import { type ModelChoice, stageModel } from "./stage-model.js";
+import { APPROVAL_REMEDY, permissionsFor } from "./stage-permissions.js";
 import { relaySteering } from "./steering.js";
 import { toolHooks } from "./tool-hooks.js";
 
@@ -22,8 +17,6 @@ const UNATTENDED =
 
 /** An independent session has no author to set `max_turns` for it. */
 const INDEPENDENT_TURNS = 40;
-
-export const APPROVAL_REMEDY = "\nResume at a terminal, with an --allow rule, or with --permissions full.";
 
 export interface ConversationOptions {
   readonly sessionId: string;
@@ -76,7 +69,7 @@ export async function agentConversation(stage: ActiveStage, options: Conversatio
   return {
     async say(name, text) {
       const turn = await session.submit(text, { key: `${order.serial}:${name}`, signal: stage.signal });
-      stage.usage = { ...stage.usage, costUsd: (stage.usage.costUsd ?? 0) + turn.spend.costUsd };
+      stage.addCost(turn.spend.costUsd);
       return saidOf(turn);
     },
     async close() {
@@ -95,12 +88,6 @@ function workerSettings(stage: ActiveStage): Partial<SessionOptions> {
     hooks: toolHooks(stage),
     maxToolRoundsPerInput: node.llm.maxTurns,
   };
-}
-
-/** A model may write its status file, and nothing else of Attractor's. */
-export function permissionsFor({ run, folder }: ActiveStage): PermissionOptions {
-  const { writable = [], protectedPaths = [], ...rest } = run.settings.permissions;
-  return { ...rest, writable: [...writable, folder], protectedPaths: [...protectedPaths, run.store.home] };
 }
 
 function saidOf(turn: TurnResult): Said {

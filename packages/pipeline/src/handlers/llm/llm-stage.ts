@@ -1,7 +1,7 @@
 import type { PipelineNode } from "../../graph/pipeline.js";
+import { headOf } from "../../text/clip.js";
 import { runVerified } from "../../verification/verified-stage.js";
 import type { ActiveStage } from "../active-stage.js";
-import { headOf } from "../clip.js";
 import type { Finished, StageResult } from "../handler.js";
 import { openWorker } from "./worker.js";
 

@@ -28,3 +28,8 @@ export function stageModel(node: PipelineNode, settings: ModelSettings): ModelCh
   if (model !== undefined) return { model, provider: provider ?? llm.provider };
   return own(chosenModels ?? {}, provider ?? llm.provider ?? "");
 }
+
+/** A node as it would be if it named this model or role, and no provider. */
+export function onModel(node: PipelineNode, model: string): PipelineNode {
+  return { ...node, llm: { ...node.llm, model, provider: undefined } };
+}

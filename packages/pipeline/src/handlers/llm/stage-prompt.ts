@@ -2,9 +2,10 @@ import { asText } from "../../engine/context.js";
 import { isFailure, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../graph/pipeline.js";
 import type { Footprint } from "../../journal/trails.js";
+import { clip } from "../../text/clip.js";
+import { outputEnds } from "../../text/output-ends.js";
 import { checksSection } from "../../verification/messages.js";
 import { branchReports, describeBranches } from "../branch-reports.js";
-import { clip, fenced, tailOf } from "../clip.js";
 import type { StageView } from "../stage-view.js";
 import { preamble } from "./preamble.js";
 
@@ -29,7 +30,7 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
       : "",
     retrySection(stage),
     personSection(stage.previous),
-    `## Your task\n${stage.expand(node.prompt || node.label)}`,
+    `## Your task\n${stage.task}`,
     checksSection(stage),
     reporting,
   ]
@@ -38,13 +39,8 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
 }
 
 function failureSection(title: string, reason: string, footprint: Footprint | undefined): string {
-  const streams = [
-    ["output", footprint?.output ?? ""],
-    ["error output", asText(footprint?.outcome.contextUpdates?.["tool.stderr"])],
-  ] as const;
-  const tails = streams
-    .filter(([, text]) => text !== "")
-    .map(([name, text]) => `The end of its ${name}:\n${fenced(tailOf(text, FAILURE_TAIL_LENGTH))}`);
+  const stderr = asText(footprint?.outcome.contextUpdates?.["tool.stderr"]);
+  const tails = outputEnds(footprint?.output ?? "", stderr, FAILURE_TAIL_LENGTH);
   return [`## ${title}\nReason: ${clip(reason, FAILURE_TAIL_LENGTH)}`, ...tails].join("\n");
 }
 

@@ -1,6 +1,6 @@
 import type { SessionHooks } from "@attractor/agent";
+import { tailOf } from "../../text/clip.js";
 import type { ActiveStage } from "../active-stage.js";
-import { tailOf } from "../clip.js";
 import { statusHooks } from "./workspace-status.js";
 
 const TIMEOUT_MS = 60_000;

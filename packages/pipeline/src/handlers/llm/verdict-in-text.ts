@@ -1,6 +1,7 @@
 import { isStageStatus, type Outcome } from "../../engine/outcome.js";
 import { routeLabel } from "../../engine/routes.js";
 import { normalizeOutcomeWord } from "../../graph/dialects.js";
+import { parseJson } from "../../text/parse-json.js";
 import type { Stage } from "../handler.js";
 import { outcomeOfReport, reportFields } from "../status-report.js";
 
@@ -24,7 +25,7 @@ function trailingJson(lines: readonly string[]): object | undefined {
   if (!lines.at(-1)?.endsWith("}")) return undefined;
   for (let first = lines.length - 1; first >= 0; first--) {
     if (!lines[first]?.trimStart().startsWith("{")) continue;
-    const fields = reportFields(parsedOrUndefined(lines.slice(first).join("\n")));
+    const fields = reportFields(parseJson(lines.slice(first).join("\n")));
     if (!fields) continue;
     // A reply may well end in data that has a `status` of its own, so that field alone must be one of our words.
     const hasOutcome =
@@ -63,12 +64,4 @@ function withoutMarkup(line: string): string {
     .replace(/[*`"]|(?<=[=:] *)'|'(?!\w)/g, "")
     .replace(/^[\s#>-]+/, "")
     .trim();
-}
-
-function parsedOrUndefined(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

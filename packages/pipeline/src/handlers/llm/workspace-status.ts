@@ -31,14 +31,14 @@ export function statusHooks(stage: ActiveStage): Required<Omit<SessionHooks, "be
     afterToolCall({ id, arguments: args }) {
       const stamps = before.get(id) ?? {};
       before.delete(id);
-      if (isAlone(stage) || NAME.test(JSON.stringify(args))) takeFresh(stage, stamps);
+      if (stage.isAlone || NAME.test(JSON.stringify(args))) takeFresh(stage, stamps);
     },
   };
 }
 
 /** The outcome in a `status.json` that this attempt wrote in the workspace. A stale one is never read. */
 export function workspaceStatus(stage: ActiveStage, atStart: Stamps): Outcome | undefined {
-  const unseenWriter = isAlone(stage) || stage.run.services.backend !== undefined;
+  const unseenWriter = stage.isAlone || stage.run.services.backend !== undefined;
   return (unseenWriter ? takeFresh(stage, atStart) : undefined) ?? stage.recall<Outcome>(TAKEN);
 }
 
@@ -57,11 +57,6 @@ function takeFresh(stage: ActiveStage, stamps: Stamps): Outcome | undefined {
     return outcome;
   }
   return undefined;
-}
-
-/** Whether no other stage works in this workspace meanwhile. */
-export function isAlone({ order }: ActiveStage): boolean {
-  return order.joins.length === 0 || order.isolation.at(-1) === order.cursor;
 }
 
 function stampOf(path: string): string {

@@ -1,3 +1,5 @@
+import { parseJson } from "./parse-json.js";
+
 const FENCED = /^ *```\w*\n(.*?)\n *```/gms;
 
 /** The JSON that a reply gives: all of it, or its last fenced block, or what lies between its outermost brackets. */
@@ -7,13 +9,5 @@ export function jsonInReply(reply: string): string | undefined {
   const blocks = Array.from(reply.matchAll(FENCED), ([, block = ""]) => block).reverse();
   // The bracket that opens first encloses the other. Trying that other too would take a broken whole for its part.
   const outermost = /[{[]/.exec(reply)?.[0] === "[" ? between("[", "]") : between("{", "}");
-  return [reply, ...blocks, outermost].find(isJson)?.trim();
-}
-
-function isJson(text: string): boolean {
-  try {
-    return JSON.parse(text) !== undefined;
-  } catch {
-    return false;
-  }
+  return [reply, ...blocks, outermost].find((text) => parseJson(text) !== undefined)?.trim();
 }

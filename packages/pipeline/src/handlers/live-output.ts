@@ -1,0 +1,15 @@
+import { tailOf } from "../text/clip.js";
+import type { ActiveStage } from "./active-stage.js";
+
+const LIVE_INTERVAL_MS = 100;
+const LIVE_LENGTH = 2000;
+
+/** Samples a command's output for live views. The whole of it is in the logs. */
+export function liveOutput({ run, node, order }: ActiveStage): (stream: string, text: string) => void {
+  let sentAt = Number.NEGATIVE_INFINITY;
+  return (_stream, text) => {
+    if (performance.now() - sentAt < LIVE_INTERVAL_MS) return;
+    sentAt = performance.now();
+    run.emit({ type: "command_output", node: node.id, serial: order.serial, text: tailOf(text, LIVE_LENGTH) });
+  };
+}
