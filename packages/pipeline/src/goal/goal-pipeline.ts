@@ -1,7 +1,7 @@
-import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { PipelineSource } from "../graph/pipeline.js";
 import { RunError } from "../journal/run-error.js";
+import { isFolder } from "../workspace/stat-at.js";
 import { assignments, durationText, escapeVariables, literal, nodeStatement } from "./dot-text.js";
 import { plainText } from "./plain-text.js";
 import { COMMENT_NODE, defaultPlanning, PLAN_TYPE, STUCK_NODE, WORK_TYPE } from "./stage-types.js";
@@ -70,8 +70,4 @@ function problemWith(
   if (planFile === undefined) return undefined;
   if (!isFolder(dirname(planFile))) return `The plan cannot be saved, as there is no folder ${dirname(planFile)}.`;
   return isFolder(planFile) ? `The plan cannot be saved as ${planFile}, which is a folder.` : undefined;
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }

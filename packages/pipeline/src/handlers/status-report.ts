@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import * as z from "zod";
 import { failure, isFailure, type Outcome } from "../engine/outcome.js";
 import { outcomeOfWord, routeLabel } from "../engine/routes.js";
@@ -6,6 +6,7 @@ import { decodeText } from "../graph/decode-text.js";
 import { statusFieldAliases } from "../graph/dialects.js";
 import { messageOf } from "../text/message-of.js";
 import { isVerificationKey } from "../verification/result.js";
+import { statAt } from "../workspace/stat-at.js";
 import type { Stage } from "./handler.js";
 
 type Place = Pick<Stage, "pipeline" | "node">;
@@ -58,7 +59,7 @@ export function outcomeOfReport({ pipeline, node }: Place, report: unknown, sour
 /** The outcome in a status file, if there is such a file. */
 export function readStatusFile(place: Place, path: string): Outcome | undefined {
   const source = `its status file ${path}`;
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statAt(path);
   if (!stats) return undefined;
   if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return failure(`${source} is not a file of at most 10 MB`);
   try {

@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { probeSandbox } from "@attractor/agent";
 import { own } from "../graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
@@ -10,6 +9,7 @@ import { listPaths } from "../text/list-paths.js";
 import { asksJudges, helpersOf, planVerification } from "../verification/plan.js";
 import { verificationProblems } from "../verification/settings.js";
 import { orNothing } from "../workspace/git.js";
+import { isFolder } from "../workspace/stat-at.js";
 import { allNodes } from "./all-nodes.js";
 import { checkModels } from "./check-models.js";
 import type { Host } from "./host.js";
@@ -43,8 +43,7 @@ export async function preflight(
     ...verificationProblems(settings.verification),
   ];
   for (const [name, text] of Object.entries(settings.prompts ?? {})) problems.push(...promptProblems(name, text));
-  if (!statSync(settings.cwd, { throwIfNoEntry: false })?.isDirectory())
-    problems.push(`The workspace ${settings.cwd} is not a folder.`);
+  if (!isFolder(settings.cwd)) problems.push(`The workspace ${settings.cwd} is not a folder.`);
   if (settings.simulate) return settle(problems, settings);
 
   problems.push(...variableProblems(flight.pipeline), ...unverifiableProblems(host, nodes));

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { statAt } from "./stat-at.js";
 
 /** The nearest folder at or above a workspace that has `.attractor` or `.git`, or else the workspace. */
 export function projectOf(workspace: string, userHome: string): string {
@@ -32,7 +33,7 @@ function mainCheckoutOf(checkout: string): string {
 }
 
 function contentOf(path: string): string {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8").trim() : "";
+  return statAt(path)?.isFile() ? readFileSync(path, "utf8").trim() : "";
 }
 
 export function realOrResolved(path: string): string {

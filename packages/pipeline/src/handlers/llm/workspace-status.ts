@@ -1,7 +1,8 @@
-import { rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { SessionHooks } from "@attractor/agent";
 import type { Outcome } from "../../engine/outcome.js";
+import { statAt } from "../../workspace/stat-at.js";
 import type { ActiveStage } from "../active-stage.js";
 import { readStatusFile } from "../status-report.js";
 
@@ -60,6 +61,6 @@ function takeFresh(stage: ActiveStage, stamps: Stamps): Outcome | undefined {
 }
 
 function stampOf(path: string): string {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  const stats = statAt(path);
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : "absent";
 }
