@@ -1,7 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Database } from "./database.js";
+import { addMessage, messagesFor, removeMessage } from "./inbox.js";
 import type { Journal, JournalEntry, JournalFormat, JournalInfo } from "./journal.js";
+import { JournalTable } from "./journal-table.js";
 import { type Claim, Locks } from "./locks.js";
 import { newId } from "./new-id.js";
 import { ProjectMemory } from "./project-memory.js";
@@ -39,35 +41,19 @@ export interface InboxMessage {
   readonly body: unknown;
 }
 
-interface JournalRow {
-  id: string;
-  kind: string;
-  parent_id: string | null;
-  created_at: number;
-  updated_at: number;
-  summary: string;
-}
-
 const BUSY_TIMEOUT_MS = 60_000;
-
-const SELECT_INFO = `
-  SELECT id, kind, parent_id, created_at, summary,
-         (SELECT at FROM records WHERE journal = key ORDER BY seq DESC LIMIT 1) AS updated_at
-  FROM journals`;
-
-const FAMILY = `
-  WITH RECURSIVE family (member) AS (SELECT ? UNION SELECT id FROM journals JOIN family ON parent_id = member)
-  SELECT member FROM family`;
 
 /** The journals under one home folder. Any number of processes may have it open. */
 export class Store {
   readonly home: string;
   readonly #database: Database;
+  readonly #journals: JournalTable;
   readonly #locks: Locks;
 
   private constructor(home: string, database: Database, locks: Locks) {
     this.home = home;
     this.#database = database;
+    this.#journals = new JournalTable(database);
     this.#locks = locks;
   }
 
@@ -93,15 +79,9 @@ export class Store {
   /** Starts a journal. */
   create<R, S>(format: JournalFormat<R, S>, { id = newId(), parentId, records }: NewJournal<R>): Journal<R> {
     return this.#database.commit(true, () => {
-      const [row] = this.#database.all<{ key: number }>(
-        "INSERT OR IGNORE INTO journals (id, kind, parent_id, created_at) VALUES (?, ?, ?, ?) RETURNING key",
-        id,
-        format.kind,
-        parentId ?? null,
-        Date.now(),
-      );
-      if (!row) throw new StoreError("exists", `There is already a journal with the id ${id}.`);
-      const journal = new StoredJournal(this.#database, format, id, row.key);
+      const key = this.#journals.add(format.kind, id, parentId, Date.now());
+      if (key === undefined) throw new StoreError("exists", `There is already a journal with the id ${id}.`);
+      const journal = new StoredJournal(this.#database, format, id, key);
       for (const record of records) journal.insert(record);
       return journal;
     });
@@ -112,32 +92,25 @@ export class Store {
     const [first] = entries;
     if (!first) return;
     this.#database.commit(false, () => {
-      const [row] = this.#database.all<{ key: number }>(
-        `INSERT INTO journals (id, kind, parent_id, created_at) VALUES (?, ?, ?, ?)
-         ON CONFLICT (id) DO UPDATE SET kind = kind WHERE kind = excluded.kind RETURNING key`,
-        id,
-        format.kind,
-        parentId ?? null,
-        first.at,
-      );
-      if (!row) throw new StoreError("exists", `There is already a journal of another kind with the id ${id}.`);
-      const journal = new StoredJournal(this.#database, format, id, row.key);
+      const key = this.#journals.keyOf(format.kind, id) ?? this.#journals.add(format.kind, id, parentId, first.at);
+      if (key === undefined)
+        throw new StoreError("exists", `There is already a journal of another kind with the id ${id}.`);
+      const journal = new StoredJournal(this.#database, format, id, key);
       for (const { record, at } of entries) journal.insert(record, at);
     });
   }
 
   /** The journal of this kind with exactly this id. */
   journal<R, S>(format: JournalFormat<R, S>, id: string): Journal<R> | undefined {
-    const sql = "SELECT key FROM journals WHERE id = ? AND kind = ?";
-    const [row] = this.#database.all<{ key: number }>(sql, id, format.kind);
-    return row && new StoredJournal(this.#database, format, id, row.key);
+    const key = this.#journals.keyOf(format.kind, id);
+    return key === undefined ? undefined : new StoredJournal(this.#database, format, id, key);
   }
 
   /** The journal with this id, or else the one parentless journal whose id starts with it. */
   find(idOrPrefix: string): JournalInfo | undefined {
-    const [exact] = this.#select("WHERE id = ?", idOrPrefix);
+    const exact = this.#journals.withId(idOrPrefix);
     if (exact || idOrPrefix === "") return exact;
-    const matches = this.#select("WHERE parent_id IS NULL AND instr(id, ?) = 1 LIMIT 5", idOrPrefix);
+    const matches = this.#journals.withPrefix(idOrPrefix);
     if (matches.length <= 1) return matches[0];
     const ids = matches.map(({ id }) => id).join(", ");
     throw new StoreError("ambiguous", `More than one id starts with "${idOrPrefix}" (${ids}). Type more of it.`);
@@ -145,42 +118,31 @@ export class Store {
 
   /** What is known of the journal of this kind with exactly this id. */
   info<R, S>(format: JournalFormat<R, S>, id: string): JournalInfo<S> | undefined {
-    return this.#select<S>("WHERE id = ? AND kind = ?", id, format.kind)[0];
+    const info = this.#journals.withId<S>(id);
+    return info?.kind === format.kind ? info : undefined;
   }
 
   /** Journals of one kind, newest first. */
   list<R, S>(format: JournalFormat<R, S>, options: ListOptions = {}): JournalInfo<S>[] {
     const { parentId = null, having = {}, limit = -1, offset = 0 } = options;
-    const fields = Object.entries(having);
-    const tests = " AND summary ->> ? = ?".repeat(fields.length);
-    const clause = `WHERE parent_id IS ? AND kind = ?${tests} ORDER BY key DESC LIMIT ? OFFSET ?`;
-    return this.#select(clause, parentId, format.kind, ...fields.flat(), limit, offset);
+    return this.#journals.newest(format.kind, { parentId, having, limit, offset });
   }
 
   /** The `order` of the latest record in a journal or in any below it. It is 0 if there is no such journal. */
   latestOrder(id: string): number {
-    const latest = "SELECT rowid FROM records WHERE journal = key ORDER BY seq DESC LIMIT 1";
-    const sql = `SELECT max((${latest})) AS latest FROM journals WHERE id IN (${FAMILY})`;
-    return this.#database.all<{ latest: number | null }>(sql, id)[0]?.latest ?? 0;
+    return this.#journals.latestOrder(id);
   }
 
   /** The journals of one kind at any depth below `id`, oldest first. */
   descendants<R, S>(format: JournalFormat<R, S>, id: string): JournalInfo<S>[] {
-    return this.#select(`WHERE parent_id IN (${FAMILY}) AND kind = ? ORDER BY key`, id, format.kind);
+    return this.#journals.below(format.kind, id);
   }
 
   /** Deletes a journal with all that is below it. Refused while it has an owner. */
   delete(id: string): void {
     const claim = this.claim(id);
     try {
-      this.#database.commit(true, () => {
-        this.#database.run(
-          `DELETE FROM records WHERE journal IN (SELECT key FROM journals WHERE id IN (${FAMILY}))`,
-          id,
-        );
-        this.#database.run(`DELETE FROM inbox WHERE journal_id IN (${FAMILY})`, id);
-        this.#database.run(`DELETE FROM journals WHERE id IN (${FAMILY})`, id);
-      });
+      this.#database.commit(true, () => this.#journals.deleteFamily(id));
       this.#locks.remove(id);
     } finally {
       claim.release();
@@ -192,14 +154,14 @@ export class Store {
    * so any name can be claimed.
    */
   claim(id: string): Claim {
-    const claim = this.#locks.acquire(this.#rootOf(id));
+    const claim = this.#locks.acquire(this.#journals.rootOf(id));
     if (claim) return claim;
     throw new StoreError("owned", `${id} is in use by a running process. Wait for it to end, or stop it.`);
   }
 
   /** Whether a live process, this one included, owns the journal. */
   isClaimed(id: string): boolean {
-    return this.#locks.isHeld(this.#rootOf(id));
+    return this.#locks.isHeld(this.#journals.rootOf(id));
   }
 
   /**
@@ -209,20 +171,18 @@ export class Store {
   send(id: string, body: unknown, check?: () => void): void {
     this.#database.commit(true, () => {
       check?.();
-      this.#database.run("INSERT INTO inbox (journal_id, data) VALUES (?, ?)", id, JSON.stringify(body));
+      addMessage(this.#database, id, body);
     });
   }
 
   /** The messages that no record has consumed, oldest first. */
   inbox(id: string): InboxMessage[] {
-    return this.#database
-      .all<{ id: number; data: string }>("SELECT id, data FROM inbox WHERE journal_id = ? ORDER BY id", id)
-      .map((row) => ({ id: row.id, body: JSON.parse(row.data) }));
+    return messagesFor(this.#database, id);
   }
 
   /** Removes a message that no record will consume. */
   discard(messageId: number): void {
-    this.#database.run("DELETE FROM inbox WHERE id = ?", messageId);
+    removeMessage(this.#database, messageId);
   }
 
   /** What has been learned in a project. Runs name theirs by its folder's real path. */
@@ -234,21 +194,5 @@ export class Store {
   close(): void {
     this.#locks.releaseAll();
     this.#database.close();
-  }
-
-  #rootOf(id: string): string {
-    const [row] = this.#database.all<{ parent_id: string | null }>("SELECT parent_id FROM journals WHERE id = ?", id);
-    return row?.parent_id ? this.#rootOf(row.parent_id) : id;
-  }
-
-  #select<S>(clause: string, ...parameters: (string | number | null)[]): JournalInfo<S>[] {
-    return this.#database.all<JournalRow>(`${SELECT_INFO} ${clause}`, ...parameters).map((row) => ({
-      id: row.id,
-      kind: row.kind,
-      parentId: row.parent_id ?? undefined,
-      createdAt: row.created_at,
-      updatedAt: row.updated_at,
-      summary: JSON.parse(row.summary),
-    }));
   }
 }

@@ -1,4 +1,5 @@
 import type { Database } from "./database.js";
+import { removeMessage } from "./inbox.js";
 import type { AppendOptions, Journal, JournalEntry, JournalFormat } from "./journal.js";
 import { StoreError } from "./store-error.js";
 
@@ -36,7 +37,7 @@ export class StoredJournal<R, S> implements Journal<R> {
   append(record: R, { sync = false, consumes }: AppendOptions = {}): JournalEntry<R> {
     try {
       return this.#database.commit(sync, () => {
-        if (consumes !== undefined) this.#database.run("DELETE FROM inbox WHERE id = ?", consumes);
+        if (consumes !== undefined) removeMessage(this.#database, consumes);
         return this.insert(record);
       });
     } catch (error) {
