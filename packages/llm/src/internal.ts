@@ -1,4 +1,4 @@
 // What Attractor's own packages of the same version share. It is no part of the API, and may change in any release.
 export { providerKeyVariables } from "./providers/known-providers.js";
 export { retryDelayMs } from "./retry/retry.js";
-export { type Validated, validate as validateValue } from "./schema/validate.js";
+export { validate as validateValue } from "./schema/validate.js";

@@ -4,7 +4,7 @@
 export { defaultPlanning } from "./goal/stage-types.js";
 export { decodeText } from "./graph/decode-text.js";
 export { parseDuration } from "./graph/duration.js";
-export { type ModelRole, modelRoles } from "./graph/model-roles.js";
+export { modelRoles } from "./graph/model-roles.js";
 export { createSuggester } from "./lint/suggest.js";
 export { promptProblems, shippedPrompts } from "./prompts/prompts.js";
 export { defaultVerification, MOST_VOTES, verificationTiers } from "./verification/settings.js";

@@ -32,6 +32,7 @@ export class Budget {
     this.#spent = spentSoFar;
   }
 
+  /** All that has been counted. */
   get spent(): Spend {
     return this.#spent;
   }

@@ -1,6 +1,6 @@
 import type { ContentPart, Message } from "@attractor/llm";
 import type { Exchange } from "../journal/conversation.js";
-import { headOf } from "../tools/truncation.js";
+import { headOf, tailOf } from "../tools/truncation.js";
 
 interface Line {
   readonly text: string;
@@ -34,7 +34,7 @@ export function clip(text: string, maxCharacters: number): string {
   if (text.length <= maxCharacters) return text;
   const gap = " […] ";
   const half = Math.max(1, Math.floor((maxCharacters - gap.length) / 2));
-  return `${headOf(text, half)}${gap}${text.slice(-half).replace(/^\p{Surrogate}/u, "")}`;
+  return `${headOf(text, half)}${gap}${tailOf(text, half)}`;
 }
 
 function lineOf(part: ContentPart, { role }: Message): Line[] {

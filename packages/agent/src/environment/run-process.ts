@@ -28,7 +28,7 @@ export interface ProcessOwner {
 const DRAIN_MS = 150;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const STREAMS = ["stdout", "stderr"] as const;
-export const BACKGROUND_NOTE =
+const BACKGROUND_NOTE =
   "A background process is still running. It will be ended with the session, and its further output is discarded.";
 
 /** Runs a program in a process group of its own, with no terminal, until it exits, times out or is aborted. */

@@ -69,6 +69,7 @@ export class Session {
     }
   }
 
+  /** The id of its journal, by which it is reopened. */
   get id(): string {
     return this.#log.id;
   }

@@ -87,7 +87,8 @@ export function headOf(text: string, length: number): string {
   return text.slice(0, splitsPair(text, length) ? length - 1 : length);
 }
 
-function tailOf(text: string, length: number): string {
+/** The end of a text, likewise. */
+export function tailOf(text: string, length: number): string {
   const start = text.length - length;
   return text.slice(splitsPair(text, start) ? start + 1 : start);
 }
