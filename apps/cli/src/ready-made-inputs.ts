@@ -1,7 +1,7 @@
 import { findTestCommand } from "@attractor/config";
-import type { ReadyMadeInput, ReadyMadePipeline } from "@attractor/pipeline";
+import type { ReadyMadePipeline } from "@attractor/pipeline";
 import { checkInputs } from "@attractor/pipeline/internal";
-import { formatTable } from "@attractor/tui/text";
+import { inputLines } from "@attractor/tui/views";
 import { printError } from "./terminal/print.js";
 import { UsageError } from "./usage-error.js";
 
@@ -28,13 +28,4 @@ export function readyMadeVariables(pipeline: ReadyMadePipeline, given: Given): R
 export function announceDeliverables({ inputs }: ReadyMadePipeline, given: Given): void {
   const out = given.var?.out ?? inputs.find(({ name }) => name === "out")?.default;
   if (out !== undefined) printError(`The deliverables go to ${out}.`);
-}
-
-/** Each input as its flag, with its meaning and its default. */
-export function inputLines(inputs: readonly ReadyMadeInput[]): string {
-  const rows = inputs.map(({ name, description, default: usual }) => [
-    name === "goal" ? "  --goal TEXT" : `  --var ${name}=...`,
-    `${description} (${usual === undefined ? "required" : `default: ${usual}`})`,
-  ]);
-  return formatTable(rows).join("\n");
 }

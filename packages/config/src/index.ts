@@ -7,6 +7,7 @@ export { type ConfigSources, loadConfig } from "./loading/load-config.js";
 export { checkProviders } from "./models/check-providers.js";
 export { chooseModel } from "./models/choose-model.js";
 export { createClient } from "./models/create-client.js";
+export { findModels, mentions, usableModelNames } from "./models/find-models.js";
 export { isVacantRole } from "./models/vacant-role.js";
 export { findPlaces } from "./project/places.js";
 export { promptFiles } from "./project/prompt-files.js";

@@ -1,14 +1,27 @@
 import { LocalExecutionEnvironment, type Session, type UntilCheck, workUntil } from "@attractor/agent";
 import { type Config, commandVariables } from "@attractor/config";
 import { StoreError } from "@attractor/store";
-import { sessionProgress } from "@attractor/tui/session";
-import { formatSpend, harmlessLine, shorten } from "@attractor/tui/text";
+import {
+  checkRemark,
+  closingRemarks,
+  sessionProgress,
+  type Verdict,
+  verdictOnGoal,
+  verdictOnTurn,
+} from "@attractor/tui/session";
+import { ExitStatus } from "../exit-status.js";
 import { watchInterruption } from "../interruption.js";
 import { note, print, printJson } from "../terminal/print.js";
 import type { SessionFlags } from "./session-flags.js";
-import { exitStatusOf, type Verdict, verdictOnGoal, verdictOnTurn } from "./verdict.js";
 
 type Outcome = Verdict & { readonly text: string; readonly iterations?: number };
+
+const EXIT_STATUSES: Readonly<Record<Verdict["status"], number>> = {
+  success: ExitStatus.success,
+  fail: ExitStatus.failed,
+  paused: ExitStatus.paused,
+  interrupted: ExitStatus.interrupted,
+};
 
 /** Works on the prompt, or else on the session's last input, with nobody to ask. It closes the session and reports. */
 export async function runHeadless(session: Session, config: Config, flags: SessionFlags): Promise<void> {
@@ -22,17 +35,17 @@ export async function runHeadless(session: Session, config: Config, flags: Sessi
     const stamp = { sessionId: session.id, timestamp: Date.now() };
     if (!check.met) progress.flush();
     if (flags.json) printJson({ type: "until_check", iteration, ...check, ...stamp });
-    else note(check.met ? "green" : "yellow", `Iteration ${iteration}: ${describeCheck(check)}.`);
+    else note(...checkRemark(check, iteration));
   };
 
   const interruption = watchInterruption();
   try {
     const outcome = await work(session, config, flags, interruption.signal, onCheck).catch(asFailure);
     await session.close();
-    process.exitCode = exitStatusOf[outcome.status];
+    process.exitCode = EXIT_STATUSES[outcome.status];
     const { resumeWith: _resumeWith, ...result } = outcome;
     if (flags.json) printJson({ type: "result", sessionId: session.id, ...result, ...session.spend, refusals });
-    else report(outcome, session, describeRefusals(refusals, flags));
+    else report(outcome, session, refusals);
   } finally {
     await session.close();
     await session.environment.cleanup();
@@ -69,27 +82,9 @@ function asFailure(error: unknown): Outcome {
   return { status: "fail", reason: error.message, resumeWith: "", text: "" };
 }
 
-function describeCheck({ met, exitCode, output = "" }: UntilCheck): string {
-  if (exitCode === undefined) return `the marker was ${met ? "" : "not "}said`;
-  if (met) return "the check passed";
-  // 126 and 127 are the shell's own complaints, which usually mean a mistake in the flag.
-  const detail = exitCode === 126 || exitCode === 127 ? ` (${shorten(harmlessLine(output), 120)})` : "";
-  return `the check failed with exit status ${exitCode}${detail}`;
-}
-
-function describeRefusals(count: number, { permissions = "ask" }: SessionFlags): string | undefined {
-  if (count === 0) return undefined;
-  const refused = `${count === 1 ? "1 call was" : `${count} calls were`} refused.`;
-  if (permissions === "ask") return `${refused} Nobody can be asked here: give --permissions auto, or --allow RULE.`;
-  return permissions === "auto" ? `${refused} To let the agent do more, give --allow RULE.` : refused;
-}
-
-function report({ status, reason, resumeWith, text }: Outcome, session: Session, refusals: string | undefined): void {
+function report(outcome: Outcome, session: Session, refusals: number): void {
+  const { text, status } = outcome;
   // After a pause or an interruption the last text is a remark on the way, not a result.
   if (text.trim() && (status === "success" || status === "fail")) print(text.trimEnd());
-  if (refusals) note("yellow", refusals);
-  const word = { success: "Done", fail: "Failed", paused: "Paused", interrupted: "Interrupted" }[status];
-  const summary = `${word} (${formatSpend(session.spend)}).${reason ? ` ${reason}` : ""}`;
-  note(status === "success" ? "dim" : status === "fail" ? "red" : "yellow", summary);
-  if (resumeWith !== undefined) note("bold", `To go on: attractor resume ${session.id} ${resumeWith}`.trimEnd());
+  for (const remark of closingRemarks(outcome, session, refusals)) note(...remark);
 }

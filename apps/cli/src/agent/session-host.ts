@@ -1,15 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createEnvironment, findSession, type Session } from "@attractor/agent";
-import {
-  agentSettings,
-  type Config,
-  commandVariables,
-  createClient,
-  extensionFolders,
-  saveAllowRules,
-} from "@attractor/config";
-import { listModels } from "@attractor/llm";
+import { agentSettings, commandVariables, extensionFolders, saveAllowRules, usableModelNames } from "@attractor/config";
 import type { SessionHost } from "@attractor/tui";
 import { openSession, type SessionPlace } from "./open-session.js";
 import { resumedFlags } from "./resumed-flags.js";
@@ -26,7 +18,7 @@ export function sessionHost({ store, config, workingDirectory }: SessionPlace, f
   const foldersOf = (kind: string): string[] => extensionFolders(config, kind).map(({ path }) => path);
   return {
     store,
-    models: modelNames(config),
+    models: usableModelNames(config),
     folders: { commands: foldersOf("commands"), skills: foldersOf("skills") },
     async open({ id, previous, approve, warn }) {
       const inUse = (previous && flagsOf.get(previous)) ?? flags;
@@ -64,10 +56,4 @@ export function sessionHost({ store, config, workingDirectory }: SessionPlace, f
       });
     },
   };
-}
-
-/** The user's named models, and then the catalog's for each provider that has a key. */
-function modelNames(config: Config): string[] {
-  const { models, configuredProviders } = createClient(config);
-  return [...models.keys(), ...configuredProviders.flatMap((provider) => listModels(provider).map(({ id }) => id))];
 }

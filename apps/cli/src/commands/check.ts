@@ -1,11 +1,11 @@
 import { checkPipeline, validateOrThrow } from "@attractor/pipeline";
+import { checkLines } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { isAuthorsMistake } from "../authors-mistake.js";
 import { ExitStatus } from "../exit-status.js";
 import { findPipeline } from "../find-pipeline.js";
 import { collectPair } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { checkLines } from "../testing/check-lines.js";
-import { isAuthorsMistake } from "../testing/mistakes.js";
 
 interface CheckFlags {
   readonly goal?: string;

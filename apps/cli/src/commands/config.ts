@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { describeSettings, describeWaiting, settingsUnder } from "@attractor/config";
+import { settingLines } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { addModelFlags, type ModelFlags } from "../model-flags.js";
 import { readSettings } from "../settings.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { settingLines } from "../terminal/setting-lines.js";
 
 export function define(command: Command): void {
   command
@@ -28,7 +28,7 @@ function show(key: string | undefined, flags: ModelFlags & { cwd?: string; json?
     print(`# The project's: ${file(config.places.projectFile)}${config.trusted ? ", trusted" : ""}\n`);
   }
   if (holding.length === 0) printError(`${key} is not set.`);
-  for (const line of settingLines(holding, config)) print(line);
+  for (const line of settingLines(holding, config.places)) print(line);
   if (waiting.length > 0) print("\n# Left out until you run `attractor trust`:");
-  for (const line of settingLines(waiting, config)) print(`# ${line}`);
+  for (const line of settingLines(waiting, config.places)) print(`# ${line}`);
 }

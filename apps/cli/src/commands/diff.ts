@@ -1,11 +1,10 @@
 import { diffRun } from "@attractor/pipeline";
-import { harmless, painterFor, type Style } from "@attractor/tui/text";
+import { painterFor } from "@attractor/tui/text";
+import { paintedDiff } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { printError, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
-
-const STYLES: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
 
 export function define(command: Command): void {
   command
@@ -20,13 +19,6 @@ async function diff(id: string, stage: string | undefined, { json }: { json?: bo
   if (json) printJson(changes);
   else if (changes.paths.length === 0) printError("No file was changed.");
   // In a pipe the diff stays exact, so that `git apply` takes it.
-  else process.stdout.write(process.stdout.isTTY ? coloured(changes.diff) : changes.diff);
-}
-
-function coloured(text: string): string {
-  const paint = painterFor(process.stdout);
-  return harmless(text).replace(/^.+$/gm, (line) => {
-    const style = STYLES[line.charAt(0)];
-    return style ? paint(style, line) : line;
-  });
+  else
+    process.stdout.write(process.stdout.isTTY ? paintedDiff(changes.diff, painterFor(process.stdout)) : changes.diff);
 }

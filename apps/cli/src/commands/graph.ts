@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
-import { type DrawnRun, drawPipeline, type RunReport, readRun, toGraphviz } from "@attractor/pipeline";
+import { drawPipeline, toGraphviz } from "@attractor/pipeline";
+import { runToDraw } from "@attractor/pipeline/internal";
 import { type Command, Option } from "commander";
 import { findPipeline, nearestName } from "../find-pipeline.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
+import { writeOutput } from "../write-output.js";
 
 interface GraphFlags {
   readonly run?: string;
@@ -23,33 +24,18 @@ export function define(command: Command): void {
 
 async function graph(target: string, { run: runId, output, format }: GraphFlags): Promise<void> {
   const isFile = runId !== undefined || (await namesPipeline(target));
-  const run = isFile && runId === undefined ? undefined : await findRun(runId ?? target);
+  const run = isFile && runId === undefined ? undefined : await withStore((store) => runToDraw(store, runId ?? target));
   const source = run && !isFile ? run.source : (await findPipeline(target)).source;
   if (output !== undefined) checkOutput(output, source.path);
 
   const drawing = format === "svg" ? await drawPipeline(source, { run }) : toGraphviz(source, { run });
-  if (output === undefined) {
-    process.stdout.write(drawing);
-    return;
-  }
-  await writeFile(output, drawing).catch((cause: Error) => {
-    throw new UsageError(`Cannot write ${output} (${cause.message}).`, { cause });
-  });
+  if (output === undefined) process.stdout.write(drawing);
+  else await writeOutput(output, drawing, { replace: true });
 }
 
 async function namesPipeline(target: string): Promise<boolean> {
   const isPath = existsSync(target) || existsSync(`${target}.dot`) || /\/|\.[a-z]+$/i.test(target);
   return isPath || (await nearestName(target)) !== undefined;
-}
-
-/** A run that began with a goal is drawn as its latest plan. */
-function findRun(reference: string): Promise<DrawnRun & Pick<RunReport, "source">> {
-  return withStore((store) => {
-    const run = readRun(store, reference);
-    if (!run.plan) return run;
-    if (run.plan.runId !== undefined) return readRun(store, run.plan.runId);
-    return { path: [], stages: [], source: { ...run.source, text: run.plan.dot } };
-  });
 }
 
 function checkOutput(output: string, pipelinePath: string): void {

@@ -1,14 +1,15 @@
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { findTestCommand, starterPipeline } from "@attractor/config";
-import { shellWord } from "@attractor/tui/text";
+import type { ReadyMadePipeline } from "@attractor/pipeline";
+import { copyReadyMade } from "@attractor/pipeline/internal";
+import { messageOf, shellWord } from "@attractor/tui/text";
+import { inputLines } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { copyReadyMade } from "../copy-ready-made.js";
 import { requireReadyMade } from "../find-pipeline.js";
 import { parseText } from "../flag-values.js";
-import { inputLines } from "../ready-made-inputs.js";
 import { print } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
+import { writeOutput } from "../write-output.js";
 
 interface InitFlags {
   readonly cwd: string;
@@ -34,11 +35,21 @@ async function copy(name: string, { cwd, output = cwd, test, force }: InitFlags)
   if (test !== undefined || force)
     throw new UsageError("--test and --force are for the starter. A copy takes neither.");
   const pipeline = await requireReadyMade(name);
-  const written = copyReadyMade(pipeline, output);
+  const written = copyInto(output, pipeline);
   const file = shellWord(join(output, pipeline.source.path));
   print(written.map((path) => `Wrote ${path}`).join("\n") || "All of its files are there already.");
   print(`\nTest your edits with \`attractor test ${file}\`. Run it with \`attractor run ${file}\` and:`);
   print(inputLines(pipeline.inputs));
+}
+
+function copyInto(folder: string, pipeline: ReadyMadePipeline): string[] {
+  try {
+    return copyReadyMade(pipeline, folder);
+  } catch (cause) {
+    throw new UsageError(`Cannot copy ${pipeline.name}: ${messageOf(cause)}. Name another folder with --output.`, {
+      cause,
+    });
+  }
 }
 
 async function init({
@@ -50,11 +61,8 @@ async function init({
   if (test === undefined) {
     throw new UsageError('No test command was found in this folder. Name yours: attractor init --test "make check"');
   }
-  await writeFile(output, starterPipeline(test), { flag: force ? "w" : "wx" }).catch((cause: NodeJS.ErrnoException) => {
-    const reason =
-      cause.code === "EEXIST" ? "it exists. Give another name with --output, or add --force" : cause.message;
-    throw new UsageError(`Cannot write ${output}: ${reason}.`, { cause });
-  });
+  const remedy = "Give another name with --output, or add --force.";
+  await writeOutput(output, starterPipeline(test), { replace: force, remedy });
   const run = `attractor run ${shellWord(output)}${cwd === "." ? "" : ` --cwd ${shellWord(cwd)}`}`;
   print(`Wrote ${output}. It plans, implements, and mends until \`${test}\` passes.\n`);
   print(`Walk it without a model:  ${run} --goal "Try it" --simulate`);

@@ -1,6 +1,6 @@
 import { projectMemory } from "@attractor/pipeline";
 import type { MemoryEntry, ProjectMemory } from "@attractor/store";
-import { formatTable, formatTime, harmlessLine } from "@attractor/tui/text";
+import { memoryTable } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
 import { parseCount } from "../flag-values.js";
@@ -81,14 +81,7 @@ function withMemory({ cwd }: MemoryFlags, use: (memory: ProjectMemory) => void):
 }
 
 function show(entries: readonly MemoryEntry[], { json }: MemoryFlags, lack: string): void {
-  const rows = entries.map(({ id, kind, verified, createdAt, text }) => [
-    String(id),
-    kind,
-    verified ? "yes" : "no",
-    formatTime(createdAt),
-    harmlessLine(text),
-  ]);
   if (json) entries.forEach(printJson);
   else if (entries.length === 0) printError(lack);
-  else print(formatTable([["ID", "KIND", "VERIFIED", "LEARNED", "ENTRY"], ...rows]).join("\n"));
+  else print(memoryTable(entries));
 }

@@ -1,5 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { type Config, promptFiles } from "@attractor/config";
 import { shippedPrompts } from "@attractor/pipeline";
 import { promptProblems } from "@attractor/pipeline/internal";
@@ -8,6 +7,7 @@ import type { Command } from "commander";
 import { readSettings } from "../settings.js";
 import { print } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
+import { writeOutput } from "../write-output.js";
 
 export function define(command: Command): void {
   command
@@ -40,12 +40,6 @@ function list(config: Config): void {
 
 async function copyToProject({ places, trusted }: Config, name: string, text: string): Promise<void> {
   const path = join(places.project, ".attractor", "prompts", `${name}.md`);
-  await mkdir(dirname(path), { recursive: true })
-    .then(() => writeFile(path, text, { flag: "wx" }))
-    .catch((cause: NodeJS.ErrnoException) => {
-      throw new UsageError(`Cannot write ${path}: ${cause.code === "EEXIST" ? "it exists" : cause.message}.`, {
-        cause,
-      });
-    });
+  await writeOutput(path, text, { makeFolder: true });
   print(`Wrote ${path}. New runs use it${trusted ? "" : " once you have run: attractor trust"}`);
 }

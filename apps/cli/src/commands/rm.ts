@@ -1,4 +1,5 @@
-import { deleteRun, listRuns, RunError } from "@attractor/pipeline";
+import { deleteRun, RunError } from "@attractor/pipeline";
+import { runsStillSince } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
@@ -25,7 +26,7 @@ export function define(command: Command): void {
 function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags): Promise<void> {
   if ((ids.length === 0) === (olderThan === undefined)) throw new UsageError("Give either run ids or --older-than.");
   return withStore(async (store) => {
-    const chosen = olderThan === undefined ? ids : stillSince(store, Date.now() - olderThan, force);
+    const chosen = olderThan === undefined ? ids : oldRuns(store, Date.now() - olderThan, force);
     if (chosen.length === 0) printError("There is no run to remove.");
     for (const id of chosen) {
       try {
@@ -41,10 +42,9 @@ function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags)
   });
 }
 
-function stillSince(store: Store, time: number, force = false): string[] {
-  const old = listRuns(store).filter(({ status, updatedAt }) => status !== "running" && updatedAt <= time);
-  const waiting = force ? [] : old.filter(({ status }) => ["paused", "interrupted", "queued"].includes(status));
-  for (const { runId, status } of waiting)
+function oldRuns(store: Store, time: number, force = false): string[] {
+  const { stale, kept } = runsStillSince(store, time, { force });
+  for (const { runId, status } of kept)
     printError(`Kept ${runId}, which is ${status} and can be resumed. --force removes it.`);
-  return old.filter((run) => !waiting.includes(run)).map(({ runId }) => runId);
+  return stale.map(({ runId }) => runId);
 }

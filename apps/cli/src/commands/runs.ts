@@ -1,5 +1,5 @@
 import { listRuns } from "@attractor/pipeline";
-import { formatCost, formatTable, formatTime, harmlessLine, shorten } from "@attractor/tui/text";
+import { runsTable } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { parseCount } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
@@ -17,12 +17,5 @@ async function runs({ limit, all, json }: { limit: number; all?: boolean; json?:
   const listed = await withStore((store) => listRuns(store, all ? {} : { limit }));
   if (json) return listed.forEach(printJson);
   if (listed.length === 0) return printError("There are no runs yet. Start one with: attractor run pipeline.dot");
-  const rows = listed.map(({ runId, status, startedAt, costUsd, unpricedTokens, name, goal }) => [
-    runId,
-    status,
-    formatTime(startedAt),
-    `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`,
-    shorten(harmlessLine([name, goal].filter(Boolean).join(": ")), 60),
-  ]);
-  print(formatTable([["RUN", "STATUS", "STARTED", "COST", "PIPELINE"], ...rows]).join("\n"));
+  print(runsTable(listed));
 }

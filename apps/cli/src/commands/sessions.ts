@@ -1,13 +1,14 @@
-import { writeFile } from "node:fs/promises";
 import { deleteSession, exportSession, findSession, listSessions, type StoredSession } from "@attractor/agent";
 import { addSpend } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
-import { formatCost, formatTable, formatTime, harmless, harmlessLine, shorten } from "@attractor/tui/text";
+import { harmless } from "@attractor/tui/text";
+import { sessionsTable } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { parseCount } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
+import { writeOutput } from "../write-output.js";
 
 const SESSION = "a session's id, the start of it, or `last`";
 
@@ -40,14 +41,7 @@ async function list({ limit, all, json }: { limit: number; all?: boolean; json?:
   const sessions = (await withStore((store) => listSessions(store, all ? {} : { limit }))).map(listingOf);
   if (json) return sessions.forEach(printJson);
   if (sessions.length === 0) return printError("There are no sessions yet. Start one with: attractor agent");
-  const rows = sessions.map(({ sessionId, updatedAt, model, costUsd, unpricedTokens, title }) => [
-    sessionId,
-    formatTime(updatedAt).slice(0, 16),
-    harmlessLine(model),
-    `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`,
-    shorten(harmlessLine(title), 50),
-  ]);
-  print(formatTable([["SESSION", "LAST USED", "MODEL", "COST", "FIRST MESSAGE"], ...rows]).join("\n"));
+  print(sessionsTable(sessions));
 }
 
 function show(id: string, { json }: { json?: boolean }): Promise<void> {
@@ -55,8 +49,7 @@ function show(id: string, { json }: { json?: boolean }): Promise<void> {
     const session = listingOf(find(store, id));
     if (json) return printJson(session);
     print(exportSession(store, session.sessionId).trimEnd());
-    printError(`
-Its last turn: ${session.status}. To go on: attractor resume ${session.sessionId}`);
+    printError(`\nIts last turn: ${session.status}. To go on: attractor resume ${session.sessionId}`);
   });
 }
 
@@ -66,10 +59,7 @@ async function write(id: string, { output }: { output?: string }): Promise<void>
     process.stdout.write(process.stdout.isTTY ? harmless(markdown) : markdown);
     return;
   }
-  await writeFile(output, markdown, { flag: "wx" }).catch((cause: NodeJS.ErrnoException) => {
-    const reason = cause.code === "EEXIST" ? "it exists. Give another name" : cause.message;
-    throw new UsageError(`Cannot write ${output}: ${reason}.`, { cause });
-  });
+  await writeOutput(output, markdown, { remedy: "Give another name." });
   printError(`Wrote ${output}.`);
 }
 

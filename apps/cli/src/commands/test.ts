@@ -1,15 +1,23 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync } from "node:fs";
 import { runScenarioFile, type SuiteError, type SuiteResult, toJUnit } from "@attractor/pipeline";
-import { describeEdge, scenarioPaths } from "@attractor/pipeline/internal";
+import {
+  coverageOf,
+  findSuites,
+  type SavedScenarios,
+  saveGeneratedScenarios,
+  saveRunAsScenario,
+  scenarioPaths,
+  withCoverageCase,
+} from "@attractor/pipeline/internal";
+import { counted } from "@attractor/tui/text";
+import { suiteLines } from "@attractor/tui/views";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { isAuthorsMistake } from "../authors-mistake.js";
 import { ExitStatus } from "../exit-status.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { counted } from "../testing/counted.js";
-import { findFiles } from "../testing/find-files.js";
-import { isAuthorsMistake } from "../testing/mistakes.js";
-import { saveGenerated, saveRun } from "../testing/save-scenarios.js";
 import { UsageError } from "../usage-error.js";
+import { withStore } from "../with-store.js";
+import { writeOutput } from "../write-output.js";
 
 interface TestFlags {
   readonly minCoverage?: number;
@@ -31,39 +39,28 @@ export function define(command: Command): void {
 }
 
 async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
+  const { generate, fromRun, junit } = flags;
+  const files =
+    fromRun === undefined ? findSuites(paths, { withoutScenarios: generate }) : [await saveRun(fromRun, paths)];
   const suites: (SuiteResult | SuiteError)[] = [];
-  for (const path of await filesToTest(paths, flags)) {
+  for (const path of files) {
     const suite = await runFile(path, flags);
-    suites.push(suite);
-    if ("error" in suite) printError(suite.error);
-    const ok = !("error" in suite) && shortfalls(suite, flags).length === 0;
-    if (flags.json) printJson({ ok, ...("error" in suite ? suite : asData(suite)) });
-    else if (!("error" in suite)) print(suiteLines(suite, flags).join("\n"));
-    if ("error" in suite) process.exitCode = ExitStatus.notStarted;
-    else if (!ok) process.exitCode ??= ExitStatus.failed;
+    suites.push("error" in suite ? reportMistake(suite, flags) : report(suite, flags));
   }
-  if (flags.junit === undefined) return;
-  mkdirSync(dirname(flags.junit), { recursive: true });
-  writeFileSync(flags.junit, toJUnit(suites.map((suite) => withCoverageCase(suite, flags))));
+  if (junit !== undefined) await writeOutput(junit, toJUnit(suites), { replace: true, makeFolder: true });
 }
 
-async function filesToTest(paths: readonly string[], { generate, fromRun }: TestFlags): Promise<string[]> {
-  if (fromRun !== undefined && paths.length > 1)
-    throw new UsageError("A run belongs to one pipeline, so name only that.");
-  if (fromRun !== undefined) return [await saveRun(fromRun, paths[0])];
-  const found = findFiles(paths.length > 0 ? paths : ["."], generate ? ".dot" : ".test.toml");
-  const misnamed = found.find((path) => path.endsWith(".toml") && scenarioPaths(path).file !== path);
-  if (misnamed)
-    throw new UsageError(
-      `The scenarios of NAME.dot belong in NAME.test.toml beside it, and ${misnamed} is not so named.`,
-    );
-  return [...new Map(found.map((path) => [resolve(scenarioPaths(path).file), path])).values()];
+async function saveRun(reference: string, [named, ...others]: readonly string[]): Promise<string> {
+  if (others.length > 0) throw new UsageError("A run belongs to one pipeline, so name only that.");
+  const saved = await withStore((store) => saveRunAsScenario(store, reference, named));
+  announce(saved);
+  return saved.pipelineFile;
 }
 
 async function runFile(path: string, { generate }: TestFlags): Promise<SuiteResult | SuiteError> {
   const { file, pipelineFile } = scenarioPaths(path);
   try {
-    if (generate) await saveGenerated(path);
+    if (generate) announce(await saveGeneratedScenarios(path));
     const suite = existsSync(file) ? await runScenarioFile(path) : undefined;
     if (suite && suite.scenarios.length > 0) return suite;
     return { file, error: `${pipelineFile} has no scenarios in ${file}. --generate writes some.` };
@@ -73,27 +70,25 @@ async function runFile(path: string, { generate }: TestFlags): Promise<SuiteResu
   }
 }
 
-function suiteLines(suite: SuiteResult, flags: TestFlags): string[] {
-  const { file, pipelineFile, scenarios, edges, uncovered } = suite;
-  const passed = scenarios.filter(({ failures }) => failures.length === 0).length;
-  const covered = `${edges - uncovered.length} of ${counted(edges, "edge")} covered (${Math.floor(coverageOf(suite))}%)`;
-  return [
-    file,
-    ...scenarios.flatMap(({ name, failures }) => [
-      `  ${failures.length === 0 ? "ok  " : "FAIL"} ${name}`,
-      ...failures.map(({ line, message }) => `${file}:${line}: ${message}`.replace(/^/gm, "       ")),
-    ]),
-    ...uncovered.map((edge) => `  not covered: ${describeEdge(edge)} (${pipelineFile}:${edge.position.line})`),
-    `  ${[`${passed} passed`, ...shortfalls(suite, flags)].join(", ")}; ${covered}`,
-  ];
+function announce({ file, added }: SavedScenarios): void {
+  printError(`${file}: ${added > 0 ? `added ${counted(added, "scenario")}` : "nothing to add"}`);
 }
 
-function shortfalls(suite: SuiteResult, { minCoverage = 0 }: TestFlags): string[] {
-  const failed = suite.scenarios.filter(({ failures }) => failures.length > 0).length;
-  return [
-    ...(failed > 0 ? [`${failed} failed`] : []),
-    ...(coverageOf(suite) < minCoverage ? [`coverage is below ${minCoverage}%`] : []),
-  ];
+function reportMistake(mistake: SuiteError, { json }: TestFlags): SuiteError {
+  printError(mistake.error);
+  if (json) printJson({ ok: false, ...mistake });
+  process.exitCode = ExitStatus.notStarted;
+  return mistake;
+}
+
+/** Prints a suite, and gives it as it was judged: with its coverage as a case. */
+function report(suite: SuiteResult, { minCoverage, json }: TestFlags): SuiteResult {
+  const judged = withCoverageCase(suite, minCoverage);
+  const ok = judged.scenarios.every(({ failures }) => failures.length === 0);
+  if (json) printJson({ ok, ...asData(suite) });
+  else print(suiteLines(suite, minCoverage).join("\n"));
+  if (!ok) process.exitCode ??= ExitStatus.failed;
+  return judged;
 }
 
 function asData(suite: SuiteResult): object {
@@ -115,22 +110,6 @@ function asData(suite: SuiteResult): object {
       ...position,
     })),
   };
-}
-
-/** A report that showed no failure, of a command that failed, would mislead. */
-function withCoverageCase(suite: SuiteResult | SuiteError, { minCoverage }: TestFlags): SuiteResult | SuiteError {
-  if ("error" in suite || minCoverage === undefined) return suite;
-  const message = ["These edges are not covered:", ...suite.uncovered.map(describeEdge)].join("\n");
-  const failures = coverageOf(suite) < minCoverage ? [{ message, line: 1 }] : [];
-  const name = `at least ${minCoverage}% of the edges are covered`;
-  return {
-    ...suite,
-    scenarios: [...suite.scenarios, { name, failures, status: "success", path: [], edges: [], prompts: [] }],
-  };
-}
-
-function coverageOf({ edges, uncovered }: SuiteResult): number {
-  return edges === 0 ? 100 : (100 * (edges - uncovered.length)) / edges;
 }
 
 function parsePercent(text: string): number {

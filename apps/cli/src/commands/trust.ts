@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { describeWaiting, distrustProject, findPlaces, trustProject } from "@attractor/config";
+import { settingLines } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
 import { readSettings } from "../settings.js";
 import { print } from "../terminal/print.js";
-import { settingLines } from "../terminal/setting-lines.js";
 import { UsageError } from "../usage-error.js";
 
 export function define(command: Command): void {
@@ -27,7 +27,7 @@ async function trust(workspace: string, { yes, revoke }: { yes?: boolean; revoke
     throw new UsageError(`${workspace} is not a folder.`);
   const config = readSettings({ workspace });
   const { project } = config.places;
-  const lines = settingLines(describeWaiting(config), config);
+  const lines = settingLines(describeWaiting(config), config.places);
   if (lines.length > 0) print(`With trust, these take effect:\n${lines.map((line) => `  ${line}\n`).join("")}`);
   if (!yes && process.stdin.isTTY && !(await agrees())) {
     process.exitCode = ExitStatus.failed;

@@ -1,4 +1,5 @@
 import { type Diagnostic, type PreparedPipeline, preparePipeline, UnreadablePipelineError } from "@attractor/pipeline";
+import { counted } from "@attractor/tui/text";
 import { printDiagnostics } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
@@ -37,7 +38,7 @@ async function validate(files: readonly string[], flags: ValidateFlags): Promise
     printDiagnostics(diagnostics, process.stderr);
     const counts = Object.entries({ node: nodes, edge: edges, error: errors, warning: warnings })
       .filter(([, count]) => count > 0)
-      .map(([noun, count]) => `${count} ${noun}${count === 1 ? "" : "s"}`);
+      .map(([noun, count]) => counted(count, noun));
     print(`${file}: ${ok ? "valid" : "invalid"} (${counts.join(", ")})`);
   }
 }

@@ -2,7 +2,14 @@ import { type Config, logRunEvent, runServices } from "@attractor/config";
 import type { ResumeOptions, Run, RunEvent } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import { painterFor } from "@attractor/tui/text";
-import { liveView, type ProgressView, plainView, printDiagnostics, summary } from "@attractor/tui/views";
+import {
+  liveView,
+  type ProgressView,
+  plainView,
+  printDiagnostics,
+  summary,
+  terminalPerson,
+} from "@attractor/tui/views";
 import { ExitStatus } from "../exit-status.js";
 import { watchInterruption } from "../interruption.js";
 import { logFor, warn, warnOfWaiting } from "../settings.js";
@@ -10,7 +17,6 @@ import { printJson } from "../terminal/print.js";
 import { detach, releaseForeground, takeDetachedMark } from "./detach.js";
 import type { RunFlags } from "./run-flags.js";
 import { givenOptions } from "./run-settings.js";
-import { terminalPerson } from "./terminal-person.js";
 
 const EXIT_STATUSES = {
   success: ExitStatus.success,
@@ -54,7 +60,8 @@ export async function showRun(
   };
   try {
     const { signal } = interruption;
-    const run = await begin({ ...givenOptions(flags, config), ...terminalPerson(view, signal), signal, onEvent });
+    const person = terminalPerson({ input: process.stdin, output: process.stderr }, view, signal);
+    const run = await begin({ ...givenOptions(flags, config), ...person, signal, onEvent });
     printDiagnostics(
       run.diagnostics.filter(({ severity }) => severity !== "info"),
       process.stderr,

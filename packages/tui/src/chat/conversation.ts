@@ -1,5 +1,6 @@
 import type { AgentTool, Approver, PermissionMode, Session, SessionSummary, TurnResult } from "@attractor/agent";
 import { sessionFormat } from "@attractor/agent/internal";
+import { FLAG_FOR_CAUSE } from "../session/verdict.js";
 import { messageOf } from "../text/wording.js";
 import { askApproval } from "./approval.js";
 import type { Dialogs } from "./dialogs.js";
@@ -203,10 +204,8 @@ function troubleOf(result: TurnResult, sessionId: string): string | undefined {
       return "The model declined to answer.";
     case "turn_limit":
       return "The limit on replies was reached.";
-    case "paused": {
+    case "paused":
       if (result.cause === "approval") return "Paused. /continue asks again.";
-      const flag = result.cause === "max_cost" ? "--max-cost USD" : "--max-tokens-total N";
-      return `${result.reason}\nTo go on, quit and run: attractor resume ${sessionId} ${flag}`;
-    }
+      return `${result.reason}\nTo go on, quit and run: attractor resume ${sessionId} ${FLAG_FOR_CAUSE[result.cause]}`;
   }
 }

@@ -1,4 +1,5 @@
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
+import { shorten } from "../text/figures.js";
 import { harmlessLine, harmlessOutput } from "../text/harmless.js";
 import { painterFor, type Style } from "../text/paint.js";
 
@@ -47,6 +48,6 @@ function lineFor(event: SessionEvent): { style: Style; text: string } | undefine
 
 /** A command's output ends with how it went, in brackets; any other error begins with it. */
 function gistOf(output: string): string {
-  const gist = harmlessLine(output.endsWith("]") ? output.slice(output.lastIndexOf("\n[") + 1) : output.slice(0, 1000));
-  return gist.length > MAX_DETAIL_LENGTH ? `${gist.slice(0, MAX_DETAIL_LENGTH).toWellFormed()}…` : gist;
+  const gist = output.endsWith("]") ? output.slice(output.lastIndexOf("\n[") + 1) : output.slice(0, 1000);
+  return shorten(harmlessLine(gist), MAX_DETAIL_LENGTH);
 }

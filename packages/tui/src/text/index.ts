@@ -1,3 +1,4 @@
-export { formatCost, formatDuration, formatSpend, formatTable, formatTime, shellWord, shorten } from "./figures.js";
+export { formatTable, formatTime, shellWord } from "./figures.js";
 export { harmless, harmlessLine, harmlessOutput } from "./harmless.js";
-export { type Paint, painterFor, type Style } from "./paint.js";
+export { painterFor, type Style } from "./paint.js";
+export { counted, messageOf } from "./wording.js";

@@ -1,5 +1,5 @@
 import type { CheckFinding, CheckReport, CheckStep, Loop } from "@attractor/pipeline";
-import { counted } from "./counted.js";
+import { counted } from "../text/wording.js";
 
 /** A check's findings, loops and verdict, for people. */
 export function checkLines(

@@ -1,10 +1,21 @@
-import type { Config, ShownSetting } from "@attractor/config";
-import { harmless, harmlessLine } from "@attractor/tui/text";
+import { harmless, harmlessLine } from "../text/harmless.js";
 
 const WIDEST_ALIGNED = 56;
 
+interface ShownSetting {
+  readonly key: string;
+  readonly value: unknown;
+  readonly origin: string;
+}
+
+/** The folders that are left out of an origin's path. */
+interface Places {
+  readonly project: string;
+  readonly userHome: string;
+}
+
 /** Settings as lines of TOML, each with its origin as a comment. Nothing is cut short. */
-export function settingLines(settings: readonly ShownSetting[], { places }: Config): string[] {
+export function settingLines(settings: readonly ShownSetting[], places: Places): string[] {
   const lines = settings.map(({ key, value, origin }) => ({
     text: harmless(`${key} = ${JSON.stringify(value)}`),
     origin: origin.replace(`${places.project}/`, "").replace(`${places.userHome}/`, "~/"),

@@ -1,5 +1,5 @@
 import type { TurnResult, UntilResult } from "@attractor/agent";
-import { ExitStatus } from "../exit-status.js";
+import { counted } from "../text/wording.js";
 
 /** How a headless session came out, and what to type next. */
 export interface Verdict {
@@ -9,14 +9,8 @@ export interface Verdict {
   readonly resumeWith?: string;
 }
 
-export const exitStatusOf: Readonly<Record<Verdict["status"], number>> = {
-  success: ExitStatus.success,
-  fail: ExitStatus.failed,
-  paused: ExitStatus.paused,
-  interrupted: ExitStatus.interrupted,
-};
-
-const FLAG_FOR_CAUSE = {
+/** The flag that gets a session past a pause. */
+export const FLAG_FOR_CAUSE = {
   max_cost: "--max-cost USD",
   max_tokens_total: "--max-tokens-total N",
   approval: "--permissions MODE",
@@ -25,7 +19,7 @@ const FLAG_FOR_CAUSE = {
 export function verdictOnGoal({ status, iterations, turn }: UntilResult): Verdict {
   if (status === "met") return { status: "success" };
   if (status === "stopped") return verdictOnTurn(turn);
-  const reason = `The goal was not met in ${iterations} iteration${iterations === 1 ? "" : "s"}.`;
+  const reason = `The goal was not met in ${counted(iterations, "iteration")}.`;
   return { status: "fail", reason, resumeWith: `--max-iterations ${iterations * 2}` };
 }
 

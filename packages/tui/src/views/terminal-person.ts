@@ -1,16 +1,21 @@
 import type { ApprovalRequest } from "@attractor/agent";
 import { ConsoleInterviewer, type QuestionOption, type RunServices } from "@attractor/pipeline";
-import { harmless } from "@attractor/tui/text";
-import type { ProgressView } from "@attractor/tui/views";
+import type { Terminal } from "../terminal/keyboard.js";
+import { harmless } from "../text/harmless.js";
+import type { ProgressView } from "./progress-view.js";
 
 const ONCE = { key: "Y", label: "Yes, once" };
 const NO = { key: "N", label: "No" };
 const YES = { key: "Y", label: "Yes" };
 
 /** Puts a run's questions to the person at the terminal. With no terminal there is nobody to ask. */
-export function terminalPerson(view: ProgressView, interruption: AbortSignal): RunServices {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return {};
-  const terminal = new ConsoleInterviewer({ input: process.stdin, output: process.stderr });
+export function terminalPerson(
+  { input, output }: Terminal,
+  view: ProgressView,
+  interruption: AbortSignal,
+): RunServices {
+  if (!input.isTTY || !output.isTTY) return {};
+  const terminal = new ConsoleInterviewer({ input, output });
   let serial = 0;
 
   async function choose(
