@@ -1,20 +1,6 @@
-import type { PermissionMode, SandboxKind } from "@attractor/agent";
 import { permissionModes, sandboxKinds } from "@attractor/agent/internal";
 import { type Command, Option } from "commander";
 import { collect, parseCount, parseDollars, parseText } from "./flag-values.js";
-
-/** The flags that govern models. None has a default, so that `resume` can tell which were given again. */
-export interface ModelFlags {
-  readonly model?: string;
-  readonly provider?: string;
-  readonly permissions?: PermissionMode;
-  readonly allow?: readonly string[];
-  readonly deny?: readonly string[];
-  readonly sandbox?: SandboxKind;
-  readonly allowNetwork?: boolean;
-  readonly maxCost?: number;
-  readonly maxTokensTotal?: number;
-}
 
 export function addModelFlags(command: Command): Command {
   return command

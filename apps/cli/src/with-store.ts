@@ -1,5 +1,6 @@
 import type { Config, ConfigSources } from "@attractor/config";
 import { Store } from "@attractor/store";
+import { messageOf } from "@attractor/tui/text";
 import { logFor, readSettings } from "./settings.js";
 
 /** Reads the settings, and opens the user's store for as long as a command needs it. */
@@ -12,7 +13,7 @@ export async function withStore<T>(
   try {
     return await use(store, config);
   } catch (error) {
-    logFor(config)("error", "command_failed", { message: error instanceof Error ? error.message : String(error) });
+    logFor(config)("error", "command_failed", { message: messageOf(error) });
     throw error;
   } finally {
     store.close();

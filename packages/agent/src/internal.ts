@@ -11,3 +11,4 @@ export { ruleProblem } from "./permissions/rule.js";
 export { profileFor } from "./profiles/profiles.js";
 export { sandboxKinds } from "./sandbox/sandbox.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
+export { sessionsIn } from "./stored-sessions/stored-sessions.js";

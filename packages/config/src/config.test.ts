@@ -8,7 +8,6 @@ import { createProject, DOTENV, PROJECT, USER } from "../test/project.js";
 import {
   agentSettings,
   checkProviders,
-  chooseModel,
   createClient,
   describeSettings,
   describeWaiting,
@@ -20,6 +19,7 @@ import {
   starterPipeline,
   trustProject,
 } from "./index.js";
+import { chooseModel } from "./models/choose-model.js";
 
 const waitingKeys = (config) => describeWaiting(config).map(({ key }) => key);
 

@@ -1,12 +1,11 @@
+import type { SessionPlace, SettledFlags } from "@attractor/config";
 import { ExitStatus } from "../exit-status.js";
 import { watchInterruption } from "../interruption.js";
 import { note } from "../terminal/print.js";
-import type { SessionPlace } from "./open-session.js";
-import type { KeptFlags } from "./session-flags.js";
 import { sessionHost } from "./session-host.js";
 
 /** Runs the interactive session, and says how to come back to it. */
-export async function attendSession(place: SessionPlace, flags: KeptFlags & { readonly model: string }): Promise<void> {
+export async function attendSession(place: SessionPlace, flags: SettledFlags): Promise<void> {
   const { runInteractive } = await import("@attractor/tui");
   const { signal, release } = watchInterruption();
   try {

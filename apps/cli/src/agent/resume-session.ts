@@ -1,12 +1,11 @@
 import { findSession } from "@attractor/agent";
+import { openSession, resumedFlags } from "@attractor/config";
 import type { Store } from "@attractor/store";
-import { readSettings, warnOfWaiting } from "../settings.js";
+import { readSettings, warn, warnOfWaiting } from "../settings.js";
 import { hasTerminal } from "../terminal/has-terminal.js";
 import { UsageError } from "../usage-error.js";
 import { attendSession } from "./attend-session.js";
-import { openSession } from "./open-session.js";
 import { readPrompt } from "./read-prompt.js";
-import { resumedFlags } from "./resumed-flags.js";
 import { runHeadless } from "./run-headless.js";
 import type { SessionFlags } from "./session-flags.js";
 
@@ -29,5 +28,5 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
   if (summary.status === "new" && promptFlag === undefined)
     throw new UsageError(`${id} has had no input. Add -p PROMPT.`);
   const prompt = promptFlag && (await readPrompt(promptFlag));
-  await runHeadless(await openSession(place, kept), config, { ...kept, prompt, json });
+  await runHeadless(await openSession(place, kept, warn), config, { ...kept, prompt, json });
 }

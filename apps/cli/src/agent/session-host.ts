@@ -1,17 +1,23 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createEnvironment, findSession, type Session } from "@attractor/agent";
-import { agentSettings, commandVariables, extensionFolders, saveAllowRules, usableModelNames } from "@attractor/config";
+import {
+  agentSettings,
+  changedFlags,
+  commandVariables,
+  extensionFolders,
+  openSession,
+  resumedFlags,
+  type SessionPlace,
+  type SettledFlags,
+  saveAllowRules,
+  usableModelNames,
+} from "@attractor/config";
 import type { SessionHost } from "@attractor/tui";
-import { openSession, type SessionPlace } from "./open-session.js";
-import { resumedFlags } from "./resumed-flags.js";
-import type { KeptFlags } from "./session-flags.js";
-
-type Flags = KeptFlags & { readonly model: string };
 
 /** Opens the interactive session's sessions and sandboxes by the settings. `flags` are those of its first session. */
-export function sessionHost({ store, config, workingDirectory }: SessionPlace, flags: Flags): SessionHost {
-  const flagsOf = new WeakMap<Session, Flags>();
+export function sessionHost({ store, config, workingDirectory }: SessionPlace, flags: SettledFlags): SessionHost {
+  const flagsOf = new WeakMap<Session, SettledFlags>();
   const savedRules: string[] = [];
   // The first edit would otherwise copy all that the user owns.
   const snapshots = !`${homedir()}/`.startsWith(join(workingDirectory, "/"));
@@ -31,8 +37,7 @@ export function sessionHost({ store, config, workingDirectory }: SessionPlace, f
       return session;
     },
     remember(session, choices) {
-      const untuned = choices.model && { provider: undefined, profile: undefined, contextWindow: undefined };
-      const kept = { ...(flagsOf.get(session) ?? flags), ...untuned, ...choices };
+      const kept = changedFlags(flagsOf.get(session) ?? flags, choices);
       flagsOf.set(session, kept);
       session.configure({ metadata: { flags: kept } });
     },

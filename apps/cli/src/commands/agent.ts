@@ -1,15 +1,16 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { listSessions } from "@attractor/agent";
+import { sessionsIn } from "@attractor/agent/internal";
+import { newSessionFlags, openSession } from "@attractor/config";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
 import { attendSession } from "../agent/attend-session.js";
-import { newSessionFlags, openSession } from "../agent/open-session.js";
 import { readPrompt } from "../agent/read-prompt.js";
 import { resumeSession } from "../agent/resume-session.js";
 import { runHeadless } from "../agent/run-headless.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
 import { addModelFlags } from "../model-flags.js";
+import { warn, warnOfWaiting } from "../settings.js";
 import { hasTerminal } from "../terminal/has-terminal.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
@@ -35,17 +36,17 @@ async function agent(given: SessionFlags & { readonly cwd?: string; readonly con
   }
   const prompt = promptFlag && (await readPrompt(promptFlag));
   await withStore(async (store, config) => {
+    warnOfWaiting(config);
     const kept = await newSessionFlags(config, flags);
     const place = { store, config, workingDirectory: resolve(cwd) };
     if (prompt === undefined) await attendSession(place, kept);
-    else await runHeadless(await openSession(place, kept), config, { ...kept, prompt, json });
+    else await runHeadless(await openSession(place, kept, warn), config, { ...kept, prompt, json });
   }, sources);
 }
 
 function latestSession(store: Store, cwd: string): string {
   const folder = existsSync(cwd) ? realpathSync(cwd) : resolve(cwd);
-  const here = listSessions(store).filter(({ summary }) => summary.workingDirectory === folder);
-  const [latest] = here.sort((a, b) => b.updatedAt - a.updatedAt);
+  const [latest] = sessionsIn(store, folder);
   if (latest) return latest.id;
   throw new UsageError(`There is no session to continue in ${folder}. Start one with: attractor agent`);
 }

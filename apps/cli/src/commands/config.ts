@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { describeSettings, describeWaiting, settingsUnder } from "@attractor/config";
+import { describeSettings, describeWaiting, type ModelFlags, settingsUnder } from "@attractor/config";
 import { settingLines } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { addModelFlags, type ModelFlags } from "../model-flags.js";
+import { addModelFlags } from "../model-flags.js";
 import { readSettings } from "../settings.js";
 import { print, printError, printJson } from "../terminal/print.js";
 

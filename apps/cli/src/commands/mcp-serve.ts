@@ -1,7 +1,7 @@
+import type { ModelFlags } from "@attractor/config";
 import { serveMcp } from "@attractor/server/mcp";
 import type { Command } from "commander";
 import { watchInterruption } from "../interruption.js";
-import type { ModelFlags } from "../model-flags.js";
 import { openService } from "../run/open-service.js";
 import { addServiceFlags } from "../run/service-flags.js";
 import { printError } from "../terminal/print.js";

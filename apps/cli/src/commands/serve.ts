@@ -1,9 +1,9 @@
 import { once } from "node:events";
+import type { ModelFlags } from "@attractor/config";
 import { startServer } from "@attractor/server/http";
 import { type Command, InvalidArgumentError } from "commander";
 import { collect, parseText } from "../flag-values.js";
 import { watchInterruption } from "../interruption.js";
-import type { ModelFlags } from "../model-flags.js";
 import { openService } from "../run/open-service.js";
 import { addServiceFlags } from "../run/service-flags.js";
 import { warn } from "../settings.js";

@@ -2,6 +2,7 @@ import {
   type Config,
   findTestCommand,
   logRunEvent,
+  type ModelFlags,
   newGoalOptions,
   runServices,
   SettingsError,
@@ -9,7 +10,7 @@ import {
 import type { GoalOptions } from "@attractor/pipeline";
 import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
-import type { ModelFlags } from "../model-flags.js";
+import { messageOf } from "@attractor/tui/text";
 import { logFor, readSettings, warn, warnOfWaiting } from "../settings.js";
 import { givenOptions } from "./run-settings.js";
 
@@ -47,7 +48,7 @@ export function openService(store: Store, config: Config, flags: ModelFlags, nam
       }
     },
     onError(error) {
-      const message = error instanceof Error ? error.message : String(error);
+      const message = messageOf(error);
       log("error", "service_failed", { message });
       warn(message);
     },

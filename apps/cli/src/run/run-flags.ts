@@ -1,7 +1,7 @@
+import type { ModelFlags } from "@attractor/config";
 import { parseDuration } from "@attractor/pipeline/internal";
 import { type Command, InvalidArgumentError } from "commander";
 import { collectPair, parseCount, parseText } from "../flag-values.js";
-import type { ModelFlags } from "../model-flags.js";
 
 /** The flags that `run`, `resume` and `fork` share. */
 export interface RunFlags extends ModelFlags {

@@ -19,6 +19,11 @@ export function listSessions(store: Store, options?: ListOptions): StoredSession
   return store.list(sessionFormat, options);
 }
 
+/** The sessions that work in a folder, given as its real path. The one that was used last comes first. */
+export function sessionsIn(store: Store, workingDirectory: string): StoredSession[] {
+  return listSessions(store, { having: { workingDirectory } }).sort((a, b) => b.updatedAt - a.updatedAt);
+}
+
 /** The session with this id, or the one whose id starts with it. */
 export function findSession(store: Store, idOrPrefix: string): StoredSession {
   const session = store.info(sessionFormat, store.find(idOrPrefix)?.id ?? idOrPrefix);

@@ -5,7 +5,7 @@ import { type Traits, traitsOf } from "../setting.js";
 type Path = readonly string[];
 type Schema = z.core.$ZodType;
 
-export function unwrapped(schema: Schema | undefined): Schema | undefined {
+function unwrapped(schema: Schema | undefined): Schema | undefined {
   const isWrapper =
     schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault;
   return isWrapper ? unwrapped(schema.unwrap()) : schema;

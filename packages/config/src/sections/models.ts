@@ -1,3 +1,4 @@
+import { reasoningEfforts } from "@attractor/llm/internal";
 import { modelRoles } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
 import { always, count, setting, text } from "../setting.js";
@@ -22,7 +23,7 @@ const namedModel = z.strictObject({
   temperature: z.number().min(0, "must be from 0 to 2").max(2, "must be from 0 to 2").optional(),
   max_output_tokens: count().optional(),
   context_window: count().optional(),
-  effort: z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"]).optional(),
+  effort: z.enum(reasoningEfforts).optional(),
 });
 
 export const models = setting(z.record(z.string(), namedModel).default({}), { harmless: always });

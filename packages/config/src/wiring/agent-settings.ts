@@ -1,9 +1,8 @@
 import type { PermissionOptions, SandboxKind } from "@attractor/agent";
 import type { SandboxSettings } from "@attractor/pipeline";
 import type { Config, Variables } from "../config.js";
-import { errorFor } from "../loading/check-settings.js";
-import { readText } from "../loading/read-text.js";
 import { keyVariablesOf } from "../models/create-client.js";
+import { readNamedFile } from "./named-file.js";
 
 /** What the settings say about any agent, in a session or in a run. It is plain JSON with no secret, to be journaled. */
 export interface AgentSettings {
@@ -25,18 +24,12 @@ export function agentSettings(config: Config): AgentSettings {
     sandbox: sandbox.kind,
     allowNetwork: sandbox.allow_network,
     sandboxSettings: { writable, readable, hidden: [...hidden, user], image, limits: { memoryMb, processes, cpus } },
-    systemPrompt: prompt.replace ?? promptFile(config, "replace_file"),
-    instructions: [promptFile(config, "append_file"), prompt.append].filter(Boolean).join("\n\n") || undefined,
+    systemPrompt: prompt.replace ?? readNamedFile(config, ["system_prompt", "replace_file"])?.trim(),
+    instructions:
+      [readNamedFile(config, ["system_prompt", "append_file"])?.trim(), prompt.append].filter(Boolean).join("\n\n") ||
+      undefined,
     defaultCommandTimeoutMs: limits.command_timeout,
   };
-}
-
-function promptFile({ settings, entries }: Config, key: "append_file" | "replace_file"): string | undefined {
-  const file = settings.system_prompt[key];
-  if (file === undefined) return undefined;
-  const text = readText(file);
-  if (text !== undefined) return text.trim();
-  throw errorFor([{ path: ["system_prompt", key], complaint: `names ${file}, which does not exist` }], entries);
 }
 
 /** The variables that commands start from: the process's own, without any provider's key or the server's token. */

@@ -10,13 +10,9 @@ export type Log = (level: LogLevel, event: string, fields?: object) => void;
 
 const MAX_BYTES = 5_000_000;
 
-export function logFileOf({ log, home }: Settings): string {
-  return log.file ?? join(home, "attractor.log");
-}
-
 /** A log of JSON lines, which several processes may share. If it cannot be written, `warn` is told once. */
 export function openLog(settings: Settings, warn: (message: string) => void): Log {
-  const file = logFileOf(settings);
+  const file = settings.log.file ?? join(settings.home, "attractor.log");
   let threshold = logLevels.indexOf(settings.log.level);
   return (level, event, fields) => {
     if (logLevels.indexOf(level) > threshold) return;

@@ -1,6 +1,6 @@
 import type { Config } from "../config.js";
 import { errorFor } from "../loading/check-settings.js";
-import { readText } from "../loading/read-text.js";
+import { readNamedFile } from "./named-file.js";
 
 /** How the settings say to reach Temporal. Its key is taken out of the variables that commands start from. */
 export function temporalOptions(config: Config) {
@@ -21,10 +21,7 @@ function tlsOf(config: Config) {
   return (ca ?? key ?? serverName) ? { ca, serverName, client: certificate && key && { certificate, key } } : tls;
 }
 
-function pemOf({ settings, entries }: Config, name: "tls_ca" | "tls_cert" | "tls_key"): Uint8Array | undefined {
-  const file = settings.temporal[name];
-  if (file === undefined) return undefined;
-  const text = readText(file);
-  if (text !== undefined) return Buffer.from(text);
-  throw errorFor([{ path: ["temporal", name], complaint: `names ${file}, which does not exist` }], entries);
+function pemOf(config: Config, name: "tls_ca" | "tls_cert" | "tls_key"): Uint8Array | undefined {
+  const text = readNamedFile(config, ["temporal", name]);
+  return text === undefined ? undefined : Buffer.from(text);
 }

@@ -5,6 +5,7 @@ import type { Canvas } from "../render/canvas.js";
 import type { Frame } from "../terminal/screen.js";
 import { formatDuration } from "../text/figures.js";
 import { harmless, harmlessLine } from "../text/harmless.js";
+import { spinnerAt } from "../text/spinner.js";
 import { clip, hang, padEnd, widthOf, wrap } from "../text/width.js";
 import type { Conversation } from "./conversation.js";
 import type { Dialog } from "./dialogs.js";
@@ -12,7 +13,6 @@ import { withoutAttachments } from "./mentions.js";
 import type { SessionView } from "./session-view.js";
 import { statusParts } from "./status.js";
 
-const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const MENU_ROWS = 8;
 const DRAFT_ROWS = 12;
 /** A blank row and the status line. */
@@ -59,7 +59,7 @@ function busyRows({ canvas, conversation: { task }, view }: LiveState): string[]
     .map((text) => paint("dim", `↳ ${harmlessLine(withoutAttachments(text).slice(0, 500))}`));
   if (!task) return waiting;
   const elapsedMs = Date.now() - task.since;
-  const spinner = paint("cyan", SPINNER[Math.floor(elapsedMs / 100) % SPINNER.length] ?? "");
+  const spinner = paint("cyan", spinnerAt(elapsedMs));
   const activity = task.controller.signal.aborted ? "Stopping" : view.activity || "Working";
   const elapsed = elapsedMs < 10_000 ? `${Math.floor(elapsedMs / 1000)}s` : formatDuration(elapsedMs);
   const thought = view.thought ? wrap(harmlessLine(view.thought.toWellFormed()), Math.max(1, width - 2)).slice(-1) : [];

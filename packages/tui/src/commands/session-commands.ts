@@ -1,5 +1,5 @@
-import { exportSession, findSession, forkSession, listSessions, type StoredSession } from "@attractor/agent";
-import { noSpend } from "@attractor/agent/internal";
+import { exportSession, findSession, forkSession, type StoredSession } from "@attractor/agent";
+import { noSpend, sessionsIn } from "@attractor/agent/internal";
 import { renderDiff } from "../render/diff.js";
 import { formatSpend, shorten } from "../text/figures.js";
 import { ago, counted } from "../text/wording.js";
@@ -7,7 +7,6 @@ import type { Command, CommandContext, Invocation } from "./command.js";
 import { userPath, writeUserFiles } from "./user-files.js";
 
 const LISTED = 20;
-const SEARCHED = 1000;
 const group = "Session";
 
 export const sessionCommands: readonly Command[] = [
@@ -41,10 +40,7 @@ async function startAfresh(invocation: Invocation): Promise<void> {
 }
 
 function sessionsHere({ host, conversation }: CommandContext): StoredSession[] {
-  const { workingDirectory } = conversation.session.environment;
-  return listSessions(host.store, { limit: SEARCHED })
-    .filter(({ summary }) => summary.workingDirectory === workingDirectory)
-    .sort((a, b) => b.updatedAt - a.updatedAt);
+  return sessionsIn(host.store, conversation.session.environment.workingDirectory);
 }
 
 function list(invocation: Invocation): void {

@@ -1,20 +1,12 @@
 import type { PermissionMode } from "@attractor/agent";
 import { permissionModes } from "@attractor/agent/internal";
-import { getModelInfo, type ReasoningEffort } from "@attractor/llm";
+import { getModelInfo } from "@attractor/llm";
+import { reasoningEfforts } from "@attractor/llm/internal";
 import { padEnd } from "../text/width.js";
 import type { Command, Invocation } from "./command.js";
 
 const group = "Settings";
-const EFFORTS: readonly (ReasoningEffort | "default")[] = [
-  "default",
-  "none",
-  "minimal",
-  "low",
-  "medium",
-  "high",
-  "xhigh",
-  "max",
-];
+const EFFORTS = ["default", ...reasoningEfforts] as const;
 const SWITCH = ["on", "off"] as const;
 const MODES: Readonly<Record<PermissionMode, string>> = {
   "read-only": "nothing is changed",

@@ -3,14 +3,15 @@ import type { Style } from "../text/paint.js";
 import { hang } from "../text/width.js";
 import type { Canvas } from "./canvas.js";
 
+const MARGIN = "  ";
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
 /** A unified diff with line numbers and colours. No line is cut short, since it may be shown for approval. */
-export function renderDiff(diff: string, { paint, width }: Canvas, margin = "  "): string[] {
+export function renderDiff(diff: string, { paint, width }: Canvas): string[] {
   const rows: string[] = [];
   const add = (gutter: string, text: string, style?: Style): void => {
     const painted = style ? paint(style, text) : text;
-    for (const row of hang(margin + paint("dim", gutter), painted, width, { at: "characters" })) rows.push(row);
+    for (const row of hang(MARGIN + paint("dim", gutter), painted, width, { at: "characters" })) rows.push(row);
   };
   const [before, after] = [
     { line: 0, left: 0 },

@@ -1,10 +1,9 @@
 import type { Frame, Surface } from "./screen.js";
+import { BEGIN_FRAME, END_FRAME, SHOW_CURSOR, WRAP_OFF, WRAP_ON } from "./sequences.js";
 
 /** With wrapping off, a row that the terminal measures differently still takes one row. */
-const ENTER = "\x1b[?1049h\x1b[?7l";
-const LEAVE = "\x1b[?7h\x1b[?1049l\x1b[?25h";
-const BEGIN = "\x1b[?2026h\x1b[?25l";
-const END = "\x1b[?2026l";
+const ENTER = `\x1b[?1049h${WRAP_OFF}`;
+const LEAVE = `${WRAP_ON}\x1b[?1049l${SHOW_CURSOR}`;
 
 /** Draws on the terminal's alternate screen, so that the window is as it was afterwards. Only changed rows are sent. */
 export class FullScreen implements Surface {
@@ -31,9 +30,9 @@ export class FullScreen implements Surface {
     const before = this.#shown?.size === size ? this.#shown : undefined;
     const rows = Array.from({ length: this.room }, (_, index) => given[index] ?? "");
     const changes = rows.map((row, index) => (row === before?.rows[index] ? "" : `\x1b[${index + 1}H\x1b[2K${row}`));
-    const place = cursor ? `\x1b[${cursor.row + 1};${cursor.column + 1}H\x1b[?25h` : "";
+    const place = cursor ? `\x1b[${cursor.row + 1};${cursor.column + 1}H${SHOW_CURSOR}` : "";
     if (!changes.some(Boolean) && place === before?.place) return;
-    this.#output.write(`${this.#isEntered ? "" : ENTER}${BEGIN}${changes.join("")}${place}${END}`);
+    this.#output.write(`${this.#isEntered ? "" : ENTER}${BEGIN_FRAME}${changes.join("")}${place}${END_FRAME}`);
     this.#isEntered = true;
     this.#shown = { size, rows, place };
   }

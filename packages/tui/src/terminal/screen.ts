@@ -1,4 +1,5 @@
 import { widthOf } from "../text/width.js";
+import { BEGIN_FRAME, END_FRAME, SHOW_CURSOR, WRAP_OFF, WRAP_ON } from "./sequences.js";
 
 /** The rows at the bottom that are drawn again and again. Without a cursor, the terminal's own is hidden. */
 export interface Frame {
@@ -10,11 +11,6 @@ export interface Frame {
 export type Surface = Pick<Screen, "room" | "print" | "draw" | "release" | "clear">;
 
 const NOTHING: Frame = { rows: [] };
-const BEGIN = "\x1b[?2026h\x1b[?25l";
-const END = "\x1b[?2026l";
-const SHOW_CURSOR = "\x1b[?25h";
-const WRAP_OFF = "\x1b[?7l";
-const WRAP_ON = "\x1b[?7h";
 
 /**
  * Writes finished rows once, into the terminal's own scrollback, with a live region below them.
@@ -53,7 +49,9 @@ export class Screen {
     const live = `${WRAP_OFF}${rows.map((row, index) => `${index === rows.length - 1 ? "\x1b[J" : "\x1b[K"}${row}`).join("\r\n") || "\x1b[J"}${WRAP_ON}`;
     const place = cursor ? `${up(rows.length - 1 - cursor.row)}\x1b[${cursor.column + 1}G` : "\r";
     const reveal = cursor || rows.length === 0 ? SHOW_CURSOR : "";
-    this.#output.write(`${BEGIN}\r${up(this.#rowsAboveCursor(width))}${finished}${live}${place}${reveal}${END}`);
+    this.#output.write(
+      `${BEGIN_FRAME}\r${up(this.#rowsAboveCursor(width))}${finished}${live}${place}${reveal}${END_FRAME}`,
+    );
     this.#finished = [];
     this.#shown = frame;
     this.#shownWidth = width;

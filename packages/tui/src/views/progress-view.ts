@@ -1,7 +1,9 @@
 import type { RunEvent } from "@attractor/pipeline";
+import { WRAP_OFF, WRAP_ON } from "../terminal/sequences.js";
 import { shorten } from "../text/figures.js";
 import { harmlessLine } from "../text/harmless.js";
 import { painterFor } from "../text/paint.js";
+import { spinnerAt } from "../text/spinner.js";
 import { eventLine, stageColumns } from "./event-lines.js";
 import { type RunningStage, trackStages } from "./running-stages.js";
 
@@ -14,9 +16,6 @@ export interface ProgressView {
 }
 
 const FRAME_MS = 100;
-const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const WRAP_OFF = "\x1b[?7l";
-const WRAP_ON = "\x1b[?7h";
 
 /** A log of plain lines, for a file or a pipe. */
 export function plainView(stream: NodeJS.WriteStream, wanted: (event: RunEvent) => boolean = () => true): ProgressView {
@@ -38,7 +37,6 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
   let unwritten = "";
   let liveLines = 0;
   let asides = 0;
-  let frame = 0;
 
   function draw(live: readonly string[]): void {
     const erase = liveLines > 0 ? `\r\x1b[${liveLines}A\x1b[J` : "";
@@ -50,14 +48,13 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
   }
 
   function liveLine({ ref, since, depth, costUsd, activity }: RunningStage): string {
-    const mark = paint("dim", "│ ".repeat(depth)) + paint("cyan", SPINNER.charAt(frame % SPINNER.length));
+    const mark = paint("dim", "│ ".repeat(depth)) + paint("cyan", spinnerAt(Date.now()));
     const room = Math.max(10, (stream.columns || 80) - 39 - 2 * depth);
     return `${mark} ${stageColumns(ref, Date.now() - since, costUsd, paint)}  ${shorten(harmlessLine(activity), room)}`;
   }
 
   const timer = setInterval(() => {
     if (asides > 0) return;
-    frame++;
     const room = Math.max(1, (stream.rows || 24) - 3);
     const more = stages.size > room ? [paint("dim", `  and ${stages.size - room} more`)] : [];
     draw([...[...stages.values()].slice(0, room).map(liveLine), ...more]);

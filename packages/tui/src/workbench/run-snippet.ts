@@ -6,8 +6,8 @@ import type { SessionHost } from "../chat/session-host.js";
 import { fileNames, retarget, type Snippet } from "./snippet.js";
 import { partsOf } from "./workbench.js";
 
-export const TIME_LIMIT_S = 30;
-export const MEMORY_LIMIT_MB = 512;
+const TIME_LIMIT_S = 30;
+const MEMORY_LIMIT_MB = 512;
 
 const PYTHON_TESTS =
   'if python3 -c "import pytest" 2>/dev/null; then python3 -u -m pytest -q --tb=short -p no:cacheprovider test_snippet.py; ' +

@@ -1,56 +1,27 @@
 import { existsSync, statSync } from "node:fs";
 import { createEnvironment, Session, type SessionOptions } from "@attractor/agent";
-import {
-  agentSettings,
-  type Config,
-  chooseModel,
-  commandVariables,
-  createClient,
-  logSessionEvent,
-  mcpServersOf,
-} from "@attractor/config";
-import type { Store } from "@attractor/store";
-import { logFor, warn, warnOfWaiting } from "../settings.js";
-import { UsageError } from "../usage-error.js";
-import type { KeptFlags } from "./session-flags.js";
+import { type Config, SettingsError } from "../config.js";
+import { createClient } from "../models/create-client.js";
+import { agentSettings, commandVariables } from "../wiring/agent-settings.js";
+import { logSessionEvent } from "../wiring/log-events.js";
+import { openLog } from "../wiring/log-file.js";
+import { mcpServersOf } from "../wiring/mcp-servers.js";
+import type { SettledFlags } from "./kept-flags.js";
 
+/** Where a session works and is kept. */
 export interface SessionPlace extends Pick<SessionOptions, "approve" | "snapshots" | "tools"> {
-  readonly store: Store;
+  readonly store: NonNullable<SessionOptions["store"]>;
   readonly config: Config;
   /** The stored session to reopen. */
   readonly id?: string;
   readonly workingDirectory: string;
 }
 
-/** A new session's flags, completed from the settings, which were read with these flags as their last layer. */
-export async function newSessionFlags(
-  config: Config,
-  flags: KeptFlags,
-): Promise<KeptFlags & { readonly model: string }> {
-  warnOfWaiting(config);
-  const { permissions, sandbox, limits } = config.settings;
-  const client = createClient(config);
-  const target = await chooseModel(config, client).finally(() => client.close());
-  return {
-    ...flags,
-    ...target,
-    permissions: permissions.mode ?? "ask",
-    allow: permissions.allow,
-    deny: permissions.deny,
-    sandbox: sandbox.kind,
-    allowNetwork: sandbox.allow_network,
-    maxCost: limits.max_cost,
-    maxTokensTotal: limits.max_tokens_total,
-    maxTurns: limits.max_turns,
-    settings: agentSettings(config),
-  };
-}
-
 /** A session by the flags. The caller closes it, and cleans up its environment. */
 export async function openSession(
   { config, workingDirectory, ...place }: SessionPlace,
-  flags: KeptFlags & { readonly model: string },
-  onWarning: (message: string) => void = warn,
+  flags: SettledFlags,
+  warn: (message: string) => void,
 ): Promise<Session> {
   const { model, provider, settings = agentSettings(config) } = flags;
   const { home } = place.store;
@@ -58,10 +29,10 @@ export async function openSession(
   // A missing key is reported before a sandbox is started or a session is stored.
   client.resolve(flags);
   if (!existsSync(workingDirectory) || !statSync(workingDirectory).isDirectory()) {
-    throw new UsageError(`The workspace ${workingDirectory} is not a directory.`);
+    throw new SettingsError(`The workspace ${workingDirectory} is not a directory.`);
   }
-  const mcpServers = mcpServersOf(config, onWarning);
-  const log = logFor(config);
+  const mcpServers = mcpServersOf(config, warn);
+  const log = openLog(config.settings, warn);
   const environment = await createEnvironment({
     ...settings.sandboxSettings,
     workingDirectory,
@@ -69,7 +40,7 @@ export async function openSession(
     sandbox: flags.sandbox ?? "auto",
     allowNetwork: flags.allowNetwork,
     home,
-    onNoSandbox: ({ reason, remedy }) => onWarning(`There is no sandbox. ${reason} ${remedy}`),
+    onNoSandbox: ({ reason, remedy }) => warn(`There is no sandbox. ${reason} ${remedy}`),
   });
   try {
     return new Session({
