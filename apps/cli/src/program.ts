@@ -4,13 +4,15 @@ import manifest from "../package.json" with { type: "json" };
 import { commands } from "./command-list.js";
 import { hasTerminal } from "./terminal/has-terminal.js";
 
+const DEBUG = ["--debug", "show the stack trace of an error"] as const;
+
 /** Parses the arguments and runs the command that they name. Only that command's code is loaded. */
 export async function runProgram(given: readonly string[]): Promise<void> {
   const args = given.length === 0 && hasTerminal() ? ["agent"] : given;
   const program = new Command("attractor")
     .description("Run AI coding workflows written as Graphviz DOT graphs.")
     .version(manifest.version, "-V, --version", "print the version")
-    .option("--debug", "show the stack trace of an error")
+    .option(...DEBUG)
     .helpOption("-h, --help", "show this help")
     .helpCommand("help [command]", "show a command's arguments and flags")
     // Otherwise `--goal --version` would print the version.
@@ -25,7 +27,7 @@ export async function runProgram(given: readonly string[]): Promise<void> {
     const command = program.command(name).summary(summary).description(summary);
     if (name !== chosen) continue;
     (await load()).define(command);
-    command.option("--debug", "show the stack trace of an error");
+    for (const each of [command, ...command.commands]) each.option(...DEBUG);
   }
   await program.parseAsync(args, { from: "user" });
 }

@@ -2,12 +2,11 @@ import { findTestCommand } from "@attractor/config";
 import type { ReadyMadePipeline } from "@attractor/pipeline";
 import { checkInputs } from "@attractor/pipeline/internal";
 import { inputLines } from "@attractor/tui/views";
+import type { InputFlags } from "./common-flags.js";
 import { printError } from "./terminal/print.js";
 import { UsageError } from "./usage-error.js";
 
-interface Given {
-  readonly goal?: string;
-  readonly var?: Record<string, string>;
+interface Given extends InputFlags {
   readonly cwd?: string;
 }
 

@@ -17,7 +17,7 @@ export function addSessionFlags(command: Command): Command {
     .option("-p, --prompt <text>", "do this one task, without a terminal session; - reads it from stdin", parseText)
     .addOption(new Option("--profile <name>", "the prompt and tools, if not those for the model").choices(PROFILES))
     .addOption(new Option("--effort <level>", "how hard the model thinks").choices(reasoningEfforts))
-    .option("--context-window <tokens>", "the model's window, if it is not known", parseCount)
+    .option("--context-window <count>", "the model's window in tokens, if it is not known", parseCount)
     .option("--max-turns <count>", "stop after this many replies in the session", parseCount)
     .option("--until <command>", "keep the agent working until this command passes", parseText)
     .option("--until-marker <text>", "keep the agent working until it says this", parseText)

@@ -9,6 +9,7 @@ import { readPrompt } from "../agent/read-prompt.js";
 import { resumeSession } from "../agent/resume-session.js";
 import { runHeadless } from "../agent/run-headless.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
+import { cwdFlag, jsonFlag } from "../common-flags.js";
 import { addModelFlags } from "../model-flags.js";
 import { warn, warnOfWaiting } from "../settings.js";
 import { hasTerminal } from "../terminal/has-terminal.js";
@@ -18,8 +19,8 @@ import { withStore } from "../with-store.js";
 export function define(command: Command): void {
   addModelFlags(addSessionFlags(command))
     .option("-c, --continue", "go on with the latest session of the workspace")
-    .option("--cwd <dir>", "the workspace (default: the current directory)")
-    .option("--json", "print one JSON event a line")
+    .addOption(cwdFlag())
+    .addOption(jsonFlag("event"))
     .action(agent);
 }
 

@@ -1,6 +1,8 @@
 import { answerRun, type Question, type RunReport, readRun } from "@attractor/pipeline";
 import { shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
+import { parseText } from "../flag-values.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { print, printJson } from "../terminal/print.js";
@@ -10,8 +12,8 @@ export function define(command: Command): void {
   addTemporalFlag(command)
     .argument("<id>", RUN_ARGUMENT)
     .argument("<answer>", "a choice's key, label or target, or free text; NODE=ANSWER works too")
-    .option("--node <node>", "which question, if several are open")
-    .option("--json", "print what was answered as one line of JSON")
+    .option("--node <node>", "the node that asks, if several questions are open", parseText)
+    .addOption(jsonFlag())
     .action(answer);
 }
 

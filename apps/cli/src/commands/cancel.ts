@@ -1,16 +1,14 @@
 import { cancelRun, type RunListing, type RunRemote } from "@attractor/pipeline";
 import { runReference } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { print, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  addTemporalFlag(command)
-    .argument("<id>", RUN_ARGUMENT)
-    .option("--json", "print the run as one line of JSON")
-    .action(cancel);
+  addTemporalFlag(command).argument("<id>", RUN_ARGUMENT).addOption(jsonFlag()).action(cancel);
 }
 
 async function cancel(id: string, { json, temporal }: { json?: boolean } & TemporalFlag): Promise<void> {

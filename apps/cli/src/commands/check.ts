@@ -2,23 +2,21 @@ import { checkPipeline, validateOrThrow } from "@attractor/pipeline";
 import { checkLines } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { isAuthorsMistake } from "../authors-mistake.js";
+import { goalFlag, type InputFlags, jsonFlag, PIPELINE_ARGUMENT, varFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
 import { findPipeline } from "../find-pipeline.js";
-import { collectPair } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
-interface CheckFlags {
-  readonly goal?: string;
-  readonly var?: Record<string, string>;
+interface CheckFlags extends InputFlags {
   readonly json?: boolean;
 }
 
 export function define(command: Command): void {
   command
-    .argument("<file...>", "pipelines to explore")
-    .option("--goal <text>", "the goal that a run would be given")
-    .option("--var <name=value>", "a variable that a run would be given (repeatable)", collectPair)
-    .option("--json", "print one line of JSON for each file")
+    .argument("<file...>", PIPELINE_ARGUMENT)
+    .addOption(goalFlag())
+    .addOption(varFlag())
+    .addOption(jsonFlag("file"))
     .action(check);
 }
 

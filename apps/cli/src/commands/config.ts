@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { describeSettings, describeWaiting, type ModelFlags, settingsUnder } from "@attractor/config";
 import { settingLines } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { cwdFlag, jsonFlag } from "../common-flags.js";
 import { addModelFlags } from "../model-flags.js";
 import { readSettings } from "../settings.js";
 import { print, printError, printJson } from "../terminal/print.js";
@@ -9,8 +10,8 @@ import { print, printError, printJson } from "../terminal/print.js";
 export function define(command: Command): void {
   command
     .argument("[key]", "only this setting or table, such as limits or log.level")
-    .option("--cwd <dir>", "the workspace (default: the current directory)")
-    .option("--json", "print one line of JSON for each value");
+    .addOption(cwdFlag())
+    .addOption(jsonFlag("value"));
   addModelFlags(command.optionsGroup("To see what a flag would change:")).optionsGroup("Options:").action(show);
 }
 

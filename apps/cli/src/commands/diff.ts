@@ -2,6 +2,7 @@ import { diffRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import { paintedDiff } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { printError, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
@@ -10,7 +11,7 @@ export function define(command: Command): void {
   command
     .argument("[id]", RUN_ARGUMENT, "last")
     .argument("[stage]", "only what this stage changed; STAGE@2 for its second visit")
-    .option("--json", "print the paths and the diff as one line of JSON")
+    .addOption(jsonFlag())
     .action(diff);
 }
 

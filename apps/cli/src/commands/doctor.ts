@@ -2,14 +2,12 @@ import { examine } from "@attractor/config";
 import { painterFor } from "@attractor/tui/text";
 import { findingText } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { cwdFlag, jsonFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
 import { printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
-  command
-    .option("--cwd <dir>", "the workspace (default: the current directory)")
-    .option("--json", "print one line of JSON for each check")
-    .action(doctor);
+  command.addOption(cwdFlag()).addOption(jsonFlag("check")).action(doctor);
 }
 
 async function doctor({ cwd, json }: { cwd?: string; json?: boolean }): Promise<void> {

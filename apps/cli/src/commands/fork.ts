@@ -1,17 +1,16 @@
 import { forkRun, readPipelineSource } from "@attractor/pipeline";
 import type { Command } from "commander";
-import { collectPair } from "../flag-values.js";
+import { cwdFlag, goalFlag, type InputFlags, jsonFlag, logsRootFlag, varFlag } from "../common-flags.js";
+import { parseText } from "../flag-values.js";
 import { addModelFlags } from "../model-flags.js";
 import { attendRun } from "../run/attend-run.js";
 import { addRunFlags, RUN_ARGUMENT, type RunFlags } from "../run/run-flags.js";
 import { settingsOfRun } from "../run/run-settings.js";
 import { withStore } from "../with-store.js";
 
-interface ForkFlags extends RunFlags {
+interface ForkFlags extends RunFlags, InputFlags {
   readonly from: string;
   readonly pipeline?: string;
-  readonly goal?: string;
-  readonly var?: Record<string, string>;
   readonly cwd?: string;
   readonly logsRoot?: string;
 }
@@ -20,14 +19,11 @@ export function define(command: Command): void {
   command
     .argument("<id>", RUN_ARGUMENT)
     .requiredOption("--from <stage>", "the stage to run again: its latest visit, or STAGE@2 for its second")
-    .option("--pipeline <file>", "go on with this edited pipeline")
-    .option("--goal <text>", "go on with another goal")
-    .option("--var <name=value>", "change a variable (repeatable)", collectPair)
-    .option("--cwd <dir>", "an empty folder to restore the files into, in place of the run's workspace");
-  addRunFlags(addModelFlags(command))
-    .option("--logs-root <dir>", "the new run's folder")
-    .option("--json", "print one JSON event a line")
-    .action(fork);
+    .option("--pipeline <file>", "go on with this edited pipeline", parseText)
+    .addOption(goalFlag())
+    .addOption(varFlag())
+    .addOption(cwdFlag("an empty folder to restore the files into, in place of the run's workspace"));
+  addRunFlags(addModelFlags(command)).addOption(logsRootFlag()).addOption(jsonFlag("event")).action(fork);
 }
 
 async function fork(id: string, flags: ForkFlags): Promise<void> {

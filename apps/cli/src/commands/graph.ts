@@ -2,7 +2,10 @@ import { existsSync, realpathSync } from "node:fs";
 import { drawPipeline, toGraphviz } from "@attractor/pipeline";
 import { runToDraw } from "@attractor/pipeline/internal";
 import { type Command, Option } from "commander";
+import { PIPELINE_ARGUMENT } from "../common-flags.js";
 import { findPipeline, nearestName } from "../find-pipeline.js";
+import { parseText } from "../flag-values.js";
+import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 import { writeOutput } from "../write-output.js";
@@ -15,9 +18,9 @@ interface GraphFlags {
 
 export function define(command: Command): void {
   command
-    .argument("<file-or-run>", "a pipeline, or a run (its id, the start of one, or `last`)")
-    .option("--run <id>", "colour the file by what this run did")
-    .option("-o, --output <file>", "write to this file, not to stdout")
+    .argument("<file-or-run>", `${PIPELINE_ARGUMENT}; or ${RUN_ARGUMENT}`)
+    .option("--run <id>", "colour the file by what this run did", parseText)
+    .option("-o, --output <file>", "write to this file, not to stdout", parseText)
     .addOption(new Option("--format <format>", "dot is input for any Graphviz").choices(["svg", "dot"]).default("svg"))
     .action(graph);
 }

@@ -5,6 +5,7 @@ import { copyReadyMade } from "@attractor/pipeline/internal";
 import { messageOf, shellWord } from "@attractor/tui/text";
 import { inputLines } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { cwdFlag } from "../common-flags.js";
 import { requireReadyMade } from "../find-pipeline.js";
 import { parseText } from "../flag-values.js";
 import { print } from "../terminal/print.js";
@@ -12,7 +13,7 @@ import { UsageError } from "../usage-error.js";
 import { writeOutput } from "../write-output.js";
 
 interface InitFlags {
-  readonly cwd: string;
+  readonly cwd?: string;
   readonly output?: string;
   readonly test?: string;
   readonly force?: boolean;
@@ -22,16 +23,17 @@ export function define(command: Command): void {
   command
     .argument("[name]", "a ready-made pipeline to copy, in place of the starter")
     .option("--test <command>", "the command that tests the project, if it is not found", parseText)
-    .option("--cwd <dir>", "the project", ".")
+    .addOption(cwdFlag())
     .option(
       "-o, --output <path>",
-      "the starter's file (default: pipeline.dot), or the folder for a copy (default: the project)",
+      "the starter's file (default: pipeline.dot), or the folder for a copy (default: the workspace)",
+      parseText,
     )
     .option("--force", "replace the starter's file if it exists")
     .action((name: string | undefined, flags: InitFlags) => (name === undefined ? init(flags) : copy(name, flags)));
 }
 
-async function copy(name: string, { cwd, output = cwd, test, force }: InitFlags): Promise<void> {
+async function copy(name: string, { cwd = ".", output = cwd, test, force }: InitFlags): Promise<void> {
   if (test !== undefined || force)
     throw new UsageError("--test and --force are for the starter. A copy takes neither.");
   const pipeline = await requireReadyMade(name);
@@ -53,7 +55,7 @@ function copyInto(folder: string, pipeline: ReadyMadePipeline): string[] {
 }
 
 async function init({
-  cwd,
+  cwd = ".",
   output = join(cwd, "pipeline.dot"),
   test = findTestCommand(cwd),
   force,

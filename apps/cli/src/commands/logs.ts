@@ -2,6 +2,7 @@ import { type RunEvent, readRunEvents } from "@attractor/pipeline";
 import { formatTime, painterFor } from "@attractor/tui/text";
 import { eventLine, summary } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { printJson, stdoutClosed } from "../terminal/print.js";
@@ -11,7 +12,7 @@ export function define(command: Command): void {
   addTemporalFlag(command)
     .argument("[id]", RUN_ARGUMENT, "last")
     .option("-f, --follow", "go on printing until the run stops")
-    .option("--json", "print one JSON event a line")
+    .addOption(jsonFlag("event"))
     .action(logs);
 }
 

@@ -2,14 +2,14 @@ import { projectMemory } from "@attractor/pipeline";
 import type { MemoryEntry, ProjectMemory } from "@attractor/store";
 import { memoryTable } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { cwdFlag, jsonFlag, limitFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
-import { parseCount } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 
 interface MemoryFlags {
-  readonly cwd: string;
+  readonly cwd?: string;
   readonly limit?: number;
   readonly all?: boolean;
   readonly json?: boolean;
@@ -19,7 +19,7 @@ export function define(command: Command): void {
   command
     .command("list", { isDefault: true })
     .description("List the newest entries")
-    .option("--limit <count>", "how many to list", parseCount, 50)
+    .addOption(limitFlag(50))
     .option("--all", "list every entry")
     .showHelpAfterError("The commands of `attractor memory` are list, search and forget.")
     .action(list);
@@ -27,7 +27,7 @@ export function define(command: Command): void {
     .command("search")
     .description("List the entries that match best")
     .argument("<text...>", "any words; put -- before one that starts with a dash")
-    .option("--limit <count>", "how many to list", parseCount, 10)
+    .addOption(limitFlag(10))
     .action(search);
   command
     .command("forget")
@@ -36,10 +36,7 @@ export function define(command: Command): void {
     .option("--all", "delete every entry of this project")
     .action(forget);
   for (const each of command.commands) {
-    each
-      .option("--cwd <dir>", "a folder of the project", ".")
-      .option("--json", "print one line of JSON for each entry")
-      .option("--debug", "show the stack trace of an error");
+    each.addOption(cwdFlag()).addOption(jsonFlag("entry"));
   }
 }
 
@@ -76,7 +73,7 @@ function forget(ids: readonly string[], flags: MemoryFlags): Promise<void> {
   });
 }
 
-function withMemory({ cwd }: MemoryFlags, use: (memory: ProjectMemory) => void): Promise<void> {
+function withMemory({ cwd = "." }: MemoryFlags, use: (memory: ProjectMemory) => void): Promise<void> {
   return withStore((store, { env }) => use(projectMemory(store, cwd, { env })), { workspace: cwd });
 }
 

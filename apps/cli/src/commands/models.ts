@@ -3,6 +3,7 @@ import { knownProviders } from "@attractor/llm";
 import { counted, harmlessLine } from "@attractor/tui/text";
 import { modelsTable } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { cwdFlag, jsonFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
 import { readSettings, warnOfWaiting } from "../settings.js";
 import { print, printJson } from "../terminal/print.js";
@@ -22,8 +23,8 @@ export function define(command: Command): void {
   command
     .argument("[text]", "only the models whose provider, id or alias has this in it")
     .option("--check", "ask each configured provider, and Ollama, what it offers now")
-    .option("--cwd <dir>", "the workspace (default: the current directory)")
-    .option("--json", "print one line of JSON for each model, or with --check each provider")
+    .addOption(cwdFlag())
+    .addOption(jsonFlag("model, or with --check each provider"))
     .action(models);
 }
 

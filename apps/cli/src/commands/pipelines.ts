@@ -1,13 +1,14 @@
 import { readyMadePipelines } from "@attractor/pipeline";
 import { readyMadeText } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
 import { requireReadyMade } from "../find-pipeline.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
   command
     .argument("[name]", "show only this one, with its defaults in full")
-    .option("--json", "print one line of JSON for each pipeline")
+    .addOption(jsonFlag("pipeline"))
     .action(pipelines);
 }
 

@@ -4,6 +4,7 @@ import { shippedPrompts } from "@attractor/pipeline";
 import { promptProblems } from "@attractor/pipeline/internal";
 import { formatTable, harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
+import { cwdFlag } from "../common-flags.js";
 import { readSettings } from "../settings.js";
 import { print } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
@@ -13,7 +14,7 @@ export function define(command: Command): void {
   command
     .argument("[name]", "print this prompt as it is shipped")
     .option("--copy", "write it to the project's .attractor/prompts, to edit")
-    .option("--cwd <dir>", "the workspace (default: the current directory)")
+    .addOption(cwdFlag())
     .action(prompts);
 }
 

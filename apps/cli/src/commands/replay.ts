@@ -1,7 +1,9 @@
 import { readPipelineSource, replayRun } from "@attractor/pipeline";
 import { replayText } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
+import { parseText } from "../flag-values.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { print, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
@@ -15,9 +17,9 @@ interface ReplayFlags {
 export function define(command: Command): void {
   command
     .argument("<id>", RUN_ARGUMENT)
-    .option("--pipeline <file>", "an edited pipeline to feed the run's outcomes through")
+    .option("--pipeline <file>", "an edited pipeline to feed the run's outcomes through", parseText)
     .option("--all", "show each difference up to the first in routing, not only the first")
-    .option("--json", "print the result as JSON")
+    .addOption(jsonFlag())
     .action(replay);
 }
 

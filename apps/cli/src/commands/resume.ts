@@ -2,6 +2,7 @@ import { resumeRun } from "@attractor/pipeline";
 import { Command } from "commander";
 import { resumeSession } from "../agent/resume-session.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
+import { jsonFlag } from "../common-flags.js";
 import { addModelFlags } from "../model-flags.js";
 import { attendRun } from "../run/attend-run.js";
 import { addRunFlags, type RunFlags } from "../run/run-flags.js";
@@ -14,7 +15,7 @@ import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   command.argument("<id>", "a run's or a session's id, the start of it, or `last` for the latest run");
-  addModelFlags(command).option("--json", "print one JSON event a line");
+  addModelFlags(command).addOption(jsonFlag("event"));
   addTemporalFlag(addRunFlags(command.optionsGroup("For a run:")));
   addSessionFlags(command.optionsGroup("For a session:"));
   command.optionsGroup("Options:").action(resume);

@@ -2,6 +2,7 @@ import { deleteRun, RunError } from "@attractor/pipeline";
 import { runsStillSince } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
 import { parseTime, RUN_ARGUMENT } from "../run/run-flags.js";
 import { print, printError, printJson } from "../terminal/print.js";
@@ -19,7 +20,7 @@ export function define(command: Command): void {
     .argument("[id...]", RUN_ARGUMENT)
     .option("--older-than <time>", "every run that has been still for this long, such as 30d", parseTime)
     .option("--force", "also old runs that wait to be resumed, and worktrees with uncommitted changes")
-    .option("--json", "print one line of JSON for each run that is removed")
+    .addOption(jsonFlag("run that is deleted"))
     .action(remove);
 }
 

@@ -194,3 +194,13 @@ describe("attractor run", () => {
     },
   );
 });
+
+describe("a blank path", () => {
+  it.each([["run", "p.dot", "--cwd"], ["run", "p.dot", "--logs-root"], ["trust"]])(
+    "is refused, and not taken for the current folder (%#)",
+    async (...args) => {
+      const { code, stderr } = await createScratch({ "p.dot": "digraph { start -> exit }" }).run(...args, "");
+      expect([code, stderr]).toEqual([2, expect.stringContaining("must not be blank")]);
+    },
+  );
+});

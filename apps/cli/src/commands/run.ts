@@ -1,8 +1,9 @@
 import { newRunOptions } from "@attractor/config";
 import { startRun } from "@attractor/pipeline";
 import type { Command } from "commander";
+import { goalFlag, type InputFlags, PIPELINE_ARGUMENT, varFlag } from "../common-flags.js";
 import { findPipeline } from "../find-pipeline.js";
-import { collectPair, parseText } from "../flag-values.js";
+import { parseText } from "../flag-values.js";
 import { announceDeliverables, readyMadeVariables } from "../ready-made-inputs.js";
 import { attendRun } from "../run/attend-run.js";
 import { addStartFlags, type StartFlags } from "../run/start-flags.js";
@@ -12,19 +13,17 @@ import type { TemporalFlag } from "../temporal/with-temporal.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 
-interface RunFileFlags extends StartFlags, TemporalFlag {
+interface RunFileFlags extends StartFlags, TemporalFlag, InputFlags {
   readonly remote?: string;
   readonly queue?: string;
-  readonly goal?: string;
-  readonly var?: Record<string, string>;
   readonly simulate?: boolean;
 }
 
 export function define(command: Command): void {
   command
-    .argument("<file>", "a pipeline's file, or the name of a ready-made one")
-    .option("--goal <text>", "what the run is for, in place of the pipeline's goal")
-    .option("--var <name=value>", "set a variable (repeatable)", collectPair)
+    .argument("<file>", PIPELINE_ARGUMENT)
+    .addOption(goalFlag())
+    .addOption(varFlag())
     .option("--simulate", "walk the pipeline with no model, command or question");
   addStartFlags(command)
     .optionsGroup("On Temporal workers:")

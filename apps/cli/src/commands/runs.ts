@@ -1,16 +1,12 @@
 import { listRuns } from "@attractor/pipeline";
 import { runsTable } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { parseCount } from "../flag-values.js";
+import { jsonFlag, limitFlag } from "../common-flags.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  command
-    .option("--limit <count>", "how many of the newest to list", parseCount, 20)
-    .option("--all", "list every run")
-    .option("--json", "print one line of JSON for each run")
-    .action(runs);
+  command.addOption(limitFlag(20)).option("--all", "list every run").addOption(jsonFlag("run")).action(runs);
 }
 
 async function runs({ limit, all, json }: { limit: number; all?: boolean; json?: boolean }): Promise<void> {

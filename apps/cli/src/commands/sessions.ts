@@ -4,37 +4,42 @@ import type { Store } from "@attractor/store";
 import { harmless } from "@attractor/tui/text";
 import { sessionsTable } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { parseCount } from "../flag-values.js";
+import { jsonFlag, limitFlag } from "../common-flags.js";
+import { parseText } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
 import { writeOutput } from "../write-output.js";
 
-const SESSION = "a session's id, the start of it, or `last`";
+const SESSION_ARGUMENT = "a session's id, the start of it, or `last`";
 
 export function define(command: Command): void {
   command
     .command("list", { isDefault: true })
     .description("List the newest sessions")
-    .option("--limit <count>", "how many to list", parseCount, 20)
+    .addOption(limitFlag(20))
     .option("--all", "list every session")
-    .option("--json", "print one line of JSON for each session")
+    .addOption(jsonFlag("session"))
     .showHelpAfterError("The commands of `attractor sessions` are list, show, export and delete.")
     .action(list);
   command
     .command("show")
     .description("Show a session's state, cost and conversation")
-    .argument("[id]", SESSION, "last")
+    .argument("[id]", SESSION_ARGUMENT, "last")
     .option("--json", "print all but the conversation as one line of JSON")
     .action(show);
   command
     .command("export")
     .description("Write a session as Markdown")
-    .argument("[id]", SESSION, "last")
-    .option("-o, --output <file>", "write to this new file, not to stdout")
+    .argument("[id]", SESSION_ARGUMENT, "last")
+    .option("-o, --output <file>", "write to this new file, not to stdout", parseText)
     .action(write);
-  command.command("delete").alias("rm").description("Delete sessions").argument("<id...>", SESSION).action(remove);
-  for (const each of command.commands) each.option("--debug", "show the stack trace of an error");
+  command
+    .command("delete")
+    .alias("rm")
+    .description("Delete sessions")
+    .argument("<id...>", SESSION_ARGUMENT)
+    .action(remove);
 }
 
 async function list({ limit, all, json }: { limit: number; all?: boolean; json?: boolean }): Promise<void> {

@@ -2,16 +2,14 @@ import { readRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import { statusReport } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
-  addTemporalFlag(command)
-    .argument("[id]", RUN_ARGUMENT, "last")
-    .option("--json", "print it as one line of JSON")
-    .action(status);
+  addTemporalFlag(command).argument("[id]", RUN_ARGUMENT, "last").addOption(jsonFlag()).action(status);
 }
 
 async function status(id: string, { json, temporal }: { json?: boolean } & TemporalFlag): Promise<void> {

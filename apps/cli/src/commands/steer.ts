@@ -1,5 +1,7 @@
 import { steerRun } from "@attractor/pipeline";
 import type { Command } from "commander";
+import { jsonFlag } from "../common-flags.js";
+import { parseText } from "../flag-values.js";
 import { RUN_ARGUMENT } from "../run/run-flags.js";
 import { print, printJson } from "../terminal/print.js";
 import { withStore } from "../with-store.js";
@@ -8,8 +10,8 @@ export function define(command: Command): void {
   command
     .argument("<id>", RUN_ARGUMENT)
     .argument("<message>", "what to tell the agent")
-    .option("--node <node>", "only this stage hears it")
-    .option("--json", "print what was sent as one line of JSON")
+    .option("--node <node>", "only this node's agent hears it", parseText)
+    .addOption(jsonFlag())
     .action(steer);
 }
 

@@ -13,7 +13,9 @@ import { counted } from "@attractor/tui/text";
 import { suiteLines } from "@attractor/tui/views";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { isAuthorsMistake } from "../authors-mistake.js";
+import { jsonFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
+import { parseText } from "../flag-values.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 import { withStore } from "../with-store.js";
@@ -29,12 +31,12 @@ interface TestFlags {
 
 export function define(command: Command): void {
   command
-    .argument("[paths...]", "scenario files, pipelines, or folders to search (default: this folder)")
+    .argument("[path...]", "scenario files, pipelines, or folders to search (default: the current directory)")
     .option("--min-coverage <percent>", "fail if fewer of a pipeline's edges are covered", parsePercent)
-    .option("--junit <file>", "also write the results as JUnit XML")
+    .option("--junit <file>", "also write the results as JUnit XML", parseText)
     .option("--generate", "first add scenarios for the edges that none covers")
     .addOption(new Option("--from-run <id>", "first add this run to its pipeline's scenarios").conflicts("generate"))
-    .option("--json", "print one line of JSON for each file")
+    .addOption(jsonFlag("file"))
     .action(test);
 }
 

@@ -4,13 +4,14 @@ import { describeWaiting, distrustProject, findPlaces, trustProject } from "@att
 import { settingLines } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
+import { parseText } from "../flag-values.js";
 import { readSettings } from "../settings.js";
 import { print } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 
 export function define(command: Command): void {
   command
-    .argument("[dir]", "the project, or a folder in it", ".")
+    .argument("[dir]", "the project, or a folder in it", parseText, ".")
     .option("-y, --yes", "do not ask first; without a terminal it never asks")
     .option("--revoke", "stop trusting it, and forget the approvals saved for it")
     .action(trust);

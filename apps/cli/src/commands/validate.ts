@@ -2,25 +2,23 @@ import { type Diagnostic, type PreparedPipeline, preparePipeline, UnreadablePipe
 import { counted } from "@attractor/tui/text";
 import { printDiagnostics } from "@attractor/tui/views";
 import type { Command } from "commander";
+import { goalFlag, type InputFlags, jsonFlag, PIPELINE_ARGUMENT, varFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";
 import { findPipeline } from "../find-pipeline.js";
-import { collectPair } from "../flag-values.js";
 import { print, printJson } from "../terminal/print.js";
 
-interface ValidateFlags {
-  readonly goal?: string;
-  readonly var?: Record<string, string>;
+interface ValidateFlags extends InputFlags {
   readonly strict?: boolean;
   readonly json?: boolean;
 }
 
 export function define(command: Command): void {
   command
-    .argument("<file...>", "pipelines to check")
-    .option("--goal <text>", "the goal that a run would be given")
-    .option("--var <name=value>", "a variable that a run would be given (repeatable)", collectPair)
+    .argument("<file...>", PIPELINE_ARGUMENT)
+    .addOption(goalFlag())
+    .addOption(varFlag())
     .option("--strict", "fail on warnings too")
-    .option("--json", "print one line of JSON for each file")
+    .addOption(jsonFlag("file"))
     .action(validate);
 }
 

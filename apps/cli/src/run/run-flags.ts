@@ -21,12 +21,12 @@ export const RUN_ARGUMENT = "a run's id, the start of it, or `last`";
 export function addRunFlags(command: Command): Command {
   return command
     .option("--force-model <id>", "put every stage on this model, whatever it names", parseText)
-    .option("--answer <node=choice>", "answer a gate once; repeat it for later visits", collectAnswer)
+    .option("--answer <node=choice>", "answer a gate once; later visits take the next (repeatable)", collectAnswer)
     .option("--auto-approve", "take the first edge of each gate that has no answer")
     .option("--max-visits <count>", "pause before a node is visited more often (default: 100)", parseCount)
     .option("--max-duration <time>", "pause after running this long, such as 8h", parseTime)
     .option("--memory", "use and add to the project's memory, whatever the pipeline says")
-    .option("--no-memory", "do neither")
+    .option("--no-memory", "leave the project's memory alone, whatever the pipeline says")
     .option("--notify <command>", "run this when the run pauses or ends", parseText)
     .option("--detach", "go on in the background, and print the run's id");
 }

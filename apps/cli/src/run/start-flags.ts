@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { cwdFlag, jsonFlag, logsRootFlag } from "../common-flags.js";
 import { addModelFlags } from "../model-flags.js";
 import { addRunFlags, type RunFlags } from "./run-flags.js";
 
@@ -12,10 +13,10 @@ export interface StartFlags extends RunFlags {
 
 export function addStartFlags(command: Command): Command {
   command
-    .option("--cwd <dir>", "the workspace (default: the current directory)")
+    .addOption(cwdFlag())
     .option("--worktree", "work on a new git branch in a folder of its own, with a commit for each stage");
   return addRunFlags(addModelFlags(command))
     .option("--no-snapshots", "keep no history of the workspace, and so no diff or fork")
-    .option("--logs-root <dir>", "the run folder")
-    .option("--json", "print one JSON event a line");
+    .addOption(logsRootFlag())
+    .addOption(jsonFlag("event"));
 }
