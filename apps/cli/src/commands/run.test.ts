@@ -204,3 +204,11 @@ describe("a blank path", () => {
     },
   );
 });
+
+it("never passes a simulation off as real work", async () => {
+  const scratch = createScratch({ "p.dot": "digraph { start -> exit }" });
+  await scratch.run("run", "p.dot", "--simulate");
+  const [runs, logs] = await Promise.all([scratch.run("runs"), scratch.run("logs")]);
+  expect(runs.stdout).toMatch(/success .* simulated/);
+  expect(logs.stdout).toMatch(/Succeeded \(.*simulated\)/);
+});

@@ -17,7 +17,7 @@ export function runsTable(runs: readonly RunListing[]): string {
     run.runId,
     run.status,
     formatTime(run.startedAt),
-    costCell(run),
+    run.simulate ? "simulated" : costCell(run),
     shorten(harmlessLine([run.name, run.goal].filter(Boolean).join(": ")), 60),
   ]);
   return table(["RUN", "STATUS", "STARTED", "COST", "PIPELINE"], rows);
