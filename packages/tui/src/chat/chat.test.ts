@@ -18,7 +18,7 @@ describe("a conversation", () => {
 
   it("shows live output, hides it on request, is steered by typing and interrupted by Esc", async () => {
     const wait = shell("echo $((6*7)); until [ -e go ]; do sleep 0.02; done");
-    const ui = await startSession([wait, shell("sleep 30"), "Went on."], { mode: "full" });
+    const ui = await startSession([wait, shell("touch begun; sleep 30"), "Went on."], { mode: "full" });
     ui.send("work");
     await ui.sees("│ 42");
     ui.press("\x0f");
@@ -26,7 +26,8 @@ describe("a conversation", () => {
     ui.send("use tabs");
     await ui.sees("↳ use tabs");
     ui.put("go", "");
-    await ui.sees("▸ shell sleep 30");
+    // A call that is interrupted before it has begun is run by /continue.
+    await eventually(() => expect(ui.has("begun")).toBe(true));
     expect(ui.lastSaid()).toContain("use tabs");
     ui.press("\x1b");
     await ui.sees(/Interrupted\. Say[\s\S]*Ask anything/);
