@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { messageOf } from "@attractor/tui/text";
+import { messageOf } from "@attractor/tui/wording";
 import { UsageError } from "./usage-error.js";
 
 interface WriteOptions {

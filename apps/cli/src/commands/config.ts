@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { describeSettings, describeWaiting, type ModelFlags, settingsUnder } from "@attractor/config";
-import { settingLines } from "@attractor/tui/views";
+import { settingLines } from "@attractor/tui/listings";
 import type { Command } from "commander";
 import { cwdFlag, jsonFlag } from "../common-flags.js";
 import { addModelFlags } from "../model-flags.js";

@@ -1,6 +1,6 @@
 import { examine } from "@attractor/config";
+import { findingText } from "@attractor/tui/listings";
 import { painterFor } from "@attractor/tui/text";
-import { findingText } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { cwdFlag, jsonFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";

@@ -1,6 +1,6 @@
 import { projectMemory } from "@attractor/pipeline";
 import type { MemoryEntry, ProjectMemory } from "@attractor/store";
-import { memoryTable } from "@attractor/tui/views";
+import { memoryTable } from "@attractor/tui/listings";
 import type { Command } from "commander";
 import { cwdFlag, jsonFlag, limitFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";

@@ -1,7 +1,8 @@
 import { type Config, checkProviders, findModels, mentions } from "@attractor/config";
 import { knownProviders } from "@attractor/llm";
-import { counted, harmlessLine } from "@attractor/tui/text";
-import { modelsTable } from "@attractor/tui/views";
+import { modelsTable } from "@attractor/tui/listings";
+import { harmlessLine } from "@attractor/tui/text";
+import { counted } from "@attractor/tui/wording";
 import type { Command } from "commander";
 import { cwdFlag, jsonFlag } from "../common-flags.js";
 import { ExitStatus } from "../exit-status.js";

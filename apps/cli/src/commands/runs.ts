@@ -1,5 +1,5 @@
 import { listRuns } from "@attractor/pipeline";
-import { runsTable } from "@attractor/tui/views";
+import { runsTable } from "@attractor/tui/listings";
 import type { Command } from "commander";
 import { jsonFlag, limitFlag } from "../common-flags.js";
 import { print, printError, printJson } from "../terminal/print.js";

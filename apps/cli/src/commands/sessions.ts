@@ -1,8 +1,8 @@
 import { deleteSession, exportSession, findSession, listSessions, type StoredSession } from "@attractor/agent";
 import { addSpend } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
+import { sessionsTable } from "@attractor/tui/listings";
 import { harmless } from "@attractor/tui/text";
-import { sessionsTable } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag, limitFlag } from "../common-flags.js";
 import { parseText } from "../flag-values.js";

@@ -9,8 +9,8 @@ import {
   scenarioPaths,
   withCoverageCase,
 } from "@attractor/pipeline/internal";
-import { counted } from "@attractor/tui/text";
 import { suiteLines } from "@attractor/tui/views";
+import { counted } from "@attractor/tui/wording";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { isAuthorsMistake } from "../authors-mistake.js";
 import { jsonFlag } from "../common-flags.js";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { describeWaiting, distrustProject, findPlaces, trustProject } from "@attractor/config";
-import { settingLines } from "@attractor/tui/views";
+import { settingLines } from "@attractor/tui/listings";
 import type { Command } from "commander";
 import { ExitStatus } from "../exit-status.js";
 import { parseText } from "../flag-values.js";

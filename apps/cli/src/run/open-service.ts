@@ -10,7 +10,7 @@ import {
 import type { GoalOptions } from "@attractor/pipeline";
 import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
-import { messageOf } from "@attractor/tui/text";
+import { messageOf } from "@attractor/tui/wording";
 import { logFor, readSettings, warn, warnOfWaiting } from "../settings.js";
 import { givenOptions } from "./run-settings.js";
 

@@ -1,4 +1,3 @@
 export { formatTable, formatTime, shellWord } from "./figures.js";
 export { harmless, harmlessLine, harmlessOutput } from "./harmless.js";
 export { painterFor, type Style } from "./paint.js";
-export { counted, messageOf } from "./wording.js";

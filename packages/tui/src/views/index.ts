@@ -1,15 +1,12 @@
 export { checkLines } from "./check-lines.js";
 export { eventLine } from "./event-lines.js";
-export { findingText } from "./finding-text.js";
 export { runReference } from "./next-steps.js";
 export { paintedDiff } from "./painted-diff.js";
 export { printDiagnostics } from "./print-diagnostics.js";
 export { liveView, type ProgressView, plainView } from "./progress-view.js";
 export { inputLines, readyMadeText } from "./ready-made-text.js";
 export { replayText } from "./replay-text.js";
-export { settingLines } from "./setting-lines.js";
 export { statusReport } from "./status-report.js";
 export { suiteLines } from "./suite-lines.js";
 export { summary } from "./summary.js";
-export { memoryTable, modelsTable, runsTable, sessionsTable } from "./tables.js";
 export { terminalPerson } from "./terminal-person.js";

@@ -1,0 +1,3 @@
+export { findingText } from "./finding-text.js";
+export { settingLines } from "./setting-lines.js";
+export { memoryTable, modelsTable, runsTable, sessionsTable } from "./tables.js";
