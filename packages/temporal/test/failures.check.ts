@@ -113,6 +113,19 @@ describe.concurrent("when things go wrong", () => {
     test.expect(textIn(join(project.folder, "runs"))).toBe("a\nb\nb");
   });
 
+  it("a run whose stages wait for a busy worker is read and cancelled like any other", async (test) => {
+    const team = teamFor(test);
+    await team.startWorker("0", ["--concurrency", "1"]);
+    const project = team.project(`fan [shape=component] join [shape=tripleoctagon] start -> fan -> {a b} -> join -> exit
+      ${tool("a", "sleep 900")} ${tool("b", "sleep 900")}`);
+    const running = project.startRun();
+    await until(() => running.output.stderr.includes("all are busy") && running.lines().length > 0);
+    const { runId } = running.lines()[0];
+    const { lines } = await project.command("logs", runId);
+    test.expect(lines.filter(({ type }) => type === "branch_started")).toHaveLength(2);
+    test.expect((await project.command("cancel", runId)).last.status).toBe("cancelled");
+  });
+
   it("a server or a remote that cannot be reached is named, and nothing is started", async (test) => {
     const project = teamFor(test).project("start -> exit");
     const closed = `127.0.0.1:${await freePort()}`;

@@ -5,7 +5,8 @@ import { handlers } from "./scripted-handlers.mjs";
 
 const [address, queue, home] = process.argv.slice(2);
 Runtime.install({ logger: new DefaultLogger("ERROR") });
-const worker = await startWorker({ address, queue, home, handlers });
-process.on("SIGTERM", () => worker.stop());
+const stop = new AbortController();
+process.on("SIGTERM", () => stop.abort());
+const worker = await startWorker({ address, queue, home, handlers, signal: stop.signal });
 console.log("Working");
 await worker.done;

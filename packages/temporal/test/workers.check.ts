@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { afterAll, beforeAll, describe, it } from "vitest";
@@ -291,6 +291,21 @@ describe.concurrent("two workers", () => {
       stderr: expect.stringContaining("OPENROUTER_API_KEY"),
     });
     expect(git(project.remote, "for-each-ref")).toBe("");
+  });
+
+  it("pause a run whose commit the remote refuses, and pay for nothing again", async ({ expect }) => {
+    const project = team.project('work [prompt="write file"] start -> work -> exit');
+    const rule = join(project.remote, "hooks/update");
+    const refusesCommits = 'case "$1 $2" in "refs/heads/"*" "*[!0]*) echo commits must be signed >&2; exit 1;; esac';
+    writeFileSync(rule, `#!/bin/sh\n${refusesCommits}`, { mode: 0o755 });
+    const paused = await project.run();
+    expect([paused.code, paused.last.reason]).toEqual([3, expect.stringContaining("commits must be signed")]);
+
+    rmSync(rule);
+    const { last } = await project.command("resume", paused.last.runId);
+    expect([last.status, project.show(last, "file")]).toEqual(["success", "file by the model"]);
+    expect(model.requests.filter((request) => textOf(request).includes(last.runId))).toHaveLength(2);
+    expect(last.costUsd).toBe(paused.last.costUsd);
   });
 
   it("end a run for good when Temporal cancels its workflow, even if the remote takes no more", async ({ expect }) => {

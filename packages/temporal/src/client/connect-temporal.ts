@@ -49,7 +49,7 @@ export async function connectTemporal(options: ClientOptions): Promise<TemporalR
       }),
     cancel: (reference) =>
       withRun(reference, async (watch) => {
-        await watch.receipt(await watch.send({ type: "cancel" }), () => watch.lacksWorker);
+        await watch.receipt(await watch.send({ type: "cancel" }), () => watch.isUnattended);
         const { runId, name, goal, cwd, status, reason, remote, ...report } = await reportOf(watch);
         const { simulate, startedAt, updatedAt, costUsd, unpricedTokens } = report;
         const figures = { startedAt, updatedAt, costUsd, unpricedTokens };

@@ -75,7 +75,7 @@ export class Follower {
         for (const event of this.#newEvents()) onEvent?.(event);
         if (interviewer && !cancelling) this.#interview(interviewer);
         if (this.#faults.length > 0) throw this.#faults[0];
-        const end = cancelling && watch.lacksWorker ? this.#unheardCancellation() : this.#endIfOver(cancelling);
+        const end = cancelling && watch.isUnattended ? this.#unheardCancellation() : this.#endIfOver(cancelling);
         if (!end) continue;
         await watch.writeRunFolder();
         onEvent?.(end);

@@ -6,17 +6,26 @@ import type { Heartbeat } from "../protocol.js";
 const UNTAKEN_MS = 5000;
 const SCHEDULED = 1;
 
+interface Task {
+  readonly state?: number | null;
+  readonly scheduledTime?: { readonly seconds?: unknown } | null;
+}
+
 /** The queues on which a run's work has been lying for a while. */
-export function idleQueues({ raw, taskQueue }: WorkflowExecutionDescription): string[] {
-  const tasks = [
-    { ...raw.pendingWorkflowTask, queue: taskQueue },
-    ...(raw.pendingActivities ?? []).map((task) => ({ ...task, queue: task.activityOptions?.taskQueue?.name })),
-  ];
-  const untaken = tasks.filter(
-    ({ state, scheduledTime }) =>
-      state === SCHEDULED && Date.now() - Number(scheduledTime?.seconds ?? 0) * 1000 > UNTAKEN_MS,
-  );
-  return [...new Set(untaken.map(({ queue }) => queue || taskQueue))];
+export function idleQueues(description: WorkflowExecutionDescription): string[] {
+  const { raw, taskQueue } = description;
+  const untaken = (raw.pendingActivities ?? []).filter(isUntaken);
+  const queues = untaken.map(({ activityOptions }) => activityOptions?.taskQueue?.name || taskQueue);
+  return [...new Set(isUnattended(description) ? [taskQueue, ...queues] : queues)];
+}
+
+/** Whether no worker runs the workflow. One whose slots are all taken by stages still does. */
+export function isUnattended({ raw }: WorkflowExecutionDescription): boolean {
+  return isUntaken(raw.pendingWorkflowTask ?? {});
+}
+
+function isUntaken({ state, scheduledTime }: Task): boolean {
+  return state === SCHEDULED && Date.now() - Number(scheduledTime?.seconds ?? 0) * 1000 > UNTAKEN_MS;
 }
 
 export function noWorker(address: string, queue: string): string {

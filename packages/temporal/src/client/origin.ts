@@ -3,8 +3,7 @@ import { resolve } from "node:path";
 import { RunError } from "@attractor/pipeline";
 import { Git, orNothing, type Variables } from "../git/git.js";
 import { isPath } from "../git/remote-url.js";
-
-const MOST_NAMED = 10;
+import { listed } from "../listed.js";
 
 /** The user's checkout, from whose last commit a run starts. */
 export interface Origin {
@@ -46,11 +45,10 @@ async function warningsOf(git: Git, top: string): Promise<string[]> {
     git.text(status).then((lines) => lines.split("\0").slice(0, -1)),
     git.text(["ls-files", "--", ":(top,attr:filter=lfs)"]),
   ]);
-  const paths = changed.slice(0, MOST_NAMED).map((line) => line.slice(3));
-  const more = changed.length > MOST_NAMED ? ` and ${changed.length - MOST_NAMED} more` : "";
+  const paths = changed.map((line) => line.slice(3));
   return [
     paths.length > 0 &&
-      `The run starts from a commit, so these uncommitted changes were left behind in ${top}: ${paths.join(", ")}${more}.`,
+      `The run starts from a commit, so these uncommitted changes were left behind in ${top}: ${listed(paths)}.`,
     existsSync(resolve(top, ".gitmodules")) && "Submodules are empty folders on the workers.",
     inLfs !== "" && "Files in Git LFS are only pointers on the workers.",
   ].filter((warning) => warning !== false);

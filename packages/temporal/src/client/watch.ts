@@ -21,7 +21,7 @@ import {
   type Wish,
   WORKFLOW_ID_PREFIX,
 } from "../protocol.js";
-import { heartbeatsOf, idleQueues, noWorker, troubles } from "./hold-ups.js";
+import { heartbeatsOf, idleQueues, isUnattended, noWorker, troubles } from "./hold-ups.js";
 import { Mirror } from "./mirror.js";
 
 const QUERY_TIMEOUT_MS = 8000;
@@ -79,6 +79,11 @@ export class Watch {
   /** Whether the run stands still for want of a worker. */
   get lacksWorker(): boolean {
     return idleQueues(this.#description).length > 0;
+  }
+
+  /** Whether no worker is there even to hear a request. */
+  get isUnattended(): boolean {
+    return isUnattended(this.#description);
   }
 
   /** Whether the mirror has all that had happened at the last look. */
@@ -171,7 +176,7 @@ export class Watch {
     const { namespace } = client.options;
     const mustAsk = this.#heads === undefined;
     const queue = mustAsk && (await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name } }));
-    if (idleQueues(this.#description).includes(name) || (queue && queue.pollers.length === 0)) {
+    if (this.isUnattended || (queue && queue.pollers.length === 0)) {
       this.#say(noWorker(address, name));
       return undefined;
     }

@@ -8,11 +8,18 @@ import { Repository } from "./repository.js";
 
 const TRANSFER_TIMEOUT_MS = 20 * 60_000;
 const GREETING_TIMEOUT_MS = 15_000;
+/** A server also rejects a push whose ref it cannot lock just then. */
 const MOST_REFUSALS = 4;
+const REJECTION = "[remote rejected]";
 
 /** The remote cannot be reached, or will not take what it is given. */
 export class RemoteError extends Error {
-  override readonly name = "RemoteError";
+  override readonly name: string = "RemoteError";
+}
+
+/** The remote has looked at a push and turned it down, as its rules will again. */
+export class Refusal extends RemoteError {
+  override readonly name = "Refusal";
 }
 
 /** A run's refs, as they were at one moment. */
@@ -74,11 +81,12 @@ export class Remote {
       // What git says of a failure differs by server. Where the refs stand does not.
       const heads = await this.fetch(runId).catch(ifRemoteError);
       if (!(heads instanceof RemoteError)) {
-        if (updates.some(({ ref, to }) => heads.commits.get(ref) === to && ref === updates[0]?.ref)) return undefined;
+        // It may have arrived after all. The first ref is this writer's alone.
+        if (updates.slice(0, 1).every(({ ref, to }) => heads.commits.get(ref) === to)) return undefined;
         if (updates.some(({ ref, from }) => heads.commits.get(ref) !== from)) return heads;
-        refusals++;
+        if (error.message.includes(REJECTION) && ++refusals === MOST_REFUSALS) throw new Refusal(error.message);
       }
-      if (refusals >= MOST_REFUSALS || Date.now() - began >= patience.ms || patience.signal?.aborted) throw error;
+      if (Date.now() - began >= patience.ms || patience.signal?.aborted) throw error;
       if (tries > 0) patience.onTrouble?.(error.message);
       await sleep(Math.min(250 * 2 ** tries, 15_000) * (0.5 + Math.random()), undefined, { signal: patience.signal });
     }

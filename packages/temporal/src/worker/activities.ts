@@ -7,6 +7,8 @@ import type { Shop } from "./site.js";
 /** A request to cancel reaches an activity in the answer to a heartbeat, so they come well before they must. */
 const BEATS_PER_TIMEOUT = 10;
 const MESSAGE_LENGTH = 8000;
+/** Another try would repeat the stage's work and end in the same way. */
+const LASTING_ERRORS = new Set(["RunError", "InvalidPipelineError", "Refusal"]);
 
 /** Whatever these return or throw goes into the history, so this is where secrets are taken out. */
 export function activitiesOf(shop: Shop): Activities {
@@ -27,7 +29,7 @@ export function activitiesOf(shop: Shop): Activities {
         if (context.cancellationDetails?.cancelRequested) throw new CancelledFailure("It was cancelled.");
         const { name, message } = error instanceof Error ? error : new Error(String(error));
         const why = context.cancellationDetails?.workerShutdown ? "Its worker was stopped." : shop.redact(message);
-        const nonRetryable = name === "RunError" || name === "InvalidPipelineError";
+        const nonRetryable = LASTING_ERRORS.has(name);
         throw ApplicationFailure.create({ message: why.slice(0, MESSAGE_LENGTH), type: name, nonRetryable });
       } finally {
         clearInterval(timer);

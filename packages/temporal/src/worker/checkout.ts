@@ -59,11 +59,13 @@ export class Checkout {
   }
 
   /** Records the files as they are. If they differ from `HEAD`, they are a commit on top of it with this message. */
-  async capture(message: string, { reword = false } = {}): Promise<SavedFiles> {
+  async capture(message: string, { isLast = false } = {}): Promise<SavedFiles> {
     const { repository } = this.#options;
     const before = this.#files;
     const status = await this.#status();
     const head = await this.#adopt(status.head);
+    // Snapshots note when they are opened which ignored files git tracks, and `git add --force` changes that.
+    if (isLast || head !== before.head) this.#snapshots = undefined;
     const trees = {
       work: status.isClean && head === status.head ? undefined : await this.#changedTree(head),
       ignored: await this.ignored.take(status.ignored),
@@ -71,7 +73,7 @@ export class Checkout {
 
     let work = head;
     if (trees.work !== undefined) {
-      const isKnown = !reword && head === before.head && trees.work === this.#lastTrees.work;
+      const isKnown = !isLast && head === before.head && trees.work === this.#lastTrees.work;
       work = isKnown ? before.work : await repository.commitTree(trees.work, [head], message);
     }
     const ignored =

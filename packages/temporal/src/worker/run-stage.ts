@@ -6,7 +6,8 @@ import type { SavedFiles } from "../git/checkpoint.js";
 import { CheckpointChain } from "../git/checkpoint-chain.js";
 import { readRunJournal } from "../git/journal-pages.js";
 import { checkpointRef, workspaceRef } from "../git/refs.js";
-import { ifRemoteError, type Patience, type Remote, RemoteError } from "../git/remote.js";
+import { ifRemoteError, type Patience, Refusal, type Remote, RemoteError } from "../git/remote.js";
+import { listed } from "../listed.js";
 import type { Heartbeat, StageJob, StageReport } from "../protocol.js";
 import { Checkout } from "./checkout.js";
 import { type Shop, Site } from "./site.js";
@@ -16,7 +17,6 @@ import { Workspace } from "./workspaces.js";
 /** Paid work is worth a long wait for a remote that is down. */
 const PATIENCE_MS = 15 * 60_000;
 const DEFAULT_MAX_IGNORED_BYTES = 20_000_000;
-const MOST_NAMED = 10;
 
 /** Temporal's side of an activity. */
 export interface Turn {
@@ -32,13 +32,13 @@ export async function runStage(shop: Shop, job: StageJob, turn: Turn): Promise<S
   const remote = await shop.remotes.of(job.run);
   const { repository } = remote;
   const chain = new CheckpointChain(remote, await remote.fetch(job.run.id, signal), { ...job, attempt });
-  const { pending, report } = await readLeftovers(repository, chain, job);
+  const { pending, report, undelivered } = await readLeftovers(repository, chain, job);
   if (report) return report;
   // The worker before may be only late. It is shut out before anything is done twice.
   if (attempt > 1) await chain.add({ subject: "Take over", state: {} }, { ms: 0 });
   const journal = await readRunJournal(repository, chain.heads, job);
   return Site.with(shop, `${job.run.id}-${job.cursor}`, repository, (site) =>
-    new StageAttempt({ shop, site, repository, chain, job, attempt, journal, pending }, remote, turn).run(),
+    new StageAttempt({ shop, site, repository, chain, job, attempt, journal, pending }, remote, turn).run(undelivered),
   );
 }
 
@@ -59,7 +59,8 @@ class StageAttempt {
     this.#saver = new StageSaver(options);
   }
 
-  async run(): Promise<StageReport> {
+  /** With the outcome of an earlier attempt, all that is left to do is to deliver its files. */
+  async run(undelivered: Attempted | undefined): Promise<StageReport> {
     const { shop, site, repository, chain, job, journal } = this.#options;
     const saver = this.#saver;
     const changes = new Map<string, { base: string; head: string }>();
@@ -87,7 +88,8 @@ class StageAttempt {
     tell("started");
     let status = "interrupted";
     try {
-      const report = await this.#finish(replica, order, workspace, await this.#attempt(replica, order));
+      const done = undelivered ?? (await this.#attempt(replica, order));
+      const report = await this.#finish(replica, order, workspace, done);
       status = report.event.type === "stage_finished" ? report.event.outcome.status : "paused";
       return report;
     } finally {
@@ -143,7 +145,7 @@ class StageAttempt {
     const checkout = this.#checkout;
     const subject = `${order.node}: ${done.event.type === "stage_finished" ? done.event.outcome.status : "paused"}`;
     const body = `Visit ${order.visit}, attempt ${order.attempt} of run ${job.run.id}.`;
-    const files = await checkout?.capture(`${subject}\n\n${body}`, { reword: true });
+    const files = await checkout?.capture(`${subject}\n\n${body}`, { isLast: true });
     if (checkout?.ignored.leftOut.length) {
       const what = `What git ignores at ${listed(checkout.ignored.leftOut)} is too large to travel`;
       this.#warn(
@@ -158,8 +160,16 @@ class StageAttempt {
       const { event, work } = delivery && "conflicts" in delivery ? this.#overruled(done, delivery.conflicts) : done;
       if (event.type === "stage_finished") replica.writeStatus(order, event.outcome);
       const report = this.#reportOf(replica, { event, work: { ...work, commit } });
-      const progress = { ...this.#progress(replica, subject, files), report, updates };
-      if (await this.#saver.save(progress, this.#patience)) return report;
+      const progress = this.#progress(replica, subject, files);
+      try {
+        if (await this.#saver.save({ ...progress, report, updates }, this.#patience)) return report;
+      } catch (error) {
+        // A remote's rules are mostly for branches, so it may still take a checkpoint that keeps what was paid for.
+        if (error instanceof Refusal && updates?.length) {
+          await this.#saver.save({ ...progress, undelivered: done }, { ms: 0 }).catch(ifRemoteError);
+        }
+        throw error;
+      }
     }
   }
 
@@ -194,9 +204,4 @@ class StageAttempt {
   #warn({ node }: StageOrder, message: string): void {
     this.#saver.addRecord({ type: "remark", remark: { type: "warning", node, message } });
   }
-}
-
-function listed(paths: readonly string[]): string {
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
-  return paths.slice(0, MOST_NAMED).join(", ") + more;
 }

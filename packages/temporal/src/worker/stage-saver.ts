@@ -1,6 +1,6 @@
 import type { Spend } from "@attractor/agent";
 import { addSpend, noSpend } from "@attractor/agent/internal";
-import type { RunRecord } from "@attractor/pipeline/internal/driver";
+import type { Attempted, RunRecord } from "@attractor/pipeline/internal/driver";
 import { type SavedFiles, totalSpend } from "../git/checkpoint.js";
 import type { CheckpointChain } from "../git/checkpoint-chain.js";
 import { FILES_FOLDER, fromLines, PENDING_FILE, toLines } from "../git/journal-pages.js";
@@ -13,6 +13,7 @@ import { StageJournals } from "./stage-journals.js";
 
 const STAGE_FOLDER = "stage";
 const REPORT_FILE = "stage/report.json";
+const UNDELIVERED_FILE = "stage/undelivered.json";
 
 /** How an attempt stands, besides what is in its store and its run folder. */
 export interface Progress {
@@ -23,22 +24,28 @@ export interface Progress {
   captureFiles(): Promise<SavedFiles | undefined>;
   readonly report?: StageReport;
   readonly updates?: readonly RefUpdate[];
+  /** The outcome of a stage whose files the remote would not take into the workspace. */
+  readonly undelivered?: Attempted;
 }
 
 /** What an earlier worker saved of a stage. */
-export interface Leftovers {
+export interface Leftovers extends Pick<Progress, "report" | "undelivered"> {
   readonly pending: Entry[];
-  readonly report?: StageReport;
 }
 
 export async function readLeftovers(repository: Repository, chain: CheckpointChain, job: StageJob): Promise<Leftovers> {
   const { tip } = chain;
   if (tip?.stage?.serial !== job.serial) return { pending: [] };
-  const [pending, saved] = await repository.read([PENDING_FILE, REPORT_FILE].map((file) => `${tip.commit}:${file}`));
+  const names = [PENDING_FILE, REPORT_FILE, UNDELIVERED_FILE].map((file) => `${tip.commit}:${file}`);
+  const [pending, saved, undelivered] = await repository.read(names);
   const { launch, report }: { launch?: number; report?: StageReport } = JSON.parse(saved?.content.toString() ?? "{}");
   // A stage that paused is launched again to get further. One that finished is never run twice.
   const stands = report?.event.type === "stage_finished" || launch === job.launch;
-  return { pending: fromLines(pending?.content), report: stands ? report : undefined };
+  return {
+    pending: fromLines(pending?.content),
+    report: stands ? report : undefined,
+    undelivered: undelivered && JSON.parse(undelivered.content.toString()),
+  };
 }
 
 export interface StageSaverOptions {
@@ -116,7 +123,7 @@ export class StageSaver {
   /** Resolves to false if one of `updates` lost a race. With `ifChanged`, it does nothing unless a journal has grown. */
   async save(progress: Progress, patience: Patience, { ifChanged = false } = {}): Promise<boolean> {
     const { shop, chain, job, journal } = this.#options;
-    const { subject, report, answered, updates } = progress;
+    const { subject, report, undelivered, answered, updates } = progress;
     const journals = this.#journals.changed();
     const { length } = this.pending;
     if (ifChanged && journals.files.length === 0 && length === this.#savedLength) return true;
@@ -124,6 +131,7 @@ export class StageSaver {
     const pending = toLines(this.pending.filter(({ record }) => !report || record.type === "memo"));
     const texts: [string, string][] = [...journals.files, [PENDING_FILE, pending]];
     if (report) texts.push([REPORT_FILE, JSON.stringify({ launch: job.launch, report })]);
+    if (undelivered) texts.push([UNDELIVERED_FILE, JSON.stringify(undelivered)]);
     const { usedAnswers } = this;
     const files = await progress.captureFiles();
     const runFolder = this.#runFolder.changed();
