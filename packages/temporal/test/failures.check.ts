@@ -126,6 +126,30 @@ describe.concurrent("when things go wrong", () => {
     test.expect((await project.command("cancel", runId)).last.status).toBe("cancelled");
   });
 
+  it("a worker that may only read the remote refuses the run before any stage", async (test) => {
+    const team = teamFor(test, {
+      GIT_CONFIG_COUNT: "1",
+      GIT_CONFIG_KEY_0: `url.git://127.0.0.1:${await freePort()}/.pushInsteadOf`,
+      GIT_CONFIG_VALUE_0: "/",
+    });
+    await team.startWorker("reader");
+    const project = team.project(`start -> work -> exit ${tool("work", "true")}`);
+    const { code, stderr } = await project.run();
+    test
+      .expect([code, stderr])
+      .toEqual([2, test.expect.stringContaining("On a worker: Cannot push to the git remote")]);
+  });
+
+  it("a remote that takes only branches is named, and left as it was", async (test) => {
+    const team = teamFor(test);
+    const { cwd, remote } = team.project("start -> exit");
+    const onlyBranches = 'case "$1" in refs/heads/*) ;; *) echo only branches >&2; exit 1;; esac';
+    writeFileSync(join(remote, "hooks/update"), `#!/bin/sh\n${onlyBranches}`, { mode: 0o755 });
+    const runs = await team.connect();
+    await test.expect(runs.start(graph("start -> exit"), { cwd, remote })).rejects.toThrow("only branches");
+    test.expect(git(remote, "for-each-ref")).toBe("");
+  });
+
   it("a server or a remote that cannot be reached is named, and nothing is started", async (test) => {
     const project = teamFor(test).project("start -> exit");
     const closed = `127.0.0.1:${await freePort()}`;

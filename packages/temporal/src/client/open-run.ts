@@ -8,7 +8,7 @@ import { newId } from "@attractor/store";
 import { CheckpointChain } from "../git/checkpoint-chain.js";
 import { orNothing } from "../git/git.js";
 import { branchOf, checkpointRef, RUN_CURSOR, workspaceRef } from "../git/refs.js";
-import { ifRemoteError, type Remote, remoteError } from "../git/remote.js";
+import { ifRemoteError, type Remote, RemoteError, remoteError } from "../git/remote.js";
 import { withoutCredentials } from "../git/remote-url.js";
 import type { RemoteResumeOptions, RemoteRun, RemoteRunOptions } from "../options.js";
 import {
@@ -66,8 +66,7 @@ export async function startRun(
   const watch = keep(await Watch.open(desk, run.id));
   const refusal = await refusalOf(watch, request.id, options);
   if (refusal) {
-    const refs = [workspaceRef(run.id), checkpointRef(run.id, RUN_CURSOR)];
-    await orNothing(origin.git.text(["push", "--quiet", "--delete", "--", origin.url, ...refs]));
+    await withdraw(origin, run);
     throw refusal;
   }
   await watch.sync();
@@ -112,8 +111,17 @@ async function publish(remote: Remote, origin: Origin, run: RunPlace, plan: RunP
   ];
   const journal = records.map((record) => ({ at: Date.now(), record }));
   const chain = new CheckpointChain(remote, heads, { run, cursor: RUN_CURSOR, launch: 0, attempt: 0 });
-  await chain.add({ subject: "Start", state: {}, journal }, { ms: 2000, signal });
+  await chain.add({ subject: "Start", state: {}, journal }, { ms: 2000, signal }).catch(async (error: unknown) => {
+    if (error instanceof RemoteError) await withdraw(origin, run);
+    throw error;
+  });
   return journal.length;
+}
+
+/** Takes a run that could not start out of the remote, if the remote lets it. */
+async function withdraw({ git, url }: Origin, run: RunPlace): Promise<void> {
+  const refs = [workspaceRef(run.id), checkpointRef(run.id, RUN_CURSOR)];
+  await orNothing(git.text(["push", "--quiet", "--delete", "--", url, ...refs]));
 }
 
 function newStanding(run: RunPlace, { pipeline, settings }: RunPlan, options: RemoteRunOptions): Standing {

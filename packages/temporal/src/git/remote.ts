@@ -60,6 +60,14 @@ export class Remote {
     await this.#talk(["ls-remote", "--heads", "--", this.#url, "HEAD"], { signal, timeoutMs: GREETING_TIMEOUT_MS });
   }
 
+  /** Fails if this machine may only read. It changes nothing. */
+  async checkPush(runId: string, { commits }: Heads): Promise<void> {
+    const [commit] = commits.values();
+    if (commit === undefined) throw new RemoteError(`Run ${runId} is gone from ${withoutCredentials(this.#url)}.`);
+    const args = ["push", "--quiet", "--dry-run", "--no-signed", "--", this.#url, `${commit}:${refsOf(runId)}trial`];
+    await this.#talk(args, { timeoutMs: GREETING_TIMEOUT_MS });
+  }
+
   /** Fetches all of a run. Two fetches of one run would lock each other's refs, so they take turns. */
   fetch(runId: string, signal?: AbortSignal): Promise<Heads> {
     const heads = Promise.allSettled([this.#fetches.get(runId)]).then(() => this.#fetch(runId, signal));

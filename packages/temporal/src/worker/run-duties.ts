@@ -15,11 +15,13 @@ import { type Shop, Site } from "./site.js";
 const END_PATIENCE_MS = 10_000;
 const FENCE_TRIES = 5;
 
-/** Checks that this worker reaches the remote, and has the keys and the sandbox that these nodes need. */
+/** Checks that this worker may push to the remote, and has the keys and the sandbox that these nodes need. */
 export async function checkRun(shop: Shop, job: CheckJob): ReturnType<Activities["checkRun"]> {
   const remote = await shop.remotes.of(job.run);
   await remote.greet();
-  const entries = await readRunJournal(remote.repository, await remote.fetch(job.run.id), job);
+  const heads = await remote.fetch(job.run.id);
+  await remote.checkPush(job.run.id, heads);
+  const entries = await readRunJournal(remote.repository, heads, job);
   return Site.with(shop, job.run.id, remote.repository, async (site) => {
     const options = site.replicaOptions({ runId: job.run.id, entries }, job.settings);
     const replica = await RunReplica.open({ ...options, spentElsewhere: () => noSpend });
