@@ -22,4 +22,5 @@ export { coverageOf, withCoverageCase } from "./scenarios/coverage.js";
 export { findSuites } from "./scenarios/find-suites.js";
 export { type SavedScenarios, saveGeneratedScenarios, saveRunAsScenario } from "./scenarios/save-scenarios.js";
 export { scenarioPaths } from "./scenarios/scenario-file.js";
+export { listPaths } from "./text/list-paths.js";
 export { messageOf } from "./text/message-of.js";

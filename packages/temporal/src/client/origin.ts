@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { RunError } from "@attractor/pipeline";
+import { listPaths } from "@attractor/pipeline/internal";
 import { Git, orNothing, type Variables } from "../git/git.js";
 import { isPath } from "../git/remote-url.js";
-import { listed } from "../listed.js";
 
 /** The user's checkout, from whose last commit a run starts. */
 export interface Origin {
@@ -48,7 +48,7 @@ async function warningsOf(git: Git, top: string): Promise<string[]> {
   const paths = changed.map((line) => line.slice(3));
   return [
     paths.length > 0 &&
-      `The run starts from a commit, so these uncommitted changes were left behind in ${top}: ${listed(paths)}.`,
+      `The run starts from a commit, so these uncommitted changes were left behind in ${top}: ${listPaths(paths)}.`,
     existsSync(resolve(top, ".gitmodules")) && "Submodules are empty folders on the workers.",
     inLfs !== "" && "Files in Git LFS are only pointers on the workers.",
   ].filter((warning) => warning !== false);

@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { addSpend } from "@attractor/agent/internal";
+import { listPaths } from "@attractor/pipeline/internal";
 import { type Attempted, RunReplica } from "@attractor/pipeline/internal/driver";
 import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { SavedFiles } from "../git/checkpoint.js";
@@ -7,7 +8,6 @@ import { CheckpointChain } from "../git/checkpoint-chain.js";
 import { readRunJournal } from "../git/journal-pages.js";
 import { checkpointRef, workspaceRef } from "../git/refs.js";
 import { ifRemoteError, type Patience, Refusal, type Remote, RemoteError } from "../git/remote.js";
-import { listed } from "../listed.js";
 import type { Heartbeat, StageJob, StageReport } from "../protocol.js";
 import { Checkout } from "./checkout.js";
 import { type Shop, Site } from "./site.js";
@@ -147,7 +147,7 @@ class StageAttempt {
     const body = `Visit ${order.visit}, attempt ${order.attempt} of run ${job.run.id}.`;
     const files = await checkout?.capture(`${subject}\n\n${body}`, { isLast: true });
     if (checkout?.ignored.leftOut.length) {
-      const what = `What git ignores at ${listed(checkout.ignored.leftOut)} is too large to travel`;
+      const what = `What git ignores at ${listPaths(checkout.ignored.leftOut)} is too large to travel`;
       this.#warn(
         order,
         `${what}, so later stages will not find it. Make it where it is used, or raise max_ignored_mb.`,
@@ -176,7 +176,7 @@ class StageAttempt {
   #overruled({ event, work }: Attempted, conflicts: readonly string[]): Attempted {
     const { run, cursor } = this.#options.job;
     const failureReason =
-      `its changes conflict with others that were made while it ran: ${listed(conflicts)}. ` +
+      `its changes conflict with others that were made while it ran: ${listPaths(conflicts)}. ` +
       `They were left out, and are in ${run.remote} at ${checkpointRef(run.id, cursor)}^2`;
     return {
       work,
