@@ -1,7 +1,8 @@
 // What Attractor's own packages of the same version share. It is no part of the API, and may change in any release.
-export { describeEdge } from "./check/rules/dead-edge.js";
+
 export { goalPipeline } from "./goal/goal-pipeline.js";
 export { childPipelinesOf } from "./graph/child-pipelines.js";
+export { describeEdge } from "./graph/describe-edge.js";
 export { parseDuration } from "./graph/duration.js";
 export { declaredVariables } from "./graph/variables.js";
 export { pauseRun } from "./inspect/control-run.js";

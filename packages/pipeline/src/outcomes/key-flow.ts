@@ -2,7 +2,7 @@ import { clausesOf } from "../conditions/clauses.js";
 import type { Condition } from "../conditions/condition.js";
 import { isStageStatus } from "../engine/outcome.js";
 import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
-import { createSpellChecker } from "../lint/rules/condition-spelling.js";
+import { createSpellChecker } from "../lint/spell-checker.js";
 import { isVerificationKey } from "../verification/result.js";
 
 /** For each context key, the conditions that may read the value that a stage leaves in it. */

@@ -3,7 +3,7 @@ import { isStageStatus, type Outcome, type StageStatus } from "../engine/outcome
 import { decidedNodes, isDiamond, isPlain, nodeOf } from "../engine/routes.js";
 import { normalizeLabel } from "../graph/labels.js";
 import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
-import { createSpellChecker } from "../lint/rules/condition-spelling.js";
+import { createSpellChecker } from "../lint/spell-checker.js";
 import { type Choices, distinctValues, textOtherThan } from "./distinct-values.js";
 import { mentions } from "./key-flow.js";
 

@@ -9,6 +9,7 @@ import { gateChoices } from "../interview/gate-choices.js";
 import { findRun } from "../journal/find-run.js";
 import { historyOf } from "../journal/history.js";
 import { recordedPrompt } from "../journal/memos.js";
+import { describeEnding } from "./describe-ending.js";
 import { Rehearsal, type StepRecord } from "./rehearsal.js";
 
 /** How to replay a run. It needs the `transforms` and `handlerTypes` that the run had. */
@@ -171,10 +172,4 @@ function narrate(notices: readonly Notice[], ending: Ending | undefined): string
   if (ending) told.push(describeEnding(ending));
   const started = notices.flatMap((notice) => (notice.type === "stage_started" ? notice.node : []));
   return told.length > 0 ? told.join("; ") : `starts ${started.join(", ") || "nothing"}`;
-}
-
-export function describeEnding(ending: Ending): string {
-  if (ending.status === "success") return "the run succeeds";
-  if (ending.status === "fail") return `the run fails: ${ending.reason}`;
-  return `the run pauses: ${ending.pauses.map(({ reason }) => reason).join("; ")}`;
 }

@@ -1,4 +1,4 @@
-import { describeEdge } from "../check/rules/dead-edge.js";
+import { describeEdge } from "../graph/describe-edge.js";
 import type { SuiteResult } from "./scenario-file.js";
 
 /** The percentage of the pipeline's edges that passing scenarios took. */

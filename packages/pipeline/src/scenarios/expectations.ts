@@ -2,7 +2,7 @@ import { asText, contextValue } from "../engine/context.js";
 import { MAIN } from "../engine/state.js";
 import { normalizeContextKey } from "../graph/dialects.js";
 import { createSuggester, didYouMean } from "../lint/suggest.js";
-import { describeEnding } from "../replay/replay-run.js";
+import { describeEnding } from "../replay/describe-ending.js";
 import { clip } from "../text/clip.js";
 import { explainPath } from "./explain-path.js";
 import { splitVisit } from "./name-problems.js";

@@ -1,6 +1,6 @@
 import { describeTest } from "../engine/choose-route.js";
 import { nodeOf } from "../engine/routes.js";
-import { describeEnding } from "../replay/replay-run.js";
+import { describeEnding } from "../replay/describe-ending.js";
 import type { Performance, Performed } from "./perform.js";
 
 const SHOWN_BEFORE = 6;

@@ -1,9 +1,9 @@
 import { explore } from "../check/explore.js";
 import type { Move } from "../check/move.js";
 import { LIFTED_LIMIT, laneOf } from "../check/play.js";
-import { describeEdge } from "../check/rules/dead-edge.js";
 import { witness } from "../check/rules/rule.js";
 import { firstWay, movesOf, search, succeeds, type Way } from "../check/search.js";
+import { describeEdge } from "../graph/describe-edge.js";
 import type { Pipeline } from "../graph/pipeline.js";
 import { Rehearsal } from "../replay/rehearsal.js";
 import type { Scenario } from "./scenario.js";

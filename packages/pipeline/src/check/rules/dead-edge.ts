@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { clausesOf } from "../../conditions/clauses.js";
 import { nodeOf } from "../../engine/routes.js";
+import { describeEdge } from "../../graph/describe-edge.js";
 import type { Pipeline, PipelineEdge } from "../../graph/pipeline.js";
-import { createSpellChecker } from "../../lint/rules/condition-spelling.js";
+import { createSpellChecker } from "../../lint/spell-checker.js";
 import { didYouMean } from "../../lint/suggest.js";
 import type { Way } from "../search.js";
 import { type CheckFinding, type Rule, witness } from "./rule.js";
@@ -36,12 +37,6 @@ export const deadEdge: Rule = ({ pipeline, positions, space, real, possible }) =
   }
   return { findings, certain: taken.size === live.size };
 };
-
-/** An edge as people know it, as in `test -> fix [outcome=fail]`. */
-export function describeEdge({ from, to, conditionText, label }: PipelineEdge): string {
-  const detail = conditionText || label;
-  return `${from} -> ${to}${detail && ` [${detail}]`}`;
-}
 
 function addUnreached(pipeline: Pipeline, first: string, isReached: (id: string) => boolean, found: Set<string>): void {
   const pending = [first];
