@@ -12,7 +12,7 @@ export interface Gates {
   readonly knowledge: Knowledge;
 }
 
-/** A position, with the goal gates that are unsatisfied.  */
+/** A position, with the goal gates that are unsatisfied. */
 export interface State extends Gates {
   readonly id: number;
   readonly position: Position;

@@ -98,7 +98,7 @@ export function forFailureOnly(junction: Junction): PipelineEdge[] {
     .sort(byPriority);
 }
 
-/** An edge's condition with the values that it saw, as in `outcome=success [outcome="fail"]`. */
+/** An edge's condition with the values that it saw, as in `outcome=success (outcome is "fail")`. */
 export function describeTest(junction: Junction, edge: PipelineEdge): string {
   const lookup = lookupFor(junction, edge, junction.outcome.status);
   const keys = new Set(edge.condition && clausesOf(edge.condition).map(({ key }) => key));

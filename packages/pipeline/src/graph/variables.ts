@@ -40,7 +40,7 @@ function usedNames(graph: Graph): Set<string> {
   const names = new Set<string>();
   for (const text of texts) {
     for (const { candidates } of findVariableReferences(text)) {
-      for (const { name } of candidates) names.add(name.replace(/^context\.(graph\.)?/, ""));
+      for (const { name } of candidates) names.add(bareName(name));
     }
   }
   return names;
@@ -48,5 +48,10 @@ function usedNames(graph: Graph): Set<string> {
 
 /** Looks a name up among variables, which `$context.name` finds too. */
 export function lookUpVariable(variables: ReadonlyMap<string, string>, name: string): string | undefined {
-  return variables.get(name) ?? variables.get(name.replace(/^context\.(graph\.)?/, ""));
+  return variables.get(name) ?? variables.get(bareName(name));
+}
+
+/** A name without the `context.` or `context.graph.` by which a variable may also be reached. */
+export function bareName(name: string): string {
+  return name.replace(/^context\.(graph\.)?/, "");
 }

@@ -1,5 +1,6 @@
 import { findVariableReferences, type VariableReference } from "../graph/expand-variables.js";
 import type { Graph } from "../graph/graph.js";
+import { bareName } from "../graph/variables.js";
 import type { LintContext, LintFinding } from "./lint-rule.js";
 
 /** `n=1` but not `ticket=$ticket`, `for f in`, `read line` and `$x = 1`. */
@@ -48,7 +49,7 @@ function* usesIn(text: string, place: Place, isPrompt: boolean): Generator<Varia
     if (reference.escaped || OTHER_TEMPLATE.test(reference.text)) continue;
     assigned ??= new Set(text.match(ASSIGNED));
     yield {
-      names: reference.candidates.map(({ name }) => name.replace(/^context\.(graph\.)?/, "")),
+      names: reference.candidates.map(({ name }) => bareName(name)),
       place: { ...place, at: reference.text },
       otherwise: meaningOf(reference, assigned, isPrompt),
     };

@@ -1,8 +1,7 @@
-import { clausesOf } from "../conditions/clauses.js";
 import type { Condition } from "../conditions/condition.js";
 import { evaluateCondition } from "../conditions/evaluate-condition.js";
 import { type Choices, distinctValues } from "./distinct-values.js";
-import { ownersOf, type Readers } from "./key-flow.js";
+import { ownersOf, type Readers, testsOf } from "./key-flow.js";
 
 /** A value for each of some context keys. */
 export type Assignment = Readonly<Record<string, string>>;
@@ -42,7 +41,7 @@ export function distinctAssignments(readers: Readers): Choices<Assignment> {
 
 /** One value of a key for each way in which its readers' tests of it can come out. */
 export function valuesOf(readers: Readers, key: string): Choices<string> {
-  return distinctValues([...(readers.get(key) ?? [])].flatMap(clausesOf).filter((clause) => clause.key === key));
+  return distinctValues(testsOf(readers, key));
 }
 
 function extend({ values, remainders }: Candidate, key: string, value: string): Candidate {

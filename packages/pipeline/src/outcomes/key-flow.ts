@@ -1,4 +1,4 @@
-import { clausesOf } from "../conditions/clauses.js";
+import { type Clause, clausesOf } from "../conditions/clauses.js";
 import type { Condition } from "../conditions/condition.js";
 import { isStageStatus } from "../engine/outcome.js";
 import type { Pipeline, PipelineNode } from "../graph/pipeline.js";
@@ -33,6 +33,11 @@ export function doesWork({ type }: PipelineNode): boolean {
 
 export function ownersOf(key: string): readonly string[] | undefined {
   return OWNERS.find(([keys]) => keys.test(key))?.[1];
+}
+
+/** The tests that a key's readers make of it. */
+export function testsOf(readers: Readers, key: string): Clause[] {
+  return [...(readers.get(key) ?? [])].flatMap(clausesOf).filter((clause) => clause.key === key);
 }
 
 /** Which stages set which keys, and which conditions read them afterwards. */

@@ -1,4 +1,3 @@
-import { clausesOf } from "../conditions/clauses.js";
 import { parseNumber } from "../conditions/evaluate-condition.js";
 import { succeeded } from "../engine/branches.js";
 import { failure, isFailure, type Outcome } from "../engine/outcome.js";
@@ -14,7 +13,7 @@ import { answerProblem, matchOption } from "../interview/match-answer.js";
 import { isVerificationKey } from "../verification/result.js";
 import { type Assignment, distinctAssignments, valuesOf } from "./assignments.js";
 import { type Choices, distinctValues, textOtherThan } from "./distinct-values.js";
-import { KeyFlow, type Readers } from "./key-flow.js";
+import { KeyFlow, type Readers, testsOf } from "./key-flow.js";
 import { possibleReports } from "./possible-reports.js";
 import { possibleVerifications } from "./possible-verifications.js";
 
@@ -164,7 +163,7 @@ function exitCodes(node: PipelineNode, report: Outcome, readers: Readers): numbe
   if (report.status !== "fail") return [0];
   const byStatusFile = writesStatus(node) ? [0] : [];
   if (report.preferredLabel || report.suggestedNextIds) return byStatusFile;
-  const clauses = [...(readers.get(EXIT_CODE) ?? [])].flatMap(clausesOf).filter(({ key }) => key === EXIT_CODE);
+  const clauses = testsOf(readers, EXIT_CODE);
   const { all } = distinctValues([{ type: "compare", key: EXIT_CODE, operator: ">=", value: "1" }, ...clauses]);
   const codes = all.flatMap((text) => parseNumber(text) ?? []).filter((code) => Number.isInteger(code) && code > 0);
   return [...new Set([1, ...codes]), ...byStatusFile];

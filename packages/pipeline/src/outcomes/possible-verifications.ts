@@ -1,11 +1,10 @@
-import { clausesOf } from "../conditions/clauses.js";
 import { parseNumber } from "../conditions/evaluate-condition.js";
 import { isFailure, type Outcome } from "../engine/outcome.js";
 import type { PipelineNode } from "../graph/pipeline.js";
 import { assumedKeys } from "../verification/assumed.js";
 import { CONFIDENCE_KEY, STATUS_KEY, verificationKeys } from "../verification/result.js";
 import { distinctValues } from "./distinct-values.js";
-import type { Readers } from "./key-flow.js";
+import { type Readers, testsOf } from "./key-flow.js";
 
 /** What a verified stage might leave in the context with this report, as far as later conditions can tell. */
 export function possibleVerifications(
@@ -16,9 +15,7 @@ export function possibleVerifications(
   if (!readers.has(STATUS_KEY) && !readers.has(CONFIDENCE_KEY)) return [{}];
   const usual = assumedKeys(node, status);
   if (isFailure(status)) return [usual];
-  const clauses = [...(readers.get(CONFIDENCE_KEY) ?? [])]
-    .flatMap(clausesOf)
-    .filter(({ key }) => key === CONFIDENCE_KEY);
+  const clauses = testsOf(readers, CONFIDENCE_KEY);
   const range = (operator: ">=" | "<", value: string) =>
     ({ type: "compare", key: CONFIDENCE_KEY, operator, value }) as const;
   const confidences = distinctValues([range(">=", "0"), range("<", "1"), ...clauses])

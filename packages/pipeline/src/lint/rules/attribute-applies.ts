@@ -1,3 +1,4 @@
+import { builtInTypes } from "../../graph/node-types.js";
 import type { Position } from "../../graph/pipeline.js";
 import { checkAttributes } from "../../verification/read-verification.js";
 import type { LintRule } from "../lint-rule.js";
@@ -17,13 +18,11 @@ const READERS: readonly { attributes: string[]; types: string[]; shape: string }
   { attributes: ["stack.child_dotfile"], types: ["stack.manager_loop"], shape: "house" },
 ];
 
-const BUILT_IN = new Set(["start", "exit", "conditional", ...READERS.flatMap(({ types }) => types)]);
-
 export const attributeApplies: LintRule = {
   name: "attribute_applies",
   *apply(_graph, { stages }) {
     for (const { node, stage } of stages) {
-      if (!BUILT_IN.has(stage.type)) continue;
+      if (!builtInTypes.includes(stage.type)) continue;
       for (const { attributes, types, shape } of READERS) {
         for (const attribute of types.includes(stage.type) ? [] : attributes) {
           if (
