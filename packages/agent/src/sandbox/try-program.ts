@@ -13,7 +13,7 @@ export interface Attempt {
 }
 
 /** A relative entry in PATH would let the workspace supply the program that is meant to confine it. */
-export function trustedPath({ PATH = "/usr/bin:/bin" }: HostVariables): string {
+function trustedPath({ PATH = "/usr/bin:/bin" }: HostVariables): string {
   return PATH.split(":").filter(isAbsolute).join(":");
 }
 

@@ -1,18 +1,9 @@
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { statAt } from "../environment/local-files.js";
+import { fromRaw, type RawText, records } from "./raw-text.js";
+import { type GitResult, runGit } from "./run-git.js";
 import { SnapshotError } from "./snapshot-error.js";
-
-/**
- * A file name as git prints it, one character for each byte, so that names which are not UTF-8 survive.
- * All text that goes to or comes from git is in this form.
- */
-export type RawText = string;
-
-export const toRaw = (text: string): RawText => Buffer.from(text).toString("latin1");
-export const fromRaw = (raw: RawText): string => Buffer.from(raw, "latin1").toString();
-export const records = (output: RawText): RawText[] => output.split("\0").slice(0, -1);
-export const asInput = (items: RawText[]): RawText => items.map((item) => `${item}\0`).join("");
 
 /** A file in a snapshot. */
 export interface Entry {
@@ -119,36 +110,4 @@ export class GitStore {
       throw error;
     }
   }
-}
-
-interface GitResult {
-  exitCode: number;
-  stdout: RawText;
-  stderr: RawText;
-}
-
-export async function runGit(
-  args: string[],
-  cwd: string,
-  env: Record<string, string | undefined>,
-  input: RawText = "",
-): Promise<GitResult> {
-  if (!statAt(cwd)) throw new SnapshotError(`Snapshots need the folder ${cwd}, which does not exist.`);
-  const { execa } = await import("execa");
-  const result = await execa("git", args, {
-    cwd,
-    env,
-    extendEnv: false,
-    // Ctrl-C at the terminal must not stop a restore halfway.
-    detached: true,
-    input: Buffer.from(input, "latin1"),
-    encoding: "buffer",
-    maxBuffer: 500_000_000,
-    stripFinalNewline: false,
-    reject: false,
-  });
-  if (result.code === "ENOENT") throw new SnapshotError("Snapshots need git, which is not on the PATH. Install it.");
-  if (result.exitCode === undefined || result.isMaxBuffer) throw new SnapshotError(result.shortMessage);
-  const raw = (bytes: Uint8Array): RawText => Buffer.from(bytes).toString("latin1");
-  return { exitCode: result.exitCode, stdout: raw(result.stdout), stderr: raw(result.stderr) };
 }

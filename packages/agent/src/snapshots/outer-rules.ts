@@ -5,7 +5,8 @@ import { findGitLayout } from "../environment/git-layout.js";
 import { textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside } from "../environment/paths.js";
 import { IgnoreRules } from "../search/ignore-rules.js";
-import { type RawText, records, runGit } from "./git-store.js";
+import { type RawText, records } from "./raw-text.js";
+import { runGit } from "./run-git.js";
 
 /** What decides a workspace's snapshots besides its own .gitignore files. A copy of the workspace is given the same. */
 export interface OuterRules {

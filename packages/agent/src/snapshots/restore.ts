@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, readlinkSync, rmdirSync, unlinkSync } from "node:fs";
 import ignore from "ignore";
 import { codeOf } from "../environment/system-error.js";
-import { asInput, type Change, type Entry, fromRaw, type RawText, records, sameEntry, toRaw } from "./git-store.js";
+import { type Change, type Entry, sameEntry } from "./git-store.js";
+import { asInput, foldersAbove, fromRaw, type RawText, records, toRaw } from "./raw-text.js";
 import { SnapshotError } from "./snapshot-error.js";
-import { foldersAbove, type WorkTree } from "./work-tree.js";
+import type { WorkTree } from "./work-tree.js";
 
 /** How much to restore. */
 export interface RestoreOptions {

@@ -3,8 +3,9 @@ import { accessSync, constants, lstatSync, type Stats, statSync } from "node:fs"
 import { cp, link, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, ifMissing } from "../environment/system-error.js";
-import { asInput, type GitStore, type RawText, records, toRaw } from "./git-store.js";
+import type { GitStore } from "./git-store.js";
 import type { OuterRules } from "./outer-rules.js";
+import { asInput, foldersAbove, type RawText, records, toRaw } from "./raw-text.js";
 
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const PLACEHOLDER = ".attractor-placeholder";
@@ -142,11 +143,6 @@ export class WorkTree {
       return stats !== undefined && (stats.isSymbolicLink() || (stats.isFile() && isReadable(this.locate(name))));
     };
   }
-}
-
-/** The folders that lead to a file, outermost first. */
-export function foldersAbove(name: RawText): RawText[] {
-  return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 }
 
 function isFolder(name: RawText): boolean {
