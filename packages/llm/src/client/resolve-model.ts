@@ -1,7 +1,7 @@
 import { getModelInfo } from "../catalog/catalog.js";
 import { ConfigurationError } from "../errors/errors.js";
 import type { ModelReference } from "../model/request.js";
-import { KNOWN_PROVIDERS, knownProvider } from "../providers/known-providers.js";
+import { knownProvider, knownProviders } from "../providers/known-providers.js";
 
 /** What a client has to choose from. */
 export interface Routes {
@@ -35,7 +35,7 @@ function missingProvider(provider: string, model: string, { providers, lacking }
   const variable =
     lacking?.get(provider) ?? (known?.baseUrl && !known.local ? known.keyVariables[0] : known?.urlVariable);
   if (variable) return new ConfigurationError(`The model "${model}" needs the provider ${provider}: set ${variable}.`);
-  const names = [...new Set([...providers, ...Object.keys(KNOWN_PROVIDERS)])].join(", ");
+  const names = [...new Set([...providers, ...Object.keys(knownProviders)])].join(", ");
   return new ConfigurationError(`Unknown provider "${provider}". The providers are: ${names}.`);
 }
 

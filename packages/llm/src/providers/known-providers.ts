@@ -16,8 +16,9 @@ const hosted = (prefix: string, baseUrl: string, ...otherKeys: string[]): KnownP
 
 const local = (prefix: string, baseUrl: string): KnownProvider => ({ ...hosted(prefix, baseUrl), local: true });
 
-/** In the order in which one becomes the default. */
-export const KNOWN_PROVIDERS = {
+/** The providers that need no setting up but their variables, by name. */
+export const knownProviders: Readonly<Record<string, Readonly<KnownProvider>>> = {
+  // In the order in which one becomes the default.
   anthropic: hosted("ANTHROPIC", "https://api.anthropic.com", "ANTHROPIC_AUTH_TOKEN"),
   openai: hosted("OPENAI", "https://api.openai.com/v1"),
   gemini: hosted("GEMINI", "https://generativelanguage.googleapis.com", "GOOGLE_API_KEY"),
@@ -31,16 +32,13 @@ export const KNOWN_PROVIDERS = {
   llamacpp: local("LLAMACPP", "http://127.0.0.1:8080/v1"),
   lmstudio: local("LMSTUDIO", "http://127.0.0.1:1234/v1"),
   "openai-compatible": hosted("OPENAI_COMPATIBLE", ""),
-} satisfies Record<string, KnownProvider>;
-
-/** The providers that need no setting up but their variables, by name. */
-export const knownProviders: Readonly<Record<string, Readonly<KnownProvider>>> = KNOWN_PROVIDERS;
+};
 
 export function knownProvider(name: string): KnownProvider | undefined {
-  return Object.entries(KNOWN_PROVIDERS).find(([known]) => known === name)?.[1];
+  return Object.entries(knownProviders).find(([known]) => known === name)?.[1];
 }
 
 /** The names of all the environment variables that hold a model provider's key. */
-export const providerKeyVariables: readonly string[] = Object.values(KNOWN_PROVIDERS).flatMap(
+export const providerKeyVariables: readonly string[] = Object.values(knownProviders).flatMap(
   (provider) => provider.keyVariables,
 );

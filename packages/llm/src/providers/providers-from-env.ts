@@ -3,7 +3,7 @@ import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { ConnectionOptions } from "../transport/connection-options.js";
 import { AnthropicAdapter } from "./anthropic/anthropic-adapter.js";
 import { GeminiAdapter } from "./gemini/gemini-adapter.js";
-import { KNOWN_PROVIDERS, knownProvider, providerKeyVariables } from "./known-providers.js";
+import { knownProvider, knownProviders, providerKeyVariables } from "./known-providers.js";
 import { OllamaAdapter } from "./ollama/ollama-adapter.js";
 import { OpenAIAdapter } from "./openai/openai-adapter.js";
 import { OpenAICompatibleAdapter } from "./openai-compatible/openai-compatible-adapter.js";
@@ -70,7 +70,7 @@ export function providersFromEnv(
   const providers: Record<string, ProviderAdapter> = {};
   const configured: string[] = [];
   const lacking = new Map<string, string>();
-  for (const name of new Set([...Object.keys(KNOWN_PROVIDERS), ...Object.keys(endpoints)])) {
+  for (const name of new Set([...Object.keys(knownProviders), ...Object.keys(endpoints)])) {
     const known = knownProvider(name);
     const { type = known ? name : "openai-compatible", keyVariable, baseUrl, ...connection } = endpoints[name] ?? {};
     if (!knownProvider(type)) throw new ConfigurationError(`The provider ${name} has the unknown type "${type}".`);

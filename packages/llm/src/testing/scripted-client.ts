@@ -11,7 +11,7 @@ import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { CallOptions, Request } from "../model/request.js";
 import { createResponse, type Response } from "../model/response.js";
 import type { StreamEvent } from "../model/stream-event.js";
-import { KNOWN_PROVIDERS } from "../providers/known-providers.js";
+import { knownProviders } from "../providers/known-providers.js";
 import { foldStream } from "../streaming/fold-stream.js";
 import { responseEvents } from "../streaming/response-events.js";
 import { type PlannedReply, planReply, type Script, type ScriptedFailure } from "./script.js";
@@ -76,6 +76,6 @@ export function scriptedClient(script: Script, options: { middleware?: readonly 
     stream,
     complete: (request, callOptions) => foldStream(stream(request, callOptions)),
   };
-  const providers = Object.fromEntries([...Object.keys(KNOWN_PROVIDERS), "scripted"].map((name) => [name, adapter]));
+  const providers = Object.fromEntries([...Object.keys(knownProviders), "scripted"].map((name) => [name, adapter]));
   return Object.assign(new Client({ ...options, providers, defaultProvider: "scripted" }), { requests });
 }
