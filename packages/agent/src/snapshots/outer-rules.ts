@@ -5,7 +5,7 @@ import { findGitLayout } from "../environment/git-layout.js";
 import { textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside } from "../environment/paths.js";
 import { IgnoreRules } from "../search/ignore-rules.js";
-import { type RawText, records } from "./raw-text.js";
+import { fromRaw, type RawText, records } from "./raw-text.js";
 import { runGit } from "./run-git.js";
 
 /** What decides a workspace's snapshots besides its own .gitignore files. A copy of the workspace is given the same. */
@@ -34,7 +34,7 @@ export async function readOuterRules(workspace: string, excluded: string[]): Pro
     ask("config", "--path", "core.excludesFile"),
     ask("ls-files", "-z", "--cached", "--ignored", "--exclude-standard"),
   ]);
-  const personal = configured.trim() || join(XDG_CONFIG_HOME ?? join(HOME, ".config"), "git/ignore");
+  const personal = fromRaw(configured).trim() || join(XDG_CONFIG_HOME ?? join(HOME, ".config"), "git/ignore");
   const above = ancestorsOf(workspace).filter((folder) => folder !== workspace && isInside(folder, layout.root));
   const sources = [
     { folder: layout.root, file: personal },

@@ -84,6 +84,15 @@ describe("taking snapshots", () => {
     expect(await snapshots.at(copy.path).take()).toBe(before);
   });
 
+  it("heeds a personal ignore file whose path is not ASCII", async () => {
+    const home = folderWith({ "josé/ignore": "private" });
+    const { recorded } = await history({ a: "", private: "" }, ({ git }) => {
+      git("init", "-q");
+      git("config", "core.excludesFile", home.at("josé/ignore"));
+    });
+    expect(await recorded()).toEqual(["a"]);
+  });
+
   it("leaves its own store out, and survives a damaged index", async () => {
     const { path, at } = folderWith({ a: "" });
     const snapshots = await Snapshots.open({ folder: at("state/[store]"), workspace: path });
