@@ -51,13 +51,20 @@ export function innerCommands(words: ShellWord[]): InnerCommands {
   if (program === "trap") return script(program, args.filter((word) => !isOption(word)).slice(0, 1));
   if (program === "find") return { commands: findActions(args) };
   if (SHELLS.has(program)) {
-    const flag = args.findIndex(({ value }) => /^-[a-z]*c[a-z]*$/.test(value));
-    if (flag !== -1) return script(program, args.slice(flag + 1, flag + 2));
+    const flag = args.findIndex(({ value }) => /^-[A-Za-z]*c[A-Za-z]*$/.test(value));
+    if (flag !== -1) return script(program, shellOperands(args.slice(flag)).slice(0, 1));
     return args.every(isOption) ? { unclear: `${program} reads its commands from its input` } : {};
   }
   const wrapper = WRAPPERS.get(program);
   if (!wrapper || (program === "command" && /^-[vV]$/.test(args[0]?.value ?? ""))) return {};
   return unwrap(words, wrapper);
+}
+
+/** A shell's script is its first operand, and more options may stand between `-c` and that. */
+function shellOperands(args: ShellWord[]): ShellWord[] {
+  const isShellOption = ({ value, known }: ShellWord): boolean => known && /^[-+][\w-]*$/.test(value);
+  const takesValue = (word: ShellWord | undefined): boolean => /^[-+]\w*o\w*$/i.test(word?.value ?? "");
+  return args.filter((word, at) => !isShellOption(word) && !takesValue(args[at - 1]));
 }
 
 function unwrap(words: ShellWord[], { valued, operands = 0, plain }: Wrapper): InnerCommands {
