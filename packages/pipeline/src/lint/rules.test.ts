@@ -121,6 +121,7 @@ describe("lint", () => {
       "shell in a prompt",
       stage('prompt="for f in *; do n=$(wc $f); echo $n $HOME $1; done {{ title }} $context.later"'),
     ],
+    ["a retry target that a variable names", stage('retry_target="$again"', 'vars="again=a"')],
     ["a class that a shared stylesheet has and this graph lacks", stage("", 'model_stylesheet=".hard { model: m }"')],
   ])("has nothing to say about %s", (_what, body) => {
     expect(diagnosticsOf(body, { purpose: "run" })).toEqual([]);
