@@ -310,9 +310,6 @@ importers:
       '@attractor/store':
         specifier: workspace:*
         version: link:../store
-      execa:
-        specifier: 9.6.1
-        version: 9.6.1
       zod:
         specifier: 4.6.7
         version: 4.6.7

@@ -7,7 +7,7 @@ import { root, run } from "./toolchain.mjs";
 const program = findTemporal();
 await import("./build-temporal.mjs");
 const tool = (name) => join(root, "node_modules/.bin", name);
-run(tool("tsc"), ["--project", "packages/temporal/tsconfig.check.json"]);
+run(tool("tsc"), ["--project", "packages/temporal"]);
 run(tool("vitest"), ["run", "--config", "packages/temporal/test/vitest.config.ts", ...process.argv.slice(2)], {
   ...process.env,
   ATTRACTOR_TEST_TEMPORAL: await program,

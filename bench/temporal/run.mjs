@@ -15,7 +15,7 @@ const { connectTemporal } = await import("../../packages/temporal/dist/index.js"
 
 const STAGES = Number(process.argv[2] ?? 32);
 const SLOTS = 2;
-const WAIT_SECONDS = 2;
+const WAIT_SECONDS = 3;
 
 const scratch = mkdtempSync(join(tmpdir(), "attractor-bench-"));
 const newFolder = () => mkdtempSync(join(scratch, "folder-"));

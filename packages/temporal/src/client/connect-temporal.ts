@@ -64,7 +64,7 @@ export async function connectTemporal(options: ClientOptions): Promise<TemporalR
         while (follow && !watch.isClosed && !(watch.notice.isStopped && watch.isMirrored)) {
           await watch.lookLater(signal);
           signal?.throwIfAborted();
-          await watch.sync();
+          await watch.syncIfDue();
           yield* reader.read();
         }
       } finally {

@@ -71,7 +71,7 @@ export class Follower {
           this.#awaited = await watch.send({ type: "cancel" });
         }
         if (this.#awaited && watch.receiptOf(this.#awaited)) this.#awaited = undefined;
-        await watch.sync();
+        await watch.syncIfDue();
         for (const event of this.#newEvents()) onEvent?.(event);
         if (interviewer && !cancelling) this.#interview(interviewer);
         if (this.#faults.length > 0) throw this.#faults[0];

@@ -106,7 +106,7 @@ export class Mirror {
   async #journalsBelow({ checkpoints }: Heads): Promise<CopiedJournal[]> {
     const journals: CopiedJournal[] = [];
     for (const checkpoint of checkpoints.values()) {
-      if (!checkpoint.stage || this.#readCommits.has(checkpoint.commit)) continue;
+      if (this.#readCommits.has(checkpoint.commit)) continue;
       this.#readCommits.add(checkpoint.commit);
       for (const indexed of await readIndex(this.#repository, checkpoint)) {
         const known = this.#lengths.get(indexed.id) ?? 0;

@@ -25,7 +25,9 @@ import { heartbeatsOf, idleQueues, isUnattended, noWorker, troubles } from "./ho
 import { Mirror } from "./mirror.js";
 
 const QUERY_TIMEOUT_MS = 8000;
-const [SHORTEST_POLL_MS, LONGEST_POLL_MS] = [100, 2000];
+const [SHORTEST_POLL_MS, LONGEST_POLL_MS] = [200, 2000];
+/** Each update of the mirror is a fetch, which a follower must not ask of the remote at every look. */
+const SYNC_INTERVAL_MS = 1500;
 
 /** What a client's commands share. */
 export interface Desk extends ClientOptions {
@@ -50,6 +52,7 @@ export class Watch {
   /** What the server said when the mirror was last brought up to date. */
   #mirrored = "";
   #changedAt = Date.now();
+  #syncedAt = 0;
 
   private constructor(desk: Desk, description: WorkflowExecutionDescription, remote: Remote, mirror: Mirror) {
     this.#desk = desk;
@@ -127,7 +130,13 @@ export class Watch {
     const fits = journal !== undefined && (journal.saved <= saved || journal.saved <= this.mirror.length);
     await this.mirror.update(heads, fits ? journal : { run, saved, tail: [] });
     this.mirror.setAlive(!this.isClosed);
+    this.#syncedAt = Date.now();
     if (fits) this.#mirrored = signature;
+  }
+
+  /** The same for a follower: at once if the run has stopped, and otherwise only now and then. */
+  async syncIfDue(): Promise<void> {
+    if (this.notice.isStopped || this.isClosed || Date.now() - this.#syncedAt >= SYNC_INTERVAL_MS) await this.sync();
   }
 
   /** Resolves to the request's id. Temporal keeps it until a worker has dealt with it. */
@@ -189,7 +198,7 @@ export class Watch {
 
   async #fetch(): Promise<Heads> {
     try {
-      if (!this.#heads) await this.#remote.greet();
+      await this.#remote.greet();
       this.#heads = await this.#remote.fetch(this.run.id);
       return this.#heads;
     } catch (error) {

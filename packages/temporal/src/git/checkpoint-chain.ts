@@ -48,7 +48,7 @@ export class CheckpointChain {
     const state = { ...(tip ?? BLANK), ...checkpoint.state, launch, attempt, journalLength: journal.length };
     const { repository } = this.#remote;
     // A commit takes its files from its first parent, which must not be a workspace.
-    const first = tip?.commit ?? (await repository.commit({ message: "Begin", parents: [], files: new Map() }));
+    const first = tip?.commit ?? (await repository.emptyCommit());
     const commit = await repository.commit({
       message: messageOf(subject, state),
       parents: [...new Set([first, ...parents])],

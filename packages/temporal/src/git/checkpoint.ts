@@ -20,6 +20,8 @@ const stateSchema = z.object({
   launch: z.number(),
   attempt: z.number(),
   journalLength: z.number(),
+  /** How many sessions and child runs it holds. */
+  journalCount: z.number(),
   /** What the cursor has spent in all its stages, and the providers that have answered it. */
   spend: z.object({ costUsd: z.number(), tokens: z.number(), unpricedTokens: z.number() }),
   answered: z.array(z.string()),
@@ -41,7 +43,14 @@ export interface Checkpoint extends CheckpointState {
   readonly commit: string;
 }
 
-export const BLANK: CheckpointState = { launch: 0, attempt: 0, journalLength: 0, spend: noSpend, answered: [] };
+export const BLANK: CheckpointState = {
+  launch: 0,
+  attempt: 0,
+  journalLength: 0,
+  journalCount: 0,
+  spend: noSpend,
+  answered: [],
+};
 
 export function messageOf(subject: string, state: CheckpointState): string {
   return `${subject.replace(/\s+/g, " ")}\n\n${JSON.stringify({ format: FORMAT, ...stateSchema.parse(state) })}\n`;

@@ -1,4 +1,5 @@
-import { execa } from "execa";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { withoutCredentials } from "./remote-url.js";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -31,26 +32,33 @@ export class Git {
     this.#env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never", ...own };
   }
 
-  async bytes(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
-    const result = await execa("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
-      cwd: options.cwd ?? this.#cwd,
-      env: { ...this.#env, ...options.env },
-      extendEnv: false,
-      ...(options.input ? { input: options.input } : { stdin: "ignore" }),
-      encoding: "buffer",
-      maxBuffer: 2 ** 31,
-      stripFinalNewline: false,
-      timeout: options.timeoutMs,
-      cancelSignal: options.signal,
+  /** A stage runs git a dozen times, so this does without a library's cost for each process. */
+  async bytes(args: readonly string[], { cwd, env, input, timeoutMs, signal }: GitOptions = {}): Promise<Buffer> {
+    const child = spawn("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
+      cwd: cwd ?? this.#cwd,
+      env: { ...this.#env, ...env },
       // With no terminal, ssh cannot ask for a password either.
       detached: true,
-      reject: false,
     });
-    if (!result.failed) return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.length);
-    options.signal?.throwIfAborted();
-    if (result.code === "ENOENT") throw new GitError("git is not on the PATH. Install it.");
-    if (result.timedOut) throw new GitError(`git had no answer in ${(options.timeoutMs ?? 0) / 1000} s.`);
-    const complaint = Buffer.from(result.stderr ?? []).toString() || `git ${args[0]} failed.`;
+    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+    child.stdout.on("data", (chunk) => stdout.push(chunk));
+    child.stderr.on("data", (chunk) => stderr.push(chunk));
+    // Git may fail before it has read its input, and then says why.
+    child.stdin.on("error", () => child.stdin.destroy()).end(input);
+    const timeUp = new AbortController();
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => timeUp.abort(), timeoutMs);
+    const closed = once(child, "close", { signal: signal ? AbortSignal.any([signal, timeUp.signal]) : timeUp.signal });
+    const [code] = await closed
+      .finally(() => clearTimeout(timer))
+      .catch((error: Error) => {
+        // Its helpers for ssh and HTTP are in its group.
+        if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
+        signal?.throwIfAborted();
+        const late = `git had no answer in ${(timeoutMs ?? 0) / 1000} s.`;
+        throw new GitError(error.name === "AbortError" ? late : `git cannot be run (${error.message}). Install it.`);
+      });
+    if (code === 0) return Buffer.concat(stdout);
+    const complaint = Buffer.concat(stderr).toString() || `git ${args[0]} failed.`;
     throw new GitError(withoutCredentials(complaint.trim().replace(/\s*\n\s*/g, " ")));
   }
 

@@ -75,8 +75,8 @@ export async function readRunJournal(
   return [...earlier, ...tail];
 }
 
-export async function readIndex(repository: Repository, { commit }: Checkpoint): Promise<IndexedJournal[]> {
-  const [index] = await repository.read([`${commit}:${INDEX_FILE}`]);
+export async function readIndex(repository: Repository, checkpoint: Checkpoint): Promise<IndexedJournal[]> {
+  const [index] = await repository.read(checkpoint.journalCount > 0 ? [`${checkpoint.commit}:${INDEX_FILE}`] : []);
   return index ? JSON.parse(index.content.toString()) : [];
 }
 

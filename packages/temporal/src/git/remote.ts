@@ -49,14 +49,16 @@ export class Remote {
   readonly repository: Repository;
   readonly #url: string;
   readonly #fetches = new Map<string, Promise<unknown>>();
+  #answeredAt = 0;
 
   constructor(repository: Repository, url: string) {
     this.repository = repository;
     this.#url = url;
   }
 
-  /** Fails soon if nothing answers, where a transfer would be given much longer. */
+  /** Fails soon if nothing answers, where a transfer would be given much longer. A recent answer will do. */
   async greet(signal?: AbortSignal): Promise<void> {
+    if (Date.now() - this.#answeredAt < GREETING_TIMEOUT_MS) return;
     await this.#talk(["ls-remote", "--heads", "--", this.#url, "HEAD"], { signal, timeoutMs: GREETING_TIMEOUT_MS });
   }
 
@@ -127,6 +129,7 @@ export class Remote {
   async #talk(args: readonly string[], options: GitOptions = {}): Promise<undefined> {
     try {
       await this.repository.git.bytes(args, { timeoutMs: TRANSFER_TIMEOUT_MS, ...options });
+      this.#answeredAt = Date.now();
     } catch (cause) {
       throw remoteError(this.#url, args[0] === "push" ? "push to" : "reach", cause);
     }

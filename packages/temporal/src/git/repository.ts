@@ -2,9 +2,10 @@ import { createHash, randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Snapshots } from "@attractor/agent";
-import { asFields, Git, type Variables } from "./git.js";
+import { asFields, Git, orNothing, type Variables } from "./git.js";
 
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const DAY_MS = 86_400_000;
 const NO_COMMIT = "0".repeat(40);
 const [NAME, EMAIL] = ["Attractor", "attractor@localhost"];
 
@@ -23,6 +24,8 @@ export class Repository {
   readonly folder: string;
   readonly git: Git;
   readonly merge: Snapshots["merge"];
+  #tidiedAt = 0;
+  #empty: { readonly id: string; readonly at: number } | undefined;
 
   private constructor(folder: string, env: Variables, snapshots: Snapshots) {
     const identity = { GIT_AUTHOR_NAME: NAME, GIT_AUTHOR_EMAIL: EMAIL };
@@ -73,6 +76,14 @@ export class Repository {
     return this.git.text(["fast-import", "--quiet"], { input });
   }
 
+  /** A commit with no files and no parents. Git keeps one that nothing refers to for two weeks. */
+  async emptyCommit(): Promise<string> {
+    if (!this.#empty || Date.now() - this.#empty.at > DAY_MS) {
+      this.#empty = { id: await this.commit({ message: "Begin", parents: [], files: new Map() }), at: Date.now() };
+    }
+    return this.#empty.id;
+  }
+
   commitTree(tree: string, parents: readonly string[], message: string): Promise<string> {
     const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree];
     return this.git.text(args, { input: Buffer.from(`${message}\n`) });
@@ -92,6 +103,13 @@ export class Repository {
     return this.withIndex(async (index) => {
       await this.git.text(["read-tree", "--reset", "-u", tree], { env: { ...index, GIT_WORK_TREE: folder } });
     });
+  }
+
+  /** Lets git pack what has piled up, at most once an hour. It is no harm if that fails. */
+  async tidy(): Promise<void> {
+    if (Date.now() - this.#tidiedAt < DAY_MS / 24) return;
+    this.#tidiedAt = Date.now();
+    await orNothing(this.git.text(["gc", "--auto", "--quiet"]));
   }
 
   /** Gives `use` the variables for an empty index of its own. */

@@ -4,7 +4,6 @@ import { noSpend } from "@attractor/agent/internal";
 import { RunReplica } from "@attractor/pipeline/internal/driver";
 import { type Checkpoint, totalSpend } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
-import { orNothing } from "../git/git.js";
 import { fromLines, readRunJournal, TAIL_FILE, toLines } from "../git/journal-pages.js";
 import { RUN_CURSOR } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
@@ -78,7 +77,7 @@ export async function endSitting(shop: Shop, job: EndJob): Promise<Report & Rest
     const { files: runFolder } = new RunFolderFiles(site.runDir, shop.redact).changed();
     const files = new Map<string, string | Uint8Array>([...runFolder, [TAIL_FILE, toLines([...job.tail, ...entries])]]);
     await chain.add({ subject: `End: ${end.status}`, state: {}, files }, { ms: END_PATIENCE_MS });
-    await orNothing(repository.git.text(["gc", "--auto", "--quiet"]));
+    await repository.tidy();
     return { run, at, entries, saved: job.saved, commit: chain.tip?.commit ?? "" };
   });
 }

@@ -37,7 +37,7 @@ export class StageJournals {
   }
 
   /** The pages that have grown. They count as grown until `markSaved` is called. */
-  changed(): { ids: string[]; files: [string, string][]; markSaved(): void } {
+  changed(): { ids: string[]; count: number; files: [string, string][]; markSaved(): void } {
     const index = new Map(this.#index);
     const ids: string[] = [];
     const files: [string, string][] = [];
@@ -56,6 +56,6 @@ export class StageJournals {
     const markSaved = (): void => {
       this.#index = index;
     };
-    return { ids, files, markSaved };
+    return { ids, count: index.size, files, markSaved };
   }
 }

@@ -139,7 +139,12 @@ export class StageSaver {
     const saved = await chain.add(
       {
         ...{ subject, journal, updates },
-        state: { spend: addSpend(this.#spentBefore, progress.spentHere), answered, stage },
+        state: {
+          spend: addSpend(this.#spentBefore, progress.spentHere),
+          answered,
+          stage,
+          journalCount: journals.count,
+        },
         parents: [files?.work, files?.ignored].flatMap((commit) => commit ?? []),
         removed: [STAGE_FOLDER],
         trees: await this.#snapshotsNamedIn(texts.map(([, text]) => text)),
@@ -159,7 +164,7 @@ export class StageSaver {
 
   /** Handlers note snapshots by their ids, such as the one that `protect` restores from. A successor needs them all. */
   async #snapshotsNamedIn(texts: readonly string[]): Promise<Map<string, string>> {
-    const ids = new Set(texts.flatMap((text) => text.match(/(?<=")[\da-f]{40}(?=")/g) ?? []));
+    const ids = new Set(texts.flatMap((text) => text.match(/(?<!"commit":")(?<=")[\da-f]{40}(?=")/g) ?? []));
     for (const object of await this.#options.repository.read([...ids])) {
       if (object?.type === "tree") this.#snapshots.set(`${STAGE_FOLDER}/snapshots/${object.id}`, object.id);
     }
