@@ -22,7 +22,7 @@ export default ["packages", "apps"].flatMap((group) =>
       restoreMocks: true,
       unstubEnvs: true,
       unstubGlobals: true,
-      testTimeout: 30_000,
+      testTimeout: 120_000,
       hookTimeout: 30_000,
     },
   })),

@@ -11,6 +11,14 @@ const JAVASCRIPT = {
     const dot = 'digraph { greet [shape=parallelogram, tool_command="echo hello"] start -> greet -> exit }';
     const { status } = await runPipeline(dot);
     console.log(status === "success" && (await drawPipeline(dot)).includes("<svg") && (await readyMadePipelines()).length > 0);`,
+  // Only a process of its own can show that a session without a store loads no native addon.
+  "session.mjs": `
+    import { Session } from "@attractor/agent";
+    import { scriptedClient } from "@attractor/llm/testing";
+    const session = new Session({ client: scriptedClient(["Hi."]), model: "haiku" });
+    const { text } = await session.submit("Hello");
+    await session.close();
+    console.log(text === "Hi." && !process.report.getReport().sharedObjects.some((path) => path.includes("libsql")));`,
   "serve.mjs": `
     import { RunService } from "@attractor/server";
     import { startServer } from "@attractor/server/http";

@@ -32,7 +32,7 @@ function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags)
     for (const id of chosen) {
       try {
         const runId = await deleteRun(store, id, { force });
-        if (json) printJson({ runId, removed: true });
+        if (json) printJson({ runId, deleted: true });
         else print(`Removed ${runId}.`);
       } catch (error) {
         if (!(error instanceof RunError)) throw error;

@@ -104,7 +104,7 @@ describe("attractor run", () => {
     expect([refused.code, isRunning(scratch.read("pid"))]).toEqual([2, false]);
     expect((await following.done).lines.at(-1)).toMatchObject({ type: "run_ended", status: "cancelled" });
     expect((await scratch.run("rm", "--older-than", "1d")).stdout).toBe("");
-    expect((await scratch.run("rm", "--older-than", "1ms", "--json")).lines).toEqual([{ runId: id, removed: true }]);
+    expect((await scratch.run("rm", "--older-than", "1ms", "--json")).lines).toEqual([{ runId: id, deleted: true }]);
   });
 
   it("pauses at a gate, takes an answer, and forks", async () => {

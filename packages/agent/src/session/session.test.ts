@@ -193,11 +193,10 @@ test.each([
   expect([result.status, result.doubt]).toEqual(["completed", doubt]);
 });
 
-test("a session needs only a client and a model, and then loads no native addon", async () => {
+test("a session needs only a client and a model", async () => {
   const session = new Session({ client: scriptedClient(["Hi."]), model: "haiku" });
   expect((await session.submit("hello")).spend.costUsd).toBeGreaterThan(0);
   await session.close();
-  expect(process.report.getReport().sharedObjects.filter((path) => path.includes("libsql"))).toEqual([]);
 });
 
 test("a follow-up stays queued while its input is unanswered", async () => {

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
+import { drawPipeline } from "../index.js";
 
 const root = new URL("../../../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root), "utf8");
@@ -34,6 +35,8 @@ it.each([
   expect(log.mock.lastCall[0]).toBe(printed);
 });
 
-it("shows the example pipeline in the README as it is", () => {
-  expect(read("README.md")).toContain(read("examples/fix-a-bug/pipeline.dot"));
+it("shows the example pipeline in the README as it is, with its picture", async () => {
+  const dot = read("examples/fix-a-bug/pipeline.dot");
+  expect(read("README.md")).toContain(dot);
+  await expect(await drawPipeline(dot)).toMatchFileSnapshot("../../../../docs/fix-a-bug.svg");
 });
