@@ -48,7 +48,7 @@ function linesOf(data, { hit }) {
 async function builtFilesCoverage() {
   const byFile = new Map();
   for (const name of readdirSync(counts)) {
-    for (const script of JSON.parse(readFileSync(join(counts, name), "utf8")).result) {
+    for (const script of scriptsIn(join(counts, name))) {
       const file = script.url.startsWith("file:") ? fileURLToPath(script.url) : script.url;
       if (!/^(apps|packages)\/\w+\/dist\//.test(relative(root, file)) || !existsSync(file)) continue;
       byFile.set(file, mergeScriptCovs([script, byFile.get(file) ?? []].flat()));
@@ -63,6 +63,16 @@ async function builtFilesCoverage() {
     converted.push(await convert({ ast: parseAstAsync(code), code, coverage, sourceMap }));
   }
   return converted;
+}
+
+/** A process that was killed while it wrote its counts has left half a file. */
+function scriptsIn(file) {
+  try {
+    return JSON.parse(readFileSync(file, "utf8")).result;
+  } catch (error) {
+    if (error instanceof SyntaxError) return [];
+    throw error;
+  }
 }
 
 function sourceMapOf(file, code) {
