@@ -1,9 +1,9 @@
-import { startCoverage } from "./page-coverage.js";
 import { startScriptedServer } from "@attractor/llm/testing";
 import axe from "axe-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { createScratch } from "../../cli/test/scratch.js";
 import { launchChromium } from "./chromium.mjs";
+import { startCoverage } from "./page-coverage.js";
 import { serve } from "./serve.mjs";
 import { holdBackFrom } from "./slow-line.js";
 
