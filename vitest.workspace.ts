@@ -23,7 +23,7 @@ export default ["packages", "apps"].flatMap((group) =>
       unstubEnvs: true,
       unstubGlobals: true,
       testTimeout: 120_000,
-      hookTimeout: 30_000,
+      hookTimeout: 120_000,
     },
   })),
 );

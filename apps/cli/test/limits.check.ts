@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { createScratch } from "../scratch.js";
+import { createScratch } from "./scratch.js";
 
 const MB = 1024 * 1024;
 

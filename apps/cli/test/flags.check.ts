@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { expect, test } from "vitest";
-import { commands } from "./command-list.js";
+import { commands } from "../src/command-list.js";
 
 function linesOf(command, path) {
   const choices = ({ argChoices }) => (argChoices ? ` (${argChoices.join(", ")})` : "");
