@@ -9,6 +9,7 @@ import { folderWith } from "./install/scratch.mjs";
 import { pnpm, root, run } from "./toolchain.mjs";
 
 const npmInstall = (...args) => run("npm", ["install", "--no-audit", "--no-fund", "--loglevel=error", ...args]);
+const tool = (name) => join(root, "node_modules/.bin", name);
 const manifestOf = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
 
 const packed = folderWith();
@@ -20,9 +21,9 @@ const tarballs = readdirSync(packed).map((file) => {
 const command = tarballs.find(({ library }) => !library).path;
 const libraries = tarballs.filter(({ library }) => library);
 
-for (const { path } of tarballs) pnpm(["exec", "publint", "--strict", path]);
+for (const { path } of tarballs) run(tool("publint"), ["--strict", path]);
 for (const { path } of libraries)
-  pnpm(["exec", "attw", "--profile=esm-only", "--format=table-flipped", "--no-summary", path]);
+  run(tool("attw"), ["--profile=esm-only", "--format=table-flipped", "--no-summary", path]);
 
 // Temporal's SDK is large, so that package is installed once, below.
 const usual = libraries.filter(({ library }) => library !== "temporal");

@@ -20,9 +20,11 @@ export function run(program, args, env = process.env) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+let installed;
+
 /** Runs the pinned pnpm: the installed one if it is that version, otherwise through npx. */
 export function pnpm(args, env = process.env) {
-  const installed = spawnSync("pnpm", ["--version"], { cwd: root, env, encoding: "utf8" }).stdout?.trim();
+  installed ??= spawnSync("pnpm", ["--version"], { cwd: root, env, encoding: "utf8" }).stdout?.trim();
   if (`pnpm@${installed}` === packageManager) run("pnpm", args, env);
   else run("npx", ["--yes", packageManager, ...args], env);
 }

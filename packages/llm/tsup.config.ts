@@ -5,6 +5,7 @@ export default defineConfig({
   format: "esm",
   target: "node20",
   removeNodeProtocol: false,
-  dts: true,
+  // tsc checks the types, and doing so here again would double the time.
+  dts: { compilerOptions: { noCheck: true } },
   clean: true,
 });

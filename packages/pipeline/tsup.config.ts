@@ -8,6 +8,7 @@ export default defineConfig({
   entry: { ...entry, "layout-worker": "src/drawing/layout-worker.js" },
   format: "esm",
   target: "node20",
-  dts: { entry },
+  // tsc checks the types, and doing so here again would double the time.
+  dts: { entry, compilerOptions: { noCheck: true } },
   clean: true,
 });

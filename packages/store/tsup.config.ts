@@ -4,6 +4,7 @@ export default defineConfig({
   entry: ["src/index.ts"],
   format: "esm",
   target: "node20",
-  dts: true,
+  // tsc checks the types, and doing so here again would double the time.
+  dts: { compilerOptions: { noCheck: true } },
   clean: true,
 });

@@ -4,7 +4,8 @@ export default defineConfig({
   entry: { index: "src/index.ts", command: "src/command.ts", workflow: "src/workflow/index.ts" },
   format: "esm",
   target: "node20",
-  dts: { entry: "src/index.ts" },
+  // tsc checks the types, and doing so here again would double the time.
+  dts: { entry: "src/index.ts", compilerOptions: { noCheck: true } },
   clean: true,
   sourcemap: process.env.ATTRACTOR_TEST_COVERAGE !== undefined,
 });

@@ -6,13 +6,23 @@ import { createTeam } from "./team.js";
 
 const AT_ONCE = 8;
 
+/** A stage costs several pushes, so a loop that the suite runs to its hundredth visit gets a lower bound on both drivers. */
+const LONG_WALK = 60;
+const LOWER_BOUND = { maxVisits: 5 };
+
 // The engine's own suites run here as they are, and each graph and script that they walk is noted.
 const { walks } = vi.hoisted(() => ({ walks: new Map() }));
 vi.mock("../../pipeline/test/walk.js", async (original) => {
   const real = await original();
   const walk = (body, script = {}, options = {}) => {
     const walked = real.walk(body, script, options);
-    walks.set(JSON.stringify([body, script, options]), { body, script, options, status: walked.status });
+    const bound = walked.orders.length > LONG_WALK ? LOWER_BOUND : {};
+    walks.set(JSON.stringify([body, script, options]), {
+      body,
+      script,
+      options: { ...options, ...bound },
+      status: walked.status,
+    });
     return walked;
   };
   return { ...real, walk };
