@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { configDefaults } from "vitest/config";
 import tsconfig from "./tsconfig.json" with { type: "json" };
 
 const fromRoot = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -10,12 +11,22 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [source
   replacement: fromRoot(source),
 }));
 
+/** Left to `pnpm test:all`, which CI runs, so that `npm test` stays under three minutes on two cores. */
+const SLOW = [
+  "src/commands/{run,agent,graph,do}",
+  "src/settings",
+  "src/goal/goal",
+  "src/{workspace/workspace,ready-made/ready-made}",
+];
+const leftOut = process.env.ATTRACTOR_TEST_EVERYTHING ? [] : SLOW.map((name) => `${name}.test.ts`);
+
 export default ["packages", "apps"].flatMap((group) =>
   readdirSync(fromRoot(group)).map((name) => ({
     resolve: { alias },
     test: {
       name,
       root: fromRoot(`${group}/${name}`),
+      exclude: [...configDefaults.exclude, ...leftOut],
       setupFiles: [fromRoot("scripts/clean-test-environment.mjs")],
       // Loading the packages anew for each file would nearly double the run. Tests undo what they change instead.
       isolate: false,
