@@ -15,7 +15,7 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [source
 const SLOW = [
   "src/commands/{run,agent,graph,do}",
   "src/settings",
-  "src/goal/goal",
+  "src/stages/goal/goal",
   "src/{workspace/workspace,ready-made/ready-made}",
 ];
 const leftOut = process.env.ATTRACTOR_TEST_SLOW ? [] : SLOW.map((name) => `${name}.test.ts`);

@@ -5,7 +5,7 @@ const entry = Object.fromEntries(
 );
 
 export default defineConfig({
-  entry: { ...entry, "layout-worker": "src/drawing/layout-worker.js" },
+  entry: { ...entry, "layout-worker": "src/language/drawing/layout-worker.js" },
   format: "esm",
   target: "node20",
   // tsc checks the types, and doing so here again would double the time.

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 const folder = new URL("../prompts/", import.meta.url);
-const target = (extension) => new URL(`../src/prompts/shipped.generated.${extension}`, import.meta.url);
+const target = (extension) => new URL(`../src/stages/prompts/shipped.generated.${extension}`, import.meta.url);
 
 const texts = readdirSync(folder)
   .filter((file) => file.endsWith(".md"))

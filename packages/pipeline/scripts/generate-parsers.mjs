@@ -9,7 +9,7 @@ const RESULT_TYPES = {
 };
 
 for (const [name, resultType] of Object.entries(RESULT_TYPES)) {
-  const file = (extension) => new URL(`../src/${name}.${extension}`, import.meta.url);
+  const file = (extension) => new URL(`../src/language/${name}.${extension}`, import.meta.url);
   const grammar = readFileSync(file("peggy"), "utf8");
   writeFileSync(file("generated.js"), peggy.generate(grammar, { output: "source", format: "es", grammarSource: name }));
   writeFileSync(

@@ -1,6 +1,6 @@
 import { initialState } from "../src/engine/state.js";
 import { runningOrders, step } from "../src/engine/step.js";
-import { resultOfReply } from "../src/handlers/human-gate.js";
+import { resultOfReply } from "../src/stages/human-gate.js";
 
 /** Every outcome, with each word and value that the graph has anywhere. */
 function outcomesFor({ nodes, edges }) {

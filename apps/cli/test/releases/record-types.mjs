@@ -5,8 +5,8 @@ import Libsql from "libsql";
 
 const SOURCES = [
   "agent/src/journal/records.ts",
-  "pipeline/src/journal/records.ts",
-  "pipeline/src/journal/inbox.ts",
+  "pipeline/src/record/records.ts",
+  "pipeline/src/record/inbox.ts",
   "pipeline/src/engine/protocol.ts",
 ];
 

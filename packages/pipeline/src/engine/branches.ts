@@ -1,4 +1,4 @@
-import type { ParallelSettings, PipelineEdge } from "../graph/pipeline.js";
+import type { ParallelSettings, PipelineEdge } from "../language/graph/pipeline.js";
 import { issue, refOf } from "./orders.js";
 import { failure, isFailure, isSuccess, type Outcome } from "./outcome.js";
 import type { BranchResult, StageOrder } from "./protocol.js";

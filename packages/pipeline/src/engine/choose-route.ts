@@ -1,8 +1,8 @@
-import { clausesOf } from "../conditions/clauses.js";
-import { evaluateCondition } from "../conditions/evaluate-condition.js";
-import { normalizeOutcomeWord } from "../graph/dialects.js";
-import { normalizeLabel } from "../graph/labels.js";
-import type { Pipeline, PipelineEdge, PipelineNode } from "../graph/pipeline.js";
+import { clausesOf } from "../language/conditions/clauses.js";
+import { evaluateCondition } from "../language/conditions/evaluate-condition.js";
+import { normalizeOutcomeWord } from "../language/graph/dialects.js";
+import { normalizeLabel } from "../language/graph/labels.js";
+import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
 import { asText, type Context, contextValue, initialContext, setPosition } from "./context.js";
 import { isFailure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
 import { isDiamond, isPlain, nodeOf, testsFor, valuesTested } from "./routes.js";

@@ -1,4 +1,4 @@
-import type { Pipeline } from "../graph/pipeline.js";
+import type { Pipeline } from "../language/graph/pipeline.js";
 
 /** The values that stages pass to each other and that conditions test. */
 export type Context = ReadonlyMap<string, unknown>;

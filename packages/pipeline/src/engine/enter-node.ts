@@ -1,4 +1,4 @@
-import type { PipelineNode } from "../graph/pipeline.js";
+import type { PipelineNode } from "../language/graph/pipeline.js";
 import { endBranch, failCursor } from "./branches.js";
 import { setPosition } from "./context.js";
 import { startAttempt } from "./orders.js";

@@ -1,4 +1,4 @@
-import type { PipelineEdge } from "../graph/pipeline.js";
+import type { PipelineEdge } from "../language/graph/pipeline.js";
 import { failCursor, startFork } from "./branches.js";
 import { chooseRoute, forFailureOnly, holding, type Junction, type Route } from "./choose-route.js";
 import { applyUpdates, initialContext } from "./context.js";

@@ -1,8 +1,8 @@
-import { clausesOf } from "../conditions/clauses.js";
-import type { Condition } from "../conditions/condition.js";
-import { normalizeOutcomeWord } from "../graph/dialects.js";
-import { normalizeLabel } from "../graph/labels.js";
-import type { Pipeline, PipelineEdge, PipelineNode } from "../graph/pipeline.js";
+import { clausesOf } from "../language/conditions/clauses.js";
+import type { Condition } from "../language/conditions/condition.js";
+import { normalizeOutcomeWord } from "../language/graph/dialects.js";
+import { normalizeLabel } from "../language/graph/labels.js";
+import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
 import { failure, isStageStatus, type Outcome } from "./outcome.js";
 
 export function nodeOf(pipeline: Pipeline, id: string): PipelineNode {

@@ -1,4 +1,4 @@
-import type { Pipeline, PipelineEdge } from "../graph/pipeline.js";
+import type { Pipeline, PipelineEdge } from "../language/graph/pipeline.js";
 import type { Outcome } from "./outcome.js";
 import type { Arrival, BranchResult, Command, Ending, Notice, Pause, StageOrder } from "./protocol.js";
 

@@ -1,4 +1,4 @@
-import type { Pipeline } from "../graph/pipeline.js";
+import type { Pipeline } from "../language/graph/pipeline.js";
 import { initialContext } from "./context.js";
 import { enterNode } from "./enter-node.js";
 import { finishStage } from "./finish-stage.js";

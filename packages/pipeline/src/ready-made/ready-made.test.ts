@@ -3,8 +3,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { runReadyMade } from "../../test/ready-made.js";
+import { runSuite } from "../analysis/scenarios/scenario-file.js";
 import { checkPipeline, preparePipeline, readyMadePipelines } from "../index.js";
-import { runSuite } from "../scenarios/scenario-file.js";
 
 const pipelines = await readyMadePipelines();
 const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));

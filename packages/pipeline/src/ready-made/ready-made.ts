@@ -1,7 +1,7 @@
-import { parseDot } from "../dot/parse-source.js";
-import { referencesOf } from "../graph/file-references.js";
-import type { PipelineSource } from "../graph/pipeline.js";
-import { declaredVariables } from "../graph/variables.js";
+import { parseDot } from "../language/dot/parse-source.js";
+import { referencesOf } from "../language/graph/file-references.js";
+import type { PipelineSource } from "../language/graph/pipeline.js";
+import { declaredVariables } from "../language/graph/variables.js";
 
 /** A variable of a ready-made pipeline. One without a default must be given. `goal` is the run's goal. */
 export interface ReadyMadeInput {

@@ -2,11 +2,11 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { BranchResult } from "../engine/protocol.js";
-import { fileName } from "../folder/file-name.js";
-import type { ActiveStage } from "../handlers/active-stage.js";
-import { listPaths } from "../text/list-paths.js";
+import type { ActiveStage } from "../stages/active-stage.js";
+import { listPaths } from "../stages/text/list-paths.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
+import { fileName } from "./run-folder/file-name.js";
 import { saveChangedFiles } from "./save-ignored.js";
 import type { WorkspaceHistory } from "./workspace-history.js";
 

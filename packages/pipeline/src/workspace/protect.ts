@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import type { Snapshots } from "@attractor/agent";
 import { nodeOf } from "../engine/routes.js";
-import type { ActiveStage } from "../handlers/active-stage.js";
-import { listPaths } from "../text/list-paths.js";
+import type { ActiveStage } from "../stages/active-stage.js";
+import { listPaths } from "../stages/text/list-paths.js";
 
 const BASELINE = "protect.baseline";
 const VIOLATIONS = "protect.violations";

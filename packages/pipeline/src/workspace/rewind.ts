@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Snapshots } from "@attractor/agent";
-import type { ForkPoint } from "../journal/fork-point.js";
-import { RunError } from "../journal/run-error.js";
-import type { RunSettings } from "../journal/settings.js";
-import { listPaths } from "../text/list-paths.js";
+import type { ForkPoint } from "../record/fork-point.js";
+import { RunError } from "../record/run-error.js";
+import type { RunSettings } from "../record/settings.js";
+import { listPaths } from "../stages/text/list-paths.js";
 import { copyTree } from "./copy-tree.js";
 import { placesOf } from "./places.js";
 

@@ -1,5 +1,5 @@
-import type { ActiveStage } from "../handlers/active-stage.js";
-import type { RunScope } from "../run/run-scope.js";
+import type { RunScope } from "../runs/run-scope.js";
+import type { ActiveStage } from "../stages/active-stage.js";
 import { commitAll } from "./worktree.js";
 
 const NEVER_EDITS = new Set(["start", "conditional"]);

@@ -1,6 +1,6 @@
 import { messageOf } from "@attractor/agent/internal";
-import type { ActiveStage } from "../handlers/active-stage.js";
-import type { Changes } from "../journal/records.js";
+import type { Changes } from "../record/records.js";
+import type { ActiveStage } from "../stages/active-stage.js";
 import { guardProtectedFiles, protectedGlobs } from "./protect.js";
 
 export interface Watched {

@@ -1,0 +1,71 @@
+import type { Outcome } from "../../../engine/outcome.js";
+import type { Pipeline, Position } from "../../../language/graph/pipeline.js";
+import type { Effort } from "../effort.js";
+import type { Positions } from "../positions.js";
+import { movesOf, type Way } from "../search.js";
+import type { StateSpace } from "../state-space.js";
+
+/** What `checkPipeline` looks for. */
+export type CheckRule = "gate_bypassed" | "failure_ignored" | "no_route" | "dead_edge" | "no_exit";
+
+/** Something that a pipeline can do, or cannot, against its author's likely wish. */
+export interface CheckFinding extends Position {
+  readonly rule: CheckRule;
+  readonly message: string;
+  readonly fix: string;
+  /** The nodes of the shortest run that shows it. */
+  readonly path: readonly string[];
+  /** The variables that the run must be given, where they are not the pipeline's own. */
+  readonly variables: Readonly<Record<string, string>>;
+  /** What its stages do, in the order that they end. Diamonds and the like have no say, and are left out. */
+  readonly steps: readonly CheckStep[];
+}
+
+/** What a stage does in a finding's run, at each of `attempts` attempts in a row. */
+export interface CheckStep {
+  readonly node: string;
+  readonly outcome: Outcome;
+  readonly attempts: number;
+  /** At a human gate. Without one, the gate's time is up. */
+  readonly answer?: string;
+}
+
+/** What a rule has to go on. */
+export interface Evidence {
+  readonly pipeline: Pipeline;
+  readonly positions: Positions;
+  readonly space: StateSpace;
+  /** The shortest real way along each arc, shortest first. */
+  readonly real: readonly Way[];
+  /** The moves that cannot be ruled out. */
+  readonly possible: ReadonlySet<Way["arc"]["move"]>;
+  /** For the searches that rules make. */
+  readonly effort: Effort;
+}
+
+/** A rule's findings, all of them real, and whether it is certain that there are no more. */
+export interface Verdict {
+  readonly findings: readonly CheckFinding[];
+  readonly certain: boolean;
+}
+
+export type Rule = (evidence: Evidence) => Verdict;
+
+/** The parts of a finding that tell how it comes about. */
+export function witness(pipeline: Pipeline, way: Way | undefined): Pick<CheckFinding, "path" | "steps" | "variables"> {
+  const moves = movesOf(way);
+  const given = Object.entries(moves[0]?.variables ?? {});
+  return {
+    path: moves.flatMap(({ path }) => path),
+    variables: Object.fromEntries(given.filter(([name, value]) => pipeline.variables[name] !== value)),
+    steps: moves
+      .flatMap(({ acts }) => acts)
+      .filter(({ given, outcome }) => !given || Object.keys(outcome.contextUpdates ?? {}).length > 0)
+      .map(({ node, outcome, attempts, answer }) => ({ node, outcome, attempts, answer })),
+  };
+}
+
+/** "a", "a and b", or "a, b and c". */
+export function listed(names: readonly string[]): string {
+  return new Intl.ListFormat("en-GB").format(names);
+}

@@ -1,0 +1,84 @@
+import { describeEdge } from "../../language/graph/describe-edge.js";
+import type { Pipeline } from "../../language/graph/pipeline.js";
+import { explore } from "../check/explore.js";
+import type { Move } from "../check/move.js";
+import { LIFTED_LIMIT, laneOf } from "../check/play.js";
+import { witness } from "../check/rules/rule.js";
+import { firstWay, movesOf, search, succeeds, type Way } from "../check/search.js";
+import { Rehearsal } from "../replay/rehearsal.js";
+import type { Scenario } from "./scenario.js";
+import { scenarioOfSteps } from "./scenario-of-steps.js";
+
+interface Plan {
+  readonly name: string;
+  readonly way: Way;
+  readonly moves: readonly Move[];
+  readonly edges: ReadonlySet<number>;
+}
+
+/**
+ * Short scenarios that between them take every edge that a run can take, or each of `wanted`, by index. They expect
+ * what the pipeline does today, so read them: they say what it does, not that this is right.
+ */
+export function generateScenarios(pipeline: Pipeline, wanted = pipeline.edges.map(({ index }) => index)): Scenario[] {
+  const { real } = explore(pipeline).evidence;
+  const missing = new Set(wanted);
+  const plans: Plan[] = [];
+
+  function plan(name: string, way: Way): void {
+    const onward = (isEnd: (way: Way) => boolean): Way | undefined => firstWay(search(way.arc.to?.arcs ?? []), isEnd);
+    const rest =
+      onward(succeeds) ?? onward(({ arc }) => arc.move.ending?.atExit === true) ?? onward(({ arc }) => !arc.to);
+    const moves = [...movesOf(way), ...movesOf(rest)];
+    const edges = new Set(moves.flatMap((move) => move.edges).filter((edge) => wanted.includes(edge)));
+    if ([...edges].filter((edge) => missing.delete(edge)).length > 0) plans.push({ name, way, moves, edges });
+  }
+
+  const smooth = search(
+    real.filter(({ before }) => !before).map(({ arc }) => arc),
+    { mark: (move) => (isSmooth(move) ? 0 : undefined) },
+  );
+  const best = firstWay(smooth, succeeds);
+  if (best) plan("all goes well", best);
+  for (const way of real) {
+    const edge = pipeline.edges[way.arc.move.edges.find((index) => missing.has(index)) ?? -1];
+    if (edge) plan(describeEdge(edge), way);
+  }
+
+  const kept = new Set(plans);
+  for (const candidate of plans.filter(({ way }) => way !== best)) {
+    const others = [...kept].filter((other) => other !== candidate);
+    if ([...candidate.edges].every((edge) => others.some(({ edges }) => edges.has(edge)))) kept.delete(candidate);
+  }
+  return [...kept].map((chosen) => scenarioOfPlan(pipeline, chosen));
+}
+
+function isSmooth({ acts }: Move): boolean {
+  return acts.every(({ outcome }) => outcome.status === "success");
+}
+
+function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenario {
+  const { variables } = witness(original, way);
+  const pipeline = { ...original, variables: { ...original.variables, ...variables } };
+  const rehearsal = new Rehearsal(pipeline);
+  const { state } = rehearsal.ledger;
+  rehearsal.feed({ type: "started", maxVisits: LIFTED_LIMIT });
+  for (const { node, lane, outcome, answer, attempts, given } of moves.flatMap(({ acts }) => acts)) {
+    for (let attempt = 0; attempt < attempts; attempt++) {
+      const order = rehearsal.running.find(
+        (running) => running.node === node && laneOf(state, state.cursors.get(running.cursor)) === lane,
+      );
+      if (order)
+        rehearsal.finish(
+          order,
+          given && order.given
+            ? { ...order.given, contextUpdates: outcome.contextUpdates }
+            : { ...outcome, output: answer },
+        );
+    }
+  }
+  return scenarioOfSteps(pipeline, rehearsal.steps, {
+    name,
+    vars: Object.keys(variables).length > 0 ? variables : undefined,
+  });
+}

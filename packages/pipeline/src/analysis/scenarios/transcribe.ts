@@ -1,0 +1,138 @@
+import { tailOf } from "@attractor/agent/internal";
+import { asText, contextValue } from "../../engine/context.js";
+import { isFailure, isStageStatus, type Outcome } from "../../engine/outcome.js";
+import type { StageOrder } from "../../engine/protocol.js";
+import { routesOf, valuesTested } from "../../engine/routes.js";
+import { MAIN } from "../../engine/state.js";
+import { runningOrder } from "../../engine/step.js";
+import type { Pipeline } from "../../language/graph/pipeline.js";
+import type { StageView } from "../../stages/stage-view.js";
+import { KeyFlow, ownersOf } from "../outcomes/key-flow.js";
+import { Rehearsal, type StepRecord } from "../replay/rehearsal.js";
+import { SIMULATED_MARK } from "../simulation/simulated-mark.js";
+import type { Scenario, ScriptedAnswer, ScriptedAttempt } from "./scenario.js";
+import { PAUSED, scriptedResult } from "./scripted-result.js";
+import { VisitNumbers } from "./visit-numbers.js";
+
+const KEPT_OUTPUT_LENGTH = 1000;
+
+/** The script that makes stages and people do what they did in these steps of a run. */
+export function transcribe(
+  pipeline: Pipeline,
+  steps: readonly StepRecord[],
+): Pick<Scenario, "stages" | "answers" | "finish_order"> {
+  const rehearsal = new Rehearsal(pipeline);
+  const keys = new KeyFlow(pipeline);
+  const numbers = new VisitNumbers();
+  const scripts = new Map<string, ScriptedAttempt[][]>();
+  const answers = new Map<string, ScriptedAnswer[]>();
+  const finishOrder: string[] = [];
+
+  function script(order: StageOrder, attempt: ScriptedAttempt): void {
+    const visits = scripts.get(order.node) ?? [];
+    const index = numbers.of(order) - 1;
+    visits[index] ??= [];
+    visits[index][order.attempt - 1] = attempt;
+    scripts.set(order.node, visits);
+  }
+
+  for (const { event, work } of steps) {
+    const order = event.type === "stage_finished" ? runningOrder(rehearsal.ledger.state, event.serial) : undefined;
+    if (order && event.type === "stage_finished") {
+      const stage = rehearsal.view(order);
+      const { id, type } = stage.node;
+      if (type === "wait.human") answers.set(id, [...(answers.get(id) ?? []), answerOf(event.outcome, work?.output)]);
+      else if (isScripted(stage)) script(order, attemptOf(stage, event.outcome, work?.output, keys));
+      const hasTwin = rehearsal.running.some((other) => other.node === id && other !== order);
+      if (order.cursor !== MAIN) finishOrder.push(hasTwin ? `${id}@${numbers.of(order)}` : id);
+    }
+    numbers.count(rehearsal.feed(event, work));
+    // A stage stays unfinished unless a later step says how it ended.
+    for (const started of rehearsal.running) {
+      const stage = rehearsal.view(started);
+      if (isScripted(stage) && stage.node.type !== "wait.human") script(started, { outcome: PAUSED });
+    }
+  }
+
+  const stages = [...scripts]
+    .map(([id, visits]) => [id, scriptOf(visits)] as const)
+    .filter(([, short]) => short !== "success");
+  return {
+    stages: Object.fromEntries(stages),
+    answers: Object.fromEntries([...answers].map(([id, given]) => [id, single(given)])),
+    finish_order: finishOrder,
+  };
+}
+
+function isScripted({ node, order }: StageView): boolean {
+  return node.type === "parallel" ? order.gather !== undefined : node.type !== "conditional" && node.type !== "exit";
+}
+
+function answerOf({ status, choice }: Outcome, output: string | undefined): ScriptedAnswer {
+  // A simulated gate has a choice, and a stand-in for its output.
+  const typed = output?.startsWith(SIMULATED_MARK) ? undefined : output;
+  return typed ?? (choice?.label || choice?.to) ?? (isFailure(status) ? { timeout: true } : "");
+}
+
+/** Says only what the stage's handler would not add by itself. */
+function attemptOf(
+  stage: StageView,
+  outcome: Outcome,
+  wholeOutput: string | undefined,
+  keys: KeyFlow,
+): ScriptedAttempt {
+  const { node, order, pipeline } = stage;
+  const { status, preferredLabel: label, contextUpdates = {} } = outcome;
+  const words = routesOf(pipeline, node).flatMap((edge) => valuesTested(edge, "outcome"));
+  const isWord = label !== undefined && status === "success" && words.includes(label) && !isStageStatus(label);
+  const exitCode = node.type === "tool" ? contextUpdates["tool.exit_code"] : undefined;
+  const output = wholeOutput ?? (node.type === "tool" ? asText(contextUpdates["tool.output"]) : "");
+  const own: ScriptedAttempt = {
+    outcome: isWord ? label : status,
+    label: isWord ? undefined : label,
+    next: outcome.suggestedNextIds?.filter((id) => pipeline.nodes.has(id)),
+    reason: outcome.failureReason,
+    notes: outcome.notes,
+    verdict: node.type === "codergen" && status === "fail" && !outcome.verdict ? false : undefined,
+    exit_code:
+      typeof exitCode === "number" && exitCode !== Number(status === "fail") && (status === "fail" || exitCode === 0)
+        ? exitCode
+        : undefined,
+    output: tailOf(output, KEPT_OUTPUT_LENGTH) || undefined,
+    stderr: (node.type === "tool" && tailOf(asText(contextUpdates["tool.stderr"]), KEPT_OUTPUT_LENGTH)) || undefined,
+  };
+  const settled = order.given?.status === status && order.given.failureReason === outcome.failureReason;
+  const attempt = { ...(!settled && own), next: own.next?.length ? own.next : undefined };
+
+  const implied = new Map([...stage.context, ...Object.entries(scriptedResult(stage, attempt).contextUpdates ?? {})]);
+  const matters = (key: string): boolean => !ownersOf(key) || keys.readersAfter(node).has(key);
+  const context = Object.entries(contextUpdates).filter(
+    ([key, value]) => matters(key) && asText(value) !== asText(contextValue(implied, key)),
+  );
+  return { ...attempt, context: context.length > 0 ? Object.fromEntries(context) : undefined };
+}
+
+/** The shortest way to write a stage's visits. */
+function scriptOf(visits: readonly (readonly ScriptedAttempt[])[]): NonNullable<Scenario["stages"]>[string] {
+  const short = withoutRepeats(
+    Array.from(visits, (attempts = [{}]) => single(withoutRepeats(attempts.map(shorthand)))),
+  );
+  const [only] = short;
+  return short.length === 1 && only !== undefined && !Array.isArray(only) ? only : short;
+}
+
+function shorthand({ outcome, ...rest }: ScriptedAttempt): string | ScriptedAttempt {
+  if (Object.values(rest).every((value) => value === undefined)) return outcome ?? "success";
+  return { outcome: outcome === "success" ? undefined : outcome, ...rest };
+}
+
+/** The last item repeats by itself. */
+function withoutRepeats<T>(items: readonly T[]): T[] {
+  const last = JSON.stringify(items.at(-1));
+  return items.slice(0, items.findLastIndex((item) => JSON.stringify(item) !== last) + 2);
+}
+
+function single<T>(items: T[]): T | T[] {
+  const [only] = items;
+  return items.length === 1 && only !== undefined ? only : items;
+}

@@ -1,0 +1,74 @@
+import { atDiamond, chooseRoute, type Junction } from "../../engine/choose-route.js";
+import { applyUpdates, asText, contextValue } from "../../engine/context.js";
+import { isFailure, type Outcome } from "../../engine/outcome.js";
+import { afterLastAttempt, wantsRetry } from "../../engine/retry-stage.js";
+import { isDiamond, nodeOf, routesOf } from "../../engine/routes.js";
+import { clausesOf } from "../../language/conditions/clauses.js";
+import type { Condition } from "../../language/conditions/condition.js";
+import type { PipelineEdge, PipelineNode } from "../../language/graph/pipeline.js";
+import { assumedKeys } from "../../stages/verification/assumed.js";
+import { isVerificationKey } from "../../stages/verification/result.js";
+import { distinctAssignments } from "../outcomes/assignments.js";
+import { POSITIONAL, type Readers } from "../outcomes/key-flow.js";
+import { possibleReports, possibleSuggestions } from "../outcomes/possible-reports.js";
+
+/** An outcome, and where the router takes it: through any diamonds, to the next stage that does something. */
+export interface Way {
+  readonly outcome: Outcome;
+  readonly edges: readonly PipelineEdge[];
+  readonly to: PipelineNode;
+  /** It arrives as a failure that nothing has excused. */
+  readonly failing: boolean;
+}
+
+type Place = Omit<Junction, "outcome">;
+
+/** The ways on from a stage. With `given`, the status and label are settled and only the context is free. */
+export function waysOn(place: Place, given: Outcome | undefined): Way[] {
+  const { pipeline, node, context } = place;
+  const reports = given
+    ? possibleSuggestions(pipeline, node).all.map((suggestedNextIds) => ({ suggestedNextIds, ...given }))
+    : possibleReports(pipeline, node).all.map((report) => ({ ...report, verdict: true }));
+  const changes = distinctAssignments(readersOfRoutes(place)).all.map((values) =>
+    Object.entries(values).filter(
+      ([key, value]) => isVerificationKey(key) || value !== asText(contextValue(context, key)),
+    ),
+  );
+  // What the run was given, and what earlier stages invented, stays unless a route needs it changed.
+  const updates = [[], ...changes].map((changed) => ({ ...given?.contextUpdates, ...Object.fromEntries(changed) }));
+  return reports.flatMap((report) => {
+    const assumed = assumedKeys(node, report.status);
+    return updates.flatMap((own) => follow(place, { ...report, contextUpdates: { ...assumed, ...own } }) ?? []);
+  });
+}
+
+/** A simulation looks only one stage ahead, so any stage may set any key that its own routes test. */
+function readersOfRoutes({ pipeline, node }: Place): Readers {
+  const readers = new Map<string, Set<Condition>>();
+  for (const { condition } of routesOf(pipeline, node)) {
+    if (!condition) continue;
+    for (const { key } of clausesOf(condition)) {
+      if (!POSITIONAL.has(key)) readers.set(key, (readers.get(key) ?? new Set()).add(condition));
+    }
+  }
+  return readers;
+}
+
+function follow(place: Place, reported: Outcome): Way | undefined {
+  const context = new Map(place.context);
+  applyUpdates(context, reported.contextUpdates);
+  let junction: Junction = { ...place, context, outcome: reported };
+  if (wantsRetry(junction)) junction = { ...junction, outcome: afterLastAttempt(junction) };
+  const edges: PipelineEdge[] = [];
+  for (const seen = new Set<PipelineNode>(); !seen.has(junction.node); ) {
+    seen.add(junction.node);
+    const route = chooseRoute(junction);
+    if (!route) return undefined;
+    if (route.edge) edges.push(route.edge);
+    const to = nodeOf(place.pipeline, route.to);
+    if (!isDiamond(to))
+      return { outcome: reported, edges, to, failing: isFailure(junction.outcome.status) && route.rule !== "continue" };
+    junction = atDiamond(junction, route);
+  }
+  return undefined;
+}

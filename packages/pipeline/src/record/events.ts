@@ -1,0 +1,100 @@
+import type { SessionEvent } from "@attractor/agent";
+import type { JournalEntry } from "@attractor/store";
+import type { Notice } from "../engine/protocol.js";
+import type { VerificationResult } from "../stages/verification/result.js";
+import type { History, StageFailure } from "./history.js";
+import type { Remark, RunEnd, RunRecord } from "./records.js";
+import type { RunRemote, Worktree } from "./settings.js";
+
+/** How a run ended, and what it did. */
+export interface RunResult extends RunEnd {
+  readonly runId: string;
+  /** A node each time that it was visited since the run began. A retry is no new visit. */
+  readonly path: readonly string[];
+  /** The stages whose last attempt failed, also where the run went on without them. */
+  readonly failures: readonly StageFailure[];
+  readonly durationMs: number;
+  readonly runDir: string;
+  readonly worktree?: Worktree;
+  readonly remote?: RunRemote;
+}
+
+type Finished = Extract<Notice, { type: "stage_completed" | "stage_failed" }>;
+
+/** An event that is not in the run's own journal. */
+export type LiveEvent =
+  | { readonly type: "agent"; readonly node: string; readonly serial: number; readonly event: SessionEvent }
+  | { readonly type: "child"; readonly node: string; readonly serial: number; readonly event: RunEvent }
+  | { readonly type: "command_output"; readonly node: string; readonly serial: number; readonly text: string }
+  | { readonly type: "checkpoint_saved"; readonly node: string };
+
+export type EventBody =
+  | {
+      readonly type: "run_started" | "run_resumed";
+      readonly name: string;
+      readonly goal: string;
+      readonly runDir: string;
+      readonly simulate: boolean;
+      /** It is resumed before it has begun any stage, as after waiting in a queue. */
+      readonly firstStart?: true;
+    }
+  | { readonly type: "run_queued" }
+  | ({ readonly type: "run_ended" } & RunResult)
+  | Exclude<Notice, Finished>
+  | (Finished & { readonly durationMs: number; readonly costUsd: number; readonly verification?: VerificationResult })
+  | Remark
+  | LiveEvent;
+
+/** Something that happened in a run, as plain JSON. `timestamp` is in milliseconds since the epoch. */
+export type RunEvent = EventBody & { readonly runId: string; readonly timestamp: number };
+
+/** The events that a record stands for. `history` has already taken it in. */
+export function eventsOf(runId: string, { record, at }: JournalEntry<RunRecord>, history: History): RunEvent[] {
+  return bodiesOf(runId, record, history).map((body) => ({ ...body, runId, timestamp: at }));
+}
+
+export function resultOf(runId: string, history: History, end: RunEnd): RunResult {
+  const { runDir, worktree, remote } = history.settings;
+  return {
+    runId,
+    ...end,
+    path: [...history.path],
+    failures: history.failures,
+    durationMs: history.activeMs,
+    runDir,
+    worktree,
+    remote,
+  };
+}
+
+export function openingEvent(type: "run_started" | "run_resumed", history: History): EventBody {
+  const { name, goal } = history.started;
+  const { runDir, simulate } = history.settings;
+  const isFirstStart = type === "run_resumed" && history.stages.size === 0;
+  return { type, name, goal, runDir, simulate, ...(isFirstStart && { firstStart: true }) };
+}
+
+function bodiesOf(runId: string, record: RunRecord, history: History): EventBody[] {
+  switch (record.type) {
+    case "run_started":
+    case "run_resumed":
+      return [openingEvent(record.type, history)];
+    case "run_queued":
+      return [{ type: "run_queued" }];
+    case "step":
+      return record.notices.map((notice) => {
+        if (notice.type !== "stage_completed" && notice.type !== "stage_failed") return notice;
+        const { durationMs = 0, costUsd = 0, verification } = history.stages.get(notice.serial) ?? {};
+        return { ...notice, durationMs, costUsd, ...(verification && { verification }) };
+      });
+    case "remark":
+      return [record.remark];
+    case "run_ended":
+      return [{ type: "run_ended", ...resultOf(runId, history, record) }];
+    case "delegated":
+    case "memo":
+    case "charge":
+    case "snapshot":
+      return [];
+  }
+}

@@ -1,0 +1,87 @@
+import type { AppendOptions, Journal, JournalEntry } from "@attractor/store";
+import type { Command, EngineEvent } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
+import { initialState, type RunState } from "../engine/state.js";
+import { runningOrder, type Step, step } from "../engine/step.js";
+import type { Pipeline } from "../language/graph/pipeline.js";
+import { type History, historyOf } from "./history.js";
+import type { RunRecord, StageWork } from "./records.js";
+import { RunError } from "./run-error.js";
+import { Trails } from "./trails.js";
+
+const SILENT_TYPES = new Set(["start", "exit", "conditional"]);
+
+/** A run's journal together with all that is folded from it. Nothing about a run changes except through here. */
+export class Ledger {
+  readonly state: RunState = initialState();
+  readonly trails: Trails = new Trails();
+  readonly history: History;
+  readonly #pipeline: Pipeline;
+  readonly #journal: Journal<RunRecord>;
+  readonly #onEntry: (entry: JournalEntry<RunRecord>) => void;
+  readonly #memos = new Map<number, Map<string, unknown>>();
+
+  /** Replays what the journal holds. `onEntry` hears only of later records. */
+  constructor(pipeline: Pipeline, journal: Journal<RunRecord>, onEntry: (entry: JournalEntry<RunRecord>) => void) {
+    this.#pipeline = pipeline;
+    this.#journal = journal;
+    this.#onEntry = onEntry;
+    this.history = historyOf(this.#replay());
+  }
+
+  /** Tells the engine of an event. The event and what was decided are one commit, so no crash can part them. */
+  step(event: EngineEvent, work?: StageWork): readonly Command[] {
+    const { commands, notices } = this.#advance(event, work);
+    // If a power cut takes a simulated step, or one that the graph alone settles, a resume makes it again at no cost.
+    const free =
+      this.history.settings.simulate || SILENT_TYPES.has(this.#pipeline.nodes.get(work?.node ?? "")?.type ?? "");
+    this.append({ type: "step", event, notices, work }, { sync: !free });
+    return commands;
+  }
+
+  append(record: RunRecord, options?: AppendOptions): void {
+    const entry = this.#journal.append(record, options);
+    if (record.type === "memo") this.#memorize(record.serial, record.key, record.value);
+    this.history.add(entry);
+    this.#onEntry(entry);
+  }
+
+  /** What an unfinished attempt last noted under this key. */
+  recall(serial: number, key: string): unknown {
+    return this.#memos.get(serial)?.get(key);
+  }
+
+  *#replay(): Generator<JournalEntry<RunRecord>> {
+    for (const entry of this.#journal.read()) {
+      const { record } = entry;
+      if (record.type === "memo") this.#memorize(record.serial, record.key, record.value);
+      if (record.type === "step") this.#advance(record.event, record.work);
+      yield entry;
+    }
+  }
+
+  #advance(event: EngineEvent, work: StageWork | undefined): Step {
+    const order = "serial" in event ? runningOrder(this.state, event.serial) : undefined;
+    if (work && work.node !== order?.node) {
+      const instead = order ? `goes to ${order.node}` : "does not";
+      throw new RunError(
+        "diverged",
+        `The recorded run went to ${work.node} at a point where this pipeline ${instead}.`,
+      );
+    }
+    if (event.type === "stage_finished" && order && work) {
+      const { type } = nodeOf(this.#pipeline, order.node);
+      const worthTelling = !SILENT_TYPES.has(type) && (type !== "parallel" || order.gather !== undefined);
+      if (worthTelling) this.trails.add({ ...work, cursor: order.cursor, outcome: event.outcome });
+      for (const { cursor } of order.gather ?? []) this.trails.forget(cursor);
+      this.#memos.delete(order.serial);
+    }
+    const decided = step(this.#pipeline, this.state, event);
+    for (const notice of decided.notices) this.trails.follow(notice);
+    return decided;
+  }
+
+  #memorize(serial: number, key: string, value: unknown): void {
+    this.#memos.set(serial, (this.#memos.get(serial) ?? new Map()).set(key, value));
+  }
+}

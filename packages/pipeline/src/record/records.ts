@@ -1,0 +1,182 @@
+import type { Spend } from "@attractor/agent";
+import { addSpend, noSpend } from "@attractor/agent/internal";
+import type { JournalFormat } from "@attractor/store";
+import type { EngineEvent, Notice, Pause } from "../engine/protocol.js";
+import type { PipelineSource } from "../language/graph/pipeline.js";
+import type { Question } from "../stages/interview/interviewer.js";
+import type { TierResult, VerificationResult } from "../stages/verification/result.js";
+import type { VerificationTier } from "../stages/verification/settings.js";
+import type { RunSettings } from "./settings.js";
+
+/** How a run, or one sitting of it, ended. A paused or cancelled run can be resumed. */
+export type EndStatus = "success" | "fail" | "paused" | "cancelled";
+
+/** The snapshots of a workspace before and after a stage that changed it. */
+export interface Changes {
+  readonly before: string;
+  readonly after: string;
+}
+
+/** What an attempt did, apart from the outcome that the engine needs. */
+export interface StageWork {
+  readonly node: string;
+  readonly durationMs: number;
+  readonly output?: string;
+  readonly costUsd?: number;
+  readonly model?: string;
+  readonly sessionId?: string;
+  readonly changes?: Changes;
+  /** In a worktree, the branch's head after the stage. */
+  readonly commit?: string;
+  readonly verification?: VerificationResult;
+  /** The snapshot from which its judges' diff begins. */
+  readonly baseline?: string;
+}
+
+/** One of the times, counted from 1, that an attempt put its work forward. */
+interface Round {
+  readonly node: string;
+  readonly serial: number;
+  readonly round: number;
+}
+
+/** A plan for a run's goal. */
+export interface PlanReport {
+  /** Which of the run's plans it is, from 1. */
+  readonly number: number;
+  /** The ids of its subtasks. Those of one step run in parallel. */
+  readonly steps: readonly (readonly string[])[];
+  /** The plan for a person to read, with the commands that check it. */
+  readonly text: string;
+  /** The pipeline that carries it out. */
+  readonly dot: string;
+}
+
+/** Something that happened in a run and that the engine need not know. */
+export type Remark =
+  | { readonly type: "warning"; readonly message: string; readonly node?: string }
+  | { readonly type: "plan_made"; readonly node: string; readonly serial: number; readonly plan: PlanReport }
+  | { readonly type: "interview_started"; readonly question: Question }
+  | {
+      readonly type: "interview_completed";
+      readonly node: string;
+      readonly questionId: string;
+      readonly answer: string;
+      readonly durationMs: number;
+    }
+  | {
+      readonly type: "interview_timeout";
+      readonly node: string;
+      readonly questionId: string;
+      readonly durationMs: number;
+    }
+  | ({ readonly type: "verification_started"; readonly tier: VerificationTier } & Round)
+  | ({ readonly type: "verification_checked" } & Round & TierResult)
+  | ({ readonly type: "verification_retrying"; readonly escalatedTo?: string } & Round)
+  | {
+      readonly type: "gate_auto_approved";
+      readonly node: string;
+      readonly serial: number;
+      readonly answer: string;
+      /** The stage whose evidence it went by. */
+      readonly verifiedNode: string;
+      readonly confidence: number;
+      readonly threshold: number;
+    }
+  | { readonly type: "steered"; readonly node: string; readonly text: string };
+
+export interface RunStarted {
+  readonly type: "run_started";
+  readonly name: string;
+  readonly goal: string;
+  readonly source: PipelineSource;
+  readonly settings: RunSettings;
+  readonly owner?: string;
+  readonly forkedFrom?: { readonly runId: string; readonly node: string };
+}
+
+/** A stage's handing of its work to a session or a child run, which has a journal of its own. */
+export interface Delegation {
+  readonly type: "delegated";
+  readonly serial: number;
+  readonly node: string;
+  readonly journalId: string;
+  /** The session looks at the attempt's work, as a judge does, and is not the one that did it. */
+  readonly independent?: true;
+}
+
+/** The workspace, whenever it is seen to have changed. */
+export interface SnapshotRecord {
+  readonly type: "snapshot";
+  readonly id: string;
+  /** It was seen before a stage, not after one, so the change may be a person's. */
+  readonly outside?: true;
+}
+
+/** How a run ended. */
+export interface RunEnd {
+  readonly status: EndStatus;
+  readonly reason?: string;
+  /** The stage whose failure ended the run. */
+  readonly failedNode?: string;
+  /** The end of that stage's output. */
+  readonly failedOutput?: string;
+  /** What a paused run is waiting for. */
+  readonly pauses?: readonly Pause[];
+  readonly costUsd: number;
+  /** Tokens that `costUsd` leaves out, because their model has no known price. */
+  readonly unpricedTokens: number;
+}
+
+/** One record of a run's journal. `specs/run-format.md` describes them. */
+export type RunRecord =
+  | RunStarted
+  | Delegation
+  | { readonly type: "run_resumed" | "run_queued"; readonly settings: RunSettings; readonly owner?: string }
+  | {
+      readonly type: "step";
+      readonly event: EngineEvent;
+      readonly notices: readonly Notice[];
+      readonly work?: StageWork;
+    }
+  | { readonly type: "memo"; readonly serial: number; readonly key: string; readonly value?: unknown }
+  | { readonly type: "charge"; readonly serial: number; readonly spend: Spend }
+  | SnapshotRecord
+  | { readonly type: "remark"; readonly remark: Remark }
+  | ({ readonly type: "run_ended" } & RunEnd);
+
+/** What a list of runs shows without reading their records. */
+export interface RunSummary {
+  readonly name: string;
+  readonly goal: string;
+  readonly cwd: string;
+  readonly simulate?: boolean;
+  /** `running` also when the owner died without a word. */
+  readonly status: EndStatus | "running" | "queued";
+  readonly reason?: string;
+  /** The service that last started, resumed or queued it, if a service did. */
+  readonly owner?: string;
+  /** What custom handlers spent. Sessions keep their own count. */
+  readonly charged: Spend;
+}
+
+/** Whether a run with this status can never go on. */
+export function isFinal(status: RunSummary["status"] | "interrupted"): boolean {
+  return status === "success" || status === "fail";
+}
+
+export const runFormat: JournalFormat<RunRecord, RunSummary> = {
+  kind: "run",
+  version: 1,
+  summarize(summary, record) {
+    if (record.type === "run_started") {
+      const { name, goal, settings, owner } = record;
+      return { name, goal, cwd: settings.cwd, simulate: settings.simulate, status: "running", owner, charged: noSpend };
+    }
+    if (!summary) throw new Error("A run's journal must begin with run_started.");
+    if (record.type === "run_resumed") return { ...summary, status: "running", reason: undefined, owner: record.owner };
+    if (record.type === "run_queued") return { ...summary, status: "queued", reason: undefined, owner: record.owner };
+    if (record.type === "run_ended") return { ...summary, status: record.status, reason: record.reason };
+    return record.type === "charge" ? { ...summary, charged: addSpend(summary.charged, record.spend) } : summary;
+  },
+};

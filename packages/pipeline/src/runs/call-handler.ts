@@ -1,0 +1,55 @@
+import { messageOf } from "@attractor/agent/internal";
+import { StoreError } from "@attractor/store";
+import * as z from "zod";
+import { failure, STAGE_STATUSES } from "../engine/outcome.js";
+import type { ActiveStage, BuiltInHandler } from "../stages/active-stage.js";
+import type { Handler, StageResult } from "../stages/handler.js";
+import { isStorageFailure } from "./storage-failure.js";
+
+/** How long a handler gets to stop after its signal aborts. A command's processes get two seconds of it. */
+const GRACE_MS = 5000;
+
+const outcomeSchema = z.looseObject({
+  status: z.enum(STAGE_STATUSES),
+  preferredLabel: z.string().optional(),
+  suggestedNextIds: z.array(z.string()).optional(),
+  contextUpdates: z.record(z.string(), z.unknown()).optional(),
+  notes: z.string().optional(),
+  failureReason: z.string().optional(),
+  output: z.string().optional(),
+});
+const pauseSchema = z.looseObject({ status: z.literal("paused"), pause: z.looseObject({ reason: z.string() }) });
+const resultSchema = z.discriminatedUnion("status", [outcomeSchema, pauseSchema]);
+
+/** Runs a handler. What it throws is its stage's failure, unless it is the store's or the disk's. */
+export async function callHandler(handler: Handler | BuiltInHandler, stage: ActiveStage): Promise<StageResult> {
+  try {
+    const result = handler(stage);
+    return checked(result instanceof Promise ? await withGrace(result, stage.signal) : await result);
+  } catch (error) {
+    if (error instanceof StoreError || isStorageFailure(error)) throw error;
+    return failure(messageOf(error));
+  }
+}
+
+/** Waits for a handler, but not for ever after it was told to stop. */
+function withGrace(result: Promise<StageResult>, signal: AbortSignal): Promise<StageResult> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const onAbort = (): void => {
+      timer = setTimeout(resolve, GRACE_MS, failure("its handler did not stop when it was told to"));
+    };
+    signal.addEventListener("abort", onAbort);
+    result.then(resolve, reject).finally(() => {
+      signal.removeEventListener("abort", onAbort);
+      clearTimeout(timer);
+    });
+  });
+}
+
+/** The engine must see exactly what a resume will read from the journal. */
+function checked(result: StageResult): StageResult {
+  const { error } = resultSchema.safeParse(result);
+  if (error) return failure(`its handler returned no valid outcome: ${z.prettifyError(error)}`);
+  return JSON.parse(JSON.stringify(result));
+}

@@ -1,0 +1,42 @@
+import { ConfigurationError } from "@attractor/llm";
+import type { PipelineNode } from "../language/graph/pipeline.js";
+import type { RunSettings } from "../record/settings.js";
+import { stageModel } from "../stages/model/stage-model.js";
+import { listPaths } from "../stages/text/list-paths.js";
+import type { Host } from "./host.js";
+
+/** Has a model chosen for the stages that are left with none, and lists what keeps any stage from its model. */
+export async function checkModels(
+  { client, chooseModel = refuseToChoose }: Host,
+  nodes: readonly PipelineNode[],
+  given: RunSettings,
+): Promise<{ settings: RunSettings; problems: string[] }> {
+  let settings = given;
+  const choices = new Map<string | undefined, ReturnType<typeof chooseModel>>();
+  const stagesByProblem = new Map<string, string[]>();
+  for (const node of nodes) {
+    try {
+      let choice = stageModel(node, settings);
+      if (!choice) {
+        const provider = settings.provider ?? node.llm.provider;
+        const choosing = choices.get(provider) ?? chooseModel(provider);
+        choices.set(provider, choosing);
+        choice = await choosing;
+        settings = { ...settings, chosenModels: { ...settings.chosenModels, [provider ?? ""]: choice } };
+      }
+      client.resolve(choice);
+    } catch (error) {
+      if (!(error instanceof ConfigurationError)) throw error;
+      const stages = stagesByProblem.get(error.message) ?? [];
+      stages.push(node.id);
+      stagesByProblem.set(error.message, stages);
+    }
+  }
+  const problems = [...stagesByProblem].map(([problem, stages]) => `${problem} (Needed by ${listPaths(stages)}.)`);
+  return { settings, problems };
+}
+
+function refuseToChoose(): Promise<never> {
+  const remedy = "Give one with --model, or with llm_model in the pipeline.";
+  return Promise.reject(new ConfigurationError(`No model is named. ${remedy}`));
+}

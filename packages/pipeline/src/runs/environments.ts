@@ -1,0 +1,38 @@
+import { createEnvironment, type ExecutionEnvironment, LocalExecutionEnvironment } from "@attractor/agent";
+import type { RunSettings } from "../record/settings.js";
+import type { ActiveStage } from "../stages/active-stage.js";
+import type { Host } from "./host.js";
+
+/** Where a run's commands execute. What they leave in the background lives until `cleanup`, at the run's end. */
+export class Environments {
+  /** For tool nodes and hooks, which are the author's own commands: no sandbox, and every variable but the keys. */
+  readonly forAuthor: ExecutionEnvironment;
+  readonly #host: Host;
+  readonly #settings: RunSettings;
+  readonly #forModels: ExecutionEnvironment[] = [];
+
+  constructor(host: Host, settings: RunSettings) {
+    this.#host = host;
+    this.#settings = settings;
+    this.forAuthor = new LocalExecutionEnvironment({ workingDirectory: settings.cwd, env: host.env, envPolicy: "all" });
+  }
+
+  async forModel(stage: ActiveStage): Promise<ExecutionEnvironment> {
+    const { sandboxSettings = {} } = this.#settings;
+    const environment = await createEnvironment({
+      ...sandboxSettings,
+      workingDirectory: stage.workspace,
+      sandbox: this.#settings.sandbox,
+      allowNetwork: this.#settings.allowNetwork,
+      env: { ...this.#host.env, ...stage.variables },
+      home: this.#host.store.home,
+      writable: [...(sandboxSettings.writable ?? []), stage.folder],
+    });
+    this.#forModels.push(environment);
+    return environment;
+  }
+
+  async cleanup(): Promise<void> {
+    await Promise.all([this.forAuthor, ...this.#forModels].map((environment) => environment.cleanup()));
+  }
+}

@@ -1,0 +1,92 @@
+import { messageOf } from "@attractor/agent/internal";
+import { failure } from "../engine/outcome.js";
+import type { EngineEvent, Pause, StageOrder } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
+import type { StageWork } from "../record/records.js";
+import { ActiveStage, type BuiltInHandler } from "../stages/active-stage.js";
+import type { Finished, Handler, StageResult } from "../stages/handler.js";
+import { learnFrom } from "../stages/memory/learn.js";
+import { withOutputKey } from "../stages/output-key.js";
+import { settledBy, verificationKeys } from "../stages/verification/result.js";
+import type { StageFolder } from "../workspace/run-folder/stage-folder.js";
+import { watchWorkspace } from "../workspace/watch-workspace.js";
+import { callHandler } from "./call-handler.js";
+import type { RunScope } from "./run-scope.js";
+import { StageClock } from "./stage-clock.js";
+
+/** What came of an attempt that was not interrupted. */
+export interface Executed {
+  readonly event: EngineEvent;
+  readonly work: StageWork;
+  readonly files: StageFolder;
+}
+
+/** What a driver needs besides the engine: the handler for a stage, and a way to commit its work. */
+export interface Executor {
+  handlerFor(type: string): Handler | BuiltInHandler;
+  commit(stage: ActiveStage, status: string): Promise<string | undefined>;
+}
+
+/** These two give a timeout a meaning of their own. */
+const KEEPS_OWN_TIME = new Set(["tool", "wait.human"]);
+
+/** Runs one attempt. It resolves to nothing if the signal aborts first: then the attempt is still to be finished. */
+export async function executeStage(
+  run: RunScope,
+  executor: Executor,
+  order: StageOrder,
+  signal: AbortSignal,
+): Promise<Executed | undefined> {
+  const began = performance.now();
+  const node = nodeOf(run.pipeline, order.node);
+  const workspace = run.settings.simulate
+    ? run.settings.cwd
+    : await run.branchCopies.workspaceOf(order.isolation, signal);
+  const timed = node.timeoutMs !== undefined && !KEEPS_OWN_TIME.has(node.type) && (!order.given || node.prompt !== "");
+  const clock = timed ? new StageClock(node.timeoutMs) : undefined;
+  const stage = new ActiveStage(run, order, workspace, signal, clock);
+  const finishWatching = await watchWorkspace(stage);
+  if (signal.aborted) return undefined;
+
+  const attempt = (): Promise<StageResult> => callHandler(executor.handlerFor(node.type), stage);
+  let result = await (clock ? clock.runDuring(attempt) : attempt());
+  const interrupted = signal.aborted;
+  const { changes, violation } = await finishWatching();
+  if (interrupted) return undefined;
+  if (clock?.signal.aborted) result = timedOut(stage);
+  if (result.status === "success" && violation === undefined && !(await learnFrom(stage, result, signal)))
+    return undefined;
+
+  const { serial } = order;
+  const work = { node: node.id, ...stage.usage, changes, durationMs: Math.round(performance.now() - began) };
+  if (result.status === "paused")
+    return { event: { type: "stage_paused", serial, pause: withUsage(run, result.pause) }, work, files: stage.files };
+
+  const { output, ...outcome } = withOutputKey(node, violation === undefined ? result : overruled(result, violation));
+  const verification = node.verification && !run.settings.simulate ? settledBy(outcome, stage.verification) : undefined;
+  if (verification) outcome.contextUpdates = { ...outcome.contextUpdates, ...verificationKeys(verification) };
+  const commit = await executor.commit(stage, outcome.status).catch((error: unknown) => {
+    stage.warn(`Its changes could not be put on the run's branch: ${messageOf(error)}`);
+    return undefined;
+  });
+  return {
+    event: { type: "stage_finished", serial, outcome, random: Math.random() },
+    work: { ...work, output, commit, verification },
+    files: stage.files,
+  };
+}
+
+/** Time that runs out while the provider is down says nothing of the stage. */
+function timedOut({ node, providerTrouble }: ActiveStage): StageResult {
+  if (providerTrouble !== undefined) return { status: "paused", pause: { cause: "provider", reason: providerTrouble } };
+  return failure(`it timed out after ${(node.timeoutMs ?? 0) / 1000} s`);
+}
+
+function withUsage({ budget }: RunScope, pause: Pause): Pause {
+  return pause.cause === "max_tokens_total" ? { ...pause, used: budget.spent.tokens } : pause;
+}
+
+/** Nothing that a stage which broke the rules reported may steer the run. */
+function overruled({ output }: Finished, reason: string): Finished {
+  return { ...failure(reason), output };
+}

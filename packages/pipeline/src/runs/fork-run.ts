@@ -1,0 +1,76 @@
+import { mkdirSync, readdirSync } from "node:fs";
+import type { PipelineSource } from "../language/graph/pipeline.js";
+import { findRun } from "../record/find-run.js";
+import { forkPoint } from "../record/fork-point.js";
+import { historyOf } from "../record/history.js";
+import { RunError } from "../record/run-error.js";
+import type { RunSettings } from "../record/settings.js";
+import { startingFolder } from "../record/settings.js";
+import { realOrResolved } from "../workspace/project.js";
+import { rewind } from "../workspace/rewind.js";
+import { claimRun } from "./claims.js";
+import { openNewRun } from "./new-run.js";
+import type { RunOptions } from "./options.js";
+import { prepareRun } from "./prepare-run.js";
+import { openSitting, type Run } from "./sitting.js";
+
+/** Where and how to fork a run. Whatever is not given stays as the original run had it. */
+export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd" | "defaultBounds"> {
+  readonly store: NonNullable<RunOptions["store"]>;
+  /** A node, for its latest visit; or `node@2` for its second. */
+  readonly from: string;
+  /** An edited pipeline. Up to that stage, it must route the recorded outcomes as the original did. */
+  readonly source?: PipelineSource;
+  /** An empty folder to restore the files into, which leaves the original workspace alone. */
+  readonly cwd?: string;
+}
+
+/** Starts a new run from the state and the files that a run had just before one of its stages. */
+export function forkRun(reference: string, options: ForkOptions): Promise<Run> {
+  return openSitting(options, async (host, hold) => {
+    const journal = findRun(host.store, reference);
+    const original = claimRun(host.store, journal.id);
+    try {
+      const history = historyOf(journal.read());
+      const { worktree, ...kept } = history.settings;
+      const source = options.source ?? history.started.source;
+      const defaults = {
+        ...kept,
+        goal: options.goal ?? kept.goal,
+        variables: { ...kept.variables, ...options.variables },
+        cwd: workspaceFor(history.settings, options.cwd),
+      };
+      const prepared = prepareRun(source, defaults, host);
+      const point = forkPoint(journal, history, prepared.pipeline, options.from);
+      const inWorktree = worktree !== undefined && options.cwd === undefined;
+      const restoreFiles = async (id: string, settings: RunSettings): Promise<string[]> => {
+        const warnings = settings.simulate
+          ? []
+          : await rewind(host.store.home, { id: journal.id, settings: history.settings }, { id, settings }, point);
+        return [...point.warnings, ...warnings];
+      };
+      const from = { runId: journal.id, node: point.node };
+      const fork = { from, records: point.records, commit: point.commit ?? worktree?.base, restoreFiles };
+      return await openNewRun(host, hold, {
+        source,
+        prepared,
+        defaults,
+        options: { ...options, worktree: inWorktree },
+        fork,
+      });
+    } finally {
+      original.release();
+    }
+  });
+}
+
+function workspaceFor(original: RunSettings, elsewhere: string | undefined): string {
+  if (elsewhere === undefined) return startingFolder(original);
+  mkdirSync(elsewhere, { recursive: true });
+  const folder = realOrResolved(elsewhere);
+  if (folder === original.cwd || readdirSync(folder).length === 0) return folder;
+  throw new RunError(
+    "not_ready",
+    `${folder} is not empty. A fork's files go into the run's own workspace, or an empty folder.`,
+  );
+}

@@ -1,0 +1,157 @@
+import type { PermissionOptions, Spend } from "@attractor/agent";
+import type { Journal, Store } from "@attractor/store";
+import type { Pause } from "../../engine/protocol.js";
+import type { PipelineSource } from "../../language/graph/pipeline.js";
+import { findRun, rootOf } from "../../record/find-run.js";
+import { type History, historyOf, type StageFailure, type StageReport } from "../../record/history.js";
+import { Inbox } from "../../record/inbox.js";
+import { isFinal, type PlanReport, type RunRecord, runFormat } from "../../record/records.js";
+import { runSpendByModel } from "../../record/run-spend.js";
+import type { RunRemote, Worktree } from "../../record/settings.js";
+import type { Question } from "../../stages/interview/interviewer.js";
+import { listingFor, type RunListing } from "./list-runs.js";
+
+/** An attempt, with those of the child run that did its work, if one did. */
+export interface ReportedStage extends Readonly<StageReport> {
+  readonly childStages?: readonly ReportedStage[];
+}
+
+/** All that a run's journal says, but for its outputs. */
+export interface RunReport extends RunListing {
+  readonly path: readonly string[];
+  readonly failures: readonly StageFailure[];
+  /** Each attempt, with its cost and the reason for the route that followed it. */
+  readonly stages: readonly ReportedStage[];
+  readonly costByStage: Readonly<Record<string, number>>;
+  readonly spendByModel: Readonly<Record<string, Spend>>;
+  readonly durationMs: number;
+  readonly pauses: readonly Pause[];
+  readonly failedNode?: string;
+  readonly failedOutput?: string;
+  /** The questions that wait for an answer, those of child runs included. */
+  readonly questions: readonly Question[];
+  /** The ids of those whose answer waits in the inbox for the run to take it. */
+  readonly answered: readonly string[];
+  /** Its child runs at any depth, oldest first. */
+  readonly children: readonly string[];
+  /** In a run that began with a goal, the latest plan, and the child run that carries it out once that has begun. */
+  readonly plan?: PlanReport & { readonly runId?: string };
+  readonly permissions: PermissionOptions;
+  readonly runDir: string;
+  readonly worktree?: Worktree;
+  readonly remote?: RunRemote;
+  readonly forkedFrom?: { readonly runId: string; readonly node: string };
+  readonly source: PipelineSource;
+}
+
+/** Reads a run, whoever owns it. `reference` is an id, the start of one, or `last`. */
+export function readRun(store: Store, reference: string): RunReport {
+  return new RunReader(store, reference).report();
+}
+
+/** Reads one run again and again, and folds each of its records only once. */
+export class RunReader {
+  readonly runId: string;
+  readonly #store: Store;
+  readonly #folds = new Map<string, { readonly journal: Journal<RunRecord>; readonly history: History }>();
+
+  constructor(store: Store, reference: string) {
+    this.#store = store;
+    this.runId = findRun(store, reference).id;
+  }
+
+  /** What a list would show of the run now. It reads no record. */
+  listing(): RunListing {
+    return listingFor(this.#store, this.runId);
+  }
+
+  /** The run as it stands now. */
+  report(): RunReport {
+    const listing = this.listing();
+    const history = this.#historyOf(this.runId);
+    const { started, settings, end } = history;
+    const children = this.#store.descendants(runFormat, this.runId);
+    const unfinished = children.filter(({ summary }) => !isFinal(summary.status));
+    const asking = isFinal(listing.status) ? [] : [history, ...unfinished.map(({ id }) => this.#historyOf(id))];
+    const questions = asking.flatMap(({ openQuestions }) => [...openQuestions.values()]);
+    const stages = this.#stagesOf(history, new Set(children.map(({ id }) => id)), listing);
+    return {
+      ...listing,
+      path: [...history.path],
+      failures: history.failures,
+      stages,
+      costByStage: costByStage(history.stages.values()),
+      spendByModel: runSpendByModel(this.#store, this.runId),
+      durationMs: history.activeMs + (listing.status === "running" ? Date.now() - listing.updatedAt : 0),
+      pauses: end?.pauses ?? [],
+      failedNode: end?.failedNode,
+      failedOutput: end?.failedOutput,
+      questions,
+      answered: this.#answered(questions),
+      children: children.map(({ id }) => id),
+      plan: planOf(history, stages),
+      permissions: settings.permissions,
+      runDir: settings.runDir,
+      worktree: settings.worktree,
+      remote: settings.remote,
+      forkedFrom: started.forkedFrom,
+      source: started.source,
+    };
+  }
+
+  /** Whether the run or a child of it asked the question with this id, and waits for its answer no longer. */
+  isClosed(questionId: string): boolean {
+    const ids = [this.runId, ...this.#store.descendants(runFormat, this.runId).map(({ id }) => id)];
+    return ids.some((id) => questionId.startsWith(id) && this.#historyOf(id).closedQuestions.has(questionId));
+  }
+
+  #stagesOf(history: History, children: ReadonlySet<string>, run: RunListing): ReportedStage[] {
+    return Array.from(history.stages.values(), (stage) => {
+      const { status, journalId = "" } = stage;
+      // Only an attempt that is under way, or paused, changes after this.
+      if (status !== "running" && status !== "paused" && !children.has(journalId)) return stage;
+      const childStages = children.has(journalId) && this.#stagesOf(this.#historyOf(journalId), children, run);
+      const unfinished = status === "running" && this.#standingOf(stage, history, run);
+      return { ...stage, ...unfinished, ...(childStages && { childStages }) };
+    });
+  }
+
+  /** A process that is killed leaves no end, so its attempts' time runs to the last thing that it wrote. */
+  #standingOf(stage: StageReport, history: History, run: RunListing): Pick<StageReport, "status" | "durationMs"> {
+    if (run.status === "running") return { status: "running", durationMs: history.durationAt(stage, Date.now()) };
+    const lastAt = Math.max(run.updatedAt, this.#store.find(stage.journalId ?? "")?.updatedAt ?? 0);
+    return { status: "interrupted", durationMs: history.durationAt(stage, lastAt) };
+  }
+
+  #answered(questions: readonly Question[]): string[] {
+    if (questions.length === 0) return [];
+    const answers = new Inbox(this.#store, rootOf(this.runId)).pending("answer");
+    return questions.map(({ id }) => id).filter((id) => answers.some(({ questionId }) => questionId === id));
+  }
+
+  #historyOf(runId: string): History {
+    const known = this.#folds.get(runId);
+    if (known) {
+      for (const entry of known.journal.read(known.history.seq)) known.history.add(entry);
+      return known.history;
+    }
+    const journal = findRun(this.#store, runId);
+    const history = historyOf(journal.read());
+    this.#folds.set(runId, { journal, history });
+    return history;
+  }
+}
+
+function planOf({ planMade }: History, stages: readonly ReportedStage[]): RunReport["plan"] {
+  if (!planMade) return undefined;
+  const work = stages.find(({ serial, childStages }) => serial > planMade.serial && childStages);
+  return { ...planMade.plan, runId: work?.journalId };
+}
+
+function costByStage(stages: Iterable<StageReport>): Record<string, number> {
+  const totals = new Map<string, number>();
+  for (const { node, costUsd } of stages) {
+    if (costUsd > 0) totals.set(node, (totals.get(node) ?? 0) + costUsd);
+  }
+  return Object.fromEntries(totals);
+}

@@ -1,0 +1,143 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "@attractor/agent/internal";
+import { newId } from "@attractor/store";
+import type { Pipeline, PipelineSource } from "../language/graph/pipeline.js";
+import { sourceFromText } from "../language/graph/read-source.js";
+import { openingEvent } from "../record/events.js";
+import { type RunRecord, type RunStarted, runFormat } from "../record/records.js";
+import { RunError } from "../record/run-error.js";
+import type { RunSettings } from "../record/settings.js";
+import { memoryProject } from "../stages/memory/project-memory.js";
+import { placesOf } from "../workspace/places.js";
+import { realOrResolved } from "../workspace/project.js";
+import { fileName } from "../workspace/run-folder/file-name.js";
+import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
+import { claimRun, claimWorkspace } from "./claims.js";
+import type { Host } from "./host.js";
+import { givenBounds, mergeSettings } from "./merge-settings.js";
+import type { RunOptions } from "./options.js";
+import { preflight } from "./preflight.js";
+import { prepareRun } from "./prepare-run.js";
+import type { Hold, Opening } from "./sitting.js";
+
+/** What a new run is made from. */
+export interface NewRun {
+  readonly source: PipelineSource;
+  readonly prepared: Pick<Opening, "pipeline" | "diagnostics">;
+  readonly defaults: Omit<RunSettings, "runDir">;
+  readonly options: RunOptions;
+  /** It is only journaled, and needs no workspace yet. */
+  readonly queued?: boolean;
+  readonly fork?: {
+    readonly from: NonNullable<RunStarted["forkedFrom"]>;
+    /** The records that it inherits, and the commit that its worktree begins at. */
+    readonly records: readonly RunRecord[];
+    readonly commit?: string;
+    /** Puts the files back as they were, and resolves to warnings. */
+    restoreFiles(runId: string, settings: RunSettings): Promise<string[]>;
+  };
+}
+
+export async function newRunOf(input: string | PipelineSource, options: RunOptions): Promise<NewRun> {
+  const cwd = realOrResolved(options.cwd ?? ".");
+  const source = typeof input === "string" ? await sourceFromText(input, { baseDirectory: cwd }) : input;
+  const defaults = {
+    goal: options.goal,
+    variables: options.variables ?? {},
+    cwd,
+    project: memoryProject(cwd, options.env),
+    simulate: options.simulate ?? false,
+    autoApprove: false,
+    bounds: {},
+    defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
+    prompts: options.prompts,
+    verification: options.verification,
+    permissions: { mode: "auto" },
+    sandbox: "auto",
+    allowNetwork: false,
+    snapshots: options.snapshots ?? true,
+  } as const;
+  return { source, prepared: prepareRun(source, defaults, options), defaults, options };
+}
+
+/** Checks all that a new run needs, claims it and its workspace, and journals its start. */
+export async function openNewRun(
+  host: Host,
+  hold: Hold,
+  { source, prepared, defaults, options, queued, fork }: NewRun,
+): Promise<Opening> {
+  const { store, git } = host;
+  const { pipeline } = prepared;
+  const id = newId();
+  const places = placesOf(store.home, id);
+  const wanted = mergeSettings(
+    { ...defaults, runDir: runFolder(id, options.logsRoot, pipeline) ?? places.runDir },
+    options,
+  );
+  const inWorktree = options.worktree && !wanted.simulate;
+  const problem = inWorktree ? await worktreeProblem(git, wanted.cwd) : undefined;
+  let settings = await preflight(
+    host,
+    { source, pipeline, settings: wanted, answers: options.answers },
+    problem ? [problem] : [],
+  );
+
+  hold(claimRun(store, id));
+  const warnings: string[] = [];
+  if (inWorktree) {
+    const exclude = [store.home, settings.runDir];
+    const { warning, ...made } = await createWorktree(git, {
+      runId: id,
+      cwd: settings.cwd,
+      directory: places.worktree,
+      base: fork?.commit,
+      exclude,
+    });
+    settings = { ...settings, ...made };
+    if (warning) warnings.push(warning);
+  }
+  if (!settings.simulate && !queued) hold(claimWorkspace(store, settings.cwd, id));
+  makeRunFolder(settings.runDir);
+  warnings.push(...((await fork?.restoreFiles(id, settings)) ?? []));
+
+  const started: RunStarted = {
+    type: "run_started",
+    name: pipeline.name,
+    goal: pipeline.goal,
+    source,
+    settings,
+    owner: host.owner,
+    forkedFrom: fork?.from,
+  };
+  const waiting: RunRecord[] = [
+    ...warnings.map((message) => ({ type: "remark", remark: { type: "warning", message } }) as const),
+    { type: "run_queued", settings, owner: host.owner },
+  ];
+  return {
+    ...prepared,
+    settings,
+    journal: store.create(runFormat, { id, records: [started, ...(queued ? waiting : (fork?.records ?? []))] }),
+    announce(run) {
+      run.emit(openingEvent("run_started", run.ledger.history));
+      for (const message of warnings) run.remark({ type: "warning", message });
+      return undefined;
+    },
+  };
+}
+
+/** If the folder has anything that the run would write over, such as another run, the run goes inside it. */
+function runFolder(id: string, logsRoot: string | undefined, { nodes }: Pipeline): string | undefined {
+  if (logsRoot === undefined) return undefined;
+  const folder = realOrResolved(logsRoot);
+  const ours = ["manifest.json", "checkpoint.json", "artifacts", ...[...nodes.keys()].map(fileName)];
+  return ours.some((name) => existsSync(join(folder, name))) ? join(folder, id) : folder;
+}
+
+function makeRunFolder(runDir: string): void {
+  try {
+    mkdirSync(runDir, { recursive: true, mode: 0o700 });
+  } catch (cause) {
+    throw new RunError("not_ready", `The run folder ${runDir} cannot be made: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,123 @@
+import type {
+  Approver,
+  McpServers,
+  PermissionMode,
+  PermissionOptions,
+  RetryOptions,
+  SandboxKind,
+} from "@attractor/agent";
+import type { Client, ModelReference } from "@attractor/llm";
+import type { Store } from "@attractor/store";
+import type { Transform } from "../language/graph/graph.js";
+import type { ModelRole } from "../language/graph/model-roles.js";
+import type { Bounds } from "../language/graph/pipeline.js";
+import type { LintRule } from "../language/lint/lint-rule.js";
+import type { RunEvent } from "../record/events.js";
+import type { SandboxSettings } from "../record/settings.js";
+import type { Backend, Handler } from "../stages/handler.js";
+import type { Interviewer } from "../stages/interview/interviewer.js";
+import type { Prompts } from "../stages/prompts/prompts.js";
+import type { VerificationSettings } from "../stages/verification/settings.js";
+
+/** An attempt that is about to be made. */
+export interface ScheduledStage {
+  readonly runId: string;
+  /** Its node's type, such as `codergen`. */
+  readonly type: string;
+  readonly signal: AbortSignal;
+}
+
+/** The code that a run uses. It is not stored, so a resume gives it again. */
+export interface RunServices {
+  /** A store, or the folder to open one in. By default a new temporary folder, which is left for you to read. */
+  readonly store?: Store | string;
+  /** By default `Client.fromEnv(env)`. */
+  readonly client?: Client;
+  /** Asked before the run starts, if a stage is left with no model. A `ConfigurationError` says why there is none. */
+  readonly chooseModel?: (provider: string | undefined) => Promise<ModelReference>;
+  /** Servers whose tools are given to each stage that has tools. They start and end with the stage. */
+  readonly mcpServers?: McpServers;
+  /** The variables that commands start from. By default this process's. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Handlers by node type. One with the name of a built-in type replaces it. */
+  readonly handlers?: Readonly<Record<string, Handler>>;
+  readonly backend?: Backend;
+  readonly transforms?: readonly Transform[];
+  readonly rules?: readonly LintRule[];
+  /** Without one, a question that has no answer pauses the run. */
+  readonly interviewer?: Interviewer;
+  /** Without one, a model's call that needs approval pauses the run. */
+  readonly approve?: Approver;
+  /** Asked once if `auto` permissions have no working sandbox. True goes on with `full` permissions. */
+  readonly confirmUnsandboxed?: (problem: string) => Promise<boolean>;
+  /** How long a provider's transient errors are borne before the run pauses. */
+  readonly retry?: RetryOptions;
+  /** Keeps the machine from sleeping while the run goes on, where the system offers that. */
+  readonly keepAwake?: boolean;
+  /** If it throws, the run stops, resumably, and its result is rejected with that error. */
+  readonly onEvent?: (event: RunEvent) => void;
+  /**
+   * Names a service that runs this run, so that it can list its own after a restart. A run that has an owner, and that
+   * `signal` stops, records no end: it is left `interrupted`, for the owner to go on with.
+   */
+  readonly owner?: string;
+  /** Wraps each attempt, those of child runs too. A host of many runs makes them take turns here. */
+  readonly aroundStage?: (stage: ScheduledStage, perform: () => Promise<void>) => Promise<void>;
+  /** Stops the run, which can then be resumed. */
+  readonly signal?: AbortSignal;
+}
+
+/** What a resume may change. The run keeps whatever is not given again. */
+export interface ResumeOptions extends RunServices, Bounds {
+  /** The model for stages that name none. */
+  readonly model?: string;
+  readonly provider?: string;
+  /** The model for every stage, whatever it names. */
+  readonly forceModel?: string;
+  /** The models for stages that name a role. A role with none takes the model for stages that name none. */
+  readonly roles?: Readonly<Partial<Record<ModelRole, string>>>;
+  /** Replaces the agent's own prompt in every stage. */
+  readonly systemPrompt?: string;
+  /** Is added to the system prompt of every stage. */
+  readonly instructions?: string;
+  /** How long a model's command may take if the model does not say. */
+  readonly defaultCommandTimeoutMs?: number;
+  /** Answers by node. Each is used once, so a gate in a loop takes a list. */
+  readonly answers?: Readonly<Record<string, string | readonly string[]>>;
+  /** Takes the first edge of each gate that has no answer. */
+  readonly autoApprove?: boolean;
+  /** What models may do. The default is `auto`. */
+  readonly permissions?: PermissionMode | Partial<PermissionOptions>;
+  readonly sandbox?: SandboxKind;
+  readonly sandboxSettings?: SandboxSettings;
+  readonly allowNetwork?: boolean;
+  /** Whether LLM stages use and add to the project's memory. By default, as the graph's `memory` says. */
+  readonly memory?: boolean;
+  /** The most of a stage's prompt that memory may take. The default is 800. */
+  readonly memoryTokens?: number;
+  /** A command to run when the run pauses or ends. */
+  readonly notify?: string;
+}
+
+/** How to run a pipeline. */
+export interface RunOptions extends ResumeOptions {
+  /** Replaces the graph's goal. */
+  readonly goal?: string;
+  readonly variables?: Readonly<Record<string, string>>;
+  /** The bounds for a pipeline that sets none of its own. */
+  readonly defaultBounds?: Bounds;
+  /** Texts that replace some of `shippedPrompts`. */
+  readonly prompts?: Prompts;
+  /** How stages are verified where they do not say. */
+  readonly verification?: Partial<VerificationSettings>;
+  /** The workspace. By default the current directory. */
+  readonly cwd?: string;
+  /** The run folder. By default `runs/<id>` in the store's folder. */
+  readonly logsRoot?: string;
+  /** Calls no model, runs no command and asks nobody. */
+  readonly simulate?: boolean;
+  /** Works on a new git branch in a folder of its own, with a commit for each stage. */
+  readonly worktree?: boolean;
+  /** Whether the workspace is recorded after each stage, for `diff` and `fork`. The default is true. */
+  readonly snapshots?: boolean;
+}

@@ -1,0 +1,130 @@
+import { probeSandbox } from "@attractor/agent";
+import { own } from "../language/graph/graph.js";
+import type { Pipeline, PipelineNode, PipelineSource } from "../language/graph/pipeline.js";
+import { RunError } from "../record/run-error.js";
+import type { RunSettings } from "../record/settings.js";
+import { asksModel } from "../stages/model/stage-model.js";
+import { promptProblems } from "../stages/prompts/prompts.js";
+import { listPaths } from "../stages/text/list-paths.js";
+import { asksJudges, helpersOf, planVerification } from "../stages/verification/plan.js";
+import { verificationProblems } from "../stages/verification/settings.js";
+import { orNothing } from "../workspace/git.js";
+import { isFolder } from "../workspace/stat-at.js";
+import { allNodes } from "./all-nodes.js";
+import { checkModels } from "./check-models.js";
+import type { Host } from "./host.js";
+import type { ResumeOptions } from "./options.js";
+
+const MAX_VARIABLE_BYTES = 128_000;
+
+export interface Flight {
+  readonly source: PipelineSource;
+  readonly pipeline: Pipeline;
+  readonly settings: RunSettings;
+  readonly answers: ResumeOptions["answers"];
+  /** The nodes that this machine will run, if not all. */
+  readonly nodes?: readonly PipelineNode[];
+}
+
+/**
+ * Checks all that the run will need before anything is paid for, and throws one error that lists all that is missing.
+ * It resolves to the settings to run with, which differ if a model was chosen or a person agreed to go without a sandbox.
+ */
+export async function preflight(
+  host: Host,
+  flight: Flight,
+  otherProblems: readonly string[] = [],
+): Promise<RunSettings> {
+  let { settings } = flight;
+  const nodes = allNodes(host, flight.source, flight.pipeline, flight.nodes);
+  const problems = [
+    ...otherProblems,
+    ...answerProblems(nodes, flight.answers),
+    ...verificationProblems(settings.verification),
+  ];
+  for (const [name, text] of Object.entries(settings.prompts ?? {})) problems.push(...promptProblems(name, text));
+  if (!isFolder(settings.cwd)) problems.push(`The workspace ${settings.cwd} is not a folder.`);
+  if (settings.simulate) return settle(problems, settings);
+
+  problems.push(...variableProblems(flight.pipeline), ...unverifiableProblems(host, nodes));
+  const served = host.backend ? [] : nodes.filter((node) => asksModel(node) && !own(host.handlers ?? {}, node.type));
+  const helpers = nodes.flatMap((node) => helpersOf(node, settings));
+  const models = await checkModels(host, [...served, ...helpers], settings);
+  settings = models.settings;
+  problems.push(...models.problems, ...(await gitProblems(host, nodes, settings)));
+  const sandboxProblem = served.some(({ llm }) => llm.tools && !llm.readOnly)
+    ? await sandboxProblemOf(host, settings)
+    : undefined;
+  if (sandboxProblem === undefined) return settle(problems, settings);
+
+  const optional = settings.sandbox === "auto" || settings.sandbox === "off";
+  if (problems.length === 0 && optional && (await host.confirmUnsandboxed?.(sandboxProblem))) {
+    return { ...settings, permissions: { ...settings.permissions, mode: "full" } };
+  }
+  const wayOut = optional
+    ? "Or let models run commands unconfined, with --permissions full."
+    : "Or choose another --sandbox.";
+  return settle([...problems, `${sandboxProblem} ${wayOut}`], settings);
+}
+
+export function settle(problems: readonly string[], settings: RunSettings): RunSettings {
+  if (problems.length === 0) return settings;
+  const message = problems.length === 1 ? problems.join("") : ["The run cannot start:", ...problems].join("\n- ");
+  throw new RunError("not_ready", message);
+}
+
+/** Linux starts no program that has a longer variable in its environment. */
+function variableProblems({ goal, variables }: Pipeline): string[] {
+  return Object.entries({ ...variables, goal })
+    .filter(([, value]) => Buffer.byteLength(value) > MAX_VARIABLE_BYTES)
+    .map(
+      ([name]) => `$${name} is over 128 KB, and commands get it in their environment. Put it in a file, and name that.`,
+    );
+}
+
+export function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOptions["answers"] = {}): string[] {
+  const asking = nodes
+    .filter(
+      ({ type, idempotent, verification }) =>
+        type === "wait.human" || !idempotent || verification?.onUnverified === "ask",
+    )
+    .map(({ id }) => id);
+  const known = asking.length > 0 ? `Those that do: ${listPaths(asking)}.` : "This pipeline has no such node.";
+  return Object.keys(answers)
+    .filter((id) => !asking.includes(id))
+    .map((id) => `There is an answer for "${id}", which is no node that asks a question. ${known}`);
+}
+
+/** A handler that replaces the built-in one would pass over a stage's checks without a word. */
+function unverifiableProblems({ handlers }: Host, nodes: readonly PipelineNode[]): string[] {
+  const ids = nodes.filter(({ type, verification }) => verification && own(handlers, type)).map(({ id }) => id);
+  return ids.length > 0 ? [`A custom handler cannot verify ${listPaths(ids)}. Give a backend instead.`] : [];
+}
+
+async function gitProblems(
+  { git, store }: Host,
+  nodes: readonly PipelineNode[],
+  settings: RunSettings,
+): Promise<string[]> {
+  const needy = nodes.find(
+    ({ type, protect, parallel, verification }) =>
+      protect.length > 0 ||
+      (verification && asksJudges(planVerification(verification, settings.verification))) ||
+      (type === "parallel" && parallel.workspace !== "shared"),
+  );
+  if (!needy || (await orNothing(git(store.home, "--version")))) return [];
+  return [
+    `${needy.id} needs git, for protect, for its judge's diff or for its branches' workspaces, and git is not installed.`,
+  ];
+}
+
+async function sandboxProblemOf({ env }: Host, { permissions, sandbox }: RunSettings): Promise<string | undefined> {
+  const needed = permissions.mode === "auto";
+  if (sandbox === "off")
+    return needed ? "--permissions auto needs a sandbox, and --sandbox is off. Turn it on." : undefined;
+  if (sandbox === "auto" && !needed) return undefined;
+  const probe = await probeSandbox(sandbox, env);
+  return probe.available
+    ? undefined
+    : `There is no working sandbox for models' commands. ${probe.reason} ${probe.remedy}`;
+}

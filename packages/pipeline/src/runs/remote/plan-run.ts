@@ -1,0 +1,74 @@
+import { isAbsolute, join } from "node:path";
+import type { Journal } from "@attractor/store";
+import type { Pipeline, PipelineNode, PipelineSource } from "../../language/graph/pipeline.js";
+import type { Diagnostic } from "../../language/lint/diagnostic.js";
+import { historyOf } from "../../record/history.js";
+import type { RunRecord } from "../../record/records.js";
+import { RunError } from "../../record/run-error.js";
+import type { RunRemote, RunSettings } from "../../record/settings.js";
+import { PLAN_TYPE, WORK_TYPE } from "../../stages/goal/stage-types.js";
+import { allNodes } from "../all-nodes.js";
+import { mergeSettings } from "../merge-settings.js";
+import { newRunOf } from "../new-run.js";
+import type { ResumeOptions, RunOptions } from "../options.js";
+import { answerProblems, settle } from "../preflight.js";
+import { prepareRun } from "../prepare-run.js";
+
+/** A checked pipeline, with the settings that its stages are to run with. */
+export interface RunPlan {
+  readonly source: PipelineSource;
+  readonly pipeline: Pipeline;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly settings: RunSettings;
+}
+
+/** Plans a run whose stages will share no disk, and refuses what needs one. Keys are for `RunReplica.check`. */
+export async function planRun(
+  input: string | PipelineSource,
+  options: RunOptions,
+  place: { readonly runDir: string; readonly remote: RunRemote },
+): Promise<RunPlan> {
+  const { source, prepared, defaults } = await newRunOf(input, options);
+  // The run's branch is its history. Only a child pipeline's verification looks for snapshots.
+  const snapshots = Object.keys(source.children).length > 0;
+  const settings = mergeSettings({ ...defaults, ...place, snapshots }, options);
+  return checked({ ...prepared, source, settings }, options);
+}
+
+/** Plans the next sitting of such a run, with the options that are given again. */
+export function planResume(journal: Journal<RunRecord>, options: ResumeOptions): RunPlan {
+  const { started, settings } = historyOf(journal.read());
+  const prepared = prepareRun(started.source, settings, options);
+  return checked({ ...prepared, source: started.source, settings: mergeSettings(settings, options) }, options);
+}
+
+function checked(plan: RunPlan, options: ResumeOptions): RunPlan {
+  const { source, pipeline, settings } = plan;
+  const nodes = allNodes(options, source, pipeline);
+  if (nodes.some(({ type }) => type === PLAN_TYPE || type === WORK_TYPE)) {
+    throw new RunError("not_ready", "A goal that `attractor do` plans runs on one machine, and not on workers.");
+  }
+  const problems = nodes.flatMap((node) => problemOf(node, pipeline.nodes.get(node.id) !== node, settings) ?? []);
+  if ((settings.memory ?? pipeline.memory) && !settings.simulate) {
+    problems.push("The project's memory is kept on one machine, so workers cannot use it. Add --no-memory.");
+  }
+  settle([...answerProblems(nodes, options.answers), ...problems], settings);
+  // A child pipeline must not turn it on for itself.
+  return { ...plan, settings: { ...settings, memory: false } };
+}
+
+function problemOf(node: PipelineNode, inChild: boolean, { remote }: RunSettings): string | undefined {
+  const { id, type, queue, parallel, manager } = node;
+  const whole = `${id} is in a child pipeline, which runs whole on one worker`;
+  if (inChild && queue !== undefined) return `${whole}. Put its queue on the node that starts the child.`;
+  if (inChild && type === "parallel" && parallel.workspace !== "shared") {
+    return `${whole} and could not take its branches' copies to another. Move it into the parent pipeline.`;
+  }
+  if (type !== "stack.manager_loop") return undefined;
+  if (!manager.autostart) return `${id} has stack.child_autostart=false, and a worker has no other run to watch.`;
+  const folder = manager.childWorkdir ?? ".";
+  if (isAbsolute(folder) || /^\.\.(\/|$)/.test(join(remote?.folder ?? "", folder))) {
+    return `The stack.child_workdir of ${id} must be a relative path in the repository, as nothing else reaches a worker.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,168 @@
+import type { Spend } from "@attractor/agent";
+import { type AppendOptions, InMemoryJournal, type JournalEntry, type Store } from "@attractor/store";
+import type { Outcome } from "../../engine/outcome.js";
+import type { Ending, EngineEvent, StageOrder } from "../../engine/protocol.js";
+import { nodeOf } from "../../engine/routes.js";
+import { runningOrder } from "../../engine/step.js";
+import type { Pipeline } from "../../language/graph/pipeline.js";
+import { resultOf } from "../../record/events.js";
+import { historyOf } from "../../record/history.js";
+import type { RunEnd, RunRecord, StageWork } from "../../record/records.js";
+import type { RunSettings } from "../../record/settings.js";
+import { threadOf } from "../../stages/model/threads.js";
+import { StageView } from "../../stages/stage-view.js";
+import { writeCheckpoint } from "../../workspace/run-folder/checkpoint.js";
+import { ensureRunFolder } from "../../workspace/run-folder/manifest.js";
+import { writeScripts } from "../../workspace/run-folder/scripts.js";
+import { StageFolder } from "../../workspace/run-folder/stage-folder.js";
+import { endOf, executorOf } from "../conduct.js";
+import { executeStage } from "../execute-stage.js";
+import { type Host, openHost } from "../host.js";
+import { notify } from "../notify.js";
+import type { RunServices } from "../options.js";
+import type { Outpost } from "../outpost.js";
+import { preflight } from "../preflight.js";
+import { prepareRun } from "../prepare-run.js";
+import { RunScope } from "../run-scope.js";
+import { SharedBudget } from "./shared-budget.js";
+
+/** What a replica is made from. */
+export interface ReplicaOptions extends Omit<Outpost, "budget"> {
+  readonly runId: string;
+  /** The run's journal so far. */
+  readonly entries: readonly Pick<JournalEntry<RunRecord>, "at" | "record">[];
+  /** Their store is the replica's alone. It gets the sessions and child runs, and its inbox holds the answers. */
+  readonly services: RunServices & { readonly store: Store };
+  /** Makes the run's settings this machine's: at least `cwd` and `runDir`. */
+  localize(settings: RunSettings): RunSettings;
+  /** All that the run has spent, but for `spentHere`. */
+  spentElsewhere(): Spend;
+  /** Hears of each record that the replica adds. The driver brings it to the real journal. */
+  onRecord(record: RunRecord): void;
+}
+
+/** What came of an attempt: the event for the engine, and what the journal keeps beside it. */
+export interface Attempted {
+  readonly event: EngineEvent;
+  readonly work: StageWork;
+}
+
+/** A copy of a run, rebuilt from its journal to do one piece of its work. It decides nothing. */
+export class RunReplica {
+  readonly #run: RunScope;
+  readonly #budget: SharedBudget;
+  readonly #startedAt: number | undefined;
+
+  private constructor(options: ReplicaOptions, host: Host) {
+    const journal = new ReplicaJournal(options);
+    const history = historyOf(journal.read());
+    const settings = options.localize(history.settings);
+    const { pipeline } = prepareRun(history.started.source, settings, host);
+    this.#budget = new SharedBudget({ ...pipeline.bounds, ...settings.bounds }, options.spentElsewhere);
+    this.#startedAt = options.entries[0]?.at;
+    const outpost = { ...options, budget: this.#budget };
+    this.#run = new RunScope({
+      host,
+      journal,
+      pipeline,
+      settings,
+      outpost,
+      listener: (event) => host.onEvent?.(event),
+    });
+    for (const provider of host.retry?.answered ?? []) this.#run.answeredProviders.add(provider);
+  }
+
+  static async open(options: ReplicaOptions): Promise<RunReplica> {
+    return new RunReplica(options, await openHost(options.services));
+  }
+
+  get pipeline(): Pipeline {
+    return this.#run.pipeline;
+  }
+
+  get settings(): RunSettings {
+    return this.#run.settings;
+  }
+
+  get spentHere(): Spend {
+    return this.#budget.spentHere;
+  }
+
+  /** The providers that have answered in this run, whose errors are borne for longer. */
+  get answeredProviders(): string[] {
+    return [...this.#run.answeredProviders];
+  }
+
+  /** The running stage with this serial. */
+  order(serial: number): StageOrder {
+    const order = runningOrder(this.#run.ledger.state, serial);
+    if (!order) throw new Error(`Stage ${serial} of run ${this.#run.id} is not running.`);
+    return order;
+  }
+
+  /** The session that a stage speaks in. If an earlier stage began it, the store must have it. */
+  sessionOf(order: StageOrder): string {
+    return threadOf(new StageView(this.#run, order), () => true).sessionId;
+  }
+
+  /** Throws a `RunError` that lists all that these nodes lack here. It resolves to the models that it had to choose. */
+  async check(nodeIds: readonly string[]): Promise<RunSettings["chosenModels"]> {
+    const { services, pipeline, settings, ledger } = this.#run;
+    const nodes = nodeIds.map((id) => nodeOf(pipeline, id));
+    const flight = { source: ledger.history.started.source, pipeline, settings, nodes, answers: {} };
+    return (await preflight(services, flight)).chosenModels;
+  }
+
+  /** Runs a stage, and ends what it left running. It resolves to nothing if the signal aborts first. */
+  async attempt(order: StageOrder, signal: AbortSignal): Promise<Attempted | undefined> {
+    const run = this.#run;
+    try {
+      writeScripts(run);
+      const executed = await executeStage(run, executorOf(run), order, AbortSignal.any([signal, run.signal]));
+      const halt = run.signal.aborted ? await run.halted : undefined;
+      if (halt?.status === "broken") throw halt.error;
+      return executed && { event: executed.event, work: executed.work };
+    } finally {
+      await run.environments.cleanup();
+    }
+  }
+
+  /** Writes a stage's `status.json`. */
+  writeStatus(order: StageOrder, outcome: Outcome): void {
+    new StageFolder(this.settings.runDir, order).writeStatus(outcome);
+  }
+
+  /** Says how a sitting ended, writes the run folder's own files, and runs `notify` unless it was cancelled. */
+  async end(halt: Ending | { readonly status: "cancelled"; readonly reason: string }): Promise<RunEnd> {
+    const run = this.#run;
+    const { costUsd, unpricedTokens } = this.#budget.spent;
+    const end = { ...endOf(run, halt), costUsd, unpricedTokens };
+    const { started } = run.ledger.history;
+    const { runDir } = run.settings;
+    ensureRunFolder(run.id, { ...started, settings: { ...started.settings, runDir } }, this.#startedAt);
+    writeCheckpoint(runDir, run.ledger);
+    if (end.status !== "cancelled") await notify(run, resultOf(run.id, run.ledger.history, end));
+    return end;
+  }
+}
+
+class ReplicaJournal extends InMemoryJournal<RunRecord> {
+  readonly #options: ReplicaOptions;
+  readonly #earlier: JournalEntry<RunRecord>[];
+
+  constructor(options: ReplicaOptions) {
+    super(options.runId);
+    this.#options = options;
+    this.#earlier = options.entries.map(({ at, record }) => ({ ...super.append(record), at }));
+  }
+
+  override append(record: RunRecord, { consumes }: AppendOptions = {}): JournalEntry<RunRecord> {
+    if (consumes !== undefined) this.#options.services.store.discard(consumes);
+    this.#options.onRecord(record);
+    return super.append(record);
+  }
+
+  override read(afterSeq = 0): JournalEntry<RunRecord>[] {
+    return super.read(afterSeq).map((entry) => this.#earlier[entry.seq - 1] ?? entry);
+  }
+}

@@ -1,0 +1,79 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { createScratch } from "../../test/scratch.js";
+import { runFormat } from "../record/records.js";
+
+const TESTS = ["", "", "", "outcome=success", "outcome=fail", "outcome=retry", "context.flag=1", "outcome!=success"];
+const ATTRIBUTES = [
+  "",
+  "",
+  "max_retries=1",
+  "goal_gate=true",
+  "on_failure=continue",
+  "allow_partial=true",
+  "retry_target=n0",
+  "type=conditional",
+];
+const STATUSES = ["success", "success", "success", "success", "fail", "retry", "partial_success", "skipped"];
+
+const stages = fc.record({
+  attributes: fc.constantFrom(...ATTRIBUTES),
+  onward: fc.constantFrom(...TESTS.slice(0, 4)),
+  extra: fc.option(fc.record({ to: fc.nat(), test: fc.constantFrom(...TESTS.slice(3)), restart: fc.boolean() })),
+  fan: fc.option(fc.constantFrom("wait_all", "all_success", "first_success"), { freq: 2 }),
+  statuses: fc.array(fc.constantFrom(...STATUSES), { minLength: 1, maxLength: 4 }),
+});
+
+/** A chain with extra edges to anywhere, some of whose links fan out. One branch runs at a time, so the order is fixed. */
+function pipelineOf(nodes) {
+  const statements = nodes.flatMap(({ attributes, onward, extra, fan }, index) => {
+    const [id, next] = [`n${index}`, index + 1 < nodes.length ? `n${index + 1}` : "exit"];
+    const own = [
+      `${id} [type=scripted, ${attributes}]`,
+      `${id} -> ${fan ? `fan${index}` : next} [condition="${onward}"]`,
+    ];
+    if (extra)
+      own.push(`${id} -> n${extra.to % nodes.length} [condition="${extra.test}", loop_restart=${extra.restart}]`);
+    if (!fan) return own;
+    const [a, b, c, join] = ["a", "b", "c", "join"].map((name) => `${name}${index}`);
+    return [
+      ...own,
+      `fan${index} [type=parallel, max_parallel=1, join_policy=${fan}] ${join} [type="parallel.fan_in"]`,
+      `fan${index} -> {${a} ${b}} ${a} -> ${c} -> ${join} ${b} -> ${join} -> ${next}`,
+    ];
+  });
+  return `node [type=scripted]\n start -> n0\n${statements.join("\n")}`;
+}
+
+it("a run that is stopped after any record resumes to the same path and result, and repeats no finished stage", async () => {
+  const scratch = await createScratch();
+  const endings = new Set();
+  let cuts = 0;
+  await fc.assert(
+    fc.asyncProperty(fc.array(stages, { minLength: 1, maxLength: 4 }), async (nodes) => {
+      let executed = 0;
+      const scripted = async ({ node, visit, attempt, remember }) => {
+        executed++;
+        const { statuses } = nodes[Number(node.id.slice(1))];
+        const turn = await remember("turn", () => visit + attempt + node.id.charCodeAt(0));
+        return { status: statuses[turn % statuses.length], contextUpdates: { flag: turn % 2 } };
+      };
+      const options = { handlers: { scripted }, onEvent: undefined };
+      const { status, reason, path, runId } = await scratch.run(pipelineOf(nodes), { ...options, maxVisits: 2 });
+      const records = [...scratch.store.journal(runFormat, runId).read()].map(({ record }) => record);
+      endings.add(status);
+
+      for (let kept = 1; kept < records.length; kept++, cuts++) {
+        const { id } = scratch.store.create(runFormat, { records: records.slice(0, kept) });
+        executed = 0;
+        const resumed = await scratch.resume({ runId: id }, options);
+        expect([resumed.status, resumed.reason, resumed.path]).toEqual([status, reason, path]);
+        const scriptedSerials = new Set(records.filter(({ type }) => type === "memo").map(({ serial }) => serial));
+        expect(executed).toBe(records.slice(kept).filter(({ event }) => scriptedSerials.has(event?.serial)).length);
+      }
+    }),
+    { seed: 20261225, numRuns: 30 },
+  );
+  expect([...endings].sort()).toEqual(["fail", "paused", "success"]);
+  expect(cuts).toBeGreaterThan(300);
+}, 120_000);

@@ -1,0 +1,141 @@
+import { join } from "node:path";
+import { Budget } from "@attractor/agent";
+import type { Journal, Store } from "@attractor/store";
+import type { Ending } from "../engine/protocol.js";
+import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
+import { type EventBody, eventsOf, type RunEvent } from "../record/events.js";
+import { Inbox } from "../record/inbox.js";
+import { Ledger } from "../record/ledger.js";
+import type { Remark, RunRecord } from "../record/records.js";
+import { providersThatAnswered, runSpend } from "../record/run-spend.js";
+import type { RunSettings } from "../record/settings.js";
+import { BranchCopies } from "../workspace/branch-copies.js";
+import { placesOf } from "../workspace/places.js";
+import { WorkspaceHistory } from "../workspace/workspace-history.js";
+import { ChildBudget } from "./child-budget.js";
+import { Environments } from "./environments.js";
+import type { Host } from "./host.js";
+import type { Outpost } from "./outpost.js";
+
+/** Why a driver stops: the engine's word, somebody's request, or a fault of our own. */
+export type Halt =
+  | Ending
+  | { readonly status: "cancelled"; readonly reason: string }
+  | { readonly status: "suspended" }
+  | { readonly status: "broken"; readonly error: unknown };
+
+export interface RunParts {
+  readonly host: Host;
+  readonly journal: Journal<RunRecord>;
+  readonly pipeline: Pipeline;
+  readonly settings: RunSettings;
+  readonly listener: (event: RunEvent) => void;
+  /** The run that supervises this one, whose inbox and snapshots it shares, and whose budget bounds it too. */
+  readonly parent?: RunScope;
+  /** Set where this process runs a single stage of a run that another driver conducts. */
+  readonly outpost?: Outpost;
+}
+
+/** All that belongs to one run while a process is running it. */
+export class RunScope {
+  readonly id: string;
+  readonly rootId: string;
+  /** The outermost run, which may be this one. */
+  readonly root: RunScope;
+  readonly services: Host;
+  readonly store: Store;
+  readonly pipeline: Pipeline;
+  readonly settings: RunSettings;
+  readonly bounds: Bounds;
+  readonly ledger: Ledger;
+  readonly budget: Budget;
+  readonly inbox: Inbox;
+  readonly answeredProviders: Set<string>;
+  /** The `protect` globs that have been looked for in the workspace. */
+  readonly checkedGlobs = new Set<string>();
+  readonly environments: Environments;
+  readonly workspaceHistory: WorkspaceHistory;
+  readonly branchCopies: BranchCopies;
+  readonly outpost: Outpost | undefined;
+  /** Awaited before what must not be repeated unknowingly. Where the journal is the only copy, it has nothing to do. */
+  readonly save: Outpost["save"];
+  /** Resolves with the first reason to stop. */
+  readonly halted: Promise<Halt>;
+  readonly #stopping = new AbortController();
+  readonly #listener: (event: RunEvent) => void;
+  #resolveHalted: (halt: Halt) => void = () => undefined;
+
+  constructor({ host, journal, pipeline, settings, listener, parent, outpost }: RunParts) {
+    this.id = journal.id;
+    this.rootId = parent?.rootId ?? journal.id;
+    this.root = parent?.root ?? this;
+    this.services = host;
+    this.store = host.store;
+    this.pipeline = pipeline;
+    this.settings = settings;
+    this.bounds = { ...pipeline.bounds, ...settings.bounds };
+    this.outpost = outpost;
+    this.save = parent?.save ?? outpost?.save ?? (() => Promise.resolve());
+    this.#listener = listener;
+    this.halted = new Promise((resolve) => {
+      this.#resolveHalted = resolve;
+    });
+    this.ledger = new Ledger(pipeline, journal, (entry) => {
+      // The end is announced by whoever started the run, once its claims are released.
+      if (entry.record.type === "run_ended") return;
+      for (const event of eventsOf(this.id, entry, this.ledger.history)) this.publish(event);
+    });
+    const spent = runSpend(host.store, this.id);
+    this.budget = parent
+      ? new ChildBudget(parent.budget, this.bounds, spent)
+      : (outpost?.budget ?? new Budget(this.bounds, spent));
+    this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
+    this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);
+    this.environments = new Environments(host, settings);
+
+    const places = placesOf(host.store.home, this.rootId);
+    const exclude = [host.store.home, settings.runDir];
+    const folder = outpost?.snapshotFolder ?? places.snapshots;
+    this.workspaceHistory =
+      parent?.workspaceHistory ??
+      new WorkspaceHistory({ folder, workspace: settings.cwd, copies: places.branches, exclude });
+    this.branchCopies = new BranchCopies({
+      folder: parent ? join(places.branches, this.id) : places.branches,
+      workspace: settings.cwd,
+      history: this.workspaceHistory,
+      git: host.git,
+      exclude,
+      elsewhere: outpost?.branches,
+    });
+  }
+
+  /** Aborts when the run halts. */
+  get signal(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  halt(halt: Halt): void {
+    this.#resolveHalted(halt);
+    this.#stopping.abort();
+  }
+
+  /** Stops the run because of a fault that is no stage's outcome. */
+  readonly abandon = (error: unknown): void => this.halt({ status: "broken", error });
+
+  /** Journals something and tells the listener of it. */
+  remark(remark: Remark, consumes?: number): void {
+    this.ledger.append({ type: "remark", remark }, { consumes });
+  }
+
+  emit(body: EventBody): void {
+    this.publish({ ...body, runId: this.id, timestamp: Date.now() });
+  }
+
+  publish(event: RunEvent): void {
+    try {
+      this.#listener(event);
+    } catch (error) {
+      this.abandon(error);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import { isAbsolute } from "node:path";
+import { foreignReferences } from "../../language/graph/command-variables.js";
+import { cannotFail } from "./cannot-fail.js";
+import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
+import { notTakenOver, type Standing } from "./standing.js";
+
+/** What is wrong with a plan, in sentences for its planner. Only a person's comment lets unfinished work be dropped. */
+export function planProblems({ subtasks, acceptance }: Plan, standing: Standing, mayDrop: boolean): string[] {
+  if (subtasks.length === 0) return ["The plan has no subtasks. Give at least one."];
+  const dropped = mayDrop ? [] : notTakenOver(standing.unfinished, subtasks);
+  return [
+    ...subtasks.flatMap((subtask) => [...subtaskProblems(subtask, subtasks, standing)]),
+    ...(acceptance ? checkProblems("the whole goal", acceptance) : []),
+    ...cycleProblems(subtasks),
+    ...dropped.map(
+      ({ id }) =>
+        `${id} is not finished, and the plan drops it. Keep it under its id, or name it in "replaces" of the subtasks that do its work.`,
+    ),
+  ].filter((problem, index, all) => all.indexOf(problem) === index);
+}
+
+function* subtaskProblems(subtask: Subtask, all: readonly Subtask[], { finished }: Standing): Generator<string> {
+  const { id, depends_on, acceptance } = subtask;
+  const known = new Set([...finished, ...all].map((other) => other.id));
+  if (all.some((other) => other !== subtask && other.id === id)) yield `Two subtasks have the id ${id}.`;
+  if (finished.some((other) => other.id === id))
+    yield `${id} is finished. Leave it out, or give the new work on it an id of its own.`;
+  for (const missing of depends_on.filter((other) => !known.has(other)))
+    yield `${id} depends on ${missing}, which is no subtask. The ids are: ${[...known].join(", ")}.`;
+  if (!acceptance.command && !acceptance.criteria && acceptance.files.length === 0)
+    yield `${id} has no acceptance check. Give it a command, files or criteria.`;
+  yield* checkProblems(id, acceptance);
+}
+
+function* checkProblems(owner: string, { command, files }: Acceptance): Generator<string> {
+  if (cannotFail(command))
+    yield `The command for ${owner} cannot fail, as only the exit status of its very last part counts. Let the check itself come last.`;
+  for (const { text } of foreignReferences(command))
+    yield `The command for ${owner} has ${text}, which a pipeline would take for one of its variables. Do without it.`;
+  for (const file of files.filter((path) => !isPlainPath(path)))
+    yield `${JSON.stringify(file)}, among the files for ${owner}, must be a path inside the workspace, without a comma or braces.`;
+}
+
+function isPlainPath(path: string): boolean {
+  return path !== "" && !isAbsolute(path) && !/^~|[,{}\n]/.test(path) && !path.split("/").includes("..");
+}
+
+/** Each subtask that cannot be placed waits for another such, so following them must come round. */
+function cycleProblems(subtasks: readonly Subtask[]): string[] {
+  const stuck = new Map(subtasks.map((subtask) => [subtask.id, subtask]));
+  for (const { id } of stepsOf(subtasks).flat()) stuck.delete(id);
+  const walk: string[] = [];
+  let [next] = stuck.keys();
+  while (next !== undefined && !walk.includes(next)) {
+    walk.push(next);
+    next = stuck.get(next)?.depends_on.find((other) => stuck.has(other));
+  }
+  if (next === undefined) return [];
+  const cycle = [...walk.slice(walk.indexOf(next) + 1), next].join(", which depends on ");
+  return [`The dependencies form a cycle: ${next} depends on ${cycle}. Remove one of them, or merge those subtasks.`];
+}

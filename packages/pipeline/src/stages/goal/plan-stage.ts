@@ -1,0 +1,168 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type AgentTool, defineTool } from "@attractor/agent";
+import { messageOf } from "@attractor/agent/internal";
+import * as z from "zod";
+import { failure } from "../../engine/outcome.js";
+import { parseDuration } from "../../language/graph/duration.js";
+import type { ActiveStage } from "../active-stage.js";
+import type { StageResult } from "../handler.js";
+import { memoryOf } from "../memory/project-memory.js";
+import { recallTools } from "../memory/recall.js";
+import { agentConversation } from "../model/agent-conversation.js";
+import { backendConversation, type Conversation, type Settled } from "../model/conversation.js";
+import { admitCommand } from "../verification/models-command.js";
+import { compilePlan } from "./compile-plan.js";
+import { describePlan } from "./describe-plan.js";
+import { pipelineProblems } from "./pipeline-problems.js";
+import { type Plan, planSchema, stepsOf } from "./plan.js";
+import { planProblems } from "./plan-problems.js";
+import { plannerPrompt, renderingFor } from "./planner-prompt.js";
+import { type Reading, readPlan } from "./read-plan.js";
+import { COMMENT_NODE, defaultPlanning } from "./stage-types.js";
+import { type Standing, standingIn, standingUpdate } from "./standing.js";
+
+const MOST_TRIES = 4;
+const PROBLEMS_SHOWN = 12;
+
+interface Draft {
+  readonly plan: Plan;
+  readonly dot: string;
+}
+
+/** The standing that a plan starts from, and whether a person has just sent the one before it back. */
+interface Brief {
+  readonly standing: Standing;
+  readonly sentBack: boolean;
+}
+
+/** Has the planner look at the workspace and hand in a plan, and compiles it. */
+export async function runPlanStage(stage: ActiveStage): Promise<StageResult> {
+  const { run, order } = stage;
+  const brief = briefOf(stage);
+  const prompt = await stage.remember("prompt", () => plannerPrompt(stage, brief.standing, brief.sentBack));
+  stage.files.write("prompt.md", prompt);
+  const conversation = run.services.backend
+    ? backendConversation(stage, run.services.backend)
+    : await agentConversation(stage, {
+        sessionId: `${run.id}.${order.serial}`,
+        codingTools: true,
+        readOnly: true,
+        moreTools: recallTools(stage),
+        endingTool: submitPlanTool(),
+      });
+  try {
+    const result = await askForPlan(stage, conversation, prompt, brief);
+    return "status" in result ? result : await publish(stage, result, brief.standing);
+  } finally {
+    await conversation.close();
+  }
+}
+
+function briefOf({ context, order, previous }: ActiveStage): Brief {
+  const standing = standingIn(context);
+  if (order.arrival.origin !== COMMENT_NODE) return { standing, sentBack: false };
+  return { standing: { ...standing, comments: [...standing.comments, previous?.output ?? ""] }, sentBack: true };
+}
+
+/** It takes any object, so that a malformed plan is counted and sent back like any other faulty one. */
+function submitPlanTool(): AgentTool {
+  const { $schema: _, ...jsonSchema } = z.toJSONSchema(planSchema, { io: "input" });
+  return defineTool({
+    name: "submit_plan",
+    description: "Hands in the whole plan and ends your turn. If it has a fault, it comes back with the reason.",
+    parameters: z.looseObject({}),
+    jsonSchema: { ...jsonSchema, required: ["subtasks"] },
+    risk: "none",
+    endsTurn: true,
+    execute: () => "The plan is received, and will be checked.",
+  });
+}
+
+async function askForPlan(
+  stage: ActiveStage,
+  conversation: Conversation,
+  prompt: string,
+  brief: Brief,
+): Promise<Draft | StageResult> {
+  let message = prompt;
+  for (let tries = 1; ; tries++) {
+    const said = await conversation.say(`try-${tries}`, message);
+    const reading = said.type === "reply" ? readPlan(said) : readStalled(said);
+    if ("status" in reading) return reading;
+    if ("plan" in reading && reading.plan.blocked !== "" && reading.plan.subtasks.length === 0)
+      return failure(`the planner found no way to the goal: ${reading.plan.blocked}`);
+    const draft = "plan" in reading ? await drafted(stage, reading.plan, brief) : reading;
+    if ("dot" in draft) return draft;
+
+    const problems = draft.problems.slice(0, PROBLEMS_SHOWN);
+    const list = problems.map((problem) => `\n- ${problem}`).join("");
+    if (tries === MOST_TRIES) return failure(`the planner gave no usable plan in ${tries} tries. In the last:${list}`);
+    await stage.remember(`sent-back-${tries}`, () => stage.warn(`The plan was sent back: ${problems.join(" ")}`));
+    message = `That plan cannot be used:${list}\n\nMend it, and hand in the whole plan again: call submit_plan, or end your reply with its JSON.`;
+  }
+}
+
+/** A planner that did not finish its turn may have printed its plan all the same. If not, that is one of its tries. */
+function readStalled({ stalled, result }: Settled): Reading | StageResult {
+  if (!stalled) return result;
+  const reading = readPlan(stalled);
+  if ("plan" in reading) return reading;
+  return {
+    problems: [
+      `Your turn ended early (${stalled.reason}). Read no more, and keep the plan short.`,
+      ...reading.problems,
+    ],
+  };
+}
+
+async function drafted(
+  stage: ActiveStage,
+  given: Plan,
+  { standing, sentBack }: Brief,
+): Promise<Draft | { readonly problems: readonly string[] }> {
+  // A planner that has met a failure must not move the finishing line. A person may.
+  const kept = standing.plan?.acceptance;
+  const plan = { ...given, acceptance: sentBack ? (given.acceptance ?? kept) : (kept ?? given.acceptance) };
+  const faults = [...planProblems(plan, standing, sentBack), ...(await deniedCommands(stage, plan))];
+  if (faults.length > 0) return { problems: faults };
+  const dot = compilePlan(plan, {
+    ...standing,
+    goal: stage.pipeline.goal,
+    subtaskTimeoutMs: parseDuration(stage.node.attributes.subtask_timeout ?? "") ?? defaultPlanning.subtaskTimeoutMs,
+    memory: memoryOf(stage.run) !== undefined,
+    rendering: await renderingFor(stage, "executor"),
+  });
+  const problems = await pipelineProblems(dot);
+  return problems.length > 0 ? { problems } : { plan, dot };
+}
+
+/** A check that a rule denies could never pass, however often its subtask was done again. */
+async function deniedCommands(stage: ActiveStage, { subtasks, acceptance }: Plan): Promise<string[]> {
+  const problems: string[] = [];
+  for (const { id, acceptance: checks } of [...subtasks, { id: "the whole goal", acceptance }]) {
+    const admitted = checks?.command ? await admitCommand(stage, checks.command) : undefined;
+    if (admitted?.verdict === "denied") problems.push(`The command for ${id} may not run. ${admitted.reason}`);
+  }
+  return problems;
+}
+
+async function publish(stage: ActiveStage, { plan, dot }: Draft, before: Standing): Promise<StageResult> {
+  const { run, node, order } = stage;
+  const number = before.number + 1;
+  const text = describePlan(plan, before);
+  const steps = stepsOf(plan.subtasks).map((step) => step.map(({ id }) => id));
+  const copy = join(stage.folder, "plan.dot");
+  stage.files.write("response.md", text);
+  stage.files.write("plan.dot", dot);
+  await stage.remember("announced", () =>
+    run.remark({ type: "plan_made", node: node.id, serial: order.serial, plan: { number, steps, text, dot } }),
+  );
+  const { plan_file: file } = node.attributes;
+  try {
+    if (file !== undefined) writeFileSync(file, dot);
+  } catch (error) {
+    return failure(`the plan could not be saved (${messageOf(error)}). There is a copy in ${copy}`);
+  }
+  return { status: "success", output: text, contextUpdates: standingUpdate({ ...before, number, plan, dot }) };
+}

@@ -1,0 +1,54 @@
+import { headOf } from "@attractor/agent/internal";
+import type { ActiveStage } from "../active-stage.js";
+import { memoriesAbout } from "../memory/recall.js";
+import { stageModel } from "../model/stage-model.js";
+import { isSmallModel } from "../prompts/is-small-model.js";
+import { type Rendering, renderPrompt } from "../prompts/prompts.js";
+import { describeChecks, describeSubtask } from "./describe-plan.js";
+import type { Subtask } from "./plan.js";
+import type { Standing } from "./standing.js";
+
+const SUBJECT_LENGTH = 600;
+
+/** What the planner is asked: for a first plan, or after a failure for the rest. */
+export async function plannerPrompt(stage: ActiveStage, standing: Standing, sentBack: boolean): Promise<string> {
+  const { goal } = stage.pipeline;
+  const { setback, finished, unfinished, plan } = standing;
+  const rendering = await renderingFor(stage, "planner");
+  const values = {
+    goal,
+    memory: memoriesAbout(stage, `${headOf(setback, SUBJECT_LENGTH)}\n${goal}`),
+    feedback: feedback(standing, sentBack),
+  };
+  if (setback === "") return renderPrompt("planner", values, rendering);
+  const acceptance =
+    (plan?.acceptance && describeChecks(plan.acceptance)) || "A reviewer compares the result with the goal.";
+  return renderPrompt(
+    "replanner",
+    { ...values, finished: described(finished), unfinished: described(unfinished), failure: setback, acceptance },
+    rendering,
+  );
+}
+
+/** How to render a prompt for the model that has this role. */
+export async function renderingFor({ run, node, signal }: ActiveStage, role: string): Promise<Rendering> {
+  const { client, backend } = run.services;
+  const choice = backend ? undefined : stageModel({ ...node, llm: { ...node.llm, model: role } }, run.settings);
+  return { prompts: run.settings.prompts, small: choice ? await isSmallModel(client, choice, signal) : false };
+}
+
+function feedback({ comments, plan, number, tried }: Standing, sentBack: boolean): string {
+  if (comments.length === 0) return "";
+  const said = ["## What the person has said of earlier plans", ...comments.map((comment) => `- ${comment}`)].join(
+    "\n",
+  );
+  if (!sentBack) return said;
+  const leave = "Their word lets you drop a subtask, and change the plan's own `acceptance`.";
+  if (tried === number) return `${said}\n\nPlan the rest as their last comment asks. ${leave}`;
+  const request = `Hand it in again whole, changed as their last comment asks and otherwise as it was. ${leave}`;
+  return `## The plan that was sent back\n${JSON.stringify(plan)}\n\n${said}\n\n${request}`;
+}
+
+function described(subtasks: readonly Subtask[]): string {
+  return subtasks.map(describeSubtask).join("\n\n") || "Nothing.";
+}

@@ -1,0 +1,81 @@
+import { clip, fenced, tailOf } from "@attractor/agent/internal";
+import { isStageStatus, isSuccess } from "../../engine/outcome.js";
+import type { BranchResult } from "../../engine/protocol.js";
+import { MAIN } from "../../engine/state.js";
+import type { RunResult } from "../../record/events.js";
+import type { StageReport } from "../../record/history.js";
+import type { RunScope } from "../../runs/run-scope.js";
+import type { ActiveStage } from "../active-stage.js";
+
+const EVIDENCE_LENGTH = 4000;
+const REPLY_LENGTH = 1500;
+
+/** What a plan that failed leaves behind. */
+export interface Stock {
+  /** The subtasks that passed their checks, and whose changes are in the workspace. */
+  readonly done: ReadonlySet<string>;
+  readonly reason: string;
+  /** The reason with its evidence, for the planner. */
+  readonly account: string;
+}
+
+interface Setback {
+  readonly reason: string;
+  readonly more: string;
+}
+
+/** Finds out what a failed plan achieved, and brings in the branches that a conflict between others held back. */
+export async function takeStock(stage: ActiveStage, child: RunScope, result: RunResult): Promise<Stock> {
+  const latest = new Map([...child.ledger.history.stages.values()].map((report) => [report.node, report]));
+  const done = new Set<string>();
+  const setbacks: Setback[] = [];
+  for (const report of latest.values()) {
+    const { node, cursor, status } = report;
+    const type = child.pipeline.nodes.get(node)?.type;
+    if (type === "parallel" || type === "parallel.fan_in" || !isStageStatus(status)) continue;
+    const setback = isSuccess(status)
+      ? await bringIn(stage, child, { id: node, cursor, status })
+      : await failureOf(child, report);
+    if (setback) setbacks.push(setback);
+    else done.add(node);
+  }
+  if (setbacks.length === 0) setbacks.push({ reason: result.reason ?? "the plan failed", more: "" });
+  return {
+    done,
+    reason: setbacks.map(({ reason }) => reason).join("\n"),
+    account: setbacks.map(({ reason, more }) => `${clip(reason, EVIDENCE_LENGTH)}\n${more}`.trim()).join("\n\n"),
+  };
+}
+
+async function failureOf(child: RunScope, { node, cursor, detail, changes }: StageReport): Promise<Setback> {
+  const reason = `${node} failed: ${detail}`;
+  if (child.pipeline.nodes.get(node)?.type === "verify")
+    return { reason, more: "That is one of the checks which follow the last subtask." };
+  const reply = tailOf(child.ledger.trails.latest(node)?.output ?? "", REPLY_LENGTH);
+  const diff =
+    changes && (await (await child.workspaceHistory.at(child.settings.cwd)).diff(changes.before, changes.after));
+  const more = [
+    cursor === MAIN
+      ? "Whatever it changed is still in the workspace."
+      : "It worked in a copy, so none of its changes are in the workspace.",
+    diff && `It had changed this:\n${fenced(clip(diff, EVIDENCE_LENGTH))}`,
+    reply && `Its agent's last words:\n${fenced(reply)}`,
+  ];
+  return { reason, more: more.filter(Boolean).join("\n") };
+}
+
+/** A join merges all of its branches or none. One at a time, only those that really conflict are lost. */
+async function bringIn(
+  stage: ActiveStage,
+  { branchCopies }: RunScope,
+  branch: BranchResult,
+): Promise<Setback | undefined> {
+  if (!branchCopies.has(branch)) return undefined;
+  const conflict = await branchCopies.adopt(stage, [branch], [branch], `merge:${branch.id}`);
+  if (conflict === undefined) return undefined;
+  const diff = clip(await branchCopies.diff(branch), EVIDENCE_LENGTH);
+  return {
+    reason: `${branch.id} passed its checks, but ${conflict}`,
+    more: `It must be done again on top of the others. This is what it had changed:\n${fenced(diff)}`,
+  };
+}

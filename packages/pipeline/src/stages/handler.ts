@@ -1,0 +1,45 @@
+import type { Spend } from "@attractor/agent";
+import type { Context } from "../engine/context.js";
+import type { Outcome } from "../engine/outcome.js";
+import type { Pause } from "../engine/protocol.js";
+import type { Pipeline, PipelineNode } from "../language/graph/pipeline.js";
+import type { ArtifactStore } from "../workspace/run-folder/artifact-store.js";
+
+/** One attempt at a node, as its handler sees it. */
+export interface Stage {
+  readonly runId: string;
+  readonly pipeline: Pipeline;
+  readonly node: PipelineNode;
+  /** To change it, return `contextUpdates`. */
+  readonly context: Context;
+  readonly visit: number;
+  readonly attempt: number;
+  /** The folder to work in. In an isolated branch it is the branch's own copy. */
+  readonly workspace: string;
+  /** This attempt's place in the run folder. */
+  readonly folder: string;
+  readonly artifacts: ArtifactStore;
+  /** Aborts when the run stops, the branch is cancelled, or the node's `timeout` passes. */
+  readonly signal: AbortSignal;
+  /** Fills in `$goal`, variables, `$context.key` and `$response.node`. */
+  expand(text: string): string;
+  /** Computes a JSON value once. If the attempt is cut short and resumed, the journaled value is returned. */
+  remember<T>(key: string, compute: () => T | Promise<T>): Promise<T>;
+  /** Counts what the handler spent on models against the run's bounds. */
+  charge(spend: Spend): void;
+}
+
+/** An outcome, with any text that later stages should see; or a reason to stop until the run is resumed. */
+export type StageResult =
+  (Outcome & { readonly output?: string }) | { readonly status: "paused"; readonly pause: Pause };
+
+/** The result of an attempt that did not pause. */
+export type Finished = Exclude<StageResult, { status: "paused" }>;
+
+export type Paused = Exclude<StageResult, Finished>;
+
+/** Does the work of one type of node. Whatever it throws is the stage's failure. */
+export type Handler = (stage: Stage) => StageResult | Promise<StageResult>;
+
+/** Answers LLM stages in place of the built-in agent. A text is read for its verdict like a model's last reply. */
+export type Backend = (stage: Stage, prompt: string) => string | StageResult | Promise<string | StageResult>;

@@ -1,0 +1,85 @@
+import { tailOf } from "@attractor/agent/internal";
+import { failure, type Outcome } from "../engine/outcome.js";
+import type { PipelineNode } from "../language/graph/pipeline.js";
+import type { ActiveStage } from "./active-stage.js";
+import { needsPerson, PLAN_TYPE } from "./goal/stage-types.js";
+import type { StageResult } from "./handler.js";
+import { askPerson } from "./interview/ask-person.js";
+import { type Choice, gateChoices, outcomeOfChoice } from "./interview/gate-choices.js";
+import type { Question } from "./interview/interviewer.js";
+import { AutoApproveInterviewer } from "./interview/interviewers.js";
+import { answerProblem, matchOption } from "./interview/match-answer.js";
+import { autoApproval } from "./verification/auto-approval.js";
+
+const DETAILS_LENGTH = 4000;
+
+/** Asks a person which edge to take. */
+export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
+  const { node, run } = stage;
+  if (node.edges.length === 0) return failure("the gate has no edges to choose from");
+  const approval = await autoApproval(stage);
+  if (approval !== undefined) return resultOfReply(node, approval);
+  const choices = gateChoices(node);
+  const question = {
+    type: questionType(node, choices),
+    text: stage.task,
+    options: choices.map(({ edge: _, ...option }) => option),
+    ...detailsFor(stage),
+    timeoutMs: node.timeoutMs,
+    default: node.gate.defaultChoice,
+  };
+  const reply = await askPerson(
+    stage,
+    "gate",
+    question,
+    run.settings.autoApprove && !needsPerson(stage.pipeline, node) ? new AutoApproveInterviewer() : undefined,
+  );
+  if (reply.type === "paused") return { status: "paused", pause: reply.pause };
+
+  return resultOfReply(node, reply.type === "answered" ? reply.value : undefined);
+}
+
+/** Nobody should approve a plan of which they were shown only the end, or needs to see the key that they just pressed. */
+function detailsFor({ previous, pipeline }: ActiveStage): Pick<Question, "details" | "wholeDetails"> {
+  const { node = "", output = "" } = previous ?? {};
+  const type = pipeline.nodes.get(node)?.type;
+  if (type === PLAN_TYPE) return { details: output, wholeDetails: true };
+  if (type === "wait.human" && !previous?.outcome.contextUpdates?.["human.gate.text"]) return {};
+  return { details: tailOf(output, DETAILS_LENGTH) || undefined };
+}
+
+/** What an answer means at a gate. No answer means that the time was up. */
+export function resultOfReply(node: PipelineNode, reply: string | undefined): Outcome & { readonly output?: string } {
+  const options = gateChoices(node);
+  const type = questionType(node, options);
+  const answer = reply ?? node.gate.defaultChoice;
+  if (answer === undefined)
+    return { status: "retry", failureReason: "nobody answered in time, and there is no default" };
+  const problem = answerProblem({ type, options }, answer);
+  if (problem !== undefined) return failure(`nobody answered in time, and the default will not do: ${problem}`);
+  return { ...outcomeOfAnswer(node, options, answer, type), output: answer };
+}
+
+export function questionType({ gate, edges }: PipelineNode, choices: readonly Choice[]): Question["type"] {
+  if (gate.mode === "freeform" || edges.some(({ freeform }) => freeform)) return "freeform";
+  return gate.mode !== "choice" && choices[0]?.label === "Yes" ? gate.mode : "multiple_choice";
+}
+
+function outcomeOfAnswer(
+  node: PipelineNode,
+  choices: readonly Choice[],
+  text: string,
+  type: Question["type"],
+): Outcome {
+  const chosen = matchOption(choices, text) ?? choices.find(({ edge }) => edge?.freeform);
+  // Text that names no edge is routed like any success, so conditions may test it.
+  const outcome: Outcome = chosen ? outcomeOfChoice(chosen) : { status: "success" };
+  const contextUpdates = {
+    last_stage: node.id,
+    "human.gate.selected": "",
+    "human.gate.label": "",
+    "human.gate.text": type === "freeform" ? text : "",
+    ...outcome.contextUpdates,
+  };
+  return { ...outcome, contextUpdates };
+}

@@ -1,0 +1,33 @@
+import { headOf } from "@attractor/agent/internal";
+import type { PipelineNode } from "../../language/graph/pipeline.js";
+import type { ActiveStage } from "../active-stage.js";
+import type { Finished, StageResult } from "../handler.js";
+import { runVerified } from "../verification/verified-stage.js";
+import { openWorker } from "./worker.js";
+
+const LAST_RESPONSE_LENGTH = 200;
+
+/** Gives a node's prompt to a model, and gets its verdict. If the node names checks, the work must pass them too. */
+export async function runLlmStage(stage: ActiveStage): Promise<StageResult> {
+  const { node } = stage;
+  const result = await (node.verification ? runVerified(stage, node.verification) : workOnce(stage));
+  if (result.status === "paused") return result;
+  stage.files.write("response.md", result.output ?? "");
+  return withResponse(node, result);
+}
+
+async function workOnce(stage: ActiveStage): Promise<StageResult> {
+  const worker = await openWorker(stage);
+  return (await worker.work(1).finally(worker.close)).result;
+}
+
+/** Adds what a model's reply leaves for later stages. */
+export function withResponse(node: PipelineNode, result: Finished): Finished {
+  const output = result.output ?? "";
+  const contextUpdates = {
+    last_stage: node.id,
+    last_response: headOf(output, LAST_RESPONSE_LENGTH),
+    ...result.contextUpdates,
+  };
+  return { ...result, output, contextUpdates };
+}

@@ -1,0 +1,78 @@
+import { clip } from "@attractor/agent/internal";
+import { asText, type Context } from "../../engine/context.js";
+import type { Fidelity } from "../../language/graph/pipeline.js";
+import type { Footprint, Trail } from "../../record/trails.js";
+
+/** In characters, at about four to a token. */
+const BUDGETS = { "summary:low": 2400, "summary:medium": 6000, compact: 10_000, "summary:high": 12_000 } as const;
+
+/** The engine's bookkeeping, and values that the prompt already has in another form. */
+const UNINFORMATIVE =
+  /^(graph\.|internal\.|parallel\.results$|tool\.|human\.gate\.|(verification\.(status|confidence)|outcome|preferred_label|current_node|last_stage|last_response)$)/;
+const LINE_LENGTH = 200;
+const SHORTEST_OUTPUT = 200;
+
+/** What a fresh session is told of the run so far. However long the run, it keeps to its mode's budget. */
+export function preamble(
+  fidelity: Exclude<Fidelity, "full">,
+  trail: Trail,
+  context: Context,
+  told: (footprint: Footprint) => boolean,
+): string {
+  if (fidelity === "truncate") return "";
+  const budget = BUDGETS[fidelity] - 200;
+  const stages = stageList(trail, budget / 4);
+  const values = fidelity === "summary:low" ? "" : contextList(context, budget / 4);
+  const shown = trail.recent.filter((footprint) => footprint.output && !told(footprint));
+  const outputs = outputList(shown, budget - stages.length - values.length);
+  return [stages, values, ...outputs].filter(Boolean).join("\n\n");
+}
+
+function stageList({ recent, count, failures }: Trail, budget: number): string {
+  if (count === 0) return "";
+  const lines = recent.map(({ node, outcome }) => {
+    const detail = outcome.failureReason ?? outcome.notes;
+    return oneLine(`- ${node}: ${outcome.status}${detail ? ` (${detail})` : ""}`);
+  });
+  const kept = fitting(lines.toReversed(), budget).toReversed();
+  const which = kept.length < count ? `; these are the last ${kept.length}` : "";
+  return `## Stages so far (${count}, of which ${failures} failed${which})\n${kept.join("\n")}`;
+}
+
+function contextList(context: Context, budget: number): string {
+  const lines = [...context]
+    .filter(([key, value]) => !UNINFORMATIVE.test(key) && asText(value) !== "")
+    .map(([key, value]) => oneLine(`- ${key}: ${asText(value)}`));
+  const kept = fitting(lines.toReversed(), budget).toReversed();
+  return kept.length === 0 ? "" : `## Context\n${kept.join("\n")}`;
+}
+
+/** Each node's latest output. Short ones are given whole, and the long ones share what is left. */
+function outputList(footprints: readonly Footprint[], budget: number): string[] {
+  const latest = footprints.filter(
+    (footprint) => footprints.findLast(({ node }) => node === footprint.node) === footprint,
+  );
+  const chosen = latest.slice(-Math.max(1, Math.min(4, Math.floor(budget / 1500))));
+  const sections = new Map<Footprint, string>();
+  let left = budget;
+  for (const footprint of chosen.toSorted((a, b) => (a.output?.length ?? 0) - (b.output?.length ?? 0))) {
+    const heading = `## Output of ${clip(footprint.node, 80)}\n`;
+    const room = left / (chosen.length - sections.size) - heading.length - 2;
+    const section = room < SHORTEST_OUTPUT ? "" : heading + clip(footprint.output ?? "", room);
+    sections.set(footprint, section);
+    left -= section.length + 2;
+  }
+  return chosen.map((footprint) => sections.get(footprint) ?? "");
+}
+
+function oneLine(text: string): string {
+  return clip(text, LINE_LENGTH).replace(/\s+/g, " ");
+}
+
+function fitting(lines: readonly string[], budget: number): string[] {
+  let used = 0;
+  return lines.filter((line) => {
+    used += line.length + 1;
+    return used <= budget;
+  });
+}

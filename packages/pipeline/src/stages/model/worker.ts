@@ -1,0 +1,165 @@
+import { rmSync } from "node:fs";
+import { sessionFormat } from "@attractor/agent/internal";
+import { failure, type Outcome } from "../../engine/outcome.js";
+import { needsVerdict } from "../../engine/routes.js";
+import { BRIEFING } from "../../record/memos.js";
+import type { ActiveStage } from "../active-stage.js";
+import type { StageResult } from "../handler.js";
+import { recallTools, withMemories } from "../memory/recall.js";
+import { outcomeOfReport, readStatusFile } from "../status-report.js";
+import { agentConversation } from "./agent-conversation.js";
+import { briefingOf, reportingOf } from "./briefing.js";
+import { backendConversation, type Conversation, type Said, type Settled } from "./conversation.js";
+import { reportOutcomeTool } from "./report-outcome-tool.js";
+import type { ModelChoice } from "./stage-model.js";
+import { unchosenLabels } from "./unchosen-labels.js";
+import { verdictInText } from "./verdict-in-text.js";
+import { forgetWorkspaceStatus, type Stamps, statusStamps, workspaceStatus } from "./workspace-status.js";
+
+/** What came of asking for work once. */
+export interface Effort {
+  readonly result: StageResult;
+  /** The result is a failure because the model never came to a verdict. */
+  readonly stalled?: boolean;
+}
+
+/** The model that does a stage's work. */
+export interface Worker {
+  /** Has it work until it stops, and reads its verdict. Its first message is the stage's prompt, with `message` added. */
+  work(round: number, message?: string): Promise<Effort>;
+  close(): Promise<void>;
+}
+
+/** What an attempt settles before its first request, and keeps if it is resumed. */
+interface Plan {
+  readonly sessionId: string;
+  readonly prompt: string;
+  readonly stamps: Stamps;
+}
+
+type Reply = Extract<Said, { type: "reply" }>;
+
+/** One message that asks for work. */
+interface Round {
+  /** Tells its messages from those of other rounds. */
+  readonly suffix: string;
+  readonly message: string;
+  readonly stamps: Stamps;
+}
+
+/** The stage's own model, or with `successor`, another that starts afresh in a session of its own. */
+export async function openWorker(stage: ActiveStage, successor?: ModelChoice): Promise<Worker> {
+  const { node, pipeline } = stage;
+  const backend = successor ? undefined : stage.run.services.backend;
+  const verdictNeeded = needsVerdict(pipeline, node) && !node.llm.autoStatus;
+  if (backend && node.llm.readOnly) stage.warn("read_only does not bind a back end, which has tools of its own.");
+  const { howToReport, toolRoutes } = reportingOf(stage, backend !== undefined);
+
+  const plan = await (successor
+    ? stage.remember("successor's plan", () => successorPlanOf(stage))
+    : stage.remember(BRIEFING, () => planOf(stage)));
+  let unsent: string | undefined = await withMemories(stage, plan.prompt);
+  if (!successor) stage.files.write("prompt.md", unsent);
+  const conversation = backend
+    ? backendConversation(stage, backend)
+    : await agentConversation(stage, {
+        sessionId: plan.sessionId,
+        model: successor,
+        codingTools: node.llm.tools,
+        moreTools: node.llm.tools ? recallTools(stage) : [],
+        endingTool: toolRoutes === undefined ? undefined : reportOutcomeTool(toolRoutes),
+      });
+  return {
+    async work(number, text) {
+      const suffix = number === 1 ? "" : `-${number}`;
+      const stamps = number === 1 ? plan.stamps : await stage.remember(`stamps${suffix}`, () => clearVerdicts(stage));
+      const message = [unsent, text].filter(Boolean).join("\n\n");
+      unsent = undefined;
+      return converse(stage, { suffix, message, stamps }, conversation, verdictNeeded ? howToReport : undefined);
+    },
+    close: () => conversation.close(),
+  };
+}
+
+function planOf(stage: ActiveStage): Plan {
+  const { services, store } = stage.run;
+  const hasBegun = (sessionId: string): boolean => store.info(sessionFormat, sessionId) !== undefined;
+  return {
+    ...briefingOf(stage, { backend: services.backend !== undefined, hasBegun }),
+    stamps: statusStamps(stage),
+  };
+}
+
+function successorPlanOf(stage: ActiveStage): Plan {
+  const { prompt } = briefingOf(stage, { backend: false, hasBegun: () => false });
+  return { sessionId: `${stage.runId}.${stage.order.serial}.escalated`, prompt, stamps: {} };
+}
+
+/** A status file that was written in one round must not speak for the next. */
+function clearVerdicts(stage: ActiveStage): Stamps {
+  rmSync(stage.files.statusFile, { force: true, recursive: true });
+  forgetWorkspaceStatus(stage);
+  return statusStamps(stage);
+}
+
+/** With `howToReport`, a verdict is needed, and is asked for once more if none came. */
+async function converse(
+  stage: ActiveStage,
+  { suffix, message, stamps }: Round,
+  conversation: Conversation,
+  howToReport: string | undefined,
+): Promise<Effort> {
+  // A later round clears the files that a verdict may come from, and a resume must still find the same one.
+  const verdictAfter = (name: string, reply: Reply): Outcome | undefined | Promise<Outcome | undefined> =>
+    stage.node.verification
+      ? stage.remember(`verdict:${name}${suffix}`, () => verdictOf(stage, stamps, reply))
+      : verdictOf(stage, stamps, reply);
+
+  const first = await conversation.say(`task${suffix}`, message);
+  if (first.type === "result") return effortOf(first);
+  const verdict = await verdictAfter("task", first);
+  const open = verdict ? unchosenLabels(stage, verdict) : [];
+  const firstOutput = first.text || verdict?.notes;
+  if (howToReport === undefined || (verdict && open.length === 0))
+    return { result: { status: "success", ...verdict, output: firstOutput } };
+
+  const lack = verdict ? `Your report chose none of the routes ${quoted(open)}` : "You gave no verdict";
+  const second = await conversation.say(
+    `reminder${suffix}`,
+    `${lack}, and the run cannot go on without one. Now ${howToReport}`,
+  );
+  if (second.type === "result") return effortOf(second);
+  const output = [firstOutput, second.text].filter(Boolean).join("\n\n");
+  const last = (await verdictAfter("reminder", second)) ?? verdict;
+  return { result: { ...lastWord(stage, last), output }, stalled: last === undefined };
+}
+
+function effortOf({ result, stalled }: Settled): Effort {
+  return { result, stalled: stalled !== undefined };
+}
+
+/** A label that no route has is a choice that cannot be honoured. With no label at all, the routing rules decide. */
+function lastWord(stage: ActiveStage, verdict: Outcome | undefined): Outcome {
+  if (!verdict) return failure("the model gave no verdict, though it was asked twice");
+  const open = unchosenLabels(stage, verdict);
+  if (open.length === 0) return verdict;
+  if (verdict.preferredLabel)
+    return failure(`the model chose "${verdict.preferredLabel}", which is none of ${quoted(open)}`);
+  stage.warn(`The model chose none of ${quoted(open)}, though it was asked twice, so the first by target is taken.`);
+  return verdict;
+}
+
+function quoted(labels: readonly string[]): string {
+  return labels.map((label) => `"${label}"`).join(", ");
+}
+
+function verdictOf(stage: ActiveStage, stamps: Stamps, { text, report }: Reply): Outcome | undefined {
+  const outcome =
+    (report === undefined ? undefined : outcomeOfReport(stage, report, "its report_outcome call")) ??
+    readStatusFile(stage, stage.files.statusFile) ??
+    workspaceStatus(stage, stamps) ??
+    verdictInText(stage, text);
+  if (!outcome) return undefined;
+  const unexplained = outcome.status === "fail" && !outcome.failureReason && !outcome.notes;
+  return { ...outcome, verdict: true, ...(unexplained && { failureReason: "that was the model's verdict" }) };
+}

@@ -1,0 +1,76 @@
+import { succeeded } from "../engine/branches.js";
+import { failure, type Outcome } from "../engine/outcome.js";
+import type { BranchResult } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
+import type { ActiveStage } from "./active-stage.js";
+import { type BranchReport, describeBranches, RESULTS_KEY } from "./branch-reports.js";
+import type { StageResult } from "./handler.js";
+import { asksModel } from "./model/stage-model.js";
+import type { StageView } from "./stage-view.js";
+
+const RANKS = ["success", "partial_success", "skipped", "retry", "fail", "cancelled"];
+
+/** The engine runs the branches. This gathers what they said, and what they changed in their own workspaces. */
+export async function runParallel(stage: ActiveStage): Promise<StageResult> {
+  const { gather, given = { status: "success" } } = stage.order;
+  if (!gather) return given;
+  const { contextUpdates, output } = gathered(stage, gather);
+  const { workspace } = stage.node.parallel;
+  if (workspace === "shared" || (workspace === "pick" && modelPicks(stage)))
+    return { ...given, contextUpdates, output };
+  const kept = workspace === "pick" ? [bestOf(gather)] : gather;
+  return { ...(await adopt(stage, gather, kept, given)), contextUpdates, output };
+}
+
+/** What the branches said, for the stages that follow. */
+export function gathered(
+  stage: StageView,
+  branches: readonly BranchResult[],
+): { contextUpdates: Record<string, unknown>; output: string } {
+  const reports = branches.map((branch) => reportOf(stage, branch));
+  return {
+    contextUpdates: { [RESULTS_KEY]: reports, ...winnerUpdates(bestOf(branches)) },
+    output: describeBranches(reports),
+  };
+}
+
+/** Brings the changes of the kept branches into the stage's workspace. Those of a branch that failed stay out. */
+export async function adopt(
+  stage: ActiveStage,
+  branches: readonly BranchResult[],
+  kept: readonly (BranchResult | undefined)[],
+  outcome: Outcome,
+): Promise<Outcome> {
+  const sound = branches.filter(
+    (branch) => kept.includes(branch) && (succeeded(branch) || branch.status === "skipped"),
+  );
+  const problem = await stage.run.branchCopies.adopt(stage, branches, sound);
+  return problem === undefined ? outcome : failure(problem);
+}
+
+/** The best branch by status, then by `score`, then by id. */
+export function bestOf(branches: readonly BranchResult[]): BranchResult | undefined {
+  return branches.toSorted(
+    (a, b) =>
+      RANKS.indexOf(a.status) - RANKS.indexOf(b.status) ||
+      (b.score ?? 0) - (a.score ?? 0) ||
+      Number(a.id > b.id) - Number(a.id < b.id),
+  )[0];
+}
+
+export function winnerUpdates(winner: BranchResult | undefined): Record<string, string> {
+  return { "parallel.fan_in.best_id": winner?.id ?? "", "parallel.fan_in.best_outcome": winner?.status ?? "" };
+}
+
+/** Whether a fan-in that asks a model comes next, and so has the choice of a winner. */
+function modelPicks({ pipeline, node, order }: ActiveStage): boolean {
+  const { join } = node.parallel;
+  if (join === undefined || order.joins.includes(join)) return false;
+  const next = nodeOf(pipeline, join);
+  return next.type === "parallel.fan_in" && asksModel(next);
+}
+
+function reportOf({ trails }: StageView, { cursor, id, status, reason, score }: BranchResult): BranchReport {
+  const last = trails.of(cursor).recent.at(-1);
+  return { id, status, reason, score, output: (last?.cursor === cursor && last.output) || "" };
+}

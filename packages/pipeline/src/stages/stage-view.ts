@@ -1,0 +1,96 @@
+import { asText, type Context, contextValue } from "../engine/context.js";
+import type { StageOrder } from "../engine/protocol.js";
+import { nodeOf } from "../engine/routes.js";
+import { runIdVariables, statusFileVariables } from "../language/graph/dialects.js";
+import { expandVariables } from "../language/graph/expand-variables.js";
+import type { Pipeline, PipelineNode } from "../language/graph/pipeline.js";
+import type { Ledger } from "../record/ledger.js";
+import type { Footprint, Trails } from "../record/trails.js";
+import { scriptsFolder } from "../workspace/run-folder/scripts.js";
+import { attemptFolder, statusFileIn } from "../workspace/run-folder/stage-folder.js";
+
+/** As much of a run as a stage reads. */
+export interface ViewedRun {
+  readonly id: string;
+  readonly pipeline: Pipeline;
+  readonly ledger: Ledger;
+  readonly settings: { readonly runDir: string };
+}
+
+/** All that an attempt's prompt is made from. It does no I/O, so tests and replays build the prompts that runs do. */
+export class StageView {
+  readonly order: StageOrder;
+  readonly runId: string;
+  readonly pipeline: Pipeline;
+  readonly node: PipelineNode;
+  readonly context: Context;
+  readonly visits: ReadonlyMap<string, number>;
+  readonly trails: Trails;
+  readonly visit: number;
+  readonly attempt: number;
+  readonly folder: string;
+  readonly #scriptsFolder: string;
+
+  constructor({ id, pipeline, ledger, settings }: ViewedRun, order: StageOrder) {
+    this.order = order;
+    this.runId = id;
+    this.pipeline = pipeline;
+    this.node = nodeOf(pipeline, order.node);
+    const cursor = ledger.state.cursors.get(order.cursor);
+    this.context = cursor?.context ?? new Map();
+    this.visits = cursor?.visits ?? new Map();
+    this.trails = ledger.trails;
+    this.visit = order.visit;
+    this.attempt = order.attempt;
+    this.folder = attemptFolder(settings.runDir, order);
+    this.#scriptsFolder = scriptsFolder(settings.runDir);
+  }
+
+  /** What the stage's commands find in their environment, and its prompt may name. */
+  get variables(): Record<string, string> {
+    return {
+      ...this.pipeline.variables,
+      ...Object.fromEntries(statusFileVariables.map((name) => [name, statusFileIn(this.folder)])),
+      ...Object.fromEntries(runIdVariables.map((name) => [name, this.runId])),
+      goal: this.pipeline.goal,
+      ATTRACTOR_NODE_ID: this.node.id,
+      ATTRACTOR_STAGE_DIR: this.folder,
+      ATTRACTOR_SCRIPTS: this.#scriptsFolder,
+    };
+  }
+
+  /** What the node asks of a model or a person, with its variables filled in. */
+  get task(): string {
+    return this.expand(this.node.prompt || this.node.label);
+  }
+
+  /** Whether no other stage works in its workspace meanwhile. */
+  get isAlone(): boolean {
+    const { joins, isolation, cursor } = this.order;
+    return joins.length === 0 || isolation.at(-1) === cursor;
+  }
+
+  /** The attempt whose outcome led here. */
+  get previous(): Footprint | undefined {
+    return this.trails.latest(this.order.arrival.origin, this.order.cursor);
+  }
+
+  /** A field, so that a handler may destructure its stage. */
+  readonly expand = (text: string): string => {
+    const variables = new Map(Object.entries(this.variables));
+    return expandVariables(text, (name) => {
+      const [, scope, key = ""] = /^(context|response)\.(.+)$/.exec(name) ?? [];
+      if (scope === "context") return this.#contextText(key);
+      if (scope !== "response") return variables.get(name);
+      return this.pipeline.nodes.has(key) ? (this.trails.latest(key, this.order.cursor)?.output ?? "") : undefined;
+    });
+  };
+
+  /** A key that is not set is empty, unless it is a shorter key followed by text, as in `$context.name.md`. */
+  #contextText(key: string): string | undefined {
+    const value = contextValue(this.context, key);
+    if (value !== undefined) return asText(value);
+    const prefixes = Array.from(key.matchAll(/\./g), ({ index }) => key.slice(0, index));
+    return prefixes.some((prefix) => this.context.has(prefix)) ? undefined : "";
+  }
+}

@@ -1,0 +1,86 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { ExecResult } from "@attractor/agent";
+import { clip, tailOf } from "@attractor/agent/internal";
+import { failure, type Outcome } from "../engine/outcome.js";
+import type { PipelineNode } from "../language/graph/pipeline.js";
+import { writeScripts } from "../workspace/run-folder/scripts.js";
+import type { ActiveStage } from "./active-stage.js";
+import type { Finished, StageResult } from "./handler.js";
+import { askPerson } from "./interview/ask-person.js";
+import { matchOption } from "./interview/match-answer.js";
+import { liveOutput } from "./live-output.js";
+import { readStatusFile } from "./status-report.js";
+
+const DEFAULT_TIMEOUT_MS = 60 * 60 * 1000;
+const CONTEXT_OUTPUT_LENGTH = 32_000;
+
+const RERUN = { key: "R", label: "Rerun" };
+const SKIP = { key: "S", label: "Skip" };
+const FAIL = { key: "F", label: "Fail" };
+
+/** Runs the author's own command. */
+export async function runTool(stage: ActiveStage): Promise<StageResult> {
+  if (!stage.node.idempotent) {
+    const starts = stage.recall<number>("starts") ?? 0;
+    const instead = starts > 0 ? await askWhetherToRerun(stage, starts) : undefined;
+    if (instead) return instead;
+    stage.note("starts", starts + 1);
+    await stage.run.save();
+  }
+  rmSync(stage.files.statusFile, { force: true });
+  writeScripts(stage.run);
+  const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const result = await stage.run.environments.forAuthor.execCommand(stage.node.command, {
+    timeoutMs,
+    workingDirectory: stage.workspace,
+    env: stage.variables,
+    signal: stage.signal,
+    logFiles: { stdout: join(stage.folder, "stdout.log"), stderr: join(stage.folder, "stderr.log") },
+    onOutput: liveOutput(stage),
+  });
+  return withCommandOutput(stage.node, outcomeOf(stage, result, timeoutMs), result);
+}
+
+/** Adds what a command leaves for later stages. */
+export function withCommandOutput(
+  { id }: PipelineNode,
+  outcome: Outcome,
+  { stdout, stderr, exitCode }: Pick<ExecResult, "stdout" | "stderr" | "exitCode">,
+): Finished {
+  const contextUpdates = {
+    last_stage: id,
+    "tool.output": tailOf(stdout.trim(), CONTEXT_OUTPUT_LENGTH),
+    "tool.stderr": tailOf(stderr.trim(), CONTEXT_OUTPUT_LENGTH),
+    "tool.exit_code": exitCode,
+    ...outcome.contextUpdates,
+  };
+  return { ...outcome, contextUpdates, output: stdout.trim() };
+}
+
+function outcomeOf(stage: ActiveStage, { timedOut, exitCode, stderr }: ExecResult, timeoutMs: number): Outcome {
+  if (timedOut) return failure(`the command timed out after ${timeoutMs / 1000} s`);
+  if (exitCode === 0) return readStatusFile(stage, stage.files.statusFile) ?? { status: "success" };
+  const complaint = stderr.trim();
+  // A single line is usually the whole story. The last of many is usually not.
+  const detail = complaint !== "" && !complaint.includes("\n") ? `: ${clip(complaint, 300)}` : "";
+  return failure(`the command exited with status ${exitCode}${detail}`);
+}
+
+async function askWhetherToRerun(stage: ActiveStage, starts: number): Promise<StageResult | undefined> {
+  const options = [RERUN, SKIP, FAIL];
+  const reply = await askPerson(stage, `rerun-${starts}`, {
+    type: "multiple_choice",
+    text: `The command of ${stage.node.id} was interrupted, its effects are unknown, and it is not idempotent. Rerun it, skip it as done, or fail it?`,
+    options,
+  });
+  if (reply.type === "paused") return { status: "paused", pause: reply.pause };
+  const chosen = reply.type === "answered" ? matchOption(options, reply.value) : FAIL;
+  if (chosen === RERUN) return undefined;
+  if (chosen === SKIP)
+    return { status: "success", notes: "it was interrupted, and a person said that it had succeeded" };
+  return {
+    ...failure("it was interrupted, and a person said that it had failed"),
+    choice: { to: "", label: FAIL.label },
+  };
+}

@@ -1,0 +1,31 @@
+import type { ActiveStage } from "../active-stage.js";
+import type { Paused } from "../handler.js";
+import { askPerson } from "../interview/ask-person.js";
+import { matchOption } from "../interview/match-answer.js";
+import { shortfall } from "./messages.js";
+import type { Setback } from "./setback.js";
+
+const FAIL = { key: "F", label: "Fail" };
+const RETRY = { key: "R", label: "Retry" };
+const ACCEPT = { key: "A", label: "Accept" };
+
+/** An interviewer that takes the first option must neither accept the work nor retry for ever. */
+const options = [FAIL, RETRY, ACCEPT];
+
+/** Asks a person what is to become of work that has used up its tries. */
+export async function askAboutWork(
+  stage: ActiveStage,
+  setback: Setback,
+  round: number,
+): Promise<"fail" | "retry" | "accept" | Paused> {
+  const reply = await askPerson(stage, `unverified-${round}`, {
+    type: "multiple_choice",
+    text: `The stage is not verified: ${shortfall(setback, round)}. Fail it, let it retry, or accept the work as it is?`,
+    options,
+    details: setback.evidence,
+  });
+  if (reply.type === "paused") return { status: "paused", pause: reply.pause };
+  const chosen = reply.type === "answered" ? matchOption(options, reply.value) : FAIL;
+  if (chosen === RETRY) return "retry";
+  return chosen === ACCEPT ? "accept" : "fail";
+}

@@ -1,0 +1,54 @@
+import type { PipelineNode } from "../../language/graph/pipeline.js";
+import type { ActiveStage } from "../active-stage.js";
+import { approvingChoice } from "../interview/gate-choices.js";
+import type { StageView } from "../stage-view.js";
+import { CONFIDENCE_KEY, STATUS_KEY } from "./result.js";
+import { type VerificationSettings, withDefaults } from "./settings.js";
+import { snapshotFor } from "./snapshots.js";
+
+const ASKED = "asked";
+
+/** The confidence at which a gate passes by itself, if it ever does. */
+function thresholdOf({ gate }: PipelineNode, settings?: Partial<VerificationSettings>): number | undefined {
+  return gate.autoApproveConfidence === true ? withDefaults(settings).threshold : gate.autoApproveConfidence;
+}
+
+/** The answer that a gate gives itself, which is journaled. Once it has asked a person, it waits for that person. */
+export async function autoApproval(stage: ActiveStage): Promise<string | undefined> {
+  const { run, node, order } = stage;
+  const threshold = thresholdOf(node, run.settings.verification);
+  const choice = approvingChoice(node);
+  if (threshold === undefined || !choice || stage.recall(ASKED)) return undefined;
+  const answered = run.inbox.pending("answer").some((answer) => answer.node === node.id);
+  const evidence = answered ? undefined : await freshEvidence(stage, threshold);
+  if (!evidence) {
+    stage.note(ASKED, true);
+    return undefined;
+  }
+  const place = { node: node.id, serial: order.serial };
+  run.remark({ type: "gate_auto_approved", ...place, answer: choice.label, threshold, ...evidence });
+  return choice.label;
+}
+
+/** The answer that a gate would give itself in a scenario, which has no files and no settings. */
+export function assumedApproval({ node, previous }: StageView): string | undefined {
+  const { status, contextUpdates = {} } = previous?.outcome ?? {};
+  const passed = status === "success" && contextUpdates[STATUS_KEY] === "passed";
+  const confident = Number(contextUpdates[CONFIDENCE_KEY]) >= (thresholdOf(node) ?? Number.POSITIVE_INFINITY);
+  return passed && confident ? approvingChoice(node)?.label : undefined;
+}
+
+/**
+ * The evidence is that of the stage just before the gate, about the files as they still are. It comes from the journal
+ * and not from the context, where an earlier stage's would linger.
+ */
+async function freshEvidence(
+  stage: ActiveStage,
+  threshold: number,
+): Promise<{ verifiedNode: string; confidence: number } | undefined> {
+  const { previous, order } = stage;
+  if (previous?.verification?.status !== "passed" || order.arrival.outcome.status !== "success") return undefined;
+  const { confidence, snapshot } = previous.verification;
+  if (confidence < threshold || snapshot === undefined) return undefined;
+  return snapshot === (await snapshotFor(stage)) ? { verifiedNode: previous.node, confidence } : undefined;
+}

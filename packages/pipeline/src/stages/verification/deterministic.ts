@@ -1,0 +1,97 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { JsonSchema } from "@attractor/llm";
+import { validateValue } from "@attractor/llm/internal";
+import type { Verification } from "../../language/graph/pipeline.js";
+import { writeScripts } from "../../workspace/run-folder/scripts.js";
+import type { ActiveStage } from "../active-stage.js";
+import type { Paused } from "../handler.js";
+import { liveOutput } from "../live-output.js";
+import { APPROVAL_REMEDY } from "../model/stage-permissions.js";
+import { jsonInReply } from "../text/json-in-reply.js";
+import { listPaths } from "../text/list-paths.js";
+import { outputEnds } from "../text/output-ends.js";
+import { admitCommand } from "./models-command.js";
+import type { Finding, Work } from "./work.js";
+
+const OUTPUT_LENGTH = 4000;
+
+/** The first tier. The command is run only if the files and the schema, which cost nothing, are right. */
+export async function checkDeterministically(
+  stage: ActiveStage,
+  checks: Verification,
+  work: Work,
+): Promise<Finding | Paused> {
+  const { files, schema, command } = checks;
+  const findings = [
+    ...(files.length > 0 ? [await checkFiles(stage, files)] : []),
+    ...(schema ? [await checkSchema(schema, work.output)] : []),
+  ];
+  if (command && findings.every(({ passed }) => passed)) {
+    stage.files.write("response.md", work.output);
+    const finding = await checkCommand(stage, command, checks, work.round);
+    if ("pause" in finding) return finding;
+    findings.push(finding);
+  }
+  const failed = findings.filter(({ passed }) => !passed);
+  const told = failed.length > 0 ? failed : findings;
+  return { passed: failed.length === 0, evidence: told.map(({ evidence }) => evidence).join("\n") };
+}
+
+async function checkFiles({ run, workspace, signal }: ActiveStage, files: readonly string[]): Promise<Finding> {
+  const missing: string[] = [];
+  for (const file of files) {
+    // A name such as `app/[id].tsx` is first taken as it stands.
+    if (existsSync(resolve(workspace, file))) continue;
+    const isGlob = /[*?{]/.test(file);
+    const matches = isGlob
+      ? await run.environments.forAuthor.glob(file.replace(/^\.\//, ""), workspace, { signal })
+      : [];
+    if (matches.length === 0) missing.push(file);
+  }
+  return missing.length > 0
+    ? { passed: false, evidence: `These files do not exist: ${listPaths(missing)}.` }
+    : { passed: true, evidence: `These files exist: ${listPaths(files)}.` };
+}
+
+async function checkSchema(schema: JsonSchema, output: string): Promise<Finding> {
+  const json = jsonInReply(output);
+  if (json === undefined) return { passed: false, evidence: "The reply holds no valid JSON." };
+  const { problem } = await validateValue(schema, JSON.parse(json));
+  return problem === undefined
+    ? { passed: true, evidence: "The reply fits the schema." }
+    : { passed: false, evidence: `The reply does not fit the schema: ${problem}` };
+}
+
+/** It is the author's command, like a tool node's, unless it is marked as a model's. Only its exit status counts. */
+async function checkCommand(
+  stage: ActiveStage,
+  command: string,
+  { commandAs, commandTimeoutMs: timeoutMs }: Verification,
+  round: number,
+): Promise<Finding | Paused> {
+  const { environments, settings } = stage.run;
+  const admitted = commandAs === "model" ? await admitCommand(stage, command, stage.approve) : undefined;
+  if (admitted?.verdict === "denied") return { passed: false, evidence: `${admitted.reason} The command: ${command}` };
+  if (admitted?.verdict === "paused")
+    return { status: "paused", pause: { cause: "approval", reason: admitted.reason + APPROVAL_REMEDY } };
+  const environment = admitted?.environment ?? environments.forAuthor;
+  // Beside the attempt's folder, in which a model's commands could have left a link to write through.
+  const logs = join(`${stage.folder}-checks`, `round-${round}`);
+  mkdirSync(logs, { recursive: true, mode: 0o700 });
+  writeScripts(stage.run);
+  const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(command, {
+    timeoutMs,
+    workingDirectory: stage.workspace,
+    // A model's environment has the variables already, without those that look like secrets.
+    env: admitted ? undefined : stage.variables,
+    allowProtectedWrites: settings.permissions.mode === "full",
+    signal: stage.signal,
+    logFiles: { stdout: join(logs, "stdout.log"), stderr: join(logs, "stderr.log") },
+    onOutput: liveOutput(stage),
+  });
+  if (exitCode === 0 && !timedOut) return { passed: true, evidence: `The command passed: ${command}` };
+  const how = timedOut ? `timed out after ${timeoutMs / 1000} s` : `exited with status ${exitCode}`;
+  const tails = outputEnds(stdout.trim(), stderr.trim(), OUTPUT_LENGTH);
+  return { passed: false, evidence: [`The command ${how}: ${command}`, ...tails].join("\n") };
+}

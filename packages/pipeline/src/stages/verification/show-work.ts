@@ -1,0 +1,44 @@
+import { clip, fenced, headOf } from "@attractor/agent/internal";
+import type { ActiveStage } from "../active-stage.js";
+import type { Work } from "./work.js";
+
+const LEAST_FOR_A_FILE = 600;
+
+/** What a judge sees of the work, in about `room` characters. Nothing that the worker said about it is there. */
+export async function showWork(stage: ActiveStage, work: Work, snapshot: string, room: number): Promise<string> {
+  const { verification, outputKey, llm } = stage.node;
+  const snapshots = await stage.run.workspaceHistory.at(stage.workspace);
+  const diff = await snapshots.diff(work.baseline ?? snapshot, snapshot);
+  const replyIsWork = verification?.schema !== undefined || outputKey !== undefined || !llm.tools;
+  const share = replyIsWork && diff !== "" ? room / 2 : room;
+  const unchanged = work.baseline ? "The stage changed no file." : "No diff was kept, so read the workspace itself.";
+  const sections = [
+    diff === "" ? unchanged : showDiff(stage, diff, work.round, share),
+    "A diff leaves out the files that git ignores.",
+    stage.isAlone ? "" : "Other stages work in this folder at the same time, so some changes may be theirs.",
+    replyIsWork ? `The stage's reply is part of its work:\n${fenced(clip(work.output, share))}` : "",
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}
+
+function showDiff({ files }: ActiveStage, diff: string, round: number, room: number): string {
+  const path = files.keep(`round-${round}.diff`, diff);
+  if (diff.length <= room) return `All that the stage changed:\n${fenced(diff.trimEnd())}`;
+  return `The stage changed too much to show whole. The whole diff is in ${path}. Its start for each file:\n${fenced(abridged(diff, room))}`;
+}
+
+/** Small changes are given whole, and the large ones share what is left, so that a lock file hides no other. */
+function abridged(diff: string, room: number): string {
+  const patches = diff.split(/^(?=diff --git )/m);
+  const chosen = patches.slice(0, Math.floor(room / LEAST_FOR_A_FILE));
+  const shown = new Map<string, string>();
+  let left = room;
+  for (const patch of chosen.toSorted((a, b) => a.length - b.length)) {
+    const head = headOf(patch, Math.floor(left / (chosen.length - shown.size)));
+    const cut = patch.length - head.length;
+    shown.set(patch, cut === 0 ? patch : `${head}\n[${cut} more characters of this file's diff are left out]\n`);
+    left -= head.length;
+  }
+  const unseen = patches.length - chosen.length;
+  return chosen.map((patch) => shown.get(patch)).join("") + (unseen > 0 ? `[${unseen} more files are left out]` : "");
+}

@@ -1,0 +1,128 @@
+import { failure, isFailure } from "../../engine/outcome.js";
+import type { Verification } from "../../language/graph/pipeline.js";
+import type { ActiveStage } from "../active-stage.js";
+import type { Finished, StageResult } from "../handler.js";
+import { type ModelChoice, stageModel } from "../model/stage-model.js";
+import { openWorker, type Worker } from "../model/worker.js";
+import { jsonInReply } from "../text/json-in-reply.js";
+import { askAboutWork } from "./ask-about-work.js";
+import { feedback, handover, unverifiedReason } from "./messages.js";
+import { asksJudges, escalationOf, planVerification, type VerificationPlan } from "./plan.js";
+import type { VerificationResult } from "./result.js";
+import { failedTier, type Setback, unfinishedWork } from "./setback.js";
+import { baselineOf } from "./snapshots.js";
+import { beforeWork, resultOf, runTiers } from "./tiers.js";
+import type { Work } from "./work.js";
+
+/**
+ * Has a stage work until its work passes: again with the evidence, then on a stronger model, then as a person says.
+ * A resume walks the same rounds from the start, and each step that had ended gives its journaled result.
+ */
+export async function runVerified(stage: ActiveStage, verification: Verification): Promise<StageResult> {
+  const plan = planVerification(verification, stage.run.settings.verification);
+  beforeWork(stage, plan);
+  const baseline = asksJudges(plan) ? await baselineOf(stage) : undefined;
+  const stronger = await strongerModel(stage, plan);
+
+  let worker = await openWorker(stage);
+  let retriesLeft = plan.retries;
+  let escalatedTo: string | undefined;
+  let message: string | undefined;
+  try {
+    for (let round = 1; ; round++) {
+      const { result, setback } = await playRound(stage, plan, worker, { round, message, baseline, escalatedTo });
+      if (result.status === "paused" || !setback) return result;
+
+      const retries = setback.remedy === "retry" && retriesLeft-- > 0;
+      const successor = retries || escalatedTo !== undefined || setback.remedy === "none" ? undefined : stronger;
+      const ending = retries || successor ? undefined : await afterLastTry(stage, plan, result, setback, round);
+      if (ending) return ending;
+
+      message = successor ? handover(setback) : feedback(setback);
+      await announceRetry(stage, round + 1, successor?.model);
+      if (!successor) continue;
+      await worker.close();
+      worker = await openWorker(stage, successor);
+      retriesLeft = plan.retries;
+      escalatedTo = successor.model;
+    }
+  } finally {
+    await worker.close();
+  }
+}
+
+interface Round extends Pick<Work, "round" | "baseline">, Pick<VerificationResult, "escalatedTo"> {
+  readonly message: string | undefined;
+}
+
+/** One piece of work, and its checks. Without a setback, the result is the stage's. */
+async function playRound(
+  stage: ActiveStage,
+  plan: VerificationPlan,
+  worker: Worker,
+  { round, message, baseline, escalatedTo }: Round,
+): Promise<{ result: StageResult; setback?: Setback }> {
+  const progress = { retries: round + stage.attempt - 2, escalatedTo };
+  stage.verification = { status: "failed", confidence: 0, tiers: [], ...progress };
+  const { result: claimed, stalled } = await worker.work(round, message);
+  if (claimed.status === "paused") return { result: claimed };
+  // A first `fail` may be the very answer that the stage was asked for. One that follows failed checks is giving up.
+  if (stalled || (claimed.status === "fail" && round > 1)) return { result: claimed, setback: unfinishedWork(claimed) };
+  if (claimsNothing(stage, claimed)) return { result: claimed };
+
+  const result = plan.schema ? withJsonOutput(claimed) : claimed;
+  const examination = await runTiers(stage, plan, { round, output: result.output ?? "", baseline });
+  if ("pause" in examination) return { result: examination };
+  stage.verification = resultOf(plan, examination, progress);
+  return { result, setback: examination.failed && failedTier(examination.failed) };
+}
+
+/** A last `retry` that `allow_partial` is about to turn into a kind of success has to pass like one. */
+function claimsNothing({ node, attempt }: ActiveStage, { status }: Finished): boolean {
+  return isFailure(status) && !(status === "retry" && node.allowPartial && attempt > node.maxRetries);
+}
+
+/** Later stages get the JSON that was checked, without the words around it. */
+function withJsonOutput(result: Finished): Finished {
+  const json = jsonInReply(result.output ?? "") ?? jsonInReply(result.notes ?? "");
+  return json === undefined ? result : { ...result, output: json };
+}
+
+/** The model to escalate to, unless it is the stage's own. Whether there is one must not change with a resume. */
+async function strongerModel(
+  stage: ActiveStage,
+  { escalationModel }: VerificationPlan,
+): Promise<ModelChoice | undefined> {
+  if (escalationModel === undefined) return undefined;
+  const { node, run } = stage;
+  const stronger = stageModel(escalationOf(node, escalationModel), run.settings);
+  const isOwn = (): boolean => !run.services.backend && stronger?.model === stageModel(node, run.settings)?.model;
+  return (await stage.remember("escalates to itself", isOwn)) ? undefined : stronger;
+}
+
+/** How the stage ends, or nothing if a person grants it another try. No claim that was refuted steers a failure. */
+async function afterLastTry(
+  stage: ActiveStage,
+  { onUnverified }: VerificationPlan,
+  result: Finished,
+  setback: Setback,
+  round: number,
+): Promise<StageResult | undefined> {
+  const { output } = result;
+  const unfinished = setback.remedy === "escalate";
+  const unverified = unfinished ? result : { ...failure(unverifiedReason(setback, round)), output };
+  if (onUnverified === "fail") return unverified;
+  const decision = await askAboutWork(stage, setback, round);
+  if (decision === "retry") return undefined;
+  if (decision === "fail") return { ...unverified, verdict: true };
+  if (decision !== "accept") return decision;
+  stage.verification &&= { ...stage.verification, status: "accepted" };
+  return unfinished ? { status: "success", output } : result;
+}
+
+function announceRetry(stage: ActiveStage, round: number, escalatedTo: string | undefined): Promise<void> {
+  const { run, node, order } = stage;
+  return stage.remember(`retrying:${round}`, () =>
+    run.remark({ type: "verification_retrying", node: node.id, serial: order.serial, round, escalatedTo }),
+  );
+}

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { MAIN } from "../../engine/state.js";
+import type { Ledger } from "../../record/ledger.js";
+import { writeJson } from "./write-json.js";
+
+const INTERVAL_MS = 1000;
+
+/** A run's state in the specification's shape. */
+export interface Checkpoint {
+  readonly timestamp: string;
+  readonly current_node: string;
+  readonly completed_nodes: readonly string[];
+  readonly node_retries: Readonly<Record<string, number>>;
+  readonly context: Readonly<Record<string, unknown>>;
+  readonly logs: readonly string[];
+}
+
+export function checkpointOf({ history, state }: Ledger): Checkpoint {
+  const stages = [...history.stages.values()];
+  const retries = new Map(stages.map(({ node, attempt }) => [node, attempt - 1]));
+  return {
+    timestamp: new Date().toISOString(),
+    current_node: history.completed.at(-1) ?? "",
+    completed_nodes: history.completed,
+    node_retries: Object.fromEntries([...retries].filter(([, count]) => count > 0)),
+    context: Object.fromEntries(state.cursors.get(MAIN)?.context ?? []),
+    logs: stages.map(({ node, status, detail }) => `${node}: ${status}${detail ? ` (${detail})` : ""}`),
+  };
+}
+
+export function writeCheckpoint(runDir: string, ledger: Ledger): Checkpoint {
+  const checkpoint = checkpointOf(ledger);
+  writeJson(join(runDir, "checkpoint.json"), checkpoint);
+  return checkpoint;
+}
+
+/** Keeps `checkpoint.json` for other tools. It grows with the run, so it is written at most once a second. */
+export class CheckpointWriter {
+  readonly #save: () => void;
+  readonly #onError: (error: unknown) => void;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(ledger: Ledger, onSaved: (node: string) => void, onError: (error: unknown) => void) {
+    this.#onError = onError;
+    this.#save = () => onSaved(writeCheckpoint(ledger.history.settings.runDir, ledger).current_node);
+  }
+
+  saveSoon(): void {
+    this.#timer ??= setTimeout(() => this.saveNow(), INTERVAL_MS);
+  }
+
+  saveNow(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    try {
+      this.#save();
+    } catch (error) {
+      this.#onError(error);
+    }
+  }
+}

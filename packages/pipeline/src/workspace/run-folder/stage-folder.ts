@@ -1,0 +1,77 @@
+import { linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Outcome } from "../../engine/outcome.js";
+import type { StageOrder } from "../../engine/protocol.js";
+import { fileName } from "./file-name.js";
+import { asJson } from "./write-json.js";
+
+const LATEST_FILES = ["prompt.md", "response.md", "status.json"] as const;
+
+/**
+ * One attempt's files, in `<node>/attempt-N/`. That path never changes, so messages can point to it. The latest
+ * attempt's prompt, response and status also stand in `<node>/` itself.
+ */
+export class StageFolder {
+  readonly path: string;
+  readonly #nodeFolder: string;
+
+  constructor(runDir: string, order: StageOrder) {
+    this.path = attemptFolder(runDir, order);
+    this.#nodeFolder = dirname(this.path);
+    const created = mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    if (created !== this.path) return;
+    for (const name of LATEST_FILES) rmSync(join(this.#nodeFolder, name), { force: true });
+  }
+
+  /** Where a command or a model may write its outcome. It is new for each attempt, so it is never stale. */
+  get statusFile(): string {
+    return statusFileIn(this.path);
+  }
+
+  write(name: (typeof LATEST_FILES)[number] | "plan.dot", text: string): void {
+    const own = join(this.path, name);
+    const latest = join(this.#nodeFolder, name);
+    createAnew(own, text);
+    try {
+      linkSync(own, latest);
+    } catch {
+      // It is there already, or this file system has no hard links.
+      createAnew(latest, text);
+    }
+  }
+
+  /** Writes a file of this attempt alone, and gives its path. */
+  keep(name: string, text: string): string {
+    const path = join(this.path, name);
+    createAnew(path, text);
+    return path;
+  }
+
+  writeStatus(outcome: Outcome): void {
+    this.write(
+      "status.json",
+      asJson({
+        outcome: outcome.status,
+        preferred_label: outcome.preferredLabel ?? "",
+        suggested_next_ids: outcome.suggestedNextIds ?? [],
+        context_updates: outcome.contextUpdates ?? {},
+        notes: outcome.notes ?? "",
+        failure_reason: outcome.failureReason,
+      }),
+    );
+  }
+}
+
+/** A model's commands may write in its stage's folder, and we must not write through a link that one of them left. */
+function createAnew(path: string, text: string): void {
+  if (lstatSync(path, { throwIfNoEntry: false })) rmSync(path, { recursive: true });
+  writeFileSync(path, text, { mode: 0o600, flag: "wx" });
+}
+
+export function attemptFolder(runDir: string, { node, execution, restarts }: StageOrder): string {
+  return join(runDir, restarts > 0 ? `restart-${restarts}` : "", fileName(node), `attempt-${execution}`);
+}
+
+export function statusFileIn(folder: string): string {
+  return join(folder, "reported-status.json");
+}
