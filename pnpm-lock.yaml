@@ -73,6 +73,9 @@ importers:
       '@attractor/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@attractor/host':
+        specifier: workspace:*
+        version: link:../../packages/host
       '@attractor/llm':
         specifier: workspace:*
         version: link:../../packages/llm
@@ -94,6 +97,9 @@ importers:
       commander:
         specifier: 14.0.3
         version: 14.0.3
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
     devDependencies:
       '@modelcontextprotocol/sdk':
         specifier: 1.32.3
@@ -211,6 +217,21 @@ importers:
       zod:
         specifier: 4.6.7
         version: 4.6.7
+
+  packages/host:
+    dependencies:
+      '@attractor/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@attractor/config':
+        specifier: workspace:*
+        version: link:../config
+      '@attractor/llm':
+        specifier: workspace:*
+        version: link:../llm
+      '@attractor/pipeline':
+        specifier: workspace:*
+        version: link:../pipeline
 
   packages/llm:
     dependencies:
@@ -332,6 +353,9 @@ importers:
       '@attractor/config':
         specifier: workspace:*
         version: link:../config
+      '@attractor/host':
+        specifier: workspace:*
+        version: link:../host
 
   packages/tui:
     dependencies:

@@ -13,6 +13,7 @@ pnpm([
   "--filter=attractor",
   "--filter=./packages/*",
   "--filter=!@attractor/config",
+  "--filter=!@attractor/host",
   "--filter=!@attractor/tui",
   "pack",
   "--pack-destination",

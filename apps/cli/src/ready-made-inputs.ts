@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { findTestCommand } from "@attractor/config";
 import type { ReadyMadePipeline } from "@attractor/pipeline";
 import { checkInputs } from "@attractor/pipeline/internal";
 import { inputLines } from "@attractor/tui/views";
 import type { InputFlags } from "./common-flags.js";
+import { findTestCommand } from "./init/test-command.js";
 import { printError } from "./terminal/print.js";
 import { UsageError } from "./usage-error.js";
 

@@ -1,5 +1,6 @@
-import { type Config, type ConfigSources, describeWaiting, type Log, loadConfig, openLog } from "@attractor/config";
+import { type Config, type ConfigSources, describeWaiting, loadConfig } from "@attractor/config";
 import { shellWord } from "@attractor/tui/text";
+import { type Log, openLog } from "./log.js";
 import { note } from "./terminal/print.js";
 
 const MOST_NAMED = 5;

@@ -1,26 +1,9 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { profiles } from "@attractor/agent";
-import { preparePipeline } from "@attractor/pipeline";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it } from "vitest";
 import { createProject, DOTENV, PROJECT, USER } from "../test/project.js";
-import {
-  agentSettings,
-  checkProviders,
-  createClient,
-  describeSettings,
-  describeWaiting,
-  distrustProject,
-  findTestCommand,
-  mcpServersOf,
-  openLog,
-  saveAllowRules,
-  starterPipeline,
-  trustProject,
-} from "./index.js";
-import { chooseModel } from "./models/choose-model.js";
+import { describeSettings, describeWaiting, distrustProject, saveAllowRules, trustProject } from "./index.js";
 
 const waitingKeys = (config) => describeWaiting(config).map(({ key }) => key);
 
@@ -179,7 +162,6 @@ describe("a folder that is not trusted", () => {
     const risky =
       "OPENAI_BASE_URL=http://a.invalid\nOPENAI_API_KEY=b\nhttps_proxy=http://a.invalid\nATTRACTOR_SANDBOX=off";
     const { load, write } = createProject({ [DOTENV]: `XAI_API_KEY=a\n${risky}` });
-    expect(createClient(load()).configuredProviders).toEqual(["xai", "ollama"]);
     expect(waitingKeys(load())).toEqual(["OPENAI_BASE_URL", "OPENAI_API_KEY", "https_proxy", "ATTRACTOR_SANDBOX"]);
     expect([load().variables.has("https_proxy"), load().settings.sandbox.kind]).toEqual([false, "auto"]);
 
@@ -227,58 +209,6 @@ describe("secrets", () => {
     const config = createProject({ [PROJECT]: `mcp.a = { command = "sh", args = ${JSON.stringify(args)} }` }).load();
     expect(describeWaiting(config)[1].value).toEqual(args);
   });
-
-  it("reach an MCP server by reference, and one that lacks its variable is left out", () => {
-    const server = (name) => `mcp.${name} = { command = "x", env = { T = "$\{${name}}" }, call_timeout = "2m" }\n`;
-    const warnings = [];
-    const config = createProject({ [USER]: server("A") + server("B") }).load({ A: "value" });
-    const servers = mcpServersOf(config, (message) => warnings.push(message));
-    expect(servers).toEqual({ A: { command: "x", args: [], env: { T: "value" }, callTimeoutMs: 120_000 } });
-    expect(warnings).toEqual([expect.stringContaining("mcp.B.env.T needs the variable B")]);
-  });
-});
-
-describe("the default model", () => {
-  const choose = (config, provider) => chooseModel(config, createClient(config), provider);
-
-  it("is the configured one, else that of a provider with a key", async () => {
-    const keys = { OPENAI_API_KEY: "k", XAI_API_KEY: "k" };
-    const configured = createProject({ [USER]: 'model = "grok"' });
-    expect(await choose(configured.load(keys))).toEqual({ model: "grok" });
-    expect(await choose(configured.load(keys, { model: "planner" }))).toEqual({ model: "grok" });
-    expect(await choose(configured.load(keys), "openai")).toMatchObject({ provider: "openai" });
-    expect(await choose(createProject().load(keys))).toMatchObject({ provider: "openai" });
-  });
-
-  it("is else one of Ollama's, which a check lists", async () => {
-    const models = [{ name: "nomic-embed-text:latest" }, { name: "qwen3:8b" }];
-    const server = createServer((_request, response) => response.end(JSON.stringify({ models })));
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void server.close().closeAllConnections());
-    const config = createProject().load({ OLLAMA_HOST: `127.0.0.1:${server.address().port}` });
-    expect(await choose(config)).toEqual({ model: "qwen3:8b", provider: "ollama" });
-    expect(await checkProviders(config)).toMatchObject([
-      { provider: "ollama", models: models.map(({ name }) => name) },
-    ]);
-  });
-
-  it("is else explained in five lines", async () => {
-    await expect(choose(createProject().load())).rejects.toThrow(/^There is no model.*(\n.*){4}$/);
-  });
-
-  it("names the variable that the only provider lacks", async () => {
-    const { load } = createProject({
-      [USER]: 'providers.a = { base_url = "http://a.invalid", api_key_env = "A_KEY" }',
-    });
-    await expect(choose(load())).rejects.toThrow("set A_KEY");
-  });
-});
-
-it("reads a prompt's file from beside the settings, and says if it is missing", () => {
-  const { load, write } = createProject({ [USER]: 'system_prompt.replace_file = "mine.md"' });
-  expect(() => agentSettings(load())).toThrow(/system_prompt.replace_file names .*mine.md/);
-  write("home/.config/attractor/mine.md", "Be brief.\n");
-  expect(agentSettings(load()).systemPrompt).toBe("Be brief.");
 });
 
 it("takes the examples in the manual", () => {
@@ -286,41 +216,4 @@ it("takes the examples in the manual", () => {
   const examples = [...manual.matchAll(/```toml\n(.*?)```/gs)].map(([, text]) => text);
   expect(examples).toHaveLength(4);
   for (const text of examples) expect(createProject({ [USER]: text }).load).not.toThrow();
-});
-
-it("logs from its level up, and warns once if it cannot", () => {
-  const { root, load } = createProject({ file: "" });
-  const warnings = [];
-  for (const file of ["logs/a.log", "file/a.log"]) {
-    const { settings } = load({ ATTRACTOR_LOG_FILE: join(root, file), ATTRACTOR_LOG_LEVEL: "warn" });
-    const log = openLog(settings, (message) => warnings.push(message));
-    for (const level of ["debug", "info", "warn", "error"]) log(level, "event");
-  }
-  expect(readFileSync(join(root, "logs/a.log"), "utf8").match(/(?<="level":")\w+/g)).toEqual(["warn", "error"]);
-  expect(warnings).toHaveLength(1);
-});
-
-describe("the starter pipeline", () => {
-  it.each([
-    [{ "package.json": '\uFEFF{"scripts":{"test":"x"}}' }, "npm test"],
-    [{ "package.json": '{"scripts":{"test":"x"}}', "pnpm-lock.yaml": "" }, "pnpm test"],
-    [{ "package.json": '{"scripts":{"test":"echo Error: no test specified"}}', "go.mod": "" }, "go test ./..."],
-    [{ Makefile: "all:\ncheck: all\n", "Cargo.toml": "" }, "make check"],
-    [{ "pyproject.toml": "", "uv.lock": "" }, "uv run pytest"],
-    [{ "README.md": "" }, undefined],
-  ])("takes its test command from %j", (files, command) => {
-    const { root } = createProject(
-      Object.fromEntries(Object.entries(files).map(([name, text]) => [`work/${name}`, text])),
-    );
-    expect(findTestCommand(join(root, "work"))).toBe(command);
-  });
-
-  it.each(["npm test", String.raw`grep -q "a\.b\n" f && echo \"$HOME \\`])(
-    "is valid, and keeps %s as it is",
-    (command) => {
-      const { diagnostics, pipeline } = preparePipeline(starterPipeline(command));
-      expect(diagnostics.filter(({ severity }) => severity !== "info")).toEqual([]);
-      expect(JSON.stringify(pipeline.nodes.get("test"))).toContain(JSON.stringify(command));
-    },
-  );
 });

@@ -1,3 +1,5 @@
+import { providerKeyVariables } from "@attractor/llm/internal";
+import { modelRoles } from "@attractor/pipeline/internal/values";
 import type { Places } from "./project/places.js";
 import type { Settings } from "./sections/index.js";
 
@@ -35,4 +37,15 @@ export interface Config {
 /** The settings have a mistake. The message has a line for each, with its place and its remedy. */
 export class SettingsError extends Error {
   override readonly name = "SettingsError";
+}
+
+/** Whether a name is that of a role with no model of its own, and so means the default model. */
+export function isVacantRole(name: unknown, { roles }: Settings): boolean {
+  return modelRoles.some((role) => role === name && roles[role] === undefined);
+}
+
+/** The variables that may hold a provider's key. */
+export function keyVariablesOf({ settings }: Config): string[] {
+  const named = Object.values(settings.providers).flatMap(({ api_key_env: variable }) => variable ?? []);
+  return [...new Set([...providerKeyVariables, ...named])];
 }

@@ -1,8 +1,7 @@
-import { type Config, type Entry, SettingsError } from "./config.js";
+import { type Config, type Entry, keyVariablesOf, SettingsError } from "./config.js";
 import { nearest } from "./loading/check-settings.js";
 import { entriesOf, isTable } from "./loading/entries.js";
 import { fixedPaths, keyOf, keysAt, schemaAt, traitsAt } from "./loading/schema-paths.js";
-import { keyVariablesOf } from "./models/create-client.js";
 
 /** A value that is fit to show, and where it came from. */
 export interface ShownSetting {

@@ -1,4 +1,4 @@
-import { agentSettings, runServices, temporalOptions } from "@attractor/config";
+import { agentSettings, runServices, temporalOptions } from "@attractor/host";
 import { secretValues } from "@attractor/pipeline/internal/driver";
 import manifest from "../package.json" with { type: "json" };
 import { connectTemporal } from "./client/connect-temporal.js";

@@ -1,4 +1,4 @@
-import type { SessionPlace, SettledFlags } from "@attractor/config";
+import type { SessionPlace, SettledFlags } from "@attractor/host";
 import { ExitStatus } from "../exit-status.js";
 import { watchInterruption } from "../interruption.js";
 import { note } from "../terminal/print.js";

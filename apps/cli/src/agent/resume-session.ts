@@ -1,6 +1,7 @@
 import { findSession } from "@attractor/agent";
-import { openSession, resumedFlags } from "@attractor/config";
+import { openSession, resumedFlags } from "@attractor/host";
 import type { Store } from "@attractor/store";
+import { sessionLogger } from "../log.js";
 import { readSettings, warn, warnOfWaiting } from "../settings.js";
 import { hasTerminal } from "../terminal/has-terminal.js";
 import { UsageError } from "../usage-error.js";
@@ -18,7 +19,7 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
   const { workingDirectory } = summary;
   const config = readSettings({ workspace: workingDirectory, flags });
   warnOfWaiting(config);
-  const place = { store, config, id, workingDirectory };
+  const place = { store, config, id, workingDirectory, onEvent: sessionLogger(config.settings, warn) };
   // A goal belongs to the prompt that it came with.
   const withoutGoal = promptFlag !== undefined && { until: undefined, untilMarker: undefined };
   const kept = resumedFlags(config, summary, { ...withoutGoal, ...given });

@@ -1,5 +1,6 @@
 import { LocalExecutionEnvironment, type Session, type UntilCheck, workUntil } from "@attractor/agent";
-import { type Config, commandVariables } from "@attractor/config";
+import type { Config } from "@attractor/config";
+import { commandVariables } from "@attractor/host";
 import { StoreError } from "@attractor/store";
 import {
   checkRemark,

@@ -1,5 +1,5 @@
 import type { ProfileName } from "@attractor/agent";
-import type { KeptFlags } from "@attractor/config";
+import type { KeptFlags } from "@attractor/host";
 import { reasoningEfforts } from "@attractor/llm/internal";
 import { type Command, Option } from "commander";
 import { parseCount, parseText } from "../flag-values.js";

@@ -1,19 +1,19 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createEnvironment, findSession, type Session } from "@attractor/agent";
+import { extensionFolders, saveAllowRules } from "@attractor/config";
 import {
   agentSettings,
   changedFlags,
   commandVariables,
-  extensionFolders,
   openSession,
   resumedFlags,
   type SessionPlace,
   type SettledFlags,
-  saveAllowRules,
   usableModelNames,
-} from "@attractor/config";
+} from "@attractor/host";
 import type { SessionHost } from "@attractor/tui";
+import { sessionLogger } from "../log.js";
 
 /** Opens the interactive session's sessions and sandboxes by the settings. `flags` are those of its first session. */
 export function sessionHost({ store, config, workingDirectory }: SessionPlace, flags: SettledFlags): SessionHost {
@@ -30,7 +30,12 @@ export function sessionHost({ store, config, workingDirectory }: SessionPlace, f
       const inUse = (previous && flagsOf.get(previous)) ?? flags;
       const own = previous && id ? resumedFlags(config, findSession(store, id).summary, {}) : inUse;
       const kept = { ...own, allow: [...new Set([...(own.allow ?? []), ...savedRules])] };
-      const session = await openSession({ store, config, id, workingDirectory, approve, snapshots }, kept, warn);
+      const onEvent = sessionLogger(config.settings, warn);
+      const session = await openSession(
+        { store, config, id, workingDirectory, approve, snapshots, onEvent },
+        kept,
+        warn,
+      );
       if (!snapshots && !previous)
         warn("This is not a project's folder, so changes are not recorded for /diff and /undo.");
       flagsOf.set(session, kept);

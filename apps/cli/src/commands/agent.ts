@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { sessionsIn } from "@attractor/agent/internal";
-import { newSessionFlags, openSession } from "@attractor/config";
+import { newSessionFlags, openSession } from "@attractor/host";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
 import { attendSession } from "../agent/attend-session.js";
@@ -10,6 +10,7 @@ import { resumeSession } from "../agent/resume-session.js";
 import { runHeadless } from "../agent/run-headless.js";
 import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
 import { cwdFlag, jsonFlag } from "../common-flags.js";
+import { sessionLogger } from "../log.js";
 import { addModelFlags } from "../model-flags.js";
 import { warn, warnOfWaiting } from "../settings.js";
 import { refuseStrayWords } from "../stray-words.js";
@@ -41,7 +42,7 @@ async function agent(given: SessionFlags & { readonly cwd?: string; readonly con
   await withStore(async (store, config) => {
     warnOfWaiting(config);
     const kept = await newSessionFlags(config, flags);
-    const place = { store, config, workingDirectory: resolve(cwd) };
+    const place = { store, config, workingDirectory: resolve(cwd), onEvent: sessionLogger(config.settings, warn) };
     if (prompt === undefined) await attendSession(place, kept);
     else await runHeadless(await openSession(place, kept, warn), config, { ...kept, prompt, json });
   }, sources);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { describeSettings, describeWaiting, type ModelFlags, settingsUnder } from "@attractor/config";
+import { describeSettings, describeWaiting, settingsUnder } from "@attractor/config";
+import type { ModelFlags } from "@attractor/host";
 import { settingLines } from "@attractor/tui/listings";
 import type { Command } from "commander";
 import { cwdFlag, jsonFlag } from "../common-flags.js";

@@ -1,4 +1,4 @@
-import { newGoalOptions } from "@attractor/config";
+import { newGoalOptions } from "@attractor/host";
 import { startGoal } from "@attractor/pipeline";
 import { harmless, shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";

@@ -1,4 +1,18 @@
-import { examine } from "@attractor/config";
+import { execFile } from "node:child_process";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { promisify } from "node:util";
+import { probeSandbox } from "@attractor/agent";
+import {
+  type Config,
+  type ConfigSources,
+  describeWaiting,
+  keyVariablesOf,
+  loadConfig,
+  SettingsError,
+} from "@attractor/config";
+import { agentSettings, askProvider, chooseModel, createClient, mcpServersOf } from "@attractor/host";
+import { type Client, ConfigurationError } from "@attractor/llm";
 import { findingText } from "@attractor/tui/listings";
 import { painterFor } from "@attractor/tui/text";
 import type { Command } from "commander";
@@ -16,4 +30,143 @@ async function doctor({ cwd, json }: { cwd?: string; json?: boolean }): Promise<
   if (json) return findings.forEach(printJson);
   const paint = painterFor(process.stdout);
   for (const finding of findings) process.stdout.write(`${findingText(finding, paint)}\n`);
+}
+
+/** What one check found. A `note` is something that one can do without. */
+interface Finding {
+  readonly check: string;
+  readonly status: "ok" | "note" | "problem";
+  readonly detail: string;
+  readonly remedy?: string;
+}
+
+/** Checks what sessions and runs need. Of the providers it asks only Ollama, and no key is sent to the others. */
+async function examine(sources: ConfigSources = {}): Promise<Finding[]> {
+  const { env = process.env } = sources;
+  const programs = [
+    program("git", "git", "Diffs, undo, forks and worktrees need it.", env),
+    program("ripgrep", "rg", "Searches work without it, more slowly.", env),
+  ];
+  try {
+    const config = loadConfig(sources);
+    const client = createClient(config);
+    const first = [...settings(config), home(config), ...keys(config)];
+    const rest = await Promise.all([ollama(client), ...models(config, client), sandbox(config), ...programs]);
+    return [...first, ...rest];
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    const remedy = "Mend that, and run this again for the checks that depend on it.";
+    return [{ check: "settings", status: "problem", detail: error.message, remedy }, ...(await Promise.all(programs))];
+  }
+}
+
+function settings(config: Config): Finding[] {
+  const files = [config.places.userFile, config.places.projectFile].filter((file) => existsSync(file));
+  const findings: Finding[] = [
+    { check: "settings", status: "ok", detail: files.join(", ") || "No file; the defaults hold." },
+  ];
+  agentSettings(config);
+  mcpServersOf(config, (detail) => findings.push({ check: "mcp", status: "note", detail }));
+  const waiting = describeWaiting(config).map(({ key }) => key);
+  if (waiting.length === 0) return findings;
+  const remedy = "If you trust this folder, run: attractor trust";
+  return [...findings, { check: "trust", status: "note", detail: `Left out: ${waiting.join(", ")}.`, remedy }];
+}
+
+function home({ settings: { home: folder } }: Config): Finding {
+  let nearest = folder;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  const remedy = "Set home in the settings, or ATTRACTOR_HOME, to a folder that you can write.";
+  if (!statSync(nearest).isDirectory())
+    return { check: "home", status: "problem", detail: `${nearest} is a file.`, remedy };
+  try {
+    accessSync(nearest, constants.W_OK);
+    return { check: "home", status: "ok", detail: folder };
+  } catch {
+    return { check: "home", status: "problem", detail: `${nearest} cannot be written.`, remedy };
+  }
+}
+
+function keys(config: Config): Finding[] {
+  const check = "keys";
+  const set = keyVariablesOf(config).flatMap((name): Finding[] => {
+    const found = config.variables.get(name);
+    if (!found) return [];
+    if (/^[\x21-\x7e]+$/.test(found.value.trim()))
+      return [{ check, status: "ok", detail: `${name} is set in ${found.origin}.` }];
+    const detail = `${name} in ${found.origin} holds a space or a character that no key has.`;
+    return [{ check, status: "problem", detail, remedy: "Copy the key again." }];
+  });
+  const missing = Object.entries(config.settings.providers).flatMap(([provider, { api_key_env: name }]): Finding[] => {
+    if (name === undefined || config.variables.has(name)) return [];
+    return [
+      {
+        check,
+        status: "note",
+        detail: `${provider} has no key.`,
+        remedy: `Set ${name}, in the environment or in .env.`,
+      },
+    ];
+  });
+  const remedy = "For a hosted model, set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY.";
+  const findings = [...set, ...missing];
+  return findings.length > 0 ? findings : [{ check, status: "note", detail: "No provider's key is set.", remedy }];
+}
+
+async function ollama(client: Client): Promise<Finding> {
+  const check = "ollama";
+  const { models: offered } = await askProvider(client, "ollama", 3000);
+  if (!offered) {
+    const remedy = "For local models, install it (https://ollama.com) and run `ollama serve`, or set OLLAMA_HOST.";
+    return { check, status: "note", detail: "It is not running.", remedy };
+  }
+  if (offered.length > 0) return { check, status: "ok", detail: `It is running, with ${offered.join(", ")}.` };
+  return { check, status: "note", detail: "It is running, with no model.", remedy: "Run: ollama pull qwen3-coder" };
+}
+
+/** The default model, and that of each role that has its own. */
+function models(config: Config, client: Client): Promise<Finding>[] {
+  const roles = Object.keys(config.settings.roles).filter((role) => client.models.has(role));
+  return [undefined, ...roles].map(async (role): Promise<Finding> => {
+    const check = role ?? "model";
+    try {
+      const { model, provider } = client.resolve(role ? { model: role } : await chooseModel(config, client));
+      return { check, status: "ok", detail: `${model}, from ${provider}. To try the key: attractor models --check` };
+    } catch (error) {
+      if (!(error instanceof ConfigurationError)) throw error;
+      const [detail = "", ...remedy] = error.message.split("\n").filter((line) => !line.includes("attractor doctor"));
+      return { check, status: "problem", detail, remedy: remedy.join("\n") || undefined };
+    }
+  });
+}
+
+async function sandbox({
+  settings: {
+    sandbox: { kind },
+  },
+  env,
+}: Config): Promise<Finding> {
+  const check = "sandbox";
+  if (kind === "off") {
+    return {
+      check,
+      status: "note",
+      detail: "It is off, so models' commands are not confined.",
+      remedy: 'Set sandbox.kind to "auto".',
+    };
+  }
+  const probe = await probeSandbox(kind, env);
+  if (probe.available)
+    return { check, status: "ok", detail: `${kind === "docker" ? "Docker" : "The OS sandbox"} works.` };
+  return { check, status: "problem", detail: probe.reason, remedy: probe.remedy };
+}
+
+async function program(check: string, command: string, why: string, env: Config["env"]): Promise<Finding> {
+  try {
+    const { stdout } = await promisify(execFile)(command, ["--version"], { env, timeout: 10_000 });
+    return { check, status: "ok", detail: stdout.split("\n")[0] ?? "" };
+  } catch {
+    const install = process.platform === "darwin" ? `brew install ${check}` : `sudo apt install ${check}, or the like`;
+    return { check, status: "note", detail: `It is not installed. ${why}`, remedy: `Install it: ${install}.` };
+  }
 }

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { messageOf } from "@attractor/agent/internal";
-import { findTestCommand, starterPipeline } from "@attractor/config";
 import type { ReadyMadePipeline } from "@attractor/pipeline";
 import { copyReadyMade } from "@attractor/pipeline/internal";
 import { shellWord } from "@attractor/tui/text";
@@ -9,6 +8,8 @@ import type { Command } from "commander";
 import { cwdFlag } from "../common-flags.js";
 import { requireReadyMade } from "../find-pipeline.js";
 import { parseText } from "../flag-values.js";
+import { starterPipeline } from "../init/starter-pipeline.js";
+import { findTestCommand } from "../init/test-command.js";
 import { print } from "../terminal/print.js";
 import { UsageError } from "../usage-error.js";
 import { writeOutput } from "../write-output.js";

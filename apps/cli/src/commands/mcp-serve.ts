@@ -1,4 +1,4 @@
-import type { ModelFlags } from "@attractor/config";
+import type { ModelFlags } from "@attractor/host";
 import { serveMcp } from "@attractor/server/mcp";
 import type { Command } from "commander";
 import { watchInterruption } from "../interruption.js";

@@ -1,4 +1,5 @@
-import { type Config, checkProviders, findModels, mentions } from "@attractor/config";
+import type { Config } from "@attractor/config";
+import { checkProviders, findModels, mentions } from "@attractor/host";
 import { knownProviders } from "@attractor/llm";
 import { modelsTable } from "@attractor/tui/listings";
 import { harmlessLine } from "@attractor/tui/text";

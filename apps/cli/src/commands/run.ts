@@ -1,4 +1,4 @@
-import { newRunOptions } from "@attractor/config";
+import { newRunOptions } from "@attractor/host";
 import { startRun } from "@attractor/pipeline";
 import type { Command } from "commander";
 import { goalFlag, type InputFlags, PIPELINE_ARGUMENT, varFlag } from "../common-flags.js";

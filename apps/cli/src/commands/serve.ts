@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { ModelFlags } from "@attractor/config";
+import type { ModelFlags } from "@attractor/host";
 import { startServer } from "@attractor/server/http";
 import { type Command, InvalidArgumentError } from "commander";
 import { collect, parseText } from "../flag-values.js";

@@ -1,4 +1,5 @@
-import { type Config, logRunEvent, runServices } from "@attractor/config";
+import type { Config } from "@attractor/config";
+import { runServices } from "@attractor/host";
 import type { ResumeOptions, Run, RunEvent } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import { painterFor } from "@attractor/tui/text";
@@ -12,6 +13,7 @@ import {
 } from "@attractor/tui/views";
 import { ExitStatus } from "../exit-status.js";
 import { watchInterruption } from "../interruption.js";
+import { logRunEvent } from "../log.js";
 import { logFor, warn, warnOfWaiting } from "../settings.js";
 import { printJson } from "../terminal/print.js";
 import { detach, releaseForeground, takeDetachedMark } from "./detach.js";

@@ -1,16 +1,11 @@
 import { messageOf } from "@attractor/agent/internal";
-import {
-  type Config,
-  findTestCommand,
-  logRunEvent,
-  type ModelFlags,
-  newGoalOptions,
-  runServices,
-  SettingsError,
-} from "@attractor/config";
+import { type Config, SettingsError } from "@attractor/config";
+import { type ModelFlags, newGoalOptions, runServices } from "@attractor/host";
 import type { GoalOptions } from "@attractor/pipeline";
 import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
+import { findTestCommand } from "../init/test-command.js";
+import { logRunEvent } from "../log.js";
 import { logFor, readSettings, warn, warnOfWaiting } from "../settings.js";
 import { givenOptions } from "./run-settings.js";
 

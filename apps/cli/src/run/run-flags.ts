@@ -1,4 +1,4 @@
-import type { ModelFlags } from "@attractor/config";
+import type { ModelFlags } from "@attractor/host";
 import { parseDuration } from "@attractor/pipeline/internal";
 import { type Command, InvalidArgumentError } from "commander";
 import { collectPair, parseCount, parseText } from "../flag-values.js";

@@ -1,5 +1,5 @@
 import type { Config, Entry, FoundVariable, Variables } from "../config.js";
-import { isVacantRole } from "../models/vacant-role.js";
+import { isVacantRole } from "../config.js";
 import { findPlaces, type Places } from "../project/places.js";
 import { type ProjectRecord, readRecord, recordFile } from "../project/project-record.js";
 import { waitingPrompts } from "../project/prompt-files.js";

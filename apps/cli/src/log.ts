@@ -1,11 +1,45 @@
+import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { SessionEvent } from "@attractor/agent";
+import { messageOf } from "@attractor/agent/internal";
+import { logLevels, type Settings } from "@attractor/config";
 import type { RunEvent } from "@attractor/pipeline";
-import type { Log, LogLevel } from "./log-file.js";
+
+export type LogLevel = Exclude<(typeof logLevels)[number], "off">;
+
+/** Records that something happened. It never throws. */
+export type Log = (level: LogLevel, event: string, fields?: object) => void;
+
+const MAX_BYTES = 5_000_000;
+
+/** A log of JSON lines, which several processes may share. If it cannot be written, `warn` is told once. */
+export function openLog(settings: Settings, warn: (message: string) => void): Log {
+  const file = settings.log.file ?? join(settings.home, "attractor.log");
+  let threshold = logLevels.indexOf(settings.log.level);
+  return (level, event, fields) => {
+    if (logLevels.indexOf(level) > threshold) return;
+    try {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (!stats) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      else if (stats.isFile() && stats.size > MAX_BYTES) renameSync(file, `${file}.1`);
+      const line = JSON.stringify({ time: new Date().toISOString(), level, event, pid: process.pid, ...fields });
+      appendFileSync(file, `${line}\n`, { mode: 0o600 });
+    } catch (error) {
+      threshold = logLevels.indexOf("off");
+      warn(`Cannot write the log ${file}: ${messageOf(error)}`);
+    }
+  };
+}
 
 type Line = readonly [level: LogLevel, fields: object];
 
-/** Logs what a session does, without its prompts, replies or outputs: those are in its journal. */
-export function logSessionEvent(log: Log, event: SessionEvent): void {
+/** A listener that logs what a session does, without its prompts, replies or outputs: those are in its journal. */
+export function sessionLogger(settings: Settings, warn: (message: string) => void): (event: SessionEvent) => void {
+  const log = openLog(settings, warn);
+  return (event) => logSessionEvent(log, event);
+}
+
+function logSessionEvent(log: Log, event: SessionEvent): void {
   const line = sessionLine(event);
   if (line) log(line[0], event.type, { sessionId: event.sessionId, ...line[1] });
 }

@@ -1,9 +1,9 @@
 import type { PermissionMode, ProfileName, SandboxKind, SessionSummary } from "@attractor/agent";
+import type { Config } from "@attractor/config";
 import { getModelInfo, type ReasoningEffort } from "@attractor/llm";
-import type { Config } from "../config.js";
-import { chooseModel } from "../models/choose-model.js";
-import { createClient } from "../models/create-client.js";
-import { type AgentSettings, agentSettings } from "../wiring/agent-settings.js";
+import { type AgentSettings, agentSettings } from "./agent-settings.js";
+import { chooseModel } from "./choose-model.js";
+import { createClient } from "./create-client.js";
 
 /** The flags that govern models. None has a default, so that `resume` can tell which were given again. */
 export interface ModelFlags {

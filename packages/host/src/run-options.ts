@@ -1,9 +1,8 @@
+import { type Config, readPrompts } from "@attractor/config";
 import type { GoalOptions, RunOptions, RunServices } from "@attractor/pipeline";
-import type { Config } from "../config.js";
-import { chooseModel } from "../models/choose-model.js";
-import { createClient } from "../models/create-client.js";
-import { readPrompts } from "../project/prompt-files.js";
 import { agentSettings } from "./agent-settings.js";
+import { chooseModel } from "./choose-model.js";
+import { createClient } from "./create-client.js";
 import { mcpServersOf } from "./mcp-servers.js";
 
 /** What every sitting of a run takes from the settings anew: all that holds an address or a secret. */

@@ -1,9 +1,6 @@
+import { type Config, expandAll, type Settings } from "@attractor/config";
 import { Client, type Endpoint, knownProviders, type NamedModel } from "@attractor/llm";
-import { providerKeyVariables } from "@attractor/llm/internal";
 import { modelRoles } from "@attractor/pipeline/internal/values";
-import type { Config } from "../config.js";
-import type { Settings } from "../sections/index.js";
-import { expandAll } from "../wiring/expand-variables.js";
 
 /** A client for the configured providers, which knows the named models and the roles that have a model. */
 export function createClient(config: Config): Client {
@@ -13,12 +10,6 @@ export function createClient(config: Config): Client {
     models: namedModels(config.settings),
     connection: { transport: "undici" },
   });
-}
-
-/** The variables that may hold a provider's key. */
-export function keyVariablesOf({ settings }: Config): string[] {
-  const named = Object.values(settings.providers).flatMap(({ api_key_env: variable }) => variable ?? []);
-  return [...new Set([...providerKeyVariables, ...named])];
 }
 
 /** The variable for want of which a provider is not among a client's. */

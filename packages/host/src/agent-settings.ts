@@ -1,8 +1,6 @@
 import type { PermissionOptions, SandboxKind } from "@attractor/agent";
+import { type Config, keyVariablesOf, readNamedFile, type Variables } from "@attractor/config";
 import type { SandboxSettings } from "@attractor/pipeline";
-import type { Config, Variables } from "../config.js";
-import { keyVariablesOf } from "../models/create-client.js";
-import { readNamedFile } from "./named-file.js";
 
 /** What the settings say about any agent, in a session or in a run. It is plain JSON with no secret, to be journaled. */
 export interface AgentSettings {

@@ -1,3 +1,4 @@
+import { type Config, isVacantRole } from "@attractor/config";
 import {
   type Client,
   ConfigurationError,
@@ -6,10 +7,8 @@ import {
   knownProviders,
   type ModelReference,
 } from "@attractor/llm";
-import type { Config } from "../config.js";
-import { askProvider } from "./ask-provider.js";
+import { askProvider } from "./check-providers.js";
 import { lackingVariable } from "./create-client.js";
-import { isVacantRole } from "./vacant-role.js";
 
 /** Where a provider's flagship is not the best first choice, or it has no catalog to choose from. */
 const USUAL_MODELS: ReadonlyMap<string, string> = new Map([

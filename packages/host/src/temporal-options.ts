@@ -1,6 +1,4 @@
-import type { Config } from "../config.js";
-import { errorFor } from "../loading/check-settings.js";
-import { readNamedFile } from "./named-file.js";
+import { type Config, errorFor, readNamedFile } from "@attractor/config";
 
 /** How the settings say to reach Temporal. Its key is taken out of the variables that commands start from. */
 export function temporalOptions(config: Config) {

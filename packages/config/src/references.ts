@@ -1,5 +1,7 @@
-import type { Config } from "../config.js";
-import { errorFor } from "../loading/check-settings.js";
+import type { Config } from "./config.js";
+import { errorFor } from "./loading/check-settings.js";
+import { valueAt } from "./loading/entries.js";
+import { readText } from "./loading/read-text.js";
 
 /** Replaces each `${NAME}` in the value at `path`, which is how a secret stays out of the file. */
 export function expand(text: string, { variables, entries }: Config, path: readonly string[]): string {
@@ -16,4 +18,13 @@ export function expandAll(
   path: readonly string[],
 ): Record<string, string> {
   return Object.fromEntries(Object.entries(table).map(([key, text]) => [key, expand(text, config, [...path, key])]));
+}
+
+/** The text of the file that the setting at `path` names, if it is set. It throws if there is no such file. */
+export function readNamedFile({ settings, entries }: Config, path: readonly string[]): string | undefined {
+  const file = valueAt(settings, path);
+  if (typeof file !== "string") return undefined;
+  const text = readText(file);
+  if (text !== undefined) return text;
+  throw errorFor([{ path, complaint: `names ${file}, which does not exist` }], entries);
 }

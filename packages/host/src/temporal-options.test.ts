@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { createProject, PROJECT, USER } from "../../test/project.js";
-import { temporalOptions } from "../index.js";
+import { createProject, PROJECT, USER } from "../../config/test/project.js";
+import { temporalOptions } from "./index.js";
 
 it("takes Temporal's key from its variable, and keeps it from commands", () => {
   const { load } = createProject({ [USER]: '[temporal]\napi_key_env = "CLOUD"' });

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { readText, SettingsError } from "@attractor/config";
 import * as z from "zod";
-import { SettingsError } from "../config.js";
-import { readText } from "../loading/read-text.js";
 
 const manifestSchema = z.object({
   packageManager: z.string().optional().catch(undefined),

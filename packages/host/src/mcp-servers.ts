@@ -1,7 +1,5 @@
 import type { McpServers } from "@attractor/agent";
-import { type Config, SettingsError } from "../config.js";
-import type { Settings } from "../sections/index.js";
-import { expand, expandAll } from "./expand-variables.js";
+import { type Config, expand, expandAll, type Settings, SettingsError } from "@attractor/config";
 
 /** The servers to start. One that lacks a variable is left out with a warning, unless it is required. */
 export function mcpServersOf(config: Config, warn: (message: string) => void): McpServers {

@@ -1,7 +1,8 @@
+import { describeWaiting, trustProject } from "@attractor/config";
 import { shippedPrompts } from "@attractor/pipeline/internal/values";
 import { expect, it } from "vitest";
-import { createProject, PROJECT } from "../../test/project.js";
-import { describeWaiting, newRunOptions, trustProject } from "../index.js";
+import { createProject, PROJECT } from "../../config/test/project.js";
+import { newRunOptions } from "./index.js";
 
 const OURS = "work/.attractor/prompts/verifier.md";
 const MINE = "home/.config/attractor/prompts/verifier.md";

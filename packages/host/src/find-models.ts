@@ -1,5 +1,5 @@
+import type { Config } from "@attractor/config";
 import { getModelInfo, listModels, type ModelInfo } from "@attractor/llm";
-import type { Config } from "../config.js";
 import { createClient } from "./create-client.js";
 
 /** The user's named models and then the catalog's. With `text`, those whose provider, id or alias has it in it. */

@@ -1,16 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { createEnvironment, Session, type SessionOptions } from "@attractor/agent";
+import { type Config, SettingsError } from "@attractor/config";
 import { loadTransport } from "@attractor/llm/internal";
-import { type Config, SettingsError } from "../config.js";
-import { createClient } from "../models/create-client.js";
-import { agentSettings, commandVariables } from "../wiring/agent-settings.js";
-import { logSessionEvent } from "../wiring/log-events.js";
-import { openLog } from "../wiring/log-file.js";
-import { mcpServersOf } from "../wiring/mcp-servers.js";
-import type { SettledFlags } from "./kept-flags.js";
+import { agentSettings, commandVariables } from "./agent-settings.js";
+import { createClient } from "./create-client.js";
+import { mcpServersOf } from "./mcp-servers.js";
+import type { SettledFlags } from "./session-flags.js";
 
 /** Where a session works and is kept. */
-export interface SessionPlace extends Pick<SessionOptions, "approve" | "snapshots" | "tools"> {
+export interface SessionPlace extends Pick<SessionOptions, "approve" | "onEvent" | "snapshots" | "tools"> {
   readonly store: NonNullable<SessionOptions["store"]>;
   readonly config: Config;
   /** The stored session to reopen. */
@@ -33,7 +31,6 @@ export async function openSession(
     throw new SettingsError(`The workspace ${workingDirectory} is not a directory.`);
   }
   const mcpServers = mcpServersOf(config, warn);
-  const log = openLog(config.settings, warn);
   // It loads while the sandbox starts.
   void loadTransport();
   const environment = await createEnvironment({
@@ -69,7 +66,6 @@ export async function openSession(
         protectedPaths: [home, ...(settings.permissions.protectedPaths ?? [])],
       },
       metadata: { flags },
-      onEvent: (event) => logSessionEvent(log, event),
     });
   } catch (error) {
     await environment.cleanup();
