@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { runProgram } from "./program.js";
-import { reportError } from "./report-error.js";
+import { reportError } from "./terminal/errors.js";
 import { watchOutputs } from "./terminal/print.js";
 
 const args = process.argv.slice(2);

@@ -2,8 +2,8 @@ import { harmless } from "@attractor/tui/text";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { commands } from "./command-list.js";
-import { hasTerminal } from "./terminal/has-terminal.js";
-import { UsageError } from "./usage-error.js";
+import { UsageError } from "./terminal/errors.js";
+import { hasTerminal } from "./terminal/print.js";
 
 const DEBUG = ["--debug", "show the stack trace of an error"] as const;
 

@@ -1,6 +1,6 @@
 import type { SessionPlace, SettledFlags } from "@attractor/host";
-import { ExitStatus } from "../exit-status.js";
-import { watchInterruption } from "../interruption.js";
+import { ExitStatus } from "../terminal/errors.js";
+import { watchInterruption } from "../terminal/interruption.js";
 import { note } from "../terminal/print.js";
 import { sessionHost } from "./session-host.js";
 

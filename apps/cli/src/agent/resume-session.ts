@@ -1,14 +1,13 @@
 import { findSession } from "@attractor/agent";
 import { openSession, resumedFlags } from "@attractor/host";
 import type { Store } from "@attractor/store";
-import { sessionLogger } from "../log.js";
-import { readSettings, warn, warnOfWaiting } from "../settings.js";
-import { hasTerminal } from "../terminal/has-terminal.js";
-import { UsageError } from "../usage-error.js";
+import type { SessionFlags } from "../flags/session-flags.js";
+import { sessionLogger } from "../settings/log.js";
+import { readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
+import { UsageError } from "../terminal/errors.js";
+import { hasTerminal } from "../terminal/print.js";
 import { attendSession } from "./attend-session.js";
-import { readPrompt } from "./read-prompt.js";
-import { runHeadless } from "./run-headless.js";
-import type { SessionFlags } from "./session-flags.js";
+import { readPrompt, runHeadless } from "./run-headless.js";
 
 /** Goes on with a stored session: with the person at the terminal, unless it has a prompt or a goal to work on. */
 export async function resumeSession(store: Store, idOrPrefix: string, flags: SessionFlags): Promise<void> {

@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import { LocalExecutionEnvironment, type Session, type UntilCheck, workUntil } from "@attractor/agent";
 import type { Config } from "@attractor/config";
 import { commandVariables } from "@attractor/host";
@@ -10,10 +11,10 @@ import {
   verdictOnGoal,
   verdictOnTurn,
 } from "@attractor/tui/session";
-import { ExitStatus } from "../exit-status.js";
-import { watchInterruption } from "../interruption.js";
+import type { SessionFlags } from "../flags/session-flags.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
+import { watchInterruption } from "../terminal/interruption.js";
 import { note, print, printJson } from "../terminal/print.js";
-import type { SessionFlags } from "./session-flags.js";
 
 type Outcome = Verdict & { readonly text: string; readonly iterations?: number };
 
@@ -88,4 +89,12 @@ function report(outcome: Outcome, session: Session, refusals: number): void {
   // After a pause or an interruption the last text is a remark on the way, not a result.
   if (text.trim() && (status === "success" || status === "fail")) print(text.trimEnd());
   for (const remark of closingRemarks(outcome, session, refusals)) note(...remark);
+}
+
+/** Stdin is read only on request, because a pipe that is inherited and never closed would hang the agent. */
+export async function readPrompt(flag: string): Promise<string> {
+  if (flag !== "-") return flag;
+  const prompt = await text(process.stdin);
+  if (prompt.trim() === "") throw new UsageError("-p - reads the prompt from stdin, which was empty.");
+  return prompt;
 }

@@ -13,7 +13,7 @@ import {
   usableModelNames,
 } from "@attractor/host";
 import type { SessionHost } from "@attractor/tui";
-import { sessionLogger } from "../log.js";
+import { sessionLogger } from "../settings/log.js";
 
 /** Opens the interactive session's sessions and sandboxes by the settings. `flags` are those of its first session. */
 export function sessionHost({ store, config, workingDirectory }: SessionPlace, flags: SettledFlags): SessionHost {

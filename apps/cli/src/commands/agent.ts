@@ -5,18 +5,15 @@ import { newSessionFlags, openSession } from "@attractor/host";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
 import { attendSession } from "../agent/attend-session.js";
-import { readPrompt } from "../agent/read-prompt.js";
 import { resumeSession } from "../agent/resume-session.js";
-import { runHeadless } from "../agent/run-headless.js";
-import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
-import { cwdFlag, jsonFlag } from "../common-flags.js";
-import { sessionLogger } from "../log.js";
-import { addModelFlags } from "../model-flags.js";
-import { warn, warnOfWaiting } from "../settings.js";
-import { refuseStrayWords } from "../stray-words.js";
-import { hasTerminal } from "../terminal/has-terminal.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
+import { readPrompt, runHeadless } from "../agent/run-headless.js";
+import { cwdFlag, jsonFlag, refuseStrayWords } from "../flags/common.js";
+import { addModelFlags } from "../flags/run-flags.js";
+import { addSessionFlags, type SessionFlags } from "../flags/session-flags.js";
+import { sessionLogger } from "../settings/log.js";
+import { warn, warnOfWaiting, withStore } from "../settings/read-settings.js";
+import { UsageError } from "../terminal/errors.js";
+import { hasTerminal } from "../terminal/print.js";
 
 export function define(command: Command): void {
   refuseStrayWords(command, "A prompt goes after -p, in quotes.");

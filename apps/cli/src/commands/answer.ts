@@ -2,13 +2,13 @@ import type { GivenAnswer } from "@attractor/pipeline";
 import { answerRun, type Question, type RunReport, readRun } from "@attractor/pipeline";
 import { shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
-import { jsonFlag } from "../common-flags.js";
-import { parseText } from "../flag-values.js";
+import { jsonFlag } from "../flags/common.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
+import { parseText } from "../flags/values.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { withStore } from "../settings/read-settings.js";
 import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { print, printJson } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   addTemporalFlag(command)

@@ -1,12 +1,12 @@
 import { cancelRun, type RunListing, type RunRemote } from "@attractor/pipeline";
 import { runReference } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { jsonFlag } from "../common-flags.js";
+import { jsonFlag } from "../flags/common.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { withStore } from "../settings/read-settings.js";
 import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { print, printJson } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   addTemporalFlag(command).argument("<id>", RUN_ARGUMENT).addOption(jsonFlag()).action(cancel);

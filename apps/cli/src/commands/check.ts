@@ -1,10 +1,9 @@
 import { checkPipeline, validateOrThrow } from "@attractor/pipeline";
 import { checkLines } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { isAuthorsMistake } from "../authors-mistake.js";
-import { addPipelinesAndInputs, type InputFlags, jsonFlag } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
-import { findPipeline } from "../find-pipeline.js";
+import { addPipelinesAndInputs, type InputFlags, jsonFlag } from "../flags/common.js";
+import { findPipeline, isAuthorsMistake } from "../pipelines/find-pipeline.js";
+import { ExitStatus } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
 interface CheckFlags extends InputFlags {

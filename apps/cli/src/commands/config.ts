@@ -3,9 +3,9 @@ import { describeSettings, describeWaiting, settingsUnder } from "@attractor/con
 import type { ModelFlags } from "@attractor/host";
 import { settingLines } from "@attractor/tui/listings";
 import type { Command } from "commander";
-import { cwdFlag, jsonFlag } from "../common-flags.js";
-import { addModelFlags } from "../model-flags.js";
-import { readSettings } from "../settings.js";
+import { cwdFlag, jsonFlag } from "../flags/common.js";
+import { addModelFlags } from "../flags/run-flags.js";
+import { readSettings } from "../settings/read-settings.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {

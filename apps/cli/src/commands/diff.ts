@@ -2,11 +2,11 @@ import { diffRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import { paintedDiff } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { jsonFlag } from "../common-flags.js";
+import { jsonFlag } from "../flags/common.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { withStore } from "../settings/read-settings.js";
 import { printError, printJson } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   command

@@ -2,15 +2,13 @@ import { newGoalOptions } from "@attractor/host";
 import { startGoal } from "@attractor/pipeline";
 import { harmless, shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
-import { ExitStatus } from "../exit-status.js";
-import { parseText, parseWhole } from "../flag-values.js";
+import { refuseStrayWords } from "../flags/common.js";
+import { addStartFlags, parseTime, type StartFlags } from "../flags/run-flags.js";
+import { parseText, parseWhole } from "../flags/values.js";
 import { attendRun } from "../run/attend-run.js";
-import { parseTime } from "../run/run-flags.js";
-import { addStartFlags, type StartFlags } from "../run/start-flags.js";
-import { refuseStrayWords } from "../stray-words.js";
+import { withStore } from "../settings/read-settings.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { printError } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
 
 interface DoFlags extends StartFlags {
   readonly yes?: boolean;

@@ -16,8 +16,8 @@ import { type Client, ConfigurationError } from "@attractor/llm";
 import { findingText } from "@attractor/tui/listings";
 import { painterFor } from "@attractor/tui/text";
 import type { Command } from "commander";
-import { cwdFlag, jsonFlag } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
+import { cwdFlag, jsonFlag } from "../flags/common.js";
+import { ExitStatus } from "../terminal/errors.js";
 import { printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {

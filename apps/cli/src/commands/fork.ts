@@ -8,15 +8,14 @@ import {
   logsRootFlag,
   PIPELINE_ARGUMENT,
   varFlag,
-} from "../common-flags.js";
-import { findPipeline } from "../find-pipeline.js";
-import { parseText } from "../flag-values.js";
-import { addModelFlags } from "../model-flags.js";
+} from "../flags/common.js";
+import { addModelFlags, addRunFlags, RUN_ARGUMENT, type RunFlags } from "../flags/run-flags.js";
+import { parseText } from "../flags/values.js";
+import { findPipeline } from "../pipelines/find-pipeline.js";
 import { attendRun } from "../run/attend-run.js";
 import { namedRun } from "../run/named-run.js";
-import { addRunFlags, RUN_ARGUMENT, type RunFlags } from "../run/run-flags.js";
 import { settingsOfRun } from "../run/run-settings.js";
-import { withStore } from "../with-store.js";
+import { withStore } from "../settings/read-settings.js";
 
 interface ForkFlags extends RunFlags, InputFlags {
   readonly from: string;

@@ -2,14 +2,14 @@ import { existsSync, realpathSync } from "node:fs";
 import { drawPipeline, toGraphviz } from "@attractor/pipeline";
 import { runToDraw } from "@attractor/pipeline/internal";
 import { type Command, Option } from "commander";
-import { PIPELINE_ARGUMENT } from "../common-flags.js";
-import { findPipeline, nearestName } from "../find-pipeline.js";
-import { parseText } from "../flag-values.js";
+import { PIPELINE_ARGUMENT } from "../flags/common.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
+import { parseText } from "../flags/values.js";
+import { findPipeline, nearestName } from "../pipelines/find-pipeline.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
-import { writeOutput } from "../write-output.js";
+import { withStore } from "../settings/read-settings.js";
+import { UsageError } from "../terminal/errors.js";
+import { writeOutput } from "../terminal/write-output.js";
 
 interface GraphFlags {
   readonly run?: string;

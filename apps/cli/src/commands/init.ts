@@ -5,14 +5,14 @@ import { copyReadyMade } from "@attractor/pipeline/internal";
 import { shellWord } from "@attractor/tui/text";
 import { inputLines } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { cwdFlag } from "../common-flags.js";
-import { requireReadyMade } from "../find-pipeline.js";
-import { parseText } from "../flag-values.js";
+import { cwdFlag } from "../flags/common.js";
+import { parseText } from "../flags/values.js";
 import { starterPipeline } from "../init/starter-pipeline.js";
 import { findTestCommand } from "../init/test-command.js";
+import { requireReadyMade } from "../pipelines/find-pipeline.js";
+import { UsageError } from "../terminal/errors.js";
 import { print } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
-import { writeOutput } from "../write-output.js";
+import { writeOutput } from "../terminal/write-output.js";
 
 interface InitFlags {
   readonly cwd?: string;

@@ -1,11 +1,11 @@
 import type { ModelFlags } from "@attractor/host";
 import { serveMcp } from "@attractor/server/mcp";
 import type { Command } from "commander";
-import { watchInterruption } from "../interruption.js";
+import { addServiceFlags } from "../flags/run-flags.js";
 import { openService } from "../run/open-service.js";
-import { addServiceFlags } from "../run/service-flags.js";
+import { withStore } from "../settings/read-settings.js";
+import { watchInterruption } from "../terminal/interruption.js";
 import { printError } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   addServiceFlags(command).action(mcpServe);

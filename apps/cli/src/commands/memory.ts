@@ -2,11 +2,10 @@ import { projectMemory } from "@attractor/pipeline";
 import type { MemoryEntry, ProjectMemory } from "@attractor/store";
 import { memoryTable } from "@attractor/tui/listings";
 import type { Command } from "commander";
-import { cwdFlag, jsonFlag, limitFlag } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
+import { cwdFlag, jsonFlag, limitFlag } from "../flags/common.js";
+import { withStore } from "../settings/read-settings.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
 
 interface MemoryFlags {
   readonly cwd?: string;

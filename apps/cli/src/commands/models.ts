@@ -5,11 +5,10 @@ import { modelsTable } from "@attractor/tui/listings";
 import { harmlessLine } from "@attractor/tui/text";
 import { counted } from "@attractor/tui/wording";
 import type { Command } from "commander";
-import { cwdFlag, jsonFlag } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
-import { readSettings, warnOfWaiting } from "../settings.js";
+import { cwdFlag, jsonFlag } from "../flags/common.js";
+import { readSettings, warnOfWaiting } from "../settings/read-settings.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printJson } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
 
 /** A longer list is a gateway's, and is only counted unless it is asked for. */
 const MOST_LISTED = 12;

@@ -1,8 +1,8 @@
 import { readyMadePipelines } from "@attractor/pipeline";
 import { readyMadeText } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { jsonFlag } from "../common-flags.js";
-import { requireReadyMade } from "../find-pipeline.js";
+import { jsonFlag } from "../flags/common.js";
+import { requireReadyMade } from "../pipelines/find-pipeline.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {

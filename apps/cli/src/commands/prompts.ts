@@ -4,11 +4,11 @@ import { shippedPrompts } from "@attractor/pipeline";
 import { promptProblems } from "@attractor/pipeline/internal";
 import { formatTable, harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
-import { cwdFlag, jsonFlag } from "../common-flags.js";
-import { readSettings } from "../settings.js";
+import { cwdFlag, jsonFlag } from "../flags/common.js";
+import { readSettings } from "../settings/read-settings.js";
+import { UsageError } from "../terminal/errors.js";
 import { print, printJson } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
-import { writeOutput } from "../write-output.js";
+import { writeOutput } from "../terminal/write-output.js";
 
 interface PromptsFlags {
   readonly copy?: boolean;

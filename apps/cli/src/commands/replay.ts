@@ -1,14 +1,14 @@
 import { replayRun } from "@attractor/pipeline";
 import { replayText } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { jsonFlag, PIPELINE_ARGUMENT } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
-import { findPipeline } from "../find-pipeline.js";
-import { parseText } from "../flag-values.js";
+import { jsonFlag, PIPELINE_ARGUMENT } from "../flags/common.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
+import { parseText } from "../flags/values.js";
+import { findPipeline } from "../pipelines/find-pipeline.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { withStore } from "../settings/read-settings.js";
+import { ExitStatus } from "../terminal/errors.js";
 import { print, printJson } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 interface ReplayFlags {
   readonly pipeline?: string;

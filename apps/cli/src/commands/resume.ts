@@ -1,18 +1,16 @@
 import { resumeRun } from "@attractor/pipeline";
 import { Command } from "commander";
 import { resumeSession } from "../agent/resume-session.js";
-import { addSessionFlags, type SessionFlags } from "../agent/session-flags.js";
-import { jsonFlag } from "../common-flags.js";
-import { addModelFlags } from "../model-flags.js";
+import { jsonFlag } from "../flags/common.js";
+import { addModelFlags, addRunFlags, type RunFlags } from "../flags/run-flags.js";
+import { addSessionFlags, type SessionFlags } from "../flags/session-flags.js";
 import { attendRun } from "../run/attend-run.js";
 import { namedRun } from "../run/named-run.js";
-import { addRunFlags, type RunFlags } from "../run/run-flags.js";
 import { settingsOfRun } from "../run/run-settings.js";
-import { readSettings } from "../settings.js";
+import { readSettings, withStore } from "../settings/read-settings.js";
 import { attendRemoteRun } from "../temporal/attend-remote-run.js";
 import { addTemporalFlag, type TemporalFlag } from "../temporal/with-temporal.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
+import { UsageError } from "../terminal/errors.js";
 
 export function define(command: Command): void {
   command.argument("<id>", "a run's or a session's id, the start of it, or `last` for this project's latest run");

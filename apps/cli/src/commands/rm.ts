@@ -2,13 +2,12 @@ import { deleteRun, RunError } from "@attractor/pipeline";
 import { runsStillSince } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { type Command, InvalidArgumentError } from "commander";
-import { jsonFlag } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
+import { jsonFlag } from "../flags/common.js";
+import { parseTime, RUN_ARGUMENT } from "../flags/run-flags.js";
 import { namedRun } from "../run/named-run.js";
-import { parseTime, RUN_ARGUMENT } from "../run/run-flags.js";
+import { withStore } from "../settings/read-settings.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
 
 interface RemoveFlags {
   readonly olderThan?: number;

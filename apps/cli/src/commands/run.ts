@@ -1,18 +1,16 @@
 import { newRunOptions } from "@attractor/host";
 import { startRun } from "@attractor/pipeline";
 import type { Command } from "commander";
-import { goalFlag, type InputFlags, PIPELINE_ARGUMENT, varFlag } from "../common-flags.js";
-import { findPipeline } from "../find-pipeline.js";
-import { parseText } from "../flag-values.js";
-import { announceDeliverables, readyMadeVariables } from "../ready-made-inputs.js";
+import { goalFlag, type InputFlags, PIPELINE_ARGUMENT, refuseStrayWords, varFlag } from "../flags/common.js";
+import { addStartFlags, type StartFlags } from "../flags/run-flags.js";
+import { parseText } from "../flags/values.js";
+import { findPipeline } from "../pipelines/find-pipeline.js";
+import { announceDeliverables, readyMadeVariables } from "../pipelines/ready-made-inputs.js";
 import { attendRun } from "../run/attend-run.js";
-import { addStartFlags, type StartFlags } from "../run/start-flags.js";
-import { readSettings } from "../settings.js";
-import { refuseStrayWords } from "../stray-words.js";
+import { readSettings, withStore } from "../settings/read-settings.js";
 import { attendRemoteRun } from "../temporal/attend-remote-run.js";
 import type { TemporalFlag } from "../temporal/with-temporal.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
+import { UsageError } from "../terminal/errors.js";
 
 interface RunFileFlags extends StartFlags, TemporalFlag, InputFlags {
   readonly remote?: string;

@@ -1,9 +1,9 @@
 import { listRuns } from "@attractor/pipeline";
 import { runsTable } from "@attractor/tui/listings";
 import type { Command } from "commander";
-import { jsonFlag, limitFlag } from "../common-flags.js";
+import { jsonFlag, limitFlag } from "../flags/common.js";
+import { withStore } from "../settings/read-settings.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   command.addOption(limitFlag(20)).option("--all", "list every run").addOption(jsonFlag("run")).action(runs);

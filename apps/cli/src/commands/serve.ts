@@ -2,13 +2,12 @@ import { once } from "node:events";
 import type { ModelFlags } from "@attractor/host";
 import { startServer } from "@attractor/server/http";
 import { type Command, InvalidArgumentError } from "commander";
-import { collect, parseText } from "../flag-values.js";
-import { watchInterruption } from "../interruption.js";
+import { addServiceFlags } from "../flags/run-flags.js";
+import { collect, parseText } from "../flags/values.js";
 import { openService } from "../run/open-service.js";
-import { addServiceFlags } from "../run/service-flags.js";
-import { warn } from "../settings.js";
+import { warn, withStore } from "../settings/read-settings.js";
+import { watchInterruption } from "../terminal/interruption.js";
 import { print, printError } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   command

@@ -5,12 +5,12 @@ import type { Store } from "@attractor/store";
 import { sessionsTable } from "@attractor/tui/listings";
 import { harmless } from "@attractor/tui/text";
 import type { Command } from "commander";
-import { jsonFlag, limitFlag } from "../common-flags.js";
-import { parseText } from "../flag-values.js";
+import { jsonFlag, limitFlag } from "../flags/common.js";
+import { parseText } from "../flags/values.js";
+import { withStore } from "../settings/read-settings.js";
+import { UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
-import { writeOutput } from "../write-output.js";
+import { writeOutput } from "../terminal/write-output.js";
 
 const SESSION_ARGUMENT = "a session's id, the start of it, or `last`";
 

@@ -2,12 +2,12 @@ import { readRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import { statusReport } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { jsonFlag } from "../common-flags.js";
+import { jsonFlag } from "../flags/common.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { withStore } from "../settings/read-settings.js";
 import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
 import { printJson } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   addTemporalFlag(command).argument("[id]", RUN_ARGUMENT, "last").addOption(jsonFlag()).action(status);

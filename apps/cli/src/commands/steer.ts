@@ -1,11 +1,11 @@
 import { steerRun } from "@attractor/pipeline";
 import type { Command } from "commander";
-import { jsonFlag } from "../common-flags.js";
-import { parseText } from "../flag-values.js";
+import { jsonFlag } from "../flags/common.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
+import { parseText } from "../flags/values.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
+import { withStore } from "../settings/read-settings.js";
 import { print, printJson } from "../terminal/print.js";
-import { withStore } from "../with-store.js";
 
 export function define(command: Command): void {
   command

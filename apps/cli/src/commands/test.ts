@@ -12,15 +12,14 @@ import {
 import { suiteLines } from "@attractor/tui/views";
 import { counted } from "@attractor/tui/wording";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { isAuthorsMistake } from "../authors-mistake.js";
-import { jsonFlag } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
-import { parseText } from "../flag-values.js";
+import { jsonFlag } from "../flags/common.js";
+import { parseText } from "../flags/values.js";
+import { isAuthorsMistake } from "../pipelines/find-pipeline.js";
 import { namedRun } from "../run/named-run.js";
+import { withStore } from "../settings/read-settings.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
-import { writeOutput } from "../write-output.js";
+import { writeOutput } from "../terminal/write-output.js";
 
 interface TestFlags {
   readonly minCoverage?: number;

@@ -3,11 +3,10 @@ import { createInterface } from "node:readline/promises";
 import { describeWaiting, distrustProject, findPlaces, trustProject } from "@attractor/config";
 import { settingLines } from "@attractor/tui/listings";
 import type { Command } from "commander";
-import { ExitStatus } from "../exit-status.js";
-import { parseText } from "../flag-values.js";
-import { readSettings } from "../settings.js";
+import { parseText } from "../flags/values.js";
+import { readSettings } from "../settings/read-settings.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
 
 export function define(command: Command): void {
   command

@@ -2,9 +2,9 @@ import { type Diagnostic, type PreparedPipeline, preparePipeline, UnreadablePipe
 import { printDiagnostics } from "@attractor/tui/views";
 import { counted } from "@attractor/tui/wording";
 import type { Command } from "commander";
-import { addPipelinesAndInputs, type InputFlags, jsonFlag } from "../common-flags.js";
-import { ExitStatus } from "../exit-status.js";
-import { findPipeline } from "../find-pipeline.js";
+import { addPipelinesAndInputs, type InputFlags, jsonFlag } from "../flags/common.js";
+import { findPipeline } from "../pipelines/find-pipeline.js";
+import { ExitStatus } from "../terminal/errors.js";
 import { print, printJson } from "../terminal/print.js";
 
 interface ValidateFlags extends InputFlags {

@@ -1,14 +1,12 @@
 import { RunService } from "@attractor/server";
 import { watchRuns } from "@attractor/tui/watch";
 import type { Command } from "commander";
-import { ExitStatus } from "../exit-status.js";
-import { watchInterruption } from "../interruption.js";
+import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { namedRun } from "../run/named-run.js";
-import { RUN_ARGUMENT } from "../run/run-flags.js";
-import { logFor } from "../settings.js";
-import { hasTerminal } from "../terminal/has-terminal.js";
-import { UsageError } from "../usage-error.js";
-import { withStore } from "../with-store.js";
+import { logFor, withStore } from "../settings/read-settings.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
+import { watchInterruption } from "../terminal/interruption.js";
+import { hasTerminal } from "../terminal/print.js";
 
 export function define(command: Command): void {
   command.argument("[id]", `${RUN_ARGUMENT} (default: the list of runs)`).action(watch);

@@ -1,9 +1,9 @@
 import { formatTime, harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
-import { parseCount, parseText } from "../flag-values.js";
-import { watchInterruption } from "../interruption.js";
-import { readSettings, warn, warnOfWaiting } from "../settings.js";
+import { parseCount, parseText } from "../flags/values.js";
+import { readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
 import { loadTemporal } from "../temporal/load-temporal.js";
+import { watchInterruption } from "../terminal/interruption.js";
 import { print, printError } from "../terminal/print.js";
 
 interface WorkerFlags {

@@ -11,13 +11,13 @@ import {
   summary,
   terminalPerson,
 } from "@attractor/tui/views";
-import { ExitStatus } from "../exit-status.js";
-import { watchInterruption } from "../interruption.js";
-import { logRunEvent } from "../log.js";
-import { logFor, warn, warnOfWaiting } from "../settings.js";
+import type { RunFlags } from "../flags/run-flags.js";
+import { logRunEvent } from "../settings/log.js";
+import { logFor, warn, warnOfWaiting } from "../settings/read-settings.js";
+import { ExitStatus } from "../terminal/errors.js";
+import { watchInterruption } from "../terminal/interruption.js";
 import { printJson } from "../terminal/print.js";
 import { detach, releaseForeground, takeDetachedMark } from "./detach.js";
-import type { RunFlags } from "./run-flags.js";
 import { givenOptions } from "./run-settings.js";
 
 const EXIT_STATUSES = {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { setImmediate } from "node:timers/promises";
-import { ExitStatus } from "../exit-status.js";
+import { ExitStatus } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
 const MARK = "ATTRACTOR_DETACHED";

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { latestRun } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
+import { UsageError } from "../terminal/errors.js";
 import { note } from "../terminal/print.js";
-import { UsageError } from "../usage-error.js";
 
 /** What a command does with a run. To `attend` is to resume, answer, steer or cancel it. */
 type Use = "read" | "change" | "attend";

@@ -5,8 +5,8 @@ import type { GoalOptions } from "@attractor/pipeline";
 import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
 import { findTestCommand } from "../init/test-command.js";
-import { logRunEvent } from "../log.js";
-import { logFor, readSettings, warn, warnOfWaiting } from "../settings.js";
+import { logRunEvent } from "../settings/log.js";
+import { logFor, readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
 import { givenOptions } from "./run-settings.js";
 
 /** The service on the user's settings. `name` keeps one command's runs apart from another's in the same folder. */

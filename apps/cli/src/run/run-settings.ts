@@ -1,8 +1,8 @@
 import { type Config, isVacantRole } from "@attractor/config";
 import { type ResumeOptions, readRun } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
-import { readSettings } from "../settings.js";
-import type { RunFlags } from "./run-flags.js";
+import type { RunFlags } from "../flags/run-flags.js";
+import { readSettings } from "../settings/read-settings.js";
 
 /** The settings of the project that a stored run works in, wherever the command is typed. */
 export function settingsOfRun(store: Store, reference: string, flags: RunFlags): Config {

@@ -1,10 +1,10 @@
 import type { Config } from "@attractor/config";
 import type { RemoteResumeOptions, RemoteRun, TemporalRuns } from "@attractor/temporal";
 import { shellWord } from "@attractor/tui/text";
+import type { RunFlags } from "../flags/run-flags.js";
 import { showRun } from "../run/attend-run.js";
-import type { RunFlags } from "../run/run-flags.js";
 import { givenOptions } from "../run/run-settings.js";
-import { warnOfWaiting } from "../settings.js";
+import { warnOfWaiting } from "../settings/read-settings.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { withTemporal } from "./with-temporal.js";
 

@@ -1,6 +1,6 @@
 import type { CommandEntry } from "@attractor/temporal";
 import manifest from "../../package.json" with { type: "json" };
-import { UsageError } from "../usage-error.js";
+import { UsageError } from "../terminal/errors.js";
 
 const PACKAGE = "@attractor/temporal";
 

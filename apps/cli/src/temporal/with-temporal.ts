@@ -1,8 +1,8 @@
 import type { Config } from "@attractor/config";
 import type { TemporalRuns } from "@attractor/temporal";
 import type { Command } from "commander";
-import { parseText } from "../flag-values.js";
-import { readSettings, warn } from "../settings.js";
+import { parseText } from "../flags/values.js";
+import { readSettings, warn } from "../settings/read-settings.js";
 import { loadTemporal } from "./load-temporal.js";
 
 export interface TemporalFlag {

@@ -48,3 +48,8 @@ export function printJson(value: unknown): void {
   );
   process.stdout.write(`${json}\n`);
 }
+
+/** Whether a person is there, at a terminal that can move its cursor. */
+export function hasTerminal(): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true && process.env.TERM !== "dumb";
+}

@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import type { ReadyMadePipeline } from "@attractor/pipeline";
 import { checkInputs } from "@attractor/pipeline/internal";
 import { inputLines } from "@attractor/tui/views";
-import type { InputFlags } from "./common-flags.js";
-import { findTestCommand } from "./init/test-command.js";
-import { printError } from "./terminal/print.js";
-import { UsageError } from "./usage-error.js";
+import type { InputFlags } from "../flags/common.js";
+import { findTestCommand } from "../init/test-command.js";
+import { UsageError } from "../terminal/errors.js";
+import { printError } from "../terminal/print.js";
 
 interface Given extends InputFlags {
   readonly cwd?: string;

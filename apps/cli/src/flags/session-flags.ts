@@ -2,7 +2,7 @@ import type { ProfileName } from "@attractor/agent";
 import type { KeptFlags } from "@attractor/host";
 import { reasoningEfforts } from "@attractor/llm/internal";
 import { type Command, Option } from "commander";
-import { parseCount, parseText } from "../flag-values.js";
+import { parseCount, parseText } from "./values.js";
 
 const PROFILES: readonly ProfileName[] = ["anthropic", "openai", "gemini", "compact", "chat"];
 

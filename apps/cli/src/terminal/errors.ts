@@ -1,7 +1,22 @@
 import { inspect } from "node:util";
 import { CommanderError } from "commander";
-import { ExitStatus } from "./exit-status.js";
-import { printError } from "./terminal/print.js";
+import { printError } from "./print.js";
+
+/** Nothing was started, for a reason that the user can mend. The message says what it is and what to do. */
+export class UsageError extends Error {
+  override readonly name = "UsageError";
+}
+
+/** What the process's exit status means. Scripts rely on these. */
+export const ExitStatus = {
+  success: 0,
+  failed: 1,
+  /** Bad usage, an invalid pipeline, a missing key, a run that has an owner. */
+  notStarted: 2,
+  paused: 3,
+  /** By Ctrl-C. The work can be resumed. */
+  interrupted: 130,
+} as const;
 
 /** Errors that mean that nothing was started. They go by name, since importing them would load every package. */
 const REFUSALS = new Set([

@@ -1,7 +1,9 @@
+import { messageOf } from "@attractor/agent/internal";
 import { type Config, type ConfigSources, describeWaiting, loadConfig } from "@attractor/config";
+import { Store } from "@attractor/store";
 import { shellWord } from "@attractor/tui/text";
+import { note } from "../terminal/print.js";
 import { type Log, openLog } from "./log.js";
-import { note } from "./terminal/print.js";
 
 const MOST_NAMED = 5;
 
@@ -30,4 +32,21 @@ export function warnOfWaiting(config: Config): void {
   const command = project === process.cwd() ? "attractor trust" : `attractor trust ${shellWord(project)}`;
   const until = config.trusted ? "you trust what has changed in .env" : "you trust this folder";
   warn(`Left out until ${until}: ${named}. To look at them and decide: ${command}`);
+}
+
+/** Reads the settings, and opens the user's store for as long as a command needs it. */
+export async function withStore<T>(
+  use: (store: Store, config: Config) => T | Promise<T>,
+  sources?: ConfigSources,
+): Promise<T> {
+  const config = readSettings(sources);
+  const store = await Store.open(config.settings.home);
+  try {
+    return await use(store, config);
+  } catch (error) {
+    logFor(config)("error", "command_failed", { message: messageOf(error) });
+    throw error;
+  } finally {
+    store.close();
+  }
 }

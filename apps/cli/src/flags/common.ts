@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import { collectPair, parseCount, parseText } from "./flag-values.js";
+import { UsageError } from "../terminal/errors.js";
+import { collectPair, parseCount, parseText } from "./values.js";
 
 export const PIPELINE_ARGUMENT = "a pipeline's file, or the name of a ready-made one";
 
@@ -40,4 +41,12 @@ export function jsonFlag(each?: string): Option {
     "--json",
     each ? `print one line of JSON for each ${each}` : "print the result as one line of JSON",
   );
+}
+
+/** Has a command refuse words beyond its arguments by naming the flag that they were probably meant for. */
+export function refuseStrayWords(command: Command, meant: string): void {
+  command.allowExcessArguments().hook("preAction", ({ args, registeredArguments }) => {
+    const [stray] = args.slice(registeredArguments.length);
+    if (stray !== undefined) throw new UsageError(`Nothing takes the argument "${stray}". ${meant}`);
+  });
 }

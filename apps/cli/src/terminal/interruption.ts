@@ -1,4 +1,4 @@
-import { ExitStatus } from "./exit-status.js";
+import { ExitStatus } from "./errors.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 

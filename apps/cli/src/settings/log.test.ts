@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { createProject } from "../../../packages/config/test/project.js";
+import { createProject } from "../../../../packages/config/test/project.js";
 import { openLog } from "./log.js";
 
 it("logs from its level up, and warns once if it cannot", () => {

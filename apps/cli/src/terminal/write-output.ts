@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { messageOf } from "@attractor/agent/internal";
-import { UsageError } from "./usage-error.js";
+import { UsageError } from "./errors.js";
 
 interface WriteOptions {
   readonly replace?: boolean;

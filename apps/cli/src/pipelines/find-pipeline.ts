@@ -1,13 +1,15 @@
 import { statSync } from "node:fs";
 import {
+  InvalidPipelineError,
   type PipelineSource,
   type ReadyMadePipeline,
   readPipelineSource,
   readyMadePipelines,
+  ScenarioError,
   UnreadablePipelineError,
 } from "@attractor/pipeline";
 import { createSuggester } from "@attractor/pipeline/internal/values";
-import { UsageError } from "./usage-error.js";
+import { UsageError } from "../terminal/errors.js";
 
 /** What an argument names. `readyMade` is set if that is no file of the user's. */
 export interface FoundPipeline {
@@ -52,4 +54,9 @@ async function noneIsNamed(typed: string): Promise<string> {
 
 function isFile(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
+}
+
+/** Whether an error is about one file, so that a command can report it and go on with the rest. */
+export function isAuthorsMistake(error: unknown): error is Error {
+  return [InvalidPipelineError, ScenarioError, UnreadablePipelineError].some((kind) => error instanceof kind);
 }
