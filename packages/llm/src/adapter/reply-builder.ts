@@ -40,8 +40,12 @@ export class ReplyBuilder {
     return this.#callIds.size > 0;
   }
 
-  get isEmpty(): boolean {
-    return this.#pieces.length === 0;
+  get hasText(): boolean {
+    return this.#pieces.some((piece) => piece instanceof TextSegment);
+  }
+
+  get partCount(): number {
+    return this.#pieces.length;
   }
 
   get costUsd(): number | undefined {
@@ -92,6 +96,19 @@ export class ReplyBuilder {
   /** Adds a part that comes whole and has no events of its own. */
   add(part: ContentPart): void {
     this.#open(() => part);
+  }
+
+  /** The parts from `first` on prove to be inside a block of reasoning: their text is no answer, and their calls are drafts. */
+  treatAsReasoning(first: number, data: JsonObject): void {
+    this.endRunning();
+    const { provider, model } = this.call;
+    for (const [index, piece] of this.#pieces.entries()) {
+      if (index < first) continue;
+      if (piece instanceof CallSegment) this.#callIds.delete(piece.head.id);
+      else if (!(piece instanceof TextSegment)) continue;
+      const text = piece instanceof CallSegment ? `${piece.head.name}(${piece.text})` : piece.text;
+      this.#pieces[index] = { kind: "thinking", thinking: { text }, providerState: { provider, model, data } };
+    }
   }
 
   /** Hands on an event that has no place in the unified model. */
@@ -147,6 +164,6 @@ export class ReplyBuilder {
     const data = piece instanceof Segment ? piece.state : undefined;
     if (part.kind === "text" && !data) return part.text === "" ? [] : [part];
     const { provider, model } = this.call;
-    return [{ ...part, providerState: withoutUndefined({ provider, model, data: data && withoutUndefined(data) }) }];
+    return [{ providerState: withoutUndefined({ provider, model, data: data && withoutUndefined(data) }), ...part }];
   }
 }

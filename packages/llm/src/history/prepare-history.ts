@@ -1,6 +1,6 @@
 import { ConfigurationError, InvalidRequestError } from "../errors/errors.js";
 import type { ContentPart, DocumentData, ImageData, TextPart, ToolResult } from "../model/content.js";
-import { asObject, parseJson } from "../model/json.js";
+import { asArray, asObject, parseJson } from "../model/json.js";
 import { Message } from "../model/message.js";
 import { wellFormedJson } from "../transport/well-formed-json.js";
 import { callIdMapper } from "./call-ids.js";
@@ -19,6 +19,13 @@ export interface Reader {
 const NO_RESULT = "This call has no result. It may have been interrupted.";
 
 const isBlank = (text: string): boolean => !/\S/.test(text);
+
+/** Reasoning that the model wrote between tags goes back between them: some models rely on it, and templates know it. */
+function withTags(part: AssistantPart): AssistantPart {
+  const [open, close] = asArray(part.providerState?.data?.tags);
+  if (part.kind !== "thinking" || !open) return part;
+  return { kind: "text", text: `${open}\n${part.thinking.text.trim()}\n${close}` };
+}
 
 class HistoryBuilder {
   readonly system: string[] = [];
@@ -80,7 +87,7 @@ class HistoryBuilder {
     for (const [id, waiting] of opened) this.#open.set(id, waiting);
     const saysSomething = (part: AssistantPart): boolean =>
       part.kind === "text" ? !isBlank(part.text) : !("thinking" in part);
-    if (parts.some(saysSomething)) this.turns.push({ role: "assistant", parts });
+    if (parts.some(saysSomething)) this.turns.push({ role: "assistant", parts: parts.map(withTags) });
     if (answers.length > 0) this.turns.push({ role: "tool", answers });
   }
 

@@ -1,6 +1,5 @@
 import { offeredTools, warn } from "../adapter/call.js";
 import type { ReplyBuilder } from "../adapter/reply-builder.js";
-import { checkedText } from "../adapter/segments.js";
 import type { ToolDefinition } from "../model/request.js";
 import { parsePrintedCalls } from "./parse-printed-calls.js";
 
@@ -17,8 +16,6 @@ const LONGEST_UNDECIDED = 48;
  * From where a call may begin, text is held until the reply ends, and then becomes either calls or text again.
  */
 export class PrintedCallFilter {
-  /** Whether the model has written any text, held or not. */
-  hasText = false;
   readonly #reply: ReplyBuilder;
   readonly #tools: readonly ToolDefinition[];
   /** The character before the held text, which says whether that starts a line. */
@@ -31,10 +28,12 @@ export class PrintedCallFilter {
     this.#tools = isOn ? offeredTools(reply.call) : [];
   }
 
-  write(delta: string | null | undefined): void {
-    if (!delta) return;
-    this.hasText = true;
-    this.#held += checkedText(delta);
+  get isHolding(): boolean {
+    return this.#held !== "";
+  }
+
+  write(text: string): void {
+    this.#held += text;
     if (this.#isHolding) return;
     if (this.#tools.length === 0) {
       this.flush();

@@ -105,7 +105,7 @@ export class AnthropicDecoder implements Decoder {
 
   #start(message: WireMessage): void {
     const reply = this.#reply;
-    if (reply.hasStarted && message.id === reply.start().id && reply.isEmpty) return;
+    if (reply.hasStarted && message.id === reply.start().id && reply.partCount === 0) return;
     if (reply.hasStarted) throw new StreamError(`${reply.call.provider} began a second reply inside the first.`);
     reply.start(message.id, message.model);
     reply.raw = message;

@@ -3,6 +3,7 @@ import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import { type JsonObject, withoutUndefined } from "../../model/json.js";
 import { createUsage } from "../../model/usage.js";
 import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
+import { ThinkTagFilter } from "../../printed-calls/think-tag-filter.js";
 
 type Line = {
   model?: string;
@@ -20,11 +21,13 @@ type Line = {
 /** Reads the lines of `/api/chat`. */
 export class OllamaDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
-  readonly #text: PrintedCallFilter;
+  readonly #text: ThinkTagFilter;
+  readonly #answer: PrintedCallFilter;
 
   constructor(reply: ReplyBuilder, recoversCalls: boolean) {
     this.#reply = reply;
-    this.#text = new PrintedCallFilter(reply, recoversCalls);
+    this.#answer = new PrintedCallFilter(reply, recoversCalls);
+    this.#text = new ThinkTagFilter(reply, this.#answer);
   }
 
   event(line: Line): void {
@@ -39,6 +42,7 @@ export class OllamaDecoder implements Decoder {
     this.#text.write(content);
     for (const { id, function: called } of calls ?? []) {
       this.#text.flush();
+      this.#answer.flush();
       const segment = reply.openCall(id, called.name);
       segment.append(typeof called.arguments === "string" ? called.arguments : JSON.stringify(called.arguments ?? {}));
       segment.close();
@@ -51,7 +55,8 @@ export class OllamaDecoder implements Decoder {
   }
 
   end(): void {
-    this.#text.end();
+    this.#text.flush();
+    this.#answer.end();
   }
 
   #stop(line: Line): void {

@@ -6,6 +6,7 @@ import { asString, type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { latestCounts } from "../../model/usage.js";
 import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
+import { ThinkTagFilter } from "../../printed-calls/think-tag-filter.js";
 import { type Counts, readUsage, statedCost } from "./read-usage.js";
 
 type CallFragment = {
@@ -54,7 +55,8 @@ const FAILURES = new Set(["error", "insufficient_system_resource", "abort", "abo
 /** Reads Chat Completions chunks, as many servers write them. */
 export class ChatDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
-  readonly #text: PrintedCallFilter;
+  readonly #text: ThinkTagFilter;
+  readonly #answer: PrintedCallFilter;
   /** Each call, under the id and the index that its fragments may use. Calls end only with the reply. */
   readonly #calls = new Map<string | number | undefined, CallSegment>();
   #lastCall: CallSegment | undefined;
@@ -65,7 +67,8 @@ export class ChatDecoder implements Decoder {
 
   constructor(reply: ReplyBuilder, recoversCalls: boolean) {
     this.#reply = reply;
-    this.#text = new PrintedCallFilter(reply, recoversCalls);
+    this.#answer = new PrintedCallFilter(reply, recoversCalls);
+    this.#text = new ThinkTagFilter(reply, this.#answer);
   }
 
   event(chunk: Chunk): void {
@@ -98,6 +101,7 @@ export class ChatDecoder implements Decoder {
 
   end(sawDone: boolean): void {
     const reply = this.#reply;
+    this.#text.flush();
     if (sawDone && !reply.finishReason && this.#looksWhole()) {
       reply.finishReason = { reason: "stop" };
       warn(
@@ -108,7 +112,7 @@ export class ChatDecoder implements Decoder {
     }
     if (this.#isRefusal && reply.finishReason) reply.finishReason = { reason: "content_filter", raw: "refusal" };
     reply.isComplete = reply.finishReason !== undefined;
-    this.#text.end();
+    this.#answer.end();
     if (this.#details.length === 0) return;
     (this.#reasoning ?? reply.openReasoning()).state = { details: this.#details };
   }
@@ -116,7 +120,8 @@ export class ChatDecoder implements Decoder {
   /** Some servers never give a finish reason, but gateways also send `[DONE]` when their own source has broken off. */
   #looksWhole(): boolean {
     const calls = [...this.#calls.values()];
-    return calls.length > 0 ? calls.every(({ text }) => parseJson(text) !== undefined) : this.#text.hasText;
+    if (calls.length === 0) return this.#reply.hasText || this.#answer.isHolding;
+    return calls.every(({ text }) => parseJson(text) !== undefined);
   }
 
   #add(delta: Delta): void {
@@ -167,6 +172,7 @@ export class ChatDecoder implements Decoder {
     const repeatsWholeCall = !id && String(part?.arguments).startsWith("{") && part?.name && call?.text.endsWith("}");
     if (!call || (part?.name && (!byIndex || (id && !byId) || repeatsWholeCall))) {
       this.#text.flush();
+      this.#answer.flush();
       call = this.#reply.openCall(id, part?.name ?? "");
       this.#calls.set(index, call);
       if (id) this.#calls.set(id, call);
