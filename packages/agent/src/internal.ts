@@ -5,6 +5,16 @@ export { DEFAULT_MAX_COST_USD, DEFAULT_MAX_UNPRICED_TOKENS } from "./budget/budg
 export { addSpend, noSpend } from "./budget/spend.js";
 export { isInside, resolveLinks } from "./environment/paths.js";
 export { messageOf } from "./environment/system-error.js";
+export {
+  asFields,
+  Git,
+  GitError,
+  type GitOptions,
+  type GitVariables,
+  orNothing,
+  withoutCredentials,
+  withoutRepositoryVariables,
+} from "./git/git.js";
 export type { SessionRecord } from "./journal/records.js";
 export { sessionFormat } from "./journal/session-format.js";
 export { type Authorization, permissionModes } from "./permissions/approval.js";

@@ -1,7 +1,7 @@
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { statAt } from "../environment/local-files.js";
-import { fromRaw, type RawText, records } from "./raw-text.js";
+import { fromRaw, type RawText, records } from "../git/raw-text.js";
 import { type GitResult, runGit } from "./run-git.js";
 import { SnapshotError } from "./snapshot-error.js";
 

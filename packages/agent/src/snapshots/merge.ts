@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { asInput, foldersAbove, type RawText } from "../git/raw-text.js";
 import { type Entry, type GitStore, sameEntry } from "./git-store.js";
-import { asInput, foldersAbove, type RawText } from "./raw-text.js";
 
 const NO_ENTRY: Entry = { mode: "0", blob: "0".repeat(40) };
 

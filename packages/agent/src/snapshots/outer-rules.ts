@@ -4,8 +4,8 @@ import picomatch from "picomatch";
 import { findGitLayout } from "../environment/git-layout.js";
 import { textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside } from "../environment/paths.js";
+import { fromRaw, type RawText, records } from "../git/raw-text.js";
 import { IgnoreRules } from "../search/ignore-rules.js";
-import { fromRaw, type RawText, records } from "./raw-text.js";
 import { runGit } from "./run-git.js";
 
 /** What decides a workspace's snapshots besides its own .gitignore files. A copy of the workspace is given the same. */

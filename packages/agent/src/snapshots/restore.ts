@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, readlinkSync, rmdirSync, unlinkSync } from "node:fs";
 import ignore from "ignore";
 import { codeOf } from "../environment/system-error.js";
+import { asInput, foldersAbove, fromRaw, type RawText, records, toRaw } from "../git/raw-text.js";
 import { type Change, type Entry, sameEntry } from "./git-store.js";
-import { asInput, foldersAbove, fromRaw, type RawText, records, toRaw } from "./raw-text.js";
 import { SnapshotError } from "./snapshot-error.js";
 import type { WorkTree } from "./work-tree.js";
 

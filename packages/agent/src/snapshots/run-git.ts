@@ -1,5 +1,5 @@
 import { statAt } from "../environment/local-files.js";
-import type { RawText } from "./raw-text.js";
+import type { RawText } from "../git/raw-text.js";
 import { SnapshotError } from "./snapshot-error.js";
 
 export interface GitResult {

@@ -1,9 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { resolveLinks } from "../environment/paths.js";
+import { fromRaw } from "../git/raw-text.js";
 import { GitStore } from "./git-store.js";
 import { merge } from "./merge.js";
-import { fromRaw } from "./raw-text.js";
 import type { RestoreOptions } from "./restore.js";
 import { WorkTree } from "./work-tree.js";
 

@@ -3,9 +3,9 @@ import { accessSync, constants, lstatSync, type Stats, statSync } from "node:fs"
 import { cp, link, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, ifMissing } from "../environment/system-error.js";
+import { asInput, foldersAbove, type RawText, records, toRaw } from "../git/raw-text.js";
 import type { GitStore } from "./git-store.js";
 import type { OuterRules } from "./outer-rules.js";
-import { asInput, foldersAbove, type RawText, records, toRaw } from "./raw-text.js";
 
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const PLACEHOLDER = ".attractor-placeholder";
