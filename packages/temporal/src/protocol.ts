@@ -10,7 +10,7 @@ export const JOURNAL_QUERY = "journal";
 export const DEFAULT_QUEUE = "attractor";
 
 /** A run and its git remote. Every payload has it as `run`, so that a large one can be kept there. */
-export interface RunPlace {
+export interface RunLocation {
   readonly id: string;
   readonly remote: string;
 }
@@ -24,7 +24,7 @@ export interface Entry<Record = RunRecord> {
 
 /** A run's journal: the first `saved` records, which are in the remote, and then the tail. */
 export interface JournalTail {
-  readonly run: RunPlace;
+  readonly run: RunLocation;
   readonly saved: number;
   readonly tail: readonly Entry[];
 }
@@ -37,7 +37,7 @@ export interface Answer {
 }
 
 /** What a client asks of a run. `open` starts it or resumes it; `changes` says that the settings are not the run's. */
-export type Wish =
+export type RequestBody =
   | {
       readonly type: "open";
       readonly settings: RunSettings;
@@ -47,7 +47,7 @@ export type Wish =
   | { readonly type: "answer"; readonly answer: Answer }
   | { readonly type: "cancel" };
 
-export type Request = Wish & { readonly run: RunPlace; readonly id: string };
+export type Request = RequestBody & { readonly run: RunLocation; readonly id: string };
 
 /** Says that a request has been dealt with. */
 export interface Receipt {
@@ -56,18 +56,18 @@ export interface Receipt {
 }
 
 /** A stopped run's journal: its first `saved` records, and the checkpoint that has the tail. */
-export interface Rest {
+export interface StoppedJournal {
   readonly saved: number;
   readonly commit: string;
 }
 
 /** The workflow's memo, which can be read while no worker runs. */
-export interface Notice {
-  readonly run: RunPlace;
+export interface Memo {
+  readonly run: RunLocation;
   readonly startedAt: number;
   readonly isStopped: boolean;
   /** Set while the run is stopped, if its journal is whole in the remote. */
-  readonly rest?: Rest;
+  readonly rest?: StoppedJournal;
   readonly receipts: readonly Receipt[];
 }
 
@@ -84,7 +84,7 @@ export interface CheckJob extends JournalTail {
 
 /** One of the workflow's orders for a cursor. A later `launch` is higher, and outranks it. */
 export interface Launch {
-  readonly run: RunPlace;
+  readonly run: RunLocation;
   readonly cursor: string;
   readonly launch: number;
 }
@@ -102,7 +102,7 @@ export interface EndJob extends Job {
 
 /** What an activity adds to the journal, and how much of the journal it has put in the remote. */
 export interface Report {
-  readonly run: RunPlace;
+  readonly run: RunLocation;
   readonly at: number;
   readonly saved: number;
   readonly entries: readonly Entry[];
@@ -126,5 +126,5 @@ export interface Activities {
   /** Shuts out any worker that may still be at work on this launch. */
   fenceOff(launch: Launch): Promise<void>;
   /** Records the end of a sitting, with which the journal is whole in the remote. */
-  endSitting(job: EndJob): Promise<Report & Rest>;
+  endSitting(job: EndJob): Promise<Report & StoppedJournal>;
 }

@@ -4,8 +4,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { isDenial } from "../src/git/denial.js";
-import { Remotes } from "../src/git/remote.js";
+import { isDenial, Remotes } from "../src/git/remote.js";
 
 it.each([
   [401, true],

@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { Repository } from "../src/git/repository.js";
+import { redactor } from "../src/worker/activities.js";
 import { Checkout } from "../src/worker/checkout.js";
-import { redactor } from "../src/worker/redactor.js";
 import { RunFolderFiles } from "../src/worker/run-folder-files.js";
 import { git } from "./team.js";
 

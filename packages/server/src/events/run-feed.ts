@@ -1,10 +1,8 @@
+import type { SessionEvent } from "@attractor/agent";
 import type { RunEvent } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
-import { Bell } from "../service/bell.js";
-import type { Turns } from "../service/turns.js";
-import { isTransient } from "./is-transient.js";
-import { NumberedReader, type StreamedEvent, streamed } from "./numbered-reader.js";
-import { RecentEvents } from "./recent-events.js";
+import { NumberedReader, RecentEvents, type StreamedEvent, streamed } from "./event-buffer.js";
+import { Notifier, type Yielder } from "./waiting.js";
 
 const POLL_MS = 200;
 
@@ -17,9 +15,9 @@ export interface FollowOptions {
   readonly signal: AbortSignal;
 }
 
-export interface FeedParts {
+export interface FeedOptions {
   readonly store: Store;
-  readonly turns: Turns;
+  readonly yielder: Yielder;
   /** Whether more events will come without anybody's asking. */
   goesOn(runId: string): boolean;
 }
@@ -30,20 +28,20 @@ export interface FeedParts {
  */
 export class RunFeed {
   readonly #runId: string;
-  readonly #parts: FeedParts;
+  readonly #options: FeedOptions;
   readonly #reader: NumberedReader;
   readonly #recent = new RecentEvents();
   readonly #stop = new AbortController();
-  readonly #stored = new Bell();
-  readonly #added = new Bell();
+  readonly #stored = new Notifier();
+  readonly #added = new Notifier();
   /** The run has stored something since the last read. */
   #isBehind = false;
   #end: { readonly error?: unknown } | undefined;
 
-  constructor(runId: string, parts: FeedParts) {
+  constructor(runId: string, options: FeedOptions) {
     this.#runId = runId;
-    this.#parts = parts;
-    this.#reader = new NumberedReader(parts.store, runId);
+    this.#options = options;
+    this.#reader = new NumberedReader(options.store, runId);
     this.#pump().then(
       () => this.#finish({}),
       (error: unknown) => this.#finish({ error }),
@@ -58,7 +56,7 @@ export class RunFeed {
   hear(event: RunEvent): void {
     if (!isTransient(event)) {
       this.#isBehind = true;
-      this.#stored.ring();
+      this.#stored.notify();
     } else if (this.#reader.isCaughtUp) {
       // A token must not pass the stored events that came before it.
       while (this.#isBehind || !this.#reader.isCaughtUp) this.#read();
@@ -73,9 +71,9 @@ export class RunFeed {
     while (!signal.aborted && !this.#stop.signal.aborted) {
       let batch: StreamedEvent[] = [];
       if (lastId < this.#recent.droppedId) {
-        await this.#parts.turns.next();
+        await this.#options.yielder.next();
         if (this.#stop.signal.aborted) return;
-        ownReader ??= new NumberedReader(this.#parts.store, this.#runId);
+        ownReader ??= new NumberedReader(this.#options.store, this.#runId);
         batch = ownReader.read(lastId);
         // The run has been deleted.
         if (ownReader.isCaughtUp && ownReader.lastId < this.#recent.droppedId) return;
@@ -97,9 +95,9 @@ export class RunFeed {
 
   async #pump(): Promise<void> {
     const { signal } = this.#stop;
-    for (await this.#parts.turns.next(); !signal.aborted; await this.#parts.turns.next()) {
+    for (await this.#options.yielder.next(); !signal.aborted; await this.#options.yielder.next()) {
       // Asked first, since a run that has stopped by now has stored all that it will.
-      const goesOn = this.#parts.goesOn(this.#runId);
+      const goesOn = this.#options.goesOn(this.#runId);
       this.#read();
       if (!this.#reader.isCaughtUp) continue;
       if (!goesOn) return;
@@ -115,11 +113,69 @@ export class RunFeed {
   #add(events: readonly StreamedEvent[]): void {
     if (events.length === 0) return;
     this.#recent.add(events);
-    this.#added.ring();
+    this.#added.notify();
   }
 
   #finish(end: { readonly error?: unknown }): void {
     this.#end = end;
-    this.#added.ring();
+    this.#added.notify();
+  }
+}
+
+const STORED: ReadonlySet<SessionEvent["type"]> = new Set([
+  "user_input",
+  "steering_injected",
+  "spend",
+  "assistant_text_end",
+  "tool_call_start",
+  "tool_call_end",
+]);
+
+/** Whether only the process that runs a run ever sees this event. Any other is read from the journal, with its id. */
+export function isTransient(event: RunEvent): boolean {
+  if (event.type === "child") return isTransient(event.event);
+  if (event.type === "agent") return event.event.spawnedBy !== undefined || !STORED.has(event.event.type);
+  return event.type === "command_output";
+}
+
+/** A feed for each run that somebody follows, for as long as somebody does. */
+export class Feeds {
+  readonly #options: FeedOptions;
+  readonly #byRun = new Map<string, RunFeed>();
+  readonly #subscribers = new Map<RunFeed, number>();
+
+  constructor(options: FeedOptions) {
+    this.#options = options;
+  }
+
+  hear(event: RunEvent): void {
+    this.#byRun.get(event.runId)?.hear(event);
+    if (event.type === "child") this.hear(event.event);
+  }
+
+  async *follow(runId: string, options: FollowOptions): AsyncGenerator<readonly StreamedEvent[]> {
+    const known = this.#byRun.get(runId);
+    // A run that had stopped may have been resumed since.
+    const feed = known && !known.hasEnded ? known : new RunFeed(runId, this.#options);
+    this.#byRun.set(runId, feed);
+    this.#subscribers.set(feed, (this.#subscribers.get(feed) ?? 0) + 1);
+    try {
+      yield* feed.follow(options);
+    } finally {
+      this.#leave(runId, feed);
+    }
+  }
+
+  close(): void {
+    for (const feed of this.#subscribers.keys()) feed.close();
+  }
+
+  #leave(runId: string, feed: RunFeed): void {
+    const left = (this.#subscribers.get(feed) ?? 0) - 1;
+    this.#subscribers.set(feed, left);
+    if (left > 0) return;
+    feed.close();
+    this.#subscribers.delete(feed);
+    if (this.#byRun.get(runId) === feed) this.#byRun.delete(runId);
   }
 }

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import type { StreamedEvent } from "../events/numbered-reader.js";
+import type { StreamedEvent } from "../events/event-buffer.js";
 import type { FollowOptions } from "../events/run-feed.js";
 import type { RunService } from "../service/run-service.js";
 import type { HttpContext } from "./route.js";
-import { whenGone } from "./when-gone.js";
+import { whenGone } from "./route.js";
 
 /** Proxies close a connection that is silent for long. */
 const HEARTBEAT_MS = 15_000;

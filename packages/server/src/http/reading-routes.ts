@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { listRequest } from "../api/requests.js";
 import * as runs from "../api/runs.js";
-import { parseRequest } from "../service/parse-request.js";
+import { parseRequest } from "../service/service-error.js";
 import { streamEvents } from "./event-stream.js";
-import { jsonRoute, type Route } from "./route.js";
-import { whenGone } from "./when-gone.js";
+import { jsonRoute, type Route, whenGone } from "./route.js";
 
 const eventId = z
   .string()

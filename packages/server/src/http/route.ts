@@ -1,10 +1,10 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { messageOf } from "@attractor/agent/internal";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import * as z from "zod";
-import { parseRequest } from "../service/parse-request.js";
 import type { RunService } from "../service/run-service.js";
-import { readBody } from "./read-body.js";
-import { whenGone } from "./when-gone.js";
+import { badField, parseRequest, ServiceError } from "../service/service-error.js";
 
 export type HttpEnv = { Bindings: HttpBindings };
 export type HttpContext = Context<HttpEnv>;
@@ -73,4 +73,41 @@ export function jsonRoute<
       return context.body(JSON.stringify(route.response.parse(result)), route.status ?? 200, headers);
     },
   };
+}
+
+/** Aborts when nobody waits for this response any more. */
+export function whenGone(outgoing: ServerResponse): AbortSignal {
+  const gone = new AbortController();
+  if (outgoing.destroyed) gone.abort();
+  else outgoing.once("close", () => gone.abort());
+  return gone.signal;
+}
+
+const MOST_BYTES = 10 * 1024 * 1024;
+
+/** A request's JSON. No body at all counts as an empty object. */
+export async function readBody(request: IncomingMessage): Promise<unknown> {
+  const text = new TextDecoder().decode(await readBytes(request));
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch (error) {
+    throw badField("", `The body is not JSON: ${messageOf(error)}`);
+  }
+}
+
+async function readBytes(request: IncomingMessage): Promise<Buffer> {
+  refuseOver(Number(request.headers["content-length"] ?? 0));
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // The connection must outlive a refusal, to carry it.
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    refuseOver(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function refuseOver(bytes: number): void {
+  if (bytes > MOST_BYTES) throw new ServiceError("too_large", "The request is larger than the limit of 10 MB.");
 }

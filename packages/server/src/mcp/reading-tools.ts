@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { runStatus } from "../api/requests.js";
 import { runRow } from "../api/runs.js";
-import { Bell } from "../service/bell.js";
+import { Notifier } from "../events/waiting.js";
 import { ServiceError } from "../service/service-error.js";
 import { type RunSummary, runSummary, summarize } from "./run-summary.js";
 import { brief, offsetArgument, pageOf, textPage } from "./sizes.js";
@@ -56,7 +56,7 @@ const getRun = defineTool({
     const hasMoved = (now: RunSummary): boolean => until === "progress" && progressOf(now) !== progressOf(first);
     let now = first;
     while (goesOnAlone(now) && !hasMoved(now) && performance.now() < deadline && !signal.aborted) {
-      await new Bell().wait(signal, Math.min(POLL_MS, deadline - performance.now()));
+      await new Notifier().wait(signal, Math.min(POLL_MS, deadline - performance.now()));
       now = summarize(service, first.id);
     }
     return now;

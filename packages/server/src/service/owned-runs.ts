@@ -15,17 +15,17 @@ import {
 import { pauseRun, queueRun, requeueRun } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import type { Started } from "../api/diagnostics.js";
-import { Scheduler } from "./scheduler.js";
+import type { Yielder } from "../events/waiting.js";
+import { RunQueue } from "./run-queue.js";
 import { refusalOf, ServiceError } from "./service-error.js";
-import type { Turns } from "./turns.js";
 
 const POLL_MS = 500;
 
-export interface OwnedRunsParts {
+export interface OwnedRunsOptions {
   readonly store: Store;
   readonly owner: string;
   readonly concurrency: number;
-  readonly turns: Turns;
+  readonly yielder: Yielder;
   report(id: string): RunReport;
   /** What a stored run goes on with, if nothing is changed. */
   optionsFor(run: RunReport): ResumeOptions;
@@ -34,20 +34,20 @@ export interface OwnedRunsParts {
 
 /** The runs that the service answers for. Their journals say which those are, so nothing is lost with the process. */
 export class OwnedRuns {
-  readonly #parts: OwnedRunsParts;
+  readonly #options: OwnedRunsOptions;
   readonly #own: { readonly store: Store; readonly owner: string };
-  readonly #scheduler: Scheduler;
+  readonly #queue: RunQueue;
   /** Those that have paused at a question, and go on when it is answered. */
   readonly #parked = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor(parts: OwnedRunsParts) {
-    this.#parts = parts;
-    this.#own = { store: parts.store, owner: parts.owner };
-    this.#scheduler = new Scheduler({
-      ...parts,
-      onTurn: (id) => void this.#goOn(id, (run, options) => this.#launch(run, options)),
+  constructor(options: OwnedRunsOptions) {
+    this.#options = options;
+    this.#own = { store: options.store, owner: options.owner };
+    this.#queue = new RunQueue({
+      ...options,
+      onReady: (id) => void this.#goOn(id, (run, options) => this.#launch(run, options)),
       onStopped: (id) => this.#reconsider(id),
     });
   }
@@ -62,47 +62,47 @@ export class OwnedRuns {
         .map(({ runId }) => runId);
     const [interrupted, queued, paused] = [own("interrupted"), own("queued"), own("paused")];
     for (const id of interrupted) void this.#goOn(id, (run, options) => this.resume(run, options));
-    for (const id of queued) void this.#goOn(id, async (run) => this.#scheduler.enqueue(id, workspaceOf(run)));
+    for (const id of queued) void this.#goOn(id, async (run) => this.#queue.enqueue(id, workspaceOf(run)));
     for (const id of paused) this.#reconsider(id);
     this.#watch();
   }
 
   /** Whether the run is at work here, or will be with no further request than an answer. */
   attends(id: string): boolean {
-    return this.#scheduler.isRunning(id) || (this.#parked.has(id) && this.#reconsider(id) !== undefined);
+    return this.#queue.isRunning(id) || (this.#parked.has(id) && this.#reconsider(id) !== undefined);
   }
 
   async start(source: PipelineSource, options: RunOptions & { readonly cwd: string }): Promise<Started> {
     this.#watch();
     const workspace = options.simulate || options.worktree ? undefined : options.cwd;
-    if (this.#scheduler.hasRoomIn(workspace)) {
+    if (this.#queue.hasRoomIn(workspace)) {
       const open = (services: RunServices) => startRun(source, { ...options, ...services, ...this.#own });
-      const { id, diagnostics } = await this.#scheduler.launch(workspace, open);
+      const { id, diagnostics } = await this.#queue.launch(workspace, open);
       return { id, status: "running", diagnostics };
     }
     const { id, diagnostics } = await queueRun(source, { ...options, ...this.#own });
-    this.#scheduler.enqueue(id, workspace);
+    this.#queue.enqueue(id, workspace);
     return { id, status: "queued", diagnostics };
   }
 
   async resume(run: RunReport, options: ResumeOptions): Promise<void> {
     this.#watch();
-    if (this.#scheduler.isRunning(run.runId)) throw new ServiceError("conflict", `Run ${run.runId} is running.`);
-    this.#scheduler.forget(run.runId);
-    if (this.#scheduler.hasRoomIn(workspaceOf(run))) return this.#launch(run, options);
+    if (this.#queue.isRunning(run.runId)) throw new ServiceError("conflict", `Run ${run.runId} is running.`);
+    this.#queue.forget(run.runId);
+    if (this.#queue.hasRoomIn(workspaceOf(run))) return this.#launch(run, options);
     requeueRun(run.runId, { ...options, ...this.#own });
-    this.#scheduler.enqueue(run.runId, workspaceOf(run));
+    this.#queue.enqueue(run.runId, workspaceOf(run));
   }
 
   /** A fork puts files back as they were, so it needs its workspace at once, and keeps it while it waits for a slot. */
   async fork(run: RunReport, options: Omit<ForkOptions, "store">): Promise<Started> {
     this.#watch();
     const workspace = run.simulate ? undefined : (options.cwd ?? (run.worktree ? undefined : run.cwd));
-    if (workspace !== undefined && this.#scheduler.isTaken(workspace)) {
+    if (workspace !== undefined && this.#queue.isTaken(workspace)) {
       throw new ServiceError("conflict", `Another run is working in ${workspace}. Wait, or fork into an empty cwd.`);
     }
     const open = (services: RunServices) => forkRun(run.runId, { ...options, ...services, ...this.#own });
-    const { id, diagnostics } = await this.#scheduler.launch(workspace, open);
+    const { id, diagnostics } = await this.#queue.launch(workspace, open);
     return { id, status: "running", diagnostics };
   }
 
@@ -115,26 +115,26 @@ export class OwnedRuns {
   async close(): Promise<void> {
     this.#closed = true;
     clearInterval(this.#timer);
-    await this.#scheduler.close();
+    await this.#queue.close();
   }
 
   async #launch(run: RunReport, options: ResumeOptions): Promise<void> {
     const open = (services: RunServices) => resumeRun(run.runId, { ...options, ...services, ...this.#own });
-    await this.#scheduler.launch(workspaceOf(run), open, run.runId);
+    await this.#queue.launch(workspaceOf(run), open, run.runId);
   }
 
   /** Goes on with a run for which no request waits, so that a failure has to be told in its journal. */
   async #goOn(id: string, how: (run: RunReport, options: ResumeOptions) => Promise<void>): Promise<void> {
-    const { store, optionsFor, onError } = this.#parts;
+    const { store, optionsFor, onError } = this.#options;
     try {
       const run = this.#ifOwn(id);
-      if (!run || this.#scheduler.isRunning(id) || !["queued", "interrupted", "paused"].includes(run.status)) return;
+      if (!run || this.#queue.isRunning(id) || !["queued", "interrupted", "paused"].includes(run.status)) return;
       try {
         await how(run, optionsFor(run));
       } catch (error) {
         if (refusalOf(error)?.code === "unavailable") return;
         // Another process came between the look at a claim and the taking of it.
-        if (error instanceof RunError && error.code === "in_use") this.#scheduler.enqueue(id, workspaceOf(run));
+        if (error instanceof RunError && error.code === "in_use") this.#queue.enqueue(id, workspaceOf(run));
         else pauseRun(store, id, messageOf(error));
       }
     } catch (error) {
@@ -153,15 +153,15 @@ export class OwnedRuns {
 
   /** Other processes may delete a run, or take it over. */
   #ifOwn(id: string): RunReport | undefined {
-    const run = this.#parts.store.find(id) && this.#parts.report(id);
+    const run = this.#options.store.find(id) && this.#options.report(id);
     return run?.owner === this.#own.owner ? run : undefined;
   }
 
   /** Other processes leave answers and free workspaces without a word. */
   #watch(): void {
-    const { store, onError } = this.#parts;
+    const { store, onError } = this.#options;
     const poll = async (): Promise<void> => {
-      this.#scheduler.advance();
+      this.#queue.advance();
       const answered = [...this.#parked].filter((id) => store.inbox(id).length > 0);
       await Promise.all(answered.map((id) => this.noticeAnswer(id)));
     };

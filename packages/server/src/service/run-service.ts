@@ -18,21 +18,19 @@ import {
   validateRequest,
 } from "../api/requests.js";
 import type { AnswerReceipt, RunDetail } from "../api/runs.js";
-import { Feeds } from "../events/feeds.js";
-import type { StreamedEvent } from "../events/numbered-reader.js";
+import type { StreamedEvent } from "../events/event-buffer.js";
 import type { FollowOptions } from "../events/run-feed.js";
+import { Feeds } from "../events/run-feed.js";
+import { Yielder } from "../events/waiting.js";
 import { builtInTools, modelsOf } from "./catalog.js";
 import { OwnedRuns } from "./owned-runs.js";
-import { parseRequest } from "./parse-request.js";
 import { Roots } from "./roots.js";
 import { OptionsForRuns } from "./run-options.js";
 import { RunViews } from "./run-views.js";
-import { badField, ServiceError, withField } from "./service-error.js";
+import { badField, parseRequest, ServiceError, withField } from "./service-error.js";
 import type { ServiceOptions } from "./service-options.js";
-import { goalAlone, inputsFor, type Submission, submissionOf } from "./submission.js";
-import { Turns } from "./turns.js";
+import { goalAlone, inputsFor, type Submission, submissionOf, type ValidateOptions, validate } from "./submission.js";
 import { admitUntrusted, type RequestOptions, refuseRaisedLimits } from "./untrusted.js";
-import { type ValidateOptions, validate } from "./validate.js";
 
 /**
  * Shows and controls all the runs of a store, and runs those that it is asked to. A `run` is an id, the start of one,
@@ -45,7 +43,7 @@ export class RunService {
   readonly onError: (error: unknown) => void;
   readonly #store: Store;
   readonly #roots: Roots;
-  readonly #turns = new Turns();
+  readonly #yielder = new Yielder();
   readonly #options: OptionsForRuns;
   readonly #owned: OwnedRuns;
   readonly #feeds: Feeds;
@@ -59,12 +57,12 @@ export class RunService {
     this.onError = onError;
     this.#roots = new Roots(roots);
     const owner = `${name}:${this.#roots.first}`;
-    const turns = this.#turns;
+    const yielder = this.#yielder;
     this.runs = new RunViews(store, owner);
-    this.#feeds = new Feeds({ store, turns, goesOn: (id) => this.#goesOn(id) });
+    this.#feeds = new Feeds({ store, yielder, goesOn: (id) => this.#goesOn(id) });
     this.#options = new OptionsForRuns(this.#roots, runOptions, (event) => this.#feeds.hear(event));
     this.#owned = new OwnedRuns({
-      ...{ store, owner, concurrency, turns, onError },
+      ...{ store, owner, concurrency, yielder, onError },
       report: (id) => this.runs.report(id),
       optionsFor: (run) => this.#options.forStored(run),
     });
@@ -96,7 +94,7 @@ export class RunService {
     const cwd = this.#roots.workspace(folder);
     const options = { ...this.#options.forNew(cwd, changes), cwd, simulate, worktree };
     const submission = await submissionOf({ dot, file, pipeline }, this.#roots, cwd);
-    await this.#turns.next();
+    await this.#yielder.next();
     const { source, readyMade }: Submission = submission ?? { source: goalPipeline(goalAlone(request), options) };
     this.#roots.check(source, cwd);
     const variables = readyMade ? inputsFor(readyMade, { goal, vars }, () => this.#findTestCommand?.(cwd)) : vars;
@@ -115,7 +113,7 @@ export class RunService {
     }
     if (report.remote) throw new ServiceError("conflict", `Run ${report.runId} belongs to a Temporal server.`);
     await this.#owned.resume(report, this.#options.forStored(report, changes));
-    await this.#turns.next();
+    await this.#yielder.next();
     return this.runs.status(report.runId);
   }
 
@@ -168,7 +166,7 @@ export class RunService {
     const submission = await submissionOf(request, this.#roots, workspace);
     if (!submission) throw badField("dot", "Give `dot`, `file` or `pipeline`.");
     const reading = { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) };
-    await this.#turns.next();
+    await this.#yielder.next();
     return validate(submission.source, reading, options);
   }
 

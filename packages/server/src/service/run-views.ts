@@ -24,8 +24,7 @@ import {
   type StageDetail,
   type StageRow,
 } from "../api/runs.js";
-import { parseRequest } from "./parse-request.js";
-import { ServiceError } from "./service-error.js";
+import { parseRequest, ServiceError } from "./service-error.js";
 
 /** So many runs' folds are kept, the last that were asked for. */
 const READERS_KEPT = 512;

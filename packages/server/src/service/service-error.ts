@@ -7,6 +7,7 @@ import {
   UnreadablePipelineError,
 } from "@attractor/pipeline";
 import { StoreError } from "@attractor/store";
+import type * as z from "zod";
 import type { Refusal } from "../api/diagnostics.js";
 
 const MOST_MISTAKES = 20;
@@ -67,4 +68,15 @@ export function refusalOf(error: unknown): Refusal | undefined {
   if (!(error instanceof StoreError)) return undefined;
   if (error.code === "ambiguous") return { error: message, code: "bad_request" };
   return { error: message, code: error.code === "owned" ? "conflict" : "unavailable" };
+}
+
+/** Checks what was sent against a schema, and refuses it with a diagnostic for each mistake. */
+export function parseRequest<Schema extends z.ZodType>(schema: Schema, request: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(request);
+  if (parsed.success) return parsed.data;
+  const mistakes = parsed.error.issues.map(({ path, message }) => {
+    const field = path.join(".");
+    return { field, message: field ? `${field}: ${message}` : message };
+  });
+  throw badFields(mistakes);
 }

@@ -1,5 +1,16 @@
-import { type PipelineSource, type ReadyMadePipeline, readyMadePipelines } from "@attractor/pipeline";
-import { checkInputs } from "@attractor/pipeline/internal";
+import {
+  DrawingError,
+  drawPipeline,
+  InvalidPipelineError,
+  type PipelineSource,
+  type PrepareOptions,
+  parseDot,
+  preparePipeline,
+  type ReadyMadePipeline,
+  readyMadePipelines,
+} from "@attractor/pipeline";
+import { checkInputs, declaredVariables } from "@attractor/pipeline/internal";
+import type { Validation } from "../api/diagnostics.js";
 import type { StartRequest, ValidateRequest } from "../api/requests.js";
 import type { Roots } from "./roots.js";
 import { badField, badFields } from "./service-error.js";
@@ -60,4 +71,31 @@ export function goalAlone({ goal, vars = {}, simulate }: StartRequest): string {
   if (Object.keys(vars).length > 0) throw badField("vars", "A goal alone has no variables.");
   if (simulate) throw badField("simulate", "A goal alone cannot be simulated, since a model makes its plan.");
   return goal;
+}
+
+/** Whether to draw a pipeline that is checked, as is the default, and when to give that up. */
+export interface ValidateOptions {
+  readonly draw?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** Checks a pipeline, and draws as much as can be read, even if it has errors. */
+export async function validate(
+  source: PipelineSource,
+  options: PrepareOptions,
+  { draw = true, signal }: ValidateOptions,
+): Promise<Validation> {
+  const { ok, nodes, edges, diagnostics } = preparePipeline(source, options);
+  const validation: Validation = { ok, nodes, edges, diagnostics, variables: [] };
+  try {
+    validation.variables = declaredVariables(parseDot(source)).map(({ name, defaultValue }) => ({
+      name,
+      defaultValue,
+    }));
+    if (draw) validation.svg = await drawPipeline(source, { signal });
+  } catch (error) {
+    if (error instanceof DrawingError) validation.drawingProblem = error.message;
+    else if (!(error instanceof InvalidPipelineError)) throw error;
+  }
+  return validation;
 }

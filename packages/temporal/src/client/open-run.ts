@@ -14,16 +14,16 @@ import type { RemoteResumeOptions, RemoteRun, RemoteRunOptions } from "../option
 import {
   type Answer,
   DEFAULT_QUEUE,
-  type Notice,
+  type Memo,
   type Request,
-  type RunPlace,
+  type RunLocation,
   WORKFLOW_ID_PREFIX,
   WORKFLOW_TYPE,
 } from "../protocol.js";
-import { pack, type Standing } from "../workflow/standing.js";
-import { Follower } from "./follow.js";
-import { type Origin, readOrigin } from "./origin.js";
-import { type Desk, runDirOf, Watch } from "./watch.js";
+import { pack, type WorkflowState } from "../workflow/state.js";
+import { Follower } from "./follower.js";
+import { type ClientContext, RunTracker, runDirOf } from "./run-tracker.js";
+import { readStartingCommit, type StartingCommit } from "./starting-commit.js";
 
 const DEFAULT_HEARTBEAT_TIMEOUT_MS = 30_000;
 const DEFAULT_MAX_HISTORY_EVENTS = 2000;
@@ -31,25 +31,25 @@ const DEFAULT_MAX_HISTORY_EVENTS = 2000;
 const FEWEST_HISTORY_EVENTS = 20;
 
 /** Keeps a watch until the client is closed. */
-export type Keep = (watch: Watch) => Watch;
+export type Keep = (tracker: RunTracker) => RunTracker;
 
 export async function startRun(
-  desk: Desk,
+  context: ClientContext,
   keep: Keep,
   source: string | PipelineSource,
   options: RemoteRunOptions,
 ): Promise<RemoteRun> {
-  const { address, env = process.env } = desk;
+  const { address, env = process.env } = context;
   if (!((options.maxHistoryEvents ?? Infinity) >= FEWEST_HISTORY_EVENTS)) {
     throw new RunError("not_ready", `maxHistoryEvents must be ${FEWEST_HISTORY_EVENTS} or more.`);
   }
-  const origin = await readOrigin(resolve(options.cwd ?? "."), options.remote, env);
+  const origin = await readStartingCommit(resolve(options.cwd ?? "."), options.remote, env);
   const run = { id: newId(), remote: withoutCredentials(origin.url) };
   const place = { address, url: run.remote, branch: branchOf(run.id), folder: origin.folder };
-  const plan = await planRun(source, { ...options, env }, { runDir: runDirOf(desk, run.id), remote: place });
-  if (run.remote !== origin.url) desk.onWarning?.("The remote's credentials stay here. Workers need their own.");
+  const plan = await planRun(source, { ...options, env }, { runDir: runDirOf(context, run.id), remote: place });
+  if (run.remote !== origin.url) context.onWarning?.("The remote's credentials stay here. Workers need their own.");
 
-  const remote = await desk.remotes.open(origin.url);
+  const remote = await context.remotes.open(origin.url);
   const saved = await publish(remote, origin, run, plan, options.signal).catch((cause: unknown) => {
     throw new RunError("not_ready", ifRemoteError(cause).message, { cause });
   });
@@ -62,30 +62,30 @@ export async function startRun(
     changes: false,
     answers: answersOf(options),
   };
-  await startWorkflow(desk, { ...newStanding(run, plan, options), saved, requests: [request] }, options);
-  const watch = keep(await Watch.open(desk, run.id));
-  const refusal = await refusalOf(watch, request.id, options);
+  await startWorkflow(context, { ...newState(run, plan, options), saved, requests: [request] }, options);
+  const tracker = keep(await RunTracker.open(context, run.id));
+  const refusal = await refusalOf(tracker, request.id, options);
   if (refusal) {
     await withdraw(origin, run);
     throw refusal;
   }
-  await watch.sync();
-  return remoteRun(new Follower(watch, "run_started"), request.id, plan);
+  await tracker.sync();
+  return remoteRun(new Follower(tracker, "run_started"), request.id, plan);
 }
 
-export async function resumeRun(watch: Watch, options: RemoteResumeOptions): Promise<RemoteRun> {
-  await watch.sync();
-  const { journal, store } = watch.mirror;
-  const { runId, status } = readRun(store, watch.run.id);
-  if (watch.isClosed && status !== "success" && status !== "fail") {
+export async function resumeRun(tracker: RunTracker, options: RemoteResumeOptions): Promise<RemoteRun> {
+  await tracker.sync();
+  const { journal, store } = tracker.mirror;
+  const { runId, status } = readRun(store, tracker.run.id);
+  if (tracker.isClosed && status !== "success" && status !== "fail") {
     throw new RunError("conflict", `The workflow of run ${runId} was ended for good, from outside Attractor.`);
   }
   const plan = planResume(journal, options);
-  const follower = new Follower(watch, "run_resumed");
+  const follower = new Follower(tracker, "run_resumed");
   const { settings } = plan;
   const changes = JSON.stringify(settings) !== JSON.stringify(planResume(journal, codeOf(options)).settings);
-  const requestId = await watch.send({ type: "open", settings, changes, answers: answersOf(options) });
-  const refusal = await refusalOf(watch, requestId, options);
+  const requestId = await tracker.send({ type: "open", settings, changes, answers: answersOf(options) });
+  const refusal = await refusalOf(tracker, requestId, options);
   if (refusal) throw refusal;
   return remoteRun(follower, requestId, plan);
 }
@@ -95,8 +95,8 @@ function codeOf({ handlers, transforms, rules }: RemoteResumeOptions): RemoteRes
 }
 
 /** Pushes the commit that the run starts from, and the first records of its journal. It resolves to their number. */
-async function publish(remote: Remote, origin: Origin, run: RunPlace, plan: RunPlan, signal?: AbortSignal) {
-  await remote.greet(signal);
+async function publish(remote: Remote, origin: StartingCommit, run: RunLocation, plan: RunPlan, signal?: AbortSignal) {
+  await remote.ping(signal);
   const push = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", origin.url];
   await origin.git.text([...push, `${origin.commit}:${workspaceRef(run.id)}`], { signal }).catch((cause: unknown) => {
     throw remoteError(origin.url, "push to", cause);
@@ -119,12 +119,12 @@ async function publish(remote: Remote, origin: Origin, run: RunPlace, plan: RunP
 }
 
 /** Takes a run that could not start out of the remote, if the remote lets it. */
-async function withdraw({ git, url }: Origin, run: RunPlace): Promise<void> {
+async function withdraw({ git, url }: StartingCommit, run: RunLocation): Promise<void> {
   const refs = [workspaceRef(run.id), checkpointRef(run.id, RUN_CURSOR)];
   await orNothing(git.text(["push", "--quiet", "--delete", "--", url, ...refs]));
 }
 
-function newStanding(run: RunPlace, { pipeline, settings }: RunPlan, options: RemoteRunOptions): Standing {
+function newState(run: RunLocation, { pipeline, settings }: RunPlan, options: RemoteRunOptions): WorkflowState {
   const { heartbeatTimeoutMs = DEFAULT_HEARTBEAT_TIMEOUT_MS, maxHistoryEvents = DEFAULT_MAX_HISTORY_EVENTS } = options;
   const now = Date.now();
   return {
@@ -134,21 +134,29 @@ function newStanding(run: RunPlace, { pipeline, settings }: RunPlan, options: Re
   };
 }
 
-async function startWorkflow({ client }: Desk, standing: Standing, options: RemoteRunOptions): Promise<void> {
-  const { run, startedAt } = standing;
-  const notice: Notice = { run, startedAt, isStopped: false, receipts: [] };
+async function startWorkflow(
+  { client }: ClientContext,
+  state: WorkflowState,
+  options: RemoteRunOptions,
+): Promise<void> {
+  const { run, startedAt } = state;
+  const notice: Memo = { run, startedAt, isStopped: false, receipts: [] };
   await client.workflow.start(WORKFLOW_TYPE, {
     workflowId: WORKFLOW_ID_PREFIX + run.id,
     taskQueue: options.queue ?? DEFAULT_QUEUE,
-    args: [pack(standing)],
+    args: [pack(state)],
     memo: { notice },
   });
 }
 
 /** Waits for the workers' check of what the run needs. */
-async function refusalOf(watch: Watch, requestId: string, options: RemoteResumeOptions): Promise<RunError | undefined> {
+async function refusalOf(
+  tracker: RunTracker,
+  requestId: string,
+  options: RemoteResumeOptions,
+): Promise<RunError | undefined> {
   const { waitForWorker = true, signal } = options;
-  const { refusal } = (await watch.receipt(requestId, () => !waitForWorker && watch.lacksWorker, signal)) ?? {};
+  const { refusal } = (await tracker.receipt(requestId, () => !waitForWorker && tracker.lacksWorker, signal)) ?? {};
   return refusal === undefined ? undefined : new RunError("not_ready", refusal);
 }
 

@@ -2,10 +2,10 @@ import type { Entry, Launch } from "../protocol.js";
 import { BLANK, type Checkpoint, type CheckpointState, messageOf, parseCheckpoint } from "./checkpoint.js";
 import { furthest, pageStart, RUN_FOLDER, toPages } from "./journal-pages.js";
 import { checkpointRef, unsentRef } from "./refs.js";
-import { type Heads, ifRemoteError, type Patience, type RefUpdate, Refusal, type Remote } from "./remote.js";
+import { type Heads, ifRemoteError, type RefUpdate, Refusal, type Remote, type RetryWindow } from "./remote.js";
 import type { NewCommit } from "./repository.js";
 
-const RESEND_PATIENCE_MS = 10_000;
+const RESEND_RETRY_MS = 10_000;
 
 /** Another worker has taken the stage over. */
 export class Superseded extends Error {
@@ -31,21 +31,21 @@ export class CheckpointChain {
   heads: Heads;
   tip: Checkpoint | undefined;
   readonly #remote: Remote;
-  readonly #turn: Launch & { readonly attempt: number };
+  readonly #writer: Launch & { readonly attempt: number };
 
   /** Throws `Superseded` if a later writer has been here. */
-  constructor(remote: Remote, heads: Heads, turn: Launch & { readonly attempt: number }) {
+  constructor(remote: Remote, heads: Heads, writer: Launch & { readonly attempt: number }) {
     this.#remote = remote;
-    this.#turn = turn;
+    this.#writer = writer;
     this.heads = heads;
-    this.tip = heads.checkpoints.get(turn.cursor);
+    this.tip = heads.checkpoints.get(writer.cursor);
     const { launch, attempt } = this.tip ?? BLANK;
-    if ((launch - turn.launch || attempt - turn.attempt) > 0) throw this.#superseded();
+    if ((launch - writer.launch || attempt - writer.attempt) > 0) throw this.#superseded();
   }
 
   /** Resolves to false, with `heads` up to date, if one of the other refs had moved. Then nothing has. */
-  async add(checkpoint: NewCheckpoint, patience: Patience): Promise<boolean> {
-    const { run, cursor, launch, attempt } = this.#turn;
+  async add(checkpoint: NewCheckpoint, retry: RetryWindow): Promise<boolean> {
+    const { run, cursor, launch, attempt } = this.#writer;
     const { tip } = this;
     const { subject, parents = [], removed, trees = [], files = [], updates = [] } = checkpoint;
     const journal = await this.#journalUpTo(checkpoint.journal ?? []);
@@ -61,7 +61,7 @@ export class CheckpointChain {
       files: new Map([...journal.pages, ...files]),
     });
 
-    return this.#push({ ...state, commit }, updates, patience).catch(async (error: unknown) => {
+    return this.#push({ ...state, commit }, updates, retry).catch(async (error: unknown) => {
       if (checkpoint.isWorthKeeping && !(error instanceof Refusal || error instanceof Superseded)) {
         await repository.git.text(["update-ref", unsentRef(run.id, cursor), commit]);
       }
@@ -71,7 +71,7 @@ export class CheckpointChain {
 
   /** Pushes the checkpoint that this machine has kept of a stage, unless another worker has gone on without it. */
   async resend(serial: number): Promise<void> {
-    const { run, cursor, launch, attempt } = this.#turn;
+    const { run, cursor, launch, attempt } = this.#writer;
     const { repository } = this.#remote;
     const ref = unsentRef(run.id, cursor);
     const [found] = await repository.read([ref]);
@@ -87,15 +87,15 @@ export class CheckpointChain {
       const state = { ...kept, launch, attempt };
       const commit = await repository.commitTree(tree, parents, messageOf("Sent again", state).trimEnd());
       // The remote has just taken a push. If it will not take this one, the stage must be able to go on without it.
-      await this.#push({ ...state, commit }, [], { ms: RESEND_PATIENCE_MS }).catch(ifRemoteError);
+      await this.#push({ ...state, commit }, [], { ms: RESEND_RETRY_MS }).catch(ifRemoteError);
     }
     await repository.git.text(["update-ref", "-d", ref]);
   }
 
-  async #push(checkpoint: Checkpoint, updates: readonly RefUpdate[], patience: Patience): Promise<boolean> {
-    const { run, cursor } = this.#turn;
+  async #push(checkpoint: Checkpoint, updates: readonly RefUpdate[], retry: RetryWindow): Promise<boolean> {
+    const { run, cursor } = this.#writer;
     const own = { ref: checkpointRef(run.id, cursor), from: this.tip?.commit, to: checkpoint.commit };
-    const moved = await this.#remote.push(run.id, [own, ...updates], patience);
+    const moved = await this.#remote.push(run.id, [own, ...updates], retry);
     if (moved && moved.commits.get(own.ref) !== own.from) throw this.#superseded();
     if (moved) this.heads = moved;
     else this.tip = checkpoint;
@@ -118,6 +118,6 @@ export class CheckpointChain {
   }
 
   #superseded(): Superseded {
-    return new Superseded(`Another worker has taken over in run ${this.#turn.run.id}.`);
+    return new Superseded(`Another worker has taken over in run ${this.#writer.run.id}.`);
   }
 }

@@ -1,19 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RunPlace } from "../protocol.js";
+import type { RunLocation } from "../protocol.js";
 import { type Checkpoint, parseCheckpoint } from "./checkpoint.js";
-import { isDenial } from "./denial.js";
 import { GitError, type GitOptions, type Variables } from "./git.js";
 import { checkpointRef, refsOf, workspaceRef } from "./refs.js";
 import { withoutCredentials } from "./remote-url.js";
 import { Repository } from "./repository.js";
 
 const TRANSFER_TIMEOUT_MS = 20 * 60_000;
-const GREETING_TIMEOUT_MS = 15_000;
+const PING_TIMEOUT_MS = 15_000;
 /** A server also rejects a push whose ref it cannot lock just then. */
 const MOST_REFUSALS = 4;
 const REJECTION = "[remote rejected]";
 /** Long enough for a token to be renewed, or for a server that has restarted to find its repositories. */
-const DENIAL_PATIENCE_MS = 15_000;
+const DENIAL_RETRY_MS = 15_000;
 
 /** The remote cannot be reached, or will not take what it is given. */
 export class RemoteError extends Error {
@@ -40,7 +39,7 @@ export interface RefUpdate {
 }
 
 /** How long a push bears with a remote that is down. One that denies it is given far less. */
-export interface Patience {
+export interface RetryWindow {
   readonly ms: number;
   /** Ends the waiting, but not a try that is under way. */
   readonly signal?: AbortSignal;
@@ -60,9 +59,9 @@ export class Remote {
   }
 
   /** Fails soon if nothing answers, where a transfer would be given much longer. A recent answer will do. */
-  async greet(signal?: AbortSignal): Promise<void> {
-    if (Date.now() - this.#answeredAt < GREETING_TIMEOUT_MS) return;
-    await this.#talk(["ls-remote", "--heads", "--", this.#url, "HEAD"], { signal, timeoutMs: GREETING_TIMEOUT_MS });
+  async ping(signal?: AbortSignal): Promise<void> {
+    if (Date.now() - this.#answeredAt < PING_TIMEOUT_MS) return;
+    await this.#talk(["ls-remote", "--heads", "--", this.#url, "HEAD"], { signal, timeoutMs: PING_TIMEOUT_MS });
   }
 
   /** Fails if this machine may only read. It changes nothing. */
@@ -70,7 +69,7 @@ export class Remote {
     const [commit] = commits.values();
     if (commit === undefined) throw new RemoteError(`Run ${runId} is gone from ${withoutCredentials(this.#url)}.`);
     const args = ["push", "--quiet", "--dry-run", "--no-signed", "--", this.#url, `${commit}:${refsOf(runId)}trial`];
-    await this.#talk(args, { timeoutMs: GREETING_TIMEOUT_MS });
+    await this.#talk(args, { timeoutMs: PING_TIMEOUT_MS });
   }
 
   /** Fetches all of a run. Two fetches of one run would lock each other's refs, so they take turns. */
@@ -84,7 +83,7 @@ export class Remote {
   }
 
   /** Moves all of these refs or none. If another has moved one first, it resolves to the run's refs as they now are. */
-  async push(runId: string, updates: readonly RefUpdate[], patience: Patience): Promise<Heads | undefined> {
+  async push(runId: string, updates: readonly RefUpdate[], retry: RetryWindow): Promise<Heads | undefined> {
     const began = Date.now();
     let deniedAt = Infinity;
     const leases = updates.map(({ ref, from = "" }) => `--force-with-lease=${ref}:${from}`);
@@ -101,11 +100,11 @@ export class Remote {
         if (error.message.includes(REJECTION) && ++refusals === MOST_REFUSALS) throw new Refusal(error.message);
       }
       deniedAt = isDenial(error.message) ? Math.min(deniedAt, Date.now()) : Infinity;
-      const deadline = Math.min(began + patience.ms, deniedAt + DENIAL_PATIENCE_MS);
-      if (Date.now() >= deadline || patience.signal?.aborted) throw error;
-      if (tries > 0) patience.onTrouble?.(error.message);
+      const deadline = Math.min(began + retry.ms, deniedAt + DENIAL_RETRY_MS);
+      if (Date.now() >= deadline || retry.signal?.aborted) throw error;
+      if (tries > 0) retry.onTrouble?.(error.message);
       const backoffMs = Math.min(250 * 2 ** tries, 15_000) * (0.5 + Math.random());
-      await sleep(Math.max(0, Math.min(backoffMs, deadline - Date.now())), undefined, { signal: patience.signal });
+      await sleep(Math.max(0, Math.min(backoffMs, deadline - Date.now())), undefined, { signal: retry.signal });
     }
   }
 
@@ -173,7 +172,20 @@ export class Remotes {
     return remote;
   }
 
-  of({ remote }: RunPlace): Promise<Remote> {
+  of({ remote }: RunLocation): Promise<Remote> {
     return this.open(remote);
   }
+}
+
+/** Git has one exit status for every failure, so only its words tell these from a network or a server that is down. */
+const DENIALS = [
+  /authentication failed|could not read (username|password)|host key verification failed/i,
+  /(permission|access)( to \S+)? denied|not allowed to push|marked as read.only|repository was archived/i,
+  /repository( '[^']*')? not found|could not be found|does not appear to be a git repository|not exported/i,
+  /(returned error:|HTTP) (401|403|404|413)\b/,
+];
+
+/** Whether git's complaint is one that a person must see to: no right to push, no such repository, or too much at once. */
+export function isDenial(complaint: string): boolean {
+  return DENIALS.some((denial) => denial.test(complaint));
 }

@@ -7,15 +7,15 @@ import type { SavedFiles } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
 import { readRunJournal } from "../git/journal-pages.js";
 import { checkpointRef, workspaceRef } from "../git/refs.js";
-import { ifRemoteError, type Patience, Refusal, type Remote, RemoteError } from "../git/remote.js";
+import { ifRemoteError, Refusal, type Remote, RemoteError, type RetryWindow } from "../git/remote.js";
 import type { Heartbeat, StageJob, StageReport } from "../protocol.js";
+import { ActivityFolder, type WorkerContext } from "./activity-folder.js";
 import { Checkout } from "./checkout.js";
-import { type Shop, Site } from "./site.js";
-import { type Progress, readLeftovers, StageSaver, type StageSaverOptions } from "./stage-saver.js";
-import { Workspace } from "./workspaces.js";
+import { type Progress, readSavedStage, StageSaver, type StageSaverOptions } from "./stage-saver.js";
+import { RemoteWorkspace } from "./workspaces.js";
 
 /** Paid work is worth a long wait for a remote that is down. */
-const PATIENCE_MS = 15 * 60_000;
+const PUSH_RETRY_MS = 15 * 60_000;
 const DEFAULT_MAX_IGNORED_BYTES = 20_000_000;
 
 /** A stage has waited in vain for the remote to take its work. Another try would only pay for that work again. */
@@ -24,7 +24,7 @@ class Unsaved extends Error {
 }
 
 /** Temporal's side of an activity. */
-export interface Turn {
+export interface ActivityContext {
   /** From 1. A higher one means that a worker before this one failed, died or was stopped. */
   readonly attempt: number;
   readonly signal: AbortSignal;
@@ -32,19 +32,21 @@ export interface Turn {
 }
 
 /** Runs one stage from its last checkpoint, and pushes its files and its report in one step. */
-export async function runStage(shop: Shop, job: StageJob, turn: Turn): Promise<StageReport> {
-  const { attempt, signal } = turn;
-  const remote = await shop.remotes.of(job.run);
+export async function runStage(worker: WorkerContext, job: StageJob, activity: ActivityContext): Promise<StageReport> {
+  const { attempt, signal } = activity;
+  const remote = await worker.remotes.of(job.run);
   const { repository } = remote;
   const chain = new CheckpointChain(remote, await remote.fetch(job.run.id, signal), { ...job, attempt });
   await chain.resend(job.serial);
-  const { pending, report, undelivered } = await readLeftovers(repository, chain, job);
+  const { pending, report, undelivered } = await readSavedStage(repository, chain, job);
   if (report) return report;
   // The worker before may be only late. It is shut out before anything is done twice.
   if (attempt > 1) await chain.add({ subject: "Take over", state: {} }, { ms: 0 });
   const journal = await readRunJournal(repository, chain.heads, job);
-  return Site.with(shop, `${job.run.id}-${job.cursor}`, repository, (site) =>
-    new StageAttempt({ shop, site, repository, chain, job, attempt, journal, pending }, remote, turn).run(undelivered),
+  return ActivityFolder.with(worker, `${job.run.id}-${job.cursor}`, repository, (scratch) =>
+    new StageAttempt({ worker, scratch, repository, chain, job, attempt, journal, pending }, remote, activity).run(
+      undelivered,
+    ),
   ).catch((error: unknown) => {
     throw error instanceof RemoteError && !signal.aborted ? new Unsaved(error.message, { cause: error }) : error;
   });
@@ -53,29 +55,29 @@ export async function runStage(shop: Shop, job: StageJob, turn: Turn): Promise<S
 class StageAttempt {
   readonly #options: StageSaverOptions;
   readonly #remote: Remote;
-  readonly #turn: Turn;
+  readonly #activity: ActivityContext;
   readonly #saver: StageSaver;
   /** Aborts, with the error, when the attempt can no longer be saved. */
   readonly #lost = new AbortController();
   #saving: Promise<void> = Promise.resolve();
   #checkout: Checkout | undefined;
 
-  constructor(options: StageSaverOptions, remote: Remote, turn: Turn) {
+  constructor(options: StageSaverOptions, remote: Remote, activity: ActivityContext) {
     this.#options = options;
     this.#remote = remote;
-    this.#turn = turn;
+    this.#activity = activity;
     this.#saver = new StageSaver(options);
   }
 
   /** With the outcome of an earlier attempt, all that is left to do is to deliver its files. */
   async run(undelivered: Attempted | undefined): Promise<StageReport> {
-    const { shop, site, repository, chain, job, journal } = this.#options;
+    const { worker, scratch, repository, chain, job, journal } = this.#options;
     const saver = this.#saver;
     const changes = new Map<string, { base: string; head: string }>();
     const answered = [...chain.heads.checkpoints.values()].flatMap((checkpoint) => checkpoint.answered);
     const run = { runId: job.run.id, entries: [...journal, ...saver.pending] };
     const replica: RunReplica = await RunReplica.open({
-      ...site.replicaOptions(run, { chosenModels: job.chosenModels }, answered),
+      ...scratch.replicaOptions(run, { chosenModels: job.chosenModels }, answered),
       branches: { changes, place: `${job.run.remote}, under ${workspaceRef(job.run.id, "*")}` },
       timeIsUp: job.timeIsUp,
       spentElsewhere: () => saver.spentElsewhere,
@@ -83,16 +85,16 @@ class StageAttempt {
       save: () => this.#saveInTurn(replica, order),
     });
     const order = replica.order(job.serial);
-    const workspace = new Workspace(repository, job.run, order);
+    const workspace = new RemoteWorkspace(repository, job.run, order);
     await saver.restore(replica.sessionOf(order));
     await this.#checkOut(replica, order, workspace);
     if (order.gather ?? order.arrival.branches) {
       const gathered = await workspace.branches(chain.heads, replica.settings.remote?.folder ?? "");
       for (const [cursor, change] of gathered) changes.set(cursor, change);
     }
-    if (this.#turn.attempt > 1) this.#warn(order, "Its worker was lost, so it goes on from its last checkpoint.");
+    if (this.#activity.attempt > 1) this.#warn(order, "Its worker was lost, so it goes on from its last checkpoint.");
 
-    const tell = (status: string): void => shop.onStage?.({ runId: job.run.id, node: order.node, status });
+    const tell = (status: string): void => worker.onStage?.({ runId: job.run.id, node: order.node, status });
     tell("started");
     let status = "interrupted";
     try {
@@ -105,11 +107,11 @@ class StageAttempt {
     }
   }
 
-  async #checkOut({ pipeline, settings }: RunReplica, order: StageOrder, workspace: Workspace): Promise<void> {
-    const { shop, site, repository, chain, job } = this.#options;
+  async #checkOut({ pipeline, settings }: RunReplica, order: StageOrder, workspace: RemoteWorkspace): Promise<void> {
+    const { worker, scratch, repository, chain, job } = this.#options;
     if (!settings.simulate && pipeline.nodes.get(order.node)?.type !== "wait.human") {
-      const { env, maxIgnoredBytes = DEFAULT_MAX_IGNORED_BYTES } = shop;
-      const { top, snapshotFolder } = site;
+      const { env, maxIgnoredBytes = DEFAULT_MAX_IGNORED_BYTES } = worker;
+      const { top, snapshotFolder } = scratch;
       this.#checkout = new Checkout(
         { repository, top, snapshotFolder, env, maxIgnoredBytes, branch: workspace.branch, remote: job.run.remote },
         this.#saver.earlier?.files ?? workspace.start(chain.heads),
@@ -120,7 +122,7 @@ class StageAttempt {
   }
 
   async #attempt(replica: RunReplica, order: StageOrder): Promise<Attempted> {
-    const { signal } = this.#turn;
+    const { signal } = this.#activity;
     const attempted = await replica.attempt(order, AbortSignal.any([signal, this.#lost.signal]));
     await Promise.allSettled([this.#saving]);
     this.#lost.signal.throwIfAborted();
@@ -134,8 +136,8 @@ class StageAttempt {
     const { chain, job } = this.#options;
     this.#saving = this.#saving.then(async () => {
       try {
-        await this.#saver.save(this.#progress(replica, `${order.node}: at work`), this.#patience, { ifChanged: true });
-        this.#turn.beat({ commit: chain.tip?.commit });
+        await this.#saver.save(this.#progress(replica, `${order.node}: at work`), this.#retry, { ifChanged: true });
+        this.#activity.beat({ commit: chain.tip?.commit });
         if (job.cursor === "main") return;
         // Other branches spend too. If the remote is down, the next save waits for it.
         const heads = await this.#remote.fetch(job.run.id).catch(ifRemoteError);
@@ -148,7 +150,12 @@ class StageAttempt {
     return this.#saving;
   }
 
-  async #finish(replica: RunReplica, order: StageOrder, workspace: Workspace, done: Attempted): Promise<StageReport> {
+  async #finish(
+    replica: RunReplica,
+    order: StageOrder,
+    workspace: RemoteWorkspace,
+    done: Attempted,
+  ): Promise<StageReport> {
     const { chain, job } = this.#options;
     const checkout = this.#checkout;
     const subject = `${order.node}: ${done.event.type === "stage_finished" ? done.event.outcome.status : "paused"}`;
@@ -170,7 +177,7 @@ class StageAttempt {
       const report = this.#reportOf(replica, { event, work: { ...work, commit } });
       const progress = this.#progress(replica, subject, files);
       try {
-        if (await this.#saver.save({ ...progress, report, updates }, this.#patience)) return report;
+        if (await this.#saver.save({ ...progress, report, updates }, this.#retry)) return report;
       } catch (error) {
         // A remote's rules are mostly for branches, so it may still take a checkpoint that keeps what was paid for.
         // If it takes nothing at all, this worker keeps that checkpoint.
@@ -206,9 +213,9 @@ class StageAttempt {
     return { subject, spentHere, answered, captureFiles: async () => files ?? this.#checkout?.capture(subject) };
   }
 
-  get #patience(): Patience {
-    const { signal, beat } = this.#turn;
-    return { ms: PATIENCE_MS, signal, onTrouble: (trouble) => beat({ trouble }) };
+  get #retry(): RetryWindow {
+    const { signal, beat } = this.#activity;
+    return { ms: PUSH_RETRY_MS, signal, onTrouble: (trouble) => beat({ trouble }) };
   }
 
   #warn({ node }: StageOrder, message: string): void {

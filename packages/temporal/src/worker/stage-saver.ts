@@ -4,11 +4,11 @@ import type { Attempted, RunRecord } from "@attractor/pipeline/internal/driver";
 import { type SavedFiles, totalSpend } from "../git/checkpoint.js";
 import type { CheckpointChain } from "../git/checkpoint-chain.js";
 import { FILES_FOLDER, fromLines, PENDING_FILE, toLines } from "../git/journal-pages.js";
-import type { Patience, RefUpdate } from "../git/remote.js";
+import type { RefUpdate, RetryWindow } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
 import type { Entry, StageJob, StageReport } from "../protocol.js";
+import type { ActivityFolder, WorkerContext } from "./activity-folder.js";
 import { RunFolderFiles } from "./run-folder-files.js";
-import type { Shop, Site } from "./site.js";
 import { StageJournals } from "./stage-journals.js";
 
 const STAGE_FOLDER = "stage";
@@ -29,11 +29,15 @@ export interface Progress {
 }
 
 /** What an earlier worker saved of a stage. */
-export interface Leftovers extends Pick<Progress, "report" | "undelivered"> {
+export interface SavedStage extends Pick<Progress, "report" | "undelivered"> {
   readonly pending: Entry[];
 }
 
-export async function readLeftovers(repository: Repository, chain: CheckpointChain, job: StageJob): Promise<Leftovers> {
+export async function readSavedStage(
+  repository: Repository,
+  chain: CheckpointChain,
+  job: StageJob,
+): Promise<SavedStage> {
   const { tip } = chain;
   if (tip?.stage?.serial !== job.serial) return { pending: [] };
   const names = [PENDING_FILE, REPORT_FILE, UNDELIVERED_FILE].map((file) => `${tip.commit}:${file}`);
@@ -49,8 +53,8 @@ export async function readLeftovers(repository: Repository, chain: CheckpointCha
 }
 
 export interface StageSaverOptions {
-  readonly shop: Shop;
-  readonly site: Site;
+  readonly worker: WorkerContext;
+  readonly scratch: ActivityFolder;
   readonly repository: Repository;
   readonly chain: CheckpointChain;
   readonly job: StageJob;
@@ -59,7 +63,7 @@ export interface StageSaverOptions {
   readonly pending: readonly Entry[];
 }
 
-/** Writes an attempt's checkpoints, and fills its site from the last one. */
+/** Writes an attempt's checkpoints, and fills its folder from the last one. */
 export class StageSaver {
   /** The run's records that this stage has written and the workflow has not been given, with all its memos. */
   readonly pending: Entry[];
@@ -72,12 +76,12 @@ export class StageSaver {
   #savedLength: number;
 
   constructor(options: StageSaverOptions) {
-    const { shop, site, job, chain, pending } = options;
+    const { worker, scratch, job, chain, pending } = options;
     this.#options = options;
     this.pending = [...pending];
     this.#savedLength = pending.length;
-    this.#journals = new StageJournals(site.store, job.run.id);
-    this.#runFolder = new RunFolderFiles(site.runDir, shop.redact);
+    this.#journals = new StageJournals(scratch.store, job.run.id);
+    this.#runFolder = new RunFolderFiles(scratch.runDir, worker.redact);
     this.#spentBefore = chain.tip?.spend ?? noSpend;
     this.#usedBefore = this.earlier?.usedAnswers ?? [];
   }
@@ -96,22 +100,22 @@ export class StageSaver {
   }
 
   get usedAnswers(): string[] {
-    const { site, job } = this.#options;
-    const left = new Set(site.store.inbox(job.run.id).map(({ body }) => JSON.stringify(body)));
+    const { scratch, job } = this.#options;
+    const left = new Set(scratch.store.inbox(job.run.id).map(({ body }) => JSON.stringify(body)));
     return job.answers.filter((answer) => !left.has(messageText(answer))).map(({ id }) => id);
   }
 
   async restore(sessionId: string): Promise<void> {
-    const { repository, chain, site, job } = this.#options;
+    const { repository, chain, scratch, job } = this.#options;
     const { tip } = chain;
     if (tip) await this.#journals.restore(repository, tip, [sessionId, ...(this.earlier?.journals ?? [])]);
     if (tip && this.earlier) {
       for (const tree of await repository.treesOf([tip.commit], FILES_FOLDER))
-        await repository.writeOut(tree, site.runDir);
+        await repository.writeOut(tree, scratch.runDir);
       this.#runFolder.changed().markSaved();
     }
     for (const answer of job.answers) {
-      if (!this.#usedBefore.includes(answer.id)) site.store.send(job.run.id, JSON.parse(messageText(answer)));
+      if (!this.#usedBefore.includes(answer.id)) scratch.store.send(job.run.id, JSON.parse(messageText(answer)));
     }
   }
 
@@ -121,8 +125,8 @@ export class StageSaver {
   }
 
   /** Resolves to false if one of `updates` lost a race. With `ifChanged`, it does nothing unless a journal has grown. */
-  async save(progress: Progress, patience: Patience, { ifChanged = false } = {}): Promise<boolean> {
-    const { shop, chain, job, journal } = this.#options;
+  async save(progress: Progress, retry: RetryWindow, { ifChanged = false } = {}): Promise<boolean> {
+    const { worker, chain, job, journal } = this.#options;
     const { subject, report, undelivered, answered, updates } = progress;
     const journals = this.#journals.changed();
     const { length } = this.pending;
@@ -149,11 +153,11 @@ export class StageSaver {
         removed: [STAGE_FOLDER],
         trees: await this.#snapshotsNamedIn(texts.map(([, text]) => text)),
         files: new Map<string, string | Uint8Array>([
-          ...texts.map(([path, text]): [string, string] => [path, shop.redact(text)]),
+          ...texts.map(([path, text]): [string, string] => [path, worker.redact(text)]),
           ...runFolder.files,
         ]),
       },
-      patience,
+      retry,
     );
     if (!saved) return false;
     journals.markSaved();

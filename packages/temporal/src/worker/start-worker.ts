@@ -4,15 +4,14 @@ import { join } from "node:path";
 import { Client } from "@attractor/llm";
 import { secretValues } from "@attractor/pipeline/internal/driver";
 import { Store, StoreError } from "@attractor/store";
-import { connect, connectionOptions } from "../connection.js";
+import { connect, connectionOptions } from "../client/connection.js";
 import { payloadCodec } from "../git/payload-codec.js";
 import { Remotes } from "../git/remote.js";
 import type { TemporalWorker, WorkerOptions } from "../options.js";
 import { DEFAULT_QUEUE } from "../protocol.js";
-import { activitiesOf } from "./activities.js";
-import { redactor } from "./redactor.js";
-import { removeFolder } from "./remove-folder.js";
-import type { Shop } from "./site.js";
+import { activitiesOf, redactor } from "./activities.js";
+import type { WorkerContext } from "./activity-folder.js";
+import { removeFolder } from "./activity-folder.js";
 
 const DEFAULT_CONCURRENCY = 4;
 
@@ -26,16 +25,16 @@ export async function startWorker(options: WorkerOptions): Promise<TemporalWorke
     for (const step of closing.toReversed()) await step();
   };
   try {
-    const shop = await openShop(options, store);
-    await (await connect(options, shop.remotes)).connection.close();
+    const context = await openContext(options, store);
+    await (await connect(options, context.remotes)).connection.close();
     // It has a native addon and a bundler, which a client has no use for.
     const { NativeConnection, Worker } = await import("@temporalio/worker");
     const connection = await NativeConnection.connect(connectionOptions(options));
     closing.push(() => connection.close());
     const worker = await Worker.create({
-      ...{ connection, namespace, taskQueue: queue, activities: activitiesOf(shop) },
+      ...{ connection, namespace, taskQueue: queue, activities: activitiesOf(context) },
       workflowBundle: { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") },
-      dataConverter: { payloadCodecs: [payloadCodec(shop.remotes)] },
+      dataConverter: { payloadCodecs: [payloadCodec(context.remotes)] },
       maxConcurrentActivityTaskExecutions: concurrency,
       maxConcurrentLocalActivityExecutions: Math.max(concurrency, DEFAULT_CONCURRENCY),
       maxHeartbeatThrottleInterval: "1 second",
@@ -53,18 +52,18 @@ export async function startWorker(options: WorkerOptions): Promise<TemporalWorke
   }
 }
 
-async function openShop(options: WorkerOptions, store: Store): Promise<Shop> {
+async function openContext(options: WorkerOptions, store: Store): Promise<WorkerContext> {
   const { env = process.env, apiKey, secrets = [] } = options;
   const client = options.client ?? Client.fromEnv(env);
   const folder = claimFolder(store);
-  const sitesFolder = join(folder, "stages");
-  await removeFolder(sitesFolder);
+  const stagesFolder = join(folder, "stages");
+  await removeFolder(stagesFolder);
   const withoutKeys = Object.entries(env).filter(
     ([name, value]) => !client.keyVariables.includes(name) && value !== apiKey,
   );
   const variables = Object.fromEntries(withoutKeys);
   return {
-    ...{ ...options, home: store.home, client, env: variables, sitesFolder, sitesInUse: new Set() },
+    ...{ ...options, home: store.home, client, env: variables, stagesFolder, foldersInUse: new Set() },
     remotes: new Remotes(folder, variables),
     redact: redactor([...secretValues(env, client.keyVariables), ...secrets, apiKey ?? ""]),
   };

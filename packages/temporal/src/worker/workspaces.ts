@@ -5,7 +5,7 @@ import { orNothing } from "../git/git.js";
 import { branchOf, ignoredRef, workspaceRef } from "../git/refs.js";
 import type { Heads, RefUpdate } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
-import type { RunPlace } from "../protocol.js";
+import type { RunLocation } from "../protocol.js";
 import type { IgnoredFiles } from "./ignored-files.js";
 
 /** How a stage's files get into its workspace in the remote, or the files for which they cannot. */
@@ -13,12 +13,12 @@ export type Delivery =
   { readonly commit: string; readonly updates: readonly RefUpdate[] } | { readonly conflicts: readonly string[] };
 
 /** A stage's workspace in the remote: the run's branch, or that of the isolated branch that it is in. */
-export class Workspace {
+export class RemoteWorkspace {
   readonly #repository: Repository;
-  readonly #run: RunPlace;
+  readonly #run: RunLocation;
   readonly #order: StageOrder;
 
-  constructor(repository: Repository, run: RunPlace, order: StageOrder) {
+  constructor(repository: Repository, run: RunLocation, order: StageOrder) {
     this.#repository = repository;
     this.#run = run;
     this.#order = order;

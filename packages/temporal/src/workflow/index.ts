@@ -8,68 +8,78 @@ import {
   setHandler,
 } from "@temporalio/workflow";
 import { type Halt, JOURNAL_QUERY, type JournalTail, REQUEST_SIGNAL, type Request } from "../protocol.js";
-import { beside, causeOf } from "./activities.js";
-import { awaitOpening } from "./await-opening.js";
-import { acknowledge, announce, append, jobOf, noticeOf, takeReport } from "./journal.js";
-import { CANCELLED, Sitting } from "./sitting.js";
-import { type PackedStanding, pack, type Standing, unpack } from "./standing.js";
+import { causeOf, localActivities } from "./activities.js";
+import { CANCELLED, Driver } from "./driver.js";
+import { awaitOpening } from "./requests.js";
+import {
+  acknowledge,
+  announce,
+  append,
+  jobOf,
+  noticeOf,
+  type PackedState,
+  pack,
+  takeReport,
+  unpack,
+  type WorkflowState,
+} from "./state.js";
 
 /**
  * A run of a pipeline. It stays open until the run succeeds or fails, and continues as new after each sitting, so that
  * a run which waits for days has next to no history for a newer worker to replay.
  */
-export async function attractorRun(packed: PackedStanding): Promise<"success" | "fail"> {
-  const standing = unpack(packed);
-  const { run, requests } = standing;
+export async function attractorRun(packed: PackedState): Promise<"success" | "fail"> {
+  const state = unpack(packed);
+  const { run, requests } = state;
   setHandler(defineSignal<[Request]>(REQUEST_SIGNAL), (request) => void requests.push(request));
   setHandler(defineQuery<JournalTail, [number]>(JOURNAL_QUERY), (known) => {
-    const tail = standing.tail.slice(Math.max(0, known - standing.saved));
-    return { run, saved: standing.saved + standing.tail.length - tail.length, tail };
+    const tail = state.tail.slice(Math.max(0, known - state.saved));
+    return { run, saved: state.saved + state.tail.length - tail.length, tail };
   });
   // Temporal's own cancellation stops the run in order, like ours, but for good.
   const workflow = CancellationScope.current();
   workflow.cancelRequested.catch(() => requests.push({ type: "cancel", run, id: "temporal" }));
 
-  await CancellationScope.nonCancellable(() => sit(standing));
-  if (standing.status === "success" || standing.status === "fail") return standing.status;
-  if (workflow.consideredCancelled && standing.status !== "running") throw new CancelledFailure("It was cancelled.");
-  if (workflow.consideredCancelled) return attractorRun(pack(standing));
-  return makeContinueAsNewFunc<typeof attractorRun>({ memo: { notice: noticeOf(standing) } })(pack(standing));
+  await CancellationScope.nonCancellable(() => sit(state));
+  if (state.status === "success" || state.status === "fail") return state.status;
+  if (workflow.consideredCancelled && state.status !== "running") throw new CancelledFailure("It was cancelled.");
+  if (workflow.consideredCancelled) return attractorRun(pack(state));
+  return makeContinueAsNewFunc<typeof attractorRun>({ memo: { notice: noticeOf(state) } })(pack(state));
 }
 
-async function sit(standing: Standing): Promise<void> {
-  const sitting = new Sitting(standing);
-  if (standing.status !== "running") {
-    const opening = await awaitOpening(standing);
-    if (opening === "refused") throw ApplicationFailure.nonRetryable(standing.receipts.at(-1)?.refusal, "NotReady");
+async function sit(state: WorkflowState): Promise<void> {
+  const sitting = new Driver(state);
+  if (state.status !== "running") {
+    const opening = await awaitOpening(state);
+    if (opening === "refused") throw ApplicationFailure.nonRetryable(state.receipts.at(-1)?.refusal, "NotReady");
     if (opening !== "opened") {
-      if (standing.status !== "cancelled") await end(standing, CANCELLED);
-      return acknowledge(standing, opening.cancellation);
+      if (state.status !== "cancelled") await end(state, CANCELLED);
+      return acknowledge(state, opening.cancellation);
     }
     sitting.begin();
   }
   const halt = await sitting.drive();
   if (!halt) return;
-  standing.waits.clear();
-  standing.activeMs += Date.now() - standing.openedAt;
-  await end(standing, halt);
-  for (const id of sitting.cancellations) acknowledge(standing, id);
-  announce(standing);
+  state.waits.clear();
+  state.activeMs += Date.now() - state.openedAt;
+  await end(state, halt);
+  for (const id of sitting.cancellations) acknowledge(state, id);
+  announce(state);
 }
 
 /** A run whose end cannot be put in the remote is paused. The engine gives the same end again when it is resumed. */
-async function end(standing: Standing, halt: Halt): Promise<void> {
+async function end(state: WorkflowState, halt: Halt): Promise<void> {
   try {
-    const report = await beside.endSitting({ ...jobOf(standing), halt, launch: ++standing.launches });
-    takeReport(standing, report);
-    standing.rest = { saved: report.saved, commit: report.commit };
-    standing.status = halt.status;
+    const report = await localActivities.endSitting({ ...jobOf(state), halt, launch: ++state.launches });
+    takeReport(state, report);
+    state.rest = { saved: report.saved, commit: report.commit };
+    state.status = halt.status;
   } catch (error) {
     const reason = `The run cannot save its work: ${causeOf(error)}`;
-    const { costUsd, unpricedTokens } = standing.spent;
+    const { costUsd, unpricedTokens } = state.spent;
     const pauses = [{ cause: "storage", reason } as const];
     const stop = halt.status === "cancelled" ? halt : ({ status: "paused", reason, pauses } as const);
-    append(standing, { type: "run_ended", ...stop, costUsd, unpricedTokens });
-    standing.status = stop.status;
+    append(state, { type: "run_ended", ...stop, costUsd, unpricedTokens });
+    state.status = stop.status;
   }
 }

@@ -1,5 +1,7 @@
-import { mkdir, symlink } from "node:fs/promises";
+import { execFile } from "node:child_process";
+import { mkdir, rm, symlink } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
+import { promisify } from "node:util";
 import type { Client } from "@attractor/llm";
 import type { ReplicaOptions, RunSettings } from "@attractor/pipeline/internal/driver";
 import { Store } from "@attractor/store";
@@ -7,31 +9,30 @@ import type { Variables } from "../git/git.js";
 import type { Remotes } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
 import type { WorkerOptions } from "../options.js";
-import { removeFolder } from "./remove-folder.js";
 
 /** What all of one worker's activities share. */
-export interface Shop extends WorkerOptions {
+export interface WorkerContext extends WorkerOptions {
   readonly client: Client;
   readonly env: Variables;
   readonly remotes: Remotes;
-  /** Where sites are made, and the names of those that are in use. */
-  readonly sitesFolder: string;
-  readonly sitesInUse: Set<string>;
+  /** Where activities get their folders, and those that are in use. */
+  readonly stagesFolder: string;
+  readonly foldersInUse: Set<string>;
   /** A text without this worker's secrets. */
   redact(text: string): string;
 }
 
 /** The folders and the store of one activity. Nothing in them outlives it. */
-export class Site {
+export class ActivityFolder {
   readonly top: string;
   readonly runDir: string;
   readonly snapshotFolder: string;
   readonly store: Store;
-  readonly #shop: Shop;
+  readonly #worker: WorkerContext;
   readonly #folder: string;
 
-  private constructor(shop: Shop, folder: string, store: Store) {
-    this.#shop = shop;
+  private constructor(worker: WorkerContext, folder: string, store: Store) {
+    this.#worker = worker;
     this.#folder = folder;
     this.store = store;
     this.top = join(folder, "workspace");
@@ -40,22 +41,27 @@ export class Site {
   }
 
   /** A name that stays the same gives a thread's later stages the same paths, and so the same cached prompt. */
-  static async with<T>(shop: Shop, name: string, repository: Repository, use: (site: Site) => Promise<T>): Promise<T> {
-    let folder = join(shop.sitesFolder, name);
-    while (shop.sitesInUse.has(folder)) folder += "+";
-    shop.sitesInUse.add(folder);
+  static async with<T>(
+    worker: WorkerContext,
+    name: string,
+    repository: Repository,
+    use: (scratch: ActivityFolder) => Promise<T>,
+  ): Promise<T> {
+    let folder = join(worker.stagesFolder, name);
+    while (worker.foldersInUse.has(folder)) folder += "+";
+    worker.foldersInUse.add(folder);
     let store: Store | undefined;
     try {
       store = await Store.open(join(folder, "home"));
-      const site = new Site(shop, folder, store);
-      for (const path of [site.top, site.runDir, site.snapshotFolder]) await mkdir(path);
-      await symlink(join(repository.folder, "objects"), join(site.snapshotFolder, "objects"));
-      return await use(site);
+      const scratch = new ActivityFolder(worker, folder, store);
+      for (const path of [scratch.top, scratch.runDir, scratch.snapshotFolder]) await mkdir(path);
+      await symlink(join(repository.folder, "objects"), join(scratch.snapshotFolder, "objects"));
+      return await use(scratch);
     } finally {
       store?.close();
       // A folder that cannot be removed keeps its name, so that no later stage finds what is in it.
       const [removal] = await Promise.allSettled([removeFolder(folder)]);
-      if (removal.status === "fulfilled") shop.sitesInUse.delete(folder);
+      if (removal.status === "fulfilled") worker.foldersInUse.delete(folder);
     }
   }
 
@@ -65,8 +71,8 @@ export class Site {
     given: Partial<RunSettings>,
     answered: readonly string[] = [],
   ): Omit<ReplicaOptions, "spentElsewhere"> {
-    const { client, env, chooseModel, mcpServers, handlers, backend, transforms } = this.#shop;
-    const retry = { ...this.#shop.retry, answered: new Set(answered) };
+    const { client, env, chooseModel, mcpServers, handlers, backend, transforms } = this.#worker;
+    const retry = { ...this.#worker.retry, answered: new Set(answered) };
     return {
       ...{ runId, entries, snapshotFolder: this.snapshotFolder, timeIsUp: false },
       services: { client, env, chooseModel, mcpServers, handlers, backend, transforms, retry, store: this.store },
@@ -79,7 +85,7 @@ export class Site {
 
   /** A path in the starter's repository moves to the checkout. Any other means nothing here. */
   #localize(settings: RunSettings): RunSettings {
-    const { paths = {}, home } = this.#shop;
+    const { paths = {}, home } = this.#worker;
     const { permissions, sandboxSettings = {}, remote } = settings;
     const folder = remote?.folder ?? "";
     const originalTop = resolve(settings.cwd, relative(resolve("/", folder), "/"));
@@ -106,4 +112,10 @@ export class Site {
       },
     };
   }
+}
+
+/** Removes a folder, even if a stage left read-only ones in it, as Go's module cache does. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", folder]).then(remove, remove));
 }

@@ -7,34 +7,34 @@ import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
 import { fromLines, readRunJournal, TAIL_FILE, toLines } from "../git/journal-pages.js";
 import { RUN_CURSOR } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
-import type { Activities, CheckJob, EndJob, Entry, Launch, Report, Rest } from "../protocol.js";
+import type { Activities, CheckJob, EndJob, Entry, Launch, Report, StoppedJournal } from "../protocol.js";
+import { ActivityFolder, type WorkerContext } from "./activity-folder.js";
 import { RunFolderFiles } from "./run-folder-files.js";
-import { type Shop, Site } from "./site.js";
 
-const END_PATIENCE_MS = 10_000;
+const END_RETRY_MS = 10_000;
 const FENCE_TRIES = 5;
 
 /** Checks that this worker may push to the remote, and has the keys and the sandbox that these nodes need. */
-export async function checkRun(shop: Shop, job: CheckJob): ReturnType<Activities["checkRun"]> {
-  const remote = await shop.remotes.of(job.run);
-  await remote.greet();
+export async function checkRun(worker: WorkerContext, job: CheckJob): ReturnType<Activities["checkRun"]> {
+  const remote = await worker.remotes.of(job.run);
+  await remote.ping();
   const heads = await remote.fetch(job.run.id);
   await remote.checkPush(job.run.id, heads);
   const entries = await readRunJournal(remote.repository, heads, job);
-  return Site.with(shop, job.run.id, remote.repository, async (site) => {
-    const options = site.replicaOptions({ runId: job.run.id, entries }, job.settings);
+  return ActivityFolder.with(worker, job.run.id, remote.repository, async (scratch) => {
+    const options = scratch.replicaOptions({ runId: job.run.id, entries }, job.settings);
     const replica = await RunReplica.open({ ...options, spentElsewhere: () => noSpend });
     await mkdir(replica.settings.cwd, { recursive: true });
     return { chosenModels: await replica.check(job.nodes) };
   });
 }
 
-export async function fenceOff(shop: Shop, launch: Launch): Promise<void> {
-  const remote = await shop.remotes.of(launch.run);
+export async function fenceOff(worker: WorkerContext, launch: Launch): Promise<void> {
+  const remote = await worker.remotes.of(launch.run);
   // The worker that is being shut out may get a checkpoint in first.
   for (let tries = 1; ; tries++) {
-    const turn = { ...launch, attempt: Number.MAX_SAFE_INTEGER };
-    const chain = new CheckpointChain(remote, await remote.fetch(launch.run.id), turn);
+    const writer = { ...launch, attempt: Number.MAX_SAFE_INTEGER };
+    const chain = new CheckpointChain(remote, await remote.fetch(launch.run.id), writer);
     try {
       await chain.add({ subject: "Fence", state: {} }, { ms: 0 });
       return;
@@ -44,17 +44,17 @@ export async function fenceOff(shop: Shop, launch: Launch): Promise<void> {
   }
 }
 
-export async function endSitting(shop: Shop, job: EndJob): Promise<Report & Rest> {
+export async function endSitting(worker: WorkerContext, job: EndJob): Promise<Report & StoppedJournal> {
   const { run } = job;
-  const remote = await shop.remotes.of(run);
+  const remote = await worker.remotes.of(run);
   const { repository } = remote;
   const heads = await remote.fetch(run.id);
   const chain = new CheckpointChain(remote, heads, { run, cursor: RUN_CURSOR, launch: job.launch, attempt: 0 });
   const recorded = await recordedEnd(repository, chain.tip, job);
   if (recorded) return recorded;
   const journal = await readRunJournal(repository, heads, job);
-  return Site.with(shop, run.id, repository, async (site) => {
-    const options = site.replicaOptions({ runId: run.id, entries: journal }, {});
+  return ActivityFolder.with(worker, run.id, repository, async (scratch) => {
+    const options = scratch.replicaOptions({ runId: run.id, entries: journal }, {});
     const added: Entry[] = [];
     const at = Math.max(Date.now(), journal.at(-1)?.at ?? 0);
     const replica = await RunReplica.open({
@@ -73,10 +73,10 @@ export async function endSitting(shop: Shop, job: EndJob): Promise<Report & Rest
     added.push({ at, record: { type: "run_ended", ...end } });
 
     // Temporal has not yet recorded this end, and may come to another, so it stays out of the journal's pages.
-    const entries = fromLines(Buffer.from(shop.redact(toLines(added))));
-    const { files: runFolder } = new RunFolderFiles(site.runDir, shop.redact).changed();
+    const entries = fromLines(Buffer.from(worker.redact(toLines(added))));
+    const { files: runFolder } = new RunFolderFiles(scratch.runDir, worker.redact).changed();
     const files = new Map<string, string | Uint8Array>([...runFolder, [TAIL_FILE, toLines([...job.tail, ...entries])]]);
-    await chain.add({ subject: `End: ${end.status}`, state: {}, files }, { ms: END_PATIENCE_MS });
+    await chain.add({ subject: `End: ${end.status}`, state: {}, files }, { ms: END_RETRY_MS });
     await repository.tidy();
     return { run, at, entries, saved: job.saved, commit: chain.tip?.commit ?? "" };
   });

@@ -1,32 +1,31 @@
-import type { Run, RunServices } from "@attractor/pipeline";
+import type { Answer, Run, RunServices, ScheduledStage } from "@attractor/pipeline";
 import { isWorkspaceInUse } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
-import { ActiveRun } from "./active-run.js";
+import { Notifier, type Yielder } from "../events/waiting.js";
 import { ServiceError } from "./service-error.js";
-import type { Turns } from "./turns.js";
 
-export interface SchedulerParts {
+export interface RunQueueOptions {
   readonly store: Store;
   readonly concurrency: number;
-  readonly turns: Turns;
+  readonly yielder: Yielder;
   /** A queued run's turn has come. It calls `launch` at once, or loses its place. */
-  onTurn(id: string): void;
+  onReady(id: string): void;
   /** A run has stopped, for whatever reason. */
   onStopped(id: string): void;
   onError(error: unknown): void;
 }
 
 /** Decides which runs work: so many at once, one in each workspace, and the oldest first. */
-export class Scheduler {
-  readonly #parts: SchedulerParts;
+export class RunQueue {
+  readonly #options: RunQueueOptions;
   /** Each with a promise of its end. */
   readonly #active = new Map<ActiveRun, Promise<void>>();
   /** The workspace of each queued run, oldest first. */
   readonly #queue = new Map<string, string | undefined>();
   #closed = false;
 
-  constructor(parts: SchedulerParts) {
-    this.#parts = parts;
+  constructor(options: RunQueueOptions) {
+    this.#options = options;
   }
 
   isRunning(id: string): boolean {
@@ -40,7 +39,7 @@ export class Scheduler {
   }
 
   isTaken(workspace: string): boolean {
-    return this.#runIn(workspace) !== undefined || isWorkspaceInUse(this.#parts.store, workspace);
+    return this.#runIn(workspace) !== undefined || isWorkspaceInUse(this.#options.store, workspace);
   }
 
   enqueue(id: string, workspace: string | undefined): void {
@@ -59,7 +58,7 @@ export class Scheduler {
     id?: string,
   ): Promise<Run> {
     if (this.#closed) throw new ServiceError("unavailable", "The server is shutting down.");
-    const active = new ActiveRun(workspace, this.#parts.turns, () => this.advance());
+    const active = new ActiveRun(workspace, this.#options.yielder, () => this.advance());
     active.id = id;
     active.hasSlot = this.#hasFreeSlot();
     const opening = open(active.services);
@@ -85,7 +84,7 @@ export class Scheduler {
         continue;
       }
       this.#queue.delete(id);
-      this.#parts.onTurn(id);
+      this.#options.onReady(id);
     }
   }
 
@@ -100,21 +99,99 @@ export class Scheduler {
     // Whoever launched it hears of a failure to open.
     const run = await opening.catch(() => undefined);
     active.id ??= run?.id;
-    await run?.result.catch(this.#parts.onError);
+    await run?.result.catch(this.#options.onError);
     this.#active.delete(active);
     try {
-      if (run) this.#parts.onStopped(run.id);
+      if (run) this.#options.onStopped(run.id);
       this.advance();
     } catch (error) {
-      this.#parts.onError(error);
+      this.#options.onError(error);
     }
   }
 
   #hasFreeSlot(): boolean {
-    return [...this.#active.keys()].filter(({ hasSlot }) => hasSlot).length < this.#parts.concurrency;
+    return [...this.#active.keys()].filter(({ hasSlot }) => hasSlot).length < this.#options.concurrency;
   }
 
   #runIn(workspace: string): ActiveRun | undefined {
     return [...this.#active.keys()].find((run) => run.workspace === workspace);
+  }
+}
+
+/** These cost nothing, so a run may pass them without a slot. */
+const IDLE_TYPES = new Set(["start", "exit", "conditional", "wait.human"]);
+
+/** A run that this process is running: whether it is at work, and so needs a slot, or only waits for a person. */
+export class ActiveRun {
+  /** A new run has none until it has been journaled. */
+  id: string | undefined;
+  hasSlot = false;
+  readonly #stop = new AbortController();
+  readonly #granted = new Notifier();
+  readonly #stages = new Set<ScheduledStage>();
+  readonly #questions = new Set<(answer: Answer) => void>();
+
+  constructor(
+    /** The folder that it has to itself. A simulation has none. */
+    readonly workspace: string | undefined,
+    private readonly yielder: Yielder,
+    private readonly onWaitingChanged: () => void,
+  ) {}
+
+  /** All that it has under way is questions. */
+  get isWaiting(): boolean {
+    if (this.#questions.size === 0) return false;
+    // Each child run that is under way has a stage above it, which only watches it.
+    const watching = new Set(Array.from(this.#stages, ({ runId }) => runId)).size - 1;
+    return this.#questions.size >= this.#stages.size - watching;
+  }
+
+  get services(): RunServices {
+    return {
+      signal: this.#stop.signal,
+      aroundStage: (stage, perform) => this.#around(stage, perform),
+      interviewer: { ask: (_, signal) => this.#ask(signal) },
+    };
+  }
+
+  grantSlot(): void {
+    this.hasSlot = true;
+    this.#granted.notify();
+  }
+
+  /** Pauses it at its questions, which frees its workspace. They stay open. */
+  park(): void {
+    for (const answer of this.#questions) answer({ skipped: true });
+  }
+
+  stop(): void {
+    this.#stop.abort();
+  }
+
+  async #around(stage: ScheduledStage, perform: () => Promise<void>): Promise<void> {
+    this.#stages.add(stage);
+    try {
+      while (!this.hasSlot && !IDLE_TYPES.has(stage.type) && !stage.signal.aborted) {
+        await this.#granted.wait(stage.signal);
+      }
+      await this.yielder.next();
+      await perform();
+    } finally {
+      this.#stages.delete(stage);
+      if (this.#questions.size > 0) this.onWaitingChanged();
+    }
+  }
+
+  /** Answers come through the run's inbox, from any process. This only keeps the run waiting for them. */
+  #ask(signal: AbortSignal): Promise<Answer> {
+    return new Promise((resolve) => {
+      signal.addEventListener("abort", () => {
+        resolve({ skipped: true });
+        this.#questions.delete(resolve);
+        this.onWaitingChanged();
+      });
+      this.#questions.add(resolve);
+      this.onWaitingChanged();
+    });
   }
 }

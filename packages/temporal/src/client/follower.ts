@@ -9,7 +9,7 @@ import {
 } from "@attractor/pipeline";
 import { RunEventReader, RunReader } from "@attractor/pipeline/internal";
 import type { RemoteRun } from "../options.js";
-import type { Watch } from "./watch.js";
+import type { RunTracker } from "./run-tracker.js";
 
 const MAX_UNKNOWN_ANSWERS = 20;
 
@@ -17,18 +17,18 @@ type Ended = Extract<RunEvent, { type: "run_ended" }>;
 
 /** Checks an answer against the open questions, and sends it. */
 export async function sendAnswer(
-  watch: Watch,
+  tracker: RunTracker,
   given: { readonly value: string; readonly question?: string },
 ): Promise<{ question: Question; requestId: string }> {
-  const question = answerRun(watch.mirror.store, watch.run.id, given);
+  const question = answerRun(tracker.mirror.store, tracker.run.id, given);
   const answer = { id: randomUUID(), node: question.stage, questionId: question.id, value: given.value };
-  return { question, requestId: await watch.send({ type: "answer", answer }) };
+  return { question, requestId: await tracker.send({ type: "answer", answer }) };
 }
 
 /** Follows one sitting of a run, as the process that runs a local one does. */
 export class Follower {
   readonly opening: RunEvent;
-  readonly #watch: Watch;
+  readonly #tracker: RunTracker;
   readonly #events: RunEventReader;
   readonly #reader: RunReader;
   /** The run may look stopped until this request has been dealt with. */
@@ -39,10 +39,10 @@ export class Follower {
   #faults: unknown[] = [];
 
   /** Of a resumed run, it leaves out what the mirror already has. */
-  constructor(watch: Watch, type: "run_started" | "run_resumed") {
-    this.#watch = watch;
-    this.#events = new RunEventReader(watch.mirror.store, watch.run.id);
-    this.#reader = new RunReader(watch.mirror.store, watch.run.id);
+  constructor(tracker: RunTracker, type: "run_started" | "run_resumed") {
+    this.#tracker = tracker;
+    this.#events = new RunEventReader(tracker.mirror.store, tracker.run.id);
+    this.#reader = new RunReader(tracker.mirror.store, tracker.run.id);
     const { runId, name, goal, runDir, simulate, startedAt } = this.#reader.report();
     this.opening = {
       type,
@@ -61,23 +61,23 @@ export class Follower {
   }
 
   async follow({ onEvent, interviewer, signal }: Parameters<RemoteRun["follow"]>[0] = {}): Promise<RunResult> {
-    const watch = this.#watch;
+    const tracker = this.#tracker;
     let cancelling = false;
     try {
       onEvent?.(this.opening);
-      for (; ; await watch.lookLater(cancelling ? undefined : signal)) {
+      for (; ; await tracker.lookLater(cancelling ? undefined : signal)) {
         if (signal?.aborted && !cancelling) {
           cancelling = true;
-          this.#awaited = await watch.send({ type: "cancel" });
+          this.#awaited = await tracker.send({ type: "cancel" });
         }
-        if (this.#awaited && watch.receiptOf(this.#awaited)) this.#awaited = undefined;
-        await watch.syncIfDue();
+        if (this.#awaited && tracker.receiptOf(this.#awaited)) this.#awaited = undefined;
+        await tracker.syncIfDue();
         for (const event of this.#newEvents()) onEvent?.(event);
         if (interviewer && !cancelling) this.#interview(interviewer);
         if (this.#faults.length > 0) throw this.#faults[0];
-        const end = cancelling && watch.isUnattended ? this.#unheardCancellation() : this.#endIfOver(cancelling);
+        const end = cancelling && tracker.isUnattended ? this.#unheardCancellation() : this.#endIfOver(cancelling);
         if (!end) continue;
-        await watch.writeRunFolder();
+        await tracker.writeRunFolder();
         onEvent?.(end);
         const { type: _type, timestamp: _timestamp, ...result } = end;
         return result;
@@ -97,17 +97,17 @@ export class Follower {
   }
 
   #endIfOver(cancelling: boolean): Ended | undefined {
-    const { notice, isClosed, run } = this.#watch;
+    const { notice, isClosed, run } = this.#tracker;
     if (isClosed && !notice.isStopped) throw new Error(`The workflow of run ${run.id} was ended from outside.`);
     const isAsking = !cancelling && [...this.#asked.values()].some(Boolean);
-    return notice.isStopped && this.#watch.isMirrored && !this.#awaited && !isAsking ? this.#end : undefined;
+    return notice.isStopped && this.#tracker.isMirrored && !this.#awaited && !isAsking ? this.#end : undefined;
   }
 
   #unheardCancellation(): Ended {
     const { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote } = this.#reader.report();
     const reason = "It will be cancelled as soon as a worker is there.";
-    const standing = { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote };
-    return { type: "run_ended", status: "cancelled", reason, ...standing, timestamp: Date.now() };
+    const state = { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote };
+    return { type: "run_ended", status: "cancelled", reason, ...state, timestamp: Date.now() };
   }
 
   #interview(interviewer: Interviewer): void {
@@ -129,7 +129,7 @@ export class Follower {
       const answer = await interviewer.ask(question, signal);
       if (signal.aborted || "skipped" in answer) return;
       try {
-        this.#awaited = (await sendAnswer(this.#watch, { value: answer.value, question: question.id })).requestId;
+        this.#awaited = (await sendAnswer(this.#tracker, { value: answer.value, question: question.id })).requestId;
         return;
       } catch (error) {
         if (!(error instanceof RunError)) throw error;

@@ -6,7 +6,7 @@ import { Git, orNothing, type Variables } from "../git/git.js";
 import { isPath } from "../git/remote-url.js";
 
 /** The user's checkout, from whose last commit a run starts. */
-export interface Origin {
+export interface StartingCommit {
   readonly git: Git;
   readonly commit: string;
   /** The workspace's path from the top of the repository. */
@@ -17,7 +17,7 @@ export interface Origin {
   readonly warnings: readonly string[];
 }
 
-export async function readOrigin(cwd: string, remote: string, env: Variables): Promise<Origin> {
+export async function readStartingCommit(cwd: string, remote: string, env: Variables): Promise<StartingCommit> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new RunError("not_ready", `The workspace ${cwd} is not a folder.`);
   }

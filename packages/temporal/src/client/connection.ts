@@ -1,8 +1,8 @@
 import { RunError } from "@attractor/pipeline";
 import { Client, Connection, isGrpcServiceError } from "@temporalio/client";
-import { payloadCodec } from "./git/payload-codec.js";
-import type { Remotes } from "./git/remote.js";
-import type { TemporalOptions } from "./options.js";
+import { payloadCodec } from "../git/payload-codec.js";
+import type { Remotes } from "../git/remote.js";
+import type { TemporalOptions } from "../options.js";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const GRPC = { deadlineExceeded: 4, notFound: 5, permissionDenied: 7, unauthenticated: 16 };
@@ -24,13 +24,13 @@ export async function connect(options: TemporalOptions, remotes: Remotes): Promi
   if (!/^(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?$/i.test(address)) {
     throw new RunError("not_ready", "Write the address of Temporal as HOST:PORT, such as localhost:7233.");
   }
-  await greet(options, namespace);
+  await ping(options, namespace);
   const connection = Connection.lazy(connectionOptions(options));
   return new Client({ connection, namespace, dataConverter: { payloadCodecs: [payloadCodec(remotes)] } });
 }
 
 /** On a connection without the SDK's retries, which would spend many seconds on a closed port and hide why. */
-async function greet(options: TemporalOptions, namespace: string): Promise<void> {
+async function ping(options: TemporalOptions, namespace: string): Promise<void> {
   let connection: Connection | undefined;
   try {
     connection = Connection.lazy({ ...connectionOptions(options), interceptors: [] });

@@ -2,10 +2,10 @@ import type { Attempted } from "@attractor/pipeline/internal/driver";
 import { type EngineEvent, runningOrder, type StageOrder, step } from "@attractor/pipeline/internal/engine";
 import { condition, workflowInfo } from "@temporalio/workflow";
 import type { Answer, Halt, Request } from "../protocol.js";
-import { concerns, keepAnswer, replaceAnswers } from "./answers.js";
-import { Flights, type Landing } from "./flights.js";
-import { acknowledge, append, takeReport } from "./journal.js";
-import type { Standing, Wait } from "./standing.js";
+import { Flights, type Landing } from "./activities.js";
+import { concerns, keepAnswer, replaceAnswers } from "./requests.js";
+import type { Wait, WorkflowState } from "./state.js";
+import { acknowledge, append, takeReport } from "./state.js";
 
 /** The graph alone settles these, so they need no worker. */
 const FREE_TYPES = new Set(["start", "exit", "conditional", "parallel"]);
@@ -19,16 +19,16 @@ const MOST_HISTORY_BYTES = 20_000_000;
 export const CANCELLED: Halt = { status: "cancelled", reason: "It was cancelled." };
 
 /** The driver. It does what the engine orders and tells it what happened, as the local one does. */
-export class Sitting {
-  readonly #standing: Standing;
+export class Driver {
+  readonly #state: WorkflowState;
   readonly #flights: Flights;
   readonly #cancellations: string[] = [];
   #halt: Halt | undefined;
   #task = { number: 0, effort: 0 };
 
-  constructor(standing: Standing) {
-    this.#standing = standing;
-    this.#flights = new Flights(standing);
+  constructor(state: WorkflowState) {
+    this.#state = state;
+    this.#flights = new Flights(state);
   }
 
   /** The requests to cancel that wait for the run to have stopped. */
@@ -37,13 +37,13 @@ export class Sitting {
   }
 
   begin(): void {
-    const { engine, settings } = this.#standing;
+    const { engine, settings } = this.#state;
     this.#tell({ type: engine.cursors.size === 0 ? "started" : "resumed", maxVisits: settings.bounds.maxVisits });
   }
 
   /** Resolves, with no stage running, to why the run has halted; or to nothing, if it should continue as new. */
   async drive(): Promise<Halt | undefined> {
-    const { requests } = this.#standing;
+    const { requests } = this.#state;
     for (;;) {
       for (let landing = this.#flights.takeLanding(); landing; landing = this.#flights.takeLanding())
         this.#land(landing);
@@ -61,9 +61,9 @@ export class Sitting {
   }
 
   #tell(event: EngineEvent, work?: Attempted["work"]): void {
-    const { pipeline, engine, waits, settings } = this.#standing;
+    const { pipeline, engine, waits, settings } = this.#state;
     const { commands, notices } = step(pipeline, engine, event);
-    append(this.#standing, { type: "step", event, notices, work });
+    append(this.#state, { type: "step", event, notices, work });
     for (const command of commands) {
       if (command.type === "end") {
         this.#halt = command.ending.status === "paused" ? (this.#halt ?? command.ending) : command.ending;
@@ -77,14 +77,14 @@ export class Sitting {
   }
 
   #land({ order, answers, report, fault = "It was cancelled from outside." }: Landing): void {
-    const standing = this.#standing;
+    const state = this.#state;
     if (report) {
-      takeReport(standing, report);
-      standing.answers = standing.answers.filter(({ id }) => !report.usedAnswers.includes(id));
-      if (report.spent.tokens >= standing.spent.tokens) standing.spent = report.spent;
+      takeReport(state, report);
+      state.answers = state.answers.filter(({ id }) => !report.usedAnswers.includes(id));
+      if (report.spent.tokens >= state.spent.tokens) state.spent = report.spent;
     }
     const { serial, node } = order;
-    if (!runningOrder(standing.engine, serial)) return;
+    if (!runningOrder(state.engine, serial)) return;
     if (!report) {
       const pause = { cause: "storage", reason: `No worker could finish ${node}: ${fault}` } as const;
       if (!this.#halt) this.#tell({ type: "stage_paused", serial, pause }, { node, durationMs: 0 });
@@ -96,24 +96,24 @@ export class Sitting {
       return;
     }
     // The engine is told only when nothing else is running, so that an answer is taken while other branches go on.
-    const { type, timeoutMs, gate } = standing.pipeline.nodes.get(node) ?? {};
+    const { type, timeoutMs, gate } = state.pipeline.nodes.get(node) ?? {};
     const timeDecides = type === "wait.human" && timeoutMs !== undefined && gate?.defaultChoice !== undefined;
     const asked = { event, work, offered: answers.map(({ id }) => id) };
-    standing.waits.set(serial, { asked, dueAt: timeDecides ? Date.now() + timeoutMs : undefined });
+    state.waits.set(serial, { asked, dueAt: timeDecides ? Date.now() + timeoutMs : undefined });
   }
 
   #hear(request: Request): void {
-    const standing = this.#standing;
+    const state = this.#state;
     if (request.type === "cancel") {
       this.#cancellations.push(request.id);
       this.#stop(CANCELLED);
     } else if (request.type === "answer") {
-      acknowledge(standing, request.id, keepAnswer(standing, request.answer));
+      acknowledge(state, request.id, keepAnswer(state, request.answer));
     } else if (request.changes) {
-      acknowledge(standing, request.id, `Run ${standing.run.id} is running. Cancel it to change its options.`);
+      acknowledge(state, request.id, `Run ${state.run.id} is running. Cancel it to change its options.`);
     } else {
-      replaceAnswers(standing, request.answers);
-      acknowledge(standing, request.id);
+      replaceAnswers(state, request.answers);
+      acknowledge(state, request.id);
     }
   }
 
@@ -123,12 +123,12 @@ export class Sitting {
   }
 
   get #maxDurationMs(): number {
-    const { settings, pipeline } = this.#standing;
+    const { settings, pipeline } = this.#state;
     return settings.bounds.maxDurationMs ?? pipeline.bounds.maxDurationMs ?? Infinity;
   }
 
   get #endOfTime(): number {
-    return this.#standing.openedAt + this.#maxDurationMs - this.#standing.activeMs;
+    return this.#state.openedAt + this.#maxDurationMs - this.#state.activeMs;
   }
 
   #watchDuration(): void {
@@ -140,7 +140,7 @@ export class Sitting {
   #isHistoryOver(factor: number): boolean {
     const { historyLength, historySize, continueAsNewSuggested } = workflowInfo();
     const isSuggested = factor === 1 && continueAsNewSuggested;
-    return isSuggested || historyLength >= this.#standing.maxHistoryEvents * factor || historySize > MOST_HISTORY_BYTES;
+    return isSuggested || historyLength >= this.#state.maxHistoryEvents * factor || historySize > MOST_HISTORY_BYTES;
   }
 
   /** A cancelled stage must have stopped before a later one starts, and a long history must drain to be let go of. */
@@ -150,7 +150,7 @@ export class Sitting {
   }
 
   #launchWhatIsDue(): void {
-    const { waits, engine, pipeline } = this.#standing;
+    const { waits, engine, pipeline } = this.#state;
     const { historyLength } = workflowInfo();
     if (this.#task.number !== historyLength) this.#task = { number: historyLength, effort: 0 };
     // Settling one stage orders the next, so this map grows while it is walked.
@@ -172,8 +172,8 @@ export class Sitting {
   }
 
   #answersFor(order: StageOrder): Answer[] {
-    const standing = this.#standing;
-    return standing.answers.filter((answer) => concerns(standing, order, answer) && !this.#flights.holds(answer));
+    const state = this.#state;
+    return state.answers.filter((answer) => concerns(state, order, answer) && !this.#flights.holds(answer));
   }
 
   #dueAt(order: StageOrder, { dueAt = Infinity, asked }: Wait): number {
@@ -181,7 +181,7 @@ export class Sitting {
   }
 
   #nextLaunch(): number {
-    const { waits, engine } = this.#standing;
+    const { waits, engine } = this.#state;
     return [...waits].reduce((earliest, [serial, wait]) => {
       const order = runningOrder(engine, serial);
       return order ? Math.min(earliest, this.#dueAt(order, wait)) : earliest;
@@ -194,6 +194,6 @@ export class Sitting {
 
   #pauseIfAllAreAsking(): void {
     if (this.#halt || this.#nextLaunch() !== Infinity) return;
-    for (const { asked } of this.#standing.waits.values()) if (asked) this.#tell(asked.event, asked.work);
+    for (const { asked } of this.#state.waits.values()) if (asked) this.#tell(asked.event, asked.work);
   }
 }

@@ -14,14 +14,14 @@ import type { TemporalClientOptions } from "../options.js";
 import {
   JOURNAL_QUERY,
   type JournalTail,
-  type Notice,
+  type Memo,
   REQUEST_SIGNAL,
   type Receipt,
-  type RunPlace,
-  type Wish,
+  type RequestBody,
+  type RunLocation,
   WORKFLOW_ID_PREFIX,
 } from "../protocol.js";
-import { heartbeatsOf, idleQueues, isUnattended, noWorker, troubles } from "./hold-ups.js";
+import { heartbeatsOf, idleQueues, isUnattended, noWorker, troubles } from "./delays.js";
 import { Mirror } from "./mirror.js";
 
 const QUERY_TIMEOUT_MS = 8000;
@@ -30,21 +30,21 @@ const [SHORTEST_POLL_MS, LONGEST_POLL_MS] = [200, 2000];
 const SYNC_INTERVAL_MS = 1500;
 
 /** What a client's commands share. */
-export interface Desk extends TemporalClientOptions {
+export interface ClientContext extends TemporalClientOptions {
   readonly client: Client;
   readonly remotes: Remotes;
 }
 
-export const runDirOf = ({ home }: Desk, runId: string): string => join(home, "runs", runId);
+export const runDirOf = ({ home }: ClientContext, runId: string): string => join(home, "runs", runId);
 
 /** The workflow's own word, which only this package writes. */
-export const noticeIn = (memo: Record<string, unknown> | undefined): Notice | undefined => memo?.notice as Notice;
+export const memoOf = (memo: Record<string, unknown> | undefined): Memo | undefined => memo?.notice as Memo;
 
 /** One run, as a client looks at it again and again. */
-export class Watch {
-  readonly run: RunPlace;
+export class RunTracker {
+  readonly run: RunLocation;
   readonly mirror: Mirror;
-  readonly #desk: Desk;
+  readonly #context: ClientContext;
   readonly #remote: Remote;
   readonly #said = new Set<string>();
   #description: WorkflowExecutionDescription;
@@ -54,22 +54,32 @@ export class Watch {
   #changedAt = Date.now();
   #syncedAt = 0;
 
-  private constructor(desk: Desk, description: WorkflowExecutionDescription, remote: Remote, mirror: Mirror) {
-    this.#desk = desk;
+  private constructor(
+    context: ClientContext,
+    description: WorkflowExecutionDescription,
+    remote: Remote,
+    mirror: Mirror,
+  ) {
+    this.#context = context;
     this.#description = description;
     this.#remote = remote;
     this.mirror = mirror;
     this.run = this.notice.run;
   }
 
-  static async open(desk: Desk, runId: string): Promise<Watch> {
-    const description = await desk.client.workflow.getHandle(WORKFLOW_ID_PREFIX + runId).describe();
-    const remote = await desk.remotes.open(noticeIn(description.memo)?.run.remote ?? "");
-    return new Watch(desk, description, remote, await Mirror.open(remote.repository, runId, runDirOf(desk, runId)));
+  static async open(context: ClientContext, runId: string): Promise<RunTracker> {
+    const description = await context.client.workflow.getHandle(WORKFLOW_ID_PREFIX + runId).describe();
+    const remote = await context.remotes.open(memoOf(description.memo)?.run.remote ?? "");
+    return new RunTracker(
+      context,
+      description,
+      remote,
+      await Mirror.open(remote.repository, runId, runDirOf(context, runId)),
+    );
   }
 
-  get notice(): Notice {
-    const notice = noticeIn(this.#description.memo);
+  get notice(): Memo {
+    const notice = memoOf(this.#description.memo);
     if (!notice) throw new RunError("not_found", `${this.#description.workflowId} is not a run of Attractor's.`);
     return notice;
   }
@@ -99,7 +109,7 @@ export class Watch {
     const before = this.#signature;
     this.#description = await this.#handle.describe();
     if (this.#signature !== before) this.#changedAt = Date.now();
-    for (const queue of idleQueues(this.#description)) this.#say(noWorker(this.#desk.address, queue));
+    for (const queue of idleQueues(this.#description)) this.#say(noWorker(this.#context.address, queue));
     for (const trouble of troubles(this.#description)) this.#say(trouble);
   }
 
@@ -109,7 +119,7 @@ export class Watch {
     await Promise.allSettled([sleep(ms, undefined, { signal })]);
     await this.look().catch((error: unknown) => {
       if (!(error instanceof ServiceError)) throw error;
-      this.#say(`Temporal at ${this.#desk.address} does not answer. The run goes on when it does.`);
+      this.#say(`Temporal at ${this.#context.address} does not answer. The run goes on when it does.`);
     });
   }
 
@@ -140,9 +150,9 @@ export class Watch {
   }
 
   /** Resolves to the request's id. Temporal keeps it until a worker has dealt with it. */
-  async send(wish: Wish): Promise<string> {
+  async send(body: RequestBody): Promise<string> {
     const id = randomUUID();
-    await this.#handle.signal(REQUEST_SIGNAL, { ...wish, id, run: this.run }).catch((error: unknown) => {
+    await this.#handle.signal(REQUEST_SIGNAL, { ...body, id, run: this.run }).catch((error: unknown) => {
       // The run has just ended, as the next look will show.
       if (!(error instanceof WorkflowNotFoundError)) throw error;
     });
@@ -170,7 +180,7 @@ export class Watch {
   }
 
   get #handle() {
-    return this.#desk.client.workflow.getHandle(this.#description.workflowId);
+    return this.#context.client.workflow.getHandle(this.#description.workflowId);
   }
 
   get #signature(): string {
@@ -180,7 +190,7 @@ export class Watch {
 
   /** The records that only the workflow has. It takes a worker to tell them. */
   async #query(): Promise<JournalTail | undefined> {
-    const { client, address } = this.#desk;
+    const { client, address } = this.#context;
     const { taskQueue: name } = this.#description;
     const { namespace } = client.options;
     const mustAsk = this.#heads === undefined;
@@ -198,7 +208,7 @@ export class Watch {
 
   async #fetch(): Promise<Heads> {
     try {
-      await this.#remote.greet();
+      await this.#remote.ping();
       this.#heads = await this.#remote.fetch(this.run.id);
       return this.#heads;
     } catch (error) {
@@ -210,7 +220,7 @@ export class Watch {
   }
 
   #say(message: string): void {
-    if (!this.#said.has(message)) this.#desk.onWarning?.(message);
+    if (!this.#said.has(message)) this.#context.onWarning?.(message);
     this.#said.add(message);
   }
 }
