@@ -35,8 +35,8 @@ export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity 
 export type { LintContext, LintFinding, LintRule, Purpose } from "./language/lint/lint-rule.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./ready-made/ready-made.js";
 export type { RunEvent, RunResult } from "./record/events.js";
-export type { StageFailure, StageReport } from "./record/history.js";
-export type { Changes, EndStatus, PlanReport } from "./record/records.js";
+export type { StageReport } from "./record/history.js";
+export type { Changes, EndStatus, PlanReport, StageFailure } from "./record/records.js";
 export { RunError, type RunErrorCode } from "./record/run-error.js";
 export type { RunRemote, SandboxSettings, Worktree } from "./record/settings.js";
 export { type ForkOptions, forkRun } from "./runs/fork-run.js";

@@ -22,21 +22,18 @@ function logs(
   { follow, json, temporal }: { follow?: boolean; json?: boolean } & TemporalFlag,
 ): Promise<void> {
   async function printAll(events: AsyncIterable<RunEvent>): Promise<void> {
-    let simulated = false;
     for await (const event of events) {
-      if (event.type === "run_started" || event.type === "run_resumed") simulated = event.simulate;
       if (stdoutClosed.aborted) return;
       if (json) printJson(event);
-      else printEvent(event, simulated);
+      else printEvent(event);
     }
   }
   if (temporal) return withTemporal(temporal, (runs) => printAll(runs.events(id, { follow })));
   return withStore((store) => printAll(readRunEvents(store, namedRun(store, id), { follow })));
 }
 
-function printEvent(event: RunEvent, simulated: boolean): void {
+function printEvent(event: RunEvent): void {
   const paint = painterFor(process.stdout);
-  const text =
-    event.type === "run_ended" ? summary(event, { paint, simulated }) : eventLine(event, { paint, verbose: true });
+  const text = event.type === "run_ended" ? summary(event, { paint }) : eventLine(event, { paint, verbose: true });
   if (text !== undefined) process.stdout.write(`${paint("dim", formatTime(event.timestamp).slice(11))} ${text}\n`);
 }

@@ -49,13 +49,10 @@ export async function showRun(
   const log = logFor(config);
   const interruption = watchInterruption();
   const view = viewFor(flags);
-  let simulated = false;
   const onEvent = (event: RunEvent): void => {
-    if (event.type === "run_started" || event.type === "run_resumed") {
-      simulated = event.simulate;
-      // A moment later, so that the foreground also shows the warnings with which the run begins.
-      if (inBackground) queueMicrotask(() => releaseForeground(event));
-    }
+    // A moment later, so that the foreground also shows the warnings with which the run begins.
+    if (inBackground && (event.type === "run_started" || event.type === "run_resumed"))
+      queueMicrotask(() => releaseForeground(event));
     logRunEvent(log, event);
     if (flags.json) printJson(event);
     view.show(event);
@@ -71,7 +68,7 @@ export async function showRun(
     const result = await run.result;
     view.close();
     const stream = flags.json ? process.stderr : process.stdout;
-    stream.write(`\n${summary(result, { paint: painterFor(stream), simulated })}\n`);
+    stream.write(`\n${summary(result, { paint: painterFor(stream) })}\n`);
     process.exitCode = EXIT_STATUSES[result.status];
   } finally {
     view.close();

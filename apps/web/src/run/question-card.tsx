@@ -13,6 +13,7 @@ import { submitting, useAction } from "../ui/use-action.js";
 
 type Question = RunDetail["questions"][number];
 
+const LINES_IN_VIEW = 8;
 /** The key before a label, as in `[A] Approve`, is for a terminal. */
 const KEY_PREFIX = /^\[\w\]\s+|^\w\)\s+|^\w - /;
 
@@ -26,6 +27,7 @@ export function QuestionCard({
   onAnswer: () => void;
 }) {
   const { id, stage, text, type, options, details, timeoutMs } = question;
+  const lineCount = details?.split("\n").length ?? 0;
   const headingId = useId();
   const answer = useAction((value: string) => api.answer(runId, id, value).then(onAnswer));
   useEffect(() => rescueFocus, []);
@@ -42,6 +44,7 @@ export function QuestionCard({
             <pre>{revealed(details)}</pre>
           </Scroller>
         )}
+        {lineCount > LINES_IN_VIEW && <p className="muted">That is {lineCount} lines. Scroll it to read them all.</p>}
         {choices.length > 0 && (
           <div className="row">
             {choices.map(({ key, label }, index) => (

@@ -36,11 +36,13 @@ function reasonOf({ status, reason, pauses, questions }: RunDetail): string | un
 
 /** What went wrong without stopping the run. */
 export function Warnings({ run, warnings }: { run: RunDetail; warnings: readonly string[] }) {
-  const passedOver = run.status === "success" ? run.failures : [];
-  const lines = [
-    ...passedOver.map(({ node, reason }) => `The run went on after ${node} failed: ${reason}`),
-    ...warnings,
+  const passedOver = [
+    ...(run.status === "success" || run.status === "fail" ? run.failures : [])
+      .filter(({ node }) => node !== run.failedNode)
+      .map(({ node, reason }) => `The run went on after ${node} failed: ${reason}`),
+    ...run.partials.map(({ node, reason }) => `The run went on after ${node} succeeded only in part: ${reason}`),
   ];
+  const lines = [...passedOver, ...warnings];
   if (lines.length === 0) return null;
   return (
     <Notice tone="plain" icon={TriangleAlert}>

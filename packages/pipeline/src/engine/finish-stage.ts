@@ -85,7 +85,13 @@ function recordVisit(turn: Turn, cursor: Cursor, order: StageOrder, { node, outc
   turn.notices.push(
     failed
       ? { type: "stage_failed", ...refOf(order), status, reason: reasonOf(outcome), willRetry: false, passedOn }
-      : { type: "stage_completed", ...refOf(order), status, notes: outcome.failureReason ?? outcome.notes },
+      : {
+          type: "stage_completed",
+          ...refOf(order),
+          status,
+          notes: outcome.failureReason ?? outcome.notes,
+          ...(passedOn && status === "partial_success" && { passedOn }),
+        },
   );
 }
 

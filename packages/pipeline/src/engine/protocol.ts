@@ -101,7 +101,13 @@ export type Command =
 /** What the engine decided, for the journal and for people. */
 export type Notice =
   | (StageRef & { readonly type: "stage_started"; readonly resumed?: true })
-  | (StageRef & { readonly type: "stage_completed"; readonly status: StageStatus; readonly notes?: string })
+  | (StageRef & {
+      readonly type: "stage_completed";
+      readonly status: StageStatus;
+      readonly notes?: string;
+      /** It is an earlier stage's partial success, which this node only passes on. */
+      readonly passedOn?: true;
+    })
   | (StageRef & {
       readonly type: "stage_failed";
       readonly status: StageStatus;

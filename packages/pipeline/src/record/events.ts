@@ -2,17 +2,17 @@ import type { SessionEvent } from "@attractor/agent";
 import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
 import type { VerificationResult } from "../stages/verification/result.js";
-import type { History, StageFailure } from "./history.js";
-import type { Remark, RunEnd, RunRecord } from "./records.js";
+import type { History } from "./history.js";
+import type { Remark, RunEnd, RunRecord, Shortfalls } from "./records.js";
 import type { RunRemote, Worktree } from "./settings.js";
 
 /** How a run ended, and what it did. */
-export interface RunResult extends RunEnd {
+export interface RunResult extends RunEnd, Shortfalls {
   readonly runId: string;
   /** A node each time that it was visited since the run began. A retry is no new visit. */
   readonly path: readonly string[];
-  /** The stages whose last attempt failed, also where the run went on without them. */
-  readonly failures: readonly StageFailure[];
+  /** No model was asked and no command run, so its status says nothing of the work. */
+  readonly simulate: boolean;
   readonly durationMs: number;
   readonly runDir: string;
   readonly worktree?: Worktree;
@@ -54,12 +54,13 @@ export function eventsOf(runId: string, { record, at }: JournalEntry<RunRecord>,
 }
 
 export function resultOf(runId: string, history: History, end: RunEnd): RunResult {
-  const { runDir, worktree, remote } = history.settings;
+  const { runDir, worktree, remote, simulate } = history.settings;
   return {
     runId,
     ...end,
     path: [...history.path],
-    failures: history.failures,
+    ...history.shortfalls,
+    simulate,
     durationMs: history.activeMs,
     runDir,
     worktree,

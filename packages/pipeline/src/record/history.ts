@@ -3,7 +3,7 @@ import type { StageStatus } from "../engine/outcome.js";
 import type { Notice, StageRef } from "../engine/protocol.js";
 import type { Question } from "../stages/interview/interviewer.js";
 import type { VerificationResult } from "../stages/verification/result.js";
-import type { Changes, Remark, RunEnd, RunRecord, RunStarted, StageWork } from "./records.js";
+import type { Changes, Remark, RunEnd, RunRecord, RunStarted, Shortfalls, StageFailure, StageWork } from "./records.js";
 import type { RunSettings } from "./settings.js";
 
 /** One attempt at a stage, as far as it has come. */
@@ -25,12 +25,6 @@ export interface StageReport extends StageRef {
   autoApproved?: { readonly confidence: number; readonly threshold: number };
   /** Where the run went next, and why. */
   route?: { readonly to: string; readonly edge?: number; readonly explanation: string };
-}
-
-/** A stage that failed and was not mended by a later attempt. */
-export interface StageFailure {
-  readonly node: string;
-  readonly reason: string;
 }
 
 /** What has happened in a run: a fold over its journal that needs neither the graph nor the engine. */
@@ -55,7 +49,8 @@ export class History {
   planMade: Extract<Remark, { type: "plan_made" }> | undefined;
   #lastAt: number;
   #queued = false;
-  readonly #failures = new Map<string, string>();
+  /** By node, for its latest attempt that ended. */
+  readonly #shortfalls = new Map<string, Shortfalls>();
   /** For each attempt that is under way, the `activeMs` up to which its duration is counted. */
   readonly #countedTo = new Map<number, number>();
   readonly #latestByCursor = new Map<string, StageReport>();
@@ -67,8 +62,9 @@ export class History {
     this.#lastAt = at;
   }
 
-  get failures(): StageFailure[] {
-    return [...this.#failures].map(([node, reason]) => ({ node, reason }));
+  get shortfalls(): Shortfalls {
+    const all = [...this.#shortfalls.values()];
+    return { failures: all.flatMap(({ failures }) => failures), partials: all.flatMap(({ partials }) => partials) };
   }
 
   add({ record, at, seq }: JournalEntry<RunRecord>): void {
@@ -85,7 +81,7 @@ export class History {
         break;
       case "step":
         if (record.work && "serial" in record.event) this.#addWork(record.event.serial, record.work);
-        for (const notice of record.notices) this.#addNotice(notice, at);
+        for (const notice of record.notices) this.#addNotice(notice, at, record.work);
         break;
       case "delegated":
         if (!record.independent) this.#update(record.serial, { journalId: record.journalId });
@@ -133,7 +129,7 @@ export class History {
     this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes, verification });
   }
 
-  #addNotice(notice: Notice, at: number): void {
+  #addNotice(notice: Notice, at: number, work: StageWork | undefined): void {
     switch (notice.type) {
       case "stage_started": {
         const { type: _, resumed, ...ref } = notice;
@@ -150,12 +146,13 @@ export class History {
       }
       case "stage_completed":
         this.completed.push(notice.node);
-        this.#failures.delete(notice.node);
+        this.#shortfalls.set(notice.node, shortfallsOf(notice, work?.inChild));
         this.#settle(notice.serial, notice.status, notice.notes);
         return;
       case "stage_failed":
         if (!notice.willRetry) this.completed.push(notice.node);
-        if (!notice.passedOn) this.#failures.set(notice.node, notice.reason);
+        if (!notice.passedOn)
+          this.#shortfalls.set(notice.node, { failures: [{ node: notice.node, reason: notice.reason }], partials: [] });
         this.#settle(notice.serial, notice.status, notice.reason);
         return;
       case "stage_cancelled":
@@ -201,6 +198,16 @@ export class History {
   #update(serial: number, fields: Partial<StageReport>): void {
     Object.assign(this.stages.get(serial) ?? {}, fields);
   }
+}
+
+function shortfallsOf(
+  { node, status, notes, passedOn }: Extract<Notice, { type: "stage_completed" }>,
+  inChild: Shortfalls | undefined,
+): Shortfalls {
+  const below = (stages: readonly StageFailure[] = []): StageFailure[] =>
+    stages.map((stage) => ({ ...stage, node: `${node}/${stage.node}` }));
+  const own = status === "partial_success" && !passedOn ? [{ node, reason: notes || "it gave no reason" }] : [];
+  return { failures: below(inChild?.failures), partials: [...below(inChild?.partials), ...own] };
 }
 
 /** Folds a whole journal. */

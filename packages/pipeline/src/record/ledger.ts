@@ -72,7 +72,7 @@ export class Ledger {
     if (event.type === "stage_finished" && order && work) {
       const { type } = nodeOf(this.#pipeline, order.node);
       const worthTelling = !SILENT_TYPES.has(type) && (type !== "parallel" || order.gather !== undefined);
-      if (worthTelling) this.trails.add({ ...work, cursor: order.cursor, outcome: event.outcome });
+      if (worthTelling) this.trails.add(order, work, event.outcome);
       for (const { cursor } of order.gather ?? []) this.trails.forget(cursor);
       this.#memos.delete(order.serial);
     }

@@ -17,6 +17,20 @@ export interface Changes {
   readonly after: string;
 }
 
+/** A stage that failed or did only a part of its work, and was not mended by a later attempt. */
+export interface StageFailure {
+  /** A child run's stage comes after the node that ran the child, as in `build/test`. */
+  readonly node: string;
+  readonly reason: string;
+}
+
+/** The stages whose last attempt fell short, also where the run went on without them. */
+export interface Shortfalls {
+  readonly failures: readonly StageFailure[];
+  /** Those that ended as `partial_success`. */
+  readonly partials: readonly StageFailure[];
+}
+
 /** What an attempt did, apart from the outcome that the engine needs. */
 export interface StageWork {
   readonly node: string;
@@ -31,6 +45,8 @@ export interface StageWork {
   readonly verification?: VerificationResult;
   /** The snapshot from which its judges' diff begins. */
   readonly baseline?: string;
+  /** What its child run went past. */
+  readonly inChild?: Shortfalls;
 }
 
 /** One of the times, counted from 1, that an attempt put its work forward. */
@@ -123,6 +139,8 @@ export interface RunEnd {
   readonly failedOutput?: string;
   /** What a paused run is waiting for. */
   readonly pauses?: readonly Pause[];
+  /** The files in which the workspace differs from how the run found it. Absent if no history of it was kept. */
+  readonly changedFiles?: readonly string[];
   readonly costUsd: number;
   /** Tokens that `costUsd` leaves out, because their model has no known price. */
   readonly unpricedTokens: number;

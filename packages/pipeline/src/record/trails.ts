@@ -1,12 +1,13 @@
 import type { Outcome } from "../engine/outcome.js";
-import type { Notice } from "../engine/protocol.js";
+import type { BranchResult, Notice, StageOrder } from "../engine/protocol.js";
 import { MAIN } from "../engine/state.js";
 import type { StageWork } from "./records.js";
 
 /** A finished attempt, with all that a later stage may be told about it. */
-export interface Footprint extends StageWork {
-  readonly cursor: string;
+export interface Footprint extends StageWork, Pick<StageOrder, "cursor" | "execution" | "restarts"> {
   readonly outcome: Outcome;
+  /** For a parallel node, each branch with its last few attempts. */
+  readonly branches?: readonly (BranchResult & { readonly attempts: readonly Footprint[] })[];
 }
 
 /** The last few attempts that led a cursor to where it is. */
@@ -20,6 +21,8 @@ const RECENT = 40;
 
 /** Stages' outputs, as far as prompts need them. Older ones stay in the journal alone. */
 export class Trails {
+  /** Every attempt at a gate that was answered in free text, oldest first. */
+  readonly comments: Footprint[] = [];
   readonly #byCursor = new Map<string, Trail>();
   readonly #latestByNode = new Map<string, Footprint>();
 
@@ -34,8 +37,14 @@ export class Trails {
     return this.of(cursor).recent.findLast((footprint) => footprint.node === node) ?? this.#latestByNode.get(node);
   }
 
-  add(footprint: Footprint): void {
-    const trail = this.of(footprint.cursor);
+  add({ cursor, execution, restarts, gather }: StageOrder, work: StageWork, outcome: Outcome): void {
+    const branches = gather?.map((branch) => ({
+      ...branch,
+      attempts: this.of(branch.cursor).recent.filter((attempt) => attempt.cursor === branch.cursor),
+    }));
+    const footprint = { ...work, cursor, execution, restarts, outcome, branches };
+    if (outcome.contextUpdates?.["human.gate.text"]) this.comments.push(footprint);
+    const trail = this.of(cursor);
     trail.recent = [...trail.recent.slice(1 - RECENT), footprint];
     trail.count++;
     if (footprint.outcome.status === "fail") trail.failures++;

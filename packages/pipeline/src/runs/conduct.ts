@@ -44,7 +44,7 @@ const BUILT_IN: Readonly<Record<string, BuiltInHandler>> = {
 /** Takes a run from where its journal stands to its next end, and records that end. */
 export async function conduct(run: RunScope): Promise<RunResult> {
   const halt = await driveInFolder(run);
-  const end = endOf(run, halt);
+  const end = { ...endOf(run, halt), changedFiles: await changedFiles(run) };
   const { costUsd, unpricedTokens } = run.budget.spent;
   try {
     const record = { type: "run_ended", ...end, costUsd, unpricedTokens } as const;
@@ -65,6 +65,17 @@ async function driveInFolder(run: RunScope): Promise<Halt> {
     return { status: "broken", error };
   }
   return drive(run, executorOf(run));
+}
+
+/** What `diff` would list. The run's end is not held up by a history that cannot be read. */
+async function changedFiles({ settings, workspaceHistory, ledger }: RunScope): Promise<string[] | undefined> {
+  if (settings.simulate || !settings.snapshots || workspaceHistory.broken) return undefined;
+  const { snapshots } = ledger.history;
+  if (!snapshots || snapshots.before === snapshots.after) return [];
+  return workspaceHistory
+    .at(settings.cwd)
+    .then((store) => store.changedPaths(snapshots.before, snapshots.after))
+    .catch(() => undefined);
 }
 
 export function executorOf(run: RunScope): Executor {

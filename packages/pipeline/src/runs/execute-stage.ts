@@ -2,7 +2,8 @@ import { messageOf } from "@attractor/agent/internal";
 import { failure } from "../engine/outcome.js";
 import type { EngineEvent, Pause, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
-import type { StageWork } from "../record/records.js";
+import { historyOf } from "../record/history.js";
+import { runFormat, type Shortfalls, type StageWork } from "../record/records.js";
 import { ActiveStage, type BuiltInHandler } from "../stages/active-stage.js";
 import type { Finished, Handler, StageResult } from "../stages/handler.js";
 import { learnFrom } from "../stages/memory/learn.js";
@@ -71,9 +72,17 @@ export async function executeStage(
   });
   return {
     event: { type: "stage_finished", serial, outcome, random: Math.random() },
-    work: { ...work, output, commit, verification },
+    work: { ...work, output, commit, verification, inChild: shortfallsInChild(run, serial) },
     files: stage.files,
   };
+}
+
+/** What an attempt's child run went past. One that failed is its stage's to report. */
+function shortfallsInChild({ store, ledger }: RunScope, serial: number): Shortfalls | undefined {
+  const journalId = ledger.history.stages.get(serial)?.journalId;
+  const journal = journalId === undefined ? undefined : store.journal(runFormat, journalId);
+  const child = journal && historyOf(journal.read());
+  return child?.end?.status === "fail" ? undefined : child?.shortfalls;
 }
 
 /** Time that runs out while the provider is down says nothing of the stage. */

@@ -7,8 +7,9 @@ const TIMEOUT_MS = 60_000;
 
 /** Runs the user's command for a run that has paused or ended. It gets the result in variables and as JSON on its input. */
 export async function notify(run: RunScope, result: RunResult): Promise<void> {
-  const { notify: command, cwd } = run.settings;
-  if (!command) return;
+  const { notify: command, cwd, simulate } = run.settings;
+  // The command may deploy or announce on success, and a simulation's success is invented.
+  if (!command || simulate) return;
   const environment = new LocalExecutionEnvironment({ workingDirectory: cwd, env: run.services.env, envPolicy: "all" });
   const warn = (problem: string): void =>
     run.emit({ type: "warning", message: `The notify command failed: ${problem}` });

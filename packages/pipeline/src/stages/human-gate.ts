@@ -1,17 +1,15 @@
-import { tailOf } from "@attractor/agent/internal";
 import { failure, type Outcome } from "../engine/outcome.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import type { ActiveStage } from "./active-stage.js";
-import { needsPerson, PLAN_TYPE } from "./goal/stage-types.js";
+import { needsPerson } from "./goal/stage-types.js";
 import type { StageResult } from "./handler.js";
 import { askPerson } from "./interview/ask-person.js";
 import { type Choice, gateChoices, outcomeOfChoice } from "./interview/gate-choices.js";
+import { gateDetails } from "./interview/gate-details.js";
 import type { Question } from "./interview/interviewer.js";
 import { AutoApproveInterviewer } from "./interview/interviewers.js";
 import { answerProblem, matchOption } from "./interview/match-answer.js";
 import { autoApproval } from "./verification/auto-approval.js";
-
-const DETAILS_LENGTH = 4000;
 
 /** Asks a person which edge to take. */
 export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
@@ -20,11 +18,12 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   const approval = await autoApproval(stage);
   if (approval !== undefined) return resultOfReply(node, approval);
   const choices = gateChoices(node);
+  const details = gateDetails(stage, run.settings.runDir);
   const question = {
     type: questionType(node, choices),
     text: stage.task,
     options: choices.map(({ edge: _, ...option }) => option),
-    ...detailsFor(stage),
+    ...(details && { details, wholeDetails: true as const }),
     timeoutMs: node.timeoutMs,
     default: node.gate.defaultChoice,
   };
@@ -37,15 +36,6 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
 
   return resultOfReply(node, reply.type === "answered" ? reply.value : undefined);
-}
-
-/** Nobody should approve a plan of which they were shown only the end, or needs to see the key that they just pressed. */
-function detailsFor({ previous, pipeline }: ActiveStage): Pick<Question, "details" | "wholeDetails"> {
-  const { node = "", output = "" } = previous ?? {};
-  const type = pipeline.nodes.get(node)?.type;
-  if (type === PLAN_TYPE) return { details: output, wholeDetails: true };
-  if (type === "wait.human" && !previous?.outcome.contextUpdates?.["human.gate.text"]) return {};
-  return { details: tailOf(output, DETAILS_LENGTH) || undefined };
 }
 
 /** What an answer means at a gate. No answer means that the time was up. */

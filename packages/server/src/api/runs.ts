@@ -73,6 +73,11 @@ export const runDetail = runRow
     questions: z.array(question).readonly(),
     pauses: z.array(pause).readonly(),
     failures: z.array(z.object({ node: z.string(), reason: z.string() })).readonly(),
+    partials: z
+      .array(z.object({ node: z.string(), reason: z.string() }))
+      .readonly()
+      .describe("The stages whose last attempt ended as `partial_success`"),
+    changedFiles: texts.optional().describe("Once it has stopped. Absent if no history of the workspace was kept"),
     failedNode: z.string().optional(),
     failedOutput: z.string().optional(),
     durationMs: z.number(),

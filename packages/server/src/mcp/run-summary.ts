@@ -6,6 +6,7 @@ import { brief, PAGE_LENGTH } from "./sizes.js";
 
 const STAGES_SHOWN = 15;
 const QUESTIONS_SHOWN = 5;
+const FILES_SHOWN = 50;
 const SHORT = 300;
 const LONG = 2000;
 
@@ -38,6 +39,9 @@ export const runSummary = z.object({
   reason: z.string().optional().describe("Why it failed, paused or stopped"),
   failedOutput: z.string().optional().describe("The end of the failed stage's output"),
   failures: z.array(z.object({ node: z.string(), reason: z.string() })).describe("Also those that it went on after"),
+  partials: z.array(z.object({ node: z.string(), reason: z.string() })).describe("Stages that did only a part"),
+  changedFiles: z.array(z.string()).optional().describe("Once it has stopped, the first files that it changed"),
+  changedFileCount: z.int().optional(),
   simulated: z.boolean().describe("No model was called and no command run, so its status proves nothing of the work"),
   costUsd: z.number(),
   unpricedTokens: z.number().describe("Tokens that `costUsd` leaves out, because their model has no known price"),
@@ -80,6 +84,9 @@ export function summarize(service: RunService, reference: string): RunSummary {
     reason: run.reason && brief(run.reason, LONG),
     failedOutput: run.failedOutput?.slice(-LONG).toWellFormed(),
     failures: run.failures.slice(-STAGES_SHOWN).map(({ node, reason }) => ({ node, reason: brief(reason, SHORT) })),
+    partials: run.partials.slice(-STAGES_SHOWN).map(({ node, reason }) => ({ node, reason: brief(reason, SHORT) })),
+    changedFiles: run.changedFiles?.slice(0, FILES_SHOWN),
+    changedFileCount: run.changedFiles?.length,
     simulated: run.simulate,
     costUsd: run.costUsd,
     unpricedTokens: run.unpricedTokens,

@@ -3,7 +3,7 @@ import { shellWord } from "../text/figures.js";
 
 type Standing = Pick<
   RunResult,
-  "runId" | "costUsd" | "durationMs" | "path" | "pauses" | "failedNode" | "worktree" | "remote"
+  "runId" | "costUsd" | "durationMs" | "path" | "pauses" | "failedNode" | "worktree" | "remote" | "changedFiles"
 > & {
   readonly status: RunStatus;
 };
@@ -23,6 +23,7 @@ export function nextSteps(run: Standing): [purpose: string, command: string][] {
       return [["Follow it", `attractor logs -f ${runId}`]];
     case "success": {
       if (remote) return [["Take the work", `git pull ${shellWord(remote.url)} ${remote.branch}`]];
+      if (run.changedFiles?.length === 0) return [];
       const changes: [string, string] = ["See what changed", `attractor diff ${runId}`];
       return worktree ? [changes, ["Take the work", `git merge ${worktree.branch}`]] : [changes];
     }

@@ -37,7 +37,7 @@ export function statusReport(run: RunReport, paint: Paint): string {
     stageLines(run, paint),
     ...costTables(run, paint),
     ...run.questions.map((question) => questionLines(run, question, paint)),
-    [summary(run, { paint, simulated: run.simulate })],
+    [summary(run, { paint })],
   ];
   return sections.map((lines) => lines.join("\n")).join("\n\n");
 }

@@ -3,9 +3,9 @@ import type { Journal, Store } from "@attractor/store";
 import type { Pause } from "../../engine/protocol.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
 import { findRun, rootOf } from "../../record/find-run.js";
-import { type History, historyOf, type StageFailure, type StageReport } from "../../record/history.js";
+import { type History, historyOf, type StageReport } from "../../record/history.js";
 import { Inbox } from "../../record/inbox.js";
-import { isFinal, type PlanReport, type RunRecord, runFormat } from "../../record/records.js";
+import { isFinal, type PlanReport, type RunRecord, runFormat, type Shortfalls } from "../../record/records.js";
 import { runSpendByModel } from "../../record/run-spend.js";
 import type { RunRemote, Worktree } from "../../record/settings.js";
 import type { Question } from "../../stages/interview/interviewer.js";
@@ -17,9 +17,8 @@ export interface ReportedStage extends Readonly<StageReport> {
 }
 
 /** All that a run's journal says, but for its outputs. */
-export interface RunReport extends RunListing {
+export interface RunReport extends RunListing, Shortfalls {
   readonly path: readonly string[];
-  readonly failures: readonly StageFailure[];
   /** Each attempt, with its cost and the reason for the route that followed it. */
   readonly stages: readonly ReportedStage[];
   readonly costByStage: Readonly<Record<string, number>>;
@@ -28,6 +27,8 @@ export interface RunReport extends RunListing {
   readonly pauses: readonly Pause[];
   readonly failedNode?: string;
   readonly failedOutput?: string;
+  /** Once it has stopped, the files that it changed. Absent if no history of the workspace was kept. */
+  readonly changedFiles?: readonly string[];
   /** The questions that wait for an answer, those of child runs included. */
   readonly questions: readonly Question[];
   /** The ids of those whose answer waits in the inbox for the run to take it. */
@@ -78,7 +79,7 @@ export class RunReader {
     return {
       ...listing,
       path: [...history.path],
-      failures: history.failures,
+      ...history.shortfalls,
       stages,
       costByStage: costByStage(history.stages.values()),
       spendByModel: runSpendByModel(this.#store, this.runId),
@@ -86,6 +87,7 @@ export class RunReader {
       pauses: end?.pauses ?? [],
       failedNode: end?.failedNode,
       failedOutput: end?.failedOutput,
+      changedFiles: end?.changedFiles,
       questions,
       answered: this.#answered(questions),
       children: children.map(({ id }) => id),

@@ -5,7 +5,8 @@ import { stripVTControlCharacters } from "node:util";
 import type { Answer, Interviewer, Question } from "./interviewer.js";
 import { describeOption } from "./match-answer.js";
 
-const DETAIL_LINES = 30;
+/** More lines than this may have scrolled out of sight. */
+const SCREEN_LINES = 20;
 const TYPE_AHEAD_MS = 50;
 
 /** Asks on a pair of streams, one question at a time. The end of the input skips the question. */
@@ -73,10 +74,20 @@ export class ConsoleInterviewer implements Interviewer {
 }
 
 function describe({ text, details, wholeDetails, type, options, timeoutMs, default: fallback }: Question): string {
-  const quoted = (details?.split("\n") ?? []).slice(wholeDetails ? 0 : -DETAIL_LINES).map((line) => `  | ${line}`);
+  const lines = (details && wholeDetails ? revealed(details) : details)?.split("\n") ?? [];
+  const quoted = lines.map((line) => `  | ${line}`);
+  if (lines.length > SCREEN_LINES)
+    quoted.push(
+      `  (That is ${lines.length} lines. Scroll up for the start, or have \`attractor status\` print them again.)`,
+    );
   const choices =
     type === "freeform" && options.length < 2 ? [] : options.map((option) => `  ${describeOption(option)}`);
   const timed = timeoutMs !== undefined && fallback !== undefined;
   const deadline = timed ? [`  (${fallback} is taken after ${timeoutMs / 1000} s)`] : [];
   return `${["", ...quoted, `[?] ${text}`, ...choices, ...deadline].join("\n")}\n`;
+}
+
+/** Marks each control character, since dropping a whole escape sequence would hide the text inside it. */
+function revealed(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/\p{Bidi_Control}|[^\P{Cc}\n\t]/gu, "\uFFFD");
 }

@@ -17,7 +17,7 @@ export interface Question {
   /** The node that asks, and its attempt's serial. */
   readonly stage: string;
   readonly serial: number;
-  /** The end of the previous stage's output, which is usually what the question is about. */
+  /** What the question is about. At a gate, it is the whole output of the work before it. */
   readonly details?: string;
   /** The details are the very thing to be approved, such as a plan with its commands, so all of them must be shown. */
   readonly wholeDetails?: true;

@@ -4,6 +4,7 @@ import { isFailure, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../language/graph/pipeline.js";
 import type { Footprint } from "../../record/trails.js";
 import { branchReports, describeBranches } from "../branch-reports.js";
+import { personSection } from "../interview/gate-comments.js";
 import type { StageView } from "../stage-view.js";
 import { outputEnds } from "../text/output-ends.js";
 import { checksSection } from "../verification/messages.js";
@@ -16,9 +17,12 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
   const { node, pipeline, order, trails } = stage;
   const failed = isFailure(order.arrival.outcome.status);
   const joined = order.arrival.branches !== undefined;
+  const person = personSection(stage);
   // What has a section of its own below is left out of the summary.
   const told = ({ node: id }: Footprint): boolean =>
-    (failed && id === order.arrival.origin) || (joined && pipeline.nodes.get(id)?.type === "parallel");
+    (failed && id === order.arrival.origin) ||
+    person.gates.has(id) ||
+    (joined && pipeline.nodes.get(id)?.type === "parallel");
   const trail = trails.of(order.cursor);
   const heading = `You are carrying out the stage "${node.id}" of the pipeline run ${stage.runId}.`;
   return [
@@ -29,7 +33,7 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
       ? failureSection(`The stage ${order.arrival.origin} failed`, reasonOf(order.arrival.outcome), stage.previous)
       : "",
     retrySection(stage),
-    personSection(stage.previous),
+    person.text,
     `## Your task\n${stage.task}`,
     checksSection(stage),
     reporting,
@@ -52,10 +56,4 @@ function retrySection({ trails, node, order }: StageView): string {
     reasonOf(earlier.outcome),
     undefined,
   );
-}
-
-function personSection(previous: Footprint | undefined): string {
-  const updates = previous?.outcome.contextUpdates;
-  const answer = asText(updates?.["human.gate.text"]) || asText(updates?.["human.gate.label"]);
-  return answer && `## A person's answer at ${previous?.node}\n${answer}`;
 }

@@ -17,12 +17,13 @@ export async function askAboutWork(
   stage: ActiveStage,
   setback: Setback,
   round: number,
+  output = "",
 ): Promise<"fail" | "retry" | "accept" | Paused> {
   const reply = await askPerson(stage, `unverified-${round}`, {
     type: "multiple_choice",
     text: `The stage is not verified: ${shortfall(setback, round)}. Fail it, let it retry, or accept the work as it is?`,
     options,
-    details: setback.evidence,
+    details: `${output}\n\n${setback.evidence}`.trim(),
   });
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
   const chosen = reply.type === "answered" ? matchOption(options, reply.value) : FAIL;

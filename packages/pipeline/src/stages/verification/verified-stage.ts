@@ -112,7 +112,7 @@ async function afterLastTry(
   const unfinished = setback.remedy === "escalate";
   const unverified = unfinished ? result : { ...failure(unverifiedReason(setback, round)), output };
   if (onUnverified === "fail") return unverified;
-  const decision = await askAboutWork(stage, setback, round);
+  const decision = await askAboutWork(stage, setback, round, output);
   if (decision === "retry") return undefined;
   if (decision === "fail") return { ...unverified, verdict: true };
   if (decision !== "accept") return decision;

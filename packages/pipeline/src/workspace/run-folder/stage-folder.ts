@@ -68,7 +68,10 @@ function createAnew(path: string, text: string): void {
   writeFileSync(path, text, { mode: 0o600, flag: "wx" });
 }
 
-export function attemptFolder(runDir: string, { node, execution, restarts }: StageOrder): string {
+export function attemptFolder(
+  runDir: string,
+  { node, execution, restarts }: Pick<StageOrder, "node" | "execution" | "restarts">,
+): string {
   return join(runDir, restarts > 0 ? `restart-${restarts}` : "", fileName(node), `attempt-${execution}`);
 }
 

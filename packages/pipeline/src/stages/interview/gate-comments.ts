@@ -1,0 +1,42 @@
+import { asText } from "../../engine/context.js";
+import { nodeOf } from "../../engine/routes.js";
+import type { Pipeline } from "../../language/graph/pipeline.js";
+import type { StageView } from "../stage-view.js";
+import { gateChoices } from "./gate-choices.js";
+import { matchOption } from "./match-answer.js";
+
+/**
+ * The part of a stage's prompt that says what people told it: the answer that led here, and every comment made at a
+ * gate to which its work goes back. A revision that heard only the latest would undo what the others asked for.
+ */
+export function personSection({ pipeline, trails, node, previous }: StageView): {
+  text: string;
+  gates: Set<string | undefined>;
+} {
+  const updates = previous?.outcome.contextUpdates;
+  const answer = asText(updates?.["human.gate.text"]) || asText(updates?.["human.gate.label"]);
+  const ahead = trails.comments.length > 0 ? nodesAhead(pipeline, node.id) : undefined;
+  const comments = trails.comments.filter(
+    (comment) =>
+      ahead?.has(comment.node) &&
+      nodeOf(pipeline, comment.node).type === "wait.human" &&
+      comment !== previous &&
+      !matchOption(gateChoices(nodeOf(pipeline, comment.node)), comment.output ?? ""),
+  );
+  const earlier = comments.map(({ node: gate, output }, index) => `${index + 1}. At ${gate}: ${output}`).join("\n");
+  const sections = [
+    earlier &&
+      `## A person's earlier comments\nOldest first. Each still holds, unless a later one says otherwise.\n${earlier}`,
+    answer && `## A person's answer at ${previous?.node}\n${answer}`,
+  ];
+  const gates = new Set([...comments, ...(answer ? [previous] : [])].map((attempt) => attempt?.node));
+  return { text: sections.filter(Boolean).join("\n\n"), gates };
+}
+
+function nodesAhead(pipeline: Pipeline, from: string): Set<string> {
+  const ahead = new Set([from]);
+  for (const id of ahead) {
+    for (const { to } of nodeOf(pipeline, id).edges) ahead.add(to);
+  }
+  return ahead;
+}

@@ -1,0 +1,70 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { asText } from "../../engine/context.js";
+import { isFailure } from "../../engine/outcome.js";
+import { nodeOf } from "../../engine/routes.js";
+import type { Footprint } from "../../record/trails.js";
+import { attemptFolder } from "../../workspace/run-folder/stage-folder.js";
+import type { StageView } from "../stage-view.js";
+
+/** These judge or pass on what came before them, so that is still what is to be approved. */
+const PASSES_ON = new Set(["wait.human", "verify", "parallel.fan_in"]);
+/** A question is kept in the journal, and sent to every view. */
+const MAX_LOG_BYTES = 10_000_000;
+/** How the capture of a command's output marks the middle that it left out. */
+const CUT_MARK = /\n\[\.\.\. output truncated: \d+ bytes omitted \.\.\.\]\n/;
+const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
+
+/** The whole of what a gate asks to have approved: the last work before it, and what has been said of that since. */
+export function gateDetails(stage: StageView, runDir: string): string {
+  const { pipeline, trails, order, previous } = stage;
+
+  function describeTrail(attempts: readonly Footprint[]): string {
+    const work = attempts.findLastIndex(({ node }) => !PASSES_ON.has(nodeOf(pipeline, node).type));
+    return paragraphs(attempts.slice(Math.max(0, work)).flatMap(describe));
+  }
+
+  function describe(attempt: Footprint): string[] {
+    const { node, outcome, output = "", branches } = attempt;
+    const { type } = nodeOf(pipeline, node);
+    if (type === "wait.human") return [output && `${node} was answered: ${output}`];
+    const reason = outcome.failureReason ?? outcome.notes;
+    const ending = isFailure(outcome.status) ? "failed" : `ended as ${outcome.status}`;
+    const verdict = outcome.status === "success" ? "" : `${node} ${ending}${reason ? `: ${reason}` : ""}`;
+    if (branches)
+      return [
+        ...branches.map(({ id, status, attempts }) => `### ${id}: ${status}\n${describeTrail(attempts)}`),
+        verdict,
+      ];
+    if (type !== "tool") return [output, verdict];
+    const folder = attemptFolder(runDir, attempt);
+    const stderr = asText(outcome.contextUpdates?.["tool.stderr"]);
+    return [
+      CUT_MARK.test(output) ? wholeLog(join(folder, "stdout.log"), output) : output,
+      stderr && `Its error output:\n${wholeLog(join(folder, "stderr.log"), stderr)}`,
+      verdict,
+    ].map((text) => text.replace(COLOUR_CODE, ""));
+  }
+
+  const { recent } = trails.of(order.cursor);
+  const beginsBranch = nodeOf(pipeline, order.arrival.origin).type === "parallel" && !order.arrival.branches;
+  if (beginsBranch) return describeTrail(recent);
+  if (!previous) return "";
+  // A restart empties the trail.
+  return describeTrail(recent.includes(previous) ? recent.slice(0, recent.indexOf(previous) + 1) : [previous]);
+}
+
+/** A command's log. If that is too large or is not on this machine, the part that the journal kept, which says so. */
+function wholeLog(path: string, kept: string): string {
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size !== undefined && size <= MAX_LOG_BYTES) return readFileSync(path, "utf8").trim();
+  const rest =
+    size === undefined
+      ? "This may be only a part: the command's log is gone, or is on the machine that ran it."
+      : `This is only a part of ${size} bytes, since a gate carries at most ${MAX_LOG_BYTES}. Read the rest in ${path}.`;
+  return `[${rest}]\n${kept}\n[${rest}]`;
+}
+
+function paragraphs(texts: readonly string[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}
