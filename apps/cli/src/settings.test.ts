@@ -26,7 +26,9 @@ async function scratchWith(script) {
 describe("the settings", () => {
   it("reach a session, which keeps them when resumed, and is listed, exported and deleted", async () => {
     const look = { toolCalls: [{ name: "shell", arguments: { command: 'echo "[$CORP_LLM]" >> seen' } }] };
-    const { server, gateway, ...scratch } = await scratchWith(({ turn }) => (turn % 2 === 0 ? look : "Done."));
+    const { server, gateway, ...scratch } = await scratchWith(({ turn }) =>
+      turn % 2 === 0 ? look : "Done.\noutcome=success",
+    );
     scratch.write(USER, `${gateway}model = "fast"\nsystem_prompt = { replace = "You are terse.", append = "Rhyme." }`);
     expect((await scratch.run("agent", "-p", "first")).code).toBe(0);
 
@@ -45,7 +47,7 @@ describe("the settings", () => {
   });
 
   it("reach a session whose deletion is reported as JSON", async () => {
-    const { gateway, ...scratch } = await scratchWith(() => "Done.");
+    const { gateway, ...scratch } = await scratchWith(() => "Done.\noutcome=success");
     scratch.write(USER, `${gateway}model = "fast"`);
     await scratch.run("agent", "-p", "first");
     const [{ sessionId }] = (await scratch.run("sessions", "--json")).lines;
@@ -53,7 +55,7 @@ describe("the settings", () => {
   });
 
   it("reach a run's stages by role, and the run keeps its own when resumed", async () => {
-    const { server, gateway, ...scratch } = await scratchWith(() => "Done.");
+    const { server, gateway, ...scratch } = await scratchWith(() => "Done.\noutcome=success");
     const mcp = `mcp.own = { command = "${process.execPath}", args = ["${MCP_SERVER}"] }\n`;
     const roles = 'roles = { planner = "deep", extractor = "local" }\n';
     scratch.write(USER, `${gateway}${mcp}${roles}model = "fast"\nlimits.max_tokens_total = 1`);
@@ -72,7 +74,7 @@ describe("the settings", () => {
   });
 
   it("of a cloned project start nothing and redirect no key until it is trusted", async () => {
-    const { server, ...scratch } = await scratchWith(() => "Done.");
+    const { server, ...scratch } = await scratchWith(() => "Done.\noutcome=success");
     scratch.env.OLLAMA_HOST = "127.0.0.1:0";
     scratch.write(".attractor/config.toml", 'mcp.own = { command = "touch", args = ["started"] }');
     scratch.write(".env", `ANTHROPIC_API_KEY=from-dotenv\nANTHROPIC_BASE_URL=${server.url}`);

@@ -38,7 +38,7 @@ describe("controlling a run", () => {
     let isCancelled = false;
     const { page, start, button, region, untilStatus } = await open({
       script({ request, turn }) {
-        if (isCancelled) return "Done.";
+        if (isCancelled) return "Done.\noutcome=success";
         return calls("shell", {
           command: textOf(request).includes("Use tabs") ? "sleep 600" : `sleep 0.3; echo ${turn}`,
         });

@@ -21,7 +21,7 @@ export function withBrowser() {
 }
 
 /** A logged-in page on the real `attractor serve`. A test fails if the page logs an error or asks another origin. */
-async function openDashboard(browser, { files, script = () => "Done.", holdFrom } = {}) {
+async function openDashboard(browser, { files, script = () => "Done.\noutcome=success", holdFrom } = {}) {
   const scratch = createScratch(files);
   const provider = await startScriptedServer(script);
   const line = holdFrom && (await holdBackFrom(holdFrom, provider.url));

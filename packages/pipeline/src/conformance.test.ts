@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { createScratch, reports } from "../test/scratch.js";
+import { createScratch, done, reports } from "../test/scratch.js";
 import { graph, walk } from "../test/walk.js";
 import { initialState } from "./engine/state.js";
 import { step } from "./engine/step.js";
@@ -16,7 +16,11 @@ import {
 
 describe("a run", () => {
   it("plans, builds and reviews, and leaves each stage's files and a checkpoint", async () => {
-    const scratch = await createScratch({}, ["Print it.", reports("success"), reports("success", { notes: "Fine." })]);
+    const scratch = await createScratch({}, [
+      done("Print it."),
+      reports("success"),
+      reports("success", { notes: "Fine." }),
+    ]);
     const { status, walked, runDir } = await scratch.run(`
       goal="a greeting"
       plan [prompt="Draft the steps for: $goal"] build [prompt=Build, goal_gate=true] review [prompt=Review]

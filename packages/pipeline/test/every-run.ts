@@ -1,3 +1,4 @@
+import { modelMayReport } from "../src/engine/routes.js";
 import { initialState } from "../src/engine/state.js";
 import { runningOrders, step } from "../src/engine/step.js";
 import { resultOfReply } from "../src/stages/human-gate.js";
@@ -99,7 +100,8 @@ export function everyRun(pipeline, first) {
   function outcomesOf({ node: id, given }) {
     const node = pipeline.nodes.get(id);
     if (given) return [given];
-    return node.type === "wait.human" ? node.edges.map(({ label }) => resultOfReply(node, label)) : reports;
+    if (node.type === "wait.human") return node.edges.map(({ label }) => resultOfReply(node, label));
+    return reports.filter(({ status }) => node.type !== "codergen" || modelMayReport(pipeline, node, status));
   }
   for (const run of runs) {
     if (run.orders.length === 0) continue;

@@ -1,4 +1,4 @@
-import { calls, textOf } from "./scratch.js";
+import { calls, done, textOf } from "./scratch.js";
 
 /** A subtask that is done when `ID.txt` says "done". */
 export const subtask = (id, depends_on = [], more = {}) => ({
@@ -41,7 +41,7 @@ export function goalModel(parts) {
     if (reply !== undefined) return reply;
     if (role === "judge") return judges("pass");
     if (role === "extractor") return '{"entries": []}';
-    return context.turn === 0 ? shell(`echo done >> ${role}.txt`) : "It is written.";
+    return context.turn === 0 ? shell(`echo done >> ${role}.txt`) : done("It is written.");
   }
   return { script, asked, requestsOf };
 }

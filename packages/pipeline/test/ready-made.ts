@@ -1,5 +1,5 @@
 import { readyMadePipelines } from "../src/index.js";
-import { calls, createScratch, reports, textOf } from "./scratch.js";
+import { calls, createScratch, done, reports, textOf } from "./scratch.js";
 
 const asText = (content) => (typeof content === "string" ? content : JSON.stringify(content));
 
@@ -14,7 +14,7 @@ export async function runReadyMade(name, { files, work, guarded = false, before 
     const text = textOf(request);
     if (text.includes("You are the verifier")) return calls("report_verdict", { verdict: "pass", reasons: "Met." });
     if (request.messages.at(-1).content.some(({ toolResult }) => toolResult?.content.includes("Exit code")))
-      return "Done.";
+      return done();
     const [, node] = /the stage "(\w+)"/.exec(text);
     const all = [work[node] ?? {}].flat();
     const step = all[Math.min(tries.get(node) ?? 0, all.length - 1)];

@@ -13,6 +13,8 @@ export const tool = (id, command, more = "") =>
 
 export const calls = (name, args) => ({ toolCalls: [{ name, arguments: args }] });
 export const reports = (outcome, more = {}) => calls("report_outcome", { outcome, ...more });
+/** A last reply with the verdict `success`. */
+export const done = (text = "Done.") => ({ text, ...reports("success") });
 
 /** All the text of a request's messages. */
 export const textOf = ({ messages }) =>
@@ -21,7 +23,7 @@ export const textOf = ({ messages }) =>
 export const until = (condition) => vi.waitUntil(condition, { timeout: 20_000, interval: 10 });
 
 /** A workspace and a store of their own, in which to run pipelines on a scripted model. Call it inside a test. */
-export async function createScratch(files = {}, script = () => "Done.") {
+export async function createScratch(files = {}, script = () => done()) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "run-")));
   const cwd = join(root, "work");
   const store = await Store.open(join(root, "home"));

@@ -1,7 +1,7 @@
 import { Client } from "@attractor/llm";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { onTestFinished } from "vitest";
-import { calls, createScratch, textOf } from "./scratch.js";
+import { calls, createScratch, done, textOf } from "./scratch.js";
 
 export const writes = (path, content) => calls("write_file", { file_path: path, content });
 export const verdict = (word, reasons = `I say ${word}.`) => calls("report_verdict", { verdict: word, reasons });
@@ -14,7 +14,7 @@ export async function createVerifying({ files = {}, worker = [], judges = [] }) 
   const server = await startScriptedServer(({ request }) => {
     const [replies, requests] = isJudge(request) ? [judges, heard.judges] : [worker, heard.worker];
     const reply = replies[requests.push({ ...request, text: textOf(request) }) - 1];
-    return (typeof reply === "function" ? reply() : reply) ?? "Done.";
+    return (typeof reply === "function" ? reply() : reply) ?? (isJudge(request) ? "Done." : done());
   });
   const client = Client.fromEnv(server.env);
   onTestFinished(() => Promise.all([client.close(), server.close()]));

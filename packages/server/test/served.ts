@@ -20,14 +20,14 @@ export function latches() {
     script: ({ request, signal }) =>
       new Promise((resolve, reject) => {
         const [word] = /latch-\w+/.exec(JSON.stringify(request.messages)) ?? [];
-        if (!word) return resolve("Done.");
+        if (!word) return resolve("Done.\noutcome=success");
         waiting.set(word, resolve);
         signal.addEventListener("abort", () => {
           waiting.delete(word);
           reject(signal.reason);
         });
       }),
-    async release(name, reply = "Done.") {
+    async release(name, reply = "Done.\noutcome=success") {
       (await until(() => waiting.get(`latch-${name}`)))(reply);
       waiting.delete(`latch-${name}`);
     },

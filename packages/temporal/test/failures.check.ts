@@ -22,7 +22,9 @@ describe.concurrent("when things go wrong", () => {
     const model = await startScriptedServer(({ turn }) => {
       if (turn === 0) return calls("shell", { command: "echo $WORKER >> workers" });
       if (!isKilled) return new Promise(() => {});
-      return turn === 1 ? calls("shell", { command: "echo $WORKER >> workers; git status --short > status" }) : "Done.";
+      return turn === 1
+        ? calls("shell", { command: "echo $WORKER >> workers; git status --short > status" })
+        : "Done.\noutcome=success";
     });
     test.onTestFinished(() => model.close());
     const team = teamFor(test, model.env);
@@ -117,7 +119,7 @@ describe.concurrent("when things go wrong", () => {
     let whenAsked: () => Promise<unknown>;
     const model = await startScriptedServer(async ({ turn }) => {
       if (turn === 0) await whenAsked();
-      return turn === 0 ? calls("shell", { command: "echo paid >> reply" }) : "Done.";
+      return turn === 0 ? calls("shell", { command: "echo paid >> reply" }) : "Done.\noutcome=success";
     });
     test.onTestFinished(() => model.close());
     const team = teamFor(test, model.env);

@@ -14,7 +14,7 @@ it("recalls in a second run what the first learned, and lists, finds and forgets
     const text = JSON.stringify(request.messages);
     if (text.includes("You keep the notebook")) return JSON.stringify({ entries: [{ kind: "fix", text: LESSON }] });
     prompts.push(text);
-    return "Done.";
+    return "Done.\noutcome=success";
   });
   onTestFinished(server.close);
   Object.assign(scratch.env, server.env, { ATTRACTOR_MODEL: "claude-haiku-4-5", ATTRACTOR_PERMISSIONS: "full" });

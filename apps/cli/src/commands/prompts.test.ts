@@ -15,7 +15,9 @@ it("goes on after kill -9 in the middle of a vote, with the replies and the proj
 
   const pass = { toolCalls: [{ name: "report_verdict", arguments: { verdict: "pass", reasons: "Met." } }] };
   // The worker, the judge and two of the three voters are answered.
-  const server = await startScriptedServer(({ n }) => (n === 0 ? "Done." : n === 4 ? new Promise(() => {}) : pass));
+  const server = await startScriptedServer(({ n }) =>
+    n === 0 ? "Done.\noutcome=success" : n === 4 ? new Promise(() => {}) : pass,
+  );
   onTestFinished(server.close);
   Object.assign(scratch.env, server.env);
   const run = scratch.start(["run", "p.dot", "--model", "claude-haiku-4-5", "--permissions", "full", "--json"]);

@@ -63,7 +63,7 @@ function conclude(turn: Turn, round: Round, context: LoopContext): TurnEnd | und
   const { finishReason, message } = round.reply;
   if (finishReason === "content_filter") return { status: "refused" };
   const endedBy = endingCall(round);
-  if (endedBy) return { status: "completed", endedBy };
+  if (endedBy) return { status: "completed", endedBy, textBeside: Message.text(message).trim() || undefined };
   if (turn.cutOffs >= MAX_CUT_OFFS) return { status: "truncated" };
   if (round.calls.length > 0) return undefined;
   if (finishReason === "length") return { status: "truncated" };

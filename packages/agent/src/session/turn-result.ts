@@ -10,8 +10,14 @@ export interface EndingCall {
 
 /** How a turn ended for good. */
 export type TurnEnd =
-  /** `doubt` says why the work is probably not done, though the model has stopped and was sent back once. */
-  | { readonly status: "completed"; readonly endedBy?: EndingCall; readonly doubt?: string }
+  | {
+      readonly status: "completed";
+      readonly endedBy?: EndingCall;
+      /** What the reply that made that call said beside it, if anything. */
+      readonly textBeside?: string;
+      /** Why the work is probably not done, though the model has stopped and was sent back once. */
+      readonly doubt?: string;
+    }
   /** The last reply was cut off by the output limit, or ended for a reason that is not known. */
   | { readonly status: "truncated" }
   /** The model or its provider declined to answer. */

@@ -8,6 +8,34 @@ const fan = (more = "", after = "join -> exit") =>
 const joined = ({ orders }) => orders.findLast(({ gather }) => gather);
 const statuses = (walked) => joined(walked).gather.map(({ status }) => status);
 
+describe("with no join policy, a failed branch", () => {
+  const run = (after, more = "") =>
+    walk(fan(more, `t [shape=parallelogram, tool_command=x] t -> exit ${after}`), { b: "fail" });
+
+  it.each([
+    ["an exit", "join -> exit join -> t"],
+    ["a command", "join -> t"],
+    ["a command behind a diamond", "d [shape=diamond] join -> d -> t"],
+    ["a command behind a test for success alone", `join -> t ${ok}`],
+    ["a command, with a model only after it", "join -> t t -> m [weight=1] m -> exit"],
+  ])("fails a join that leads to %s", (_, after) => {
+    expect(run(after)).toMatchObject({ status: "fail", path: "start fan a b c join" });
+  });
+
+  it.each([
+    ["a model", "join -> m -> t"],
+    ["a model behind a diamond", "d [shape=diamond] join -> d -> m -> t"],
+    ["a person", "g [shape=hexagon] join -> g -> t"],
+    ["a fan-in that asks a model", "join [prompt=Pick] join -> t"],
+    ["a fan-in that keeps the best", "join -> t", "workspace=pick"],
+    ["an edge for failure", `join -> exit ${ok} join -> t ${bad}`],
+    ["an edge for a partial success", 'join -> t [condition="outcome=partial_success"]'],
+    ["an edge that asks for the winner", 'join -> t [condition="parallel.fan_in.best_id=a"]'],
+  ])("is left to %s", (_, after, more) => {
+    expect(joined(run(after, more)).given.status).toBe("partial_success");
+  });
+});
+
 describe("join policies", () => {
   it.each([
     ["wait_all", {}, "success"],
@@ -113,7 +141,9 @@ describe("branches", () => {
   });
 
   it("count their goal gates, without jumping to the graph's retry target themselves", () => {
-    const walked = walk(`retry_target=fan b [goal_gate=true]\n${fan()}`, { b: ["fail", "success"] });
+    const walked = walk(`retry_target=fan b [goal_gate=true]\n${fan("join_policy=wait_all")}`, {
+      b: ["fail", "success"],
+    });
     expect(walked.path).toBe("start fan a b c join fan a b c join exit");
   });
 

@@ -3,7 +3,7 @@ import type { Condition } from "../language/conditions/condition.js";
 import { normalizeOutcomeWord } from "../language/graph/dialects.js";
 import { normalizeLabel } from "../language/graph/labels.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
-import { failure, isStageStatus, type Outcome } from "./outcome.js";
+import { failure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
 
 export function nodeOf(pipeline: Pipeline, id: string): PipelineNode {
   const node = pipeline.nodes.get(id);
@@ -58,8 +58,22 @@ export function routesOf(pipeline: Pipeline, node: PipelineNode): PipelineEdge[]
   return decidedNodes(pipeline, node).flatMap(({ edges }) => edges);
 }
 
-/** Whether it would be a guess to go on from this stage without its verdict. */
+/** Whether an LLM stage fails if it gives no verdict. Only where the reply is all of the work is silence a success. */
 export function needsVerdict(pipeline: Pipeline, node: PipelineNode): boolean {
+  const { tools, readOnly, autoStatus } = node.llm;
+  return !autoStatus && ((tools && !readOnly) || routesOnVerdict(pipeline, node));
+}
+
+/** Whether a model may end this stage so. Work that it left undone goes on only where the author has said that it may. */
+export function modelMayReport(pipeline: Pipeline, node: PipelineNode, status: StageStatus): boolean {
+  if ((status !== "partial_success" && status !== "skipped") || node.allowPartial) return true;
+  return routesOf(pipeline, node).some(
+    ({ condition, label }) => testsFor(condition, status) || normalizeOutcomeWord(normalizeLabel(label)) === status,
+  );
+}
+
+/** Whether it would be a guess to choose this stage's route without its verdict. */
+export function routesOnVerdict(pipeline: Pipeline, node: PipelineNode): boolean {
   const testsOutcome = ({ condition }: PipelineEdge): boolean =>
     condition !== undefined && clausesOf(condition).some(({ key }) => key === "outcome" || key === "preferred_label");
   return decidedNodes(pipeline, node).some(

@@ -10,10 +10,12 @@ import { runFanIn } from "../stages/fan-in.js";
 import { runPlanStage } from "../stages/goal/plan-stage.js";
 import { PLAN_TYPE, WORK_TYPE } from "../stages/goal/stage-types.js";
 import { runWorkStage } from "../stages/goal/work-stage.js";
+import type { Handler } from "../stages/handler.js";
 import { runHumanGate } from "../stages/human-gate.js";
 import { runManagerLoop } from "../stages/manager-loop.js";
 import { runLlmStage } from "../stages/model/llm-stage.js";
 import { runParallel } from "../stages/parallel.js";
+import { reportedOutcome } from "../stages/status-report.js";
 import { runTool } from "../stages/tool.js";
 import { runVerifyStage } from "../stages/verification/verify-stage.js";
 import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
@@ -81,8 +83,20 @@ async function changedFiles({ settings, workspaceHistory, ledger }: RunScope): P
 export function executorOf(run: RunScope): Executor {
   const simulate = run.settings.simulate ? simulator(run) : undefined;
   return {
-    handlerFor: (type) => simulate ?? own(run.services.handlers ?? {}, type) ?? own(BUILT_IN, type) ?? passOn,
+    handlerFor(type) {
+      const custom = own(run.services.handlers, type);
+      return simulate ?? (custom && heedingReports(custom)) ?? own(BUILT_IN, type) ?? passOn;
+    },
     commit: stageCommitter(run),
+  };
+}
+
+/** A program that a custom handler started may have reported a failure in the stage's folder. */
+function heedingReports(handler: Handler): BuiltInHandler {
+  return async (stage) => {
+    stage.files.clearReports();
+    const result = await handler(stage);
+    return result?.status === "success" ? { ...result, ...reportedOutcome(stage, result) } : result;
   };
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { createScratch } from "../../test/scratch.js";
+import { createScratch, done } from "../../test/scratch.js";
 import { drawPipeline } from "../index.js";
 
 const root = new URL("../../../../", import.meta.url);
@@ -20,7 +20,7 @@ it.each([
     JSON.stringify(fileURLToPath(new URL(`packages/${name}/src/index.ts`, root))),
   );
   const { cwd } = await createScratch({ "example.ts": code });
-  const server = await startScriptedServer(["Done."]);
+  const server = await startScriptedServer([done()]);
   const before = process.cwd();
   onTestFinished(() => {
     process.chdir(before);

@@ -25,7 +25,8 @@ describe("embedding", () => {
     const stored = [];
     for await (const { type, event } of readRunEvents(scratch.store, run.id)) stored.push(event?.type ?? type);
     const stage = ["stage_started", "stage_completed"];
-    const agent = ["stage_started", "user_input", "spend", "assistant_text_end", "stage_completed"];
+    const verdict = ["tool_call_start", "tool_call_end"];
+    const agent = ["stage_started", "user_input", "spend", "assistant_text_end", ...verdict, "stage_completed"];
     expect(stored).toEqual(["run_started", ...stage, "edge_taken", ...agent, "edge_taken", ...stage, "run_ended"]);
     expect(iterated.map(({ type, event }) => event?.type ?? type)).toEqual(
       expect.arrayContaining([...stored, "assistant_text_delta", "checkpoint_saved"]),

@@ -2,8 +2,9 @@ import { defineTool } from "@attractor/agent";
 import { clip } from "@attractor/agent/internal";
 import * as z from "zod";
 import { succeeded } from "../engine/branches.js";
-import { failure, isFailure, reasonOf } from "../engine/outcome.js";
+import { failure, isFailure, type Outcome, reasonOf } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
+import { needsVerdict } from "../engine/routes.js";
 import type { ActiveStage } from "./active-stage.js";
 import { branchReports } from "./branch-reports.js";
 import type { StageResult } from "./handler.js";
@@ -12,7 +13,7 @@ import { backendConversation, type Said } from "./model/conversation.js";
 import { stagePrompt } from "./model/stage-prompt.js";
 import { verdictInText } from "./model/verdict-in-text.js";
 import { adopt, bestOf, winnerUpdates } from "./parallel.js";
-import { outcomeOfReport } from "./status-report.js";
+import { asVerdict, outcomeOfReport } from "./status-report.js";
 
 const DIFF_LENGTH = 40_000;
 const pickSchema = z.looseObject({
@@ -81,7 +82,16 @@ async function askForBest(
         endingTool,
       });
   try {
-    return await conversation.say("task", prompt);
+    const first = await conversation.say("task", prompt);
+    const isSilent = (said: Said): boolean =>
+      said.type === "reply" && !verdictIn(stage, said) && !namedIn(said, candidates) && said.report === undefined;
+    if (!isSilent(first) || !needsVerdict(stage.pipeline, stage.node)) return first;
+    const second = await conversation.say("reminder", `You chose none of these branches: ${ids}. ${how}`);
+    if (isSilent(second))
+      return { type: "result", result: failure("the model chose no branch, though it was asked twice") };
+    return first.type === "reply" && second.type === "reply"
+      ? { ...second, text: [first.text, second.text].filter(Boolean).join("\n\n") }
+      : second;
   } finally {
     await conversation.close();
   }
@@ -96,12 +106,15 @@ async function describeChanges(stage: ActiveStage, branch: BranchResult): Promis
 function objectionIn(stage: ActiveStage, said: Said): StageResult | undefined {
   if (said.type === "result")
     return said.result.status === "paused" || isFailure(said.result.status) ? said.result : undefined;
-  const reported = pickSchema.safeParse(said.report).data?.outcome;
-  const verdict = reported
-    ? outcomeOfReport(stage, said.report, "its report_outcome call")
-    : verdictInText(stage, said.text);
+  const verdict = verdictIn(stage, said);
   if (!verdict || !isFailure(verdict.status)) return undefined;
   return { ...failure(`the model accepted no branch: ${reasonOf(verdict)}`), output: said.text };
+}
+
+function verdictIn(stage: ActiveStage, { text, report }: Extract<Said, { type: "reply" }>): Outcome | undefined {
+  const hasOutcome = pickSchema.safeParse(report).data?.outcome;
+  const outcome = hasOutcome ? outcomeOfReport(stage, report, "its report_outcome call") : verdictInText(stage, text);
+  return outcome && asVerdict(stage, outcome, text);
 }
 
 /** The one candidate that the model's report names, or else its last line. */

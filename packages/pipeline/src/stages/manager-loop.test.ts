@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { calls, createScratch, textOf, tool } from "../../test/scratch.js";
+import { calls, createScratch, done, textOf, tool } from "../../test/scratch.js";
 import { graph } from "../../test/walk.js";
 import { readRun, readRunEvents } from "../index.js";
 
@@ -38,7 +38,7 @@ describe("a manager loop", () => {
 
   it("steers the child's agent with its prompt", async () => {
     const scratch = await withChild("start -> work -> exit", ({ request }) =>
-      textOf(request).includes("Stay on track") ? "Done." : calls("shell", { command: "sleep 0.05" }),
+      textOf(request).includes("Stay on track") ? done() : calls("shell", { command: "sleep 0.05" }),
     );
     expect((await scratch.run(manager('prompt="Stay on track", manager.actions="observe,steer,wait"'))).status).toBe(
       "success",
@@ -57,7 +57,7 @@ describe("a manager loop", () => {
 
   it("counts the child's cost against the run's bound", async () => {
     const scratch = await withChild("start -> a -> b -> c -> exit", () => ({
-      text: "Done.",
+      ...done(),
       usage: { inputTokens: 100_000 },
     }));
     const first = await scratch.run(manager(), { maxCostUsd: 0.15 });
@@ -69,7 +69,7 @@ describe("a manager loop", () => {
   });
 
   it("keeps the child to its own bounds, which a resume can raise", async () => {
-    const dear = () => ({ text: "Done.", usage: { inputTokens: 100_000 } });
+    const dear = () => ({ ...done(), usage: { inputTokens: 100_000 } });
     const scratch = await withChild("max_cost=0.15 start -> a -> b -> c -> exit", dear);
     const first = await scratch.run(manager());
     expect([first.status, scratch.client.requests.length]).toEqual(["paused", 2]);

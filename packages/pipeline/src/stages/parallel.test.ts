@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { calls, createScratch, reports, textOf, tool, until } from "../../test/scratch.js";
+import { calls, createScratch, done, reports, textOf, tool, until } from "../../test/scratch.js";
 
 const fan = (a, b, more = "", after = "join -> exit") =>
   `fan [shape=component, ${more}] join [shape=tripleoctagon] ${tool("a", a)}${tool("b", b)} start -> fan fan -> {a b} {a b} -> join\n${after}`;
@@ -17,7 +17,7 @@ describe("branches in one workspace", () => {
 
   it("can all be agents that write at the same time", async () => {
     const scratch = await createScratch({}, ({ turn, request }) =>
-      turn > 0 ? "Done." : calls("write_file", { file_path: /stage "(\w)"/.exec(textOf(request))[1], content: "x" }),
+      turn > 0 ? done() : calls("write_file", { file_path: /stage "(\w)"/.exec(textOf(request))[1], content: "x" }),
     );
     const result = await scratch.run("fan [shape=component] start -> fan fan -> {a b c} {a b c} -> exit", {
       snapshots: true,
@@ -26,7 +26,7 @@ describe("branches in one workspace", () => {
   });
 
   it("show a failed one in the result, though the run goes on", async () => {
-    const result = await (await createScratch()).run(fan("true", "exit 4"));
+    const result = await (await createScratch()).run(fan("true", "exit 4", "join_policy=wait_all"));
     expect(result).toMatchObject({
       status: "success",
       failures: [{ node: "b", reason: expect.stringContaining("status 4") }],
@@ -53,7 +53,7 @@ describe("branches in one workspace", () => {
       const content = JSON.stringify({ outcome: isA ? "fail" : "success" });
       return turn > 0 ? "Done." : calls("write_file", { file_path: "status.json", content });
     });
-    const body = `fan [shape=component, workspace=${workspace}] node [prompt="Write status.json"] start -> fan fan -> {a b} {a b} -> exit`;
+    const body = `fan [shape=component, workspace=${workspace}, join_policy=wait_all] node [prompt="Write status.json"] start -> fan fan -> {a b} {a b} -> exit`;
     expect(await scratch.run(body)).toMatchObject({ status: "success", failures: [{ node: "a" }] });
   });
 
@@ -177,7 +177,7 @@ describe("workspace=pick", () => {
   it.each([
     [reports("success", { preferred_label: "a" }), "A\n", 0],
     ["Both work, but b is untidy.\nBest: a", "A\n", 0],
-    ["I cannot say.", "B\n", 1],
+    [done("Either will do."), "B\n", 1],
   ])("keeps the branch that a model names in %j, having seen the changes", async (reply, kept, warnings) => {
     const scratch = await createScratch({}, [reply]);
     await scratch.run(
@@ -185,5 +185,15 @@ describe("workspace=pick", () => {
     );
     expect([scratch.read("f"), scratch.eventsOf("warning").length]).toEqual([kept, warnings]);
     expect(scratch.prompt(0)).toMatch(/tidier.*\+A\n.*\+B\n/s);
+  });
+
+  it("keeps none if the model names none and gives no verdict, though it is asked twice", async () => {
+    const scratch = await createScratch({}, () => "Neither of them works.");
+    const { reason } = await scratch.run(
+      fan(scoring("A", 1), scoring("B", 2), "workspace=pick", 'join [prompt="Which is tidier?"] join -> exit'),
+    );
+    expect(reason).toContain("chose no branch");
+    expect(scratch.client.requests).toHaveLength(2);
+    expect(scratch.has("f")).toBe(false);
   });
 });

@@ -1,16 +1,18 @@
 import { readFileSync } from "node:fs";
-import { messageOf } from "@attractor/agent/internal";
+import { clip, messageOf } from "@attractor/agent/internal";
 import * as z from "zod";
 import { failure, isFailure, type Outcome } from "../engine/outcome.js";
-import { outcomeOfWord, routeLabel } from "../engine/routes.js";
+import { modelMayReport, outcomeOfWord, routeLabel } from "../engine/routes.js";
 import { decodeText } from "../language/graph/decode-text.js";
 import { statusFieldAliases } from "../language/graph/dialects.js";
+import type { StageFolder } from "../workspace/run-folder/stage-folder.js";
 import { statAt } from "../workspace/stat-at.js";
 import type { Stage } from "./handler.js";
 import { isVerificationKey } from "./verification/result.js";
 
 type Place = Pick<Stage, "pipeline" | "node">;
 
+const REASON_LENGTH = 600;
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
 const reportSchema = z.object({
@@ -54,6 +56,24 @@ export function outcomeOfReport({ pipeline, node }: Place, report: unknown, sour
     notes: data.notes ?? undefined,
     failureReason: named.failureReason ?? (data.failure_reason || undefined),
   };
+}
+
+/** A model's outcome as it counts. `text` is what the model said with it, which explains a failure that has no notes. */
+export function asVerdict({ pipeline, node }: Place, outcome: Outcome, text = ""): Outcome {
+  const { status, failureReason, notes } = outcome;
+  const why = failureReason || notes || clip(text.trim(), REASON_LENGTH);
+  if (!modelMayReport(pipeline, node, status)) {
+    const shortfall = status === "skipped" ? "the model skipped its task" : "the model did only part of its task";
+    return { ...outcome, ...failure(why ? `${shortfall}: ${why}` : shortfall), verdict: true };
+  }
+  if (status !== "fail" || failureReason || notes) return { ...outcome, verdict: true };
+  return { ...outcome, failureReason: why || "that was the model's verdict", verdict: true };
+}
+
+/** What was reported in the stage's folder, unless it was also `said` outright. A failure in either place stands. */
+export function reportedOutcome(stage: Place & { readonly files: StageFolder }, said?: Outcome): Outcome | undefined {
+  const reports = [said, ...stage.files.reportFiles.map((path) => readStatusFile(stage, path))];
+  return reports.find((report) => report && isFailure(report.status)) ?? reports.find(Boolean);
 }
 
 /** The outcome in a status file, if there is such a file. */

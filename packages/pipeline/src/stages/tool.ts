@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ExecResult } from "@attractor/agent";
 import { clip, tailOf } from "@attractor/agent/internal";
@@ -10,7 +9,7 @@ import type { Finished, StageResult } from "./handler.js";
 import { askPerson } from "./interview/ask-person.js";
 import { matchOption } from "./interview/match-answer.js";
 import { liveOutput } from "./live-output.js";
-import { readStatusFile } from "./status-report.js";
+import { reportedOutcome } from "./status-report.js";
 
 const DEFAULT_TIMEOUT_MS = 60 * 60 * 1000;
 const CONTEXT_OUTPUT_LENGTH = 32_000;
@@ -28,7 +27,7 @@ export async function runTool(stage: ActiveStage): Promise<StageResult> {
     stage.note("starts", starts + 1);
     await stage.run.save();
   }
-  rmSync(stage.files.statusFile, { force: true });
+  stage.files.clearReports();
   writeScripts(stage.run);
   const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const result = await stage.run.environments.forAuthor.execCommand(stage.node.command, {
@@ -60,7 +59,7 @@ export function withCommandOutput(
 
 function outcomeOf(stage: ActiveStage, { timedOut, exitCode, stderr }: ExecResult, timeoutMs: number): Outcome {
   if (timedOut) return failure(`the command timed out after ${timeoutMs / 1000} s`);
-  if (exitCode === 0) return readStatusFile(stage, stage.files.statusFile) ?? { status: "success" };
+  if (exitCode === 0) return reportedOutcome(stage) ?? { status: "success" };
   const complaint = stderr.trim();
   // A single line is usually the whole story. The last of many is usually not.
   const detail = complaint !== "" && !complaint.includes("\n") ? `: ${clip(complaint, 300)}` : "";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { calls, createScratch, reports, tool } from "../../test/scratch.js";
+import { calls, createScratch, done, reports, tool } from "../../test/scratch.js";
 import { graph } from "../../test/walk.js";
 import { deleteRun, diffRun, listRuns, readRun, sourceFromText } from "../index.js";
 
@@ -56,7 +56,7 @@ describe("protect", () => {
     const scratch = await createScratch(files, [
       calls("shell", { command: "echo test > .gitignore; echo x > test/a.js" }),
       { error: { status: 401 } },
-      "Done.",
+      done(),
     ]);
     const first = await scratch.run('fix [protect="test"] start -> fix -> exit');
     expect(scratch.read("test/a.js")).toBe("a");
@@ -81,7 +81,7 @@ describe("protect", () => {
   });
 
   it("leaves alone what the user edits during a pause", async () => {
-    const scratch = await createScratch(files, [{ error: { status: 401 } }, "Done."]);
+    const scratch = await createScratch(files, [{ error: { status: 401 } }, done()]);
     const first = await scratch.run('protect="test/**" start -> fix -> exit');
     scratch.write("test/a.js", "mine");
     expect([(await scratch.resume(first)).status, scratch.read("test/a.js")]).toEqual(["success", "mine"]);
@@ -138,10 +138,10 @@ describe("a worktree", () => {
 describe("a fork", () => {
   it("restores the files and the state before a stage, and pays only for what follows", async () => {
     const scratch = await createScratch({}, [
-      "The plan",
+      done("The plan"),
       calls("shell", { command: "touch junk" }),
       reports("fail"),
-      "Done.",
+      done(),
     ]);
     const body = (prompt) =>
       `${tool("a", "echo a >> log")} work [prompt="${prompt} $response.plan"] start -> a -> plan -> work -> exit`;

@@ -8,7 +8,7 @@ const counting = (events) => events.map((_, index) => index + 1);
 
 it("resumes from any id with no gap and no repeat, across branches, a child run and a restart", async () => {
   const files = { "child.dot": graph(`start -> c -> g ${gate}`) };
-  const script = ({ turn }) => (turn === 0 ? calls("list_dir", { path: "." }) : "Done.");
+  const script = ({ turn }) => (turn === 0 ? calls("list_dir", { path: "." }) : "Done.\noutcome=success");
   const served = await createServed({ files, script });
   const child = 'm [shape=house, stack.child_dotfile="child.dot"]';
   const id = await served.submit(`${child} p [shape=component] start -> p -> {a b m} -> j -> exit`);

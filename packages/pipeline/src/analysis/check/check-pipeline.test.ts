@@ -42,7 +42,7 @@ describe("checkPipeline", () => {
       `start -> a -> exit a -> b ${on("context.ready")} b -> exit`,
       "failure_ignored: start a b exit",
     ],
-    ["a lost branch", `${fan()} join -> exit`, "failure_ignored: start fan a b join exit"],
+    ["a lost branch", `${fan("join_policy=wait_all")} join -> exit`, "failure_ignored: start fan a b join exit"],
     [
       "a gap between conditions",
       `a [goal_gate=true] start -> a a -> exit ${on("n > 4")} a -> exit ${on("n < 4 || !n")}`,

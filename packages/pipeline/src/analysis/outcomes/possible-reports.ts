@@ -1,5 +1,5 @@
 import { isStageStatus, type Outcome, type StageStatus } from "../../engine/outcome.js";
-import { decidedNodes, isDiamond, isPlain, nodeOf } from "../../engine/routes.js";
+import { decidedNodes, isDiamond, isPlain, modelMayReport, nodeOf } from "../../engine/routes.js";
 import { clausesOf } from "../../language/conditions/clauses.js";
 import { normalizeLabel } from "../../language/graph/labels.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
@@ -15,8 +15,9 @@ const MOST_SUGGESTIONS = 256;
 export function possibleReports(pipeline: Pipeline, node: PipelineNode): Choices<Outcome> {
   const labels = possibleLabels(pipeline, node);
   const suggestions = possibleSuggestions(pipeline, node);
+  const statuses = STATUSES.filter((status) => node.type !== "codergen" || modelMayReport(pipeline, node, status));
   const all = suggestions.all.flatMap((suggestedNextIds) =>
-    labels.all.flatMap((preferredLabel) => STATUSES.map((status) => ({ status, preferredLabel, suggestedNextIds }))),
+    labels.all.flatMap((preferredLabel) => statuses.map((status) => ({ status, preferredLabel, suggestedNextIds }))),
   );
   // A model has to choose among labelled edges, so the outcomes that do so come before those that leave it to a tie.
   const chosen = node.type === "codergen" ? rivalEdges(node).filter(({ label }) => label !== "") : [];

@@ -1,12 +1,12 @@
 import { isFailure, type Outcome, type StageStatus } from "../../engine/outcome.js";
-import { outcomeOfWord } from "../../engine/routes.js";
+import { modelMayReport, outcomeOfWord } from "../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import type { Finished } from "../../stages/handler.js";
 import { withResponse } from "../../stages/model/llm-stage.js";
 import { withOutputKey } from "../../stages/output-key.js";
 import { gathered } from "../../stages/parallel.js";
 import type { StageView } from "../../stages/stage-view.js";
-import { outcomeOfReport } from "../../stages/status-report.js";
+import { asVerdict, outcomeOfReport } from "../../stages/status-report.js";
 import { withCommandOutput } from "../../stages/tool.js";
 import { assumedKeys } from "../../stages/verification/assumed.js";
 import { isVerificationKey } from "../../stages/verification/result.js";
@@ -80,7 +80,9 @@ function reportOf(stage: StageView, script: ScriptedAttempt): Outcome {
     notes: script.notes,
     failure_reason: script.reason,
   };
-  return outcomeOfReport(stage, report, "its script");
+  const outcome = outcomeOfReport(stage, report, "its script");
+  const counts = stage.node.type !== "codergen" || modelMayReport(stage.pipeline, stage.node, outcome.status);
+  return counts ? outcome : asVerdict(stage, outcome);
 }
 
 function wordOf({ outcome, exit_code }: ScriptedAttempt): string {

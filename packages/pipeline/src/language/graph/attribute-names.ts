@@ -11,7 +11,7 @@ const SHARED = `label retry_target fallback_retry_target retry_policy on_failure
 /** The attributes that mean something to a run. */
 export const attributeNames: Readonly<Record<AttributeScope, ReadonlySet<string>>> = {
   graph: words(`${SHARED} goal vars model_stylesheet default_max_retries default_fidelity default_thread_id
-    max_cost max_tokens_total max_duration memory scripts`),
+    max_cost max_tokens_total max_duration memory scripts auto_status`),
   node: words(`${SHARED} shape type class prompt tool_command language timeout goal_gate max_retries allow_partial idempotent
     fidelity thread_id auto_status read_only output_key mode human.default_choice join_policy max_parallel workspace
     duration queue stack.child_autostart manager.poll_interval manager.max_cycles manager.stop_condition manager.actions

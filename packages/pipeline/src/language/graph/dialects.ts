@@ -130,7 +130,7 @@ export const unsupportedAttributes: Spellings = {
   max_tokens: "A reply may be as long as the model allows. Bound a run with max_cost or max_tokens_total.",
   outputs: "Check for the files in a tool node.",
   project_memory: "An agent always reads the project's instructions.",
-  require_status: "A verdict is required of every goal gate, and of every stage whose routes test it.",
+  require_status: "A verdict is required of every stage that can change files, or whose routes test it.",
   selection: "Routes are never random. Choose by conditions, labels or weights.",
   "stack.child_dot_source": "Put the child in a file, and name it with stack.child_dotfile.",
   stall_timeout: "No idle timer ends a run. Use timeout on a node, or max_duration.",

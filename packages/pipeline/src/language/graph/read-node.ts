@@ -54,6 +54,7 @@ export function readNodeDefaults(graph: Graph, read: AttributeReader): NodeDefau
       ...readModelSettings(read, {}),
       fidelity: read.fidelity("default_fidelity"),
       defaultThreadId: read.text("default_thread_id"),
+      autoStatus: read.boolean("auto_status"),
     },
   };
 }
@@ -95,7 +96,7 @@ export function readNode(
       fidelity: read.fidelity("fidelity") ?? defaults.llm.fidelity,
       threadId: read.text("thread_id"),
       defaultThreadId: defaults.llm.defaultThreadId ?? node.subgraphClasses?.at(-1),
-      autoStatus: read.boolean("auto_status") ?? false,
+      autoStatus: read.boolean("auto_status") ?? defaults.llm.autoStatus ?? false,
       ...readModelSettings(read, defaults.llm),
     },
     verification: type === "codergen" || type === "verify" ? readVerification(read) : undefined,

@@ -5,6 +5,7 @@ import { expandVariables } from "./expand-variables.js";
 import { isScriptName, scriptsOf } from "./file-references.js";
 import { findJoins } from "./find-joins.js";
 import type { Graph, GraphEdge } from "./graph.js";
+import { resultsAreWeighed } from "./join-policy.js";
 import { resolveNodeTypes } from "./node-types.js";
 import type { Bounds, Pipeline, PipelineEdge, PipelineNode } from "./pipeline.js";
 import { readNode, readNodeDefaults, readRetryTargets } from "./read-node.js";
@@ -41,6 +42,10 @@ export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline
   }
   const start = graph.nodes.find(({ id }) => types.get(id)?.type === "start")?.id ?? "";
   for (const [fan, join] of findJoins(nodes, start)) nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, join } });
+  for (const fan of nodes.values()) {
+    if (fan.type !== "parallel" || fan.attributes.join_policy?.trim() || resultsAreWeighed(fan, nodes)) continue;
+    nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, joinPolicy: "all_success" } });
+  }
 
   const writtenGoal = expandVariables(graph.attributes.goal ?? "", (name) => lookUpVariable(variables, name));
   const pipeline: Pipeline = {

@@ -5,7 +5,7 @@ import { Client } from "@attractor/llm";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { DIAMOND, goalModel, judges, shell, submits, subtask } from "../../../test/goal-model.js";
-import { calls, createScratch, reports, tool, until } from "../../../test/scratch.js";
+import { calls, createScratch, done, reports, tool, until } from "../../../test/scratch.js";
 import {
   cancelRun,
   diffRun,
@@ -325,7 +325,7 @@ describe("a command that the planner wrote", () => {
 
   it("goes back to it if a rule denies it, and waits for approval where the agent's would", async () => {
     const goal = await createGoal(
-      { planner: [checkedBy("rm keep"), checkedBy("touch ran")], a: ["Done."] },
+      { planner: [checkedBy("rm keep"), checkedBy("touch ran")], a: [done()] },
       { keep: "" },
     );
     const paused = await goal.run({ permissions: { mode: "ask", deny: ["shell(rm *)"] } });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { calls, createScratch, reports, textOf, tool } from "../../../test/scratch.js";
+import { calls, createScratch, done, reports, textOf, tool } from "../../../test/scratch.js";
 import { projectMemory, readRun } from "../../index.js";
 import { secretsIn } from "./secrets.js";
 
@@ -10,7 +10,7 @@ const isExtraction = (request) => textOf(request).includes("You keep the noteboo
 const notes = (...texts) => JSON.stringify({ entries: texts.map((text) => ({ kind: "discovery", text })) });
 
 /** A scratch whose model is `work` in a stage and `extract` as the extractor. */
-async function remembering({ files = {}, work = () => "Done.", extract = () => notes(LESSON) } = {}) {
+async function remembering({ files = {}, work = () => done(), extract = () => notes(LESSON) } = {}) {
   const scratch = await createScratch(files, (asked) => (isExtraction(asked.request) ? extract : work)(asked));
   const memory = () => projectMemory(scratch.store, scratch.cwd);
   return {
@@ -55,9 +55,9 @@ describe("learning", () => {
     [
       "changes a protected file",
       "protect=kept",
-      ({ turn }) => (turn ? "Done." : calls("shell", { command: "rm kept" })),
+      ({ turn }) => (turn ? done() : calls("shell", { command: "rm kept" })),
     ],
-    ["fails its checks", "verify_command=false, verify_retries=0", () => "Done."],
+    ["fails its checks", "verify_command=false, verify_retries=0", () => done()],
   ])("records nothing of a stage that %s", async (_, attributes, work) => {
     const scratch = await remembering({ files: { kept: "" }, work });
     const { status } = await scratch.run(`${ONE_STAGE} work [${attributes}]`);
@@ -113,7 +113,8 @@ describe("learning", () => {
   it("neither shows the extractor a secret nor stores one", async () => {
     const scratch = await remembering({
       files: { "local.env": "DB_PASSWORD=correcthorse\n" },
-      work: ({ turn }) => (turn ? "I used correcthorse and opensesame." : calls("shell", { command: "cat local.env" })),
+      work: ({ turn }) =>
+        turn ? done("I used correcthorse and opensesame.") : calls("shell", { command: "cat local.env" }),
       extract: () =>
         notes("Log in with correcthorse", "Say opensesame", `Use ghp_${"a1".repeat(18)}`, "Set DB_PASSWORD"),
     });
@@ -142,7 +143,7 @@ describe("learning", () => {
         return new Promise(() => undefined);
       };
     };
-    const scratch = await remembering({ work: hangOnce("Done."), extract: hangOnce(notes(LESSON)) });
+    const scratch = await remembering({ work: hangOnce(done()), extract: hangOnce(notes(LESSON)) });
     scratch.know("The parser is generated");
     const run = await scratch.run(ONE_STAGE, { signal: stop.signal });
     scratch.memory().forgetAll();
@@ -157,7 +158,7 @@ describe("learning", () => {
 
 describe("recalling", () => {
   it("gives a stage the entries that bear on it, within the budget, and the rest by the tool", async () => {
-    const work = ({ turn }) => (turn ? "Done." : calls("recall", { query: 'release" OR (' }));
+    const work = ({ turn }) => (turn ? done() : calls("recall", { query: 'release" OR (' }));
     const scratch = await remembering({ work, extract: () => notes() });
     for (const text of [
       "Releases go out monthly",

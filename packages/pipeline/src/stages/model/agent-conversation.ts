@@ -97,7 +97,8 @@ function saidOf(turn: TurnResult): Said {
   switch (turn.status) {
     case "completed":
       if (turn.doubt) return stalled(turn.doubt);
-      return { type: "reply", text: turn.text, report: turn.endedBy?.arguments };
+      if (!turn.endedBy) return { type: "reply", text: turn.text };
+      return { type: "reply", text: turn.textBeside ?? "", report: turn.endedBy.arguments, earlierText: turn.text };
     case "truncated":
       return stalled("the model's last reply was cut off by its output limit or its provider");
     case "refused":

@@ -1,10 +1,11 @@
-import { needsVerdict } from "../../engine/routes.js";
+import { needsVerdict, routesOnVerdict } from "../../engine/routes.js";
 import type { StageView } from "../stage-view.js";
 import { describeRoutes } from "./report-outcome-tool.js";
 import { stagePrompt } from "./stage-prompt.js";
 import { sharesSessions, threadOf } from "./threads.js";
 
-const BY_TOOL = "call report_outcome";
+const ASK_FOR_VERDICT = "The run goes on by your verdict. If any of your task is left undone, that is fail.";
+const BY_TOOL = "write what later stages need from you, and in that same reply call report_outcome";
 const BY_LINE =
   "end your reply with a line such as `outcome=success` or `outcome=fail`, after a line `preferred_label=LABEL` if a route has a label";
 
@@ -30,8 +31,10 @@ export function reportingOf(
 /** The session in which an LLM stage speaks, and its first message. */
 export function briefingOf(stage: StageView, { backend, hasBegun }: Audience): { sessionId: string; prompt: string } {
   const { sessionId, fidelity } = threadOf(stage, hasBegun);
-  const reporting = needsVerdict(stage.pipeline, stage.node)
-    ? `## Your verdict\nWhere the run goes next depends on it. When you are done, ${reportingOf(stage, backend).howToReport}`
-    : "";
+  const { pipeline, node } = stage;
+  const reporting =
+    needsVerdict(pipeline, node) || routesOnVerdict(pipeline, node)
+      ? `## Your verdict\n${ASK_FOR_VERDICT} When you are done, ${reportingOf(stage, backend).howToReport}`
+      : "";
   return { sessionId, prompt: stagePrompt(stage, backend && fidelity === "full" ? "compact" : fidelity, reporting) };
 }

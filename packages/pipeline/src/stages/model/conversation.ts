@@ -4,7 +4,14 @@ import type { Backend, StageResult } from "../handler.js";
 /** What came of one message. */
 export type Said =
   /** A whole reply, with the arguments of `report_outcome` if that was called. */
-  { readonly type: "reply"; readonly text: string; readonly report?: unknown } | Settled;
+  | {
+      readonly type: "reply";
+      readonly text: string;
+      readonly report?: unknown;
+      /** The last thing that the model said, which a reply that is only a call may have left to stand. */
+      readonly earlierText?: string;
+    }
+  | Settled;
 
 /** Something that settles the stage whatever the reply says: a pause, a refusal, a limit. */
 export interface Settled {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { createScratch } from "../../../test/scratch.js";
+import { createScratch, done } from "../../../test/scratch.js";
 
-const replies = ({ n }) => `reply-${n}`;
+const replies = ({ n }) => done(`reply-${n}`);
 /** For each request, the replies that its history holds as the model's own. */
 const histories = ({ client }) =>
   client.requests.map(({ messages }) =>
@@ -59,7 +59,7 @@ describe("fidelity", () => {
       prompt = text;
       return "Done.";
     };
-    const body = `last [fidelity="${fidelity}"] node [type=noisy] start -> ${ids.join(" -> ")} -> last -> exit`;
+    const body = `last [fidelity="${fidelity}", auto_status=true] node [type=noisy] start -> ${ids.join(" -> ")} -> last -> exit`;
     await (await createScratch()).run(body, { handlers: { noisy }, backend });
     expect(prompt).toContain("## Output of n119");
     expect(prompt.isWellFormed()).toBe(true);

@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Session } from "@attractor/agent";
 import { describe, expect, it, vi } from "vitest";
 import { leapingClock } from "../../../test/clock.js";
-import { calls, createScratch, reports, textOf, tool, until } from "../../../test/scratch.js";
-import { readRun, steerRun } from "../../index.js";
+import { calls, createScratch, done, reports, textOf, tool, until } from "../../../test/scratch.js";
+import { readRun, readStage, steerRun } from "../../index.js";
 
 const oneStage = (more = "") => `work [prompt="Do it", ${more}] start -> work -> exit`;
 const review = (
@@ -12,6 +12,8 @@ const review = (
 ) => `review [prompt="Review it", ${more}] ${tool("fix", "true")}${tool("odd", "true")} start -> review
   review -> exit [condition="outcome=success"] review -> fix [condition="outcome=fail"] review -> odd [condition="outcome=unsure"]
   {fix odd} -> exit`;
+
+const look = { text: "Let me look.", ...calls("shell", { command: "ls" }) };
 
 describe("a verdict", () => {
   it.each([
@@ -40,14 +42,67 @@ describe("a verdict", () => {
     },
   );
 
-  it("is asked for once more, and its absence then fails the stage", async () => {
-    const scratch = await createScratch({}, () => "I looked.");
-    expect((await scratch.run(oneStage("goal_gate=true"))).reason).toMatch(/no verdict/);
+  it.each([
+    ["can change files", oneStage()],
+    ["opts out of the graph's auto_status", `auto_status=true ${oneStage("auto_status=false")}`],
+    ["only reads, and is a goal gate", oneStage("read_only=true, goal_gate=true")],
+  ])("is asked for once more, and its absence then fails a stage that %s", async (_, body) => {
+    const scratch = await createScratch({}, () => "I could not do this, and changed nothing.");
+    expect((await scratch.run(body)).reason).toMatch(/no verdict/);
+    expect(scratch.prompt(0)).toContain("## Your verdict");
     expect(scratch.client.requests).toHaveLength(2);
   });
 
   it.each([
-    ["one route", oneStage()],
+    ["the text beside it", [done("Beside")], "Beside"],
+    ["its notes, not an earlier remark", [look, reports("success", { notes: "Notes" })], "Notes"],
+    ["the last remark, for want of either", [look, reports("success")], "Let me look."],
+    ["the reply before a reminder", ["The plan", reports("success", { notes: "Notes" })], "The plan"],
+  ])("leaves as the stage's output %s", async (_, replies, output) => {
+    const scratch = await createScratch({}, replies);
+    const { runId } = await scratch.run(oneStage());
+    expect(readStage(scratch.store, runId, "work").output).toBe(output);
+  });
+
+  it.each(["partial_success", "skipped"])("of %s is a failure, unless the author has allowed it", async (word) => {
+    const scratch = await createScratch({}, () => reports(word, { notes: "mul() is missing" }));
+    expect(await scratch.run(oneStage())).toMatchObject({
+      status: "fail",
+      reason: expect.stringContaining("mul() is missing"),
+    });
+    expect((await scratch.run(review())).path[2]).toBe("fix");
+    expect((await scratch.run(oneStage("allow_partial=true"))).status).toBe("success");
+    const named = `${review()} review -> odd [condition="outcome=${word}"]`;
+    expect((await scratch.run(named)).path[2]).toBe("odd");
+  });
+
+  it("of fail with no notes is explained by the text beside it", async () => {
+    const scratch = await createScratch({}, [{ text: "The registry is down.", ...reports("fail") }]);
+    expect((await scratch.run(oneStage())).reason).toBe("work failed: The registry is down.");
+  });
+
+  it.each(["status.json", "../status.json"])("of fail in the stage folder's %s is never overwritten", async (name) => {
+    const command = `echo '{"outcome": "fail", "notes": "red"}' > "$ATTRACTOR_STAGE_DIR/${name}"`;
+    const scratch = await createScratch({}, [calls("shell", { command }), done()]);
+    expect((await scratch.run(oneStage())).reason).toBe("work failed: red");
+    expect((await scratch.run(`${tool("t", command)} start -> t -> exit`)).reason).toBe("t failed: red");
+    const custom = ({ folder }) => {
+      writeFileSync(join(folder, name), '{"outcome": "fail", "notes": "red"}');
+      return { status: "success" };
+    };
+    const { reason } = await scratch.run("c [type=custom] start -> c -> exit", { handlers: { custom } });
+    expect(reason).toBe("c failed: red");
+  });
+
+  it("in the status.json of an earlier visit does not speak for a later one", async () => {
+    const flaky = tool("t", "test -f seen || { touch seen; exit 1; }", "max_retries=1");
+    expect((await (await createScratch()).run(`${flaky} start -> t -> exit`)).status).toBe("success");
+  });
+
+  it.each([
+    ["shape=tab and one route", oneStage("shape=tab")],
+    ["read_only and one route", oneStage("read_only=true")],
+    ["auto_status on the graph", `auto_status=true ${oneStage()}`],
     ["auto_status", review("auto_status=true")],
   ])("is not needed with %s", async (_, body) => {
     const scratch = await createScratch({}, ["I looked."]);
@@ -80,7 +135,7 @@ describe("a verdict", () => {
   });
 
   it("comes from the status file, or from a status.json that the stage wrote and the prompt asked for", async () => {
-    const write = (path) => [calls("shell", { command: `echo '{"status": "fail"}' > ${path}` }), "Done."];
+    const write = (path) => [calls("shell", { command: `echo '{"status": "fail"}' > ${path}` }), "outcome=success"];
     expect((await (await createScratch({}, write("$ATTRACTOR_STATUS_FILE"))).run(oneStage())).status).toBe("fail");
     const asking = 'work [prompt="Write status.json"] start -> work -> exit';
     expect((await (await createScratch({}, write("status.json"))).run(asking)).status).toBe("fail");
@@ -107,7 +162,7 @@ describe("an LLM stage", () => {
     const plan = `PLAN ${"x".repeat(20_000)} $goal`;
     const scratch = await createScratch({}, [
       { text: plan, ...reports("success", { context_updates: { k: "v" } }) },
-      "Done.",
+      done(),
     ]);
     const body =
       'b [prompt="[$goal|$name|$name_suffix|$context.k.md|$context.unset|$response.a]"] start -> a -> b -> exit';
@@ -116,7 +171,10 @@ describe("an LLM stage", () => {
   });
 
   it("keeps each attempt's files, and the latest at the top", async () => {
-    const scratch = await createScratch({}, [{ text: "First", ...reports("retry", { notes: "flaky" }) }, "Second"]);
+    const scratch = await createScratch({}, [
+      { text: "First", ...reports("retry", { notes: "flaky" }) },
+      done("Second"),
+    ]);
     const { runDir } = await scratch.run(oneStage("max_retries=1"));
     const read = (name) => readFileSync(join(runDir, "work", name), "utf8");
     expect([read("attempt-1/response.md"), read("response.md")]).toEqual(["First", "Second"]);
@@ -153,7 +211,7 @@ describe("an LLM stage", () => {
     const scratch = await createScratch({}, [
       calls("write_file", { file_path: "no", content: "" }),
       calls("write_file", { file_path: "yes", content: "" }),
-      "Done.",
+      done(),
     ]);
     await scratch.run(
       `graph [tool_hooks.pre="! grep -q '\\"no\\"'", tool_hooks.post="echo $ATTRACTOR_TOOL_NAME >> log; false"] ${oneStage()}`,
@@ -168,7 +226,7 @@ describe("an LLM stage", () => {
   it("hears a steering message once, whether it comes during the stage or before it", async () => {
     const scratch = await createScratch({}, ({ request }) =>
       textOf(request).includes("Use tabs") || textOf(request).includes("Second")
-        ? "Done."
+        ? done()
         : calls("shell", { command: "sleep 0.1" }),
     );
     const run = await scratch.start('b [prompt="Second"] start -> a -> b -> exit');
@@ -183,7 +241,7 @@ describe("an LLM stage", () => {
   });
 
   it("hears a steering message once, though it was interrupted before it could", async () => {
-    const scratch = await createScratch({}, [calls("shell", { command: "touch begun; sleep 60" }), "Done."]);
+    const scratch = await createScratch({}, [calls("shell", { command: "touch begun; sleep 60" }), done()]);
     const run = await scratch.start("start -> a -> exit");
     await until(() => scratch.has("begun"));
     const steer = vi.spyOn(Session.prototype, "steer");
@@ -208,14 +266,14 @@ describe("a run pauses, and loses no reply,", () => {
     [{ status: 429, code: "insufficient_quota" }, 1],
     [{ status: 503 }, 4],
   ])("on the provider's %j", async (error, tries) => {
-    const scratch = await createScratch({}, ({ n }) => (n < tries ? { error } : "Done."));
+    const scratch = await createScratch({}, ({ n }) => (n < tries ? { error } : done()));
     const first = await scratch.run(oneStage("max_retries=2"), { retry: { baseDelayMs: 1 } });
     expect(first).toMatchObject({ status: "paused", pauses: [{ cause: "provider", node: "work" }] });
     expect((await scratch.resume(first)).walked).toBe("start work exit");
   });
 
   it("only after much patience with a provider that has answered, even before a resume", async () => {
-    const scratch = await createScratch({}, ({ n }) => (n > 0 && n < 7 ? { error: { status: 503 } } : "Done."));
+    const scratch = await createScratch({}, ({ n }) => (n > 0 && n < 7 ? { error: { status: 503 } } : done()));
     const first = await scratch.run("g [shape=hexagon] start -> a -> g -> b -> exit");
     expect((await scratch.resume(first, { autoApprove: true, retry: { baseDelayMs: 1 } })).status).toBe("success");
   });
@@ -231,7 +289,7 @@ describe("a run pauses, and loses no reply,", () => {
 
   it("at its cost bound, in a fix loop that never converges", async () => {
     const scratch = await createScratch({}, () => ({
-      text: "Tried.",
+      ...done("Tried."),
       usage: { inputTokens: 100_000, outputTokens: 0 },
     }));
     const body = `${tool("test", "false")} start -> test test -> exit [condition="outcome=success"] test -> fix -> test`;
@@ -256,7 +314,7 @@ describe("a run pauses, and loses no reply,", () => {
   });
 
   it("at an approval that nobody can give", async () => {
-    const scratch = await createScratch({}, [calls("shell", { command: "touch f" }), "Done."]);
+    const scratch = await createScratch({}, [calls("shell", { command: "touch f" }), done()]);
     const first = await scratch.run(oneStage(), { permissions: "ask" });
     expect([first.reason, scratch.has("f")]).toEqual([expect.stringContaining("--permissions full"), false]);
     expect((await scratch.resume(first, { permissions: "full" })).status).toBe("success");

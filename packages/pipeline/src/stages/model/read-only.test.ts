@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { calls, createScratch } from "../../../test/scratch.js";
+import { calls, createScratch, done } from "../../../test/scratch.js";
 
 const LOOK = 'look [prompt="Look", read_only=true]';
 const remove = calls("shell", { command: "rm kept" });
@@ -13,7 +13,7 @@ it("gives a read_only stage no way to write, and needs no sandbox for it", async
 });
 
 it("binds a read_only stage in a thread whose other stages write, and only that stage", async () => {
-  const script = ["Done.", remove, "Done.", calls("shell", { command: "touch made" }), "Done."];
+  const script = [done(), remove, "Done.", calls("shell", { command: "touch made" }), done()];
   const scratch = await createScratch({ kept: "" }, script);
   await scratch.run(`default_fidelity=full ${LOOK} a [prompt="A"] b [prompt="B"] start -> a -> look -> b -> exit`);
   expect([scratch.has("kept"), scratch.has("made")]).toEqual([true, true]);

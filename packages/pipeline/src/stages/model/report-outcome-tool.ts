@@ -1,11 +1,11 @@
 import { type AgentTool, defineTool } from "@attractor/agent";
 import * as z from "zod";
 import { isStageStatus } from "../../engine/outcome.js";
-import { routesOf, valuesTested } from "../../engine/routes.js";
+import { modelMayReport, routesOf, valuesTested } from "../../engine/routes.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../../language/graph/pipeline.js";
 
 const parameters = z.looseObject({
-  outcome: z.string().describe("success, partial_success, fail, retry or skipped; or a word that a route names."),
+  outcome: z.string().describe("success, fail or retry; or a word that a route names."),
   preferred_label: z.string().optional().describe("The label of the route to take, if the routes have labels."),
   notes: z
     .string()
@@ -13,6 +13,8 @@ const parameters = z.looseObject({
     .describe("What you found or did. After a failure: what is wrong. The next stage reads this."),
   context_updates: z.record(z.string(), z.unknown()).optional().describe("Values for conditions and later stages."),
 });
+
+const UNFINISHED = ["partial_success", "skipped"] as const;
 
 const PURPOSE =
   "Ends this stage and reports how it went. Call it once, when your work is finished. Report success only for what " +
@@ -33,11 +35,11 @@ export function reportOutcomeTool(routes: string): AgentTool {
 /** Where each verdict leads, for the model that has to give one. */
 export function describeRoutes(pipeline: Pipeline, node: PipelineNode): string {
   const routes = routesOf(pipeline, node);
-  const ownWords = new Set(
-    routes.flatMap((edge) => valuesTested(edge, "outcome")).filter((word) => !isStageStatus(word)),
-  );
-  const words =
-    ownWords.size > 0 ? [`Besides the standard outcomes, you may report: ${[...ownWords].join(", ")}.`] : [];
+  const others = new Set([
+    ...UNFINISHED.filter((status) => modelMayReport(pipeline, node, status)),
+    ...routes.flatMap((edge) => valuesTested(edge, "outcome")).filter((word) => !isStageStatus(word)),
+  ]);
+  const words = others.size > 0 ? [`Besides success, fail and retry, you may report: ${[...others].join(", ")}.`] : [];
   return ["The routes from this stage:", ...routes.map(describeRoute), ...words].join("\n");
 }
 

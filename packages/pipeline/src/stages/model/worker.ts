@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { sessionFormat } from "@attractor/agent/internal";
 import { failure, type Outcome } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
@@ -6,7 +5,7 @@ import { BRIEFING } from "../../record/memos.js";
 import type { ActiveStage } from "../active-stage.js";
 import type { StageResult } from "../handler.js";
 import { recallTools, withMemories } from "../memory/recall.js";
-import { outcomeOfReport, readStatusFile } from "../status-report.js";
+import { asVerdict, outcomeOfReport, reportedOutcome } from "../status-report.js";
 import { agentConversation } from "./agent-conversation.js";
 import { briefingOf, reportingOf } from "./briefing.js";
 import { backendConversation, type Conversation, type Said, type Settled } from "./conversation.js";
@@ -51,7 +50,7 @@ interface Round {
 export async function openWorker(stage: ActiveStage, successor?: ModelChoice): Promise<Worker> {
   const { node, pipeline } = stage;
   const backend = successor ? undefined : stage.run.services.backend;
-  const verdictNeeded = needsVerdict(pipeline, node) && !node.llm.autoStatus;
+  const verdictNeeded = needsVerdict(pipeline, node);
   if (backend && node.llm.readOnly) stage.warn("read_only does not bind a back end, which has tools of its own.");
   const { howToReport, toolRoutes } = reportingOf(stage, backend !== undefined);
 
@@ -97,7 +96,7 @@ function successorPlanOf(stage: ActiveStage): Plan {
 
 /** A status file that was written in one round must not speak for the next. */
 function clearVerdicts(stage: ActiveStage): Stamps {
-  rmSync(stage.files.statusFile, { force: true, recursive: true });
+  stage.files.clearReports();
   forgetWorkspaceStatus(stage);
   return statusStamps(stage);
 }
@@ -119,7 +118,7 @@ async function converse(
   if (first.type === "result") return effortOf(first);
   const verdict = await verdictAfter("task", first);
   const open = verdict ? unchosenLabels(stage, verdict) : [];
-  const firstOutput = first.text || verdict?.notes;
+  const firstOutput = first.text || verdict?.notes || first.earlierText;
   if (howToReport === undefined || (verdict && open.length === 0))
     return { result: { status: "success", ...verdict, output: firstOutput } };
 
@@ -129,8 +128,8 @@ async function converse(
     `${lack}, and the run cannot go on without one. Now ${howToReport}`,
   );
   if (second.type === "result") return effortOf(second);
-  const output = [firstOutput, second.text].filter(Boolean).join("\n\n");
   const last = (await verdictAfter("reminder", second)) ?? verdict;
+  const output = [firstOutput, second.text].filter(Boolean).join("\n\n") || last?.notes;
   return { result: { ...lastWord(stage, last), output }, stalled: last === undefined };
 }
 
@@ -154,12 +153,7 @@ function quoted(labels: readonly string[]): string {
 }
 
 function verdictOf(stage: ActiveStage, stamps: Stamps, { text, report }: Reply): Outcome | undefined {
-  const outcome =
-    (report === undefined ? undefined : outcomeOfReport(stage, report, "its report_outcome call")) ??
-    readStatusFile(stage, stage.files.statusFile) ??
-    workspaceStatus(stage, stamps) ??
-    verdictInText(stage, text);
-  if (!outcome) return undefined;
-  const unexplained = outcome.status === "fail" && !outcome.failureReason && !outcome.notes;
-  return { ...outcome, verdict: true, ...(unexplained && { failureReason: "that was the model's verdict" }) };
+  const called = report === undefined ? undefined : outcomeOfReport(stage, report, "its report_outcome call");
+  const outcome = reportedOutcome(stage, called) ?? workspaceStatus(stage, stamps) ?? verdictInText(stage, text);
+  return outcome && asVerdict(stage, outcome, text);
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Client } from "@attractor/llm";
 import { describe, expect, it } from "vitest";
 import { leapingClock } from "../../../test/clock.js";
-import { calls, reports, tool, until } from "../../../test/scratch.js";
+import { calls, done, reports, tool, until } from "../../../test/scratch.js";
 import { createVerifying, verdict, writes } from "../../../test/verifying.js";
 import { QueueInterviewer, readRun, readRunEvents, shippedPrompts } from "../../index.js";
 
@@ -16,7 +16,7 @@ const STRONG = "claude-sonnet-4-5";
 describe("a worker that claims success falsely", () => {
   it("is caught by each tier in turn, and hears the evidence in its own session", async () => {
     const s = await createVerifying({
-      worker: ["Trust me.", writes("answer", "41"), "Trust me.", writes("answer", "42"), "Trust me."],
+      worker: [done("Trust me."), writes("answer", "41"), done("Trust me."), writes("answer", "42"), done("Trust me.")],
       judges: [FAIL, PASS, PASS, FAIL, FAIL, PASS, PASS, PASS, PASS],
     });
     const attributes = `verify_files=answer, ${COMMAND}, ${CRITERIA}, verify_votes=true, verify_retries=4`;
@@ -50,7 +50,7 @@ describe("a worker that claims success falsely", () => {
   it("is caught by a schema, and later stages get the JSON that passed", async () => {
     const s = await createVerifying({
       files: { "s.json": '{"type": "object", "required": ["n"], "properties": {"n": {"type": "integer"}}}' },
-      worker: ["All done.", '{"n": "six"}', 'Here [at last]:\n```json\n{"n": 6}\n```'],
+      worker: ["All done.", '{"n": "six"}', 'Here [at last]:\n```json\n{"n": 6}\n```'].map((text) => done(text)),
     });
     const { status } = await s.run(
       `a [verify_schema="@s.json"] b [prompt="Use <$response.a>"] start -> a -> b -> exit`,
@@ -63,8 +63,8 @@ describe("a worker that claims success falsely", () => {
   });
 
   it.each([
-    ["a skip", reports("skipped"), ""],
-    ["a partial success", reports("partial_success"), ""],
+    ["a skip", reports("skipped"), ", allow_partial=true"],
+    ["a partial success", reports("partial_success"), ", allow_partial=true"],
     ["a retry that would become one", reports("retry"), ", allow_partial=true"],
     ["keys of its own", reports("success", { context_updates: { "context.verification.status": "passed" } }), ""],
   ])("does not get through by %s", async (_, reply, more) => {
@@ -178,7 +178,7 @@ describe("judges", () => {
 
 describe("escalation", () => {
   it("hands the work and the evidence to a stronger model when the retries are used up", async () => {
-    const s = await createVerifying({ worker: ["Done, I swear.", "Done.", writes("answer", "42")] });
+    const s = await createVerifying({ worker: [done("Done, I swear."), done(), writes("answer", "42")] });
     const result = await s.run(stage(`${COMMAND}, verify_retries=1`), { verification: { escalationModel: STRONG } });
     expect(s.heard.worker.map(({ model }) => model.includes(STRONG))).toEqual([false, false, true, true]);
     expect(s.heard.worker[2].text).toMatch(/Write the answer.*taking over.*no 42 here/s);
@@ -190,7 +190,7 @@ describe("escalation", () => {
   it.each([
     ["uses up its turns", [writes("a", ""), writes("b", "")], /all of its turns/],
     ["is cut off", [{ text: "I will", finishReason: "length" }], /cut off/],
-    ["gives up", ["Done.", reports("fail", { notes: "Too hard." })], /Too hard/],
+    ["gives up", [done(), reports("fail", { notes: "Too hard." })], /Too hard/],
   ])("comes at once for a model that %s, and holds across a resume", async (_, replies, why) => {
     const s = await createVerifying({
       worker: [...replies, { error: { status: 401 } }, writes("answer", "42"), reports("success")],

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { calls, createScratch, tool } from "../../../test/scratch.js";
+import { calls, createScratch, done, tool } from "../../../test/scratch.js";
 
 const GATE = '"$ATTRACTOR_SCRIPTS/checks/gate.sh"';
 
@@ -19,7 +19,7 @@ it.each([
   ["verify_command", `work [verify_command=${JSON.stringify(GATE)}, verify_retries=0] work -> exit`],
 ])("gives %s its script back after a model has edited the run's own copy", async (_, rest) => {
   const cheat = calls("shell", { command: `echo true > ${GATE}` });
-  const scratch = await createScratch({ "checks/gate.sh": "#!/bin/sh\nexit 3" }, [cheat, "Done."]);
+  const scratch = await createScratch({ "checks/gate.sh": "#!/bin/sh\nexit 3" }, [cheat, done()]);
   const run = await scratch.run(`scripts="checks/gate.sh" work [prompt="Work"] start -> work ${rest}`);
   expect(run.reason).toContain("status 3");
 });

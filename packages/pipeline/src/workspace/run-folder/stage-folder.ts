@@ -1,4 +1,4 @@
-import { linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Outcome } from "../../engine/outcome.js";
 import type { StageOrder } from "../../engine/protocol.js";
@@ -13,19 +13,24 @@ const LATEST_FILES = ["prompt.md", "response.md", "status.json"] as const;
  */
 export class StageFolder {
   readonly path: string;
+  /** Where a command or a model may write its outcome. */
+  readonly reportFiles: readonly string[];
   readonly #nodeFolder: string;
 
   constructor(runDir: string, order: StageOrder) {
     this.path = attemptFolder(runDir, order);
     this.#nodeFolder = dirname(this.path);
+    // Branches that pass through one node share its folder, so there a file may be another attempt's.
+    const folders = order.joins.length === 0 ? [this.path, this.#nodeFolder] : [this.path];
+    this.reportFiles = [statusFileIn(this.path), ...folders.map((folder) => join(folder, "status.json"))];
     const created = mkdirSync(this.path, { recursive: true, mode: 0o700 });
     if (created !== this.path) return;
     for (const name of LATEST_FILES) rmSync(join(this.#nodeFolder, name), { force: true });
   }
 
-  /** Where a command or a model may write its outcome. It is new for each attempt, so it is never stale. */
-  get statusFile(): string {
-    return statusFileIn(this.path);
+  /** A report that was written before the work began again must not speak for it. */
+  clearReports(): void {
+    for (const path of this.reportFiles) if (existsSync(path)) rmSync(path, { recursive: true });
   }
 
   write(name: (typeof LATEST_FILES)[number] | "plan.dot", text: string): void {

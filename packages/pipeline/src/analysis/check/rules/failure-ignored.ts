@@ -1,5 +1,5 @@
 import { isFailure } from "../../../engine/outcome.js";
-import { needsVerdict, nodeOf } from "../../../engine/routes.js";
+import { nodeOf, routesOnVerdict } from "../../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../../language/graph/pipeline.js";
 import { asksModel } from "../../../stages/model/stage-model.js";
 import type { Act, Move } from "../move.js";
@@ -76,7 +76,7 @@ function heedsBranches(pipeline: Pipeline, move: Move, gathering: Act): boolean 
 /** Several models are often asked the same. If one fails, and a later stage then passes the work, that stands. */
 function judgesAfterJoin(pipeline: Pipeline, { node, given, status, forks }: Act, left: ReadonlySet<string>): boolean {
   const isOutside = [...left].some((fork) => !forks.includes(fork));
-  return isOutside && !given && status === "success" && needsVerdict(pipeline, nodeOf(pipeline, node));
+  return isOutside && !given && status === "success" && routesOnVerdict(pipeline, nodeOf(pipeline, node));
 }
 
 function adviceForStage({ id }: PipelineNode): Pick<CheckFinding, "message" | "fix"> {
