@@ -1,7 +1,7 @@
 import { defineConfig } from "tsup";
 
 export default defineConfig({
-  entry: ["src/index.ts", "src/internal.ts"],
+  entry: ["src/index.ts", "src/internal.ts", "src/shell/index.ts"],
   format: "esm",
   target: "node20",
   // tsc checks the types, and doing so here again would double the time.

@@ -25,4 +25,5 @@ export { sandboxKinds } from "./sandbox/sandbox.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
 export { clip, headOf, tailOf } from "./text/clip.js";
+export { failureExcerpt } from "./text/failure-excerpt.js";
 export { fenced } from "./text/fenced.js";

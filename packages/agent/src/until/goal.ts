@@ -1,10 +1,10 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import type { TurnResult } from "../session/turn-result.js";
-import { truncateOutput } from "../tools/truncation.js";
+import { failureExcerpt } from "../text/failure-excerpt.js";
 
 /** What shows that a task is done. */
 export interface UntilGoal {
-  /** A bash command that exits with 0. */
+  /** A bash command that exits with 0. It stops at its first failure, in a pipe too. */
   readonly command?: string;
   /** How long the command may take. Default: an hour. */
   readonly commandTimeoutMs?: number;
@@ -44,9 +44,17 @@ export async function checkGoal(
   const isAnswered = turn.status === "completed" && !turn.doubt;
   if (marker?.trim() && isAnswered && says(turn.text, marker.trim())) return { met: true };
   if (!command?.trim()) return { met: false };
-  const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(command, { timeoutMs, signal });
-  const streams = [stdout, stderr].map((text) => truncateOutput(text.trim(), MAX_STREAM_CHARACTERS, "tail"));
-  const output = [...streams, timedOut && `[It timed out after ${timeoutMs} ms.]`].filter(Boolean).join("\n");
+  const { stoppedAt, strictScript, withoutNotes } = await import("../shell/index.js");
+  const script = strictScript(command, { gate: true, variables: {} });
+  const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(script, { timeoutMs, signal });
+  const stop = stoppedAt(stderr, exitCode);
+  const output = [
+    ...[stdout, withoutNotes(stderr)].map((text) => failureExcerpt(text.trim(), MAX_STREAM_CHARACTERS)),
+    timedOut && `[It timed out after ${timeoutMs} ms.]`,
+    stop && `[It stopped where \`${stop}\` failed. A check that begins with \`set +e +o pipefail\` would go on.]`,
+  ]
+    .filter(Boolean)
+    .join("\n");
   return { met: exitCode === 0 && !timedOut, exitCode, output };
 }
 

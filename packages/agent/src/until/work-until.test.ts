@@ -14,6 +14,15 @@ test("the agent is sent back with the failure until the command passes", async (
   ]);
 });
 
+test.each(["test -f fixed | tail -20", 'test -f fixed; echo "exit $?"'])(
+  "the check %j keeps its failure",
+  async (command) => {
+    const t = sessionWith(["It is fine.", calls(write("fixed", "")), "Now it is."]);
+    expect(await workUntil(t.session, { prompt: "Fix it", command })).toMatchObject({ status: "met", iterations: 2 });
+    expect(saidIn(t.requests[1]).at(-1)).toContain("It stopped where `test -f fixed` failed.");
+  },
+);
+
 test("an agent that gets nowhere is nudged, and its count goes on after a restart", async () => {
   const script = ({ turn }) => `Attempt ${turn}.`;
   const first = sessionWith(script, { store: await openStore() });
