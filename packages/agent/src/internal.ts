@@ -18,7 +18,7 @@ export {
 export type { SessionRecord } from "./journal/records.js";
 export { sessionFormat } from "./journal/session-format.js";
 export { type Authorization, permissionModes } from "./permissions/approval.js";
-export { authorizeCommand } from "./permissions/authorize-command.js";
+export { authorizeCommand, programsNamedBy } from "./permissions/authorize-command.js";
 export { ruleProblem } from "./permissions/rule.js";
 export { profileFor } from "./profiles/profiles.js";
 export { sandboxKinds } from "./sandbox/sandbox.js";

@@ -1,3 +1,4 @@
+import { probeSandbox } from "@attractor/agent";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { DIAMOND, goalModel, submits, subtask } from "../../../../packages/pipeline/test/goal-model.js";
@@ -42,6 +43,23 @@ describe("attractor do", () => {
     const [status, graph] = await Promise.all([goal.run("status"), goal.run("graph", "last", "--format", "dot")]);
     expect(status.stdout).toMatch(/Plan: +base → left \+ right → top\n.*\nwork +success.*\n│ +right +success/s);
     expect(graph.stdout).toMatch(/"fork_2" -> "right"/);
+  });
+
+  it("tries a plan's checks before it asks, where they can change nothing", async ({ skip }) => {
+    if (!(await probeSandbox("os", process.env)).available) skip();
+    const checkedBy = (command) => submits([subtask("a", [], { acceptance: { command } })]);
+    const goal = await createGoal({
+      planner: [checkedBy("npm test"), checkedBy("echo gone > notes.txt; touch litter; grep -q done a.txt")],
+    });
+    goal.write("package.json", JSON.stringify({ scripts: { test: "no-such-runner" } }));
+    goal.write("notes.txt", "mine");
+    const { code } = await goal.run("do", "Write the files", "--model", "claude-haiku-4-5");
+
+    expect(code).toBe(3);
+    expect(goal.asked.map(({ role }) => role)).toEqual(["planner", "planner"]);
+    expect(goal.asked[1].text).toContain("cannot run, as no-such-runner is not installed");
+    expect(goal.read("notes.txt")).toBe("mine");
+    expect(() => goal.read("litter")).toThrow("ENOENT");
   });
 
   it("recalls in a second run what the first one learned, and saves a plan", async () => {

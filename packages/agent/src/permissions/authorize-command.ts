@@ -3,6 +3,10 @@ import { shellTool } from "../tools/shell.js";
 import type { Approver, Authorization, PermissionOptions } from "./approval.js";
 import { Permissions } from "./permissions.js";
 
+/** A line that sets the search path, reads in another script, defines a function or asks whether a program is there. */
+const FINDS_ITS_OWN_PROGRAMS =
+  /\bPATH\+?=|\w\s*\(\)\s*[{(]|(^|[\n;&|({!]|\bif)\s*(\.|source|function|command -v|which|type|hash)\s/;
+
 /** Judges a command that a model wrote and the host means to run, as a call of the `shell` tool would be judged. */
 export function authorizeCommand(
   command: string,
@@ -16,4 +20,12 @@ export function authorizeCommand(
     call.invocation,
     context,
   );
+}
+
+/** The programs that a command line names, or undefined if the search path may not be where it finds them. Nothing is run. */
+export async function programsNamedBy(command: string): Promise<string[] | undefined> {
+  if (FINDS_ITS_OWN_PROGRAMS.test(command)) return undefined;
+  const { readShellScript } = await import("./shell-script.js");
+  const programs = readShellScript(command)?.commands.flatMap(({ words }) => words.slice(0, 1)) ?? [];
+  return [...new Set(programs.filter(({ known, isPattern }) => known && !isPattern).map(({ value }) => value))];
 }

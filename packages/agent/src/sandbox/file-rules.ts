@@ -26,7 +26,7 @@ export class FileRules {
 
   constructor(
     workspace: string,
-    { env = process.env, home, hidden = [], writable = [], readable = [] }: EnvironmentOptions,
+    { env = process.env, home, hidden = [], writable = [], readable = [], readOnly }: EnvironmentOptions,
   ) {
     const real = (path: string): string => resolveLinks(resolve(workspace, path));
     this.userHome = real(env.HOME ?? homedir());
@@ -41,7 +41,9 @@ export class FileRules {
       ...[...readable, ...(borrowed ?? []), layout?.root ?? workspace].map(
         (path): FileRule => ({ path: real(path), access: "read" }),
       ),
-      ...[workspace, ...gitFolders, ...writable.map(real)].map((path): FileRule => ({ path, access: "write" })),
+      ...[workspace, ...gitFolders, ...writable.map(real)].map(
+        (path): FileRule => ({ path, access: readOnly ? "read" : "write" }),
+      ),
     ];
   }
 

@@ -31,6 +31,8 @@ export interface EnvironmentOptions extends LocalEnvironmentOptions {
   writable?: readonly string[];
   /** Folders that commands may read although they lie in /tmp or a hidden folder, or outside the container. */
   readable?: readonly string[];
+  /** @internal Leaves commands nothing to write but their private temporary folder. It needs a sandbox. */
+  readOnly?: boolean;
   limits?: SandboxLimits;
   /** The Docker image, which needs bash and setsid. By default one with Node, Python and pytest is built. */
   image?: string;

@@ -17,13 +17,15 @@ export class Environments {
     this.forAuthor = new LocalExecutionEnvironment({ workingDirectory: settings.cwd, env: host.env, envPolicy: "all" });
   }
 
-  async forModel(stage: ActiveStage): Promise<ExecutionEnvironment> {
+  /** With `readOnly`, a sandbox lets commands change no file and reach no network, whatever the run allows. */
+  async forModel(stage: ActiveStage, { readOnly = false } = {}): Promise<ExecutionEnvironment> {
     const { sandboxSettings = {} } = this.#settings;
     const environment = await createEnvironment({
       ...sandboxSettings,
       workingDirectory: stage.workspace,
       sandbox: this.#settings.sandbox,
-      allowNetwork: this.#settings.allowNetwork,
+      allowNetwork: this.#settings.allowNetwork && !readOnly,
+      readOnly,
       env: { ...this.#host.env, ...stage.variables },
       home: this.#host.store.home,
       writable: [...(sandboxSettings.writable ?? []), stage.folder],

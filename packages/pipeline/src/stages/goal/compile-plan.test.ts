@@ -12,7 +12,13 @@ import { standingIn } from "./standing.js";
 import { subtaskId } from "./subtask-id.js";
 
 const fresh = standingIn(new Map());
-const settings = { ...fresh, subtaskTimeoutMs: 3_600_000, memory: true, rendering: { prompts: {}, small: false } };
+const settings = {
+  ...fresh,
+  subtaskTimeoutMs: 3_600_000,
+  memory: true,
+  rendering: { prompts: {}, small: false },
+  exists: () => false,
+};
 const subtask = (id, depends_on = [], more = {}) => ({
   ...{ id, depends_on, task: `Do ${id}.`, acceptance: { command: `test -f ${id}` } },
   ...more,
@@ -104,6 +110,22 @@ describe("a compiled plan", () => {
     expect(dot).toContain("- [done] a: Do a.\n- [YOURS] b: Do b.\n- [another agent, now] c: Do c.\n- [later] d: Do d.");
   });
 
+  it("protects the tests, and each check's script from all but its writer and those who may change it", () => {
+    const checkedBy = (command, more) => ({ acceptance: { command }, ...more });
+    const subtasks = [
+      subtask("a", [], checkedBy("sh ./check.sh && node src/spell-check.js && python3 tools/verify.py")),
+      subtask("b", ["a"], checkedBy("sh check.sh b")),
+      subtask("c", ["b"], checkedBy("sh smoke.sh", { changes_tests: ["./check.sh", "app/(x)/$id.test.ts"] })),
+    ];
+    const exists = (path) => ["tools/verify.py", "src/spell-check.js"].includes(path);
+    const { nodes } = preparePipeline(compiled({ subtasks }, { exists }), { purpose: "run" }).pipeline;
+    expect(nodes.get("a").protect).toEqual(["@all-tests", "/tools/verify.py"]);
+    expect(nodes.get("b").protect).toEqual(["@all-tests", "/check.sh", "/tools/verify.py"]);
+    expect(nodes.get("c").protect.slice(-2)).toEqual(["!/check.sh", "!/app/\\(x\\)/$id.test.ts"]);
+    expect(nodes.get("b").verification.criteria).toBeUndefined();
+    expect(nodes.get("c").verification.criteria).toContain("No test is weakened");
+  });
+
   it("is sound at its widest", () => {
     const subtasks = Array.from({ length: MOST_SUBTASKS }, (_, index) => subtask(`part${index}`));
     expect(checkPipeline(preparePipeline(compiled({ subtasks })).pipeline).findings).toEqual([]);
@@ -137,6 +159,8 @@ describe("a plan's faults", () => {
     [[subtask("a", [], { acceptance: { command: "npm test\necho ok" } })], "cannot fail"],
     [[subtask("a", [], { acceptance: { command: "grep '{{ goal }}' a" } })], "has {{ goal }}"],
     [[subtask("a", [], { acceptance: { files: ["../a"] } })], "must be a path inside the workspace"],
+    [[subtask("a", [], { changes_tests: ["**"] })], "must name one file or folder"],
+    [[subtask("a", [], { changes_tests: ["./"] })], "must name one file or folder"],
   ])("are named: %#", (subtasks, problem) => expect(problemsOf(subtasks)).toContain(problem));
 
   it("do not include a command that only mentions success", () => {

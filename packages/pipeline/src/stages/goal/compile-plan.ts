@@ -10,12 +10,14 @@ import {
   nodeStatement,
 } from "./dot-text.js";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
-import { notTakenOver, type Standing } from "./standing.js";
+import { acceptanceOf, type EarlierWork, protectAttribute } from "./protected-tests.js";
+import { notTakenOver } from "./standing.js";
 
 /** A model that goes round in circles is relieved after these, and not only when its subtask's time is up. */
 const MOST_TURNS = { small: 60, large: 200 };
 
-export interface Compilation extends Pick<Standing, "finished" | "comments"> {
+export interface Compilation extends EarlierWork {
+  readonly comments: readonly string[];
   readonly goal: string;
   readonly subtaskTimeoutMs: number;
   readonly memory: boolean;
@@ -34,7 +36,7 @@ interface Part {
 export function compilePlan(plan: Plan, compilation: Compilation): string {
   const steps = stepsOf(plan.subtasks);
   const parts = [
-    ...steps.map((_, index) => stepPart(steps, index, compilation)),
+    ...steps.map((_, index) => stepPart(plan, steps, index, compilation)),
     closingPart(plan, steps, compilation),
   ];
   const goal = literal(compilation.goal);
@@ -47,10 +49,10 @@ export function compilePlan(plan: Plan, compilation: Compilation): string {
   return `digraph Plan {\n${settings.map((line) => `  ${line}\n`).join("")}\n${body}\n}\n`;
 }
 
-function stepPart(steps: readonly Subtask[][], index: number, compilation: Compilation): Part {
+function stepPart(plan: Plan, steps: readonly Subtask[][], index: number, compilation: Compilation): Part {
   const step = steps[index] ?? [];
   const title = `Step ${index + 1}`;
-  const statements = step.map((subtask) => subtaskStatement(subtask, steps, compilation));
+  const statements = step.map((subtask) => subtaskStatement(subtask, plan, steps, compilation));
   const ids = step.map(({ id }) => dotValue(id));
   if (step.length === 1) return { title, statements, chain: ids };
   const [fork, join] = [`fork_${index + 1}`, `join_${index + 1}`];
@@ -65,15 +67,16 @@ function stepPart(steps: readonly Subtask[][], index: number, compilation: Compi
   };
 }
 
-function subtaskStatement(subtask: Subtask, steps: readonly Subtask[][], compilation: Compilation): string {
-  const { id, task, acceptance } = subtask;
+function subtaskStatement(subtask: Subtask, plan: Plan, steps: readonly Subtask[][], compilation: Compilation): string {
+  const { id, task } = subtask;
   const progress = describeProgress(compilation.finished, steps, subtask);
   const prompt = renderPrompt("executor", { task, progress }, compilation.rendering);
   return nodeStatement(id, {
     llm_model: "executor",
     timeout: durationText(compilation.subtaskTimeoutMs),
     max_turns: MOST_TURNS[compilation.rendering.small ? "small" : "large"],
-    ...checkAttributes(acceptance),
+    protect: protectAttribute(subtask, plan, compilation),
+    ...checkAttributes(acceptanceOf(subtask)),
     prompt: literal(prompt),
   });
 }

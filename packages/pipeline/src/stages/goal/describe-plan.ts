@@ -23,18 +23,35 @@ export function describePlan({ subtasks, acceptance }: Plan, { finished, unfinis
     .join("\n\n");
 }
 
-export function describeSubtask({ id, title, task, depends_on, replaces, acceptance }: Subtask): string {
+export function describeSubtask({
+  id,
+  title,
+  task,
+  depends_on,
+  replaces,
+  changes_tests,
+  installs,
+  acceptance,
+}: Subtask): string {
   const others = replaces.filter((other) => other !== id);
   const relations = [
     depends_on.length > 0 ? ` (after ${depends_on.join(", ")})` : "",
     others.length > 0 ? ` (replaces ${others.join(", ")})` : "",
   ];
   const heading = `${id}${title && `: ${oneLine(title)}`}${relations.join("")}`;
-  return [heading, indented(task), indented(describeChecks(acceptance))].join("\n");
+  const leave = labelled({
+    "May change the tests": changes_tests.join(", "),
+    "Installs or replaces": installs.join(", "),
+  });
+  return [heading, ...[task, leave, describeChecks(acceptance)].filter(Boolean).map(indented)].join("\n");
 }
 
 export function describeChecks({ command, files, criteria }: Acceptance): string {
-  return Object.entries({ "Must pass": command, "Must exist": files.join(", "), "Must hold": criteria })
+  return labelled({ "Must pass": command, "Must exist": files.join(", "), "Must hold": criteria });
+}
+
+function labelled(values: Readonly<Record<string, string>>): string {
+  return Object.entries(values)
     .filter(([, value]) => value !== "")
     .map(([name, value]) => `${name}: ${value.replaceAll("\n", "\n    ")}`)
     .join("\n");

@@ -43,9 +43,11 @@ function carryingOut(maxReplans: number): string {
   return `  approve [shape=hexagon, prompt="Carry out this plan?"]
   ${COMMENT_NODE} [shape=hexagon, mode=freeform, prompt="What should the planner change?"]
   work [type="${WORK_TYPE}"]
-  ${STUCK_NODE} [shape=hexagon, prompt="The goal is not reached, and the replans are used up. What now?"]
+  ${STUCK_NODE} [shape=hexagon, prompt="The goal is not reached. What now?"]
 
   start -> plan -> approve
+  plan -> ${STUCK_NODE} [condition="outcome=fail && internal.node_visit_count > 1", weight=1]
+  plan -> exit [condition="outcome=fail"]
   approve -> work [label="[Y] Yes"]
   approve -> exit [label="[N] No", condition="outcome=fail"]
   approve -> ${COMMENT_NODE} [label="[C] Change"]

@@ -111,7 +111,7 @@ describe("a goal", () => {
     expect(stubborn.asked).toHaveLength(4);
 
     const blocked = await createGoal({ planner: [submits([], { blocked: "There is no such service." })] });
-    expect(await blocked.run()).toMatchObject({ status: "fail", reason: expect.stringContaining("no such service") });
+    expect(await blocked.run()).toMatchObject({ status: "fail", reason: expect.stringMatching(/no such service\.$/) });
   });
 
   it("starts nothing if any part of the run would lack its model", async () => {
@@ -245,12 +245,26 @@ describe("a replan", () => {
     ]);
   });
 
+  it("that finds no way is put to a person, who may give advice", async () => {
+    const goal = await createGoal({
+      planner: [submits([subtask("a")]), submits([], { blocked: "The key is missing." }), submits([subtask("b")])],
+      a: [reports("fail", { notes: "It wants a key." })],
+    });
+    const paused = await goal.run();
+    expect(paused.pauses).toMatchObject([{ cause: "question", node: "stuck" }]);
+    expect(readRun(goal.store, paused.runId).questions[0].details).toMatch(/The key is missing.*It wants a key/s);
+
+    const result = await goal.resume(paused, { answers: { stuck: "change", comment: "Do without it." } });
+    expect(result).toMatchObject({ status: "success", failures: [] });
+    expect(goal.requestsOf("planner")[2].text).toMatch(/It wants a key.*Do without it/s);
+  });
+
   it("follows a subtask that runs out of time", async () => {
     const goal = await createGoal({
       planner: [submits([subtask("slow")]), submits([], { blocked: "It is too slow." })],
       slow: [shell("sleep 60")],
     });
-    expect((await goal.run({ subtaskTimeoutMs: 50 })).status).toBe("fail");
+    expect((await goal.run({ subtaskTimeoutMs: 50, answers: { stuck: "stop" } })).status).toBe("fail");
     expect(goal.requestsOf("planner")[1].text).toContain("slow failed: it timed out after 0.05 s");
   });
 });
@@ -334,6 +348,47 @@ describe("a command that the planner wrote", () => {
 
     const result = await goal.resume(paused, { approve: async () => ({ decision: "once" }) });
     expect([result.status, goal.has("ran"), goal.requestsOf("a").length]).toEqual(["success", true, 1]);
+  });
+
+  it.each([
+    ["test -f a.txt && timeout 5 no-such-runner", "no-such-runner is not installed"],
+    ["/opt/no-such/runner a.txt", "/opt/no-such/runner is not installed"],
+    ["if test -f a.txt; then", "is not valid bash"],
+  ])("goes back to it if it cannot run, also with no sandbox: %s", async (command, problem) => {
+    const goal = await createGoal({ planner: [checkedBy(command), checkedBy("touch ran")] });
+    expect((await goal.run({ autoApprove: false })).pauses).toMatchObject([{ node: "approve" }]);
+    expect(goal.requestsOf("planner")[1].text).toContain(problem);
+    expect(readdirSync(goal.cwd)).toEqual([]);
+  });
+
+  it("may need a program that its own or an earlier step installs", async () => {
+    const needs = { acceptance: { command: "no-such-runner" } };
+    const installs = { installs: ["no-such-runner"] };
+    const goal = await createGoal({
+      planner: [
+        submits([subtask("a", [], needs), subtask("b", ["a"], installs)]),
+        submits([subtask("a", [], { ...needs, ...installs }), subtask("b", ["a"], needs)]),
+      ],
+    });
+    await goal.run({ autoApprove: false });
+    expect(goal.requestsOf("planner")[1].text).toContain("The command for a cannot run");
+    expect(goal.plans()[0].text).toContain("Installs or replaces: no-such-runner");
+  });
+
+  it("may fail for want of what a subtask will write", async () => {
+    const commands = [
+      "./later.sh",
+      "bash later.sh",
+      "node --test later.test.js",
+      "PATH=bin:$PATH later",
+      "f() { test -f a; }; f",
+    ];
+    const goal = await createGoal({
+      planner: [submits(commands.map((command, index) => subtask(`t${index}`, [], { acceptance: { command } })))],
+    });
+    const paused = await goal.run({ autoApprove: false, permissions: "auto", sandbox: "auto" });
+    expect(paused.pauses).toMatchObject([{ node: "approve" }]);
+    expect(goal.requestsOf("planner")).toHaveLength(1);
   });
 
   it("sees no secret", async () => {

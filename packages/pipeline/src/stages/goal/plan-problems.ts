@@ -20,7 +20,7 @@ export function planProblems({ subtasks, acceptance }: Plan, standing: Standing,
 }
 
 function* subtaskProblems(subtask: Subtask, all: readonly Subtask[], { finished }: Standing): Generator<string> {
-  const { id, depends_on, acceptance } = subtask;
+  const { id, depends_on, changes_tests, acceptance } = subtask;
   const known = new Set([...finished, ...all].map((other) => other.id));
   if (all.some((other) => other !== subtask && other.id === id)) yield `Two subtasks have the id ${id}.`;
   if (finished.some((other) => other.id === id))
@@ -30,6 +30,8 @@ function* subtaskProblems(subtask: Subtask, all: readonly Subtask[], { finished 
   if (!acceptance.command && !acceptance.criteria && acceptance.files.length === 0)
     yield `${id} has no acceptance check. Give it a command, files or criteria.`;
   yield* checkProblems(id, acceptance);
+  for (const test of changes_tests.filter((path) => !isPlainPath(path) || /[*?]|^[./]+$/.test(path)))
+    yield `${JSON.stringify(test)}, among the tests that ${id} changes, must name one file or folder inside the workspace, without a wildcard, a comma or braces.`;
 }
 
 function* checkProblems(owner: string, { command, files }: Acceptance): Generator<string> {

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type AgentTool, defineTool } from "@attractor/agent";
 import { messageOf } from "@attractor/agent/internal";
@@ -11,7 +11,6 @@ import { memoryOf } from "../memory/project-memory.js";
 import { recallTools } from "../memory/recall.js";
 import { agentConversation } from "../model/agent-conversation.js";
 import { backendConversation, type Conversation, type Settled } from "../model/conversation.js";
-import { admitCommand } from "../verification/models-command.js";
 import { compilePlan } from "./compile-plan.js";
 import { describePlan } from "./describe-plan.js";
 import { pipelineProblems } from "./pipeline-problems.js";
@@ -21,6 +20,7 @@ import { plannerPrompt, renderingFor } from "./planner-prompt.js";
 import { type Reading, readPlan } from "./read-plan.js";
 import { COMMENT_NODE, defaultPlanning } from "./stage-types.js";
 import { type Standing, standingIn, standingUpdate } from "./standing.js";
+import { tryChecks } from "./try-checks.js";
 
 const MOST_TRIES = 4;
 const PROBLEMS_SHOWN = 12;
@@ -53,7 +53,8 @@ export async function runPlanStage(stage: ActiveStage): Promise<StageResult> {
       });
   try {
     const result = await askForPlan(stage, conversation, prompt, brief);
-    return "status" in result ? result : await publish(stage, result, brief.standing);
+    if (!("status" in result)) return await publish(stage, result, brief.standing);
+    return result.status === "fail" ? withoutPlan(result.failureReason ?? "", brief.standing) : result;
   } finally {
     await conversation.close();
   }
@@ -63,6 +64,12 @@ function briefOf({ context, order, previous }: ActiveStage): Brief {
   const standing = standingIn(context);
   if (order.arrival.origin !== COMMENT_NODE) return { standing, sentBack: false };
   return { standing: { ...standing, comments: [...standing.comments, previous?.output ?? ""] }, sentBack: true };
+}
+
+/** The person at the `stuck` gate is shown the output, and the next planner still gets their comments. */
+function withoutPlan(reason: string, standing: Standing): StageResult {
+  const before = standing.setback && `\n\nThe last plan had failed:\n${standing.setback}`;
+  return { ...failure(reason), output: reason + before, contextUpdates: standingUpdate(standing) };
 }
 
 /** It takes any object, so that a malformed plan is counted and sent back like any other faulty one. */
@@ -124,27 +131,18 @@ async function drafted(
   // A planner that has met a failure must not move the finishing line. A person may.
   const kept = standing.plan?.acceptance;
   const plan = { ...given, acceptance: sentBack ? (given.acceptance ?? kept) : (kept ?? given.acceptance) };
-  const faults = [...planProblems(plan, standing, sentBack), ...(await deniedCommands(stage, plan))];
+  const faults = [...planProblems(plan, standing, sentBack), ...(await tryChecks(stage, plan))];
   if (faults.length > 0) return { problems: faults };
   const dot = compilePlan(plan, {
     ...standing,
     goal: stage.pipeline.goal,
+    exists: (path) => existsSync(join(stage.workspace, path)),
     subtaskTimeoutMs: parseDuration(stage.node.attributes.subtask_timeout ?? "") ?? defaultPlanning.subtaskTimeoutMs,
     memory: memoryOf(stage.run) !== undefined,
     rendering: await renderingFor(stage, "executor"),
   });
   const problems = await pipelineProblems(dot);
   return problems.length > 0 ? { problems } : { plan, dot };
-}
-
-/** A check that a rule denies could never pass, however often its subtask was done again. */
-async function deniedCommands(stage: ActiveStage, { subtasks, acceptance }: Plan): Promise<string[]> {
-  const problems: string[] = [];
-  for (const { id, acceptance: checks } of [...subtasks, { id: "the whole goal", acceptance }]) {
-    const admitted = checks?.command ? await admitCommand(stage, checks.command) : undefined;
-    if (admitted?.verdict === "denied") problems.push(`The command for ${id} may not run. ${admitted.reason}`);
-  }
-  return problems;
 }
 
 async function publish(stage: ActiveStage, { plan, dot }: Draft, before: Standing): Promise<StageResult> {

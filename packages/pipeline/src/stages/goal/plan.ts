@@ -50,6 +50,12 @@ export const subtaskSchema = z.strictObject({
   replaces: listOf(id).describe(
     "Only when planning again: the ids of earlier subtasks whose work this one takes over.",
   ),
+  changes_tests: listOf(text(300)).describe(
+    "The paths of the tests and test settings that it must edit or delete, and that exist before it starts.",
+  ),
+  installs: listOf(text(100)).describe(
+    "Programs that a check needs, that are missing now, and that it installs or replaces.",
+  ),
   acceptance: acceptanceSchema.describe("How to tell that it is done. Give at least one check."),
 });
 

@@ -14,6 +14,7 @@ export function specimenNodes(): PipelineNode[] {
     goal: "A goal.",
     finished: [],
     comments: [],
+    exists: () => false,
     memory: true,
     rendering: { prompts: undefined, small: false },
   });

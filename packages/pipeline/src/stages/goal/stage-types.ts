@@ -7,7 +7,7 @@ export const WORK_TYPE = "goal.work";
 /** The gate at which a person says what to change in a plan. */
 export const COMMENT_NODE = "comment";
 
-/** The gate at which a person says whether to go on, once the replans are used up. */
+/** The gate at which a person says whether to go on, once the replans are used up or one has found no way. */
 export const STUCK_NODE = "stuck";
 
 /** Whether `autoApprove` must leave this gate to a person. It approves plans, and neither gives up nor gives advice. */
