@@ -1,9 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import { resolve } from "node:path";
 import { resolveLinks } from "../environment/paths.js";
-import { fromRaw } from "../git/raw-text.js";
+import { fromRaw, records } from "../git/raw-text.js";
 import { GitStore } from "./git-store.js";
 import { merge } from "./merge.js";
+
 import type { RestoreOptions } from "./restore.js";
 import { WorkTree } from "./work-tree.js";
 
@@ -57,6 +58,17 @@ export class Snapshots {
   /** The files that were added, changed or removed between two snapshots. */
   async changedPaths(from: string, to: string): Promise<string[]> {
     return [...(await this.#tree.store.changes(from, to)).keys()].map(fromRaw);
+  }
+
+  /** The files in a snapshot. */
+  async paths(id: string): Promise<string[]> {
+    return records(await this.#tree.store.git(["ls-tree", "-r", "-z", "--name-only", id])).map(fromRaw);
+  }
+
+  /** The text of a file in a snapshot, if it has that file. */
+  async read(id: string, path: string): Promise<string | undefined> {
+    const { exitCode, stdout } = await this.#tree.store.tryGit(["cat-file", "blob", `${id}:${path}`]);
+    return exitCode === 0 ? fromRaw(stdout) : undefined;
   }
 
   /** The change between two snapshots, in git's patch format. */

@@ -37,6 +37,8 @@ export class History {
   readonly openQuestions = new Map<string, Question>();
   /** The ids of those that were answered, timed out or ended with their stage. */
   readonly closedQuestions = new Set<string>();
+  /** What its stages have added to the tests, which `@tests` leaves free. */
+  readonly addedTests = new Set<string>();
   settings: RunSettings;
   end: RunEnd | undefined;
   /** The time for which a process has been running it. */
@@ -82,6 +84,7 @@ export class History {
       case "step":
         if (record.work && "serial" in record.event) this.#addWork(record.event.serial, record.work);
         for (const notice of record.notices) this.#addNotice(notice, at, record.work);
+        for (const test of record.work?.addedTests ?? []) this.addedTests.add(test);
         break;
       case "delegated":
         if (!record.independent) this.#update(record.serial, { journalId: record.journalId });

@@ -47,6 +47,8 @@ export interface StageWork {
   readonly baseline?: string;
   /** What its child run went past. */
   readonly inChild?: Shortfalls;
+  /** The tests that it added under `@tests`: a file as its path, and a case in an older file as `path#title`. */
+  readonly addedTests?: readonly string[];
 }
 
 /** One of the times, counted from 1, that an attempt put its work forward. */

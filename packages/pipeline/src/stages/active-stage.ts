@@ -4,6 +4,7 @@ import { rememberedKey } from "../record/memos.js";
 import type { StageWork } from "../record/records.js";
 import type { RunScope } from "../runs/run-scope.js";
 import type { StageClock } from "../runs/stage-clock.js";
+import type { Guard } from "../workspace/protect.js";
 import { ArtifactStore } from "../workspace/run-folder/artifact-store.js";
 import { StageFolder } from "../workspace/run-folder/stage-folder.js";
 import type { Stage, StageResult } from "./handler.js";
@@ -20,7 +21,9 @@ export class ActiveStage extends StageView implements Stage {
   readonly artifacts: ArtifactStore;
   readonly signal: AbortSignal;
   /** What a handler that asked a model adds to the attempt's record. */
-  usage: Pick<StageWork, "costUsd" | "model" | "sessionId" | "baseline"> = {};
+  usage: Pick<StageWork, "costUsd" | "model" | "sessionId" | "baseline" | "addedTests"> = {};
+  /** What holds it to its `protect`, if it has any. */
+  guard: Guard | undefined;
   /** How far the verification of its work has come. */
   verification: VerificationResult | undefined;
 

@@ -6,6 +6,7 @@ import { expandVariables } from "../language/graph/expand-variables.js";
 import type { Pipeline, PipelineNode } from "../language/graph/pipeline.js";
 import type { Ledger } from "../record/ledger.js";
 import type { Footprint, Trails } from "../record/trails.js";
+import type { ProtectLists } from "../workspace/protect-entries.js";
 import { scriptsFolder } from "../workspace/run-folder/scripts.js";
 import { attemptFolder, statusFileIn } from "../workspace/run-folder/stage-folder.js";
 
@@ -29,6 +30,8 @@ export class StageView {
   readonly visit: number;
   readonly attempt: number;
   readonly folder: string;
+  /** Its own `protect` with the graph's, and that of each parallel node that it is inside. */
+  readonly protect: ProtectLists;
   readonly #scriptsFolder: string;
 
   constructor({ id, pipeline, ledger, settings }: ViewedRun, order: StageOrder) {
@@ -39,6 +42,8 @@ export class StageView {
     const cursor = ledger.state.cursors.get(order.cursor);
     this.context = cursor?.context ?? new Map();
     this.visits = cursor?.visits ?? new Map();
+    const binding = [this.node, ...(cursor?.forks ?? []).map((id) => nodeOf(pipeline, id))];
+    this.protect = binding.map(({ protect }) => protect).filter((list) => list.length > 0);
     this.trails = ledger.trails;
     this.visit = order.visit;
     this.attempt = order.attempt;

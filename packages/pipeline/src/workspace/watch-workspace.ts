@@ -1,7 +1,8 @@
 import { messageOf } from "@attractor/agent/internal";
-import type { Changes } from "../record/records.js";
+import { historyOf } from "../record/history.js";
+import { type Changes, runFormat } from "../record/records.js";
 import type { ActiveStage } from "../stages/active-stage.js";
-import { guardProtectedFiles, protectedGlobs } from "./protect.js";
+import { Guard } from "./protect.js";
 
 export interface Watched {
   readonly changes?: Changes;
@@ -18,16 +19,24 @@ export async function watchWorkspace(stage: ActiveStage): Promise<() => Promise<
   const forking = node.type === "parallel" && !order.gather;
   if (run.settings.simulate || forking || LEAVES_FILES_ALONE.has(node.type)) return () => Promise.resolve({});
 
-  const globs = protectedGlobs(stage);
-  const restoreProtected = globs.length > 0 ? await guardProtectedFiles(stage, globs) : undefined;
+  stage.guard = stage.protect.length > 0 ? await Guard.open(stage) : undefined;
   const found = await snapshot(stage, "latest");
   const before = stage.recall<string>("before") ?? found;
   if (before !== undefined) stage.note("before", before);
   return async () => {
-    const violation = await restoreProtected?.();
+    const violation = await stage.guard?.close();
+    const addedTests = [...new Set([...(stage.guard?.addedTests ?? []), ...testsAddedByChild(stage)])];
+    if (addedTests.length > 0) stage.usage = { ...stage.usage, addedTests };
     const after = await snapshot(stage, "take");
     return { violation, changes: before && after && before !== after ? { before, after } : undefined };
   };
+}
+
+function testsAddedByChild({ run, node, order }: ActiveStage): Iterable<string> {
+  const journalId = run.ledger.history.stages.get(order.serial)?.journalId;
+  const sharesFolder = journalId !== undefined && node.manager.childWorkdir === undefined;
+  const child = sharesFolder ? run.store.journal(runFormat, journalId) : undefined;
+  return child ? historyOf(child.read()).addedTests : [];
 }
 
 /** The history is a convenience, so a run goes on without it. */

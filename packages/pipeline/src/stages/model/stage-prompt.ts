@@ -3,6 +3,7 @@ import { asText } from "../../engine/context.js";
 import { isFailure, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../language/graph/pipeline.js";
 import type { Footprint } from "../../record/trails.js";
+import { protectionSection } from "../../workspace/protect-entries.js";
 import { branchReports, describeBranches } from "../branch-reports.js";
 import { personSection } from "../interview/gate-comments.js";
 import type { StageView } from "../stage-view.js";
@@ -35,6 +36,7 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
     retrySection(stage),
     person.text,
     `## Your task\n${stage.task}`,
+    node.llm.tools && !node.llm.readOnly ? protectionSection(stage.protect) : "",
     checksSection(stage),
     reporting,
   ]

@@ -14,11 +14,16 @@ export interface Examination {
   readonly passed: readonly TierResult[];
   /** The tier at which it stopped. */
   readonly failed?: TierResult;
+  /** Why the stage fails, if protected files were changed. */
+  readonly violation?: string;
   /** The workspace that judges saw, and that a gate may compare with its own. */
   readonly snapshot?: string;
 }
 
-/** Runs the tiers on a piece of work, cheapest first, until one fails. A resume runs none again that had ended. */
+/**
+ * Runs the tiers on a piece of work, cheapest first, until one fails. A resume runs none again that had ended. Work that
+ * changed protected files is examined no further: a command's pass would prove nothing, and a judge would be paid in vain.
+ */
 export async function runTiers(stage: ActiveStage, plan: VerificationPlan, work: Work): Promise<Examination | Paused> {
   const passed: TierResult[] = [];
   // It is taken after the command, which may leave files of its own.
@@ -31,9 +36,14 @@ export async function runTiers(stage: ActiveStage, plan: VerificationPlan, work:
     return tier === "judge" ? askJudge(stage, matter) : holdVote(stage, matter, plan.votes);
   }
 
+  const violation = await stage.guard?.enforce();
+  if (violation !== undefined) return { passed, violation };
   for (const tier of plan.tiers) {
     const result = await journaled(stage, tier, work.round, () => examine(tier));
     if ("pause" in result) return result;
+    // The command runs the model's code, which could rewrite a test on its way.
+    const byCommand = tier === "deterministic" && plan.command ? await stage.guard?.enforce("check") : undefined;
+    if (byCommand !== undefined) return { passed: [], violation: byCommand };
     if (!result.passed) return { passed, failed: result };
     passed.push(result);
   }

@@ -73,6 +73,8 @@ async function playRound(
   const result = plan.schema ? withJsonOutput(claimed) : claimed;
   const examination = await runTiers(stage, plan, { round, output: result.output ?? "", baseline });
   if ("pause" in examination) return { result: examination };
+  if (examination.violation !== undefined)
+    return { result: { ...failure(examination.violation), output: result.output } };
   stage.verification = resultOf(plan, examination, progress);
   return { result, setback: examination.failed && failedTier(examination.failed) };
 }

@@ -19,6 +19,7 @@ export async function runVerifyStage(stage: ActiveStage): Promise<StageResult> {
   };
   const examination = await runTiers(stage, plan, work);
   if ("pause" in examination) return examination;
+  if (examination.violation !== undefined) return failure(examination.violation);
   stage.verification = resultOf(plan, examination, { retries: stage.attempt - 1 });
   return examination.failed ? failure(unverifiedReason(failedTier(examination.failed), 1)) : { status: "success" };
 }

@@ -1,0 +1,174 @@
+// Tells whole tests that were added to a file from every other change to it. Added lines alone prove nothing: a `return`,
+// a decorator or a pair of comment marks disables a test without removing a character.
+import { endOfBlock, indentOf, linesOf } from "./blocks.js";
+
+/** The line that opens a test or a group of them. */
+const OPENING = new RegExp(
+  [
+    /(?:(?:t\.|RSpec\.)?(?:it|test|describe|suite|context|specify)(?:\.(?:each|for|concurrent|serial|describe))*)\s*[("'`]/,
+    /(?:RSpec\.)?describe [A-Z]/,
+    /(?:async )?def test\w*/,
+    /class (?:Test\w*|\w+Test(?:s|Case)?)\b/,
+    /func (?:\([^)]*\) )?(?:Test(?!Main\b)|Example|Benchmark|Fuzz)\w*\(/,
+    /t\.Run\(/,
+  ]
+    .map(({ source }) => `^\\s*${source}`)
+    .join("|"),
+);
+/** An annotation that makes a test of whatever follows it, in Java and Rust. */
+const MARK = /^\s*(@(\w*Test|Nested)\b|#\[((\w+::)*(test|rstest|test_case)\b|cfg\((all\()?test\b))/;
+const ANNOTATION = /^\s*(@|#\[)/;
+const COMMENT = /^\s*(\/\/(?!go:| ?\+build| ?@)|#(?![[!])|\/\*.*\*\/$)/;
+const STRING_OR_COMMENT =
+  /"""[\s\S]*?"""|'''[\s\S]*?'''|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\*[\s\S]*?\*\/|(?<!\S)(?:\/\/|# ).*/g;
+const SILENCER =
+  /\b(it|test|describe|suite|context)\.only\b|^\s*f(it|describe|context)\b\s*[("']|\b(only|focus): true|, :focus\b|\b(process\.exit|os\._exit|os\.Exit|System\.exit|process::exit)\(0?\)|\bpytest\.exit\(|\bexit!/m;
+
+const IMPORT = new RegExp(
+  [
+    /import (?:type )?[\w$\s,*{}]+ from ["'][^"'\n]+["'];?/,
+    /(?:const|let|var) (?:[\w$]+|\{[\w$\s,:]+\}) = require\(["'][^"'\n]+["']\);?/,
+    /from [\w.]+ import (?:\([\w\s,]+\)|[\w ,]+)/,
+    /import (?:\([^()]*\)|(?:\w+ )?"[^"\n]+"|(?:static )?[\w., ]+;?)/,
+    /use [\w\s:,{}]+;/,
+  ]
+    .map(({ source }) => `^[ \\t]*${source}[ \\t\\r]*$`)
+    .join("|"),
+  "gm",
+);
+const RUBY_REQUIRE = /^require(_relative)? ["'][^"']+["']$/;
+
+interface TestCase {
+  /** The line that declares it. */
+  readonly title: string;
+  readonly end: number;
+}
+
+/** Whether this code ends a test run early, or has the runner leave out every test but its own. */
+export function silencesOthers(code: string): boolean {
+  return SILENCER.test(code.replace(STRING_OR_COMMENT, '""'));
+}
+
+/** Whether a file whose name leaves it open is a test. */
+export function holdsTests(text: string): boolean {
+  const imports = /(require\(|from |import )["']?(node:)?(assert|test|tape?|ava|chai|unittest|pytest)["'/\s]/;
+  return imports.test(text) || linesOf(text).some((line) => OPENING.test(line) || MARK.test(line));
+}
+
+/**
+ * The titles of the tests that a change adds to a file, or nothing if it does more than add tests and their imports.
+ * Those that `isNew` knows were added earlier, and may be changed or removed.
+ */
+export function addedCases(before: string, after: string, isNew: (title: string) => boolean): string[] | undefined {
+  const old = withoutCases(linesOf(before.replace(IMPORT, "")), isNew);
+  if (!keepsImports(before, after, old)) return undefined;
+  const lines = linesOf(after.replace(IMPORT, ""));
+  const oldLines = new Set(old);
+  const oldNames = new Set(old.map(definedName));
+  const added: string[] = [];
+  let kept = 0;
+  for (let at = 0; at < lines.length; ) {
+    const line = lines[at] ?? "";
+    const found = caseAt(lines, at);
+    if (found && found.title !== caseAt(old, kept)?.title) {
+      const name = definedName(found.title);
+      // In Python and Ruby, the later of two definitions replaces the earlier.
+      if ((name && oldNames.has(name)) || !standsAlone(lines.slice(at, found.end).join("\n"))) return undefined;
+      // Nor may a new test take the blame for a later change to an old one of the same title.
+      if (!oldLines.has(found.title)) added.push(found.title.trim());
+      at = found.end;
+      continue;
+    }
+    if (line === old[kept]) kept++;
+    else if (!COMMENT.test(line) && !RUBY_REQUIRE.test(line)) return undefined;
+    at++;
+  }
+  return kept === old.length ? added : undefined;
+}
+
+/** The items of a Rust file that only a test build has. */
+export function inlineTests(source: string): string {
+  const lines = linesOf(source);
+  const items = lines.filter((line) => /^\s*#!\[cfg\(/.test(line));
+  for (let at = 0; at < lines.length; at++) {
+    const found = ANNOTATION.test(lines[at] ?? "") ? caseAt(lines, at) : undefined;
+    if (!found) continue;
+    items.push(...lines.slice(at, found.end));
+    at = found.end - 1;
+  }
+  return items.join("\n");
+}
+
+/** The test that begins at a line, which may be the first of its annotations. */
+function caseAt(lines: readonly string[], start: number): TestCase | undefined {
+  let at = start;
+  let isMarked = false;
+  for (
+    let line = lines[at] ?? "";
+    ANNOTATION.test(line) || (at > start && COMMENT.test(line));
+    line = lines[at] ?? ""
+  ) {
+    isMarked ||= MARK.test(line);
+    // As in `@Test void adds() {`.
+    if (isMarked && /\)[\w\s,]*\{|\}$/.test(line)) break;
+    at = endOfBlock(lines, at);
+  }
+  const title = lines[at];
+  if (title === undefined || indentOf(title) !== indentOf(lines[start] ?? "")) return undefined;
+  return isMarked || OPENING.test(title) ? { title, end: endOfBlock(lines, at) } : undefined;
+}
+
+function withoutCases(lines: readonly string[], isChosen: (title: string) => boolean): string[] {
+  const rest: string[] = [];
+  for (let at = 0; at < lines.length; at++) {
+    const found = caseAt(lines, at);
+    if (found && isChosen(found.title.trim())) at = found.end - 1;
+    else if (!COMMENT.test(lines[at] ?? "")) rest.push(lines[at] ?? "");
+  }
+  return rest;
+}
+
+function definedName(line: string): string | undefined {
+  return /^\s*(?:async )?(?:def|class) (\w+)/.exec(line)?.[1];
+}
+
+/** It leaves no bracket, comment or string open for the tests after it to vanish into. */
+function standsAlone(block: string): boolean {
+  const code = block.replace(STRING_OR_COMMENT, "");
+  const count = (character: string): number => code.split(character).length;
+  return count("{") === count("}") && !/\/\*|`|"""|'''/.test(code) && !silencesOthers(block);
+}
+
+/** Each name that the old tests use still comes from where it did. */
+function keepsImports(before: string, after: string, oldLines: readonly string[]): boolean {
+  const code = oldLines.join("\n").replace(STRING_OR_COMMENT, "");
+  const used = new Set(code.match(/(?<![\w$.])[\w$]+/g));
+  const [was, is] = [importsOf(before), importsOf(after)];
+  const isLocal = (name: string): boolean => new RegExp(`\\b${name}\\s*:?=[^=]`).test(code) && !was.has(name);
+  return [...was.keys(), ...is.keys()].every(
+    (name) => !used.has(name) || was.get(name) === is.get(name) || isLocal(name),
+  );
+}
+
+/** Where each imported name comes from. */
+function importsOf(text: string): Map<string, string> {
+  const sources = new Map<string, string>();
+  const bind = (name: string, source: string): unknown => sources.set(name, `${sources.get(name) ?? ""} ${source}`);
+  for (const [statement] of text.matchAll(IMPORT)) {
+    if (/^\s*import (\(|(\w+ )?")/.test(statement)) {
+      for (const [, alias, path = ""] of statement.replace("import", "").matchAll(/(\w+ )?"([^"]+)"/g))
+        bind(alias?.trim() ?? path.slice(path.lastIndexOf("/") + 1), path);
+      continue;
+    }
+    const from = /["'](.+)["']|^\s*from (\S+)|^\s*use ([\w:]+)::/.exec(statement);
+    const names = statement
+      .replace(from?.[0] ?? "", "")
+      .replace(/\b(import|from|require|const|let|var|type|use)\b/g, "");
+    for (const item of names.split(/[,{}]/)) {
+      const words = item.match(/\w+/g) ?? [];
+      const name = words.at(-1);
+      if (name) bind(name, [...(from?.slice(1) ?? []), ...words].join(" "));
+    }
+  }
+  return sources;
+}
