@@ -1,16 +1,28 @@
-export { getLatestModel, getModelInfo, listModels } from "./catalog/catalog.js";
-export { costOf } from "./catalog/cost.js";
-export type { ModelInfo, Prices } from "./catalog/model-info.js";
-export { Client, type ClientOptions, type FromEnvOptions } from "./client/client.js";
+export type { ProviderAdapter } from "./adapter/provider-adapter.js";
+export type { ModelInfo, Prices } from "./catalog/catalog.js";
+export { costOf, getLatestModel, getModelInfo, listModels } from "./catalog/catalog.js";
+export { type KnownProvider, knownProviders } from "./catalog/known-providers.js";
+export {
+  Client,
+  type ClientOptions,
+  type FromEnvOptions,
+  getDefaultClient,
+  setDefaultClient,
+} from "./client/client.js";
 export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";
-export type { ModelTuning, NamedModel } from "./client/named-model.js";
+export type { ModelTuning, NamedModel } from "./client/resolve-model.js";
 export * from "./errors/errors.js";
-export { getDefaultClient, setDefaultClient } from "./generate/default-client.js";
 export { generate } from "./generate/generate.js";
-export type { GenerateOptions, RepairToolCall, TimeoutConfig } from "./generate/options.js";
-export type { GenerateEvent, GenerateResult, StepResult } from "./generate/results.js";
 export { type StreamResult, stream } from "./generate/stream.js";
 export { type Tool, type ToolContext, type ToolOptions, tool } from "./generate/tool.js";
+export type {
+  GenerateEvent,
+  GenerateOptions,
+  GenerateResult,
+  RepairToolCall,
+  StepResult,
+  TimeoutConfig,
+} from "./generate/types.js";
 export type {
   AudioData,
   AudioPart,
@@ -32,7 +44,6 @@ export type {
 } from "./model/content.js";
 export type { JsonObject, JsonSchema } from "./model/json.js";
 export { Message, type MessageContent, type Role } from "./model/message.js";
-export type { ProviderAdapter } from "./model/provider-adapter.js";
 export type {
   CallOptions,
   ModelReference,
@@ -50,14 +61,12 @@ export {
   type ResponseFields,
   type Warning,
 } from "./model/response.js";
-export type { StreamEvent } from "./model/stream-event.js";
 export { addUsage, type Usage } from "./model/usage.js";
+export type { ObjectOptions, ObjectResult } from "./objects/generate-object.js";
 export { generateObject } from "./objects/generate-object.js";
-export type { ObjectOptions, ObjectResult } from "./objects/object-task.js";
 export { type DeepPartial, type StreamObjectResult, streamObject } from "./objects/stream-object.js";
 export { AnthropicAdapter, type AnthropicOptions } from "./providers/anthropic/anthropic-adapter.js";
 export { GeminiAdapter } from "./providers/gemini/gemini-adapter.js";
-export { type KnownProvider, knownProviders } from "./providers/known-providers.js";
 export { OllamaAdapter, type OllamaOptions } from "./providers/ollama/ollama-adapter.js";
 export { OpenAIAdapter, type OpenAIOptions } from "./providers/openai/openai-adapter.js";
 export {
@@ -67,6 +76,7 @@ export {
 export type { ChatQuirks, PresetName } from "./providers/openai-compatible/presets.js";
 export type { ConnectionOverrides, Endpoint } from "./providers/providers-from-env.js";
 export { type RetryPolicy, retry } from "./retry/retry.js";
-export type { Schema, StandardSchema } from "./schema/standard-schema.js";
+export type { Schema, StandardSchema } from "./schema/validate.js";
 export { StreamAccumulator } from "./streaming/stream-accumulator.js";
+export type { StreamEvent } from "./streaming/stream-event.js";
 export type { AdapterTimeout, ConnectionOptions, ProxyOptions } from "./transport/connection-options.js";

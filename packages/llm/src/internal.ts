@@ -1,7 +1,7 @@
 // What Attractor's own packages of the same version share. It is no part of the API, and may change in any release.
 
-export { EFFORTS as reasoningEfforts } from "./adapter/call.js";
-export { providerKeyVariables } from "./providers/known-providers.js";
+export { providerKeyVariables } from "./catalog/known-providers.js";
+export { EFFORTS as reasoningEfforts } from "./request/request-context.js";
 export { retryDelayMs } from "./retry/retry.js";
 export { validate as validateValue } from "./schema/validate.js";
-export { loadTransport } from "./transport/dispatcher.js";
+export { loadTransport } from "./transport/send.js";

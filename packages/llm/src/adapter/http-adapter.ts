@@ -1,24 +1,24 @@
+import type { ModelInfo } from "../catalog/catalog.js";
 import { getModelInfo } from "../catalog/catalog.js";
-import type { ModelInfo } from "../catalog/model-info.js";
-import { checkTimeout } from "../errors/check-timeout.js";
+import { knownProvider } from "../catalog/known-providers.js";
+import { checkTimeout } from "../errors/abort.js";
 import { ConfigurationError } from "../errors/errors.js";
-import { prepareHistory } from "../history/prepare-history.js";
-import type { Media } from "../history/turns.js";
 import { asArray, asObject, asString, type JsonObject } from "../model/json.js";
-import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { CallOptions, Request, ToolChoice } from "../model/request.js";
 import type { Response, Warning } from "../model/response.js";
-import type { StreamEvent } from "../model/stream-event.js";
-import { knownProvider } from "../providers/known-providers.js";
+import { type Decoder, readReply } from "../reply/read-reply.js";
+import { ReplyBuilder } from "../reply/reply-builder.js";
+import { checkRequest } from "../request/check-request.js";
+import type { Media } from "../request/history.js";
+import { prepareHistory } from "../request/prepare-history.js";
+import { type Call, warn } from "../request/request-context.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
-import { foldStream } from "../streaming/fold-stream.js";
+import type { StreamEvent } from "../streaming/stream-event.js";
+import { foldStream } from "../streaming/stream-event.js";
 import { Connection, type WireRequest } from "../transport/connection.js";
 import type { ConnectionOptions } from "../transport/connection-options.js";
 import { type CreateFraming, sseFraming } from "../transport/framing.js";
-import { type Call, warn } from "./call.js";
-import { checkRequest } from "./check-request.js";
-import { type Decoder, readReply } from "./read-reply.js";
-import { ReplyBuilder } from "./reply-builder.js";
+import type { ProviderAdapter } from "./provider-adapter.js";
 
 /** What sets one wire protocol apart from the others. */
 export interface Protocol {

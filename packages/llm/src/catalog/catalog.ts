@@ -1,4 +1,7 @@
-import type { ModelInfo } from "./model-info.js";
+import { asObject } from "../model/json.js";
+import type { ReasoningEffort } from "../model/request.js";
+import { asCount, type Usage } from "../model/usage.js";
+
 import data from "./models.json" with { type: "json" };
 
 // JSON imports widen the effort names to strings. A test checks the file against this type.
@@ -26,4 +29,50 @@ const CAPABILITIES = { reasoning: "supportsReasoning", vision: "supportsVision",
 /** A provider's newest flagship model, or its newest with a capability. */
 export function getLatestModel(provider: string, capability?: "reasoning" | "vision" | "tools"): ModelInfo | undefined {
   return listModels(provider).find((model) => capability === undefined || model[CAPABILITIES[capability]]);
+}
+
+/** Prices in US dollars for a million tokens. */
+export interface Prices {
+  inputCostPerMillion?: number;
+  outputCostPerMillion?: number;
+  cacheReadCostPerMillion?: number;
+  cacheWriteCostPerMillion?: number;
+}
+
+/** What the catalog knows of a model. */
+export interface ModelInfo extends Prices {
+  id: string;
+  provider: string;
+  displayName: string;
+  contextWindow: number;
+  maxOutput?: number;
+  supportsTools: boolean;
+  supportsVision: boolean;
+  supportsReasoning: boolean;
+  /** The levels that the model takes, lowest first. */
+  reasoningEfforts?: ReasoningEffort[];
+  /** Prices for the whole request once its input is above a size, smallest size first. */
+  priceTiers?: (Prices & { inputTokensAbove: number })[];
+  aliases: string[];
+}
+
+/** Anthropic bills a cache write that lasts an hour at twice the input price. */
+const HOUR_CACHE_FACTOR = 2;
+
+/** What `usage` costs on a model, in US dollars. Undefined if the model or its price is unknown. */
+export function costOf(usage: Usage, model: ModelInfo | undefined): number | undefined {
+  const prices = model?.priceTiers?.findLast((tier) => usage.inputTokens > tier.inputTokensAbove) ?? model;
+  const input = prices?.inputCostPerMillion;
+  const output = prices?.outputCostPerMillion;
+  if (input === undefined || output === undefined) return undefined;
+
+  const { cacheReadTokens: read = 0, cacheWriteTokens: written = 0 } = usage;
+  const writtenForAnHour = asCount(asObject(usage.raw?.cache_creation).ephemeral_1h_input_tokens) ?? 0;
+  const perMillion =
+    Math.max(0, usage.inputTokens - read - written) * input +
+    read * (prices?.cacheReadCostPerMillion ?? input) +
+    (written - writtenForAnHour) * (prices?.cacheWriteCostPerMillion ?? input) +
+    writtenForAnHour * input * HOUR_CACHE_FACTOR +
+    usage.outputTokens * output;
+  return perMillion / 1_000_000;
 }

@@ -1,23 +1,20 @@
+import type { ProviderAdapter } from "../adapter/provider-adapter.js";
 import { getModelInfo } from "../catalog/catalog.js";
+import { providerKeyVariables } from "../catalog/known-providers.js";
 import { throwIfAborted } from "../errors/abort.js";
 import { ConfigurationError, SDKError } from "../errors/errors.js";
-import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { CallOptions, ModelReference, Request } from "../model/request.js";
 import type { Response } from "../model/response.js";
-import type { StreamEvent } from "../model/stream-event.js";
-import { providerKeyVariables } from "../providers/known-providers.js";
 import {
   type ConnectionOverrides,
   type Endpoint,
   type Environment,
   providersFromEnv,
 } from "../providers/providers-from-env.js";
-import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
-import { unfinishedStream } from "../streaming/fold-stream.js";
-import { interruptible } from "../streaming/interruptible.js";
+import { BatchedStream, type Batches, interruptible } from "../streaming/batched-stream.js";
+import { type StreamEvent, unfinishedStream } from "../streaming/stream-event.js";
 import { type Handler, type Middleware, wrap } from "./middleware.js";
-import { type NamedModel, withNamedModel } from "./named-model.js";
-import { type Routes, resolveModel } from "./resolve-model.js";
+import { type NamedModel, type Routes, resolveModel, withNamedModel } from "./resolve-model.js";
 
 /** What a client is made of. */
 export interface ClientOptions {
@@ -181,4 +178,17 @@ export class Client {
       throw error;
     }
   }
+}
+
+let defaultClient: Client | undefined;
+
+/** Sets the client that calls without one use. Undefined goes back to one made from the environment. */
+export function setDefaultClient(client: Client | undefined): void {
+  defaultClient = client;
+}
+
+/** The client that calls without one use. It is made from the environment when first needed. */
+export function getDefaultClient(): Client {
+  defaultClient ??= Client.fromEnv();
+  return defaultClient;
 }

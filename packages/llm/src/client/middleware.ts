@@ -1,9 +1,7 @@
 import { AbortScope } from "../errors/abort.js";
 import type { CallOptions, Request } from "../model/request.js";
 import type { Response } from "../model/response.js";
-import { finishEvent, type StreamEvent } from "../model/stream-event.js";
-import { foldStream } from "../streaming/fold-stream.js";
-import { responseEvents } from "../streaming/response-events.js";
+import { finishEvent, foldStream, responseEvents, type StreamEvent } from "../streaming/stream-event.js";
 
 /**
  * Wraps a whole call. In a stream, events flow to the caller while `next` is pending,

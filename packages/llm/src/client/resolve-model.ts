@@ -1,7 +1,7 @@
 import { getModelInfo } from "../catalog/catalog.js";
+import { knownProvider, knownProviders } from "../catalog/known-providers.js";
 import { ConfigurationError } from "../errors/errors.js";
-import type { ModelReference } from "../model/request.js";
-import { knownProvider, knownProviders } from "../providers/known-providers.js";
+import type { ModelReference, Request } from "../model/request.js";
 
 /** What a client has to choose from. */
 export interface Routes {
@@ -55,4 +55,24 @@ export function resolveModel({ model, provider: named }: ModelReference, routes:
   if (!routes.providers.includes(provider)) throw missingProvider(provider, model, routes);
   const info = getModelInfo(model, provider);
   return { provider, model: info?.aliases.includes(model) ? info.id : model };
+}
+
+/** The settings that go with a model's name. A request's own take precedence. */
+export type ModelTuning = Pick<Request, "temperature" | "maxTokens" | "reasoningEffort" | "contextWindow">;
+
+/** What a name of the caller's own, such as `fast`, stands for. */
+export interface NamedModel extends ModelReference, ModelTuning {}
+
+/** A request for a name, as a request for its model. */
+export function withNamedModel<T extends ModelReference & ModelTuning>(request: T, named: NamedModel | undefined): T {
+  if (!named) return request;
+  return {
+    ...request,
+    model: named.model,
+    provider: named.provider ?? request.provider,
+    temperature: request.temperature ?? named.temperature,
+    maxTokens: request.maxTokens ?? named.maxTokens,
+    reasoningEffort: request.reasoningEffort ?? named.reasoningEffort,
+    contextWindow: request.contextWindow ?? named.contextWindow,
+  };
 }

@@ -1,4 +1,4 @@
-import { AbortError, RequestTimeoutError, SDKError } from "./errors.js";
+import { AbortError, ConfigurationError, RequestTimeoutError, SDKError } from "./errors.js";
 
 /** The error that stands for an aborted signal. */
 export function abortError(signal: AbortSignal): SDKError {
@@ -75,5 +75,15 @@ export class AbortScope {
   release(): void {
     clearTimeout(this.#timer);
     this.#unfollow?.();
+  }
+}
+
+/** Refuses a `timeout` option, which is one limit or several by name, if a timer would take it for "at once". */
+export function checkTimeout(timeout: number | object | undefined): void {
+  const limits: unknown[] = timeout && typeof timeout === "object" ? Object.values(timeout) : [timeout];
+  for (const ms of limits) {
+    if (ms === undefined || (typeof ms === "number" && ms >= 0)) continue;
+    const given = typeof ms === "string" ? `"${ms}"` : ms;
+    throw new ConfigurationError(`A timeout must be a number of milliseconds, 0 or more, not ${given}.`);
   }
 }

@@ -1,6 +1,125 @@
-import type { GenerateOptions } from "./options.js";
-import type { GenerateResult } from "./results.js";
-import { toolLoop } from "./tool-loop.js";
+import { getDefaultClient } from "../client/client.js";
+import { AbortScope, checkTimeout, throwIfAborted } from "../errors/abort.js";
+import { ConfigurationError, SDKError } from "../errors/errors.js";
+import type { ToolResult } from "../model/content.js";
+import { withoutUndefined } from "../model/json.js";
+import { Message } from "../model/message.js";
+import type { Request } from "../model/request.js";
+import type { Response, Warning } from "../model/response.js";
+import { ModelCaller } from "./model-caller.js";
+import { runToolCalls } from "./run-tool-calls.js";
+import { type Tool, toolsOf } from "./tool.js";
+import type { GenerateEvent, GenerateOptions, GenerateResult, StepResult } from "./types.js";
+
+/** Yields a generation's events, without the last `finish`, and returns its result. */
+export type Generation = AsyncGenerator<readonly GenerateEvent[], GenerateResult, undefined>;
+
+function conversationOf({ prompt, messages }: GenerateOptions): Message[] {
+  if (typeof prompt === "string" && messages === undefined) return [Message.user(prompt)];
+  if (Array.isArray(messages) && prompt === undefined) {
+    return messages.map((each) =>
+      typeof each?.content === "string" ? { ...each, content: Message.user(each.content).content } : each,
+    );
+  }
+  throw new ConfigurationError("Give either prompt, a string, or messages, a list; not both.");
+}
+
+function requestOf(options: GenerateOptions, messages: readonly Message[], round: number): Request {
+  const { model, system, tools, toolChoice, responseFormat, temperature, topP, maxTokens, stopSequences } = options;
+  const { contextWindow, reasoningEffort, metadata, cacheKey, providerOptions } = options;
+  const settings = { responseFormat, temperature, topP, maxTokens, stopSequences, reasoningEffort, metadata, cacheKey };
+  return withoutUndefined({
+    model,
+    messages: system ? [Message.system(system), ...messages] : [...messages],
+    tools: tools?.map(({ name, description, parameters, strict }) =>
+      withoutUndefined({ name, description, parameters, strict }),
+    ),
+    // A model that had to call a tool in every step could never answer.
+    toolChoice: round === 0 ? toolChoice : undefined,
+    contextWindow,
+    providerOptions,
+    ...settings,
+  });
+}
+
+function stepOf(response: Response, toolResults: ToolResult[], notes: Warning[]): StepResult {
+  const { text, reasoning, toolCalls, finishReason, usage, costUsd } = response;
+  const warnings = [...response.warnings, ...notes];
+  return withoutUndefined({
+    text,
+    reasoning,
+    toolCalls,
+    toolResults,
+    finishReason,
+    usage,
+    costUsd,
+    warnings,
+    response,
+  });
+}
+
+/** The calls that are ours to answer: all but those of tools without `execute`, which are the caller's. */
+function callsToRun({ toolCalls, finishReason }: Response, tools: readonly Tool[]) {
+  if (finishReason.reason !== "tool_calls" || !tools.some(({ execute }) => execute)) return [];
+  return toolCalls.filter((call) => !tools.some(({ name, execute }) => name === call.name && !execute));
+}
+
+async function* runSteps(options: GenerateOptions, caller: ModelCaller, abortSignal: AbortSignal): Generation {
+  const { tools = [], maxToolRounds = 1, repairToolCall: repair } = options;
+  const messages = conversationOf(options);
+  const steps: StepResult[] = [];
+
+  for (let round = 0; ; round++) {
+    const response = yield* caller.step(requestOf(options, messages, round));
+    messages.push(response.message);
+    const wanted = callsToRun(response, tools);
+    // Anthropic pauses a long turn of its own tools, and goes on when the turn is sent back.
+    const isPaused = response.finishReason.raw === "pause_turn";
+    const hasRoundsLeft = round < maxToolRounds;
+    const calls = hasRoundsLeft ? wanted : [];
+    const results = await runToolCalls(calls, { tools, repair, messages: [...messages], abortSignal });
+    messages.push(...results.map(Message.toolResult));
+
+    const isCutShort = (wanted.length > 0 || isPaused) && !hasRoundsLeft && maxToolRounds > 0;
+    const message = `The model still wanted to use tools after maxToolRounds (${maxToolRounds}). Raise it to go on.`;
+    const step = stepOf(response, results, isCutShort ? [{ code: "max_tool_rounds", message }] : []);
+    steps.push(step);
+    await options.onStepFinish?.(step);
+
+    const isAnswered = results.length > 0 && results.length === response.toolCalls.length;
+    const goesOn = (isAnswered || (isPaused && hasRoundsLeft)) && !(await options.stopWhen?.(steps));
+    if (goesOn || results.length > 0) yield [{ type: "step_finish", step }];
+    throwIfAborted(abortSignal);
+    if (goesOn) continue;
+
+    const warnings = new Map(steps.flatMap((each) => each.warnings).map((warning) => [warning.message, warning]));
+    const totals = { totalUsage: caller.usage, totalCostUsd: caller.costUsd };
+    return withoutUndefined({ ...step, ...totals, warnings: [...warnings.values()], steps, messages });
+  }
+}
+
+/** The loop behind `generate` and `stream`: call the model, run its tools, and repeat. */
+export async function* toolLoop(options: GenerateOptions, isStreaming: boolean): Generation {
+  const { model, provider, fallbacks = [], timeout = {}, client = getDefaultClient() } = options;
+  const tools = options.tools && toolsOf(options.tools);
+  checkTimeout(timeout);
+  const { totalMs, perStepMs } = typeof timeout === "number" ? { totalMs: timeout, perStepMs: undefined } : timeout;
+  const models = [{ model, provider }, ...fallbacks.map((each) => (typeof each === "string" ? { model: each } : each))];
+  const retry = { ...options.retry, maxRetries: options.maxRetries ?? options.retry?.maxRetries };
+  const scope = new AbortScope(options.abortSignal).limit(totalMs, "The generation");
+  let caller: ModelCaller | undefined;
+  try {
+    caller = new ModelCaller({ client, models, isStreaming, retry, perStepMs, signal: scope.signal });
+    return yield* runSteps({ ...options, tools }, caller, scope.signal);
+  } catch (error) {
+    if (error instanceof SDKError && caller?.usage.totalTokens) {
+      Object.assign(error, { usage: caller.usage, costUsd: caller.costUsd });
+    }
+    throw error;
+  } finally {
+    scope.release();
+  }
+}
 
 /** Asks a model, runs the tools that it calls, and retries what is transient. */
 export async function generate(options: GenerateOptions): Promise<GenerateResult> {

@@ -3,11 +3,11 @@ import { AbortScope, untilAborted } from "../errors/abort.js";
 import { ConfigurationError, SDKError } from "../errors/errors.js";
 import type { ModelReference, Request } from "../model/request.js";
 import type { Response, Warning } from "../model/response.js";
-import type { StreamEvent } from "../model/stream-event.js";
 import { addUsage, createUsage, type Usage } from "../model/usage.js";
 import { backOff, type RetryPolicy } from "../retry/retry.js";
 import { BatchedStream } from "../streaming/batched-stream.js";
-import { unfinishedStream } from "../streaming/fold-stream.js";
+import type { StreamEvent } from "../streaming/stream-event.js";
+import { unfinishedStream } from "../streaming/stream-event.js";
 
 export interface CallPlan {
   client: Client;

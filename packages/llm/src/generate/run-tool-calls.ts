@@ -2,8 +2,8 @@ import { untilAborted } from "../errors/abort.js";
 import { InvalidToolCallError } from "../errors/errors.js";
 import type { ToolCall, ToolResult } from "../model/content.js";
 import { validate } from "../schema/validate.js";
-import type { RepairToolCall } from "./options.js";
 import type { Tool, ToolContext } from "./tool.js";
+import type { RepairToolCall } from "./types.js";
 
 interface Round extends Omit<ToolContext, "toolCallId"> {
   tools: readonly Tool[];

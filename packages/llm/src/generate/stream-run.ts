@@ -1,11 +1,9 @@
 import { ConfigurationError, SDKError } from "../errors/errors.js";
-import { finishEvent } from "../model/stream-event.js";
 import type { Batches } from "../streaming/batched-stream.js";
-import { closedEarly, interruptible } from "../streaming/interruptible.js";
-import { readAhead } from "../streaming/read-ahead.js";
-import type { GenerateOptions } from "./options.js";
-import type { GenerateEvent, GenerateResult } from "./results.js";
-import { toolLoop } from "./tool-loop.js";
+import { closedEarly, interruptible, readAhead } from "../streaming/batched-stream.js";
+import { finishEvent } from "../streaming/stream-event.js";
+import { toolLoop } from "./generate.js";
+import type { GenerateEvent, GenerateOptions, GenerateResult } from "./types.js";
 
 type Outcome = { result: GenerateResult } | { error: unknown };
 

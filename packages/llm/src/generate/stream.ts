@@ -1,9 +1,8 @@
 import type { Response } from "../model/response.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import { StreamAccumulator } from "../streaming/stream-accumulator.js";
-import type { GenerateOptions } from "./options.js";
-import type { GenerateEvent, GenerateResult } from "./results.js";
 import { StreamRun } from "./stream-run.js";
+import type { GenerateEvent, GenerateOptions, GenerateResult } from "./types.js";
 
 /** A generation in progress. Read it once, as events or as `textStream`. Leaving the loop early closes the connection. */
 export interface StreamResult extends AsyncIterable<GenerateEvent> {

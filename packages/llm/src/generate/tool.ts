@@ -3,7 +3,7 @@ import type { JsonObject, JsonSchema } from "../model/json.js";
 import type { Message } from "../model/message.js";
 import type { ToolDefinition } from "../model/request.js";
 import { jsonSchemaOf } from "../schema/describe-schema.js";
-import { isStandardSchema, type Schema } from "../schema/standard-schema.js";
+import { isStandardSchema, type Schema } from "../schema/validate.js";
 
 /** What a tool is given beside its arguments. */
 export interface ToolContext {

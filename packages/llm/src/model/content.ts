@@ -1,4 +1,4 @@
-import type { JsonObject } from "./json.js";
+import { isObject, type JsonObject, parseJson } from "./json.js";
 
 /** What a provider needs back with a part, such as signatures and item ids. Only the model that made it is sent it. */
 export interface ProviderState {
@@ -112,4 +112,30 @@ export type ContentPart =
 export function toBase64(data: Uint8Array | string): string {
   if (typeof data === "string") return data;
   return Buffer.from(data.buffer, data.byteOffset, data.byteLength).toString("base64");
+}
+
+/** Makes a call from the argument text that a model wrote, however broken. */
+export function parseToolCall(id: string, name: string, rawArguments: string): ToolCall {
+  const broken = (argumentsError: string): ToolCall => ({ id, name, arguments: {}, rawArguments, argumentsError });
+  let value: unknown;
+  try {
+    value = rawArguments.trim() === "" ? {} : (JSON.parse(rawArguments) ?? {});
+  } catch (error) {
+    return broken(`The arguments are not valid JSON: ${error instanceof Error ? error.message : error}`);
+  }
+  // Small models sometimes encode the object twice.
+  if (typeof value === "string") value = parseJson(value);
+  return isObject(value)
+    ? { id, name, arguments: value, rawArguments }
+    : broken("The arguments are not a JSON object.");
+}
+
+/** The call as a message keeps it: without a second copy of its arguments. */
+export function storedToolCall(call: ToolCall): ToolCall {
+  return call.argumentsError === undefined ? { id: call.id, name: call.name, arguments: call.arguments } : call;
+}
+
+/** An id for a call that came without one. */
+export function newToolCallId(): string {
+  return `call_${crypto.randomUUID().replaceAll("-", "").slice(0, 24)}`;
 }

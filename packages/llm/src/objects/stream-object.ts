@@ -1,7 +1,7 @@
-import type { GenerateEvent } from "../generate/results.js";
 import { StreamRun } from "../generate/stream-run.js";
+import type { GenerateEvent } from "../generate/types.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
-import { type ObjectOptions, type ObjectResult, ObjectTask } from "./object-task.js";
+import { type ObjectOptions, type ObjectResult, ObjectTask } from "./generate-object.js";
 import { PartialJson } from "./partial-json.js";
 
 /** A value of which any part may be missing, and any string unfinished. */

@@ -1,9 +1,9 @@
+import type { ProviderAdapter } from "../adapter/provider-adapter.js";
+import { knownProvider, knownProviders, providerKeyVariables } from "../catalog/known-providers.js";
 import { ConfigurationError } from "../errors/errors.js";
-import type { ProviderAdapter } from "../model/provider-adapter.js";
 import type { ConnectionOptions } from "../transport/connection-options.js";
 import { AnthropicAdapter } from "./anthropic/anthropic-adapter.js";
 import { GeminiAdapter } from "./gemini/gemini-adapter.js";
-import { knownProvider, knownProviders, providerKeyVariables } from "./known-providers.js";
 import { OllamaAdapter } from "./ollama/ollama-adapter.js";
 import { OpenAIAdapter } from "./openai/openai-adapter.js";
 import { OpenAICompatibleAdapter } from "./openai-compatible/openai-compatible-adapter.js";

@@ -1,6 +1,6 @@
 import { ConfigurationError } from "../errors/errors.js";
 import { asObject, type JsonSchema } from "../model/json.js";
-import { isStandardSchema, type Schema, type StandardSchema } from "./standard-schema.js";
+import { isStandardSchema, type Schema, type StandardSchema } from "./validate.js";
 import { inlineRefs } from "./walk-schema.js";
 
 /** The function that gives the JSON Schema of a library's schemas, which cannot give their own. */

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { jsonSchemaOf } from "./describe-schema.js";
 import { dropFillerNulls } from "./drop-filler-nulls.js";
 import { ANTHROPIC_RULES, OPENAI_RULES, strictSchema } from "./strict-schema.js";
-import { toolSchema } from "./tool-schema.js";
+import { toolSchema } from "./walk-schema.js";
 
 const described = (schema) => jsonSchemaOf(schema, "The schema");
 const Order = z.object({

@@ -1,6 +1,5 @@
 import { asArray, asObject, isObject, type JsonSchema } from "../model/json.js";
-import { mergeObjects } from "./tool-schema.js";
-import { allowsNull, inlineRefs, mapChildren, mapSchema } from "./walk-schema.js";
+import { allowsNull, inlineRefs, mapChildren, mapSchema, mergeObjects } from "./walk-schema.js";
 
 /** The part of JSON Schema that a vendor can enforce while it generates. */
 export interface StrictRules {

@@ -1,4 +1,5 @@
-import { throwIfAborted } from "../errors/abort.js";
+import { AbortScope, throwIfAborted } from "../errors/abort.js";
+import { AbortError } from "../errors/errors.js";
 
 /** Events in the groups in which they came off the network. */
 export type Batches<T> = AsyncGenerator<readonly T[], void, undefined>;
@@ -84,4 +85,49 @@ export class BatchedStream<T> implements AsyncIterableIterator<T> {
 
 async function* oneByOne<T>(stream: AsyncIterable<T>): Batches<T> {
   for await (const item of stream) yield [item];
+}
+
+export const closedEarly = (): AbortError => new AbortError("The stream was closed before it finished.");
+
+/** Gives `start` a signal that follows `parent` while the batches are read, and that `interrupt` aborts. */
+export function interruptible<T>(parent: AbortSignal | undefined, start: (signal: AbortSignal) => Batches<T>) {
+  let scope: AbortScope | undefined;
+  async function* read(): Batches<T> {
+    scope = new AbortScope(parent);
+    try {
+      yield* start(scope.signal);
+    } finally {
+      scope.release();
+    }
+  }
+  return { batches: read(), interrupt: (): void => scope?.abort(closedEarly()) };
+}
+
+/** Passes batches on at their reader's pace. `runToEnd` stops waiting for the reader, and keeps for it what comes. */
+export function readAhead<T>(source: Batches<T>): { batches: Batches<T>; runToEnd(): Promise<void> } {
+  const kept: ReturnType<Batches<T>["next"]>[] = [];
+
+  async function* read(): Batches<T> {
+    try {
+      for (;;) {
+        const { done, value } = await (kept.shift() ?? source.next());
+        if (done) return;
+        yield value;
+      }
+    } finally {
+      await source.return();
+    }
+  }
+
+  async function runToEnd(): Promise<void> {
+    for (;;) {
+      const next = source.next();
+      kept.push(next);
+      // The reader gets an error in its turn.
+      const { done } = await next.catch(() => ({ done: true }));
+      if (done) return;
+    }
+  }
+
+  return { batches: read(), runToEnd };
 }

@@ -1,8 +1,8 @@
 import type { ContentPart, ToolCallPart } from "../model/content.js";
-import { storedToolCall } from "../model/parse-tool-call.js";
+import { storedToolCall } from "../model/content.js";
 import { createResponse, type Response } from "../model/response.js";
-import type { StreamEvent } from "../model/stream-event.js";
 import { createUsage } from "../model/usage.js";
+import type { StreamEvent } from "./stream-event.js";
 import { TextBuffer } from "./text-buffer.js";
 
 type Growing = { kind: "text" | "thinking"; id: string; buffer: TextBuffer };

@@ -1,19 +1,17 @@
-import { getModelInfo } from "../catalog/catalog.js";
-import { costOf } from "../catalog/cost.js";
+import type { ProviderAdapter } from "../adapter/provider-adapter.js";
+import { costOf, getModelInfo } from "../catalog/catalog.js";
+import { knownProviders } from "../catalog/known-providers.js";
 import { Client } from "../client/client.js";
 import type { Middleware } from "../client/middleware.js";
 import { untilAborted } from "../errors/abort.js";
 import { classifyError } from "../errors/classify-error.js";
 import { SDKError } from "../errors/errors.js";
 import type { ContentPart } from "../model/content.js";
-import { parseToolCall, storedToolCall } from "../model/parse-tool-call.js";
-import type { ProviderAdapter } from "../model/provider-adapter.js";
+import { parseToolCall, storedToolCall } from "../model/content.js";
 import type { CallOptions, Request } from "../model/request.js";
 import { createResponse, type Response } from "../model/response.js";
-import type { StreamEvent } from "../model/stream-event.js";
-import { knownProviders } from "../providers/known-providers.js";
-import { foldStream } from "../streaming/fold-stream.js";
-import { responseEvents } from "../streaming/response-events.js";
+import type { StreamEvent } from "../streaming/stream-event.js";
+import { foldStream, responseEvents } from "../streaming/stream-event.js";
 import { type PlannedReply, planReply, type Script, type ScriptedFailure } from "./script.js";
 
 /** A client whose model is a script. */

@@ -5,13 +5,13 @@ import { ProviderError, SDKError } from "../errors/errors.js";
 import { asObject, type JsonObject, parseJson } from "../model/json.js";
 import { Message } from "../model/message.js";
 import type { Request } from "../model/request.js";
-import { anthropic } from "./dialects/anthropic.js";
-import { chat } from "./dialects/chat.js";
-import type { Dialect } from "./dialects/dialect.js";
-import { gemini } from "./dialects/gemini.js";
-import { ollama } from "./dialects/ollama.js";
-import { responses } from "./dialects/responses.js";
 import { type PlannedReply, planReply, type Script, type ScriptedFailure } from "./script.js";
+import { anthropic } from "./wire-formats/anthropic.js";
+import { chat } from "./wire-formats/chat.js";
+import { gemini } from "./wire-formats/gemini.js";
+import { ollama } from "./wire-formats/ollama.js";
+import { responses } from "./wire-formats/responses.js";
+import type { Dialect } from "./wire-formats/wire-format.js";
 
 /** A request as the server got it. Its model, text, tool calls, results and tools are read back into the unified form. */
 export interface ReceivedRequest extends Request {

@@ -1,13 +1,11 @@
 import type { Dispatcher } from "undici";
+import { AbortScope, throwIfAborted, untilAborted } from "../errors/abort.js";
 import { ConfigurationError, NotFoundError, type SDKError } from "../errors/errors.js";
-import { parseJson } from "../model/json.js";
+import { asObject, type JsonObject, parseJson } from "../model/json.js";
 import type { AdapterTimeout, ConnectionOptions } from "./connection-options.js";
-import { createDispatcher } from "./dispatcher.js";
-import { Exchange } from "./exchange.js";
+import { Exchange, isSecretName, secretsIn } from "./exchange.js";
 import { MAX_EVENT_LENGTH } from "./framing.js";
-import { isSecretName, secretsIn } from "./secrets.js";
-import { type Outgoing, send } from "./send.js";
-import { Slots } from "./slots.js";
+import { createDispatcher, type Outgoing, send } from "./send.js";
 import { wellFormedJson } from "./well-formed-json.js";
 
 /** An HTTP request. With a body it is a POST. */
@@ -124,5 +122,58 @@ export class Connection {
       headers[key] = key === LIST_HEADER && headers[key] ? `${headers[key]},${value.trim()}` : value.trim();
     }
     return headers;
+  }
+}
+
+const PROBE_MS = 15_000;
+
+/** Asks a server about itself. One that cannot say gives undefined: if it is down, the real request will report that. */
+export async function probe(
+  connection: Connection,
+  request: WireRequest,
+  signal: AbortSignal | undefined,
+): Promise<JsonObject | undefined> {
+  const scope = new AbortScope(signal).limit(PROBE_MS, "Asking the server about its model");
+  try {
+    return asObject(await connection.json(request, scope.signal));
+  } catch (error) {
+    throwIfAborted(signal);
+    if (error instanceof ConfigurationError) throw error;
+    return undefined;
+  } finally {
+    scope.release();
+  }
+}
+
+/** Lets a limited number of requests run at a time, in the order in which they asked. */
+export class Slots {
+  #free: number;
+  readonly #waiting = new Set<() => void>();
+
+  constructor(count: number) {
+    this.#free = count;
+  }
+
+  /** Waits for a slot, and holds it until `signal` is aborted. */
+  async holdUntil(signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return;
+    const granted = new Promise<void>((resolve) => {
+      const take = (): void => {
+        this.#free--;
+        resolve();
+      };
+      signal.addEventListener("abort", () => this.#waiting.delete(take) || this.#release(), { once: true });
+      if (this.#free > 0) take();
+      else this.#waiting.add(take);
+    });
+    await untilAborted(granted, signal);
+  }
+
+  #release(): void {
+    this.#free++;
+    const [next] = this.#waiting;
+    if (!next) return;
+    this.#waiting.delete(next);
+    next();
   }
 }

@@ -1,7 +1,7 @@
 import { AbortScope, abortError, startTimer, untilAborted } from "../errors/abort.js";
 import { classifyError } from "../errors/classify-error.js";
 import { NetworkError, RequestTimeoutError, SDKError, StreamError } from "../errors/errors.js";
-import { redacted } from "./secrets.js";
+import { parseJson } from "../model/json.js";
 import type { BodyReader, HeaderLookup, Incoming } from "./send.js";
 
 /** How long a finished reply may take to close. A body that is read to its end leaves the connection fit for reuse. */
@@ -112,4 +112,25 @@ export class Exchange {
       clearTimeout(timer);
     }
   }
+}
+
+/** Anything shorter is a placeholder such as "none", and hiding it would mangle messages. */
+const SHORTEST_SECRET = 8;
+
+export const isSecretName = (name: string): boolean => /auth|key|token|secret|cookie/i.test(name);
+
+/** The keys that a request carries, in its headers or its query. */
+export function secretsIn(url: URL, headers: Record<string, string>): string[] {
+  return [...Object.entries(headers), ...url.searchParams]
+    .filter(([name]) => isSecretName(name))
+    .map(([, value]) => value.replace(/^(Bearer|Basic) /, "").trim())
+    .filter((secret) => secret.length >= SHORTEST_SECRET);
+}
+
+/** A body, parsed if it is JSON, without the secrets. It is parsed first, because JSON can spell a key in many ways. */
+export function redacted(body: unknown, secrets: readonly string[]): unknown {
+  const value = typeof body === "string" ? (parseJson(body) ?? body) : body;
+  let text = typeof value === "string" ? value : JSON.stringify(value);
+  for (const secret of secrets) text = text.replaceAll(secret, "[redacted]");
+  return parseJson(text) ?? text;
 }

@@ -1,18 +1,18 @@
+import { UnsupportedToolChoiceError } from "../../errors/errors.js";
+import { asArray, asObject, type JsonObject } from "../../model/json.js";
+import type { ToolChoice } from "../../model/request.js";
+import type { Turn } from "../../request/history.js";
 import {
   atMost,
   type Call,
   dropSettings,
   enforceable,
+  mergeOptions,
   nonEmpty,
   parametersOf,
   systemWithFormat,
   warn,
-} from "../../adapter/call.js";
-import { mergeOptions } from "../../adapter/merge-options.js";
-import { UnsupportedToolChoiceError } from "../../errors/errors.js";
-import type { Turn } from "../../history/turns.js";
-import { asArray, asObject, type JsonObject } from "../../model/json.js";
-import type { ToolChoice } from "../../model/request.js";
+} from "../../request/request-context.js";
 import { ANTHROPIC_RULES } from "../../schema/strict-schema.js";
 import type { WireRequest } from "../../transport/connection.js";
 import { convertMessages } from "./convert-messages.js";

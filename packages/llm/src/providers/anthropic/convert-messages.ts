@@ -1,5 +1,5 @@
-import type { Answer, AssistantPart, Media, Turn, UserPart } from "../../history/turns.js";
 import type { JsonObject } from "../../model/json.js";
+import type { Answer, AssistantPart, Media, Turn, UserPart } from "../../request/history.js";
 
 export interface WireMessage {
   role: "user" | "assistant";

@@ -1,11 +1,11 @@
-import { warn } from "../../adapter/call.js";
-import type { Decoder } from "../../adapter/read-reply.js";
-import type { ReplyBuilder } from "../../adapter/reply-builder.js";
-import { CallSegment, ReasoningSegment, Segment } from "../../adapter/segments.js";
 import { StreamError } from "../../errors/errors.js";
 import { asObject, type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { asCount, createUsage } from "../../model/usage.js";
+import type { Decoder } from "../../reply/read-reply.js";
+import type { ReplyBuilder } from "../../reply/reply-builder.js";
+import { CallSegment, ReasoningSegment, Segment } from "../../reply/segments.js";
+import { warn } from "../../request/request-context.js";
 
 type Block =
   | { type: "text"; text?: string; citations?: unknown[] | null }

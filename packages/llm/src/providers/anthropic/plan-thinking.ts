@@ -1,5 +1,5 @@
-import { type Call, dropSettings, effortOf } from "../../adapter/call.js";
 import { asObject, type JsonObject } from "../../model/json.js";
+import { type Call, dropSettings, effortOf } from "../../request/request-context.js";
 import type { Traits } from "./model-traits.js";
 
 export interface ThinkingPlan {

@@ -1,9 +1,16 @@
-import { atMost, type Call, EFFORTS, effortOf, nonEmpty, systemWithFormat, warn } from "../../adapter/call.js";
-import { mergeOptions } from "../../adapter/merge-options.js";
 import type { JsonObject, JsonSchema } from "../../model/json.js";
 import type { ToolChoice } from "../../model/request.js";
-import { toolSchema } from "../../schema/tool-schema.js";
-import { mapSchema } from "../../schema/walk-schema.js";
+import {
+  atMost,
+  type Call,
+  EFFORTS,
+  effortOf,
+  mergeOptions,
+  nonEmpty,
+  systemWithFormat,
+  warn,
+} from "../../request/request-context.js";
+import { mapSchema, toolSchema } from "../../schema/walk-schema.js";
 import type { WireRequest } from "../../transport/connection.js";
 import { convertContents } from "./convert-contents.js";
 

@@ -1,5 +1,5 @@
-import type { Answer, AssistantPart, Turn, UserPart } from "../../history/turns.js";
 import type { JsonObject } from "../../model/json.js";
+import type { Answer, AssistantPart, Turn, UserPart } from "../../request/history.js";
 
 interface Content {
   role: "user" | "model";

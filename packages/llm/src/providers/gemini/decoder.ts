@@ -1,9 +1,9 @@
-import { warn } from "../../adapter/call.js";
-import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
-import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import type { JsonObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { asCount, createUsage, latestCounts } from "../../model/usage.js";
+import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
+import type { ReplyBuilder } from "../../reply/reply-builder.js";
+import { warn } from "../../request/request-context.js";
 
 type Part = {
   text?: string;

@@ -1,9 +1,15 @@
-import { type Call, effortOf, nonEmpty, offeredTools, systemWithFormat, warn } from "../../adapter/call.js";
-import { mergeOptions } from "../../adapter/merge-options.js";
-import { answerText, type Turn, textOf } from "../../history/turns.js";
 import type { JsonObject, JsonSchema } from "../../model/json.js";
-import { toolSchema } from "../../schema/tool-schema.js";
-import { inlineRefs, mapSchema } from "../../schema/walk-schema.js";
+import { answerText, type Turn, textOf } from "../../request/history.js";
+import {
+  type Call,
+  effortOf,
+  mergeOptions,
+  nonEmpty,
+  offeredTools,
+  systemWithFormat,
+  warn,
+} from "../../request/request-context.js";
+import { inlineRefs, mapSchema, toolSchema } from "../../schema/walk-schema.js";
 import type { WireRequest } from "../../transport/connection.js";
 
 function messagesOf(turn: Turn): JsonObject[] {

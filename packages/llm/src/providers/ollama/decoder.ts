@@ -1,9 +1,9 @@
-import type { Decoder } from "../../adapter/read-reply.js";
-import type { ReplyBuilder } from "../../adapter/reply-builder.js";
 import { type JsonObject, withoutUndefined } from "../../model/json.js";
 import { createUsage } from "../../model/usage.js";
-import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
-import { ThinkTagFilter } from "../../printed-calls/think-tag-filter.js";
+import { PrintedCallFilter } from "../../reply/printed-call-filter.js";
+import type { Decoder } from "../../reply/read-reply.js";
+import type { ReplyBuilder } from "../../reply/reply-builder.js";
+import { ThinkTagFilter } from "../../reply/think-tag-filter.js";
 
 type Line = {
   model?: string;

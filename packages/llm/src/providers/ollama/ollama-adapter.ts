@@ -1,8 +1,8 @@
 import { bearer, HttpAdapter } from "../../adapter/http-adapter.js";
-import { probe } from "../../adapter/probe.js";
-import type { ModelInfo } from "../../catalog/model-info.js";
+import type { ModelInfo } from "../../catalog/catalog.js";
 import { asNumber, asObject } from "../../model/json.js";
 import type { CallOptions, ToolChoice } from "../../model/request.js";
+import { probe } from "../../transport/connection.js";
 import type { ConnectionOptions } from "../../transport/connection-options.js";
 import { jsonLinesFraming } from "../../transport/framing.js";
 import { buildRequest } from "./build-request.js";

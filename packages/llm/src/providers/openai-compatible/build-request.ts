@@ -1,14 +1,14 @@
+import type { JsonObject } from "../../model/json.js";
 import {
   type Call,
   dropSettings,
   effortOf,
+  mergeOptions,
   nonEmpty,
   offeredTools,
   parametersOf,
   systemWithFormat,
-} from "../../adapter/call.js";
-import { mergeOptions } from "../../adapter/merge-options.js";
-import type { JsonObject } from "../../model/json.js";
+} from "../../request/request-context.js";
 import { OPENAI_RULES } from "../../schema/strict-schema.js";
 import type { WireRequest } from "../../transport/connection.js";
 import { isReasoningModel, namedSchema } from "../openai/build-request.js";

@@ -1,5 +1,5 @@
-import { type AssistantPart, answerText, mediaUrl, type Turn, textOf, type UserPart } from "../../history/turns.js";
 import { asArray, type JsonObject } from "../../model/json.js";
+import { type AssistantPart, answerText, mediaUrl, type Turn, textOf, type UserPart } from "../../request/history.js";
 import { wellFormedJson } from "../../transport/well-formed-json.js";
 import type { ChatQuirks } from "./presets.js";
 

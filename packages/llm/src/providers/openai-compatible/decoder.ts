@@ -1,13 +1,12 @@
-import { warn } from "../../adapter/call.js";
-import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
-import type { ReplyBuilder } from "../../adapter/reply-builder.js";
-import type { CallSegment, Segment } from "../../adapter/segments.js";
 import { asString, type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { latestCounts } from "../../model/usage.js";
-import { PrintedCallFilter } from "../../printed-calls/printed-call-filter.js";
-import { ThinkTagFilter } from "../../printed-calls/think-tag-filter.js";
-import { type Counts, readUsage, statedCost } from "./read-usage.js";
+import { asCount, createUsage, latestCounts, type Usage } from "../../model/usage.js";
+import { PrintedCallFilter } from "../../reply/printed-call-filter.js";
+import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
+import type { ReplyBuilder } from "../../reply/reply-builder.js";
+import type { CallSegment, Segment } from "../../reply/segments.js";
+import { ThinkTagFilter } from "../../reply/think-tag-filter.js";
+import { warn } from "../../request/request-context.js";
 
 type CallFragment = {
   index?: number;
@@ -183,4 +182,41 @@ export class ChatDecoder implements Decoder {
     const input = part?.arguments;
     call.append(typeof input === "object" && input !== null ? JSON.stringify(input) : input);
   }
+}
+
+export type Counts = {
+  prompt_tokens?: number;
+  completion_tokens?: number;
+  total_tokens?: number;
+  prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
+  completion_tokens_details?: { reasoning_tokens?: number } | null;
+  prompt_cache_hit_tokens?: number;
+  cached_tokens?: number;
+  cost?: unknown;
+  is_byok?: boolean;
+  cost_details?: { upstream_inference_cost?: number | null };
+};
+
+export function readUsage(counts: Counts): Usage {
+  const inputTokens = asCount(counts.prompt_tokens) ?? 0;
+  const completion = asCount(counts.completion_tokens) ?? 0;
+  const details = counts.prompt_tokens_details;
+  const reasoningTokens = asCount(counts.completion_tokens_details?.reasoning_tokens);
+  // xAI counts reasoning beside the completion, not inside it. Its total gives that away.
+  const beside =
+    reasoningTokens && counts.total_tokens === inputTokens + completion + reasoningTokens ? reasoningTokens : 0;
+  return createUsage({
+    inputTokens,
+    outputTokens: completion + beside,
+    reasoningTokens,
+    cacheReadTokens: details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? counts.cached_tokens,
+    cacheWriteTokens: details?.cache_write_tokens,
+    raw: counts,
+  });
+}
+
+/** OpenRouter states its price. With the user's own key that is only its fee, and the provider's bill comes on top. */
+export function statedCost({ cost, is_byok: hasOwnKey, cost_details: details }: Counts): number | undefined {
+  const fee = asCount(cost);
+  return fee === undefined ? undefined : fee + ((hasOwnKey && asCount(details?.upstream_inference_cost)) || 0);
 }

@@ -1,8 +1,8 @@
 import { bearer, HttpAdapter } from "../../adapter/http-adapter.js";
-import { probe } from "../../adapter/probe.js";
 import { ConfigurationError } from "../../errors/errors.js";
 import { asNumber, asObject } from "../../model/json.js";
 import type { CallOptions } from "../../model/request.js";
+import { probe } from "../../transport/connection.js";
 import type { ConnectionOptions } from "../../transport/connection-options.js";
 import { buildRequest } from "./build-request.js";
 import { ChatDecoder } from "./decoder.js";

@@ -1,7 +1,14 @@
-import { type Call, dropSettings, effortOf, enforceable, nonEmpty, parametersOf } from "../../adapter/call.js";
-import { mergeOptions } from "../../adapter/merge-options.js";
 import type { JsonObject } from "../../model/json.js";
 import type { ResponseFormat, ToolChoice } from "../../model/request.js";
+import {
+  type Call,
+  dropSettings,
+  effortOf,
+  enforceable,
+  mergeOptions,
+  nonEmpty,
+  parametersOf,
+} from "../../request/request-context.js";
 import { OPENAI_RULES } from "../../schema/strict-schema.js";
 import type { WireRequest } from "../../transport/connection.js";
 import { convertInput } from "./convert-input.js";

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../../model/json.js";
 import {
   type Answer,
   type AssistantPart,
@@ -5,8 +6,7 @@ import {
   mediaUrl,
   type Turn,
   type UserPart,
-} from "../../history/turns.js";
-import type { JsonObject } from "../../model/json.js";
+} from "../../request/history.js";
 import { wellFormedJson } from "../../transport/well-formed-json.js";
 
 function contentOf(part: UserPart): JsonObject {

@@ -1,9 +1,9 @@
-import { type Decoder, ReportedFailure } from "../../adapter/read-reply.js";
-import type { ReplyBuilder } from "../../adapter/reply-builder.js";
-import { checkedText, ReasoningSegment, type Segment } from "../../adapter/segments.js";
 import { asObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
 import { createUsage } from "../../model/usage.js";
+import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
+import type { ReplyBuilder } from "../../reply/reply-builder.js";
+import { checkedText, ReasoningSegment, type Segment } from "../../reply/segments.js";
 
 type TextPiece = { type: string; text?: string; refusal?: string };
 

@@ -11,7 +11,7 @@ import {
   textIn,
   textPart,
   toolOf,
-} from "./dialect.js";
+} from "./wire-format.js";
 
 function messageOf(message: JsonObject): Message {
   const { role, content } = message;

@@ -1,10 +1,12 @@
 import type { Client } from "../client/client.js";
 import type { InvalidToolCallError } from "../errors/errors.js";
-import type { ToolCall } from "../model/content.js";
+import type { ToolCall, ToolResult } from "../model/content.js";
 import type { Message, Role } from "../model/message.js";
 import type { CallOptions, ModelReference, Request } from "../model/request.js";
+import type { FinishReason, Response, Warning } from "../model/response.js";
+import type { Usage } from "../model/usage.js";
 import type { RetryPolicy } from "../retry/retry.js";
-import type { StepResult } from "./results.js";
+import type { StreamEvent } from "../streaming/stream-event.js";
 import type { Tool, ToolContext } from "./tool.js";
 
 /** Time limits in milliseconds. There are none by default, apart from the adapter's on silence. */
@@ -47,3 +49,30 @@ export interface GenerateOptions extends Omit<Request, "messages" | "tools">, Ca
   /** By default, one made from the environment. */
   client?: Client;
 }
+
+/** One call to the model, and the tools that were run for it. */
+export interface StepResult {
+  text: string;
+  reasoning?: string;
+  toolCalls: ToolCall[];
+  toolResults: ToolResult[];
+  finishReason: FinishReason;
+  usage: Usage;
+  costUsd?: number;
+  warnings: Warning[];
+  response: Response;
+}
+
+/** The last step, with totals. Its `warnings` are those of all the steps. */
+export interface GenerateResult extends StepResult {
+  /** Of all the steps, and of failed tries that are known to have used tokens. */
+  totalUsage: Usage;
+  /** Absent if the price of any step is unknown. */
+  totalCostUsd?: number;
+  steps: StepResult[];
+  /** The whole conversation, without `system`. Add to it and pass it back to go on. */
+  messages: Message[];
+}
+
+/** An event of `stream()`. It has one `stream_start` and one `finish`, and a `step_finish` after each round of tools. */
+export type GenerateEvent = StreamEvent | { type: "step_finish"; step: StepResult };

@@ -1,7 +1,16 @@
 import type { ContentPart } from "../../model/content.js";
 import type { JsonObject } from "../../model/json.js";
 import { Message } from "../../model/message.js";
-import { callPart, type Dialect, EVENT_STREAM, namedFrame, objectsIn, textIn, textPart, toolOf } from "./dialect.js";
+import {
+  callPart,
+  type Dialect,
+  EVENT_STREAM,
+  namedFrame,
+  objectsIn,
+  textIn,
+  textPart,
+  toolOf,
+} from "./wire-format.js";
 
 const STOP_REASONS = {
   stop: "end_turn",

@@ -1,7 +1,7 @@
-import { offeredTools, warn } from "../adapter/call.js";
-import type { ReplyBuilder } from "../adapter/reply-builder.js";
 import type { ToolDefinition } from "../model/request.js";
+import { offeredTools, warn } from "../request/request-context.js";
 import { parsePrintedCalls } from "./parse-printed-calls.js";
+import type { ReplyBuilder } from "./reply-builder.js";
 
 const TAG = /<tool_call>|<tools>|<function_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>/;
 const JSON_START = /(?:\[\s*)?\{\s*"(?:name|type|function|arguments)"/;

@@ -1,6 +1,6 @@
-import type { ReplyBuilder } from "../adapter/reply-builder.js";
-import { checkedText } from "../adapter/segments.js";
 import { TextBuffer } from "../streaming/text-buffer.js";
+import type { ReplyBuilder } from "./reply-builder.js";
+import { checkedText } from "./segments.js";
 
 type TagPair = readonly [open: string, close: string];
 

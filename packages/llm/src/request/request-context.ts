@@ -1,10 +1,10 @@
-import type { ModelInfo } from "../catalog/model-info.js";
-import type { History } from "../history/turns.js";
-import type { JsonObject, JsonSchema } from "../model/json.js";
+import type { ModelInfo } from "../catalog/catalog.js";
+import { isObject, type JsonObject, type JsonSchema } from "../model/json.js";
 import type { ReasoningEffort, Request, ToolDefinition } from "../model/request.js";
 import type { Warning } from "../model/response.js";
 import { type StrictRules, strictSchema } from "../schema/strict-schema.js";
-import { toolSchema } from "../schema/tool-schema.js";
+import { toolSchema } from "../schema/walk-schema.js";
+import type { History } from "./history.js";
 
 /** A request on its way to one provider, with what a request builder needs beside it. */
 export interface Call {
@@ -90,4 +90,23 @@ export const nonEmpty = <T>(list: readonly T[] | undefined): T[] | undefined => 
 export function offeredTools({ tools, request: { toolChoice } }: Call): readonly ToolDefinition[] {
   if (toolChoice?.mode === "none") return [];
   return toolChoice?.mode === "named" ? tools.filter(({ name }) => name === toolChoice.toolName) : tools;
+}
+
+/**
+ * Lays a caller's provider options over a request body. Objects merge, unless they are of different types;
+ * `tools` and `include` are added to ours; null removes a field; and anything else replaces it.
+ */
+export function mergeOptions(body: object, options: JsonObject): JsonObject {
+  const merged: JsonObject = { ...body };
+  for (const [key, theirs] of Object.entries(options)) {
+    const ours = merged[key];
+    if (isObject(ours) && isObject(theirs) && (theirs.type ?? ours.type) === ours.type) {
+      merged[key] = mergeOptions(ours, theirs);
+    } else if ((key === "tools" || key === "include") && Array.isArray(ours) && Array.isArray(theirs)) {
+      merged[key] = [...new Set([...ours, ...theirs])];
+    } else if (theirs !== undefined) {
+      merged[key] = theirs ?? undefined;
+    }
+  }
+  return merged;
 }

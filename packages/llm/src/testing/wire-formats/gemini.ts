@@ -1,7 +1,7 @@
 import type { ContentPart } from "../../model/content.js";
 import { asObject, type JsonObject, parseJson } from "../../model/json.js";
 import { Message } from "../../model/message.js";
-import { callPart, type Dialect, dataFrame, EVENT_STREAM, objectsIn, textIn, textPart, toolOf } from "./dialect.js";
+import { callPart, type Dialect, dataFrame, EVENT_STREAM, objectsIn, textIn, textPart, toolOf } from "./wire-format.js";
 
 const FINISH_REASONS = {
   stop: "STOP",

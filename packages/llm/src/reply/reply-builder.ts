@@ -1,13 +1,12 @@
-import { getModelInfo } from "../catalog/catalog.js";
-import { costOf } from "../catalog/cost.js";
+import { costOf, getModelInfo } from "../catalog/catalog.js";
 import type { ContentPart, ToolCall } from "../model/content.js";
+import { newToolCallId, parseToolCall, storedToolCall } from "../model/content.js";
 import { asString, type JsonObject, withoutUndefined } from "../model/json.js";
-import { newToolCallId, parseToolCall, storedToolCall } from "../model/parse-tool-call.js";
 import { createResponse, type FinishReason, type RateLimitInfo } from "../model/response.js";
-import { finishEvent, type StreamEvent } from "../model/stream-event.js";
 import { createUsage, type Usage } from "../model/usage.js";
+import { type Call, warn } from "../request/request-context.js";
 import { dropFillerNullsIn } from "../schema/drop-filler-nulls.js";
-import { type Call, warn } from "./call.js";
+import { finishEvent, type StreamEvent } from "../streaming/stream-event.js";
 import { CallSegment, ReasoningSegment, Segment, TextSegment } from "./segments.js";
 
 /** What a decoder writes to. It turns a provider's reply into events and, at the end, into a response. */

@@ -1,6 +1,6 @@
 import type { ContentPart, ToolCall } from "../model/content.js";
 import type { JsonObject } from "../model/json.js";
-import type { StreamEvent } from "../model/stream-event.js";
+import type { StreamEvent } from "../streaming/stream-event.js";
 import { TextBuffer } from "../streaming/text-buffer.js";
 
 /** Decoders take an event's shape on trust, but nothing else may be joined to a text. */

@@ -1,6 +1,6 @@
 import { ConfigurationError } from "../errors/errors.js";
 import { type DocumentData, type ImageData, type TextPart, toBase64 } from "../model/content.js";
-import type { Media } from "./turns.js";
+import type { Media } from "./history.js";
 
 const BY_EXTENSION = new Map([
   ["png", "image/png"],

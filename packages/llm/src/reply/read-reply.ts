@@ -1,7 +1,7 @@
 import { SDKError, StreamError } from "../errors/errors.js";
 import { isObject, type JsonObject, parseJson } from "../model/json.js";
-import type { StreamEvent } from "../model/stream-event.js";
 import type { Batches } from "../streaming/batched-stream.js";
+import type { StreamEvent } from "../streaming/stream-event.js";
 import type { Exchange } from "../transport/exchange.js";
 import type { CreateFraming } from "../transport/framing.js";
 import { rateLimitOf } from "../transport/rate-limit.js";

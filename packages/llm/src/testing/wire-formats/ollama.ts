@@ -1,6 +1,6 @@
 import { type JsonObject, parseJson } from "../../model/json.js";
 import { readChatRequest } from "./chat.js";
-import type { Dialect } from "./dialect.js";
+import type { Dialect } from "./wire-format.js";
 
 const frame = (line: JsonObject): string => `${JSON.stringify(line)}\n`;
 

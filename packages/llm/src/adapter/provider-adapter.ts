@@ -1,6 +1,6 @@
-import type { CallOptions, Request, ToolChoice } from "./request.js";
-import type { Response } from "./response.js";
-import type { StreamEvent } from "./stream-event.js";
+import type { CallOptions, Request, ToolChoice } from "../model/request.js";
+import type { Response } from "../model/response.js";
+import type { StreamEvent } from "../streaming/stream-event.js";
 
 /** What a `Client` needs of a provider. Adapters never retry. */
 export interface ProviderAdapter {

@@ -11,7 +11,7 @@ import {
   textIn,
   textPart,
   toolOf,
-} from "./dialect.js";
+} from "./wire-format.js";
 
 const INCOMPLETE: Record<string, string> = {
   length: "max_output_tokens",
