@@ -1,5 +1,6 @@
 // The SDK beside a bare loop and three peers: CPU time to stream and to import, and installed size.
-// Usage: pnpm bench llm [rounds] [contenders, separated by commas]
+// Usage: pnpm bench llm [rounds] [peers, separated by commas]
+// With "none" for the peers it stops after the comparison with the bare loop, and needs no package installed here.
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
@@ -8,7 +9,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { promisify } from "node:util";
 import { installedMegabytes, locate } from "./installed-size.mjs";
-import { WORKLOADS } from "./workloads.mjs";
+import { PROTOCOLS, WORKLOADS } from "./workloads.mjs";
 
 const ROUNDS = Number(process.argv[2] ?? 5);
 const PEERS = {
@@ -20,11 +21,11 @@ const peers = Object.keys(PEERS).filter((name) => process.argv[3]?.split(",").in
 const CHUNK_BYTES = 16_384;
 
 const replies = new Map();
-function replyFor(workload, size) {
-  const key = `${workload}/${size}`;
+async function replyFor(workload, protocol, size) {
+  const key = `${workload}/${protocol}/${size}`;
   if (!replies.has(key)) {
-    const { frames, expected } = WORKLOADS[workload](Number(size));
-    const bytes = Buffer.from(frames.join(""));
+    const { body, expected } = await WORKLOADS[workload](Number(size), protocol);
+    const bytes = Buffer.from(body);
     const chunks = [];
     for (let at = 0; at < bytes.length; at += CHUNK_BYTES) chunks.push(bytes.subarray(at, at + CHUNK_BYTES));
     replies.set(key, { chunks, digest: createHash("sha256").update(expected).digest("hex") });
@@ -32,25 +33,22 @@ function replyFor(workload, size) {
   return replies.get(key);
 }
 
-const server = createServer((request, response) => {
-  const [, workload, size] = request.url.split("/");
+const server = createServer(async (request, response) => {
+  const [, workload, protocol, size] = request.url.split("/");
   request.resume();
-  Readable.from(replyFor(workload, size).chunks).pipe(response.writeHead(200, { "content-type": "text/event-stream" }));
+  if (request.url.endsWith("/api/show")) return response.end("{}");
+  const { chunks } = await replyFor(workload, protocol, size);
+  Readable.from(chunks).pipe(response.writeHead(200, { "content-type": "text/event-stream" }));
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
 
-async function measure([contender, workload, size = 0]) {
-  const args = [
-    join(import.meta.dirname, "measure.mjs"),
-    contender,
-    workload,
-    `http://127.0.0.1:${server.address().port}`,
-    size,
-  ];
+async function measure([contender, workload, size = 0, protocol = "anthropic"]) {
+  const expected = workload === "import" ? undefined : (await replyFor(workload, protocol, size)).digest;
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const args = [join(import.meta.dirname, "measure.mjs"), contender, workload, protocol, url, size];
   const { stdout } = await promisify(execFile)(process.execPath, args, { env: {} });
   const { ms, digest } = JSON.parse(stdout.trim().split("\n").at(-1));
-  if (workload !== "import" && digest !== replyFor(workload, size).digest)
-    throw new Error(`${contender} misread ${workload}.`);
+  if (digest !== expected) throw new Error(`${contender} misread ${workload} on ${protocol}.`);
   return ms;
 }
 
@@ -74,19 +72,29 @@ function report(title, names, values, unit, base) {
 const verdict = (value, target, unit) =>
   console.log(`  target: at most ${target}${unit}: ${value <= target ? "met" : "MISSED"}`);
 
+console.log("100,000 text deltas: the CPU time of stream() over that of a bare loop. The target is at most 1.4.\n");
+console.log("| Protocol | `fetch` | `http` |\n| --- | ---: | ---: |");
+for (const protocol of Object.keys(PROTOCOLS)) {
+  const cells = [];
+  for (const transport of ["fetch", "http"]) {
+    const names = [`bare/${transport}`, `attractor/${transport}`];
+    const [bare, ours] = await medians(names.map((name) => [name, "text", 100_000, protocol]));
+    cells.push(`${(ours / bare).toFixed(2)} (${ours.toFixed(0)} ms)${ours / bare > 1.4 ? ", missed" : ""}`);
+  }
+  console.log(`| ${protocol} | ${cells.join(" | ")} |`);
+}
+if (peers.length === 0) process.exit(0);
+
 const STREAMS = [
-  ["100,000 text deltas", "text", 100_000, 1.4],
-  ["A 200 KB tool call in 20-byte pieces", "tool", 200_000, 2.5],
+  ["100,000 text deltas, beside the peers", "text", 100_000],
+  ["A 200 KB tool call in 20-byte pieces", "tool", 200_000],
 ];
-for (const [title, workload, size, target] of STREAMS) {
-  const names = ["bare", "attractor", "attractor/undici", "bare/fetch", ...peers];
+for (const [title, workload, size] of STREAMS) {
+  const names = ["bare/fetch", "attractor/fetch", ...peers];
   const times = await medians(names.map((name) => [name, workload, size]));
   report(title, names, times, "ms", times[0]);
-  verdict(times[1] / times[0], target, "x");
+  if (workload === "tool") verdict(times[1] / times[0], 2.5, "x");
 }
-
-const respelt = await medians(["bare", "attractor"].map((name) => [name, "respelt", 100_000]));
-report("100,000 text deltas, each parsed in full", ["bare", "attractor"], respelt, "ms", respelt[0]);
 
 const sizes = [1000, 10_000, 100_000];
 const objects = await medians(sizes.map((size) => ["attractor", "object", size]));

@@ -1,29 +1,33 @@
 import { Client, stream, streamObject } from "../../../packages/llm/dist/index.js";
-import { MODEL, PARAMETERS } from "../workloads.mjs";
+import { PARAMETERS, PROTOCOLS } from "../workloads.mjs";
 
-function optionsFor(url, transport) {
-  const client = Client.fromEnv({ ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: url }, { connection: { transport } });
-  return { client, model: MODEL, prompt: "Go" };
+/** A tool is on offer, as it is to an agent, so the SDK looks for printed calls wherever it would. */
+const tools = [{ name: "write", description: "Writes", parameters: PARAMETERS }];
+
+function optionsFor(baseUrl, transport, provider) {
+  const client = Client.fromEnv({}, { connection: () => ({ apiKey: "dummy", baseUrl, transport }) });
+  return { client, provider, model: PROTOCOLS[provider].model, prompt: "Go" };
 }
 
-export async function text(url, transport) {
+export async function text(url, transport, protocol) {
   let text = "";
-  for await (const event of stream(optionsFor(url, transport))) if (event.type === "text_delta") text += event.delta;
+  for await (const event of stream({ ...optionsFor(url, transport, protocol), tools })) {
+    if (event.type === "text_delta") text += event.delta;
+  }
   return text;
 }
 
-export async function tool(url, transport) {
-  const tools = [{ name: "write", description: "Writes", parameters: PARAMETERS }];
+export async function tool(url, transport, protocol) {
   let content;
-  for await (const event of stream({ ...optionsFor(url, transport), tools })) {
+  for await (const event of stream({ ...optionsFor(url, transport, protocol), tools })) {
     if (event.type === "tool_call_end") content = event.toolCall.arguments.content;
   }
   return content;
 }
 
-export async function object(url, transport) {
+export async function object(url, transport, protocol) {
   let last;
-  for await (const partial of streamObject({ ...optionsFor(url, transport), schema: { type: "object" } }))
+  for await (const partial of streamObject({ ...optionsFor(url, transport, protocol), schema: { type: "object" } }))
     last = partial;
   return JSON.stringify(last);
 }

@@ -8,7 +8,7 @@ export function createClient(config: Config): Client {
   return Client.fromEnv(env, {
     endpoints: endpointsOf(config),
     models: namedModels(config.settings),
-    connection: { transport: "undici" },
+    connection: { transport: "http" },
   });
 }
 

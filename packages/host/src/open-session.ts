@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { createEnvironment, Session, type SessionOptions } from "@attractor/agent";
 import { type Config, SettingsError } from "@attractor/config";
-import { loadTransport } from "@attractor/llm/internal";
 import { agentSettings, commandVariables } from "./agent-settings.js";
 import { createClient } from "./create-client.js";
 import { mcpServersOf } from "./mcp-servers.js";
@@ -31,8 +30,6 @@ export async function openSession(
     throw new SettingsError(`The workspace ${workingDirectory} is not a directory.`);
   }
   const mcpServers = mcpServersOf(config, warn);
-  // It loads while the sandbox starts.
-  void loadTransport();
   const environment = await createEnvironment({
     ...settings.sandboxSettings,
     workingDirectory,

@@ -6,7 +6,6 @@ export {
   Client,
   type ClientOptions,
   type FromEnvOptions,
-  getDefaultClient,
   setDefaultClient,
 } from "./client/client.js";
 export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";

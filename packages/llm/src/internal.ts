@@ -4,4 +4,3 @@ export { providerKeyVariables } from "./catalog/known-providers.js";
 export { EFFORTS as reasoningEfforts } from "./request/request-context.js";
 export { retryDelayMs } from "./retry/retry.js";
 export { validate as validateValue } from "./schema/validate.js";
-export { loadTransport } from "./transport/send.js";

@@ -3,7 +3,7 @@ import { setupServer } from "msw/node";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { Client } from "../src/index.js";
 import { planReply } from "../src/testing/script.js";
-import { DIALECTS } from "../src/testing/scripted-server.js";
+import { WIRE_FORMATS } from "../src/testing/scripted-server.js";
 import { adapterFor, baseUrl, PROTOCOLS } from "./wire.js";
 
 /** Starts msw for a test file. The function that it returns puts a script behind the global `fetch`. */
@@ -19,7 +19,7 @@ export function useMockProviders() {
       http.post(`${baseUrl}/api/show`, () => HttpResponse.json({ capabilities: ["tools", "vision", "thinking"] })),
       http.post(`${baseUrl}/*`, async ({ request: incoming }) => {
         const path = new URL(incoming.url).pathname;
-        const dialect = DIALECTS.find((each) => each.path.test(path));
+        const dialect = WIRE_FORMATS.find((each) => each.path.test(path));
         const body = await incoming.json();
         const request = {
           ...dialect.readRequest(body, path),

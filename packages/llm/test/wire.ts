@@ -9,7 +9,7 @@ import {
   OpenAICompatibleAdapter,
 } from "../src/index.js";
 import { planReply } from "../src/testing/script.js";
-import { DIALECTS } from "../src/testing/scripted-server.js";
+import { WIRE_FORMATS } from "../src/testing/scripted-server.js";
 
 export const KEY = "dummy-key-for-tests";
 export const baseUrl = "https://provider.invalid";
@@ -25,7 +25,8 @@ export const PROTOCOLS = [
 
 export const protocolOf = (provider) =>
   PROTOCOLS.find((row) => row.provider === provider) ?? { ...PROTOCOLS[3], preset: provider };
-export const dialectOf = (provider) => DIALECTS.find((dialect) => dialect.provider === protocolOf(provider).provider);
+export const wireFormatOf = (provider) =>
+  WIRE_FORMATS.find((format) => format.provider === protocolOf(provider).provider);
 
 export function adapterFor(provider, options = {}) {
   const { Adapter, preset } = protocolOf(provider);
@@ -73,7 +74,7 @@ export async function untilFailure(stream) {
 
 /** The frames in which a protocol would send a scripted reply. */
 export async function framesOf(provider, reply, model = protocolOf(provider).model) {
-  return dialectOf(provider).frames(await planReply([reply], { n: 0, request: { messages: [] } }), model);
+  return wireFormatOf(provider).frames(await planReply([reply], { n: 0, request: { messages: [] } }), model);
 }
 
 /** A body that arrives in pieces of `size` bytes. */

@@ -11,7 +11,7 @@ import { ReplyBuilder } from "../reply/reply-builder.js";
 import { checkRequest } from "../request/check-request.js";
 import type { Media } from "../request/history.js";
 import { prepareHistory } from "../request/prepare-history.js";
-import { type Call, warn } from "../request/request-context.js";
+import { type RequestContext, warn } from "../request/request-context.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import type { StreamEvent } from "../streaming/stream-event.js";
 import { foldStream } from "../streaming/stream-event.js";
@@ -27,10 +27,14 @@ export interface Protocol {
   /** The form of a tool call id. */
   callIds?: RegExp;
   accepts(media: Media): boolean;
-  buildRequest(call: Call): WireRequest;
+  buildRequest(context: RequestContext): WireRequest;
   /** Server-sent events by default. */
   framing?: CreateFraming;
-  createDecoder(reply: ReplyBuilder): Decoder;
+  Decoder: new (reply: ReplyBuilder) => Decoder;
+  /** Any model may write its reasoning between tags. Otherwise only one that the catalog lacks is expected to. */
+  servesOpenModels?: boolean;
+  /** Reads tool calls that the model printed as text. */
+  recoversCalls?: boolean;
   modelsPath: string;
 }
 
@@ -90,7 +94,7 @@ export abstract class HttpAdapter implements ProviderAdapter {
     return getModelInfo(model, this.name);
   }
 
-  async #prepare(request: Request, signal: AbortSignal | undefined): Promise<Call> {
+  async #prepare(request: Request, signal: AbortSignal | undefined): Promise<RequestContext> {
     checkRequest(request);
     const { model, provider = this.name, tools = [], providerOptions = {} } = request;
     const info = await this.modelInfo(model, signal);
@@ -108,14 +112,19 @@ export abstract class HttpAdapter implements ProviderAdapter {
   }
 
   async *#batches(request: Request, signal: AbortSignal | undefined): Batches<StreamEvent> {
-    const { buildRequest, createDecoder, framing: createFraming = sseFraming } = this.#protocol;
-    const call = await this.#prepare(request, signal);
-    const { headers, ...options } = call.options;
-    const wire = buildRequest({ ...call, options });
+    const {
+      buildRequest,
+      Decoder,
+      servesOpenModels,
+      recoversCalls,
+      framing: createFraming = sseFraming,
+    } = this.#protocol;
+    const context = await this.#prepare(request, signal);
+    const { headers, ...options } = context.options;
+    const wire = buildRequest({ ...context, options });
     const extra = Object.entries(asObject(headers)).map(([name, value]) => [name, String(value)]);
-    const reply = new ReplyBuilder(call);
-    const decoder = createDecoder(reply);
+    const reply = new ReplyBuilder(context, { readsThinkTags: servesOpenModels || !context.info, recoversCalls });
     const exchange = await this.connection.open({ ...wire, callerHeaders: Object.fromEntries(extra) }, signal);
-    yield* readReply({ exchange, createFraming, decoder, reply });
+    yield* readReply({ exchange, createFraming, decoder: new Decoder(reply), reply });
   }
 }

@@ -22,7 +22,7 @@ const FAMILIES: [RegExp, string][] = [
   [/^grok-/, "xai"],
 ];
 
-function homeOf(model: string, { providers, defaultIsChosen }: Routes): string | undefined {
+function providerOf(model: string, { providers, defaultIsChosen }: Routes): string | undefined {
   const isRouted = !defaultIsChosen && /^(?!models\/)[\w-]+\//.test(model);
   const available =
     providers.find((provider) => getModelInfo(model, provider)) ??
@@ -43,9 +43,9 @@ export function resolveModel({ model, provider: named }: ModelReference, routes:
   if (typeof model !== "string" || model.trim() === "") {
     throw new ConfigurationError('No model was given. Name one, such as "sonnet".');
   }
-  const home = named ?? homeOf(model, routes);
-  const takesDefault = home === undefined || (!named && routes.defaultIsChosen && !routes.providers.includes(home));
-  const provider = takesDefault ? routes.defaultProvider : home;
+  const own = named ?? providerOf(model, routes);
+  const takesDefault = own === undefined || (!named && routes.defaultIsChosen && !routes.providers.includes(own));
+  const provider = takesDefault ? routes.defaultProvider : own;
   if (provider === undefined) {
     throw new ConfigurationError(
       `No provider is known for the model "${model}", and there is no default. ` +

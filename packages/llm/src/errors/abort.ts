@@ -32,19 +32,19 @@ export function startTimer(ms: number, onEnd: () => void): NodeJS.Timeout {
   return setTimeout(onEnd, Math.min(ms, LONGEST_TIMER_MS));
 }
 
-const followers = new WeakMap<AbortSignal, Set<() => void>>();
+const listeners = new WeakMap<AbortSignal, Set<() => void>>();
 
-function tellFollowers(this: AbortSignal): void {
-  for (const follower of followers.get(this) ?? []) follower();
+function callListeners(this: AbortSignal): void {
+  for (const listener of listeners.get(this) ?? []) listener();
 }
 
 /** All who follow a signal share one listener: Node prints a warning at eleven, and callers share a signal among calls. */
-function follow(signal: AbortSignal, follower: () => void): () => void {
-  const all = followers.get(signal) ?? new Set();
-  followers.set(signal, all.add(follower));
-  if (all.size === 1) signal.addEventListener("abort", tellFollowers, { once: true });
+function onAbortOf(signal: AbortSignal, listener: () => void): () => void {
+  const all = listeners.get(signal) ?? new Set();
+  listeners.set(signal, all.add(listener));
+  if (all.size === 1) signal.addEventListener("abort", callListeners, { once: true });
   return () => {
-    if (all.delete(follower) && all.size === 0) signal.removeEventListener("abort", tellFollowers);
+    if (all.delete(listener) && all.size === 0) signal.removeEventListener("abort", callListeners);
   };
 }
 
@@ -52,12 +52,12 @@ function follow(signal: AbortSignal, follower: () => void): () => void {
 export class AbortScope {
   readonly #controller = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
-  #unfollow: (() => void) | undefined;
+  #unsubscribe: (() => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(parent: AbortSignal | undefined) {
     if (parent?.aborted) this.abort(parent.reason);
-    else if (parent) this.#unfollow = follow(parent, () => this.abort(parent.reason));
+    else if (parent) this.#unsubscribe = onAbortOf(parent, () => this.abort(parent.reason));
   }
 
   abort(reason?: unknown): void {
@@ -74,7 +74,7 @@ export class AbortScope {
   /** Lets go of the parent and the timer. */
   release(): void {
     clearTimeout(this.#timer);
-    this.#unfollow?.();
+    this.#unsubscribe?.();
   }
 }
 

@@ -23,7 +23,7 @@ export interface CallPlan {
 type Step = AsyncGenerator<readonly StreamEvent[], Response, undefined>;
 
 /** Events that say nothing yet. They are held back, so that a retry after them cannot be seen. */
-const isPrelude = ({ type }: StreamEvent): boolean =>
+const isPreamble = ({ type }: StreamEvent): boolean =>
   type === "stream_start" || type === "text_start" || type === "reasoning_start" || type === "provider_event";
 
 /** An adapter that heeds the signal gets a moment to end, since only it knows what the call has used. */
@@ -105,7 +105,7 @@ export class ModelCaller {
         continue;
       }
       held = held.concat(events);
-      if (!response && events.every(isPrelude)) continue;
+      if (!response && events.every(isPreamble)) continue;
       this.#hasDelivered = true;
       yield this.#hasStarted ? held.filter(({ type }) => type !== "stream_start") : held;
       this.#hasStarted = true;

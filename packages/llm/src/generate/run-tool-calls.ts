@@ -5,7 +5,7 @@ import { validate } from "../schema/validate.js";
 import type { Tool, ToolContext } from "./tool.js";
 import type { RepairToolCall } from "./types.js";
 
-interface Round extends Omit<ToolContext, "toolCallId"> {
+interface ToolRunContext extends Omit<ToolContext, "toolCallId"> {
   tools: readonly Tool[];
   repair: RepairToolCall | undefined;
 }
@@ -25,7 +25,11 @@ async function check(call: ToolCall, tools: readonly Tool[]): Promise<Checked> {
   return new InvalidToolCallError(`Invalid arguments for ${call.name}: ${validated.problem}`, call);
 }
 
-async function checkOrRepair(toolCall: ToolCall, { tools, repair }: Round, context: ToolContext): Promise<Checked> {
+async function checkOrRepair(
+  toolCall: ToolCall,
+  { tools, repair }: ToolRunContext,
+  context: ToolContext,
+): Promise<Checked> {
   const error = await check(toolCall, tools);
   if (!repair || !(error instanceof InvalidToolCallError)) return error;
   try {
@@ -38,13 +42,13 @@ async function checkOrRepair(toolCall: ToolCall, { tools, repair }: Round, conte
   }
 }
 
-async function runToolCall(call: ToolCall, round: Round): Promise<ToolResult> {
-  const context: ToolContext = { toolCallId: call.id, messages: round.messages, abortSignal: round.abortSignal };
+async function runToolCall(call: ToolCall, run: ToolRunContext): Promise<ToolResult> {
+  const context: ToolContext = { toolCallId: call.id, messages: run.messages, abortSignal: run.abortSignal };
   try {
-    const checked = await checkOrRepair(call, round, context);
+    const checked = await checkOrRepair(call, run, context);
     if (checked instanceof InvalidToolCallError) throw checked;
     if (!checked.tool.execute) throw new Error(`The tool ${checked.tool.name} cannot be run here.`);
-    round.abortSignal.throwIfAborted();
+    run.abortSignal.throwIfAborted();
     const output = (await checked.tool.execute(checked.input, context)) ?? "";
     // Through JSON, so that the conversation holds plain data, and a value that JSON cannot hold fails this call only.
     const content: unknown = typeof output === "string" ? output : JSON.parse(JSON.stringify(output));
@@ -55,6 +59,6 @@ async function runToolCall(call: ToolCall, round: Round): Promise<ToolResult> {
 }
 
 /** Runs calls at the same time. Each gets a result, in the order of the calls, whether it succeeds or not. */
-export function runToolCalls(calls: readonly ToolCall[], round: Round): Promise<ToolResult[]> {
-  return untilAborted(Promise.all(calls.map((call) => runToolCall(call, round))), round.abortSignal);
+export function runToolCalls(calls: readonly ToolCall[], run: ToolRunContext): Promise<ToolResult[]> {
+  return untilAborted(Promise.all(calls.map((call) => runToolCall(call, run))), run.abortSignal);
 }

@@ -37,11 +37,6 @@ export function createUsage(counts: Partial<Usage> = {}): Usage {
   });
 }
 
-/** Streamed counts are running totals: each replaces the one before, unless it is null or absent. */
-export function latestCounts<Counts extends object>(earlier: Counts, later: Counts): Counts {
-  return { ...later, ...earlier, ...Object.fromEntries(Object.entries(later).filter(([, count]) => count !== null)) };
-}
-
 function sum(a: number | undefined, b: number | undefined): number | undefined {
   return a === undefined && b === undefined ? undefined : (a ?? 0) + (b ?? 0);
 }

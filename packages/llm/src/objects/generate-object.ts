@@ -36,7 +36,7 @@ function findJson(text: string): unknown {
   return parseJson(text) ?? parseJson(fenced) ?? parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
 }
 
-const ENDINGS: Record<string, string> = {
+const FAILURE_BY_FINISH_REASON: Record<string, string> = {
   length: "The reply was cut off by the limit on its length. Raise maxTokens.",
   content_filter: "The model refused, or a filter stopped it.",
   tool_calls: "The model called a tool instead of answering.",
@@ -79,7 +79,7 @@ export class ObjectTask<Output> {
         usage: result.totalUsage,
         costUsd: result.totalCostUsd,
       });
-    const ending = ENDINGS[result.finishReason.reason];
+    const ending = FAILURE_BY_FINISH_REASON[result.finishReason.reason];
     if (ending) throw fail(ending);
     const value = this.valueIn(result.text);
     if (value === undefined) throw fail(`The reply is not JSON: ${JSON.stringify(result.text.slice(0, 200))}`);

@@ -39,12 +39,14 @@ export function streamObject<Output = unknown, Input = Output>(
   async function* partials(batches: Batches<GenerateEvent>): Batches<unknown> {
     let json = new PartialJson();
     let credit = 0;
+    let streamedLength = 0;
     for await (const batch of batches) {
       for (const event of batch) {
         if (options.abortSignal?.aborted) break;
-        if (event.type === "step_finish") json = new PartialJson();
+        if (event.type === "step_finish") [json, streamedLength] = [new PartialJson(), 0];
         if (event.type !== "text_delta") continue;
         json.write(event.delta);
+        streamedLength += event.delta.length;
         credit += event.delta.length * COPIES_PER_CHARACTER;
         if (!json.hasChanged || credit < json.snapshotCost) continue;
         credit = 0;
@@ -53,8 +55,9 @@ export function streamObject<Output = unknown, Input = Output>(
       }
     }
     const { text } = await result();
-    if (json.hasChanged || json.hasSkippedNull || task.unwrap(json.snapshot()) === undefined)
-      yield [task.valueIn(text)];
+    // The lengths differ if some of what was streamed proved to be reasoning.
+    const isStale = json.hasChanged || json.hasSkippedNull || streamedLength !== text.length;
+    if (isStale || task.unwrap(json.snapshot()) === undefined) yield [task.valueIn(text)];
   }
 
   return {

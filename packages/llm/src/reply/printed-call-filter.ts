@@ -1,7 +1,7 @@
 import type { ToolDefinition } from "../model/request.js";
-import { offeredTools, warn } from "../request/request-context.js";
+import { warn } from "../request/request-context.js";
 import { parsePrintedCalls } from "./parse-printed-calls.js";
-import type { ReplyBuilder } from "./reply-builder.js";
+import type { ReplyBuilder, TextFilter } from "./reply-builder.js";
 
 const TAG = /<tool_call>|<tools>|<function_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>/;
 const JSON_START = /(?:\[\s*)?\{\s*"(?:name|type|function|arguments)"/;
@@ -10,22 +10,25 @@ const OPENER = new RegExp(`(?:\`\`\`\\w*\\s*)?(?:${TAG.source})|^ *(?:\`\`\`\\w*
 /** The end of the text so far, if more text could make it an opener. */
 const UNDECIDED = /(?:^ *)?(?:`{1,3}\w*\s*)?(?:<[\w|]*|\[\w*\s*)?(?:\{\s*(?:"\w*)?)?(?![\s\S])/gm;
 const LONGEST_UNDECIDED = 48;
+/** Text without any of this holds no opener, nor the start of one. */
+const MAY_OPEN = /[<[{`]|^ +$|\n +$/;
 
 /**
- * Stands between a decoder and its reply, for models that print their tool calls as text. Ordinary text streams through.
+ * Recovers the tool calls that a model prints as text. Ordinary text streams through.
  * From where a call may begin, text is held until the reply ends, and then becomes either calls or text again.
  */
-export class PrintedCallFilter {
+export class PrintedCallFilter implements TextFilter {
   readonly #reply: ReplyBuilder;
   readonly #tools: readonly ToolDefinition[];
-  /** The character before the held text, which says whether that starts a line. */
+  /** The text before what is held, which says whether that starts a line. */
   #before = "\n";
   #held = "";
-  #isHolding = false;
+  /** The held text starts with an opener. */
+  #hasOpener = false;
 
-  constructor(reply: ReplyBuilder, isOn: boolean) {
+  constructor(reply: ReplyBuilder, tools: readonly ToolDefinition[]) {
     this.#reply = reply;
-    this.#tools = isOn ? offeredTools(reply.call) : [];
+    this.#tools = tools;
   }
 
   get isHolding(): boolean {
@@ -33,31 +36,34 @@ export class PrintedCallFilter {
   }
 
   write(text: string): void {
-    this.#held += text;
-    if (this.#isHolding) return;
-    if (this.#tools.length === 0) {
-      this.flush();
+    if (this.#tools.length === 0 || (this.#held === "" && !MAY_OPEN.test(text))) {
+      this.#pass(text);
       return;
     }
+    this.#held += text;
+    if (this.#hasOpener) return;
     const opener = this.#find(OPENER, 0);
-    this.#isHolding = opener !== undefined;
+    this.#hasOpener = opener !== undefined;
     this.#release(opener ?? this.#find(UNDECIDED, this.#held.length - LONGEST_UNDECIDED) ?? this.#held.length);
   }
 
-  /** Lets everything through as text. */
   flush(): void {
     this.#release(this.#held.length);
-    this.#isHolding = false;
+    this.#hasOpener = false;
   }
 
-  /** Call when the reply is complete. Nothing is recovered beside real calls, or from a reply that was cut off. */
+  /** Nothing is recovered beside real calls, or from a reply that was cut off. */
   end(): void {
     const reply = this.#reply;
     const mayRecover = !reply.hasCalls && ["stop", "tool_calls"].includes(reply.finishReason?.reason ?? "");
-    const tried = mayRecover && this.#isHolding ? [...this.#held.matchAll(OPENER)].slice(0, 20) : [];
+    const tried = mayRecover && this.#hasOpener ? [...this.#held.matchAll(OPENER)].slice(0, 20) : [];
     if (tried.some(({ index }) => this.#recoverAt(index))) return;
     if (this.#tools.length > 0 && !reply.hasCalls && TAG.test(this.#held)) {
-      warn(reply.call, "unreadable_tool_call", "The model printed what looks like a tool call, but it cannot be run.");
+      warn(
+        reply.context,
+        "unreadable_tool_call",
+        "The model printed what looks like a tool call, but it cannot be run.",
+      );
     }
     this.flush();
   }
@@ -70,16 +76,17 @@ export class PrintedCallFilter {
     const isCertain = rest === "" || (text.search(TAG) === 0 && !TAG.test(rest) && !/^[{["`]/.test(rest));
     if (calls.length === 0 || !isCertain) return false;
     this.#release(index);
+    this.#held = "";
     for (const call of calls) reply.openCall(undefined, call.name).append(JSON.stringify(call.arguments));
     this.#held = rest;
     this.flush();
-    warn(reply.call, "recovered_tool_call", "The model printed a tool call as text, and it was read as a call.");
+    warn(reply.context, "recovered_tool_call", "The model printed a tool call as text, and it was read as a call.");
     return true;
   }
 
   #find(pattern: RegExp, from: number): number | undefined {
     pattern.lastIndex = Math.max(from, 0) + 1;
-    const found = pattern.exec(this.#before + this.#held);
+    const found = pattern.exec(this.#before.slice(-1) + this.#held);
     pattern.lastIndex = 0;
     return found ? found.index - 1 : undefined;
   }
@@ -88,7 +95,11 @@ export class PrintedCallFilter {
     if (length === 0) return;
     const text = this.#held.slice(0, length);
     this.#held = this.#held.slice(length);
-    this.#before = text.slice(-1);
-    this.#reply.running("text").append(text);
+    this.#pass(text);
+  }
+
+  #pass(text: string): void {
+    this.#before = text;
+    this.#reply.currentText().append(text);
   }
 }

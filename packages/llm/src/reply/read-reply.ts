@@ -13,8 +13,6 @@ import type { ReplyBuilder } from "./reply-builder.js";
  */
 export interface Decoder {
   event(event: object): void;
-  /** Takes a payload that is quicker to read without parsing it, or returns false. */
-  shortcut?(payload: string): boolean;
   /** Takes the body of a server, or a mock, that answered with plain JSON instead of a stream. */
   whole(body: object): void;
   /** Called at the end of the body. Where the protocol has no closing event, this sets `isComplete`. */
@@ -31,7 +29,7 @@ export class ReportedFailure extends Error {
   }
 }
 
-interface Reading {
+interface ReplySource {
   exchange: Exchange;
   createFraming: CreateFraming;
   decoder: Decoder;
@@ -40,20 +38,20 @@ interface Reading {
 
 const reportsFailure = (event: JsonObject): boolean => Boolean(event.error) || event.type === "error";
 
-function explain(error: unknown, { exchange, reply }: Reading): SDKError {
+function explain(error: unknown, { exchange, reply }: ReplySource): SDKError {
   if (error instanceof SDKError) return error;
   if (error instanceof ReportedFailure) return exchange.failure(error.body);
-  return new StreamError(`${reply.call.provider} sent an event that cannot be read: ${error}`, { cause: error });
+  return new StreamError(`${reply.context.provider} sent an event that cannot be read: ${error}`, { cause: error });
 }
 
 /** Reads a reply to its end. It yields the events of each piece of the body together, and `finish` only if all came. */
-export async function* readReply(reading: Reading): Batches<StreamEvent> {
-  const { exchange, decoder, reply } = reading;
-  const unreadable = () => new StreamError(`${reply.call.provider} sent an event that is cut short or is not JSON.`);
+export async function* readReply(source: ReplySource): Batches<StreamEvent> {
+  const { exchange, decoder, reply } = source;
+  const unreadable = () => new StreamError(`${reply.context.provider} sent an event that is cut short or is not JSON.`);
   let sawDone = false;
 
-  const framing = reading.createFraming((payload, name) => {
-    if (reply.isComplete || sawDone || decoder.shortcut?.(payload)) return;
+  const framing = source.createFraming((payload, name) => {
+    if (reply.isComplete || sawDone) return;
     const event = parseJson(payload);
     if (name === "error") throw new ReportedFailure(event ?? payload);
     if (isObject(event)) {
@@ -66,12 +64,12 @@ export async function* readReply(reading: Reading): Batches<StreamEvent> {
     } else if (payload.startsWith("{")) {
       throw unreadable();
     } else if (payload !== "") {
-      reply.passOn(event ?? payload);
+      reply.addProviderEvent(event ?? payload);
     }
   });
 
   /** Text outside any event is a plain JSON answer, a bare error such as Gemini's, or a proxy's page. */
-  function takeStray(text: string): void {
+  function takeUnframed(text: string): void {
     const bodies = [parseJson(text)].flat().filter(isObject);
     if (bodies.length === 0 && /^[{[]/.test(text)) throw unreadable();
     if (bodies.length === 0 && !reply.hasStarted) throw new ReportedFailure(text);
@@ -88,17 +86,18 @@ export async function* readReply(reading: Reading): Batches<StreamEvent> {
       framing.feed(text);
       if (reply.hasStarted && !reply.isComplete && reply.events.length > 0) yield reply.events.splice(0);
     }
-    const stray = reply.isComplete || sawDone ? "" : framing.end();
-    if (stray !== "") takeStray(stray);
+    const unframed = reply.isComplete || sawDone ? "" : framing.end();
+    if (unframed !== "") takeUnframed(unframed);
     decoder.end?.(sawDone);
+    reply.endText();
     if (!reply.isComplete) {
       const how = reply.hasStarted ? "ended before it was complete" : "was empty, or in another protocol";
-      throw new StreamError(`The reply from ${reply.call.provider} ${how}.`);
+      throw new StreamError(`The reply from ${reply.context.provider} ${how}.`);
     }
     await exchange.drain();
     reply.finish(reply.finishReason ?? { reason: "other" }, rateLimitOf(exchange.headers));
   } catch (caught) {
-    const error = explain(caught, reading);
+    const error = explain(caught, source);
     if (reply.usage) Object.assign(error, { usage: reply.usage, costUsd: reply.costUsd });
     exchange.close();
     if (reply.hasStarted && reply.events.length > 0) yield reply.events.splice(0);

@@ -1,20 +1,29 @@
 import { costOf, getModelInfo } from "../catalog/catalog.js";
-import type { ContentPart, ToolCall } from "../model/content.js";
-import { newToolCallId, parseToolCall, storedToolCall } from "../model/content.js";
+import { type ContentPart, newToolCallId, parseToolCall, storedToolCall, type ToolCall } from "../model/content.js";
 import { asString, type JsonObject, withoutUndefined } from "../model/json.js";
 import { createResponse, type FinishReason, type RateLimitInfo } from "../model/response.js";
 import { createUsage, type Usage } from "../model/usage.js";
-import { type Call, warn } from "../request/request-context.js";
+import { offeredTools, type RequestContext, warn } from "../request/request-context.js";
 import { dropFillerNullsIn } from "../schema/drop-filler-nulls.js";
 import { finishEvent, type StreamEvent } from "../streaming/stream-event.js";
-import { CallSegment, ReasoningSegment, Segment, TextSegment } from "./segments.js";
+import { PrintedCallFilter } from "./printed-call-filter.js";
+import { CallSegment, checkedText, ReasoningSegment, Segment, TextSegment } from "./segments.js";
+import { ThinkTagFilter } from "./think-tag-filter.js";
+
+/** Takes a model's text on its way into a reply, and may hold some back until it knows what that is. */
+export interface TextFilter {
+  write(text: string): void;
+  /** Passes on what is held back, because a part of another kind follows. */
+  flush(): void;
+  /** Decides on what is held back, because the reply has ended. */
+  end(): void;
+}
 
 /** What a decoder writes to. It turns a provider's reply into events and, at the end, into a response. */
 export class ReplyBuilder {
   /** Events that have not been handed on yet. */
   readonly events: StreamEvent[] = [];
-  readonly call: Call;
-  usage: Usage | undefined;
+  readonly context: RequestContext;
   /** The cost, where the provider states it. */
   statedCostUsd: number | undefined;
   /** Set when the provider says why it stopped. */
@@ -23,12 +32,21 @@ export class ReplyBuilder {
   isComplete = false;
   raw: JsonObject | undefined;
   #head: { id: string; model: string } | undefined;
-  readonly #pieces: (Segment | ContentPart)[] = [];
+  readonly #entries: (Segment | ContentPart)[] = [];
   readonly #callIds = new Set<string>();
-  #running: Segment | undefined;
+  readonly #calls: PrintedCallFilter;
+  /** The first that text goes through. */
+  readonly #filter: TextFilter;
+  readonly #counts: JsonObject = {};
+  #readCounts: ((counts: JsonObject) => Usage) | undefined;
+  /** The segment that deltas of its kind go on in. Any other part closes it. */
+  #current: Segment | undefined;
+  #lastText: Segment | undefined;
 
-  constructor(call: Call) {
-    this.call = call;
+  constructor(context: RequestContext, filters: { readsThinkTags: boolean; recoversCalls: boolean | undefined }) {
+    this.context = context;
+    this.#calls = new PrintedCallFilter(this, filters.recoversCalls ? offeredTools(context) : []);
+    this.#filter = filters.readsThinkTags ? new ThinkTagFilter(this, this.#calls) : this.#calls;
   }
 
   get hasStarted(): boolean {
@@ -39,31 +57,72 @@ export class ReplyBuilder {
     return this.#callIds.size > 0;
   }
 
-  get hasText(): boolean {
-    return this.#pieces.some((piece) => piece instanceof TextSegment);
+  get hasAnswer(): boolean {
+    return this.#lastText !== undefined || this.#calls.isHolding;
   }
 
   get partCount(): number {
-    return this.#pieces.length;
+    return this.#entries.length;
+  }
+
+  get usage(): Usage | undefined {
+    return this.#readCounts?.(this.#counts);
   }
 
   get costUsd(): number | undefined {
-    if (this.statedCostUsd !== undefined || !this.usage?.totalTokens) return this.statedCostUsd;
-    const { provider, info } = this.call;
-    return costOf(this.usage, getModelInfo(this.#head?.model ?? "", info?.provider ?? provider) ?? info);
+    const { usage, statedCostUsd } = this;
+    if (statedCostUsd !== undefined || !usage?.totalTokens) return statedCostUsd;
+    const { provider, info } = this.context;
+    return costOf(usage, getModelInfo(this.#head?.model ?? "", info?.provider ?? provider) ?? info);
   }
 
   /** Only the first call counts. Anything that adds content makes that call if the decoder has not. */
   start(id?: string, model?: string): { id: string; model: string } {
     if (this.#head) return this.#head;
-    const { provider, warnings } = this.call;
-    this.#head = { id: asString(id) || crypto.randomUUID(), model: asString(model) || this.call.model };
+    const { provider, warnings } = this.context;
+    this.#head = { id: asString(id) || crypto.randomUUID(), model: asString(model) || this.context.model };
     this.events.unshift({ type: "stream_start", ...this.#head, provider, warnings: [...warnings] });
     return this.#head;
   }
 
-  openText(): TextSegment {
-    return this.#open((id) => new TextSegment(this.events, id));
+  /**
+   * Takes token counts, which are running totals: each replaces the one before, unless it is null. Some servers send them
+   * with every delta, so `read` is called only when the usage is needed.
+   */
+  count(latest: JsonObject, read: (counts: JsonObject) => Usage): void {
+    for (const name in latest) this.#counts[name] = latest[name] ?? this.#counts[name] ?? null;
+    this.#readCounts = read;
+  }
+
+  /** Takes a delta of the model's text, in which reasoning and printed calls are looked for. */
+  writeText(delta: string | null | undefined): void {
+    if (delta) this.#filter.write(checkedText(delta));
+  }
+
+  /** Ends a block of text. `state` is what the provider will need back with it. */
+  closeText(state?: JsonObject): void {
+    this.#filter.flush();
+    if (state) (this.#lastText ?? this.currentText()).state = state;
+    this.#lastText = undefined;
+    this.closeCurrent();
+  }
+
+  /** Says that no more text will come. Call it once the finish reason is known. */
+  endText(): void {
+    this.#filter.end();
+  }
+
+  /** For text that has passed the filters. */
+  currentText(): Segment {
+    if (this.#current instanceof TextSegment) return this.#current;
+    this.#lastText = this.#open((id) => new TextSegment(this.events, id));
+    this.#current = this.#lastText;
+    return this.#current;
+  }
+
+  currentReasoning(): Segment {
+    if (!(this.#current instanceof ReasoningSegment)) this.#current = this.openReasoning();
+    return this.#current;
   }
 
   openReasoning(): ReasoningSegment {
@@ -73,23 +132,15 @@ export class ReplyBuilder {
   /** A call gets an id of our own if its own is missing or repeated. */
   openCall(givenId: string | null | undefined, name: string): CallSegment {
     const id = typeof givenId === "string" && givenId && !this.#callIds.has(givenId) ? givenId : newToolCallId();
+    this.#filter.flush();
     this.#callIds.add(id);
     const head = { id, name: asString(name) ?? "" };
     return this.#open(() => new CallSegment(this.events, head, (segment) => this.#parseCall(segment)));
   }
 
-  /** For protocols without blocks: the segment that this kind of text goes on in. Any other segment ends it. */
-  running(kind: "text" | "reasoning"): Segment {
-    const running = this.#running;
-    if (running && running instanceof TextSegment === (kind === "text")) return running;
-    const opened = kind === "text" ? this.openText() : this.openReasoning();
-    this.#running = opened;
-    return opened;
-  }
-
-  endRunning(): void {
-    this.#running?.close();
-    this.#running = undefined;
+  closeCurrent(): void {
+    this.#current?.close();
+    this.#current = undefined;
   }
 
   /** Adds a part that comes whole and has no events of its own. */
@@ -97,45 +148,45 @@ export class ReplyBuilder {
     this.#open(() => part);
   }
 
-  /** The parts from `first` on prove to be inside a block of reasoning: their text is no answer, and their calls are drafts. */
+  /** The parts from `first` on were inside a block of reasoning: their text is no answer, and their calls are drafts. */
   treatAsReasoning(first: number, data: JsonObject): void {
-    this.endRunning();
-    const { provider, model } = this.call;
-    for (const [index, piece] of this.#pieces.entries()) {
-      if (index < first) continue;
-      if (piece instanceof CallSegment) this.#callIds.delete(piece.head.id);
-      else if (!(piece instanceof TextSegment)) continue;
-      const text = piece instanceof CallSegment ? `${piece.head.name}(${piece.text})` : piece.text;
-      this.#pieces[index] = { kind: "thinking", thinking: { text }, providerState: { provider, model, data } };
+    this.closeCurrent();
+    this.#lastText = undefined;
+    const { provider, model } = this.context;
+    for (const [index, entry] of this.#entries.slice(first).entries()) {
+      if (entry instanceof CallSegment) this.#callIds.delete(entry.head.id);
+      else if (!(entry instanceof TextSegment)) continue;
+      const text = entry instanceof CallSegment ? `${entry.head.name}(${entry.text})` : entry.text;
+      this.#entries[first + index] = { kind: "thinking", thinking: { text }, providerState: { provider, model, data } };
     }
   }
 
   /** Hands on an event that has no place in the unified model. */
-  passOn(raw: unknown): void {
+  addProviderEvent(raw: unknown): void {
     this.events.push({ type: "provider_event", raw });
   }
 
   /** Ends whatever is open, and adds the finish event. */
   finish(given: FinishReason, rateLimit: RateLimitInfo | undefined): void {
     const head = this.start();
-    const parts = this.#pieces.flatMap((piece) => this.#partOf(piece));
+    const parts = this.#entries.flatMap((entry) => this.#partOf(entry));
     // The calls are believed over the reason: servers report calls that never came, and a plain stop after calls.
     const isNatural = given.reason === "stop" || given.reason === "tool_calls";
     const reason = isNatural ? (this.hasCalls ? "tool_calls" : "stop") : given.reason;
     if (!this.usage?.totalTokens) {
-      warn(this.call, "no_usage", `${this.call.provider} did not say how many tokens were used.`);
+      warn(this.context, "no_usage", `${this.context.provider} did not say how many tokens were used.`);
     }
     const content = parts.map((part) =>
       part.kind === "tool_call" ? { ...part, toolCall: storedToolCall(part.toolCall) } : part,
     );
     const response = createResponse({
       ...head,
-      provider: this.call.provider,
+      provider: this.context.provider,
       message: { role: "assistant", content },
       finishReason: withoutUndefined({ reason, raw: asString(given.raw) }),
       usage: this.usage ?? createUsage(),
       costUsd: this.costUsd,
-      warnings: this.call.warnings,
+      warnings: this.context.warnings,
       rateLimit,
       raw: this.raw,
     });
@@ -143,26 +194,26 @@ export class ReplyBuilder {
     this.events.push(finishEvent({ ...response, toolCalls }));
   }
 
-  #open<Piece extends Segment | ContentPart>(create: (id: string) => Piece): Piece {
+  #open<Entry extends Segment | ContentPart>(create: (id: string) => Entry): Entry {
     const { id } = this.start();
-    this.endRunning();
-    const piece = create(`${id}:${this.#pieces.length}`);
-    this.#pieces.push(piece);
-    return piece;
+    this.closeCurrent();
+    const entry = create(`${id}:${this.#entries.length}`);
+    this.#entries.push(entry);
+    return entry;
   }
 
   #parseCall({ head, text }: CallSegment): ToolCall {
     const toolCall = parseToolCall(head.id, head.name, text);
-    const schema = this.call.tools.find((tool) => tool.strict && tool.name === head.name)?.parameters;
+    const schema = this.context.tools.find((tool) => tool.strict && tool.name === head.name)?.parameters;
     return schema ? { ...toolCall, arguments: dropFillerNullsIn(toolCall.arguments, [schema], schema) } : toolCall;
   }
 
   /** The finished part, marked with the model that made it. Plain text needs no mark, and empty text is no part. */
-  #partOf(piece: Segment | ContentPart): ContentPart[] {
-    const part = piece instanceof Segment ? piece.close() : piece;
-    const data = piece instanceof Segment ? piece.state : undefined;
+  #partOf(entry: Segment | ContentPart): ContentPart[] {
+    const part = entry instanceof Segment ? entry.close() : entry;
+    const data = entry instanceof Segment ? entry.state : undefined;
     if (part.kind === "text" && !data) return part.text === "" ? [] : [part];
-    const { provider, model } = this.call;
+    const { provider, model } = this.context;
     return [{ providerState: withoutUndefined({ provider, model, data: data && withoutUndefined(data) }), ...part }];
   }
 }

@@ -1,6 +1,5 @@
 import { TextBuffer } from "../streaming/text-buffer.js";
-import type { ReplyBuilder } from "./reply-builder.js";
-import { checkedText } from "./segments.js";
+import type { ReplyBuilder, TextFilter } from "./reply-builder.js";
 
 type TagPair = readonly [open: string, close: string];
 
@@ -25,13 +24,14 @@ const TAG_START = /[<[◁]/;
 
 /** How many characters after a tag show whether it is a word in a sentence. */
 const LOOKAHEAD = 2;
+const LONGEST_LEADING_SPACE = 100;
 const SENTENCE_GOES_ON = /^(?:[,;:)]|\.(?:\s|$)| \p{Ll})/u;
 const SENTENCE_ENDED = /[.!?。] *$/;
 /** Code fences, and the arguments of a call that is printed as markup. */
 const CODE_BOUNDARY = /^[ \t]*(`{3,}(?![^`\n]*`)|~{3,})|<parameter=|<\/parameter>/gm;
 
-/** The answer so far, as far as it says whether a tag that comes next is only quoted. */
-class Surroundings {
+/** Follows the answer, to say whether a tag that comes next is inside code or a string. */
+class QuoteTracker {
   #unread = new TextBuffer();
   /** What will end the open code block. */
   #fence: string | undefined;
@@ -59,49 +59,47 @@ class Surroundings {
   }
 }
 
-/** Where the text outside the tags goes. */
-export interface AnswerWriter {
-  write(text: string): void;
-  /** Passes on whatever is held back. */
-  flush(): void;
-}
-
 /**
  * Separates the reasoning that a model writes between tags, such as `<think>`, from its answer.
  *
  * A chat template may have opened the block in the prompt, so that the reply has only the closing tag. Nothing shows
  * that beforehand: such reasoning streams as text, and is reasoning in the response.
  */
-export class ThinkTagFilter {
+export class ThinkTagFilter implements TextFilter {
   readonly #reply: ReplyBuilder;
-  readonly #answer: AnswerWriter;
-  #surroundings = new Surroundings();
+  readonly #answer: TextFilter;
+  #quotes = new QuoteTracker();
   /** Text that may be the start of a tag, or white space that may come before the first. */
   #held = "";
-  #lastCharacter = "";
+  #lastThought = "";
   #block: { tags: TagPair; firstPart: number } | undefined;
   #hasThought = false;
   #hasAnswered = false;
   #skipsSpace = false;
 
-  constructor(reply: ReplyBuilder, answer: AnswerWriter) {
+  constructor(reply: ReplyBuilder, answer: TextFilter) {
     this.#reply = reply;
     this.#answer = answer;
   }
 
-  write(delta: string | null | undefined): void {
-    if (!delta) return;
-    if (this.#held === "" && (this.#hasAnswered || this.#block) && !TAG_START.test(checkedText(delta))) {
-      this.#pass(delta);
+  write(text: string): void {
+    if (this.#held === "" && (this.#hasAnswered || this.#block) && !TAG_START.test(text)) {
+      this.#pass(text);
     } else {
-      this.#held += checkedText(delta);
+      this.#held += text;
       this.#scan(false);
     }
   }
 
-  /** Decides on what is held back, because no more text follows it. A block that is open stays reasoning. */
   flush(): void {
     this.#scan(true);
+    this.#answer.flush();
+  }
+
+  /** A block that is still open stays reasoning. */
+  end(): void {
+    this.#scan(true);
+    this.#answer.end();
   }
 
   #scan(isLast: boolean): void {
@@ -113,7 +111,7 @@ export class ThinkTagFilter {
       const isUndecided = tag ? rest.length < tag.length + LOOKAHEAD : TAGS.some((each) => each.startsWith(rest));
       const isLeading = !this.#hasAnswered && !this.#block && this.#held.slice(0, at).trim() === "";
       if (rest === "" || (isUndecided && !isLast)) {
-        if (isLast || !isLeading) this.#release(at);
+        if (isLast || !isLeading || at > LONGEST_LEADING_SPACE) this.#release(at);
         return;
       }
       from = at + 1;
@@ -129,13 +127,13 @@ export class ThinkTagFilter {
   /** Opens or closes a block, unless the tag is only quoted. */
   #takeTag(tag: string, after: string, isLeading: boolean): boolean {
     if (this.#block) {
-      const isQuoted = /[`"']/.test(this.#lastCharacter) && after[0] === this.#lastCharacter && after[1] !== "`";
+      const isQuoted = /^(?:["']|`(?!`))/.test(after) && this.#lastThought.endsWith(after.charAt(0));
       if (tag !== this.#block.tags[1] || isQuoted) return false;
       this.#close(this.#block.tags, this.#block.firstPart);
       return true;
     }
     const tags = PAIRS.find((pair) => pair.includes(tag));
-    const line = isLeading ? "" : this.#surroundings.proseLine();
+    const line = isLeading ? "" : this.#quotes.proseLine();
     if (!tags || line === undefined || SENTENCE_GOES_ON.test(after)) return false;
     if (tags === LEADING_ONLY && !isLeading) return false;
     const standsApart = line === "" || SENTENCE_ENDED.test(line);
@@ -146,7 +144,7 @@ export class ThinkTagFilter {
     const endsThought = standsApart || /[^\s'(“‘]$/.test(line);
     if (this.#hasThought || !endsThought || line.lastIndexOf(tags[0]) > 0) return false;
     this.#answer.flush();
-    this.#surroundings = new Surroundings();
+    this.#quotes = new QuoteTracker();
     this.#hasAnswered = false;
     this.#close(tags, 0);
     return true;
@@ -154,7 +152,7 @@ export class ThinkTagFilter {
 
   #open(tags: TagPair): void {
     this.#answer.flush();
-    this.#reply.endRunning();
+    this.#reply.closeCurrent();
     this.#block = { tags, firstPart: this.#reply.partCount };
     this.#skipsSpace = true;
   }
@@ -163,7 +161,7 @@ export class ThinkTagFilter {
     this.#reply.treatAsReasoning(firstPart, { tags });
     this.#block = undefined;
     this.#hasThought = true;
-    this.#skipsSpace = this.#surroundings.proseLine() === "";
+    this.#skipsSpace = this.#quotes.proseLine() === "";
   }
 
   #release(length: number): void {
@@ -177,13 +175,13 @@ export class ThinkTagFilter {
     if (text === "") return;
     this.#skipsSpace = false;
     if (this.#block) {
-      const segment = this.#reply.running("reasoning");
+      const segment = this.#reply.currentReasoning();
       segment.state ??= { tags: this.#block.tags };
       segment.append(text);
-      this.#lastCharacter = text.slice(-1);
+      this.#lastThought = text;
     } else {
       this.#hasAnswered = true;
-      this.#surroundings.add(text);
+      this.#quotes.add(text);
       this.#answer.write(text);
     }
   }

@@ -1,17 +1,32 @@
 import { describe, expect, test } from "vitest";
-import { clientAnswering, collect, framesOf, hello, send, sse, weather } from "../../test/wire.js";
-import { Message } from "../index.js";
+import {
+  clientAnswering,
+  collect,
+  framesOf,
+  hello,
+  PROTOCOLS,
+  send,
+  sse,
+  weather,
+  wireFormatOf,
+} from "../../test/wire.js";
+import { Message, streamObject } from "../index.js";
 
 const CALL = '<tool_call>\n{"name":"weather","arguments":{"city":"Oslo"}}\n</tool_call>';
 
-describe.each(["openai-compatible", "ollama"])("%s", (provider) => {
+/** Local servers and gateways speak all the protocols, for models that the catalog lacks. */
+const model = "open-model";
+
+describe.each(PROTOCOLS)("$provider", ({ provider }) => {
+  const recoversCalls = provider === "ollama" || provider === "openai-compatible";
+
   /** Streams `content` whole and character by character, which must come to the same. */
   async function read(content, reply = {}) {
     const outcomes = [];
     for (const pieces of [[content], [...content]]) {
-      const frames = await framesOf(provider, { text: pieces, ...reply });
+      const frames = await framesOf(provider, { text: pieces, ...reply }, model);
       const body = [...frames.content, ...frames.closing].join("");
-      const events = await collect(clientAnswering(provider, body).stream({ tools: [weather] }));
+      const events = await collect(clientAnswering(provider, body).stream({ model, tools: [weather] }));
       const { text, reasoning, toolCalls } = events.at(-1).response;
       const streamed = events.map((event) => (event.type === "text_delta" ? event.delta : "")).join("");
       outcomes.push({ text, streamed, reasoning: reasoning?.trim(), calls: toolCalls.length });
@@ -64,10 +79,13 @@ describe.each(["openai-compatible", "ollama"])("%s", (provider) => {
     expect(await read(text)).toEqual({ text, streamed: text, reasoning: undefined, calls: 0 });
   });
 
-  test("a call that is printed after the reasoning is read, whatever tags its arguments hold", async () => {
-    const markup = "<function=weather>\n<parameter=city>\n<think>\nOslo\n</think>\n</parameter>\n</function>";
-    expect(await read(`<think>Hm.</think>\n${markup}`)).toMatchObject({ reasoning: "Hm.", text: "", calls: 1 });
-  });
+  test.runIf(recoversCalls)(
+    "a call that is printed after the reasoning is read, whatever tags its arguments hold",
+    async () => {
+      const markup = "<function=weather>\n<parameter=city>\n<think>\nOslo\n</think>\n</parameter>\n</function>";
+      expect(await read(`<think>Hm.</think>\n${markup}`)).toMatchObject({ reasoning: "Hm.", text: "", calls: 1 });
+    },
+  );
 
   test("a real call after a block that was never closed is kept", async () => {
     const toolCalls = [{ name: "weather", arguments: { city: "Oslo" } }];
@@ -75,12 +93,30 @@ describe.each(["openai-compatible", "ollama"])("%s", (provider) => {
   });
 
   test("the reasoning goes back between its tags, to that model alone", async () => {
-    const { response } = await send(provider, {}, { reply: "Hm.</think>No." });
+    const { response } = await send(provider, { model }, { reply: "Hm.</think>No." });
     const messages = [...hello, JSON.parse(JSON.stringify(response.message)), Message.user("Why?")];
-    const sentTo = async (more) => (await send(provider, { messages, ...more })).body.messages[1];
-    expect(await sentTo({})).toEqual({ role: "assistant", content: "<think>\nHm.\n</think>\n\nNo." });
-    expect(await sentTo({ model: "another" })).toEqual({ role: "assistant", content: "No." });
+    const sentTo = async (model) => {
+      const { body, url } = await send(provider, { messages, model });
+      const replies = wireFormatOf(provider)
+        .readRequest(body, url)
+        .messages.filter(({ role }) => role === "assistant");
+      return replies.flatMap(({ content }) => content.map(({ text }) => text)).join("\n\n");
+    };
+    expect(await sentTo(model)).toBe("<think>\nHm.\n</think>\n\nNo.");
+    expect(await sentTo("another")).toBe("No.");
   });
+});
+
+test("the text of a vendor's own model, whose reasoning comes apart from it, is left alone", async () => {
+  const reply = "<thinking>As asked.</thinking>";
+  expect((await send("anthropic", {}, { reply })).response.text).toBe(reply);
+});
+
+test("the last value of streamObject is the answer, and not a draft in the reasoning", async () => {
+  const { content, closing } = await framesOf("ollama", { text: ['{"ok":true}\n', '</think>\n{"ok":false}'] });
+  const { client } = clientAnswering("ollama", [...content, ...closing].join(""));
+  const values = await collect(streamObject({ client, model, prompt: "Well?", schema: { type: "object" } }));
+  expect(values.at(-1)).toEqual({ ok: false });
 });
 
 test("a whole reply is read like a streamed one", async () => {

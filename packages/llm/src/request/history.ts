@@ -12,7 +12,7 @@ export type UserPart = TextPart | Media | ProviderPart;
 export type AssistantPart = TextPart | ThinkingPart | ToolCallPart | ProviderPart;
 
 /** A tool's result, beside what the wire needs to know of its call. */
-export interface Answer {
+export interface PairedResult {
   call: ToolCallPart;
   text: string;
   isError: boolean;
@@ -23,7 +23,7 @@ export interface Answer {
 export type Turn =
   | { role: "user"; parts: UserPart[]; name?: string }
   | { role: "assistant"; parts: AssistantPart[] }
-  | { role: "tool"; answers: Answer[] };
+  | { role: "tool"; results: PairedResult[] };
 
 /** A conversation that any provider would accept. */
 export interface History {
@@ -34,7 +34,7 @@ export interface History {
 export const mediaUrl = (media: Media): string => media.url ?? `data:${media.mediaType};base64,${media.base64}`;
 
 /** For protocols that have no flag for a failed tool. */
-export const answerText = ({ text, isError }: Answer): string =>
+export const resultText = ({ text, isError }: PairedResult): string =>
   isError && !/^error\b/i.test(text) ? `Error: ${text}` : text;
 
 export const textOf = (parts: readonly (UserPart | AssistantPart)[]): string =>

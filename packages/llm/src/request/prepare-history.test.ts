@@ -27,7 +27,7 @@ test("any conversation comes out with each call answered once, by a valid id, an
     for (const [index, { role, parts = [] }] of turns.entries()) {
       const calls = parts.filter(({ kind }) => kind === "tool_call");
       ids.push(...calls.map(({ toolCall }) => toolCall.id));
-      expect(turns[index + 1]?.answers?.map(({ call }) => call) ?? []).toEqual(calls);
+      expect(turns[index + 1]?.results?.map(({ call }) => call) ?? []).toEqual(calls);
       expect(role === "tool" || parts.some(({ kind }) => kind !== "thinking")).toBe(true);
       expect(parts.every((each) => each.text?.trim() !== "")).toBe(true);
     }
@@ -54,7 +54,7 @@ test("a tool message may hold plain text", async () => {
     toolCallId: "a",
     content: [{ kind: "text", text: "hi" }],
   });
-  expect(turns[2].answers).toMatchObject([{ text: "hi", isError: false }]);
+  expect(turns[2].results).toMatchObject([{ text: "hi", isError: false }]);
 });
 
 test("reasoning goes only to the model that made it", async () => {

@@ -3,11 +3,11 @@ import type { ContentPart, DocumentData, ImageData, TextPart, ToolResult } from 
 import { asArray, asObject, parseJson } from "../model/json.js";
 import { Message } from "../model/message.js";
 import { wellFormedJson } from "../transport/well-formed-json.js";
-import type { Answer, AssistantPart, History, Media, Turn, UserPart } from "./history.js";
+import type { AssistantPart, History, Media, PairedResult, Turn, UserPart } from "./history.js";
 import { loadMedia } from "./load-media.js";
 
 /** The model that a conversation is prepared for. */
-export interface Reader {
+export interface TargetModel {
   provider: string;
   model: string;
   callIds: RegExp;
@@ -29,14 +29,14 @@ function withTags(part: AssistantPart): AssistantPart {
 class HistoryBuilder {
   readonly system: string[] = [];
   readonly turns: Turn[] = [];
-  readonly #reader: Reader;
+  readonly #target: TargetModel;
   readonly #mapId: ReturnType<typeof callIdMapper>;
-  /** The answers that still wait for their result, by the id that the caller knows. */
-  readonly #open = new Map<string, Answer[]>();
+  /** The results that have not come yet, by the id that the caller knows. */
+  readonly #open = new Map<string, PairedResult[]>();
 
-  constructor(reader: Reader) {
-    this.#reader = reader;
-    this.#mapId = callIdMapper(reader.callIds);
+  constructor(target: TargetModel) {
+    this.#target = target;
+    this.#mapId = callIdMapper(target.callIds);
   }
 
   /** `isNew` says that the model has not answered this message yet. */
@@ -55,13 +55,13 @@ class HistoryBuilder {
 
   /** The part's state is this model's, or it has none, as when the caller wrote the part. */
   #isOwn({ providerState: state }: ContentPart): boolean {
-    return !state || (state.provider === this.#reader.provider && state.model === this.#reader.model);
+    return !state || (state.provider === this.#target.provider && state.model === this.#target.model);
   }
 
   #addAssistant(content: readonly ContentPart[]): void {
     const parts: AssistantPart[] = [];
-    const answers: Answer[] = [];
-    const opened = new Map<string, Answer[]>();
+    const results: PairedResult[] = [];
+    const opened = new Map<string, PairedResult[]>();
     for (const part of content) {
       const isOwn = this.#isOwn(part);
       const providerState = isOwn ? part.providerState : undefined;
@@ -75,10 +75,14 @@ class HistoryBuilder {
           name: name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed",
           arguments: asObject(typeof input === "string" ? parseJson(input) : input),
         };
-        const answer: Answer = { call: { kind: "tool_call", toolCall, providerState }, text: NO_RESULT, isError: true };
-        parts.push(answer.call);
-        answers.push(answer);
-        opened.set(id, [...(opened.get(id) ?? []), answer]);
+        const result: PairedResult = {
+          call: { kind: "tool_call", toolCall, providerState },
+          text: NO_RESULT,
+          isError: true,
+        };
+        parts.push(result.call);
+        results.push(result);
+        opened.set(id, [...(opened.get(id) ?? []), result]);
       } else if (part.kind === "thinking" || part.kind === "redacted_thinking" || part.kind === "provider") {
         if (isOwn) parts.push(part);
       }
@@ -87,7 +91,7 @@ class HistoryBuilder {
     const saysSomething = (part: AssistantPart): boolean =>
       part.kind === "text" ? !isBlank(part.text) : !("thinking" in part);
     if (parts.some(saysSomething)) this.turns.push({ role: "assistant", parts: parts.map(withTags) });
-    if (answers.length > 0) this.turns.push({ role: "tool", answers });
+    if (results.length > 0) this.turns.push({ role: "tool", results });
   }
 
   async #addUser({ content, name }: Message, isNew: boolean): Promise<void> {
@@ -104,28 +108,28 @@ class HistoryBuilder {
   }
 
   async #addResult({ toolCallId, content, isError, imageData, imageMediaType }: ToolResult): Promise<void> {
-    const answer = this.#open.get(toolCallId)?.shift();
-    if (!answer) {
-      this.#reader.warn("orphaned_result", `The tool result ${toolCallId} answers no call, and was left out.`);
+    const result = this.#open.get(toolCallId)?.shift();
+    if (!result) {
+      this.#target.warn("orphaned_result", `The tool result ${toolCallId} answers no call, and was left out.`);
       return;
     }
     const text = typeof content === "string" ? content : wellFormedJson(content);
-    answer.text = isBlank(text) ? "(no output)" : text;
-    answer.isError = Boolean(isError);
+    result.text = isBlank(text) ? "(no output)" : text;
+    result.isError = Boolean(isError);
     if (!imageData?.length) return;
     const image = await this.#media("image", { data: imageData, mediaType: imageMediaType }, false);
-    if (image.kind === "text") answer.text += `\n${image.text}`;
-    else answer.image = image;
+    if (image.kind === "text") result.text += `\n${image.text}`;
+    else result.image = image;
   }
 
   /** A file that the model cannot take is an error if the model is being asked about it now, and else a note. */
   async #media(kind: Media["kind"], data: ImageData & DocumentData, isNew: boolean): Promise<Media | TextPart> {
     const media = await loadMedia(kind, data);
-    if (media.kind === "text" || this.#reader.accepts(media)) return media;
-    const { provider, model } = this.#reader;
+    if (media.kind === "text" || this.#target.accepts(media)) return media;
+    const { provider, model } = this.#target;
     const fault = `${model} on ${provider} cannot take ${media.mediaType}${media.url ? " by URL" : ""}`;
     if (isNew) throw new InvalidRequestError(`${fault}.`, { provider, errorCode: "unsupported_content" });
-    this.#reader.warn("unsupported_content", `${fault}, so a note stands in its place.`);
+    this.#target.warn("unsupported_content", `${fault}, so a note stands in its place.`);
     return { kind: "text", text: `[A file of type ${media.mediaType} was here, which this model cannot take.]` };
   }
 }
@@ -135,8 +139,8 @@ class HistoryBuilder {
  * whatever only another model could read. The caller's messages are not changed, and the same messages always give the
  * same result, which keeps the providers' caches warm.
  */
-export async function prepareHistory(messages: readonly Message[], reader: Reader): Promise<History> {
-  const builder = new HistoryBuilder(reader);
+export async function prepareHistory(messages: readonly Message[], target: TargetModel): Promise<History> {
+  const builder = new HistoryBuilder(target);
   const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
   for (const [index, message] of messages.entries()) await builder.add(message, index > lastReply);
   if (builder.turns.length === 0) throw new ConfigurationError("The request has no message with anything in it.");

@@ -7,7 +7,7 @@ import { toolSchema } from "../schema/walk-schema.js";
 import type { History } from "./history.js";
 
 /** A request on its way to one provider, with what a request builder needs beside it. */
-export interface Call {
+export interface RequestContext {
   request: Request;
   provider: string;
   model: string;
@@ -19,65 +19,81 @@ export interface Call {
   warnings: Warning[];
 }
 
-export function warn({ warnings }: Pick<Call, "warnings">, code: string, message: string): void {
+export function warn({ warnings }: Pick<RequestContext, "warnings">, code: string, message: string): void {
   if (!warnings.some((warning) => warning.message === message)) warnings.push({ code, message });
 }
 
 type Setting = "temperature" | "topP" | "stopSequences" | "reasoningEffort";
 
 /** Warns of those of the settings that the request has, because they will not be sent. */
-export function dropSettings(call: Call, settings: Setting[], reason = `${call.model} does not take it`): void {
-  for (const setting of settings.filter((name) => call.request[name] !== undefined)) {
-    warn(call, "unsupported_setting", `${setting} was left out: ${reason}.`);
+export function dropSettings(
+  context: RequestContext,
+  settings: Setting[],
+  reason = `${context.model} does not take it`,
+): void {
+  for (const setting of settings.filter((name) => context.request[name] !== undefined)) {
+    warn(context, "unsupported_setting", `${setting} was left out: ${reason}.`);
   }
 }
 
 /** A number that the request has, lowered with a warning if it is above what the model takes. */
-export function atMost(call: Call, setting: "temperature" | "maxTokens", most: number | undefined): number | undefined {
-  const wanted = call.request[setting];
+export function atMost(
+  context: RequestContext,
+  setting: "temperature" | "maxTokens",
+  most: number | undefined,
+): number | undefined {
+  const wanted = context.request[setting];
   if (wanted === undefined || most === undefined || wanted <= most) return wanted;
-  warn(call, "changed_setting", `${call.model} takes a ${setting} of at most ${most}, so that was used.`);
+  warn(context, "changed_setting", `${context.model} takes a ${setting} of at most ${most}, so that was used.`);
   return most;
 }
 
 export const EFFORTS: readonly ReasoningEffort[] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 /** The request's effort, or the nearest that the model has. Thinking is never turned off unless that was asked for. */
-export function effortOf(call: Call, levels: readonly ReasoningEffort[] | undefined): ReasoningEffort | undefined {
-  const wanted = call.request.reasoningEffort;
+export function effortOf(
+  context: RequestContext,
+  levels: readonly ReasoningEffort[] | undefined,
+): ReasoningEffort | undefined {
+  const wanted = context.request.reasoningEffort;
   if (wanted === undefined) return undefined;
-  if (call.info?.supportsReasoning === false || levels?.length === 0) {
-    if (wanted !== "none") dropSettings(call, ["reasoningEffort"]);
+  if (context.info?.supportsReasoning === false || levels?.length === 0) {
+    if (wanted !== "none") dropSettings(context, ["reasoningEffort"]);
     return undefined;
   }
   if (!levels || levels.includes(wanted)) return wanted;
   const distance = (level: ReasoningEffort): number => Math.abs(EFFORTS.indexOf(level) - EFFORTS.indexOf(wanted));
   const [nearest] = levels.filter((level) => level !== "none").sort((a, b) => distance(a) - distance(b));
-  warn(call, "changed_setting", `${call.model} has no reasoning effort "${wanted}", so "${nearest}" was used.`);
+  warn(context, "changed_setting", `${context.model} has no reasoning effort "${wanted}", so "${nearest}" was used.`);
   return nearest;
 }
 
 /** The schema as the vendor can enforce it; or undefined, with a warning. */
-export function enforceable(call: Call, what: string, schema: JsonSchema, rules: StrictRules): JsonSchema | undefined {
+export function enforceable(
+  context: RequestContext,
+  what: string,
+  schema: JsonSchema,
+  rules: StrictRules,
+): JsonSchema | undefined {
   const fitted = strictSchema(schema, rules);
   if ("schema" in fitted) return fitted.schema;
   warn(
-    call,
+    context,
     "schema_not_enforced",
-    `${call.provider} cannot enforce the schema of ${what}: it has ${fitted.obstacle}.`,
+    `${context.provider} cannot enforce the schema of ${what}: it has ${fitted.obstacle}.`,
   );
   return undefined;
 }
 
 /** A tool's parameters for the wire, and whether they can go as strict. */
-export function parametersOf(call: Call, tool: ToolDefinition, rules: StrictRules | undefined) {
+export function parametersOf(context: RequestContext, tool: ToolDefinition, rules: StrictRules | undefined) {
   const plain = toolSchema(tool.parameters);
-  const fitted = tool.strict && rules ? enforceable(call, `the tool ${tool.name}`, plain, rules) : undefined;
+  const fitted = tool.strict && rules ? enforceable(context, `the tool ${tool.name}`, plain, rules) : undefined;
   return { parameters: fitted ?? plain, strict: fitted !== undefined };
 }
 
 /** The system prompt with the response format put into words, for where the provider cannot be told in another way. */
-export function systemWithFormat({ history, request: { responseFormat: format } }: Call): string {
+export function systemWithFormat({ history, request: { responseFormat: format } }: RequestContext): string {
   if (!format || format.type === "text") return history.system;
   const shape =
     format.type === "json_schema" ? ` It must match this JSON Schema:\n${JSON.stringify(format.jsonSchema)}` : "";
@@ -87,7 +103,7 @@ export function systemWithFormat({ history, request: { responseFormat: format } 
 export const nonEmpty = <T>(list: readonly T[] | undefined): T[] | undefined => (list?.length ? [...list] : undefined);
 
 /** For protocols that cannot say a tool choice: the tools that the model is left to choose from. */
-export function offeredTools({ tools, request: { toolChoice } }: Call): readonly ToolDefinition[] {
+export function offeredTools({ tools, request: { toolChoice } }: RequestContext): readonly ToolDefinition[] {
   if (toolChoice?.mode === "none") return [];
   return toolChoice?.mode === "named" ? tools.filter(({ name }) => name === toolChoice.toolName) : tools;
 }

@@ -5,9 +5,9 @@ import { createUsage } from "../model/usage.js";
 import type { StreamEvent } from "./stream-event.js";
 import { TextBuffer } from "./text-buffer.js";
 
-type Growing = { kind: "text" | "thinking"; id: string; buffer: TextBuffer };
+type PartialPart = { kind: "text" | "thinking"; id: string; buffer: TextBuffer };
 
-function partOf(piece: Growing | ToolCallPart): ContentPart {
+function partOf(piece: PartialPart | ToolCallPart): ContentPart {
   if (piece.kind === "tool_call") return piece;
   const text = piece.buffer.toString();
   return piece.kind === "text" ? { kind: "text", text } : { kind: "thinking", thinking: { text } };
@@ -16,8 +16,8 @@ function partOf(piece: Growing | ToolCallPart): ContentPart {
 /** Collects a stream's events into a response. Over several steps, it holds the latest. */
 export class StreamAccumulator {
   #head: Pick<Response, "id" | "provider" | "model" | "warnings"> = { id: "", provider: "", model: "", warnings: [] };
-  #pieces: (Growing | ToolCallPart)[] = [];
-  #latest: Growing | undefined;
+  #pieces: (PartialPart | ToolCallPart)[] = [];
+  #latest: PartialPart | undefined;
   #finished: Response | undefined;
   #hasFailed = false;
 
@@ -61,16 +61,16 @@ export class StreamAccumulator {
     );
   }
 
-  #bufferFor(kind: Growing["kind"], id: string): TextBuffer {
+  #bufferFor(kind: PartialPart["kind"], id: string): TextBuffer {
     if (this.#latest?.kind !== kind || this.#latest.id !== id) this.#latest = this.#findOrAdd(kind, id);
     return this.#latest.buffer;
   }
 
-  #findOrAdd(kind: Growing["kind"], id: string): Growing {
-    const found = this.#pieces.findLast((piece): piece is Growing => piece.kind === kind && piece.id === id);
-    const growing = found ?? { kind, id, buffer: new TextBuffer() };
-    if (!found) this.#pieces.push(growing);
-    return growing;
+  #findOrAdd(kind: PartialPart["kind"], id: string): PartialPart {
+    const found = this.#pieces.findLast((piece): piece is PartialPart => piece.kind === kind && piece.id === id);
+    const partial = found ?? { kind, id, buffer: new TextBuffer() };
+    if (!found) this.#pieces.push(partial);
+    return partial;
   }
 
   #reset(): void {

@@ -11,7 +11,7 @@ import { chat } from "./wire-formats/chat.js";
 import { gemini } from "./wire-formats/gemini.js";
 import { ollama } from "./wire-formats/ollama.js";
 import { responses } from "./wire-formats/responses.js";
-import type { Dialect } from "./wire-formats/wire-format.js";
+import type { WireFormat } from "./wire-formats/wire-format.js";
 
 /** A request as the server got it. Its model, text, tool calls, results and tools are read back into the unified form. */
 export interface ReceivedRequest extends Request {
@@ -30,7 +30,7 @@ export interface ScriptedServer {
   close(): Promise<void>;
 }
 
-export const DIALECTS: Dialect[] = [anthropic, responses, gemini, chat, ollama];
+export const WIRE_FORMATS: WireFormat[] = [anthropic, responses, gemini, chat, ollama];
 const KEY = "dummy-key-for-tests";
 
 /** An error that no provider could send, such as a `NetworkError`, is acted out by dropping the connection. */
@@ -46,16 +46,16 @@ function sendJson(response: ServerResponse, status: number, body: JsonObject, re
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-function sendReply(response: ServerResponse, dialect: Dialect, reply: PlannedReply, model: string): void {
+function sendReply(response: ServerResponse, format: WireFormat, reply: PlannedReply, model: string): void {
   const failure = reply.error && failureOf(reply.error);
   if (reply.error && !reply.hasContent) {
-    if (failure) sendJson(response, failure.status, dialect.errorBody(failure), failure.retryAfterMs);
+    if (failure) sendJson(response, failure.status, format.errorBody(failure), failure.retryAfterMs);
     else response.destroy();
     return;
   }
-  const { content, closing } = dialect.frames(reply, model);
-  const breaking = failure ? [dialect.frame(dialect.errorBody(failure))] : [];
-  response.writeHead(200, { "content-type": dialect.contentType });
+  const { content, closing } = format.frames(reply, model);
+  const breaking = failure ? [format.frame(format.errorBody(failure))] : [];
+  response.writeHead(200, { "content-type": format.contentType });
   response.end([...content, ...(reply.error ? breaking : closing)].join(""));
 }
 
@@ -69,16 +69,16 @@ export async function startScriptedServer(script: Script): Promise<ScriptedServe
   async function answer(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ""] = (incoming.url ?? "").split("?");
     const body = asObject(parseJson(await readText(incoming)));
-    const dialect = DIALECTS.find((candidate) => candidate.path.test(path));
-    if (!dialect) return sendJson(response, 404, { error: { message: `There is nothing at ${path}.` } });
+    const format = WIRE_FORMATS.find((candidate) => candidate.path.test(path));
+    if (!format) return sendJson(response, 404, { error: { message: `There is nothing at ${path}.` } });
 
-    const read = dialect.readRequest(body, path);
+    const read = format.readRequest(body, path);
     const messages = read.messages.filter((message) => message.role !== "system" || Message.text(message) !== "");
-    const request = { ...read, messages, provider: dialect.provider, path, headers: incoming.headers, body };
+    const request = { ...read, messages, provider: format.provider, path, headers: incoming.headers, body };
     const gone = new AbortController();
     response.on("close", () => gone.abort());
     const reply = await planReply(script, { n: requests.push(request) - 1, request, signal: gone.signal });
-    return sendReply(response, dialect, reply, request.model);
+    return sendReply(response, format, reply, request.model);
   }
 
   const server = createServer((incoming, response) => {

@@ -30,8 +30,11 @@ export interface ConnectionOptions {
   /** The most requests at a time. Others wait their turn. */
   maxConcurrency?: number;
   proxy?: ProxyOptions;
-  /** `undici` goes around `fetch`, which takes less CPU for each request, but mocks of `fetch` then see nothing. */
-  transport?: "fetch" | "undici";
+  /**
+   * `http` is Node's own client, which takes the least time to load and to run. Behind a proxy it is the same as `undici`.
+   * Mocks of `fetch` see neither. Default `fetch`.
+   */
+  transport?: "fetch" | "http" | "undici";
   /** By default the global one, looked up at each call so that mocks work. */
   fetch?: (url: string, init: RequestInit) => Promise<globalThis.Response>;
 }

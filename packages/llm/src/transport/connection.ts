@@ -1,11 +1,10 @@
-import type { Dispatcher } from "undici";
 import { AbortScope, throwIfAborted, untilAborted } from "../errors/abort.js";
 import { ConfigurationError, NotFoundError, type SDKError } from "../errors/errors.js";
 import { asObject, type JsonObject, parseJson } from "../model/json.js";
 import type { AdapterTimeout, ConnectionOptions } from "./connection-options.js";
 import { Exchange, isSecretName, secretsIn } from "./exchange.js";
 import { MAX_EVENT_LENGTH } from "./framing.js";
-import { createDispatcher, type Outgoing, send } from "./send.js";
+import { createTransport, type HttpRequest, type Transport } from "./transport.js";
 import { wellFormedJson } from "./well-formed-json.js";
 
 /** An HTTP request. With a body it is a POST. */
@@ -19,19 +18,20 @@ export interface WireRequest {
 }
 
 const MINUTE_MS = 60_000;
+const PROBE_MS = 15_000;
 const LOCAL_HOST = /^(localhost|127\.|10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|\[::1\])|\.(local|internal)$/;
 /** A later value adds to this header. Replacing it would leave fields in the body without the beta that they need. */
 const LIST_HEADER = "anthropic-beta";
 
-/** The way to one provider. Its key is in private fields, and is cut out of whatever the provider sends back. */
+/** Sends the requests of one adapter. Its key is in private fields, and is cut out of whatever the provider sends back. */
 export class Connection {
   readonly #provider: string;
   readonly #options: ConnectionOptions;
   readonly #headers: Record<string, string | undefined>;
   readonly #timeout: AdapterTimeout;
-  readonly #slots: Slots;
+  readonly #semaphore: Semaphore;
   readonly #isLocal: boolean;
-  #dispatcher: Promise<Dispatcher | undefined> | undefined;
+  #transport: Promise<Transport> | undefined;
 
   constructor(provider: string, options: ConnectionOptions, headers: WireRequest["headers"], isLocal = false) {
     const { timeout = {}, maxConcurrency = Number.POSITIVE_INFINITY } = options;
@@ -40,7 +40,7 @@ export class Connection {
     this.#options = options;
     this.#headers = { "content-type": "application/json", ...headers, ...options.defaultHeaders };
     this.#timeout = typeof timeout === "number" ? { requestMs: timeout } : timeout;
-    this.#slots = new Slots(maxConcurrency);
+    this.#semaphore = new Semaphore(maxConcurrency);
     this.#isLocal = isLocal;
   }
 
@@ -51,17 +51,16 @@ export class Connection {
     const body = request.body && wellFormedJson(request.body);
     const isLocal = this.#isLocal || LOCAL_HOST.test(url.hostname);
     const { connectMs = 10_000, requestMs, streamReadMs = (isLocal ? 15 : 5) * MINUTE_MS } = this.#timeout;
-    const { keySource } = this.#options;
-    const peer = { provider: this.#provider, origin: url.origin, isLocal, keySource, secrets: secretsIn(url, headers) };
-    const exchange = new Exchange(peer, streamReadMs, signal);
+    const server = { provider: this.#provider, origin: url.origin, isLocal, keySource: this.#options.keySource };
+    const exchange = new Exchange({ ...server, secrets: secretsIn(url, headers) }, streamReadMs, signal);
     try {
-      await this.#slots.holdUntil(exchange.scope.signal);
-      this.#dispatcher ??= createDispatcher(connectMs, this.#options.proxy);
-      const dispatcher = await this.#dispatcher;
-      const outgoing: Outgoing = { url, method: body ? "POST" : "GET", headers, body, signal: exchange.scope.signal };
+      await this.#semaphore.holdUntil(exchange.scope.signal);
+      this.#transport ??= createTransport(this.#options, url, connectMs);
+      const transport = await this.#transport;
+      const sent: HttpRequest = { method: body ? "POST" : "GET", headers, body, signal: exchange.scope.signal };
       exchange.scope.limit(requestMs, `The request to ${this.#provider}`);
-      const status = await exchange.receive(() => send(outgoing, this.#options, dispatcher));
-      if (status >= 300) throw await this.#refusal(exchange, status);
+      const status = await exchange.receive(() => transport.send(url, sent));
+      if (status >= 300) throw await this.#statusError(exchange, status);
       return exchange;
     } catch (error) {
       exchange.close();
@@ -78,13 +77,27 @@ export class Connection {
     return value;
   }
 
-  async close(): Promise<void> {
-    const opened = this.#dispatcher;
-    this.#dispatcher = undefined;
-    await (await opened?.catch(() => undefined))?.destroy();
+  /** Asks a server about itself. One that cannot say gives undefined: if it is down, the real request will report that. */
+  async probe(request: WireRequest, signal: AbortSignal | undefined): Promise<JsonObject | undefined> {
+    const scope = new AbortScope(signal).limit(PROBE_MS, "Asking the server about its model");
+    try {
+      return asObject(await this.json(request, scope.signal));
+    } catch (error) {
+      throwIfAborted(signal);
+      if (error instanceof ConfigurationError) throw error;
+      return undefined;
+    } finally {
+      scope.release();
+    }
   }
 
-  async #refusal(exchange: Exchange, statusCode: number): Promise<SDKError> {
+  async close(): Promise<void> {
+    const opened = this.#transport;
+    this.#transport = undefined;
+    await (await opened?.catch(() => undefined))?.close();
+  }
+
+  async #statusError(exchange: Exchange, statusCode: number): Promise<SDKError> {
     const provider = this.#provider;
     if (statusCode < 400) {
       const [target] = (exchange.headers.get("location") ?? "another address").split("?");
@@ -125,28 +138,8 @@ export class Connection {
   }
 }
 
-const PROBE_MS = 15_000;
-
-/** Asks a server about itself. One that cannot say gives undefined: if it is down, the real request will report that. */
-export async function probe(
-  connection: Connection,
-  request: WireRequest,
-  signal: AbortSignal | undefined,
-): Promise<JsonObject | undefined> {
-  const scope = new AbortScope(signal).limit(PROBE_MS, "Asking the server about its model");
-  try {
-    return asObject(await connection.json(request, scope.signal));
-  } catch (error) {
-    throwIfAborted(signal);
-    if (error instanceof ConfigurationError) throw error;
-    return undefined;
-  } finally {
-    scope.release();
-  }
-}
-
 /** Lets a limited number of requests run at a time, in the order in which they asked. */
-export class Slots {
+class Semaphore {
   #free: number;
   readonly #waiting = new Set<() => void>();
 

@@ -2,7 +2,7 @@ import { AbortScope, abortError, startTimer, untilAborted } from "../errors/abor
 import { classifyError } from "../errors/classify-error.js";
 import { NetworkError, RequestTimeoutError, SDKError, StreamError } from "../errors/errors.js";
 import { parseJson } from "../model/json.js";
-import type { BodyReader, HeaderLookup, Incoming } from "./send.js";
+import type { HeaderLookup, HttpResponse } from "./transport.js";
 
 /** How long a finished reply may take to close. A body that is read to its end leaves the connection fit for reuse. */
 const DRAIN_MS = 200;
@@ -13,8 +13,8 @@ function rootCause(error: unknown): string {
   return String(error);
 }
 
-/** Who is at the other end, for messages. */
-export interface Peer {
+/** What error messages need to know of the server. */
+export interface ServerInfo {
   provider: string;
   origin: string;
   isLocal: boolean;
@@ -26,21 +26,21 @@ export interface Peer {
 /** One request and its reply. Every wait for the server is bounded, and fails with a typed error. */
 export class Exchange {
   readonly scope: AbortScope;
-  readonly #peer: Peer;
+  readonly #server: ServerInfo;
   readonly #idleMs: number;
   readonly #text = new TextDecoder();
-  #reader: BodyReader | undefined;
+  #reader: HttpResponse["reader"];
   headers: HeaderLookup = { get: () => null };
 
-  constructor(peer: Peer, idleMs: number, signal: AbortSignal | undefined) {
+  constructor(server: ServerInfo, idleMs: number, signal: AbortSignal | undefined) {
     this.scope = new AbortScope(signal);
-    this.#peer = peer;
+    this.#server = server;
     this.#idleMs = idleMs;
   }
 
   /** Waits for the reply's headers, and returns its status. */
-  async receive(reply: () => Promise<Incoming>): Promise<number> {
-    const { provider, origin, isLocal } = this.#peer;
+  async receive(reply: () => Promise<HttpResponse>): Promise<number> {
+    const { provider, origin, isLocal } = this.#server;
     const advice = isLocal ? " Is the server running?" : "";
     const { status, headers, reader } = await this.#wait(
       reply,
@@ -57,7 +57,7 @@ export class Exchange {
     if (!reader) return undefined;
     const { value } = await this.#wait(
       () => reader.read(),
-      (cause) => new StreamError(`The reply from ${this.#peer.provider} broke off: ${rootCause(cause)}.`, { cause }),
+      (cause) => new StreamError(`The reply from ${this.#server.provider} broke off: ${rootCause(cause)}.`, { cause }),
     );
     if (value) return this.#text.decode(value, { stream: true });
     this.#reader = undefined;
@@ -84,7 +84,7 @@ export class Exchange {
 
   /** The error for a failure that the provider described in `body`. */
   failure(body: unknown, status?: number): SDKError {
-    const { provider, keySource, secrets } = this.#peer;
+    const { provider, keySource, secrets } = this.#server;
     return classifyError({ provider, keySource, body: redacted(body, secrets), headers: this.headers, status });
   }
 
@@ -99,7 +99,7 @@ export class Exchange {
   async #wait<T>(work: () => Promise<T>, explain: (cause: unknown) => SDKError): Promise<T> {
     const { signal } = this.scope;
     const timer = startTimer(this.#idleMs, () => {
-      const message = `${this.#peer.provider} sent nothing for ${this.#idleMs} ms (timeout.streamReadMs).`;
+      const message = `${this.#server.provider} sent nothing for ${this.#idleMs} ms (timeout.streamReadMs).`;
       this.scope.abort(new RequestTimeoutError(message, { retryable: true }));
     });
     try {

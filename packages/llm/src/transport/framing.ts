@@ -21,7 +21,7 @@ function checkLength(length: number): void {
 
 /** Server-sent events. */
 export const sseFraming: CreateFraming = (onPayload) => {
-  let stray = "";
+  let unframed = "";
   let sinceEvent = 0;
   const parser = createParser({
     onEvent({ data, event }) {
@@ -31,18 +31,18 @@ export const sseFraming: CreateFraming = (onPayload) => {
     onError({ line = "" }) {
       // The start of a field's name is where the stream was cut, not something that the server said.
       if ("data".startsWith(line) || "event".startsWith(line)) return;
-      stray += `${line.replace(/^error: /, "")}\n`;
+      unframed += `${line.replace(/^error: /, "")}\n`;
     },
   });
   return {
     feed(text) {
       sinceEvent += text.length;
-      checkLength(Math.max(sinceEvent, stray.length));
+      checkLength(Math.max(sinceEvent, unframed.length));
       parser.feed(text);
     },
     end() {
       parser.feed("\n\n");
-      return stray.trim();
+      return unframed.trim();
     },
   };
 };
@@ -50,22 +50,22 @@ export const sseFraming: CreateFraming = (onPayload) => {
 /** One JSON object a line. */
 export const jsonLinesFraming: CreateFraming = (onPayload) => {
   let unfinished = "";
-  let stray = "";
+  let unframed = "";
   const take = (line: string): void => {
-    if (stray === "" && line.startsWith('{"')) onPayload(line);
-    else if (line.trim() !== "") stray += `${line}\n`;
+    if (unframed === "" && line.startsWith('{"')) onPayload(line);
+    else if (line.trim() !== "") unframed += `${line}\n`;
   };
   return {
     feed(text) {
-      checkLength(unfinished.length + stray.length + text.length);
+      checkLength(unfinished.length + unframed.length + text.length);
       const lines = text.split("\n");
       lines[0] = unfinished + lines[0];
       unfinished = lines.pop() ?? "";
       for (const line of lines) take(line);
     },
     end() {
-      if (parseJson(unfinished) !== undefined || stray !== "" || !unfinished.startsWith("{")) take(unfinished);
-      return stray.trim();
+      if (parseJson(unfinished) !== undefined || unframed !== "" || !unfinished.startsWith("{")) take(unfinished);
+      return unframed.trim();
     },
   };
 };

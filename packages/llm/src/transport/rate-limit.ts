@@ -1,6 +1,6 @@
 import { withoutUndefined } from "../model/json.js";
 import type { RateLimitInfo } from "../model/response.js";
-import type { HeaderLookup } from "./send.js";
+import type { HeaderLookup } from "./transport.js";
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 

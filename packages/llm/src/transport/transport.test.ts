@@ -39,7 +39,7 @@ async function startServer(handler, options = {}) {
 
 const closing = ({ sockets }) => vi.waitFor(() => expect(sockets[0].destroyed).toBe(true), 10_000);
 
-describe.each(["fetch", "undici"])("connections by %s", (transport) => {
+describe.each(["fetch", "http", "undici"])("connections by %s", (transport) => {
   const listen = (handler, options) => startServer(handler, { transport, ...options });
 
   test("are used again", async () => {

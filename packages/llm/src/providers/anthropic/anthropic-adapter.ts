@@ -24,8 +24,8 @@ export class AnthropicAdapter extends HttpAdapter {
       {
         headers: { "x-api-key": apiKey, authorization: bearer(authToken), "anthropic-version": apiVersion },
         accepts: ({ mediaType }) => /^(image\/(png|jpeg|gif|webp)|application\/pdf)$/.test(mediaType),
-        buildRequest: (call) => buildRequest(call, apiVersion),
-        createDecoder: (reply) => new AnthropicDecoder(reply),
+        buildRequest: (context) => buildRequest(context, apiVersion),
+        Decoder: AnthropicDecoder,
         modelsPath: "v1/models?limit=1000",
       },
     );

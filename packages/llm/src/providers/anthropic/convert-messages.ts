@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../model/json.js";
-import type { Answer, AssistantPart, Media, Turn, UserPart } from "../../request/history.js";
+import type { AssistantPart, Media, PairedResult, Turn, UserPart } from "../../request/history.js";
 
 export interface WireMessage {
   role: "user" | "assistant";
@@ -31,7 +31,7 @@ function blocksOf(part: UserPart | AssistantPart): JsonObject[] {
 }
 
 /** An error result may hold only text. */
-function resultBlock({ call, text, isError, image }: Answer): JsonObject {
+function resultBlock({ call, text, isError, image }: PairedResult): JsonObject {
   const content = image && !isError ? [{ type: "text", text }, mediaBlock(image)] : text;
   return { type: "tool_result", tool_use_id: call.toolCall.id, content, is_error: isError || undefined };
 }
@@ -41,7 +41,7 @@ export function convertMessages(turns: readonly Turn[]): WireMessage[] {
   const messages: WireMessage[] = [];
   for (const turn of turns) {
     const role = turn.role === "assistant" ? "assistant" : "user";
-    const content = turn.role === "tool" ? turn.answers.map(resultBlock) : turn.parts.flatMap(blocksOf);
+    const content = turn.role === "tool" ? turn.results.map(resultBlock) : turn.parts.flatMap(blocksOf);
     const last = messages.at(-1);
     if (last?.role === role) last.content.push(...content);
     else messages.push({ role, content });

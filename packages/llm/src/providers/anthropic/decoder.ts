@@ -1,7 +1,7 @@
 import { StreamError } from "../../errors/errors.js";
 import { asObject, type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { asCount, createUsage } from "../../model/usage.js";
+import { asCount, createUsage, type Usage } from "../../model/usage.js";
 import type { Decoder } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
 import { CallSegment, ReasoningSegment, Segment } from "../../reply/segments.js";
@@ -19,15 +19,15 @@ type Delta =
   | { type: "signature_delta"; signature: string }
   | { type: "input_json_delta"; partial_json: string };
 
-type Ending = { stop_reason?: string | null; stop_details?: { explanation?: string } | null };
-type WireMessage = Ending & { id?: string; model?: string; content?: Block[]; usage?: JsonObject };
+type StopFields = { stop_reason?: string | null; stop_details?: { explanation?: string } | null };
+type WireMessage = StopFields & { id?: string; model?: string; content?: Block[]; usage?: JsonObject };
 
 type WireEvent =
   | { type: "message_start"; message: WireMessage }
   | { type: "content_block_start"; index: number; content_block: Block }
   | { type: "content_block_delta"; index: number; delta: Delta }
   | { type: "content_block_stop"; index: number }
-  | { type: "message_delta"; delta: Ending; usage?: JsonObject }
+  | { type: "message_delta"; delta: StopFields; usage?: JsonObject }
   | { type: "message_stop" | "ping" };
 
 /** A block of a tool that the provider runs. It is kept whole, to be sent back. */
@@ -47,36 +47,22 @@ const FINISH_REASONS = new Map<string, FinishReason["reason"]>([
   ["server_timeout", "error"],
 ]);
 
-/** Nearly every event of a reply, exactly as Anthropic writes it. Matching it costs much less than parsing it. */
-const PLAIN_DELTA =
-  /^\{"type":"content_block_delta","index":(\d+),"delta":\{"type":"(?:text_delta","text|thinking_delta","thinking|input_json_delta","partial_json)":("[^"\\]*(?:\\.[^"\\]*)*")\} *\}$/;
-const LONGEST_PLAIN_DELTA = 1000;
-
 /** Reads the Messages API's events. */
 export class AnthropicDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
-  readonly #blocks = new Map<number, Segment | HostedBlock>();
-  readonly #usage: JsonObject = {};
+  readonly #blocks = new Map<number, Segment | HostedBlock | "text">();
 
   constructor(reply: ReplyBuilder) {
     this.#reply = reply;
   }
 
-  shortcut(payload: string): boolean {
-    const match = payload.length <= LONGEST_PLAIN_DELTA && PLAIN_DELTA.exec(payload);
-    const block = match && this.#blocks.get(Number(match[1]));
-    if (!match || !(block instanceof Segment)) return false;
-    block.append(JSON.parse(match[2] ?? '""'));
-    return true;
-  }
-
   event(event: WireEvent): void {
     switch (event.type) {
       case "content_block_delta":
-        if (!this.#extend(event.index, event.delta)) this.#reply.passOn(event);
+        if (!this.#extend(event.index, event.delta)) this.#reply.addProviderEvent(event);
         break;
       case "content_block_start":
-        if (!this.#open(event.index, event.content_block)) this.#reply.passOn(event);
+        if (!this.#open(event.index, event.content_block)) this.#reply.addProviderEvent(event);
         break;
       case "content_block_stop":
         this.#close(event.index);
@@ -93,7 +79,7 @@ export class AnthropicDecoder implements Decoder {
       case "ping":
         break;
       default:
-        this.#reply.passOn(event);
+        this.#reply.addProviderEvent(event);
     }
   }
 
@@ -106,7 +92,7 @@ export class AnthropicDecoder implements Decoder {
   #start(message: WireMessage): void {
     const reply = this.#reply;
     if (reply.hasStarted && message.id === reply.start().id && reply.partCount === 0) return;
-    if (reply.hasStarted) throw new StreamError(`${reply.call.provider} began a second reply inside the first.`);
+    if (reply.hasStarted) throw new StreamError(`${reply.context.provider} began a second reply inside the first.`);
     reply.start(message.id, message.model);
     reply.raw = message;
     for (const [index, block] of (message.content ?? []).entries()) {
@@ -120,7 +106,8 @@ export class AnthropicDecoder implements Decoder {
   #open(index: number, block: Block): boolean {
     const reply = this.#reply;
     if (block.type === "text") {
-      this.#track(index, reply.openText()).append(block.text);
+      this.#blocks.set(index, "text");
+      reply.writeText(block.text);
     } else if (block.type === "thinking") {
       const segment = this.#track(index, reply.openReasoning());
       segment.append(block.thinking);
@@ -146,13 +133,14 @@ export class AnthropicDecoder implements Decoder {
   /** Returns false for a delta that has no unified event. */
   #extend(index: number, delta: Delta): boolean {
     const block = this.#blocks.get(index);
-    if (!block) throw new StreamError(`${this.#reply.call.provider} sent a piece of a block that it had not begun.`);
-    if (!(block instanceof Segment)) {
+    if (!block) throw new StreamError(`${this.#reply.context.provider} sent a piece of a block that it had not begun.`);
+    if (block === "text") {
+      if (delta.type !== "text_delta") return false;
+      this.#reply.writeText(delta.text);
+    } else if (!(block instanceof Segment)) {
       if (delta.type === "input_json_delta") block.inputText += delta.partial_json;
       return false;
-    }
-    if (delta.type === "text_delta") block.append(delta.text);
-    else if (delta.type === "input_json_delta" && block instanceof CallSegment) block.append(delta.partial_json);
+    } else if (delta.type === "input_json_delta" && block instanceof CallSegment) block.append(delta.partial_json);
     else if (delta.type === "thinking_delta") block.append(delta.thinking);
     else if (delta.type === "signature_delta" && block instanceof ReasoningSegment) block.signature += delta.signature;
     else return false;
@@ -161,25 +149,25 @@ export class AnthropicDecoder implements Decoder {
 
   #close(index: number): void {
     const block = this.#blocks.get(index);
-    if (block instanceof Segment) block.close();
+    if (block === "text") this.#reply.closeText();
+    else if (block instanceof Segment) block.close();
     else if (block?.inputText) block.raw.input = parseJson(block.inputText) ?? {};
   }
 
-  #end(ending: Ending, usage: JsonObject | undefined): void {
+  #end(stop: StopFields, usage: JsonObject | undefined): void {
     const reply = this.#reply;
-    const { stop_reason: raw, stop_details: details } = ending;
+    const { stop_reason: raw, stop_details: details } = stop;
     if (raw) reply.finishReason = { reason: FINISH_REASONS.get(raw) ?? "other", raw };
-    if (details?.explanation) warn(reply.call, "refusal", details.explanation);
-    reply.raw = { ...reply.raw, ...ending, usage: this.#usage };
-    if (!usage) return;
+    if (details?.explanation) warn(reply.context, "refusal", details.explanation);
+    if (usage) reply.count(usage, (counts) => this.#readUsage(counts));
+    reply.raw = { ...reply.raw, ...stop, usage: reply.usage?.raw ?? {} };
+  }
 
-    // Each count is a running total, and null leaves the earlier one standing.
-    for (const [name, value] of Object.entries(usage)) this.#usage[name] = value ?? this.#usage[name] ?? null;
-    const counts = this.#usage;
+  #readUsage(counts: JsonObject): Usage {
     const cacheReadTokens = asCount(counts.cache_read_input_tokens);
     const cacheWriteTokens = asCount(counts.cache_creation_input_tokens);
     const outputTokens = asCount(counts.output_tokens) ?? 0;
-    reply.usage = createUsage({
+    return createUsage({
       inputTokens: (asCount(counts.input_tokens) ?? 0) + (cacheReadTokens ?? 0) + (cacheWriteTokens ?? 0),
       outputTokens,
       reasoningTokens:

@@ -1,5 +1,5 @@
 import { asObject, type JsonObject } from "../../model/json.js";
-import { type Call, dropSettings, effortOf } from "../../request/request-context.js";
+import { dropSettings, effortOf, type RequestContext } from "../../request/request-context.js";
 import type { Traits } from "./model-traits.js";
 
 export interface ThinkingPlan {
@@ -10,8 +10,8 @@ export interface ThinkingPlan {
 
 const BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 24_576, max: 32_768 };
 
-function budgetPlan(call: Call, traits: Traits, maxTokens: number): ThinkingPlan {
-  const { reasoningEffort: wanted, toolChoice } = call.request;
+function budgetPlan(context: RequestContext, traits: Traits, maxTokens: number): ThinkingPlan {
+  const { reasoningEffort: wanted, toolChoice } = context.request;
   if (wanted === undefined) return {};
   if (wanted === "none") return { thinking: { type: "disabled" } };
   // The budget is spent out of max_tokens, so a quarter is kept for the answer.
@@ -19,21 +19,21 @@ function budgetPlan(call: Call, traits: Traits, maxTokens: number): ThinkingPlan
   const isForced = toolChoice?.mode === "required" || toolChoice?.mode === "named";
   if (isForced || budget < BUDGETS.minimal) {
     const reason = isForced ? "cannot think when a tool is forced" : "needs a larger maxTokens to think";
-    dropSettings(call, ["reasoningEffort"], `${call.model} ${reason}`);
+    dropSettings(context, ["reasoningEffort"], `${context.model} ${reason}`);
     return {};
   }
   return {
     thinking: { type: "enabled", budget_tokens: budget },
-    effort: traits.efforts.length > 0 ? effortOf(call, traits.efforts) : undefined,
-    betas: call.tools.length > 0 ? ["interleaved-thinking-2025-05-14"] : [],
+    effort: traits.efforts.length > 0 ? effortOf(context, traits.efforts) : undefined,
+    betas: context.tools.length > 0 ? ["interleaved-thinking-2025-05-14"] : [],
   };
 }
 
-function adaptivePlan(call: Call, traits: Traits): ThinkingPlan {
-  const effort = effortOf(call, traits.efforts);
+function adaptivePlan(context: RequestContext, traits: Traits): ThinkingPlan {
+  const effort = effortOf(context, traits.efforts);
   if (effort === "none") return { thinking: { type: "disabled" } };
   const thinking = { type: "adaptive", display: traits.hidesThinking ? "summarized" : undefined };
-  const chosenType = asObject(call.options.thinking).type ?? "adaptive";
+  const chosenType = asObject(context.options.thinking).type ?? "adaptive";
   if (!traits.bindsThinking || chosenType !== "adaptive") return effort ? { thinking, effort } : {};
   // Without this, a conversation whose prompt, tools or early messages have changed could never go on.
   const binding = { block_binding: { prefix_mismatch_behavior: "drop_block" } };
@@ -41,7 +41,7 @@ function adaptivePlan(call: Call, traits: Traits): ThinkingPlan {
 }
 
 /** Says `reasoningEffort` in the way that this model understands. */
-export function planThinking(call: Call, traits: Traits, maxTokens: number): ThinkingPlan {
-  if (traits.thinking === "adaptive") return adaptivePlan(call, traits);
-  return traits.thinking === "budget" ? budgetPlan(call, traits, maxTokens) : { effort: effortOf(call, []) };
+export function planThinking(context: RequestContext, traits: Traits, maxTokens: number): ThinkingPlan {
+  if (traits.thinking === "adaptive") return adaptivePlan(context, traits);
+  return traits.thinking === "budget" ? budgetPlan(context, traits, maxTokens) : { effort: effortOf(context, []) };
 }

@@ -2,11 +2,11 @@ import type { JsonObject, JsonSchema } from "../../model/json.js";
 import type { ToolChoice } from "../../model/request.js";
 import {
   atMost,
-  type Call,
   EFFORTS,
   effortOf,
   mergeOptions,
   nonEmpty,
+  type RequestContext,
   systemWithFormat,
   warn,
 } from "../../request/request-context.js";
@@ -25,12 +25,12 @@ function fitSchema(schema: JsonSchema): JsonSchema {
   });
 }
 
-function thinkingOf(call: Call, isModern: boolean): JsonObject | undefined {
+function thinkingOf(context: RequestContext, isModern: boolean): JsonObject | undefined {
   if (isModern) {
-    const level = effortOf(call, call.info?.reasoningEfforts ?? ["low", "medium", "high"]);
+    const level = effortOf(context, context.info?.reasoningEfforts ?? ["low", "medium", "high"]);
     return level && { thinkingLevel: level.toUpperCase(), includeThoughts: true };
   }
-  const effort = effortOf(call, call.model.includes("-pro") ? EFFORTS.slice(1) : EFFORTS);
+  const effort = effortOf(context, context.model.includes("-pro") ? EFFORTS.slice(1) : EFFORTS);
   return effort && { thinkingBudget: BUDGETS[effort], includeThoughts: effort !== "none" };
 }
 
@@ -39,17 +39,17 @@ function toolConfigOf(choice: ToolChoice): JsonObject {
   return { functionCallingConfig: { mode: MODES[choice.mode], allowedFunctionNames } };
 }
 
-export function buildRequest(call: Call): WireRequest {
-  const { request, tools } = call;
+export function buildRequest(context: RequestContext): WireRequest {
+  const { request, tools } = context;
   const { responseFormat: format, toolChoice } = request;
-  const model = call.model.replace(/^models\//, "");
+  const model = context.model.replace(/^models\//, "");
   const isModern = !/^gemini-[12]\./.test(model);
   const wantsJson = format !== undefined && format.type !== "text";
   const isNativeJson = wantsJson && (tools.length === 0 || (isModern && (toolChoice?.mode ?? "auto") === "auto"));
   if (wantsJson && !isNativeJson) {
-    warn(call, "schema_not_enforced", `${model} cannot enforce a response format together with these tools.`);
+    warn(context, "schema_not_enforced", `${model} cannot enforce a response format together with these tools.`);
   }
-  const system = isNativeJson ? call.history.system : systemWithFormat(call);
+  const system = isNativeJson ? context.history.system : systemWithFormat(context);
   const functionDeclarations = tools.map(({ name, description, parameters }) => ({
     name,
     description,
@@ -58,19 +58,19 @@ export function buildRequest(call: Call): WireRequest {
 
   const body = {
     systemInstruction: system ? { parts: [{ text: system }] } : undefined,
-    contents: convertContents(call.history.turns, isModern),
+    contents: convertContents(context.history.turns, isModern),
     tools: tools.length > 0 ? [{ functionDeclarations }] : undefined,
     toolConfig: toolChoice && tools.length > 0 ? toolConfigOf(toolChoice) : undefined,
     generationConfig: {
       temperature: request.temperature,
       topP: request.topP,
-      maxOutputTokens: atMost(call, "maxTokens", call.info?.maxOutput),
+      maxOutputTokens: atMost(context, "maxTokens", context.info?.maxOutput),
       stopSequences: nonEmpty(request.stopSequences),
-      thinkingConfig: thinkingOf(call, isModern),
+      thinkingConfig: thinkingOf(context, isModern),
       responseMimeType: isNativeJson ? "application/json" : undefined,
       responseJsonSchema: isNativeJson && format.type === "json_schema" ? fitSchema(format.jsonSchema) : undefined,
     },
   };
   const path = `models/${encodeURIComponent(model)}:streamGenerateContent?alt=sse`;
-  return { path, body: mergeOptions(body, call.options) };
+  return { path, body: mergeOptions(body, context.options) };
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../model/json.js";
-import type { Answer, AssistantPart, Turn, UserPart } from "../../request/history.js";
+import type { AssistantPart, PairedResult, Turn, UserPart } from "../../request/history.js";
 
 interface Content {
   role: "user" | "model";
@@ -35,8 +35,8 @@ function modelParts(parts: readonly AssistantPart[], isModern: boolean): JsonObj
 }
 
 /** A result goes as text: in an object, Gemini would take a `$ref` key for a reference to a file. */
-function resultContents(answers: readonly Answer[], isModern: boolean): Content[] {
-  const responses = answers.map(({ call, text, isError, image }) => ({
+function resultContents(results: readonly PairedResult[], isModern: boolean): Content[] {
+  const responses = results.map(({ call, text, isError, image }) => ({
     functionResponse: {
       id: ownId(call),
       name: call.toolCall.name,
@@ -44,7 +44,7 @@ function resultContents(answers: readonly Answer[], isModern: boolean): Content[
       parts: image && isModern ? [userPart(image)] : undefined,
     },
   }));
-  const images = isModern ? [] : answers.flatMap(({ image }) => (image ? [userPart(image)] : []));
+  const images = isModern ? [] : results.flatMap(({ image }) => (image ? [userPart(image)] : []));
   return [responses, images].filter((parts) => parts.length > 0).map((parts) => ({ role: "user", parts }));
 }
 
@@ -53,7 +53,7 @@ export function convertContents(turns: readonly Turn[], isModern: boolean): Cont
   const contents: Content[] = [];
   for (const turn of turns) {
     const last = contents.at(-1);
-    if (turn.role === "tool") contents.push(...resultContents(turn.answers, isModern));
+    if (turn.role === "tool") contents.push(...resultContents(turn.results, isModern));
     else if (turn.role === "user") contents.push({ role: "user", parts: turn.parts.map(userPart) });
     // A call must come straight after a user's turn, so the model's neighbouring turns are joined.
     else if (last?.role === "model") last.parts.push(...modelParts(turn.parts, isModern));

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { asCount, createUsage, latestCounts } from "../../model/usage.js";
+import { asCount, createUsage, type Usage } from "../../model/usage.js";
 import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
 import { warn } from "../../request/request-context.js";
@@ -47,7 +47,6 @@ const FINISH_REASONS: [RegExp, FinishReason["reason"]][] = [
 /** Reads generateContent's chunks. The protocol has no closing event, and an error can still follow a finish reason. */
 export class GeminiDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
-  #counts: Counts = {};
 
   constructor(reply: ReplyBuilder) {
     this.#reply = reply;
@@ -57,18 +56,19 @@ export class GeminiDecoder implements Decoder {
     const reply = this.#reply;
     const { candidates, usageMetadata, promptFeedback } = chunk;
     if (!candidates && !usageMetadata && !promptFeedback) {
-      reply.passOn(chunk);
+      reply.addProviderEvent(chunk);
       return;
     }
     reply.start(chunk.responseId, chunk.modelVersion);
     reply.raw = chunk;
-    if (usageMetadata) this.#count(usageMetadata);
+    if (usageMetadata) reply.count(usageMetadata, readUsage);
     if (promptFeedback?.blockReason) reply.finishReason = { reason: "content_filter", raw: promptFeedback.blockReason };
 
     const candidate = candidates?.find(({ index }) => !index);
     if (!candidate) return;
     for (const part of candidate.content?.parts ?? []) this.#add(part);
-    if (candidate.groundingMetadata ?? candidate.urlContextMetadata ?? candidate.citationMetadata) reply.passOn(chunk);
+    if (candidate.groundingMetadata ?? candidate.urlContextMetadata ?? candidate.citationMetadata)
+      reply.addProviderEvent(chunk);
     if (candidate.finishReason) this.#stop(candidate.finishReason, candidate.finishMessage);
   }
 
@@ -85,23 +85,25 @@ export class GeminiDecoder implements Decoder {
     const { text, functionCall, inlineData, thoughtSignature: signature } = part;
     if (functionCall) {
       const { id, name, args = {} } = functionCall;
+      reply.closeText();
       const segment = reply.openCall(id, name);
       segment.state = { signature, id: id === segment.head.id ? id : undefined };
       segment.append(JSON.stringify(args));
       segment.close();
+    } else if (text !== undefined && !part.thought) {
+      reply.writeText(text);
+      if (signature) reply.closeText({ signature });
     } else if (text !== undefined) {
-      if (text === "" && !signature) return;
-      const segment = reply.running(part.thought ? "reasoning" : "text");
-      segment.append(text);
+      if (text) reply.currentReasoning().append(text);
       if (!signature) return;
-      segment.state = { signature };
-      reply.endRunning();
+      reply.currentReasoning().state = { signature };
+      reply.closeCurrent();
     } else {
       if (inlineData?.mimeType.startsWith("image/")) {
         reply.add({ kind: "image", image: { data: inlineData.data, mediaType: inlineData.mimeType } });
       }
       if (Object.keys(part).some((key) => key !== "thought")) reply.add({ kind: "provider", raw: part });
-      reply.passOn(part);
+      reply.addProviderEvent(part);
     }
   }
 
@@ -115,18 +117,16 @@ export class GeminiDecoder implements Decoder {
     }
     const reason = FINISH_REASONS.find(([pattern]) => pattern.test(raw))?.[1] ?? "other";
     this.#reply.finishReason = { reason, raw };
-    if (message && reason !== "stop") warn(this.#reply.call, "finish_message", message);
+    if (message && reason !== "stop") warn(this.#reply.context, "finish_message", message);
   }
+}
 
-  #count(latest: Counts): void {
-    const counts = latestCounts(this.#counts, latest);
-    this.#counts = counts;
-    this.#reply.usage = createUsage({
-      inputTokens: (asCount(counts.promptTokenCount) ?? 0) + (asCount(counts.toolUsePromptTokenCount) ?? 0),
-      outputTokens: (asCount(counts.candidatesTokenCount) ?? 0) + (asCount(counts.thoughtsTokenCount) ?? 0),
-      reasoningTokens: counts.thoughtsTokenCount,
-      cacheReadTokens: counts.cachedContentTokenCount,
-      raw: counts,
-    });
-  }
+function readUsage(counts: Counts): Usage {
+  return createUsage({
+    inputTokens: (asCount(counts.promptTokenCount) ?? 0) + (asCount(counts.toolUsePromptTokenCount) ?? 0),
+    outputTokens: (asCount(counts.candidatesTokenCount) ?? 0) + (asCount(counts.thoughtsTokenCount) ?? 0),
+    reasoningTokens: counts.thoughtsTokenCount,
+    cacheReadTokens: counts.cachedContentTokenCount,
+    raw: counts,
+  });
 }

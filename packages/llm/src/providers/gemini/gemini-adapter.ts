@@ -10,11 +10,11 @@ export class GeminiAdapter extends HttpAdapter {
     super("gemini", options, {
       headers: { "x-goog-api-key": options.apiKey },
       accepts: () => true,
-      buildRequest(call) {
-        const { path, body } = buildRequest(call);
+      buildRequest(context) {
+        const { path, body } = buildRequest(context);
         return { path: version + path, body };
       },
-      createDecoder: (reply) => new GeminiDecoder(reply),
+      Decoder: GeminiDecoder,
       modelsPath: `${version}models?pageSize=1000`,
     });
   }

@@ -1,11 +1,11 @@
 import type { JsonObject, JsonSchema } from "../../model/json.js";
-import { answerText, type Turn, textOf } from "../../request/history.js";
+import { resultText, type Turn, textOf } from "../../request/history.js";
 import {
-  type Call,
   effortOf,
   mergeOptions,
   nonEmpty,
   offeredTools,
+  type RequestContext,
   systemWithFormat,
   warn,
 } from "../../request/request-context.js";
@@ -14,12 +14,12 @@ import type { WireRequest } from "../../transport/connection.js";
 
 function messagesOf(turn: Turn): JsonObject[] {
   if (turn.role === "tool") {
-    return turn.answers.map((answer) => ({
+    return turn.results.map((result) => ({
       role: "tool",
-      content: answerText(answer),
-      tool_name: answer.call.toolCall.name,
-      tool_call_id: answer.call.toolCall.id,
-      images: answer.image && [answer.image.base64],
+      content: resultText(result),
+      tool_name: result.call.toolCall.name,
+      tool_call_id: result.call.toolCall.id,
+      images: result.image && [result.image.base64],
     }));
   }
   const content = textOf(turn.parts);
@@ -44,35 +44,35 @@ function fitSchema(schema: JsonSchema): JsonSchema {
 }
 
 /** Only gpt-oss has levels, and it cannot stop thinking. For other models thinking is on or off. */
-function thinkOf(call: Call): boolean | string | undefined {
-  if (call.model.includes("gpt-oss")) return effortOf(call, ["low", "medium", "high"]);
-  const effort = effortOf(call, undefined);
+function thinkOf(context: RequestContext): boolean | string | undefined {
+  if (context.model.includes("gpt-oss")) return effortOf(context, ["low", "medium", "high"]);
+  const effort = effortOf(context, undefined);
   return effort && effort !== "none";
 }
 
-export function buildRequest(call: Call, contextWindow: number): WireRequest {
-  const { request, history } = call;
+export function buildRequest(context: RequestContext, contextWindow: number): WireRequest {
+  const { request, history } = context;
   const { responseFormat: format, toolChoice } = request;
   if (toolChoice?.mode === "required" || toolChoice?.mode === "named") {
-    warn(call, "unsupported_setting", "toolChoice was left out: Ollama cannot force a tool call.");
+    warn(context, "unsupported_setting", "toolChoice was left out: Ollama cannot force a tool call.");
   }
-  const tools = offeredTools(call).map(({ name, description, parameters }) => ({
+  const tools = offeredTools(context).map(({ name, description, parameters }) => ({
     type: "function",
     function: { name, description, parameters: fitSchema(parameters) },
   }));
   // A format constrains the output but is not shown to the model. It would also rule out every tool call.
-  const system = systemWithFormat(call);
+  const system = systemWithFormat(context);
   const constraint = format?.type === "json_schema" ? format.jsonSchema : format?.type === "json" ? "json" : undefined;
   if (constraint && tools.length > 0) {
-    warn(call, "schema_not_enforced", "Ollama cannot enforce a response format together with tools.");
+    warn(context, "schema_not_enforced", "Ollama cannot enforce a response format together with tools.");
   }
   const body = {
-    model: call.model,
+    model: context.model,
     stream: true,
     messages: [...(system ? [{ role: "system", content: system }] : []), ...history.turns.flatMap(messagesOf)],
     tools: nonEmpty(tools),
     format: tools.length === 0 ? constraint : undefined,
-    think: thinkOf(call),
+    think: thinkOf(context),
     // Left to itself, Ollama drops the start of a conversation that does not fit, and says nothing.
     truncate: false,
     shift: false,
@@ -84,5 +84,5 @@ export function buildRequest(call: Call, contextWindow: number): WireRequest {
       stop: nonEmpty(request.stopSequences),
     },
   };
-  return { path: "api/chat", body: mergeOptions(body, call.options) };
+  return { path: "api/chat", body: mergeOptions(body, context.options) };
 }

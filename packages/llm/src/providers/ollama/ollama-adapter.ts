@@ -2,7 +2,6 @@ import { bearer, HttpAdapter } from "../../adapter/http-adapter.js";
 import type { ModelInfo } from "../../catalog/catalog.js";
 import { asNumber, asObject } from "../../model/json.js";
 import type { CallOptions, ToolChoice } from "../../model/request.js";
-import { probe } from "../../transport/connection.js";
 import type { ConnectionOptions } from "../../transport/connection-options.js";
 import { jsonLinesFraming } from "../../transport/framing.js";
 import { buildRequest } from "./build-request.js";
@@ -31,10 +30,12 @@ export class OllamaAdapter extends HttpAdapter {
       {
         headers: { authorization: bearer(options.apiKey) },
         accepts: ({ kind, url }) => kind === "image" && !url,
-        buildRequest: (call) =>
-          buildRequest(call, call.request.contextWindow ?? call.info?.contextWindow ?? contextWindow),
+        buildRequest: (context) =>
+          buildRequest(context, context.request.contextWindow ?? context.info?.contextWindow ?? contextWindow),
         framing: jsonLinesFraming,
-        createDecoder: (reply) => new OllamaDecoder(reply, recoverToolCalls),
+        Decoder: OllamaDecoder,
+        servesOpenModels: true,
+        recoversCalls: recoverToolCalls,
         modelsPath: "api/tags",
       },
     );
@@ -56,7 +57,7 @@ export class OllamaAdapter extends HttpAdapter {
    */
   protected override async modelInfo(model: string, signal?: AbortSignal): Promise<ModelInfo | undefined> {
     if (this.#models.has(model)) return this.#models.get(model);
-    const shown = await probe(this.connection, { path: "api/show", body: { model } }, signal);
+    const shown = await this.connection.probe({ path: "api/show", body: { model } }, signal);
     if (!shown) return undefined;
     const facts = asObject(shown.model_info);
     const ownWindow = asNumber(facts[`${facts["general.architecture"]}.context_length`]);

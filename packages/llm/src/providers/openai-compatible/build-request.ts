@@ -1,12 +1,12 @@
 import type { JsonObject } from "../../model/json.js";
 import {
-  type Call,
   dropSettings,
   effortOf,
   mergeOptions,
   nonEmpty,
   offeredTools,
   parametersOf,
+  type RequestContext,
   systemWithFormat,
 } from "../../request/request-context.js";
 import { OPENAI_RULES } from "../../schema/strict-schema.js";
@@ -15,8 +15,8 @@ import { isReasoningModel, namedSchema } from "../openai/build-request.js";
 import { convertMessages } from "./convert-messages.js";
 import type { ChatQuirks } from "./presets.js";
 
-function reasoningOf(call: Call, { reasoningStyle }: ChatQuirks): JsonObject {
-  const effort = effortOf(call, call.info?.reasoningEfforts);
+function reasoningOf(context: RequestContext, { reasoningStyle }: ChatQuirks): JsonObject {
+  const effort = effortOf(context, context.info?.reasoningEfforts);
   if (effort === undefined) return {};
   const isOn = effort !== "none";
   const level = { reasoning_effort: isOn ? effort : undefined };
@@ -32,11 +32,11 @@ function reasoningOf(call: Call, { reasoningStyle }: ChatQuirks): JsonObject {
   }
 }
 
-function toolsOf(call: Call, quirks: ChatQuirks): JsonObject {
-  const choice = call.request.toolChoice;
+function toolsOf(context: RequestContext, quirks: ChatQuirks): JsonObject {
+  const choice = context.request.toolChoice;
   const narrows = choice?.mode === "named" && quirks.noNamedToolChoice;
-  const tools = (narrows ? offeredTools(call) : call.tools).map((tool) => {
-    const { parameters, strict } = parametersOf(call, tool, quirks.noStrictTools ? undefined : OPENAI_RULES);
+  const tools = (narrows ? offeredTools(context) : context.tools).map((tool) => {
+    const { parameters, strict } = parametersOf(context, tool, quirks.noStrictTools ? undefined : OPENAI_RULES);
     const { name, description } = tool;
     return { type: "function", function: { name, description, parameters, strict: strict || undefined } };
   });
@@ -45,20 +45,23 @@ function toolsOf(call: Call, quirks: ChatQuirks): JsonObject {
   return { tools, tool_choice: narrows ? "required" : { type: "function", function: { name: choice.toolName } } };
 }
 
-function responseFormatOf(call: Call, { schemaSupport = "strict", noJsonMode }: ChatQuirks): JsonObject | undefined {
-  const format = call.request.responseFormat;
+function responseFormatOf(
+  context: RequestContext,
+  { schemaSupport = "strict", noJsonMode }: ChatQuirks,
+): JsonObject | undefined {
+  const format = context.request.responseFormat;
   if (format === undefined || format.type === "text") return undefined;
   if (format.type !== "json_schema" || schemaSupport === "none")
     return noJsonMode ? undefined : { type: "json_object" };
   const strict = format.strict && schemaSupport === "strict";
-  return { type: "json_schema", json_schema: namedSchema(call, { ...format, strict }) };
+  return { type: "json_schema", json_schema: namedSchema(context, { ...format, strict }) };
 }
 
 /** OpenAI's reasoning models refuse these here too, as on Azure. */
-function samplingOf(call: Call): JsonObject {
-  const { temperature, topP, reasoningEffort } = call.request;
-  if (!isReasoningModel(call.model) || reasoningEffort === "none") return { temperature, top_p: topP };
-  dropSettings(call, ["temperature", "topP"], `${call.model} does not take it while reasoning`);
+function samplingOf(context: RequestContext): JsonObject {
+  const { temperature, topP, reasoningEffort } = context.request;
+  if (!isReasoningModel(context.model) || reasoningEffort === "none") return { temperature, top_p: topP };
+  dropSettings(context, ["temperature", "topP"], `${context.model} does not take it while reasoning`);
   return {};
 }
 
@@ -71,10 +74,10 @@ function withCacheMarks(messages: JsonObject[]): JsonObject[] {
   });
 }
 
-export function buildRequest(call: Call, quirks: ChatQuirks): WireRequest {
-  const { request, model, history } = call;
+export function buildRequest(context: RequestContext, quirks: ChatQuirks): WireRequest {
+  const { request, model, history } = context;
   const showsSchema = request.responseFormat?.type === "json_schema" && (quirks.schemaSupport ?? "strict") === "strict";
-  const system = showsSchema ? history.system : systemWithFormat(call);
+  const system = showsSchema ? history.system : systemWithFormat(context);
   const messages = [
     ...(system ? [{ role: "system", content: system }] : []),
     ...convertMessages(history.turns, quirks),
@@ -85,12 +88,12 @@ export function buildRequest(call: Call, quirks: ChatQuirks): WireRequest {
     stream: true,
     stream_options: quirks.noStreamOptions ? undefined : { include_usage: true },
     messages: quirks.cacheMarksFor?.test(model) ? withCacheMarks(messages) : messages,
-    ...toolsOf(call, quirks),
-    response_format: responseFormatOf(call, quirks),
-    ...reasoningOf(call, quirks),
-    ...samplingOf(call),
+    ...toolsOf(context, quirks),
+    response_format: responseFormatOf(context, quirks),
+    ...reasoningOf(context, quirks),
+    ...samplingOf(context),
     [maxTokensField]: request.maxTokens,
     stop: nonEmpty(request.stopSequences),
   };
-  return { path: "chat/completions", body: mergeOptions(body, call.options) };
+  return { path: "chat/completions", body: mergeOptions(body, context.options) };
 }

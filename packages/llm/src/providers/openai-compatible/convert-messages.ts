@@ -1,5 +1,5 @@
 import { asArray, type JsonObject } from "../../model/json.js";
-import { type AssistantPart, answerText, mediaUrl, type Turn, textOf, type UserPart } from "../../request/history.js";
+import { type AssistantPart, mediaUrl, resultText, type Turn, textOf, type UserPart } from "../../request/history.js";
 import { wellFormedJson } from "../../transport/well-formed-json.js";
 import type { ChatQuirks } from "./presets.js";
 
@@ -58,7 +58,7 @@ function regroup(turns: readonly Turn[]): Turn[] {
   };
   for (const turn of turns) {
     add(turn);
-    const images = turn.role === "tool" ? turn.answers.flatMap(({ image }) => image ?? []) : [];
+    const images = turn.role === "tool" ? turn.results.flatMap(({ image }) => image ?? []) : [];
     if (images.length > 0) add({ role: "user", parts: [{ kind: "text", text: "The tools returned:" }, ...images] });
   }
   return grouped;
@@ -69,10 +69,10 @@ export function convertMessages(turns: readonly Turn[], quirks: ChatQuirks): Jso
   return regroup(turns).flatMap((turn, index, all): JsonObject[] => {
     if (turn.role === "assistant") return [assistantMessage(turn.parts, quirks)];
     if (turn.role === "tool") {
-      return turn.answers.map((answer) => ({
+      return turn.results.map((result) => ({
         role: "tool",
-        tool_call_id: answer.call.toolCall.id,
-        content: answerText(answer),
+        tool_call_id: result.call.toolCall.id,
+        content: resultText(result),
       }));
     }
     const isText = turn.parts.every(({ kind }) => kind === "text");

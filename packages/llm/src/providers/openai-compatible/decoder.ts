@@ -1,11 +1,9 @@
 import { asString, type JsonObject, parseJson } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { asCount, createUsage, latestCounts, type Usage } from "../../model/usage.js";
-import { PrintedCallFilter } from "../../reply/printed-call-filter.js";
+import { asCount, createUsage, type Usage } from "../../model/usage.js";
 import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
 import type { CallSegment, Segment } from "../../reply/segments.js";
-import { ThinkTagFilter } from "../../reply/think-tag-filter.js";
 import { warn } from "../../request/request-context.js";
 
 type CallFragment = {
@@ -54,20 +52,15 @@ const FAILURES = new Set(["error", "insufficient_system_resource", "abort", "abo
 /** Reads Chat Completions chunks, as many servers write them. */
 export class ChatDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
-  readonly #text: ThinkTagFilter;
-  readonly #answer: PrintedCallFilter;
   /** Each call, under the id and the index that its fragments may use. Calls end only with the reply. */
   readonly #calls = new Map<string | number | undefined, CallSegment>();
   #lastCall: CallSegment | undefined;
   #reasoning: Segment | undefined;
   readonly #details: JsonObject[] = [];
-  #counts: Counts = {};
   #isRefusal = false;
 
-  constructor(reply: ReplyBuilder, recoversCalls: boolean) {
+  constructor(reply: ReplyBuilder) {
     this.#reply = reply;
-    this.#answer = new PrintedCallFilter(reply, recoversCalls);
-    this.#text = new ThinkTagFilter(reply, this.#answer);
   }
 
   event(chunk: Chunk): void {
@@ -75,12 +68,11 @@ export class ChatDecoder implements Decoder {
     const choice = chunk.choices?.[0];
     const counts = chunk.usage ?? chunk.x_groq?.usage ?? choice?.usage;
     if (counts) {
-      this.#counts = latestCounts(this.#counts, counts);
-      reply.usage = readUsage(this.#counts);
-      reply.statedCostUsd = statedCost(this.#counts);
+      reply.count(counts, readUsage);
+      reply.statedCostUsd = statedCost(counts) ?? reply.statedCostUsd;
     }
     if (!choice || choice.index) {
-      if (!counts) reply.passOn(chunk);
+      if (!counts) reply.addProviderEvent(chunk);
       return;
     }
     reply.start(chunk.id, chunk.model);
@@ -100,18 +92,17 @@ export class ChatDecoder implements Decoder {
 
   end(sawDone: boolean): void {
     const reply = this.#reply;
-    this.#text.flush();
     if (sawDone && !reply.finishReason && this.#looksWhole()) {
       reply.finishReason = { reason: "stop" };
       warn(
-        reply.call,
+        reply.context,
         "no_finish_reason",
-        `${reply.call.provider} did not say why the reply ended. It may be cut short.`,
+        `${reply.context.provider} did not say why the reply ended. It may be cut short.`,
       );
     }
     if (this.#isRefusal && reply.finishReason) reply.finishReason = { reason: "content_filter", raw: "refusal" };
     reply.isComplete = reply.finishReason !== undefined;
-    this.#answer.end();
+    reply.endText();
     if (this.#details.length === 0) return;
     (this.#reasoning ?? reply.openReasoning()).state = { details: this.#details };
   }
@@ -119,7 +110,7 @@ export class ChatDecoder implements Decoder {
   /** Some servers never give a finish reason, but gateways also send `[DONE]` when their own source has broken off. */
   #looksWhole(): boolean {
     const calls = [...this.#calls.values()];
-    if (calls.length === 0) return this.#reply.hasText || this.#answer.isHolding;
+    if (calls.length === 0) return this.#reply.hasAnswer;
     return calls.every(({ text }) => parseJson(text) !== undefined);
   }
 
@@ -132,20 +123,20 @@ export class ChatDecoder implements Decoder {
     if (Array.isArray(content)) {
       for (const { text, thinking = [] } of content) {
         for (const thought of thinking) this.#think(thought.text, undefined);
-        this.#text.write(text);
+        this.#reply.writeText(text);
       }
     } else {
-      this.#text.write(content);
+      this.#reply.writeText(content);
     }
     if (refusal) {
       this.#isRefusal = true;
-      this.#text.write(refusal);
+      this.#reply.writeText(refusal);
     }
     for (const fragment of delta.tool_calls ?? []) this.#addFragment(fragment);
   }
 
   #think(text: string | undefined, field: string | undefined): void {
-    this.#reasoning = this.#reply.running("reasoning");
+    this.#reasoning = this.#reply.currentReasoning();
     this.#reasoning.state ??= { field };
     this.#reasoning.append(text);
   }
@@ -170,8 +161,6 @@ export class ChatDecoder implements Decoder {
     let call = byIndex && !byId ? byIndex : (byId ?? this.#lastCall);
     const repeatsWholeCall = !id && String(part?.arguments).startsWith("{") && part?.name && call?.text.endsWith("}");
     if (!call || (part?.name && (!byIndex || (id && !byId) || repeatsWholeCall))) {
-      this.#text.flush();
-      this.#answer.flush();
       call = this.#reply.openCall(id, part?.name ?? "");
       this.#calls.set(index, call);
       if (id) this.#calls.set(id, call);
@@ -184,7 +173,7 @@ export class ChatDecoder implements Decoder {
   }
 }
 
-export type Counts = {
+type Counts = {
   prompt_tokens?: number;
   completion_tokens?: number;
   total_tokens?: number;
@@ -197,7 +186,7 @@ export type Counts = {
   cost_details?: { upstream_inference_cost?: number | null };
 };
 
-export function readUsage(counts: Counts): Usage {
+function readUsage(counts: Counts): Usage {
   const inputTokens = asCount(counts.prompt_tokens) ?? 0;
   const completion = asCount(counts.completion_tokens) ?? 0;
   const details = counts.prompt_tokens_details;
@@ -216,7 +205,7 @@ export function readUsage(counts: Counts): Usage {
 }
 
 /** OpenRouter states its price. With the user's own key that is only its fee, and the provider's bill comes on top. */
-export function statedCost({ cost, is_byok: hasOwnKey, cost_details: details }: Counts): number | undefined {
+function statedCost({ cost, is_byok: hasOwnKey, cost_details: details }: Counts): number | undefined {
   const fee = asCount(cost);
   return fee === undefined ? undefined : fee + ((hasOwnKey && asCount(details?.upstream_inference_cost)) || 0);
 }

@@ -2,7 +2,6 @@ import { bearer, HttpAdapter } from "../../adapter/http-adapter.js";
 import { ConfigurationError } from "../../errors/errors.js";
 import { asNumber, asObject } from "../../model/json.js";
 import type { CallOptions } from "../../model/request.js";
-import { probe } from "../../transport/connection.js";
 import type { ConnectionOptions } from "../../transport/connection-options.js";
 import { buildRequest } from "./build-request.js";
 import { ChatDecoder } from "./decoder.js";
@@ -32,8 +31,10 @@ export class OpenAICompatibleAdapter extends HttpAdapter {
       callIds: quirks.callIds ?? /^[\w-]{1,40}$/,
       accepts: ({ kind, url, mediaType }) =>
         (quirks.media?.includes(kind) ?? true) && (kind !== "audio" || (!url && /wav|mp3|mpeg/.test(mediaType))),
-      buildRequest: (call) => buildRequest(call, quirks),
-      createDecoder: (reply) => new ChatDecoder(reply, quirks.recoverToolCalls ?? false),
+      buildRequest: (context) => buildRequest(context, quirks),
+      Decoder: ChatDecoder,
+      servesOpenModels: true,
+      recoversCalls: quirks.recoverToolCalls,
       modelsPath: "models",
     });
     this.#contextWindow = options.contextWindow;
@@ -43,7 +44,7 @@ export class OpenAICompatibleAdapter extends HttpAdapter {
   async contextWindow(model: string, { abortSignal }: CallOptions = {}): Promise<number | undefined> {
     const known = this.#contextWindow ?? (await this.modelInfo(model))?.contextWindow;
     if (known) return known;
-    const ask = (path: string) => probe(this.connection, { path }, abortSignal);
+    const ask = (path: string) => this.connection.probe({ path }, abortSignal);
     if (this.name === "lmstudio") {
       return asNumber((await ask(`../api/v0/models/${model}`))?.loaded_context_length);
     }

@@ -1,13 +1,13 @@
 import type { JsonObject } from "../../model/json.js";
 import type { ResponseFormat, ToolChoice } from "../../model/request.js";
 import {
-  type Call,
   dropSettings,
   effortOf,
   enforceable,
   mergeOptions,
   nonEmpty,
   parametersOf,
+  type RequestContext,
 } from "../../request/request-context.js";
 import { OPENAI_RULES } from "../../schema/strict-schema.js";
 import type { WireRequest } from "../../transport/connection.js";
@@ -22,15 +22,15 @@ const JSON_REMINDER = { type: "message", role: "developer", content: "Answer wit
 export const isReasoningModel = (model: string): boolean => /^(ft:)?(o\d|gpt-([5-9]|[1-9]\d\b))(?!.*-chat)/.test(model);
 
 /** A response schema as OpenAI's two protocols take it: strict if that was asked for and is possible. */
-export function namedSchema(call: Call, format: ResponseFormat & { type: "json_schema" }): JsonObject {
-  const fitted = format.strict ? enforceable(call, "the reply", format.jsonSchema, OPENAI_RULES) : undefined;
+export function namedSchema(context: RequestContext, format: ResponseFormat & { type: "json_schema" }): JsonObject {
+  const fitted = format.strict ? enforceable(context, "the reply", format.jsonSchema, OPENAI_RULES) : undefined;
   const name = format.name?.replace(/[^\w-]/g, "_").slice(0, 64) || "response";
   return { name, schema: fitted ?? format.jsonSchema, strict: fitted !== undefined };
 }
 
-function textFormatOf(call: Call): JsonObject | undefined {
-  const format = call.request.responseFormat;
-  if (format?.type === "json_schema") return { format: { type: "json_schema", ...namedSchema(call, format) } };
+function textFormatOf(context: RequestContext): JsonObject | undefined {
+  const format = context.request.responseFormat;
+  if (format?.type === "json_schema") return { format: { type: "json_schema", ...namedSchema(context, format) } };
   return format?.type === "json" ? { format: { type: "json_object" } } : undefined;
 }
 
@@ -38,20 +38,20 @@ function toolChoiceOf(choice: ToolChoice): JsonObject | string {
   return choice.mode === "named" ? { type: "function", name: choice.toolName } : choice.mode;
 }
 
-export function buildRequest(call: Call): WireRequest {
-  const { request, model, info, history } = call;
-  const effort = effortOf(call, info?.reasoningEfforts);
+export function buildRequest(context: RequestContext): WireRequest {
+  const { request, model, info, history } = context;
+  const effort = effortOf(context, info?.reasoningEfforts);
   const reasons = info?.supportsReasoning ?? isReasoningModel(model);
   const takesSampling = !reasons || effort === "none";
-  if (!takesSampling) dropSettings(call, ["temperature", "topP"], `${model} does not take it while reasoning`);
-  dropSettings(call, ["stopSequences"], "the Responses API has none");
+  if (!takesSampling) dropSettings(context, ["temperature", "topP"], `${model} does not take it while reasoning`);
+  dropSettings(context, ["stopSequences"], "the Responses API has none");
 
   // `strict` is always sent: left out, the server makes it true, and the model then fills in every optional argument.
-  const tools = call.tools.map((tool) => ({
+  const tools = context.tools.map((tool) => ({
     type: "function",
     name: tool.name,
     description: tool.description,
-    ...parametersOf(call, tool, OPENAI_RULES),
+    ...parametersOf(context, tool, OPENAI_RULES),
   }));
   const body = {
     model,
@@ -62,7 +62,7 @@ export function buildRequest(call: Call): WireRequest {
     input: [...(request.responseFormat?.type === "json" ? [JSON_REMINDER] : []), ...convertInput(history.turns)],
     tools: nonEmpty(tools),
     tool_choice: request.toolChoice && tools.length > 0 ? toolChoiceOf(request.toolChoice) : undefined,
-    text: textFormatOf(call),
+    text: textFormatOf(context),
     reasoning: effort && { effort, summary: effort === "none" ? undefined : "auto" },
     temperature: takesSampling ? request.temperature : undefined,
     top_p: takesSampling ? request.topP : undefined,
@@ -70,5 +70,5 @@ export function buildRequest(call: Call): WireRequest {
     metadata: request.metadata,
     prompt_cache_key: request.cacheKey?.slice(-MAX_CACHE_KEY_LENGTH),
   };
-  return { path: "responses", body: mergeOptions(body, call.options) };
+  return { path: "responses", body: mergeOptions(body, context.options) };
 }

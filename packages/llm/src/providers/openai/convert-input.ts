@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../model/json.js";
 import {
-  type Answer,
   type AssistantPart,
-  answerText,
   mediaUrl,
+  type PairedResult,
+  resultText,
   type Turn,
   type UserPart,
 } from "../../request/history.js";
@@ -17,10 +17,10 @@ function contentOf(part: UserPart): JsonObject {
   return { type: "input_file", filename: part.fileName ?? "document.pdf", file_data: mediaUrl(part) };
 }
 
-function outputOf(answer: Answer): JsonObject {
-  const text = answerText(answer);
-  const output = answer.image ? [contentOf({ kind: "text", text }), contentOf(answer.image)] : text;
-  return { type: "function_call_output", call_id: answer.call.toolCall.id, output };
+function outputOf(result: PairedResult): JsonObject {
+  const text = resultText(result);
+  const output = result.image ? [contentOf({ kind: "text", text }), contentOf(result.image)] : text;
+  return { type: "function_call_output", call_id: result.call.toolCall.id, output };
 }
 
 /**
@@ -58,6 +58,6 @@ function itemsOf(parts: readonly AssistantPart[]): JsonObject[] {
 export function convertInput(turns: readonly Turn[]): JsonObject[] {
   return turns.flatMap((turn) => {
     if (turn.role === "user") return [{ type: "message", role: "user", content: turn.parts.map(contentOf) }];
-    return turn.role === "tool" ? turn.answers.map(outputOf) : itemsOf(turn.parts);
+    return turn.role === "tool" ? turn.results.map(outputOf) : itemsOf(turn.parts);
   });
 }

@@ -1,6 +1,6 @@
 import { asObject } from "../../model/json.js";
 import type { FinishReason } from "../../model/response.js";
-import { createUsage } from "../../model/usage.js";
+import { createUsage, type Usage } from "../../model/usage.js";
 import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
 import { checkedText, ReasoningSegment, type Segment } from "../../reply/segments.js";
@@ -13,6 +13,13 @@ type Item = { id?: string } & (
   | { type: "function_call"; call_id: string; name: string; arguments?: string }
 );
 
+type Counts = {
+  input_tokens?: number;
+  output_tokens?: number;
+  input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
+  output_tokens_details?: { reasoning_tokens?: number };
+};
+
 type WireResponse = {
   id?: string;
   model?: string;
@@ -20,12 +27,7 @@ type WireResponse = {
   output?: Item[];
   error?: object | null;
   incomplete_details?: { reason?: string } | null;
-  usage?: {
-    input_tokens?: number;
-    output_tokens?: number;
-    input_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number };
-    output_tokens_details?: { reasoning_tokens?: number };
-  } | null;
+  usage?: Counts | null;
 };
 
 type WireEvent =
@@ -55,10 +57,23 @@ const INCOMPLETE = new Map<string, FinishReason["reason"]>([
 const joined = (pieces: TextPiece[] | undefined, separator: string): string =>
   (pieces ?? []).map(({ text, refusal }) => checkedText(text ?? refusal ?? "")).join(separator);
 
+function readUsage(counts: Counts): Usage {
+  return createUsage({
+    inputTokens: counts.input_tokens,
+    outputTokens: counts.output_tokens,
+    reasoningTokens: counts.output_tokens_details?.reasoning_tokens,
+    cacheReadTokens: counts.input_tokens_details?.cached_tokens,
+    cacheWriteTokens: counts.input_tokens_details?.cache_write_tokens,
+    raw: counts,
+  });
+}
+
 /** Reads the Responses API's events. Items are tracked by position, because a proxy may change their ids on the way. */
 export class ResponsesDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
   readonly #segments = new Map<number, Segment>();
+  /** The messages whose text came in deltas. */
+  readonly #streamed = new Set<number>();
   readonly #done = new Set<number>();
   /** Stands in for `output_index` on servers that send none. */
   readonly #itemIds: (string | undefined)[] = [];
@@ -73,7 +88,8 @@ export class ResponsesDecoder implements Decoder {
     switch (event.type) {
       case "response.output_text.delta":
       case "response.refusal.delta":
-        (this.#at(event) ?? this.#open(this.#position(event), { type: "message" }))?.append(event.delta);
+        if (event.delta) this.#streamed.add(this.#position(event));
+        reply.writeText(event.delta);
         break;
       case "response.reasoning_summary_text.delta":
       case "response.reasoning_text.delta":
@@ -85,12 +101,13 @@ export class ResponsesDecoder implements Decoder {
         break;
       case "response.output_item.added":
         this.#itemIds.push(event.item.id);
-        if (!this.#open(this.#position(event), event.item)) reply.passOn(event);
+        if (event.item.type === "message") reply.closeText();
+        else if (!this.#open(this.#position(event), event.item)) reply.addProviderEvent(event);
         break;
       case "response.output_item.done": {
         const position = event.output_index ?? this.#itemIds.indexOf(event.item.id);
         if (!this.#close(position < 0 ? this.#itemIds.push(event.item.id) - 1 : position, event.item))
-          reply.passOn(event);
+          reply.addProviderEvent(event);
         break;
       }
       case "response.created":
@@ -102,7 +119,7 @@ export class ResponsesDecoder implements Decoder {
         this.#end({ ...event.response, status: event.response.status ?? event.type.slice("response.".length) });
         break;
       default:
-        if (!REDUNDANT.test(String(asObject(event).type))) reply.passOn(event);
+        if (!REDUNDANT.test(String(asObject(event).type))) reply.addProviderEvent(event);
     }
   }
 
@@ -121,8 +138,7 @@ export class ResponsesDecoder implements Decoder {
   #open(position: number, item: Item): Segment | undefined {
     const reply = this.#reply;
     let segment: Segment | undefined;
-    if (item.type === "message") segment = reply.openText();
-    else if (item.type === "reasoning") segment = reply.openReasoning();
+    if (item.type === "reasoning") segment = reply.openReasoning();
     else if (item.type === "function_call") segment = reply.openCall(item.call_id, item.name);
     if (segment) this.#segments.set(position, segment);
     return segment;
@@ -131,16 +147,18 @@ export class ResponsesDecoder implements Decoder {
   /** Returns false for the item of a tool that the provider runs. */
   #close(position: number, item: Item): boolean {
     this.#done.add(position);
+    if (item.type === "message") {
+      this.#isRefusal ||= item.content?.some(({ type }) => type === "refusal") ?? false;
+      if (!this.#streamed.has(position)) this.#reply.writeText(joined(item.content, ""));
+      this.#reply.closeText({ itemId: item.id, phase: item.phase ?? undefined });
+      return true;
+    }
     const segment = this.#segments.get(position) ?? this.#open(position, item);
     if (!segment) {
       this.#reply.add({ kind: "provider", raw: item });
       return false;
     }
-    if (item.type === "message") {
-      this.#isRefusal ||= item.content?.some(({ type }) => type === "refusal") ?? false;
-      if (segment.text === "") segment.append(joined(item.content, ""));
-      segment.state = { itemId: item.id, phase: item.phase ?? undefined };
-    } else if (item.type === "reasoning") {
+    if (item.type === "reasoning") {
       if (segment.text === "") segment.append(joined(item.summary, "\n\n") || joined(item.content, ""));
       segment.state = { itemId: item.id, summary: item.summary, encryptedContent: item.encrypted_content ?? undefined };
     } else {
@@ -159,16 +177,7 @@ export class ResponsesDecoder implements Decoder {
   #end(response: WireResponse): void {
     const reply = this.#reply;
     const { usage, status, error, incomplete_details: incomplete } = response;
-    if (usage) {
-      reply.usage = createUsage({
-        inputTokens: usage.input_tokens,
-        outputTokens: usage.output_tokens,
-        reasoningTokens: usage.output_tokens_details?.reasoning_tokens,
-        cacheReadTokens: usage.input_tokens_details?.cached_tokens,
-        cacheWriteTokens: usage.input_tokens_details?.cache_write_tokens,
-        raw: usage,
-      });
-    }
+    if (usage) reply.count(usage, readUsage);
     if (status === "failed") throw new ReportedFailure({ error: error ?? "the response failed" });
 
     reply.start(response.id, response.model);

@@ -17,7 +17,7 @@ export class OpenAIAdapter extends HttpAdapter {
       headers: { authorization: bearer(apiKey), "openai-organization": organization, "openai-project": project },
       accepts: ({ kind, mediaType }) => kind === "document" || /^image\/(png|jpeg|gif|webp)$/.test(mediaType),
       buildRequest,
-      createDecoder: (reply) => new ResponsesDecoder(reply),
+      Decoder: ResponsesDecoder,
       modelsPath: "models",
     });
   }

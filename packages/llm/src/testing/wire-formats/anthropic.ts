@@ -3,13 +3,13 @@ import type { JsonObject } from "../../model/json.js";
 import { Message } from "../../model/message.js";
 import {
   callPart,
-  type Dialect,
   EVENT_STREAM,
   namedFrame,
   objectsIn,
   textIn,
   textPart,
   toolOf,
+  type WireFormat,
 } from "./wire-format.js";
 
 const STOP_REASONS = {
@@ -52,7 +52,7 @@ function messagesOf({ role, content }: JsonObject): Message[] {
   );
 }
 
-export const anthropic: Dialect = {
+export const anthropic: WireFormat = {
   provider: "anthropic",
   path: /\/v1\/messages$/,
   contentType: EVENT_STREAM,

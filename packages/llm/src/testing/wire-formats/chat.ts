@@ -3,7 +3,6 @@ import { Message } from "../../model/message.js";
 import type { Request } from "../../model/request.js";
 import {
   callPart,
-  type Dialect,
   dataFrame,
   EVENT_STREAM,
   objectsIn,
@@ -11,6 +10,7 @@ import {
   textIn,
   textPart,
   toolOf,
+  type WireFormat,
 } from "./wire-format.js";
 
 function messageOf(message: JsonObject): Message {
@@ -34,7 +34,7 @@ export const readChatRequest = (body: JsonObject): Request => ({
   tools: objectsIn(body.tools).map(({ function: tool }) => toolOf(asObject(tool), asObject(tool).parameters)),
 });
 
-export const chat: Dialect = {
+export const chat: WireFormat = {
   provider: "openai-compatible",
   path: /\/chat\/completions$/,
   contentType: EVENT_STREAM,

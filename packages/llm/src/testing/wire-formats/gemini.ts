@@ -1,7 +1,16 @@
 import type { ContentPart } from "../../model/content.js";
 import { asObject, type JsonObject, parseJson } from "../../model/json.js";
 import { Message } from "../../model/message.js";
-import { callPart, type Dialect, dataFrame, EVENT_STREAM, objectsIn, textIn, textPart, toolOf } from "./wire-format.js";
+import {
+  callPart,
+  dataFrame,
+  EVENT_STREAM,
+  objectsIn,
+  textIn,
+  textPart,
+  toolOf,
+  type WireFormat,
+} from "./wire-format.js";
 
 const FINISH_REASONS = {
   stop: "STOP",
@@ -32,7 +41,7 @@ function messagesOf({ role, parts }: JsonObject): Message[] {
   });
 }
 
-export const gemini: Dialect = {
+export const gemini: WireFormat = {
   provider: "gemini",
   path: /:streamGenerateContent$/,
   contentType: EVENT_STREAM,

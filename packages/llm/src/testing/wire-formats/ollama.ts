@@ -1,10 +1,10 @@
 import { type JsonObject, parseJson } from "../../model/json.js";
 import { readChatRequest } from "./chat.js";
-import type { Dialect } from "./wire-format.js";
+import type { WireFormat } from "./wire-format.js";
 
 const frame = (line: JsonObject): string => `${JSON.stringify(line)}\n`;
 
-export const ollama: Dialect = {
+export const ollama: WireFormat = {
   provider: "ollama",
   path: /\/api\/chat$/,
   contentType: "application/x-ndjson",

@@ -3,7 +3,6 @@ import { Message } from "../../model/message.js";
 import type { PlannedReply } from "../script.js";
 import {
   callPart,
-  type Dialect,
   EVENT_STREAM,
   namedFrame,
   objectsIn,
@@ -11,6 +10,7 @@ import {
   textIn,
   textPart,
   toolOf,
+  type WireFormat,
 } from "./wire-format.js";
 
 const INCOMPLETE: Record<string, string> = {
@@ -61,7 +61,7 @@ function itemsOf({ id, reasoning, pieces, calls }: PlannedReply): [JsonObject, s
   return items;
 }
 
-export const responses: Dialect = {
+export const responses: WireFormat = {
   provider: "openai",
   path: /\/responses$/,
   contentType: EVENT_STREAM,

@@ -4,7 +4,7 @@ import type { Request, ToolDefinition } from "../../model/request.js";
 import type { PlannedReply, ScriptedFailure } from "../script.js";
 
 /** One wire protocol, from the server's side. */
-export interface Dialect {
+export interface WireFormat {
   provider: string;
   path: RegExp;
   contentType: string;
