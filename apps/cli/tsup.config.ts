@@ -14,9 +14,8 @@ export default defineConfig({
   // The server looks for the dashboard beside its own code.
   onSuccess: () => cp("../web/dist", "dist/dashboard", { recursive: true }),
   // libsql is a native addon, and the only thing that is installed beside the bundle.
-  // Ink asks for React's developer tools only when DEV is set, and does without them.
-  noExternal: [/^(?!libsql$|react-devtools-core$)/],
-  external: ["libsql", "react-devtools-core"],
+  noExternal: [/^(?!libsql$)/],
+  external: ["libsql"],
   // Reading source is a sixth of a command's start. Names are kept, so that `--debug` still gives a readable trace.
   minifyWhitespace: true,
   minifySyntax: !measuresCoverage,

@@ -1,2 +1,2 @@
-export { runInteractive } from "./chat/run-interactive.js";
 export type { SessionHost } from "./chat/session-host.js";
+export { runInteractive } from "./interactive/run-interactive.js";

@@ -4,21 +4,21 @@ import type { Config } from "@attractor/config";
 import { commandVariables } from "@attractor/host";
 import { StoreError } from "@attractor/store";
 import {
-  checkRemark,
-  closingRemarks,
+  checkLine,
+  closingLines,
+  outcomeOfGoal,
+  outcomeOfTurn,
+  type SessionOutcome,
   sessionProgress,
-  type Verdict,
-  verdictOnGoal,
-  verdictOnTurn,
 } from "@attractor/tui/session";
 import type { SessionFlags } from "../flags/session-flags.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { watchInterruption } from "../terminal/interruption.js";
 import { note, print, printJson } from "../terminal/print.js";
 
-type Outcome = Verdict & { readonly text: string; readonly iterations?: number };
+type Outcome = SessionOutcome & { readonly text: string; readonly iterations?: number };
 
-const EXIT_STATUSES: Readonly<Record<Verdict["status"], number>> = {
+const EXIT_STATUSES: Readonly<Record<SessionOutcome["status"], number>> = {
   success: ExitStatus.success,
   fail: ExitStatus.failed,
   paused: ExitStatus.paused,
@@ -37,7 +37,7 @@ export async function runHeadless(session: Session, config: Config, flags: Sessi
     const stamp = { sessionId: session.id, timestamp: Date.now() };
     if (!check.met) progress.flush();
     if (flags.json) printJson({ type: "until_check", iteration, ...check, ...stamp });
-    else note(...checkRemark(check, iteration));
+    else note(...checkLine(check, iteration));
   };
 
   const interruption = watchInterruption();
@@ -64,7 +64,7 @@ async function work(
 ): Promise<Outcome> {
   if (command === undefined && marker === undefined) {
     const turn = await (prompt === undefined ? session.resume({ signal }) : session.submit(prompt, { signal }));
-    return { ...verdictOnTurn(turn), text: turn.text };
+    return { ...outcomeOfTurn(turn), text: turn.text };
   }
   // The check is the user's own command, so it runs as a pipeline's tool node does: outside the sandbox.
   const env = commandVariables(config);
@@ -72,7 +72,7 @@ async function work(
   const environment = new LocalExecutionEnvironment({ workingDirectory, env, envPolicy: "all" });
   try {
     const result = await workUntil(session, { prompt, command, marker, maxIterations, environment, signal, onCheck });
-    return { ...verdictOnGoal(result), text: result.turn.text, iterations: result.iterations };
+    return { ...outcomeOfGoal(result), text: result.turn.text, iterations: result.iterations };
   } finally {
     await environment.cleanup();
   }
@@ -88,7 +88,7 @@ function report(outcome: Outcome, session: Session, refusals: number): void {
   const { text, status } = outcome;
   // After a pause or an interruption the last text is a remark on the way, not a result.
   if (text.trim() && (status === "success" || status === "fail")) print(text.trimEnd());
-  for (const remark of closingRemarks(outcome, session, refusals)) note(...remark);
+  for (const line of closingLines(outcome, session, refusals)) note(...line);
 }
 
 /** Stdin is read only on request, because a pipe that is inherited and never closed would hang the agent. */

@@ -9,8 +9,8 @@ import {
   scenarioPaths,
   withCoverageCase,
 } from "@attractor/pipeline/internal";
+import { counted } from "@attractor/tui/text";
 import { suiteLines } from "@attractor/tui/views";
-import { counted } from "@attractor/tui/wording";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { parseText } from "../flags/values.js";

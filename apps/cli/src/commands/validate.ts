@@ -1,6 +1,6 @@
 import { type Diagnostic, type PreparedPipeline, preparePipeline, UnreadablePipelineError } from "@attractor/pipeline";
+import { counted } from "@attractor/tui/text";
 import { printDiagnostics } from "@attractor/tui/views";
-import { counted } from "@attractor/tui/wording";
 import type { Command } from "commander";
 import { addPipelinesAndInputs, type InputFlags, jsonFlag } from "../flags/common.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";

@@ -1,11 +1,11 @@
 import type { AgentTool, Approver, PermissionMode, Session, SessionSummary, TurnResult } from "@attractor/agent";
 import { messageOf, sessionFormat } from "@attractor/agent/internal";
-import { FLAG_FOR_CAUSE } from "../session/verdict.js";
+import { FLAG_FOR_CAUSE } from "../session/outcome.js";
 import { askApproval } from "./approval.js";
 import type { Dialogs } from "./dialogs.js";
-import { replay } from "./replay.js";
 import type { Choices, SessionHost } from "./session-host.js";
 import type { SessionView } from "./session-view.js";
+import { replay } from "./session-view.js";
 import type { Transcript } from "./transcript.js";
 
 export interface ConversationParts {
@@ -29,13 +29,13 @@ interface Task {
 export class Conversation {
   readonly #parts: ConversationParts;
   #session: Session | undefined;
-  /** Whether a turn is running, which hears what is typed. */
+  /** Whether a turn is running, so that what is typed steers it. */
   takesSteering = false;
   task: Task | undefined;
   /** The rules that an "always" has saved since the program started. */
   readonly savedRules: string[] = [];
-  /** Is given the steering that a turn ended too soon to hear. Left waiting, it would come after a newer message. */
-  onUnheard: ((messages: readonly string[]) => void) | undefined;
+  /** Is given the steering that a turn ended too soon to take. Left waiting, it would come after a newer message. */
+  onUndelivered: ((messages: readonly string[]) => void) | undefined;
 
   constructor(parts: ConversationParts) {
     this.#parts = parts;
@@ -75,7 +75,7 @@ export class Conversation {
     if (previous) await release(previous);
   }
 
-  /** Shows what was said before the session was taken up again. */
+  /** Shows what was said before the session was resumed. */
   showHistory(): void {
     const { transcript, view } = this.#parts;
     replay(this.session.history(), transcript, view);
@@ -109,13 +109,17 @@ export class Conversation {
     } finally {
       this.takesSteering = false;
       this.#parts.view.steering = [];
-      const unheard = session.withdrawSteering();
-      if (unheard.length > 0) this.onUnheard?.(unheard);
+      const undelivered = session.withdrawSteering();
+      if (undelivered.length > 0) this.onUndelivered?.(undelivered);
     }
   }
 
   /** Gets a reply without tools, as a part of the session and its budget. Undefined if no whole reply came. */
-  async consult(message: string, signal: AbortSignal, { shown }: { shown: boolean }): Promise<string | undefined> {
+  async askWithoutTools(
+    message: string,
+    signal: AbortSignal,
+    { shown }: { shown: boolean },
+  ): Promise<string | undefined> {
     const { session } = this;
     const { useTools } = session.settings;
     session.configure({ useTools: false });
@@ -130,7 +134,7 @@ export class Conversation {
     }
   }
 
-  /** False if there is no turn to hear it. */
+  /** False if there is no turn to steer. */
   steer(message: string): boolean {
     if (!this.takesSteering) return false;
     this.session.steer(message);
@@ -180,8 +184,8 @@ export class Conversation {
 
   #report(result: TurnResult): void {
     this.#parts.view.settle();
-    const trouble = troubleOf(result, this.session.id);
-    if (trouble) this.#parts.transcript.say(result.status === "error" ? "error" : "warning", trouble);
+    const problem = problemOf(result, this.session.id);
+    if (problem) this.#parts.transcript.say(result.status === "error" ? "error" : "warning", problem);
   }
 }
 
@@ -189,7 +193,7 @@ function release(session: Session): Promise<void> {
   return session.close().finally(() => session.environment.cleanup());
 }
 
-function troubleOf(result: TurnResult, sessionId: string): string | undefined {
+function problemOf(result: TurnResult, sessionId: string): string | undefined {
   switch (result.status) {
     case "completed":
       return result.doubt && `The work is probably not done. ${result.doubt}`;

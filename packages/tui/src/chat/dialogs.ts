@@ -25,12 +25,12 @@ export interface Dialog {
   close(answered: boolean): void;
 }
 
-/** Makes a question deaf to letters and Enter, however late they come, until an arrow key picks an option. */
-export function hold(dialog: Dialog): void {
+/** Makes a question ignore letters and Enter, however late they come, until an arrow key picks an option. */
+export function lock(dialog: Dialog): void {
   if (dialog.options.length > 0) dialog.picked = NONE_PICKED;
 }
 
-export function isHeld({ picked }: Dialog): boolean {
+export function isLocked({ picked }: Dialog): boolean {
   return picked === NONE_PICKED;
 }
 
@@ -82,11 +82,11 @@ export class Dialogs {
   /** Neither a paste nor the rest of a sentence that was meant for the input box may choose anything. */
   #pick(dialog: Dialog, { name, text, pasted }: Key): void {
     const followsLetter = this.#dropLetter();
-    if (pasted || (followsLetter && name !== "enter")) hold(dialog);
+    if (pasted || (followsLetter && name !== "enter")) lock(dialog);
     const { options, picked } = dialog;
     if (name === "up") dialog.picked = (picked > 0 ? picked : options.length) - 1;
-    else if (name === "down" || (name === "tab" && !isHeld(dialog))) dialog.picked = (picked + 1) % options.length;
-    else if (isHeld(dialog)) return;
+    else if (name === "down" || (name === "tab" && !isLocked(dialog))) dialog.picked = (picked + 1) % options.length;
+    else if (isLocked(dialog)) return;
     else if (name === "enter") dialog.close(true);
     else if (text !== undefined) this.#pickByLetter(dialog, text.toLowerCase());
   }
@@ -94,7 +94,7 @@ export class Dialogs {
   #pickByLetter(dialog: Dialog, letter: string): void {
     const option = dialog.options.find(({ key }) => key === letter);
     if (option) dialog.picked = dialog.options.indexOf(option);
-    if (!option) hold(dialog);
+    if (!option) lock(dialog);
     else if (option.isSafe) dialog.close(true);
     else this.#letter = setTimeout(() => dialog.close(true), LONE_LETTER_MS);
   }

@@ -1,7 +1,6 @@
-import { describeToolCall, type SessionEvent } from "@attractor/agent";
-import { MarkdownStream } from "../render/markdown-stream.js";
-import { formatDuration } from "../text/figures.js";
-import { counted } from "../text/wording.js";
+import { describeToolCall, type HistoryEntry, type SessionEvent } from "@attractor/agent";
+import { MarkdownStream, renderMarkdown } from "../render/markdown-stream.js";
+import { counted, formatDuration } from "../text/format.js";
 import { callHeading, type EndedCall, endedDetail, endedHeading, outputRows } from "./tool-rows.js";
 import type { Transcript } from "./transcript.js";
 
@@ -24,7 +23,7 @@ export class SessionView {
   activity = "";
   /** The end of what the model is thinking. */
   thought = "";
-  /** What the user has said that the model has yet to hear. */
+  /** What the user has said that the model has not been sent yet. */
   steering: string[] = [];
   /** Whether diffs and output are shown with each call. */
   showsDetail = true;
@@ -156,5 +155,26 @@ export class SessionView {
   #endReply(): void {
     if (this.#reply) this.#transcript.block(this.#reply.end(), this.#reply);
     this.#reply = undefined;
+  }
+}
+
+const REPLAYED_ENTRIES = 60;
+
+/** Shows the end of a session that is resumed. */
+export function replay(history: readonly HistoryEntry[], transcript: Transcript, view: SessionView): void {
+  const skipped = history.length - REPLAYED_ENTRIES;
+  if (skipped > 0) transcript.say("info", `${counted(skipped, "earlier step")} left out. /export writes all of them.`);
+  const titles = new Map<string, string>();
+  for (const entry of history.slice(-REPLAYED_ENTRIES)) {
+    if (entry.type === "user" || (entry.type === "steering" && entry.from === "user")) transcript.echo(entry.text);
+    else if (entry.type === "summary") transcript.say("info", "The conversation was summarised here.");
+    else if (entry.type === "assistant") {
+      transcript.block(renderMarkdown(entry.text, transcript.canvas));
+      for (const call of entry.toolCalls) titles.set(call.id, describeToolCall(call.name, call.arguments));
+    } else if (entry.type === "tool_results") {
+      for (const { callId, name, content, isError } of entry.results) {
+        view.showCall({ name, title: titles.get(callId) ?? describeToolCall(name, {}), output: content, isError });
+      }
+    }
   }
 }

@@ -1,9 +1,8 @@
 import type { Canvas } from "../render/canvas.js";
 import { renderDiff } from "../render/diff.js";
-import { formatDuration } from "../text/figures.js";
+import { counted, formatDuration } from "../text/format.js";
 import { harmlessOutput } from "../text/harmless.js";
 import { clip, hang } from "../text/width.js";
-import { counted } from "../text/wording.js";
 
 export const OUTPUT_BAR = "  │ ";
 const OUTPUT_ROWS = 6;

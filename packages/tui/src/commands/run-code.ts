@@ -1,7 +1,7 @@
 import { analyzeCode } from "@attractor/agent";
 import { OUTPUT_BAR, outputRows } from "../chat/tool-rows.js";
-import { renderListing } from "../render/listing.js";
-import { formatDuration } from "../text/figures.js";
+import { renderListing } from "../render/highlight.js";
+import { formatDuration } from "../text/format.js";
 import { languageFor, typedCode } from "../workbench/guess-language.js";
 import { runSnippet } from "../workbench/run-snippet.js";
 import { fileNames, type Snippet } from "../workbench/snippet.js";

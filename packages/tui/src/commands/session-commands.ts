@@ -1,8 +1,7 @@
 import { exportSession, findSession, forkSession, type StoredSession } from "@attractor/agent";
 import { noSpend, sessionsIn } from "@attractor/agent/internal";
 import { renderDiff } from "../render/diff.js";
-import { formatSpend, shorten } from "../text/figures.js";
-import { ago, counted } from "../text/wording.js";
+import { ago, counted, formatSpend, shorten } from "../text/format.js";
 import type { Command, CommandContext, Invocation } from "./command.js";
 import { userPath, writeUserFiles } from "./user-files.js";
 
@@ -10,14 +9,14 @@ const LISTED = 20;
 const group = "Session";
 
 export const sessionCommands: readonly Command[] = [
-  { name: "new", group, summary: "Start a new session", run: startAfresh },
+  { name: "new", group, summary: "Start a new session", run: newSession },
   {
     name: "clear",
     group,
     summary: "Clear the screen and start a new session",
     run(invocation) {
       invocation.clearScreen();
-      return startAfresh(invocation);
+      return newSession(invocation);
     },
   },
   { name: "sessions", group, summary: "List this folder's sessions", anytime: true, run: list },
@@ -32,7 +31,7 @@ export const sessionCommands: readonly Command[] = [
   { name: "quit", group, summary: "Leave; the session is saved", anytime: true, run: ({ quit }) => quit() },
 ];
 
-async function startAfresh(invocation: Invocation): Promise<void> {
+async function newSession(invocation: Invocation): Promise<void> {
   const { conversation, transcript } = invocation;
   const way = !conversation.summary ? "" : ` To go back: /resume ${conversation.session.id}`;
   await conversation.open();

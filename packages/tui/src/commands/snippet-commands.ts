@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { analyzeCode } from "@attractor/agent";
 import { codeLanguageOf, describeAnalysis } from "@attractor/agent/internal";
+import { counted } from "../text/format.js";
 import { harmless } from "../text/harmless.js";
 import { hang } from "../text/width.js";
-import { counted } from "../text/wording.js";
 import { EXTENSIONS, fileNames, retarget, type Snippet } from "../workbench/snippet.js";
-import { isSnippetName } from "../workbench/snippet-shelf.js";
-import { currentSnippet, showSnippet, takeUp } from "../workbench/workbench.js";
+import { isSnippetName } from "../workbench/snippet-store.js";
+import { currentSnippet, loadSnippet, showSnippet } from "../workbench/workbench.js";
 import { fenced } from "../workbench/write-snippet.js";
 import type { Command, CommandContext, Invocation } from "./command.js";
 import { readUserFile, userPath, writeUserFiles } from "./user-files.js";
@@ -18,7 +18,7 @@ const onSnippet = {
   group: "Workbench",
   usage: "[name|file]",
   takesPath: true,
-  words: ({ workbench }: CommandContext) => workbench.shelf.names(),
+  words: ({ workbench }: CommandContext) => workbench.saved.names(),
 } as const;
 
 export const snippetCommands: readonly Command[] = [
@@ -47,7 +47,7 @@ async function named(invocation: Invocation): Promise<Snippet> {
   const { argument, workbench } = invocation;
   if (!argument) return currentSnippet(workbench);
   if (isSnippetName(argument)) {
-    const snippet = workbench.shelf.get(argument);
+    const snippet = workbench.saved.get(argument);
     if (snippet) return snippet;
     throw new Error(`There is no snippet "${argument}". /snippets lists them.`);
   }
@@ -70,7 +70,9 @@ async function show(invocation: Invocation): Promise<void> {
 async function explain(invocation: Invocation): Promise<void> {
   const task = "Explain this code: what it is for, how it works step by step, and where it may surprise.";
   const { language, code } = await named(invocation);
-  await invocation.conversation.consult(`${task}\n\n${fenced({ language, code })}`, invocation.signal, { shown: true });
+  await invocation.conversation.askWithoutTools(`${task}\n\n${fenced({ language, code })}`, invocation.signal, {
+    shown: true,
+  });
 }
 
 async function analyze(invocation: Invocation): Promise<void> {
@@ -92,9 +94,9 @@ async function save(invocation: Invocation): Promise<void> {
   const { language, code, tests } = snippet;
   if (!argument) throw new Error(`Give a name or a file, such as /save parser or /save parser.${EXTENSIONS[language]}`);
   if (isSnippetName(argument)) {
-    if (workbench.shelf.get(argument) && !(await dialogs.confirm(`Replace the snippet ${argument}?`, "Replace")))
+    if (workbench.saved.get(argument) && !(await dialogs.confirm(`Replace the snippet ${argument}?`, "Replace")))
       return;
-    workbench.shelf.put(argument, snippet);
+    workbench.saved.put(argument, snippet);
     return transcript.say("success", `Kept as ${argument}. In any session: /load ${argument}`);
   }
   const path = userPath(argument, invocation);
@@ -127,22 +129,22 @@ async function load(invocation: Invocation): Promise<void> {
       tests: retarget(await readUserFile(testsPath), snippet.language, parse(path).name, module),
     };
   }
-  const errors = await takeUp(snippet, workbench);
+  const errors = await loadSnippet(snippet, workbench);
   transcript.say("success", `Loaded ${argument}: ${describe(snippet)}. /show shows it.`);
   if (errors.length > 0) transcript.say("error", `${errors.join("\n")}\n/fix has it mended.`);
 }
 
-function snippets({ argument, workbench: { shelf }, transcript }: Invocation): void {
+function snippets({ argument, workbench: { saved }, transcript }: Invocation): void {
   const doomed = /^delete\s+(.+)$/.exec(argument)?.[1];
   if (doomed) {
-    shelf.delete(doomed);
+    saved.delete(doomed);
     transcript.say("success", `Deleted ${doomed}.`);
   } else if (argument) throw new Error("Use /snippets, or /snippets delete <name>.");
-  else if (shelf.names().length === 0) transcript.say("info", "There are no snippets yet. /save <name> keeps one.");
+  else if (saved.names().length === 0) transcript.say("info", "There are no snippets yet. /save <name> keeps one.");
   else
     transcript.list(
       "Snippets",
-      shelf.names().map((name) => [name, describe(shelf.get(name))]),
+      saved.names().map((name) => [name, describe(saved.get(name))]),
     );
 }
 

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { type AgentTool, defineTool } from "@attractor/agent";
 import * as z from "zod";
 import type { SessionHost } from "../chat/session-host.js";
-import { shorten } from "../text/figures.js";
+import { shorten } from "../text/format.js";
 import type { Command } from "./command.js";
 import { type PromptFile, readPromptFiles } from "./prompt-files.js";
 

@@ -1,7 +1,7 @@
 import { languageFor } from "../workbench/guess-language.js";
 import { fileNames, type Snippet } from "../workbench/snippet.js";
-import { currentSnippet, showSnippet, takeUp } from "../workbench/workbench.js";
-import { type Commission, MAX_REPAIRS, writeSnippet } from "../workbench/write-snippet.js";
+import { currentSnippet, loadSnippet, showSnippet } from "../workbench/workbench.js";
+import { MAX_REPAIRS, type SnippetRequest, writeSnippet } from "../workbench/write-snippet.js";
 import type { Command, Invocation } from "./command.js";
 import { execute, run } from "./run-code.js";
 
@@ -30,30 +30,30 @@ export const workbenchCommands: readonly Command[] = [
 ];
 
 /** Has code written, puts it on the workbench and shows it. False unless it is sound. */
-async function commission(
-  order: Commission,
+async function generateSnippet(
+  request: SnippetRequest,
   { conversation, transcript, workbench, signal }: Invocation,
 ): Promise<boolean> {
   const written = await writeSnippet(
-    order,
-    (prompt) => conversation.consult(prompt, signal, { shown: false }),
-    ([fault]) => transcript.say("info", `Repairing: ${fault}`),
+    request,
+    (prompt) => conversation.askWithoutTools(prompt, signal, { shown: false }),
+    ([problem]) => transcript.say("info", `Repairing: ${problem}`),
   );
   if (!written) return false;
-  const { snippet, faults } = written;
-  await takeUp(snippet, workbench);
+  const { snippet, problems } = written;
+  await loadSnippet(snippet, workbench);
   showSnippet(snippet, transcript);
-  if (faults.length > 0)
-    transcript.say("error", `Still wrong after ${MAX_REPAIRS} repairs:\n${faults.join("\n")}\nTry /fix or /edit.`);
+  if (problems.length > 0)
+    transcript.say("error", `Still wrong after ${MAX_REPAIRS} repairs:\n${problems.join("\n")}\nTry /fix or /edit.`);
   else transcript.say("success", "The syntax is sound. Next: /run, /test, /edit, /explain or /save.");
-  return faults.length === 0;
+  return problems.length === 0;
 }
 
 async function generate(invocation: Invocation): Promise<void> {
   const { argument, conversation } = invocation;
   if (!argument) throw new Error("Say what to write, such as: /generate a function that parses ISO dates, with tests");
   const language = languageFor(argument, conversation.session.environment.workingDirectory);
-  await commission(
+  await generateSnippet(
     { task: `Write this: ${argument}`, language, wantsTests: ASKS_FOR_TESTS.test(argument) },
     invocation,
   );
@@ -65,7 +65,7 @@ function revise(
   invocation: Invocation,
   wantsTests = base.tests !== undefined,
 ): Promise<boolean> {
-  return commission({ task, base, language: base.language, wantsTests }, invocation);
+  return generateSnippet({ task, base, language: base.language, wantsTests }, invocation);
 }
 
 async function edit(invocation: Invocation): Promise<void> {
@@ -83,7 +83,7 @@ async function edit(invocation: Invocation): Promise<void> {
   const part = argument ? "tests" : "code";
   const text = await editText(fileNames(base.language)[part], base[part] ?? "");
   if (text === (base[part] ?? "")) return transcript.say("info", "Nothing was changed.");
-  const errors = await takeUp({ ...base, [part]: text }, workbench);
+  const errors = await loadSnippet({ ...base, [part]: text }, workbench);
   showSnippet(currentSnippet(workbench), transcript);
   if (errors.length > 0) transcript.say("error", `${errors.join("\n")}\n/fix has it mended.`);
 }
@@ -91,14 +91,14 @@ async function edit(invocation: Invocation): Promise<void> {
 async function test(invocation: Invocation): Promise<void> {
   const { workbench } = invocation;
   const base = currentSnippet(workbench);
-  const order = {
+  const request = {
     task: "Write tests for this code.",
     base,
     language: base.language,
     wantsTests: true,
     keepsCode: true,
   };
-  if (base.tests || (await commission(order, invocation)))
+  if (base.tests || (await generateSnippet(request, invocation)))
     await execute(currentSnippet(workbench), "tests", invocation);
 }
 

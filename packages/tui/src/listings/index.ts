@@ -1,3 +1,2 @@
-export { findingText } from "./finding-text.js";
-export { settingLines } from "./setting-lines.js";
+export { findingText, settingLines } from "./setup.js";
 export { memoryTable, modelsTable, runsTable, sessionsTable } from "./tables.js";

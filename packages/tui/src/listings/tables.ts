@@ -2,7 +2,7 @@ import type { SessionSummary, Spend } from "@attractor/agent";
 import type { ModelInfo } from "@attractor/llm";
 import type { RunListing } from "@attractor/pipeline";
 import type { MemoryEntry } from "@attractor/store";
-import { formatCost, formatTable, formatTime, shorten } from "../text/figures.js";
+import { formatCost, formatTable, formatTime, shorten } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 
 type Cost = Pick<Spend, "costUsd" | "unpricedTokens">;

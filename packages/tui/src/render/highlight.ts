@@ -1,5 +1,8 @@
 import { refractor } from "refractor";
+import { harmless } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
+import { hang } from "../text/width.js";
+import type { Canvas } from "./canvas.js";
 
 type Token = ReturnType<typeof refractor.highlight>["children"][number];
 
@@ -44,4 +47,19 @@ export function highlight(code: string, language: string, paint: Paint): string[
     .map((token) => painted(token, undefined))
     .join("")
     .split("\n");
+}
+
+const AROUND = 2;
+
+/** Code with line numbers. With `pointAt`, only the lines around that one, which is marked. */
+export function renderListing(code: string, language: string, { paint, width }: Canvas, pointAt?: number): string[] {
+  const lines = highlight(harmless(code).replace(/\n$/, ""), language, paint);
+  const digits = String(lines.length).length;
+  return lines.flatMap((line, index) => {
+    const number = index + 1;
+    if (pointAt !== undefined && Math.abs(number - pointAt) > AROUND) return [];
+    const label = String(number).padStart(digits);
+    const gutter = number === pointAt ? paint("red", `  ❯ ${label}  `) : paint("dim", `    ${label}  `);
+    return hang(gutter, line, width, { at: "characters" });
+  });
 }

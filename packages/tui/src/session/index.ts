@@ -1,3 +1,2 @@
-export { checkRemark, closingRemarks } from "./remarks.js";
+export { checkLine, closingLines, outcomeOfGoal, outcomeOfTurn, type SessionOutcome } from "./outcome.js";
 export { sessionProgress } from "./session-progress.js";
-export { type Verdict, verdictOnGoal, verdictOnTurn } from "./verdict.js";

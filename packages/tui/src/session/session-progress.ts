@@ -1,5 +1,5 @@
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
-import { shorten } from "../text/figures.js";
+import { shorten } from "../text/format.js";
 import { harmlessLine, harmlessOutput } from "../text/harmless.js";
 import { painterFor, type Style } from "../text/paint.js";
 
@@ -32,7 +32,7 @@ function lineFor(event: SessionEvent): { style: Style; text: string } | undefine
     case "tool_call_start":
       return { style: "cyan", text: `> ${describeToolCall(event.name, event.arguments)}` };
     case "tool_call_end":
-      return event.isError ? { style: "red", text: `  ${gistOf(event.output)}` } : undefined;
+      return event.isError ? { style: "red", text: `  ${errorSummary(event.output)}` } : undefined;
     case "retrying":
       return { style: "yellow", text: `Trying again in ${Math.ceil(event.delayMs / 1000)} s: ${event.reason}` };
     case "loop_detection":
@@ -47,7 +47,7 @@ function lineFor(event: SessionEvent): { style: Style; text: string } | undefine
 }
 
 /** A command's output ends with how it went, in brackets; any other error begins with it. */
-function gistOf(output: string): string {
+function errorSummary(output: string): string {
   const gist = output.endsWith("]") ? output.slice(output.lastIndexOf("\n[") + 1) : output.slice(0, 1000);
   return shorten(harmlessLine(gist), MAX_DETAIL_LENGTH);
 }

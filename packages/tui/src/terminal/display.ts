@@ -53,11 +53,11 @@ export class Display {
     this.refresh();
   }
 
-  /** Lends the terminal to another program. */
-  async lend<T>(borrower: () => T | Promise<T>): Promise<T> {
+  /** Leaves the terminal to another program until that ends. */
+  async suspend<T>(program: () => T | Promise<T>): Promise<T> {
     this.#give();
     try {
-      return await borrower();
+      return await program();
     } finally {
       this.#take();
     }

@@ -1,5 +1,5 @@
+import { BEGIN_FRAME, END_FRAME, SHOW_CURSOR, WRAP_OFF, WRAP_ON } from "../text/paint.js";
 import type { Frame, Surface } from "./screen.js";
-import { BEGIN_FRAME, END_FRAME, SHOW_CURSOR, WRAP_OFF, WRAP_ON } from "./sequences.js";
 
 /** With wrapping off, a row that the terminal measures differently still takes one row. */
 const ENTER = `\x1b[?1049h${WRAP_OFF}`;

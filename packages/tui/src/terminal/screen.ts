@@ -1,5 +1,5 @@
+import { BEGIN_FRAME, END_FRAME, SHOW_CURSOR, WRAP_OFF, WRAP_ON } from "../text/paint.js";
 import { widthOf } from "../text/width.js";
-import { BEGIN_FRAME, END_FRAME, SHOW_CURSOR, WRAP_OFF, WRAP_ON } from "./sequences.js";
 
 /** The rows at the bottom that are drawn again and again. Without a cursor, the terminal's own is hidden. */
 export interface Frame {
@@ -12,11 +12,7 @@ export type Surface = Pick<Screen, "room" | "print" | "draw" | "release" | "clea
 
 const NOTHING: Frame = { rows: [] };
 
-/**
- * Writes finished rows once, into the terminal's own scrollback, with a live region below them.
- * Ink's writer is not used, because it clears the scrollback whenever a window shrinks below the region's height,
- * keeps all past output in memory for that, and draws nothing where `CI` is set.
- */
+/** Writes finished rows once, into the terminal's own scrollback, with a live region below them. */
 export class Screen {
   readonly #output: NodeJS.WriteStream;
   #finished: string[] = [];

@@ -23,7 +23,7 @@ export function* graphemes(text: string): Generator<string> {
   }
 }
 
-/** The columns that one line takes. Everything that measures text does it here, with the library that Ink uses. */
+/** The columns that one line takes. Everything that measures text does it here. */
 export function widthOf(text: string): number {
   return PRINTABLE_ASCII.test(text) ? text.length : stringWidth(expandTabs(text));
 }

@@ -1,9 +1,9 @@
 import { describeToolCall } from "@attractor/agent";
 import type { PlanReport, RunEvent, StageRef } from "@attractor/pipeline";
-import { formatCost, formatDuration, shorten } from "../text/figures.js";
+import { formatCost, formatDuration, shorten } from "../text/format.js";
 import { harmless, harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
-import { checkedText, verificationText } from "./verification-text.js";
+import { checkedText, verificationText } from "./stage-text.js";
 
 const DETAIL_LENGTH = 200;
 const NAME_WIDTH = 16;
@@ -18,7 +18,7 @@ export interface LineOptions {
 export function eventLine(event: RunEvent, options: LineOptions): string | undefined {
   const { paint, verbose } = options;
   const line = (style: Style, mark: string, text: string): string => `${paint(style, mark)} ${harmlessLine(text)}`;
-  const aside = (text: string): string => paint("dim", `  ${shorten(harmlessLine(text), DETAIL_LENGTH)}`);
+  const note = (text: string): string => paint("dim", `  ${shorten(harmlessLine(text), DETAIL_LENGTH)}`);
   switch (event.type) {
     case "run_started":
     case "run_resumed": {
@@ -27,7 +27,7 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
       return `${paint("bold", harmlessLine(`${verb} ${event.name || "the pipeline"}`))} ${paint("dim", event.runId)}`;
     }
     case "run_queued":
-      return aside("It waits for its turn.");
+      return note("It waits for its turn.");
     case "stage_started":
       return verbose ? line("cyan", "▸", stageName(event)) : undefined;
     case "stage_completed": {
@@ -56,7 +56,7 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
     case "edge_taken":
       return event.rule === "weight" || event.rule === "join"
         ? undefined
-        : aside(`${event.from} → ${event.to}: ${event.explanation}`);
+        : note(`${event.from} → ${event.to}: ${event.explanation}`);
     case "loop_restarted":
       return line("yellow", "↻", `restart ${event.restarts}, with a fresh context`);
     case "plan_made": {
@@ -69,18 +69,18 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
       return line("yellow", "!", `${event.node}: nobody answered in ${formatDuration(event.durationMs)}`);
     case "verification_checked":
       return event.passed
-        ? aside(checkedText(event))
+        ? note(checkedText(event))
         : line("yellow", "✗", shorten(harmlessLine(checkedText(event)), DETAIL_LENGTH));
     case "verification_retrying": {
       const who = event.escalatedTo ? `${event.escalatedTo} takes over` : "the work goes back";
       return line("yellow", "↻", `${event.node}: ${who}, with the evidence (round ${event.round})`);
     }
     case "gate_auto_approved":
-      return aside(
+      return note(
         `${event.node} passed by itself: confidence ${event.confidence} in ${event.verifiedNode}, threshold ${event.threshold}`,
       );
     case "steered":
-      return aside(`${event.node} was told: ${event.text}`);
+      return note(`${event.node} was told: ${event.text}`);
     case "warning":
       return line("yellow", "!", event.node ? `${event.node}: ${event.message}` : event.message);
     case "agent": {
@@ -91,7 +91,7 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
       if (inner.type === "tool_call_refused")
         return line("yellow", "!", `${node}: ${inner.name} was refused: ${inner.reason}`);
       return verbose && inner.type === "tool_call_start"
-        ? aside(`${node}: ${describeToolCall(inner.name, inner.arguments)}`)
+        ? note(`${node}: ${describeToolCall(inner.name, inner.arguments)}`)
         : undefined;
     }
     case "child": {

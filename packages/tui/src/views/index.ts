@@ -1,12 +1,8 @@
-export { checkLines } from "./check-lines.js";
+export { paintedDiff } from "../text/paint.js";
+export { checkLines, printDiagnostics, replayText, suiteLines } from "./analysis-text.js";
 export { eventLine } from "./event-lines.js";
-export { runReference } from "./next-steps.js";
-export { paintedDiff } from "./painted-diff.js";
-export { printDiagnostics } from "./print-diagnostics.js";
 export { liveView, type ProgressView, plainView } from "./progress-view.js";
 export { inputLines, readyMadeText } from "./ready-made-text.js";
-export { replayText } from "./replay-text.js";
 export { statusReport } from "./status-report.js";
-export { suiteLines } from "./suite-lines.js";
-export { summary } from "./summary.js";
+export { runReference, summary } from "./summary.js";
 export { terminalPerson } from "./terminal-person.js";

@@ -1,9 +1,7 @@
 import type { RunEvent } from "@attractor/pipeline";
-import { WRAP_OFF, WRAP_ON } from "../terminal/sequences.js";
-import { shorten } from "../text/figures.js";
+import { shorten, spinnerAt } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
-import { painterFor } from "../text/paint.js";
-import { spinnerAt } from "../text/spinner.js";
+import { painterFor, WRAP_OFF, WRAP_ON } from "../text/paint.js";
 import { eventLine, stageColumns } from "./event-lines.js";
 import { type RunningStage, trackStages } from "./running-stages.js";
 
@@ -11,7 +9,7 @@ import { type RunningStage, trackStages } from "./running-stages.js";
 export interface ProgressView {
   show(event: RunEvent): void;
   /** Leaves the terminal to `action`, such as a question, and holds back its own output meanwhile. */
-  aside<T>(action: () => T | Promise<T>): Promise<T>;
+  suspend<T>(action: () => T | Promise<T>): Promise<T>;
   close(): void;
 }
 
@@ -25,7 +23,7 @@ export function plainView(stream: NodeJS.WriteStream, wanted: (event: RunEvent) 
       const line = wanted(event) ? eventLine(event, options) : undefined;
       if (line !== undefined) stream.write(`${line}\n`);
     },
-    aside: async (action) => action(),
+    suspend: async (action) => action(),
     close: () => undefined,
   };
 }
@@ -36,7 +34,7 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
   const stages = new Map<string, RunningStage>();
   let unwritten = "";
   let liveLines = 0;
-  let asides = 0;
+  let suspensions = 0;
 
   function draw(live: readonly string[]): void {
     const erase = liveLines > 0 ? `\r\x1b[${liveLines}A\x1b[J` : "";
@@ -54,7 +52,7 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
   }
 
   const timer = setInterval(() => {
-    if (asides > 0) return;
+    if (suspensions > 0) return;
     const room = Math.max(1, (stream.rows || 24) - 3);
     const more = stages.size > room ? [paint("dim", `  and ${stages.size - room} more`)] : [];
     draw([...[...stages.values()].slice(0, room).map(liveLine), ...more]);
@@ -66,12 +64,12 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
       const line = eventLine(event, { paint, verbose: false });
       if (line !== undefined) unwritten += `${line}\n`;
     },
-    async aside(action) {
-      if (asides++ === 0) draw([]);
+    async suspend(action) {
+      if (suspensions++ === 0) draw([]);
       try {
         return await action();
       } finally {
-        asides--;
+        suspensions--;
       }
     },
     close() {

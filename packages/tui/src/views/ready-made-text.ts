@@ -1,5 +1,5 @@
 import type { ReadyMadeInput, ReadyMadePipeline } from "@attractor/pipeline";
-import { formatTable, shorten } from "../text/figures.js";
+import { formatTable, shorten } from "../text/format.js";
 
 const DEFAULT_LENGTH = 45;
 

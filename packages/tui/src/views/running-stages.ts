@@ -1,6 +1,6 @@
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
 import type { RunEvent, StageRef } from "@attractor/pipeline";
-import { TIER_NAMES } from "./verification-text.js";
+import { TIER_NAMES } from "./stage-text.js";
 
 /** A stage that is under way, and what it is doing. */
 export interface RunningStage {

@@ -8,14 +8,12 @@ import {
   formatTime,
   shellWord,
   shorten,
-} from "../text/figures.js";
+} from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import type { Paint } from "../text/paint.js";
 import { outlineOf, quotedLines, stageName } from "./event-lines.js";
-import { nestedStages } from "./nested-stages.js";
-import { runReference } from "./next-steps.js";
-import { summary } from "./summary.js";
-import { stageDetail } from "./verification-text.js";
+import { nestedStages, stageDetail } from "./stage-text.js";
+import { runReference, summary } from "./summary.js";
 
 const DETAIL_LENGTH = 300;
 

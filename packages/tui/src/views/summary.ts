@@ -1,8 +1,7 @@
-import type { RunResult, RunStatus } from "@attractor/pipeline";
-import { formatDuration, formatSpend, formatTable, shorten } from "../text/figures.js";
+import type { Pause, RunResult, RunStatus } from "@attractor/pipeline";
+import { formatDuration, formatSpend, formatTable, shellWord, shorten } from "../text/format.js";
 import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
-import { nextSteps } from "./next-steps.js";
 
 const OUTPUT_LINES = 12;
 const FILES_NAMED = 20;
@@ -17,10 +16,11 @@ export const HEADLINES: Readonly<Record<RunStatus, readonly [Style, string]>> = 
   running: ["cyan", "Running"],
 };
 
-type Standing = Omit<RunResult, "status"> & { readonly status: RunStatus };
+/** A result, or the report of a run that may still be under way. */
+type SummarizedRun = Omit<RunResult, "status"> & { readonly status: RunStatus };
 
 /** How a run stands, what it changed, what went wrong, and what to type next. */
-export function summary(run: Standing, { paint }: { readonly paint: Paint }): string {
+export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }): string {
   const [style, word] = HEADLINES[run.status];
   const figures = `${run.path.length} stages, ${formatDuration(run.durationMs)}, ${run.simulate ? "simulated" : formatSpend(run)}`;
   const output = harmlessOutput(run.failedOutput ?? "")
@@ -44,7 +44,7 @@ export function summary(run: Standing, { paint }: { readonly paint: Paint }): st
 }
 
 /** The stages that fell short, but for those that the run's own reason tells of. */
-function passedOver({ failures, partials, failedNode, reason: why = "" }: Standing): string[] {
+export function passedOver({ failures, partials, failedNode, reason: why = "" }: SummarizedRun): string[] {
   return [
     ...failures
       .filter(({ node, reason }) => node !== failedNode && !why.includes(`${node} failed: ${reason}`))
@@ -53,10 +53,66 @@ function passedOver({ failures, partials, failedNode, reason: why = "" }: Standi
   ];
 }
 
-function changesOf({ changedFiles: files, status, simulate, remote }: Standing): string | undefined {
+export function changesOf({ changedFiles: files, status, simulate, remote }: SummarizedRun): string | undefined {
   if (simulate) return "no files, as it is a simulation";
   if (!files) return (status === "success" || status === "fail") && !remote ? "not recorded" : undefined;
   if (files.length === 0) return "no files";
   const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : "";
   return `${files.slice(0, FILES_NAMED).map(harmlessLine).join(", ")}${more}`;
+}
+
+/** The words by which a command finds a run. */
+export function runReference({ runId, remote }: Pick<RunResult, "runId" | "remote">): string {
+  return remote ? `${runId} --temporal ${shellWord(remote.address)}` : runId;
+}
+
+/** The commands that a user is likely to want next, each with its purpose. */
+export function nextSteps(run: SummarizedRun): [purpose: string, command: string][] {
+  const { status, failedNode, worktree, remote } = run;
+  const runId = runReference(run);
+  switch (status) {
+    case "queued":
+    case "running":
+      return [["Follow it", `attractor logs -f ${runId}`]];
+    case "success": {
+      if (remote) return [["Take the work", `git pull ${shellWord(remote.url)} ${remote.branch}`]];
+      if (run.changedFiles?.length === 0) return [];
+      const changes: [string, string] = ["See what changed", `attractor diff ${runId}`];
+      return worktree ? [changes, ["Take the work", `git merge ${worktree.branch}`]] : [changes];
+    }
+    case "fail": {
+      const decisions: [string, string] = ["See each decision", `attractor status ${runId}`];
+      const fork = `attractor fork ${runId} --from ${shellWord(failedNode ?? "STAGE")}`;
+      return remote ? [decisions] : [decisions, ["Try again from there", fork]];
+    }
+    case "paused":
+    case "cancelled":
+    case "interrupted": {
+      const flags = new Set((run.pauses ?? []).map((pause) => flagFor(pause, run)));
+      const goOn: [string, string] = ["Go on", ["attractor resume", runId, ...flags].filter(Boolean).join(" ")];
+      const asks = run.pauses?.some(({ cause }) => cause === "question");
+      return asks ? [["See what it asks about", `attractor status ${runId}`], goOn] : [goOn];
+    }
+  }
+}
+
+/** A flag that gets past a pause. A limit is suggested at twice what has been used. */
+function flagFor({ cause, node = "NODE", used = 0 }: Pause, { costUsd, durationMs }: SummarizedRun): string {
+  switch (cause) {
+    case "max_cost":
+      return `--max-cost ${Math.max(1, Math.ceil(costUsd * 2))}`;
+    case "max_visits":
+      return `--max-visits ${Math.max(1, used * 2)}`;
+    case "max_tokens_total":
+      return `--max-tokens-total ${Math.max(1000, used * 2)}`;
+    case "max_duration":
+      return `--max-duration ${Math.max(1, Math.ceil((durationMs * 2) / 60_000))}m`;
+    case "question":
+      return `--answer ${shellWord(`${node}=CHOICE`)}`;
+    case "approval":
+      return "--permissions full";
+    case "provider":
+    case "storage":
+      return "";
+  }
 }

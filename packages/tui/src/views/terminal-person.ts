@@ -32,7 +32,7 @@ export function terminalPerson(
       serial,
     } as const;
     for (;;) {
-      const answer = await view.aside(() => terminal.ask(question, signal));
+      const answer = await view.suspend(() => terminal.ask(question, signal));
       if ("skipped" in answer) return undefined;
       const typed = answer.value.trim().toLowerCase();
       const chosen = options.find(({ key, label }) =>
@@ -44,7 +44,7 @@ export function terminalPerson(
 
   return {
     interviewer: {
-      ask: (question, signal) => view.aside(() => terminal.ask(question, signal)),
+      ask: (question, signal) => view.suspend(() => terminal.ask(question, signal)),
       inform: (message) => terminal.inform(message),
     },
     async approve(request, signal) {

@@ -1,7 +1,7 @@
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
 import type { RunEvent } from "@attractor/pipeline";
-import type { NestedStage } from "../views/nested-stages.js";
-import { checkedText, TIER_NAMES } from "../views/verification-text.js";
+import type { NestedStage } from "../views/stage-text.js";
+import { checkedText, TIER_NAMES } from "../views/stage-text.js";
 import { oneLine } from "./labels.js";
 import type { WatchedService } from "./watched-service.js";
 

@@ -10,8 +10,8 @@ import type { Hint, Page, PageHost } from "./page.js";
 import type { WatchedService } from "./watched-service.js";
 
 const NOTICE_MS = 6000;
-const HELD_HINT = "Typed text does not answer or confirm anything. Press an arrow key first.";
-const RELEASING_KEYS = ["up", "down", "left", "right", "escape"];
+const LOCKED_HINT = "Typed text does not answer or confirm anything. Press an arrow key first.";
+const UNLOCKING_KEYS = ["up", "down", "left", "right", "escape"];
 const CONFIRMING: readonly Hint[] = [
   ["y", "yes"],
   ["n", "no"],
@@ -21,9 +21,9 @@ const CONFIRMING: readonly Hint[] = [
 export class Dashboard implements Scene, PageHost {
   /** The runs that were answered here. */
   readonly reminders = new Set<string>();
-  /** What ended it, if that was a fault. */
-  fault: { readonly error: unknown } | undefined;
-  isHeld = false;
+  /** What ended it, if that was an error. */
+  failure: { readonly error: unknown } | undefined;
+  isLocked = false;
   readonly #stop = new AbortController();
   readonly #pages: Page[] = [];
   #notice: { readonly style: Style; readonly text: string; readonly until: number } | undefined;
@@ -67,13 +67,13 @@ export class Dashboard implements Scene, PageHost {
   }
 
   confirm(question: string, work: () => Promise<void>): void {
-    if (this.isHeld) return;
+    if (this.isLocked) return;
     this.#notice = { style: "yellow", text: question, until: Infinity };
     this.#unconfirmed = work;
   }
 
-  hold(): void {
-    this.isHeld = true;
+  lock(): void {
+    this.isLocked = true;
   }
 
   remindOf(runId: string): void {
@@ -91,13 +91,13 @@ export class Dashboard implements Scene, PageHost {
     const work = this.#unconfirmed;
     this.#notice = undefined;
     this.#unconfirmed = undefined;
-    if (RELEASING_KEYS.includes(key.name)) this.isHeld = false;
+    if (UNLOCKING_KEYS.includes(key.name)) this.isLocked = false;
     if (key.name === "ctrl+c") this.quit();
     else if (key.name === "ctrl+l") this.display.clear();
     else if (!work) this.#guard(() => this.#pages.at(-1)?.press(key));
     else if (key.text?.toLowerCase() === "y" && !key.pasted) this.attempt(work);
-    else if (key.text !== undefined && key.text.toLowerCase() !== "n") this.hold();
-    if (this.isHeld) this.#notice ??= { style: "yellow", text: HELD_HINT, until: Infinity };
+    else if (key.text !== undefined && key.text.toLowerCase() !== "n") this.lock();
+    if (this.isLocked) this.#notice ??= { style: "yellow", text: LOCKED_HINT, until: Infinity };
   }
 
   frame(room: number): ReturnType<Scene["frame"]> {
@@ -136,7 +136,7 @@ export class Dashboard implements Scene, PageHost {
         for (const page of this.#pages.splice(1)) page.close?.();
         this.say("yellow", "That run has been deleted.");
       } else {
-        this.fault ??= { error };
+        this.failure ??= { error };
         this.quit();
       }
       return undefined;

@@ -1,10 +1,10 @@
 import type { RunStatus } from "@attractor/pipeline";
 import type { Canvas } from "../render/canvas.js";
-import { formatCost } from "../text/figures.js";
+import { formatCost } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import type { Style } from "../text/paint.js";
 import { clip, widthOf } from "../text/width.js";
-import type { NestedStage } from "../views/nested-stages.js";
+import type { NestedStage } from "../views/stage-text.js";
 
 /** No window is wider, so the rest of a text need not be looked at. */
 const LINE_LENGTH = 1000;

@@ -1,10 +1,10 @@
 import type { Key } from "../input/keys.js";
 import type { Frame } from "../terminal/screen.js";
+import { ago } from "../text/format.js";
 import { padEnd, wrap } from "../text/width.js";
-import { ago } from "../text/wording.js";
 import { costLabel, oneLine, rule, standingOf, statusLabel } from "./labels.js";
-import { canBeCancelled, offerToCancel } from "./offer-to-cancel.js";
 import type { Hint, Page, PageHost } from "./page.js";
+import { canBeCancelled, offerToCancel } from "./page.js";
 import { RunPage } from "./run-page.js";
 import { RunWindow } from "./run-window.js";
 import { stepOf } from "./scrolling.js";

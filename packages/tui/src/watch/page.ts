@@ -1,6 +1,8 @@
+import type { RunStatus } from "@attractor/pipeline";
 import type { Key } from "../input/keys.js";
 import type { Canvas } from "../render/canvas.js";
 import type { Frame } from "../terminal/screen.js";
+import { shorten } from "../text/format.js";
 import type { Style } from "../text/paint.js";
 import type { WatchedService } from "./watched-service.js";
 
@@ -25,9 +27,9 @@ export interface PageHost {
   /** Aborts when the dashboard ends. */
   readonly signal: AbortSignal;
   /** Text that was no command has been typed, and no arrow key or Esc since. Nothing is answered or confirmed then. */
-  readonly isHeld: boolean;
+  readonly isLocked: boolean;
   /** Reports such text. */
-  hold(): void;
+  lock(): void;
   open(page: Page): void;
   /** Closes a page, if it is still open, with those above it. */
   close(page: Page): void;
@@ -39,4 +41,20 @@ export interface PageHost {
   /** When the dashboard ends, it says so if this run then has an answer and no process to take it. */
   remindOf(runId: string): void;
   quit(): void;
+}
+
+const NAME_LENGTH = 30;
+
+export function canBeCancelled(status: RunStatus): boolean {
+  return status !== "success" && status !== "fail" && status !== "cancelled";
+}
+
+/** Cancels a run if the user confirms. */
+export function offerToCancel(host: PageHost, id: string, name: string): void {
+  host.confirm(`Cancel ${shorten(name, NAME_LENGTH)} ${id}? It can be resumed afterwards.`, async () => {
+    host.say("yellow", `Waiting for ${id} to stop…`);
+    const { status } = await host.service.cancel(id, host.signal);
+    if (status === "cancelled") host.say("green", `Cancelled. To go on with it: attractor resume ${id}`);
+    else host.say("yellow", `Run ${id} had already ended: ${status}.`);
+  });
 }

@@ -4,7 +4,7 @@ import { type Draft, draftOf, edit } from "../input/draft.js";
 import { viewDraft } from "../input/draft-layout.js";
 import type { Key } from "../input/keys.js";
 import type { Frame } from "../terminal/screen.js";
-import { formatDuration } from "../text/figures.js";
+import { formatDuration } from "../text/format.js";
 import { harmless, harmlessOutput } from "../text/harmless.js";
 import { hang, wrap } from "../text/width.js";
 import { oneLine, rule } from "./labels.js";
@@ -91,8 +91,8 @@ export class QuestionPage implements Page {
     const keyed = options.flatMap((option, index) => (isSame(option.key, key.text) ? [index] : []));
     const lettered = keyed.find((index) => index > this.#picked) ?? keyed[0];
     const isStray = key.text !== undefined && lettered === undefined && stepOf(key, 1) === undefined;
-    if (key.pasted || isStray) this.#host.hold();
-    if (this.#host.isHeld) {
+    if (key.pasted || isStray) this.#host.lock();
+    if (this.#host.isLocked) {
       this.#picked = -1;
       this.#move(key);
     } else if (lettered !== undefined) this.#pick(lettered);

@@ -1,11 +1,11 @@
 import type { RunReport } from "@attractor/pipeline";
 import type { Key } from "../input/keys.js";
-import { formatDuration } from "../text/figures.js";
+import { formatDuration } from "../text/format.js";
 import { clip, widthOf } from "../text/width.js";
 import { Activity } from "./activity.js";
 import { costLabel, oneLine, rule, standingOf, statusLabel } from "./labels.js";
-import { canBeCancelled, offerToCancel } from "./offer-to-cancel.js";
 import type { Hint, Page, PageHost } from "./page.js";
+import { canBeCancelled, offerToCancel } from "./page.js";
 import { QuestionPage } from "./question-page.js";
 import { openQuestionsOf, type Row, runRows } from "./run-rows.js";
 import { Scroll, stepOf } from "./scrolling.js";
@@ -62,14 +62,14 @@ export class RunPage implements Page {
     const step = stepOf(key, this.#scroll.height);
     const pressed = key.text ?? key.name;
     if (step !== undefined) this.#scroll.move(step);
-    else if (key.pasted) this.#host.hold();
+    else if (key.pasted) this.#host.lock();
     else if (pressed === "q") this.#host.quit();
     else if (pressed === "escape" || pressed === "left") this.#host.close(this);
     else if (pressed === "c" && canBeCancelled(status)) offerToCancel(this.#host, runId, name);
     else if (question && (pressed === "a" || pressed === "enter")) {
       this.#scroll.move(Infinity);
       this.#host.open(new QuestionPage(this.#host, runId, question));
-    } else if (key.text !== undefined) this.#host.hold();
+    } else if (key.text !== undefined) this.#host.lock();
   }
 
   close(): void {
@@ -81,9 +81,9 @@ export class RunPage implements Page {
     const { canvas } = this.#host;
     const run = this.#run;
     const status = statusLabel(standingOf(run.status, openQuestionsOf(run).length), canvas);
-    const standing = `${status}  ${formatDuration(run.durationMs)}  ${run.simulate ? "simulated" : costLabel(run)}`;
-    const name = clip(oneLine(run.name) || "Run", Math.max(LEAST_NAME_WIDTH, canvas.width - widthOf(standing) - 2));
-    const title = `${canvas.paint("bold", name)}  ${standing}`;
+    const figures = `${status}  ${formatDuration(run.durationMs)}  ${run.simulate ? "simulated" : costLabel(run)}`;
+    const name = clip(oneLine(run.name) || "Run", Math.max(LEAST_NAME_WIDTH, canvas.width - widthOf(figures) - 2));
+    const title = `${canvas.paint("bold", name)}  ${figures}`;
     const gap = canvas.width - widthOf(title) - widthOf(run.runId);
     return gap < 2 ? title : `${title}${" ".repeat(gap)}${canvas.paint("dim", run.runId)}`;
   }

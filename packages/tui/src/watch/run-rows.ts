@@ -1,14 +1,12 @@
 import type { Question, RunReport } from "@attractor/pipeline";
+import { isFinal } from "@attractor/pipeline/internal";
 import type { Canvas } from "../render/canvas.js";
-import { formatCost, formatSpend, formatStageTime, formatTime, shorten } from "../text/figures.js";
+import { formatCost, formatSpend, formatStageTime, formatTime, shorten, spinnerAt } from "../text/format.js";
 import { harmlessOutput } from "../text/harmless.js";
-import { spinnerAt } from "../text/spinner.js";
 import { clip, hang, padEnd, widthOf, wrap } from "../text/width.js";
 import { outlineOf, stageName } from "../views/event-lines.js";
-import { type NestedStage, nestedStages } from "../views/nested-stages.js";
-import { nextSteps } from "../views/next-steps.js";
-import { HEADLINES } from "../views/summary.js";
-import { stageDetail } from "../views/verification-text.js";
+import { type NestedStage, nestedStages, stageDetail } from "../views/stage-text.js";
+import { changesOf, HEADLINES, nextSteps, passedOver } from "../views/summary.js";
 import type { Activity } from "./activity.js";
 import { MARKS, oneLine } from "./labels.js";
 
@@ -36,6 +34,9 @@ export function runRows(run: RunReport, activity: Activity, canvas: Canvas): Row
     factRows(run, canvas),
     stageRows(run, activity, canvas),
     reasonRows(run, canvas),
+    isFinal(run.status)
+      ? passedOver(run).flatMap((line) => hang(canvas.paint("yellow", "! "), oneLine(line), canvas.width))
+      : [],
     nextRows(run, canvas),
   ];
   return sections.filter(({ length }) => length > 0).flatMap((rows, index) => (index === 0 ? rows : ["", ...rows]));
@@ -47,6 +48,7 @@ function factRows(run: RunReport, { paint, width }: Canvas): Row[] {
     Plan: run.plan ? outlineOf(run.plan) : "",
     Folder: run.cwd,
     Branch: run.worktree?.branch ?? "",
+    Changed: changesOf(run) ?? "",
     Started: formatTime(run.startedAt),
     Spent: Object.entries(run.spendByModel)
       .map(([model, spend]) => `${formatSpend(spend)} on ${model}`)

@@ -12,8 +12,8 @@ import { needsResume } from "./run-rows.js";
 import type { WatchedService } from "./watched-service.js";
 
 const POLL_MS = 250;
-/** A slow look at the store is followed by so many times as long a rest, which leaves the keys their turn. */
-const REST = 20;
+/** After a slow read of the store it waits this many times as long, so that keys are still handled promptly. */
+const IDLE_FACTOR = 20;
 
 /** What to watch, and where. */
 export interface WatchOptions {
@@ -42,7 +42,7 @@ export async function watchRuns(options: WatchOptions): Promise<void> {
     if (first) dashboard.open(first);
     display.start(dashboard);
     await keepLoading(dashboard);
-    if (dashboard.fault) throw dashboard.fault.error;
+    if (dashboard.failure) throw dashboard.failure.error;
     display.print([...dashboard.reminders].flatMap((id) => reminderOf(service, rootOf(id))));
   } finally {
     signal?.removeEventListener("abort", dashboard.quit);
@@ -54,7 +54,7 @@ export async function watchRuns(options: WatchOptions): Promise<void> {
 async function keepLoading(dashboard: Dashboard): Promise<void> {
   const { signal } = dashboard;
   const wait = (ms: number): Promise<boolean> => sleep(ms, true, { signal }).catch(() => false);
-  for (let tookMs = 0; await wait(Math.min(Math.max(POLL_MS, REST * tookMs), REST * POLL_MS)); ) {
+  for (let tookMs = 0; await wait(Math.min(Math.max(POLL_MS, IDLE_FACTOR * tookMs), IDLE_FACTOR * POLL_MS)); ) {
     const began = performance.now();
     dashboard.load();
     tookMs = performance.now() - began;

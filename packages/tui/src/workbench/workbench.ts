@@ -1,14 +1,14 @@
 import { analyzeCode } from "@attractor/agent";
 import type { Transcript } from "../chat/transcript.js";
-import { renderListing } from "../render/listing.js";
+import { renderListing } from "../render/highlight.js";
 import { harmlessLine } from "../text/harmless.js";
 import { clip } from "../text/width.js";
 import { fileNames, type Snippet } from "./snippet.js";
-import type { SnippetShelf } from "./snippet-shelf.js";
+import type { SnippetStore } from "./snippet-store.js";
 
 /** The code that the workbench's commands act on. */
 export interface Workbench {
-  readonly shelf: SnippetShelf;
+  readonly saved: SnippetStore;
   snippet?: Snippet;
   /** What `/fix` mends: the code that last failed, and how. */
   failure?: { readonly snippet: Snippet; readonly report: string };
@@ -53,7 +53,7 @@ export function showSnippet(snippet: Snippet, transcript: Transcript, title?: st
 }
 
 /** Puts a snippet on the workbench. Gives its syntax errors, which `/fix` then mends. */
-export async function takeUp(snippet: Snippet, workbench: Workbench): Promise<string[]> {
+export async function loadSnippet(snippet: Snippet, workbench: Workbench): Promise<string[]> {
   const errors = await syntaxErrorsOf(snippet);
   workbench.snippet = snippet;
   workbench.failure = errors.length > 0 ? { snippet, report: errors.join("\n") } : undefined;

@@ -10,7 +10,7 @@ const TEST_CODE =
   /^\s*(import (unittest|pytest)\b|from (unittest|pytest) |def test_|from snippet import)|["']node:test["']|["']\.\/snippet\b/m;
 
 /** What to have written. With `base`, whatever the reply leaves out stays as it was. */
-export interface Commission {
+export interface SnippetRequest {
   readonly task: string;
   readonly language: CodeLanguage;
   readonly wantsTests: boolean;
@@ -24,31 +24,31 @@ export type Ask = (prompt: string) => Promise<string | undefined>;
 
 /** Has the model write code, and repair it until it parses. What is still wrong after the last repair is given too. */
 export async function writeSnippet(
-  commission: Commission,
+  request: SnippetRequest,
   ask: Ask,
-  onRepair: (faults: readonly string[]) => void,
-): Promise<{ snippet: Snippet; faults: string[] } | undefined> {
-  let prompt = promptFor(commission);
-  let snippet = commission.base;
+  onRepair: (problems: readonly string[]) => void,
+): Promise<{ snippet: Snippet; problems: string[] } | undefined> {
+  let prompt = promptFor(request);
+  let snippet = request.base;
   for (let repairs = 0; ; repairs++) {
     const reply = await ask(prompt);
     if (reply === undefined) return undefined;
-    const { language, base, keepsCode } = commission;
+    const { language, base, keepsCode } = request;
     const found = snippetIn(reply, language, snippet);
     const written = found && base && keepsCode ? { ...base, tests: found.tests } : found;
     snippet = written ?? snippet;
-    const faults = written ? await syntaxErrorsOf(written) : ["The reply has no fenced block of code."];
+    const problems = written ? await syntaxErrorsOf(written) : ["The reply has no fenced block of code."];
     // Tests that bring their own copy of the code would pass whatever became of the snippet.
-    if (written && commission.wantsTests && !/\bsnippet\b/.test(written.tests ?? "")) {
-      faults.push("There must be tests in a block of their own, which import the code from snippet.");
+    if (written && request.wantsTests && !/\bsnippet\b/.test(written.tests ?? "")) {
+      problems.push("There must be tests in a block of their own, which import the code from snippet.");
     }
-    if (snippet && faults.length === 0) return { snippet, faults };
+    if (snippet && problems.length === 0) return { snippet, problems };
     if (repairs === MAX_REPAIRS) {
-      if (snippet && snippet !== commission.base) return { snippet, faults };
+      if (snippet && snippet !== request.base) return { snippet, problems };
       throw new Error(`The model wrote no code. It said: ${reply.slice(0, 500)}`);
     }
-    onRepair(faults);
-    prompt = `That cannot be used yet:\n${faults.join("\n")}\n\nReply with each file that is at fault, whole and mended, in a fenced block.`;
+    onRepair(problems);
+    prompt = `That cannot be used yet:\n${problems.join("\n")}\n\nReply with each file that is at fault, whole and mended, in a fenced block.`;
   }
 }
 
@@ -57,7 +57,7 @@ export function fenced(snippet: Snippet): string {
   return blocks.join("\n\n");
 }
 
-function promptFor({ task, language, wantsTests, base, keepsCode }: Commission): string {
+function promptFor({ task, language, wantsTests, base, keepsCode }: SnippetRequest): string {
   const names = fileNames(language);
   const testStyle =
     language === "python"

@@ -9,7 +9,7 @@ export function isSnippetName(word: string): boolean {
 }
 
 /** Named snippets, kept between sessions. Each is a folder of ordinary source files. */
-export class SnippetShelf {
+export class SnippetStore {
   readonly #folder: string;
 
   constructor(folder: string) {

@@ -1,4 +1,4 @@
-import type { StageReport, TierResult, VerificationResult } from "@attractor/pipeline";
+import type { ReportedStage, StageReport, TierResult, VerificationResult } from "@attractor/pipeline";
 
 /** What a tier is called in a sentence. */
 export const TIER_NAMES = { deterministic: "checks", judge: "judge", vote: "vote" } as const;
@@ -31,4 +31,19 @@ export function stageDetail({ verification, autoApproved, detail }: Readonly<Sta
   const gate =
     autoApproved && `passed by itself: confidence ${autoApproved.confidence}, threshold ${autoApproved.threshold}`;
   return [verificationText(verification), gate, detail].filter(Boolean).join("; ");
+}
+
+/** An attempt in a run or in one of its child runs. */
+export interface NestedStage extends ReportedStage {
+  readonly runId: string;
+  /** Marks a child run's attempts as the log does. */
+  readonly margin: string;
+}
+
+/** The attempts in order, each followed by those of its child run. */
+export function nestedStages(runId: string, stages: readonly ReportedStage[], margin = ""): NestedStage[] {
+  return stages.flatMap((stage) => [
+    { ...stage, runId, margin },
+    ...nestedStages(stage.journalId ?? runId, stage.childStages ?? [], `${margin}│ `),
+  ]);
 }

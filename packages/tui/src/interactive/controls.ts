@@ -1,5 +1,6 @@
 import type { PermissionMode } from "@attractor/agent";
 import { messageOf } from "@attractor/agent/internal";
+import { type Dialog, lock } from "../chat/dialogs.js";
 import type { CommandContext } from "../commands/command.js";
 import { argumentsOf, dispatch } from "../commands/dispatch.js";
 import { Composer } from "../input/composer.js";
@@ -8,7 +9,6 @@ import type { InputHistory } from "../input/input-history.js";
 import type { Key } from "../input/keys.js";
 import { pathSuggester } from "../input/workspace-paths.js";
 import type { Display, Scene } from "../terminal/display.js";
-import { type Dialog, hold } from "./dialogs.js";
 import { liveFrame, PROMPT_WIDTH } from "./live-frame.js";
 
 const NOTICE_MS = 2500;
@@ -50,7 +50,7 @@ export class Controls implements Scene {
       send: (text) => this.#send(text),
       onChange: display.refresh,
     });
-    conversation.onUnheard = (messages) =>
+    conversation.onUndelivered = (messages) =>
       this.#composer.set(draftOf([...messages, this.#composer.draft.text].filter(Boolean).join("\n")));
   }
 
@@ -86,7 +86,7 @@ export class Controls implements Scene {
       case "ctrl+l":
         return this.#display.clear();
       case "ctrl+z":
-        return this.#display.lend(() => void process.kill(0, "SIGTSTP"));
+        return this.#display.suspend(() => void process.kill(0, "SIGTSTP"));
       case "shift+tab":
         return conversation.choose({ permissions: NEXT_MODE[conversation.mode] });
     }
@@ -121,7 +121,7 @@ export class Controls implements Scene {
     const hasDraft = this.#composer.draft.text !== "";
     if (!dialog || (hasDraft && Date.now() - this.#typedAt < TYPING_PAUSE_MS)) return undefined;
     // The next letter or Enter may well be meant for the unfinished message.
-    if (hasDraft && dialog !== this.#lastShown) hold(dialog);
+    if (hasDraft && dialog !== this.#lastShown) lock(dialog);
     this.#lastShown = dialog;
     return dialog;
   }

@@ -1,23 +1,23 @@
-import { type LiveRegionProps, layOutLiveRegion } from "../components/live-region.js";
+import type { PermissionMode, Spend } from "@attractor/agent";
+import { getModelInfo } from "@attractor/llm";
+import type { Conversation } from "../chat/conversation.js";
+import { type Dialog, isLocked } from "../chat/dialogs.js";
+import { withoutAttachments } from "../chat/mentions.js";
+import type { SessionView } from "../chat/session-view.js";
 import type { Composer } from "../input/composer.js";
 import { viewDraft } from "../input/draft-layout.js";
 import type { Canvas } from "../render/canvas.js";
 import type { Frame } from "../terminal/screen.js";
-import { formatDuration } from "../text/figures.js";
+import { formatCost, formatDuration, spinnerAt } from "../text/format.js";
 import { harmless, harmlessLine } from "../text/harmless.js";
-import { spinnerAt } from "../text/spinner.js";
+import type { Style } from "../text/paint.js";
 import { clip, hang, padEnd, widthOf, wrap } from "../text/width.js";
-import type { Conversation } from "./conversation.js";
-import { type Dialog, isHeld } from "./dialogs.js";
-import { withoutAttachments } from "./mentions.js";
-import type { SessionView } from "./session-view.js";
-import { statusParts } from "./status.js";
 
 const MENU_ROWS = 8;
 const DRAFT_ROWS = 12;
 /** A blank row and the status line. */
 const FIXED_ROWS = 2;
-const HELD_HINT = "Typed text does not answer this. Choose with ↑ or ↓ first.";
+const LOCKED_HINT = "Typed text does not answer this. Choose with ↑ or ↓ first.";
 export const PROMPT_WIDTH = 2;
 
 export interface LiveState {
@@ -39,18 +39,11 @@ export function liveFrame(state: LiveState, room: number): Frame {
   const box = dialog ? dialogBox(dialog, free, canvas) : draftBox(state, Math.min(DRAFT_ROWS, Math.ceil(free / 2)));
   const menu = dialog ? [] : menuRows(composer, Math.min(MENU_ROWS, free - box.rows.length), canvas);
   const work = view.liveRows(free - box.rows.length - menu.length);
-  const fitted = (rows: readonly string[]): string[] => rows.map((row) => clip(row, width));
 
-  const props: LiveRegionProps = {
-    above: fitted([...work, "", ...busy]),
-    below: fitted([...box.rows, ...menu]),
-    ...statusLine(statusParts(conversation, canvas), hintFor(state), state),
-  };
-  const cursor = box.cursor && {
-    row: props.above.length + 1 + box.cursor.row,
-    column: Math.min(box.cursor.column, width - 1),
-  };
-  return { rows: layOutLiveRegion(props, width), cursor };
+  // The status line is above the input, because terminals disagree on where the cursor goes when rows below it fold.
+  const above = [...work, "", ...busy, statusLine(statusParts(conversation, canvas), hintFor(state), state)];
+  const cursor = box.cursor && { row: above.length + box.cursor.row, column: Math.min(box.cursor.column, width - 1) };
+  return { rows: [...above, ...box.rows, ...menu].map((row) => clip(row, width).trimEnd()), cursor };
 }
 
 function busyRows({ canvas, conversation: { task }, view }: LiveState): string[] {
@@ -89,7 +82,7 @@ function promptRows(draft: Dialog["draft"], maxRows: number, { paint, width }: C
 function dialogBox(dialog: Dialog, maxRows: number, canvas: Canvas): Frame {
   const { title, options, picked, draft } = dialog;
   const { paint, width } = canvas;
-  const hint = isHeld(dialog) ? wrap(paint("yellow", HELD_HINT), width) : [];
+  const hint = isLocked(dialog) ? wrap(paint("yellow", LOCKED_HINT), width) : [];
   const heading = [...wrap(paint("bold", harmless(title)), width), ...hint];
   if (options.length === 0) {
     const { rows, cursor } = promptRows(draft, Math.min(4, maxRows - heading.length), canvas);
@@ -125,24 +118,54 @@ function inView<T>(items: readonly T[], picked: number, count: number): readonly
 }
 
 function hintFor({ dialog, composer, conversation, view }: LiveState): string {
-  if (dialog) return `${isHeld(dialog) ? "↑↓ chooses" : "enter confirms"} · esc cancels`;
+  if (dialog) return `${isLocked(dialog) ? "↑↓ chooses" : "enter confirms"} · esc cancels`;
   if (composer.menu) return "tab completes";
   if (conversation.task) return "esc interrupts";
   return view.showsDetail ? "/help" : "ctrl-o shows tool output";
 }
 
 /** In a narrow window the hint gives way, and then the model's name. A notice comes before all of them. */
-function statusLine(
-  parts: string[],
-  hint: string,
-  { canvas, dialog, notice }: LiveState,
-): Pick<LiveRegionProps, "status" | "hint" | "rule"> {
+function statusLine(parts: string[], hint: string, { canvas, dialog, notice }: LiveState): string {
   const { paint, width } = canvas;
   const line = (length: number): string => paint(dialog ? "yellow" : "dim", "─".repeat(length));
   const joined = (some: string[]): string => `${line(1)} ${some.join(paint("dim", " · "))} `;
   const status = joined(widthOf(joined(parts)) > width ? parts.slice(1) : parts);
-  const aside = notice === undefined ? paint("dim", hint) : paint("yellow", notice);
-  const rule = line(width);
-  if (widthOf(status) + widthOf(aside) + 4 <= width) return { status, rule, hint: ` ${aside} ${line(1)}` };
-  return { status: clip(notice === undefined ? status : joined([aside]), width), rule, hint: "" };
+  const note = notice === undefined ? paint("dim", hint) : paint("yellow", notice);
+  const gap = width - widthOf(status) - widthOf(note) - 3;
+  if (gap > 0) return `${status}${line(gap)} ${note} ${line(1)}`;
+  const alone = clip(notice === undefined ? status : joined([note]), width);
+  return alone + line(width - widthOf(alone));
+}
+
+const MODE_STYLES: Readonly<Record<PermissionMode, Style>> = {
+  "read-only": "blue",
+  ask: "green",
+  auto: "yellow",
+  full: "red",
+};
+const NEARLY_FULL = 80;
+
+/** The painted parts of the status line: model, permission mode, context use and cost. */
+export function statusParts({ session, mode }: Conversation, { paint }: Canvas): string[] {
+  const { reasoningEffort, useTools = true } = session.settings;
+  // The session knows its window only once a request has been made with the present settings.
+  const { tokens, window = session.settings.contextWindow ?? getModelInfo(session.model)?.contextWindow } =
+    session.contextUsage;
+  const percent = window ? Math.round((100 * tokens) / window) : 0;
+  const context = window || tokens === 0 ? `${percent}% context` : `${thousands(tokens)} in context`;
+  return [
+    paint("dim", harmlessLine([session.model, reasoningEffort].filter(Boolean).join(" "))),
+    useTools ? paint(MODE_STYLES[mode], mode) : paint("cyan", "chat"),
+    paint(percent >= NEARLY_FULL ? "yellow" : "dim", context),
+    paint("dim", briefSpend(session.spend)),
+  ];
+}
+
+function briefSpend({ costUsd, tokens, unpricedTokens }: Spend): string {
+  if (unpricedTokens === 0) return formatCost(costUsd);
+  return unpricedTokens === tokens ? `${thousands(tokens)} tokens` : `over ${formatCost(costUsd)}`;
+}
+
+function thousands(count: number): string {
+  return count < 1000 ? String(count) : `${(count / 1000).toFixed(1)}k`;
 }

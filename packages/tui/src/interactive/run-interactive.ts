@@ -1,5 +1,10 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { Conversation } from "../chat/conversation.js";
+import { Dialogs } from "../chat/dialogs.js";
+import type { SessionHost } from "../chat/session-host.js";
+import { SessionView } from "../chat/session-view.js";
+import { Transcript } from "../chat/transcript.js";
 import { builtInCommands } from "../commands/built-in.js";
 import type { CommandContext } from "../commands/command.js";
 import { loadUserCommands } from "../commands/user-commands.js";
@@ -10,13 +15,8 @@ import { editExternally } from "../terminal/external-editor.js";
 import type { Terminal } from "../terminal/keyboard.js";
 import { harmlessLine } from "../text/harmless.js";
 import { hang } from "../text/width.js";
-import { SnippetShelf } from "../workbench/snippet-shelf.js";
+import { SnippetStore } from "../workbench/snippet-store.js";
 import { Controls } from "./controls.js";
-import { Conversation } from "./conversation.js";
-import { Dialogs } from "./dialogs.js";
-import type { SessionHost } from "./session-host.js";
-import { SessionView } from "./session-view.js";
-import { Transcript } from "./transcript.js";
 
 /** How the interactive session is started. */
 export interface InteractiveOptions {
@@ -57,9 +57,9 @@ export async function runInteractive(options: InteractiveOptions): Promise<{ rea
   const context: CommandContext = {
     ...{ host, conversation, transcript, view, dialogs, quit },
     commands: [...builtInCommands, ...own.commands],
-    workbench: { shelf: new SnippetShelf(join(host.store.home, "snippets")) },
+    workbench: { saved: new SnippetStore(join(host.store.home, "snippets")) },
     clearScreen: () => display.clear(),
-    editText: (name, text) => display.lend(() => editExternally(env.VISUAL || env.EDITOR || "vi", name, text)),
+    editText: (name, text) => display.suspend(() => editExternally(env.VISUAL || env.EDITOR || "vi", name, text)),
   };
 
   await conversation.open(id);
