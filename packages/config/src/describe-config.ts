@@ -1,7 +1,10 @@
-import { type Config, type Entry, keyVariablesOf, SettingsError } from "./config.js";
-import { nearest } from "./loading/check-settings.js";
-import { entriesOf, isTable } from "./loading/entries.js";
-import { fixedPaths, keyOf, keysAt, schemaAt, traitsAt } from "./loading/schema-paths.js";
+import type { Config } from "./config.js";
+import { keyVariablesOf } from "./config.js";
+import { nearest } from "./layers/check-settings.js";
+import type { Entry } from "./layers/entries.js";
+import { entriesOf, isTable } from "./layers/entries.js";
+import { fixedPaths, keyOf, keysAt, schemaAt, traitsAt } from "./sections/paths.js";
+import { SettingsError } from "./sections/setting.js";
 
 /** A value that is fit to show, and where it came from. */
 export interface ShownSetting {

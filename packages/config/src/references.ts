@@ -1,7 +1,7 @@
 import type { Config } from "./config.js";
-import { errorFor } from "./loading/check-settings.js";
-import { valueAt } from "./loading/entries.js";
-import { readText } from "./loading/read-text.js";
+import { readText } from "./files/read-text.js";
+import { errorFor } from "./layers/check-settings.js";
+import { valueAt } from "./layers/entries.js";
 
 /** Replaces each `${NAME}` in the value at `path`, which is how a secret stays out of the file. */
 export function expand(text: string, { variables, entries }: Config, path: readonly string[]): string {

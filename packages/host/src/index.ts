@@ -5,7 +5,7 @@ export { createClient } from "./create-client.js";
 export { findModels, mentions, usableModelNames } from "./find-models.js";
 export { mcpServersOf } from "./mcp-servers.js";
 export { openSession, type SessionPlace } from "./open-session.js";
-export { newGoalOptions, newRunOptions, runServices } from "./run-options.js";
+export { givenOptions, newGoalOptions, newRunOptions, runServices } from "./run-options.js";
 export {
   changedFlags,
   type KeptFlags,

@@ -20,12 +20,12 @@ it("takes a project's prompts, and what makes verification laxer, only with trus
     "verification.threshold",
     "prompts.verifier",
   ]);
-  expect(newRunOptions(load())).toMatchObject({
+  expect(newRunOptions(load(), {})).toMatchObject({
     prompts: { verifier: prompt("mine") },
     verification: { tiers: ["deterministic", "judge"], retries: 3, threshold: 0.8, votes: 5 },
   });
   trustProject(load());
-  expect(newRunOptions(load())).toMatchObject({
+  expect(newRunOptions(load(), {})).toMatchObject({
     prompts: { verifier: prompt("ours") },
     verification: { threshold: 0.1 },
   });
@@ -33,7 +33,7 @@ it("takes a project's prompts, and what makes verification laxer, only with trus
 
 it("names each file that has a misspelt name or placeholder", () => {
   const { load } = createProject({ [MINE]: prompt("{{critera}}"), [MINE.replace("verifier", "verifyer")]: "" });
-  expect(() => newRunOptions(load())).toThrow(
+  expect(() => newRunOptions(load(), {})).toThrow(
     /verifier.md: \{\{critera\}\} is no placeholder.*\n.*verifyer.md: .*Did you mean `verifier`/,
   );
 });

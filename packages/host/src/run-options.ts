@@ -1,11 +1,13 @@
-import { type Config, readPrompts } from "@attractor/config";
-import type { GoalOptions, RunOptions, RunServices } from "@attractor/pipeline";
+import { type Config, flagValue, isVacantRole, readPrompts, valueAt } from "@attractor/config";
+import type { GoalOptions, ResumeOptions, RunOptions, RunServices } from "@attractor/pipeline";
+import { type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
 import { agentSettings } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
 import { createClient } from "./create-client.js";
 import { mcpServersOf } from "./mcp-servers.js";
+import type { ModelFlags } from "./session-flags.js";
 
-/** What every sitting of a run takes from the settings anew: all that holds an address or a secret. */
+/** What a run takes from the settings anew whenever it is started or resumed: all that holds an address or a secret. */
 export function runServices(config: Config, warn: (message: string) => void): RunServices {
   const client = createClient(config);
   return {
@@ -16,28 +18,49 @@ export function runServices(config: Config, warn: (message: string) => void): Ru
   };
 }
 
-/** What a new run takes from the settings, and keeps when it is resumed. */
-export function newRunOptions(config: Config): RunOptions {
-  const { roles, limits, verification, memory } = config.settings;
-  const { tiers, retries, threshold, votes, escalation_model: escalationModel } = verification;
+/** A command's flags, by their names in camel case. Those of the table of options are read by their names there. */
+type Flags = ModelFlags & { readonly answer?: ResumeOptions["answers"] };
+
+/** The options that flags give, and no others, so that a resumed run keeps the rest. */
+export function givenOptions({ settings }: Config, flags: Flags): ResumeOptions {
+  const { allow, deny } = settings.permissions;
   return {
-    ...agentSettings(config),
-    roles,
-    prompts: readPrompts(config),
-    verification: { tiers, retries, threshold, votes, escalationModel },
-    memory: memory.enabled,
-    memoryTokens: memory.tokens,
-    defaultBounds: {
-      maxCostUsd: limits.max_cost,
-      maxTokensTotal: limits.max_tokens_total,
-      maxVisits: limits.max_visits,
-      maxDurationMs: limits.max_duration,
-    },
+    ...optionsFrom(({ flag }) => flag && flagValue(flags, flag)),
+    model: isVacantRole(flags.model, settings) ? undefined : flags.model,
+    // Rules that are given again replace the run's, so they bring the configured ones along.
+    permissions: { mode: flags.permissions, allow: flags.allow && allow, deny: flags.deny && deny },
+    answers: flags.answer,
   };
 }
 
-/** What a new run that begins with a goal takes from the settings. */
-export function newGoalOptions(config: Config): GoalOptions {
+/** A new run's options: the flags over the settings, whose bounds go under the pipeline's own. */
+export function newRunOptions(config: Config, flags: Flags): RunOptions {
+  const { settings } = config;
+  const { escalation_model: escalationModel, ...verification } = settings.verification;
+  const configured = (isBound: boolean): object =>
+    optionsFrom(({ setting, builtInLimit }) =>
+      setting && isBound === (builtInLimit !== undefined) ? valueAt(settings, setting.split(".")) : undefined,
+    );
+  return {
+    ...configured(false),
+    ...givenOptions(config, flags),
+    // The settings were read with the flags for these as their last layer.
+    ...agentSettings(config),
+    roles: settings.roles,
+    prompts: readPrompts(config),
+    verification: { ...verification, escalationModel },
+    defaultBounds: configured(true),
+  };
+}
+
+/** The options of a new run that begins with a goal. */
+export function newGoalOptions(config: Config, flags: Flags): GoalOptions {
   const { max_replans: maxReplans, subtask_timeout: subtaskTimeoutMs } = config.settings.planning;
-  return { ...newRunOptions(config), maxReplans, subtaskTimeoutMs };
+  return { ...newRunOptions(config, flags), maxReplans, subtaskTimeoutMs };
+}
+
+/** The options for which `read` finds a value. The parser of its flag or its setting has checked that value. */
+function optionsFrom(read: (option: RunOption) => unknown): object {
+  const values = runOptionList.map((option) => [option.name, read(option)] as const);
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined));
 }

@@ -36,9 +36,10 @@ export type { LintContext, LintFinding, LintRule, Purpose } from "./language/lin
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./ready-made/ready-made.js";
 export type { RunEvent, RunResult } from "./record/events.js";
 export type { StageReport } from "./record/history.js";
+export type { ChangeableOptions, SandboxSettings, StartOptions } from "./record/options.js";
 export type { Changes, EndStatus, PlanReport, StageFailure } from "./record/records.js";
 export { RunError, type RunErrorCode } from "./record/run-error.js";
-export type { RunRemote, SandboxSettings, Worktree } from "./record/settings.js";
+export type { RunRemote, Worktree } from "./record/settings.js";
 export { type ForkOptions, forkRun } from "./runs/fork-run.js";
 export { answerRun, cancelRun, type GivenAnswer, steerRun } from "./runs/inspect/control-run.js";
 export { deleteRun } from "./runs/inspect/delete-run.js";

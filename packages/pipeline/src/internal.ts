@@ -4,7 +4,6 @@ export { coverageOf, withCoverageCase } from "./analysis/scenarios/coverage.js";
 export { findSuites } from "./analysis/scenarios/find-suites.js";
 export { type SavedScenarios, saveGeneratedScenarios, saveRunAsScenario } from "./analysis/scenarios/save-scenarios.js";
 export { scenarioPaths } from "./analysis/scenarios/scenario-file.js";
-export { DEFAULT_MAX_VISITS } from "./engine/enter-node.js";
 export { childPipelinesOf } from "./language/graph/child-pipelines.js";
 export { describeEdge } from "./language/graph/describe-edge.js";
 export { parseDuration } from "./language/graph/duration.js";

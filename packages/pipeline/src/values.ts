@@ -1,10 +1,19 @@
-// How a pipeline reads files, times, names, roles, prompts and projects, for a host that reads its own alike.
-// It loads no engine.
+// A run's options, and how a pipeline reads files, times, names, roles, prompts and projects, for a host that reads
+// its own alike. It loads no engine.
 
 export { decodeText } from "./language/graph/decode-text.js";
 export { parseDuration } from "./language/graph/duration.js";
 export { modelRoles } from "./language/graph/model-roles.js";
 export { createSuggester } from "./language/lint/suggest.js";
+export {
+  boundOptions,
+  lowers,
+  type OptionType,
+  type OptionValue,
+  type RunOption,
+  type RunOptionTable,
+  runOptionList,
+} from "./record/options.js";
 export { defaultPlanning } from "./stages/goal/stage-types.js";
 export { promptProblems, shippedPrompts } from "./stages/prompts/prompts.js";
 export { defaultVerification, MOST_VOTES, verificationTiers } from "./stages/verification/settings.js";

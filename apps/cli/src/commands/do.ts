@@ -3,8 +3,8 @@ import { startGoal } from "@attractor/pipeline";
 import { harmless, shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { refuseStrayWords } from "../flags/common.js";
-import { addStartFlags, parseTime, type StartFlags } from "../flags/run-flags.js";
-import { parseText, parseWhole } from "../flags/values.js";
+import { addStartFlags, type StartFlags } from "../flags/run-flags.js";
+import { parseText, parseTime, parseWhole } from "../flags/values.js";
 import { attendRun } from "../run/attend-run.js";
 import { withStore } from "../settings/read-settings.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
@@ -26,11 +26,11 @@ export function define(command: Command): void {
     .option("-o, --output <file>", "where --plan-only saves it", parseText)
     .option("--max-replans <count>", "how often to plan again after a failure (default: 2)", parseWhole)
     .option("--subtask-timeout <time>", "how long a subtask may take (default: 1h)", parseTime);
-  addStartFlags(command).action(pursue);
+  addStartFlags(command, ["simulate"]).action(pursue);
 }
 
 async function pursue(goal: string, flags: DoFlags): Promise<void> {
-  const { cwd, worktree, snapshots, logsRoot, planOnly, output: planFile, subtaskTimeout } = flags;
+  const { cwd, logsRoot, planOnly, output: planFile, subtaskTimeout } = flags;
   if (planOnly && planFile === undefined) throw new UsageError("--plan-only needs -o FILE, to save the plan in.");
   if (!planOnly && planFile !== undefined) throw new UsageError("-o saves a plan and stops, so it needs --plan-only.");
   await withStore(
@@ -38,10 +38,10 @@ async function pursue(goal: string, flags: DoFlags): Promise<void> {
       attendRun(store, config, flags, (options) =>
         startGoal(goal, {
           ...options,
-          ...newGoalOptions(config),
-          ...{ cwd, worktree, snapshots, logsRoot, planFile },
+          ...newGoalOptions(config, flags),
+          ...{ cwd, logsRoot, planFile },
           ...(subtaskTimeout !== undefined && { subtaskTimeoutMs: subtaskTimeout }),
-          autoApprove: flags.yes ?? flags.autoApprove,
+          ...(flags.yes && { autoApprove: true }),
         }),
       ),
     { workspace: cwd, flags },

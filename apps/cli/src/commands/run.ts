@@ -15,16 +15,11 @@ import { UsageError } from "../terminal/errors.js";
 interface RunFileFlags extends StartFlags, TemporalFlag, InputFlags {
   readonly remote?: string;
   readonly queue?: string;
-  readonly simulate?: boolean;
 }
 
 export function define(command: Command): void {
   refuseStrayWords(command, "A goal goes after --goal, in quotes, and a variable after --var.");
-  command
-    .argument("<file>", PIPELINE_ARGUMENT)
-    .addOption(goalFlag())
-    .addOption(varFlag())
-    .option("--simulate", "walk the pipeline with no model, command or question");
+  command.argument("<file>", PIPELINE_ARGUMENT).addOption(goalFlag()).addOption(varFlag());
   addStartFlags(command)
     .optionsGroup("On Temporal workers:")
     .option("--temporal <address>", "the Temporal server, such as localhost:7233", parseText)
@@ -37,39 +32,29 @@ export function define(command: Command): void {
 }
 
 async function run(file: string, flags: RunFileFlags): Promise<void> {
-  const { goal, cwd, simulate, worktree, snapshots, logsRoot } = flags;
+  const { goal, cwd, logsRoot } = flags;
   if (flags.remote ?? flags.queue) throw new UsageError("--remote and --queue need --temporal.");
   const { source, variables } = await pipelineOf(file, flags);
   await withStore(
     (store, config) =>
       attendRun(store, config, flags, (options) =>
-        startRun(source, {
-          ...options,
-          ...newRunOptions(config),
-          goal,
-          variables,
-          cwd,
-          simulate,
-          worktree,
-          snapshots,
-          logsRoot,
-        }),
+        startRun(source, { ...options, ...newRunOptions(config, flags), goal, variables, cwd, logsRoot }),
       ),
     { workspace: cwd, flags },
   );
 }
 
 async function runOnTemporal(file: string, address: string, flags: RunFileFlags): Promise<void> {
-  const { goal, cwd, simulate, remote } = flags;
+  const { goal, cwd, remote } = flags;
   if (remote === undefined)
     throw new UsageError("--temporal needs --remote, a git remote that the workers can push to.");
   if (flags.logsRoot !== undefined) throw new UsageError("--logs-root does not apply to a run on Temporal.");
   const { source, variables } = await pipelineOf(file, flags);
   const config = readSettings({ workspace: cwd, flags });
   const { queue, heartbeat_timeout: heartbeatTimeoutMs } = config.settings.temporal;
-  const own = { goal, variables, cwd, simulate, remote, queue, heartbeatTimeoutMs };
+  const own = { goal, variables, cwd, remote, queue, heartbeatTimeoutMs };
   await attendRemoteRun(address, config, flags, (runs, options) =>
-    runs.start(source, { ...options, ...newRunOptions(config), ...own }),
+    runs.start(source, { ...options, ...newRunOptions(config, flags), ...own }),
   );
 }
 

@@ -1,55 +1,73 @@
-import { permissionModes, sandboxKinds } from "@attractor/agent/internal";
 import type { ModelFlags } from "@attractor/host";
-import { parseDuration } from "@attractor/pipeline/internal";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type OptionType, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
+import { type Command, Option } from "commander";
 import { cwdFlag, jsonFlag, logsRootFlag } from "./common.js";
-import { collect, collectPair, parseCount, parseDollars, parseText } from "./values.js";
+import { collect, collectPair, parseCount, parseDollars, parseText, parseTime, parseWhole } from "./values.js";
 
-export function addModelFlags(command: Command): Command {
-  return command
-    .option("--model <id>", "the model, by id or alias", parseText)
-    .option("--provider <name>", "who serves the model, if its id does not say", parseText)
-    .addOption(new Option("--permissions <mode>", "what a model may do without asking").choices(permissionModes))
-    .option("--allow <rule>", "let calls such as 'shell(npm test)' run without asking (repeatable)", collect)
-    .option("--deny <rule>", "never run calls such as 'read(.env)' (repeatable)", collect)
-    .addOption(new Option("--sandbox <kind>", "where a model's commands run").choices(sandboxKinds))
-    .option("--allow-network", "let sandboxed commands reach the network")
-    .option("--max-cost <usd>", "pause when this much is spent (default: 25)", parseDollars)
-    .option("--max-tokens-total <count>", "pause when this many tokens are used", parseCount);
-}
-
-/** The flags that `run`, `resume` and `fork` share. */
+/** The flags that `run`, `resume` and `fork` read themselves. `givenOptions` reads those of the run's options. */
 export interface RunFlags extends ModelFlags {
-  readonly forceModel?: string;
   readonly answer?: Readonly<Record<string, readonly string[]>>;
-  readonly autoApprove?: boolean;
-  readonly maxVisits?: number;
-  readonly maxDuration?: number;
-  readonly memory?: boolean;
-  readonly notify?: string;
   readonly detach?: boolean;
   readonly json?: boolean;
 }
 
+/** The flags of a new run, which `run` and `do` share. */
+export interface StartFlags extends RunFlags {
+  readonly cwd?: string;
+  readonly logsRoot?: string;
+}
+
 export const RUN_ARGUMENT = "a run's id, the start of it, or `last`";
 
+const PARSERS: Readonly<Record<Exclude<OptionType & string, "switch">, (text: string) => unknown>> = {
+  text: parseText,
+  count: parseCount,
+  amount: parseWhole,
+  dollars: parseDollars,
+  duration: parseTime,
+};
+
+/** No flag has a default that commander knows of, so that a resume can tell which were given again. */
+function addOptionFlags(command: Command, scope: RunOption["scope"], except: readonly string[] = []): Command {
+  for (const option of runOptionList) {
+    const { name, flag, type = "text", description, negation } = option;
+    if (flag === undefined || option.scope !== scope || except.includes(name)) continue;
+    const usual = type === "switch" ? undefined : (option.default ?? option.unset);
+    const added = new Option(flag, usual === undefined ? description : `${description} (default: ${usual})`);
+    if (typeof type !== "string") added.choices(type);
+    else if (type !== "switch") added.argParser(PARSERS[type]);
+    command.addOption(added);
+    if (negation) command.option(flag.replace("--", "--no-"), negation);
+  }
+  return command;
+}
+
+/** Adds the flags that govern models, in a session or in a run. */
+export function addModelFlags(command: Command): Command {
+  return addOptionFlags(command, "agent")
+    .option("--allow <rule>", "let calls such as 'shell(npm test)' run without asking (repeatable)", collect)
+    .option("--deny <rule>", "never run calls such as 'read(.env)' (repeatable)", collect);
+}
+
+/** Adds the flags that a run takes whenever it is started or resumed, and a session does not. */
 export function addRunFlags(command: Command): Command {
-  return command
-    .option("--force-model <id>", "put every stage on this model, whatever it names", parseText)
+  return addOptionFlags(command, "run")
     .option("--answer <node=choice>", "answer a gate once; later visits take the next (repeatable)", collectAnswer)
-    .option("--auto-approve", "take the first edge of each gate that has no answer")
-    .option("--max-visits <count>", "pause before a node is visited more often (default: 100)", parseCount)
-    .option("--max-duration <time>", "pause after running this long, such as 8h", parseTime)
-    .option("--memory", "use and add to the project's memory, whatever the pipeline says")
-    .option("--no-memory", "leave the project's memory alone, whatever the pipeline says")
-    .option("--notify <command>", "run this when the run pauses or ends", parseText)
     .option("--detach", "go on in the background, and print the run's id");
 }
 
-export function parseTime(text: string): number {
-  const ms = parseDuration(text);
-  if (ms === undefined) throw new InvalidArgumentError("Write a time such as 90s, 15m, 8h or 30d.");
-  return ms;
+/** Adds all the flags of a new run, but for those of the options in `except`. */
+export function addStartFlags(command: Command, except?: readonly string[]): Command {
+  addOptionFlags(command.addOption(cwdFlag()), "start", except);
+  return addRunFlags(addModelFlags(command)).addOption(logsRootFlag()).addOption(jsonFlag("event"));
+}
+
+/** Adds the flags of a command that runs pipelines for its clients. */
+export function addServiceFlags(command: Command): Command {
+  command
+    .option("--root <dir>", "a folder in which runs may work (repeatable; default: the current directory)", collect)
+    .option("--concurrency <count>", "how many runs work at once (default: 4)", parseCount);
+  return addModelFlags(command.optionsGroup("For its runs:")).optionsGroup("Options:");
 }
 
 function collectAnswer(text: string, earlier: RunFlags["answer"] = {}): RunFlags["answer"] {
@@ -57,30 +75,4 @@ function collectAnswer(text: string, earlier: RunFlags["answer"] = {}): RunFlags
   for (const [node, choice] of Object.entries(collectPair(text)))
     answers.set(node, [...(answers.get(node) ?? []), choice]);
   return Object.fromEntries(answers);
-}
-
-/** The flags of a new run, which `run` and `do` share. */
-export interface StartFlags extends RunFlags {
-  readonly cwd?: string;
-  readonly worktree?: boolean;
-  readonly snapshots: boolean;
-  readonly logsRoot?: string;
-}
-
-export function addStartFlags(command: Command): Command {
-  command
-    .addOption(cwdFlag())
-    .option("--worktree", "work on a new git branch in a folder of its own, with a commit for each stage");
-  return addRunFlags(addModelFlags(command))
-    .option("--no-snapshots", "keep no history of the workspace, and so no diff or fork")
-    .addOption(logsRootFlag())
-    .addOption(jsonFlag("event"));
-}
-
-/** The flags of a command that runs pipelines for its clients. */
-export function addServiceFlags(command: Command): Command {
-  command
-    .option("--root <dir>", "a folder in which runs may work (repeatable; default: the current directory)", collect)
-    .option("--concurrency <count>", "how many runs work at once (default: 4)", parseCount);
-  return addModelFlags(command.optionsGroup("For its runs:")).optionsGroup("Options:");
 }

@@ -1,3 +1,4 @@
+import { parseDuration } from "@attractor/pipeline/internal/values";
 import { InvalidArgumentError } from "commander";
 
 /** Gathers the uses of a flag such as `--var NAME=VALUE`. The last value of a name wins. */
@@ -30,6 +31,13 @@ export function parseWhole(text: string): number {
 export function parseDollars(text: string): number {
   if (!/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) throw new InvalidArgumentError("Give an amount of dollars, such as 2.50.");
   return Number(text.replace("$", ""));
+}
+
+/** A time, as milliseconds. */
+export function parseTime(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError("Write a time such as 90s, 15m, 8h or 30d.");
+  return ms;
 }
 
 /** Text that is not blank, as it is when a shell variable was not set. */

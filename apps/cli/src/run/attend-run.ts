@@ -1,5 +1,5 @@
 import type { Config } from "@attractor/config";
-import { runServices } from "@attractor/host";
+import { givenOptions, runServices } from "@attractor/host";
 import type { ResumeOptions, Run, RunEvent } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import { painterFor } from "@attractor/tui/text";
@@ -18,7 +18,6 @@ import { ExitStatus } from "../terminal/errors.js";
 import { watchInterruption } from "../terminal/interruption.js";
 import { printJson } from "../terminal/print.js";
 import { detach, releaseForeground, takeDetachedMark } from "./detach.js";
-import { givenOptions } from "./run-settings.js";
 
 const EXIT_STATUSES = {
   success: ExitStatus.success,
@@ -60,7 +59,7 @@ export async function showRun(
   try {
     const { signal } = interruption;
     const person = terminalPerson({ input: process.stdin, output: process.stderr }, view, signal);
-    const run = await begin({ ...givenOptions(flags, config), ...person, signal, onEvent });
+    const run = await begin({ ...givenOptions(config, flags), ...person, signal, onEvent });
     printDiagnostics(
       run.diagnostics.filter(({ severity }) => severity !== "info"),
       process.stderr,

@@ -7,7 +7,6 @@ import type { Store } from "@attractor/store";
 import { findTestCommand } from "../init/test-command.js";
 import { logRunEvent } from "../settings/log.js";
 import { logFor, readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
-import { givenOptions } from "./run-settings.js";
 
 /** The service on the user's settings. `name` keeps one command's runs apart from another's in the same folder. */
 export function openService(store: Store, config: Config, flags: ModelFlags, name: string): RunService {
@@ -20,8 +19,7 @@ export function openService(store: Store, config: Config, flags: ModelFlags, nam
     warnOfWaiting(settings);
     return {
       ...runServices(settings, warn),
-      ...givenOptions(flags, settings),
-      ...newGoalOptions(settings),
+      ...newGoalOptions(settings, flags),
       keepAwake: true,
       onEvent: (event) => logRunEvent(log, event),
     };

@@ -1,9 +1,9 @@
 import type { Config } from "@attractor/config";
+import { givenOptions } from "@attractor/host";
 import type { RemoteResumeOptions, RemoteRun, TemporalRuns } from "@attractor/temporal";
 import { shellWord } from "@attractor/tui/text";
 import type { RunFlags } from "../flags/run-flags.js";
 import { showRun } from "../run/attend-run.js";
-import { givenOptions } from "../run/run-settings.js";
 import { warnOfWaiting } from "../settings/read-settings.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { withTemporal } from "./with-temporal.js";
@@ -20,7 +20,7 @@ export function attendRemoteRun(address: string, config: Config, flags: RunFlags
       });
     }
     warnOfWaiting(config);
-    const { id, opening } = await begin(runs, { ...givenOptions(flags, config), waitForWorker: false });
+    const { id, opening } = await begin(runs, { ...givenOptions(config, flags), waitForWorker: false });
     if (flags.json) printJson(opening);
     else print(id);
     printError(`It goes on at the workers. Follow it with: attractor logs -f ${id} --temporal ${shellWord(address)}`);

@@ -1,33 +1,66 @@
+import { knownProviders } from "@attractor/llm";
 import { reasoningEfforts } from "@attractor/llm/internal";
 import { modelRoles } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
-import { always, count, setting, text } from "../setting.js";
+import { always, count, duration, setting, text, variableName } from "./setting.js";
 
-export const model = setting(text().optional(), {
-  variable: "ATTRACTOR_MODEL",
-  flag: "--model",
-  harmless: always,
-  resets: "provider",
-});
+const TEMPERATURES = "must be from 0 to 2";
 
-export const provider = setting(text().optional(), {
+export const model = setting(
+  "an id, an alias, a name of yours or a role, for sessions and for stages that name none",
+  text().optional(),
+  {
+    variable: "ATTRACTOR_MODEL",
+    flag: "--model",
+    unset: "chosen from the keys that are set",
+    harmless: always,
+    resets: "provider",
+  },
+);
+
+export const provider = setting("who serves `model`. A later layer's `model` leaves it behind", text().optional(), {
   variable: "ATTRACTOR_PROVIDER",
   flag: "--provider",
+  unset: "from the model",
   harmless: always,
 });
 
-const namedModel = z.strictObject({
-  /** By default, the name is the model's own id. */
-  model: setting(text().optional(), { resets: "provider" }),
-  provider: text().optional(),
-  temperature: z.number().min(0, "must be from 0 to 2").max(2, "must be from 0 to 2").optional(),
-  max_output_tokens: count().optional(),
-  context_window: count().optional(),
-  effort: z.enum(reasoningEfforts).optional(),
+const endpoint = z.strictObject({
+  type: setting("the known provider whose protocol it speaks", z.enum(Object.keys(knownProviders)).optional(), {
+    unset: "its name if that is known, else openai-compatible",
+  }),
+  // Checked with the references, since Ollama's may have no scheme.
+  base_url: setting("its address", text().optional()),
+  api_key_env: setting("the variable that holds its key, never the key itself", variableName().optional()),
+  headers: setting("more headers for each request", z.record(z.string(), z.string()).optional(), { isSecret: true }),
+  max_concurrency: setting("how many requests it is sent at once", count().optional()),
+  timeout: setting("how long it may be silent", duration().optional()),
 });
 
-export const models = setting(z.record(z.string(), namedModel).default({}), { harmless: always });
+export const providers = z.record(z.string(), endpoint).default({});
 
-const roleModels = Object.fromEntries(modelRoles.map((role) => [role, text().optional()]));
+const namedModel = z.strictObject({
+  model: setting("the model's id or alias", text().optional(), { unset: "the name itself", resets: "provider" }),
+  provider: setting("who serves it", text().optional()),
+  temperature: setting("from 0 to 2", z.number().min(0, TEMPERATURES).max(2, TEMPERATURES).optional()),
+  max_output_tokens: setting("the longest reply", count().optional()),
+  context_window: setting("its window in tokens. Ollama is asked for this window", count().optional()),
+  effort: setting("how hard it thinks", z.enum(reasoningEfforts).optional()),
+});
 
-export const roles = setting(z.strictObject(roleModels).prefault({}), { harmless: always });
+export const models = setting("models under names of your own", z.record(z.string(), namedModel).default({}), {
+  harmless: always,
+});
+
+const roleModels = modelRoles.map(
+  (role) =>
+    [
+      role,
+      setting(`the model for the role \`${role}\``, text().optional(), {
+        unset: "the default model",
+        harmless: always,
+      }),
+    ] as const,
+);
+
+export const roles = z.strictObject(Object.fromEntries(roleModels)).prefault({});

@@ -1,4 +1,5 @@
 import type { PipelineNode } from "../language/graph/pipeline.js";
+import { DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../language/graph/pipeline.js";
 import { endBranch, failCursor } from "./branches.js";
 import { setPosition } from "./context.js";
 import { startAttempt } from "./orders.js";
@@ -7,8 +8,6 @@ import type { Arrival, Pause } from "./protocol.js";
 import { nodeOf } from "./routes.js";
 import { type Cursor, increment, moveTo, type Turn } from "./state.js";
 
-export const DEFAULT_MAX_VISITS = 100;
-export const DEFAULT_MAX_FAILURES_IN_A_ROW = 10;
 const SUCCESS: Outcome = { status: "success" };
 
 /** Decides what happens to a cursor that has come to a node: usually, a visit. */

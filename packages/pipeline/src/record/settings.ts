@@ -1,9 +1,9 @@
 import { join, relative } from "node:path";
-import type { EnvironmentOptions, PermissionOptions, SandboxKind } from "@attractor/agent";
+import type { PermissionOptions, SandboxKind } from "@attractor/agent";
 import type { ModelReference } from "@attractor/llm";
-import type { Bounds } from "../language/graph/pipeline.js";
-import type { Prompts } from "../stages/prompts/prompts.js";
-import type { VerificationSettings } from "../stages/verification/settings.js";
+import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
+import { boundOptions, type ChangeableOptions, type RunOption, runOptionList, type StartOptions } from "./options.js";
+import { RunError } from "./run-error.js";
 
 /** A git worktree that a run works in, so that the user's checkout is left alone. */
 export interface Worktree {
@@ -25,47 +25,108 @@ export interface RunRemote {
   readonly folder: string;
 }
 
-/** The finer settings of the sandbox in which models' commands run. */
-export type SandboxSettings = Pick<EnvironmentOptions, "writable" | "readable" | "hidden" | "limits" | "image">;
-
-/** The choices that a run keeps when it is resumed. They are journaled, so they hold no secret. */
-export interface RunSettings {
+/** A run's options as its journal holds them, with its inputs and its folders. They hold no secret. */
+export interface RunSettings extends Omit<ChangeableOptions & StartOptions, keyof Bounds | "worktree"> {
   readonly goal?: string;
   /** For a child run, its parent's goal, which it takes if it has none. */
   readonly defaultGoal?: string;
   readonly variables: Readonly<Record<string, string>>;
-  readonly model?: string;
-  readonly provider?: string;
-  readonly forceModel?: string;
-  readonly roles?: Readonly<Record<string, string | undefined>>;
   /** The models that were chosen for want of a name, by the provider that was asked for, or "" for any. */
   readonly chosenModels?: Readonly<Record<string, ModelReference>>;
-  readonly systemPrompt?: string;
-  readonly instructions?: string;
-  readonly defaultCommandTimeoutMs?: number;
-  /** Those that replace shipped ones. */
-  readonly prompts?: Prompts;
-  readonly verification?: Partial<VerificationSettings>;
   /** The workspace, as a real path. */
   readonly cwd: string;
   /** Whose memory it uses, also in a worktree, a branch's copy or a fork's folder. */
   readonly project?: string;
-  /** Goes over the graph's `memory`. */
-  readonly memory?: boolean;
-  readonly memoryTokens?: number;
   readonly runDir: string;
-  readonly simulate: boolean;
-  readonly autoApprove: boolean;
+  /** The bounds that go over the pipeline's own, and those that hold where it has none. */
   readonly bounds: Bounds;
   readonly defaultBounds?: Bounds;
+  readonly simulate: boolean;
+  readonly autoApprove: boolean;
   readonly permissions: PermissionOptions;
   readonly sandbox: SandboxKind;
-  readonly sandboxSettings?: SandboxSettings;
   readonly allowNetwork: boolean;
   readonly snapshots: boolean;
-  readonly notify?: string;
   readonly worktree?: Worktree;
   readonly remote?: RunRemote;
+}
+
+// An option takes the first value that it has among these, and the functions below are where that is decided:
+//   1. what is given now, by a flag, a request or a program
+//   2. what the stored run has
+//   3. the pipeline's attribute, for the bounds and `memory`
+//   4. the user's settings, which a host gives to a new run: as `defaultBounds`, and under 1 for the rest
+//   5. the default
+
+/** The settings that a new run begins with, before `mergeSettings` adds the options that can also be given later. */
+export function initialSettings(
+  options: StartOptions & Pick<RunSettings, "defaultBounds">,
+): Omit<RunSettings, "variables" | "cwd" | "runDir">;
+export function initialSettings(options: Pick<RunSettings, "defaultBounds">): object {
+  const stored = runOptionList.filter(({ builtInLimit, transient }) => builtInLimit === undefined && !transient);
+  return {
+    ...defined(Object.fromEntries(stored.map((option) => [option.name, option.default]))),
+    ...given(options, ({ scope, transient }) => scope === "start" && !transient),
+    permissions: { mode: "auto" },
+    bounds: {},
+    defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
+  };
+}
+
+/** The settings that a run had, with the options that are given again in their place. */
+export function mergeSettings(kept: RunSettings, options: ChangeableOptions): RunSettings {
+  const { permissions, model, forceModel } = options;
+  const newModel = model !== undefined || forceModel !== undefined;
+  return {
+    ...kept,
+    ...given(options, ({ scope, builtInLimit }) => scope !== "start" && builtInLimit === undefined),
+    // A model that is given anew would be no use under the old one's provider, or behind an old --force-model.
+    provider: options.provider ?? (newModel ? undefined : kept.provider),
+    forceModel: forceModel ?? (model !== undefined && kept.forceModel !== undefined ? model : kept.forceModel),
+    bounds: { ...kept.bounds, ...givenBounds(options) },
+    permissions: {
+      ...kept.permissions,
+      ...defined(typeof permissions === "string" ? { mode: permissions } : permissions),
+    },
+  };
+}
+
+/** The pipeline with `defaultBounds` wherever it sets no bound of its own. */
+export function withDefaultBounds(pipeline: Pipeline, defaultBounds: Bounds = {}): Pipeline {
+  return { ...pipeline, bounds: { ...defaultBounds, ...pipeline.bounds } };
+}
+
+/** The bounds that hold for a run. */
+export function boundsOf(pipeline: Pipeline, { bounds }: RunSettings): Bounds {
+  return { ...pipeline.bounds, ...bounds };
+}
+
+/** Whether a run's LLM stages use the project's memory. */
+export function usesMemory(pipeline: Pipeline, { memory, simulate }: RunSettings): boolean {
+  return (memory ?? pipeline.memory) && !simulate;
+}
+
+/** The bounds that are set, checked and fit for the journal. */
+export function givenBounds(options: Bounds): Bounds {
+  return Object.fromEntries(
+    boundOptions.flatMap(({ name }) => {
+      const limit = options[name];
+      if (limit === undefined) return [];
+      if (!(limit >= 0)) throw new RunError("not_ready", `${name} must be a number, 0 or more, not ${limit}.`);
+      // JSON has no Infinity, and the null that it would become is no limit at all but zero.
+      return [[name, Math.min(limit, Number.MAX_SAFE_INTEGER)]];
+    }),
+  );
+}
+
+/** The values of some of the table's options, and nothing else: the rest of `options` is code, and may hold keys. */
+function given(options: object, isWanted: (option: RunOption) => boolean): object {
+  const names = runOptionList.filter(isWanted).map(({ name }) => name);
+  return defined(Object.fromEntries(Object.entries(options).filter(([name]) => names.includes(name))));
+}
+
+function defined(fields: object = {}): object {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== null));
 }
 
 /** The folder that a run was started in, which for a run in a worktree is in the user's checkout. */

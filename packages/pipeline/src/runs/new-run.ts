@@ -8,6 +8,7 @@ import { openingEvent } from "../record/events.js";
 import { type RunRecord, type RunStarted, runFormat } from "../record/records.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
+import { initialSettings, mergeSettings } from "../record/settings.js";
 import { memoryProject } from "../stages/memory/project-memory.js";
 import { placesOf } from "../workspace/places.js";
 import { realOrResolved } from "../workspace/project.js";
@@ -15,7 +16,6 @@ import { fileName } from "../workspace/run-folder/file-name.js";
 import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
 import { claimRun, claimWorkspace } from "./claims.js";
 import type { Host } from "./host.js";
-import { givenBounds, mergeSettings } from "./merge-settings.js";
 import type { RunOptions } from "./options.js";
 import { preflight } from "./preflight.js";
 import { prepareRun } from "./prepare-run.js";
@@ -43,21 +43,12 @@ export async function newRunOf(input: string | PipelineSource, options: RunOptio
   const cwd = realOrResolved(options.cwd ?? ".");
   const source = typeof input === "string" ? await sourceFromText(input, { baseDirectory: cwd }) : input;
   const defaults = {
+    ...initialSettings(options),
     goal: options.goal,
     variables: options.variables ?? {},
     cwd,
     project: memoryProject(cwd, options.env),
-    simulate: options.simulate ?? false,
-    autoApprove: false,
-    bounds: {},
-    defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
-    prompts: options.prompts,
-    verification: options.verification,
-    permissions: { mode: "auto" },
-    sandbox: "auto",
-    allowNetwork: false,
-    snapshots: options.snapshots ?? true,
-  } as const;
+  };
   return { source, prepared: prepareRun(source, defaults, options), defaults, options };
 }
 

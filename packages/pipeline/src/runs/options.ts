@@ -1,23 +1,13 @@
-import type {
-  Approver,
-  McpServers,
-  PermissionMode,
-  PermissionOptions,
-  RetryOptions,
-  SandboxKind,
-} from "@attractor/agent";
+import type { Approver, McpServers, RetryOptions } from "@attractor/agent";
 import type { Client, ModelReference } from "@attractor/llm";
 import type { Store } from "@attractor/store";
 import type { Transform } from "../language/graph/graph.js";
-import type { ModelRole } from "../language/graph/model-roles.js";
 import type { Bounds } from "../language/graph/pipeline.js";
 import type { LintRule } from "../language/lint/lint-rule.js";
 import type { RunEvent } from "../record/events.js";
-import type { SandboxSettings } from "../record/settings.js";
+import type { ChangeableOptions, StartOptions } from "../record/options.js";
 import type { Backend, Handler } from "../stages/handler.js";
 import type { Interviewer } from "../stages/interview/interviewer.js";
-import type { Prompts } from "../stages/prompts/prompts.js";
-import type { VerificationSettings } from "../stages/verification/settings.js";
 
 /** An attempt that is about to be made. */
 export interface ScheduledStage {
@@ -68,56 +58,20 @@ export interface RunServices {
 }
 
 /** What a resume may change. The run keeps whatever is not given again. */
-export interface ResumeOptions extends RunServices, Bounds {
-  /** The model for stages that name none. */
-  readonly model?: string;
-  readonly provider?: string;
-  /** The model for every stage, whatever it names. */
-  readonly forceModel?: string;
-  /** The models for stages that name a role. A role with none takes the model for stages that name none. */
-  readonly roles?: Readonly<Partial<Record<ModelRole, string>>>;
-  /** Replaces the agent's own prompt in every stage. */
-  readonly systemPrompt?: string;
-  /** Is added to the system prompt of every stage. */
-  readonly instructions?: string;
-  /** How long a model's command may take if the model does not say. */
-  readonly defaultCommandTimeoutMs?: number;
+export interface ResumeOptions extends RunServices, ChangeableOptions {
   /** Answers by node. Each is used once, so a gate in a loop takes a list. */
   readonly answers?: Readonly<Record<string, string | readonly string[]>>;
-  /** Takes the first edge of each gate that has no answer. */
-  readonly autoApprove?: boolean;
-  /** What models may do. The default is `auto`. */
-  readonly permissions?: PermissionMode | Partial<PermissionOptions>;
-  readonly sandbox?: SandboxKind;
-  readonly sandboxSettings?: SandboxSettings;
-  readonly allowNetwork?: boolean;
-  /** Whether LLM stages use and add to the project's memory. By default, as the graph's `memory` says. */
-  readonly memory?: boolean;
-  /** The most of a stage's prompt that memory may take. The default is 800. */
-  readonly memoryTokens?: number;
-  /** A command to run when the run pauses or ends. */
-  readonly notify?: string;
 }
 
 /** How to run a pipeline. */
-export interface RunOptions extends ResumeOptions {
+export interface RunOptions extends ResumeOptions, StartOptions {
   /** Replaces the graph's goal. */
   readonly goal?: string;
   readonly variables?: Readonly<Record<string, string>>;
   /** The bounds for a pipeline that sets none of its own. */
   readonly defaultBounds?: Bounds;
-  /** Texts that replace some of `shippedPrompts`. */
-  readonly prompts?: Prompts;
-  /** How stages are verified where they do not say. */
-  readonly verification?: Partial<VerificationSettings>;
   /** The workspace. By default the current directory. */
   readonly cwd?: string;
   /** The run folder. By default `runs/<id>` in the store's folder. */
   readonly logsRoot?: string;
-  /** Calls no model, runs no command and asks nobody. */
-  readonly simulate?: boolean;
-  /** Works on a new git branch in a folder of its own, with a commit for each stage. */
-  readonly worktree?: boolean;
-  /** Whether the workspace is recorded after each stage, for `diff` and `fork`. The default is true. */
-  readonly snapshots?: boolean;
 }

@@ -1,7 +1,7 @@
 import type { Pipeline, PipelineSource } from "../language/graph/pipeline.js";
 import { preparePipeline } from "../language/graph/prepare-pipeline.js";
 import { type Diagnostic, InvalidPipelineError } from "../language/lint/diagnostic.js";
-import type { RunSettings } from "../record/settings.js";
+import { type RunSettings, withDefaultBounds } from "../record/settings.js";
 import type { RunServices } from "./options.js";
 
 export interface PreparedRun {
@@ -33,5 +33,5 @@ export function prepareRun(
   });
   if (!prepared.ok) throw new InvalidPipelineError(prepared.diagnostics);
   const { pipeline, diagnostics } = prepared;
-  return { pipeline: { ...pipeline, bounds: { ...defaultBounds, ...pipeline.bounds } }, diagnostics };
+  return { pipeline: withDefaultBounds(pipeline, defaultBounds), diagnostics };
 }

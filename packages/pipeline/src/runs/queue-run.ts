@@ -5,9 +5,9 @@ import { findResumable } from "../record/find-run.js";
 import { historyOf } from "../record/history.js";
 import { isFinal } from "../record/records.js";
 import { RunError } from "../record/run-error.js";
+import { mergeSettings } from "../record/settings.js";
 import { claimRun } from "./claims.js";
 import { openHost } from "./host.js";
-import { mergeSettings } from "./merge-settings.js";
 import { newRunOf, openNewRun } from "./new-run.js";
 import type { ResumeOptions, RunOptions } from "./options.js";
 

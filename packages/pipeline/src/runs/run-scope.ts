@@ -8,7 +8,7 @@ import { Inbox } from "../record/inbox.js";
 import { Ledger } from "../record/ledger.js";
 import type { Remark, RunRecord } from "../record/records.js";
 import { providersThatAnswered, runSpend } from "../record/run-spend.js";
-import type { RunSettings } from "../record/settings.js";
+import { boundsOf, type RunSettings } from "../record/settings.js";
 import { BranchCopies } from "../workspace/branch-copies.js";
 import { placesOf } from "../workspace/places.js";
 import { WorkspaceHistory } from "../workspace/workspace-history.js";
@@ -73,7 +73,7 @@ export class RunScope {
     this.store = host.store;
     this.pipeline = pipeline;
     this.settings = settings;
-    this.bounds = { ...pipeline.bounds, ...settings.bounds };
+    this.bounds = boundsOf(pipeline, settings);
     this.outpost = outpost;
     this.save = parent?.save ?? outpost?.save ?? (() => Promise.resolve());
     this.#listener = listener;

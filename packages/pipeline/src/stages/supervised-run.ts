@@ -12,7 +12,7 @@ import { Inbox } from "../record/inbox.js";
 import type { RunEnd } from "../record/records.js";
 import { runFormat } from "../record/records.js";
 import type { RunSettings } from "../record/settings.js";
-import { givenBounds } from "../runs/merge-settings.js";
+import { givenBounds } from "../record/settings.js";
 import { prepareRun } from "../runs/prepare-run.js";
 import { RunScope } from "../runs/run-scope.js";
 import type { ActiveStage } from "./active-stage.js";

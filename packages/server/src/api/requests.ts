@@ -1,4 +1,10 @@
-import { permissionModes } from "@attractor/agent/internal";
+import {
+  type OptionType,
+  type OptionValue,
+  type RunOption,
+  type RunOptionTable,
+  runOptionList,
+} from "@attractor/pipeline/internal/values";
 import * as z from "zod";
 
 /** No command could be given one that held a NUL. */
@@ -18,19 +24,40 @@ const cwd = path.describe("The workspace: a folder under one of the roots, absol
 /** Where a run stands. */
 export const runStatus = z.enum(["queued", "running", "paused", "interrupted", "cancelled", "success", "fail"]);
 
-export const resumeRequest = z
-  .strictObject({
-    model: text.describe("The model for stages that name none"),
-    provider: text,
-    forceModel: text.describe("The model for every stage, whatever it names"),
-    permissions: z.enum(permissionModes).describe("What models may do: the server's own mode, or a stricter one"),
-    autoApprove: z.boolean().describe("Take the first edge of each gate"),
-    maxCostUsd: z.number().min(0),
-    maxTokensTotal: z.int().min(1),
-    maxVisits: z.int().min(1),
-    maxDurationMs: z.int().min(1),
-  })
-  .partial();
+const FIELD_TYPES: Readonly<Record<OptionType & string, z.ZodType>> = {
+  text,
+  switch: z.boolean(),
+  count: z.int().min(1),
+  amount: z.int().min(0),
+  dollars: z.number().min(0),
+  duration: z.int().min(1),
+};
+
+type OptionFields<Scope> = {
+  -readonly [Name in keyof RunOptionTable as RunOptionTable[Name] extends { request: true; scope: Scope }
+    ? Name
+    : never]: z.ZodOptional<z.ZodType<OptionValue<RunOptionTable[Name]>, OptionValue<RunOptionTable[Name]>>>;
+};
+
+/** A field for each run option of these scopes that a request may give. */
+export function optionFields<Scope extends RunOption["scope"]>(...scopes: Scope[]): OptionFields<Scope>;
+export function optionFields(...scopes: RunOption["scope"][]): object {
+  const options = runOptionList.filter(({ request, scope }) => request && scopes.includes(scope));
+  return Object.fromEntries(
+    options.map(({ name, type = "text", description = "" }) => {
+      const schema = typeof type === "string" ? FIELD_TYPES[type] : z.enum(type);
+      const sentence = description.replace(/^./, (first) => first.toUpperCase());
+      return [name, schema.optional().describe(type === "duration" ? `${sentence}, in milliseconds` : sentence)];
+    }),
+  );
+}
+
+const changeable = optionFields("agent", "run");
+
+export const resumeRequest = z.strictObject({
+  ...changeable,
+  permissions: changeable.permissions.describe("What models may do: the server's own mode, or a stricter one"),
+});
 
 export const validateRequest = z
   .strictObject({
@@ -43,14 +70,11 @@ export const validateRequest = z
   })
   .partial();
 
-export const startRequest = z
-  .strictObject({
-    ...validateRequest.shape,
-    simulate: z.boolean().describe("Call no model, run no command and ask nobody"),
-    worktree: z.boolean().describe("Work on a new git branch in a folder of its own"),
-    ...resumeRequest.shape,
-  })
-  .partial();
+export const startRequest = z.strictObject({
+  ...validateRequest.shape,
+  ...optionFields("start"),
+  ...resumeRequest.shape,
+});
 
 export const forkRequest = z.strictObject({
   from: text.describe("A node, for its latest visit; or `node@2` for its second"),

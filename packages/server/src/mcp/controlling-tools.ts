@@ -1,19 +1,17 @@
 import * as z from "zod";
-import { answerRequest, resumeRequest, type StartRequest, startRequest } from "../api/requests.js";
+import { answerRequest, optionFields, resumeRequest, type StartRequest, startRequest } from "../api/requests.js";
 import { findings, findingsOf, pipelineArguments, requirePipeline } from "./pipeline-tools.js";
 import { runSummary, summarize } from "./run-summary.js";
 import { type CallContext, defineTool, runArgument, type Tool } from "./tool.js";
 
-const { goal, simulate, worktree, cwd } = startRequest.shape;
-const { maxCostUsd, autoApprove } = resumeRequest.shape;
+const { goal, cwd } = startRequest.shape;
+const { simulate, ...startOptions } = optionFields("start");
+const { autoApprove } = resumeRequest.shape;
 
 const FROM_A_MODEL = { untrusted: true };
 
 const settings = {
   ...resumeRequest.omit({ forceModel: true }).shape,
-  maxCostUsd: maxCostUsd.describe(
-    "Pause when the run has spent this many US dollars in all; at most the server's limit",
-  ),
   autoApprove: autoApprove.describe("Take the first choice of every gate unasked. Only if the user has said so"),
 };
 
@@ -31,9 +29,10 @@ const startRun = defineTool({
   description:
     "Starts a pipeline in the background and returns at once; follow it with get_run. Give exactly one of `file`, " +
     "`pipeline` and `dot`. Its model stages cost money and may edit the workspace, and its tool stages run their " +
-    "commands as the user, outside any sandbox. `simulate` tries the routing for free. Runs in one folder take turns.",
+    "commands as the user, outside any sandbox. `simulate` tries the routing for free. Runs in one folder take turns. " +
+    "A limit may be at most the server's own.",
   effect: "runs",
-  input: z.strictObject({ ...pipelineArguments, simulate, worktree, ...settings }),
+  input: z.strictObject({ ...pipelineArguments, simulate, ...startOptions, ...settings }),
   output: startedRun,
   run: (request, context) => start(requirePipeline(request), context),
 });
@@ -50,7 +49,7 @@ const startGoal = defineTool({
       .unwrap()
       .describe("The task, with all that is needed to do it: the run sees nothing of this conversation"),
     cwd,
-    worktree,
+    ...startOptions,
     ...settings,
   }),
   output: startedRun,

@@ -1,4 +1,3 @@
-import { DEFAULT_MAX_COST_USD, DEFAULT_MAX_UNPRICED_TOKENS } from "@attractor/agent/internal";
 import {
   type Bounds,
   type Pipeline,
@@ -8,7 +7,7 @@ import {
   type RunOptions,
   validateOrThrow,
 } from "@attractor/pipeline";
-import { DEFAULT_MAX_VISITS } from "@attractor/pipeline/internal";
+import { boundOptions } from "@attractor/pipeline/internal/values";
 import type { StartRequest } from "../api/requests.js";
 import { modeOf } from "./confinement.js";
 import { ServiceError } from "./service-error.js";
@@ -18,14 +17,6 @@ export interface RequestOptions {
   /** A model made it, so it can raise no limit above the host's, and under `read-only` can bring no command. */
   readonly untrusted?: boolean;
 }
-
-/** Each limit, with what the engine takes where nobody has set it. */
-const LIMITS = [
-  ["maxCostUsd", DEFAULT_MAX_COST_USD],
-  ["maxTokensTotal", DEFAULT_MAX_UNPRICED_TOKENS],
-  ["maxVisits", DEFAULT_MAX_VISITS],
-  ["maxDurationMs", Number.POSITIVE_INFINITY],
-] as const;
 
 /** Refuses a new run that a model may not ask for, and gives the limits that hold it to the host's. */
 export function admitUntrusted(
@@ -45,7 +36,10 @@ export function admitUntrusted(
 }
 
 function ceilingsOf(host: RunOptions): { readonly name: keyof Bounds; readonly ceiling: number }[] {
-  return LIMITS.map(([name, usual]) => ({ name, ceiling: host[name] ?? host.defaultBounds?.[name] ?? usual }));
+  return boundOptions.map(({ name, builtInLimit }) => ({
+    name,
+    ceiling: host[name] ?? host.defaultBounds?.[name] ?? builtInLimit,
+  }));
 }
 
 export function refuseRaisedLimits(host: RunOptions, request: Bounds): void {

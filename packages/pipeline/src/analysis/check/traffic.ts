@@ -1,7 +1,7 @@
-import { DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../../engine/enter-node.js";
 import { isFailure } from "../../engine/outcome.js";
 import { nodeOf } from "../../engine/routes.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
+import { DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../../language/graph/pipeline.js";
 import type { Act } from "./move.js";
 import type { Evidence } from "./rules/rule.js";
 

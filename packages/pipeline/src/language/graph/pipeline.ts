@@ -19,6 +19,10 @@ export interface Bounds {
   readonly maxDurationMs?: number;
 }
 
+/** The bounds on visits to a node that hold where `maxVisits` is not set. */
+export const DEFAULT_MAX_VISITS = 100;
+export const DEFAULT_MAX_FAILURES_IN_A_ROW = 10;
+
 /** The wait before a stage is tried again. */
 export interface Backoff {
   readonly initialDelayMs: number;

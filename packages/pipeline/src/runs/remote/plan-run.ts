@@ -6,9 +6,9 @@ import { historyOf } from "../../record/history.js";
 import type { RunRecord } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { RunRemote, RunSettings } from "../../record/settings.js";
+import { mergeSettings, usesMemory } from "../../record/settings.js";
 import { PLAN_TYPE, WORK_TYPE } from "../../stages/goal/stage-types.js";
 import { allNodes } from "../all-nodes.js";
-import { mergeSettings } from "../merge-settings.js";
 import { newRunOf } from "../new-run.js";
 import type { ResumeOptions, RunOptions } from "../options.js";
 import { answerProblems, settle } from "../preflight.js";
@@ -49,7 +49,7 @@ function checked(plan: RunPlan, options: ResumeOptions): RunPlan {
     throw new RunError("not_ready", "A goal that `attractor do` plans runs on one machine, and not on workers.");
   }
   const problems = nodes.flatMap((node) => problemOf(node, pipeline.nodes.get(node.id) !== node, settings) ?? []);
-  if ((settings.memory ?? pipeline.memory) && !settings.simulate) {
+  if (usesMemory(pipeline, settings)) {
     problems.push("The project's memory is kept on one machine, so workers cannot use it. Add --no-memory.");
   }
   settle([...answerProblems(nodes, options.answers), ...problems], settings);

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import type { ProjectMemory, Store } from "@attractor/store";
+import { usesMemory } from "../../record/settings.js";
 import type { RunServices } from "../../runs/options.js";
 import type { RunScope } from "../../runs/run-scope.js";
 import { mainProjectOf } from "../../workspace/project.js";
@@ -15,6 +16,5 @@ export function memoryProject(workspace: string, env: RunServices["env"]): strin
 
 /** A run's memory, if it has memory on. */
 export function memoryOf({ settings, pipeline, store }: RunScope): ProjectMemory | undefined {
-  const isOn = (settings.memory ?? pipeline.memory) && !settings.simulate;
-  return isOn ? store.memory(settings.project ?? settings.cwd) : undefined;
+  return usesMemory(pipeline, settings) ? store.memory(settings.project ?? settings.cwd) : undefined;
 }

@@ -3,10 +3,10 @@ import { clip } from "@attractor/agent/internal";
 import type { MemoryEntry } from "@attractor/store";
 import * as z from "zod";
 import { isFailure, reasonOf } from "../../engine/outcome.js";
+import { runOptions } from "../../record/options.js";
 import type { ActiveStage } from "../active-stage.js";
 import { memoryOf } from "./project-memory.js";
 
-const DEFAULT_TOKENS = 800;
 const MOST_ENTRIES = 8;
 const FAILURE_LENGTH = 600;
 
@@ -23,7 +23,7 @@ export async function withMemories(stage: ActiveStage, prompt: string): Promise<
 
 /** A section of a prompt with the entries that best match a text, within the budget. It is empty if there are none. */
 export function memoriesAbout({ run }: ActiveStage, subject: string): string {
-  const room = (run.settings.memoryTokens ?? DEFAULT_TOKENS) - tokensIn(HEADING);
+  const room = (run.settings.memoryTokens ?? runOptions.memoryTokens.default) - tokensIn(HEADING);
   const lines = within(room, memoryOf(run)?.search(subject, MOST_ENTRIES).map(lineOf) ?? []);
   return lines.length > 0 ? [HEADING, ...lines].join("\n") : "";
 }

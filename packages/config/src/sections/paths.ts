@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { settingsSchema } from "../sections/index.js";
-import { type Traits, traitsOf } from "../setting.js";
+import { type Traits, traitsOf } from "./setting.js";
+import { settingsSchema } from "./settings.js";
 
 type Path = readonly string[];
 type Schema = z.core.$ZodType;

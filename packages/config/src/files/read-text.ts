@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { decodeText } from "@attractor/pipeline/internal/values";
-import { SettingsError } from "../config.js";
+import { SettingsError } from "../sections/setting.js";
 
 const MAX_BYTES = 1_000_000;
 

@@ -1,9 +1,11 @@
 import { createSuggester } from "@attractor/pipeline/internal/values";
 import type * as z from "zod";
-import { type Entry, SettingsError } from "../config.js";
-import { type Settings, settingsSchema } from "../sections/index.js";
+import { fixedPaths, keyOf, keysAt } from "../sections/paths.js";
+import { SettingsError } from "../sections/setting.js";
+import type { Settings } from "../sections/settings.js";
+import { settingsSchema } from "../sections/settings.js";
+import type { Entry } from "./entries.js";
 import { isTable, originOf, tableOf } from "./entries.js";
-import { fixedPaths, keyOf, keysAt } from "./schema-paths.js";
 
 /** Something wrong with the value at a path. The complaint goes on from the key: "must be a number". */
 export interface Mistake {

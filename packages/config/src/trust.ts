@@ -1,7 +1,6 @@
-import { join } from "node:path";
-import type { Config } from "../config.js";
-import { digestOfVariable, readDotenv } from "../loading/dotenv.js";
-import { updateRecord } from "./project-record.js";
+import type { Config } from "./config.js";
+import { digestOfVariable, readDotenv } from "./files/dotenv.js";
+import { updateRecord } from "./files/project-record.js";
 
 /** Lets all of the project's settings hold, and the variables of its `.env` as they are now. */
 export function trustProject({ places }: Config): void {
@@ -17,15 +16,4 @@ export function distrustProject({ places }: Pick<Config, "places">): void {
 /** Keeps the rules of an "always" answer, for later sessions and runs in this project. */
 export function saveAllowRules({ places }: Config, rules: readonly string[]): void {
   updateRecord(places, ({ allow }) => ({ allow: [...new Set([...allow, ...rules])] }));
-}
-
-/** Where the user's and the project's own files of a kind live. A later folder takes precedence. */
-export function extensionFolders(
-  { places, trusted }: Pick<Config, "places" | "trusted">,
-  kind: string,
-): { path: string; trusted: boolean }[] {
-  return [
-    { path: join(places.user, kind), trusted: true },
-    { path: join(places.project, ".attractor", kind), trusted },
-  ];
 }

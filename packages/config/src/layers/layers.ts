@@ -1,11 +1,14 @@
 import { knownProviders } from "@attractor/llm";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
-import { type Entry, type FoundVariable, SettingsError } from "../config.js";
-import { absolutePath, type Places } from "../project/places.js";
-import { entriesOf } from "./entries.js";
-import { readText } from "./read-text.js";
-import { fixedPaths, schemaAt, traitsAt } from "./schema-paths.js";
+import type { FoundVariable } from "../files/dotenv.js";
+import type { Places } from "../files/places.js";
+import { absolutePath } from "../files/places.js";
+import { readText } from "../files/read-text.js";
+import { fixedPaths, schemaAt, traitsAt } from "../sections/paths.js";
+import { SettingsError } from "../sections/setting.js";
+import type { Entry } from "./entries.js";
+import { entriesOf, valueAt } from "./entries.js";
 
 /** The settings of a TOML file, with its paths taken from `base`. */
 export function fileLayer(file: string, base: string, places: Places): Entry[] {
@@ -66,12 +69,17 @@ function typed(text: string, path: readonly string[]): unknown {
 
 /** The settings that flags stand for. `flags` are by their names in camel case, and any others are ignored. */
 export function flagLayer(flags: object): Entry[] {
-  const given = new Map(Object.entries(flags));
   return fixedPaths().flatMap((path) => {
-    const { flag } = traitsAt(path);
-    const value = flag && given.get(flag.slice(2).replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()));
-    return flag && value !== undefined ? [{ path, value, origin: flag }] : [];
+    const { flag, isDuration } = traitsAt(path);
+    const value = flag && flagValue(flags, flag);
+    return flag && value !== undefined ? [{ path, value: isDuration ? `${value}ms` : value, origin: flag }] : [];
   });
+}
+
+/** What a command was given for a flag such as `--allow-host <name>` or `--no-snapshots`. */
+export function flagValue(flags: object, flag: string): unknown {
+  const name = flag.replace(/^--(no-)?| .*/g, "").replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+  return valueAt(flags, [name]);
 }
 
 function withAbsolutePaths(entries: readonly Entry[], base: string, places: Places): Entry[] {

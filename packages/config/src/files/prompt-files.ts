@@ -1,10 +1,10 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promptProblems } from "@attractor/pipeline/internal/values";
-import { type Config, type Entry, SettingsError } from "../config.js";
-import { readText } from "../loading/read-text.js";
-import type { Places } from "./places.js";
-import { extensionFolders } from "./trust.js";
+import { SettingsError } from "../sections/setting.js";
+import type { Project } from "./places.js";
+import { extensionFolders } from "./places.js";
+import { readText } from "./read-text.js";
 
 /** A file that replaces a shipped prompt. */
 export interface PromptFile {
@@ -14,8 +14,6 @@ export interface PromptFile {
   readonly trusted: boolean;
 }
 
-type Project = Pick<Config, "places" | "trusted">;
-
 /** Hidden files, and editors' backups. */
 const LEFT_BY_TOOLS = /^[.#]|~$|\.(bak|orig|swp)$/;
 
@@ -24,13 +22,6 @@ export function promptFiles(project: Project): PromptFile[] {
   return extensionFolders(project, "prompts").flatMap(({ path, trusted }) =>
     filesIn(path).map((file) => ({ name: file.replace(/\.md$/i, ""), path: join(path, file), trusted })),
   );
-}
-
-/** A project's own verifier could pass anything, so its prompts wait for trust. */
-export function waitingPrompts(places: Places): Entry[] {
-  return promptFiles({ places, trusted: false })
-    .filter(({ trusted }) => !trusted)
-    .map(({ name, path }) => ({ path: ["prompts", name], value: "replaced", origin: path }));
 }
 
 /** The texts that replace shipped prompts. It throws for a name or a placeholder that is misspelt. */

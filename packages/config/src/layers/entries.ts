@@ -1,5 +1,11 @@
-import type { Entry } from "../config.js";
-import { keyOf, traitsAt } from "./schema-paths.js";
+import { keyOf, traitsAt } from "../sections/paths.js";
+
+/** One value as it was written, and where: a file, a variable, a flag or `default`. */
+export interface Entry {
+  readonly path: readonly string[];
+  readonly value: unknown;
+  readonly origin: string;
+}
 
 type Table = Record<string, unknown>;
 

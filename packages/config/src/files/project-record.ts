@@ -3,9 +3,9 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { messageOf } from "@attractor/agent/internal";
 import * as z from "zod";
-import { SettingsError } from "../config.js";
-import { readText } from "../loading/read-text.js";
+import { SettingsError } from "../sections/setting.js";
 import type { Places } from "./places.js";
+import { readText } from "./read-text.js";
 
 const recordSchema = z.object({
   trusted: z.boolean().default(false),

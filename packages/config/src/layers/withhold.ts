@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { knownProviders } from "@attractor/llm";
 import { providerKeyVariables } from "@attractor/llm/internal";
-import type { Entry, FoundVariable } from "../config.js";
-import type { Settings } from "../sections/index.js";
+import type { FoundVariable } from "../files/dotenv.js";
+import { traitsAt } from "../sections/paths.js";
+import type { Settings } from "../sections/settings.js";
 import { checkSettings } from "./check-settings.js";
+import type { Entry } from "./entries.js";
 import { overlay, valueAt } from "./entries.js";
 import { settingVariables } from "./layers.js";
-import { traitsAt } from "./schema-paths.js";
 
 type Found = ReadonlyMap<string, FoundVariable>;
 

@@ -1,9 +1,14 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import type { FoundVariable } from "../config.js";
-import { digestOf } from "../project/project-record.js";
+import { digestOf } from "./project-record.js";
 import { readText } from "./read-text.js";
+
+/** A variable's value, and where it was found. */
+export interface FoundVariable {
+  readonly value: string;
+  readonly origin: string;
+}
 
 /** The variables of a folder's `.env` that are not blank. */
 export function readDotenv(folder: string): Map<string, FoundVariable> {

@@ -1,7 +1,9 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { projectOf } from "@attractor/pipeline/internal/values";
-import type { Variables } from "../config.js";
+
+/** Environment variables, such as `process.env`. */
+export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** Where settings are looked for. None of these need exist. */
 export interface Places {
@@ -38,4 +40,18 @@ export function absolutePath(path: string, base: string, { userHome }: Places): 
     base,
     path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userHome),
   );
+}
+
+/** A project's folders, and whether the user trusts it. */
+export interface Project {
+  readonly places: Places;
+  readonly trusted: boolean;
+}
+
+/** Where the user's and the project's own files of a kind live. A later folder takes precedence. */
+export function extensionFolders({ places, trusted }: Project, kind: string): { path: string; trusted: boolean }[] {
+  return [
+    { path: join(places.user, kind), trusted: true },
+    { path: join(places.project, ".attractor", kind), trusted },
+  ];
 }

@@ -1,0 +1,287 @@
+import type { EnvironmentOptions, PermissionMode, PermissionOptions, SandboxKind } from "@attractor/agent";
+import {
+  DEFAULT_MAX_COST_USD,
+  DEFAULT_MAX_UNPRICED_TOKENS,
+  permissionModes,
+  sandboxKinds,
+} from "@attractor/agent/internal";
+import type { ModelRole } from "../language/graph/model-roles.js";
+import { type Bounds, DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../language/graph/pipeline.js";
+import type { Prompts } from "../stages/prompts/prompts.js";
+import type { VerificationSettings } from "../stages/verification/settings.js";
+
+/** The finer settings of the sandbox in which models' commands run. */
+export type SandboxSettings = Pick<EnvironmentOptions, "writable" | "readable" | "hidden" | "limits" | "image">;
+
+/** The options that a run keeps, and that a resume or a fork may change. */
+export interface ChangeableOptions extends Bounds {
+  /** The model for stages that name none. */
+  readonly model?: string;
+  readonly provider?: string;
+  /** The model for every stage, whatever it names. */
+  readonly forceModel?: string;
+  /** The models for stages that name a role. A role with none takes the model for stages that name none. */
+  readonly roles?: Readonly<Partial<Record<ModelRole, string>>>;
+  /** Replaces the agent's own prompt in every stage. */
+  readonly systemPrompt?: string;
+  /** Is added to the system prompt of every stage. */
+  readonly instructions?: string;
+  /** How long a model's command may take if the model does not say. */
+  readonly defaultCommandTimeoutMs?: number;
+  /** Takes the first edge of each gate that has no answer. */
+  readonly autoApprove?: boolean;
+  /** What models may do. The default is `auto`. */
+  readonly permissions?: PermissionMode | Partial<PermissionOptions>;
+  readonly sandbox?: SandboxKind;
+  readonly sandboxSettings?: SandboxSettings;
+  readonly allowNetwork?: boolean;
+  /** Whether LLM stages use and add to the project's memory. By default, as the graph's `memory` says. */
+  readonly memory?: boolean;
+  /** The most of a stage's prompt that memory may take. The default is 800. */
+  readonly memoryTokens?: number;
+  /** A command to run when the run pauses or ends. */
+  readonly notify?: string;
+}
+
+/** The options that are fixed when a run starts. */
+export interface StartOptions {
+  /** Calls no model, runs no command and asks nobody. */
+  readonly simulate?: boolean;
+  /** Works on a new git branch in a folder of its own, with a commit for each stage. */
+  readonly worktree?: boolean;
+  /** Whether the workspace is recorded after each stage, for `diff` and `fork`. The default is true. */
+  readonly snapshots?: boolean;
+  /** Texts that replace some of `shippedPrompts`. */
+  readonly prompts?: Prompts;
+  /** How stages are verified where they do not say. */
+  readonly verification?: Partial<VerificationSettings>;
+}
+
+/** How a person writes an option's value. A list holds the choices. */
+export type OptionType = "text" | "switch" | "count" | "amount" | "dollars" | "duration" | readonly string[];
+
+/** Where an option can be given, and what holds if it is not. */
+export interface RunOption {
+  /** `start` is for a new run alone, `run` for a resume or a fork too, and `agent` also for a session. */
+  readonly scope: "start" | "run" | "agent";
+  /** An option with no type is for programs alone. */
+  readonly type?: OptionType;
+  /** Its line in `--help`, the manual, the HTTP API and the MCP tools. */
+  readonly description?: string;
+  readonly default?: string | number | boolean;
+  /** Says in words what holds where there is neither a value nor a `default`. */
+  readonly unset?: string;
+  /** Makes it a bound, which a pipeline can set too. This is the limit where nobody has set one. */
+  readonly builtInLimit?: number;
+  readonly flag?: string;
+  /** The description of its `--no-` flag, if it has both. */
+  readonly negation?: string;
+  /** Its key in `config.toml`, and its environment variable. */
+  readonly setting?: string;
+  readonly variable?: string;
+  /** Whether a folder that is not trusted may set it, given the value that it would replace. By default it may not. */
+  readonly harmless?: (value: unknown, replaced: unknown) => boolean;
+  /** Clients of the HTTP API and of the MCP server may give it. */
+  readonly request?: true;
+  /** It is acted on at the start, and is no field of the stored settings. */
+  readonly transient?: true;
+}
+
+/** Anyone may lower a limit. `builtIn` is what holds where none is set. */
+export const lowers =
+  (builtIn = Number.POSITIVE_INFINITY) =>
+  (limit: unknown, replaced: unknown = builtIn): boolean =>
+    Number(limit) <= Number(replaced);
+
+const freedomOf = (mode: unknown): number => permissionModes.map(String).indexOf(String(mode));
+
+/** Every option of a run. The flags, the settings, the fields of requests and the stored settings come from here. */
+export const runOptions = {
+  model: {
+    scope: "agent",
+    type: "text",
+    description: "the model, by id or alias; in a run, for the stages that name none",
+    flag: "--model <id>",
+    request: true,
+  },
+  provider: {
+    scope: "agent",
+    type: "text",
+    description: "who serves the model, if its id does not say",
+    flag: "--provider <name>",
+    request: true,
+  },
+  forceModel: {
+    scope: "run",
+    type: "text",
+    description: "the model for every stage, whatever it names",
+    flag: "--force-model <id>",
+    request: true,
+  },
+  permissions: {
+    scope: "agent",
+    type: permissionModes,
+    description: "what a model may do without asking",
+    unset: "ask in a session, auto in a run",
+    flag: "--permissions <mode>",
+    setting: "permissions.mode",
+    variable: "ATTRACTOR_PERMISSIONS",
+    // Only a mode as strict as `ask` loosens neither default.
+    harmless: (mode, replaced = "ask") => freedomOf(mode) <= freedomOf(replaced),
+    request: true,
+  },
+  sandbox: {
+    scope: "agent",
+    type: sandboxKinds,
+    description: "where a model's commands run",
+    default: "auto",
+    flag: "--sandbox <kind>",
+    setting: "sandbox.kind",
+    variable: "ATTRACTOR_SANDBOX",
+    harmless: (kind, replaced) => kind === "os" && replaced !== "docker",
+  },
+  allowNetwork: {
+    scope: "agent",
+    type: "switch",
+    description: "let sandboxed commands reach the network",
+    default: false,
+    flag: "--allow-network",
+    setting: "sandbox.allow_network",
+    harmless: (allowed) => !allowed,
+  },
+  autoApprove: {
+    scope: "run",
+    type: "switch",
+    description: "take the first edge of each gate that has no answer",
+    default: false,
+    flag: "--auto-approve",
+    request: true,
+  },
+  maxCostUsd: {
+    scope: "agent",
+    type: "dollars",
+    description: "pause when this many US dollars are spent in all",
+    default: DEFAULT_MAX_COST_USD,
+    builtInLimit: DEFAULT_MAX_COST_USD,
+    flag: "--max-cost <usd>",
+    setting: "limits.max_cost",
+    variable: "ATTRACTOR_MAX_COST",
+    harmless: lowers(),
+    request: true,
+  },
+  maxTokensTotal: {
+    scope: "agent",
+    type: "count",
+    description: "pause when this many tokens are used in all",
+    unset: `${DEFAULT_MAX_UNPRICED_TOKENS / 1e6} million with no known price`,
+    builtInLimit: DEFAULT_MAX_UNPRICED_TOKENS,
+    flag: "--max-tokens-total <count>",
+    setting: "limits.max_tokens_total",
+    harmless: lowers(DEFAULT_MAX_UNPRICED_TOKENS),
+    request: true,
+  },
+  maxVisits: {
+    scope: "run",
+    type: "count",
+    description: "pause a run before it visits a node more often than this",
+    unset: `${DEFAULT_MAX_VISITS}`,
+    builtInLimit: DEFAULT_MAX_VISITS,
+    flag: "--max-visits <count>",
+    setting: "limits.max_visits",
+    // A limit that is set also replaces the lower one on failed visits in a row.
+    harmless: lowers(DEFAULT_MAX_FAILURES_IN_A_ROW),
+    request: true,
+  },
+  maxDurationMs: {
+    scope: "run",
+    type: "duration",
+    description: "pause a run after it has worked this long",
+    builtInLimit: Number.POSITIVE_INFINITY,
+    flag: "--max-duration <time>",
+    setting: "limits.max_duration",
+    harmless: lowers(),
+    request: true,
+  },
+  defaultCommandTimeoutMs: {
+    scope: "agent",
+    type: "duration",
+    description: "how long a model's command may take if the model does not say",
+    unset: "2m",
+    setting: "limits.command_timeout",
+    harmless: lowers(120_000),
+  },
+  memory: {
+    scope: "run",
+    type: "switch",
+    description: "use and add to the project's memory, whatever the pipeline says",
+    flag: "--memory",
+    negation: "leave the project's memory alone, whatever the pipeline says",
+    setting: "memory.enabled",
+    harmless: (enabled) => !enabled,
+  },
+  memoryTokens: {
+    scope: "run",
+    type: "amount",
+    description: "the most tokens of a stage's prompt that memory may take",
+    default: 800,
+    setting: "memory.tokens",
+    harmless: () => true,
+  },
+  notify: {
+    scope: "run",
+    type: "text",
+    description: "run this when the run pauses or ends",
+    flag: "--notify <command>",
+  },
+  simulate: {
+    scope: "start",
+    type: "switch",
+    description: "walk the pipeline with no model, command or question",
+    default: false,
+    flag: "--simulate",
+    request: true,
+  },
+  worktree: {
+    scope: "start",
+    type: "switch",
+    description: "work on a new git branch in a folder of its own, with a commit for each stage",
+    flag: "--worktree",
+    request: true,
+    transient: true,
+  },
+  snapshots: {
+    scope: "start",
+    type: "switch",
+    description: "keep no history of the workspace, and so no diff or fork",
+    default: true,
+    flag: "--no-snapshots",
+  },
+  roles: { scope: "run" },
+  systemPrompt: { scope: "agent" },
+  instructions: { scope: "agent" },
+  sandboxSettings: { scope: "agent" },
+  prompts: { scope: "start" },
+  verification: { scope: "start" },
+} as const satisfies Record<keyof (ChangeableOptions & StartOptions), RunOption>;
+
+/** The table's type, from which the types of settings and requests are derived. */
+export type RunOptionTable = typeof runOptions;
+
+/** The value of an option as a person gives it. Times are in milliseconds. */
+export type OptionValue<Option> = Option extends { type: readonly (infer Choice)[] }
+  ? Choice
+  : Option extends { type: "text" }
+    ? string
+    : Option extends { type: "switch" }
+      ? boolean
+      : number;
+
+/** The table as a list. */
+export const runOptionList: readonly (RunOption & { readonly name: string })[] = Object.entries(runOptions).map(
+  ([name, option]) => ({ name, ...option }),
+);
+
+/** The options that are bounds. */
+export const boundOptions = runOptionList.filter(
+  (option): option is RunOption & { name: keyof Bounds; builtInLimit: number } => option.builtInLimit !== undefined,
+);
