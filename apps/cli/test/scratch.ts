@@ -18,7 +18,7 @@ interface StartOptions {
 }
 
 /** A working folder and a home of their own, in which to run the CLI. Call it inside a test. */
-export function createScratch(files: Record<string, string | Uint8Array> = {}) {
+export function createScratch(files: Record<string, string | Uint8Array> = {}, cli = CLI) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "cli-")));
   const cwd = join(root, "work");
   const home = join(root, "state");
@@ -36,7 +36,7 @@ export function createScratch(files: Record<string, string | Uint8Array> = {}) {
 
   /** Starts the CLI. `output` grows as it prints, and it is killed when the test ends. */
   function start(args: readonly string[], options: StartOptions = {}) {
-    const [program = "", ...programArgs] = [...(options.wrapper ?? []), process.execPath, CLI, ...args];
+    const [program = "", ...programArgs] = [...(options.wrapper ?? []), process.execPath, cli, ...args];
     const child = spawn(program, programArgs, { cwd, env: { ...env, ...options.env } });
     onTestFinished(() => void child.kill("SIGKILL"));
     const output = { stdout: "", stderr: "" };
