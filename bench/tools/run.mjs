@@ -34,6 +34,9 @@ await build({
 });
 const library = pathToFileURL(join(root, "bundle/agent.mjs")).href;
 const agent = await import(library);
+const tools = Object.fromEntries(
+  Object.values(agent.profiles).flatMap((profile) => profile.tools.map((tool) => [tool.name, tool])),
+);
 
 /** 50 packages of 20 folders of 50 files, a tenth of them tests, and 5,000 ignored files besides. */
 function createRepository() {
@@ -78,21 +81,16 @@ async function fileTools() {
   const file_path = "p7/d3/f1.ts";
   const patch = (round) => `*** Begin Patch\n*** Update File: ${file_path}\n@@\n+// ${round}\n*** End Patch`;
   const cases = [
-    ["read_file", agent.readFileTool, () => ({ file_path }), /30 \| export/],
-    ["read_many_files, 50 by pattern", agent.readManyFilesTool, () => ({ paths: ["p7/d3/*"] }), /==> p7/],
-    ["write_file", agent.writeFileTool, (round) => ({ file_path: "new.txt", content: `${round}` }), /Wrote/],
-    [
-      "edit_file",
-      agent.editFileTool,
-      (round) => ({ file_path, old_string: `= ${round};`, new_string: "= x;" }),
-      /Made 1/,
-    ],
-    ["apply_patch", agent.applyPatchTool, (round) => ({ patch: patch(round) }), /Updated/],
-    ["list_dir, recursive", agent.listDirTool, () => ({ recursive: true }), /p49\//],
-    ["grep, one match", agent.grepTool, () => ({ pattern: "value_49999_7 " }), /^[^\n]+:8:[^\n]+$/, ["value_49999_7 "]],
-    ["grep, every line matches", agent.grepTool, () => ({ pattern: "export" }), /first 100/, ["-l", "export"]],
-    ["glob, 5,000 matches", agent.globTool, () => ({ pattern: "**/*.test.ts" }), /^(.*\n){4999}.*$/, ["--files"]],
-    ["glob, 50,000 matches", agent.globTool, () => ({ pattern: "**/*.ts" }), /f1\.ts/, ["--files"]],
+    ["read_file", tools.read_file, () => ({ file_path }), /30 \| export/],
+    ["read_many_files, 50 by pattern", tools.read_many_files, () => ({ paths: ["p7/d3/*"] }), /==> p7/],
+    ["write_file", tools.write_file, (round) => ({ file_path: "new.txt", content: `${round}` }), /Wrote/],
+    ["edit_file", tools.edit_file, (round) => ({ file_path, old_string: `= ${round};`, new_string: "= x;" }), /Made 1/],
+    ["apply_patch", tools.apply_patch, (round) => ({ patch: patch(round) }), /Updated/],
+    ["list_dir, recursive", tools.list_dir, () => ({ recursive: true }), /p49\//],
+    ["grep, one match", tools.grep, () => ({ pattern: "value_49999_7 " }), /^[^\n]+:8:[^\n]+$/, ["value_49999_7 "]],
+    ["grep, every line matches", tools.grep, () => ({ pattern: "export" }), /first 100/, ["-l", "export"]],
+    ["glob, 5,000 matches", tools.glob, () => ({ pattern: "**/*.test.ts" }), /^(.*\n){4999}.*$/, ["--files"]],
+    ["glob, 50,000 matches", tools.glob, () => ({ pattern: "**/*.ts" }), /f1\.ts/, ["--files"]],
   ];
   for (const [name, tool, argumentsFor, expected, ripgrep] of cases) {
     const call = async (round) =>
@@ -152,7 +150,8 @@ async function commands() {
 /** The peak memory of a new process in which the shell tool runs one command. */
 function peakMegabytes(outputBytes) {
   const program = `
-    import { LocalExecutionEnvironment, shellTool } from ${JSON.stringify(library)};
+    import { LocalExecutionEnvironment, profiles } from ${JSON.stringify(library)};
+    const shellTool = profiles.anthropic.tools.find(({ name }) => name === "shell");
     const environment = new LocalExecutionEnvironment();
     const context = { environment, signal: new AbortController().signal, fileVersions: new Map(), onOutput() {} };
     const { output } = await shellTool.prepare({ command: "yes | head -c ${outputBytes}" }).invocation.run(context);

@@ -1,8 +1,7 @@
 // What Attractor's own packages of the same version share. It is no part of the API, and may change in any release.
 export { describeAnalysis } from "./analysis/analyze-code.js";
 export { codeLanguageOf } from "./analysis/code-analysis.js";
-export { DEFAULT_MAX_COST_USD, DEFAULT_MAX_UNPRICED_TOKENS } from "./budget/budget.js";
-export { addSpend, noSpend } from "./budget/spend.js";
+export { addSpend, DEFAULT_MAX_COST_USD, DEFAULT_MAX_UNPRICED_TOKENS, noSpend } from "./budget/budget.js";
 export { isInside, resolveLinks } from "./environment/paths.js";
 export { messageOf } from "./environment/system-error.js";
 export {
@@ -24,6 +23,5 @@ export { profileFor } from "./profiles/profiles.js";
 export { sandboxKinds } from "./sandbox/sandbox.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
-export { clip, headOf, tailOf } from "./text/clip.js";
+export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";
 export { failureExcerpt } from "./text/failure-excerpt.js";
-export { fenced } from "./text/fenced.js";

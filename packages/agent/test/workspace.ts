@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { LocalExecutionEnvironment } from "../src/environment/local-environment.js";
+import { LocalExecutionEnvironment } from "../src/local/local-environment.js";
 
 /** A new folder that holds the given files. */
 export function folderWith(files = {}, parent = tmpdir()) {

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { Budget } from "./budget.js";
-import { requestSpend } from "./spend.js";
+import { Budget, requestSpend } from "./budget.js";
 
 test("cost is bounded at 25 USD by default", () => {
   const budget = new Budget({}, requestSpend(10, 24.5));

@@ -1,6 +1,6 @@
 import type { ContentPart, Message } from "@attractor/llm";
 import type { Exchange } from "../journal/conversation.js";
-import { clip } from "../text/clip.js";
+import { clip } from "../text/excerpt.js";
 
 interface Line {
   readonly text: string;

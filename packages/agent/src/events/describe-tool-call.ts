@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { headOf } from "../text/clip.js";
+import { headOf } from "../text/excerpt.js";
 
 const MAX_LENGTH = 160;
 

@@ -1,7 +1,7 @@
 import { EventEmitter, on } from "node:events";
 import type { SessionEvent } from "./session-event.js";
 
-export type EventListener = (event: SessionEvent) => void;
+type EventListener = (event: SessionEvent) => void;
 
 /** Delivers a session's events to callbacks and async iterators. */
 export class EventHub {

@@ -1,8 +1,8 @@
-import type { Spend } from "../budget/spend.js";
-import type { TurnStatus } from "../session/turn-result.js";
+import type { Spend } from "../budget/budget.js";
+import type { TurnStatus } from "../journal/turn-result.js";
 
 /** What a warning is about. */
-export type WarningCode =
+type WarningCode =
   | "context_usage"
   | "context_overflow"
   | "cut_off_call"

@@ -1,10 +1,10 @@
 import { createResponse, type ToolCall, type Usage } from "@attractor/llm";
 import type { JournalEntry } from "@attractor/store";
 import type { CallOutcome, SessionRecord } from "./records.js";
-import { beginRound, type Round, unansweredCalls } from "./round.js";
+import { beginRound, type ToolRound, unansweredCalls } from "./tool-round.js";
 
 /** A call's result, as the model was told it. */
-export interface HistoryResult {
+interface HistoryResult {
   readonly callId: string;
   readonly name: string;
   readonly content: string;
@@ -31,7 +31,7 @@ export type HistoryEntry = { readonly timestamp: number } & (
 );
 
 export function* historyOf(entries: Iterable<JournalEntry<SessionRecord>>): Generator<HistoryEntry> {
-  let round: Round | undefined;
+  let round: ToolRound | undefined;
   let lastResultAt = 0;
   for (const { at: timestamp, record } of entries) {
     switch (record.type) {
@@ -70,7 +70,7 @@ export function* historyOf(entries: Iterable<JournalEntry<SessionRecord>>): Gene
   yield* resultsOf(round, lastResultAt);
 }
 
-function resultsOf(round: Round | undefined, timestamp: number): HistoryEntry[] {
+function resultsOf(round: ToolRound | undefined, timestamp: number): HistoryEntry[] {
   const results = (round?.calls ?? []).flatMap(({ call: { id, name }, result }) =>
     result ? [{ callId: id, name, content: result.content, isError: result.isError, outcome: result.outcome }] : [],
   );

@@ -1,6 +1,6 @@
 import type { FinishReason, JsonObject, Message, ToolDefinition, Usage } from "@attractor/llm";
-import type { Spend } from "../budget/spend.js";
-import type { TurnBreak, TurnEnd } from "../session/turn-result.js";
+import type { Spend } from "../budget/budget.js";
+import type { TurnEnd, TurnSuspension } from "./turn-result.js";
 
 /** Who serves the session, and where. It is the first record, and is written again when any of it changes. */
 export interface ConfiguredRecord {
@@ -92,6 +92,6 @@ export type SessionRecord =
   | { readonly type: "subagent_status"; readonly agent: string; readonly status: SubagentStatus }
   | ({ readonly type: "changed" } & Change)
   | { readonly type: "undone" }
-  | { readonly type: "turn_stopped"; readonly status: TurnBreak["status"] }
+  | { readonly type: "turn_stopped"; readonly status: TurnSuspension["status"] }
   | { readonly type: "turn_ended"; readonly end: TurnEnd }
   | { readonly type: "forked"; readonly from: string };

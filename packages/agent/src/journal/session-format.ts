@@ -1,9 +1,9 @@
 import type { JsonObject } from "@attractor/llm";
 import type { JournalFormat } from "@attractor/store";
-import { addSpend, noSpend, type Spend } from "../budget/spend.js";
-import type { TurnStatus } from "../session/turn-result.js";
-import { headOf } from "../text/clip.js";
+import { addSpend, noSpend, type Spend } from "../budget/budget.js";
+import { headOf } from "../text/excerpt.js";
 import type { SessionRecord } from "./records.js";
+import type { TurnStatus } from "./turn-result.js";
 
 /** What a list of sessions shows, kept up to date with each record. */
 export interface SessionSummary {

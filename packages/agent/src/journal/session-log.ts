@@ -3,7 +3,7 @@ import type { ConfiguredRecord, SessionRecord } from "./records.js";
 import { sessionFormat } from "./session-format.js";
 import { SessionState } from "./session-state.js";
 
-export interface LogPlace {
+interface SessionLogOptions {
   readonly store?: Store | undefined;
   readonly id?: string | undefined;
   readonly parentId?: string | undefined;
@@ -28,18 +28,18 @@ export class SessionLog {
   readonly state = new SessionState();
   /** Whether the journal was there before. */
   readonly reopened: boolean;
-  readonly #place: LogPlace;
+  readonly #options: SessionLogOptions;
   #journal: Journal<SessionRecord> | undefined;
   #claim: Claim | undefined;
   #unwritten: ConfiguredRecord | undefined;
 
-  constructor(place: LogPlace) {
-    this.#place = place;
-    this.id = place.id ?? newId();
+  constructor(options: SessionLogOptions) {
+    this.#options = options;
+    this.id = options.id ?? newId();
     try {
-      if (place.id !== undefined) {
+      if (options.id !== undefined) {
         this.#takeClaim();
-        this.#journal = place.store?.journal(sessionFormat, place.id);
+        this.#journal = options.store?.journal(sessionFormat, options.id);
       }
       for (const { record } of this.entries()) this.state.apply(record);
     } catch (error) {
@@ -77,7 +77,7 @@ export class SessionLog {
   }
 
   #create(first: SessionRecord): Journal<SessionRecord> {
-    const { store, parentId } = this.#place;
+    const { store, parentId } = this.#options;
     this.#takeClaim();
     return (
       store?.create(sessionFormat, { id: this.id, parentId, records: [first] }) ?? new InMemoryJournal(this.id, [first])
@@ -85,6 +85,6 @@ export class SessionLog {
   }
 
   #takeClaim(): void {
-    if (this.#place.parentId === undefined) this.#claim ??= this.#place.store?.claim(this.id);
+    if (this.#options.parentId === undefined) this.#claim ??= this.#options.store?.claim(this.id);
   }
 }

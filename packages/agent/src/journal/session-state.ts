@@ -1,6 +1,5 @@
 import { Message } from "@attractor/llm";
-import { addSpend, noSpend, type Spend } from "../budget/spend.js";
-import type { TurnEnd } from "../session/turn-result.js";
+import { addSpend, noSpend, type Spend } from "../budget/budget.js";
 import { Conversation } from "./conversation.js";
 import type {
   CallEndedRecord,
@@ -13,9 +12,10 @@ import type {
   SpawnedRecord,
   SubagentStatus,
 } from "./records.js";
-import { beginRound, endsInCutOffCall, messagesOf, type Round, unansweredCalls } from "./round.js";
+import { beginRound, endsInCutOffCall, messagesOf, type ToolRound, unansweredCalls } from "./tool-round.js";
+import type { TurnEnd } from "./turn-result.js";
 
-/** One input, with its follow-ups. */
+/** The work on one input and its follow-ups, until the model has no more to do. */
 export interface Turn {
   /** What the model is working on: the input, or the latest follow-up. */
   request: string;
@@ -42,7 +42,7 @@ export class SessionState {
   configuration: ConfiguredRecord | undefined;
   turn: Turn | undefined;
   /** The last reply, until something more is said to the model. */
-  round: Round | undefined;
+  round: ToolRound | undefined;
   replies = 0;
   /** With that of subagents. */
   spend = noSpend;
@@ -162,7 +162,7 @@ export class SessionState {
   }
 
   /** A reply joins the conversation only with all its results, so no request or compaction can part them. */
-  #closeRound(round: Round): void {
+  #closeRound(round: ToolRound): void {
     if (unansweredCalls(round).length === 0) this.conversation.add("reply", messagesOf(round));
   }
 

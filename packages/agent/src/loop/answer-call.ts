@@ -1,4 +1,4 @@
-import { type CallState, type Round, unansweredCalls } from "../journal/round.js";
+import { type CallState, type ToolRound, unansweredCalls } from "../journal/tool-round.js";
 import type { LoopContext } from "./loop-context.js";
 
 type Recorder = Pick<LoopContext, "log" | "emit">;
@@ -26,7 +26,7 @@ export function answerNotRun(state: CallState, reason: string, recorder: Recorde
 }
 
 /** Answers, without running them, the calls that an interruption or a crash left open. */
-export function answerAbandonedCalls(round: Round | undefined, recorder: Recorder): void {
+export function answerAbandonedCalls(round: ToolRound | undefined, recorder: Recorder): void {
   for (const state of unansweredCalls(round))
     answerNotRun(state, state.started ? INTERRUPTED : NEVER_STARTED, recorder);
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Request, type Response, SDKError, StreamError, type StreamEvent } from "@attractor/llm";
 import { retryDelayMs } from "@attractor/llm/internal";
-import { requestSpend, type Spend } from "../budget/spend.js";
+import { requestSpend, type Spend } from "../budget/budget.js";
 import type { SessionRecord } from "../journal/records.js";
+import { TurnPaused } from "../journal/turn-result.js";
 import type { LoopContext } from "./loop-context.js";
-import { TurnPaused } from "./turn-paused.js";
 import { UsageMeter } from "./usage-meter.js";
 
 const HOUR_MS = 3_600_000;
@@ -17,28 +17,28 @@ class UnusableReplyError extends SDKError {
 const UNUSABLE_REPLY_RETRIES = 2;
 
 /**
- * Streams one request within the budget, and bears with the provider's transient errors.
- * What failed tries cost is recorded here; the caller records the response, with `pay`.
+ * Streams one request within the budget, and retries after the provider's transient errors.
+ * What failed tries cost is recorded here; the caller records the response, with `recordSpend`.
  */
 export async function askModel(
   context: LoopContext,
   request: Omit<Request, "model" | "provider">,
   onEvent?: (event: StreamEvent) => void,
 ): Promise<Response> {
-  const { family, model, provider, settings, signal, emit } = context;
+  const { shared, model, provider, settings, signal, emit } = context;
   const began = Date.now();
   let unusable = 0;
   for (let retries = 0; ; retries++) {
-    await family.hooks.beforeRequest?.(signal);
+    await shared.hooks.beforeRequest?.(signal);
     signal.throwIfAborted();
-    const reached = family.budget.reached();
+    const reached = shared.budget.reached();
     if (reached) throw new TurnPaused(reached.bound, reached.reason);
     try {
       return await streamOnce(context, { ...request, model, provider, contextWindow: settings.contextWindow }, onEvent);
     } catch (error) {
       if (!(error instanceof SDKError)) throw error;
       if (error.usage)
-        pay(context, { type: "spent", model, spend: requestSpend(error.usage.totalTokens, error.costUsd) });
+        recordSpend(context, { type: "spent", model, spend: requestSpend(error.usage.totalTokens, error.costUsd) });
       if (error instanceof UnusableReplyError && ++unusable > UNUSABLE_REPLY_RETRIES) throw error;
       const delayMs = signal.aborted ? undefined : delayAfter(error, retries, Date.now() - began, context);
       if (delayMs === undefined) throw error;
@@ -53,17 +53,17 @@ export function spendOf({ usage, costUsd }: Response): Spend {
 }
 
 /** Commits the record of a request, and counts what it cost. */
-export function pay(
-  { log, family, emit }: LoopContext,
+export function recordSpend(
+  { log, shared, emit }: LoopContext,
   record: Extract<SessionRecord, { type: "reply" | "spent" }>,
 ): void {
-  family.budget.add(record.spend);
+  shared.budget.add(record.spend);
   log.append(record);
   emit({ type: "spend", model: record.model, spend: record.spend });
 }
 
 async function streamOnce(
-  { family, provider, log, signal, emit }: LoopContext,
+  { shared, provider, log, signal, emit }: LoopContext,
   request: Request,
   onEvent: ((event: StreamEvent) => void) | undefined,
 ): Promise<Response> {
@@ -71,7 +71,7 @@ async function streamOnce(
   const meter = new UsageMeter({ model: request.model, provider }, log.state.conversation.estimatedTokens);
   let response: Response | undefined;
   try {
-    for await (const event of family.client.stream(request, { abortSignal: signal })) {
+    for await (const event of shared.client.stream(request, { abortSignal: signal })) {
       meter.observe(event);
       if (event.type === "finish") response = meter.fillIn(event.response);
       else onEvent?.(event);
@@ -80,7 +80,7 @@ async function streamOnce(
     throw error instanceof SDKError ? meter.charge(error) : error;
   }
   if (!response) throw new StreamError("The stream ended without a reply.");
-  family.retry.answered.add(provider);
+  shared.retry.answered.add(provider);
   const { finishReason, usage, costUsd } = response;
   if (finishReason.reason !== "error") return response;
   const message = `The model's reply was unusable (${finishReason.raw ?? "no reason was given"}).`;
@@ -88,7 +88,7 @@ async function streamOnce(
 }
 
 function delayAfter(error: SDKError, retries: number, elapsedMs: number, context: LoopContext): number | undefined {
-  const { answered, baseDelayMs, maxElapsedMs = HOUR_MS, retriesUntilAnswered } = context.family.retry;
+  const { answered, baseDelayMs, maxElapsedMs = HOUR_MS, retriesUntilAnswered } = context.shared.retry;
   const maxRetries = answered.has(context.provider) ? Infinity : (retriesUntilAnswered ?? RETRIES_UNTIL_ANSWERED);
   const backoffMs = retryDelayMs(error, retries, {
     maxRetries,

@@ -1,4 +1,4 @@
-import type { CallState } from "../journal/round.js";
+import type { CallState } from "../journal/tool-round.js";
 
 const SLEEPS = /(^|[\s;&|(])sleep\s+\d/;
 /** The shell tool ends its output with the time taken, which differs from one run to the next. */

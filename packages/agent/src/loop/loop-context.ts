@@ -5,13 +5,13 @@ import type { ExecutionEnvironment } from "../environment/execution-environment.
 import type { Emit } from "../events/session-event.js";
 import type { SessionLog } from "../journal/session-log.js";
 import type { Permissions } from "../permissions/permissions.js";
-import type { Profile } from "../profiles/profile.js";
-import type { RetryOptions, SessionHooks, SessionSettings } from "../session/session-options.js";
+import type { Profile } from "../profiles/profiles.js";
 import type { ToolRegistry } from "../tools/tool-registry.js";
 import type { ChangeRecorder } from "../undo/change-recorder.js";
+import type { RetryOptions, SessionHooks, SessionSettings } from "./settings.js";
 
 /** What a session shares with its subagents. `configure()` replaces members, so they are read at each use. */
-export interface Family {
+export interface SharedState {
   readonly client: Client;
   readonly retry: RetryOptions & { readonly answered: Set<string> };
   readonly hooks: SessionHooks;
@@ -22,7 +22,7 @@ export interface Family {
   saveRules(rules: readonly string[]): void;
 }
 
-/** The model and the tools that the settings come to. */
+/** The model and the tools that a session's settings resolve to. */
 export interface Setup {
   readonly model: string;
   readonly provider: string;
@@ -35,7 +35,7 @@ export interface Setup {
 
 /** What one step of the loop works with. */
 export interface LoopContext extends Setup {
-  readonly family: Family;
+  readonly shared: SharedState;
   readonly settings: SessionSettings;
   readonly log: SessionLog;
   readonly environment: ExecutionEnvironment;

@@ -10,7 +10,7 @@ const PRINTED_CALL = [
 ];
 
 /** A sign that a reply without calls would end the turn with its work undone. */
-export interface Objection {
+interface EndingObjection {
   readonly kind: NoticeKind;
   /** What the model is told, once in a turn. */
   readonly advice: string;
@@ -19,7 +19,11 @@ export interface Objection {
 }
 
 /** The first objection to ending the turn on this reply, if there is any. */
-export function objectToEnding(turn: Turn, reply: string, { log, registry, emit }: LoopContext): Objection | undefined {
+export function objectToEnding(
+  turn: Turn,
+  reply: string,
+  { log, registry, emit }: LoopContext,
+): EndingObjection | undefined {
   // The adapters for local servers turn such text into real calls, so this is for what they could not read.
   const printed = PRINTED_CALL.map((pattern) => pattern.exec(reply.trim())?.[1]).find(
     (name) => name && registry.get(name),

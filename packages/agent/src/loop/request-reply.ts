@@ -1,14 +1,14 @@
 import { ContextLengthError, type FinishReason, type Response, type StreamEvent } from "@attractor/llm";
-import { compactIfFull, recoverFromOverflow } from "../compaction/make-room.js";
 import type { Emit } from "../events/session-event.js";
 import { buildSystemPrompt } from "../prompt/build-system-prompt.js";
-import { askModel, pay, spendOf } from "./ask-model.js";
+import { askModel, recordSpend, spendOf } from "./ask-model.js";
+import { compactIfFull, recoverFromOverflow } from "./compact.js";
 import type { LoopContext } from "./loop-context.js";
 
 /** Gets the model's next reply and commits it, making room in the window first if need be. */
 export async function requestReply(context: LoopContext): Promise<void> {
   const { model, provider, window, log, emit } = context;
-  await fixPrompt(context);
+  await ensureSystemPrompt(context);
   await compactIfFull(context);
   const response = await askWithinWindow(context);
   const sentTokens = log.state.conversation.estimatedTokens;
@@ -16,7 +16,7 @@ export async function requestReply(context: LoopContext): Promise<void> {
   const { raw: _raw, ...usage } = response.usage;
   const { id: responseId, message, text, reasoning } = response;
   const reply = { model, provider, responseId, message, finishReason: endingOf(response, emit), usage };
-  pay(context, { type: "reply", ...reply, spend: spendOf(response) });
+  recordSpend(context, { type: "reply", ...reply, spend: spendOf(response) });
   emit({ type: "assistant_text_end", text, ...(reasoning && { reasoning }) });
 
   for (const { message } of response.warnings) emit({ type: "warning", code: "provider", message });
@@ -33,7 +33,7 @@ function endingOf({ finishReason: { reason, raw }, toolCalls }: Response, emit: 
 }
 
 /** Keeps the stored prompt unless its inputs have changed, so that it stays the same through a restart. */
-async function fixPrompt(context: LoopContext): Promise<void> {
+async function ensureSystemPrompt(context: LoopContext): Promise<void> {
   const { profile, environment, model, registry, window, basis, settings, log, emit, signal } = context;
   if (log.state.conversation.prompt?.basis === basis) return;
   const system = await buildSystemPrompt({

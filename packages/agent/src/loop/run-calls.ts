@@ -1,12 +1,17 @@
-import { type CallState, type Round, unansweredCalls } from "../journal/round.js";
-import { answerAbandonedCalls, answerNotRun } from "./answer-call.js";
+import { type CallState, type ToolRound, unansweredCalls } from "../journal/tool-round.js";
+import { TurnPaused } from "../journal/turn-result.js";
+import type { AgentToolContext, ToolInvocation, ToolOutput } from "../tools/agent-tool.js";
+import { truncateOutput, truncateToolOutput } from "../tools/truncation.js";
+import { announce, answerAbandonedCalls, answerNotRun, answerWithError, INTERRUPTED } from "./answer-call.js";
 import type { LoopContext } from "./loop-context.js";
-import { runCall } from "./run-call.js";
+import type { HookCall } from "./settings.js";
 
+/** Longer than a command takes to be killed. */
+const ABORT_GRACE_MS = 4000;
 const CUT_OFF = "It changed nothing. Do the work in smaller pieces: write a short file first, then add to it.";
 
 /** Gives each call of a reply its result. Neighbouring reads overlap; any other call runs alone, in the order given. */
-export async function runCalls(round: Round, context: LoopContext): Promise<void> {
+export async function runCalls(round: ToolRound, context: LoopContext): Promise<void> {
   // What follows an interrupted call may depend on it, so the model must see that result first.
   if (round.calls.some(({ started, result }) => (result ? result.outcome === "interrupted" : started))) {
     return answerAbandonedCalls(round, context);
@@ -31,14 +36,14 @@ function batchesOf(calls: readonly CallState[], { profile, registry }: LoopConte
   return batches;
 }
 
-async function dispatch(state: CallState, round: Round, context: LoopContext): Promise<void> {
+async function dispatch(state: CallState, round: ToolRound, context: LoopContext): Promise<void> {
   const obstacle = obstacleTo(state, round);
   if (obstacle) return answerNotRun(state, obstacle, context);
   const prepared = context.registry.prepare(state.call.name, state.call.arguments);
   return prepared.ok ? runCall(state, prepared.invocation, context) : answerNotRun(state, prepared.error, context);
 }
 
-function obstacleTo({ call, index }: CallState, { reply, calls }: Round): string | undefined {
+function obstacleTo({ call, index }: CallState, { reply, calls }: ToolRound): string | undefined {
   if (reply.finishReason === "content_filter") return "This call never started: its reply was stopped by a filter.";
   // Its arguments may parse and still lack their end.
   if (reply.finishReason === "length" && index === calls.length - 1) {
@@ -47,4 +52,120 @@ function obstacleTo({ call, index }: CallState, { reply, calls }: Round): string
   return (
     call.argumentsError && `This call was malformed or cut off, and did not run. ${call.argumentsError}\n${CUT_OFF}`
   );
+}
+
+/** Takes one valid call through the hook, permissions, the tool and the journal. */
+async function runCall(state: CallState, invocation: ToolInvocation, context: LoopContext): Promise<void> {
+  const { shared, settings, log, environment, emit, signal } = context;
+  const { id, name } = state.call;
+  const call: HookCall = { id, name, arguments: state.call.arguments };
+  const toolContext: AgentToolContext = {
+    environment,
+    signal,
+    fileVersions: log.state.fileVersions,
+    onOutput: (delta) => emit({ type: "tool_call_output_delta", callId: id, delta }),
+    defaultCommandTimeoutMs: settings.defaultCommandTimeoutMs,
+    maxCommandTimeoutMs: settings.maxCommandTimeoutMs,
+  };
+
+  const refusal = await refusalOf(call, invocation, toolContext, context);
+  signal.throwIfAborted();
+  announce(state, context);
+  if (refusal !== undefined) {
+    emit({ type: "tool_call_refused", callId: id, name, reason: refusal });
+    return answerWithError(state, refusal, context);
+  }
+
+  const run = (): Promise<ToolOutput> => execute(state, invocation, toolContext, context);
+  const result = await (shared.changes && hasEffects(invocation) ? shared.changes.around(run) : run());
+  signal.throwIfAborted();
+  await shared.hooks.afterToolCall?.(call, result, signal);
+}
+
+/** A call without effects needs no record of its start: after a crash or an interruption it just runs again. */
+function hasEffects({ tool }: ToolInvocation): boolean {
+  return tool.risk !== "read" && tool.risk !== "none";
+}
+
+async function refusalOf(
+  call: HookCall,
+  invocation: ToolInvocation,
+  toolContext: AgentToolContext,
+  { shared, signal }: LoopContext,
+): Promise<string | undefined> {
+  const hooked = await shared.hooks.beforeToolCall?.(call, signal);
+  if (hooked) return `This call was skipped: ${hooked.skip}`;
+  const authorization = await shared.permissions.authorize(invocation, toolContext);
+  if (authorization.verdict === "paused") throw new TurnPaused("approval", authorization.reason);
+  if (authorization.verdict === "denied") return authorization.reason;
+  if (authorization.savedRules?.length) shared.saveRules(authorization.savedRules);
+  return undefined;
+}
+
+async function execute(
+  state: CallState,
+  invocation: ToolInvocation,
+  toolContext: AgentToolContext,
+  context: LoopContext,
+): Promise<ToolOutput> {
+  const { log, emit, signal } = context;
+  const { id: callId, name } = state.call;
+  const began = performance.now();
+  const report = ({ output, isError = false, diff }: ToolOutput): void => {
+    const durationMs = Math.round(performance.now() - began);
+    emit({ type: "tool_call_end", callId, name, output, isError, durationMs, ...(diff && { diff }) });
+  };
+
+  if (hasEffects(invocation) && !signal.aborted) log.append({ type: "call_started", call: state.index });
+  const result = await runAbortably(invocation, toolContext);
+  const { isError = false, image, fileVersions } = result;
+  const interrupted = signal.aborted && isError;
+  if (result instanceof TurnPaused || (interrupted && !state.started)) {
+    report({ output: result.output, isError: true });
+    throw result instanceof TurnPaused ? result : signal.reason;
+  }
+
+  const content = viewOf(name, result.output, context);
+  log.append({
+    type: "call_ended",
+    call: state.index,
+    outcome: interrupted ? "interrupted" : "finished",
+    content: interrupted ? `${INTERRUPTED}\n\n${content}` : content,
+    isError,
+    ...(image && { image }),
+    ...(fileVersions && { fileVersions }),
+    ...(invocation.tool.endsTurn && !isError && { endsTurn: true }),
+  });
+  report(result);
+  return result;
+}
+
+/** A tool that ignores the signal is given up on, so that it cannot keep the session from stopping. */
+function runAbortably(invocation: ToolInvocation, toolContext: AgentToolContext): Promise<ToolOutput> {
+  const { signal } = toolContext;
+  if (signal.aborted) return Promise.resolve({ output: "Interrupted.", isError: true });
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const giveUpSoon = (): void => {
+      timer = setTimeout(resolve, ABORT_GRACE_MS, {
+        output: "The tool did not stop, and may still run.",
+        isError: true,
+      });
+    };
+    signal.addEventListener("abort", giveUpSoon, { once: true });
+    invocation
+      .run(toolContext)
+      .then(resolve, reject)
+      .finally(() => {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", giveUpSoon);
+      });
+  });
+}
+
+/** What the model is shown of a tool's output. */
+function viewOf(name: string, output: string, { settings, window }: LoopContext): string {
+  const truncated = truncateToolOutput(output, name, settings);
+  if (truncated.length <= window.resultLimit) return truncated;
+  return truncateOutput(output, window.resultLimit, "head_tail").toWellFormed();
 }

@@ -1,28 +1,28 @@
 import { ContentFilterError, Message, SDKError } from "@attractor/llm";
 import type { QueueName } from "../journal/records.js";
-import { endingCall, type Round, unansweredCalls } from "../journal/round.js";
 import type { Turn } from "../journal/session-state.js";
-import type { TurnBreak, TurnEnd } from "../session/turn-result.js";
+import { endingCall, type ToolRound, unansweredCalls } from "../journal/tool-round.js";
+import type { TurnEnd, TurnSuspension } from "../journal/turn-result.js";
+import { TurnPaused } from "../journal/turn-result.js";
 import { LoopDetector } from "./detect-loop.js";
 import type { LoopContext } from "./loop-context.js";
 import { objectToEnding } from "./object-to-ending.js";
 import { requestReply } from "./request-reply.js";
 import { runCalls } from "./run-calls.js";
-import { TurnPaused } from "./turn-paused.js";
 
 const LOOP_DETECTION_WINDOW = 10;
 /** Each of these is as long, and as dear, as a reply can be. */
 const MAX_CUT_OFFS = 3;
 
 /**
- * Takes a turn from wherever its journal stands to its end, or to a break.
+ * Takes a turn from its last record until it ends or is suspended.
  * `currentContext` is asked at each step, because the settings may change between steps.
  */
 export async function runTurn(
   turn: Turn,
   currentContext: () => Promise<LoopContext>,
   signal: AbortSignal,
-): Promise<TurnEnd | TurnBreak> {
+): Promise<TurnEnd | TurnSuspension> {
   const detector = new LoopDetector();
   try {
     for (;;) {
@@ -59,7 +59,7 @@ async function step(turn: Turn, context: LoopContext, detector: LoopDetector): P
 }
 
 /** How an answered round ends the turn. Undefined if the model has more to hear. */
-function conclude(turn: Turn, round: Round, context: LoopContext): TurnEnd | undefined {
+function conclude(turn: Turn, round: ToolRound, context: LoopContext): TurnEnd | undefined {
   const { finishReason, message } = round.reply;
   if (finishReason === "content_filter") return { status: "refused" };
   const endedBy = endingCall(round);
@@ -98,7 +98,7 @@ function deliver(queue: QueueName, { log, emit }: LoopContext): boolean {
   return true;
 }
 
-function warnOfLoop(round: Round, { settings, log, emit }: LoopContext, detector: LoopDetector): void {
+function warnOfLoop(round: ToolRound, { settings, log, emit }: LoopContext, detector: LoopDetector): void {
   const { enableLoopDetection = true, loopDetectionWindow = LOOP_DETECTION_WINDOW } = settings;
   const message = enableLoopDetection && detector.observe(round.calls, loopDetectionWindow);
   if (!message) return;

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { watchProcessGroup } from "../environment/process-groups.js";
-import { filterVariables } from "../environment/variables.js";
+import { watchProcessGroup } from "../local/process-groups.js";
+import { filterVariables } from "../local/variables.js";
 import type { McpStdioServer } from "./mcp-servers.js";
 
 const KEPT_ERROR_OUTPUT = 2000;

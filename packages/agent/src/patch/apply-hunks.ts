@@ -10,7 +10,7 @@ const COMPARISONS: ((line: string) => string)[] = [
   (line) => plainPunctuation(line).trim().normalize(),
 ];
 
-interface Place {
+interface HunkMatch {
   start: number;
   loose: boolean;
 }
@@ -44,7 +44,7 @@ export function applyHunks(text: string, hunks: Hunk[], path: string): { text: s
   return { text: pieces.join("") + original.slice(copied).join(""), loose };
 }
 
-function locate(hunk: Hunk, lines: string[], from: number): Place | undefined {
+function locate(hunk: Hunk, lines: string[], from: number): HunkMatch | undefined {
   const wanted = expectedLines(hunk);
   let hinted: number | undefined;
   for (const hint of hunk.hints) {
@@ -78,7 +78,7 @@ function findHint(hint: string, lines: string[], from: number): number | undefin
   return partial === -1 ? undefined : partial;
 }
 
-function find(wanted: string[], lines: string[], from: number, comparisons = COMPARISONS): Place | undefined {
+function find(wanted: string[], lines: string[], from: number, comparisons = COMPARISONS): HunkMatch | undefined {
   for (const simplify of comparisons) {
     const simplified = wanted.map(simplify);
     for (let start = from; start + wanted.length <= lines.length; start++) {
@@ -90,7 +90,7 @@ function find(wanted: string[], lines: string[], from: number, comparisons = COM
 }
 
 /** Where a hint is of no help, the lines must settle the place by themselves. */
-function findOnly(wanted: string[], lines: string[], from: number): Place | undefined {
+function findOnly(wanted: string[], lines: string[], from: number): HunkMatch | undefined {
   const place = find(wanted, lines, from);
   return place && !find(wanted, lines, place.start + 1) ? place : undefined;
 }

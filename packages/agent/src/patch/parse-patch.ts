@@ -1,5 +1,5 @@
 /** One line of a hunk. */
-export interface HunkLine {
+interface HunkLine {
   kind: "context" | "remove" | "add";
   text: string;
 }

@@ -11,7 +11,7 @@ export interface OptionSyntax {
 }
 
 /** An option that takes a value, by its letter or its whole name. */
-export interface ValuedOption {
+interface ValuedOption {
   name: string;
   value: ShellWord | undefined;
   /** How many words it takes up. */

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { beforeAll, expect } from "vitest";
 import { damaged, fuzz, fuzzForStalls, joined, oneOf, textWith, written } from "../../../../test/fuzz.js";
 import { folderWith } from "../../test/workspace.js";
-import { LocalExecutionEnvironment } from "../environment/local-environment.js";
+import { LocalExecutionEnvironment } from "../local/local-environment.js";
 import { shellTool } from "../tools/shell.js";
 import { Permissions } from "./permissions.js";
 import { parseRule, ruleProblem } from "./rule.js";

@@ -2,7 +2,7 @@ import { type OptionSyntax, valuedOption } from "./shell-options.js";
 import { isOption, programOf, type ShellWord } from "./shell-words.js";
 
 /** What a command runs in its turn. */
-export interface InnerCommands {
+interface InnerCommands {
   transparent?: boolean;
   commands?: ShellWord[][];
   /** The variables that it sets for them. */

@@ -1,3 +1,4 @@
+import type { AgentTool } from "../tools/agent-tool.js";
 import { analyzeCodeTool } from "../tools/analyze-code.js";
 import { applyPatchTool } from "../tools/apply-patch.js";
 import { editFileTool } from "../tools/edit-file.js";
@@ -8,8 +9,23 @@ import { readFileTool } from "../tools/read-file.js";
 import { readManyFilesTool } from "../tools/read-many-files.js";
 import { shellTool } from "../tools/shell.js";
 import { writeFileTool } from "../tools/write-file.js";
-import type { Profile } from "./profile.js";
 import { anthropicPrompt, chatPrompt, compactPrompt, geminiPrompt, openaiPrompt } from "./prompts.js";
+
+/** The prompt and tools that suit one family of models. To change one, spread it: `{...profiles.openai, tools}`. */
+export interface Profile {
+  readonly id: string;
+  /** The first layer of the system prompt. */
+  readonly prompt: string;
+  readonly tools: readonly AgentTool[];
+  /** The files of project instructions that are looked for in each folder, from the repository's root down. */
+  readonly instructionFiles: readonly string[];
+  /** Whether the system prompt describes the working directory, the platform and the state of git. */
+  readonly describesEnvironment: boolean;
+  /** Whether the model may spawn subagents. */
+  readonly subagents: boolean;
+  /** Whether the calls of one reply that only read run at the same time. */
+  readonly parallelToolCalls: boolean;
+}
 
 /** The name of a built-in profile. `compact` is for small local models, and `chat` has no coding tools. */
 export type ProfileName = "anthropic" | "openai" | "gemini" | "compact" | "chat";

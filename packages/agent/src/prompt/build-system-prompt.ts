@@ -1,10 +1,9 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
-import type { Profile } from "../profiles/profile.js";
+import type { Profile } from "../profiles/profiles.js";
 import { describeEnvironment } from "./describe-environment.js";
-import { findProjectFolders } from "./project-folders.js";
-import { MAX_INSTRUCTION_BYTES, readProjectInstructions } from "./project-instructions.js";
+import { findProjectFolders, MAX_INSTRUCTION_BYTES, readProjectInstructions } from "./project-instructions.js";
 
-export interface PromptParts {
+interface PromptParts {
   readonly profile: Profile;
   readonly environment: ExecutionEnvironment;
   readonly model: string;

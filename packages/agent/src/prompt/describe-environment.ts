@@ -1,5 +1,5 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
-import { headOf } from "../text/clip.js";
+import { headOf } from "../text/excerpt.js";
 
 /**
  * It takes no lock, and counts in awk so that a huge status is never held. Nobody has approved it, so it must start no
@@ -19,7 +19,7 @@ git log --no-show-signature --format='%h %s' -5`;
 const GIT_TIMEOUT_MS = 5000;
 const MAX_LINE_LENGTH = 120;
 
-export interface EnvironmentFacts {
+interface EnvironmentFacts {
   readonly environment: ExecutionEnvironment;
   readonly inRepository: boolean;
   readonly model: string;

@@ -1,10 +1,10 @@
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import { messageOf } from "../environment/system-error.js";
 
 export const MAX_INSTRUCTION_BYTES = 32 * 1024;
 
-export interface InstructionSearch {
+interface InstructionSearch {
   readonly environment: ExecutionEnvironment;
   /** The project's root comes first. */
   readonly folders: readonly string[];
@@ -43,4 +43,22 @@ async function readInstructions(path: string, { environment, warn }: Instruction
     warn(`${path} was left out: ${messageOf(error)}`);
   }
   return "";
+}
+
+/** Where the working directory stands in its project. */
+interface ProjectFolders {
+  readonly inRepository: boolean;
+  /** From the repository's root down to the working directory; outside a repository, that directory alone. */
+  readonly folders: readonly string[];
+}
+
+export async function findProjectFolders(environment: ExecutionEnvironment): Promise<ProjectFolders> {
+  const folders: string[] = [];
+  for (let folder = environment.workingDirectory; folders[0] !== folder; folder = dirname(folder)) {
+    folders.unshift(folder);
+    // An environment may refuse to look above its working directory, which is as good as finding nothing there.
+    const isRoot = await environment.fileExists(join(folder, ".git")).catch(() => false);
+    if (isRoot) return { inRepository: true, folders };
+  }
+  return { inRepository: false, folders: [environment.workingDirectory] };
 }

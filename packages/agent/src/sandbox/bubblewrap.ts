@@ -2,13 +2,13 @@ import { writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { statAt, textAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
-import type { Launch } from "../environment/run-process.js";
+import type { Launch } from "../local/run-process.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
-import { CACHES, cacheVariables } from "./scratch-caches.js";
 import { openSharedNamespaces, type SharedNamespaces } from "./shared-namespaces.js";
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
+import { CACHES, cacheVariables } from "./variables.js";
 
 /** There is no --new-session: commands have no terminal to begin with, and must stay in their process group. */
 const BASE = [

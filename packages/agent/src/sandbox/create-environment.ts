@@ -1,5 +1,5 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
-import { LocalExecutionEnvironment } from "../environment/local-environment.js";
+import { LocalExecutionEnvironment } from "../local/local-environment.js";
 import { type EnvironmentOptions, SandboxError, type SandboxKind, type SandboxProbe, sandboxKinds } from "./sandbox.js";
 import type { HostVariables } from "./try-program.js";
 

@@ -2,15 +2,14 @@ import { chmodSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { textAt } from "../environment/local-files.js";
 import { isInside } from "../environment/paths.js";
-import type { Launch } from "../environment/run-process.js";
-import { filterVariables } from "../environment/variables.js";
-import { type Container, type Mount, startContainer } from "./docker-container.js";
-import { defaultImage } from "./docker-image.js";
+import type { Launch } from "../local/run-process.js";
+import { filterVariables } from "../local/variables.js";
+import { type Container, defaultImage, type Mount, startContainer } from "./docker-container.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { EnvironmentOptions, SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
-import { cacheVariables } from "./scratch-caches.js";
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
+import { cacheVariables } from "./variables.js";
 
 /** The user of the default image, for when Attractor itself runs as root in a folder of root's. */
 const FALLBACK_USER = "1000:1000";

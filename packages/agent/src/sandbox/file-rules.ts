@@ -1,8 +1,9 @@
+import { renameSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { findGitLayout } from "../environment/git-layout.js";
 import { statAt, textAt } from "../environment/local-files.js";
-import { ancestorsOf, isInside, resolveLinks } from "../environment/paths.js";
+import { ancestorsOf, isInside, linkTarget, resolveLinks, shownFrom } from "../environment/paths.js";
 import { protectedPathsOf } from "../permissions/protected-paths.js";
 import type { EnvironmentOptions } from "./sandbox.js";
 
@@ -93,4 +94,18 @@ function exists(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/**
+ * A protected file that does not exist cannot be mounted read-only, so one that a command has created is put out of
+ * action afterwards. `path` had no links in it before the command. The result is a note for the model, if any.
+ */
+export function setAsideIfCreated(path: string, workspace: string): string[] {
+  if (!statAt(path) && linkTarget(path) === undefined) return [];
+  // If a link now leads to the file, the link is the new thing, and the file may be anybody's.
+  const created = ancestorsOf(path).findLast((part) => linkTarget(part) !== undefined) ?? path;
+  const aside = `${created}.rejected-${Date.now()}`;
+  renameSync(created, aside);
+  const [name, newName] = [created, aside].map((each) => shownFrom(workspace, each));
+  return [`Creating ${name} needs the user's approval, so it was renamed to ${newName}.`];
 }

@@ -10,7 +10,7 @@ import { readFileTool } from "../tools/read-file.js";
 import { shellTool } from "../tools/shell.js";
 import { writeFileTool } from "../tools/write-file.js";
 import { createEnvironment, probeSandbox } from "./create-environment.js";
-import { DOCKERFILE } from "./docker-image.js";
+import { DOCKERFILE } from "./docker-container.js";
 import { seatbeltArguments } from "./seatbelt.js";
 
 const isLinux = process.platform === "linux";

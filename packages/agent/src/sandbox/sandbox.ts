@@ -1,4 +1,4 @@
-import type { LocalEnvironmentOptions } from "../environment/local-environment.js";
+import type { LocalEnvironmentOptions } from "../local/local-environment.js";
 
 /** The kinds of sandbox. `auto` is `os` where that works, and none elsewhere. */
 export const sandboxKinds = ["auto", "os", "docker", "off"] as const;

@@ -1,16 +1,15 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
-import { LocalExecutionEnvironment } from "../environment/local-environment.js";
 import { statAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
-import { bashPath, type Launch, loadProcessRunner } from "../environment/run-process.js";
+import { LocalExecutionEnvironment } from "../local/local-environment.js";
+import { bashPath, type Launch, loadProcessRunner } from "../local/run-process.js";
 import { explainFailure } from "./explain-failure.js";
-import { type FileRule, FileRules, outermostFirst } from "./file-rules.js";
-import { gitVariables, systemGitConfiguration } from "./git-variables.js";
+import { type FileRule, FileRules, outermostFirst, setAsideIfCreated } from "./file-rules.js";
 import { type EnvironmentOptions, SandboxError } from "./sandbox.js";
-import { setAsideIfCreated } from "./set-aside.js";
 import type { HostVariables } from "./try-program.js";
+import { gitVariables, systemGitConfiguration } from "./variables.js";
 
 /** One command, about to be confined. */
 export interface ConfinedCommand extends Launch {

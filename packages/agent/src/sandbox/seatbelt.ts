@@ -1,9 +1,9 @@
-import type { Launch } from "../environment/run-process.js";
+import type { Launch } from "../local/run-process.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
-import { cacheVariables } from "./scratch-caches.js";
 import { type HostVariables, tryProgram } from "./try-program.js";
+import { cacheVariables } from "./variables.js";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 

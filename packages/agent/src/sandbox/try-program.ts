@@ -6,7 +6,7 @@ import { codeOf } from "../environment/system-error.js";
 export type HostVariables = Record<string, string | undefined>;
 
 /** How a helper program ended. `missing` means that it is not installed. */
-export interface Attempt {
+interface ProgramResult {
   status: "ok" | "failed" | "missing";
   /** Its output if it worked, and else the last lines of its complaint. */
   text: string;
@@ -30,7 +30,7 @@ export function tryProgram(
   [program = "", ...args]: string[],
   env: HostVariables,
   { input = "", timeout = 20_000, cwd = "/" } = {},
-): Promise<Attempt> {
+): Promise<ProgramResult> {
   return new Promise((resolve) => {
     const options = { cwd, env: { ...env, PATH: trustedPath(env) }, timeout, maxBuffer: 50_000_000 };
     const child = execFile(program, args, options, (error, stdout, stderr) => {

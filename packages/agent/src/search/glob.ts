@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { shownFrom } from "../environment/paths.js";
 import { globMatcher } from "./glob-matcher.js";
+import { byCodeUnit, type SearchScope } from "./query.js";
 import { ripgrepFiles } from "./ripgrep.js";
-import { byCodeUnit, type SearchScope } from "./search-scope.js";
 
-const FILES_A_TURN = 4096;
+const FILES_BETWEEN_YIELDS = 4096;
 
 /** Splits a pattern into the folders that it spells out and the rest, so that the search can start further down. */
 export function splitPattern(pattern: string): { base: string; rest: string } {
@@ -29,7 +29,7 @@ export async function glob(pattern: string, scope: SearchScope): Promise<string[
     found.length = 0;
     const { walkFiles } = await import("./walk-files.js");
     for (const [index, name] of (await walkFiles(scope)).entries()) {
-      if (index % FILES_A_TURN === 0) await nextTurn(undefined, { signal: scope.signal });
+      if (index % FILES_BETWEEN_YIELDS === 0) await yieldToEventLoop(undefined, { signal: scope.signal });
       consider(name);
     }
   }

@@ -5,8 +5,7 @@ import { codeOf } from "../environment/system-error.js";
 import { announcedEncoding } from "../text/file-encoding.js";
 import { TIMED_OUT, withinTime } from "../text/within-time.js";
 import { compilePattern } from "./compile-pattern.js";
-import { type GrepQuery, reportedLine } from "./grep-query.js";
-import { inWalkOrder, type SearchScope } from "./search-scope.js";
+import { type GrepQuery, inWalkOrder, reportedLine, type SearchScope } from "./query.js";
 import { walkFiles } from "./walk-files.js";
 
 const PIECE_BYTES = 64 * 1024;

@@ -1,7 +1,6 @@
 import type { GrepMatch } from "../environment/execution-environment.js";
-import { type GrepQuery, MAX_LINE_CHARACTERS, reportedLine } from "./grep-query.js";
+import { type GrepQuery, inWalkOrder, MAX_LINE_CHARACTERS, reportedLine, type SearchScope } from "./query.js";
 import { ripgrep, ripgrepFiles } from "./ripgrep.js";
-import { inWalkOrder, type SearchScope } from "./search-scope.js";
 
 const FILES_A_CALL = 128;
 

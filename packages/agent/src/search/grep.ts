@@ -4,9 +4,8 @@ import { fileInfoAt, readBytesAt } from "../environment/local-files.js";
 import { shownFrom } from "../environment/paths.js";
 import { isBinary } from "../text/file-encoding.js";
 import { globMatcher } from "./glob-matcher.js";
-import type { GrepQuery } from "./grep-query.js";
 import { grepWithRipgrep } from "./grep-with-ripgrep.js";
-import type { SearchScope } from "./search-scope.js";
+import type { GrepQuery, SearchScope } from "./query.js";
 
 const DEFAULT_MAX_RESULTS = 100;
 

@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside } from "../environment/paths.js";
-import type { SearchScope } from "./search-scope.js";
+import type { SearchScope } from "./query.js";
 
 /** The .gitignore files that apply to a search, read as they are needed. */
 export class IgnoreRules {

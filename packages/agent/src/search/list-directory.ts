@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { DirEntry } from "../environment/execution-environment.js";
 import { fileInfoAt } from "../environment/local-files.js";
 import { IgnoreRules } from "./ignore-rules.js";
-import { byCodeUnit, type SearchScope } from "./search-scope.js";
+import { byCodeUnit, type SearchScope } from "./query.js";
 
 /** Lists a tree, each folder before its contents. Ignored folders and links are listed but not entered. */
 export async function listDirectory(scope: SearchScope, depth: number): Promise<DirEntry[]> {

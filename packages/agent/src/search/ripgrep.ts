@@ -3,7 +3,7 @@ import { isAbsolute, join, relative } from "node:path";
 import { textAt } from "../environment/local-files.js";
 import { codeOf } from "../environment/system-error.js";
 import { IgnoreRules } from "./ignore-rules.js";
-import type { SearchScope } from "./search-scope.js";
+import type { SearchScope } from "./query.js";
 
 /** .gitignore files alone decide what is skipped, as they do in the search that runs without ripgrep. */
 const WALK = [

@@ -2,7 +2,7 @@ import { type Dirent, readdir } from "node:fs";
 import { join } from "node:path";
 import fastGlob from "fast-glob";
 import { IgnoreRules } from "./ignore-rules.js";
-import type { SearchScope } from "./search-scope.js";
+import type { SearchScope } from "./query.js";
 
 type Done<Entry> = (error: NodeJS.ErrnoException | null, entries: Entry[]) => void;
 

@@ -5,22 +5,29 @@ import type { Emit, SessionEvent } from "../events/session-event.js";
 import type { QueueName, SpawnedRecord } from "../journal/records.js";
 import { SessionLog } from "../journal/session-log.js";
 import type { Turn } from "../journal/session-state.js";
+import { isSuspension, type TurnResult, type TurnSuspension } from "../journal/turn-result.js";
 import { answerAbandonedCalls } from "../loop/answer-call.js";
-import type { Family, LoopContext, Setup } from "../loop/loop-context.js";
+import type { LoopContext, Setup, SharedState } from "../loop/loop-context.js";
 import { runTurn } from "../loop/run-turn.js";
-import { childSettings } from "../subagents/child-settings.js";
+import type { SessionSettings } from "../loop/settings.js";
+import { checkSettings } from "../loop/settings.js";
 import { subagentTools } from "../subagents/subagent-tools.js";
-import { Subagents } from "../subagents/subagents.js";
+import { childSettings, Subagents } from "../subagents/subagents.js";
 import type { AgentTool } from "../tools/agent-tool.js";
 import { Activity } from "./activity.js";
-import { checkedMessage, checkSettings } from "./check-settings.js";
-import type { SessionSettings, SubmitOptions } from "./session-options.js";
-import { setUp, tunedSettings } from "./set-up.js";
-import { isBreak, type TurnBreak, type TurnResult } from "./turn-result.js";
+import { setUp, withModelDefaults } from "./set-up.js";
 
-export interface AgentParts {
+/** How one input is run. */
+export interface SubmitOptions {
+  /** Interrupts the turn. The session stays usable. */
+  readonly signal?: AbortSignal;
+  /** Makes the call idempotent: a turn that already has this key goes on, or gives its recorded result. */
+  readonly key?: string;
+}
+
+interface AgentOptions {
   readonly settings: SessionSettings;
-  readonly family: Family;
+  readonly shared: SharedState;
   readonly log: SessionLog;
   readonly store: Store | undefined;
   readonly environment: ExecutionEnvironment;
@@ -33,7 +40,7 @@ export interface AgentParts {
 /** One conversation with a model, doing one thing at a time. A session is one of these, and so is each subagent. */
 export class Agent {
   readonly log: SessionLog;
-  readonly #parts: AgentParts;
+  readonly #options: AgentOptions;
   readonly #subagents: Subagents;
   readonly #activity = new Activity(() => this.#subagents.interrupt());
   readonly #providerWarnings = new Set<string>();
@@ -43,14 +50,14 @@ export class Agent {
   #announced = false;
   #closing: Promise<void> | undefined;
 
-  constructor(parts: AgentParts) {
-    this.#parts = parts;
-    this.log = parts.log;
-    this.#subagents = new Subagents(parts.log, parts.environment, (...child) => this.#openChild(...child));
-    this.#settings = parts.settings;
-    this.#target = this.configure(parts.settings);
+  constructor(options: AgentOptions) {
+    this.#options = options;
+    this.log = options.log;
+    this.#subagents = new Subagents(options.log, options.environment, (...child) => this.#openChild(...child));
+    this.#settings = options.settings;
+    this.#target = this.configure(options.settings);
     const { replies, configuration } = this.log.state;
-    if (replies > 0 && configuration) parts.family.retry.answered.add(configuration.provider);
+    if (replies > 0 && configuration) options.shared.retry.answered.add(configuration.provider);
   }
 
   get settings(): SessionSettings {
@@ -75,7 +82,7 @@ export class Agent {
   }
 
   readonly emit: Emit = (body) => {
-    const { spawnedBy, publish } = this.#parts;
+    const { spawnedBy, publish } = this.#options;
     if (body.type === "warning" && body.code === "provider") {
       // An adapter repeats these with every request.
       if (this.#providerWarnings.has(body.message)) return;
@@ -90,8 +97,8 @@ export class Agent {
 
   configure(settings: SessionSettings): Required<ModelReference> {
     checkSettings(settings);
-    const { model, provider } = this.#parts.family.client.resolve(settings);
-    const { workingDirectory } = this.#parts.environment;
+    const { model, provider } = this.#options.shared.client.resolve(settings);
+    const { workingDirectory } = this.#options.environment;
     const metadata = settings.metadata ?? this.log.state.configuration?.metadata;
     this.log.configure({ type: "configured", model, provider, workingDirectory, metadata });
     this.#settings = settings;
@@ -152,13 +159,13 @@ export class Agent {
 
   /** What the loop works with, by the present settings. */
   async context(signal: AbortSignal): Promise<LoopContext> {
-    const { family, environment, start } = this.#parts;
+    const { shared, environment, start } = this.#options;
     const given = this.#settings;
-    const settings = tunedSettings(family.client, given);
+    const settings = withModelDefaults(shared.client, given);
     const setup =
       this.#setup ??
       (await setUp({
-        client: family.client,
+        client: shared.client,
         settings,
         workingDirectory: environment.workingDirectory,
         subagentTools: settings.maxSubagentDepth === 0 ? [] : this.#subagentTools(),
@@ -166,7 +173,7 @@ export class Agent {
         signal,
       }));
     if (given === this.#settings) this.#setup = setup;
-    return { ...setup, family, settings, log: this.log, environment, emit: this.emit, signal };
+    return { ...setup, shared, settings, log: this.log, environment, emit: this.emit, signal };
   }
 
   async #process(turn: Turn | undefined, signal: AbortSignal): Promise<TurnResult> {
@@ -178,7 +185,7 @@ export class Agent {
       await this.stopSubagents();
       throw error;
     });
-    if (isBreak(stop)) await this.#break(stop);
+    if (isSuspension(stop)) await this.#suspend(stop);
     else this.log.append({ type: "turn_ended", end: stop });
 
     const { text, spend } = turn;
@@ -187,7 +194,7 @@ export class Agent {
     return { ...stop, text, spend };
   }
 
-  async #break(stop: TurnBreak): Promise<void> {
+  async #suspend(stop: TurnSuspension): Promise<void> {
     const outOfBudget = stop.status === "paused" && stop.cause !== "approval";
     // A spent budget stops subagents by itself, without losing a reply that is under way.
     await (outOfBudget ? this.#subagents.settle() : this.stopSubagents());
@@ -206,16 +213,16 @@ export class Agent {
   }
 
   #subagentTools(): AgentTool[] {
-    const { client } = this.#parts.family;
+    const { client } = this.#options.shared;
     return subagentTools(this.#subagents, (model) => (model === undefined ? this.#target : client.resolve({ model })));
   }
 
   #openChild(spawned: SpawnedRecord, environment: ExecutionEnvironment): Agent {
-    const { store, publish } = this.#parts;
+    const { store, publish } = this.#options;
     const { id } = this.log;
     return new Agent({
-      ...this.#parts,
-      settings: childSettings(tunedSettings(this.#parts.family.client, this.#settings), this.#target, spawned),
+      ...this.#options,
+      settings: childSettings(withModelDefaults(this.#options.shared.client, this.#settings), this.#target, spawned),
       log: new SessionLog({ store, id: `${id}-${spawned.agent}`, parentId: id }),
       environment,
       spawnedBy: id,
@@ -225,4 +232,10 @@ export class Agent {
       },
     });
   }
+}
+
+/** A message as providers take it: they refuse one that is blank, or that holds half of a character. */
+function checkedMessage(text: string): string {
+  if (typeof text !== "string" || text.trim() === "") throw new TypeError("A message must be text that is not blank.");
+  return text.toWellFormed();
 }

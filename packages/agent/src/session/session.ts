@@ -1,33 +1,62 @@
-import { Budget } from "../budget/budget.js";
-import type { Spend } from "../budget/spend.js";
-import { compactNow } from "../compaction/make-room.js";
+import type { Client } from "@attractor/llm";
+import type { Store } from "@attractor/store";
+import { Budget, type Spend } from "../budget/budget.js";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import { EventHub } from "../events/event-hub.js";
-import type { SessionEvent } from "../events/session-event.js";
+import type { Emit, SessionEvent } from "../events/session-event.js";
 import { type HistoryEntry, historyOf } from "../journal/history.js";
 import { SessionLog } from "../journal/session-log.js";
+import type { TurnResult } from "../journal/turn-result.js";
+import { LocalExecutionEnvironment } from "../local/local-environment.js";
 import { answerAbandonedCalls } from "../loop/answer-call.js";
-import type { Family } from "../loop/loop-context.js";
+import { compactNow } from "../loop/compact.js";
+import type { SharedState } from "../loop/loop-context.js";
+import type { RetryOptions, SessionHooks, SessionSettings } from "../loop/settings.js";
+import { connectMcpServers, type McpConnection, type McpServers } from "../mcp/mcp-servers.js";
+import type { Approver } from "../permissions/approval.js";
 import { Permissions } from "../permissions/permissions.js";
+import type { AgentTool } from "../tools/agent-tool.js";
 import { ChangeRecorder } from "../undo/change-recorder.js";
 import { storedSnapshots } from "../undo/stored-snapshots.js";
 import { type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo-turn.js";
-import { Agent } from "./agent.js";
-import { Resources } from "./resources.js";
-import type { SessionOptions, SessionSettings, SubmitOptions } from "./session-options.js";
-import type { TurnResult } from "./turn-result.js";
+import { Agent, type SubmitOptions } from "./agent.js";
 
-/** Where a session stands. `awaiting_input` is idle after a reply that ended with a question. */
-export type SessionStatus = "idle" | "processing" | "awaiting_input" | "closed";
+/** All that a session is made of. Only `client` and `model` are needed. */
+export interface SessionOptions extends SessionSettings {
+  readonly client: Client;
+  /** By default, this machine in the current directory. One that is given is left for the caller to clean up. */
+  readonly environment?: ExecutionEnvironment;
+  /** Where the journal is kept. Without a store it is kept in memory. */
+  readonly store?: Store;
+  /** If the store has a session with this id, that one is reopened. */
+  readonly id?: string;
+  /** The journal whose claim covers this session, and with which it is deleted. */
+  readonly parentId?: string;
+  /** Asked when permissions need a person's word. Without it, such a call is refused at once. */
+  readonly approve?: Approver;
+  readonly hooks?: SessionHooks;
+  readonly retry?: RetryOptions;
+  /** Servers whose tools are added. They start with the first turn and end with the session. */
+  readonly mcpServers?: McpServers;
+  /**
+   * Records what each call changes in the workspace, for `undo()` and `diff()`.
+   * With `true` they are kept in the home of `store`, and are forked and deleted with the session.
+   */
+  readonly snapshots?: WorkspaceSnapshots | boolean;
+  readonly onEvent?: (event: SessionEvent) => void;
+}
+
+/** What a session is doing. `awaiting_input` is idle after a reply that ended with a question. */
+type SessionStatus = "idle" | "processing" | "awaiting_input" | "closed";
 
 /** A conversation with a coding agent. Every step is journaled, so with a store it survives its process. */
 export class Session {
   readonly #options: SessionOptions;
   readonly #log: SessionLog;
   readonly #resources: Resources;
-  readonly #family: Family;
+  readonly #shared: SharedState;
   readonly #agent: Agent;
-  readonly #kept: WorkspaceSnapshots | undefined;
+  readonly #snapshots: WorkspaceSnapshots | undefined;
   readonly #listenerErrors: unknown[] = [];
   readonly #hub = new EventHub((error) => {
     this.#listenerErrors.push(error);
@@ -44,8 +73,8 @@ export class Session {
     if (options.onEvent) this.#hub.subscribe(options.onEvent);
     try {
       const snapshots = this.#snapshotsFor(options);
-      this.#kept = snapshots;
-      this.#family = {
+      this.#snapshots = snapshots;
+      this.#shared = {
         client,
         hooks,
         retry: { ...retry, answered: retry?.answered ?? new Set() },
@@ -56,7 +85,7 @@ export class Session {
       };
       this.#agent = new Agent({
         settings: options,
-        family: this.#family,
+        shared: this.#shared,
         log: this.#log,
         store,
         environment: this.environment,
@@ -138,10 +167,10 @@ export class Session {
   /** Changes settings, even during a turn. A new model leaves the old one's provider behind. */
   configure(changes: Partial<SessionSettings>): void {
     const settings = { ...this.#agent.settings, ...(changes.model && { provider: undefined }), ...changes };
-    const budget = "budget" in changes ? this.#budgetFor(settings) : this.#family.budget;
-    const permissions = "permissions" in changes ? this.#permissionsFor(settings) : this.#family.permissions;
+    const budget = "budget" in changes ? this.#budgetFor(settings) : this.#shared.budget;
+    const permissions = "permissions" in changes ? this.#permissionsFor(settings) : this.#shared.permissions;
     this.#agent.configure(settings);
-    Object.assign(this.#family, { budget, permissions });
+    Object.assign(this.#shared, { budget, permissions });
   }
 
   /** Calls `listener` with each event, until the function that this returns is called. */
@@ -170,7 +199,7 @@ export class Session {
   /** Restores the files that the last turn changed, unless someone else has edited them too. Needs `snapshots`. */
   undo(options: { readonly force?: boolean } = {}): Promise<UndoResult> {
     return this.#agent.exclusively(undefined, async () => {
-      const snapshots = this.#snapshots();
+      const snapshots = this.#requireSnapshots();
       await this.#agent.stopSubagents();
       if (this.#log.state.changes.length > 0) answerAbandonedCalls(this.#log.state.round, this.#agent);
       return undoTurn(this.#log, snapshots, options.force ?? false);
@@ -179,7 +208,7 @@ export class Session {
 
   /** A unified diff from before the session's first change to the workspace as it is now. Needs `snapshots`. */
   async diff(): Promise<string> {
-    const snapshots = this.#snapshots();
+    const snapshots = this.#requireSnapshots();
     const first = this.#log.state.changes[0]?.steps[0];
     return first ? snapshots.diff(first.before, await snapshots.take()) : "";
   }
@@ -222,8 +251,36 @@ export class Session {
     throw new TypeError("`snapshots: true` needs a store.");
   }
 
-  #snapshots(): WorkspaceSnapshots {
-    if (this.#kept) return this.#kept;
+  #requireSnapshots(): WorkspaceSnapshots {
+    if (this.#snapshots) return this.#snapshots;
     throw new Error("This session keeps no snapshots. Create it with the `snapshots` option.");
+  }
+}
+
+/** What a session starts with its first turn and ends when it closes. */
+class Resources {
+  readonly environment: ExecutionEnvironment;
+  readonly #ownsEnvironment: boolean;
+  readonly #servers: McpServers;
+  #connection: McpConnection | undefined;
+
+  constructor(environment: ExecutionEnvironment | undefined, servers: McpServers = {}) {
+    this.environment = environment ?? new LocalExecutionEnvironment({ workingDirectory: process.cwd() });
+    this.#ownsEnvironment = environment === undefined;
+    this.#servers = servers;
+  }
+
+  /** Gives the tools of the MCP servers. After a failure or an abort, the next call tries again. */
+  async start(signal: AbortSignal, emit: Emit): Promise<readonly AgentTool[]> {
+    if (this.#connection) return this.#connection.tools;
+    await this.environment.initialize();
+    const { workingDirectory } = this.environment;
+    this.#connection = await connectMcpServers(this.#servers, { workingDirectory, signal });
+    for (const message of this.#connection.warnings) emit({ type: "warning", code: "mcp", message });
+    return this.#connection.tools;
+  }
+
+  async end(): Promise<void> {
+    await Promise.all([this.#connection?.close(), this.#ownsEnvironment && this.environment.cleanup()]);
   }
 }

@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import { type Client, getModelInfo } from "@attractor/llm";
 import { ContextWindow } from "../compaction/context-window.js";
 import type { Setup } from "../loop/loop-context.js";
+import type { SessionSettings } from "../loop/settings.js";
 import { profileFor, profileNamed } from "../profiles/profiles.js";
 import type { AgentTool } from "../tools/agent-tool.js";
 import { ToolRegistry } from "../tools/tool-registry.js";
-import type { SessionSettings } from "./session-options.js";
 
 const DEFAULT_WINDOW = 128_000;
 
-export interface SetupSources {
+interface SetupSources {
   readonly client: Client;
   readonly settings: SessionSettings;
   readonly workingDirectory: string;
@@ -19,7 +19,7 @@ export interface SetupSources {
 }
 
 /** The settings, with what goes with the model's name in place of those that are not given. */
-export function tunedSettings(client: Client, settings: SessionSettings): SessionSettings {
+export function withModelDefaults(client: Client, settings: SessionSettings): SessionSettings {
   const named = client.models.get(settings.model);
   if (!named) return settings;
   return {

@@ -1,5 +1,5 @@
 import type { ParsedScript, PipelineNode, SyntaxNode } from "unbash";
-import type { Variables } from "../environment/variables.js";
+import type { Variables } from "../local/variables.js";
 import { MAX_NESTED_SCRIPTS } from "./script-variables.js";
 import { argumentsIn, descendants, lastOfPipe, nestedScript, parseScript, programIn, variableIn } from "./syntax.js";
 

@@ -1,5 +1,5 @@
 import type { ParsedScript, SyntaxNode } from "unbash";
-import type { Variables } from "../environment/variables.js";
+import type { Variables } from "../local/variables.js";
 import { argumentsIn, descendants, nestedScript, parseScript, programIn, variableIn } from "./syntax.js";
 
 /** What a script does with one variable. */

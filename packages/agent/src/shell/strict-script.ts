@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { AndOr, Command, ParsedScript, Pipeline, PipelineNode, Statement, SyntaxNode } from "unbash";
-import type { Variables } from "../environment/variables.js";
+import type { Variables } from "../local/variables.js";
 import { givesUp, isQuestion, isSearch, leavesEarly, type Strictness, strictnessOf } from "./failure-handling.js";
 import { MAX_NESTED_SCRIPTS, unassignedIn } from "./script-variables.js";
 import {

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type Command, type ParsedScript, type PipelineNode, parse, type SyntaxNode, type Word } from "unbash";
-import { filterVariables, type Variables } from "../environment/variables.js";
+import { filterVariables, type Variables } from "../local/variables.js";
 import type { ShellWord } from "../permissions/shell-words.js";
 import { innerCommands } from "../permissions/shell-wrappers.js";
 

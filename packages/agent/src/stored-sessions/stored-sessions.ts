@@ -10,7 +10,7 @@ import { toMarkdown } from "./to-markdown.js";
 export type StoredSession = JournalInfo<SessionSummary>;
 
 /** No stored session has this id, or an id that starts with it. */
-export class UnknownSessionError extends Error {
+class UnknownSessionError extends Error {
   override readonly name = "UnknownSessionError";
 }
 

@@ -1,9 +1,9 @@
 import type { JournalInfo } from "@attractor/store";
-import { addSpend } from "../budget/spend.js";
+import { addSpend } from "../budget/budget.js";
 import { describeToolCall } from "../events/describe-tool-call.js";
 import type { HistoryEntry } from "../journal/history.js";
 import type { SessionSummary } from "../journal/session-format.js";
-import { fenced } from "../text/fenced.js";
+import { fenced } from "../text/excerpt.js";
 
 /** The model's replies are Markdown already. All other text is fenced or escaped, so that it shows as it was. */
 export function toMarkdown(session: JournalInfo<SessionSummary>, history: Iterable<HistoryEntry>): string {

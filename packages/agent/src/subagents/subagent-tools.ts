@@ -1,7 +1,7 @@
 import type { ModelReference } from "@attractor/llm";
 import * as z from "zod";
-import { TurnPaused } from "../loop/turn-paused.js";
-import type { TurnResult } from "../session/turn-result.js";
+import type { TurnResult } from "../journal/turn-result.js";
+import { TurnPaused } from "../journal/turn-result.js";
 import type { AgentTool, ToolOutput } from "../tools/agent-tool.js";
 import { defineTool } from "../tools/define-tool.js";
 import type { SubagentReport, Subagents } from "./subagents.js";

@@ -1,11 +1,14 @@
+import type { ModelReference } from "@attractor/llm";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import { withWorkingDirectory } from "../environment/with-working-directory.js";
 import type { SpawnedRecord, SubagentStatus } from "../journal/records.js";
 import type { SessionLog } from "../journal/session-log.js";
-import type { TurnResult } from "../session/turn-result.js";
+import type { TurnResult } from "../journal/turn-result.js";
+import type { SessionSettings } from "../loop/settings.js";
+import { subagentPrompt } from "../profiles/prompts.js";
 
 /** What a parent needs of a subagent's session. */
-export interface Child {
+interface ChildSession {
   readonly log: SessionLog;
   readonly isBusy: boolean;
   submit(text: string): Promise<TurnResult>;
@@ -16,7 +19,7 @@ export interface Child {
 }
 
 /** Opens a subagent's session: a new one, or the one in the store. */
-export type OpenChild = (spawned: SpawnedRecord, environment: ExecutionEnvironment) => Child;
+type OpenChild = (spawned: SpawnedRecord, environment: ExecutionEnvironment) => ChildSession;
 
 /** What a subagent came to. */
 export interface SubagentReport {
@@ -32,7 +35,7 @@ export class Subagents {
   readonly #log: SessionLog;
   readonly #environment: ExecutionEnvironment;
   readonly #openChild: OpenChild;
-  readonly #children = new Map<string, Child>();
+  readonly #children = new Map<string, ChildSession>();
   /** The turns that nobody has waited for yet. */
   readonly #turns = new Map<string, Promise<PromiseSettledResult<TurnResult>[]>>();
 
@@ -100,7 +103,7 @@ export class Subagents {
     await Promise.all([...this.#children.values()].map((child) => child.close()));
   }
 
-  async #open(agent: string): Promise<Child> {
+  async #open(agent: string): Promise<ChildSession> {
     const { subagents } = this.#log.state;
     const spawned = subagents.get(agent);
     if (!spawned || spawned.status === "closed") {
@@ -117,7 +120,7 @@ export class Subagents {
     this.#log.append({ type: "subagent_status", agent, status });
   }
 
-  #keepWorking(agent: string, child: Child): void {
+  #keepWorking(agent: string, child: ChildSession): void {
     if (child.isBusy) return;
     const task = this.#log.state.subagents.get(agent)?.task ?? "";
     this.#track(agent, child.log.state.turn ? child.resume() : child.submit(task));
@@ -126,4 +129,25 @@ export class Subagents {
   #track(agent: string, turn: Promise<TurnResult>): void {
     this.#turns.set(agent, Promise.allSettled([turn]));
   }
+}
+
+/** A subagent's settings: its parent's, but for those that suit only the parent's model or role. */
+export function childSettings(
+  parent: SessionSettings,
+  parentTarget: Required<ModelReference>,
+  { model, provider, maxTurns }: SpawnedRecord,
+): SessionSettings {
+  const modelDefaults = { profile: undefined, contextWindow: undefined, maxTokens: undefined };
+  return {
+    ...parent,
+    ...(model !== parentTarget.model && modelDefaults),
+    model,
+    provider,
+    maxTurns,
+    maxSubagentDepth: (parent.maxSubagentDepth ?? 1) - 1,
+    // Only the parent may end the parent's turn.
+    tools: parent.tools?.filter(({ endsTurn }) => !endsTurn),
+    instructions: [parent.instructions, subagentPrompt].filter(Boolean).join("\n\n"),
+    metadata: undefined,
+  };
 }

@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
+import { usualEnding, withEndings } from "./lines.js";
 
 /** How a file stores its text. Any single-byte or legacy encoding is handled as `latin1`, which keeps every byte. */
-export interface FileEncoding {
+interface FileEncoding {
   name: "utf8" | "utf16le" | "utf16be" | "latin1";
   /** The byte order mark, or no bytes. */
   mark: Uint8Array;
@@ -13,7 +14,7 @@ export interface DecodedFile {
   encoding: FileEncoding;
 }
 
-export const PLAIN_UTF8: FileEncoding = { name: "utf8", mark: new Uint8Array() };
+const PLAIN_UTF8: FileEncoding = { name: "utf8", mark: new Uint8Array() };
 
 const MARKED: FileEncoding[] = [
   { name: "utf8", mark: Uint8Array.of(0xef, 0xbb, 0xbf) },
@@ -66,7 +67,7 @@ export function decodeFile(bytes: Uint8Array): DecodedFile {
 }
 
 /** The first character of a text that an encoding cannot hold. */
-export function unencodable(text: string, encoding: FileEncoding): string | undefined {
+function unencodable(text: string, encoding: FileEncoding): string | undefined {
   return encoding.name === "latin1" ? /[\u{100}-\u{10ffff}]/u.exec(text)?.[0] : undefined;
 }
 
@@ -88,4 +89,22 @@ function encodeText(text: string, name: FileEncoding["name"]): Uint8Array {
   return Buffer.concat(
     parts.map((part, index) => (index % 2 ? Uint8Array.of(part.charCodeAt(0) - STRAY_BYTE_BASE) : Buffer.from(part))),
   );
+}
+
+/** A file's new content in the encoding and line endings of its old, and what the model should be told about that. */
+export function replaceWhole(oldBytes: Uint8Array | undefined, content: string): DecodedFile & { remarks: string[] } {
+  const old = oldBytes && !isBinary(oldBytes) ? decodeFile(oldBytes) : undefined;
+  const remarks: string[] = [];
+  let text = content.toWellFormed();
+  let encoding = old?.encoding ?? PLAIN_UTF8;
+  if (encoding.mark.length > 0) text = text.replace(/^\ufeff/, "");
+  if (old && usualEnding(old.text) === "\r\n" && !text.includes("\r")) {
+    text = withEndings(text, "\r\n");
+    remarks.push("Its CRLF line endings were kept.");
+  }
+  if (unencodable(text, encoding)) {
+    encoding = PLAIN_UTF8;
+    remarks.push("Its old encoding could not hold the text, so it is now UTF-8.");
+  }
+  return { text, encoding, remarks };
 }

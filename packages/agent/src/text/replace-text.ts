@@ -3,7 +3,7 @@ import { endingOf, splitLines, usualEnding, withEndings } from "./lines.js";
 import { exactView, looseView, type TextView } from "./loose-text.js";
 
 /** What `replaceText` did, or why it did nothing. Lines count from 1. */
-export type Replacement =
+type Replacement =
   | { status: "replaced"; text: string; count: number; loose: boolean }
   | { status: "ambiguous"; count: number; lines: number[] }
   | { status: "missing"; similarLine?: number };

@@ -1,7 +1,7 @@
 import { structuredPatch } from "diff";
 
 /** A file's name and text on one side of a change. */
-export interface DiffSide {
+interface DiffSide {
   path: string;
   text: string;
 }

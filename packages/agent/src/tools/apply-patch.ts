@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { messageOf } from "../environment/system-error.js";
-import { commitChanges } from "../patch/commit-changes.js";
 import { parsePatch } from "../patch/parse-patch.js";
-import type { PatchPlan } from "../patch/plan-patch.js";
+import type { PatchPlan } from "../patch/patch-files.js";
 import type { AgentTool, AgentToolContext } from "./agent-tool.js";
 import { defineTool } from "./define-tool.js";
 
@@ -39,13 +38,14 @@ export const applyPatchTool: AgentTool = defineTool({
   preview: async ({ patch }, context) => (await plan(patch, context)).diff,
   async execute({ patch }, context) {
     const { changes, diff, summary, fileVersions } = await plan(patch, context);
+    const { commitChanges } = await import("../patch/patch-files.js");
     await commitChanges(changes, context.environment);
     return { output: `${diff}\n${summary.join("\n")}`, diff, fileVersions };
   },
 });
 
 async function plan(patch: string, context: AgentToolContext): Promise<PatchPlan> {
-  const { planPatch } = await import("../patch/plan-patch.js");
+  const { planPatch } = await import("../patch/patch-files.js");
   try {
     return await planPatch(parsePatch(patch), context);
   } catch (error) {

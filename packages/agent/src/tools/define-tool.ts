@@ -4,7 +4,7 @@ import type { AgentTool, AgentToolContext, ToolAccess, ToolGrant, ToolOutput, To
 import { jsonSchemaOf, parseArguments } from "./tool-schema.js";
 
 /** The parts of a tool. */
-export interface AgentToolOptions<Args> {
+interface AgentToolOptions<Args> {
   name: string;
   description: string;
   /** A zod object, or another Standard Schema, that checks the arguments. For a JSON Schema, use `z.fromJSONSchema`. */

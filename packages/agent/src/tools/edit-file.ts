@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { type FileState, loadFile, textToEdit, versionsAfterEdit } from "../environment/file-state.js";
 import { encodeFile } from "../text/file-encoding.js";
 import type { AgentTool, AgentToolContext } from "./agent-tool.js";
 import { defineTool } from "./define-tool.js";
-import { type FileState, loadFile, textToEdit, versionsAfterEdit } from "./file-changes.js";
 
 const parameters = z.object({
   file_path: z.string().min(1).describe("Absolute, or relative to the working directory"),

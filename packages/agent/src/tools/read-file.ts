@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import { MAX_LOADED_BYTES, versionOf } from "../environment/file-state.js";
 import { announcedEncoding, decodeFile, isBinary } from "../text/file-encoding.js";
 import { type LineWindow, lineWindow } from "../text/line-window.js";
 import type { AgentTool, ToolOutput } from "./agent-tool.js";
 import { defineTool } from "./define-tool.js";
-import { MAX_LOADED_BYTES, versionOf } from "./file-changes.js";
 import { imageOutput } from "./image-output.js";
 
 const DEFAULT_LIMIT = 2000;

@@ -1,13 +1,13 @@
-import { headOf, tailOf } from "../text/clip.js";
+import { headOf, tailOf } from "../text/excerpt.js";
 
 /** Limits by tool name, which replace the defaults. */
-export interface OutputLimits {
+interface OutputLimits {
   toolOutputLimits?: Record<string, number>;
   toolLineLimits?: Record<string, number>;
 }
 
 /** Which part of a long output is kept. */
-export type TruncationMode = "head_tail" | "head" | "tail";
+type TruncationMode = "head_tail" | "head" | "tail";
 
 interface Limit {
   characters: number;

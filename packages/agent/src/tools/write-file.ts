@@ -1,9 +1,8 @@
 import * as z from "zod";
-import { encodeFile } from "../text/file-encoding.js";
-import { replaceWhole } from "../text/replace-whole.js";
+import { assertFresh, type FileState, loadFile, textToShow, versionOf } from "../environment/file-state.js";
+import { encodeFile, replaceWhole } from "../text/file-encoding.js";
 import type { AgentTool, AgentToolContext } from "./agent-tool.js";
 import { defineTool } from "./define-tool.js";
-import { assertFresh, type FileState, loadFile, textToShow, versionOf } from "./file-changes.js";
 
 /** Creates a file, or replaces all of one. */
 export const writeFileTool: AgentTool = defineTool({

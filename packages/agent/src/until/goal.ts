@@ -1,5 +1,5 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
-import type { TurnResult } from "../session/turn-result.js";
+import type { TurnResult } from "../journal/turn-result.js";
 import { failureExcerpt } from "../text/failure-excerpt.js";
 
 /** What shows that a task is done. */

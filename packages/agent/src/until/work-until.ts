@@ -1,6 +1,6 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { TurnResult } from "../journal/turn-result.js";
 import type { Session } from "../session/session.js";
-import type { TurnResult } from "../session/turn-result.js";
 import { checkGoal, describeGoal, type UntilCheck, type UntilGoal } from "./goal.js";
 
 /** A task, and what shows that it is done. With both a command and a marker, either is enough. */

@@ -16,3 +16,10 @@ export function clip(text: string, length: number): string {
   const half = Math.max(0, Math.floor((length - GAP.length) / 2));
   return `${headOf(text, half)}${GAP}${tailOf(text, half)}`;
 }
+
+/** The fence is longer than any run of backticks inside it, so that the text cannot pass for what is around it. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "./system-error.js";
-import { whenWeDie } from "./watcher.js";
+import { codeOf } from "../environment/system-error.js";
+import { cleanUpOnExit } from "./watchdog.js";
 
 const GRACE_MS = 2000;
 const POLL_MS = 15;
@@ -17,7 +17,7 @@ export interface ProcessGroup {
 
 /** Takes charge of the group of a child that was spawned with `detached`. `onGone` is called once, when it is empty. */
 export function watchProcessGroup(id: number, onGone?: () => void): ProcessGroup {
-  const unwatch = whenWeDie({ group: id });
+  const unwatch = cleanUpOnExit({ group: id });
   let gone = false;
   let ending: Promise<void> | undefined;
   // The system reuses the id of an empty group, so we must notice that soon, and never signal it again.

@@ -1,9 +1,6 @@
 import { unlink, writeFile } from "node:fs/promises";
 import { homedir, release, type } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type { SearchScope } from "../search/search-scope.js";
-import { decodeFile } from "../text/file-encoding.js";
-import { splitLines } from "../text/lines.js";
 import type {
   DirEntry,
   ExecOptions,
@@ -12,9 +9,12 @@ import type {
   FileInfo,
   GrepOptions,
   GrepResult,
-} from "./execution-environment.js";
-import { fileInfoAt, readBytesAt, saveFile } from "./local-files.js";
-import { resolveLinks, startingAt } from "./paths.js";
+} from "../environment/execution-environment.js";
+import { fileInfoAt, readBytesAt, saveFile } from "../environment/local-files.js";
+import { resolveLinks, startingAt } from "../environment/paths.js";
+import type { SearchScope } from "../search/query.js";
+import { decodeFile } from "../text/file-encoding.js";
+import { splitLines } from "../text/lines.js";
 import type { ProcessGroup } from "./process-groups.js";
 import { bashPath, type Launch, runProcess } from "./run-process.js";
 import { ScratchFolder } from "./scratch-folder.js";

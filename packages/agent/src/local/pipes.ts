@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 /** The two ends of a pipe. */
-export interface Pipe {
+interface Pipe {
   reader: Socket;
   writer: Socket;
 }

@@ -31,11 +31,11 @@ const watched = new Set<string>();
 let input: Writable | undefined;
 
 /** Has a process group ended, or a folder removed, once this process is gone. The result calls that off. */
-export function whenWeDie(item: { group: number } | { folder: string }): () => void {
+export function cleanUpOnExit(item: { group: number } | { folder: string }): () => void {
   const entry = "group" in item ? `group ${item.group}` : `folder ${item.folder}`;
   // A path of several lines would be read as a shorter one.
   if (entry.includes("\n")) return () => undefined;
-  input ??= startWatcher();
+  input ??= startWatchdog();
   watched.add(entry);
   input.write(`+${entry}\n`);
   return () => {
@@ -43,19 +43,19 @@ export function whenWeDie(item: { group: number } | { folder: string }): () => v
   };
 }
 
-function startWatcher(): Writable {
-  const watcher = spawn("bash", ["--norc", "-c", SCRIPT, "attractor-watcher"], {
+function startWatchdog(): Writable {
+  const watchdog = spawn("bash", ["--norc", "-c", SCRIPT, "attractor-watcher"], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` },
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
-  const { stdin } = watcher;
-  // If somebody kills the watcher, the next item starts another, which is given the whole list.
+  const { stdin } = watchdog;
+  // If somebody kills the watchdog, the next item starts another, which is given the whole list.
   const forget = (): void => {
     if (input === stdin) input = undefined;
   };
-  watcher.on("error", forget).on("exit", forget).unref();
+  watchdog.on("error", forget).on("exit", forget).unref();
   stdin.on("error", forget);
   if (stdin instanceof Socket) stdin.unref();
   for (const entry of watched) stdin.write(`+${entry}\n`);

@@ -1,6 +1,5 @@
 import type { SDKError } from "@attractor/llm";
-import type { ReachedBound } from "../budget/budget.js";
-import type { Spend } from "../budget/spend.js";
+import type { ReachedBound, Spend } from "../budget/budget.js";
 
 /** The call of an `endsTurn` tool that ended a turn, with its arguments as the model wrote them. */
 export interface EndingCall {
@@ -25,13 +24,13 @@ export type TurnEnd =
   | { readonly status: "turn_limit" };
 
 /** How a turn stopped short of its end. It goes on with `resume()`, or with `submit()` and the same key. */
-export type TurnBreak =
+export type TurnSuspension =
   | { readonly status: "interrupted" }
   | { readonly status: "paused"; readonly cause: ReachedBound["bound"] | "approval"; readonly reason: string }
   | { readonly status: "error"; readonly error: SDKError };
 
 /** What came of one input. */
-export type TurnResult = (TurnEnd | TurnBreak) & {
+export type TurnResult = (TurnEnd | TurnSuspension) & {
   /** The text of the turn's last reply that had any. */
   readonly text: string;
   /** All that the turn has spent, with its subagents, and before any restart. */
@@ -41,6 +40,20 @@ export type TurnResult = (TurnEnd | TurnBreak) & {
 /** A turn's status. */
 export type TurnStatus = TurnResult["status"];
 
-export function isBreak(stop: TurnEnd | TurnBreak): stop is TurnBreak {
+export function isSuspension(stop: TurnEnd | TurnSuspension): stop is TurnSuspension {
   return stop.status === "interrupted" || stop.status === "paused" || stop.status === "error";
+}
+
+type Pause = Extract<TurnSuspension, { status: "paused" }>;
+
+/** Thrown from any depth of the loop to pause the turn. A tool cannot throw past its runner, so it returns this. */
+export class TurnPaused extends Error {
+  readonly pause: Pause;
+  readonly output: string;
+
+  constructor(cause: Pause["cause"], reason: string) {
+    super(reason);
+    this.pause = { status: "paused", cause, reason };
+    this.output = reason;
+  }
 }

@@ -6,8 +6,8 @@ import { build } from "tsup";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { eventually, isRunning } from "../../../../test/machine.js";
 import { folderWith, workspace } from "../../test/workspace.js";
+import { withWorkingDirectory } from "../environment/with-working-directory.js";
 import { LocalExecutionEnvironment } from "./local-environment.js";
-import { withWorkingDirectory } from "./with-working-directory.js";
 
 describe("commands", () => {
   it("reports both streams, the exit code and the directory", async () => {

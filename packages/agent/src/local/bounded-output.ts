@@ -1,12 +1,12 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { messageOf } from "./system-error.js";
+import { messageOf } from "../environment/system-error.js";
 
 const KEPT_BYTES = 256 * 1024;
 const MAX_LOG_BYTES = 100_000_000;
 
 /** Where a stream's output goes on disk: a file that gets all of it, or one that is named only if memory overflows. */
-export type LogTarget = { file: string } | { overflowFile: () => string };
+type LogTarget = { file: string } | { overflowFile: () => string };
 
 /** Collects a stream in constant memory: its head and its tail, and up to 100 MB in a file. */
 export class BoundedOutput {

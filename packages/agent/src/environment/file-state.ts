@@ -1,11 +1,16 @@
 import { createHash } from "node:crypto";
-import type { ExecutionEnvironment } from "../environment/execution-environment.js";
-import { shownFrom } from "../environment/paths.js";
 import { type DecodedFile, decodeFile, isBinary } from "../text/file-encoding.js";
-import type { AgentToolContext } from "./agent-tool.js";
+import type { ExecutionEnvironment } from "./execution-environment.js";
+import { shownFrom } from "./paths.js";
 
 /** The largest file that is held in memory whole, and so the largest that can be edited. */
 export const MAX_LOADED_BYTES = 32 * 1024 * 1024;
+
+/** Where files are edited, and the version of each that the model last saw, by its real path. */
+export interface EditContext {
+  readonly environment: ExecutionEnvironment;
+  readonly fileVersions: ReadonlyMap<string, string>;
+}
 
 /** What is at a path now. */
 export interface FileState {
@@ -43,13 +48,13 @@ export function textToShow(bytes: Uint8Array): string {
 }
 
 /** Whether a file holds something other than what the model last saw in it. */
-function isStale({ realPath, content }: FileState, { fileVersions }: AgentToolContext): boolean {
+function isStale({ realPath, content }: FileState, { fileVersions }: EditContext): boolean {
   const seen = fileVersions.get(realPath);
   return content !== undefined && seen !== undefined && seen !== versionOf(content.bytes);
 }
 
 /** Refuses to replace or delete a whole file on the strength of an old reading. */
-export function assertFresh(file: FileState, context: AgentToolContext): void {
+export function assertFresh(file: FileState, context: EditContext): void {
   if (!isStale(file, context)) return;
   throw new Error(
     `${file.name} has changed since you last read it, and that change would be lost. Read it again first.`,
@@ -57,10 +62,6 @@ export function assertFresh(file: FileState, context: AgentToolContext): void {
 }
 
 /** The version to record after a partial edit. A change that the model has not seen stays unseen. */
-export function versionsAfterEdit(
-  file: FileState,
-  bytes: Uint8Array,
-  context: AgentToolContext,
-): Record<string, string> {
+export function versionsAfterEdit(file: FileState, bytes: Uint8Array, context: EditContext): Record<string, string> {
   return isStale(file, context) ? {} : { [file.realPath]: versionOf(bytes) };
 }

@@ -3,8 +3,8 @@ import { Socket } from "node:net";
 import { constants } from "node:os";
 import { Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
+import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
 import { BoundedOutput } from "./bounded-output.js";
-import type { ExecOptions, ExecResult } from "./execution-environment.js";
 import { takePipe } from "./pipes.js";
 import { type ProcessGroup, watchProcessGroup } from "./process-groups.js";
 import type { Variables } from "./variables.js";
@@ -17,7 +17,7 @@ export interface Launch {
 }
 
 /** What an environment keeps track of for the commands that it runs. */
-export interface ProcessOwner {
+interface ProcessOwner {
   /** Holds each group for as long as it has a member. */
   groups: Set<ProcessGroup>;
   /** Names a file for output that does not fit in memory. */

@@ -1,23 +1,24 @@
 import { basename, dirname, join } from "node:path";
-import { shownFrom } from "../environment/paths.js";
-import { encodeFile } from "../text/file-encoding.js";
-import { replaceWhole } from "../text/replace-whole.js";
-import { unifiedDiff } from "../text/unified-diff.js";
-import type { AgentToolContext } from "../tools/agent-tool.js";
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import {
   assertFresh,
+  type EditContext,
   type FileState,
   loadFile,
   textToEdit,
   textToShow,
   versionOf,
   versionsAfterEdit,
-} from "../tools/file-changes.js";
+} from "../environment/file-state.js";
+import { shownFrom } from "../environment/paths.js";
+import { messageOf } from "../environment/system-error.js";
+import { encodeFile, replaceWhole } from "../text/file-encoding.js";
+import { unifiedDiff } from "../text/unified-diff.js";
 import { applyHunks } from "./apply-hunks.js";
 import type { PatchOperation } from "./parse-patch.js";
 
 /** A file as it is, and as the patch leaves it. */
-export interface FileChange {
+interface FileChange {
   before: FileState;
   after: FileState["content"];
   /** Whether the path is a symbolic link that is to be removed, and not the file that it leads to. */
@@ -34,7 +35,7 @@ export interface PatchPlan {
 }
 
 /** Applies a patch in memory, so that each operation sees the result of those before it. */
-export async function planPatch(operations: PatchOperation[], context: AgentToolContext): Promise<PatchPlan> {
+export async function planPatch(operations: PatchOperation[], context: EditContext): Promise<PatchPlan> {
   const { environment } = context;
   const changes = new Map<string, FileChange>();
   const summary: string[] = [];
@@ -121,4 +122,28 @@ function diffOf({ before: { name, content }, after, isLink }: FileChange): strin
     oldText === undefined ? undefined : { path: name, text: oldText },
     after && { path: name, text: textToShow(after.bytes) },
   );
+}
+
+/** Writes all of a patch's changes, or, if one fails, takes back those that were made. */
+export async function commitChanges(changes: FileChange[], environment: ExecutionEnvironment): Promise<void> {
+  const put = (path: string, content: FileChange["after"]): Promise<void> =>
+    content ? environment.writeFile(path, content.bytes, { mode: content.mode }) : environment.deleteFile(path);
+
+  // Deletions come after writes so that a crash loses nothing, and links last, as a link cannot be put back.
+  const rank = ({ after, isLink }: FileChange): number => (after ? 0 : isLink ? 2 : 1);
+  const made: FileChange[] = [];
+  try {
+    for (const change of changes.toSorted((a, b) => rank(a) - rank(b))) {
+      await put(change.before.realPath, change.after);
+      made.push(change);
+    }
+  } catch (error) {
+    const stuck: string[] = [];
+    for (const { before, isLink } of made.reverse()) {
+      if (isLink) stuck.push(before.name);
+      else await put(before.realPath, before.content).catch(() => stuck.push(before.name));
+    }
+    const outcome = stuck.length > 0 ? `These could not be put back: ${stuck.join(", ")}.` : "No file was changed.";
+    throw new Error(`${messageOf(error)}\n${outcome}`, { cause: error });
+  }
 }

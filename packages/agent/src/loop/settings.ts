@@ -1,16 +1,10 @@
-import type { Client, JsonObject, ReasoningEffort } from "@attractor/llm";
-import type { Store } from "@attractor/store";
+import type { JsonObject, ReasoningEffort } from "@attractor/llm";
 import type { Budget, BudgetLimits } from "../budget/budget.js";
-import type { ExecutionEnvironment } from "../environment/execution-environment.js";
-import type { SessionEvent } from "../events/session-event.js";
-import type { McpServers } from "../mcp/mcp-servers.js";
-import type { Approver, PermissionOptions } from "../permissions/approval.js";
-import type { Profile } from "../profiles/profile.js";
-import type { ProfileName } from "../profiles/profiles.js";
+import type { PermissionOptions } from "../permissions/approval.js";
+import { type Profile, type ProfileName, profileNamed } from "../profiles/profiles.js";
 import type { AgentTool, ToolOutput } from "../tools/agent-tool.js";
-import type { WorkspaceSnapshots } from "../undo/undo-turn.js";
 
-/** How long a provider's transient errors are borne. */
+/** How a request is retried after a provider's transient errors. */
 export interface RetryOptions {
   /** How long one request is tried for. Default: an hour. */
   readonly maxElapsedMs?: number;
@@ -93,35 +87,24 @@ export interface SessionSettings {
   readonly metadata?: JsonObject;
 }
 
-/** All that a session is made of. Only `client` and `model` are needed. */
-export interface SessionOptions extends SessionSettings {
-  readonly client: Client;
-  /** By default, this machine in the current directory. One that is given is left for the caller to clean up. */
-  readonly environment?: ExecutionEnvironment;
-  /** Where the journal is kept. Without a store it is kept in memory. */
-  readonly store?: Store;
-  /** If the store has a session with this id, that one is reopened. */
-  readonly id?: string;
-  /** The journal whose claim covers this session, and with which it is deleted. */
-  readonly parentId?: string;
-  /** Asked when permissions need a person's word. Without it, such a call is refused at once. */
-  readonly approve?: Approver;
-  readonly hooks?: SessionHooks;
-  readonly retry?: RetryOptions;
-  /** Servers whose tools are added. They start with the first turn and end with the session. */
-  readonly mcpServers?: McpServers;
-  /**
-   * Records what each call changes in the workspace, for `undo()` and `diff()`.
-   * With `true` they are kept in the home of `store`, and are forked and deleted with the session.
-   */
-  readonly snapshots?: WorkspaceSnapshots | boolean;
-  readonly onEvent?: (event: SessionEvent) => void;
-}
+const LEAST_VALUES = [
+  ["maxTurns", 0],
+  ["maxToolRoundsPerInput", 0],
+  ["maxSubagentDepth", 0],
+  ["maxTokens", 1],
+  ["contextWindow", 1],
+  ["defaultCommandTimeoutMs", 1],
+  ["maxCommandTimeoutMs", 1],
+  ["loopDetectionWindow", 2],
+] as const;
 
-/** How one input is run. */
-export interface SubmitOptions {
-  /** Interrupts the turn. The session stays usable. */
-  readonly signal?: AbortSignal;
-  /** Makes the call idempotent: a turn that already has this key goes on, or gives its recorded result. */
-  readonly key?: string;
+/** Refuses, before anything is paid for, a setting that would silently switch a limit off or fail later. */
+export function checkSettings(settings: SessionSettings): void {
+  for (const [name, least] of LEAST_VALUES) {
+    const value = settings[name];
+    if (value !== undefined && !(Number.isInteger(value) && value >= least)) {
+      throw new RangeError(`${name} must be a whole number of at least ${least}, not ${value}.`);
+    }
+  }
+  if (typeof settings.profile === "string") profileNamed(settings.profile);
 }

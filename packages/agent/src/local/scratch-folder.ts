@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { whenWeDie } from "./watcher.js";
+import { cleanUpOnExit } from "./watchdog.js";
 
 /** A session that floods its output again and again must not fill the disk. */
 const KEPT_FILES = 8;
@@ -15,7 +15,7 @@ export class ScratchFolder {
   get path(): string {
     if (!this.#made) {
       const path = realpathSync(mkdtempSync(join(tmpdir(), "attractor-")));
-      this.#made = { path, unwatch: whenWeDie({ folder: path }) };
+      this.#made = { path, unwatch: cleanUpOnExit({ folder: path }) };
     }
     return this.#made.path;
   }
