@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { configDefaults } from "vitest/config";
 import tsconfig from "./tsconfig.json" with { type: "json" };
@@ -16,25 +17,28 @@ const SLOW = [
   "src/commands/{run,agent,graph,do}",
   "src/settings",
   "src/stages/goal/goal",
-  "src/{workspace/workspace,ready-made/ready-made}",
+  "src/workspace/workspace",
+  "test/pipelines",
 ];
 const leftOut = process.env.ATTRACTOR_TEST_SLOW ? [] : SLOW.map((name) => `${name}.test.ts`);
 
-export default ["packages", "apps"].flatMap((group) =>
-  readdirSync(fromRoot(group)).map((name) => ({
-    resolve: { alias },
-    test: {
-      name,
-      root: fromRoot(`${group}/${name}`),
-      exclude: [...configDefaults.exclude, ...leftOut],
-      setupFiles: [fromRoot("scripts/clean-test-environment.mjs")],
-      // Loading the packages anew for each file would nearly double the run. Tests undo what they change instead.
-      isolate: false,
-      restoreMocks: true,
-      unstubEnvs: true,
-      unstubGlobals: true,
-      testTimeout: 120_000,
-      hookTimeout: 120_000,
-    },
-  })),
+const packages = ["packages", "apps"].flatMap((group) =>
+  readdirSync(fromRoot(group)).map((name) => `${group}/${name}`),
 );
+
+export default [...packages, "pipelines"].map((folder) => ({
+  resolve: { alias },
+  test: {
+    name: basename(folder),
+    root: fromRoot(folder),
+    exclude: [...configDefaults.exclude, ...leftOut],
+    setupFiles: [fromRoot("scripts/clean-test-environment.mjs")],
+    // Loading the packages anew for each file would nearly double the run. Tests undo what they change instead.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
+    unstubGlobals: true,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+}));

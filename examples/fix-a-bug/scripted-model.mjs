@@ -5,6 +5,7 @@ const file_path = "src/median.js";
 
 const call = (name, args) => ({ toolCalls: [{ name, arguments: args }] });
 const edit = (old_string, new_string) => call("edit_file", { file_path, old_string, new_string });
+const done = (text) => ({ text, ...call("report_outcome", { outcome: "success" }) });
 
 const REPLIES = {
   plan: [
@@ -15,7 +16,7 @@ const REPLIES = {
   implement: [
     call("read_file", { file_path }),
     edit(".sort()", ".sort((a, b) => a - b)"),
-    "median() now sorts by value.",
+    done("median() now sorts by value."),
   ],
   fix: [
     call("read_file", { file_path }),
@@ -23,7 +24,7 @@ const REPLIES = {
       "  return sorted[Math.floor(sorted.length / 2)];",
       "  const middle = (sorted.length - 1) / 2;\n  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;",
     ),
-    "An even count has two middle values. median() now takes their mean.",
+    done("An even count has two middle values. median() now takes their mean."),
   ],
 };
 

@@ -1,11 +1,11 @@
 // Puts the ready-made pipelines into a module, so that they need no file at run time, in the library or in a bundle.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 
-const folder = new URL("../ready-made/", import.meta.url);
-const target = (extension) => new URL(`../src/ready-made/files.generated.${extension}`, import.meta.url);
+const folder = new URL("../../../pipelines/", import.meta.url);
+const target = (extension) => new URL(`../src/language/ready-made.generated.${extension}`, import.meta.url);
 
 const files = readdirSync(folder, { recursive: true })
-  .filter((name) => /\.(dot|toml|md|mjs|sh)$/.test(name))
+  .filter((name) => /^([^/]+\.(dot|toml)|(prompts|checks)\/.+\.(md|mjs|sh))$/.test(name))
   .sort()
   .map((name) => [name, readFileSync(new URL(name, folder), "utf8").replaceAll("\r\n", "\n")]);
 

@@ -33,7 +33,7 @@ export {
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./language/graph/read-source.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./language/lint/diagnostic.js";
 export type { LintContext, LintFinding, LintRule, Purpose } from "./language/lint/lint-rule.js";
-export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./ready-made/ready-made.js";
+export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
 export type { RunEvent, RunResult } from "./record/events.js";
 export type { StageReport } from "./record/history.js";
 export type { ChangeableOptions, SandboxSettings, StartOptions } from "./record/options.js";

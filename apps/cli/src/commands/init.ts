@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { messageOf } from "@attractor/agent/internal";
 import type { ReadyMadePipeline } from "@attractor/pipeline";
-import { copyReadyMade } from "@attractor/pipeline/internal";
 import { shellWord } from "@attractor/tui/text";
 import { inputLines } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { cwdFlag } from "../flags/common.js";
 import { parseText } from "../flags/values.js";
+import { copyReadyMade } from "../init/copy-ready-made.js";
 import { starterPipeline } from "../init/starter-pipeline.js";
 import { findTestCommand } from "../init/test-command.js";
 import { requireReadyMade } from "../pipelines/find-pipeline.js";
@@ -68,7 +68,7 @@ async function init({
   const remedy = "Give another name with --output, or add --force.";
   await writeOutput(output, starterPipeline(test), { replace: force, remedy });
   const run = `attractor run ${shellWord(output)}${cwd === "." ? "" : ` --cwd ${shellWord(cwd)}`}`;
-  print(`Wrote ${output}. It plans, implements, and mends until \`${test}\` passes.\n`);
+  print(`Wrote ${output}. It plans, implements, and mends until \`${test}\` passes and a judge finds the goal met.\n`);
   print(`Walk it without a model:  ${run} --goal "Try it" --simulate`);
   print(`Run it:                   ${run} --goal "What you want done"`);
 }

@@ -48,5 +48,5 @@ function describeEntry(entry: string): string {
     return `- But free to change: ${namesTests(entry) ? "tests and their settings" : entry.slice(1)}`;
   if (!namesTests(entry)) return `- ${entry} (no such file may be added or deleted either)`;
   const which = entry === TESTS ? "that the project had before this run" : "that the project has now";
-  return `- The tests ${which}, with their helpers, fixtures and snapshots, and what decides how they run: test scripts and the runner's settings, also in a new file such as a conftest.py. You may add dependencies and new test files. To an existing test file or module you may add whole new test cases and their imports, and nothing else: no helper, and no line inside an existing case.`;
+  return `- The tests ${which}, with their helpers, fixtures and snapshots, and what decides how they run: test scripts and the runner's settings, also in a new file such as a conftest.py. You may add dependencies and new test files. To an existing test file or module you may add whole new test cases, with their imports and top-level helper functions, and nothing else: no hook, and no line or table row inside an existing case.`;
 }

@@ -1,6 +1,6 @@
 // Source text is cut up by its indentation, which serves every language here without a parser for each.
 
-const CLOSING = /^\s*([)\]}]|end\b|\{\s*$)/;
+const CLOSING = /^\s*([)\]}]|(end|rescue|ensure)\b|\{\s*$)/;
 
 export function linesOf(text: string): string[] {
   return text

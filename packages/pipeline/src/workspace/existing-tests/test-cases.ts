@@ -27,7 +27,7 @@ const SILENCER =
 const IMPORT = new RegExp(
   [
     /import (?:type )?[\w$\s,*{}]+ from ["'][^"'\n]+["'];?/,
-    /(?:const|let|var) (?:[\w$]+|\{[\w$\s,:]+\}) = require\(["'][^"'\n]+["']\);?/,
+    /(?:const|let|var) (?:[\w$]+|\{[\w$\s,:]+\}) = require\(["'][^"'\n]+["']\)(?:\.\w+)?;?/,
     /from [\w.]+ import (?:\([\w\s,]+\)|[\w ,]+)/,
     /import (?:\([^()]*\)|(?:\w+ )?"[^"\n]+"|(?:static )?[\w., ]+;?)/,
     /use [\w\s:,{}]+;/,
@@ -36,6 +36,9 @@ const IMPORT = new RegExp(
     .join("|"),
   "gm",
 );
+const DOC_COMMENT = /^[ \t]*\/\*\*\r?\n([ \t]*\*(?!\/)(?:(?!\*\/).)*\r?\n)*[ \t]*\*\/[ \t\r]*$/gm;
+const HELPER = /^(?:(?:async )?(?:def|func|function) (\w+)\(|const (\w+) = |([A-Z_]+) = |\s*fn (\w+))/;
+const HOOK = /^(init$|main$|TestMain$|__|pytest|load_tests|(set_?up|tear_?down|before|after))/i;
 const RUBY_REQUIRE = /^require(_relative)? ["'][^"']+["']$/;
 
 interface TestCase {
@@ -56,15 +59,16 @@ export function holdsTests(text: string): boolean {
 }
 
 /**
- * The titles of the tests that a change adds to a file, or nothing if it does more than add tests and their imports.
+ * The titles of the tests that a change adds to a file, or nothing if it does more than add tests, helpers and imports.
  * Those that `isNew` knows were added earlier, and may be changed or removed.
  */
 export function addedCases(before: string, after: string, isNew: (title: string) => boolean): string[] | undefined {
-  const old = withoutCases(linesOf(before.replace(IMPORT, "")), isNew);
+  const old = withoutCases(bodyOf(before), isNew);
   if (!keepsImports(before, after, old)) return undefined;
-  const lines = linesOf(after.replace(IMPORT, ""));
+  const lines = bodyOf(after);
   const oldLines = new Set(old);
   const oldNames = new Set(old.map(definedName));
+  const oldWords = new Set(old.join("\n").match(/\w+/g));
   const added: string[] = [];
   let kept = 0;
   for (let at = 0; at < lines.length; ) {
@@ -74,9 +78,16 @@ export function addedCases(before: string, after: string, isNew: (title: string)
       const name = definedName(found.title);
       // In Python and Ruby, the later of two definitions replaces the earlier.
       if ((name && oldNames.has(name)) || !standsAlone(lines.slice(at, found.end).join("\n"))) return undefined;
-      // Nor may a new test take the blame for a later change to an old one of the same title.
+      // A title that an old test shares is not recorded, or that one would count as new from now on.
       if (!oldLines.has(found.title)) added.push(found.title.trim());
       at = found.end;
+      continue;
+    }
+    if (line !== old[kept] && isNewHelper(line, oldWords)) {
+      const end = endOfBlock(lines, at);
+      if (!standsAlone(lines.slice(at, end).join("\n"))) return undefined;
+      added.push(line.trim());
+      at = end;
       continue;
     }
     if (line === old[kept]) kept++;
@@ -97,6 +108,17 @@ export function inlineTests(source: string): string {
     at = found.end - 1;
   }
   return items.join("\n");
+}
+
+/** A file's lines without its imports, and without the comments that document what follows them. */
+function bodyOf(text: string): string[] {
+  return linesOf(text.replace(IMPORT, "").replace(DOC_COMMENT, ""));
+}
+
+/** A new function or constant for new tests: no old line names it, and no runner calls it unasked. */
+function isNewHelper(line: string, oldWords: ReadonlySet<string>): boolean {
+  const name = HELPER.exec(line)?.slice(1).find(Boolean);
+  return name !== undefined && !oldWords.has(name) && !HOOK.test(name);
 }
 
 /** The test that begins at a line, which may be the first of its annotations. */
@@ -121,9 +143,10 @@ function caseAt(lines: readonly string[], start: number): TestCase | undefined {
 function withoutCases(lines: readonly string[], isChosen: (title: string) => boolean): string[] {
   const rest: string[] = [];
   for (let at = 0; at < lines.length; at++) {
-    const found = caseAt(lines, at);
+    const line = lines[at] ?? "";
+    const found = caseAt(lines, at) ?? (HELPER.test(line) ? { title: line, end: endOfBlock(lines, at) } : undefined);
     if (found && isChosen(found.title.trim())) at = found.end - 1;
-    else if (!COMMENT.test(lines[at] ?? "")) rest.push(lines[at] ?? "");
+    else if (!COMMENT.test(line)) rest.push(line);
   }
   return rest;
 }

@@ -61,7 +61,7 @@ export function filesRunBy(path: string, text: string): string[] {
   const words = JSON.stringify(settingsOf(path, text, text).fixed)
     .replace(/\\[nt"]|<rootDir>\//g, " ")
     .split(/[^\w./@-]+/);
-  const isTooling = /^(scripts?|tools?|tasks)\/|\.sh$|(^|[/._-])(tests?|check|verify|setup|config|conf)[._-]/;
+  const isTooling = /^(scripts?|tools?|tasks)\/|\.sh$|(^|[/._-])(tests?|check|verify|setup(?!\.py)|config|conf)[._-]/;
   const isGiven = (word: string, at: number): boolean =>
     /^(node|tsx|ts-node|bash|sh|python3?|ruby|-c|--config|-r|--require|--import|setupFiles\w*)$/.test(
       words[at - 1] ?? "",
