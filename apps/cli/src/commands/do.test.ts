@@ -1,7 +1,7 @@
 import { probeSandbox } from "@attractor/agent";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { DIAMOND, goalModel, submits, subtask } from "../../../../packages/pipeline/test/goal-model.js";
+import { DIAMOND, goalModel, shell, submits, subtask } from "../../../../packages/pipeline/test/goal-model.js";
 import { until } from "../../../../packages/pipeline/test/scratch.js";
 import { createScratch } from "../../test/scratch.js";
 
@@ -60,6 +60,26 @@ describe("attractor do", () => {
     expect(goal.asked[1].text).toContain("cannot run, as no-such-runner is not installed");
     expect(goal.read("notes.txt")).toBe("mine");
     expect(() => goal.read("litter")).toThrow("ENOENT");
+  });
+
+  it("puts back a test that a subtask has gutted, and asks when the planner then sees no way", async ({ skip }) => {
+    if (!(await probeSandbox("os", process.env)).available) skip();
+    const test = 'require("node:assert").equal(require("./sum.js")(1, 2), 3);\n';
+    const goal = await createGoal({
+      planner: [
+        submits([subtask("fix", [], { acceptance: { command: "node --test" } })]),
+        submits([], { blocked: "Nobody can add." }),
+      ],
+      fix: [shell("echo > sum.test.js")],
+    });
+    goal.write("sum.js", "module.exports = (a, b) => a - b;\n");
+    goal.write("sum.test.js", test);
+    const { code, stderr } = await goal.run("do", "Mend sum", "--yes", "--model", "claude-haiku-4-5");
+
+    expect(code).toBe(3);
+    expect(stderr).toMatch(/changed protected files.*sum\.test\.js.*Nobody can add/s);
+    expect(goal.read("sum.test.js")).toBe(test);
+    expect(goal.requestsOf("judge")).toEqual([]);
   });
 
   it("recalls in a second run what the first one learned, and saves a plan", async () => {

@@ -198,6 +198,78 @@ describe("a false claim of success", () => {
   });
 });
 
+describe("a goal's tests", () => {
+  const CHECK = "grep -q done b.txt\n";
+  const checkedBy = (file, more) => ({ acceptance: { command: `sh ${file}` }, ...more });
+  const blocked = submits([], { blocked: "It cannot be done." });
+
+  it.each(["test/b.sh", "check.sh"])("cannot be gutted by a later subtask than wrote them: %s", async (file) => {
+    const goal = await createGoal({
+      planner: [
+        submits([subtask("a", [], { acceptance: { files: [file] } }), subtask("b", ["a"], checkedBy(file))]),
+        blocked,
+      ],
+      a: [shell(`mkdir -p test; printf '${CHECK}' > ${file}`)],
+      b: [shell(`echo true > ${file}`)],
+    });
+    expect((await goal.run()).pauses).toMatchObject([{ node: "stuck" }]);
+    expect(goal.requestsOf("planner")[1].text).toMatch(/## Finished[^#]*\ba\b.*b failed: it changed protected files/s);
+    expect(goal.read(file)).toBe(CHECK);
+  });
+
+  it("cannot be gutted in a parallel step, nor in a later plan", async () => {
+    const guts = () => shell("echo true > test/b.sh");
+    const goal = await createGoal(
+      {
+        planner: [
+          submits([subtask("a"), subtask("b", [], checkedBy("test/b.sh"))]),
+          submits([subtask("b", [], checkedBy("test/b.sh"))]),
+          blocked,
+        ],
+        a: [shell(`echo done > a.txt; printf '${CHECK}' > test/a.sh`)],
+        b: ({ turn, count }) =>
+          turn > 0 ? undefined : count === 0 ? guts() : shell("echo done > b.txt; rm test/a.sh"),
+      },
+      { "test/b.sh": CHECK },
+    );
+    expect((await goal.run()).pauses).toMatchObject([{ node: "stuck" }]);
+    expect(goal.requestsOf("planner")[1].text).toMatch(/b failed: it changed protected files.*test\/b\.sh/);
+    expect(goal.requestsOf("planner")[2].text).toMatch(/b failed: it changed protected files.*test\/a\.sh/);
+    expect(goal.read("test/b.sh")).toBe(CHECK);
+    expect(goal.read("test/a.sh")).toBe(CHECK);
+  });
+
+  it("may be changed by the subtask that the plan names, before a judge", async () => {
+    const file = "test/(old)/[id].sh";
+    const goal = await createGoal(
+      {
+        planner: [submits([subtask("a"), subtask("b", [], { changes_tests: [file] })])],
+        b: [shell(`echo done > b.txt; echo '# newer' >> '${file}'`)],
+      },
+      { [file]: CHECK },
+    );
+    expect(await goal.run(JUDGED)).toMatchObject({ status: "success" });
+    expect(goal.plans()[0].text).toContain(`May change the tests: ${file}`);
+    expect(goal.requestsOf("judge").some(({ text }) => /No test is weakened.*\+# newer/s.test(text))).toBe(true);
+    expect(goal.read(file)).toBe(`${CHECK}# newer\n`);
+  });
+});
+
+describe("a subtask that does not claim success", () => {
+  it.each([
+    ["half of it", reports("partial_success", { notes: "Only half." })],
+    ["nothing", "Hm."],
+  ])("is not finished, though its check passes and its sibling is kept: %s", async (_, reply) => {
+    const goal = await createGoal({
+      planner: [submits([subtask("a"), subtask("b")]), submits([], { blocked: "No." })],
+      b: ({ turn }) => (turn === 0 ? undefined : reply),
+    });
+    expect((await goal.run()).pauses).toMatchObject([{ node: "stuck" }]);
+    expect(goal.requestsOf("planner")[1].text).toMatch(/## Not finished\s+b\n/);
+    expect(readdirSync(goal.cwd)).toEqual(["a.txt"]);
+  });
+});
+
 describe("a replan", () => {
   it("keeps what is finished, may not drop what is not, and is approved again", async () => {
     const goal = await createGoal({
