@@ -4,7 +4,6 @@ packages:
   - apps/*
   - packages/*
 
-engineStrict: true
 savePrefix: ""
 
 onlyBuiltDependencies:

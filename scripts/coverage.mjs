@@ -16,7 +16,7 @@ const counts = join(folder, "processes");
 if (!process.argv.includes("--report-only")) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(counts, { recursive: true });
-  const env = { ...process.env, ATTRACTOR_TEST_COVERAGE: counts, ATTRACTOR_TEST_SLOW: "1" };
+  const env = { ...process.env, ATTRACTOR_TEST_COVERAGE: counts };
   pnpm(["test", "--coverage"], env);
   pnpm(["run", "test:browser"], env);
   pnpm(["run", "test:temporal"], env);

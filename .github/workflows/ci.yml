@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        node: ["20.19", latest]
+        node: ["20.19", "22.12", latest]
     steps:
       - uses: actions/checkout@v4
         with:
