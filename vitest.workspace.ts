@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { configDefaults } from "vitest/config";
 import tsconfig from "./tsconfig.json" with { type: "json" };
 
 const fromRoot = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -12,16 +11,6 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [source
   replacement: fromRoot(source),
 }));
 
-/** Left to `pnpm test:all`, which CI runs, so that `npm test` stays under three minutes on two cores. */
-const SLOW = [
-  "src/commands/{run,agent,graph,do}",
-  "src/settings",
-  "src/stages/goal/goal",
-  "src/workspace/workspace",
-  "test/pipelines",
-];
-const leftOut = process.env.ATTRACTOR_TEST_SLOW ? [] : SLOW.map((name) => `${name}.test.ts`);
-
 const packages = ["packages", "apps"].flatMap((group) =>
   readdirSync(fromRoot(group)).map((name) => `${group}/${name}`),
 );
@@ -31,7 +20,6 @@ export default [...packages, "pipelines"].map((folder) => ({
   test: {
     name: basename(folder),
     root: fromRoot(folder),
-    exclude: [...configDefaults.exclude, ...leftOut],
     setupFiles: [fromRoot("scripts/clean-test-environment.mjs")],
     // Loading the packages anew for each file would nearly double the run. Tests undo what they change instead.
     isolate: false,
