@@ -2,7 +2,6 @@ export { type Config, type ConfigSources, keyVariablesOf, loadConfig } from "./c
 export { describeSettings, describeWaiting, settingsUnder } from "./describe-config.js";
 export { extensionFolders, findPlaces, type Variables } from "./files/places.js";
 export { promptFiles, readPrompts } from "./files/prompt-files.js";
-export { readText } from "./files/read-text.js";
 export { errorFor } from "./layers/check-settings.js";
 export { valueAt } from "./layers/entries.js";
 export { flagValue } from "./layers/layers.js";

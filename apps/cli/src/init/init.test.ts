@@ -11,6 +11,7 @@ describe("the starter pipeline", () => {
     [{ "package.json": '{"scripts":{"test":"x"}}', "pnpm-lock.yaml": "" }, "pnpm test"],
     [{ "package.json": '{"scripts":{"test":"echo Error: no test specified"}}', "go.mod": "" }, "go test ./..."],
     [{ Makefile: "all:\ncheck: all\n", "Cargo.toml": "" }, "make check"],
+    [{ Makefile: Buffer.from("# caf\xe9\ntest:\n", "latin1") }, "make test"],
     [{ "pyproject.toml": "", "uv.lock": "" }, "uv run pytest"],
     [{ "README.md": "" }, undefined],
   ])("takes its test command from %j", (files, command) => {

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { readText, SettingsError } from "@attractor/config";
+import { SettingsError } from "@attractor/config";
 import * as z from "zod";
 
 const manifestSchema = z.object({
@@ -81,4 +81,9 @@ function python(folder: string, names: readonly string[]): string | undefined {
   if (names.includes("poetry.lock")) return "poetry run pytest";
   const local = [".venv/bin/python", "venv/bin/python"].find((path) => existsSync(join(folder, path)));
   return `${local ?? "python3"} -m pytest`;
+}
+
+/** Another program's file, of which only ASCII words matter, so that a comment in any encoding does no harm. */
+function readText(file: string): string | undefined {
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ? new TextDecoder().decode(readFileSync(file)) : undefined;
 }

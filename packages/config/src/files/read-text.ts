@@ -4,7 +4,7 @@ import { SettingsError } from "../sections/setting.js";
 
 const MAX_BYTES = 1_000_000;
 
-/** A file's text, however it was saved. Undefined if there is no such file. */
+/** The text of a file of the user's. Undefined if there is no such file. */
 export function readText(file: string): string | undefined {
   try {
     const stats = statSync(file);

@@ -3,7 +3,7 @@ import { realpath, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { parseSource } from "../dot/parse-source.js";
-import { decodeText, normalizeText } from "./decode-text.js";
+import { decodeText, EncodingError, normalizeText } from "./decode-text.js";
 import { referencesOf } from "./file-references.js";
 import { LIMITS } from "./limits.js";
 import type { PipelineSource } from "./pipeline.js";
@@ -40,7 +40,7 @@ interface Lineage {
 }
 
 /**
- * Reads a pipeline in any encoding, with its `@file`s and child pipelines, which are found relative to it. One of those
+ * Reads a pipeline with its `@file`s and child pipelines, which are found relative to it. One of those
  * for which `refuse` gives a reason is left unread.
  */
 export async function readPipelineSource(path: string, { refuse }: { refuse?: Refusal } = {}): Promise<PipelineSource> {
@@ -115,16 +115,17 @@ export async function readText(path: string): Promise<string> {
   const chunks: Buffer[] = [];
   try {
     for await (const chunk of createReadStream(path, { end: LIMITS.fileBytes })) chunks.push(chunk);
+    const bytes = Buffer.concat(chunks);
+    if (bytes.length <= LIMITS.fileBytes) return decodeText(bytes);
   } catch (cause) {
     throw new UnreadablePipelineError(path, reasonFor(cause), { cause });
   }
-  const bytes = Buffer.concat(chunks);
-  if (bytes.length > LIMITS.fileBytes) throw new UnreadablePipelineError(path, "it is larger than the limit of 10 MB");
-  return decodeText(bytes);
+  throw new UnreadablePipelineError(path, "it is larger than the limit of 10 MB");
 }
 
 function reasonFor(error: unknown): string {
   if (error instanceof UnreadablePipelineError) return error.reason;
+  if (error instanceof EncodingError) return error.message;
   if (error instanceof Error && "code" in error) return REASONS.get(String(error.code)) ?? error.message;
   throw error;
 }

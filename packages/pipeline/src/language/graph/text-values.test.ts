@@ -17,17 +17,20 @@ describe("decodeText", () => {
     ["CR", Buffer.from(text.replaceAll("\n", "\r"))],
     ["UTF-16LE", utf16(`\uFEFF${text}`)],
     ["UTF-16BE", utf16(`\uFEFF${text}`).swap16()],
-    ["UTF-16LE without a mark", utf16(text)],
-    ["UTF-16BE without a mark", utf16(text).swap16()],
-    ["UTF-32LE", utf32(`\uFEFF${text}`)],
-    ["UTF-32BE", utf32(text).swap32()],
-    ["Windows-1252", Buffer.from("caf\xe9 \x93x\x94 \x80\nline\n", "latin1")],
   ])("reads %s", (_name, bytes) => {
     expect(decodeText(bytes)).toBe(text);
   });
 
-  it("keeps the sound part of damaged UTF-8", () => {
-    expect(decodeText(Buffer.concat([Buffer.from("日本"), Buffer.of(0xff)]))).toBe("日本\uFFFD");
+  it.each([
+    ["Windows-1252", Buffer.from("line\r\ncaf\xe9 \x93x\x94\n", "latin1"), "line 2 is not valid UTF-8"],
+    ["Shift JIS", Buffer.of(0x93, 0xfa, 0x96, 0x7b), "line 1 is not valid UTF-8"],
+    ["damaged UTF-8", Buffer.concat([Buffer.from("日本"), Buffer.of(0xff)]), "line 1 is not valid UTF-8"],
+    ["UTF-16 that is cut short", utf16(`\uFEFF${text}`).subarray(0, -1), "line 2 is not valid UTF-16LE"],
+    ["UTF-16 without a mark", utf16("plain\n"), "UTF-16 with no byte order mark"],
+    ["UTF-32", utf32(`\uFEFF${text}`), "UTF-32"],
+  ])("refuses %s, and says what to do", (_name, bytes, cause) => {
+    expect(() => decodeText(bytes)).toThrow(cause);
+    expect(() => decodeText(bytes)).toThrow("Save it as UTF-8");
   });
 });
 
