@@ -1,4 +1,4 @@
-// The command's slow checks, which `npm test` leaves out: `pnpm test:limits`, and the flags in `pnpm check:api`.
+// The command's slow checks, which `npm test` leaves out: `pnpm test:limits`, `check:reference` and `check:api`.
 import { defineConfig } from "vitest/config";
 import projects from "../../../vitest.workspace.js";
 

@@ -22,7 +22,11 @@ export function define(command: Command): void {
     .argument("<file-or-run>", `${PIPELINE_ARGUMENT}; or ${RUN_ARGUMENT}`)
     .option("--run <id>", "colour the file by what this run did", parseText)
     .option("-o, --output <file>", "write to this file, not to stdout", parseText)
-    .addOption(new Option("--format <format>", "dot is input for any Graphviz").choices(["svg", "dot"]).default("svg"))
+    .addOption(
+      new Option("--format <format>", "the format; dot is input for any Graphviz")
+        .choices(["svg", "dot"])
+        .default("svg"),
+    )
     .action(graph);
 }
 

@@ -214,6 +214,7 @@ export const runOptions = {
     scope: "run",
     type: "switch",
     description: "use and add to the project's memory, whatever the pipeline says",
+    unset: "as the pipeline says",
     flag: "--memory",
     negation: "leave the project's memory alone, whatever the pipeline says",
     setting: "memory.enabled",
