@@ -396,9 +396,6 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
     devDependencies:
-      '@attractor/server':
-        specifier: workspace:*
-        version: link:../server
       '@xterm/headless':
         specifier: 6.0.0
         version: 6.0.0

@@ -1,7 +1,14 @@
 // What a driver needs to run a pipeline's stages on other machines, with the handlers of a local run.
 
+export { resultOf } from "./record/events.js";
+export { historyOf } from "./record/history.js";
 export { type RunRecord, runFormat } from "./record/records.js";
 export type { RunSettings } from "./record/settings.js";
-export { planResume, planRun, type RunPlan } from "./runs/remote/plan-run.js";
+export { checkAnswer, checkSteering } from "./runs/inspect/control-run.js";
+export { changesOf, childHistories, diffOf } from "./runs/inspect/diff-run.js";
+export { latestRun } from "./runs/inspect/list-runs.js";
+export { RunReader } from "./runs/inspect/read-run.js";
+export { planFork, planResume, planRun, type RunPlan } from "./runs/remote/plan-run.js";
 export { type Attempted, type ReplicaOptions, RunReplica } from "./runs/remote/run-replica.js";
+export { openingOf } from "./runs/runs.js";
 export { secretValues, withoutSecrets } from "./stages/memory/secrets.js";

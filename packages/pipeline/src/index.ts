@@ -41,15 +41,24 @@ export type { Changes, EndStatus, PlanReport, StageFailure } from "./record/reco
 export { RunError, type RunErrorCode } from "./record/run-error.js";
 export type { RunRemote, Worktree } from "./record/settings.js";
 export { type ForkOptions, forkRun } from "./runs/fork-run.js";
-export { answerRun, cancelRun, type GivenAnswer, steerRun } from "./runs/inspect/control-run.js";
+export { answerRun, cancelRun, type GivenAnswer, type GivenSteering, steerRun } from "./runs/inspect/control-run.js";
 export { deleteRun } from "./runs/inspect/delete-run.js";
 export { diffRun, type RunDiff } from "./runs/inspect/diff-run.js";
-export { type ListRunsOptions, listRuns, type RunListing, type RunStatus } from "./runs/inspect/list-runs.js";
+export { type ReadEventsOptions, readRunEvents } from "./runs/inspect/event-reader.js";
+export {
+  type LatestRun,
+  type ListRunsOptions,
+  listRuns,
+  type RunListing,
+  type RunSearch,
+  type RunStatus,
+} from "./runs/inspect/list-runs.js";
 export { type ReportedStage, type RunReport, readRun } from "./runs/inspect/read-run.js";
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./runs/inspect/read-stage.js";
-export { type ReadEventsOptions, readRunEvents } from "./runs/inspect/run-events.js";
+export { LocalRuns } from "./runs/local-runs.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./runs/options.js";
 export { resumeRun } from "./runs/resume-run.js";
+export type { ListedRun, RunQuery, Runs, StartedRun } from "./runs/runs.js";
 export type { Run } from "./runs/sitting.js";
 export { runPipeline, startRun } from "./runs/start-run.js";
 export type { PlanningOptions } from "./stages/goal/goal-pipeline.js";

@@ -141,6 +141,11 @@ export class Store {
     return this.#journals.below(format.kind, id);
   }
 
+  /** The id of a journal's topmost ancestor. One that has no parent is its own root. */
+  rootOf(id: string): string {
+    return this.#journals.rootOf(id);
+  }
+
   /** Deletes a journal with all that is below it. Refused while it has an owner. */
   delete(id: string): void {
     const claim = this.claim(id);

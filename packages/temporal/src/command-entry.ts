@@ -9,7 +9,12 @@ export type * from "./options.js";
  */
 export interface CommandEntry {
   readonly version: string;
-  connect(config: Config, address: string, warn: (message: string) => void): Promise<TemporalRuns>;
+  /** `remote` is for the runs that it starts. */
+  connect(
+    config: Config,
+    place: { readonly address: string; readonly remote?: string },
+    warn: (message: string) => void,
+  ): Promise<TemporalRuns>;
   work(
     config: Config,
     options: Pick<WorkerOptions, "address" | "concurrency" | "onStage" | "signal">,

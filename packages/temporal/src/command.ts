@@ -1,7 +1,7 @@
 import { agentSettings, runServices, temporalOptions } from "@attractor/host";
 import { secretValues } from "@attractor/pipeline/internal/driver";
 import manifest from "../package.json" with { type: "json" };
-import { connectTemporal } from "./client/connect-temporal.js";
+import { connectTemporal } from "./client/temporal-runs.js";
 import type { CommandEntry } from "./command-entry.js";
 import { startWorker } from "./worker/start-worker.js";
 
@@ -10,7 +10,15 @@ const BYTES_PER_MB = 1_000_000;
 export const entry: CommandEntry = {
   version: manifest.version,
 
-  connect: (config, address, onWarning) => connectTemporal({ ...temporalOptions(config), address, onWarning }),
+  async connect(config, { address, remote }, onWarning) {
+    const { queue, heartbeat_timeout: heartbeatTimeoutMs } = config.settings.temporal;
+    const runs = await connectTemporal({ ...temporalOptions(config), address, onWarning });
+    return {
+      ...runs,
+      start: (source, options) => runs.start(source, { ...options, remote, queue, heartbeatTimeoutMs }),
+      fork: (reference, options) => runs.fork(reference, { ...options, heartbeatTimeoutMs }),
+    };
+  },
 
   async work(config, options, warn) {
     const { queue, concurrency, max_ignored_mb: maxIgnoredMb } = config.settings.temporal;

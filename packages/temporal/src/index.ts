@@ -1,3 +1,3 @@
-export { connectTemporal } from "./client/connect-temporal.js";
+export { connectTemporal } from "./client/temporal-runs.js";
 export type * from "./options.js";
 export { startWorker } from "./worker/start-worker.js";

@@ -1,18 +1,15 @@
 // The package's interface. It names nothing of the SDK, so the command is typechecked without that.
 import type { PermissionOptions } from "@attractor/agent";
 import type {
-  Diagnostic,
-  GivenAnswer,
+  ForkOptions,
   PipelineSource,
-  Question,
   ResumeOptions,
-  RunEvent,
-  RunListing,
   RunOptions,
-  RunReport,
   RunResult,
   RunServices,
+  Runs,
   SandboxSettings,
+  StartedRun,
 } from "@attractor/pipeline";
 
 /** How to reach a Temporal server. */
@@ -73,7 +70,10 @@ export interface TemporalClientOptions extends TemporalOptions {
 }
 
 type WorkersOwn =
-  Exclude<keyof RunServices, "handlers" | "transforms" | "rules" | "signal"> | "logsRoot" | "worktree" | "snapshots";
+  | Exclude<keyof RunServices, "handlers" | "transforms" | "rules" | "onEvent" | "interviewer" | "signal">
+  | "logsRoot"
+  | "worktree"
+  | "snapshots";
 
 /** How to go on with a run. `handlers` and `transforms` must be the workers' too. */
 export interface RemoteResumeOptions extends Omit<ResumeOptions, WorkersOwn> {
@@ -83,8 +83,8 @@ export interface RemoteResumeOptions extends Omit<ResumeOptions, WorkersOwn> {
 
 /** How to start a run. It starts from the last commit of the repository around `cwd`. */
 export interface RemoteRunOptions extends Omit<RunOptions, WorkersOwn>, RemoteResumeOptions {
-  /** A git URL, a path or the name of one of the repository's remotes. Every worker must be able to push to it. */
-  readonly remote: string;
+  /** Required: a git URL, a path or the name of one of the repository's remotes. Every worker must be able to push to it. */
+  readonly remote?: string;
   /** The queue of the stages that name none. By default `attractor`. */
   readonly queue?: string;
   /** How long a worker may be silent before its stage goes to another. By default 30 s. */
@@ -93,29 +93,20 @@ export interface RemoteRunOptions extends Omit<RunOptions, WorkersOwn>, RemoteRe
   readonly maxHistoryEvents?: number;
 }
 
+/** How to fork a run. The fork stays in the original's remote, and by default on its queue. */
+export type RemoteForkOptions = Omit<RemoteRunOptions, "remote"> & Pick<ForkOptions, "from" | "source">;
+
 /** A run that workers are running. It goes on whether or not anybody follows it. */
-export interface RemoteRun {
-  readonly id: string;
-  /** The pipeline's warnings. */
-  readonly diagnostics: readonly Diagnostic[];
-  /** The first of its events. */
-  readonly opening: RunEvent;
+export interface RemoteRun extends StartedRun {
   /** Gives its events until it ends or pauses, and then fetches its run folder. `signal` cancels the run. */
   follow(options?: Pick<RunServices, "onEvent" | "interviewer" | "signal">): Promise<RunResult>;
 }
 
-/** The runs on one Temporal server. A `reference` is an id, the start of one, or `last`. */
-export interface TemporalRuns {
-  /** Throws a `RunError` if nothing could be started. */
-  start(source: string | PipelineSource, options: RemoteRunOptions): Promise<RemoteRun>;
+/** The runs on one Temporal server. One that paused at a question goes on by itself when that is answered. */
+export interface TemporalRuns extends Runs {
+  start(source: string | PipelineSource, options?: RemoteRunOptions): Promise<RemoteRun>;
   /** Goes on with a run that has paused or was cancelled. Any other run is left as it is, to be followed. */
   resume(reference: string, options?: RemoteResumeOptions): Promise<RemoteRun>;
-  read(reference: string): Promise<RunReport>;
-  /** Its stored events from the start. With `follow`, it goes on until the run stops. */
-  events(reference: string, options?: { follow?: boolean; signal?: AbortSignal }): AsyncIterable<RunEvent>;
-  /** Answers an open question, which `question` names if there are several. A run that paused for it goes on. */
-  answer(reference: string, answer: GivenAnswer): Promise<Question>;
-  /** Stops a run and waits until it has stopped, unless no worker is there to stop it. It can be resumed. */
-  cancel(reference: string): Promise<RunListing & Pick<RunReport, "remote">>;
+  fork(reference: string, options: RemoteForkOptions): Promise<RemoteRun>;
   close(): Promise<void>;
 }

@@ -7,6 +7,7 @@ export const WORKFLOW_TYPE = "attractorRun";
 export const WORKFLOW_ID_PREFIX = "attractor-";
 export const REQUEST_SIGNAL = "request";
 export const JOURNAL_QUERY = "journal";
+export const STEERING_QUERY = "steering";
 export const DEFAULT_QUEUE = "attractor";
 
 /** A run and its git remote. Every payload has it as `run`, so that a large one can be kept there. */
@@ -34,6 +35,22 @@ export interface Answer {
   readonly node: string;
   readonly value: string;
   readonly questionId?: string;
+  /** As in a `PendingAnswer`. An answer of 0.1.0 has none, and is offered by its node. */
+  readonly stages?: Readonly<Record<string, number>>;
+}
+
+/** A message for a run's agents. Its id is that of the request that brought it. */
+export interface Steering {
+  readonly id: string;
+  readonly text: string;
+  readonly node?: string;
+  readonly runId?: string;
+}
+
+/** The messages that no agent has been seen to hear. */
+export interface PendingSteering {
+  readonly run: RunLocation;
+  readonly steering?: readonly Steering[];
 }
 
 /** What a client asks of a run. `open` starts it or resumes it; `changes` says that the settings are not the run's. */
@@ -45,6 +62,7 @@ export type RequestBody =
       readonly answers: readonly Answer[];
     }
   | { readonly type: "answer"; readonly answer: Answer }
+  | { readonly type: "steer"; readonly message: Omit<Steering, "id"> }
   | { readonly type: "cancel" };
 
 export type Request = RequestBody & { readonly run: RunLocation; readonly id: string };
@@ -61,15 +79,21 @@ export interface StoppedJournal {
   readonly commit: string;
 }
 
-/** The workflow's memo, which can be read while no worker runs. */
+/** The field `notice` of the workflow's memo, which can be read while no worker runs. */
 export interface Memo {
   readonly run: RunLocation;
   readonly startedAt: number;
+  /** The folder that it was started in, and whether it is a simulation. Runs of 0.1.0 have neither. */
+  readonly cwd?: string;
+  readonly simulate?: boolean;
   readonly isStopped: boolean;
   /** Set while the run is stopped, if its journal is whole in the remote. */
   readonly rest?: StoppedJournal;
   readonly receipts: readonly Receipt[];
 }
+
+/** Only this package writes the field. */
+export const memoOf = (memo: Record<string, unknown> | undefined): Memo | undefined => memo?.notice as Memo;
 
 export type Halt = Ending | { readonly status: "cancelled"; readonly reason: string };
 
@@ -89,7 +113,7 @@ export interface Launch {
   readonly launch: number;
 }
 
-export interface StageJob extends Job, Launch {
+export interface StageJob extends Job, Launch, PendingSteering {
   readonly serial: number;
   readonly answers: readonly Answer[];
   readonly timeIsUp: boolean;
@@ -109,6 +133,7 @@ export interface Report {
 }
 
 export interface StageReport extends Report, Attempted {
+  /** The ids of the answers and the steering messages that the stage has taken. */
   readonly usedAnswers: readonly string[];
   /** All that the run had spent, as far as the worker knew. */
   readonly spent: Spend;
@@ -125,6 +150,6 @@ export interface Activities {
   runStage(job: StageJob): Promise<StageReport>;
   /** Shuts out any worker that may still be at work on this launch. */
   fenceOff(launch: Launch): Promise<void>;
-  /** Records the end of a sitting, with which the journal is whole in the remote. */
+  /** Records that the run has stopped, which makes its journal whole in the remote. Stored histories have this name. */
   endSitting(job: EndJob): Promise<Report & StoppedJournal>;
 }

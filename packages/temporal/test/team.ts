@@ -90,7 +90,7 @@ export function createTeam(variables = {}) {
       const startRun = (...more) =>
         start(["run", "p.dot", "--temporal", address, "--remote", remote, ...flags, ...more]);
       return {
-        ...{ folder, cwd, remote, write, start, startRun },
+        ...{ folder, cwd, env, remote, write, start, startRun },
         read: (name) => readFileSync(join(cwd, name), "utf8"),
         run: (...more) => startRun(...more).done,
         runLocally: () => start(["run", "p.dot", ...flags], variables).done,

@@ -1,4 +1,4 @@
-import { RunService } from "@attractor/server";
+import { LocalRuns } from "@attractor/pipeline";
 import { onTestFinished } from "vitest";
 import { createScratch } from "../../pipeline/test/scratch.js";
 import { watchRuns } from "../src/watch/index.js";
@@ -6,19 +6,18 @@ import { emulatedTerminal } from "./emulated-session.js";
 
 export const KEYS = { up: "\x1b[A", down: "\x1b[B", pageDown: "\x1b[6~", end: "\x1b[F", home: "\x1b[H", esc: "\x1b" };
 
-/** Runs that the watching service does not own, as if the CLI had started them. */
+/** Runs that are watched from outside, as if another command had started them. */
 export async function createWatched(files = {}, script = undefined) {
   const scratch = await createScratch(files, script);
-  const service = new RunService({ store: scratch.store, roots: [scratch.cwd], onError: console.error });
+  const runs = new LocalRuns(scratch.store);
   const stop = new AbortController();
   const unfinished = [];
   onTestFinished(async () => {
     stop.abort();
     await Promise.allSettled(unfinished);
-    await service.close();
   });
   return {
-    ...{ ...scratch, service, stop },
+    ...{ ...scratch, runs, stop },
     /** Starts a run that waits at its gates, as one does in a terminal where nobody types. */
     async attend(body, options = {}) {
       const interviewer = { ask: () => new Promise(() => {}) };
@@ -29,7 +28,7 @@ export async function createWatched(files = {}, script = undefined) {
     watch(run = undefined, size = {}) {
       const terminal = emulatedTerminal(size);
       terminal.output.write("$ attractor watch\r\n");
-      const ended = watchRuns({ service, terminal, run, signal: stop.signal });
+      const ended = watchRuns({ runs, terminal, run, signal: stop.signal });
       unfinished.push(ended);
       return { ...terminal, ended };
     },

@@ -1,23 +1,25 @@
-import { diffRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import { paintedDiff } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
-import { namedRun } from "../run/named-run.js";
-import { withStore } from "../settings/read-settings.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { printError, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
-  command
+  addTemporalFlag(command)
     .argument("[id]", RUN_ARGUMENT, "last")
     .argument("[stage]", "only what this stage changed; STAGE@2 for its second visit")
     .addOption(jsonFlag())
     .action(diff);
 }
 
-async function diff(id: string, stage: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const changes = await withStore((store) => diffRun(store, namedRun(store, id), stage));
+async function diff(
+  id: string,
+  stage: string | undefined,
+  { json, ...place }: { json?: boolean } & PlaceFlags,
+): Promise<void> {
+  const changes = await withRuns(place, async (runs) => runs.diff(await namedRun(runs, id), stage));
   if (json) printJson(changes);
   else if (changes.paths.length === 0) printError("No file was changed.");
   // In a pipe the diff stays exact, so that `git apply` takes it.

@@ -1,12 +1,12 @@
 import { newGoalOptions } from "@attractor/host";
-import { startGoal } from "@attractor/pipeline";
+import { goalPipeline } from "@attractor/pipeline/internal";
 import { harmless, shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { refuseStrayWords } from "../flags/common.js";
 import { addStartFlags, type StartFlags } from "../flags/run-flags.js";
 import { parseText, parseTime, parseWhole } from "../flags/values.js";
 import { attendRun } from "../run/attend-run.js";
-import { withStore } from "../settings/read-settings.js";
+import { withRuns } from "../run/open-runs.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { printError } from "../terminal/print.js";
 
@@ -33,17 +33,19 @@ async function pursue(goal: string, flags: DoFlags): Promise<void> {
   const { cwd, logsRoot, planOnly, output: planFile, subtaskTimeout } = flags;
   if (planOnly && planFile === undefined) throw new UsageError("--plan-only needs -o FILE, to save the plan in.");
   if (!planOnly && planFile !== undefined) throw new UsageError("-o saves a plan and stops, so it needs --plan-only.");
-  await withStore(
-    (store, config) =>
-      attendRun(store, config, flags, (options) =>
-        startGoal(goal, {
-          ...options,
+  await withRuns(
+    {},
+    (runs, config) =>
+      attendRun(runs, config, flags, (given) => {
+        const options = {
+          ...given,
           ...newGoalOptions(config, flags),
           ...{ cwd, logsRoot, planFile },
           ...(subtaskTimeout !== undefined && { subtaskTimeoutMs: subtaskTimeout }),
           ...(flags.yes && { autoApprove: true }),
-        }),
-      ),
+        };
+        return runs.start(goalPipeline(goal, options), options);
+      }),
     { workspace: cwd, flags },
   );
   if (planFile !== undefined && process.exitCode === ExitStatus.success) {

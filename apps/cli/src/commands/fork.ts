@@ -1,4 +1,3 @@
-import { forkRun } from "@attractor/pipeline";
 import type { Command } from "commander";
 import {
   cwdFlag,
@@ -12,16 +11,13 @@ import {
 import { addModelFlags, addRunFlags, RUN_ARGUMENT, type RunFlags } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
-import { attendRun } from "../run/attend-run.js";
-import { namedRun } from "../run/named-run.js";
-import { settingsOfRun } from "../run/run-settings.js";
-import { withStore } from "../settings/read-settings.js";
+import { attendRun, settingsOfRun } from "../run/attend-run.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 
-interface ForkFlags extends RunFlags, InputFlags {
+interface ForkFlags extends RunFlags, InputFlags, PlaceFlags {
   readonly from: string;
   readonly pipeline?: string;
   readonly cwd?: string;
-  readonly logsRoot?: string;
 }
 
 export function define(command: Command): void {
@@ -32,16 +28,19 @@ export function define(command: Command): void {
     .addOption(goalFlag())
     .addOption(varFlag())
     .addOption(cwdFlag("an empty folder to restore the files into, in place of the run's workspace"));
-  addRunFlags(addModelFlags(command)).addOption(logsRootFlag()).addOption(jsonFlag("event")).action(fork);
+  addTemporalFlag(addRunFlags(addModelFlags(command)))
+    .addOption(logsRootFlag())
+    .addOption(jsonFlag("event"))
+    .action(fork);
 }
 
 async function fork(given: string, flags: ForkFlags): Promise<void> {
   const { from, pipeline, goal, var: variables, cwd, logsRoot } = flags;
   const source = pipeline === undefined ? undefined : (await findPipeline(pipeline)).source;
-  await withStore((store) => {
-    const id = namedRun(store, given, "change");
-    return attendRun(store, settingsOfRun(store, id, flags), flags, (options) =>
-      forkRun(id, { ...options, from, source, goal, variables, cwd, logsRoot }),
+  await withRuns(flags, async (runs) => {
+    const run = await runs.read(await namedRun(runs, given, "change"));
+    await attendRun(runs, settingsOfRun(run, flags), flags, (options) =>
+      runs.fork(run.runId, { ...options, from, source, goal, variables, cwd, logsRoot }),
     );
   });
 }

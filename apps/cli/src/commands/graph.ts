@@ -1,13 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { drawPipeline, toGraphviz } from "@attractor/pipeline";
-import { runToDraw } from "@attractor/pipeline/internal";
+import { type DrawnRun, drawPipeline, type RunReport, type Runs, toGraphviz } from "@attractor/pipeline";
 import { type Command, Option } from "commander";
 import { PIPELINE_ARGUMENT } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { findPipeline, nearestName } from "../pipelines/find-pipeline.js";
-import { namedRun } from "../run/named-run.js";
-import { withStore } from "../settings/read-settings.js";
+import { namedRun, withRuns } from "../run/open-runs.js";
 import { UsageError } from "../terminal/errors.js";
 import { writeOutput } from "../terminal/write-output.js";
 
@@ -35,13 +33,21 @@ async function graph(target: string, { run: runId, output, format }: GraphFlags)
   const run =
     isFile && runId === undefined
       ? undefined
-      : await withStore((store) => runToDraw(store, namedRun(store, runId ?? target)));
+      : await withRuns({}, async (runs) => runToDraw(runs, await namedRun(runs, runId ?? target)));
   const source = run && !isFile ? run.source : (await findPipeline(target)).source;
   if (output !== undefined) checkOutput(output, source.path);
 
   const drawing = format === "svg" ? await drawPipeline(source, { run }) : toGraphviz(source, { run });
   if (output === undefined) process.stdout.write(drawing);
   else await writeOutput(output, drawing, { replace: true });
+}
+
+/** A run that began with a goal is drawn as its latest plan. */
+async function runToDraw(runs: Runs, reference: string): Promise<DrawnRun & Pick<RunReport, "source">> {
+  const run = await runs.read(reference);
+  if (!run.plan) return run;
+  if (run.plan.runId !== undefined) return runs.read(run.plan.runId);
+  return { path: [], stages: [], source: { ...run.source, text: run.plan.dot } };
 }
 
 async function namesPipeline(target: string): Promise<boolean> {

@@ -1,12 +1,10 @@
-import { type RunEvent, readRunEvents } from "@attractor/pipeline";
+import type { RunEvent } from "@attractor/pipeline";
 import { formatTime, painterFor } from "@attractor/tui/text";
 import { eventLine, summary } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
-import { namedRun } from "../run/named-run.js";
-import { withStore } from "../settings/read-settings.js";
-import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { printJson, stdoutClosed } from "../terminal/print.js";
 
 export function define(command: Command): void {
@@ -19,17 +17,15 @@ export function define(command: Command): void {
 
 function logs(
   id: string,
-  { follow, json, temporal }: { follow?: boolean; json?: boolean } & TemporalFlag,
+  { follow, json, ...place }: { follow?: boolean; json?: boolean } & PlaceFlags,
 ): Promise<void> {
-  async function printAll(events: AsyncIterable<RunEvent>): Promise<void> {
-    for await (const event of events) {
+  return withRuns(place, async (runs) => {
+    for await (const event of runs.events(await namedRun(runs, id), { follow })) {
       if (stdoutClosed.aborted) return;
       if (json) printJson(event);
       else printEvent(event);
     }
-  }
-  if (temporal) return withTemporal(temporal, (runs) => printAll(runs.events(id, { follow })));
-  return withStore((store) => printAll(readRunEvents(store, namedRun(store, id), { follow })));
+  });
 }
 
 function printEvent(event: RunEvent): void {

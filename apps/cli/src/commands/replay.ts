@@ -1,11 +1,11 @@
-import { replayRun } from "@attractor/pipeline";
+import { LocalRuns, replayRun } from "@attractor/pipeline";
 import { replayText } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag, PIPELINE_ARGUMENT } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
-import { namedRun } from "../run/named-run.js";
+import { namedRun } from "../run/open-runs.js";
 import { withStore } from "../settings/read-settings.js";
 import { ExitStatus } from "../terminal/errors.js";
 import { print, printJson } from "../terminal/print.js";
@@ -27,7 +27,9 @@ export function define(command: Command): void {
 
 async function replay(id: string, { pipeline, all, json }: ReplayFlags): Promise<void> {
   const source = pipeline === undefined ? undefined : (await findPipeline(pipeline)).source;
-  const { runId, stages, differences } = await withStore((store) => replayRun(store, namedRun(store, id), { source }));
+  const { runId, stages, differences } = await withStore(async (store) =>
+    replayRun(store, await namedRun(new LocalRuns(store), id), { source }),
+  );
   const ok = differences.length === 0;
   if (!ok) process.exitCode = ExitStatus.failed;
   if (json) printJson({ runId, ok, stages, differences });

@@ -1,15 +1,12 @@
-import { resumeRun } from "@attractor/pipeline";
+import { RunError } from "@attractor/pipeline";
 import { Command } from "commander";
 import { resumeSession } from "../agent/resume-session.js";
 import { jsonFlag } from "../flags/common.js";
 import { addModelFlags, addRunFlags, type RunFlags } from "../flags/run-flags.js";
 import { addSessionFlags, type SessionFlags } from "../flags/session-flags.js";
-import { attendRun } from "../run/attend-run.js";
-import { namedRun } from "../run/named-run.js";
-import { settingsOfRun } from "../run/run-settings.js";
-import { readSettings, withStore } from "../settings/read-settings.js";
-import { attendRemoteRun } from "../temporal/attend-remote-run.js";
-import { addTemporalFlag, type TemporalFlag } from "../temporal/with-temporal.js";
+import { attendRun, settingsOfRun } from "../run/attend-run.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { withStore } from "../settings/read-settings.js";
 import { UsageError } from "../terminal/errors.js";
 
 export function define(command: Command): void {
@@ -20,22 +17,25 @@ export function define(command: Command): void {
   command.optionsGroup("Options:").action(resume);
 }
 
-function resume(given: string, flags: RunFlags & SessionFlags & TemporalFlag): Promise<void> {
-  if (flags.temporal !== undefined) {
-    refuseForeignFlags(given, "run", flags);
-    return attendRemoteRun(flags.temporal, readSettings({ flags }), flags, (runs, options) =>
-      runs.resume(given, options),
-    );
-  }
+function resume(given: string, flags: RunFlags & SessionFlags & PlaceFlags): Promise<void> {
+  return withRuns(flags, async (runs) => {
+    const id = await namedRun(runs, given, "attend");
+    const run = await runs.read(id).catch((error: unknown) => {
+      // Sessions are kept only on this machine.
+      if (error instanceof RunError && error.code === "not_found" && id !== "last" && !runs.isRemote) return undefined;
+      throw error;
+    });
+    if (!run) return resumeStoredSession(id, flags);
+    refuseForeignFlags(id, "run", flags);
+    await attendRun(runs, settingsOfRun(run, flags), flags, (options) => runs.resume(run.runId, options));
+  });
+}
+
+function resumeStoredSession(id: string, flags: RunFlags & SessionFlags): Promise<void> {
   return withStore((store) => {
-    const id = namedRun(store, given, "attend");
-    const kind = id === "last" ? "run" : store.find(id)?.kind;
-    if (kind === undefined)
-      throw new UsageError(`There is no run or session "${id}". \`attractor runs\` lists the runs.`);
-    refuseForeignFlags(id, kind, flags);
-    return kind === "run"
-      ? attendRun(store, settingsOfRun(store, id, flags), flags, (options) => resumeRun(id, options))
-      : resumeSession(store, id, flags);
+    if (!store.find(id)) throw new UsageError(`There is no run or session "${id}". \`attractor runs\` lists the runs.`);
+    refuseForeignFlags(id, "session", flags);
+    return resumeSession(store, id, flags);
   });
 }
 

@@ -1,23 +1,22 @@
-import { deleteRun, RunError } from "@attractor/pipeline";
-import { runsStillSince } from "@attractor/pipeline/internal";
-import type { Store } from "@attractor/store";
+import { RunError, type RunStatus, type Runs } from "@attractor/pipeline";
 import { type Command, InvalidArgumentError } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseTime } from "../flags/values.js";
-import { namedRun } from "../run/named-run.js";
-import { withStore } from "../settings/read-settings.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
-interface RemoveFlags {
+const RESUMABLE: readonly RunStatus[] = ["paused", "interrupted", "queued"];
+
+interface RemoveFlags extends PlaceFlags {
   readonly olderThan?: number;
   readonly force?: boolean;
   readonly json?: boolean;
 }
 
 export function define(command: Command): void {
-  command
+  addTemporalFlag(command)
     .argument("[id...]", RUN_ARGUMENT)
     .option("--older-than <time>", "every run that has been still for this long, such as 30d", parseAge)
     .option("--force", "also old runs that wait to be resumed, and worktrees with uncommitted changes")
@@ -31,17 +30,17 @@ function parseAge(text: string): number {
   return parseTime(text);
 }
 
-function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags): Promise<void> {
+function remove(ids: readonly string[], { olderThan, force, json, ...place }: RemoveFlags): Promise<void> {
   if ((ids.length === 0) === (olderThan === undefined)) throw new UsageError("Give either run ids or --older-than.");
-  return withStore(async (store) => {
+  return withRuns(place, async (runs) => {
     const chosen =
       olderThan === undefined
-        ? ids.map((id) => namedRun(store, id, "change"))
-        : oldRuns(store, Date.now() - olderThan, force);
+        ? await Promise.all(ids.map((id) => namedRun(runs, id, "change")))
+        : await oldRuns(runs, Date.now() - olderThan, force);
     if (chosen.length === 0) printError("There is no run to remove.");
     for (const id of chosen) {
       try {
-        const runId = await deleteRun(store, id, { force });
+        const runId = await runs.delete(id, { force });
         if (json) printJson({ runId, deleted: true });
         else print(`Removed ${runId}.`);
       } catch (error) {
@@ -53,9 +52,12 @@ function remove(ids: readonly string[], { olderThan, force, json }: RemoveFlags)
   });
 }
 
-function oldRuns(store: Store, time: number, force = false): string[] {
-  const { stale, kept } = runsStillSince(store, time, { force });
-  for (const { runId, status } of kept)
+/** The runs in which nothing has happened since a time. Those that wait to be resumed are kept, unless `force`. */
+async function oldRuns(runs: Runs, time: number, force = false): Promise<string[]> {
+  const old = (await runs.list()).filter(({ status, updatedAt }) => status !== "running" && updatedAt <= time);
+  return old.flatMap(({ runId, status }) => {
+    if (force || !RESUMABLE.includes(status)) return runId;
     printError(`Kept ${runId}, which is ${status} and can be resumed. --force removes it.`);
-  return stale.map(({ runId }) => runId);
+    return [];
+  });
 }

@@ -1,22 +1,17 @@
-import { readRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import { statusReport } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
-import { namedRun } from "../run/named-run.js";
-import { withStore } from "../settings/read-settings.js";
-import { addTemporalFlag, type TemporalFlag, withTemporal } from "../temporal/with-temporal.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
   addTemporalFlag(command).argument("[id]", RUN_ARGUMENT, "last").addOption(jsonFlag()).action(status);
 }
 
-async function status(id: string, { json, temporal }: { json?: boolean } & TemporalFlag): Promise<void> {
-  const run = await (temporal
-    ? withTemporal(temporal, (runs) => runs.read(id))
-    : withStore((store) => readRun(store, namedRun(store, id))));
+async function status(id: string, { json, ...place }: { json?: boolean } & PlaceFlags): Promise<void> {
+  const run = await withRuns(place, async (runs) => runs.read(await namedRun(runs, id)));
   if (json) printJson({ ...run, source: run.source.path });
   else process.stdout.write(`${statusReport(run, painterFor(process.stdout))}\n`);
 }

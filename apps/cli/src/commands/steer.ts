@@ -1,14 +1,13 @@
-import { steerRun } from "@attractor/pipeline";
+import { runReference } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
-import { namedRun } from "../run/named-run.js";
-import { withStore } from "../settings/read-settings.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { print, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
-  command
+  addTemporalFlag(command)
     .argument("<id>", RUN_ARGUMENT)
     .argument("<message>", "what to tell the agent")
     .option("--node <node>", "only this node's agent hears it", parseText)
@@ -16,9 +15,14 @@ export function define(command: Command): void {
     .action(steer);
 }
 
-async function steer(id: string, text: string, { node, json }: { node?: string; json?: boolean }): Promise<void> {
-  const { runId, status } = await withStore((store) => steerRun(store, namedRun(store, id, "attend"), { text, node }));
+async function steer(
+  id: string,
+  text: string,
+  { node, json, ...place }: { node?: string; json?: boolean } & PlaceFlags,
+): Promise<void> {
+  const run = await withRuns(place, async (runs) => runs.steer(await namedRun(runs, id, "attend"), { text, node }));
+  const { runId, status } = run;
   if (json) printJson({ runId, status, node, text });
   else if (status === "running") print("Sent. The agent hears it before its next request.");
-  else print(`Kept for when the run goes on: attractor resume ${runId}`);
+  else print(`Kept for when the run goes on: attractor resume ${runReference(run)}`);
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { runScenarioFile, type SuiteError, type SuiteResult, toJUnit } from "@attractor/pipeline";
+import { LocalRuns, runScenarioFile, type SuiteError, type SuiteResult, toJUnit } from "@attractor/pipeline";
 import {
   coverageOf,
   findSuites,
@@ -15,7 +15,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { parseText } from "../flags/values.js";
 import { isAuthorsMistake } from "../pipelines/find-pipeline.js";
-import { namedRun } from "../run/named-run.js";
+import { namedRun } from "../run/open-runs.js";
 import { withStore } from "../settings/read-settings.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
@@ -54,7 +54,9 @@ async function test(paths: readonly string[], flags: TestFlags): Promise<void> {
 
 async function saveRun(reference: string, [named, ...others]: readonly string[]): Promise<string> {
   if (others.length > 0) throw new UsageError("A run belongs to one pipeline, so name only that.");
-  const saved = await withStore((store) => saveRunAsScenario(store, namedRun(store, reference, "change"), named));
+  const saved = await withStore(async (store) =>
+    saveRunAsScenario(store, await namedRun(new LocalRuns(store), reference, "change"), named),
+  );
   announce(saved);
   return saved.pipelineFile;
 }

@@ -1,8 +1,8 @@
 import { formatTime, harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { parseCount, parseText } from "../flags/values.js";
+import { loadTemporal } from "../run/load-temporal.js";
 import { readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
-import { loadTemporal } from "../temporal/load-temporal.js";
 import { watchInterruption } from "../terminal/interruption.js";
 import { print, printError } from "../terminal/print.js";
 

@@ -1,23 +1,23 @@
 import type { Config } from "@attractor/config";
 import { givenOptions, runServices } from "@attractor/host";
-import type { ResumeOptions, Run, RunEvent } from "@attractor/pipeline";
-import type { Store } from "@attractor/store";
+import type { ResumeOptions, RunEvent, RunReport, Runs, StartedRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import {
   liveView,
   type ProgressView,
   plainView,
   printDiagnostics,
+  runReference,
   summary,
   terminalPerson,
 } from "@attractor/tui/views";
 import type { RunFlags } from "../flags/run-flags.js";
 import { logRunEvent } from "../settings/log.js";
-import { logFor, warn, warnOfWaiting } from "../settings/read-settings.js";
+import { logFor, readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
 import { ExitStatus } from "../terminal/errors.js";
 import { watchInterruption } from "../terminal/interruption.js";
 import { printJson } from "../terminal/print.js";
-import { detach, releaseForeground, takeDetachedMark } from "./detach.js";
+import { announceDetached, detach, releaseForeground, takeDetachedMark } from "./detach.js";
 
 const EXIT_STATUSES = {
   success: ExitStatus.success,
@@ -26,24 +26,30 @@ const EXIT_STATUSES = {
   cancelled: ExitStatus.interrupted,
 } as const;
 
-type Begin = (options: ResumeOptions & { readonly store: Store }) => Promise<Run>;
+type Begin = (options: ResumeOptions) => Promise<StartedRun>;
 
-/** Begins a run in one of the three ways, shows it, and ends with its summary and its exit status. */
-export async function attendRun(store: Store, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
-  const inBackground = takeDetachedMark();
-  if (flags.detach && !inBackground) return detach(flags.json ?? false);
-
-  const local = { ...runServices(config, warn), store, keepAwake: true };
-  return showRun(config, flags, (options) => begin({ ...options, ...local }), inBackground);
+/** The settings of the project that a stored run works in. The folder of one on Temporal may be another machine's. */
+export function settingsOfRun({ cwd, worktree, remote }: RunReport, flags: RunFlags): Config {
+  return readSettings({ workspace: remote ? undefined : (worktree?.repository ?? cwd), flags });
 }
 
-/** Shows a run, wherever it is running, to its end. */
-export async function showRun(
-  config: Config,
-  flags: RunFlags,
-  begin: (options: ResumeOptions) => Promise<Pick<Run, "diagnostics" | "result">>,
-  inBackground = false,
-): Promise<void> {
+/** Starts, resumes or forks a run, shows it, and ends with its summary and its exit status. */
+export async function attendRun(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
+  if (runs.isRemote) return flags.detach ? leaveToWorkers(runs, config, flags, begin) : showRun(config, flags, begin);
+  const inBackground = takeDetachedMark();
+  if (flags.detach && !inBackground) return detach(flags.json ?? false);
+  const services = { ...runServices(config, warn), keepAwake: true };
+  return showRun(config, flags, (options) => begin({ ...options, ...services }), inBackground);
+}
+
+async function leaveToWorkers(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
+  warnOfWaiting(config);
+  const options = { ...givenOptions(config, flags), waitForWorker: false };
+  const { id, opening } = await begin(options);
+  announceDetached(opening, flags.json ?? false, "at the workers", runReference(await runs.read(id)));
+}
+
+async function showRun(config: Config, flags: RunFlags, begin: Begin, inBackground = false): Promise<void> {
   warnOfWaiting(config);
   const log = logFor(config);
   const interruption = watchInterruption();
@@ -64,7 +70,7 @@ export async function showRun(
       run.diagnostics.filter(({ severity }) => severity !== "info"),
       process.stderr,
     );
-    const result = await run.result;
+    const result = await run.follow();
     view.close();
     const stream = flags.json ? process.stderr : process.stdout;
     stream.write(`\n${summary(result, { paint: painterFor(stream) })}\n`);

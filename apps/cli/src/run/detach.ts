@@ -36,10 +36,15 @@ export function detach(json: boolean): Promise<void> {
       child.off("close", onClose).unref();
       await setImmediate();
       child.stderr?.destroy();
-      if (json) printJson(event);
-      else print(event.runId);
-      printError(`It goes on in the background. Follow it with: attractor logs -f ${event.runId}`);
+      announceDetached(event, json, "in the background", event.runId);
       resolve();
     });
   });
+}
+
+/** Prints the id or the first event of a run that goes on without this command, and how to follow it. */
+export function announceDetached(opening: { runId: string }, json: boolean, where: string, reference: string): void {
+  if (json) printJson(opening);
+  else print(opening.runId);
+  printError(`It goes on ${where}. Follow it with: attractor logs -f ${reference}`);
 }

@@ -151,7 +151,9 @@ describe.each(releases)("the home of release %s", (release) => {
     const roots = [join(root, "served")];
     const service = new RunService({ store: await openStore(), roots, runOptions: () => ({ env }), onError });
     service.recover();
-    await vi.waitFor(() => expect(service.runs.status(ids.queued).status).toBe("success"), { timeout: 60_000 });
+    await vi.waitFor(async () => expect((await service.runs.status(ids.queued)).status).toBe("success"), {
+      timeout: 60_000,
+    });
     await service.close();
     expect(read("served/order.txt")).toBe("served\nqueued\n");
     expect(onError).not.toHaveBeenCalled();

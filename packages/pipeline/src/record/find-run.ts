@@ -18,8 +18,3 @@ export function findResumable(store: Store, reference: string): Journal<RunRecor
   if (parentId) throw new RunError("not_ready", `${journal.id} is a child of run ${parentId}. Resume that one.`);
   return journal;
 }
-
-/** The run whose claim, inbox and snapshots a child run shares. A run that has no parent is its own root. */
-export function rootOf(runId: string): string {
-  return runId.split(".")[0] ?? runId;
-}

@@ -1,5 +1,5 @@
 import { InMemoryJournal, type Journal } from "@attractor/store";
-import { MAIN } from "../engine/state.js";
+import { MAIN, type RunState } from "../engine/state.js";
 import type { Pipeline } from "../language/graph/pipeline.js";
 import { visitsOf } from "./find-stage.js";
 import type { History } from "./history.js";
@@ -10,6 +10,9 @@ import { RunError } from "./run-error.js";
 /** A run as it was just before one of its stages. */
 export interface ForkPoint {
   readonly node: string;
+  readonly serial: number;
+  /** The engine's state, with that stage ordered. */
+  readonly state: RunState;
   /** The records up to then, as the given pipeline decides them. */
   readonly records: readonly RunRecord[];
   /** The workspace as it was then, and each time that it changed afterwards. */
@@ -52,6 +55,8 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
   const inBranch = `${from} belongs to a parallel node, so the fork begins at ${target.node}.`;
   return {
     node: target.node,
+    serial: target.serial,
+    state: ledger.state,
     records: inherited,
     timeline: snapshots.slice(first),
     commit,

@@ -3,7 +3,13 @@ import * as z from "zod";
 
 const messageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("cancel") }),
-  z.object({ type: z.literal("answer"), node: z.string(), value: z.string(), questionId: z.string().optional() }),
+  z.object({
+    type: z.literal("answer"),
+    node: z.string(),
+    value: z.string(),
+    questionId: z.string().optional(),
+    stages: z.record(z.string(), z.number()).optional(),
+  }),
   z.object({ type: z.literal("steer"), text: z.string(), node: z.string().optional(), runId: z.string().optional() }),
 ]);
 

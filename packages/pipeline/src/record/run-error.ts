@@ -10,4 +10,9 @@ export class RunError extends Error {
     super(message, options);
     this.code = code;
   }
+
+  /** By name, since the command and the optional Temporal package each have their own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): value is RunError {
+    return value instanceof Error && value.name === "RunError";
+  }
 }

@@ -2,12 +2,18 @@ import { setImmediate } from "node:timers/promises";
 import { isStageStatus, type Outcome } from "../engine/outcome.js";
 import type { Command, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
+import { type PendingAnswer, Scheduler, type Wait } from "../engine/scheduler.js";
 import { runningOrder } from "../engine/step.js";
 import { CheckpointWriter } from "../workspace/run-folder/checkpoint.js";
 import { type Executed, type Executor, executeStage } from "./execute-stage.js";
-import { HeldQuestions } from "./held-questions.js";
 import type { Halt, RunScope } from "./run-scope.js";
 import { after, sleep } from "./sleep.js";
+
+/** What an attempt that was held at a question had before it is run again. */
+interface Earlier {
+  readonly durationMs: number;
+  readonly answers: readonly PendingAnswer[];
+}
 
 interface Attempt {
   readonly stop: AbortController;
@@ -20,26 +26,45 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   const { aroundStage = (_, perform) => perform() } = run.services;
   const attempts = new Set<Attempt & { readonly serial: number }>();
   const checkpoint = new CheckpointWriter(ledger, (node) => run.emit({ type: "checkpoint_saved", node }), run.abandon);
-  const held = new HeldQuestions(run, {
-    again: (order, { work }) => launch({ ...order, delayMs: 0 }, work.durationMs),
-    pause: report,
+  const waits = new Map<number, Wait<Executed>>();
+  // Its times count from now.
+  const scheduler = new Scheduler({
+    ...{ runId: run.id, pipeline: run.pipeline, state: ledger.state, waits },
+    ...{ bounds: run.bounds, activeMs: ledger.history.activeMs, openedAt: 0 },
   });
+  let stopWatching: (() => void) | undefined;
 
   function obey(commands: readonly Command[]): void {
     checkpoint.saveSoon();
     for (const command of commands) {
       if (command.type === "end") run.halt(command.ending);
       else if (command.type === "run_stage") launch(command.order);
-      else for (const { serial, stop } of attempts) if (serial === command.serial) stop.abort();
+      else cancel(command.serial);
     }
   }
 
-  function launch(order: StageOrder, spentMs = 0): void {
+  function cancel(serial: number): void {
+    scheduler.cancel(serial);
+    for (const attempt of attempts) if (attempt.serial === serial) attempt.stop.abort();
+  }
+
+  /** Runs again the held attempts that have an answer, and pauses the rest if nothing else is under way. */
+  function reviewHeld(): void {
+    if (run.signal.aborted || waits.size === 0) return;
+    // One that names only a node was there before the attempt began.
+    const answers = run.inbox.pending("answer").filter(({ questionId }) => questionId !== undefined);
+    for (let due = scheduler.takeDue(0, answers); due; due = scheduler.takeDue(0, answers)) {
+      launch({ ...due.order, delayMs: 0 }, { durationMs: due.asked?.work.durationMs ?? 0, answers });
+    }
+    for (const { order, attempt } of scheduler.takePauses(answers)) report(order, attempt);
+  }
+
+  function launch(order: StageOrder, earlier: Earlier = { durationMs: 0, answers: [] }): void {
     if (run.signal.aborted) return;
     const stop = new AbortController();
     const cancelled = [...attempts].filter((other) => other.stop.signal.aborted);
     const stage = { runId: run.id, type: nodeOf(run.pipeline, order.node).type, signal: stop.signal };
-    const done = aroundStage(stage, () => perform(order, spentMs, cancelled, stop.signal))
+    const done = aroundStage(stage, () => perform(order, earlier, cancelled, stop.signal))
       .catch((error: unknown) => (stop.signal.aborted && isAbort(error) ? undefined : run.abandon(error)))
       .finally(() => attempts.delete(attempt));
     const attempt = { serial: order.serial, stop, done };
@@ -48,7 +73,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
 
   async function perform(
     order: StageOrder,
-    spentMs: number,
+    earlier: Earlier,
     cancelled: readonly Attempt[],
     signal: AbortSignal,
   ): Promise<void> {
@@ -58,9 +83,13 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
     signal.throwIfAborted();
     const executed = await executeStage(run, executor, order, signal);
     if (!executed || !runningOrder(ledger.state, order.serial)) return;
-    const whole = { ...executed, work: { ...executed.work, durationMs: spentMs + executed.work.durationMs } };
-    if (!held.hold(order, whole)) report(order, whole);
-    held.review();
+    const whole = {
+      ...executed,
+      work: { ...executed.work, durationMs: earlier.durationMs + executed.work.durationMs },
+    };
+    if (scheduler.hold(order, whole, earlier.answers)) stopWatching ??= run.inbox.watch(reviewHeld, run.abandon);
+    else report(order, whole);
+    reviewHeld();
   }
 
   function report(order: StageOrder, { event, work, files }: Executed): void {
@@ -69,7 +98,8 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
     obey(commands);
   }
 
-  const stopClock = watchDuration(run);
+  const { at, ending } = scheduler.deadline;
+  const stopClock = at === Infinity ? undefined : after(at, () => run.halt(ending));
   try {
     const type = ledger.state.cursors.size === 0 ? "started" : "resumed";
     obey(ledger.step({ type, maxVisits: run.settings.bounds.maxVisits }));
@@ -78,7 +108,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   }
   const halt = await run.halted;
   stopClock?.();
-  held.close();
+  stopWatching?.();
   for (const { stop } of attempts) stop.abort();
   await Promise.all([...attempts].map(({ done }) => done));
   await run.environments.cleanup();
@@ -94,13 +124,4 @@ function settled({ ledger }: RunScope, { serial }: StageOrder, outcome: Outcome)
 
 function isAbort(error: unknown): boolean {
   return error instanceof Error && error.name === "AbortError";
-}
-
-function watchDuration(run: RunScope): (() => void) | undefined {
-  const { maxDurationMs } = run.bounds;
-  if (maxDurationMs === undefined) return undefined;
-  const reason = `The run has gone on for its max_duration of ${maxDurationMs / 1000} s.`;
-  return after(maxDurationMs - run.ledger.history.activeMs, () =>
-    run.halt({ status: "paused", pauses: [{ cause: "max_duration", reason }] }),
-  );
 }

@@ -15,7 +15,7 @@ import { WorkspaceHistory } from "../workspace/workspace-history.js";
 import { ChildBudget } from "./child-budget.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
-import type { Outpost } from "./outpost.js";
+import type { RemoteStage } from "./remote-stage.js";
 
 /** Why a driver stops: the engine's word, somebody's request, or a fault of our own. */
 export type Halt =
@@ -33,7 +33,7 @@ export interface RunParts {
   /** The run that supervises this one, whose inbox and snapshots it shares, and whose budget bounds it too. */
   readonly parent?: RunScope;
   /** Set where this process runs a single stage of a run that another driver conducts. */
-  readonly outpost?: Outpost;
+  readonly remoteStage?: RemoteStage;
 }
 
 /** All that belongs to one run while a process is running it. */
@@ -56,16 +56,16 @@ export class RunScope {
   readonly environments: Environments;
   readonly workspaceHistory: WorkspaceHistory;
   readonly branchCopies: BranchCopies;
-  readonly outpost: Outpost | undefined;
+  readonly remoteStage: RemoteStage | undefined;
   /** Awaited before what must not be repeated unknowingly. Where the journal is the only copy, it has nothing to do. */
-  readonly save: Outpost["save"];
+  readonly save: RemoteStage["save"];
   /** Resolves with the first reason to stop. */
   readonly halted: Promise<Halt>;
   readonly #stopping = new AbortController();
   readonly #listener: (event: RunEvent) => void;
   #resolveHalted: (halt: Halt) => void = () => undefined;
 
-  constructor({ host, journal, pipeline, settings, listener, parent, outpost }: RunParts) {
+  constructor({ host, journal, pipeline, settings, listener, parent, remoteStage }: RunParts) {
     this.id = journal.id;
     this.rootId = parent?.rootId ?? journal.id;
     this.root = parent?.root ?? this;
@@ -74,8 +74,8 @@ export class RunScope {
     this.pipeline = pipeline;
     this.settings = settings;
     this.bounds = boundsOf(pipeline, settings);
-    this.outpost = outpost;
-    this.save = parent?.save ?? outpost?.save ?? (() => Promise.resolve());
+    this.remoteStage = remoteStage;
+    this.save = parent?.save ?? remoteStage?.save ?? (() => Promise.resolve());
     this.#listener = listener;
     this.halted = new Promise((resolve) => {
       this.#resolveHalted = resolve;
@@ -88,14 +88,14 @@ export class RunScope {
     const spent = runSpend(host.store, this.id);
     this.budget = parent
       ? new ChildBudget(parent.budget, this.bounds, spent)
-      : (outpost?.budget ?? new Budget(this.bounds, spent));
+      : (remoteStage?.budget ?? new Budget(this.bounds, spent));
     this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
     this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);
     this.environments = new Environments(host, settings);
 
     const places = placesOf(host.store.home, this.rootId);
     const exclude = [host.store.home, settings.runDir];
-    const folder = outpost?.snapshotFolder ?? places.snapshots;
+    const folder = remoteStage?.snapshotFolder ?? places.snapshots;
     this.workspaceHistory =
       parent?.workspaceHistory ??
       new WorkspaceHistory({ folder, workspace: settings.cwd, copies: places.branches, exclude });
@@ -105,7 +105,7 @@ export class RunScope {
       history: this.workspaceHistory,
       git: host.git,
       exclude,
-      elsewhere: outpost?.branches,
+      elsewhere: remoteStage?.branches,
     });
   }
 

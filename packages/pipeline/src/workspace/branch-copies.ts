@@ -111,6 +111,7 @@ export class BranchCopies {
         return { problem: this.#conflict(`the changes of ${id} conflict with others`, merged.conflicts) };
       to = merged.id;
     }
+    this.#options.history.made.add(to);
     return { from, to };
   }
 

@@ -17,6 +17,8 @@ export class WorkspaceHistory {
   readonly #latest = new Map<string, string>();
   /** Set once a snapshot has failed, so that a run without git is warned once. */
   broken = false;
+  /** Every snapshot that this process has taken or merged. A worker hands them on with its stage. */
+  readonly made = new Set<string>();
 
   constructor(options: WorkspaceHistoryOptions) {
     this.#options = options;
@@ -31,6 +33,7 @@ export class WorkspaceHistory {
   async take(workspace: string): Promise<string> {
     const id = await (await this.at(workspace)).take();
     this.#latest.set(workspace, id);
+    this.made.add(id);
     return id;
   }
 

@@ -79,7 +79,7 @@ export const readingRoutes: readonly Route[] = [
     path: "/pipelines/{id}/questions",
     name: "listQuestions",
     summary: "The questions that wait for an answer, those of child runs included",
-    response: z.array(runs.question),
+    response: z.array(runs.question).readonly(),
     handle: (service, { id }) => service.runs.questions(id),
   }),
   jsonRoute({
@@ -96,7 +96,7 @@ export const readingRoutes: readonly Route[] = [
     name: "getContext",
     summary: "The run's context",
     response: runs.context,
-    handle: (service, { id }) => service.runs.checkpoint(id).context,
+    handle: async (service, { id }) => (await service.runs.checkpoint(id)).context,
   }),
   jsonRoute({
     method: "get",

@@ -20,7 +20,7 @@ const startedRun = runSummary.extend({ diagnostics: findings.describe("The pipel
 async function start(request: StartRequest, { service, launched }: CallContext): Promise<z.infer<typeof startedRun>> {
   const { id, diagnostics } = await service.start(request, FROM_A_MODEL);
   launched.add(id);
-  return { ...summarize(service, id), diagnostics: findingsOf(diagnostics) };
+  return { ...(await summarize(service, id)), diagnostics: findingsOf(diagnostics) };
 }
 
 const startRun = defineTool({
@@ -70,7 +70,7 @@ const answerQuestion = defineTool({
   }),
   output: runSummary,
   async run({ run, ...answer }, { service }) {
-    const { runId } = service.runs.listing(run);
+    const { runId } = await service.runs.report(run);
     await service.answer(runId, answer);
     return summarize(service, runId);
   },

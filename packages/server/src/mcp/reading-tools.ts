@@ -27,8 +27,8 @@ const listRuns = defineTool({
     runs: z.array(runRow.omit({ owned: true, reason: true, updatedAt: true })),
     hasMore: z.boolean(),
   }),
-  run(request, { service }) {
-    const { runs, hasMore } = service.runs.list(request);
+  async run(request, { service }) {
+    const { runs, hasMore } = await service.runs.list(request);
     return { runs: runs.map((run) => ({ ...run, goal: brief(run.goal, GOAL_LENGTH) })), hasMore };
   },
 });
@@ -52,12 +52,12 @@ const getRun = defineTool({
   output: runSummary,
   async run({ run, waitSeconds, until }, { service, signal }) {
     const deadline = performance.now() + waitSeconds * 1000;
-    const first = summarize(service, run);
+    const first = await summarize(service, run);
     const hasMoved = (now: RunSummary): boolean => until === "progress" && progressOf(now) !== progressOf(first);
     let now = first;
     while (goesOnAlone(now) && !hasMoved(now) && performance.now() < deadline && !signal.aborted) {
       await new Notifier().wait(signal, Math.min(POLL_MS, deadline - performance.now()));
-      now = summarize(service, first.id);
+      now = await summarize(service, first.id);
     }
     return now;
   },
@@ -82,8 +82,8 @@ const readQuestion = defineTool({
     offset: offsetArgument,
   }),
   output: textPage,
-  run({ run, question, offset }, { service }) {
-    const found = service.runs.questions(run).find(({ id }) => id === question);
+  async run({ run, question, offset }, { service }) {
+    const found = (await service.runs.questions(run)).find(({ id }) => id === question);
     if (found) return pageOf(found.details ?? "", offset);
     throw new ServiceError("not_found", `Run ${run} has no open question ${question}. get_run lists those it has.`);
   },
@@ -100,8 +100,8 @@ const readStage = defineTool({
     offset: offsetArgument,
   }),
   output: textPage.extend({ status: z.string() }),
-  run({ run, stage, offset }, { service }) {
-    const { status, output = "" } = service.runs.stage(run, stage);
+  async run({ run, stage, offset }, { service }) {
+    const { status, output = "" } = await service.runs.stage(run, stage);
     return { status, ...pageOf(output, offset) };
   },
 });

@@ -1,4 +1,5 @@
 import type { Pause, Question, ReportedStage, RunReport } from "@attractor/pipeline";
+import { unansweredQuestions } from "@attractor/pipeline/internal";
 import * as z from "zod";
 import { runStatus } from "../api/requests.js";
 import type { RunService } from "../service/run-service.js";
@@ -70,9 +71,9 @@ const WAYS_PAST: Readonly<Record<Pause["cause"], string>> = {
   storage: "It could not save its progress, as `reason` says. Once that is mended, call resume_run.",
 };
 
-export function summarize(service: RunService, reference: string): RunSummary {
-  const run = service.runs.report(reference);
-  const questions = service.runs.questions(run.runId);
+export async function summarize(service: RunService, reference: string): Promise<RunSummary> {
+  const run = await service.runs.report(reference);
+  const questions = unansweredQuestions(run);
   const stages = attemptsOf(run.stages);
   return {
     id: run.runId,

@@ -71,7 +71,7 @@ const CANCEL_MS = 5000;
 
 async function cancelIfQueued(service: RunService, id: string): Promise<void> {
   try {
-    const { status, owned } = service.runs.status(id);
+    const { status, owned } = await service.runs.status(id);
     if (status === "queued" && owned) await service.cancel(id, AbortSignal.timeout(CANCEL_MS));
   } catch (error) {
     if (refusalOf(error)?.code !== "not_found") service.onError(error);

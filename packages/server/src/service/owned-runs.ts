@@ -1,7 +1,7 @@
 import { messageOf } from "@attractor/agent/internal";
 import {
   type ForkOptions,
-  forkRun,
+  type LocalRuns,
   listRuns,
   type PipelineSource,
   type ResumeOptions,
@@ -9,8 +9,6 @@ import {
   type RunOptions,
   type RunReport,
   type RunServices,
-  resumeRun,
-  startRun,
 } from "@attractor/pipeline";
 import { pauseRun, queueRun, requeueRun } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
@@ -23,10 +21,10 @@ const POLL_MS = 500;
 
 export interface OwnedRunsOptions {
   readonly store: Store;
+  readonly runs: LocalRuns;
   readonly owner: string;
   readonly concurrency: number;
   readonly yielder: Yielder;
-  report(id: string): RunReport;
   /** What a stored run goes on with, if nothing is changed. */
   optionsFor(run: RunReport): ResumeOptions;
   onError(error: unknown): void;
@@ -76,7 +74,8 @@ export class OwnedRuns {
     this.#watch();
     const workspace = options.simulate || options.worktree ? undefined : options.cwd;
     if (this.#queue.hasRoomIn(workspace)) {
-      const open = (services: RunServices) => startRun(source, { ...options, ...services, ...this.#own });
+      const open = (services: RunServices) =>
+        this.#options.runs.start(source, { ...options, ...services, ...this.#own });
       const { id, diagnostics } = await this.#queue.launch(workspace, open);
       return { id, status: "running", diagnostics };
     }
@@ -101,7 +100,8 @@ export class OwnedRuns {
     if (workspace !== undefined && this.#queue.isTaken(workspace)) {
       throw new ServiceError("conflict", `Another run is working in ${workspace}. Wait, or fork into an empty cwd.`);
     }
-    const open = (services: RunServices) => forkRun(run.runId, { ...options, ...services, ...this.#own });
+    const open = (services: RunServices) =>
+      this.#options.runs.fork(run.runId, { ...options, ...services, ...this.#own });
     const { id, diagnostics } = await this.#queue.launch(workspace, open);
     return { id, status: "running", diagnostics };
   }
@@ -119,7 +119,8 @@ export class OwnedRuns {
   }
 
   async #launch(run: RunReport, options: ResumeOptions): Promise<void> {
-    const open = (services: RunServices) => resumeRun(run.runId, { ...options, ...services, ...this.#own });
+    const open = (services: RunServices) =>
+      this.#options.runs.resume(run.runId, { ...options, ...services, ...this.#own });
     await this.#queue.launch(workspaceOf(run), open, run.runId);
   }
 
@@ -153,7 +154,7 @@ export class OwnedRuns {
 
   /** Other processes may delete a run, or take it over. */
   #ifOwn(id: string): RunReport | undefined {
-    const run = this.#options.store.find(id) && this.#options.report(id);
+    const run = this.#options.store.find(id) && this.#options.runs.report(id);
     return run?.owner === this.#own.owner ? run : undefined;
   }
 

@@ -1,4 +1,4 @@
-import type { Answer, Run, RunServices, ScheduledStage } from "@attractor/pipeline";
+import type { Answer, RunServices, ScheduledStage, StartedRun } from "@attractor/pipeline";
 import { isWorkspaceInUse } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { Notifier, type Yielder } from "../events/waiting.js";
@@ -8,7 +8,7 @@ export interface RunQueueOptions {
   readonly store: Store;
   readonly concurrency: number;
   readonly yielder: Yielder;
-  /** A queued run's turn has come. It calls `launch` at once, or loses its place. */
+  /** A queued run may start. It calls `launch` at once, or loses its place. */
   onReady(id: string): void;
   /** A run has stopped, for whatever reason. */
   onStopped(id: string): void;
@@ -54,9 +54,9 @@ export class RunQueue {
   /** Opens a run now. If no slot is free, its first stage that does any work waits for one. */
   async launch(
     workspace: string | undefined,
-    open: (services: RunServices) => Promise<Run>,
+    open: (services: RunServices) => Promise<StartedRun>,
     id?: string,
-  ): Promise<Run> {
+  ): Promise<StartedRun> {
     if (this.#closed) throw new ServiceError("unavailable", "The server is shutting down.");
     const active = new ActiveRun(workspace, this.#options.yielder, () => this.advance());
     active.id = id;
@@ -95,11 +95,11 @@ export class RunQueue {
     await Promise.all(this.#active.values());
   }
 
-  async #attend(active: ActiveRun, opening: Promise<Run>): Promise<void> {
+  async #attend(active: ActiveRun, opening: Promise<StartedRun>): Promise<void> {
     // Whoever launched it hears of a failure to open.
     const run = await opening.catch(() => undefined);
     active.id ??= run?.id;
-    await run?.result.catch(this.#options.onError);
+    await run?.follow().catch(this.#options.onError);
     this.#active.delete(active);
     try {
       if (run) this.#options.onStopped(run.id);

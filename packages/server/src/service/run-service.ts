@@ -1,7 +1,6 @@
 import { Client } from "@attractor/llm";
-import type { GivenAnswer } from "@attractor/pipeline";
-import { answerRun, cancelRun, deleteRun, type RunReport, readyMadePipelines, steerRun } from "@attractor/pipeline";
-import { goalPipeline, isFinal, rootOf } from "@attractor/pipeline/internal";
+import { type GivenAnswer, LocalRuns, RunError, type RunReport, readyMadePipelines } from "@attractor/pipeline";
+import { goalPipeline, isFinal } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { type ModelRow, type ReadyMadeRow, readyMadeRow, type ToolRow } from "../api/catalog.js";
 import type { Started, Validation } from "../api/diagnostics.js";
@@ -27,7 +26,7 @@ import { OwnedRuns } from "./owned-runs.js";
 import { Roots } from "./roots.js";
 import { OptionsForRuns } from "./run-options.js";
 import { RunViews } from "./run-views.js";
-import { badField, parseRequest, ServiceError, withField } from "./service-error.js";
+import { badField, parseRequest, ServiceError } from "./service-error.js";
 import type { ServiceOptions } from "./service-options.js";
 import { goalAlone, inputsFor, type Submission, submissionOf, type ValidateOptions, validate } from "./submission.js";
 import { admitUntrusted, type RequestOptions, refuseRaisedLimits } from "./untrusted.js";
@@ -42,6 +41,7 @@ export class RunService {
   /** Reports a fault to the service's host. */
   readonly onError: (error: unknown) => void;
   readonly #store: Store;
+  readonly #runs: LocalRuns;
   readonly #roots: Roots;
   readonly #yielder = new Yielder();
   readonly #options: OptionsForRuns;
@@ -58,12 +58,13 @@ export class RunService {
     this.#roots = new Roots(roots);
     const owner = `${name}:${this.#roots.first}`;
     const yielder = this.#yielder;
-    this.runs = new RunViews(store, owner);
+    const runs = new LocalRuns(store);
+    this.#runs = runs;
+    this.runs = new RunViews(runs, owner);
     this.#feeds = new Feeds({ store, yielder, goesOn: (id) => this.#goesOn(id) });
     this.#options = new OptionsForRuns(this.#roots, runOptions, (event) => this.#feeds.hear(event));
     this.#owned = new OwnedRuns({
-      ...{ store, owner, concurrency, yielder, onError },
-      report: (id) => this.runs.report(id),
+      ...{ store, runs, owner, concurrency, yielder, onError },
       optionsFor: (run) => this.#options.forStored(run),
     });
   }
@@ -131,31 +132,33 @@ export class RunService {
 
   /** Stops a run, whichever process runs it, and waits until it has stopped. It can be resumed afterwards. */
   async cancel(run: string, signal: AbortSignal): Promise<RunDetail> {
-    const { runId } = await cancelRun(this.#store, run, signal);
+    const { runId } = await this.#runs.cancel(run, signal);
     return this.runs.status(runId);
   }
 
   /** Deletes a run that is not running. `force` lets a worktree with uncommitted changes go too. */
   async delete(run: string, options: { readonly force?: boolean } = {}): Promise<string> {
-    return deleteRun(this.#store, this.#stopped(run, "deleted").runId, options);
+    return this.#runs.delete(this.#stopped(run, "deleted").runId, options);
   }
 
   /** Answers a question, which is named by its id or its node. It need not be named if it is the only one. */
   async answer(run: string, answer: GivenAnswer): Promise<AnswerReceipt> {
-    const question = withField("value", () => answerRun(this.#store, run, answer));
-    const root = rootOf(this.runs.listing(run).runId);
-    await this.#owned.noticeAnswer(root);
-    return { question, goesOn: this.#goesOn(root) };
+    const { runId, rootId } = await this.#runs.read(run);
+    const question = await this.#runs.answer(runId, answer).catch((error: unknown) => {
+      throw error instanceof RunError && error.code === "not_ready" ? badField("value", error.message) : error;
+    });
+    await this.#owned.noticeAnswer(rootId);
+    return { question, goesOn: this.#goesOn(rootId) };
   }
 
   /** Tells the agents that are at work something. If none is, the next LLM stage hears it. */
-  steer(run: string, message: SteerRequest): RunDetail {
-    return this.runs.status(steerRun(this.#store, run, parseRequest(steerRequest, message)).runId);
+  async steer(run: string, message: SteerRequest): Promise<RunDetail> {
+    return this.runs.status((await this.#runs.steer(run, parseRequest(steerRequest, message))).runId);
   }
 
   /** A run's events in batches, until it has stopped and will not go on by itself, or until the signal aborts. */
   events(run: string, options: FollowOptions): AsyncGenerator<readonly StreamedEvent[]> {
-    return this.#feeds.follow(this.runs.listing(run).runId, options);
+    return this.#feeds.follow(this.#runs.listing(run).runId, options);
   }
 
   /** Checks and draws a pipeline, and runs nothing. */
@@ -194,15 +197,17 @@ export class RunService {
 
   #goesOn(id: string): boolean {
     if (this.#owned.attends(id)) return true;
-    const status = this.#store.find(id) && this.runs.listing(id).status;
+    const status = this.#store.find(id) && this.#runs.listing(id).status;
     return status === "running" || status === "queued";
   }
 
   #stopped(run: string, done: string): RunReport {
-    const report = this.runs.report(run);
-    const root = rootOf(report.runId);
-    if (root !== report.runId) {
-      throw new ServiceError("not_ready", `${report.runId} is a child of run ${root}. Only that one can be ${done}.`);
+    const report = this.#runs.report(run);
+    if (report.rootId !== report.runId) {
+      throw new ServiceError(
+        "not_ready",
+        `${report.runId} is a child of run ${report.rootId}. Only that one can be ${done}.`,
+      );
     }
     if (report.status !== "running") return report;
     throw new ServiceError("conflict", `Run ${report.runId} is running, so it cannot be ${done}. Cancel it first.`);

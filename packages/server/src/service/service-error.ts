@@ -37,15 +37,6 @@ export function badFields(mistakes: readonly { readonly field: string; readonly 
   return new ServiceError("bad_request", told.map(({ message }) => message).join("\n"), diagnostics);
 }
 
-/** Does something that can be "not ready" only for what a field holds, and blames that field. */
-export function withField<T>(field: string, act: () => T): T {
-  try {
-    return act();
-  } catch (error) {
-    throw error instanceof RunError && error.code === "not_ready" ? badField(field, error.message) : error;
-  }
-}
-
 const RUN_CODES: Readonly<Record<RunErrorCode, Refusal["code"]>> = {
   not_found: "not_found",
   not_ready: "not_ready",

@@ -1,13 +1,6 @@
-import { randomUUID } from "node:crypto";
-import {
-  answerRun,
-  type Interviewer,
-  type Question,
-  RunError,
-  type RunEvent,
-  type RunResult,
-} from "@attractor/pipeline";
-import { RunEventReader, RunReader } from "@attractor/pipeline/internal";
+import { type Interviewer, type Question, RunError, type RunEvent, type RunResult } from "@attractor/pipeline";
+import { RunEventReader } from "@attractor/pipeline/internal";
+import { historyOf, openingOf, RunReader, type RunRecord, resultOf } from "@attractor/pipeline/internal/driver";
 import type { RemoteRun } from "../options.js";
 import type { RunTracker } from "./run-tracker.js";
 
@@ -15,17 +8,7 @@ const MAX_UNKNOWN_ANSWERS = 20;
 
 type Ended = Extract<RunEvent, { type: "run_ended" }>;
 
-/** Checks an answer against the open questions, and sends it. */
-export async function sendAnswer(
-  tracker: RunTracker,
-  given: { readonly value: string; readonly question?: string },
-): Promise<{ question: Question; requestId: string }> {
-  const question = answerRun(tracker.mirror.store, tracker.run.id, given);
-  const answer = { id: randomUUID(), node: question.stage, questionId: question.id, value: given.value };
-  return { question, requestId: await tracker.send({ type: "answer", answer }) };
-}
-
-/** Follows one sitting of a run, as the process that runs a local one does. */
+/** Follows a run until it stops, as the process that runs a local one does. */
 export class Follower {
   readonly opening: RunEvent;
   readonly #tracker: RunTracker;
@@ -33,27 +16,22 @@ export class Follower {
   readonly #reader: RunReader;
   /** The run may look stopped until this request has been dealt with. */
   #awaited: string | undefined;
+  /** How many events are yet to be left out. */
+  #inherited = 0;
   #end: Ended | undefined;
   /** The questions that have been put to the person, and a way to take back each that is still unanswered. */
   readonly #asked = new Map<string, AbortController | undefined>();
   #faults: unknown[] = [];
 
-  /** Of a resumed run, it leaves out what the mirror already has. */
-  constructor(tracker: RunTracker, type: "run_started" | "run_resumed") {
+  /** Of a resumed run, it leaves out what the mirror already has, and of a fork the records that it has inherited. */
+  constructor(tracker: RunTracker, type: "run_started" | "run_resumed", inherited: readonly RunRecord[] = []) {
     this.#tracker = tracker;
     this.#events = new RunEventReader(tracker.mirror.store, tracker.run.id);
     this.#reader = new RunReader(tracker.mirror.store, tracker.run.id);
-    const { runId, name, goal, runDir, simulate, startedAt } = this.#reader.report();
-    this.opening = {
-      type,
-      name,
-      goal,
-      runDir,
-      simulate,
-      runId,
-      timestamp: type === "run_started" ? startedAt : Date.now(),
-    };
+    const report = this.#reader.report();
+    this.opening = openingOf(type, report, report.runDir);
     if (type === "run_resumed") this.#newEvents();
+    this.#inherited = inherited.flatMap<unknown>((record) => (record.type === "step" ? record.notices : [])).length;
   }
 
   await(requestId: string): void {
@@ -92,22 +70,23 @@ export class Follower {
     return [...this.#events.read()].filter((event) => {
       if (event.type === "run_ended") this.#end = event;
       if (event.type === "run_resumed") this.#end = undefined;
-      return !["run_started", "run_resumed", "run_ended"].includes(event.type);
+      return !["run_started", "run_resumed", "run_ended"].includes(event.type) && this.#inherited-- <= 0;
     });
   }
 
   #endIfOver(cancelling: boolean): Ended | undefined {
-    const { notice, isClosed, run } = this.#tracker;
-    if (isClosed && !notice.isStopped) throw new Error(`The workflow of run ${run.id} was ended from outside.`);
+    const { memo, isClosed, run } = this.#tracker;
+    if (isClosed && !memo.isStopped) throw new Error(`The workflow of run ${run.id} was ended from outside.`);
     const isAsking = !cancelling && [...this.#asked.values()].some(Boolean);
-    return notice.isStopped && this.#tracker.isMirrored && !this.#awaited && !isAsking ? this.#end : undefined;
+    return memo.isStopped && this.#tracker.isMirrored && !this.#awaited && !isAsking ? this.#end : undefined;
   }
 
   #unheardCancellation(): Ended {
-    const { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote } = this.#reader.report();
+    const { runId, costUsd, unpricedTokens } = this.#reader.listing();
     const reason = "It will be cancelled as soon as a worker is there.";
-    const state = { runId, costUsd, unpricedTokens, path, failures, durationMs, runDir, remote };
-    return { type: "run_ended", status: "cancelled", reason, ...state, timestamp: Date.now() };
+    const end = { status: "cancelled", reason, costUsd, unpricedTokens } as const;
+    const result = resultOf(runId, historyOf(this.#tracker.mirror.journalOf().read()), end);
+    return { type: "run_ended", ...result, timestamp: Date.now() };
   }
 
   #interview(interviewer: Interviewer): void {
@@ -129,7 +108,8 @@ export class Follower {
       const answer = await interviewer.ask(question, signal);
       if (signal.aborted || "skipped" in answer) return;
       try {
-        this.#awaited = (await sendAnswer(this.#tracker, { value: answer.value, question: question.id })).requestId;
+        const given = { value: answer.value, question: question.id };
+        this.#awaited = (await this.#tracker.sendAnswer(this.#tracker.run.id, given)).requestId;
         return;
       } catch (error) {
         if (!(error instanceof RunError)) throw error;

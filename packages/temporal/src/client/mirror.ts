@@ -1,8 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { mkdirSync } from "node:fs";
 import { type RunRecord, runFormat } from "@attractor/pipeline/internal/driver";
-import { type Claim, type Journal, Store } from "@attractor/store";
+import type { Claim, Journal, Store } from "@attractor/store";
 import {
   type AnyRecord,
   type CopiedJournal,
@@ -17,7 +15,7 @@ import type { Heads } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
 import type { Entry, JournalTail } from "../protocol.js";
 
-/** A run's journals in a store that lasts for one command, so that it is read by the code that reads a local run. */
+/** A run's journals in the client's temporary store, so that it is read by the code that reads a local run. */
 export class Mirror {
   readonly store: Store;
   /** How many records of the run's journal it has. */
@@ -33,28 +31,25 @@ export class Mirror {
   #lastAt = 0;
   #claim: Claim | undefined;
 
-  private constructor(store: Store, repository: Repository, runId: string, runDir: string) {
+  constructor(store: Store, repository: Repository, runId: string, runDir: string) {
     this.store = store;
     this.#repository = repository;
     this.#runId = runId;
     this.#runDir = runDir;
   }
 
-  static async open(repository: Repository, runId: string, runDir: string): Promise<Mirror> {
-    return new Mirror(await Store.open(mkdtempSync(join(tmpdir(), "attractor-"))), repository, runId, runDir);
-  }
-
-  get journal(): Journal<RunRecord> {
-    const journal = this.store.journal(runFormat, this.#runId);
-    if (!journal) throw new Error(`Run ${this.#runId} has no journal.`);
+  /** The journal of the run, or of one of its child runs. */
+  journalOf(runId = this.#runId): Journal<RunRecord> {
+    const journal = this.store.journal(runFormat, runId);
+    if (!journal) throw new Error(`Run ${runId} has no journal.`);
     return journal;
   }
 
   /** A run whose journal has no end, and no owner, is shown as interrupted. */
   setAlive(isAlive: boolean): void {
-    if (isAlive) this.#claim ??= this.store.claim(this.#runId);
-    else this.#claim?.release();
-    if (!isAlive) this.#claim = undefined;
+    const needsOwner = isAlive && this.store.info(runFormat, this.#runId)?.summary.status === "running";
+    if (!needsOwner) this.#claim?.release();
+    this.#claim = needsOwner ? (this.#claim ?? this.store.claim(this.#runId)) : undefined;
   }
 
   async update(heads: Heads, journal: JournalTail): Promise<void> {
@@ -73,11 +68,6 @@ export class Mirror {
     for (const tree of await this.#repository.treesOf(commits, FILES_FOLDER)) {
       await this.#repository.writeOut(tree, this.#runDir);
     }
-  }
-
-  close(): void {
-    this.store.close();
-    rmSync(this.store.home, { recursive: true, force: true });
   }
 
   #follow(record: RunRecord): void {

@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { RunError } from "@attractor/pipeline";
+import { type GivenAnswer, type LocalRuns, type Question, RunError } from "@attractor/pipeline";
+import { checkAnswer, RunReader } from "@attractor/pipeline/internal/driver";
+import type { Store } from "@attractor/store";
 import {
   type Client,
   ServiceError,
   type WorkflowExecutionDescription,
   WorkflowNotFoundError,
 } from "@temporalio/client";
+import { readStageFiles, type SavedFiles } from "../git/checkpoint.js";
 import { fromLines, furthest, TAIL_FILE } from "../git/journal-pages.js";
 import { type Heads, ifRemoteError, type Remote, type Remotes } from "../git/remote.js";
 import type { TemporalClientOptions } from "../options.js";
@@ -15,6 +18,7 @@ import {
   JOURNAL_QUERY,
   type JournalTail,
   type Memo,
+  memoOf,
   REQUEST_SIGNAL,
   type Receipt,
   type RequestBody,
@@ -33,26 +37,31 @@ const SYNC_INTERVAL_MS = 1500;
 export interface ClientContext extends TemporalClientOptions {
   readonly client: Client;
   readonly remotes: Remotes;
+  /** A temporary store with the mirror of each run that has been read, and the reader of those. */
+  readonly store: Store;
+  readonly mirrored: LocalRuns;
 }
 
 export const runDirOf = ({ home }: ClientContext, runId: string): string => join(home, "runs", runId);
-
-/** The workflow's own word, which only this package writes. */
-export const memoOf = (memo: Record<string, unknown> | undefined): Memo | undefined => memo?.notice as Memo;
 
 /** One run, as a client looks at it again and again. */
 export class RunTracker {
   readonly run: RunLocation;
   readonly mirror: Mirror;
   readonly #context: ClientContext;
-  readonly #remote: Remote;
-  readonly #said = new Set<string>();
+  readonly remote: Remote;
+  readonly #warned = new Set<string>();
   #description: WorkflowExecutionDescription;
   #heads: Heads | undefined;
   /** What the server said when the mirror was last brought up to date. */
   #mirrored = "";
+  #looks = 0;
+  #latestLook = 0;
   #changedAt = Date.now();
   #syncedAt = 0;
+  #syncing: Promise<unknown> = Promise.resolve();
+  /** The refs from which the run folder was last written. */
+  #writtenFrom: Heads | undefined;
 
   private constructor(
     context: ClientContext,
@@ -62,9 +71,9 @@ export class RunTracker {
   ) {
     this.#context = context;
     this.#description = description;
-    this.#remote = remote;
+    this.remote = remote;
     this.mirror = mirror;
-    this.run = this.notice.run;
+    this.run = this.memo.run;
   }
 
   static async open(context: ClientContext, runId: string): Promise<RunTracker> {
@@ -74,14 +83,28 @@ export class RunTracker {
       context,
       description,
       remote,
-      await Mirror.open(remote.repository, runId, runDirOf(context, runId)),
+      new Mirror(context.store, remote.repository, runId, runDirOf(context, runId)),
     );
   }
 
-  get notice(): Memo {
-    const notice = memoOf(this.#description.memo);
-    if (!notice) throw new RunError("not_found", `${this.#description.workflowId} is not a run of Attractor's.`);
-    return notice;
+  get memo(): Memo {
+    const memo = memoOf(this.#description.memo);
+    if (!memo) throw new RunError("not_found", `${this.#description.workflowId} is not a run of Attractor's.`);
+    return memo;
+  }
+
+  /** The run's refs at the last `sync`. */
+  get heads(): Heads {
+    return this.#heads ?? { commits: new Map(), checkpoints: new Map() };
+  }
+
+  /** Temporal's id of the workflow's latest execution. */
+  get executionId(): string {
+    return this.#description.runId;
+  }
+
+  get queue(): string {
+    return this.#description.taskQueue;
   }
 
   /** Whether the workflow is over, so that nothing more will happen. */
@@ -107,10 +130,15 @@ export class RunTracker {
   /** Asks the server how the run stands, and says what holds it up. */
   async look(): Promise<void> {
     const before = this.#signature;
-    this.#description = await this.#handle.describe();
+    const look = ++this.#looks;
+    const description = await this.#handle.describe();
+    // Several readers share a tracker, and a slow answer must not replace a later one.
+    if (look < this.#latestLook) return;
+    this.#latestLook = look;
+    this.#description = description;
     if (this.#signature !== before) this.#changedAt = Date.now();
-    for (const queue of idleQueues(this.#description)) this.#say(noWorker(this.#context.address, queue));
-    for (const trouble of troubles(this.#description)) this.#say(trouble);
+    for (const queue of idleQueues(this.#description)) this.#warn(noWorker(this.#context.address, queue));
+    for (const trouble of troubles(this.#description)) this.#warn(trouble);
   }
 
   /** Waits, for longer the longer nothing has happened, and looks again. An abort ends the wait early. */
@@ -119,23 +147,31 @@ export class RunTracker {
     await Promise.allSettled([sleep(ms, undefined, { signal })]);
     await this.look().catch((error: unknown) => {
       if (!(error instanceof ServiceError)) throw error;
-      this.#say(`Temporal at ${this.#context.address} does not answer. The run goes on when it does.`);
+      this.#warn(`Temporal at ${this.#context.address} does not answer. The run goes on when it does.`);
     });
   }
 
   /** Brings the mirror up to the last look. A remote that goes down later on is borne with. */
-  async sync(): Promise<void> {
+  sync(): Promise<void> {
+    const synced = this.#syncing.then(() => this.#sync());
+    this.#syncing = Promise.allSettled([synced]);
+    return synced;
+  }
+
+  async #sync(): Promise<void> {
     if (this.isMirrored) return;
     const signature = this.#signature;
-    const { rest, receipts } = this.notice;
+    const { rest, receipts } = this.memo;
     if (this.#description.status.name === "FAILED" && receipts[0]?.refusal) {
       throw new RunError("not_ready", receipts[0].refusal);
     }
     const told = rest ? undefined : await this.#query();
     const heads = await this.#fetch();
     const { run } = this;
+    if (heads.checkpoints.size === 0)
+      throw new RunError("not_found", `Run ${run.id} has been deleted from ${run.remote}.`);
     const saved = furthest(heads)?.journalLength ?? 0;
-    const [file] = await this.#remote.repository.read(rest ? [`${rest.commit}:${TAIL_FILE}`] : []);
+    const [file] = await this.remote.repository.read(rest ? [`${rest.commit}:${TAIL_FILE}`] : []);
     const journal = rest && file ? { run, saved: rest.saved, tail: fromLines(file.content) } : told;
     const fits = journal !== undefined && (journal.saved <= saved || journal.saved <= this.mirror.length);
     await this.mirror.update(heads, fits ? journal : { run, saved, tail: [] });
@@ -146,7 +182,7 @@ export class RunTracker {
 
   /** The same for a follower: at once if the run has stopped, and otherwise only now and then. */
   async syncIfDue(): Promise<void> {
-    if (this.notice.isStopped || this.isClosed || Date.now() - this.#syncedAt >= SYNC_INTERVAL_MS) await this.sync();
+    if (this.memo.isStopped || this.isClosed || Date.now() - this.#syncedAt >= SYNC_INTERVAL_MS) await this.sync();
   }
 
   /** Resolves to the request's id. Temporal keeps it until a worker has dealt with it. */
@@ -160,8 +196,32 @@ export class RunTracker {
     return id;
   }
 
+  /** Checks an answer against the open questions of the run or a child of it, and sends it. */
+  async sendAnswer(runId: string, given: GivenAnswer): Promise<{ question: Question; requestId: string }> {
+    const { store } = this.mirror;
+    const { question, message } = checkAnswer(store, new RunReader(store, runId), given);
+    const { type, ...answer } = message;
+    const requestId = await this.send({ type, answer: { ...answer, id: randomUUID() } });
+    // Until a stage takes it, the mirror shows the question as answered.
+    store.send(this.run.id, message);
+    return { question, requestId };
+  }
+
+  /** Waits for the workflow to take a request, unless no worker is there, and throws if it refuses. */
+  async confirm(requestId: string): Promise<void> {
+    const { refusal } = (await this.receipt(requestId, () => this.lacksWorker)) ?? {};
+    if (refusal !== undefined) throw new RunError("conflict", refusal);
+  }
+
+  /** Throws if the run could go on, but its workflow is over. The mirror must be up to date. */
+  refuseIfTerminated(): void {
+    const { runId, status } = this.#context.mirrored.listing(this.run.id);
+    if (!this.isClosed || status === "success" || status === "fail") return;
+    throw new RunError("conflict", `The workflow of run ${runId} was ended for good, from outside Attractor.`);
+  }
+
   receiptOf(requestId: string): Receipt | undefined {
-    return this.notice.receipts.find(({ id }) => id === requestId) ?? (this.isClosed ? { id: requestId } : undefined);
+    return this.memo.receipts.find(({ id }) => id === requestId) ?? (this.isClosed ? { id: requestId } : undefined);
   }
 
   /** Waits for a request to have been dealt with, unless `givesUp` holds first. */
@@ -172,11 +232,14 @@ export class RunTracker {
   }
 
   async writeRunFolder(): Promise<void> {
-    if (this.#heads) await this.mirror.writeRunFolder(this.#heads);
+    const heads = this.#heads;
+    if (heads && heads !== this.#writtenFrom) await this.mirror.writeRunFolder(heads);
+    this.#writtenFrom = heads;
   }
 
-  close(): void {
-    this.mirror.close();
+  /** The files of each stage that has had a checkout, by its serial. */
+  stageFiles(): Promise<Map<number, SavedFiles>> {
+    return readStageFiles(this.remote.repository, this.heads.checkpoints.values());
   }
 
   get #handle() {
@@ -196,31 +259,31 @@ export class RunTracker {
     const mustAsk = this.#heads === undefined;
     const queue = mustAsk && (await client.workflowService.describeTaskQueue({ namespace, taskQueue: { name } }));
     if (this.isUnattended || (queue && queue.pollers.length === 0)) {
-      this.#say(noWorker(address, name));
+      this.#warn(noWorker(address, name));
       return undefined;
     }
     const ask = () => this.#handle.query<JournalTail, [number]>(JOURNAL_QUERY, this.mirror.length);
     return client.withDeadline(Date.now() + QUERY_TIMEOUT_MS, ask).catch(() => {
-      this.#say(`No worker on the queue "${name}" has answered, so the run's latest steps may be missing here.`);
+      this.#warn(`No worker on the queue "${name}" has answered, so the run's latest steps may be missing here.`);
       return undefined;
     });
   }
 
   async #fetch(): Promise<Heads> {
     try {
-      await this.#remote.ping();
-      this.#heads = await this.#remote.fetch(this.run.id);
+      await this.remote.ping();
+      this.#heads = await this.remote.fetch(this.run.id);
       return this.#heads;
     } catch (error) {
       const { message } = ifRemoteError(error);
       if (!this.#heads) throw new RunError("not_ready", message, { cause: error });
-      this.#say(message);
+      this.#warn(message);
       return this.#heads;
     }
   }
 
-  #say(message: string): void {
-    if (!this.#said.has(message)) this.#context.onWarning?.(message);
-    this.#said.add(message);
+  #warn(message: string): void {
+    if (!this.#warned.has(message)) this.#context.onWarning?.(message);
+    this.#warned.add(message);
   }
 }

@@ -2,6 +2,7 @@ import type { Spend } from "@attractor/agent";
 import { addSpend, noSpend } from "@attractor/agent/internal";
 import { RunError } from "@attractor/pipeline";
 import * as z from "zod";
+import type { Repository } from "./repository.js";
 
 const FORMAT = 1;
 
@@ -65,4 +66,20 @@ export function parseCheckpoint(commit: string, body: string): Checkpoint {
 
 export function totalSpend(checkpoints: readonly CheckpointState[]): Spend {
   return checkpoints.map(({ spend }) => spend).reduce(addSpend, noSpend);
+}
+
+/** The files of each stage of these cursors, by its serial, as the stage's last checkpoint has them. */
+export async function readStageFiles(
+  repository: Repository,
+  tips: Iterable<Checkpoint>,
+): Promise<Map<number, SavedFiles>> {
+  const files = new Map<number, SavedFiles>();
+  for (const { commit } of tips) {
+    const bodies = await repository.git.text(["log", "--first-parent", "--reverse", "--format=%b", commit]);
+    for (const body of bodies.split("\n").filter(Boolean)) {
+      const { stage } = parseCheckpoint(commit, body);
+      if (stage?.files) files.set(stage.serial, stage.files);
+    }
+  }
+  return files;
 }

@@ -13,6 +13,7 @@ export const RUN_FOLDER = "run";
 export const FILES_FOLDER = "files";
 export const INDEX_FILE = "journals.json";
 export const TAIL_FILE = "tail.jsonl";
+export const SNAPSHOTS_FOLDER = "stage/snapshots";
 export const PENDING_FILE = "stage/pending.jsonl";
 
 /** A session or a child run in a checkpoint. */

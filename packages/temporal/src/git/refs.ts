@@ -1,6 +1,6 @@
 // Where a run keeps things in the remote. specs/temporal-format.md describes them.
 
-/** The checkpoints of the run itself: its start, and the end of each sitting. */
+/** The checkpoints of the run itself: its start, and each time that it stops. */
 export const RUN_CURSOR = "run";
 
 export const branchOf = (runId: string): string => `attractor/${runId}`;

@@ -72,6 +72,19 @@ export class Remote {
     await this.#talk(args, { timeoutMs: PING_TIMEOUT_MS });
   }
 
+  /** Deletes all of a run's refs but its branch, or none. `first` is called once it is known that we may push. */
+  async deleteRefs(runId: string, first: () => Promise<void>): Promise<void> {
+    await this.ping();
+    const heads = await this.fetch(runId);
+    if (heads.commits.size > 0) await this.checkPush(runId, heads);
+    await first();
+    const refs = [...(await this.fetch(runId)).commits.keys()].filter((ref) => ref !== workspaceRef(runId));
+    if (refs.length === 0) return;
+    await this.#talk(["push", "--quiet", "--atomic", "--no-signed", "--delete", "--", this.#url, ...refs]);
+    // This drops our own copies of them.
+    await this.fetch(runId);
+  }
+
   /** Fetches all of a run. Two fetches of one run would lock each other's refs, so they take turns. */
   fetch(runId: string, signal?: AbortSignal): Promise<Heads> {
     const heads = Promise.allSettled([this.#fetches.get(runId)]).then(() => this.#fetch(runId, signal));

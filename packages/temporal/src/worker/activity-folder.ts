@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import type { Client } from "@attractor/llm";
 import type { ReplicaOptions, RunSettings } from "@attractor/pipeline/internal/driver";
 import { Store } from "@attractor/store";
+import type { Client as TemporalClient } from "@temporalio/client";
 import type { Variables } from "../git/git.js";
 import type { Remotes } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
@@ -15,6 +16,7 @@ export interface WorkerContext extends WorkerOptions {
   readonly client: Client;
   readonly env: Variables;
   readonly remotes: Remotes;
+  readonly temporal: TemporalClient;
   /** Where activities get their folders, and those that are in use. */
   readonly stagesFolder: string;
   readonly foldersInUse: Set<string>;

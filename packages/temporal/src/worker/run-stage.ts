@@ -1,4 +1,5 @@
 import { mkdir } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { addSpend } from "@attractor/agent/internal";
 import { listPaths } from "@attractor/pipeline/internal";
 import { type Attempted, RunReplica } from "@attractor/pipeline/internal/driver";
@@ -8,7 +9,17 @@ import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
 import { readRunJournal } from "../git/journal-pages.js";
 import { checkpointRef, workspaceRef } from "../git/refs.js";
 import { ifRemoteError, Refusal, type Remote, RemoteError, type RetryWindow } from "../git/remote.js";
-import type { Heartbeat, StageJob, StageReport } from "../protocol.js";
+import {
+  type Heartbeat,
+  memoOf,
+  type PendingSteering,
+  type RunLocation,
+  STEERING_QUERY,
+  type StageJob,
+  type StageReport,
+  type Steering,
+  WORKFLOW_ID_PREFIX,
+} from "../protocol.js";
 import { ActivityFolder, type WorkerContext } from "./activity-folder.js";
 import { Checkout } from "./checkout.js";
 import { type Progress, readSavedStage, StageSaver, type StageSaverOptions } from "./stage-saver.js";
@@ -16,6 +27,7 @@ import { RemoteWorkspace } from "./workspaces.js";
 
 /** Paid work is worth a long wait for a remote that is down. */
 const PUSH_RETRY_MS = 15 * 60_000;
+const STEERING_POLL_MS = 1000;
 const DEFAULT_MAX_IGNORED_BYTES = 20_000_000;
 
 /** A stage has waited in vain for the remote to take its work. Another try would only pay for that work again. */
@@ -52,6 +64,30 @@ export async function runStage(worker: WorkerContext, job: StageJob, activity: A
   });
 }
 
+/**
+ * Fetches steering messages until the signal aborts, since Temporal has no way to send anything to an activity. The
+ * workflow is asked only when its memo shows that it has dealt with another request.
+ */
+async function pollSteering(
+  { temporal }: WorkerContext,
+  run: RunLocation,
+  deliver: (messages: readonly Steering[]) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const workflow = temporal.workflow.getHandle(WORKFLOW_ID_PREFIX + run.id);
+  let seen: string | undefined;
+  const poll = async (): Promise<void> => {
+    await sleep(STEERING_POLL_MS, undefined, { signal });
+    const latest = memoOf((await workflow.describe()).memo)?.receipts.at(-1)?.id;
+    if (latest === seen) return;
+    const { steering = [] } = await workflow.query<PendingSteering>(STEERING_QUERY);
+    if (!signal.aborted) deliver(steering);
+    seen = latest;
+  };
+  // The workflow keeps a message until it is heard, so a poll that fails loses nothing.
+  while (!signal.aborted) await Promise.allSettled([temporal.withAbortSignal(signal, poll)]);
+}
+
 class StageAttempt {
   readonly #options: StageSaverOptions;
   readonly #remote: Remote;
@@ -82,7 +118,7 @@ class StageAttempt {
       timeIsUp: job.timeIsUp,
       spentElsewhere: () => saver.spentElsewhere,
       onRecord: (record) => saver.addRecord(record),
-      save: () => this.#saveInTurn(replica, order),
+      save: () => this.#saveInOrder(replica, order),
     });
     const order = replica.order(job.serial);
     const workspace = new RemoteWorkspace(repository, job.run, order);
@@ -123,7 +159,13 @@ class StageAttempt {
 
   async #attempt(replica: RunReplica, order: StageOrder): Promise<Attempted> {
     const { signal } = this.#activity;
-    const attempted = await replica.attempt(order, AbortSignal.any([signal, this.#lost.signal]));
+    const { worker, job } = this.#options;
+    const hasAgent = !["tool", "wait.human"].includes(replica.pipeline.nodes.get(order.node)?.type ?? "");
+    const over = new AbortController();
+    if (hasAgent) void pollSteering(worker, job.run, (messages) => this.#saver.deliver("steer", messages), over.signal);
+    const attempted = await replica
+      .attempt(order, AbortSignal.any([signal, this.#lost.signal]))
+      .finally(() => over.abort());
     await Promise.allSettled([this.#saving]);
     this.#lost.signal.throwIfAborted();
     if (attempted) return attempted;
@@ -132,7 +174,7 @@ class StageAttempt {
   }
 
   /** Subagents and concurrent calls ask at the same time. A save that fails ends the attempt, and is not its outcome. */
-  #saveInTurn(replica: RunReplica, order: StageOrder): Promise<void> {
+  #saveInOrder(replica: RunReplica, order: StageOrder): Promise<void> {
     const { chain, job } = this.#options;
     this.#saving = this.#saving.then(async () => {
       try {
@@ -209,8 +251,18 @@ class StageAttempt {
     return { ...attempted, run: job.run, at: Date.now(), saved: journal.length, entries, usedAnswers, spent };
   }
 
-  #progress({ spentHere, answeredProviders: answered }: RunReplica, subject: string, files?: SavedFiles): Progress {
-    return { subject, spentHere, answered, captureFiles: async () => files ?? this.#checkout?.capture(subject) };
+  #progress(
+    { spentHere, answeredProviders: answered, snapshots }: RunReplica,
+    subject: string,
+    files?: SavedFiles,
+  ): Progress {
+    return {
+      subject,
+      spentHere,
+      answered,
+      snapshots,
+      captureFiles: async () => files ?? this.#checkout?.capture(subject),
+    };
   }
 
   get #retry(): RetryWindow {

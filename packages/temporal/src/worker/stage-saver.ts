@@ -3,10 +3,10 @@ import { addSpend, noSpend } from "@attractor/agent/internal";
 import type { Attempted, RunRecord } from "@attractor/pipeline/internal/driver";
 import { type SavedFiles, totalSpend } from "../git/checkpoint.js";
 import type { CheckpointChain } from "../git/checkpoint-chain.js";
-import { FILES_FOLDER, fromLines, PENDING_FILE, toLines } from "../git/journal-pages.js";
+import { FILES_FOLDER, fromLines, PENDING_FILE, SNAPSHOTS_FOLDER, toLines } from "../git/journal-pages.js";
 import type { RefUpdate, RetryWindow } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
-import type { Entry, StageJob, StageReport } from "../protocol.js";
+import type { Answer, Entry, StageJob, StageReport, Steering } from "../protocol.js";
 import type { ActivityFolder, WorkerContext } from "./activity-folder.js";
 import { RunFolderFiles } from "./run-folder-files.js";
 import { StageJournals } from "./stage-journals.js";
@@ -20,6 +20,8 @@ export interface Progress {
   readonly subject: string;
   readonly spentHere: Spend;
   readonly answered: string[];
+  /** The snapshots that its records may name, such as the one that `protect` restores from. */
+  readonly snapshots: Iterable<string>;
   /** Called once the journals have been read, so that the files are never older than they are. */
   captureFiles(): Promise<SavedFiles | undefined>;
   readonly report?: StageReport;
@@ -71,8 +73,8 @@ export class StageSaver {
   readonly #journals: StageJournals;
   readonly #runFolder: RunFolderFiles;
   readonly #spentBefore: Spend;
-  readonly #usedBefore: readonly string[];
-  readonly #snapshots = new Map<string, string>();
+  /** The messages that have been meant for the stage, as JSON by their ids. */
+  readonly #messages = new Map<string, string>();
   #savedLength: number;
 
   constructor(options: StageSaverOptions) {
@@ -83,7 +85,6 @@ export class StageSaver {
     this.#journals = new StageJournals(scratch.store, job.run.id);
     this.#runFolder = new RunFolderFiles(scratch.runDir, worker.redact);
     this.#spentBefore = chain.tip?.spend ?? noSpend;
-    this.#usedBefore = this.earlier?.usedAnswers ?? [];
   }
 
   /** The latest checkpoint's word on this stage, if it is about this stage. */
@@ -99,10 +100,23 @@ export class StageSaver {
     return addSpend(this.#spentBefore, totalSpend(others));
   }
 
+  /** The ids of the answers and steering messages that this stage has taken, here or on an earlier worker. */
   get usedAnswers(): string[] {
     const { scratch, job } = this.#options;
     const left = new Set(scratch.store.inbox(job.run.id).map(({ body }) => JSON.stringify(body)));
-    return job.answers.filter((answer) => !left.has(messageText(answer))).map(({ id }) => id);
+    const used = [...this.#messages].flatMap(([id, text]) => (left.has(text) ? [] : id));
+    return [...new Set([...(this.earlier?.usedAnswers ?? []), ...used])];
+  }
+
+  /** Puts messages in the stage's inbox, but for those that it has had, and those that a checkpoint says are used. */
+  deliver(type: "answer" | "steer", messages: readonly (Answer | Steering)[]): void {
+    const { scratch, job, chain } = this.#options;
+    const used = [...chain.heads.checkpoints.values()].flatMap(({ stage }) => stage?.usedAnswers ?? []);
+    for (const message of messages.filter(({ id }) => !this.#messages.has(id))) {
+      const body = { type, ...message };
+      this.#messages.set(message.id, JSON.stringify(body));
+      if (!used.includes(message.id)) scratch.store.send(job.run.id, body);
+    }
   }
 
   async restore(sessionId: string): Promise<void> {
@@ -114,9 +128,8 @@ export class StageSaver {
         await repository.writeOut(tree, scratch.runDir);
       this.#runFolder.changed().markSaved();
     }
-    for (const answer of job.answers) {
-      if (!this.#usedBefore.includes(answer.id)) scratch.store.send(job.run.id, JSON.parse(messageText(answer)));
-    }
+    this.deliver("answer", job.answers);
+    this.deliver("steer", job.steering ?? []);
   }
 
   addRecord(record: RunRecord): void {
@@ -151,7 +164,7 @@ export class StageSaver {
         },
         parents: [files?.work, files?.ignored].flatMap((commit) => commit ?? []),
         removed: [STAGE_FOLDER],
-        trees: await this.#snapshotsNamedIn(texts.map(([, text]) => text)),
+        trees: new Map(Array.from(progress.snapshots, (id) => [`${SNAPSHOTS_FOLDER}/${id}`, id])),
         files: new Map<string, string | Uint8Array>([
           ...texts.map(([path, text]): [string, string] => [path, worker.redact(text)]),
           ...runFolder.files,
@@ -165,17 +178,4 @@ export class StageSaver {
     this.#savedLength = length;
     return true;
   }
-
-  /** Handlers note snapshots by their ids, such as the one that `protect` restores from. A successor needs them all. */
-  async #snapshotsNamedIn(texts: readonly string[]): Promise<Map<string, string>> {
-    const ids = new Set(texts.flatMap((text) => text.match(/(?<!"commit":")(?<=")[\da-f]{40}(?=")/g) ?? []));
-    for (const object of await this.#options.repository.read([...ids])) {
-      if (object?.type === "tree") this.#snapshots.set(`${STAGE_FOLDER}/snapshots/${object.id}`, object.id);
-    }
-    return this.#snapshots;
-  }
-}
-
-function messageText(answer: StageJob["answers"][number]): string {
-  return JSON.stringify({ type: "answer", ...answer });
 }

@@ -26,7 +26,7 @@ export async function startWorker(options: WorkerOptions): Promise<TemporalWorke
   };
   try {
     const context = await openContext(options, store);
-    await (await connect(options, context.remotes)).connection.close();
+    closing.push(() => context.temporal.connection.close());
     // It has a native addon and a bundler, which a client has no use for.
     const { NativeConnection, Worker } = await import("@temporalio/worker");
     const connection = await NativeConnection.connect(connectionOptions(options));
@@ -62,9 +62,11 @@ async function openContext(options: WorkerOptions, store: Store): Promise<Worker
     ([name, value]) => !client.keyVariables.includes(name) && value !== apiKey,
   );
   const variables = Object.fromEntries(withoutKeys);
+  const remotes = new Remotes(folder, variables);
   return {
     ...{ ...options, home: store.home, client, env: variables, stagesFolder, foldersInUse: new Set() },
-    remotes: new Remotes(folder, variables),
+    remotes,
+    temporal: await connect(options, remotes),
     redact: redactor([...secretValues(env, client.keyVariables), ...secrets, apiKey ?? ""]),
   };
 }

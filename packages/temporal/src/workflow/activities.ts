@@ -31,7 +31,7 @@ export function checksOn(taskQueue: string, { heartbeatTimeoutMs }: WorkflowStat
   });
 }
 
-export function stageOn(
+function stageOn(
   taskQueue: string | undefined,
   node: string,
   { heartbeatTimeoutMs }: WorkflowState,
@@ -53,52 +53,52 @@ export function causeOf(error: unknown): string {
 }
 
 /** How an activity ended: with a report, with a fault that outlasted its retries, or with neither if it was stopped. */
-export interface Landing {
+export interface ActivityResult {
   readonly order: StageOrder;
   readonly answers: readonly Answer[];
   readonly report?: StageReport;
   readonly fault?: string;
 }
 
-interface Flight {
+interface RunningActivity {
   readonly scope: CancellationScope;
   readonly answers: readonly Answer[];
 }
 
 /** The stages that workers have, or are about to take. */
-export class Flights {
+export class StageActivities {
   readonly #state: WorkflowState;
-  readonly #flights = new Map<number, Flight>();
-  readonly #landings: Landing[] = [];
+  readonly #running = new Map<number, RunningActivity>();
+  readonly #results: ActivityResult[] = [];
 
   constructor(state: WorkflowState) {
     this.#state = state;
   }
 
-  get areAllDown(): boolean {
-    return this.#flights.size === 0;
+  get isIdle(): boolean {
+    return this.#running.size === 0;
   }
 
-  get hasLanding(): boolean {
-    return this.#landings.length > 0;
+  get hasResult(): boolean {
+    return this.#results.length > 0;
   }
 
   get isOneStopping(): boolean {
-    return [...this.#flights.values()].some(({ scope }) => scope.consideredCancelled);
+    return [...this.#running.values()].some(({ scope }) => scope.consideredCancelled);
   }
 
   /** An answer is with one stage at a time, so that it is used once. */
   holds(answer: Answer): boolean {
-    return [...this.#flights.values()].some(({ answers }) => answers.includes(answer));
+    return [...this.#running.values()].some(({ answers }) => answers.includes(answer));
   }
 
   launch(order: StageOrder, answers: readonly Answer[], timeIsUp: boolean): void {
     const state = this.#state;
     const launch: Launch = { run: state.run, cursor: order.cursor, launch: ++state.launches };
-    const job = { ...jobOf(state), ...launch, serial: order.serial, answers, timeIsUp };
+    const job = { ...jobOf(state), ...launch, serial: order.serial, answers, timeIsUp, steering: state.steering };
     const runStage = stageOn(state.pipeline.nodes.get(order.node)?.queue, order.node, state);
     const scope = new CancellationScope();
-    this.#flights.set(order.serial, { scope, answers });
+    this.#running.set(order.serial, { scope, answers });
     void scope
       .run(() => runStage(job))
       .then(
@@ -108,21 +108,21 @@ export class Flights {
           return isCancellation(error) ? {} : { fault: causeOf(error) };
         },
       )
-      .then((ending) => this.#landings.push({ order, answers, ...ending }));
+      .then((ending) => this.#results.push({ order, answers, ...ending }));
   }
 
   stop(serial: number): void {
-    this.#flights.get(serial)?.scope.cancel();
+    this.#running.get(serial)?.scope.cancel();
   }
 
   stopAll(): void {
-    for (const { scope } of this.#flights.values()) scope.cancel();
+    for (const { scope } of this.#running.values()) scope.cancel();
   }
 
-  takeLanding(): Landing | undefined {
-    const landing = this.#landings.shift();
-    if (landing) this.#flights.delete(landing.order.serial);
-    return landing;
+  takeResult(): ActivityResult | undefined {
+    const result = this.#results.shift();
+    if (result) this.#running.delete(result.order.serial);
+    return result;
   }
 }
 

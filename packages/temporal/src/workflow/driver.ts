@@ -1,10 +1,10 @@
 import type { Attempted } from "@attractor/pipeline/internal/driver";
-import { type EngineEvent, runningOrder, type StageOrder, step } from "@attractor/pipeline/internal/engine";
+import { type EngineEvent, runningOrder, Scheduler, step } from "@attractor/pipeline/internal/engine";
 import { condition, workflowInfo } from "@temporalio/workflow";
 import type { Answer, Halt, Request } from "../protocol.js";
-import { Flights, type Landing } from "./activities.js";
-import { concerns, keepAnswer, replaceAnswers } from "./requests.js";
-import type { Wait, WorkflowState } from "./state.js";
+import { type ActivityResult, StageActivities } from "./activities.js";
+import { keepMessage, replaceAnswers } from "./requests.js";
+import type { WorkflowState } from "./state.js";
 import { acknowledge, append, takeReport } from "./state.js";
 
 /** The graph alone settles these, so they need no worker. */
@@ -13,22 +13,26 @@ const FREE_TYPES = new Set(["start", "exit", "conditional", "parallel"]);
 const TASK_EFFORT = 480;
 const LAUNCH_EFFORT = 20;
 /** How far past its limit the history may grow while it waits for a moment at which no stage is running. */
-const HISTORY_PATIENCE = 5;
+const HISTORY_OVERRUN = 5;
 const MOST_HISTORY_BYTES = 20_000_000;
 
 export const CANCELLED: Halt = { status: "cancelled", reason: "It was cancelled." };
 
-/** The driver. It does what the engine orders and tells it what happened, as the local one does. */
+/** Does what the engine orders and tells it what happened, as the local driver does. */
 export class Driver {
   readonly #state: WorkflowState;
-  readonly #flights: Flights;
+  readonly #activities: StageActivities;
+  readonly #scheduler: Scheduler<Attempted>;
   readonly #cancellations: string[] = [];
   #halt: Halt | undefined;
   #task = { number: 0, effort: 0 };
 
   constructor(state: WorkflowState) {
     this.#state = state;
-    this.#flights = new Flights(state);
+    this.#activities = new StageActivities(state);
+    const { run, pipeline, engine, waits, settings, activeMs, openedAt } = state;
+    const time = { bounds: settings.bounds, activeMs, openedAt };
+    this.#scheduler = new Scheduler({ runId: run.id, pipeline, state: engine, waits, ...time });
   }
 
   /** The requests to cancel that wait for the run to have stopped. */
@@ -45,42 +49,45 @@ export class Driver {
   async drive(): Promise<Halt | undefined> {
     const { requests } = this.#state;
     for (;;) {
-      for (let landing = this.#flights.takeLanding(); landing; landing = this.#flights.takeLanding())
-        this.#land(landing);
+      for (let result = this.#activities.takeResult(); result; result = this.#activities.takeResult())
+        this.#takeIn(result);
       for (const request of requests.splice(0)) this.#hear(request);
-      this.#watchDuration();
-      if (!this.#halt && this.#flights.areAllDown && this.#isHistoryOver(1)) return undefined;
+      const { deadline } = this.#scheduler;
+      if (Date.now() >= deadline.at) this.#stop(deadline.ending);
+      if (!this.#halt && this.#activities.isIdle && this.#isHistoryOver(1)) return undefined;
       this.#launchWhatIsDue();
-      if (this.#flights.areAllDown) this.#pauseIfAllAreAsking();
-      if (this.#flights.areAllDown && this.#halt) return this.#halt;
+      const pauses = this.#activities.isIdle && !this.#halt ? this.#scheduler.takePauses(this.#freeAnswers) : [];
+      for (const { attempt } of pauses) this.#tell(attempt.event, attempt.work);
+      if (this.#activities.isIdle && this.#halt) return this.#halt;
 
-      const hasNews = (): boolean => this.#flights.hasLanding || requests.length > 0;
-      const wakeAt = this.#nextDeadline();
+      const hasNews = (): boolean => this.#activities.hasResult || requests.length > 0;
+      const wakeAt = this.#nextWakeAt();
       await (wakeAt === Infinity ? condition(hasNews) : condition(hasNews, Math.max(1, wakeAt - Date.now())));
     }
   }
 
   #tell(event: EngineEvent, work?: Attempted["work"]): void {
-    const { pipeline, engine, waits, settings } = this.#state;
+    const { pipeline, engine, settings } = this.#state;
     const { commands, notices } = step(pipeline, engine, event);
     append(this.#state, { type: "step", event, notices, work });
     for (const command of commands) {
       if (command.type === "end") {
         this.#halt = command.ending.status === "paused" ? (this.#halt ?? command.ending) : command.ending;
       } else if (command.type === "run_stage") {
-        waits.set(command.order.serial, { dueAt: Date.now() + (settings.simulate ? 0 : command.order.delayMs) });
+        this.#scheduler.add(command.order, Date.now() + (settings.simulate ? 0 : command.order.delayMs));
       } else {
-        waits.delete(command.serial);
-        this.#flights.stop(command.serial);
+        this.#scheduler.cancel(command.serial);
+        this.#activities.stop(command.serial);
       }
     }
   }
 
-  #land({ order, answers, report, fault = "It was cancelled from outside." }: Landing): void {
+  #takeIn({ order, answers, report, fault = "It was cancelled from outside." }: ActivityResult): void {
     const state = this.#state;
     if (report) {
       takeReport(state, report);
       state.answers = state.answers.filter(({ id }) => !report.usedAnswers.includes(id));
+      state.steering &&= state.steering.filter(({ id }) => !report.usedAnswers.includes(id));
       if (report.spent.tokens >= state.spent.tokens) state.spent = report.spent;
     }
     const { serial, node } = order;
@@ -90,16 +97,17 @@ export class Driver {
       if (!this.#halt) this.#tell({ type: "stage_paused", serial, pause }, { node, durationMs: 0 });
       return;
     }
-    const { event, work } = report;
-    if (event.type !== "stage_paused" || event.pause.cause !== "question") {
-      this.#tell(event, work);
-      return;
-    }
-    // The engine is told only when nothing else is running, so that an answer is taken while other branches go on.
+    // No worker waits out a gate's timeout. The gate is launched again when that is up.
     const { type, timeoutMs, gate } = state.pipeline.nodes.get(node) ?? {};
     const timeDecides = type === "wait.human" && timeoutMs !== undefined && gate?.defaultChoice !== undefined;
-    const asked = { event, work, offered: answers.map(({ id }) => id) };
-    state.waits.set(serial, { asked, dueAt: timeDecides ? Date.now() + timeoutMs : undefined });
+    const { event, work } = report;
+    const isHeld = this.#scheduler.hold(
+      order,
+      { event, work },
+      answers,
+      timeDecides ? Date.now() + timeoutMs : undefined,
+    );
+    if (!isHeld) this.#tell(event, work);
   }
 
   #hear(request: Request): void {
@@ -107,8 +115,8 @@ export class Driver {
     if (request.type === "cancel") {
       this.#cancellations.push(request.id);
       this.#stop(CANCELLED);
-    } else if (request.type === "answer") {
-      acknowledge(state, request.id, keepAnswer(state, request.answer));
+    } else if (request.type !== "open") {
+      acknowledge(state, request.id, keepMessage(state, request));
     } else if (request.changes) {
       acknowledge(state, request.id, `Run ${state.run.id} is running. Cancel it to change its options.`);
     } else {
@@ -119,22 +127,7 @@ export class Driver {
 
   #stop(halt: Halt): void {
     this.#halt ??= halt;
-    this.#flights.stopAll();
-  }
-
-  get #maxDurationMs(): number {
-    const { settings, pipeline } = this.#state;
-    return settings.bounds.maxDurationMs ?? pipeline.bounds.maxDurationMs ?? Infinity;
-  }
-
-  get #endOfTime(): number {
-    return this.#state.openedAt + this.#maxDurationMs - this.#state.activeMs;
-  }
-
-  #watchDuration(): void {
-    if (Date.now() < this.#endOfTime) return;
-    const reason = `The run has gone on for its max_duration of ${this.#maxDurationMs / 1000} s.`;
-    this.#stop({ status: "paused", pauses: [{ cause: "max_duration", reason }] });
+    this.#activities.stopAll();
   }
 
   #isHistoryOver(factor: number): boolean {
@@ -145,55 +138,35 @@ export class Driver {
 
   /** A cancelled stage must have stopped before a later one starts, and a long history must drain to be let go of. */
   get #mayLaunch(): boolean {
-    const isDraining = !this.#flights.areAllDown && this.#isHistoryOver(HISTORY_PATIENCE);
-    return !this.#halt && !this.#flights.isOneStopping && !isDraining;
+    const isDraining = !this.#activities.isIdle && this.#isHistoryOver(HISTORY_OVERRUN);
+    return !this.#halt && !this.#activities.isOneStopping && !isDraining;
   }
 
   #launchWhatIsDue(): void {
-    const { waits, engine, pipeline } = this.#state;
     const { historyLength } = workflowInfo();
     if (this.#task.number !== historyLength) this.#task = { number: historyLength, effort: 0 };
-    // Settling one stage orders the next, so this map grows while it is walked.
-    for (const [serial, wait] of waits) {
-      if (!this.#mayLaunch || this.#task.effort >= TASK_EFFORT) return;
-      const order = runningOrder(engine, serial);
-      if (!order || this.#dueAt(order, wait) > Date.now()) continue;
-      waits.delete(serial);
-      const { given, gather, node } = order;
-      if (given && !gather && FREE_TYPES.has(pipeline.nodes.get(node)?.type ?? "")) {
+    while (this.#mayLaunch && this.#task.effort < TASK_EFFORT) {
+      const due = this.#scheduler.takeDue(Date.now(), this.#freeAnswers);
+      if (!due) return;
+      const { order, asked, dueAt = Infinity } = due;
+      const { given, gather, node, serial } = order;
+      if (given && !gather && FREE_TYPES.has(this.#state.pipeline.nodes.get(node)?.type ?? "")) {
         this.#task.effort++;
         this.#tell({ type: "stage_finished", serial, outcome: given, random: 0 }, { node, durationMs: 0 });
       } else {
         this.#task.effort += LAUNCH_EFFORT;
-        const timeIsUp = wait.asked !== undefined && (wait.dueAt ?? Infinity) <= Date.now();
-        this.#flights.launch(order, this.#answersFor(order), timeIsUp);
+        const timeIsUp = asked !== undefined && dueAt <= Date.now();
+        this.#activities.launch(order, this.#scheduler.answersFor(order, this.#freeAnswers), timeIsUp);
       }
     }
   }
 
-  #answersFor(order: StageOrder): Answer[] {
-    const state = this.#state;
-    return state.answers.filter((answer) => concerns(state, order, answer) && !this.#flights.holds(answer));
+  get #freeAnswers(): Answer[] {
+    return this.#state.answers.filter((answer) => !this.#activities.holds(answer));
   }
 
-  #dueAt(order: StageOrder, { dueAt = Infinity, asked }: Wait): number {
-    return asked && this.#answersFor(order).some(({ id }) => !asked.offered.includes(id)) ? 0 : dueAt;
-  }
-
-  #nextLaunch(): number {
-    const { waits, engine } = this.#state;
-    return [...waits].reduce((earliest, [serial, wait]) => {
-      const order = runningOrder(engine, serial);
-      return order ? Math.min(earliest, this.#dueAt(order, wait)) : earliest;
-    }, Infinity);
-  }
-
-  #nextDeadline(): number {
-    return this.#halt ? Infinity : Math.min(this.#endOfTime, this.#mayLaunch ? this.#nextLaunch() : Infinity);
-  }
-
-  #pauseIfAllAreAsking(): void {
-    if (this.#halt || this.#nextLaunch() !== Infinity) return;
-    for (const { asked } of this.#state.waits.values()) if (asked) this.#tell(asked.event, asked.work);
+  #nextWakeAt(): number {
+    const nextLaunch = this.#mayLaunch ? this.#scheduler.nextDueAt(this.#freeAnswers) : Infinity;
+    return this.#halt ? Infinity : Math.min(this.#scheduler.deadline.at, nextLaunch);
   }
 }

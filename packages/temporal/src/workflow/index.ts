@@ -7,7 +7,15 @@ import {
   makeContinueAsNewFunc,
   setHandler,
 } from "@temporalio/workflow";
-import { type Halt, JOURNAL_QUERY, type JournalTail, REQUEST_SIGNAL, type Request } from "../protocol.js";
+import {
+  type Halt,
+  JOURNAL_QUERY,
+  type JournalTail,
+  type PendingSteering,
+  REQUEST_SIGNAL,
+  type Request,
+  STEERING_QUERY,
+} from "../protocol.js";
 import { causeOf, localActivities } from "./activities.js";
 import { CANCELLED, Driver } from "./driver.js";
 import { awaitOpening } from "./requests.js";
@@ -16,7 +24,7 @@ import {
   announce,
   append,
   jobOf,
-  noticeOf,
+  memoFrom,
   type PackedState,
   pack,
   takeReport,
@@ -25,7 +33,7 @@ import {
 } from "./state.js";
 
 /**
- * A run of a pipeline. It stays open until the run succeeds or fails, and continues as new after each sitting, so that
+ * A run of a pipeline. It stays open until the run succeeds or fails, and continues as new whenever it stops, so that
  * a run which waits for days has next to no history for a newer worker to replay.
  */
 export async function attractorRun(packed: PackedState): Promise<"success" | "fail"> {
@@ -36,34 +44,36 @@ export async function attractorRun(packed: PackedState): Promise<"success" | "fa
     const tail = state.tail.slice(Math.max(0, known - state.saved));
     return { run, saved: state.saved + state.tail.length - tail.length, tail };
   });
+  setHandler(defineQuery<PendingSteering>(STEERING_QUERY), () => ({ run, steering: state.steering }));
   // Temporal's own cancellation stops the run in order, like ours, but for good.
   const workflow = CancellationScope.current();
   workflow.cancelRequested.catch(() => requests.push({ type: "cancel", run, id: "temporal" }));
 
-  await CancellationScope.nonCancellable(() => sit(state));
+  await CancellationScope.nonCancellable(() => runUntilStopped(state));
   if (state.status === "success" || state.status === "fail") return state.status;
   if (workflow.consideredCancelled && state.status !== "running") throw new CancelledFailure("It was cancelled.");
   if (workflow.consideredCancelled) return attractorRun(pack(state));
-  return makeContinueAsNewFunc<typeof attractorRun>({ memo: { notice: noticeOf(state) } })(pack(state));
+  return makeContinueAsNewFunc<typeof attractorRun>({ memo: memoFrom(state) })(pack(state));
 }
 
-async function sit(state: WorkflowState): Promise<void> {
-  const sitting = new Driver(state);
-  if (state.status !== "running") {
+async function runUntilStopped(state: WorkflowState): Promise<void> {
+  const wasStopped = state.status !== "running";
+  if (wasStopped) {
     const opening = await awaitOpening(state);
     if (opening === "refused") throw ApplicationFailure.nonRetryable(state.receipts.at(-1)?.refusal, "NotReady");
     if (opening !== "opened") {
       if (state.status !== "cancelled") await end(state, CANCELLED);
       return acknowledge(state, opening.cancellation);
     }
-    sitting.begin();
   }
-  const halt = await sitting.drive();
+  const driver = new Driver(state);
+  if (wasStopped) driver.begin();
+  const halt = await driver.drive();
   if (!halt) return;
   state.waits.clear();
   state.activeMs += Date.now() - state.openedAt;
   await end(state, halt);
-  for (const id of sitting.cancellations) acknowledge(state, id);
+  for (const id of driver.cancellations) acknowledge(state, id);
   announce(state);
 }
 

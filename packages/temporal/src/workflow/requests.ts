@@ -1,13 +1,24 @@
-import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import { CancellationScope, condition, isCancellation, workflowInfo } from "@temporalio/workflow";
 import type { Answer, Request } from "../protocol.js";
 import { causeOf, checksOn, localActivities } from "./activities.js";
 import { acknowledge, append, type WorkflowState } from "./state.js";
 
 const ANSWERED_KEPT = 200;
+const MOST_STEERING = 100;
 
-/** Keeps an answer until a stage takes it, or says why not. */
-export function keepAnswer(state: WorkflowState, answer: Answer): string | undefined {
+/** Keeps an answer or a steering message until a stage takes it, or says why not. */
+export function keepMessage(
+  state: WorkflowState,
+  request: Extract<Request, { type: "answer" | "steer" }>,
+): string | undefined {
+  if (request.type === "answer") return keepAnswer(state, request.answer);
+  const { steering = [] } = state;
+  if (steering.length >= MOST_STEERING) return `${MOST_STEERING} messages already wait for an agent to hear them.`;
+  state.steering = [...steering, { ...request.message, id: request.id }];
+  return undefined;
+}
+
+function keepAnswer(state: WorkflowState, answer: Answer): string | undefined {
   const { questionId = answer.id, node } = answer;
   if (state.answered.includes(questionId)) return `${node} has already been answered.`;
   state.answered = [...state.answered.slice(1 - ANSWERED_KEPT), questionId];
@@ -19,14 +30,6 @@ export function keepAnswer(state: WorkflowState, answer: Answer): string | undef
 export function replaceAnswers(state: WorkflowState, answers: readonly Answer[]): void {
   const nodes = new Set(answers.map(({ node }) => node));
   state.answers = [...state.answers.filter(({ node }) => !nodes.has(node)), ...answers];
-}
-
-/** Whether an answer may be for a stage, or for the child pipeline that it runs. */
-export function concerns({ run, pipeline }: WorkflowState, order: StageOrder, { node, questionId }: Answer): boolean {
-  if (questionId !== undefined) {
-    return [`${run.id}.${order.serial}.`, `${run.id}.child-${order.serial}.`].some((own) => questionId.startsWith(own));
-  }
-  return node === order.node || pipeline.nodes.get(order.node)?.type === "stack.manager_loop";
 }
 
 type Opening = Extract<Request, { type: "open" }>;
@@ -42,8 +45,9 @@ export async function awaitOpening(state: WorkflowState): Promise<"opened" | "re
     const request = requests.shift();
     if (request?.type === "cancel") return { cancellation: request.id };
     if (!request) continue;
-    const refusal = request.type === "open" ? await accept(state, request) : keepAnswer(state, request.answer);
-    const opens = refusal === undefined && (request.type === "open" || state.status === "paused");
+    const refusal = request.type === "open" ? await accept(state, request) : keepMessage(state, request);
+    const opens =
+      refusal === undefined && (request.type === "open" || (request.type === "answer" && state.status === "paused"));
     if (opens) open(state);
     acknowledge(state, request.id, refusal);
     if (opens) return "opened";
@@ -72,7 +76,7 @@ async function accept(state: WorkflowState, { settings: wanted, answers }: Openi
       settings = { ...settings, chosenModels };
     }
   } catch (error) {
-    // The request to cancel comes next, and ends the sitting before it has launched a stage.
+    // The request to cancel comes next, and stops the run before it has launched a stage.
     if (!isCancellation(error)) return `On a worker: ${causeOf(error)}`;
   } finally {
     isOver = true;

@@ -1,17 +1,20 @@
 import type { Spend } from "@attractor/agent";
 import type { Pipeline } from "@attractor/pipeline";
 import type { Attempted, RunRecord, RunSettings } from "@attractor/pipeline/internal/driver";
-import type { RunState } from "@attractor/pipeline/internal/engine";
+import type { RunState, Wait } from "@attractor/pipeline/internal/engine";
 import { upsertMemo } from "@temporalio/workflow";
-import type { Answer, Entry, Job, Memo, Receipt, Report, Request, RunLocation, StoppedJournal } from "../protocol.js";
-
-/** A stage that the engine has ordered, and that no worker has. */
-export interface Wait {
-  /** When it is to be launched. A question without this waits for its answer however long that takes. */
-  readonly dueAt?: number;
-  /** It has asked a question: how it paused, and the answers that it has seen and had no use for. */
-  readonly asked?: Attempted & { readonly offered: readonly string[] };
-}
+import type {
+  Answer,
+  Entry,
+  Job,
+  Memo,
+  Receipt,
+  Report,
+  Request,
+  RunLocation,
+  Steering,
+  StoppedJournal,
+} from "../protocol.js";
 
 /** All that the workflow knows. It is the input of each execution, so continuing as new loses nothing. */
 export interface WorkflowState {
@@ -21,7 +24,7 @@ export interface WorkflowState {
   readonly heartbeatTimeoutMs: number;
   readonly maxHistoryEvents: number;
   readonly engine: RunState;
-  readonly waits: Map<number, Wait>;
+  readonly waits: Map<number, Wait<Attempted>>;
   readonly requests: Request[];
   settings: RunSettings;
   status: "new" | "running" | "success" | "fail" | "paused" | "cancelled";
@@ -31,11 +34,12 @@ export interface WorkflowState {
   lastAt: number;
   receipts: Receipt[];
   answers: Answer[];
+  steering?: Steering[];
   /** The latest questions that have been answered by their id. */
   answered: string[];
   launches: number;
   spent: Spend;
-  /** The time that earlier sittings took, and when this one began. */
+  /** How long the run had been running before `openedAt`, its latest start or resume. */
   activeMs: number;
   openedAt: number;
 }
@@ -96,10 +100,10 @@ export function acknowledge(state: WorkflowState, id: string, refusal?: string):
 }
 
 export function announce(state: WorkflowState): void {
-  upsertMemo({ notice: noticeOf(state) });
+  upsertMemo(memoFrom(state));
 }
 
-export function noticeOf({ run, startedAt, status, rest, receipts }: WorkflowState): Memo {
+export function memoFrom({ run, startedAt, status, rest, receipts, settings }: WorkflowState): { notice: Memo } {
   const isStopped = status !== "new" && status !== "running";
-  return { run, startedAt, isStopped, rest, receipts };
+  return { notice: { run, startedAt, cwd: settings.cwd, simulate: settings.simulate, isStopped, rest, receipts } };
 }

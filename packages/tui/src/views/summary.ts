@@ -75,15 +75,15 @@ export function nextSteps(run: SummarizedRun): [purpose: string, command: string
     case "running":
       return [["Follow it", `attractor logs -f ${runId}`]];
     case "success": {
-      if (remote) return [["Take the work", `git pull ${shellWord(remote.url)} ${remote.branch}`]];
       if (run.changedFiles?.length === 0) return [];
       const changes: [string, string] = ["See what changed", `attractor diff ${runId}`];
+      if (remote) return [changes, ["Take the work", `git pull ${shellWord(remote.url)} ${remote.branch}`]];
       return worktree ? [changes, ["Take the work", `git merge ${worktree.branch}`]] : [changes];
     }
     case "fail": {
       const decisions: [string, string] = ["See each decision", `attractor status ${runId}`];
       const fork = `attractor fork ${runId} --from ${shellWord(failedNode ?? "STAGE")}`;
-      return remote ? [decisions] : [decisions, ["Try again from there", fork]];
+      return [decisions, ["Try again from there", fork]];
     }
     case "paused":
     case "cancelled":

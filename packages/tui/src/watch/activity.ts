@@ -1,21 +1,22 @@
+import { setImmediate } from "node:timers/promises";
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
-import type { RunEvent } from "@attractor/pipeline";
-import type { NestedStage } from "../views/stage-text.js";
-import { checkedText, TIER_NAMES } from "../views/stage-text.js";
+import type { RunEvent, RunReport, Runs } from "@attractor/pipeline";
+import { checkedText, type NestedStage, nestedStages, TIER_NAMES } from "../views/stage-text.js";
 import { oneLine } from "./labels.js";
-import type { WatchedService } from "./watched-service.js";
 
 const LINES_KEPT = 5;
+/** After so many of a long run's events, keys and drawing get a chance. */
+const BATCH = 128;
 
 /** The last things that each unfinished stage of a run has done, as harmless lines. */
 export class Activity {
   readonly #lines = new Map<string, string[]>();
   readonly #stop = new AbortController();
-  #lastId = 0;
+  #seen = 0;
   #isFollowing = false;
 
   constructor(
-    private readonly service: WatchedService,
+    private readonly runs: Runs,
     private readonly runId: string,
   ) {}
 
@@ -24,24 +25,31 @@ export class Activity {
     if (this.#isFollowing) return;
     this.#isFollowing = true;
     try {
-      for await (const batch of this.service.events(this.runId, { after: this.#lastId, signal: this.#stop.signal })) {
-        for (const { id, event } of batch) {
-          this.#lastId = id ?? this.#lastId;
-          this.#add(event);
-        }
+      let count = 0;
+      for await (const event of this.runs.events(this.runId, { follow: true, signal: this.#stop.signal })) {
+        if (++count > this.#seen) this.#add(event);
+        this.#seen = Math.max(this.#seen, count);
+        if (count % BATCH === 0) await setImmediate(undefined, { signal: this.#stop.signal });
       }
+    } catch (error) {
+      if (!this.#stop.signal.aborted) throw error;
     } finally {
       this.#isFollowing = false;
     }
   }
 
+  /** Reads the command of each running stage that has done nothing to show yet. */
+  async loadCommands(run: RunReport): Promise<void> {
+    for (const { runId, serial, status } of nestedStages(run.runId, run.stages)) {
+      const key = `${runId} ${serial}`;
+      if (status !== "running" || this.#lines.has(key)) continue;
+      const { command } = await this.runs.readStage(runId, serial);
+      if (!this.#lines.has(key)) this.#lines.set(key, command ? [oneLine(`$ ${command}`)] : []);
+    }
+  }
+
   of({ runId, serial }: NestedStage): readonly string[] {
-    const known = this.#lines.get(`${runId} ${serial}`);
-    if (known) return known;
-    const { command } = this.service.runs.stage(runId, serial);
-    const lines = command ? [oneLine(`$ ${command}`)] : [];
-    this.#lines.set(`${runId} ${serial}`, lines);
-    return lines;
+    return this.#lines.get(`${runId} ${serial}`) ?? [];
   }
 
   close(): void {

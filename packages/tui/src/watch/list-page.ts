@@ -1,3 +1,4 @@
+import type { ListedRun } from "@attractor/pipeline";
 import type { Key } from "../input/keys.js";
 import type { Frame } from "../terminal/screen.js";
 import { ago } from "../text/format.js";
@@ -8,7 +9,6 @@ import { canBeCancelled, offerToCancel } from "./page.js";
 import { RunPage } from "./run-page.js";
 import { RunWindow } from "./run-window.js";
 import { stepOf } from "./scrolling.js";
-import type { ListedRun } from "./watched-service.js";
 
 const MOST_COUNTED = 20;
 /** The title, the column heads and the rule. */
@@ -30,7 +30,7 @@ export class ListPage implements Page {
 
   constructor(host: PageHost) {
     this.#host = host;
-    this.#window = new RunWindow(host.service, false);
+    this.#window = new RunWindow(host.runs, false);
   }
 
   get hints(): Hint[] {
@@ -46,16 +46,18 @@ export class ListPage implements Page {
     return hints.filter((hint) => !!hint);
   }
 
-  load(): void {
-    this.#window.load();
-    this.#waiting = this.#host.service.runs.list({ waiting: true, limit: MOST_COUNTED + 1 }).runs.length;
+  async load(): Promise<void> {
+    if (this.#window.height === 0) return;
+    await this.#window.load();
+    this.#waiting = (await this.#host.runs.list({ waiting: true, limit: MOST_COUNTED + 1 })).length;
   }
 
   draw(height: number): Frame {
     const { canvas } = this.#host;
     const { paint, width } = canvas;
     const window = this.#window;
-    window.resize(height - FIXED_ROWS);
+    if (window.resize(height - FIXED_ROWS)) void this.#host.load();
+    if (!window.isLoaded) return { rows: [this.#title()] };
     if (window.runs.length === 0) {
       const lack = window.onlyWaiting
         ? "No run waits for an answer."
@@ -75,21 +77,22 @@ export class ListPage implements Page {
     return { rows: [this.#title(), heads, ...rows, ...gap, rule(window.place, canvas)] };
   }
 
-  press(key: Key): void {
+  async press(key: Key): Promise<void> {
     const { selected, onlyWaiting, height } = this.#window;
     const step = stepOf(key, height);
     const pressed = key.text ?? key.name;
-    if (step !== undefined) this.#window.move(step);
+    if (step !== undefined) await this.#window.move(step);
     else if (key.pasted) return;
     else if (pressed === "q") this.#host.quit();
     else if (pressed === "w" || (pressed === "escape" && onlyWaiting)) {
-      this.#window = new RunWindow(this.#host.service, !onlyWaiting);
+      this.#window = new RunWindow(this.#host.runs, !onlyWaiting, height);
+      await this.#window.load();
     } else if (selected && pressed === "c" && canBeCancelled(selected.status)) {
-      offerToCancel(this.#host, selected.id, selected.name);
+      offerToCancel(this.#host, selected.runId, selected.name);
     } else if (selected && (pressed === "enter" || pressed === "right" || pressed === "a")) {
-      const page = new RunPage(this.#host, selected.id);
-      this.#host.open(page);
-      if (pressed === "a") page.press(key);
+      const page = new RunPage(this.#host, await this.#host.runs.read(selected.runId));
+      await this.#host.open(page);
+      if (pressed === "a") await page.press(key);
     }
   }
 
@@ -102,11 +105,11 @@ export class ListPage implements Page {
 
   #columns(): Column[] {
     const { canvas } = this.#host;
-    const idWidth = Math.max(...this.#window.runs.map(({ id }) => id.length));
+    const idWidth = Math.max(...this.#window.runs.map(({ runId }) => runId.length));
     const status = (run: ListedRun): string => statusLabel(standingOf(run.status, run.openQuestions), canvas);
     return [
       { title: "STATUS", width: 13, needs: 0, cell: status },
-      { title: "RUN", width: idWidth, needs: 60 + idWidth, cell: ({ id }) => canvas.paint("dim", id) },
+      { title: "RUN", width: idWidth, needs: 60 + idWidth, cell: ({ runId }) => canvas.paint("dim", runId) },
       { title: "STARTED", width: 8, needs: 55, cell: ({ startedAt }) => ago(startedAt) },
       { title: "    COST", width: 8, needs: 40, cell: (run) => costLabel(run).padStart(8) },
     ];

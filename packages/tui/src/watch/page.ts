@@ -1,10 +1,10 @@
-import type { RunStatus } from "@attractor/pipeline";
+import type { RunStatus, Runs } from "@attractor/pipeline";
 import type { Key } from "../input/keys.js";
 import type { Canvas } from "../render/canvas.js";
 import type { Frame } from "../terminal/screen.js";
 import { shorten } from "../text/format.js";
 import type { Style } from "../text/paint.js";
-import type { WatchedService } from "./watched-service.js";
+import { runReference } from "../views/summary.js";
 
 /** A key and what it does. */
 export type Hint = readonly [key: string, action: string];
@@ -13,16 +13,16 @@ export type Hint = readonly [key: string, action: string];
 export interface Page {
   readonly hints: readonly Hint[];
   /** Reads anew what it shows. */
-  load(): void;
+  load(): Promise<void>;
   /** Rows that are too wide are cut, and those beyond the height dropped. */
   draw(height: number): Frame & { readonly animated?: boolean };
-  press(key: Key): void;
+  press(key: Key): void | Promise<void>;
   close?(): void;
 }
 
 /** What a page can ask of the dashboard. */
 export interface PageHost {
-  readonly service: WatchedService;
+  readonly runs: Runs;
   readonly canvas: Canvas;
   /** Aborts when the dashboard ends. */
   readonly signal: AbortSignal;
@@ -30,7 +30,10 @@ export interface PageHost {
   readonly isLocked: boolean;
   /** Reports such text. */
   lock(): void;
-  open(page: Page): void;
+  /** Puts a page on top, and loads it. */
+  open(page: Page): Promise<void>;
+  /** Loads the top page again, after the keys that have been pressed so far. */
+  load(): Promise<void>;
   /** Closes a page, if it is still open, with those above it. */
   close(page: Page): void;
   /** Shows a line of plain text above the keys for a while. */
@@ -53,8 +56,10 @@ export function canBeCancelled(status: RunStatus): boolean {
 export function offerToCancel(host: PageHost, id: string, name: string): void {
   host.confirm(`Cancel ${shorten(name, NAME_LENGTH)} ${id}? It can be resumed afterwards.`, async () => {
     host.say("yellow", `Waiting for ${id} to stop…`);
-    const { status } = await host.service.cancel(id, host.signal);
-    if (status === "cancelled") host.say("green", `Cancelled. To go on with it: attractor resume ${id}`);
+    const run = await host.runs.cancel(id, host.signal);
+    const { status } = run;
+    if (status === "cancelled") host.say("green", `Cancelled. To go on with it: attractor resume ${runReference(run)}`);
+    else if (canBeCancelled(status)) host.say("yellow", `Run ${id} will stop as soon as a worker is there.`);
     else host.say("yellow", `Run ${id} had already ended: ${status}.`);
   });
 }

@@ -1,5 +1,5 @@
 import type { Question, QuestionOption } from "@attractor/pipeline";
-import { describeOption } from "@attractor/pipeline/internal";
+import { describeOption, unansweredQuestions } from "@attractor/pipeline/internal";
 import { type Draft, draftOf, edit } from "../input/draft.js";
 import { viewDraft } from "../input/draft-layout.js";
 import type { Key } from "../input/keys.js";
@@ -9,7 +9,6 @@ import { harmless, harmlessOutput } from "../text/harmless.js";
 import { hang, wrap } from "../text/width.js";
 import { oneLine, rule } from "./labels.js";
 import type { Hint, Page, PageHost } from "./page.js";
-import { openQuestionsOf } from "./run-rows.js";
 import { Scroll, stepOf } from "./scrolling.js";
 
 const DRAFT_ROWS = 5;
@@ -44,8 +43,8 @@ export class QuestionPage implements Page {
     return hints.filter((hint) => !!hint);
   }
 
-  load(): void {
-    this.#open = openQuestionsOf(this.#host.service.runs.report(this.#runId));
+  async load(): Promise<void> {
+    this.#open = unansweredQuestions(await this.#host.runs.read(this.#runId));
     // What is being typed would otherwise go to the page below, as commands.
     if (this.#index < 0) this.#host.say("yellow", "This question was answered elsewhere, or is no longer asked.");
   }
@@ -68,9 +67,9 @@ export class QuestionPage implements Page {
     };
   }
 
-  press(key: Key): void {
+  async press(key: Key): Promise<void> {
     if (key.name === "escape") this.#host.close(this);
-    else if (key.name === "tab" && !key.pasted) this.#showNext();
+    else if (key.name === "tab" && !key.pasted) await this.#showNext();
     else if (!this.#isFreeform) this.#choose(key);
     else if (key.name === "enter") this.#send(this.#draft.text);
     else if (["up", "down", "pageup", "pagedown"].includes(key.name)) this.#move(key);
@@ -118,18 +117,18 @@ export class QuestionPage implements Page {
     this.#picked = -1;
   }
 
-  #showNext(): void {
+  async #showNext(): Promise<void> {
     const next = this.#open[(this.#index + 1) % this.#open.length];
     if (!next || next.id === this.#question.id) return;
     this.#host.close(this);
-    this.#host.open(new QuestionPage(this.#host, this.#runId, next));
+    await this.#host.open(new QuestionPage(this.#host, this.#runId, next));
   }
 
   #send(value: string): void {
     const host = this.#host;
     const { id, stage } = this.#question;
     host.attempt(async () => {
-      await host.service.answer(this.#runId, { value, question: id });
+      await host.runs.answer(this.#runId, { value, question: id });
       host.remindOf(this.#runId);
       host.close(this);
       host.say("green", `Answered ${stage}.`);

@@ -1,4 +1,5 @@
 import type { RunReport } from "@attractor/pipeline";
+import { unansweredQuestions } from "@attractor/pipeline/internal";
 import type { Key } from "../input/keys.js";
 import { formatDuration } from "../text/format.js";
 import { clip, widthOf } from "../text/width.js";
@@ -7,7 +8,7 @@ import { costLabel, oneLine, rule, standingOf, statusLabel } from "./labels.js";
 import type { Hint, Page, PageHost } from "./page.js";
 import { canBeCancelled, offerToCancel } from "./page.js";
 import { QuestionPage } from "./question-page.js";
-import { openQuestionsOf, type Row, runRows } from "./run-rows.js";
+import { type Row, runRows } from "./run-rows.js";
 import { Scroll, stepOf } from "./scrolling.js";
 
 const LEAST_NAME_WIDTH = 8;
@@ -20,15 +21,15 @@ export class RunPage implements Page {
   #run: RunReport;
   #laidOut: { readonly width: number; readonly rows: readonly Row[] } | undefined;
 
-  constructor(host: PageHost, reference: string) {
+  constructor(host: PageHost, run: RunReport) {
     this.#host = host;
-    this.#run = host.service.runs.report(reference);
-    this.#activity = new Activity(host.service, this.#run.runId);
+    this.#run = run;
+    this.#activity = new Activity(host.runs, run.runId);
   }
 
   get hints(): Hint[] {
     const hints: (Hint | false)[] = [
-      openQuestionsOf(this.#run).length > 0 && ["a", "answer"],
+      unansweredQuestions(this.#run).length > 0 && ["a", "answer"],
       canBeCancelled(this.#run.status) && ["c", "cancel"],
       ["↑↓", "scroll"],
       ["esc", "runs"],
@@ -37,8 +38,10 @@ export class RunPage implements Page {
     return hints.filter((hint) => !!hint);
   }
 
-  load(): void {
-    this.#run = this.#host.service.runs.report(this.#run.runId);
+  async load(): Promise<void> {
+    const run = await this.#host.runs.read(this.#run.runId);
+    await this.#activity.loadCommands(run);
+    this.#run = run;
     this.#laidOut = undefined;
     if (this.#run.status === "running") this.#host.attempt(() => this.#activity.follow());
   }
@@ -56,9 +59,9 @@ export class RunPage implements Page {
     };
   }
 
-  press(key: Key): void {
+  async press(key: Key): Promise<void> {
     const { runId, name, status } = this.#run;
-    const [question] = openQuestionsOf(this.#run);
+    const [question] = unansweredQuestions(this.#run);
     const step = stepOf(key, this.#scroll.height);
     const pressed = key.text ?? key.name;
     if (step !== undefined) this.#scroll.move(step);
@@ -68,7 +71,7 @@ export class RunPage implements Page {
     else if (pressed === "c" && canBeCancelled(status)) offerToCancel(this.#host, runId, name);
     else if (question && (pressed === "a" || pressed === "enter")) {
       this.#scroll.move(Infinity);
-      this.#host.open(new QuestionPage(this.#host, runId, question));
+      await this.#host.open(new QuestionPage(this.#host, runId, question));
     } else if (key.text !== undefined) this.#host.lock();
   }
 
@@ -80,7 +83,7 @@ export class RunPage implements Page {
   #title(): string {
     const { canvas } = this.#host;
     const run = this.#run;
-    const status = statusLabel(standingOf(run.status, openQuestionsOf(run).length), canvas);
+    const status = statusLabel(standingOf(run.status, unansweredQuestions(run).length), canvas);
     const figures = `${status}  ${formatDuration(run.durationMs)}  ${run.simulate ? "simulated" : costLabel(run)}`;
     const name = clip(oneLine(run.name) || "Run", Math.max(LEAST_NAME_WIDTH, canvas.width - widthOf(figures) - 2));
     const title = `${canvas.paint("bold", name)}  ${figures}`;

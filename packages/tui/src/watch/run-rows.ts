@@ -1,5 +1,5 @@
-import type { Question, RunReport } from "@attractor/pipeline";
-import { isFinal } from "@attractor/pipeline/internal";
+import type { RunReport } from "@attractor/pipeline";
+import { isFinal, unansweredQuestions } from "@attractor/pipeline/internal";
 import type { Canvas } from "../render/canvas.js";
 import { formatCost, formatSpend, formatStageTime, formatTime, shorten, spinnerAt } from "../text/format.js";
 import { harmlessOutput } from "../text/harmless.js";
@@ -19,12 +19,9 @@ const OUTPUT_LINES = 12;
 /** A run may have very many stages, so a stage's row is written only when it is in view. */
 export type Row = string | (() => string);
 
-export function openQuestionsOf({ questions, answered }: RunReport): Question[] {
-  return questions.filter(({ id }) => !answered.includes(id));
-}
-
-/** The run has an answer, and no process to take it. */
-export function needsResume({ status, answered }: RunReport): boolean {
+/** The run has an answer, and no process to take it. Workers go on with a paused run by themselves. */
+export function needsResume({ status, answered, remote }: RunReport): boolean {
+  if (remote && status === "paused") return false;
   return answered.length > 0 && status !== "running" && status !== "queued";
 }
 
@@ -64,10 +61,11 @@ function stageRows(run: RunReport, activity: Activity, canvas: Canvas): Row[] {
   const stages = nestedStages(run.runId, run.stages);
   const longest = stages.reduce((most, stage) => Math.max(most, nameOf(stage).length + stage.margin.length), 0);
   const nameWidth = Math.min(longest, Math.max(NAME_WIDTH, Math.floor(width / 3)), Math.max(8, width - FIGURES_WIDTH));
-  const open = openQuestionsOf(run).map(({ id }) => id);
+  const open = unansweredQuestions(run);
+  const answered = run.questions.filter((question) => !open.includes(question));
   return stages.flatMap((stage): Row[] => {
     const asks = open.some(isAskedBy(stage));
-    const shown = run.answered.some(isAskedBy(stage)) ? { ...stage, detail: "answered" } : stage;
+    const shown = answered.some(isAskedBy(stage)) ? { ...stage, detail: "answered" } : stage;
     const row = (): string => stageRow(shown, asks, nameWidth, canvas);
     if (stage.status !== "running" || asks || stage.childStages) return [row];
     return [row, ...activity.of(stage).map((line) => paint("dim", `${stage.margin}    ${line}`))];
@@ -106,12 +104,12 @@ function reasonRows(run: RunReport, { paint, width }: Canvas): Row[] {
   ];
 }
 
-function isAskedBy({ runId, serial }: NestedStage): (questionId: string) => boolean {
-  return (questionId) => questionId.startsWith(`${runId}.${serial}.`);
+function isAskedBy({ runId, serial }: NestedStage): (question: RunReport["questions"][number]) => boolean {
+  return (question) => question.runId === runId && question.serial === serial;
 }
 
 function nextRows(run: RunReport, { paint, width }: Canvas): Row[] {
-  const questions = openQuestionsOf(run).flatMap(({ stage, text }) =>
+  const questions = unansweredQuestions(run).flatMap(({ stage, text }) =>
     hang(paint("yellow", "? "), paint("bold", oneLine(`${stage} asks: ${text}`)), width),
   );
   if (run.status === "running" || run.status === "queued" || (run.simulate && run.status === "success")) {

@@ -1,20 +1,21 @@
-import type { ListedRun, WatchedService } from "./watched-service.js";
+import type { ListedRun, Runs } from "@attractor/pipeline";
 
-/** The most rows that a service gives at once. */
+/** The most rows that are read at once. */
 const MOST_ROWS = 500;
 
 /** The part of the list that is in view, with one run selected. No other is read, however many there are. */
 export class RunWindow {
   runs: readonly ListedRun[] = [];
-  height = 0;
+  isLoaded = false;
   #top = 0;
   /** Counted from the newest run, like `#top`. */
   #position = 0;
   #hasMore = false;
 
   constructor(
-    private readonly service: WatchedService,
+    private readonly source: Runs,
     readonly onlyWaiting: boolean,
+    public height = 0,
   ) {}
 
   get selected(): ListedRun | undefined {
@@ -28,57 +29,58 @@ export class RunWindow {
     return `${this.#top + 1}–${last}${this.#hasMore ? ", more below" : ` of ${last}`}`;
   }
 
-  resize(rows: number): void {
-    const height = Math.min(MOST_ROWS, Math.max(1, rows));
-    if (height === this.height) return;
-    this.height = height;
-    this.#select(this.#position);
+  /** Says whether the height has changed. Then it must be loaded again. */
+  resize(rows: number): boolean {
+    const before = this.height;
+    this.height = Math.min(MOST_ROWS, Math.max(1, rows));
+    return this.height !== before;
   }
 
   /** The selection stays on its run when newer ones push that down, so that a key does not hit another. */
-  load(): void {
+  async load(): Promise<void> {
     if (this.height === 0) return;
-    const id = this.selected?.id;
-    this.#select(this.#position);
-    if (id === undefined || this.selected?.id === id) return;
+    const id = this.selected?.runId;
+    await this.#select(this.#position);
+    if (id === undefined || this.selected?.runId === id) return;
     const from = Math.max(0, this.#top - this.height);
-    const index = this.#list(from, Math.min(MOST_ROWS, 4 * this.height)).runs.findIndex((run) => run.id === id);
-    if (index >= 0) this.#select(from + index);
+    const index = (await this.#list(from, Math.min(MOST_ROWS, 4 * this.height))).findIndex(({ runId }) => runId === id);
+    if (index >= 0) await this.#select(from + index);
   }
 
-  move(step: number): void {
-    this.#select(step === Infinity ? this.#count() - 1 : this.#position + step);
+  async move(step: number): Promise<void> {
+    await this.#select(step === Infinity ? (await this.#count()) - 1 : this.#position + step);
   }
 
-  #select(position: number): void {
-    this.#position = Math.max(0, position);
-    this.#top = Math.max(Math.min(this.#top, this.#position), this.#position - this.height + 1);
-    this.#read();
-    if (this.runs.length < this.height && this.#top > 0) {
-      this.#top = Math.max(0, this.#count() - this.height);
-      this.#read();
+  async #select(wanted: number): Promise<void> {
+    const { height } = this;
+    const position = Math.max(0, wanted);
+    let top = Math.max(Math.min(this.#top, position), position - height + 1);
+    let runs = await this.#list(top, height + 1);
+    if (runs.length < height && top > 0) {
+      top = Math.max(0, (await this.#count()) - height);
+      runs = await this.#list(top, height + 1);
     }
-    this.#position = Math.max(0, Math.min(this.#position, this.#top + this.runs.length - 1));
+    this.runs = runs.slice(0, height);
+    this.isLoaded = true;
+    this.#hasMore = runs.length > height;
+    this.#top = top;
+    this.#position = Math.max(0, Math.min(position, top + this.runs.length - 1));
   }
 
-  #read(): void {
-    ({ runs: this.runs, hasMore: this.#hasMore } = this.#list(this.#top, this.height));
-  }
-
-  /** A service does not count its runs, so the end is found by doubling and then halving. */
-  #count(): number {
-    const exists = (offset: number): boolean => this.#list(offset, 1).runs.length > 0;
+  /** Runs are not counted anywhere, so the end is found by doubling and then halving. */
+  async #count(): Promise<number> {
+    const exists = async (offset: number): Promise<boolean> => (await this.#list(offset, 1)).length > 0;
     let [least, most] = [0, MOST_ROWS];
-    while (exists(most - 1)) [least, most] = [most, 2 * most];
+    while (await exists(most - 1)) [least, most] = [most, 2 * most];
     while (most - least > MOST_ROWS) {
       const middle = Math.floor((least + most) / 2);
-      if (exists(middle - 1)) least = middle;
+      if (await exists(middle - 1)) least = middle;
       else most = middle;
     }
-    return least + this.#list(least, MOST_ROWS).runs.length;
+    return least + (await this.#list(least, MOST_ROWS)).length;
   }
 
-  #list(offset: number, limit: number): ReturnType<WatchedService["runs"]["list"]> {
-    return this.service.runs.list({ offset, limit, waiting: this.onlyWaiting });
+  #list(offset: number, limit: number): Promise<ListedRun[]> {
+    return this.source.list({ offset, limit, waiting: this.onlyWaiting });
   }
 }

@@ -31,19 +31,18 @@ describe("the list", () => {
 
   it("scrolls through 10,000 runs and reads only those in view", async () => {
     let read = 0;
-    const list = ({ limit, offset = 0, waiting }) => {
+    const list = async ({ limit, offset = 0, waiting }) => {
       const length = waiting ? 0 : Math.max(0, Math.min(limit, 10_000 - offset));
       read += length;
       const row = { goal: "", status: "success", startedAt: 0, costUsd: 1.5, unpricedTokens: 0, openQuestions: 0 };
-      const runs = Array.from({ length }, (_, n) => ({
+      return Array.from({ length }, (_, n) => ({
         ...row,
-        id: `r${offset + n}`,
+        runId: `r${offset + n}`,
         name: `Number ${offset + n + 1}`,
       }));
-      return { runs, hasMore: !waiting && offset + length < 10_000 };
     };
     const screen = emulatedTerminal({ rows: 14 });
-    const ended = watchRuns({ service: { runs: { list } }, terminal: screen });
+    const ended = watchRuns({ runs: { list }, terminal: screen });
     await screen.sees("1–10, more below");
     screen.press(KEYS.pageDown + KEYS.down + KEYS.down);
     await screen.sees(/❯.*Number 12\n─+ 3–12, more below/);
@@ -106,7 +105,7 @@ describe("a run", () => {
     const { runId } = await scratch.run("start -> exit");
     const screen = scratch.watch(runId);
     await screen.sees("✓ success");
-    await scratch.service.delete(runId);
+    await scratch.runs.delete(runId);
     await screen.sees(/There are no runs yet[\s\S]*That run has been deleted/);
   });
 });
@@ -148,9 +147,9 @@ describe("a question", () => {
     const scratch = await createWatched();
     const { runId } = await scratch.run(GATE);
     const lines = Array.from({ length: 40 }, (_, n) => `step${n}:${"x".repeat(50)}\x1b[8m;end${n}`);
-    const report = scratch.service.runs.report(runId);
+    const report = await scratch.runs.read(runId);
     const questions = [{ ...report.questions[0], details: lines.join("\n"), wholeDetails: true }];
-    vi.spyOn(scratch.service.runs, "report").mockReturnValue({ ...report, questions });
+    vi.spyOn(scratch.runs, "read").mockResolvedValue({ ...report, questions });
     const screen = scratch.watch(runId, { columns: 40, rows: 20 });
     screen.press("a");
     let seen = "";
@@ -165,10 +164,10 @@ describe("a question", () => {
   it("stays on the screen when it is answered elsewhere, so that typing goes to no other", async () => {
     const scratch = await createWatched();
     const run = await scratch.attend(GATE);
-    await until(() => scratch.service.runs.questions(run.id).length > 0);
+    await until(() => scratch.runs.report(run.id).questions.length > 0);
     const screen = scratch.watch(run.id);
     screen.press("a");
-    await scratch.service.answer(run.id, { value: "exit" });
+    await scratch.runs.answer(run.id, { value: "exit" });
     await screen.sees(/Ship it\?[\s\S]*answered elsewhere/);
   });
 });
@@ -203,7 +202,7 @@ describe("the terminal", () => {
     await screen.sees("q quit");
     if (cause === "a signal") scratch.stop.abort();
     else if (cause !== "an error") screen.press(cause === "q" ? "q" : "\x03");
-    else vi.spyOn(scratch.service.runs, "list").mockThrow(new Error("The disk is gone."));
+    else vi.spyOn(scratch.runs, "list").mockThrow(new Error("The disk is gone."));
     expect(await screen.ended.catch(({ message }) => message)).toBe(
       cause === "an error" ? "The disk is gone." : undefined,
     );

@@ -1,8 +1,8 @@
 import type { Journal, Store } from "@attractor/store";
 import { parseSource, toSource } from "../../language/dot/parse-source.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
-import { findRun, rootOf } from "../../record/find-run.js";
-import { Inbox } from "../../record/inbox.js";
+import { findRun } from "../../record/find-run.js";
+import { Inbox, type RunMessage } from "../../record/inbox.js";
 import type { RunEnd, RunRecord } from "../../record/records.js";
 import { isFinal } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
@@ -22,6 +22,15 @@ export interface GivenAnswer {
   readonly question?: string;
 }
 
+/** A message for a run's agents. */
+export interface GivenSteering {
+  readonly text: string;
+  /** Keeps it for this node's agent. */
+  readonly node?: string;
+}
+
+type Message<Type> = Extract<RunMessage, { type: Type }>;
+
 /** Stops a run, whichever process owns it, and waits until it has stopped. It can be resumed afterwards. */
 export async function cancelRun(
   store: Store,
@@ -29,7 +38,7 @@ export async function cancelRun(
   signal: AbortSignal = new AbortController().signal,
 ): Promise<RunListing> {
   const journal = findRun(store, reference);
-  const root = rootOf(journal.id);
+  const root = store.rootOf(journal.id);
   if (root !== journal.id) throw new RunError("not_ready", `${journal.id} is a child of run ${root}. Cancel that one.`);
   const inbox = new Inbox(store, journal.id);
   while (store.isClaimed(journal.id)) {
@@ -63,19 +72,20 @@ function endIdleRun(store: Store, journal: Journal<RunRecord>, end: Pick<RunEnd,
  */
 export function answerRun(store: Store, reference: string, answer: GivenAnswer): Question {
   const reader = new RunReader(store, reference);
-  const inbox = new Inbox(store, rootOf(reader.runId));
-  const question = questionFor(answer, reader, inbox);
-  const { value } = answer;
+  const { question, message } = checkAnswer(store, reader, answer);
   // Another process may have answered since.
-  const checkAgain = () => questionFor({ value, question: question.id }, reader, inbox);
-  inbox.send({ type: "answer", node: question.stage, questionId: question.id, value }, checkAgain);
+  new Inbox(store, reader.rootId).send(message, () => checkAnswer(store, reader, { ...answer, question: question.id }));
   return question;
 }
 
-/** The question that an answer is meant for. It throws if there is none, or the answer will not do. */
-function questionFor(answer: GivenAnswer, reader: RunReader, inbox: Inbox): Question {
+/** The question that an answer is meant for, and the message for its run. It throws if the answer will not do. */
+export function checkAnswer(
+  store: Store,
+  reader: RunReader,
+  answer: GivenAnswer,
+): { question: Question; message: Message<"answer"> } {
   // The inbox is read first: an answer that has left it by then is in the journal.
-  const given = inbox.pending("answer");
+  const given = new Inbox(store, reader.rootId).pending("answer");
   const { runId, questions } = reader.report();
   if (answer.question !== undefined && reader.isClosed(answer.question)) {
     throw new RunError("conflict", `The question ${answer.question} has already been answered, or is no longer asked.`);
@@ -96,25 +106,32 @@ function questionFor(answer: GivenAnswer, reader: RunReader, inbox: Inbox): Ques
   if (earlier) throw new RunError("conflict", `${question.stage} has already been answered with "${earlier.value}".`);
   const problem = answerProblem(question, answer.value);
   if (problem !== undefined) throw new RunError("not_ready", problem);
-  return question;
+  const stages = reader.stagesAround(question.runId, question.serial);
+  return {
+    question,
+    message: { type: "answer", node: question.stage, questionId: question.id, value: answer.value, stages },
+  };
 }
 
 /** Tells the agents that are at work something. If none is, the next LLM stage hears it. `node` keeps it for that stage. */
-export function steerRun(
+export function steerRun(store: Store, reference: string, steering: GivenSteering): RunListing {
+  const run = listingFor(store, findRun(store, reference).id);
+  new Inbox(store, store.rootOf(run.runId)).send(checkSteering(store, run, steering));
+  return run;
+}
+
+/** The message that steers a run. It throws if no agent would hear it. */
+export function checkSteering(
   store: Store,
-  reference: string,
-  message: { readonly text: string; readonly node?: string },
-): RunListing {
-  const listing = listingFor(store, findRun(store, reference).id);
-  if (isFinal(listing.status))
-    throw new RunError("conflict", `Run ${listing.runId} has ended, so no stage would hear this.`);
-  if (message.text.trim() === "") throw new RunError("not_ready", "The message is empty.");
-  if (message.node !== undefined && !hasNode(store, listing.runId, message.node)) {
-    throw new RunError("not_found", `Run ${listing.runId} has no node "${message.node}", so nobody would hear this.`);
+  { runId, status }: RunListing,
+  { text, node }: GivenSteering,
+): Message<"steer"> {
+  if (isFinal(status)) throw new RunError("conflict", `Run ${runId} has ended, so no stage would hear this.`);
+  if (text.trim() === "") throw new RunError("not_ready", "The message is empty.");
+  if (node !== undefined && !hasNode(store, runId, node)) {
+    throw new RunError("not_found", `Run ${runId} has no node "${node}", so nobody would hear this.`);
   }
-  const root = rootOf(listing.runId);
-  new Inbox(store, root).send({ type: "steer", ...message, runId: root === listing.runId ? undefined : listing.runId });
-  return listing;
+  return { type: "steer", text, node, runId: store.rootOf(runId) === runId ? undefined : runId };
 }
 
 /** Whether the run, its plan or a pipeline that it runs as a child has this node. */

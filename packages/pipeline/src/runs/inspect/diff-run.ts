@@ -1,6 +1,6 @@
 import { Snapshots } from "@attractor/agent";
 import type { Store } from "@attractor/store";
-import { findRun, rootOf } from "../../record/find-run.js";
+import { findRun } from "../../record/find-run.js";
 import { attemptOf, visitsOf } from "../../record/find-stage.js";
 import { type History, historyOf, type StageReport } from "../../record/history.js";
 import { type Changes, runFormat } from "../../record/records.js";
@@ -23,12 +23,19 @@ export async function diffRun(store: Store, reference: string, stage?: string | 
   const history = historyOf(journal.read());
   if (!history.settings.snapshots)
     throw new RunError("not_found", `Run ${journal.id} was told to keep no history of its workspace.`);
-  const children = store.descendants(runFormat, journal.id).map(({ id }) => historyOf(findRun(store, id).read()));
+  const children = childHistories(store, journal.id);
   const changes = stage === undefined ? allChanges(history, children) : changesOf(history, children, stage);
-  if (changes.length === 0) return { paths: [], diff: "" };
+  return diffOf(changes, placesOf(store.home, store.rootOf(journal.id)).snapshots);
+}
 
-  const folder = placesOf(store.home, rootOf(journal.id)).snapshots;
-  const snapshots = await Snapshots.open({ folder, workspace: store.home });
+export function childHistories(store: Store, runId: string): History[] {
+  return store.descendants(runFormat, runId).map(({ id }) => historyOf(findRun(store, id).read()));
+}
+
+/** Changes as one diff. `folder` is the store that has their snapshots. */
+export async function diffOf(changes: readonly Changes[], folder: string): Promise<RunDiff> {
+  if (changes.length === 0) return { paths: [], diff: "" };
+  const snapshots = await Snapshots.open({ folder, workspace: folder });
   const paths = new Set<string>();
   let diff = "";
   for (const { before, after } of changes) {
@@ -46,7 +53,8 @@ function allChanges({ snapshots, settings, stages }: History, children: readonly
   return [{ ...snapshots, after: child?.snapshots?.after ?? snapshots.after }];
 }
 
-function changesOf(history: History, children: readonly History[], reference: string | number): Changes[] {
+/** What the attempts that `reference` names have changed. */
+export function changesOf(history: History, children: readonly History[], reference: string | number): Changes[] {
   if (typeof reference === "number") return [attemptOf(history, reference).changes ?? []].flat();
   const hasIt = ({ path }: History): boolean =>
     [reference, reference.replace(/@\d+$/, "")].some((id) => path.includes(id));

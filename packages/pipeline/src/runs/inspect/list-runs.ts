@@ -1,7 +1,9 @@
 import type { JournalInfo, Store } from "@attractor/store";
-import { type EndStatus, type RunSummary, runFormat } from "../../record/records.js";
+import { type EndStatus, isFinal, type RunSummary, runFormat } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import { runSpend } from "../../record/run-spend.js";
+import type { RunRemote } from "../../record/settings.js";
+import { mainProjectOf } from "../../workspace/project.js";
 
 /** Where a run stands. One that is `interrupted` lost its process without a word, and can be resumed. */
 export type RunStatus = EndStatus | "queued" | "running" | "interrupted";
@@ -21,6 +23,8 @@ export interface RunListing {
   readonly updatedAt: number;
   readonly costUsd: number;
   readonly unpricedTokens: number;
+  /** Where a run on Temporal is kept. */
+  readonly remote?: RunRemote;
 }
 
 /** Which runs to list. */
@@ -57,14 +61,14 @@ function listingOf(store: Store, { id, summary, createdAt, updatedAt }: JournalI
   // An owner that has just let go has also just written its last word.
   const { status, reason } = orphaned ? (store.info(runFormat, id)?.summary ?? summary) : summary;
   const { costUsd, unpricedTokens } = runSpend(store, id);
-  const standing = orphaned && status === "running" ? "interrupted" : status;
+  const current = orphaned && status === "running" ? "interrupted" : status;
   return {
     runId: id,
     name,
     goal,
     cwd,
     simulate,
-    status: standing,
+    status: current,
     reason,
     owner,
     startedAt: createdAt,
@@ -72,4 +76,55 @@ function listingOf(store: Store, { id, summary, createdAt, updatedAt }: JournalI
     costUsd,
     unpricedTokens,
   };
+}
+
+const PAGE = 100;
+
+/** The run that `last` names. */
+export interface LatestRun {
+  readonly runId: string;
+  readonly cwd: string;
+  /** No run has worked in the folder's project, and this one is another's. */
+  readonly isElsewhere: boolean;
+}
+
+/** Where to look for the latest run. */
+export interface RunSearch {
+  readonly folder: string;
+  readonly userHome: string;
+  /** Passes over simulations that have ended, unless there is nothing else. */
+  readonly skipEndedSimulations: boolean;
+}
+
+interface Candidate {
+  readonly runId: string;
+  readonly cwd: string;
+  readonly isEndedSimulation: boolean;
+}
+
+/** The newest of these runs in a folder's project, its worktrees included, or else the newest of all. */
+export function latestRun(runs: Iterable<Candidate>, search: RunSearch): LatestRun | undefined {
+  const { folder, userHome, skipEndedSimulations } = search;
+  const project = mainProjectOf(folder, userHome);
+  const belongs = new Map<string, boolean>();
+  let ownSimulation: LatestRun | undefined;
+  let other: LatestRun | undefined;
+  for (const { runId, cwd, isEndedSimulation } of runs) {
+    if (!belongs.has(cwd)) belongs.set(cwd, mainProjectOf(cwd, userHome) === project);
+    const run = { runId, cwd, isElsewhere: !belongs.get(cwd) };
+    if (run.isElsewhere) other ??= run;
+    else if (skipEndedSimulations && isEndedSimulation) ownSimulation ??= run;
+    else return run;
+  }
+  return ownSimulation ?? other;
+}
+
+export function* newestFirst(store: Store): Generator<Candidate> {
+  for (let offset = 0; ; offset += PAGE) {
+    const page = store.list(runFormat, { limit: PAGE, offset });
+    for (const { id: runId, summary } of page) {
+      yield { runId, cwd: summary.cwd, isEndedSimulation: summary.simulate === true && isFinal(summary.status) };
+    }
+    if (page.length < PAGE) return;
+  }
 }

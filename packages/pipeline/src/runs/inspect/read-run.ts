@@ -2,12 +2,12 @@ import type { PermissionOptions, Spend } from "@attractor/agent";
 import type { Journal, Store } from "@attractor/store";
 import type { Pause } from "../../engine/protocol.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
-import { findRun, rootOf } from "../../record/find-run.js";
+import { findRun } from "../../record/find-run.js";
 import { type History, historyOf, type StageReport } from "../../record/history.js";
 import { Inbox } from "../../record/inbox.js";
 import { isFinal, type PlanReport, type RunRecord, runFormat, type Shortfalls } from "../../record/records.js";
 import { runSpendByModel } from "../../record/run-spend.js";
-import type { RunRemote, Worktree } from "../../record/settings.js";
+import type { Worktree } from "../../record/settings.js";
 import type { Question } from "../../stages/interview/interviewer.js";
 import { listingFor, type RunListing } from "./list-runs.js";
 
@@ -18,6 +18,8 @@ export interface ReportedStage extends Readonly<StageReport> {
 
 /** All that a run's journal says, but for its outputs. */
 export interface RunReport extends RunListing, Shortfalls {
+  /** The outermost run: its own id, unless it is a child run. */
+  readonly rootId: string;
   readonly path: readonly string[];
   /** Each attempt, with its cost and the reason for the route that followed it. */
   readonly stages: readonly ReportedStage[];
@@ -29,8 +31,8 @@ export interface RunReport extends RunListing, Shortfalls {
   readonly failedOutput?: string;
   /** Once it has stopped, the files that it changed. Absent if no history of the workspace was kept. */
   readonly changedFiles?: readonly string[];
-  /** The questions that wait for an answer, those of child runs included. */
-  readonly questions: readonly Question[];
+  /** The questions that wait for an answer, those of child runs included, each with the run that asks. */
+  readonly questions: readonly (Question & { readonly runId: string })[];
   /** The ids of those whose answer waits in the inbox for the run to take it. */
   readonly answered: readonly string[];
   /** Its child runs at any depth, oldest first. */
@@ -40,7 +42,6 @@ export interface RunReport extends RunListing, Shortfalls {
   readonly permissions: PermissionOptions;
   readonly runDir: string;
   readonly worktree?: Worktree;
-  readonly remote?: RunRemote;
   readonly forkedFrom?: { readonly runId: string; readonly node: string };
   readonly source: PipelineSource;
 }
@@ -53,12 +54,14 @@ export function readRun(store: Store, reference: string): RunReport {
 /** Reads one run again and again, and folds each of its records only once. */
 export class RunReader {
   readonly runId: string;
+  readonly rootId: string;
   readonly #store: Store;
   readonly #folds = new Map<string, { readonly journal: Journal<RunRecord>; readonly history: History }>();
 
   constructor(store: Store, reference: string) {
     this.#store = store;
     this.runId = findRun(store, reference).id;
+    this.rootId = store.rootOf(this.runId);
   }
 
   /** What a list would show of the run now. It reads no record. */
@@ -73,11 +76,14 @@ export class RunReader {
     const { started, settings, end } = history;
     const children = this.#store.descendants(runFormat, this.runId);
     const unfinished = children.filter(({ summary }) => !isFinal(summary.status));
-    const asking = isFinal(listing.status) ? [] : [history, ...unfinished.map(({ id }) => this.#historyOf(id))];
-    const questions = asking.flatMap(({ openQuestions }) => [...openQuestions.values()]);
+    const asking = isFinal(listing.status) ? [] : [this.runId, ...unfinished.map(({ id }) => id)];
+    const questions = asking.flatMap((runId) =>
+      Array.from(this.#historyOf(runId).openQuestions.values(), (question) => ({ ...question, runId })),
+    );
     const stages = this.#stagesOf(history, new Set(children.map(({ id }) => id)), listing);
     return {
       ...listing,
+      rootId: this.rootId,
       path: [...history.path],
       ...history.shortfalls,
       stages,
@@ -104,7 +110,15 @@ export class RunReader {
   /** Whether the run or a child of it asked the question with this id, and waits for its answer no longer. */
   isClosed(questionId: string): boolean {
     const ids = [this.runId, ...this.#store.descendants(runFormat, this.runId).map(({ id }) => id)];
-    return ids.some((id) => questionId.startsWith(id) && this.#historyOf(id).closedQuestions.has(questionId));
+    return ids.some((id) => this.#historyOf(id).closedQuestions.has(questionId));
+  }
+
+  /** An attempt, and each one whose child run it is in, as serials by their run's id. */
+  stagesAround(runId: string, serial: number): Record<string, number> {
+    const parentId = this.#store.info(runFormat, runId)?.parentId;
+    if (!parentId) return { [runId]: serial };
+    const above = [...this.#historyOf(parentId).stages.values()].find(({ journalId }) => journalId === runId);
+    return { [runId]: serial, ...(above && this.stagesAround(parentId, above.serial)) };
   }
 
   #stagesOf(history: History, children: ReadonlySet<string>, run: RunListing): ReportedStage[] {
@@ -113,13 +127,13 @@ export class RunReader {
       // Only an attempt that is under way, or paused, changes after this.
       if (status !== "running" && status !== "paused" && !children.has(journalId)) return stage;
       const childStages = children.has(journalId) && this.#stagesOf(this.#historyOf(journalId), children, run);
-      const unfinished = status === "running" && this.#standingOf(stage, history, run);
+      const unfinished = status === "running" && this.#progressOf(stage, history, run);
       return { ...stage, ...unfinished, ...(childStages && { childStages }) };
     });
   }
 
   /** A process that is killed leaves no end, so its attempts' time runs to the last thing that it wrote. */
-  #standingOf(stage: StageReport, history: History, run: RunListing): Pick<StageReport, "status" | "durationMs"> {
+  #progressOf(stage: StageReport, history: History, run: RunListing): Pick<StageReport, "status" | "durationMs"> {
     if (run.status === "running") return { status: "running", durationMs: history.durationAt(stage, Date.now()) };
     const lastAt = Math.max(run.updatedAt, this.#store.find(stage.journalId ?? "")?.updatedAt ?? 0);
     return { status: "interrupted", durationMs: history.durationAt(stage, lastAt) };
@@ -127,7 +141,7 @@ export class RunReader {
 
   #answered(questions: readonly Question[]): string[] {
     if (questions.length === 0) return [];
-    const answers = new Inbox(this.#store, rootOf(this.runId)).pending("answer");
+    const answers = new Inbox(this.#store, this.rootId).pending("answer");
     return questions.map(({ id }) => id).filter((id) => answers.some(({ questionId }) => questionId === id));
   }
 

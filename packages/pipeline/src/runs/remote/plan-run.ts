@@ -2,6 +2,7 @@ import { isAbsolute, join } from "node:path";
 import type { Journal } from "@attractor/store";
 import type { Pipeline, PipelineNode, PipelineSource } from "../../language/graph/pipeline.js";
 import type { Diagnostic } from "../../language/lint/diagnostic.js";
+import { type ForkPoint, forkPoint } from "../../record/fork-point.js";
 import { historyOf } from "../../record/history.js";
 import type { RunRecord } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
@@ -9,6 +10,7 @@ import type { RunRemote, RunSettings } from "../../record/settings.js";
 import { mergeSettings, usesMemory } from "../../record/settings.js";
 import { PLAN_TYPE, WORK_TYPE } from "../../stages/goal/stage-types.js";
 import { allNodes } from "../all-nodes.js";
+import type { ForkOptions } from "../fork-run.js";
 import { newRunOf } from "../new-run.js";
 import type { ResumeOptions, RunOptions } from "../options.js";
 import { answerProblems, settle } from "../preflight.js";
@@ -29,17 +31,36 @@ export async function planRun(
   place: { readonly runDir: string; readonly remote: RunRemote },
 ): Promise<RunPlan> {
   const { source, prepared, defaults } = await newRunOf(input, options);
-  // The run's branch is its history. Only a child pipeline's verification looks for snapshots.
-  const snapshots = Object.keys(source.children).length > 0;
-  const settings = mergeSettings({ ...defaults, ...place, snapshots }, options);
+  const settings = { ...mergeSettings({ ...defaults, ...place }, options), snapshots: hasChildren(source) };
   return checked({ ...prepared, source, settings }, options);
 }
 
-/** Plans the next sitting of such a run, with the options that are given again. */
+/** Plans the resumption of such a run, with the options that are given again. */
 export function planResume(journal: Journal<RunRecord>, options: ResumeOptions): RunPlan {
   const { started, settings } = historyOf(journal.read());
   const prepared = prepareRun(started.source, settings, options);
   return checked({ ...prepared, source: started.source, settings: mergeSettings(settings, options) }, options);
+}
+
+/** Plans a new run from the state that such a run had just before one of its stages. */
+export function planFork(
+  journal: Journal<RunRecord>,
+  options: Omit<ForkOptions, "store">,
+  place: { readonly runDir: string; readonly remote: RunRemote },
+): RunPlan & { readonly point: ForkPoint } {
+  const history = historyOf(journal.read());
+  const source = options.source ?? history.started.source;
+  const { goal, variables } = history.settings;
+  const inputs = { goal: options.goal ?? goal, variables: { ...variables, ...options.variables } };
+  const kept = { ...history.settings, ...place, ...inputs };
+  const settings = { ...mergeSettings(kept, options), snapshots: hasChildren(source) };
+  const plan = checked({ ...prepareRun(source, kept, options), source, settings }, options);
+  return { ...plan, point: forkPoint(journal, history, plan.pipeline, options.from) };
+}
+
+/** The run's branch is its history. Only a child pipeline's verification looks for snapshots. */
+function hasChildren({ children }: PipelineSource): boolean {
+  return Object.keys(children).length > 0;
 }
 
 function checked(plan: RunPlan, options: ResumeOptions): RunPlan {

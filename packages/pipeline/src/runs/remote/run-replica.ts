@@ -20,14 +20,14 @@ import { executeStage } from "../execute-stage.js";
 import { type Host, openHost } from "../host.js";
 import { notify } from "../notify.js";
 import type { RunServices } from "../options.js";
-import type { Outpost } from "../outpost.js";
 import { preflight } from "../preflight.js";
 import { prepareRun } from "../prepare-run.js";
+import type { RemoteStage } from "../remote-stage.js";
 import { RunScope } from "../run-scope.js";
 import { SharedBudget } from "./shared-budget.js";
 
 /** What a replica is made from. */
-export interface ReplicaOptions extends Omit<Outpost, "budget"> {
+export interface ReplicaOptions extends Omit<RemoteStage, "budget"> {
   readonly runId: string;
   /** The run's journal so far. */
   readonly entries: readonly Pick<JournalEntry<RunRecord>, "at" | "record">[];
@@ -60,13 +60,13 @@ export class RunReplica {
     const { pipeline } = prepareRun(history.started.source, settings, host);
     this.#budget = new SharedBudget({ ...pipeline.bounds, ...settings.bounds }, options.spentElsewhere);
     this.#startedAt = options.entries[0]?.at;
-    const outpost = { ...options, budget: this.#budget };
+    const remoteStage = { ...options, budget: this.#budget };
     this.#run = new RunScope({
       host,
       journal,
       pipeline,
       settings,
-      outpost,
+      remoteStage,
       listener: (event) => host.onEvent?.(event),
     });
     for (const provider of host.retry?.answered ?? []) this.#run.answeredProviders.add(provider);
@@ -91,6 +91,11 @@ export class RunReplica {
   /** The providers that have answered in this run, whose errors are borne for longer. */
   get answeredProviders(): string[] {
     return [...this.#run.answeredProviders];
+  }
+
+  /** The ids of the snapshots that have been made here. Records name them, so a successor needs them. */
+  get snapshots(): ReadonlySet<string> {
+    return this.#run.workspaceHistory.made;
   }
 
   /** The running stage with this serial. */
@@ -132,7 +137,7 @@ export class RunReplica {
     new StageFolder(this.settings.runDir, order).writeStatus(outcome);
   }
 
-  /** Says how a sitting ended, writes the run folder's own files, and runs `notify` unless it was cancelled. */
+  /** Says how the run stopped, writes the run folder's own files, and runs `notify` unless it was cancelled. */
   async end(halt: Ending | { readonly status: "cancelled"; readonly reason: string }): Promise<RunEnd> {
     const run = this.#run;
     const { costUsd, unpricedTokens } = this.#budget.spent;

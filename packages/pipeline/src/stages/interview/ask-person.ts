@@ -30,7 +30,7 @@ export async function askPerson(
   const question: Question = { ...content, id, stage: node.id, serial: order.serial };
   const began = performance.now();
   // A driver that waits in the stage's place runs it once to ask, and again to hear the answer.
-  const comesToHear = run.outpost || run.inbox.pending("answer").some(({ questionId }) => questionId === id);
+  const comesToHear = run.remoteStage || run.inbox.pending("answer").some(({ questionId }) => questionId === id);
   if (!comesToHear || !run.ledger.history.openQuestions.has(id)) run.remark({ type: "interview_started", question });
   const reply = await stage.waitForPerson(() => waitForReply(stage, question, interviewer));
   const facts = { node: node.id, questionId: id, durationMs: Math.round(performance.now() - began) };
@@ -42,8 +42,8 @@ export async function askPerson(
 function waitForReply(stage: ActiveStage, question: Question, interviewer: Interviewer | undefined): Promise<Reply> {
   const left = takeFromInbox(stage, question);
   if (left) return Promise.resolve(left);
-  const { outpost } = stage.run;
-  if (outpost) return Promise.resolve(outpost.timeIsUp ? { type: "timed_out" } : pausedFor(question));
+  const { remoteStage } = stage.run;
+  if (remoteStage) return Promise.resolve(remoteStage.timeIsUp ? { type: "timed_out" } : pausedFor(question));
   // With nobody to ask, waiting is worth it only if the wait itself decides.
   const timeDecides = question.timeoutMs !== undefined && question.default !== undefined;
   if (!interviewer && !timeDecides) return Promise.resolve(pausedFor(question));

@@ -2,7 +2,7 @@ import type { Budget } from "@attractor/agent";
 import type { BranchesElsewhere } from "../workspace/branch-copies.js";
 
 /** What stands in for the rest of a run, in a process that runs only one of its stages. */
-export interface Outpost {
+export interface RemoteStage {
   /** It counts what is spent in other processes too. */
   readonly budget: Budget;
   readonly snapshotFolder: string;

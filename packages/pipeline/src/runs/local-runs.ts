@@ -1,0 +1,96 @@
+import type { Store } from "@attractor/store";
+import { isFinal } from "../record/records.js";
+import { forkRun } from "./fork-run.js";
+import { answerRun, cancelRun, steerRun } from "./inspect/control-run.js";
+import { deleteRun } from "./inspect/delete-run.js";
+import { diffRun } from "./inspect/diff-run.js";
+import { readRunEvents } from "./inspect/event-reader.js";
+import { latestRun, listingFor, listRuns, newestFirst, type RunListing } from "./inspect/list-runs.js";
+import { RunReader, type RunReport } from "./inspect/read-run.js";
+import { readCheckpoint, readStage, readTranscript } from "./inspect/read-stage.js";
+import { resumeRun } from "./resume-run.js";
+import { type ListedRun, openingOf, type RunQuery, type Runs, type StartedRun, unansweredQuestions } from "./runs.js";
+import type { Run } from "./sitting.js";
+import { startRun } from "./start-run.js";
+
+/** So many runs' folds are kept, the last that were asked for. */
+const READERS_KEPT = 512;
+const PAGE = 50;
+
+/** The runs of a store on this machine, whichever process runs them. Those that it starts run in this process. */
+export class LocalRuns implements Runs {
+  readonly isRemote = false;
+  readonly #readers = new Map<string, RunReader>();
+
+  /** The store stays the caller's to close. */
+  constructor(private readonly store: Store) {}
+
+  readonly start: Runs["start"] = async (source, options) =>
+    this.#started("run_started", await startRun(source, { ...options, store: this.store }));
+  readonly resume: Runs["resume"] = async (reference, options) =>
+    this.#started("run_resumed", await resumeRun(reference, { ...options, store: this.store }));
+  readonly fork: Runs["fork"] = async (reference, options) =>
+    this.#started("run_started", await forkRun(reference, { ...options, store: this.store }));
+
+  readonly list: Runs["list"] = async ({ waiting, ...options } = {}) =>
+    waiting ? this.#waiting(options) : listRuns(this.store, options).map((run) => this.row(run));
+  readonly latest: Runs["latest"] = async (search) => latestRun(newestFirst(this.store), search);
+  readonly read: Runs["read"] = async (reference) => this.report(reference);
+  readonly readStage: Runs["readStage"] = async (reference, stage) => readStage(this.store, reference, stage);
+  readonly readTranscript: Runs["readTranscript"] = async (reference, stage) =>
+    readTranscript(this.store, reference, stage);
+  readonly readCheckpoint: Runs["readCheckpoint"] = async (reference) => readCheckpoint(this.store, reference);
+  readonly events: Runs["events"] = (reference, options) => readRunEvents(this.store, reference, options);
+  readonly diff: Runs["diff"] = (reference, stage) => diffRun(this.store, reference, stage);
+
+  readonly answer: Runs["answer"] = async (reference, answer) => answerRun(this.store, reference, answer);
+  readonly steer: Runs["steer"] = async (reference, message) => steerRun(this.store, reference, message);
+  readonly cancel: Runs["cancel"] = (reference, signal) => cancelRun(this.store, reference, signal);
+  readonly delete: Runs["delete"] = (reference, options) => deleteRun(this.store, reference, options);
+
+  /** `read`, at once. Each record is folded only once, however often this is asked. */
+  report(reference: string): RunReport {
+    return this.#readerOf(reference).report();
+  }
+
+  /** What a list shows of a run. It reads no record. */
+  listing(reference: string): RunListing {
+    return this.#readerOf(reference).listing();
+  }
+
+  /** A listing with its number of open questions. */
+  row(run: RunListing): ListedRun {
+    return { ...run, openQuestions: isFinal(run.status) ? 0 : unansweredQuestions(this.report(run.runId)).length };
+  }
+
+  #started(type: "run_started" | "run_resumed", { id, diagnostics, runDir, result }: Run): StartedRun {
+    return { id, diagnostics, opening: openingOf(type, listingFor(this.store, id), runDir), follow: () => result };
+  }
+
+  /** One that was cancelled or interrupted may have a question too, but would not go on with its answer. */
+  #waiting({ status: only, owner, limit = Infinity, offset = 0 }: RunQuery): ListedRun[] {
+    const newest = (status: RunListing["status"]): ListedRun[] => {
+      const found: ListedRun[] = [];
+      for (let skipped = 0; found.length < offset + limit; skipped += PAGE) {
+        const page = listRuns(this.store, { status, owner, limit: PAGE, offset: skipped });
+        found.push(...page.map((run) => this.row(run)).filter(({ openQuestions }) => openQuestions > 0));
+        if (page.length < PAGE) break;
+      }
+      return found;
+    };
+    return (["running", "paused"] as const)
+      .flatMap((status) => (only === undefined || only === status ? newest(status) : []))
+      .sort((a, b) => b.startedAt - a.startedAt)
+      .slice(offset, offset + limit);
+  }
+
+  #readerOf(reference: string): RunReader {
+    const found = this.#readers.get(reference) ?? new RunReader(this.store, reference);
+    const reader = this.#readers.get(found.runId) ?? found;
+    this.#readers.delete(reader.runId);
+    this.#readers.set(reader.runId, reader);
+    const [oldest] = this.#readers.keys();
+    if (oldest !== undefined && this.#readers.size > READERS_KEPT) this.#readers.delete(oldest);
+    return reader;
+  }
+}

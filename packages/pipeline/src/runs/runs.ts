@@ -1,0 +1,86 @@
+import type { SessionEvent } from "@attractor/agent";
+import type { PipelineSource } from "../language/graph/pipeline.js";
+import type { Diagnostic } from "../language/lint/diagnostic.js";
+import type { RunEvent, RunResult } from "../record/events.js";
+import type { Question } from "../stages/interview/interviewer.js";
+import type { Checkpoint } from "../workspace/run-folder/checkpoint.js";
+import type { ForkOptions } from "./fork-run.js";
+import type { GivenAnswer, GivenSteering } from "./inspect/control-run.js";
+import type { RunDiff } from "./inspect/diff-run.js";
+import type { ReadEventsOptions } from "./inspect/event-reader.js";
+import type { LatestRun, ListRunsOptions, RunListing, RunSearch } from "./inspect/list-runs.js";
+import type { RunReport } from "./inspect/read-run.js";
+import type { StageTexts } from "./inspect/read-stage.js";
+import type { ResumeOptions, RunOptions } from "./options.js";
+
+/** A run that has just been started, resumed or forked. */
+export interface StartedRun {
+  readonly id: string;
+  /** The pipeline's warnings. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The first of its events. */
+  readonly opening: RunEvent;
+  /** Resolves when it has ended, paused or been cancelled. Until then `onEvent`, `interviewer` and `signal` apply. */
+  follow(): Promise<RunResult>;
+}
+
+/** Which runs `Runs.list` gives. */
+export interface RunQuery extends ListRunsOptions {
+  /** Only those that are running or paused, and have a question with no answer. */
+  readonly waiting?: boolean;
+}
+
+/** A row of `Runs.list`. */
+export interface ListedRun extends RunListing {
+  /** How many of its questions have no answer yet. */
+  readonly openQuestions: number;
+}
+
+/**
+ * The runs of one place: this machine's store, or a Temporal server. A `reference` is a run's id, the start of one, or
+ * `last`. A `stage` is an attempt's serial, or a node. What cannot be done is refused with a `RunError`.
+ */
+export interface Runs {
+  /** Its runs are run by other machines, with their own keys and tools, and go on when this process ends. */
+  readonly isRemote: boolean;
+  /** Checks a pipeline and all that it needs, and starts it. A string is DOT text. */
+  start(source: string | PipelineSource, options?: Omit<RunOptions, "store">): Promise<StartedRun>;
+  /** Goes on with a run that has stopped. One that has succeeded or failed only gives its result again. */
+  resume(reference: string, options?: Omit<ResumeOptions, "store">): Promise<StartedRun>;
+  /** Starts a new run from the state and the files that a run had just before one of its stages. */
+  fork(reference: string, options: Omit<ForkOptions, "store">): Promise<StartedRun>;
+  /** Newest first. */
+  list(query?: RunQuery): Promise<ListedRun[]>;
+  /** The newest run in a folder's project, or else the newest of all. */
+  latest(search: RunSearch): Promise<LatestRun | undefined>;
+  read(reference: string): Promise<RunReport>;
+  /** What an attempt was given, and what it gave. */
+  readStage(reference: string, stage: string | number): Promise<StageTexts>;
+  /** The whole replies and tool calls of the agent that made an attempt. */
+  readTranscript(reference: string, stage: string | number): Promise<SessionEvent[]>;
+  /** The run's state and context, in the specification's shape. */
+  readCheckpoint(reference: string): Promise<Checkpoint>;
+  /** Its stored events from the start. With `follow`, they go on until the run stops. */
+  events(reference: string, options?: ReadEventsOptions): AsyncIterable<RunEvent>;
+  /** Answers an open question, which `question` names if there are several. */
+  answer(reference: string, answer: GivenAnswer): Promise<Question>;
+  /** Tells the agents that are at work something. If none is, the next LLM stage hears it. */
+  steer(reference: string, message: GivenSteering): Promise<RunListing>;
+  /** Stops a run, and waits until it has stopped or the signal aborts. It can be resumed. */
+  cancel(reference: string, signal?: AbortSignal): Promise<RunListing>;
+  /** What the run changed in its workspace, or what one stage did. `node@2` is a node's second visit. */
+  diff(reference: string, stage?: string | number): Promise<RunDiff>;
+  /** Deletes a run that is not running, and resolves to its id. Its git branch stays. */
+  delete(reference: string, options?: { readonly force?: boolean }): Promise<string>;
+}
+
+/** A report's questions that have no answer yet. */
+export function unansweredQuestions({ questions, answered }: RunReport): RunReport["questions"] {
+  return questions.filter(({ id }) => !answered.includes(id));
+}
+
+/** The event with which a run is started or resumed. */
+export function openingOf(type: "run_started" | "run_resumed", run: RunListing, runDir: string): RunEvent {
+  const { runId, name, goal, simulate, startedAt } = run;
+  return { type, name, goal, runDir, simulate, runId, timestamp: type === "run_started" ? startedAt : Date.now() };
+}
