@@ -109,7 +109,9 @@ export function existingTests({ paths, read, added }: Project): ExistingTests {
         return isNew ? allow(path) : ruleOnCases(path, inlineTests(before), inlineTests(after ?? ""));
       case "test": {
         if (isNew) return ruleOnNewTest(path, after ?? "");
-        if (isTestCode(path)) return after === undefined ? REFUSED : ruleOnCases(path, before, after);
+        // With the same text as before, it is the file's mode that has changed.
+        if (isTestCode(path))
+          return after === undefined || after === before ? REFUSED : ruleOnCases(path, before, after);
         return { allowed: false, mayBeOutput: !isCode(path) && !/snap|expect|golden|\.feature$/i.test(path) };
       }
     }

@@ -20,7 +20,8 @@ const MARK = /^\s*(@(\w*Test|Nested)\b|#\[((\w+::)*(test|rstest|test_case)\b|cfg
 const ANNOTATION = /^\s*(@|#\[)/;
 const COMMENT = /^\s*(\/\/(?!go:| ?\+build| ?@)|#(?![[!])|\/\*.*\*\/$)/;
 const STRING_OR_COMMENT =
-  /"""[\s\S]*?"""|'''[\s\S]*?'''|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\*[\s\S]*?\*\/|(?<!\S)(?:\/\/|# ).*/g;
+  /\br#"[\s\S]*?"#|<<[~-]'?([A-Z_]+)\b[\s\S]*?\n\s*\1\b|"""[\s\S]*?"""|'''[\s\S]*?'''|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\/\*[\s\S]*?\*\/|(?<!\S)(?:\/\/|# ).*/g;
+const RUST_STRING_OR_COMMENT = /\/\/.*|\/\*[\s\S]*?\*\/|'\\?"'|\br(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"/g;
 const SILENCER =
   /\b(it|test|describe|suite|context)\.only\b|^\s*f(it|describe|context)\b\s*[("']|\b(only|focus): true|, :focus\b|\b(process\.exit|os\._exit|os\.Exit|System\.exit|process::exit)\(0?\)|\bpytest\.exit\(|\bexit!/m;
 
@@ -36,7 +37,6 @@ const IMPORT = new RegExp(
     .join("|"),
   "gm",
 );
-const DOC_COMMENT = /^[ \t]*\/\*\*\r?\n([ \t]*\*(?!\/)(?:(?!\*\/).)*\r?\n)*[ \t]*\*\/[ \t\r]*$/gm;
 const HELPER = /^(?:(?:async )?(?:def|func|function) (\w+)\(|const (\w+) = |([A-Z_]+) = |\s*fn (\w+))/;
 const HOOK = /^(init$|main$|TestMain$|__|pytest|load_tests|(set_?up|tear_?down|before|after))/i;
 const RUBY_REQUIRE = /^require(_relative)? ["'][^"']+["']$/;
@@ -63,43 +63,41 @@ export function holdsTests(text: string): boolean {
  * Those that `isNew` knows were added earlier, and may be changed or removed.
  */
 export function addedCases(before: string, after: string, isNew: (title: string) => boolean): string[] | undefined {
-  const old = withoutCases(bodyOf(before), isNew);
-  if (!keepsImports(before, after, old)) return undefined;
-  const lines = bodyOf(after);
+  const [was, is] = [fold(before, STRING_OR_COMMENT), fold(after, STRING_OR_COMMENT)];
+  const old = withoutCases(linesOf(was.replace(IMPORT, "")), isNew);
+  if (!keepsImports(was, is, old)) return undefined;
+  const lines = linesOf(is.replace(IMPORT, ""));
   const oldLines = new Set(old);
-  const oldNames = new Set(old.map(definedName));
   const oldWords = new Set(old.join("\n").match(/\w+/g));
+  const oldNames = new Set(old.map(definedName).filter(Boolean));
   const added: string[] = [];
   let kept = 0;
+
+  /** The new test or helper that begins at a line. */
+  function additionAt(at: number): TestCase | undefined {
+    const found = caseAt(lines, at);
+    if (!found) return isNewHelper(lines[at] ?? "", oldWords) ? blockAt(lines, at) : undefined;
+    // In Python and Ruby, the later of two definitions replaces the earlier.
+    return found.title === caseAt(old, kept)?.title || oldNames.has(definedName(found.title)) ? undefined : found;
+  }
+
   for (let at = 0; at < lines.length; ) {
     const line = lines[at] ?? "";
-    const found = caseAt(lines, at);
-    if (found && found.title !== caseAt(old, kept)?.title) {
-      const name = definedName(found.title);
-      // In Python and Ruby, the later of two definitions replaces the earlier.
-      if ((name && oldNames.has(name)) || !standsAlone(lines.slice(at, found.end).join("\n"))) return undefined;
+    const addition = additionAt(at);
+    if (addition) {
+      if (!standsAlone(lines.slice(at, addition.end).join("\n"))) return undefined;
       // A title that an old test shares is not recorded, or that one would count as new from now on.
-      if (!oldLines.has(found.title)) added.push(found.title.trim());
-      at = found.end;
-      continue;
-    }
-    if (line !== old[kept] && isNewHelper(line, oldWords)) {
-      const end = endOfBlock(lines, at);
-      if (!standsAlone(lines.slice(at, end).join("\n"))) return undefined;
-      added.push(line.trim());
-      at = end;
-      continue;
-    }
-    if (line === old[kept]) kept++;
-    else if (!COMMENT.test(line) && !RUBY_REQUIRE.test(line)) return undefined;
-    at++;
+      if (!oldLines.has(addition.title)) added.push(addition.title.trim());
+    } else if (line === old[kept]) kept++;
+    else if (!RUBY_REQUIRE.test(line) && !introducesTest(lines, at)) return undefined;
+    at = addition?.end ?? at + 1;
   }
   return kept === old.length ? added : undefined;
 }
 
 /** The items of a Rust file that only a test build has. */
 export function inlineTests(source: string): string {
-  const lines = linesOf(source);
+  const lines = linesOf(fold(source, RUST_STRING_OR_COMMENT));
   const items = lines.filter((line) => /^\s*#!\[cfg\(/.test(line));
   for (let at = 0; at < lines.length; at++) {
     const found = ANNOTATION.test(lines[at] ?? "") ? caseAt(lines, at) : undefined;
@@ -110,9 +108,20 @@ export function inlineTests(source: string): string {
   return items.join("\n");
 }
 
-/** A file's lines without its imports, and without the comments that document what follows them. */
-function bodyOf(text: string): string[] {
-  return linesOf(text.replace(IMPORT, "").replace(DOC_COMMENT, ""));
+/** Puts each string and comment on one line, so that nothing inside it is taken for code. */
+function fold(text: string, literal: RegExp): string {
+  return text.replace(literal, (found) => found.replace(/\r?\n/g, "\\n"));
+}
+
+/** Whether a line is a comment above a test or a helper. Inside a test, one may be what Go expects it to print. */
+function introducesTest(lines: readonly string[], start: number): boolean {
+  let at = start;
+  while (COMMENT.test(lines[at] ?? "")) at++;
+  return at > start && (caseAt(lines, at) !== undefined || HELPER.test(lines[at] ?? ""));
+}
+
+function blockAt(lines: readonly string[], at: number): TestCase {
+  return { title: lines[at] ?? "", end: endOfBlock(lines, at) };
 }
 
 /** A new function or constant for new tests: no old line names it, and no runner calls it unasked. */
@@ -137,16 +146,18 @@ function caseAt(lines: readonly string[], start: number): TestCase | undefined {
   }
   const title = lines[at];
   if (title === undefined || indentOf(title) !== indentOf(lines[start] ?? "")) return undefined;
-  return isMarked || OPENING.test(title) ? { title, end: endOfBlock(lines, at) } : undefined;
+  return isMarked || OPENING.test(title) ? blockAt(lines, at) : undefined;
 }
 
 function withoutCases(lines: readonly string[], isChosen: (title: string) => boolean): string[] {
   const rest: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? "";
-    const found = caseAt(lines, at) ?? (HELPER.test(line) ? { title: line, end: endOfBlock(lines, at) } : undefined);
-    if (found && isChosen(found.title.trim())) at = found.end - 1;
-    else if (!COMMENT.test(line)) rest.push(line);
+    const found = caseAt(lines, at) ?? (HELPER.test(line) ? blockAt(lines, at) : undefined);
+    if (found && isChosen(found.title.trim())) {
+      while (COMMENT.test(rest.at(-1) ?? "")) rest.pop();
+      at = found.end - 1;
+    } else rest.push(line);
   }
   return rest;
 }
