@@ -65,6 +65,9 @@ export function prepareOutput(names) {
 
 export const needsConverting = (path) => extname(path).toLowerCase() in CONVERTERS;
 
+export const READABLE =
+  "Text must be UTF-8, or UTF-16 with a byte order mark. PDF needs pdftotext, and DOCX and ODT need pandoc.";
+
 const texts = new Map();
 
 /** A file's text, or nothing if it has none that can be read here. */
@@ -78,7 +81,7 @@ function extracted(path) {
     if (statSync(path).size > LARGEST_DOCUMENT) return undefined;
     return needsConverting(path) ? converted(path) : decoded(readFileSync(path));
   } catch (error) {
-    if (["EACCES", "EPERM", "ENOENT"].includes(error.code)) return undefined;
+    if (["EACCES", "EPERM", "ENOENT", "ERR_ENCODING_INVALID_ENCODED_DATA"].includes(error.code)) return undefined;
     throw error;
   }
 }
@@ -90,11 +93,9 @@ function converted(path) {
 }
 
 function decoded(bytes) {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
-  if (bytes.includes(0)) return undefined;
-  const text = new TextDecoder().decode(bytes);
-  return text.includes("\uFFFD") ? new TextDecoder("windows-1252").decode(bytes) : text;
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
+  const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  return text.includes("\0") ? undefined : text;
 }
 
 function plain(text) {

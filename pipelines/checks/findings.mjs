@@ -1,6 +1,6 @@
 // Every finding quotes code that is where it says. With --publish, it writes the review, and fails if a finding blocks.
 // With --start, it checks the inputs and makes the folder. With --reply, the findings are the stage's reply.
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { isInside, lineOfQuote, prepareOutput, textOf } from "./files.mjs";
 import {
   demand,
@@ -52,7 +52,8 @@ function checkPlace({ file, line, quote }, place) {
   if (!demand(exists, `${place}: there is no file ${file}.`)) return;
   if (!demand(Number.isInteger(line) && line > 0, `${place} needs a "line", or null for code that was removed.`))
     return;
-  const found = lineOfQuote(textOf(file) ?? "", quote, Math.max(1, line - LINES_OFF));
+  // Code in a legacy encoding is shown to the agent as Latin-1, so that is how it is quoted.
+  const found = lineOfQuote(textOf(file) ?? readFileSync(file, "latin1"), quote, Math.max(1, line - LINES_OFF));
   demand(found <= line + LINES_OFF, `${place}: its quote is not at line ${line} of ${file}.`);
 }
 

@@ -1,7 +1,7 @@
 // Lists the sources for the first stage, and fails if there is nothing to read. Its arguments are the deliverables.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { needsConverting, prepareOutput, textOf } from "./files.mjs";
+import { needsConverting, prepareOutput, READABLE, textOf } from "./files.mjs";
 import { output, stop } from "./gate.mjs";
 import { findSources, sealSources } from "./sources.mjs";
 
@@ -9,10 +9,7 @@ const MOST_LISTED = 100;
 
 const files = findSources();
 if (!files.some((path) => textOf(path)?.trim())) {
-  const converters = "PDF needs pdftotext, and DOCX and ODT need pandoc.";
-  stop(
-    `There is no readable document in ${process.env.sources}. Name a folder with --var sources=FOLDER. ${converters}`,
-  );
+  stop(`There is no readable document in ${process.env.sources}. Name a folder with --var sources=FOLDER. ${READABLE}`);
 }
 prepareOutput(process.argv.slice(2));
 sealSources(files);
@@ -29,3 +26,4 @@ const lines = files.map((path) => {
 writeFileSync(output("sources.txt"), `${lines.join("\n")}\n`);
 console.log(`### The sources\n\n${lines.slice(0, MOST_LISTED).join("\n")}`);
 if (lines.length > MOST_LISTED) console.log(`All ${lines.length} are listed in ${output("sources.txt")}.`);
+if (files.some((path) => textOf(path) === undefined)) console.log(`\nSome sources cannot be read. ${READABLE}`);

@@ -1,7 +1,7 @@
 // Every document has one record, and every value has a quote from that document. With --publish, it writes the table.
 import { writeFileSync } from "node:fs";
 import { figuresIn, inContinentalReading, numbersIn } from "./figures.mjs";
-import { lineOfQuote, pathFinder, textOf } from "./files.mjs";
+import { lineOfQuote, pathFinder, READABLE, textOf } from "./files.mjs";
 import { demand, isText, itemsOf, objectsIn, output, readJson, settle, stop } from "./gate.mjs";
 import { demandQuote, sourceFiles } from "./sources.mjs";
 
@@ -62,7 +62,7 @@ function cell(value) {
 
 function exceptionsOf(path) {
   const record = records.get(path);
-  if (!record) return [`- \`${path}\` cannot be read as text, and was not processed.`];
+  if (!record) return [`- \`${path}\` cannot be read as text, and was not processed. ${READABLE}`];
   const notes = fields.flatMap((field) => {
     const entry = record.fields[field];
     if (entry.value === null) return `- \`${path}\` has no ${field}: ${entry.reason}`;

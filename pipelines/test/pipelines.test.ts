@@ -168,13 +168,16 @@ describe("for files", () => {
         "a.txt": 'To =A "B"\nTotal:\n  1.250,50',
         "b.txt": Buffer.from("\uFEFFTotal 7", "utf16le"),
         "c.png": "\0",
+        "d.txt": Buffer.from("Total 7 \x80", "latin1"),
       },
       variables: { fields: "total, payee", out: "out" },
       work: { extract: extract.map((records) => ({ "out/records.json": records })) },
     });
     expect([run.status, ...run.objections]).toEqual(["success", ...matching(/does not say.*b.txt has no record/s)]);
     expect(run.read("out/records.csv")).toBe('"file","total","payee"\r\n"a.txt",1250.5,"\'=A ""B"""\r\n"b.txt",7,\r\n');
-    expect(run.read("out/exceptions.md")).toMatch(/b.txt` has no payee.*c.png` cannot be read/s);
+    expect(run.read("out/exceptions.md")).toMatch(
+      /b.txt` has no payee.*c.png` cannot be read.*d.txt` cannot be read.*must be UTF-8/s,
+    );
   });
 });
 
