@@ -55,8 +55,9 @@ export interface RunSettings extends Omit<ChangeableOptions & StartOptions, keyo
 //   1. what is given now, by a flag, a request or a program
 //   2. what the stored run has
 //   3. the pipeline's attribute, for the bounds and `memory`
-//   4. the user's settings, which a host gives to a new run: as `defaultBounds`, and under 1 for the rest
+//   4. `defaultBounds`, in which a host gives a new run the bounds of the user's settings
 //   5. the default
+// A host gives the user's other settings to a new run as options, wherever no flag gives them.
 
 /** The settings that a new run begins with, before `mergeSettings` adds the options that can also be given later. */
 export function initialSettings(
