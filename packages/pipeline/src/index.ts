@@ -21,6 +21,8 @@ export { drawPipeline } from "./language/drawing/draw-pipeline.js";
 export { DrawingError } from "./language/drawing/lay-out.js";
 export type { DrawnRun } from "./language/drawing/run-marks.js";
 export { type DrawOptions, toGraphviz } from "./language/drawing/to-graphviz.js";
+export type { Fidelity } from "./language/graph/attribute-types.js";
+export type { LintFinding } from "./language/graph/finding.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./language/graph/graph.js";
 export type { ModelRole } from "./language/graph/model-roles.js";
 export type * from "./language/graph/pipeline.js";
@@ -31,8 +33,10 @@ export {
   validateOrThrow,
 } from "./language/graph/prepare-pipeline.js";
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./language/graph/read-source.js";
+export type { Backoff } from "./language/graph/retry-policies.js";
+export type { Position } from "./language/graph/source-lines.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./language/lint/diagnostic.js";
-export type { LintContext, LintFinding, LintRule, Purpose } from "./language/lint/lint-rule.js";
+export type { LintContext, LintRule, Purpose } from "./language/lint/lint-rule.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
 export type { RunEvent, RunResult } from "./record/events.js";
 export type { StageReport } from "./record/history.js";

@@ -1,6 +1,7 @@
 // A run's options, and how a pipeline reads files, times, names, roles, prompts and projects, for a host that reads
 // its own alike. It loads no engine.
 
+export { MOST_VOTES } from "./language/graph/attributes.js";
 export { decodeText } from "./language/graph/decode-text.js";
 export { parseDuration } from "./language/graph/duration.js";
 export { modelRoles } from "./language/graph/model-roles.js";
@@ -16,5 +17,5 @@ export {
 } from "./record/options.js";
 export { defaultPlanning } from "./stages/goal/stage-types.js";
 export { promptProblems, shippedPrompts } from "./stages/prompts/prompts.js";
-export { defaultVerification, MOST_VOTES, verificationTiers } from "./stages/verification/settings.js";
+export { defaultVerification, verificationTiers } from "./stages/verification/settings.js";
 export { projectOf } from "./workspace/project.js";

@@ -2,6 +2,7 @@ import { clausesOf } from "../language/conditions/clauses.js";
 import { evaluateCondition } from "../language/conditions/evaluate-condition.js";
 import { normalizeOutcomeWord } from "../language/graph/dialects.js";
 import { normalizeLabel } from "../language/graph/labels.js";
+import { kindOf } from "../language/graph/node-kinds.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
 import { asText, type Context, contextValue, initialContext, setPosition } from "./context.js";
 import { isFailure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
@@ -43,7 +44,6 @@ export interface Junction {
 }
 
 const SHOWN_VALUE_LENGTH = 120;
-const JOINING_TYPES = new Set(["parallel", "parallel.fan_in"]);
 
 /** The route for a stage's final outcome, if it has one. */
 export function chooseRoute(junction: Junction): Route | undefined {
@@ -122,7 +122,7 @@ function onwardRoute(junction: Junction): Route | undefined {
 
 /** A join that lost some of its branches takes the edge drawn for failure, unless another condition holds. */
 function failedBranchRoute(junction: Junction): Route | undefined {
-  if (junction.outcome.status !== "partial_success" || !JOINING_TYPES.has(junction.origin.type)) return undefined;
+  if (junction.outcome.status !== "partial_success" || kindOf(junction.origin.type).role !== "joins") return undefined;
   const forFailure = forFailureOnly(junction);
   const byCondition = conditionRoute(junction)?.edge;
   return best("failed_branch", byCondition ? forFailure.filter((edge) => edge === byCondition) : forFailure);

@@ -1,4 +1,4 @@
-import type { Backoff } from "../language/graph/pipeline.js";
+import type { Backoff } from "../language/graph/retry-policies.js";
 import { failureRoute, type Junction, retryRoute } from "./choose-route.js";
 import { refOf, startAttempt } from "./orders.js";
 import { isFailure, type Outcome, reasonOf } from "./outcome.js";

@@ -20,6 +20,7 @@ export interface StageReport extends StageRef {
   /** The session or the child run that did its work. */
   journalId?: string;
   changes?: Changes;
+  childFilesWritten?: readonly string[];
   verification?: VerificationResult;
   /** For a gate that passed by itself, what it went by. */
   autoApproved?: { readonly confidence: number; readonly threshold: number };
@@ -124,12 +125,12 @@ export class History {
     this.#countedTo.set(serial, this.activeMs);
   }
 
-  #addWork(serial: number, { durationMs, costUsd, model, changes, verification }: StageWork): void {
+  #addWork(serial: number, { durationMs, costUsd, model, changes, verification, childFilesWritten }: StageWork): void {
     const stage = this.stages.get(serial);
     if (!stage) return;
     stage.durationMs += durationMs;
     this.#countedTo.set(serial, this.activeMs);
-    this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes, verification });
+    this.#update(serial, { costUsd: costUsd ?? stage.costUsd, model, changes, verification, childFilesWritten });
   }
 
   #addNotice(notice: Notice, at: number, work: StageWork | undefined): void {

@@ -3,13 +3,12 @@ import type { Command, EngineEvent } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import { initialState, type RunState } from "../engine/state.js";
 import { runningOrder, type Step, step } from "../engine/step.js";
+import { kindOf } from "../language/graph/node-kinds.js";
 import type { Pipeline } from "../language/graph/pipeline.js";
 import { type History, historyOf } from "./history.js";
 import type { RunRecord, StageWork } from "./records.js";
 import { RunError } from "./run-error.js";
 import { Trails } from "./trails.js";
-
-const SILENT_TYPES = new Set(["start", "exit", "conditional"]);
 
 /** A run's journal together with all that is folded from it. Nothing about a run changes except through here. */
 export class Ledger {
@@ -34,7 +33,8 @@ export class Ledger {
     const { commands, notices } = this.#advance(event, work);
     // If a power cut takes a simulated step, or one that the graph alone settles, a resume makes it again at no cost.
     const free =
-      this.history.settings.simulate || SILENT_TYPES.has(this.#pipeline.nodes.get(work?.node ?? "")?.type ?? "");
+      this.history.settings.simulate ||
+      kindOf(this.#pipeline.nodes.get(work?.node ?? "")?.type ?? "").role === "passes";
     this.append({ type: "step", event, notices, work }, { sync: !free });
     return commands;
   }
@@ -71,7 +71,7 @@ export class Ledger {
     }
     if (event.type === "stage_finished" && order && work) {
       const { type } = nodeOf(this.#pipeline, order.node);
-      const worthTelling = !SILENT_TYPES.has(type) && (type !== "parallel" || order.gather !== undefined);
+      const worthTelling = kindOf(type).role !== "passes" && (type !== "parallel" || order.gather !== undefined);
       if (worthTelling) this.trails.add(order, work, event.outcome);
       for (const { cursor } of order.gather ?? []) this.trails.forget(cursor);
       this.#memos.delete(order.serial);

@@ -40,6 +40,8 @@ export interface StageWork {
   readonly model?: string;
   readonly sessionId?: string;
   readonly changes?: Changes;
+  /** The paths of the child pipelines that it wrote to. */
+  readonly childFilesWritten?: readonly string[];
   /** In a worktree, the branch's head after the stage. */
   readonly commit?: string;
   readonly verification?: VerificationResult;

@@ -1,7 +1,7 @@
 import { own } from "../language/graph/graph.js";
+import { WORK_TYPE } from "../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../language/graph/pipeline.js";
 import { specimenNodes } from "../stages/goal/specimen.js";
-import { WORK_TYPE } from "../stages/goal/stage-types.js";
 import type { RunServices } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
 

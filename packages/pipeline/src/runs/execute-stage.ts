@@ -2,9 +2,11 @@ import { messageOf } from "@attractor/agent/internal";
 import { failure } from "../engine/outcome.js";
 import type { EngineEvent, Pause, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
+import { kindOf } from "../language/graph/node-kinds.js";
 import { historyOf } from "../record/history.js";
 import { runFormat, type Shortfalls, type StageWork } from "../record/records.js";
 import { ActiveStage, type BuiltInHandler } from "../stages/active-stage.js";
+import { watchChildFiles } from "../stages/child-source.js";
 import type { Finished, Handler, StageResult } from "../stages/handler.js";
 import { learnFrom } from "../stages/memory/learn.js";
 import { withOutputKey } from "../stages/output-key.js";
@@ -28,9 +30,6 @@ export interface Executor {
   commit(stage: ActiveStage, status: string): Promise<string | undefined>;
 }
 
-/** These two give a timeout a meaning of their own. */
-const KEEPS_OWN_TIME = new Set(["tool", "wait.human"]);
-
 /** Runs one attempt. It resolves to nothing if the signal aborts first: then the attempt is still to be finished. */
 export async function executeStage(
   run: RunScope,
@@ -43,10 +42,11 @@ export async function executeStage(
   const workspace = run.settings.simulate
     ? run.settings.cwd
     : await run.branchCopies.workspaceOf(order.isolation, signal);
-  const timed = node.timeoutMs !== undefined && !KEEPS_OWN_TIME.has(node.type) && (!order.given || node.prompt !== "");
+  const timed = node.timeoutMs !== undefined && !kindOf(node.type).keepsOwnTime && (!order.given || node.prompt !== "");
   const clock = timed ? new StageClock(node.timeoutMs) : undefined;
   const stage = new ActiveStage(run, order, workspace, signal, clock);
   const finishWatching = await watchWorkspace(stage);
+  const childFilesWritten = await watchChildFiles(stage);
   if (signal.aborted) return undefined;
 
   const attempt = (): Promise<StageResult> => callHandler(executor.handlerFor(node.type), stage);
@@ -72,7 +72,14 @@ export async function executeStage(
   });
   return {
     event: { type: "stage_finished", serial, outcome, random: Math.random() },
-    work: { ...work, output, commit, verification, inChild: shortfallsInChild(run, serial) },
+    work: {
+      ...work,
+      output,
+      commit,
+      verification,
+      childFilesWritten: childFilesWritten(),
+      inChild: shortfallsInChild(run, serial),
+    },
     files: stage.files,
   };
 }

@@ -6,6 +6,7 @@ import { historyOf } from "../record/history.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { startingFolder } from "../record/settings.js";
+import { withChildrenIn } from "../stages/child-source.js";
 import { realOrResolved } from "../workspace/project.js";
 import { rewind } from "../workspace/rewind.js";
 import { claimRun } from "./claims.js";
@@ -33,7 +34,9 @@ export function forkRun(reference: string, options: ForkOptions): Promise<Run> {
     try {
       const history = historyOf(journal.read());
       const { worktree, ...kept } = history.settings;
-      const source = options.source ?? history.started.source;
+      const source = options.source
+        ? withChildrenIn(startingFolder(history.settings), ".", options.source)
+        : history.started.source;
       const defaults = {
         ...kept,
         goal: options.goal ?? kept.goal,

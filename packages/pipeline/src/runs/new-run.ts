@@ -9,6 +9,7 @@ import { type RunRecord, type RunStarted, runFormat } from "../record/records.js
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { initialSettings, mergeSettings } from "../record/settings.js";
+import { withChildrenIn } from "../stages/child-source.js";
 import { memoryProject } from "../stages/memory/project-memory.js";
 import { placesOf } from "../workspace/places.js";
 import { realOrResolved } from "../workspace/project.js";
@@ -41,7 +42,8 @@ export interface NewRun {
 
 export async function newRunOf(input: string | PipelineSource, options: RunOptions): Promise<NewRun> {
   const cwd = realOrResolved(options.cwd ?? ".");
-  const source = typeof input === "string" ? await sourceFromText(input, { baseDirectory: cwd }) : input;
+  const read = typeof input === "string" ? await sourceFromText(input, { baseDirectory: cwd }) : input;
+  const source = withChildrenIn(cwd, ".", read);
   const defaults = {
     ...initialSettings(options),
     goal: options.goal,

@@ -89,6 +89,8 @@ export function answerProblems(nodes: readonly PipelineNode[], answers: ResumeOp
         type === "wait.human" || !idempotent || verification?.onUnverified === "ask",
     )
     .map(({ id }) => id);
+  // A generated child's gates are not yet there to be looked at.
+  if (nodes.some(({ manager }) => manager.generated)) return [];
   const known = asking.length > 0 ? `Those that do: ${listPaths(asking)}.` : "This pipeline has no such node.";
   return Object.keys(answers)
     .filter((id) => !asking.includes(id))

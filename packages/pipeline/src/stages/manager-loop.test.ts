@@ -7,6 +7,63 @@ const manager = (more = "") => `m [shape=house, stack.child_dotfile="child.dot",
 const withChild = (body, script) => createScratch({ "child.dot": graph(body) }, script);
 const forever = `${tool("first", "true")}${tool("wait", "sleep 60")} start -> first -> wait -> exit`;
 
+describe("a child that a stage writes", () => {
+  const child = (command) => graph(`${tool("a", command)} start -> a -> exit`);
+  const files = { "child.dot": child("touch old"), "new.dot": child("touch new") };
+  const after = (command, more = "") =>
+    `${tool("make", command)} g [shape=hexagon] m [shape=house, stack.child_dotfile="child.dot", ${more}] start -> make -> g -> m -> exit`;
+  const GENERATED = "stack.child_generated=true";
+  const autoApprove = true;
+
+  it("is not run in its old form, also after a pause or in a fork", async () => {
+    const scratch = await createScratch(files);
+    const paused = await scratch.run(after("cp new.dot child.dot"), { snapshots: true });
+    const { reason } = await scratch.resume(paused, { autoApprove });
+    expect(reason).toMatch(/make rewrote the child pipeline child\.dot.*stack\.child_generated=true/);
+    expect((await scratch.fork(paused, { from: "m" })).status).toBe("fail");
+    expect(scratch.has("old")).toBe(false);
+  });
+
+  it("is noticed in a worktree", async () => {
+    const scratch = await createScratch(files);
+    scratch.commit();
+    const { reason } = await scratch.run(after("cp new.dot child.dot"), { autoApprove, worktree: true });
+    expect(reason).toContain("make rewrote");
+  });
+
+  it("is told from one that a person edits between stages, or that a stage leaves as it was", async () => {
+    const scratch = await createScratch(files);
+    expect((await scratch.run(after("touch child.dot"), { autoApprove })).status).toBe("success");
+    const paused = await scratch.run(after("true"));
+    scratch.write("child.dot", files["new.dot"]);
+    expect((await scratch.resume(paused, { autoApprove })).status).toBe("success");
+    expect(scratch.has("new")).toBe(false);
+  });
+
+  it("is read when it is reached if the node says that it is generated, and is kept for a resume", async () => {
+    const asking = graph(`${tool("a", "touch new")} ask [shape=hexagon] start -> ask -> a -> exit`);
+    const scratch = await createScratch({ "new.dot": asking });
+    const paused = await scratch.run(after("cp new.dot child.dot", GENERATED), { answers: { g: "m" } });
+    scratch.write("child.dot", "no longer a pipeline");
+    expect((await scratch.resume(paused, { answers: { ask: "a" } })).status).toBe("success");
+    expect(scratch.has("new")).toBe(true);
+  });
+
+  it.each([
+    ["missing", "true", /no stage has written such a file/],
+    ["invalid", "echo 'digraph { a -> b }' > child.dot", /child\.dot:1:1: error: The pipeline has no start/],
+    ["a link out of the workspace", "cp new.dot ..; ln -s ../new.dot child.dot", /only from the workspace/],
+    [
+      "after a file outside it",
+      `touch ../key; echo 'digraph { start -> a -> exit; a [prompt="@../key"] }' > child.dot`,
+      /only from the workspace/,
+    ],
+  ])("fails its node if it is generated and %s", async (_, command, reason) => {
+    const scratch = await createScratch({ "new.dot": files["new.dot"] });
+    expect((await scratch.run(after(command, GENERATED), { autoApprove })).reason).toMatch(reason);
+  });
+});
+
 describe("a manager loop", () => {
   it("ends as soon as its child does, and passes on its events and its last output", async () => {
     const scratch = await withChild(`${tool("a", "echo $name$((6*7))")} start -> a -> exit`);

@@ -8,7 +8,7 @@ import { attach, type Conduct, resultOfEnd, type Supervised, startChild, WATCHED
 
 /** Supervises a child pipeline: observes it, steers it with the node's prompt, and ends as it ends. */
 export async function runManagerLoop(stage: ActiveStage, conduct: Conduct): Promise<StageResult> {
-  const child = stage.node.manager.autostart ? startChild(stage, conduct) : attach(stage);
+  const child = stage.node.manager.autostart ? await startChild(stage, conduct) : attach(stage);
   try {
     const result = await supervise(stage, child);
     stage.usage = { costUsd: child.history().end?.costUsd };

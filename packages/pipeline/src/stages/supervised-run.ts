@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import { asText, type Context } from "../engine/context.js";
 import { failure } from "../engine/outcome.js";
 import { MAIN } from "../engine/state.js";
-import { own } from "../language/graph/graph.js";
 import type { PipelineSource } from "../language/graph/pipeline.js";
 import type { RunResult } from "../record/events.js";
 import { findRun } from "../record/find-run.js";
@@ -13,9 +12,11 @@ import type { RunEnd } from "../record/records.js";
 import { runFormat } from "../record/records.js";
 import type { RunSettings } from "../record/settings.js";
 import { givenBounds } from "../record/settings.js";
+import { preflight } from "../runs/preflight.js";
 import { prepareRun } from "../runs/prepare-run.js";
 import { RunScope } from "../runs/run-scope.js";
 import type { ActiveStage } from "./active-stage.js";
+import { childSourceOf, withChildrenIn } from "./child-source.js";
 import type { StageResult } from "./handler.js";
 
 export type Conduct = (run: RunScope) => Promise<RunResult>;
@@ -38,7 +39,7 @@ export const WATCHED_RUN_KEY = "stack.child.run_id";
 export function openChildRun(
   stage: ActiveStage,
   source: PipelineSource,
-  particulars: Pick<RunSettings, "variables" | "worktree">,
+  particulars: Pick<RunSettings, "variables" | "worktree" | "chosenModels">,
 ): RunScope {
   const { run, node, order } = stage;
   const id = `${run.id}.child-${order.serial}`;
@@ -52,11 +53,20 @@ export function openChildRun(
     defaultBounds: givenBounds({ maxVisits: run.pipeline.bounds.maxVisits }),
     memory: run.settings.memory ?? (run.pipeline.memory || undefined),
     worktree: particulars.worktree,
+    chosenModels: particulars.chosenModels ?? run.settings.chosenModels,
   };
   const { pipeline } = prepareRun(source, settings, run.services);
   stage.delegateTo(id);
   const known = run.store.journal(runFormat, id);
-  const records = [{ type: "run_started", name: pipeline.name, goal: pipeline.goal, source, settings }] as const;
+  const records = [
+    {
+      type: "run_started",
+      name: pipeline.name,
+      goal: pipeline.goal,
+      source: withChildrenIn(settings.cwd, stage.workspace, source),
+      settings,
+    },
+  ] as const;
   const child = new RunScope({
     host: run.services,
     journal: known ?? run.store.create(runFormat, { id, parentId: run.id, records }),
@@ -70,12 +80,13 @@ export function openChildRun(
 }
 
 /** Starts the child pipeline that a manager node names, or resumes it. */
-export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
+export async function startChild(stage: ActiveStage, conduct: Conduct): Promise<Supervised> {
   const { run, node } = stage;
-  const source = own(run.ledger.history.started.source.children, node.manager.childFile ?? "");
-  if (!source) throw new Error("it has no child pipeline; name one with stack.child_dotfile");
+  const source = await childSourceOf(stage);
   const given = Object.entries(node.manager.childVariables).map(([name, text]) => [name, stage.expand(text)]);
-  const child = openChildRun(stage, source, { variables: { ...run.pipeline.variables, ...Object.fromEntries(given) } });
+  const variables = { ...run.pipeline.variables, ...Object.fromEntries(given) };
+  const chosenModels = node.manager.generated ? await checkGenerated(stage, source, variables) : undefined;
+  const child = openChildRun(stage, source, { variables, chosenModels });
   const finished = conduct(child);
   return {
     id: child.id,
@@ -89,6 +100,18 @@ export function startChild(stage: ActiveStage, conduct: Conduct): Supervised {
       await finished;
     },
   };
+}
+
+/** A generated child gets the checks that any other had before the run began. It resolves to the models chosen for it. */
+async function checkGenerated(
+  { run }: ActiveStage,
+  source: PipelineSource,
+  variables: RunSettings["variables"],
+): Promise<RunSettings["chosenModels"]> {
+  const settings = { ...run.settings, goal: undefined, defaultGoal: run.pipeline.goal, variables };
+  const { pipeline } = prepareRun(source, settings, run.services);
+  const services = { ...run.services, confirmUnsandboxed: undefined };
+  return (await preflight(services, { source, pipeline, settings, answers: {} })).chosenModels;
 }
 
 /** With `stack.child_autostart=false`, watches the run that the context names, and leaves it running. */

@@ -8,3 +8,9 @@ export function statAt(path: string): BigIntStats | undefined {
 export function isFolder(path: string): boolean {
   return statAt(path)?.isDirectory() ?? false;
 }
+
+/** Something that changes whenever the file at a path is written. */
+export function stampOf(path: string): string {
+  const stats = statAt(path);
+  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : "absent";
+}

@@ -1,4 +1,5 @@
 import { messageOf } from "@attractor/agent/internal";
+import { canChangeFiles } from "../language/graph/node-kinds.js";
 import { historyOf } from "../record/history.js";
 import { type Changes, runFormat } from "../record/records.js";
 import type { ActiveStage } from "../stages/active-stage.js";
@@ -10,14 +11,12 @@ export interface Watched {
   readonly violation?: string;
 }
 
-const LEAVES_FILES_ALONE = new Set(["start", "exit", "conditional", "wait.human"]);
-
 /** Starts watching a stage's workspace. The returned function says what the stage did to it. */
 export async function watchWorkspace(stage: ActiveStage): Promise<() => Promise<Watched>> {
   const { run, node, order, workspace } = stage;
   if (node.type === "wait.human") run.workspaceHistory.forgetLatest(workspace);
   const forking = node.type === "parallel" && !order.gather;
-  if (run.settings.simulate || forking || LEAVES_FILES_ALONE.has(node.type)) return () => Promise.resolve({});
+  if (run.settings.simulate || forking || !canChangeFiles(node.type)) return () => Promise.resolve({});
 
   stage.guard = stage.protect.length > 0 ? await Guard.open(stage) : undefined;
   const found = await snapshot(stage, "latest");

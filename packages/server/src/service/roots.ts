@@ -63,10 +63,10 @@ export class Roots {
       const { diagnostics } = preparePipeline(source, { purpose: "run" });
       throw new ServiceError("forbidden", `${source.path} names ${outside}, but ${OUTSIDE}.`, diagnostics);
     }
-    if (Object.keys(source.children).length === 0) return;
     for (const { file, folder } of childPipelinesOf(source)) {
       const child = Object.hasOwn(source.children, file) ? source.children[file] : undefined;
-      if (child) this.check(child, this.confine(resolve(workspace, folder)));
+      const workdir = this.confine(resolve(workspace, folder));
+      if (child) this.check(child, workdir);
     }
   }
 

@@ -94,9 +94,9 @@ function refuseCommands(request: StartRequest, pipelines: readonly Pipeline[]): 
   if (user && request.goal !== undefined) throw refusal(`it takes no goal for the command of ${user.id}.`);
 }
 
-/** A goal's stages write and run a pipeline that is not yet there to be looked at. */
+/** A goal's plan, like a generated child, is a pipeline that is not yet there to be looked at. */
 function runsCommands(node: PipelineNode): boolean {
-  return node.type.startsWith("goal.") || commandsOf(node).length > 0;
+  return node.type.startsWith("goal.") || node.manager.generated || commandsOf(node).length > 0;
 }
 
 function commandsOf({ command, verification, llm }: PipelineNode): string[] {

@@ -1,6 +1,7 @@
 import { isStageStatus } from "../../engine/outcome.js";
 import { type Clause, clausesOf } from "../../language/conditions/clauses.js";
 import type { Condition } from "../../language/conditions/condition.js";
+import { kindOf } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { createSpellChecker } from "../../language/lint/spell-checker.js";
 import { isVerificationKey } from "../../stages/verification/result.js";
@@ -13,7 +14,6 @@ export const RESTART_COUNT = "internal.loop_restart_count";
 
 /** These follow from where a cursor is and what it has counted, whatever stages report. */
 export const POSITIONAL = new Set(["outcome", "preferred_label", "current_node", VISIT_COUNT, RESTART_COUNT]);
-const ROUTING_TYPES = new Set(["start", "exit", "conditional", "parallel", "parallel.fan_in", "wait.human"]);
 
 /** The keys that belong to certain types of node. Any stage that does work may set any other key. */
 const OWNERS: readonly (readonly [keys: RegExp, types: readonly string[]])[] = [
@@ -28,7 +28,7 @@ const OWNERS: readonly (readonly [keys: RegExp, types: readonly string[]])[] = [
 
 /** Whether a stage's outcome is its own to choose: it is a model, a command, a child pipeline or a custom handler. */
 export function doesWork({ type }: PipelineNode): boolean {
-  return !ROUTING_TYPES.has(type);
+  return kindOf(type).role === "works";
 }
 
 export function ownersOf(key: string): readonly string[] | undefined {

@@ -1,8 +1,7 @@
 import type { Graph, GraphEdge, GraphNode, Subgraph } from "../graph/graph.js";
 import { LIMITS } from "../graph/limits.js";
-import type { Position } from "../graph/pipeline.js";
 import { ParseError } from "../graph/run-parser.js";
-import type { SourceLines } from "../graph/source-lines.js";
+import type { Position, SourceLines } from "../graph/source-lines.js";
 import { type AttributeSet, assignAll, readAssignments, toElement } from "./attribute-set.js";
 import type { Chain, Defaults, DotFile, Endpoint, NodeReference, Statement, SubgraphSyntax } from "./syntax.js";
 

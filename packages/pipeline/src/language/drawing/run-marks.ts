@@ -1,4 +1,3 @@
-import type { StageReport } from "../../record/history.js";
 import type { Pipeline } from "../graph/pipeline.js";
 import type { DrawingAttributes } from "./graphviz-text.js";
 
@@ -23,7 +22,7 @@ export interface DrawnRun {
   readonly path: readonly string[];
   readonly stages: readonly {
     readonly node: string;
-    readonly status: StageReport["status"];
+    readonly status: keyof typeof COLOURS;
     readonly route?: { readonly to: string; readonly edge?: number };
   }[];
 }

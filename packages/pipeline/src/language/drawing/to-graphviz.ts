@@ -1,6 +1,6 @@
 import { parseDot } from "../dot/parse-source.js";
 import type { Graph, GraphNode, Subgraph } from "../graph/graph.js";
-import { drawableShapes, meaningfulShapes, shapeTypes } from "../graph/node-types.js";
+import { drawableShapes, meaningfulShapes, shapeTypes } from "../graph/node-kinds.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
 import { readPipeline } from "../graph/read-pipeline.js";
 import { attributeList, authorStyle, type DrawingAttributes, quote, wrap } from "./graphviz-text.js";

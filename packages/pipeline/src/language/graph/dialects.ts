@@ -39,10 +39,7 @@ export const dialects = {
   edgeAttributes: {
     context_fidelity: "fidelity",
   },
-  /** `prompt` is a `codergen` stage without tools, and `wait` a tool node that sleeps. */
   shapes: {
-    tab: "prompt",
-    insulator: "wait",
     trapezium: "loop.begin",
     invtrapezium: "loop.end",
   },

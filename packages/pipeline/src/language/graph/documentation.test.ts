@@ -1,20 +1,16 @@
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
+import { attributeReference } from "../../../test/attribute-reference.js";
 import { builtInRules } from "../lint/built-in-rules.js";
-import { attributeNames } from "./attribute-names.js";
 import { dialects, inertAttributes, unsupportedAttributes } from "./dialects.js";
 
 const root = new URL("../../../../../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, root), "utf8");
 const missingFrom = (path, names) => names.filter((name) => !read(path).includes(`\`${name}\``));
 
-it("documents every attribute", () => {
-  expect(
-    missingFrom(
-      "docs/pipelines.md",
-      Object.values(attributeNames).flatMap((names) => [...names]),
-    ),
-  ).toEqual([]);
+it("has a reference that says what the tables do", async () => {
+  await expect(attributeReference()).toMatchFileSnapshot(fileURLToPath(new URL("docs/attributes.md", root)));
 });
 
 it("documents every rule", () => {

@@ -1,3 +1,4 @@
+import { parseBoolean } from "./attribute-types.js";
 import { type Graph, type GraphElement, own } from "./graph.js";
 
 /** The attributes whose value may be `@path`. */
@@ -12,9 +13,10 @@ export function referencedFile(value: string | undefined): string | undefined {
   return /^@[^\n]{1,1000}$/.test(text) ? text.slice(1) : undefined;
 }
 
-/** The child pipeline that a manager node runs: its own, else the graph's. */
-export function childFileOf(node: GraphElement, graph: Graph): string | undefined {
-  return node.attributes["stack.child_dotfile"]?.trim() || graph.attributes["stack.child_dotfile"]?.trim() || undefined;
+/** The child pipeline that is read with the graph for a node: its own, else the graph's, unless a stage will write it. */
+function childFileOf({ attributes }: GraphElement, graph: Graph): string | undefined {
+  if (parseBoolean(attributes["stack.child_generated"]?.trim() ?? "")) return undefined;
+  return attributes["stack.child_dotfile"]?.trim() || graph.attributes["stack.child_dotfile"]?.trim() || undefined;
 }
 
 /** The files that a graph's `scripts` names. */
@@ -38,7 +40,7 @@ export function referencesOf(graph: Graph): { files: Set<string>; children: Set<
       ...files.flatMap((value) => referencedFile(value) ?? []),
       ...scriptsOf(graph).filter(isScriptName),
     ]),
-    children: new Set([graph, ...graph.nodes].flatMap((element) => childFileOf(element, graph) ?? [])),
+    children: new Set(graph.nodes.flatMap((node) => childFileOf(node, graph) ?? [])),
   };
 }
 

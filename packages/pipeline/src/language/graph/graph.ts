@@ -1,4 +1,4 @@
-import type { Position } from "./pipeline.js";
+import type { Position } from "./source-lines.js";
 
 /** What a graph, a node and an edge have in common. What a transform adds needs no positions. */
 export interface GraphElement {

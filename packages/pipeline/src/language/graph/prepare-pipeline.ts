@@ -1,11 +1,12 @@
 import { parseSource, toSource } from "../dot/parse-source.js";
 import { builtInRules } from "../lint/built-in-rules.js";
 import { type Diagnostic, InvalidPipelineError } from "../lint/diagnostic.js";
-import type { LintContext, LintRule, Purpose, RuleFinding } from "../lint/lint-rule.js";
+import type { LintContext, LintRule, Purpose } from "../lint/lint-rule.js";
 import { locateFindings } from "../lint/locate.js";
 import { applyStylesheet } from "../stylesheet/apply-stylesheet.js";
 import { withOurSpellings } from "./attribute-names.js";
 import { inlineFiles } from "./file-references.js";
+import type { RuleFinding } from "./finding.js";
 import { type Graph, own, type Transform } from "./graph.js";
 import type { Pipeline, PipelineSource } from "./pipeline.js";
 import { type Inputs, readPipeline } from "./read-pipeline.js";
@@ -79,7 +80,8 @@ function* applyRules(rules: readonly LintRule[], graph: Graph, context: LintCont
 function checkChildren(pipeline: Pipeline, source: PipelineSource, options: PrepareOptions): Diagnostic[] {
   const given = new Map<PipelineSource, [string, string][]>();
   for (const { manager } of pipeline.nodes.values()) {
-    const child = manager.childFile === undefined ? undefined : own(source.children, manager.childFile);
+    const child =
+      manager.childFile === undefined || manager.generated ? undefined : own(source.children, manager.childFile);
     if (!child) continue;
     const entries = given.get(child) ?? Object.entries(manager.childVariables);
     given.set(

@@ -1,14 +1,32 @@
-import type { RuleFinding } from "../lint/lint-rule.js";
-import { AttributeReader, type Reading } from "./attribute-reader.js";
+import { VARIABLE_PREFIX } from "./attribute-names.js";
+import type { Written } from "./attribute-types.js";
+import {
+  type Attribute,
+  type AttributeTable,
+  boundAttributes,
+  edgeAttributes,
+  gateAttributes,
+  graphAttributes,
+  llmAttributes,
+  managerAttributes,
+  onGraph,
+  parallelAttributes,
+  stageAttributes,
+  toolAttributes,
+  type Values,
+  verificationAttributes,
+  waitAttributes,
+} from "./attributes.js";
 import { environmentName } from "./command-variables.js";
 import { expandVariables } from "./expand-variables.js";
 import { isScriptName, scriptsOf } from "./file-references.js";
 import { findJoins } from "./find-joins.js";
-import type { Graph, GraphEdge } from "./graph.js";
+import type { LintFinding, RuleFinding } from "./finding.js";
+import type { Graph, GraphEdge, GraphNode } from "./graph.js";
 import { resultsAreWeighed } from "./join-policy.js";
-import { resolveNodeTypes } from "./node-types.js";
-import type { Bounds, Pipeline, PipelineEdge, PipelineNode } from "./pipeline.js";
-import { readNode, readNodeDefaults, readRetryTargets } from "./read-node.js";
+import { type NodeType, resolveNodeTypes } from "./node-kinds.js";
+import type { Pipeline, PipelineEdge, PipelineNode } from "./pipeline.js";
+import { retryPolicies } from "./retry-policies.js";
 import { declaredVariables, lookUpVariable } from "./variables.js";
 
 /** What the person who starts a run gives it. */
@@ -22,46 +40,180 @@ export interface Inputs {
   readonly handlerTypes?: readonly string[];
 }
 
+/** A node, an edge, or with neither, the graph. */
+type Subject = Pick<LintFinding, "node" | "edge">;
+
+const TOP = { line: 1, column: 1 };
+
 /** Reads every attribute, once, into typed fields. A value that cannot be read is left unset and reported. */
 export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline; findings: RuleFinding[] } {
   const variables = resolveVariables(graph, inputs.variables ?? {});
-  const reading: Reading = { variables, findings: [], conditions: new Map(), commands: new Map() };
-  const read = new AttributeReader(graph, {}, reading);
+  const reader = new AttributeReader(graph, variables);
+  const whole = reader.read(graphAttributes, {});
 
-  const edges = graph.edges.map((edge, index) => readEdge(edge, index, new AttributeReader(edge, { edge }, reading)));
+  const edges = graph.edges.map((edge, index) => readEdge(edge, index, reader));
   const outgoing = new Map(graph.nodes.map(({ id }): [string, PipelineEdge[]] => [id, []]));
   for (const edge of edges) outgoing.get(edge.from)?.push(edge);
 
-  const defaults = readNodeDefaults(graph, read);
   const types = resolveNodeTypes(graph, inputs.handlerTypes ?? []);
   const nodes = new Map<string, PipelineNode>();
   for (const node of graph.nodes) {
-    const reader = new AttributeReader(node, { node }, reading);
-    const type = types.get(node.id) ?? { type: "codergen" };
-    nodes.set(node.id, readNode(node, type, outgoing.get(node.id) ?? [], reader, defaults));
+    const type = types.get(node.id) ?? { kind: "codergen", type: "codergen" };
+    nodes.set(node.id, readNode(node, type, reader, { whole, outgoing }));
   }
   const start = graph.nodes.find(({ id }) => types.get(id)?.type === "start")?.id ?? "";
+  settleJoins(nodes, start);
+
+  const pipeline: Pipeline = {
+    name: graph.name,
+    goal: inputs.goal ?? variables.get("goal") ?? (reader.expand(whole.goal) || inputs.defaultGoal) ?? "",
+    variables: Object.fromEntries(variables),
+    start,
+    nodes,
+    edges,
+    retryTargets: retryTargetsOf(whole, outgoing),
+    // Without their unset fields, the bounds can be spread over defaults.
+    bounds: Object.fromEntries(
+      Object.entries(reader.read(boundAttributes, {})).filter(([, limit]) => limit !== undefined),
+    ),
+    memory: whole.memory,
+    scripts: scriptsOf(graph).filter(isScriptName),
+    attributes: graph.attributes,
+  };
+  return { pipeline, findings: reader.findings };
+}
+
+/** Reads the attributes of one graph's elements by their tables. */
+class AttributeReader {
+  readonly findings: RuleFinding[] = [];
+  readonly #graph: Graph;
+  readonly #shared: Pick<Written, "variables" | "conditions" | "commands" | "expand">;
+  readonly #defaults = new Map<AttributeTable, object>();
+
+  constructor(graph: Graph, variables: ReadonlyMap<string, string>) {
+    this.#graph = graph;
+    const expand = (text: string): string => expandVariables(text, (name) => lookUpVariable(variables, name));
+    this.#shared = { variables, expand, conditions: new Map(), commands: new Map() };
+  }
+
+  expand(text: string): string {
+    return this.#shared.expand(text);
+  }
+
+  /** The values of a table's attributes on an element. */
+  read<Table extends AttributeTable>(table: Table, subject: Subject): Values<Table> {
+    const values = { ...this.defaults(table) };
+    for (const field in table) {
+      const value = this.#valueOf(table[field], subject);
+      if (value !== undefined) Object.assign(values, { [field]: value });
+    }
+    return values;
+  }
+
+  /** What an element has that sets none of them: what the graph sets for it, else the table's defaults. */
+  defaults<Table extends AttributeTable>(table: Table): Values<Table> {
+    const defaults =
+      this.#defaults.get(table) ??
+      Object.fromEntries(
+        Object.entries(table).map(([field, row]) => [field, this.#valueOf(onGraph(row), {}) ?? row.default]),
+      );
+    this.#defaults.set(table, defaults);
+    // The fields are the table's, which the compiler cannot follow through its entries.
+    return defaults as Values<Table>;
+  }
+
+  #valueOf(row: Attribute | undefined, subject: Subject): unknown {
+    const value = row && (subject.node ?? subject.edge ?? this.#graph).attributes[row.name];
+    if (!row || !value?.trim()) return undefined;
+    const report: Written["report"] = (finding) => this.findings.push({ ...finding, attribute: row.name, ...subject });
+    return row.type({ ...this.#shared, name: row.name, value, report });
+  }
+}
+
+interface Surroundings {
+  readonly whole: Values<typeof graphAttributes>;
+  readonly outgoing: ReadonlyMap<string, readonly PipelineEdge[]>;
+}
+
+/** The settings for another kind of node keep their defaults, so a custom handler may reuse their names. */
+function readNode(
+  node: GraphNode,
+  { kind, type }: NodeType,
+  reader: AttributeReader,
+  { whole, outgoing }: Surroundings,
+): PipelineNode {
+  const readIf = <Table extends AttributeTable>(applies: boolean, table: Table): Values<Table> =>
+    applies ? reader.read(table, { node }) : reader.defaults(table);
+  const stage = reader.read(stageAttributes, { node });
+  const policy = retryPolicies[stage.retryPolicy ?? whole.retryPolicy];
+  const checks = readIf(type === "codergen" || type === "verify", verificationAttributes);
+  const isManager = type === "stack.manager_loop";
+  const { joinPolicy, ...parallel } = readIf(type === "parallel", parallelAttributes);
+  const { childFile, childWorkdir, ...manager } = readIf(isManager, managerAttributes);
+  return {
+    ...stage,
+    ...(readIf(kind === "tool", toolAttributes).language === "python" && pythonScript(node)),
+    ...(kind === "wait" && sleepFor(reader.read(waitAttributes, { node }).durationMs)),
+    id: node.id,
+    kind,
+    type,
+    // `\N` is how Graphviz writes "the node's id".
+    label: stage.label?.replaceAll("\\N", () => node.id) ?? node.id,
+    edges: outgoing.get(node.id) ?? [],
+    maxRetries: stage.maxRetries ?? (stage.retryPolicy ? undefined : whole.maxRetries) ?? policy.maxRetries,
+    backoff: policy.backoff,
+    retryTargets: retryTargetsOf(stage, outgoing),
+    protect: [...whole.protect, ...stage.protect],
+    llm: {
+      ...reader.read(llmAttributes, { node }),
+      tools: kind !== "prompt",
+      defaultThreadId: whole.threadId ?? node.subgraphClasses?.at(-1),
+    },
+    verification: checks.command || checks.files.length > 0 || checks.schema || checks.criteria ? checks : undefined,
+    gate: readIf(type === "wait.human", gateAttributes),
+    parallel: { ...parallel, joinPolicy: joinPolicy ?? "wait_all" },
+    manager: isManager
+      ? { ...manager, childFile, childWorkdir, childVariables: variablesFor(node) }
+      : { ...manager, childVariables: {} },
+    attributes: node.attributes,
+    position: node.position ?? TOP,
+  };
+}
+
+function pythonScript({ attributes: { tool_command: script } }: GraphNode): Pick<PipelineNode, "command"> {
+  return { command: script?.trim() ? `python3 -c '${script.replaceAll("'", "'\\''")}'` : "" };
+}
+
+function sleepFor(durationMs: number | undefined): Pick<PipelineNode, "command" | "timeoutMs"> {
+  if (durationMs === undefined) return { command: "", timeoutMs: undefined };
+  return { command: `sleep ${durationMs / 1000}`, timeoutMs: durationMs + 60_000 };
+}
+
+function variablesFor({ attributes }: GraphNode): Record<string, string> {
+  const given = Object.entries(attributes).filter(([name]) => name.startsWith(VARIABLE_PREFIX));
+  return Object.fromEntries(given.map(([name, value]) => [name.slice(VARIABLE_PREFIX.length), value]));
+}
+
+function retryTargetsOf(
+  { retryTarget, fallbackRetryTarget }: Pick<Surroundings["whole"], "retryTarget" | "fallbackRetryTarget">,
+  nodes: ReadonlyMap<string, unknown>,
+): string[] {
+  return [retryTarget, fallbackRetryTarget].flatMap((id) => (id !== undefined && nodes.has(id) ? id : []));
+}
+
+function readEdge(edge: GraphEdge, index: number, reader: AttributeReader): PipelineEdge {
+  const { from, to, attributes, position = TOP } = edge;
+  const conditionText = attributes.condition?.trim() ?? "";
+  return { ...reader.read(edgeAttributes, { edge }), index, from, to, conditionText, position };
+}
+
+/** Gives each parallel node its join, and the policy that suits what follows if it names none. */
+function settleJoins(nodes: Map<string, PipelineNode>, start: string): void {
   for (const [fan, join] of findJoins(nodes, start)) nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, join } });
   for (const fan of nodes.values()) {
     if (fan.type !== "parallel" || fan.attributes.join_policy?.trim() || resultsAreWeighed(fan, nodes)) continue;
     nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, joinPolicy: "all_success" } });
   }
-
-  const writtenGoal = expandVariables(graph.attributes.goal ?? "", (name) => lookUpVariable(variables, name));
-  const pipeline: Pipeline = {
-    name: graph.name,
-    goal: inputs.goal ?? variables.get("goal") ?? (writtenGoal || inputs.defaultGoal) ?? "",
-    variables: Object.fromEntries(variables),
-    start,
-    nodes,
-    edges,
-    retryTargets: readRetryTargets(read, defaults.ids),
-    bounds: readBounds(read),
-    memory: read.boolean("memory") ?? false,
-    scripts: scriptsOf(graph).filter(isScriptName),
-    attributes: graph.attributes,
-  };
-  return { pipeline, findings: reading.findings };
 }
 
 function resolveVariables(graph: Graph, given: Readonly<Record<string, string>>): Map<string, string> {
@@ -74,33 +226,4 @@ function resolveVariables(graph: Graph, given: Readonly<Record<string, string>>)
     if (!variables.has(environmentName(name))) variables.set(environmentName(name), value);
   }
   return variables;
-}
-
-function readEdge({ from, to, position }: GraphEdge, index: number, read: AttributeReader): PipelineEdge {
-  return {
-    index,
-    from,
-    to,
-    label: read.verbatim("label")?.trim() ?? "",
-    condition: read.condition("condition"),
-    conditionText: read.verbatim("condition")?.trim() ?? "",
-    weight: read.number("weight") ?? 0,
-    fidelity: read.fidelity("fidelity"),
-    threadId: read.text("thread_id"),
-    loopRestart: read.boolean("loop_restart") ?? false,
-    freeform: read.boolean("freeform") ?? false,
-    position: position ?? { line: 1, column: 1 },
-  };
-}
-
-/** A count or a duration of zero, which other runners take for "no limit", leaves the default in place. */
-function readBounds(read: AttributeReader): Bounds {
-  const bounds: Bounds = {
-    maxVisits: read.count("max_visits", 0) || undefined,
-    maxCostUsd: read.dollars("max_cost"),
-    maxTokensTotal: read.count("max_tokens_total", 0) || undefined,
-    maxDurationMs: read.duration("max_duration") || undefined,
-  };
-  // Without its unset fields, the result can be spread over defaults.
-  return Object.fromEntries(Object.entries(bounds).filter(([, value]) => value !== undefined));
 }

@@ -1,4 +1,10 @@
-import type { Backoff } from "./pipeline.js";
+/** The wait before a stage is tried again. */
+export interface Backoff {
+  readonly initialDelayMs: number;
+  readonly factor: number;
+  readonly maxDelayMs: number;
+  readonly jitter: boolean;
+}
 
 export interface RetryPolicy {
   readonly maxRetries: number;

@@ -1,4 +1,8 @@
-import type { Position } from "./pipeline.js";
+/** A place in a pipeline's source, counted from 1. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
 
 const EXCERPT_WIDTH = 120;
 

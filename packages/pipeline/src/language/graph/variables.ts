@@ -1,4 +1,5 @@
-import { attributeNames, VARIABLE_PREFIX } from "./attribute-names.js";
+import { VARIABLE_PREFIX } from "./attribute-names.js";
+import { attributesOf } from "./attributes.js";
 import { findVariableReferences } from "./expand-variables.js";
 import type { Graph } from "./graph.js";
 
@@ -26,7 +27,7 @@ export function declaredVariables(graph: Graph): VariableDeclaration[] {
     if (attribute.startsWith(VARIABLE_PREFIX)) {
       const name = attribute.slice(VARIABLE_PREFIX.length);
       declared.set(name, { name, defaultValue, attribute });
-    } else if (!attributeNames.graph.has(attribute)) {
+    } else if (!attributesOf.graph.has(attribute)) {
       used ??= usedNames(graph);
       const isVariable = used.has(attribute) || declared.has(attribute);
       if (isVariable) declared.set(attribute, { name: attribute, defaultValue, attribute });

@@ -1,4 +1,4 @@
-import type { Position } from "../graph/pipeline.js";
+import type { Position } from "../graph/source-lines.js";
 
 /** An error stops a pipeline from running. */
 export type Severity = "error" | "warning" | "info";

@@ -1,20 +1,6 @@
-import type { Graph, GraphEdge, GraphNode, Subgraph } from "../graph/graph.js";
+import type { LintFinding } from "../graph/finding.js";
+import type { Graph, GraphNode } from "../graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../graph/pipeline.js";
-import type { Severity } from "./diagnostic.js";
-
-/** What a rule reports. Its place is that of the attribute, else of the edge, node or subgraph, else of the graph. */
-export interface LintFinding {
-  /** `unrunnable` is for what cannot be honoured: an error in a real run, and otherwise a warning. */
-  readonly severity: Severity | "unrunnable";
-  readonly message: string;
-  readonly fix?: string;
-  readonly node?: GraphNode;
-  readonly edge?: GraphEdge;
-  readonly subgraph?: Subgraph;
-  readonly attribute?: string;
-  /** Text in the attribute's value to point at. */
-  readonly at?: string;
-}
 
 /** Why a pipeline is being prepared. */
 export type Purpose = "validate" | "simulate" | "run";
@@ -37,9 +23,4 @@ export interface LintContext {
 export interface LintRule {
   readonly name: string;
   apply(graph: Graph, context: LintContext): Iterable<LintFinding>;
-}
-
-/** A finding with the name of its rule. */
-export interface RuleFinding extends LintFinding {
-  readonly rule: string;
 }

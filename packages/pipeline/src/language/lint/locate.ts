@@ -1,8 +1,8 @@
+import type { RuleFinding } from "../graph/finding.js";
 import { type Graph, own } from "../graph/graph.js";
-import type { Position } from "../graph/pipeline.js";
-import type { SourceLines } from "../graph/source-lines.js";
+import type { Position, SourceLines } from "../graph/source-lines.js";
 import type { Diagnostic } from "./diagnostic.js";
-import type { Purpose, RuleFinding } from "./lint-rule.js";
+import type { Purpose } from "./lint-rule.js";
 
 /** More findings of one rule and severity than this are counted, not listed. */
 const MOST_OF_A_KIND = 100;

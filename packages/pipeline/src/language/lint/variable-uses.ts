@@ -1,7 +1,8 @@
 import { findVariableReferences, type VariableReference } from "../graph/expand-variables.js";
+import type { LintFinding } from "../graph/finding.js";
 import type { Graph } from "../graph/graph.js";
 import { bareName } from "../graph/variables.js";
-import type { LintContext, LintFinding } from "./lint-rule.js";
+import type { LintContext } from "./lint-rule.js";
 
 /** `n=1` but not `ticket=$ticket`, `for f in`, `read line` and `$x = 1`. */
 const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r |while read )\w+|(?<=\$)\w+(?= = )/g;

@@ -1,5 +1,6 @@
 import { isAbsolute, join } from "node:path";
 import type { Journal } from "@attractor/store";
+import { PLAN_TYPE, WORK_TYPE } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../../language/graph/pipeline.js";
 import type { Diagnostic } from "../../language/lint/diagnostic.js";
 import { type ForkPoint, forkPoint } from "../../record/fork-point.js";
@@ -8,7 +9,6 @@ import type { RunRecord } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { RunRemote, RunSettings } from "../../record/settings.js";
 import { mergeSettings, usesMemory } from "../../record/settings.js";
-import { PLAN_TYPE, WORK_TYPE } from "../../stages/goal/stage-types.js";
 import { allNodes } from "../all-nodes.js";
 import type { ForkOptions } from "../fork-run.js";
 import { newRunOf } from "../new-run.js";
@@ -31,7 +31,7 @@ export async function planRun(
   place: { readonly runDir: string; readonly remote: RunRemote },
 ): Promise<RunPlan> {
   const { source, prepared, defaults } = await newRunOf(input, options);
-  const settings = { ...mergeSettings({ ...defaults, ...place }, options), snapshots: hasChildren(source) };
+  const settings = { ...mergeSettings({ ...defaults, ...place }, options), snapshots: hasChildren(prepared.pipeline) };
   return checked({ ...prepared, source, settings }, options);
 }
 
@@ -53,14 +53,15 @@ export function planFork(
   const { goal, variables } = history.settings;
   const inputs = { goal: options.goal ?? goal, variables: { ...variables, ...options.variables } };
   const kept = { ...history.settings, ...place, ...inputs };
-  const settings = { ...mergeSettings(kept, options), snapshots: hasChildren(source) };
-  const plan = checked({ ...prepareRun(source, kept, options), source, settings }, options);
+  const prepared = prepareRun(source, kept, options);
+  const settings = { ...mergeSettings(kept, options), snapshots: hasChildren(prepared.pipeline) };
+  const plan = checked({ ...prepared, source, settings }, options);
   return { ...plan, point: forkPoint(journal, history, plan.pipeline, options.from) };
 }
 
 /** The run's branch is its history. Only a child pipeline's verification looks for snapshots. */
-function hasChildren({ children }: PipelineSource): boolean {
-  return Object.keys(children).length > 0;
+function hasChildren({ nodes }: Pipeline): boolean {
+  return [...nodes.values()].some(({ type }) => type === "stack.manager_loop");
 }
 
 function checked(plan: RunPlan, options: ResumeOptions): RunPlan {

@@ -1,10 +1,11 @@
 import { dirname, resolve } from "node:path";
+import { PLAN_TYPE, WORK_TYPE } from "../../language/graph/node-kinds.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
 import { RunError } from "../../record/run-error.js";
 import { isFolder } from "../../workspace/stat-at.js";
 import { assignments, durationText, escapeVariables, literal, nodeStatement } from "./dot-text.js";
 import { plainText } from "./plain-text.js";
-import { COMMENT_NODE, defaultPlanning, PLAN_TYPE, STUCK_NODE, WORK_TYPE } from "./stage-types.js";
+import { COMMENT_NODE, defaultPlanning, STUCK_NODE } from "./stage-types.js";
 
 /** How a goal is planned. */
 export interface PlanningOptions {

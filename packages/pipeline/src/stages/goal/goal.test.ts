@@ -167,7 +167,7 @@ describe("a false claim of success", () => {
   it("is put to a person when it outlasts the replans, who may have more, with advice, or stop", async () => {
     const goal = await createGoal({
       planner: ({ count }) => submits(count === 0 ? [subtask("kept"), subtask("a", ["kept"])] : [subtask("a")]),
-      a: () => "All done!",
+      a: () => done("All done!"),
     });
     const first = await goal.run({ maxReplans: 1 });
     expect([first.status, first.path.join(" ")]).toEqual(["paused", "start plan approve work plan approve work stuck"]);

@@ -1,8 +1,5 @@
+import { WORK_TYPE } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
-
-/** The two stages that a goal's pipeline has and no other: one makes a plan, and one runs it as a child. */
-export const PLAN_TYPE = "goal.plan";
-export const WORK_TYPE = "goal.work";
 
 /** The gate at which a person says what to change in a plan. */
 export const COMMENT_NODE = "comment";

@@ -75,8 +75,8 @@ describe("learning", () => {
 
   it("learns from the model that took over, and not from the one whose claims failed", async () => {
     const work = ({ request, turn }) => {
-      if (request.model === "claude-haiku-4-5") return "A false claim.";
-      return turn ? "A true claim." : calls("shell", { command: "touch made" });
+      if (request.model === "claude-haiku-4-5") return done("A false claim.");
+      return turn ? done("A true claim.") : calls("shell", { command: "touch made" });
     };
     const scratch = await remembering({ work });
     await scratch.run(`${ONE_STAGE} work [verify_files=made, verify_retries=0, escalation_model="claude-sonnet-4-5"]`);

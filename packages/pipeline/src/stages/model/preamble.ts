@@ -1,6 +1,6 @@
 import { clip } from "@attractor/agent/internal";
 import { asText, type Context } from "../../engine/context.js";
-import type { Fidelity } from "../../language/graph/pipeline.js";
+import type { Fidelity } from "../../language/graph/attribute-types.js";
 import type { Footprint, Trail } from "../../record/trails.js";
 
 /** In characters, at about four to a token. */

@@ -1,8 +1,8 @@
 import { own } from "../../language/graph/graph.js";
 import { modelRoles } from "../../language/graph/model-roles.js";
+import { PLAN_TYPE } from "../../language/graph/node-kinds.js";
 import type { PipelineNode } from "../../language/graph/pipeline.js";
 import type { RunSettings } from "../../record/settings.js";
-import { PLAN_TYPE } from "../goal/stage-types.js";
 
 export interface ModelChoice {
   readonly model: string;

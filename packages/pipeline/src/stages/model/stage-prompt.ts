@@ -1,7 +1,7 @@
 import { clip } from "@attractor/agent/internal";
 import { asText } from "../../engine/context.js";
 import { isFailure, reasonOf } from "../../engine/outcome.js";
-import type { Fidelity } from "../../language/graph/pipeline.js";
+import type { Fidelity } from "../../language/graph/attribute-types.js";
 import type { Footprint } from "../../record/trails.js";
 import { protectionSection } from "../../workspace/protect-entries.js";
 import { branchReports, describeBranches } from "../branch-reports.js";

@@ -1,4 +1,5 @@
-import type { Fidelity, Pipeline } from "../../language/graph/pipeline.js";
+import type { Fidelity } from "../../language/graph/attribute-types.js";
+import type { Pipeline } from "../../language/graph/pipeline.js";
 import { shortHash } from "../../workspace/run-folder/file-name.js";
 import type { StageView } from "../stage-view.js";
 

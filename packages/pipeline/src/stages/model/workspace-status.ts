@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { SessionHooks } from "@attractor/agent";
 import type { Outcome } from "../../engine/outcome.js";
-import { statAt } from "../../workspace/stat-at.js";
+import { stampOf } from "../../workspace/stat-at.js";
 import type { ActiveStage } from "../active-stage.js";
 import { readStatusFile } from "../status-report.js";
 
@@ -58,9 +58,4 @@ function takeFresh(stage: ActiveStage, stamps: Stamps): Outcome | undefined {
     return outcome;
   }
   return undefined;
-}
-
-function stampOf(path: string): string {
-  const stats = statAt(path);
-  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeNs}` : "absent";
 }

@@ -1,3 +1,5 @@
+import { MOST_VOTES } from "../../language/graph/attributes.js";
+
 /** The tiers of verification, cheapest first. */
 export const verificationTiers = ["deterministic", "judge", "vote"] as const;
 
@@ -25,9 +27,6 @@ export const defaultVerification: VerificationSettings = {
   threshold: 0.8,
   votes: 3,
 };
-
-/** The most judges in one vote. They all run at once. */
-export const MOST_VOTES = 15;
 
 /** A run's settings, with the defaults for those that it was not given. */
 export function withDefaults(given: Partial<VerificationSettings> = {}): VerificationSettings {

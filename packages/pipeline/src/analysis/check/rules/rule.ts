@@ -1,5 +1,6 @@
 import type { Outcome } from "../../../engine/outcome.js";
-import type { Pipeline, Position } from "../../../language/graph/pipeline.js";
+import type { Pipeline } from "../../../language/graph/pipeline.js";
+import type { Position } from "../../../language/graph/source-lines.js";
 import type { Effort } from "../effort.js";
 import type { Positions } from "../positions.js";
 import { movesOf, type Way } from "../search.js";

@@ -1,53 +1,105 @@
-import { checkAttributes } from "../../../stages/verification/read-verification.js";
-import { builtInTypes } from "../../graph/node-types.js";
-import type { Position } from "../../graph/pipeline.js";
-import type { LintRule } from "../lint-rule.js";
+import { type Attribute, attributesOf, checkAttributes } from "../../graph/attributes.js";
+import type { LintFinding } from "../../graph/finding.js";
+import type { Graph, GraphNode } from "../../graph/graph.js";
+import { builtInTypes, kindOf, nodeKinds } from "../../graph/node-kinds.js";
+import type { Pipeline, PipelineNode } from "../../graph/pipeline.js";
+import type { Position } from "../../graph/source-lines.js";
+import { styleProperties } from "../../stylesheet/stylesheet.js";
+import type { LintContext, LintRule } from "../lint-rule.js";
 
-/** The attributes that only some types read, with those types and the shape that the author probably wanted. */
-const READERS: readonly { attributes: string[]; types: string[]; shape: string }[] = [
-  {
-    attributes: ["prompt"],
-    types: ["codergen", "wait.human", "parallel.fan_in", "stack.manager_loop", "verify"],
-    shape: "box",
-  },
-  { attributes: [...checkAttributes, "verify_votes"], types: ["codergen", "verify"], shape: "box" },
-  { attributes: ["verify_retries", "escalation_model", "on_unverified"], types: ["codergen"], shape: "box" },
-  { attributes: ["tool_command", "language"], types: ["tool"], shape: "parallelogram" },
-  { attributes: ["join_policy", "max_parallel", "workspace"], types: ["parallel"], shape: "component" },
-  { attributes: ["mode", "human.default_choice", "auto_approve_confidence"], types: ["wait.human"], shape: "hexagon" },
-  { attributes: ["stack.child_dotfile"], types: ["stack.manager_loop"], shape: "house" },
-];
+type Stages = LintContext["stages"];
 
 export const attributeApplies: LintRule = {
   name: "attribute_applies",
-  *apply(_graph, { stages }) {
-    for (const { node, stage } of stages) {
-      if (!builtInTypes.includes(stage.type)) continue;
-      for (const { attributes, types, shape } of READERS) {
-        for (const attribute of types.includes(stage.type) ? [] : attributes) {
-          if (
-            !node.attributes[attribute]?.trim() ||
-            isInherited(node.attributePositions?.[attribute], stage.position)
-          ) {
-            continue;
-          }
-          // Without a prompt, what was meant as a command would be sent to a model as a bare name.
-          const becomesLlmStage = attribute === "tool_command" && stage.type === "codergen" && !stage.prompt;
-          const checkSkipped = checkAttributes.includes(attribute);
-          yield {
-            severity: becomesLlmStage || checkSkipped ? "unrunnable" : "warning",
-            message: `\`${node.id}\` has the type ${stage.type}, which does not use ${attribute}.`,
-            fix: `Put ${attribute} on a node with shape=${shape}, or remove it.`,
-            node,
-            attribute,
-          };
-        }
-      }
+  *apply(graph, { stages, pipeline }) {
+    yield* onNodes(stages);
+    yield* onEdges(graph, pipeline);
+    for (const attribute of Object.keys(graph.attributes)) {
+      const row = attributesOf.graph.get(attribute);
+      if (row && isSet(graph, attribute) && !stages.some(({ stage }) => uses(stage, row)))
+        yield unused(row, "the graph");
     }
   },
 };
 
-/** A block of defaults comes before its nodes, and is not meant for every type among them. */
-export function isInherited(attribute: Position | undefined, node: Position): boolean {
-  return attribute !== undefined && (attribute.line - node.line || attribute.column - node.column) < 0;
+/** A block of defaults is not meant for every kind of node that follows it, so it is enough that one has a use for it. */
+function* onNodes(stages: Stages): Generator<LintFinding> {
+  const inherited = new Map<Position, LintFinding | undefined>();
+  for (const { node, stage } of stages) {
+    for (const attribute of Object.keys(node.attributes)) {
+      const row = attributesOf.node.get(attribute);
+      const position = node.attributePositions?.[attribute];
+      if (!row?.on || !isSet(node, attribute) || (!position && styleProperties.includes(attribute))) continue;
+      if (!position || !isInherited(position, stage.position)) {
+        if (!uses(stage, row)) yield misplaced(node, stage, row);
+      } else if (uses(stage, row)) inherited.set(position, undefined);
+      else if (!inherited.has(position)) inherited.set(position, { ...unused(row, "these defaults"), node });
+    }
+  }
+  for (const finding of inherited.values()) if (finding) yield finding;
+}
+
+function* onEdges(graph: Graph, { nodes, edges }: Pipeline): Generator<LintFinding> {
+  for (const { index, from, to, position, freeform } of edges) {
+    const edge = graph.edges[index];
+    // An edge's own attributes come after its first node.
+    const isOwn = (name: string): boolean =>
+      !!edge && isSet(edge, name) && !isInherited(edge.attributePositions?.[name], position);
+    const idle = (attribute: string, why: string): LintFinding => {
+      return {
+        severity: "warning",
+        message: `${attribute} does nothing here: ${why}.`,
+        fix: "Remove it.",
+        edge,
+        attribute,
+      };
+    };
+    if (freeform && isOwn("freeform") && nodes.get(from)?.type !== "wait.human")
+      yield idle("freeform", `\`${from}\` is no human gate`);
+    const target = nodes.get(to)?.type ?? "";
+    if (target === "codergen" || !builtInTypes.includes(target)) continue;
+    for (const attribute of ["fidelity", "thread_id"].filter(isOwn)) yield idle(attribute, `\`${to}\` is no LLM stage`);
+  }
+}
+
+/** A custom handler may read any attribute. A fan-in that has no prompt asks no model. */
+function uses({ kind, prompt }: PipelineNode, { name, on }: Attribute): boolean {
+  if (!on || !Object.hasOwn(nodeKinds, kind)) return true;
+  const onlyGathers = kind === "parallel.fan_in" && prompt === "" && name !== "prompt" && !on.includes("parallel");
+  return on.some((other) => other === kind) && !onlyGathers;
+}
+
+function misplaced(node: GraphNode, { kind, type, prompt }: PipelineNode, row: Attribute): LintFinding {
+  const attribute = row.name;
+  // Without a prompt, what was meant as a command would be sent to a model as a bare name.
+  const becomesLlmStage = attribute === "tool_command" && type === "codergen" && !prompt;
+  return {
+    severity: becomesLlmStage || checkAttributes.includes(attribute) ? "unrunnable" : "warning",
+    message: `\`${node.id}\` has the type ${kind}, which does not use ${attribute}.`,
+    fix: `Put ${attribute} on a node with shape=${shapeFor(row)}, or remove it.`,
+    node,
+    attribute,
+  };
+}
+
+function unused(row: Attribute, place: string): LintFinding {
+  return {
+    severity: "warning",
+    message: `${row.name} is set in ${place}, but no node that gets it has a use for it.`,
+    fix: `It is for nodes such as those with shape=${shapeFor(row)}. Remove it.`,
+    attribute: row.name,
+  };
+}
+
+function shapeFor({ on = [] }: Attribute): string | undefined {
+  return kindOf(on[0] ?? "codergen").shape;
+}
+
+function isSet({ attributes }: Pick<Graph, "attributes">, name: string): boolean {
+  return Boolean(attributes[name]?.trim());
+}
+
+/** A block of defaults comes before the elements that it is for. */
+export function isInherited(attribute: Position | undefined, element: Position): boolean {
+  return attribute !== undefined && (attribute.line - element.line || attribute.column - element.column) < 0;
 }

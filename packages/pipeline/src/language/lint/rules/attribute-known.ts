@@ -1,9 +1,11 @@
-import { type AttributeScope, attributeNames, isKnownAttribute, styleAttributes } from "../../graph/attribute-names.js";
+import { isKnownAttribute, styleAttributes } from "../../graph/attribute-names.js";
+import { type AttributeScope, attributesOf } from "../../graph/attributes.js";
 import { unsupportedAttributes } from "../../graph/dialects.js";
+import type { LintFinding } from "../../graph/finding.js";
 import { type GraphElement, own, type Subgraph } from "../../graph/graph.js";
-import { builtInTypes } from "../../graph/node-types.js";
+import { builtInTypes } from "../../graph/node-kinds.js";
 import { declaredVariables } from "../../graph/variables.js";
-import type { LintFinding, LintRule } from "../lint-rule.js";
+import type { LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 
 const PLACES = { graph: "the graph", node: "a node", edge: "an edge" } as const;
@@ -29,7 +31,7 @@ function unknownAttributes<T extends GraphElement>(
   elements: readonly T[],
   exempt: ReadonlySet<string> = new Set(),
 ): { element: T; finding: LintFinding }[] {
-  const suggest = createSuggester([...attributeNames[scope], ...styleAttributes]);
+  const suggest = createSuggester([...attributesOf[scope].keys(), ...styleAttributes]);
   const seen = new Set(exempt);
   return elements.flatMap((element) =>
     Object.keys(element.attributes).flatMap((attribute) => {
@@ -51,7 +53,7 @@ function explain(
 
   const message = `\`${name}\` is not an attribute of ${PLACES[scope]}, so it has no effect.`;
   const home = SCOPES.find((other) => isKnownAttribute(other, name));
-  if (attributeNames[scope].has(`default_${name}`)) return { message, fix: `Write default_${name}.` };
+  if (attributesOf[scope].has(`default_${name}`)) return { message, fix: `Write default_${name}.` };
   if (home === "node" && scope === "graph")
     return { message, fix: `Write node [${name}=...] to set it on every node.` };
   if (home) return { message, fix: `Move it to ${PLACES[home]}.` };
@@ -61,8 +63,8 @@ function explain(
 function* strandedInSubgraphs(subgraphs: readonly Subgraph[]): Generator<LintFinding> {
   for (const subgraph of subgraphs) {
     for (const attribute of Object.keys(subgraph.attributes)) {
-      const onNodes = attributeNames.node.has(attribute);
-      if (attribute === "label" || attribute === "class" || !(onNodes || attributeNames.graph.has(attribute))) continue;
+      const onNodes = attributesOf.node.has(attribute);
+      if (attribute === "label" || attribute === "class" || !(onNodes || attributesOf.graph.has(attribute))) continue;
       const message = `\`${attribute}\` is set on a subgraph, where it has no effect.`;
       const fix = onNodes ? `Write node [${attribute}=...] to set it on the nodes.` : "Move it out of the subgraph.";
       yield { severity: "warning", message, fix, subgraph, attribute };

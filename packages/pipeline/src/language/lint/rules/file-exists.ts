@@ -1,7 +1,8 @@
 import { fileAttributes, isScriptName, referencedFile, scriptsOf } from "../../graph/file-references.js";
+import type { LintFinding } from "../../graph/finding.js";
 import { type GraphElement, own } from "../../graph/graph.js";
 import type { PipelineSource } from "../../graph/pipeline.js";
-import type { LintFinding, LintRule } from "../lint-rule.js";
+import type { LintRule } from "../lint-rule.js";
 
 export const fileExists: LintRule = {
   name: "file_exists",
@@ -33,11 +34,11 @@ export const fileExists: LintRule = {
       if (stage.type !== "stack.manager_loop") continue;
 
       const attribute = "stack.child_dotfile";
-      const { childFile, autostart } = stage.manager;
+      const { childFile, autostart, generated } = stage.manager;
       if (childFile === undefined && autostart) {
         const message = `\`${node.id}\` supervises a child pipeline, but names none.`;
         yield { severity: "unrunnable", message, fix: `Add ${attribute}="child.dot".`, node };
-      } else if (childFile !== undefined && !own(source.children, childFile)) {
+      } else if (childFile !== undefined && !generated && !own(source.children, childFile)) {
         yield { ...unreadable(childFile, source), attribute, ...(node.attributes[attribute] && { node }) };
       }
     }

@@ -1,7 +1,8 @@
 import { expandVariables } from "../../graph/expand-variables.js";
+import type { LintFinding } from "../../graph/finding.js";
 import type { GraphElement } from "../../graph/graph.js";
 import { lookUpVariable } from "../../graph/variables.js";
-import type { LintFinding, LintRule } from "../lint-rule.js";
+import type { LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 
 export const retryTargetExists: LintRule = {

@@ -1,4 +1,4 @@
-import { drawableShapes, meaningfulShapes, shapeTypes } from "../../graph/node-types.js";
+import { drawableShapes, meaningfulShapes, shapeTypes } from "../../graph/node-kinds.js";
 import type { LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 

@@ -1,7 +1,6 @@
-import { PLAN_TYPE, WORK_TYPE } from "../../../stages/goal/stage-types.js";
 import { unsupportedTypes } from "../../graph/dialects.js";
 import { own } from "../../graph/graph.js";
-import { builtInTypes } from "../../graph/node-types.js";
+import { builtInTypes, nodeKinds } from "../../graph/node-kinds.js";
 import type { LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 
@@ -11,7 +10,7 @@ export const typeKnown: LintRule = {
     const known = [...builtInTypes, ...handlerTypes];
     const suggest = createSuggester(known);
     for (const { node, stage } of stages) {
-      if (known.includes(stage.type) || stage.type === PLAN_TYPE || stage.type === WORK_TYPE) continue;
+      if (known.includes(stage.type) || own(nodeKinds, stage.type)) continue;
       yield {
         severity: "unrunnable",
         message: `\`${node.id}\` has the type \`${stage.type}\`, which no handler runs.`,

@@ -1,6 +1,7 @@
+import type { LintFinding } from "../../graph/finding.js";
 import type { Pipeline } from "../../graph/pipeline.js";
 import { declaredVariables } from "../../graph/variables.js";
-import type { LintFinding, LintRule } from "../lint-rule.js";
+import type { LintRule } from "../lint-rule.js";
 import { createSuggester, didYouMean } from "../suggest.js";
 import { type Place, type VariableUse, variableUses } from "../variable-uses.js";
 
