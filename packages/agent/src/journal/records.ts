@@ -63,7 +63,7 @@ export interface SpawnedRecord {
   readonly maxTurns?: number;
 }
 
-/** A subagent is `working` until its parent has heard its report. */
+/** A subagent is `working` until its parent has received its report. */
 export type SubagentStatus = "working" | "reported" | "closed";
 
 /** The workspace's snapshots around calls that changed it. */

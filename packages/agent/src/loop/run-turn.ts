@@ -11,7 +11,7 @@ import { requestReply } from "./request-reply.js";
 import { runCalls } from "./run-calls.js";
 
 const LOOP_DETECTION_WINDOW = 10;
-/** Each of these is as long, and as dear, as a reply can be. */
+/** Each of these is as long, and as costly, as a reply can be. */
 const MAX_CUT_OFFS = 3;
 
 /**
@@ -58,7 +58,7 @@ async function step(turn: Turn, context: LoopContext, detector: LoopDetector): P
   return undefined;
 }
 
-/** How an answered round ends the turn. Undefined if the model has more to hear. */
+/** How an answered round ends the turn. Undefined if there is more to send to the model. */
 function conclude(turn: Turn, round: ToolRound, context: LoopContext): TurnEnd | undefined {
   const { finishReason, message } = round.reply;
   if (finishReason === "content_filter") return { status: "refused" };

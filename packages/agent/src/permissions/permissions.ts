@@ -63,7 +63,7 @@ export class Permissions {
       const reasons = reasonsOf(first.objections);
       return denied(`it needs approval (${reasons}), and there is nobody to ask. Do without it, or say what you need`);
     }
-    // The call is judged again in its turn, since the answer to an earlier question may have settled it.
+    // The call is judged again once the earlier questions are answered, since one of those may have settled it.
     const inTurn = async (): Promise<Authorization> => {
       const second = await this.#assess(invocation, context);
       return "verdict" in second ? second : this.#ask(approve, invocation, second, context);

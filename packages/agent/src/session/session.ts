@@ -32,7 +32,7 @@ export interface SessionOptions extends SessionSettings {
   readonly id?: string;
   /** The journal whose claim covers this session, and with which it is deleted. */
   readonly parentId?: string;
-  /** Asked when permissions need a person's word. Without it, such a call is refused at once. */
+  /** Asked when permissions need a person's approval. Without it, such a call is refused at once. */
   readonly approve?: Approver;
   readonly hooks?: SessionHooks;
   readonly retry?: RetryOptions;
@@ -149,7 +149,7 @@ export class Session {
     this.#agent.queue("steering", text);
   }
 
-  /** Takes back the steering that the model has not heard yet, and gives it. */
+  /** Takes back the steering that the model has not been sent yet, and returns it. */
   withdrawSteering(): string[] {
     return this.#agent.withdraw("steering");
   }
@@ -164,7 +164,7 @@ export class Session {
     this.#agent.interrupt();
   }
 
-  /** Changes settings, even during a turn. A new model leaves the old one's provider behind. */
+  /** Changes settings, even during a turn. A new model does not inherit the old one's provider. */
   configure(changes: Partial<SessionSettings>): void {
     const settings = { ...this.#agent.settings, ...(changes.model && { provider: undefined }), ...changes };
     const budget = "budget" in changes ? this.#budgetFor(settings) : this.#shared.budget;

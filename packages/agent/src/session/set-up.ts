@@ -18,7 +18,7 @@ interface SetupSources {
   readonly signal: AbortSignal;
 }
 
-/** The settings, with what goes with the model's name in place of those that are not given. */
+/** Fills in the settings that are not given from those that the client has for the model's name. */
 export function withModelDefaults(client: Client, settings: SessionSettings): SessionSettings {
   const named = client.models.get(settings.model);
   if (!named) return settings;
