@@ -32,7 +32,7 @@ export class Database {
     return Number(this.#explained(() => this.#prepare(sql).run(parameters)).lastInsertRowid);
   }
 
-  /** `Row` is the caller's word for the columns that it selected. */
+  /** `Row` describes the selected columns. It is not checked. */
   all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
     return this.#explained(() => this.#prepare(sql).all(parameters) as Row[]);
   }

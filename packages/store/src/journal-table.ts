@@ -10,7 +10,7 @@ interface JournalRow {
   summary: string;
 }
 
-interface Selection {
+interface JournalQuery {
   readonly parentId: string | null;
   readonly having: Readonly<Record<string, string>>;
   readonly limit: number;
@@ -23,9 +23,9 @@ const SELECT_INFO = `
   FROM journals`;
 
 /** The ids of a journal and of all below it. */
-const FAMILY = `
-  WITH RECURSIVE family (member) AS (SELECT ? UNION SELECT id FROM journals JOIN family ON parent_id = member)
-  SELECT member FROM family`;
+const SUBTREE = `
+  WITH RECURSIVE subtree (member) AS (SELECT ? UNION SELECT id FROM journals JOIN subtree ON parent_id = member)
+  SELECT member FROM subtree`;
 
 /** Which journals there are, and how they descend from each other. A journal's `key` is what its records are kept under. */
 export class JournalTable {
@@ -54,7 +54,7 @@ export class JournalTable {
     return this.#select("WHERE parent_id IS NULL AND instr(id, ?) = 1 LIMIT 5", prefix);
   }
 
-  newest<S>(kind: string, { parentId, having, limit, offset }: Selection): JournalInfo<S>[] {
+  newest<S>(kind: string, { parentId, having, limit, offset }: JournalQuery): JournalInfo<S>[] {
     const fields = Object.entries(having);
     const tests = " AND summary ->> ? = ?".repeat(fields.length);
     const clause = `WHERE parent_id IS ? AND kind = ?${tests} ORDER BY key DESC LIMIT ? OFFSET ?`;
@@ -62,7 +62,7 @@ export class JournalTable {
   }
 
   below<S>(kind: string, id: string): JournalInfo<S>[] {
-    return this.#select(`WHERE parent_id IN (${FAMILY}) AND kind = ? ORDER BY key`, id, kind);
+    return this.#select(`WHERE parent_id IN (${SUBTREE}) AND kind = ? ORDER BY key`, id, kind);
   }
 
   rootOf(id: string): string {
@@ -72,15 +72,15 @@ export class JournalTable {
 
   latestOrder(id: string): number {
     const latest = "SELECT rowid FROM records WHERE journal = key ORDER BY seq DESC LIMIT 1";
-    const sql = `SELECT max((${latest})) AS latest FROM journals WHERE id IN (${FAMILY})`;
+    const sql = `SELECT max((${latest})) AS latest FROM journals WHERE id IN (${SUBTREE})`;
     return this.#database.all<{ latest: number | null }>(sql, id)[0]?.latest ?? 0;
   }
 
   /** Deletes a journal and all below it, with their records and messages, within a commit that the caller has begun. */
-  deleteFamily(id: string): void {
-    this.#database.run(`DELETE FROM records WHERE journal IN (SELECT key FROM journals WHERE id IN (${FAMILY}))`, id);
-    this.#database.run(`DELETE FROM inbox WHERE journal_id IN (${FAMILY})`, id);
-    this.#database.run(`DELETE FROM journals WHERE id IN (${FAMILY})`, id);
+  deleteSubtree(id: string): void {
+    this.#database.run(`DELETE FROM records WHERE journal IN (SELECT key FROM journals WHERE id IN (${SUBTREE}))`, id);
+    this.#database.run(`DELETE FROM inbox WHERE journal_id IN (${SUBTREE})`, id);
+    this.#database.run(`DELETE FROM journals WHERE id IN (${SUBTREE})`, id);
   }
 
   #select<S>(clause: string, ...parameters: (string | number | null)[]): JournalInfo<S>[] {

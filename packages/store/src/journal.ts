@@ -1,3 +1,5 @@
+import { randomBytes } from "node:crypto";
+
 /** How one kind of journal, such as a run or a session, is stored. */
 export interface JournalFormat<R, S> {
   readonly kind: string;
@@ -45,4 +47,31 @@ export interface JournalInfo<S = unknown> {
   readonly createdAt: number;
   readonly updatedAt: number;
   readonly summary: S;
+}
+
+/** A journal id. It is random from its first character, so that a short prefix names it. */
+export function newId(): string {
+  return randomBytes(7).toString("hex");
+}
+
+/** A journal that lasts as long as the process. Using it loads no native code. */
+export class InMemoryJournal<R> implements Journal<R> {
+  readonly id: string;
+  readonly #entries: JournalEntry<R>[] = [];
+
+  constructor(id: string = newId(), records: Iterable<R> = []) {
+    this.id = id;
+    for (const record of records) this.append(record);
+  }
+
+  append(record: R): JournalEntry<R> {
+    const seq = this.#entries.length + 1;
+    const entry = { seq, order: seq, at: Date.now(), record };
+    this.#entries.push(entry);
+    return entry;
+  }
+
+  read(afterSeq = 0): JournalEntry<R>[] {
+    return this.#entries.slice(afterSeq);
+  }
 }

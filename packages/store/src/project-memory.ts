@@ -2,7 +2,7 @@ import type { Database } from "./database.js";
 import { queryOf, sayTheSame, termsOf } from "./search-terms.js";
 
 /** Something that a stage learned. */
-export interface NewMemoryEntry {
+interface NewMemoryEntry {
   readonly kind: "decision" | "discovery" | "fix";
   readonly text: string;
   /** Whether the work that it came from passed a check. If not, it is only a model's word. */

@@ -1,5 +1,5 @@
 /** Why the store could not do what was asked. */
-export type StoreErrorCode = "owned" | "ambiguous" | "exists" | "newer_format" | "damaged" | "unwritable";
+type StoreErrorCode = "owned" | "ambiguous" | "exists" | "newer_format" | "damaged" | "unwritable";
 
 /** A failure of the store, with a message that says what to do next. */
 export class StoreError extends Error {

@@ -1,18 +1,17 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Database } from "./database.js";
-import { addMessage, messagesFor, removeMessage } from "./inbox.js";
 import type { Journal, JournalEntry, JournalFormat, JournalInfo } from "./journal.js";
+import { newId } from "./journal.js";
 import { JournalTable } from "./journal-table.js";
 import { type Claim, Locks } from "./locks.js";
-import { newId } from "./new-id.js";
 import { ProjectMemory } from "./project-memory.js";
 import { migrate } from "./schema.js";
 import { explain, StoreError } from "./store-error.js";
-import { StoredJournal } from "./stored-journal.js";
+import { addMessage, messagesFor, removeMessage, StoredJournal } from "./stored-journal.js";
 
 /** A new journal. Its first records are committed with it, so nobody sees it empty. */
-export interface NewJournal<R> {
+interface NewJournal<R> {
   readonly id?: string;
   /** The journal whose claim covers this one, and with which it is deleted. */
   readonly parentId?: string;
@@ -150,7 +149,7 @@ export class Store {
   delete(id: string): void {
     const claim = this.claim(id);
     try {
-      this.#database.commit(true, () => this.#journals.deleteFamily(id));
+      this.#database.commit(true, () => this.#journals.deleteSubtree(id));
       this.#locks.remove(id);
     } finally {
       claim.release();

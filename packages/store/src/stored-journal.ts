@@ -1,5 +1,4 @@
 import type { Database } from "./database.js";
-import { removeMessage } from "./inbox.js";
 import type { AppendOptions, Journal, JournalEntry, JournalFormat } from "./journal.js";
 import { StoreError } from "./store-error.js";
 
@@ -11,7 +10,8 @@ interface RecordRow {
   data: string;
 }
 
-interface Tip<S> {
+/** A journal's last position, and its summary there. */
+interface Head<S> {
   readonly seq: number;
   readonly summary: S | undefined;
 }
@@ -25,7 +25,7 @@ export class StoredJournal<R, S> implements Journal<R> {
   readonly #format: JournalFormat<R, S>;
   readonly #key: number;
   /** Read at the first append, by which time the caller holds the claim and nobody else can move it. */
-  #tip: Tip<S> | undefined;
+  #head: Head<S> | undefined;
 
   constructor(database: Database, format: JournalFormat<R, S>, id: string, key: number) {
     this.id = id;
@@ -41,16 +41,16 @@ export class StoredJournal<R, S> implements Journal<R> {
         return this.insert(record);
       });
     } catch (error) {
-      this.#tip = undefined;
+      this.#head = undefined;
       throw error;
     }
   }
 
   /** Adds a record within a commit that the caller has begun. */
   insert(record: R, at = Date.now()): JournalEntry<R> {
-    const tip = this.#tip ?? this.#readTip();
-    const seq = tip.seq + 1;
-    const summary = this.#format.summarize(tip.summary, record);
+    const head = this.#head ?? this.#readHead();
+    const seq = head.seq + 1;
+    const summary = this.#format.summarize(head.summary, record);
     const order = this.#database.run(
       "INSERT INTO records (journal, seq, at, version, data) VALUES (?, ?, ?, ?, ?)",
       this.#key,
@@ -59,10 +59,10 @@ export class StoredJournal<R, S> implements Journal<R> {
       this.#format.version,
       JSON.stringify(record),
     );
-    if (summary !== tip.summary) {
+    if (summary !== head.summary) {
       this.#database.run("UPDATE journals SET summary = ? WHERE key = ?", JSON.stringify(summary), this.#key);
     }
-    this.#tip = { seq, summary };
+    this.#head = { seq, summary };
     return { seq, order, at, record };
   }
 
@@ -79,7 +79,7 @@ export class StoredJournal<R, S> implements Journal<R> {
     }
   }
 
-  #readTip(): Tip<S> {
+  #readHead(): Head<S> {
     const [row] = this.#database.all<{ seq: number | null; summary: string | null }>(
       "SELECT (SELECT max(seq) FROM records WHERE journal = key) AS seq, summary FROM journals WHERE key = ?",
       this.#key,
@@ -102,4 +102,19 @@ export class StoredJournal<R, S> implements Journal<R> {
     }
     return version < format.version && format.upgrade ? format.upgrade(record, version) : record;
   }
+}
+
+/** A journal's inbox is a table beside its records, so that one commit can append a record and consume a message. */
+export function addMessage(database: Database, journalId: string, body: unknown): void {
+  database.run("INSERT INTO inbox (journal_id, data) VALUES (?, ?)", journalId, JSON.stringify(body));
+}
+
+export function messagesFor(database: Database, journalId: string): { id: number; body: unknown }[] {
+  return database
+    .all<{ id: number; data: string }>("SELECT id, data FROM inbox WHERE journal_id = ? ORDER BY id", journalId)
+    .map((row) => ({ id: row.id, body: JSON.parse(row.data) }));
+}
+
+export function removeMessage(database: Database, messageId: number): void {
+  database.run("DELETE FROM inbox WHERE id = ?", messageId);
 }
