@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { probeSandbox } from "@attractor/agent";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -60,6 +62,21 @@ describe("attractor do", () => {
     expect(goal.asked[1].text).toContain("cannot run, as no-such-runner is not installed");
     expect(goal.read("notes.txt")).toBe("mine");
     expect(() => goal.read("litter")).toThrow("ENOENT");
+  });
+
+  it("tries a check with no network, though the run may use it", async ({ skip }) => {
+    if (!(await probeSandbox("os", process.env)).available) skip();
+    const requests = [];
+    const server = createServer((request, response) => response.end(String(requests.push(request.url))));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close());
+    const command = `node -e 'fetch("http://127.0.0.1:${server.address().port}/check")'`;
+    const goal = await createGoal({ planner: [submits([subtask("a", [], { acceptance: { command } })])] });
+
+    expect((await goal.run("do", "Write a", "--allow-network", "--model", "claude-haiku-4-5")).code).toBe(3);
+    expect(requests).toEqual([]);
+    expect((await goal.run("resume", "last", "--answer", "approve=yes")).code).toBe(0);
+    expect(requests).toEqual(["/check"]);
   });
 
   it("puts back a test that a subtask has gutted, and asks when the planner then sees no way", async ({ skip }) => {
