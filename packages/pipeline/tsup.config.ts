@@ -1,7 +1,7 @@
 import { defineConfig } from "tsup";
 
 const entry = Object.fromEntries(
-  ["index", "internal", "values", "engine", "driver"].map((name) => [name, `src/${name}.ts`]),
+  ["index", "internal", "values", "engine", "fold", "driver"].map((name) => [name, `src/${name}.ts`]),
 );
 
 export default defineConfig({

@@ -39,10 +39,10 @@ export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity 
 export type { LintContext, LintRule, Purpose } from "./language/lint/lint-rule.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
 export type { RunEvent, RunResult } from "./record/events.js";
-export type { StageReport } from "./record/history.js";
 export type { ChangeableOptions, SandboxSettings, StartOptions } from "./record/options.js";
 export type { Changes, EndStatus, PlanReport, StageFailure } from "./record/records.js";
 export { RunError, type RunErrorCode } from "./record/run-error.js";
+export type { StageReport } from "./record/run-fold.js";
 export type { RunRemote, Worktree } from "./record/settings.js";
 export { type ForkOptions, forkRun } from "./runs/fork-run.js";
 export { answerRun, cancelRun, type GivenAnswer, type GivenSteering, steerRun } from "./runs/inspect/control-run.js";

@@ -1,8 +1,8 @@
-import { createCell } from "./cell.js";
 import { logOut, token } from "./login.js";
+import { createStore } from "./store.js";
 
 /** Whether the latest request found the server. */
-export const isReachable = createCell(true);
+export const isReachable = createStore(true);
 
 /** The server refused a request; or, with no status, could not be reached. */
 export class RequestError extends Error {

@@ -1,8 +1,7 @@
 import { memo } from "react";
-import { counted } from "../text/figures.js";
-import { STATUSES, type Status } from "../ui/statuses.js";
+import { counted } from "../ui/format.js";
+import { STATUSES, type Status } from "../ui/status.js";
 import type { Figure, Point } from "./drawing.js";
-import { FigureParts } from "./figure-parts.js";
 
 interface Props {
   readonly figure: Figure;
@@ -58,3 +57,19 @@ function Badge({ at, status, visits }: { at: Point; status: Status; visits: numb
     </g>
   );
 }
+
+/** A figure's outlines and text. The group around it gives the colours. */
+export const FigureParts = memo(function FigureParts({ figure }: { figure: Figure }) {
+  return (
+    <>
+      {figure.strokes.map(({ path, isFilled, isDashed }) => (
+        <path key={path} d={path} className={isFilled ? "filled" : "line"} strokeDasharray={isDashed ? 4 : undefined} />
+      ))}
+      {figure.labels.map(({ text, x, y, size, anchor }) => (
+        <text key={`${x} ${y}`} x={x} y={y} fontSize={size} textAnchor={anchor}>
+          {text}
+        </text>
+      ))}
+    </>
+  );
+});

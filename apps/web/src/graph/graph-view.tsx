@@ -1,11 +1,10 @@
 import { Maximize, Minus, Plus } from "lucide-react";
 import { type KeyboardEvent, type SyntheticEvent, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { IconButton } from "../ui/button.js";
-import type { Status } from "../ui/statuses.js";
+import type { Status } from "../ui/status.js";
 import type { Drawing, Figure, Point } from "./drawing.js";
-import { FigureParts } from "./figure-parts.js";
 import { neighbour } from "./geometry.js";
-import { GraphNode } from "./graph-node.js";
+import { FigureParts, GraphNode } from "./graph-node.js";
 import { useViewport } from "./use-viewport.js";
 import "./graph.css";
 

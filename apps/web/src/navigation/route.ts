@@ -1,3 +1,5 @@
+import { useEffect, useMemo, useSyncExternalStore } from "react";
+
 /** Where in the dashboard a link leads. It is all in the fragment, so the server has one page to serve. */
 export type Route =
   | { readonly page: "runs"; readonly filter?: string; readonly number?: number }
@@ -48,4 +50,29 @@ export function linkTo(route: Route): string {
 export function queryOf(values: Record<string, string | number | boolean | undefined>): string {
   const given = Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));
   return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
+}
+
+function subscribe(onChange: () => void): () => void {
+  addEventListener("hashchange", onChange);
+  return () => removeEventListener("hashchange", onChange);
+}
+
+export function useRoute(): Route {
+  const fragment = useSyncExternalStore(subscribe, () => location.hash);
+  return useMemo(() => parseRoute(fragment), [fragment]);
+}
+
+export function navigate(route: Route): void {
+  location.hash = linkTo(route);
+}
+
+/** Changes the address and adds nothing to the history, so that Back leaves the page. */
+export function replaceRoute(route: Route): void {
+  location.replace(linkTo(route));
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    document.title = `${title} · Attractor`;
+  }, [title]);
 }

@@ -1,12 +1,12 @@
 import type { RunDetail } from "@attractor/server";
-import { costByStage } from "../folds/cost-by-stage.js";
-import type { RunFold } from "../folds/run-fold.js";
-import { counted, dollars, spend } from "../text/figures.js";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
+import { costByStage } from "../folds/dashboard-fold.js";
+import { counted, dollars, spend } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
 import { Empty } from "../ui/notice.js";
 
 interface Props {
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly spendByModel: RunDetail["spendByModel"];
   readonly selected?: string;
   readonly onSelect: (node: string) => void;

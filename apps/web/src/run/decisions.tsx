@@ -1,6 +1,6 @@
 import { ArrowRight } from "lucide-react";
-import type { Decision } from "../folds/attempt.js";
-import { sentence } from "../text/plain.js";
+import type { Decision } from "../folds/dashboard-fold.js";
+import { sentence } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
 import { Empty } from "../ui/notice.js";
 

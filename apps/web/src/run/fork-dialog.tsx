@@ -1,14 +1,13 @@
 import type { RunDetail } from "@attractor/server";
 import { api } from "../api/endpoints.js";
-import type { Attempt } from "../folds/attempt.js";
-import type { RunFold } from "../folds/run-fold.js";
-import { navigate } from "../navigation/use-route.js";
+import type { Attempt, DashboardFold } from "../folds/dashboard-fold.js";
+import { navigate } from "../navigation/route.js";
 import { filled, InputField, SelectField } from "../ui/field.js";
 import { FormDialog } from "../ui/form-dialog.js";
 
 interface Props {
   readonly run: RunDetail;
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly selected?: Attempt;
   readonly onClose: () => void;
 }

@@ -2,13 +2,12 @@ import type { RunDetail } from "@attractor/server";
 import { ArrowRight } from "lucide-react";
 import { api } from "../api/endpoints.js";
 import { RequestError } from "../api/request.js";
-import type { RunFold } from "../folds/run-fold.js";
-import { linkTo } from "../navigation/route.js";
-import { navigate } from "../navigation/use-route.js";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
+import { linkTo, navigate } from "../navigation/route.js";
 import { RunGraph } from "./run-graph.js";
 
 /** In a run that began with a goal, the latest plan, lit by the child run that carries it out. */
-export function PlanCard({ plan, fold }: { plan: NonNullable<RunDetail["plan"]>; fold: RunFold }) {
+export function PlanCard({ plan, fold }: { plan: NonNullable<RunDetail["plan"]>; fold: DashboardFold }) {
   const id = plan.runId;
   const child = fold.children.get(id ?? "");
 

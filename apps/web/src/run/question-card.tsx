@@ -2,14 +2,12 @@ import type { RunDetail } from "@attractor/server";
 import { Bell } from "lucide-react";
 import { useEffect, useId } from "react";
 import { api } from "../api/endpoints.js";
-import { duration } from "../text/figures.js";
-import { revealed } from "../text/plain.js";
 import { Button } from "../ui/button.js";
 import { filled, TextField } from "../ui/field.js";
+import { duration, revealed } from "../ui/format.js";
 import { ErrorNotice, Notice } from "../ui/notice.js";
-import { rescueFocus } from "../ui/rescue-focus.js";
 import { Scroller } from "../ui/scroller.js";
-import { submitting, useAction } from "../ui/use-action.js";
+import { restoreFocus, submitting, useAction } from "../ui/use-action.js";
 
 type Question = RunDetail["questions"][number];
 
@@ -30,12 +28,12 @@ export function QuestionCard({
   const lineCount = details?.split("\n").length ?? 0;
   const headingId = useId();
   const answer = useAction((value: string) => api.answer(runId, id, value).then(onAnswer));
-  useEffect(() => rescueFocus, []);
+  useEffect(() => restoreFocus, []);
   // A gate that takes any text and has one way out offers nothing to choose from.
   const choices = type === "freeform" && options.length < 2 ? [] : options;
   return (
     <section aria-labelledby={headingId} className="question" data-whole={question.wholeDetails}>
-      <Notice tone="heed" icon={Bell}>
+      <Notice tone="warning" icon={Bell}>
         <h2 id={headingId} className="prose">
           <span className="muted">{stage} asks:</span> {revealed(text)}
         </h2>

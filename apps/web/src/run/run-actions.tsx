@@ -2,19 +2,18 @@ import type { RunDetail } from "@attractor/server";
 import { Check, CircleStop, GitFork, MessageSquare, Play } from "lucide-react";
 import { useState } from "react";
 import { api } from "../api/endpoints.js";
-import type { Attempt } from "../folds/attempt.js";
-import type { RunFold } from "../folds/run-fold.js";
+import type { Attempt, DashboardFold } from "../folds/dashboard-fold.js";
 import { Button } from "../ui/button.js";
 import { FormDialog } from "../ui/form-dialog.js";
-import { rescueFocus } from "../ui/rescue-focus.js";
+import { restoreFocus } from "../ui/use-action.js";
 import { ForkDialog } from "./fork-dialog.js";
 import { ResumeDialog } from "./resume-dialog.js";
-import { isFinal, isUnderWay, parentOf } from "./run-standing.js";
+import { isFinal, isUnderWay, parentOf } from "./run-status.js";
 import { SteerDialog } from "./steer-dialog.js";
 
 interface Props {
   readonly run: RunDetail;
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly selected?: Attempt;
   readonly onChange: () => void;
 }
@@ -35,7 +34,7 @@ export function RunActions({ run, fold, selected, onChange }: Props) {
   function onClose(): void {
     setOpen(undefined);
     onChange();
-    rescueFocus();
+    restoreFocus();
   }
 
   return (

@@ -1,25 +1,24 @@
 import type { RunDetail } from "@attractor/server";
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
-import type { RunFold } from "../folds/run-fold.js";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
 import { linkTo } from "../navigation/route.js";
-import { duration, spend } from "../text/figures.js";
-import { StatusBadge } from "../ui/status-badge.js";
-import type { Status } from "../ui/statuses.js";
-import { Time } from "../ui/time.js";
-import { useNow } from "../ui/use-now.js";
-import { parentOf } from "./run-standing.js";
+import { duration, spend } from "../ui/format.js";
+import type { Status } from "../ui/status.js";
+import { StatusBadge } from "../ui/status.js";
+import { Time, useNow } from "../ui/time.js";
+import { parentOf } from "./run-status.js";
 
 const GOAL_LENGTH = 280;
 
 interface Props {
   readonly run: RunDetail;
-  readonly fold: RunFold;
-  readonly standing: Status;
+  readonly fold: DashboardFold;
+  readonly status: Status;
   readonly children: ReactNode;
 }
 
-export function RunHeader({ run, fold, standing, children }: Props) {
+export function RunHeader({ run, fold, status, children }: Props) {
   const isRunning = run.status === "running";
   // The report is seconds old, and would show the run as younger than its stages.
   const now = useNow(isRunning ? 1000 : undefined);
@@ -36,7 +35,7 @@ export function RunHeader({ run, fold, standing, children }: Props) {
         <div className="row">
           <h1>{run.name || "Run"}</h1>
           <span role="status">
-            <StatusBadge status={standing} />
+            <StatusBadge status={status} />
           </span>
           {run.simulate && <span className="chip">Simulated</span>}
         </div>

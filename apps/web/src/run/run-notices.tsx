@@ -1,11 +1,10 @@
 import type { RunDetail } from "@attractor/server";
 import { TriangleAlert } from "lucide-react";
-import { counted } from "../text/figures.js";
 import { Output } from "../text/output.js";
-import { revealed } from "../text/plain.js";
+import { counted, revealed } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
 import { Notice } from "../ui/notice.js";
-import { STATUSES } from "../ui/statuses.js";
+import { STATUSES } from "../ui/status.js";
 
 /** Why a run is not going on, if that needs saying. */
 export function StopNotice({ run }: { run: RunDetail }) {

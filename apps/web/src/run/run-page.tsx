@@ -1,23 +1,23 @@
+import { shownStatus } from "@attractor/pipeline/internal/fold";
 import type { RunDetail } from "@attractor/server";
 import { useRef } from "react";
 import { api } from "../api/endpoints.js";
 import { isTransient, RequestError } from "../api/request.js";
-import type { RunFold } from "../folds/run-fold.js";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
 import type { RunRoute } from "../navigation/route.js";
-import { amend, useTitle } from "../navigation/use-route.js";
-import { NotFound } from "../shell/not-found.js";
+import { replaceRoute, useTitle } from "../navigation/route.js";
+import { selectionOf } from "../stage/selection.js";
 import { StagePanel } from "../stage/stage-panel.js";
+import { NotFound } from "../ui/not-found.js";
 import { ErrorNotice, Pending } from "../ui/notice.js";
-import { STATUSES } from "../ui/statuses.js";
+import { STATUSES } from "../ui/status.js";
 import { PlanCard } from "./plan-card.js";
 import { QuestionCard } from "./question-card.js";
 import { RunActions } from "./run-actions.js";
 import { RunGraph } from "./run-graph.js";
 import { RunHeader } from "./run-header.js";
 import { StopNotice, Warnings } from "./run-notices.js";
-import { standingOf } from "./run-standing.js";
-import { RunViews } from "./run-views.js";
-import { selectionOf } from "./selection.js";
+import { RunTabs } from "./run-tabs.js";
 import { useRun } from "./use-run.js";
 import "./run.css";
 
@@ -35,21 +35,21 @@ export function RunPage({ route }: { route: RunRoute }) {
 
 interface Props {
   readonly run: RunDetail;
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly route: RunRoute;
   readonly refresh: () => void;
 }
 
 function LoadedRun({ run, fold, route, refresh }: Props) {
   const { id: runId, questions } = run;
-  const standing = standingOf(run.status, questions.length);
+  const status = shownStatus(run.status, questions.length);
   const selection = selectionOf(fold, route, run.failedNode);
   const panel = useRef<HTMLDivElement>(null);
-  useTitle(`${run.name || "Run"}: ${STATUSES[standing].label}`);
+  useTitle(`${run.name || "Run"}: ${STATUSES[status].label}`);
 
   function onSelect({ stage, attempt }: Pick<RunRoute, "stage" | "attempt">): void {
-    amend({ ...route, stage, attempt });
-    // On a narrow screen the panel is under the graph, where a change would go unseen.
+    replaceRoute({ ...route, stage, attempt });
+    // On a narrow screen the panel is under the graph, where a change would go visually-hidden.
     if (panel.current && getComputedStyle(panel.current).position !== "sticky") {
       panel.current.scrollIntoView({ block: "nearest" });
     }
@@ -57,7 +57,7 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
 
   return (
     <>
-      <RunHeader run={run} fold={fold} standing={standing}>
+      <RunHeader run={run} fold={fold} status={status}>
         <RunActions run={run} fold={fold} selected={selection?.attempt} onChange={refresh} />
       </RunHeader>
       {questions.map((question) => (
@@ -86,7 +86,7 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
         <div ref={panel} className="run-stage">
           <StagePanel {...{ runId, fold, route, selection }} />
         </div>
-        <RunViews {...{ run, fold, route, selection, onSelect }} />
+        <RunTabs {...{ run, fold, route, selection, onSelect }} />
       </div>
     </>
   );

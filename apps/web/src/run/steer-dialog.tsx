@@ -1,11 +1,11 @@
 import { api } from "../api/endpoints.js";
-import type { RunFold } from "../folds/run-fold.js";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
 import { filled, SelectField, TextField } from "../ui/field.js";
 import { FormDialog } from "../ui/form-dialog.js";
 
 interface Props {
   readonly runId: string;
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly onSent: () => void;
   readonly onClose: () => void;
 }

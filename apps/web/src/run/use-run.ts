@@ -1,20 +1,24 @@
+import type { RunEvent } from "@attractor/pipeline";
 import type { RunDetail } from "@attractor/server";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { api } from "../api/endpoints.js";
-import { useResource } from "../api/use-resource.js";
-import { RunFold } from "../folds/run-fold.js";
-import { isFinal, isUnderWay, rootOf } from "./run-standing.js";
-import { RunWatch } from "./run-watch.js";
+import { EventFeed, type OpenStream } from "../api/event-feed.js";
+import { useLiveQuery } from "../api/query.js";
+import { isTransient } from "../api/request.js";
+import { createStore } from "../api/store.js";
+import { DashboardFold } from "../folds/dashboard-fold.js";
+import { asError } from "../ui/use-action.js";
+import { isFinal, isUnderWay, rootOf } from "./run-status.js";
 
 /** A run may be resumed elsewhere, or lose its process, with no event that reaches this page. */
 const POLL_MS = 2000;
-const NO_EVENTS = new RunFold();
+const NO_EVENTS = new DashboardFold();
 
 export interface LiveRun {
   readonly run?: RunDetail;
   readonly error?: Error;
   /** Undefined until the first events have come. */
-  readonly fold?: RunFold;
+  readonly fold?: DashboardFold;
   readonly refresh: () => void;
 }
 
@@ -22,32 +26,36 @@ export interface LiveRun {
 export function useRun(id: string): LiveRun {
   const rootId = rootOf(id);
   const [watch] = useState(() => new RunWatch((lastEventId, signal) => api.events(rootId, lastEventId, signal)));
-  const { stream, milestones, error: streamError } = useSyncExternalStore(watch.state.subscribe, watch.state.get);
-  const report = useResource(id, (signal) => api.run(id, signal), {
-    version: milestones,
-    pollMs: ({ status }) => (isFinal(status) ? undefined : POLL_MS),
-  });
-  const run = report.value;
-  const isSeen = useIsSeen();
+  const { stream, revision, error: streamError } = useSyncExternalStore(watch.state.subscribe, watch.state.get);
+  const report = useLiveQuery(
+    {
+      queryKey: ["run", id],
+      queryFn: ({ signal }) => api.run(id, signal),
+      refetchInterval: ({ state: { data, error } }) => data !== undefined && !error && !isFinal(data.status) && POLL_MS,
+    },
+    revision,
+  );
+  const run = report.data;
+  const isVisible = useIsVisible();
 
   // A browser allows a server six connections, so a tab that is out of sight gives its own up.
   useEffect(() => {
-    if (!isSeen) return;
+    if (!isVisible) return;
     const leaving = new AbortController();
     void watch.follow(leaving.signal);
     return () => leaving.abort();
-  }, [watch, isSeen]);
+  }, [watch, isVisible]);
 
   // While a run is under way, each report is a reason to look; otherwise only one that tells of a change.
-  const news = run && (isUnderWay(run.status) ? run : run.updatedAt);
+  const news = run && (isUnderWay(run.status) ? report.dataUpdatedAt : run.updatedAt);
   useEffect(() => {
     if (news) watch.wake();
   }, [watch, news]);
 
-  const isOrphan = run?.status === "interrupted" && stream === "ended";
+  const hasNoProcess = run?.status === "interrupted" && stream === "ended";
   useEffect(() => {
-    if (isOrphan) watch.interrupt();
-  }, [watch, isOrphan]);
+    if (hasNoProcess) watch.interrupt();
+  }, [watch, hasNoProcess]);
 
   const fold = id === rootId ? watch.fold : (watch.fold.descendant(run?.id ?? id) ?? NO_EVENTS);
   return {
@@ -58,11 +66,93 @@ export function useRun(id: string): LiveRun {
   };
 }
 
-function useIsSeen(): boolean {
+function useIsVisible(): boolean {
   return useSyncExternalStore(onVisibilityChange, () => !document.hidden);
 }
 
 function onVisibilityChange(listener: () => void): () => void {
   document.addEventListener("visibilitychange", listener);
   return () => document.removeEventListener("visibilitychange", listener);
+}
+
+const RETRY_MS = 1000;
+/** However fast events come, the page is drawn no more often than this. */
+const DRAW_MS = 80;
+
+export interface WatchState {
+  /** `ended` means that the run has stopped, and all that it did has been read. */
+  readonly stream: "opening" | "open" | "ended";
+  /** Counts the events that may have changed the run's report. */
+  readonly revision: number;
+  readonly error?: Error;
+}
+
+/** Keeps a fold up to date with a run, across the run's pauses and the server's restarts. */
+export class RunWatch {
+  readonly fold = new DashboardFold();
+  readonly state = createStore<WatchState>({ stream: "opening", revision: 0 });
+  readonly #feed: EventFeed;
+  /** Aborted by `wake`. A call while the stream is being read is kept for its end. */
+  #woken = new AbortController();
+  #next = this.state.get();
+  #drawing: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(open: OpenStream) {
+    this.#feed = new EventFeed(open);
+  }
+
+  /** The run may have more to tell, so a stream that has ended is opened again. */
+  wake(): void {
+    this.#woken.abort();
+  }
+
+  interrupt(): void {
+    this.fold.interrupt();
+    this.#update({});
+  }
+
+  async follow(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const error = await this.#feed.read((event) => this.#add(event), signal).then(() => undefined, asError);
+      this.fold.loseDeltas();
+      if (error && isTransient(error)) {
+        await aborted(signal, AbortSignal.timeout(RETRY_MS));
+      } else {
+        this.#update({ stream: "ended", revision: this.#next.revision + 1, error });
+        await aborted(signal, this.#woken.signal);
+        if (!signal.aborted) this.#woken = new AbortController();
+      }
+    }
+  }
+
+  #add(event: RunEvent): void {
+    this.fold.apply(event);
+    this.#update({ stream: "open", revision: this.#next.revision + Number(changesReport(event)), error: undefined });
+  }
+
+  #update(change: Partial<WatchState>): void {
+    this.#next = { ...this.#next, ...change };
+    this.#drawing ??= setTimeout(() => {
+      this.#drawing = undefined;
+      this.state.set(this.#next);
+    }, DRAW_MS);
+  }
+}
+
+/** Resolves when the first of them aborts. */
+function aborted(...signals: AbortSignal[]): Promise<void> {
+  return new Promise((resolve) => {
+    const done = new AbortController();
+    function end(): void {
+      done.abort();
+      resolve();
+    }
+    for (const signal of signals) signal.addEventListener("abort", end, { signal: done.signal });
+    if (signals.some((signal) => signal.aborted)) end();
+  });
+}
+
+function changesReport(event: RunEvent): boolean {
+  if (event.type === "child") return changesReport(event.event);
+  return event.type === "agent" ? event.event.type === "spend" : event.type !== "command_output";
 }

@@ -1,13 +1,15 @@
+import "./runs.css";
+import { shownStatus } from "@attractor/pipeline/internal/fold";
+import type { ListRequest, RunRow } from "@attractor/server";
 import { ChevronLeft, ChevronRight, Plus, Workflow } from "lucide-react";
 import { api } from "../api/endpoints.js";
+import { useLiveQuery } from "../api/query.js";
 import { isTransient } from "../api/request.js";
-import { useResource } from "../api/use-resource.js";
-import { linkTo } from "../navigation/route.js";
-import { useTitle } from "../navigation/use-route.js";
+import { linkTo, useTitle } from "../navigation/route.js";
+import { dollars, spend } from "../ui/format.js";
 import { Empty, ErrorNotice, Pending } from "../ui/notice.js";
-import { STATUSES } from "../ui/statuses.js";
-import { RunList } from "./run-list.js";
-import "./runs.css";
+import { STATUSES, StatusBadge } from "../ui/status.js";
+import { Time } from "../ui/time.js";
 
 const PAGE_SIZE = 25;
 const POLL_MS = 1500;
@@ -15,15 +17,10 @@ const FILTERS = ["waiting", "running", "queued", "paused", "interrupted", "fail"
 
 export function RunsPage({ filter, number = 1 }: { filter?: string; number?: number }) {
   const status = FILTERS.find((known) => known === filter);
-  const pollMs = (): number => POLL_MS;
   const query = { ...(status === "waiting" ? { waiting: true } : { status }), offset: (number - 1) * PAGE_SIZE };
-  const { value, error } = useResource(
-    `${status} ${number}`,
-    (signal) => api.runs({ ...query, limit: PAGE_SIZE }, signal),
-    { pollMs },
-  );
+  const { data, error } = useRuns({ ...query, limit: PAGE_SIZE });
   // However old a run is, it is counted here while it waits.
-  const waiting = useResource("waiting", (signal) => api.runs({ waiting: true }, signal), { pollMs }).value;
+  const waiting = useRuns({ waiting: true }).data;
   const waitingCount = waiting?.runs.length ? `${waiting.runs.length}${waiting.hasMore ? "+" : ""}` : undefined;
   useTitle(waitingCount ? `(${waitingCount}) Runs` : "Runs");
 
@@ -35,7 +32,7 @@ export function RunsPage({ filter, number = 1 }: { filter?: string; number?: num
           <Plus size={15} /> New run
         </a>
       </div>
-      {value && !isTransient(error) && <ErrorNotice error={error} />}
+      {data && !isTransient(error) && <ErrorNotice error={error} />}
       <div className="card">
         <nav className="tabs" aria-label="Filter by status">
           {[undefined, ...FILTERS].map((each) => (
@@ -46,18 +43,18 @@ export function RunsPage({ filter, number = 1 }: { filter?: string; number?: num
             >
               {each ? STATUSES[each].label : "All"}
               {each === "waiting" && waitingCount && (
-                <span className="chip" data-tone="heed">
+                <span className="chip" data-tone="warning">
                   {waitingCount}
                 </span>
               )}
             </a>
           ))}
         </nav>
-        {!value && <Pending what="runs" error={error} />}
-        {value?.runs.length === 0 && <NoRuns isNarrowed={status !== undefined || number > 1} />}
-        {value && value.runs.length > 0 && <RunList runs={value.runs} />}
+        {!data && <Pending what="runs" error={error} />}
+        {data?.runs.length === 0 && <NoRuns isNarrowed={status !== undefined || number > 1} />}
+        {data && data.runs.length > 0 && <RunList runs={data.runs} />}
       </div>
-      {(number > 1 || value?.hasMore) && (
+      {(number > 1 || data?.hasMore) && (
         <nav className="pager" aria-label="Pages of runs">
           {number > 1 && (
             <a className="button" rel="prev" href={linkTo({ page: "runs", filter: status, number: number - 1 })}>
@@ -65,7 +62,7 @@ export function RunsPage({ filter, number = 1 }: { filter?: string; number?: num
             </a>
           )}
           <span className="muted">Page {number}</span>
-          {value?.hasMore && (
+          {data?.hasMore && (
             <a className="button" rel="next" href={linkTo({ page: "runs", filter: status, number: number + 1 })}>
               Older <ChevronRight size={15} />
             </a>
@@ -85,5 +82,50 @@ function NoRuns({ isNarrowed }: { isNarrowed: boolean }) {
         way, it appears on this page.
       </p>
     </Empty>
+  );
+}
+
+function useRuns(query: ListRequest) {
+  return useLiveQuery({
+    queryKey: ["runs", query],
+    queryFn: ({ signal }) => api.runs(query, signal),
+    refetchInterval: POLL_MS,
+  });
+}
+
+export function RunList({ runs }: { runs: readonly RunRow[] }) {
+  return (
+    <ol className="bare-list run-list" aria-label="Runs">
+      {runs.map((run) => (
+        <Row key={run.id} run={run} />
+      ))}
+    </ol>
+  );
+}
+
+function Row({ run }: { run: RunRow }) {
+  const status = shownStatus(run.status, run.openQuestions);
+  const reason = status === "fail" || status === "paused" ? run.reason : undefined;
+  return (
+    <li data-tone={status === "waiting" ? "warning" : undefined}>
+      <a className="run-row" href={linkTo({ page: "run", id: run.id })}>
+        <span className="run-row-name">
+          <span className="clipped">
+            <strong>{run.name || "Run"}</strong> {run.goal}
+          </span>
+          <span className="clipped muted">
+            <code>{run.id}</code> {run.simulate && "· Simulated"} {reason && `· ${reason}`}
+          </span>
+        </span>
+        <span className="run-row-status">
+          <StatusBadge status={status} />
+        </span>
+        <span className="figure" title={spend(run)}>
+          {dollars(run.costUsd)}
+          {run.unpricedTokens > 0 && "+"}
+        </span>
+        <Time at={run.startedAt} />
+      </a>
+    </li>
   );
 }

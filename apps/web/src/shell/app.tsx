@@ -1,17 +1,17 @@
+import "./shell.css";
 import { WifiOff } from "lucide-react";
-import { useEffect, useRef, useSyncExternalStore } from "react";
+import { Component, type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
 import { token } from "../api/login.js";
 import { isReachable } from "../api/request.js";
-import type { Route } from "../navigation/route.js";
-import { useRoute } from "../navigation/use-route.js";
+import { type Route, useRoute } from "../navigation/route.js";
 import { RunPage } from "../run/run-page.js";
 import { RunsPage } from "../runs/runs-page.js";
 import { StartPage } from "../start/start-page.js";
-import { FaultBoundary } from "./fault-boundary.js";
+import { NotFound } from "../ui/not-found.js";
+import { ErrorNotice } from "../ui/notice.js";
+import { asError } from "../ui/use-action.js";
 import { LoginPage } from "./login-page.js";
-import { NotFound } from "./not-found.js";
 import { TopBar } from "./top-bar.js";
-import "./shell.css";
 
 export function App() {
   const route = useRoute();
@@ -32,7 +32,7 @@ export function App() {
   return (
     <>
       <TopBar page={route.page} isLoggedIn={isLoggedIn} />
-      <div role="status" className="offline" data-tone="heed">
+      <div role="status" className="offline" data-tone="warning">
         {isLoggedIn && !isConnected && (
           <p>
             <WifiOff size={15} /> Reconnecting to the server. What you see may be out of date.
@@ -40,7 +40,7 @@ export function App() {
         )}
       </div>
       <main ref={main} tabIndex={-1}>
-        <FaultBoundary key={place}>{isLoggedIn ? <Page route={route} /> : <LoginPage />}</FaultBoundary>
+        <ErrorBoundary key={place}>{isLoggedIn ? <Page route={route} /> : <LoginPage />}</ErrorBoundary>
       </main>
     </>
   );
@@ -56,5 +56,18 @@ function Page({ route }: { route: Route }) {
       return <StartPage from={route.from} />;
     case "unknown":
       return <NotFound reason="The dashboard has no page at this address." />;
+  }
+}
+
+/** Says that a page could not be drawn, where React would leave the window blank. */
+export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(thrown: unknown): { error: Error } {
+    return { error: new Error(`This page could not be drawn. No run is affected. ${asError(thrown).message}`) };
+  }
+
+  override render(): ReactNode {
+    return this.state.error ? <ErrorNotice error={this.state.error} /> : this.props.children;
   }
 }

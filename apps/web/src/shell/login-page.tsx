@@ -1,7 +1,6 @@
 import { logIn } from "../api/login.js";
 import { RequestError, request } from "../api/request.js";
-import { queryOf } from "../navigation/route.js";
-import { useTitle } from "../navigation/use-route.js";
+import { queryOf, useTitle } from "../navigation/route.js";
 import { Button } from "../ui/button.js";
 import { filled, InputField } from "../ui/field.js";
 import { ErrorNotice } from "../ui/notice.js";

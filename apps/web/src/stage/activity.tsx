@@ -1,35 +1,32 @@
 import type { StageDetail } from "@attractor/server";
 import { ArrowRight, CornerDownRight, LoaderCircle } from "lucide-react";
-import type { Resource } from "../api/use-resource.js";
-import { type Attempt, isActive } from "../folds/attempt.js";
-import type { RunFold } from "../folds/run-fold.js";
-import { linkTo } from "../navigation/route.js";
-import { navigate } from "../navigation/use-route.js";
-import { Timeline } from "../run/timeline.js";
+import { type Attempt, type DashboardFold, statusOf } from "../folds/dashboard-fold.js";
+import { linkTo, navigate } from "../navigation/route.js";
 import { Output } from "../text/output.js";
-import { revealed } from "../text/plain.js";
+import { revealed } from "../ui/format.js";
 import { ErrorNotice, Notice } from "../ui/notice.js";
-import { STATUSES } from "../ui/statuses.js";
+import { STATUSES } from "../ui/status.js";
+import { Timeline } from "./timeline.js";
 import { TranscriptView } from "./transcript-view.js";
 
 interface Props {
   readonly attempt: Attempt;
-  readonly texts: Resource<StageDetail>;
-  readonly child?: RunFold;
+  readonly texts: { readonly data?: StageDetail; readonly error?: Error };
+  readonly child?: DashboardFold;
 }
 
 /** What an attempt did, how it ended, and where the run went from it. */
 export function Activity({ attempt, texts, child }: Props) {
-  const { status, transcript, question, autoApproval, childId, detail, decisions } = attempt;
-  const isLive = isActive(status);
-  const isToldElsewhere = transcript.entries.length > 0 || question || autoApproval || child;
-  const output = isToldElsewhere ? undefined : (texts.value?.output ?? attempt.output);
-  const stderr = texts.value?.outcome?.contextUpdates?.["tool.stderr"];
+  const { status, transcript, question, autoApproval, journalId: childId, detail, decisions } = attempt;
+  const isLive = status === "running";
+  const hasOtherView = transcript.entries.length > 0 || question || autoApproval || child;
+  const output = hasOtherView ? undefined : (texts.data?.output ?? attempt.output);
+  const stderr = texts.data?.outcome?.contextUpdates?.["tool.stderr"];
   const { tone, Icon } = STATUSES[status];
   return (
     <div className="stack padded">
-      {!texts.value && <ErrorNotice error={texts.error} />}
-      {texts.value?.command && <pre className="output command">{revealed(texts.value.command)}</pre>}
+      {!texts.data && <ErrorNotice error={texts.error} />}
+      {texts.data?.command && <pre className="output command">{revealed(texts.data.command)}</pre>}
       {transcript.entries.length > 0 && <TranscriptView entries={transcript.entries} isLive={isLive} />}
       {output && <Output text={output} />}
       {typeof stderr === "string" && stderr !== "" && <Output text={stderr} />}
@@ -46,7 +43,7 @@ export function Activity({ attempt, texts, child }: Props) {
         </p>
       )}
       {childId && child && <ChildRun id={childId} fold={child} />}
-      {status === "running" && (
+      {statusOf(attempt) === "running" && (
         <p className="row muted">
           <LoaderCircle size={14} className="spin" /> At work…
         </p>
@@ -69,7 +66,7 @@ export function Activity({ attempt, texts, child }: Props) {
   );
 }
 
-function ChildRun({ id, fold }: { id: string; fold: RunFold }) {
+function ChildRun({ id, fold }: { id: string; fold: DashboardFold }) {
   return (
     <div className="card">
       <div className="card-heading">

@@ -1,11 +1,10 @@
 import { RotateCw, ShieldCheck, ShieldX } from "lucide-react";
-import { type Attempt, type Check, isActive } from "../folds/attempt.js";
-import { counted, dollars } from "../text/figures.js";
+import type { Attempt, Check } from "../folds/dashboard-fold.js";
 import { Output } from "../text/output.js";
-import { sentence } from "../text/plain.js";
+import { counted, dollars, sentence } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
 import { Notice } from "../ui/notice.js";
-import { StatusMark } from "../ui/status-badge.js";
+import { StatusMark } from "../ui/status.js";
 
 /** Evidence is written for a model, with output in fences. */
 const FENCE = /^`{3,}$\n?/gm;
@@ -13,7 +12,7 @@ const FENCE = /^`{3,}$\n?/gm;
 const VERDICTS = {
   passed: { text: "Verified", tone: "good", icon: ShieldCheck },
   failed: { text: "Not verified", tone: "bad", icon: ShieldX },
-  accepted: { text: "Not verified, but accepted by a person", tone: "heed", icon: ShieldX },
+  accepted: { text: "Not verified, but accepted by a person", tone: "warning", icon: ShieldX },
   skipped: { text: "Not checked: its tiers are turned off", tone: "plain", icon: ShieldX },
 } as const;
 
@@ -25,7 +24,7 @@ export function Checks({ attempt: { verification, checks, status } }: { attempt:
       <LongList items={checks} className="stack">
         {(check, index) => (
           <li key={index} className="verification-step">
-            <Step check={check} isLive={isActive(status)} />
+            <Step check={check} isLive={status === "running"} />
           </li>
         )}
       </LongList>

@@ -1,21 +1,20 @@
+import { attemptName } from "@attractor/pipeline/internal/fold";
 import { LocateFixed } from "lucide-react";
-import { type Attempt, attemptName, isActive } from "../folds/attempt.js";
-import type { RunFold } from "../folds/run-fold.js";
+import { type Attempt, type DashboardFold, statusOf } from "../folds/dashboard-fold.js";
 import type { RunRoute } from "../navigation/route.js";
-import { amend } from "../navigation/use-route.js";
-import type { Selection } from "../run/selection.js";
-import { dollars, duration } from "../text/figures.js";
+import { replaceRoute } from "../navigation/route.js";
 import { Button } from "../ui/button.js";
+import { dollars, duration } from "../ui/format.js";
 import { Empty } from "../ui/notice.js";
-import { StatusBadge } from "../ui/status-badge.js";
-import { STATUSES } from "../ui/statuses.js";
-import { useNow } from "../ui/use-now.js";
+import { STATUSES, StatusBadge } from "../ui/status.js";
+import { useNow } from "../ui/time.js";
 import { AttemptTabs } from "./attempt-tabs.js";
+import type { Selection } from "./selection.js";
 import "./stage.css";
 
 interface Props {
   readonly runId: string;
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly route: RunRoute;
   readonly selection?: Selection;
 }
@@ -24,13 +23,13 @@ export function StagePanel({ runId, fold, route, selection }: Props) {
   const { node, attempt } = selection ?? {};
   const attempts = fold.nodes.get(node ?? "")?.attempts ?? [];
   const isPinned = route.stage !== undefined || route.attempt !== undefined;
-  const show = (serial?: number): void => amend({ ...route, stage: undefined, attempt: serial });
+  const show = (serial?: number): void => replaceRoute({ ...route, stage: undefined, attempt: serial });
   return (
     <section className="card stage" aria-label="Stage">
       <div className="stage-heading">
         <div className="row">
           <h2>{node ?? "Stage"}</h2>
-          {attempt && <StatusBadge status={attempt.status} />}
+          {attempt && <StatusBadge status={statusOf(attempt)} />}
           <div className="row stage-tools">
             {attempts.length > 1 && (
               <select
@@ -41,7 +40,7 @@ export function StagePanel({ runId, fold, route, selection }: Props) {
               >
                 {attempts.map((other) => (
                   <option key={other.serial} value={other.serial}>
-                    {attemptName(other)}: {STATUSES[other.status].label.toLowerCase()}
+                    {attemptName(other)}: {STATUSES[statusOf(other)].label.toLowerCase()}
                   </option>
                 ))}
               </select>
@@ -64,8 +63,8 @@ export function StagePanel({ runId, fold, route, selection }: Props) {
   );
 }
 
-function Figures({ attempt: { status, from, to, costUsd, model }, fold }: { attempt: Attempt; fold: RunFold }) {
-  const now = useNow(isActive(status) ? 500 : undefined);
+function Figures({ attempt: { status, from, to, costUsd, model }, fold }: { attempt: Attempt; fold: DashboardFold }) {
+  const now = useNow(status === "running" ? 500 : undefined);
   const figures = [duration((to ?? fold.elapsed(now)) - from), costUsd > 0 && dollars(costUsd), model];
   return <p className="muted stage-figures">{figures.filter(Boolean).join(" · ")}</p>;
 }

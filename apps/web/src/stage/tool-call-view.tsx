@@ -2,10 +2,9 @@ import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import type { ToolCall } from "../folds/transcript.js";
 import { DiffView } from "../text/diff-view.js";
-import { duration } from "../text/figures.js";
 import { Output } from "../text/output.js";
-import { revealed } from "../text/plain.js";
-import { StatusMark } from "../ui/status-badge.js";
+import { duration, revealed } from "../ui/format.js";
+import { StatusMark } from "../ui/status.js";
 
 const SUBJECT_LENGTH = 200;
 const NOTABLE_MS = 100;

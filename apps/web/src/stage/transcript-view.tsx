@@ -2,7 +2,7 @@ import { Info, TriangleAlert } from "lucide-react";
 import { memo } from "react";
 import type { Entry } from "../folds/transcript.js";
 import { Markdown } from "../text/markdown.js";
-import { revealed } from "../text/plain.js";
+import { revealed } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
 import { Notice } from "../ui/notice.js";
 import { ToolCallView } from "./tool-call-view.js";
@@ -30,7 +30,7 @@ const EntryView = memo(function EntryView({ entry, isLive, opensTurn }: EntryPro
     return null;
   return (
     <li data-kind={entry.kind} className={entry.speaker && "by-other"}>
-      {entry.speaker && <span className={opensTurn ? "speaker" : "unseen"}>{entry.speaker}</span>}
+      {entry.speaker && <span className={opensTurn ? "speaker" : "visually-hidden"}>{entry.speaker}</span>}
       <Body entry={entry} isLive={isLive} />
     </li>
   );
@@ -57,10 +57,7 @@ function Body({ entry, isLive }: { entry: Entry; isLive: boolean }) {
       );
     case "note":
       return (
-        <Notice
-          tone={entry.tone === "warning" ? "heed" : "plain"}
-          icon={entry.tone === "warning" ? TriangleAlert : Info}
-        >
+        <Notice tone={entry.tone} icon={entry.tone === "warning" ? TriangleAlert : Info}>
           <p className="prose">{revealed(entry.text)}</p>
         </Notice>
       );

@@ -1,8 +1,8 @@
 import type { Validation } from "@attractor/server";
 import { createElement, Fragment } from "react";
-import { revealed } from "../text/plain.js";
+import { revealed } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
-import { StatusMark } from "../ui/status-badge.js";
+import { StatusMark } from "../ui/status.js";
 
 type Diagnostic = Validation["diagnostics"][number];
 

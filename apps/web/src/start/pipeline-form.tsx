@@ -2,16 +2,15 @@ import type { Validation } from "@attractor/server";
 import { Play } from "lucide-react";
 import { useRef, useState } from "react";
 import { api } from "../api/endpoints.js";
-import { useResource } from "../api/use-resource.js";
-import { counted } from "../text/figures.js";
+import { useLiveQuery } from "../api/query.js";
 import { Button } from "../ui/button.js";
 import { CheckField, InputField } from "../ui/field.js";
+import { counted } from "../ui/format.js";
 import { ErrorNotice } from "../ui/notice.js";
-import { StatusBadge } from "../ui/status-badge.js";
+import { StatusBadge } from "../ui/status.js";
 import { submitting, useAction } from "../ui/use-action.js";
 import { Diagnostics } from "./diagnostics.js";
 import { DotEditor, showName, showPosition } from "./dot-editor.js";
-import { EXAMPLE } from "./example.js";
 import { Preview } from "./preview.js";
 import { RunOptions, startRun } from "./run-options.js";
 import { useDraft } from "./use-draft.js";
@@ -28,12 +27,12 @@ export function PipelineForm() {
     [...values].filter(([name, value]) => value && variables.some((each) => each.name === name)),
   );
   const request = { dot, vars, goal: goal.trim() || undefined, cwd: cwd.trim() || undefined };
-  const checked = useResource("validation", validate, { version: JSON.stringify(request) });
-  const validation = checked.error ? undefined : checked.value;
+  const checked = useLiveQuery({ queryKey: ["validation"], queryFn: validate }, JSON.stringify(request));
+  const validation = (!checked.error && checked.data) || undefined;
   const start = useAction((form: FormData) => startRun(form, { ...request, simulate: form.has("simulate") }));
 
-  async function validate(signal: AbortSignal): Promise<Validation | undefined> {
-    const result = dot.trim() === "" ? undefined : await api.validate(request, signal);
+  async function validate({ signal }: { signal: AbortSignal }): Promise<Validation | null> {
+    const result = dot.trim() === "" ? null : await api.validate(request, signal);
     // A slip in the syntax does not take the variables' fields away.
     if (result?.nodes !== 0) setVariables(result?.variables ?? []);
     return result;
@@ -45,7 +44,7 @@ export function PipelineForm() {
         <div className="card-heading">
           <h2>Pipeline</h2>
           <span role="status" className="row">
-            {validation && <Verdict validation={validation} />}
+            {validation && <ValidationBadges validation={validation} />}
           </span>
           {dot === "" && <Button onClick={() => setDot(EXAMPLE)}>Use an example</Button>}
         </div>
@@ -93,7 +92,7 @@ export function PipelineForm() {
   );
 }
 
-function Verdict({ validation: { ok, nodes, diagnostics } }: { validation: Validation }) {
+function ValidationBadges({ validation: { ok, nodes, diagnostics } }: { validation: Validation }) {
   const count = (wanted: string): number => diagnostics.filter(({ severity }) => severity === wanted).length;
   return (
     <>
@@ -106,3 +105,21 @@ function Verdict({ validation: { ok, nodes, diagnostics } }: { validation: Valid
     </>
   );
 }
+
+export const EXAMPLE = `digraph Improve {
+  goal = "Make the project's tests pass"
+
+  start  [shape=Mdiamond]
+  exit   [shape=Msquare]
+
+  work   [prompt="Work towards this goal: $goal"]
+  test   [shape=parallelogram, tool_command="npm test", max_visits=5]
+  review [shape=hexagon, label="Keep the change?"]
+
+  start -> work -> test
+  test -> review [condition="outcome=success"]
+  test -> work   [condition="outcome=fail"]
+  review -> exit [label="Keep"]
+  review -> work [label="Go on"]
+}
+`;

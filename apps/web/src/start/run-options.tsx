@@ -1,13 +1,13 @@
 import type { StartRequest } from "@attractor/server";
 import { useId } from "react";
 import { api } from "../api/endpoints.js";
-import { useResource } from "../api/use-resource.js";
-import { navigate } from "../navigation/use-route.js";
+import { useLiveQuery } from "../api/query.js";
+import { navigate } from "../navigation/route.js";
 import { filled, InputField } from "../ui/field.js";
 
 /** The fields that any new run has. `startRun` reads them. */
 export function RunOptions({ onWorkspace }: { onWorkspace?: (cwd: string) => void }) {
-  const { value: models = [] } = useResource("models", api.models);
+  const { data: models = [] } = useLiveQuery({ queryKey: ["models"], queryFn: ({ signal }) => api.models(signal) });
   const usable = new Set(models.filter(({ available }) => available).map(({ id }) => id));
   const listId = useId();
   return (

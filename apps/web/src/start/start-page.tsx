@@ -1,5 +1,4 @@
-import { linkTo } from "../navigation/route.js";
-import { useTitle } from "../navigation/use-route.js";
+import { linkTo, useTitle } from "../navigation/route.js";
 import { GoalForm } from "./goal-form.js";
 import { PipelineForm } from "./pipeline-form.js";
 import "./start.css";

@@ -1,6 +1,6 @@
 import { memo } from "react";
+import { revealed } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
-import { revealed } from "./plain.js";
 import { type DiffLine, type FileDiff, readDiff } from "./read-diff.js";
 import "./text.css";
 

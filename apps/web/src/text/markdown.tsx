@@ -1,6 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createElement, Fragment, memo, type ReactNode } from "react";
-import { revealed } from "./plain.js";
+import { revealed } from "../ui/format.js";
 import "./text.css";
 
 /** Parsing can take time that grows with the square of the length. */

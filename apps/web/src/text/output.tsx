@@ -1,6 +1,6 @@
 import { memo, useState } from "react";
 import { Button } from "../ui/button.js";
-import { plainOutput } from "./plain.js";
+import { plainOutput } from "../ui/format.js";
 import "./text.css";
 
 const TAIL_LENGTH = 20_000;

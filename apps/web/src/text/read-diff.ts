@@ -1,3 +1,5 @@
+import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
+
 export interface DiffLine {
   readonly kind: "added" | "removed" | "context" | "hunk";
   readonly text: string;
@@ -6,54 +8,47 @@ export interface DiffLine {
 }
 
 export interface FileDiff {
-  path: string;
-  readonly lines: DiffLine[];
+  readonly path: string;
+  readonly lines: readonly DiffLine[];
 }
 
-const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
-const GIT_HEADER = /^diff --git .* "?b\/(.*?)"?$/;
-const NAME = /^(?:---|\+\+\+) "?(?:[ab]\/)?([^\t]*?)"?(?:\t.*)?$/;
-const WORTH_SHOWING = /^(Binary files|rename from|new mode|deleted file)/;
-
-/** The files of a unified diff. A hunk's counts say where it ends, so a line such as `--- x` inside one is its text. */
+/** The files of a unified diff, with their lines numbered. A diff that is malformed is given as it stands. */
 export function readDiff(diff: string): FileDiff[] {
-  const files: FileDiff[] = [];
-  const left = { old: 0, new: 0 };
-  const next = { old: 0, new: 0 };
-  let isNamedByGit = false;
-  const take = (side: "old" | "new"): number => {
-    left[side] -= 1;
-    return next[side]++;
-  };
-
-  for (const line of diff.split("\n")) {
-    const file = files.at(-1);
-    if (file && (left.old > 0 || left.new > 0)) {
-      const text = line.slice(1);
-      if (line.startsWith("+")) file.lines.push({ kind: "added", text, number: take("new") });
-      else if (line.startsWith("-")) file.lines.push({ kind: "removed", text, number: take("old") });
-      else if (!line.startsWith("\\")) {
-        take("old");
-        file.lines.push({ kind: "context", text, number: take("new") });
-      }
-      continue;
-    }
-    const [hunk, oldStart, oldCount = 1, newStart, newCount = 1] = HUNK.exec(line) ?? [];
-    const gitPath = GIT_HEADER.exec(line)?.[1];
-    const name = NAME.exec(line)?.[1];
-    if (gitPath !== undefined) {
-      files.push({ path: gitPath, lines: [] });
-      isNamedByGit = true;
-    } else if (name !== undefined) {
-      if (line.startsWith("-") && !isNamedByGit) files.push({ path: name, lines: [] });
-      else if (file && line.startsWith("+") && name !== "/dev/null") file.path = name;
-    } else if (hunk) {
-      if (!file) files.push({ path: "", lines: [] });
-      isNamedByGit = false;
-      Object.assign(left, { old: Number(oldCount), new: Number(newCount) });
-      Object.assign(next, { old: Number(oldStart), new: Number(newStart) });
-      files.at(-1)?.lines.push({ kind: "hunk", text: line });
-    } else if (WORTH_SHOWING.test(line)) file?.lines.push({ kind: "hunk", text: line });
+  try {
+    return parsePatch(diff).map((patch) => ({
+      path: nameOf(patch.newFileName === "/dev/null" ? patch.oldFileName : patch.newFileName),
+      lines: [...notesOn(patch), ...patch.hunks.flatMap(numbered)],
+    }));
+  } catch {
+    return [{ path: "", lines: diff.split("\n").map((text) => ({ kind: "context", text })) }];
   }
-  return files;
+}
+
+function nameOf(header = ""): string {
+  return header.replace(/^[ab]\//, "");
+}
+
+function notesOn({ isBinary, isRename, isDelete, oldFileName, oldMode, newMode }: StructuredPatch): DiffLine[] {
+  const notes = [
+    isRename && `renamed from ${nameOf(oldFileName)}`,
+    isDelete && "deleted",
+    oldMode && newMode && `new mode ${newMode}`,
+    isBinary && "a binary file",
+  ];
+  return notes.flatMap((text) => (text ? { kind: "hunk", text } : []));
+}
+
+function numbered({ oldStart, oldLines, newStart, newLines, lines }: StructuredPatchHunk): DiffLine[] {
+  const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
+  const heading: DiffLine = { kind: "hunk", text: `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@` };
+  let [before, after] = [oldStart, newStart];
+  const body = lines.flatMap((line): DiffLine | [] => {
+    const text = line.slice(1);
+    if (line.startsWith("\\")) return [];
+    if (line.startsWith("-")) return { kind: "removed", text, number: before++ };
+    if (line.startsWith("+")) return { kind: "added", text, number: after++ };
+    before++;
+    return { kind: "context", text, number: after++ };
+  });
+  return [heading, ...body];
 }

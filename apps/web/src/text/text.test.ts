@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { duration, spend } from "./figures.js";
-import { plainOutput, revealed } from "./plain.js";
+import { duration, plainOutput, revealed, spend } from "../ui/format.js";
 import { readDiff } from "./read-diff.js";
 
 describe("readDiff", () => {

@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import { CircleAlert, LoaderCircle } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Tone } from "./statuses.js";
+import type { Tone } from "./status.js";
 import "./notice.css";
 
 interface NoticeProps {

@@ -37,3 +37,10 @@ export function submitting(use: (form: FormData) => void): (event: SubmitEvent<H
     use(new FormData(event.currentTarget));
   };
 }
+
+/** The control that had the focus has gone, and the keyboard would otherwise begin again at the top of the window. */
+export function restoreFocus(): void {
+  requestAnimationFrame(() => {
+    if (document.activeElement === document.body) document.querySelector("main")?.focus({ preventScroll: true });
+  });
+}

@@ -1,5 +1,6 @@
-import type { History, StageReport } from "./history.js";
+import type { History } from "./history.js";
 import { RunError } from "./run-error.js";
+import type { StageReport } from "./run-fold.js";
 
 /** The visits of the stage that `node` or `node@N` names. */
 export function visitsOf(

@@ -1,5 +1,6 @@
 import { describeToolCall } from "@attractor/agent";
 import type { PlanReport, RunEvent, StageRef } from "@attractor/pipeline";
+import { attemptName } from "@attractor/pipeline/internal/fold";
 import { formatCost, formatDuration, shorten } from "../text/format.js";
 import { harmless, harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
@@ -116,8 +117,8 @@ export function quotedLines(text: string): string[] {
 }
 
 /** A stage's name, with its visit and attempt if they are not the first. */
-export function stageName({ node, visit, attempt }: StageRef): string {
-  return harmlessLine(`${node}${visit > 1 ? ` #${visit}` : ""}${attempt > 1 ? ` (try ${attempt})` : ""}`);
+export function stageName(stage: StageRef): string {
+  return harmlessLine(attemptName(stage));
 }
 
 /** The columns that a stage has both while it runs and afterwards. */

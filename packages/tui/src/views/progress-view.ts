@@ -1,9 +1,11 @@
-import type { RunEvent } from "@attractor/pipeline";
+import { describeToolCall, type SessionEvent } from "@attractor/agent";
+import type { RunEvent, StageReport } from "@attractor/pipeline";
+import { RunFold } from "@attractor/pipeline/internal/fold";
 import { shorten, spinnerAt } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import { painterFor, WRAP_OFF, WRAP_ON } from "../text/paint.js";
 import { eventLine, stageColumns } from "./event-lines.js";
-import { type RunningStage, trackStages } from "./running-stages.js";
+import { TIER_NAMES } from "./stage-text.js";
 
 /** Shows a run while it goes on. */
 export interface ProgressView {
@@ -31,7 +33,8 @@ export function plainView(stream: NodeJS.WriteStream, wanted: (event: RunEvent) 
 /** Finished lines are written once. Below them, a line for each running stage is drawn again and again. */
 export function liveView(stream: NodeJS.WriteStream): ProgressView {
   const paint = painterFor(stream);
-  const stages = new Map<string, RunningStage>();
+  const run = new RunFold();
+  const activities = new WeakMap<StageReport, string>();
   let unwritten = "";
   let liveLines = 0;
   let suspensions = 0;
@@ -45,22 +48,38 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
     liveLines = live.length;
   }
 
-  function liveLine({ ref, since, depth, costUsd, activity }: RunningStage): string {
-    const mark = paint("dim", "│ ".repeat(depth)) + paint("cyan", spinnerAt(Date.now()));
+  /** A line for each stage that is under way, followed by those of its child run. */
+  function runningLines(fold: RunFold, depth: number): string[] {
+    const now = Date.now();
+    const mark = paint("dim", "│ ".repeat(depth)) + paint("cyan", spinnerAt(now));
     const room = Math.max(10, (stream.columns || 80) - 39 - 2 * depth);
-    return `${mark} ${stageColumns(ref, Date.now() - since, costUsd, paint)}  ${shorten(harmlessLine(activity), room)}`;
+    return (fold.end ? [] : fold.active).flatMap((stage) => {
+      const columns = stageColumns(stage, fold.durationAt(stage, now), stage.costUsd, paint);
+      const line = `${mark} ${columns}  ${shorten(harmlessLine(activities.get(stage) ?? ""), room)}`;
+      const child = fold.children.get(stage.journalId ?? "");
+      return [line, ...(child ? runningLines(child, depth + 1) : [])];
+    });
+  }
+
+  function noteActivity(fold: RunFold | undefined, event: RunEvent): void {
+    if (event.type === "child") noteActivity(fold?.children.get(event.event.runId), event.event);
+    const stage = "serial" in event && fold?.stages.get(event.serial);
+    const activity = activityOf(event);
+    if (stage && activity) activities.set(stage, activity);
   }
 
   const timer = setInterval(() => {
     if (suspensions > 0) return;
+    const lines = runningLines(run, 0);
     const room = Math.max(1, (stream.rows || 24) - 3);
-    const more = stages.size > room ? [paint("dim", `  and ${stages.size - room} more`)] : [];
-    draw([...[...stages.values()].slice(0, room).map(liveLine), ...more]);
+    const more = lines.length > room ? [paint("dim", `  and ${lines.length - room} more`)] : [];
+    draw([...lines.slice(0, room), ...more]);
   }, FRAME_MS);
 
   return {
     show(event) {
-      trackStages(stages, event);
+      run.apply(event);
+      noteActivity(run, event);
       const line = eventLine(event, { paint, verbose: false });
       if (line !== undefined) unwritten += `${line}\n`;
     },
@@ -77,4 +96,34 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
       draw([]);
     },
   };
+}
+
+/** What an event shows its stage to be doing. */
+function activityOf(event: RunEvent): string | undefined {
+  if (event.type === "verification_started") return `verifying: ${TIER_NAMES[event.tier]}`;
+  if (event.type === "command_output")
+    return event.text
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1);
+  return event.type === "agent" ? agentActivity(event.event) : undefined;
+}
+
+function agentActivity(event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case "request_start":
+      return `asking ${event.model}`;
+    case "reasoning_delta":
+      return "thinking";
+    case "assistant_text_start":
+      return "writing";
+    case "tool_call_start":
+      return describeToolCall(event.name, event.arguments);
+    case "retrying":
+      return "waiting for the provider";
+    case "compaction_start":
+      return "summarising its history";
+    default:
+      return undefined;
+  }
 }

@@ -24,11 +24,6 @@ export const MARKS: Readonly<Record<RunStatus | NestedStage["status"] | "waiting
   fail: ["red", "✗"],
 };
 
-/** A run's status, with `waiting` for one that only a person's answer keeps from going on. */
-export function standingOf(status: RunStatus, openQuestions: number): RunStatus | "waiting" {
-  return openQuestions > 0 && (status === "running" || status === "paused") ? "waiting" : status;
-}
-
 export function statusLabel(status: keyof typeof MARKS, { paint }: Canvas): string {
   const [style, mark] = MARKS[status];
   const label = paint(style, `${mark} ${status}`);

@@ -1,9 +1,10 @@
 import type { ListedRun } from "@attractor/pipeline";
+import { shownStatus } from "@attractor/pipeline/internal/fold";
 import type { Key } from "../input/keys.js";
 import type { Frame } from "../terminal/screen.js";
 import { ago } from "../text/format.js";
 import { padEnd, wrap } from "../text/width.js";
-import { costLabel, oneLine, rule, standingOf, statusLabel } from "./labels.js";
+import { costLabel, oneLine, rule, statusLabel } from "./labels.js";
 import type { Hint, Page, PageHost } from "./page.js";
 import { canBeCancelled, offerToCancel } from "./page.js";
 import { RunPage } from "./run-page.js";
@@ -106,7 +107,7 @@ export class ListPage implements Page {
   #columns(): Column[] {
     const { canvas } = this.#host;
     const idWidth = Math.max(...this.#window.runs.map(({ runId }) => runId.length));
-    const status = (run: ListedRun): string => statusLabel(standingOf(run.status, run.openQuestions), canvas);
+    const status = (run: ListedRun): string => statusLabel(shownStatus(run.status, run.openQuestions), canvas);
     return [
       { title: "STATUS", width: 13, needs: 0, cell: status },
       { title: "RUN", width: idWidth, needs: 60 + idWidth, cell: ({ runId }) => canvas.paint("dim", runId) },

@@ -1,10 +1,11 @@
 import type { RunReport } from "@attractor/pipeline";
 import { unansweredQuestions } from "@attractor/pipeline/internal";
+import { shownStatus } from "@attractor/pipeline/internal/fold";
 import type { Key } from "../input/keys.js";
 import { formatDuration } from "../text/format.js";
 import { clip, widthOf } from "../text/width.js";
 import { Activity } from "./activity.js";
-import { costLabel, oneLine, rule, standingOf, statusLabel } from "./labels.js";
+import { costLabel, oneLine, rule, statusLabel } from "./labels.js";
 import type { Hint, Page, PageHost } from "./page.js";
 import { canBeCancelled, offerToCancel } from "./page.js";
 import { QuestionPage } from "./question-page.js";
@@ -83,7 +84,7 @@ export class RunPage implements Page {
   #title(): string {
     const { canvas } = this.#host;
     const run = this.#run;
-    const status = statusLabel(standingOf(run.status, unansweredQuestions(run).length), canvas);
+    const status = statusLabel(shownStatus(run.status, unansweredQuestions(run).length), canvas);
     const figures = `${status}  ${formatDuration(run.durationMs)}  ${run.simulate ? "simulated" : costLabel(run)}`;
     const name = clip(oneLine(run.name) || "Run", Math.max(LEAST_NAME_WIDTH, canvas.width - widthOf(figures) - 2));
     const title = `${canvas.paint("bold", name)}  ${figures}`;

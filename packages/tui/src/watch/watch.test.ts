@@ -177,7 +177,7 @@ describe("the terminal", () => {
     const evil = "\x1b]0;owned\x07\x1b[41m\x9b2J";
     const scratch = await createWatched({ evil }, () => `reply${evil}`);
     await scratch.run(`goal="goal${evil}"; ${tool("bad", "cat evil; exit 1")} start -> bad -> exit`);
-    await scratch.run(`goal="goal${evil}"; say [prompt=x]; ask [shape=hexagon, label="ask${evil}"]
+    await scratch.run(`goal="goal${evil}"; say [prompt=x, auto_status=true]; ask [shape=hexagon, label="ask${evil}"]
       start -> say -> ask; ask -> exit [label="label${evil}"]`);
     const screen = scratch.watch();
     const steps = [

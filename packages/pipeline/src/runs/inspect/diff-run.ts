@@ -2,9 +2,10 @@ import { Snapshots } from "@attractor/agent";
 import type { Store } from "@attractor/store";
 import { findRun } from "../../record/find-run.js";
 import { attemptOf, visitsOf } from "../../record/find-stage.js";
-import { type History, historyOf, type StageReport } from "../../record/history.js";
+import { type History, historyOf } from "../../record/history.js";
 import { type Changes, runFormat } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
+import type { StageReport } from "../../record/run-fold.js";
 import { placesOf } from "../../workspace/places.js";
 
 /** What a run or a stage changed. */

@@ -3,7 +3,7 @@ import { isStageStatus, isSuccess } from "../../engine/outcome.js";
 import type { BranchResult } from "../../engine/protocol.js";
 import { MAIN } from "../../engine/state.js";
 import type { RunResult } from "../../record/events.js";
-import type { StageReport } from "../../record/history.js";
+import type { StageReport } from "../../record/run-fold.js";
 import type { RunScope } from "../../runs/run-scope.js";
 import type { ActiveStage } from "../active-stage.js";
 

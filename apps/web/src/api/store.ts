@@ -1,11 +1,11 @@
 /** A value that components can watch. */
-export interface Cell<Value> {
+export interface Store<Value> {
   readonly get: () => Value;
   readonly set: (value: Value) => void;
   readonly subscribe: (onChange: () => void) => () => void;
 }
 
-export function createCell<Value>(initial: Value): Cell<Value> {
+export function createStore<Value>(initial: Value): Store<Value> {
   const listeners = new Set<() => void>();
   let current = initial;
   return {

@@ -1,16 +1,15 @@
-import { attemptName, isActive } from "../folds/attempt.js";
-import type { RunFold } from "../folds/run-fold.js";
-import { type TimelineRow, timelineRows } from "../folds/timeline-rows.js";
-import { dollars, duration } from "../text/figures.js";
+import { attemptName } from "@attractor/pipeline/internal/fold";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
+import { statusOf, type TimelineRow, timelineRows } from "../folds/dashboard-fold.js";
+import { dollars, duration } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
 import { Empty } from "../ui/notice.js";
-import { StatusMark } from "../ui/status-badge.js";
-import { STATUSES } from "../ui/statuses.js";
-import { useNow } from "../ui/use-now.js";
+import { STATUSES, StatusMark } from "../ui/status.js";
+import { useNow } from "../ui/time.js";
 import "./timeline.css";
 
 interface Props {
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly selected?: number;
   readonly onSelect: (serial: number) => void;
 }
@@ -59,16 +58,16 @@ function Row({ row: { attempt, branches, beginsBranch }, next, total, isSelected
               data-begins={beginsBranch && depth === branches.length - 1}
             />
           ))}
-          <StatusMark status={status} />
+          <StatusMark status={statusOf(attempt)} />
           <span className="clipped">{attemptName(attempt)}</span>
-          {branch && <span className="unseen">, in branch {branch.name}</span>}
+          {branch && <span className="visually-hidden">, in branch {branch.name}</span>}
         </span>
         <span className="track">
           <span
             className="bar"
-            data-tone={STATUSES[status].tone}
+            data-tone={STATUSES[statusOf(attempt)].tone}
             data-spans={attempt.branches.length > 0}
-            data-active={isActive(status)}
+            data-active={status === "running"}
             style={{ left: `min(${share(from)}, 100% - 4px)`, width: share(to - from) }}
           />
         </span>

@@ -1,5 +1,5 @@
 import { api } from "../api/endpoints.js";
-import { useResource } from "../api/use-resource.js";
+import { useLiveQuery } from "../api/query.js";
 import { DiffView } from "../text/diff-view.js";
 import { Empty, Pending } from "../ui/notice.js";
 
@@ -12,12 +12,15 @@ interface Props {
 }
 
 export function Changes({ runId, serial, version, whenEmpty }: Props) {
-  const { value, error } = useResource(`${runId} ${serial}`, (signal) => api.diff(runId, serial, signal), { version });
-  if (!value) return <Pending what="the changes" error={error} />;
-  if (value.diff === "") return <Empty>{whenEmpty}</Empty>;
+  const { data, error } = useLiveQuery(
+    { queryKey: ["diff", runId, serial], queryFn: ({ signal }) => api.diff(runId, serial, signal) },
+    version,
+  );
+  if (!data) return <Pending what="the changes" error={error} />;
+  if (data.diff === "") return <Empty>{whenEmpty}</Empty>;
   return (
     <div className="padded">
-      <DiffView diff={value.diff} />
+      <DiffView diff={data.diff} />
     </div>
   );
 }

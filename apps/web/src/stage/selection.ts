@@ -1,5 +1,5 @@
-import type { Attempt } from "../folds/attempt.js";
-import type { RunFold } from "../folds/run-fold.js";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
+import { type Attempt, statusOf } from "../folds/dashboard-fold.js";
 import type { RunRoute } from "../navigation/route.js";
 
 /** A node that has not been visited has no attempt. */
@@ -10,7 +10,7 @@ export interface Selection {
 
 /** What the address names; or, if it names nothing, the stage that matters most just now. */
 export function selectionOf(
-  fold: RunFold,
+  fold: DashboardFold,
   route: Pick<RunRoute, "stage" | "attempt">,
   failedNode?: string,
 ): Selection | undefined {
@@ -21,14 +21,14 @@ export function selectionOf(
   return attempt && { node: attempt.node, attempt };
 }
 
-function followed({ active, attempts }: RunFold): Attempt | undefined {
+function followed({ active, attempts }: DashboardFold): Attempt | undefined {
   const live =
-    active.find(({ status }) => status === "waiting") ?? active.find(({ branches }) => branches.length === 0);
+    active.find((attempt) => statusOf(attempt) === "waiting") ?? active.find(({ branches }) => branches.length === 0);
   if (live) return live;
   const all = [...attempts.values()];
   const isStopped = ({ status, branches }: Attempt): boolean =>
     (status === "paused" || status === "interrupted") && branches.length === 0;
-  const isTelling = ({ transcript, childId }: Attempt): boolean =>
-    transcript.entries.length > 0 || childId !== undefined;
-  return all.findLast(isStopped) ?? all.findLast(isTelling) ?? all.at(-1);
+  const hasActivity = ({ transcript, journalId }: Attempt): boolean =>
+    transcript.entries.length > 0 || journalId !== undefined;
+  return all.findLast(isStopped) ?? all.findLast(hasActivity) ?? all.at(-1);
 }

@@ -8,11 +8,6 @@ export function isUnderWay(status: RunStatus): boolean {
   return status === "running" || status === "queued";
 }
 
-/** A run that has a question open needs a person, whether or not its process waits for one. */
-export function standingOf(status: RunStatus, openQuestions: number): RunStatus | "waiting" {
-  return openQuestions > 0 && (status === "running" || status === "paused") ? "waiting" : status;
-}
-
 /** A child run's id is its parent's, a dot, and more. */
 export function rootOf(runId: string): string {
   return runId.replace(/\..*/, "");

@@ -1,7 +1,6 @@
 import { SearchX } from "lucide-react";
-import { linkTo } from "../navigation/route.js";
-import { useTitle } from "../navigation/use-route.js";
-import { Empty } from "../ui/notice.js";
+import { linkTo, useTitle } from "../navigation/route.js";
+import { Empty } from "./notice.js";
 
 export function NotFound({ reason }: { reason: string }) {
   useTitle("Not found");

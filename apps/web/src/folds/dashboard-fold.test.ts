@@ -1,15 +1,13 @@
 import { readPipelineSource } from "@attractor/pipeline";
+import { attemptName } from "@attractor/pipeline/internal/fold";
 import { describe, expect, it } from "vitest";
 import { createScratch, reports, textOf } from "../../../../packages/pipeline/test/scratch.js";
-import { selectionOf } from "../run/selection.js";
-import { attemptName } from "./attempt.js";
-import { costByStage } from "./cost-by-stage.js";
-import { RunFold } from "./run-fold.js";
-import { timelineRows } from "./timeline-rows.js";
+import { selectionOf } from "../stage/selection.js";
+import { costByStage, DashboardFold, timelineRows } from "./dashboard-fold.js";
 
 function foldOf(events) {
-  const fold = new RunFold();
-  for (const event of events) fold.add(event);
+  const fold = new DashboardFold();
+  for (const event of events) fold.apply(event);
   return fold;
 }
 
@@ -78,7 +76,7 @@ describe("the fold of a run", () => {
     scratch.write("p.dot", 'digraph { m [shape=house, stack.child_dotfile="child.dot"] start -> m -> exit }');
     const { costUsd } = await scratch.run(await readPipelineSource(`${scratch.cwd}/p.dot`));
     const fold = foldOf(scratch.events);
-    const [{ childId }] = fold.nodes.get("m").attempts;
+    const [{ journalId: childId }] = fold.nodes.get("m").attempts;
 
     expect([...fold.descendant(childId).nodes.keys()]).toEqual(["start", "w", "exit"]);
     expect(costByStage(fold)).toEqual([{ name: "m", costUsd }]);
@@ -99,10 +97,10 @@ describe("the fold of a run", () => {
     const fold = foldOf([{ type: "run_started", timestamp: 1000 }, stage("stage_started", 1010)]);
     expect(fold.elapsed(1050)).toBe(50);
 
-    fold.add({ type: "run_resumed", timestamp: 900_000 });
+    fold.apply({ type: "run_resumed", timestamp: 900_000 });
     expect(fold.attempts.get(1).status).toBe("interrupted");
-    fold.add(stage("stage_started", 900_000, { resumed: true }));
-    fold.add(stage("stage_completed", 900_020, { status: "success", costUsd: 0 }));
+    fold.apply(stage("stage_started", 900_000, { resumed: true }));
+    fold.apply(stage("stage_completed", 900_020, { status: "success", costUsd: 0 }));
     expect([...fold.attempts.values()]).toMatchObject([{ status: "success", from: 10, to: 30 }]);
   });
 });

@@ -1,24 +1,24 @@
 import type { RunDetail } from "@attractor/server";
-import type { RunFold } from "../folds/run-fold.js";
+import type { DashboardFold } from "../folds/dashboard-fold.js";
 import type { RunRoute } from "../navigation/route.js";
-import { amend } from "../navigation/use-route.js";
+import { replaceRoute } from "../navigation/route.js";
+import { Changes } from "../stage/changes.js";
+import type { Selection } from "../stage/selection.js";
+import { Timeline } from "../stage/timeline.js";
 import { Tabs } from "../ui/tabs.js";
-import { Changes } from "./changes.js";
 import { Costs } from "./costs.js";
 import { Decisions } from "./decisions.js";
-import type { Selection } from "./selection.js";
-import { Timeline } from "./timeline.js";
 
 interface Props {
   readonly run: RunDetail;
-  readonly fold: RunFold;
+  readonly fold: DashboardFold;
   readonly route: RunRoute;
   readonly selection?: Selection;
   readonly onSelect: (stage: Pick<RunRoute, "stage" | "attempt">) => void;
 }
 
 /** The run as a whole: when things happened, why, and what they cost and changed. */
-export function RunViews({ run, fold, route, selection, onSelect }: Props) {
+export function RunTabs({ run, fold, route, selection, onSelect }: Props) {
   const attempts = { selected: selection?.attempt?.serial, onSelect: (attempt: number) => onSelect({ attempt }) };
   const nodes = { selected: selection?.node, onSelect: (stage: string) => onSelect({ stage }) };
   const isLive = run.status === "running";
@@ -39,7 +39,7 @@ export function RunViews({ run, fold, route, selection, onSelect }: Props) {
       <Tabs
         label="Views of the run"
         selected={route.view}
-        onSelect={(view) => amend({ ...route, view })}
+        onSelect={(view) => replaceRoute({ ...route, view })}
         tabs={views}
       />
     </section>

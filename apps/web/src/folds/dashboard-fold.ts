@@ -1,0 +1,206 @@
+import type { RunEvent, StageReport } from "@attractor/pipeline";
+import { RunFold } from "@attractor/pipeline/internal/fold";
+import { speakerOf, Transcript, withOutput } from "./transcript.js";
+
+type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
+
+/** An attempt with what only the dashboard shows of it. `from` and `to` are on the run's own clock. */
+export interface Attempt extends StageReport {
+  readonly from: number;
+  to?: number;
+  /** What a tool node's command has printed while the page watched. */
+  output: string;
+  readonly transcript: Transcript;
+  readonly decisions: Decision[];
+  /** The branches that a parallel node has started. */
+  readonly branches: Branch[];
+  readonly checks: Check[];
+  autoApproval?: EventOf<"gate_auto_approved">;
+  /** An answer that is empty means that nobody gave one in time. */
+  question?: { readonly id: string; readonly text: string; readonly answer?: string };
+}
+
+/** A step of verification: a tier that is being checked or has been, or the work's being sent back. */
+export type Check = EventOf<"verification_started" | "verification_checked" | "verification_retrying">;
+
+/** An edge that was taken, and why. */
+export interface Decision {
+  /** The attempt after which it was taken. */
+  readonly serial: number;
+  readonly from: string;
+  readonly to: string;
+  readonly explanation: string;
+}
+
+/** The attempts that one cursor made, in order. The main line of a run is a branch too. */
+interface Branch {
+  readonly name: string;
+  readonly attempts: Attempt[];
+}
+
+/** A line of the timeline. */
+export interface TimelineRow {
+  readonly attempt: Attempt;
+  /** The branches that it is inside, outermost first. */
+  readonly branches: readonly Branch[];
+  readonly beginsBranch: boolean;
+}
+
+/** A run's state, with the transcripts, branches and edges that the dashboard shows beside it. */
+export class DashboardFold extends RunFold {
+  /** The same objects as `stages`. */
+  readonly attempts = new Map<number, Attempt>();
+  readonly nodes = new Map<string, { readonly attempts: Attempt[]; visits: number }>();
+  readonly main: Branch = { name: "main", attempts: [] };
+  readonly decisions: Decision[] = [];
+  /** The ids that the edges taken have in the drawing. */
+  readonly takenEdges = new Set<string>();
+  readonly warnings: string[] = [];
+  override readonly children = new Map<string, DashboardFold>();
+  readonly #branches = new Map([["main", this.main]]);
+
+  override get active(): Attempt[] {
+    return super.active.flatMap(({ serial }) => this.attempts.get(serial) ?? []);
+  }
+
+  /** The fold of a child run, however deep it is. */
+  descendant(runId: string): DashboardFold | undefined {
+    for (const [id, child] of this.children) {
+      const found = id === runId ? child : child.descendant(runId);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** The connection broke, and what is only streamed will have a hole in it. */
+  loseDeltas(): void {
+    for (const attempt of this.active) {
+      attempt.transcript.dropPartialReplies();
+      attempt.output = "";
+    }
+    for (const child of this.children.values()) child.loseDeltas();
+  }
+
+  override apply(event: RunEvent): void {
+    if (event.type === "run_resumed" || event.type === "run_queued") this.interrupt();
+    super.apply(event);
+    switch (event.type) {
+      case "run_ended":
+        this.interrupt();
+        break;
+      case "stage_started":
+        this.#start(event);
+        break;
+      case "edge_taken":
+        this.takenEdges.add(event.edge === undefined ? `retry:${event.from}` : `edge:${event.edge}`);
+        this.#decide(event.cursor, event);
+        break;
+      case "branch_started":
+        this.#startBranch(event);
+        break;
+      case "interview_started": {
+        const attempt = this.attempts.get(event.question.serial);
+        if (attempt) attempt.question = { id: event.question.id, text: event.question.text };
+        break;
+      }
+      case "interview_completed":
+      case "interview_timeout": {
+        const attempt = this.nodes.get(event.node)?.attempts.findLast((it) => it.question?.id === event.questionId);
+        if (attempt?.question)
+          attempt.question = { ...attempt.question, answer: "answer" in event ? event.answer : "" };
+        break;
+      }
+      case "warning":
+        this.warnings.push(event.node ? `${event.node}: ${event.message}` : event.message);
+        break;
+      default: {
+        const attempt = "serial" in event && this.attempts.get(event.serial);
+        if (attempt) addDetail(attempt, event);
+      }
+    }
+  }
+
+  protected override newChild(): DashboardFold {
+    return new DashboardFold();
+  }
+
+  protected override stop(stage: StageReport, status: StageReport["status"], detail: string | undefined): void {
+    super.stop(stage, status, detail);
+    const attempt = this.attempts.get(stage.serial);
+    if (!attempt) return;
+    attempt.to = this.activeMs;
+    attempt.transcript.dropPartialReplies();
+  }
+
+  #start({ serial, node, cursor }: EventOf<"stage_started">): void {
+    const [stage, resumed] = [this.stages.get(serial), this.attempts.get(serial)];
+    if (resumed) resumed.to = undefined;
+    if (resumed || !stage) return;
+    const details = { output: "", transcript: new Transcript(), decisions: [], branches: [], checks: [] };
+    const attempt: Attempt = Object.assign(stage, details, { from: this.activeMs });
+    const { attempts = [], visits = 0 } = this.nodes.get(node) ?? {};
+    attempts.push(attempt);
+    this.nodes.set(node, { attempts, visits: visits + Number(stage.attempt === 1) });
+    this.attempts.set(serial, attempt);
+    this.#branches.get(cursor)?.attempts.push(attempt);
+  }
+
+  #startBranch({ cursor, parent, id, edge }: EventOf<"branch_started">): void {
+    const branch: Branch = { name: id, attempts: [] };
+    const fork = this.#branches.get(parent)?.attempts.at(-1);
+    this.#branches.set(cursor, branch);
+    this.takenEdges.add(`edge:${edge}`);
+    fork?.branches.push(branch);
+    if (fork) this.#decide(parent, { from: fork.node, to: id, explanation: "it begins a parallel branch" });
+  }
+
+  #decide(cursor: string, { from, to, explanation }: Omit<Decision, "serial">): void {
+    const attempt = this.#branches.get(cursor)?.attempts.at(-1);
+    if (!attempt) return;
+    const decision = { serial: attempt.serial, from, to, explanation };
+    attempt.decisions.push(decision);
+    this.decisions.push(decision);
+  }
+}
+
+function addDetail(attempt: Attempt, event: RunEvent): void {
+  switch (event.type) {
+    case "verification_started":
+    case "verification_checked":
+    case "verification_retrying":
+      if (attempt.checks.at(-1)?.type === "verification_started") attempt.checks.pop();
+      attempt.checks.push(event);
+      break;
+    case "gate_auto_approved":
+      attempt.autoApproval = event;
+      break;
+    case "command_output":
+      attempt.output = withOutput(attempt.output, event.text);
+      break;
+    case "agent":
+      attempt.transcript.add(event.event);
+      if (event.event.type === "spend" && !speakerOf(event.event)) attempt.model = event.event.model;
+      break;
+  }
+}
+
+/** An attempt's status, or `waiting` while it runs and its question has no answer. */
+export function statusOf({ status, question }: Attempt): StageReport["status"] | "waiting" {
+  return status === "running" && question && question.answer === undefined ? "waiting" : status;
+}
+
+/** What each node has cost in all its attempts, those under way included. The dearest is first. */
+export function costByStage({ nodes }: DashboardFold): { name: string; costUsd: number }[] {
+  return [...nodes]
+    .map(([name, { attempts }]) => ({ name, costUsd: attempts.reduce((sum, { costUsd }) => sum + costUsd, 0) }))
+    .filter(({ costUsd }) => costUsd > 0)
+    .sort((a, b) => b.costUsd - a.costUsd);
+}
+
+/** A branch's attempts, with those of each branch that one of them started kept together below it. */
+export function timelineRows({ attempts }: Branch, branches: TimelineRow["branches"] = []): TimelineRow[] {
+  return attempts.flatMap((attempt, index) => [
+    { attempt, branches, beginsBranch: branches.length > 0 && index === 0 },
+    ...attempt.branches.flatMap((branch) => timelineRows(branch, [...branches, branch])),
+  ]);
+}

@@ -1,0 +1,2 @@
+// A run's state from its events, for views. Nothing here imports from Node, so it runs in a browser.
+export { attemptName, RunFold, shownStatus } from "./record/run-fold.js";

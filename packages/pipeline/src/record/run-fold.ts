@@ -1,0 +1,230 @@
+// The dashboard runs this file in a browser, so it imports only types.
+import type { StageStatus } from "../engine/outcome.js";
+import type { Notice, StageRef } from "../engine/protocol.js";
+import type { Question } from "../stages/interview/interviewer.js";
+import type { VerificationResult } from "../stages/verification/result.js";
+import type { EventBody } from "./events.js";
+import type { Changes, Remark, RunEnd } from "./records.js";
+
+/** One attempt at a stage, as far as it has come. */
+export interface StageReport extends StageRef {
+  status: StageStatus | "running" | "paused" | "interrupted" | "cancelled";
+  readonly startedAt: number;
+  /** When it finished, paused or was cancelled. */
+  endedAt?: number;
+  durationMs: number;
+  costUsd: number;
+  /** Why it failed or paused, or its notes. */
+  detail?: string;
+  model?: string;
+  /** The session or the child run that did its work. */
+  journalId?: string;
+  changes?: Changes;
+  childFilesWritten?: readonly string[];
+  verification?: VerificationResult;
+  /** For a gate that passed by itself, what it went by. */
+  autoApproved?: { readonly confidence: number; readonly threshold: number };
+  /** Where the run went next, and why. */
+  route?: { readonly to: string; readonly edge?: number; readonly explanation: string };
+}
+
+/** An event, or as much of one as a journal's record holds. */
+type Folded = (
+  | Exclude<EventBody, { type: "run_ended" }>
+  | Notice
+  | { readonly type: "run_started" | "run_resumed" | "run_queued" }
+  | ({ readonly type: "run_ended" } & RunEnd)
+) & { readonly timestamp: number };
+
+/**
+ * A run's state, folded from its events. `History` feeds it a journal, and the terminal and the dashboard a stream. It
+ * changes in place, so an event costs the same however long the run is.
+ */
+export class RunFold {
+  /** By serial, in the order that they began. */
+  readonly stages = new Map<number, StageReport>();
+  readonly path: string[] = [];
+  readonly completed: string[] = [];
+  readonly openQuestions = new Map<string, Question>();
+  /** The ids of those that were answered, timed out or ended with their stage. */
+  readonly closedQuestions = new Set<string>();
+  /** By id, the child runs whose events came among this run's. A journal has none. */
+  readonly children = new Map<string, RunFold>();
+  end: RunEnd | undefined;
+  /** The time for which a process has been running it, up to its last event. */
+  activeMs = 0;
+  /** In a run that began with a goal, the latest plan, and the attempt that made it. */
+  planMade: Extract<Remark, { type: "plan_made" }> | undefined;
+  #lastAt = 0;
+  #isRunning = false;
+  /** For each attempt that is under way, the `activeMs` up to which its duration is counted. */
+  readonly #countedTo = new Map<number, number>();
+  readonly #latestByCursor = new Map<string, StageReport>();
+
+  /** The attempts that are under way. */
+  get active(): StageReport[] {
+    return [...this.#countedTo.keys()].flatMap((serial) => this.stages.get(serial) ?? []);
+  }
+
+  /** The run's own clock at the moment `at`. It stands still while no process runs it. */
+  elapsed(at: number): number {
+    return this.activeMs + (this.#isRunning ? Math.max(0, at - this.#lastAt) : 0);
+  }
+
+  /** The time that an attempt has had by the moment `at`. One that is stopped reports none, so the run's clock counts. */
+  durationAt({ serial, durationMs }: StageReport, at: number): number {
+    const countedTo = this.#countedTo.get(serial);
+    return countedTo === undefined ? durationMs : durationMs + this.elapsed(at) - countedTo;
+  }
+
+  apply(event: Folded): void {
+    // A process that is killed leaves no event, so the time since its last one is not the run's.
+    if (event.type === "run_resumed" || event.type === "run_queued") this.#isRunning = false;
+    this.advanceTo(event.timestamp);
+    switch (event.type) {
+      case "run_started":
+      case "run_resumed":
+      case "run_queued":
+        this.#isRunning = event.type !== "run_queued";
+        this.end = undefined;
+        break;
+      case "run_ended": {
+        const { type: _, timestamp: __, ...end } = event;
+        this.#isRunning = false;
+        this.end = end;
+        break;
+      }
+      case "stage_started":
+        // A child run's start is not among the events that its parent streams.
+        this.#isRunning = true;
+        this.#start(event);
+        break;
+      case "edge_taken":
+        this.#route(event);
+        break;
+      case "plan_made":
+        this.planMade = event;
+        break;
+      case "interview_started":
+        this.openQuestions.set(event.question.id, event.question);
+        break;
+      case "interview_completed":
+      case "interview_timeout":
+        this.closeQuestion(event.questionId);
+        break;
+      default: {
+        const stage = "serial" in event && this.stages.get(event.serial);
+        if (stage) this.#applyToStage(stage, event);
+      }
+    }
+  }
+
+  /** Marks what was under way as interrupted, for a reader who knows that no process runs it any more. */
+  interrupt(): void {
+    this.#isRunning = false;
+    for (const stage of this.active) this.stop(stage, "interrupted", undefined);
+    for (const child of this.children.values()) child.interrupt();
+  }
+
+  protected advanceTo(at: number): void {
+    this.activeMs = this.elapsed(at);
+    this.#lastAt = at;
+  }
+
+  /** Sets the time that an attempt has had so far. */
+  protected setDuration(stage: StageReport, durationMs: number): void {
+    stage.durationMs = durationMs;
+    this.#countedTo.set(stage.serial, this.activeMs);
+  }
+
+  protected stop(stage: StageReport, status: StageReport["status"], detail: string | undefined): void {
+    Object.assign(stage, { status, detail, endedAt: this.#lastAt });
+    this.#countedTo.delete(stage.serial);
+    if (status === "paused" || status === "interrupted") return;
+    for (const [id, question] of this.openQuestions) {
+      if (question.serial === stage.serial) this.closeQuestion(id);
+    }
+  }
+
+  protected closeQuestion(id: string): void {
+    if (this.openQuestions.delete(id)) this.closedQuestions.add(id);
+  }
+
+  protected newChild(): RunFold {
+    return new RunFold();
+  }
+
+  /** A reader who joins a run at its resume has not seen the first start of a resumed attempt. */
+  #start({ serial, node, cursor, visit, attempt, timestamp }: StageRef & Folded): void {
+    const known = this.stages.get(serial);
+    if (known) {
+      this.setDuration(known, this.durationAt(known, timestamp));
+      Object.assign(known, { status: "running", detail: undefined, endedAt: undefined });
+      return;
+    }
+    const ref = { serial, node, cursor, visit, attempt };
+    const stage: StageReport = { ...ref, status: "running", startedAt: timestamp, durationMs: 0, costUsd: 0 };
+    this.setDuration(stage, 0);
+    this.stages.set(serial, stage);
+    this.#latestByCursor.set(cursor, stage);
+    if (attempt === 1) this.path.push(node);
+  }
+
+  #route({ cursor, to, edge, explanation }: Extract<Notice, { type: "edge_taken" }>): void {
+    const stage = this.#latestByCursor.get(cursor);
+    if (!stage) return;
+    // A cursor that an exit turned back made two moves after one stage.
+    const before = stage.route && `${stage.route.to} was next, but `;
+    stage.route = { to, edge: stage.route?.edge ?? edge, explanation: `${before ?? ""}${explanation}` };
+  }
+
+  #applyToStage(stage: StageReport, event: Folded): void {
+    switch (event.type) {
+      case "stage_completed":
+      case "stage_failed":
+        if ("costUsd" in event) {
+          const { durationMs, costUsd, verification } = event;
+          Object.assign(stage, { durationMs, costUsd, verification });
+        }
+        if (event.type === "stage_completed" || !event.willRetry) this.completed.push(stage.node);
+        this.stop(stage, event.status, event.type === "stage_failed" ? event.reason : event.notes);
+        break;
+      case "stage_cancelled":
+        this.setDuration(stage, this.durationAt(stage, event.timestamp));
+        this.stop(stage, "cancelled", undefined);
+        break;
+      case "stage_paused":
+        this.stop(stage, "paused", event.pause.reason);
+        break;
+      case "gate_auto_approved":
+        stage.autoApproved = { confidence: event.confidence, threshold: event.threshold };
+        break;
+      case "agent":
+        stage.costUsd += costOf(event);
+        break;
+      case "child": {
+        stage.journalId = event.event.runId;
+        stage.costUsd += costOf(event);
+        const child = this.children.get(stage.journalId) ?? this.newChild();
+        this.children.set(stage.journalId, child);
+        child.apply(event.event);
+        break;
+      }
+    }
+  }
+}
+
+function costOf(event: EventBody): number {
+  if (event.type === "child") return costOf(event.event);
+  return event.type === "agent" && event.event.type === "spend" ? event.event.spend.costUsd : 0;
+}
+
+/** A stage's name, with its visit and attempt if they are not the first. */
+export function attemptName({ node, visit, attempt }: StageRef): string {
+  return `${node}${visit > 1 ? ` #${visit}` : ""}${attempt > 1 ? ` (try ${attempt})` : ""}`;
+}
+
+/** The status to show of a run or an attempt: `waiting` if only a person's answer keeps it from going on. */
+export function shownStatus<Status extends string>(status: Status, openQuestions: number): Status | "waiting" {
+  return openQuestions > 0 && (status === "running" || status === "paused") ? "waiting" : status;
+}
