@@ -38,7 +38,7 @@ describe("the fold of a run", () => {
   it("has each visit, the edges taken with their reasons, and the cost that the engine counted", async () => {
     let reviews = 0;
     const scratch = await createScratch({}, ({ request }) =>
-      textOf(request).includes("Review it") ? reports(++reviews > 1 ? "success" : "fail") : "Written.",
+      textOf(request).includes("Review it") ? reports(++reviews > 1 ? "success" : "fail") : reports("success"),
     );
     const { costUsd } = await scratch.run(`write [prompt="Write it"] review [prompt="Review it", fidelity=truncate]
       start -> write -> review  review -> exit [condition="outcome=success"]  review -> write [condition="outcome=fail"]`);
@@ -72,7 +72,9 @@ describe("the fold of a run", () => {
   });
 
   it("folds a child run apart, and charges its parent's stage for it", async () => {
-    const scratch = await createScratch({ "child.dot": 'digraph { start -> w -> exit  w [prompt="Work"] }' });
+    const scratch = await createScratch({ "child.dot": 'digraph { start -> w -> exit  w [prompt="Work"] }' }, () =>
+      reports("success"),
+    );
     scratch.write("p.dot", 'digraph { m [shape=house, stack.child_dotfile="child.dot"] start -> m -> exit }');
     const { costUsd } = await scratch.run(await readPipelineSource(`${scratch.cwd}/p.dot`));
     const fold = foldOf(scratch.events);
