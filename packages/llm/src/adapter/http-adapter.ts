@@ -1,5 +1,4 @@
-import type { ModelInfo } from "../catalog/catalog.js";
-import { getModelInfo } from "../catalog/catalog.js";
+import { getModelInfo, type ModelInfo } from "../catalog/catalog.js";
 import { knownProvider } from "../catalog/known-providers.js";
 import { checkTimeout } from "../errors/abort.js";
 import { ConfigurationError } from "../errors/errors.js";
@@ -13,8 +12,7 @@ import type { Media } from "../request/history.js";
 import { prepareHistory } from "../request/prepare-history.js";
 import { type RequestContext, warn } from "../request/request-context.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
-import type { StreamEvent } from "../streaming/stream-event.js";
-import { foldStream } from "../streaming/stream-event.js";
+import { foldStream, type StreamEvent } from "../streaming/stream-event.js";
 import { Connection, type WireRequest } from "../transport/connection.js";
 import type { ConnectionOptions } from "../transport/connection-options.js";
 import { type CreateFraming, sseFraming } from "../transport/framing.js";

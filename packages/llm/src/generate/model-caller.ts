@@ -6,8 +6,7 @@ import type { Response, Warning } from "../model/response.js";
 import { addUsage, createUsage, type Usage } from "../model/usage.js";
 import { backOff, type RetryPolicy } from "../retry/retry.js";
 import { BatchedStream } from "../streaming/batched-stream.js";
-import type { StreamEvent } from "../streaming/stream-event.js";
-import { unfinishedStream } from "../streaming/stream-event.js";
+import { type StreamEvent, unfinishedStream } from "../streaming/stream-event.js";
 
 export interface CallPlan {
   client: Client;

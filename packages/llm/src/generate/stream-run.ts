@@ -1,6 +1,5 @@
 import { ConfigurationError, SDKError } from "../errors/errors.js";
-import type { Batches } from "../streaming/batched-stream.js";
-import { closedEarly, interruptible, readAhead } from "../streaming/batched-stream.js";
+import { type Batches, closedEarly, interruptible, readAhead } from "../streaming/batched-stream.js";
 import { finishEvent } from "../streaming/stream-event.js";
 import { toolLoop } from "./generate.js";
 import type { GenerateEvent, GenerateOptions, GenerateResult } from "./types.js";

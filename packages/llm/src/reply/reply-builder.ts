@@ -10,14 +10,9 @@ import { PrintedCallFilter } from "./printed-call-filter.js";
 import { CallSegment, checkedText, ReasoningSegment, Segment, TextSegment } from "./segments.js";
 import { ThinkTagFilter } from "./think-tag-filter.js";
 
-/** Takes a model's text on its way into a reply, and may hold some back until it knows what that is. */
-export interface TextFilter {
-  write(text: string): void;
-  /** Passes on what is held back, because a part of another kind follows. */
-  flush(): void;
-  /** Decides on what is held back, because the reply has ended. */
-  end(): void;
-}
+/** Text without any of this holds no think tag and no printed call, nor the start of one. */
+const MAY_BE_TAG = /[<[◁]/;
+const MAY_BE_TAG_OR_CALL = /[<[◁{`]|^ +$|\n +$/;
 
 /** What a decoder writes to. It turns a provider's reply into events and, at the end, into a response. */
 export class ReplyBuilder {
@@ -34,19 +29,23 @@ export class ReplyBuilder {
   #head: { id: string; model: string } | undefined;
   readonly #entries: (Segment | ContentPart)[] = [];
   readonly #callIds = new Set<string>();
-  readonly #calls: PrintedCallFilter;
-  /** The first that text goes through. */
-  readonly #filter: TextFilter;
+  readonly #thinkTags: ThinkTagFilter | undefined;
+  readonly #printedCalls: PrintedCallFilter | undefined;
+  readonly #needsFilters: RegExp | undefined;
   readonly #counts: JsonObject = {};
   #readCounts: ((counts: JsonObject) => Usage) | undefined;
   /** The segment that deltas of its kind go on in. Any other part closes it. */
   #current: Segment | undefined;
   #lastText: Segment | undefined;
+  /** Where ordinary text goes without passing the filters, while they hold nothing back. */
+  #unfiltered: Segment | undefined;
 
   constructor(context: RequestContext, filters: { readsThinkTags: boolean; recoversCalls: boolean | undefined }) {
     this.context = context;
-    this.#calls = new PrintedCallFilter(this, filters.recoversCalls ? offeredTools(context) : []);
-    this.#filter = filters.readsThinkTags ? new ThinkTagFilter(this, this.#calls) : this.#calls;
+    const tools = filters.recoversCalls ? offeredTools(context) : [];
+    if (filters.readsThinkTags) this.#thinkTags = new ThinkTagFilter(this);
+    if (tools.length > 0) this.#printedCalls = new PrintedCallFilter(this, tools);
+    this.#needsFilters = this.#printedCalls ? MAY_BE_TAG_OR_CALL : this.#thinkTags && MAY_BE_TAG;
   }
 
   get hasStarted(): boolean {
@@ -57,8 +56,14 @@ export class ReplyBuilder {
     return this.#callIds.size > 0;
   }
 
-  get hasAnswer(): boolean {
-    return this.#lastText !== undefined || this.#calls.isHolding;
+  /** The text so far that is not reasoning, with any that may prove to be a printed call. */
+  get answer(): string {
+    const texts = this.#entries.filter((entry) => entry instanceof TextSegment);
+    return texts.reduce((all, { text }) => all + text, "") + (this.#printedCalls?.held ?? "");
+  }
+
+  get lastCharacter(): string {
+    return this.#current?.lastCharacter ?? "";
   }
 
   get partCount(): number {
@@ -96,12 +101,34 @@ export class ReplyBuilder {
 
   /** Takes a delta of the model's text, in which reasoning and printed calls are looked for. */
   writeText(delta: string | null | undefined): void {
-    if (delta) this.#filter.write(checkedText(delta));
+    if (!delta) return;
+    if (this.#unfiltered && !this.#needsFilters?.test(delta)) this.#unfiltered.append(delta);
+    else this.#filter(checkedText(delta));
+  }
+
+  #filter(delta: string): void {
+    if (this.#thinkTags) this.#thinkTags.write(delta);
+    else this.writeAnswer(delta);
+    const isIdle = (this.#thinkTags?.isIdle ?? true) && !this.#printedCalls?.held;
+    this.#unfiltered = isIdle ? this.#current : undefined;
+  }
+
+  /** Takes text that is known not to be reasoning. */
+  writeAnswer(text: string): void {
+    if (this.#printedCalls) this.#printedCalls.write(text);
+    else this.currentText().append(text);
+  }
+
+  /** Ends the answer's current part, because a part of another kind follows. */
+  closeAnswer(): void {
+    this.#printedCalls?.flush();
+    this.closeCurrent();
   }
 
   /** Ends a block of text. `state` is what the provider will need back with it. */
   closeText(state?: JsonObject): void {
-    this.#filter.flush();
+    this.#thinkTags?.write("", true);
+    this.#printedCalls?.flush();
     if (state) (this.#lastText ?? this.currentText()).state = state;
     this.#lastText = undefined;
     this.closeCurrent();
@@ -109,7 +136,8 @@ export class ReplyBuilder {
 
   /** Says that no more text will come. Call it once the finish reason is known. */
   endText(): void {
-    this.#filter.end();
+    this.#thinkTags?.write("", true);
+    this.#printedCalls?.end();
   }
 
   /** For text that has passed the filters. */
@@ -132,7 +160,8 @@ export class ReplyBuilder {
   /** A call gets an id of our own if its own is missing or repeated. */
   openCall(givenId: string | null | undefined, name: string): CallSegment {
     const id = typeof givenId === "string" && givenId && !this.#callIds.has(givenId) ? givenId : newToolCallId();
-    this.#filter.flush();
+    this.#thinkTags?.write("", true);
+    this.closeAnswer();
     this.#callIds.add(id);
     const head = { id, name: asString(name) ?? "" };
     return this.#open(() => new CallSegment(this.events, head, (segment) => this.#parseCall(segment)));
@@ -141,6 +170,7 @@ export class ReplyBuilder {
   closeCurrent(): void {
     this.#current?.close();
     this.#current = undefined;
+    this.#unfiltered = undefined;
   }
 
   /** Adds a part that comes whole and has no events of its own. */

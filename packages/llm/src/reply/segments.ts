@@ -25,6 +25,10 @@ export abstract class Segment {
     return this.#buffer.toString();
   }
 
+  get lastCharacter(): string {
+    return this.#buffer.last.slice(-1);
+  }
+
   append(delta: string | null | undefined): void {
     if (!delta) return;
     this.#buffer.add(checkedText(delta));

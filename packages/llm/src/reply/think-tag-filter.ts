@@ -1,5 +1,4 @@
-import { TextBuffer } from "../streaming/text-buffer.js";
-import type { ReplyBuilder, TextFilter } from "./reply-builder.js";
+import type { ReplyBuilder } from "./reply-builder.js";
 
 type TagPair = readonly [open: string, close: string];
 
@@ -19,40 +18,41 @@ const PAIRS: readonly TagPair[] = [
   ["<|channel>thought", "<channel|>"],
   LEADING_ONLY,
 ];
-const TAGS = PAIRS.flat();
-const TAG_START = /[<[◁]/;
+const ANY_TAG = PAIRS.flat()
+  .join("\n")
+  .replace(/[|[\]]/g, "\\$&")
+  .replaceAll("\n", "|");
+/** A tag with the two characters after it, which show whether it is a word in a sentence; or what may yet become a tag. */
+const NEXT_TAG = new RegExp(
+  `(${ANY_TAG})(.{0,2})|(?:<(?:\\|channel>)?[\\w/:|]{0,20}|\\[/?[A-Z]{0,5}|◁/?\\w{0,5})$`,
+  "s",
+);
 
-/** How many characters after a tag show whether it is a word in a sentence. */
-const LOOKAHEAD = 2;
-const LONGEST_LEADING_SPACE = 100;
 const SENTENCE_GOES_ON = /^(?:[,;:)]|\.(?:\s|$)| \p{Ll})/u;
 const SENTENCE_ENDED = /[.!?。] *$/;
+const LEADING_SPACE = /^\s{0,100}$/;
 /** Code fences, and the arguments of a call that is printed as markup. */
 const CODE_BOUNDARY = /^[ \t]*(`{3,}(?![^`\n]*`)|~{3,})|<parameter=|<\/parameter>/gm;
 
-/** Follows the answer, to say whether a tag that comes next is inside code or a string. */
+/** Says whether a tag at the end of the answer is inside code or a string. It reads each stretch of the answer once. */
 class QuoteTracker {
-  #unread = new TextBuffer();
+  #readLength = 0;
   /** What will end the open code block. */
   #fence: string | undefined;
   #line = "";
   #isQuoting = false;
 
-  add(text: string): void {
-    this.#unread.add(text);
-  }
-
-  /** The current line, or undefined within code or a string. Few replies have a tag, so only this reads the text. */
-  proseLine(): string | undefined {
-    const text = this.#unread.toString();
-    this.#unread = new TextBuffer();
+  /** The end of the answer's last line, or undefined within code or a string. */
+  proseLine(answer: string): string | undefined {
+    const text = answer.slice(this.#readLength);
+    this.#readLength = answer.length;
     for (const [mark, fence] of `${this.#line && "."}${text}`.matchAll(CODE_BOUNDARY)) {
       if (this.#fence === undefined) this.#fence = mark === "<parameter=" ? "</parameter>" : fence;
       else if ((fence ?? mark).startsWith(this.#fence)) this.#fence = undefined;
     }
     const lineStart = text.lastIndexOf("\n") + 1;
     const added = text.slice(lineStart);
-    this.#line = lineStart > 0 ? added : (this.#line + added).slice(-200);
+    this.#line = (lineStart > 0 ? added : this.#line + added).slice(-200);
     const quotes = added.replace(/^\s*`{3,}|\\./g, "").match(/`+|"/g) ?? [];
     this.#isQuoting = (lineStart === 0 && this.#isQuoting) !== (quotes.length % 2 === 1);
     return this.#fence === undefined && !this.#isQuoting ? this.#line : undefined;
@@ -60,114 +60,84 @@ class QuoteTracker {
 }
 
 /**
- * Separates the reasoning that a model writes between tags, such as `<think>`, from its answer.
+ * Separates the reasoning that a model writes between tags, such as `<think>`, from its answer. A block that is never
+ * closed stays reasoning.
  *
  * A chat template may have opened the block in the prompt, so that the reply has only the closing tag. Nothing shows
  * that beforehand: such reasoning streams as text, and is reasoning in the response.
  */
-export class ThinkTagFilter implements TextFilter {
+export class ThinkTagFilter {
   readonly #reply: ReplyBuilder;
-  readonly #answer: TextFilter;
   #quotes = new QuoteTracker();
   /** Text that may be the start of a tag, or white space that may come before the first. */
   #held = "";
-  #lastThought = "";
   #block: { tags: TagPair; firstPart: number } | undefined;
   #hasThought = false;
   #hasAnswered = false;
   #skipsSpace = false;
 
-  constructor(reply: ReplyBuilder, answer: TextFilter) {
+  constructor(reply: ReplyBuilder) {
     this.#reply = reply;
-    this.#answer = answer;
   }
 
-  write(text: string): void {
-    if (this.#held === "" && (this.#hasAnswered || this.#block) && !TAG_START.test(text)) {
-      this.#pass(text);
-    } else {
-      this.#held += text;
-      this.#scan(false);
-    }
+  /** Text without the start of a tag would go where the last text went. */
+  get isIdle(): boolean {
+    return this.#held === "" && !this.#skipsSpace;
   }
 
-  flush(): void {
-    this.#scan(true);
-    this.#answer.flush();
-  }
-
-  /** A block that is still open stays reasoning. */
-  end(): void {
-    this.#scan(true);
-    this.#answer.end();
-  }
-
-  #scan(isLast: boolean): void {
-    for (let from = 0; ; ) {
-      const found = this.#held.slice(from).search(TAG_START);
-      const at = found < 0 ? this.#held.length : from + found;
-      const rest = this.#held.slice(at, at + 32);
-      const tag = TAGS.find((each) => rest.startsWith(each));
-      const isUndecided = tag ? rest.length < tag.length + LOOKAHEAD : TAGS.some((each) => each.startsWith(rest));
-      const isLeading = !this.#hasAnswered && !this.#block && this.#held.slice(0, at).trim() === "";
-      if (rest === "" || (isUndecided && !isLast)) {
-        if (isLast || !isLeading || at > LONGEST_LEADING_SPACE) this.#release(at);
+  /** With `isLast`, nothing is held back, because no more text follows. */
+  write(delta: string, isLast = false): void {
+    let text = this.#held + delta;
+    for (;;) {
+      const found = NEXT_TAG.exec(text);
+      const tag = found?.[1];
+      const after = found?.[2] ?? "";
+      const before = text.slice(0, found?.index);
+      const isLeading = !this.#hasAnswered && !this.#block && LEADING_SPACE.test(before);
+      if (!tag || (after.length < 2 && !isLast)) {
+        const decided = isLast ? text : isLeading ? "" : before;
+        this.#held = text.slice(decided.length);
+        this.#pass(decided);
         return;
       }
-      from = at + 1;
-      if (!tag) continue;
-      if (!isLeading) this.#release(at);
-      const length = (isLeading ? at : 0) + tag.length;
-      if (this.#takeTag(tag, rest.slice(tag.length), isLeading)) this.#held = this.#held.slice(length);
-      else this.#release(length);
-      from = 0;
+      if (!isLeading) this.#pass(before);
+      const isTaken = this.#block ? this.#closeBlock(this.#block, tag, after) : this.#takeTag(tag, after, isLeading);
+      if (!isTaken) this.#pass(isLeading ? before + tag : tag);
+      text = text.slice(before.length + tag.length);
     }
   }
 
-  /** Opens or closes a block, unless the tag is only quoted. */
-  #takeTag(tag: string, after: string, isLeading: boolean): boolean {
-    if (this.#block) {
-      const isQuoted = /^(?:["']|`(?!`))/.test(after) && this.#lastThought.endsWith(after.charAt(0));
-      if (tag !== this.#block.tags[1] || isQuoted) return false;
-      this.#close(this.#block.tags, this.#block.firstPart);
-      return true;
-    }
-    const tags = PAIRS.find((pair) => pair.includes(tag));
-    const line = isLeading ? "" : this.#quotes.proseLine();
-    if (!tags || line === undefined || SENTENCE_GOES_ON.test(after)) return false;
-    if (tags === LEADING_ONLY && !isLeading) return false;
-    const standsApart = line === "" || SENTENCE_ENDED.test(line);
-    if (tag === tags[0]) {
-      if (standsApart) this.#open(tags);
-      return standsApart;
-    }
-    const endsThought = standsApart || /[^\s'(“‘]$/.test(line);
-    if (this.#hasThought || !endsThought || line.lastIndexOf(tags[0]) > 0) return false;
-    this.#answer.flush();
-    this.#quotes = new QuoteTracker();
-    this.#hasAnswered = false;
-    this.#close(tags, 0);
-    return true;
-  }
-
-  #open(tags: TagPair): void {
-    this.#answer.flush();
-    this.#reply.closeCurrent();
-    this.#block = { tags, firstPart: this.#reply.partCount };
-    this.#skipsSpace = true;
-  }
-
-  #close(tags: TagPair, firstPart: number): void {
+  #closeBlock({ tags, firstPart }: { tags: TagPair; firstPart: number }, tag: string, after: string): boolean {
+    const isQuoted = /^(?:["']|`(?!`))/.test(after) && this.#reply.lastCharacter === after[0];
+    if (tag !== tags[1] || isQuoted) return false;
     this.#reply.treatAsReasoning(firstPart, { tags });
     this.#block = undefined;
     this.#hasThought = true;
-    this.#skipsSpace = this.#quotes.proseLine() === "";
+    this.#skipsSpace = this.#quotes.proseLine(this.#reply.answer) === "";
+    return true;
   }
 
-  #release(length: number): void {
-    const text = this.#held.slice(0, length);
-    this.#held = this.#held.slice(length);
-    this.#pass(text);
+  /** Opens a block, or closes one that the template opened. Returns false if the tag is only quoted. */
+  #takeTag(tag: string, after: string, isLeading: boolean): boolean {
+    const reply = this.#reply;
+    const tags = PAIRS.find((pair) => pair.includes(tag));
+    if (!tags || SENTENCE_GOES_ON.test(after) || (tags === LEADING_ONLY && !isLeading)) return false;
+    const line = this.#quotes.proseLine(reply.answer);
+    if (line === undefined) return false;
+    const standsApart = line === "" || SENTENCE_ENDED.test(line);
+    if (tag === tags[0]) {
+      if (!standsApart) return false;
+      reply.closeAnswer();
+      this.#block = { tags, firstPart: reply.partCount };
+      this.#skipsSpace = true;
+      return true;
+    }
+    const endsThought = standsApart || /[^\s'(“‘]$/.test(line);
+    if (this.#hasThought || !endsThought || line.lastIndexOf(tags[0]) > 0) return false;
+    reply.closeAnswer();
+    this.#quotes = new QuoteTracker();
+    this.#hasAnswered = false;
+    return this.#closeBlock({ tags, firstPart: 0 }, tag, "");
   }
 
   #pass(given: string): void {
@@ -178,11 +148,9 @@ export class ThinkTagFilter implements TextFilter {
       const segment = this.#reply.currentReasoning();
       segment.state ??= { tags: this.#block.tags };
       segment.append(text);
-      this.#lastThought = text;
     } else {
       this.#hasAnswered = true;
-      this.#quotes.add(text);
-      this.#answer.write(text);
+      this.#reply.writeAnswer(text);
     }
   }
 }

@@ -1,5 +1,4 @@
-import type { ContentPart, ToolCallPart } from "../model/content.js";
-import { storedToolCall } from "../model/content.js";
+import { type ContentPart, storedToolCall, type ToolCallPart } from "../model/content.js";
 import { createResponse, type Response } from "../model/response.js";
 import { createUsage } from "../model/usage.js";
 import type { StreamEvent } from "./stream-event.js";

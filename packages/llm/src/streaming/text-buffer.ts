@@ -5,10 +5,12 @@ const PIECES_PER_JOIN = 256;
  * collector to copy again and again.
  */
 export class TextBuffer {
+  last = "";
   #joined = "";
   #pieces: string[] = [];
 
   add(piece: string): void {
+    this.last = piece;
     if (this.#pieces.push(piece) === PIECES_PER_JOIN) this.toString();
   }
 

@@ -4,15 +4,7 @@ import type { Message } from "../model/message.js";
 import type { Request } from "../model/request.js";
 import type { FinishReason } from "../model/response.js";
 import { createUsage, type Usage } from "../model/usage.js";
-
-/** A failure as a provider would send it. */
-export interface ScriptedFailure {
-  status: number;
-  message?: string;
-  /** The provider's code, such as `insufficient_quota`. */
-  code?: string;
-  retryAfterMs?: number;
-}
+import type { PlannedReply, ScriptedFailure } from "./wire-formats/wire-format.js";
 
 /** What the scripted model answers. */
 export interface ScriptedReply {
@@ -44,18 +36,6 @@ export interface ScriptContext {
 export type Script =
   | readonly (string | ScriptedReply)[]
   | ((context: ScriptContext) => string | ScriptedReply | Promise<string | ScriptedReply>);
-
-/** A reply with its defaults filled in. */
-export interface PlannedReply {
-  id: string;
-  pieces: readonly string[];
-  reasoning: string | undefined;
-  calls: { id: string; name: string; argumentText: string }[];
-  finishReason: FinishReason["reason"];
-  usage: Usage;
-  error: SDKError | ScriptedFailure | undefined;
-  hasContent: boolean;
-}
 
 /** Why a provider would refuse this conversation's tool calls, if it would. */
 function pairingFault(messages: readonly Message[]): string | undefined {

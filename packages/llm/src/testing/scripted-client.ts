@@ -6,13 +6,12 @@ import type { Middleware } from "../client/middleware.js";
 import { untilAborted } from "../errors/abort.js";
 import { classifyError } from "../errors/classify-error.js";
 import { SDKError } from "../errors/errors.js";
-import type { ContentPart } from "../model/content.js";
-import { parseToolCall, storedToolCall } from "../model/content.js";
+import { type ContentPart, parseToolCall, storedToolCall } from "../model/content.js";
 import type { CallOptions, Request } from "../model/request.js";
 import { createResponse, type Response } from "../model/response.js";
-import type { StreamEvent } from "../streaming/stream-event.js";
-import { foldStream, responseEvents } from "../streaming/stream-event.js";
-import { type PlannedReply, planReply, type Script, type ScriptedFailure } from "./script.js";
+import { foldStream, responseEvents, type StreamEvent } from "../streaming/stream-event.js";
+import { planReply, type Script } from "./script.js";
+import type { PlannedReply, ScriptedFailure } from "./wire-formats/wire-format.js";
 
 /** A client whose model is a script. */
 export interface ScriptedClient extends Client {

@@ -5,13 +5,13 @@ import { ProviderError, SDKError } from "../errors/errors.js";
 import { asObject, type JsonObject, parseJson } from "../model/json.js";
 import { Message } from "../model/message.js";
 import type { Request } from "../model/request.js";
-import { type PlannedReply, planReply, type Script, type ScriptedFailure } from "./script.js";
+import { planReply, type Script } from "./script.js";
 import { anthropic } from "./wire-formats/anthropic.js";
 import { chat } from "./wire-formats/chat.js";
 import { gemini } from "./wire-formats/gemini.js";
 import { ollama } from "./wire-formats/ollama.js";
 import { responses } from "./wire-formats/responses.js";
-import type { WireFormat } from "./wire-formats/wire-format.js";
+import type { PlannedReply, ScriptedFailure, WireFormat } from "./wire-formats/wire-format.js";
 
 /** A request as the server got it. Its model, text, tool calls, results and tools are read back into the unified form. */
 export interface ReceivedRequest extends Request {

@@ -1,4 +1,4 @@
-import { AbortScope, abortError, startTimer, untilAborted } from "../errors/abort.js";
+import { AbortScope, abortError, startTimer } from "../errors/abort.js";
 import { classifyError } from "../errors/classify-error.js";
 import { NetworkError, RequestTimeoutError, SDKError, StreamError } from "../errors/errors.js";
 import { parseJson } from "../model/json.js";
@@ -30,12 +30,16 @@ export class Exchange {
   readonly #idleMs: number;
   readonly #text = new TextDecoder();
   #reader: HttpResponse["reader"];
+  #idleTimer: NodeJS.Timeout | undefined;
+  /** Ends the wait that is in progress. */
+  #failWait: ((error: unknown) => void) | undefined;
   headers: HeaderLookup = { get: () => null };
 
   constructor(server: ServerInfo, idleMs: number, signal: AbortSignal | undefined) {
     this.scope = new AbortScope(signal);
     this.#server = server;
     this.#idleMs = idleMs;
+    this.scope.signal.addEventListener("abort", (event) => this.#failWait?.(event), { once: true });
   }
 
   /** Waits for the reply's headers, and returns its status. */
@@ -91,25 +95,35 @@ export class Exchange {
   /** Closes the connection, unless the body has been read to its end. */
   close(): void {
     this.#reader?.cancel().catch(() => undefined);
+    clearTimeout(this.#idleTimer);
     this.scope.abort("closed");
     this.scope.release();
   }
 
-  /** The clock runs only while we wait, so a slow reader is not taken for a silent server. */
+  #timeOut(): void {
+    const message = `${this.#server.provider} sent nothing for ${this.#idleMs} ms (timeout.streamReadMs).`;
+    if (this.#failWait) this.scope.abort(new RequestTimeoutError(message, { retryable: true }));
+  }
+
+  /**
+   * The clock counts only while we wait, so a slow reader is not taken for a silent server. There may be a wait for each
+   * token, so all share one timer and one listener.
+   */
   async #wait<T>(work: () => Promise<T>, explain: (cause: unknown) => SDKError): Promise<T> {
     const { signal } = this.scope;
-    const timer = startTimer(this.#idleMs, () => {
-      const message = `${this.#server.provider} sent nothing for ${this.#idleMs} ms (timeout.streamReadMs).`;
-      this.scope.abort(new RequestTimeoutError(message, { retryable: true }));
-    });
     try {
       signal.throwIfAborted();
-      return await untilAborted(work(), signal);
+      this.#idleTimer = this.#idleTimer?.refresh().ref() ?? startTimer(this.#idleMs, () => this.#timeOut());
+      return await new Promise((resolve, reject) => {
+        this.#failWait = reject;
+        work().then(resolve, reject);
+      });
     } catch (error) {
       if (signal.aborted) throw abortError(signal);
       throw error instanceof SDKError ? error : explain(error);
     } finally {
-      clearTimeout(timer);
+      this.#failWait = undefined;
+      this.#idleTimer?.unref();
     }
   }
 }

@@ -110,7 +110,7 @@ export class ChatDecoder implements Decoder {
   /** Some servers never give a finish reason, but gateways also send `[DONE]` when their own source has broken off. */
   #looksWhole(): boolean {
     const calls = [...this.#calls.values()];
-    if (calls.length === 0) return this.#reply.hasAnswer;
+    if (calls.length === 0) return this.#reply.answer !== "";
     return calls.every(({ text }) => parseJson(text) !== undefined);
   }
 

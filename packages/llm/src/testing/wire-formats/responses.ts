@@ -1,12 +1,12 @@
 import type { JsonObject } from "../../model/json.js";
 import { Message } from "../../model/message.js";
-import type { PlannedReply } from "../script.js";
 import {
   callPart,
   EVENT_STREAM,
   namedFrame,
   objectsIn,
   openAIErrorBody,
+  type PlannedReply,
   textIn,
   textPart,
   toolOf,

@@ -1,7 +1,30 @@
+import type { SDKError } from "../../errors/errors.js";
 import type { ContentPart } from "../../model/content.js";
 import { asArray, asObject, type JsonObject, parseJson } from "../../model/json.js";
 import type { Request, ToolDefinition } from "../../model/request.js";
-import type { PlannedReply, ScriptedFailure } from "../script.js";
+import type { FinishReason } from "../../model/response.js";
+import type { Usage } from "../../model/usage.js";
+
+/** A failure as a provider would send it. */
+export interface ScriptedFailure {
+  status: number;
+  message?: string;
+  /** The provider's code, such as `insufficient_quota`. */
+  code?: string;
+  retryAfterMs?: number;
+}
+
+/** A reply with its defaults filled in. */
+export interface PlannedReply {
+  id: string;
+  pieces: readonly string[];
+  reasoning: string | undefined;
+  calls: { id: string; name: string; argumentText: string }[];
+  finishReason: FinishReason["reason"];
+  usage: Usage;
+  error: SDKError | ScriptedFailure | undefined;
+  hasContent: boolean;
+}
 
 /** One wire protocol, from the server's side. */
 export interface WireFormat {
