@@ -15,7 +15,7 @@ import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import { foldStream, type StreamEvent } from "../streaming/stream-event.js";
 import { Connection, type WireRequest } from "../transport/connection.js";
 import type { ConnectionOptions } from "../transport/connection-options.js";
-import { type CreateFraming, sseFraming } from "../transport/framing.js";
+import { type Framing, sseFraming } from "../transport/framing.js";
 import type { ProviderAdapter } from "./provider-adapter.js";
 
 /** What sets one wire protocol apart from the others. */
@@ -27,9 +27,9 @@ export interface Protocol {
   accepts(media: Media): boolean;
   buildRequest(context: RequestContext): WireRequest;
   /** Server-sent events by default. */
-  framing?: CreateFraming;
+  framing?: () => Framing;
   Decoder: new (reply: ReplyBuilder) => Decoder;
-  /** Any model may write its reasoning between tags. Otherwise only one that the catalog lacks is expected to. */
+  /** Any model may write markup, such as think tags. Otherwise only one that the catalog lacks is expected to. */
   servesOpenModels?: boolean;
   /** Reads tool calls that the model printed as text. */
   recoversCalls?: boolean;
@@ -110,19 +110,13 @@ export abstract class HttpAdapter implements ProviderAdapter {
   }
 
   async *#batches(request: Request, signal: AbortSignal | undefined): Batches<StreamEvent> {
-    const {
-      buildRequest,
-      Decoder,
-      servesOpenModels,
-      recoversCalls,
-      framing: createFraming = sseFraming,
-    } = this.#protocol;
+    const { buildRequest, Decoder, servesOpenModels, recoversCalls, framing = sseFraming } = this.#protocol;
     const context = await this.#prepare(request, signal);
     const { headers, ...options } = context.options;
     const wire = buildRequest({ ...context, options });
     const extra = Object.entries(asObject(headers)).map(([name, value]) => [name, String(value)]);
-    const reply = new ReplyBuilder(context, { readsThinkTags: servesOpenModels || !context.info, recoversCalls });
+    const reply = new ReplyBuilder(context, servesOpenModels || !context.info, recoversCalls);
     const exchange = await this.connection.open({ ...wire, callerHeaders: Object.fromEntries(extra) }, signal);
-    yield* readReply({ exchange, createFraming, decoder: new Decoder(reply), reply });
+    yield* readReply({ exchange, framing: framing(), decoder: new Decoder(reply), reply });
   }
 }

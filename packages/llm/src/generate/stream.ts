@@ -22,19 +22,17 @@ export function stream(options: GenerateOptions): StreamResult {
   const accumulator = new StreamAccumulator();
   let finished: Response | undefined;
   let hasEvents = false;
-  const accumulate = (event: GenerateEvent): void => {
-    hasEvents = true;
-    accumulator.process(event);
-  };
+  let events: BatchedStream<GenerateEvent> | undefined;
+
+  function accumulate(batch: readonly GenerateEvent[]): void {
+    hasEvents ||= batch.length > 0;
+    for (const event of batch) accumulator.process(event);
+  }
 
   async function* textOf(batches: Batches<GenerateEvent>): Batches<string> {
     for await (const batch of batches) {
-      const deltas: string[] = [];
-      for (const event of batch) {
-        accumulate(event);
-        if (event.type === "text_delta") deltas.push(event.delta);
-      }
-      yield deltas;
+      accumulate(batch);
+      yield batch.filter((event) => event.type === "text_delta").map(({ delta }) => delta);
     }
   }
 
@@ -46,9 +44,13 @@ export function stream(options: GenerateOptions): StreamResult {
 
   const hooks = { signal: options.abortSignal, interrupt: run.interrupt };
   return {
-    [Symbol.asyncIterator]: () => new BatchedStream(run.take(), { ...hooks, onItem: accumulate }),
+    [Symbol.asyncIterator]() {
+      events = new BatchedStream(run.take(), { ...hooks, onRead: accumulate });
+      return events;
+    },
     textStream: { [Symbol.asyncIterator]: () => new BatchedStream(textOf(run.take()), hooks) },
     get partialResponse() {
+      events?.reportRead();
       return hasEvents ? accumulator.response() : finished;
     },
     response: async () => (await result()).response,

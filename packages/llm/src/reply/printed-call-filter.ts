@@ -6,11 +6,13 @@ import type { ReplyBuilder } from "./reply-builder.js";
 const TAG = /<tool_call>|<tools>|<function_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>/;
 const JSON_START = /(?:\[\s*)?\{\s*"(?:name|type|function|arguments)"/;
 /** Where a call may begin: at a tag, or at JSON that starts a line. Either may be in a code fence. */
-const OPENER = new RegExp(`(?:\`\`\`\\w*\\s*)?(?:${TAG.source})|^ *(?:\`\`\`\\w*\\s*)?${JSON_START.source}`, "gm");
-/** The end of the text so far, if more text could make it an opener. */
-const UNDECIDED =
-  /(?:^ {0,16})?(?:`{1,3}\w{0,10}\s{0,16})?(?:<[\w|]{0,16}|\[\w{0,10}\s{0,16})?(?:\{\s{0,16}(?:"\w{0,10})?)?(?![\s\S])/;
-const NEXT_OPENER = new RegExp(`(${OPENER.source})|${UNDECIDED.source}`, "gm");
+export const CALL_OPENER = new RegExp(
+  `(?:\`\`\`\\w*\\s*)?(?:${TAG.source})|^ *(?:\`\`\`\\w*\\s*)?${JSON_START.source}`,
+  "gm",
+);
+/** The start of an opener, or nothing. */
+export const PARTIAL_CALL_OPENER =
+  /(?:^ {0,16})?(?:`{1,3}\w{0,10}\s{0,16})?(?:<[\w|]{0,16}|\[\w{0,10}\s{0,16})?(?:\{\s{0,16}(?:"\w{0,10})?)?/;
 
 /**
  * Recovers the tool calls that a model prints as text. Ordinary text streams through.
@@ -19,10 +21,8 @@ const NEXT_OPENER = new RegExp(`(${OPENER.source})|${UNDECIDED.source}`, "gm");
 export class PrintedCallFilter {
   readonly #reply: ReplyBuilder;
   readonly #tools: readonly ToolDefinition[];
-  /** Text that may be a call, or the start of one. */
+  /** The text from an opener on. */
   held = "";
-  /** The held text starts with an opener. */
-  #hasOpener = false;
 
   constructor(reply: ReplyBuilder, tools: readonly ToolDefinition[]) {
     this.#reply = reply;
@@ -30,25 +30,27 @@ export class PrintedCallFilter {
   }
 
   write(text: string): void {
+    const wasHolding = this.held !== "";
     this.held += text;
-    if (this.#hasOpener) return;
-    // The character before says whether the held text starts a line.
-    NEXT_OPENER.lastIndex = 1;
-    const found = NEXT_OPENER.exec((this.#reply.lastCharacter || "\n") + this.held);
-    this.#hasOpener = found?.[1] !== undefined;
-    this.#release(found ? found.index - 1 : this.held.length);
+    if (wasHolding) return;
+    // The character before says whether the text starts a line.
+    const inContext = (this.#reply.current?.lastCharacter || "\n") + text;
+    CALL_OPENER.lastIndex = 1;
+    const opener = this.#tools.length > 0 && CALL_OPENER.exec(inContext);
+    CALL_OPENER.lastIndex = 0;
+    this.#release(opener ? opener.index - 1 : text.length);
   }
 
+  /** Lets everything through as text. */
   flush(): void {
     this.#release(this.held.length);
-    this.#hasOpener = false;
   }
 
   /** Nothing is recovered beside real calls, or from a reply that was cut off. */
   end(): void {
     const reply = this.#reply;
     const mayRecover = !reply.hasCalls && ["stop", "tool_calls"].includes(reply.finishReason?.reason ?? "");
-    const tried = mayRecover && this.#hasOpener ? [...this.held.matchAll(OPENER)].slice(0, 20) : [];
+    const tried = mayRecover ? [...this.held.matchAll(CALL_OPENER)].slice(0, 20) : [];
     if (tried.some(({ index }) => this.#recoverAt(index))) return;
     if (!reply.hasCalls && TAG.test(this.held)) {
       warn(

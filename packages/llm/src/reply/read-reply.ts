@@ -3,7 +3,7 @@ import { isObject, type JsonObject, parseJson } from "../model/json.js";
 import type { Batches } from "../streaming/batched-stream.js";
 import type { StreamEvent } from "../streaming/stream-event.js";
 import type { Exchange } from "../transport/exchange.js";
-import type { CreateFraming } from "../transport/framing.js";
+import type { Framing, Payload } from "../transport/framing.js";
 import { rateLimitOf } from "../transport/rate-limit.js";
 import type { ReplyBuilder } from "./reply-builder.js";
 
@@ -31,7 +31,7 @@ export class ReportedFailure extends Error {
 
 interface ReplySource {
   exchange: Exchange;
-  createFraming: CreateFraming;
+  framing: Framing;
   decoder: Decoder;
   reply: ReplyBuilder;
 }
@@ -46,27 +46,29 @@ function explain(error: unknown, { exchange, reply }: ReplySource): SDKError {
 
 /** Reads a reply to its end. It yields the events of each piece of the body together, and `finish` only if all came. */
 export async function* readReply(source: ReplySource): Batches<StreamEvent> {
-  const { exchange, decoder, reply } = source;
+  const { exchange, framing, decoder, reply } = source;
   const unreadable = () => new StreamError(`${reply.context.provider} sent an event that is cut short or is not JSON.`);
   let sawDone = false;
 
-  const framing = source.createFraming((payload, name) => {
-    if (reply.isComplete || sawDone) return;
-    const event = parseJson(payload);
-    if (name === "error") throw new ReportedFailure(event ?? payload);
-    if (isObject(event)) {
-      const isFailure = reportsFailure(event);
-      // OpenRouter puts the usage in the same event as the error.
-      if (!isFailure || event.usage) decoder.event(event);
-      if (isFailure) throw new ReportedFailure(event);
-    } else if (payload.trim() === "[DONE]") {
-      sawDone = true;
-    } else if (payload.startsWith("{")) {
-      throw unreadable();
-    } else if (payload !== "") {
-      reply.addProviderEvent(event ?? payload);
+  function decode(payloads: readonly Payload[]): void {
+    for (const payload of payloads) {
+      if (reply.isComplete || sawDone) return;
+      if (typeof payload !== "string") throw new ReportedFailure(parseJson(payload.error) ?? payload.error);
+      const event = parseJson(payload);
+      if (isObject(event)) {
+        const isFailure = reportsFailure(event);
+        // OpenRouter puts the usage in the same event as the error.
+        if (!isFailure || event.usage) decoder.event(event);
+        if (isFailure) throw new ReportedFailure(event);
+      } else if (payload.trim() === "[DONE]") {
+        sawDone = true;
+      } else if (payload.startsWith("{")) {
+        throw unreadable();
+      } else if (payload !== "") {
+        reply.addProviderEvent(event ?? payload);
+      }
     }
-  });
+  }
 
   /** Text outside any event is a plain JSON answer, a bare error such as Gemini's, or a proxy's page. */
   function takeUnframed(text: string): void {
@@ -83,13 +85,16 @@ export async function* readReply(source: ReplySource): Batches<StreamEvent> {
     while (!reply.isComplete && !sawDone) {
       const text = await exchange.read();
       if (text === undefined) break;
-      framing.feed(text);
+      decode(framing.feed(text));
       if (reply.hasStarted && !reply.isComplete && reply.events.length > 0) yield reply.events.splice(0);
     }
-    const unframed = reply.isComplete || sawDone ? "" : framing.end();
-    if (unframed !== "") takeUnframed(unframed);
+    if (!reply.isComplete && !sawDone) {
+      const { payloads, unframed } = framing.end();
+      decode(payloads);
+      if (unframed !== "") takeUnframed(unframed);
+    }
     decoder.end?.(sawDone);
-    reply.endText();
+    reply.text.end();
     if (!reply.isComplete) {
       const how = reply.hasStarted ? "ended before it was complete" : "was empty, or in another protocol";
       throw new StreamError(`The reply from ${reply.context.provider} ${how}.`);

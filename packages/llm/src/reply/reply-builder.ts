@@ -6,19 +6,17 @@ import { createUsage, type Usage } from "../model/usage.js";
 import { offeredTools, type RequestContext, warn } from "../request/request-context.js";
 import { dropFillerNullsIn } from "../schema/drop-filler-nulls.js";
 import { finishEvent, type StreamEvent } from "../streaming/stream-event.js";
-import { PrintedCallFilter } from "./printed-call-filter.js";
-import { CallSegment, checkedText, ReasoningSegment, Segment, TextSegment } from "./segments.js";
-import { ThinkTagFilter } from "./think-tag-filter.js";
-
-/** Text without any of this holds no think tag and no printed call, nor the start of one. */
-const MAY_BE_TAG = /[<[◁]/;
-const MAY_BE_TAG_OR_CALL = /[<[◁{`]|^ +$|\n +$/;
+import { CallSegment, ReasoningSegment, Segment, TextSegment } from "./segments.js";
+import { TextWriter } from "./text-writer.js";
 
 /** What a decoder writes to. It turns a provider's reply into events and, at the end, into a response. */
 export class ReplyBuilder {
   /** Events that have not been handed on yet. */
   readonly events: StreamEvent[] = [];
   readonly context: RequestContext;
+  readonly text: TextWriter;
+  /** The segment that deltas of its kind go on in. Any other part closes it. */
+  current: Segment | undefined;
   /** The cost, where the provider states it. */
   statedCostUsd: number | undefined;
   /** Set when the provider says why it stopped. */
@@ -29,23 +27,13 @@ export class ReplyBuilder {
   #head: { id: string; model: string } | undefined;
   readonly #entries: (Segment | ContentPart)[] = [];
   readonly #callIds = new Set<string>();
-  readonly #thinkTags: ThinkTagFilter | undefined;
-  readonly #printedCalls: PrintedCallFilter | undefined;
-  readonly #needsFilters: RegExp | undefined;
   readonly #counts: JsonObject = {};
   #readCounts: ((counts: JsonObject) => Usage) | undefined;
-  /** The segment that deltas of its kind go on in. Any other part closes it. */
-  #current: Segment | undefined;
   #lastText: Segment | undefined;
-  /** Where ordinary text goes without passing the filters, while they hold nothing back. */
-  #unfiltered: Segment | undefined;
 
-  constructor(context: RequestContext, filters: { readsThinkTags: boolean; recoversCalls: boolean | undefined }) {
+  constructor(context: RequestContext, hasMarkup: boolean, recoversCalls = false) {
     this.context = context;
-    const tools = filters.recoversCalls ? offeredTools(context) : [];
-    if (filters.readsThinkTags) this.#thinkTags = new ThinkTagFilter(this);
-    if (tools.length > 0) this.#printedCalls = new PrintedCallFilter(this, tools);
-    this.#needsFilters = this.#printedCalls ? MAY_BE_TAG_OR_CALL : this.#thinkTags && MAY_BE_TAG;
+    this.text = new TextWriter(this, hasMarkup, recoversCalls ? offeredTools(context) : []);
   }
 
   get hasStarted(): boolean {
@@ -56,14 +44,9 @@ export class ReplyBuilder {
     return this.#callIds.size > 0;
   }
 
-  /** The text so far that is not reasoning, with any that may prove to be a printed call. */
+  /** The text so far that is not reasoning. */
   get answer(): string {
-    const texts = this.#entries.filter((entry) => entry instanceof TextSegment);
-    return texts.reduce((all, { text }) => all + text, "") + (this.#printedCalls?.held ?? "");
-  }
-
-  get lastCharacter(): string {
-    return this.#current?.lastCharacter ?? "";
+    return this.#entries.reduce((all, entry) => (entry instanceof TextSegment ? all + entry.text : all), "");
   }
 
   get partCount(): number {
@@ -99,58 +82,22 @@ export class ReplyBuilder {
     this.#readCounts = read;
   }
 
-  /** Takes a delta of the model's text, in which reasoning and printed calls are looked for. */
-  writeText(delta: string | null | undefined): void {
-    if (!delta) return;
-    if (this.#unfiltered && !this.#needsFilters?.test(delta)) this.#unfiltered.append(delta);
-    else this.#filter(checkedText(delta));
-  }
-
-  #filter(delta: string): void {
-    if (this.#thinkTags) this.#thinkTags.write(delta);
-    else this.writeAnswer(delta);
-    const isIdle = (this.#thinkTags?.isIdle ?? true) && !this.#printedCalls?.held;
-    this.#unfiltered = isIdle ? this.#current : undefined;
-  }
-
-  /** Takes text that is known not to be reasoning. */
-  writeAnswer(text: string): void {
-    if (this.#printedCalls) this.#printedCalls.write(text);
-    else this.currentText().append(text);
-  }
-
-  /** Ends the answer's current part, because a part of another kind follows. */
-  closeAnswer(): void {
-    this.#printedCalls?.flush();
-    this.closeCurrent();
-  }
-
-  /** Ends a block of text. `state` is what the provider will need back with it. */
-  closeText(state?: JsonObject): void {
-    this.#thinkTags?.write("", true);
-    this.#printedCalls?.flush();
+  closeText(state: JsonObject | undefined): void {
     if (state) (this.#lastText ?? this.currentText()).state = state;
     this.#lastText = undefined;
     this.closeCurrent();
   }
 
-  /** Says that no more text will come. Call it once the finish reason is known. */
-  endText(): void {
-    this.#thinkTags?.write("", true);
-    this.#printedCalls?.end();
-  }
-
-  /** For text that has passed the filters. */
   currentText(): Segment {
-    if (this.#current instanceof TextSegment) return this.#current;
+    if (this.current instanceof TextSegment) return this.current;
     this.#lastText = this.#open((id) => new TextSegment(this.events, id));
-    this.#current = this.#lastText;
-    return this.#current;
+    this.current = this.#lastText;
+    return this.current;
   }
 
   currentReasoning(): Segment {
-    if (!(this.#current instanceof ReasoningSegment)) this.#current = this.openReasoning();
-    return this.#current;
+    if (!(this.current instanceof ReasoningSegment)) this.current = this.openReasoning();
+    return this.current;
   }
 
   openReasoning(): ReasoningSegment {
@@ -160,17 +107,14 @@ export class ReplyBuilder {
   /** A call gets an id of our own if its own is missing or repeated. */
   openCall(givenId: string | null | undefined, name: string): CallSegment {
     const id = typeof givenId === "string" && givenId && !this.#callIds.has(givenId) ? givenId : newToolCallId();
-    this.#thinkTags?.write("", true);
-    this.closeAnswer();
     this.#callIds.add(id);
     const head = { id, name: asString(name) ?? "" };
     return this.#open(() => new CallSegment(this.events, head, (segment) => this.#parseCall(segment)));
   }
 
   closeCurrent(): void {
-    this.#current?.close();
-    this.#current = undefined;
-    this.#unfiltered = undefined;
+    this.current?.close();
+    this.current = undefined;
   }
 
   /** Adds a part that comes whole and has no events of its own. */

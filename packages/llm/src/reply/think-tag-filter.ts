@@ -1,3 +1,4 @@
+import type { PrintedCallFilter } from "./printed-call-filter.js";
 import type { ReplyBuilder } from "./reply-builder.js";
 
 type TagPair = readonly [open: string, close: string];
@@ -18,14 +19,15 @@ const PAIRS: readonly TagPair[] = [
   ["<|channel>thought", "<channel|>"],
   LEADING_ONLY,
 ];
-const ANY_TAG = PAIRS.flat()
-  .join("\n")
-  .replace(/[|[\]]/g, "\\$&")
-  .replaceAll("\n", "|");
-/** A tag with the two characters after it, which show whether it is a word in a sentence; or what may yet become a tag. */
-const NEXT_TAG = new RegExp(
-  `(${ANY_TAG})(.{0,2})|(?:<(?:\\|channel>)?[\\w/:|]{0,20}|\\[/?[A-Z]{0,5}|◁/?\\w{0,5})$`,
-  "s",
+export const THINK_TAG = new RegExp(
+  PAIRS.flat()
+    .map((tag) => tag.replace(/[|[\]]/g, "\\$&"))
+    .join("|"),
+  "g",
+);
+/** The start of a tag; or a tag without the two characters after it, which show whether it is a word in a sentence. */
+export const PARTIAL_THINK_TAG = new RegExp(
+  `(?:${THINK_TAG.source})[^]?|<(?:\\|channel>)?[\\w/:|]{0,20}|\\[/?[A-Z]{0,5}|◁/?\\w{0,5}`,
 );
 
 const SENTENCE_GOES_ON = /^(?:[,;:)]|\.(?:\s|$)| \p{Ll})/u;
@@ -68,52 +70,55 @@ class QuoteTracker {
  */
 export class ThinkTagFilter {
   readonly #reply: ReplyBuilder;
+  readonly #answer: PrintedCallFilter;
   #quotes = new QuoteTracker();
-  /** Text that may be the start of a tag, or white space that may come before the first. */
-  #held = "";
+  /** White space at the start, which is dropped if a tag follows. */
+  #leadingSpace = "";
   #block: { tags: TagPair; firstPart: number } | undefined;
   #hasThought = false;
   #hasAnswered = false;
   #skipsSpace = false;
 
-  constructor(reply: ReplyBuilder) {
+  constructor(reply: ReplyBuilder, answer: PrintedCallFilter) {
     this.#reply = reply;
+    this.#answer = answer;
   }
 
-  /** Text without the start of a tag would go where the last text went. */
+  /** Text without a tag would go where the last text went. */
   get isIdle(): boolean {
-    return this.#held === "" && !this.#skipsSpace;
+    return this.#leadingSpace === "" && !this.#skipsSpace;
   }
 
-  /** With `isLast`, nothing is held back, because no more text follows. */
-  write(delta: string, isLast = false): void {
-    let text = this.#held + delta;
-    for (;;) {
-      const found = NEXT_TAG.exec(text);
-      const tag = found?.[1];
-      const after = found?.[2] ?? "";
-      const before = text.slice(0, found?.index);
-      const isLeading = !this.#hasAnswered && !this.#block && LEADING_SPACE.test(before);
-      if (!tag || (after.length < 2 && !isLast)) {
-        const decided = isLast ? text : isLeading ? "" : before;
-        this.#held = text.slice(decided.length);
-        this.#pass(decided);
-        return;
-      }
-      if (!isLeading) this.#pass(before);
-      const isTaken = this.#block ? this.#closeBlock(this.#block, tag, after) : this.#takeTag(tag, after, isLeading);
-      if (!isTaken) this.#pass(isLeading ? before + tag : tag);
-      text = text.slice(before.length + tag.length);
+  /** `next` is what is known to follow the text. With `isLast`, nothing is held back. */
+  write(given: string, next: string, isLast: boolean): void {
+    const text = this.#leadingSpace + given;
+    const isLeading = (space: string): boolean => !this.#hasAnswered && !this.#block && LEADING_SPACE.test(space);
+    let from = 0;
+    for (const { 0: tag, index } of text.matchAll(THINK_TAG)) {
+      const before = text.slice(from, index);
+      const isFirst = isLeading(before);
+      from = index + tag.length;
+      const after = text.slice(from, from + 2) + next;
+      if (!isFirst) this.#pass(before);
+      const isTaken = this.#block ? this.#closeBlock(this.#block, tag, after) : this.#takeTag(tag, after, isFirst);
+      if (!isTaken) this.#pass(isFirst ? before + tag : tag);
     }
+    const rest = text.slice(from);
+    this.#leadingSpace = !isLast && isLeading(rest) ? rest : "";
+    if (this.#leadingSpace === "") this.#pass(rest);
+  }
+
+  #proseLine(): string | undefined {
+    return this.#quotes.proseLine(this.#reply.answer + this.#answer.held);
   }
 
   #closeBlock({ tags, firstPart }: { tags: TagPair; firstPart: number }, tag: string, after: string): boolean {
-    const isQuoted = /^(?:["']|`(?!`))/.test(after) && this.#reply.lastCharacter === after[0];
+    const isQuoted = /^(?:["']|`(?!`))/.test(after) && this.#reply.current?.lastCharacter === after[0];
     if (tag !== tags[1] || isQuoted) return false;
     this.#reply.treatAsReasoning(firstPart, { tags });
     this.#block = undefined;
     this.#hasThought = true;
-    this.#skipsSpace = this.#quotes.proseLine(this.#reply.answer) === "";
+    this.#skipsSpace = this.#proseLine() === "";
     return true;
   }
 
@@ -122,19 +127,20 @@ export class ThinkTagFilter {
     const reply = this.#reply;
     const tags = PAIRS.find((pair) => pair.includes(tag));
     if (!tags || SENTENCE_GOES_ON.test(after) || (tags === LEADING_ONLY && !isLeading)) return false;
-    const line = this.#quotes.proseLine(reply.answer);
+    const line = this.#proseLine();
     if (line === undefined) return false;
     const standsApart = line === "" || SENTENCE_ENDED.test(line);
     if (tag === tags[0]) {
       if (!standsApart) return false;
-      reply.closeAnswer();
+      this.#answer.flush();
+      reply.closeCurrent();
       this.#block = { tags, firstPart: reply.partCount };
       this.#skipsSpace = true;
       return true;
     }
     const endsThought = standsApart || /[^\s'(“‘]$/.test(line);
     if (this.#hasThought || !endsThought || line.lastIndexOf(tags[0]) > 0) return false;
-    reply.closeAnswer();
+    this.#answer.flush();
     this.#quotes = new QuoteTracker();
     this.#hasAnswered = false;
     return this.#closeBlock({ tags, firstPart: 0 }, tag, "");
@@ -150,7 +156,7 @@ export class ThinkTagFilter {
       segment.append(text);
     } else {
       this.#hasAnswered = true;
-      this.#reply.writeAnswer(text);
+      this.#answer.write(text);
     }
   }
 }

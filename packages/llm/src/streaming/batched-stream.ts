@@ -7,7 +7,8 @@ export type Batches<T> = AsyncGenerator<readonly T[], void, undefined>;
 interface Hooks<T> {
   /** Once it is aborted, waiting items are dropped, so that the source's error comes next. */
   signal?: AbortSignal;
-  onItem?(item: T): void;
+  /** Is given the items that have been handed out: at the end of each batch, and at `reportRead`. */
+  onRead?(items: readonly T[]): void;
   /** Ends the source's wait when the reader leaves. A generator that is waiting does not hear `return`. */
   interrupt?(): void;
 }
@@ -20,20 +21,17 @@ interface Hooks<T> {
  */
 export class BatchedStream<T> implements AsyncIterableIterator<T> {
   readonly #source: Batches<T>;
-  readonly #signal: AbortSignal | undefined;
-  readonly #onItem: ((item: T) => void) | undefined;
-  readonly #interrupt: (() => void) | undefined;
+  readonly #hooks: Hooks<T>;
   #isClosed = false;
   #batch: readonly T[] = [];
   #index = 0;
+  #reported = 0;
   #dropped = false;
   #refill: Promise<boolean> | undefined;
 
-  constructor(source: Batches<T>, { signal, onItem, interrupt }: Hooks<T>) {
+  constructor(source: Batches<T>, hooks: Hooks<T>) {
     this.#source = source;
-    this.#signal = signal;
-    this.#onItem = onItem;
-    this.#interrupt = interrupt;
+    this.#hooks = hooks;
   }
 
   [Symbol.asyncIterator](): this {
@@ -42,31 +40,38 @@ export class BatchedStream<T> implements AsyncIterableIterator<T> {
 
   next(): Promise<IteratorResult<T, undefined>> {
     const value = this.#batch[this.#index];
-    if (value === undefined || this.#signal?.aborted) {
+    if (value === undefined || this.#hooks.signal?.aborted) {
       this.#dropped ||= value !== undefined;
       this.#refill ??= this.#takeBatch();
       return this.#refill.then((more) => (more ? this.next() : { done: true, value: undefined }));
     }
     this.#index++;
-    this.#onItem?.(value);
     return Promise.resolve({ done: false, value });
   }
 
   async return(): Promise<IteratorResult<T, undefined>> {
     this.#isClosed = true;
+    this.reportRead();
     this.#batch = [];
-    this.#interrupt?.();
+    this.#hooks.interrupt?.();
     await this.#source.return();
     return { done: true, value: undefined };
   }
 
+  reportRead(): void {
+    if (this.#index > this.#reported) this.#hooks.onRead?.(this.#batch.slice(this.#reported, this.#index));
+    this.#reported = this.#index;
+  }
+
   async #takeBatch(): Promise<boolean> {
+    this.reportRead();
     try {
       const { done, value } = await this.#source.next();
       if (this.#isClosed) return false;
       this.#batch = done ? [] : value;
       this.#index = 0;
-      if (done && this.#dropped) throwIfAborted(this.#signal);
+      this.#reported = 0;
+      if (done && this.#dropped) throwIfAborted(this.#hooks.signal);
       return !done;
     } catch (error) {
       if (this.#isClosed) return false;
@@ -78,7 +83,7 @@ export class BatchedStream<T> implements AsyncIterableIterator<T> {
 
   /** The batches behind a stream: its own if it has them and is unread, or else one for each item. */
   static batchesOf<T>(stream: AsyncIterable<T>): Batches<T> {
-    const isBare = stream instanceof BatchedStream && stream.#index === 0 && !stream.#onItem;
+    const isBare = stream instanceof BatchedStream && stream.#index === 0 && !stream.#hooks.onRead;
     return isBare ? stream.#source : oneByOne(stream);
   }
 }

@@ -4,14 +4,15 @@ import { parseJson } from "../model/json.js";
 
 export const MAX_EVENT_LENGTH = 32 * 1024 * 1024;
 
+/** An event's data. That of an event which is named `error` is wrapped, since it may be any text. */
+export type Payload = string | { error: string };
+
 /** Splits a body into the payloads of its events. */
 export interface Framing {
-  feed(text: string): void;
-  /** Takes the end of the body, and returns whatever was no event: a plain JSON answer, an error, a web page. */
-  end(): string;
+  feed(text: string): Payload[];
+  /** Takes the end of the body. `unframed` is whatever was no event: a plain JSON answer, an error, a web page. */
+  end(): { payloads: Payload[]; unframed: string };
 }
-
-export type CreateFraming = (onPayload: (payload: string, name?: string) => void) => Framing;
 
 function checkLength(length: number): void {
   if (length > MAX_EVENT_LENGTH) {
@@ -20,13 +21,13 @@ function checkLength(length: number): void {
 }
 
 /** Server-sent events. */
-export const sseFraming: CreateFraming = (onPayload) => {
+export function sseFraming(): Framing {
+  const payloads: Payload[] = [];
   let unframed = "";
   let sinceEvent = 0;
   const parser = createParser({
     onEvent({ data, event }) {
-      sinceEvent = 0;
-      onPayload(data, event);
+      payloads.push(event === "error" ? { error: data } : data);
     },
     onError({ line = "" }) {
       // The start of a field's name is where the stream was cut, not something that the server said.
@@ -39,33 +40,36 @@ export const sseFraming: CreateFraming = (onPayload) => {
       sinceEvent += text.length;
       checkLength(Math.max(sinceEvent, unframed.length));
       parser.feed(text);
+      if (payloads.length > 0) sinceEvent = 0;
+      return payloads.splice(0);
     },
     end() {
       parser.feed("\n\n");
-      return unframed.trim();
+      return { payloads, unframed: unframed.trim() };
     },
   };
-};
+}
 
 /** One JSON object a line. */
-export const jsonLinesFraming: CreateFraming = (onPayload) => {
+export function jsonLinesFraming(): Framing {
   let unfinished = "";
   let unframed = "";
-  const take = (line: string): void => {
-    if (unframed === "" && line.startsWith('{"')) onPayload(line);
-    else if (line.trim() !== "") unframed += `${line}\n`;
-  };
+  function isPayload(line: string): boolean {
+    if (unframed === "" && line.startsWith('{"')) return true;
+    if (line.trim() !== "") unframed += `${line}\n`;
+    return false;
+  }
   return {
     feed(text) {
       checkLength(unfinished.length + unframed.length + text.length);
       const lines = text.split("\n");
       lines[0] = unfinished + lines[0];
       unfinished = lines.pop() ?? "";
-      for (const line of lines) take(line);
+      return lines.filter(isPayload);
     },
     end() {
-      if (parseJson(unfinished) !== undefined || unframed !== "" || !unfinished.startsWith("{")) take(unfinished);
-      return unframed.trim();
+      const isCutShort = unframed === "" && unfinished.startsWith("{") && parseJson(unfinished) === undefined;
+      return { payloads: isCutShort ? [] : [unfinished].filter(isPayload), unframed: unframed.trim() };
     },
   };
-};
+}

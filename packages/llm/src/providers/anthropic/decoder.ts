@@ -107,7 +107,7 @@ export class AnthropicDecoder implements Decoder {
     const reply = this.#reply;
     if (block.type === "text") {
       this.#blocks.set(index, "text");
-      reply.writeText(block.text);
+      reply.text.write(block.text);
     } else if (block.type === "thinking") {
       const segment = this.#track(index, reply.openReasoning());
       segment.append(block.thinking);
@@ -136,7 +136,7 @@ export class AnthropicDecoder implements Decoder {
     if (!block) throw new StreamError(`${this.#reply.context.provider} sent a piece of a block that it had not begun.`);
     if (block === "text") {
       if (delta.type !== "text_delta") return false;
-      this.#reply.writeText(delta.text);
+      this.#reply.text.write(delta.text);
     } else if (!(block instanceof Segment)) {
       if (delta.type === "input_json_delta") block.inputText += delta.partial_json;
       return false;
@@ -149,7 +149,7 @@ export class AnthropicDecoder implements Decoder {
 
   #close(index: number): void {
     const block = this.#blocks.get(index);
-    if (block === "text") this.#reply.closeText();
+    if (block === "text") this.#reply.text.closeBlock();
     else if (block instanceof Segment) block.close();
     else if (block?.inputText) block.raw.input = parseJson(block.inputText) ?? {};
   }

@@ -85,14 +85,14 @@ export class GeminiDecoder implements Decoder {
     const { text, functionCall, inlineData, thoughtSignature: signature } = part;
     if (functionCall) {
       const { id, name, args = {} } = functionCall;
-      reply.closeText();
+      reply.text.closeBlock();
       const segment = reply.openCall(id, name);
       segment.state = { signature, id: id === segment.head.id ? id : undefined };
       segment.append(JSON.stringify(args));
       segment.close();
     } else if (text !== undefined && !part.thought) {
-      reply.writeText(text);
-      if (signature) reply.closeText({ signature });
+      reply.text.write(text);
+      if (signature) reply.text.closeBlock({ signature });
     } else if (text !== undefined) {
       if (text) reply.currentReasoning().append(text);
       if (!signature) return;

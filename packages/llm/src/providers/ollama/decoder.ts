@@ -33,8 +33,9 @@ export class OllamaDecoder implements Decoder {
     reply.start(undefined, line.model);
     const { content, thinking, tool_calls: calls } = line.message ?? {};
     if (thinking) reply.currentReasoning().append(thinking);
-    reply.writeText(content);
+    reply.text.write(content);
     for (const { id, function: called } of calls ?? []) {
+      reply.text.closeBlock();
       const segment = reply.openCall(id, called.name);
       segment.append(typeof called.arguments === "string" ? called.arguments : JSON.stringify(called.arguments ?? {}));
       segment.close();

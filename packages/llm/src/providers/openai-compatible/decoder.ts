@@ -102,7 +102,7 @@ export class ChatDecoder implements Decoder {
     }
     if (this.#isRefusal && reply.finishReason) reply.finishReason = { reason: "content_filter", raw: "refusal" };
     reply.isComplete = reply.finishReason !== undefined;
-    reply.endText();
+    reply.text.end();
     if (this.#details.length === 0) return;
     (this.#reasoning ?? reply.openReasoning()).state = { details: this.#details };
   }
@@ -110,7 +110,7 @@ export class ChatDecoder implements Decoder {
   /** Some servers never give a finish reason, but gateways also send `[DONE]` when their own source has broken off. */
   #looksWhole(): boolean {
     const calls = [...this.#calls.values()];
-    if (calls.length === 0) return this.#reply.answer !== "";
+    if (calls.length === 0) return this.#reply.text.hasAnswer;
     return calls.every(({ text }) => parseJson(text) !== undefined);
   }
 
@@ -123,14 +123,14 @@ export class ChatDecoder implements Decoder {
     if (Array.isArray(content)) {
       for (const { text, thinking = [] } of content) {
         for (const thought of thinking) this.#think(thought.text, undefined);
-        this.#reply.writeText(text);
+        this.#reply.text.write(text);
       }
     } else {
-      this.#reply.writeText(content);
+      this.#reply.text.write(content);
     }
     if (refusal) {
       this.#isRefusal = true;
-      this.#reply.writeText(refusal);
+      this.#reply.text.write(refusal);
     }
     for (const fragment of delta.tool_calls ?? []) this.#addFragment(fragment);
   }
@@ -161,6 +161,7 @@ export class ChatDecoder implements Decoder {
     let call = byIndex && !byId ? byIndex : (byId ?? this.#lastCall);
     const repeatsWholeCall = !id && String(part?.arguments).startsWith("{") && part?.name && call?.text.endsWith("}");
     if (!call || (part?.name && (!byIndex || (id && !byId) || repeatsWholeCall))) {
+      this.#reply.text.closeBlock();
       call = this.#reply.openCall(id, part?.name ?? "");
       this.#calls.set(index, call);
       if (id) this.#calls.set(id, call);

@@ -89,7 +89,7 @@ export class ResponsesDecoder implements Decoder {
       case "response.output_text.delta":
       case "response.refusal.delta":
         if (event.delta) this.#streamed.add(this.#position(event));
-        reply.writeText(event.delta);
+        reply.text.write(event.delta);
         break;
       case "response.reasoning_summary_text.delta":
       case "response.reasoning_text.delta":
@@ -101,7 +101,7 @@ export class ResponsesDecoder implements Decoder {
         break;
       case "response.output_item.added":
         this.#itemIds.push(event.item.id);
-        if (event.item.type === "message") reply.closeText();
+        if (event.item.type === "message") reply.text.closeBlock();
         else if (!this.#open(this.#position(event), event.item)) reply.addProviderEvent(event);
         break;
       case "response.output_item.done": {
@@ -149,8 +149,8 @@ export class ResponsesDecoder implements Decoder {
     this.#done.add(position);
     if (item.type === "message") {
       this.#isRefusal ||= item.content?.some(({ type }) => type === "refusal") ?? false;
-      if (!this.#streamed.has(position)) this.#reply.writeText(joined(item.content, ""));
-      this.#reply.closeText({ itemId: item.id, phase: item.phase ?? undefined });
+      if (!this.#streamed.has(position)) this.#reply.text.write(joined(item.content, ""));
+      this.#reply.text.closeBlock({ itemId: item.id, phase: item.phase ?? undefined });
       return true;
     }
     const segment = this.#segments.get(position) ?? this.#open(position, item);
