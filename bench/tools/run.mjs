@@ -1,4 +1,4 @@
-// Times the file tools and snapshots in a 50,000-file repository, and measures memory under floods of output.
+// Times the file tools in a 50,000-file repository, and measures memory under floods of output.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
@@ -105,35 +105,6 @@ async function fileTools() {
   row("grep, one match, without ripgrep (once)", await time(() => withoutRipgrep.grep("value_49999_7 ", ".")));
 }
 
-async function snapshots() {
-  const history = await agent.Snapshots.open({ folder: join(root, "snapshots"), workspace });
-  const first = await time(() => history.take());
-  row("first snapshot (once)", first, versus(first, await time(() => run("git", "add", ".")), "git add"));
-  run(
-    "git",
-    "-c",
-    "user.name=bench",
-    "-c",
-    "user.email=bench@example.com",
-    "-c",
-    "gc.auto=0",
-    "commit",
-    "-qm",
-    "Add files",
-  );
-  const afterEdit = (round) => {
-    writeFileSync(join(workspace, "new.txt"), `edit ${round}`);
-    return history.take();
-  };
-  const [edited, unchanged, status] = await medians(
-    afterEdit,
-    () => history.take(),
-    () => run("git", "status", "-s"),
-  );
-  row("snapshot, one file changed", edited, versus(edited, status, "git status"));
-  row("snapshot, nothing changed", unchanged, versus(unchanged, status, "git status"));
-}
-
 async function commands() {
   const kinds = ["off", ...((await agent.probeSandbox("os")).available ? ["os"] : [])];
   for (const sandbox of kinds) {
@@ -165,7 +136,6 @@ try {
   createRepository();
   console.log(`Medians of ${SAMPLES}, in a repository of 50,000 files`);
   await fileTools();
-  await snapshots();
   await commands();
   for (const megabytes of [1, 100, 1000, 4000]) {
     console.log(

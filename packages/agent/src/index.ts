@@ -30,8 +30,13 @@ export { type Profile, type ProfileName, profiles } from "./profiles/profiles.js
 export { createEnvironment, probeSandbox } from "./sandbox/create-environment.js";
 export type { EnvironmentOptions, SandboxKind, SandboxLimits } from "./sandbox/sandbox.js";
 export { Session, type SessionOptions } from "./session/session.js";
-export { SnapshotError } from "./snapshots/snapshot-error.js";
-export { Snapshots } from "./snapshots/snapshots.js";
+export type { PathChange } from "./snapshots/diff.js";
+export type { RestoreResult } from "./snapshots/restore/restore.js";
+export { type SnapshotProgress, Snapshots, type SnapshotsLocation } from "./snapshots/snapshots.js";
+export type { Interval } from "./snapshots/store/intervals.js";
+export { SnapshotError } from "./snapshots/store/snapshot-error.js";
+export type { PathCategory } from "./snapshots/store/trees.js";
+export type { AtRisk } from "./snapshots/take/scan-cache.js";
 export {
   deleteSession,
   exportSession,
@@ -46,5 +51,6 @@ export { globTool } from "./tools/glob.js";
 export { grepTool } from "./tools/grep.js";
 export { listDirTool } from "./tools/list-dir.js";
 export { readFileTool } from "./tools/read-file.js";
+export type { RedoResult, UndoneFiles, UndoResult } from "./undo/undo.js";
 export type { UntilCheck } from "./until/goal.js";
 export { type UntilResult, workUntil } from "./until/work-until.js";

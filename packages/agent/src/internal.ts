@@ -21,7 +21,11 @@ export { authorizeCommand, programsNamedBy } from "./permissions/authorize-comma
 export { ruleProblem } from "./permissions/rule.js";
 export { profileFor } from "./profiles/profiles.js";
 export { sandboxKinds } from "./sandbox/sandbox.js";
+export { deleteSnapshots, shareSnapshots, snapshotStoreOf } from "./snapshots/store/owners.js";
+export { hasSecretName } from "./snapshots/take/categories.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
 export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";
 export { failureExcerpt } from "./text/failure-excerpt.js";
+export { type ChangeListener, ChangeRecorder } from "./undo/change-recorder.js";
+export { describeAtRisk, describeProgress } from "./undo/session-snapshots.js";

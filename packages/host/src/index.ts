@@ -4,7 +4,7 @@ export { chooseModel } from "./choose-model.js";
 export { createClient } from "./create-client.js";
 export { findModels, mentions, usableModelNames } from "./find-models.js";
 export { mcpServersOf } from "./mcp-servers.js";
-export { openSession, type SessionPlace } from "./open-session.js";
+export { openSession, type SessionPlace, takesSnapshots } from "./open-session.js";
 export { givenOptions, newGoalOptions, newRunOptions, runServices } from "./run-options.js";
 export {
   changedFlags,

@@ -1,4 +1,6 @@
 import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { createEnvironment, Session, type SessionOptions } from "@attractor/agent";
 import { type Config, SettingsError } from "@attractor/config";
 import { agentSettings, commandVariables } from "./agent-settings.js";
@@ -7,12 +9,17 @@ import { mcpServersOf } from "./mcp-servers.js";
 import type { SettledFlags } from "./session-flags.js";
 
 /** Where a session works and is kept. */
-export interface SessionPlace extends Pick<SessionOptions, "approve" | "onEvent" | "snapshots" | "tools"> {
+export interface SessionPlace extends Pick<SessionOptions, "approve" | "onEvent" | "tools"> {
   readonly store: NonNullable<SessionOptions["store"]>;
   readonly config: Config;
   /** The stored session to reopen. */
   readonly id?: string;
   readonly workingDirectory: string;
+}
+
+/** In the user's home folder or above it, the first edit would copy all that they own. */
+export function takesSnapshots(workingDirectory: string): boolean {
+  return !`${homedir()}/`.startsWith(join(workingDirectory, "/"));
 }
 
 /** A session by the flags. The caller closes it, and cleans up its environment. */
@@ -47,6 +54,7 @@ export async function openSession(
       model,
       provider,
       mcpServers,
+      snapshots: takesSnapshots(workingDirectory),
       profile: flags.profile,
       systemPrompt: settings.systemPrompt,
       instructions: settings.instructions,

@@ -38,3 +38,24 @@ it.each(["ein-sch\u00f6nes-Passwort", 'two\nlines "of" a key'])("takes %j out of
   const call = (text) => JSON.stringify({ rawArguments: JSON.stringify({ text }) });
   expect(redact(call(secret))).toBe(call("[secret]"));
 });
+
+it("keeps an ignored secret out of every commit that it would push", async () => {
+  const [home, top, snapshotFolder] = [newFolder(), newFolder(), newFolder()];
+  const env = { PATH: process.env.PATH };
+  const repository = await Repository.open(home, "remote", env);
+  symlinkSync(join(repository.folder, "objects"), join(snapshotFolder, "objects"));
+  const files = new Map([[".gitignore", ".env\nplan\n"]]);
+  const base = await repository.commit({ message: "First", parents: [], files });
+  const options = { repository, top, snapshotFolder, env, branch: "work", remote: "remote", maxIgnoredBytes: 1e6 };
+  const checkout = new Checkout(options, { base, head: base, work: base });
+  await checkout.fill();
+
+  for (const name of [".env", "plan", "source"]) writeFileSync(join(top, name), name);
+  const { work, ignored } = await checkout.capture("Done", { isLast: true });
+  const namesIn = (commit) => git(repository.folder, "ls-tree", "-r", "--name-only", commit).split("\n");
+  expect({ work: namesIn(work), ignored: namesIn(ignored), withheld: checkout.ignored.withheld }).toEqual({
+    work: [".gitignore", "source"],
+    ignored: ["plan"],
+    withheld: [".env"],
+  });
+});

@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import { createEnvironment, findSession, type Session } from "@attractor/agent";
 import { extensionFolders, saveAllowRules } from "@attractor/config";
 import {
@@ -10,6 +8,7 @@ import {
   resumedFlags,
   type SessionPlace,
   type SettledFlags,
+  takesSnapshots,
   usableModelNames,
 } from "@attractor/host";
 import type { SessionHost } from "@attractor/tui";
@@ -19,8 +18,6 @@ import { sessionLogger } from "../settings/log.js";
 export function sessionHost({ store, config, workingDirectory }: SessionPlace, flags: SettledFlags): SessionHost {
   const flagsOf = new WeakMap<Session, SettledFlags>();
   const savedRules: string[] = [];
-  // The first edit would otherwise copy all that the user owns.
-  const snapshots = !`${homedir()}/`.startsWith(join(workingDirectory, "/"));
   const foldersOf = (kind: string): string[] => extensionFolders(config, kind).map(({ path }) => path);
   return {
     store,
@@ -31,12 +28,8 @@ export function sessionHost({ store, config, workingDirectory }: SessionPlace, f
       const own = previous && id ? resumedFlags(config, findSession(store, id).summary, {}) : inUse;
       const kept = { ...own, allow: [...new Set([...(own.allow ?? []), ...savedRules])] };
       const onEvent = sessionLogger(config.settings, warn);
-      const session = await openSession(
-        { store, config, id, workingDirectory, approve, snapshots, onEvent },
-        kept,
-        warn,
-      );
-      if (!snapshots && !previous)
+      const session = await openSession({ store, config, id, workingDirectory, approve, onEvent }, kept, warn);
+      if (!takesSnapshots(workingDirectory) && !previous)
         warn("This is not a project's folder, so changes are not recorded for /diff and /undo.");
       flagsOf.set(session, kept);
       return session;

@@ -71,13 +71,13 @@ async function write(id: string, { output }: { output?: string }): Promise<void>
 }
 
 function remove(ids: readonly string[], { json }: { json?: boolean }): Promise<void> {
-  return withStore((store) => {
+  return withStore(async (store) => {
     // All are looked up first, so that a mistyped id deletes nothing.
     const sessions = ids.map((id) => find(store, id, "delete"));
     const part = sessions.find(({ parentId }) => parentId !== undefined);
     if (part) throw new UsageError(`${part.id} is a part of ${part.parentId}, and is deleted with it.`);
     for (const id of new Set(sessions.map((session) => session.id))) {
-      deleteSession(store, id);
+      await deleteSession(store, id);
       if (json) printJson({ sessionId: id, deleted: true });
       else print(`Deleted ${id}.`);
     }

@@ -177,8 +177,9 @@ describe.each(releases)("the home of release %s", (release) => {
     expect(said).not.toMatch(/Never mind|Be brief/);
 
     expect(["kept.txt", "copy.txt", "undone.txt"].filter(has)).toEqual(["kept.txt", "copy.txt"]);
-    await session.undo();
-    await session.undo();
+    const undos = [await session.undo()];
+    while (["undone", "unchanged"].includes(undos.at(-1).status)) undos.push(await session.undo());
+    expect(undos.flatMap(({ deleted = [] }) => deleted)).toEqual(["copy.txt", "kept.txt"]);
     expect(["kept.txt", "copy.txt", "undone.txt"].filter(has)).toEqual([]);
     await session.close();
     await environment.cleanup();

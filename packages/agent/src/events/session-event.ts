@@ -17,6 +17,8 @@ type WarningCode =
 
 /** An event, without the fields that all events have. */
 export type SessionEventBody =
+  /** Every two seconds while a snapshot, an undo or a redo goes on. */
+  | { readonly type: "snapshot_progress"; readonly activity: "snapshot" | "restore"; readonly files: number }
   | { readonly type: "session_start"; readonly model: string; readonly provider: string; readonly resumed: boolean }
   | { readonly type: "session_end"; readonly spend: Spend }
   | { readonly type: "user_input"; readonly text: string }

@@ -66,7 +66,7 @@ export interface SpawnedRecord {
 /** A subagent is `working` until its parent has received its report. */
 export type SubagentStatus = "working" | "reported" | "closed";
 
-/** The workspace's snapshots around calls that changed it. */
+/** The workspace's snapshots around calls that may change it, or around an undo or a redo. */
 export interface Change {
   readonly before: string;
   readonly after: string;
@@ -90,8 +90,11 @@ export type SessionRecord =
   | SpawnedRecord
   | { readonly type: "subagent_spent"; readonly spend: Spend }
   | { readonly type: "subagent_status"; readonly agent: string; readonly status: SubagentStatus }
+  | { readonly type: "change_started"; readonly before: string }
   | ({ readonly type: "changed" } & Change)
-  | { readonly type: "undone" }
+  | { readonly type: "undone"; readonly undo?: Change }
+  | { readonly type: "undo_passed" }
+  | { readonly type: "redone"; readonly redo: Change }
   | { readonly type: "turn_stopped"; readonly status: TurnSuspension["status"] }
   | { readonly type: "turn_ended"; readonly end: TurnEnd }
   | { readonly type: "forked"; readonly from: string };

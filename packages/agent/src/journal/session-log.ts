@@ -20,6 +20,7 @@ const SYNCED = new Set<SessionRecord["type"]>([
   "call_ended",
   "compacted",
   "undone",
+  "redone",
 ]);
 
 /** A session's journal, with its claim and its state. Nothing is stored until there is something to keep. */

@@ -1,9 +1,9 @@
 import { Message } from "@attractor/llm";
 import { addSpend, noSpend, type Spend } from "../budget/budget.js";
+import { ChangeHistory } from "./change-history.js";
 import { Conversation } from "./conversation.js";
 import type {
   CallEndedRecord,
-  Change,
   ConfiguredRecord,
   NoticeKind,
   QueueName,
@@ -37,8 +37,7 @@ export class SessionState {
   readonly fileVersions = new Map<string, string>();
   readonly savedRules: string[] = [];
   readonly subagents = new Map<string, SpawnedRecord & { status: SubagentStatus }>();
-  /** For each turn that changed files and was not undone, its changes in order. */
-  readonly changes: { readonly turn: Turn | undefined; readonly steps: Change[] }[] = [];
+  readonly changes = new ChangeHistory();
   configuration: ConfiguredRecord | undefined;
   turn: Turn | undefined;
   /** The last reply, until something more is said to the model. */
@@ -48,6 +47,7 @@ export class SessionState {
   spend = noSpend;
 
   apply(record: SessionRecord): void {
+    this.changes.apply(record);
     switch (record.type) {
       case "configured":
         this.configuration = record;
@@ -112,15 +112,6 @@ export class SessionState {
         if (subagent) subagent.status = record.status;
         break;
       }
-      case "changed": {
-        const last = this.changes.at(-1);
-        if (last && last.turn === this.turn) last.steps.push(record);
-        else this.changes.push({ turn: this.turn, steps: [record] });
-        break;
-      }
-      case "undone":
-        this.changes.pop();
-        break;
       case "turn_ended":
         if (this.turn) this.turn.end = record.end;
         break;
@@ -129,6 +120,11 @@ export class SessionState {
         for (const subagent of this.subagents.values()) subagent.status = "closed";
         break;
       case "turn_stopped":
+      case "change_started":
+      case "changed":
+      case "undone":
+      case "undo_passed":
+      case "redone":
         break;
       default:
         record satisfies never;

@@ -16,9 +16,8 @@ import { connectMcpServers, type McpConnection, type McpServers } from "../mcp/m
 import type { Approver } from "../permissions/approval.js";
 import { Permissions } from "../permissions/permissions.js";
 import type { AgentTool } from "../tools/agent-tool.js";
-import { ChangeRecorder } from "../undo/change-recorder.js";
-import { storedSnapshots } from "../undo/stored-snapshots.js";
-import { type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo-turn.js";
+import { recordChanges, storedSnapshots } from "../undo/session-snapshots.js";
+import { type RedoResult, redoTurn, type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo.js";
 import { Agent, type SubmitOptions } from "./agent.js";
 
 /** All that a session is made of. Only `client` and `model` are needed. */
@@ -39,7 +38,7 @@ export interface SessionOptions extends SessionSettings {
   /** Servers whose tools are added. They start with the first turn and end with the session. */
   readonly mcpServers?: McpServers;
   /**
-   * Records what each call changes in the workspace, for `undo()` and `diff()`.
+   * Records what each call changes in the workspace, for `undo()`, `redo()` and `diff()`.
    * With `true` they are kept in the home of `store`, and are forked and deleted with the session.
    */
   readonly snapshots?: WorkspaceSnapshots | boolean;
@@ -78,7 +77,7 @@ export class Session {
         client,
         hooks,
         retry: { ...retry, answered: retry?.answered ?? new Set() },
-        changes: snapshots && new ChangeRecorder(snapshots, this.#log, (event) => this.#agent.emit(event)),
+        changes: snapshots && recordChanges(snapshots, this.#log, (event) => this.#agent.emit(event)),
         budget: this.#budgetFor(options),
         permissions: this.#permissionsFor(options),
         saveRules: (rules) => this.#log.append({ type: "rules_saved", rules }),
@@ -196,27 +195,38 @@ export class Session {
     });
   }
 
-  /** Restores the files that the last turn changed, unless someone else has edited them too. Needs `snapshots`. */
-  undo(options: { readonly force?: boolean } = {}): Promise<UndoResult> {
-    return this.#agent.exclusively(undefined, async () => {
-      const snapshots = this.#requireSnapshots();
-      await this.#agent.stopSubagents();
-      if (this.#log.state.changes.length > 0) answerAbandonedCalls(this.#log.state.round, this.#agent);
-      return undoTurn(this.#log, snapshots, options.force ?? false);
-    });
+  /** Takes back what the last turn changed, unless someone else has edited the same files. Needs `snapshots`. */
+  undo({ force = false }: { readonly force?: boolean } = {}): Promise<UndoResult> {
+    return this.#betweenTurns((snapshots) => undoTurn(this.#log, snapshots, force));
   }
 
-  /** A unified diff from before the session's first change to the workspace as it is now. Needs `snapshots`. */
+  /** Takes back the last `undo()`, unless someone has edited the same files since. Needs `snapshots`. */
+  redo({ force = false }: { readonly force?: boolean } = {}): Promise<RedoResult> {
+    return this.#betweenTurns((snapshots) => redoTurn(this.#log, snapshots, force));
+  }
+
+  /** A unified diff of what the session has changed and nobody has undone. Needs `snapshots`. */
   async diff(): Promise<string> {
     const snapshots = this.#requireSnapshots();
-    const first = this.#log.state.changes[0]?.steps[0];
-    return first ? snapshots.diff(first.before, await snapshots.take()) : "";
+    const { turns, open } = this.#log.state.changes;
+    const running = open ? [{ before: open.before, after: await snapshots.take() }] : [];
+    const steps = [...turns.flatMap((turn) => turn.steps), ...running];
+    return steps.length > 0 ? (await snapshots.summarize(steps)).diff : "";
   }
 
   /** Interrupts any turn, ends subagents and MCP servers, and gives up the claim on the journal. */
   close(): Promise<void> {
     this.#closing ??= this.#reportingListenerErrors(this.#shutDown());
     return this.#closing;
+  }
+
+  #betweenTurns<T>(restore: (snapshots: WorkspaceSnapshots) => Promise<T>): Promise<T> {
+    return this.#agent.exclusively(undefined, async () => {
+      const snapshots = this.#requireSnapshots();
+      await this.#agent.stopSubagents();
+      if (!this.#log.state.changes.isEmpty) answerAbandonedCalls(this.#log.state.round, this.#agent);
+      return restore(snapshots);
+    });
   }
 
   async #shutDown(): Promise<void> {
@@ -247,7 +257,8 @@ export class Session {
 
   #snapshotsFor({ snapshots, store }: SessionOptions): WorkspaceSnapshots | undefined {
     if (snapshots !== true) return snapshots || undefined;
-    if (store) return storedSnapshots(store, this.id, this.environment.workingDirectory);
+    if (store)
+      return storedSnapshots(store, this.id, this.environment.workingDirectory, (event) => this.#agent.emit(event));
     throw new TypeError("`snapshots: true` needs a store.");
   }
 

@@ -1,65 +1,88 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { asInput, foldersAbove, type RawText } from "../git/raw-text.js";
-import { type Entry, type GitStore, sameEntry } from "./git-store.js";
+import { GitError } from "../git/git.js";
+import { foldersAbove, fromRaw, type RawText } from "../git/raw-text.js";
+import { namedChanges } from "./restore/restore.js";
+import { dotGitOf, isOutermost } from "./restore/write-refs.js";
+import { type ObjectStore, ObjectWriter } from "./store/object-store.js";
+import { type Change, type Entry, isSame, type Trees } from "./store/trees.js";
 
-const NO_ENTRY: Entry = { mode: "0", blob: "0".repeat(40) };
+export interface MergeOptions {
+  /** Also brings over each ignored file that only `theirs` has changed. Ignored files never conflict. */
+  readonly ignored?: boolean;
+}
+
+/** `skipped` has what `theirs` changed and the merge lacks, but for litter, generated files and its own refs. */
+export type MergeResult = { id: string; skipped: string[] } | { conflicts: string[] };
 
 /** A three-way merge of snapshots, line by line where both sides changed a text file. It touches no workspace. */
 export async function merge(
-  store: GitStore,
-  base: string,
-  ours: string,
-  theirs: string,
-): Promise<{ id: string } | { conflicts: RawText[] }> {
-  const [ourChanges, theirChanges] = await Promise.all([store.changes(base, ours), store.changes(base, theirs)]);
+  trees: Trees,
+  [base, ours, theirs]: readonly [string, string, string],
+  { ignored = false }: MergeOptions,
+): Promise<MergeResult> {
+  const [ourChanges, theirChanges] = await Promise.all([trees.changes(base, ours), trees.changes(base, theirs)]);
+  const writer = new ObjectWriter(trees.store);
+  const updates = new Map<RawText, Entry | undefined>();
+  const skipped = new Map<RawText, Change>();
   const conflicts = new Set<RawText>();
-  const updates = new Map<RawText, Entry>();
+  const ourParents = new Set([...ourChanges].flatMap(([path, { after }]) => (after ? foldersAbove(path) : [])));
+  const isFile = (entry: Entry | undefined): boolean => entry !== undefined && entry.type !== "folder";
 
-  for (const [name, { before, after }] of theirChanges) {
-    const ourChange = ourChanges.get(name);
-    if (ourChange && sameEntry(ourChange.after, after)) continue;
-    const merged = ourChange ? await mergeFile(store, before, ourChange.after, after) : (after ?? NO_ENTRY);
-    if (merged) updates.set(name, merged);
-    else conflicts.add(name);
-  }
-  // One side may have put a file where the other has a folder.
-  for (const [one, other] of [[ourChanges, theirChanges] as const, [theirChanges, ourChanges] as const]) {
-    const folders = [...one].flatMap(([name, { after }]) => (after ? foldersAbove(name) : []));
-    for (const folder of folders) if (other.get(folder)?.after) conflicts.add(folder);
-  }
-  if (conflicts.size > 0) return { conflicts: [...conflicts].sort() };
+  for (const [path, change] of theirChanges) {
+    const { before, after } = change;
+    const categories = [before?.category, after?.category];
+    const isSource = categories.includes("source");
+    const isNestedRepository = categories.includes("repository") && path !== ".." && !isOutermost(dotGitOf(path));
+    const ourChange = ourChanges.get(path);
+    if (!isSource && !isNestedRepository && !categories.includes("ignored")) continue;
+    if (ourChange && (isSame(ourChange.after, after) || ![before, after, ourChange.after].some(isFile))) continue;
 
-  return store.withScratchFile(async (index) => {
-    const entries = [...updates].map(([name, { mode, blob }]) => `${mode} ${blob}\t${name}`);
-    await store.git(["read-tree", ours], { index });
-    await store.git(["update-index", "-z", "--replace", "--index-info"], { index, input: asInput(entries) });
-    return { id: (await store.git(["write-tree"], { index })).trim() };
-  });
+    // One side may have put a file where the other has a folder.
+    const obstacle =
+      isFile(after) && ourParents.has(path)
+        ? path
+        : foldersAbove(path).find((folder) => after && isFile(ourChanges.get(folder)?.after));
+    const isWanted = (isSource || isNestedRepository || ignored) && after?.type !== "listed";
+    const merged =
+      isSource && ourChange ? await mergeFile(trees.store, writer, before, ourChange.after, after) : undefined;
+    if (isWanted && obstacle === undefined && (merged || !ourChange)) updates.set(path, merged ?? after);
+    else if (isSource && isWanted) conflicts.add(obstacle ?? path);
+    else skipped.set(path, change);
+  }
+  if (conflicts.size > 0) return { conflicts: [...conflicts].sort().map(fromRaw) };
+  const id = await trees.edit(ours, updates, writer);
+  await writer.flush();
+  return { id, skipped: namedChanges(skipped).map(([path]) => fromRaw(path)) };
 }
 
 async function mergeFile(
-  store: GitStore,
+  store: ObjectStore,
+  writer: ObjectWriter,
   base: Entry | undefined,
   ours: Entry | undefined,
   theirs: Entry | undefined,
 ): Promise<Entry | undefined> {
-  if (!base || !ours || !theirs || [base, ours, theirs].some(({ mode }) => !mode.startsWith("100"))) return undefined;
-  const mode = ours.mode === base.mode ? theirs.mode : ours.mode;
-  if (ours.blob === base.blob) return { mode, blob: theirs.blob };
-  if (theirs.blob === base.blob || theirs.blob === ours.blob) return { mode, blob: ours.blob };
+  if (base?.type !== "file" || ours?.type !== "file" || theirs?.type !== "file") return undefined;
+  // Each bit of the mode comes from the side that changed it.
+  const mode = base.mode ^ ((base.mode ^ ours.mode) | (base.mode ^ theirs.mode));
+  if (ours.id === base.id) return { ...ours, mode, id: theirs.id };
+  if (theirs.id === base.id || theirs.id === ours.id) return { ...ours, mode };
 
-  return store.withScratchFile(async (folder) => {
-    await mkdir(folder);
-    const files = await Promise.all(
-      [ours, base, theirs].map(async ({ blob }) => {
-        await writeFile(join(folder, blob), await store.git(["cat-file", "blob", blob]), "latin1");
-        return join(folder, blob);
-      }),
-    );
+  const folder = await mkdtemp(join(store.folder, "scratch/merge-"));
+  try {
+    for (const { id } of [ours, base, theirs]) await writeFile(join(folder, id), await store.read("blob", id));
+    const files = [ours, base, theirs].map(({ id }) => join(folder, id));
+    return {
+      ...ours,
+      mode,
+      id: writer.add("blob", await store.git.bytes(["merge-file", "--stdout", "--quiet", ...files])),
+    };
+  } catch (error) {
     // It fails alike for overlapping changes and for binary files.
-    const { exitCode, stdout } = await store.tryGit(["merge-file", "--stdout", "--quiet", ...files]);
-    if (exitCode !== 0) return undefined;
-    return { mode, blob: (await store.git(["hash-object", "-w", "--stdin"], { input: stdout })).trim() };
-  });
+    if (error instanceof GitError && error.exitCode !== undefined) return undefined;
+    throw error;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }

@@ -1,97 +1,254 @@
-import { mkdir } from "node:fs/promises";
-import { resolve } from "node:path";
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { findGitLayout } from "../environment/git-layout.js";
 import { resolveLinks } from "../environment/paths.js";
-import { fromRaw, records } from "../git/raw-text.js";
-import { GitStore } from "./git-store.js";
-import { merge } from "./merge.js";
+import { fromRaw, toRaw } from "../git/raw-text.js";
+import { diff, type PathChange, pathChanges } from "./diff.js";
+import { type MergeOptions, type MergeResult, merge } from "./merge.js";
+import { type RestoreResult, type RevertOptions, revert } from "./restore/restore.js";
+import { type Interval, netChanges } from "./store/intervals.js";
+import { ObjectStore } from "./store/object-store.js";
+import { Owner, projectStore, snapshotStoreOf, withLock } from "./store/owners.js";
+import { failedTo } from "./store/snapshot-error.js";
+import { EMPTY_TREE, Trees } from "./store/trees.js";
+import { Repository, surroundingsOf } from "./take/repository.js";
+import { type AtRisk, changedFolders, loadScan, type Scan, saveScan } from "./take/scan-cache.js";
+import { Scanner, type Workspace } from "./take/scanner.js";
 
-import type { RestoreOptions } from "./restore.js";
-import { WorkTree } from "./work-tree.js";
+/** Where snapshots are kept. */
+export type SnapshotsLocation =
+  | {
+      /** A store, which is made if need be. Deleting it frees the snapshots. */
+      readonly folder: string;
+    }
+  | {
+      /** Attractor's home, in which each project has one store. */
+      readonly home: string;
+      /** The run or session that holds the snapshots, until `deleteSnapshots`. */
+      readonly owner: string;
+      /** The folder whose store a new owner joins, if the workspace is a copy of it. */
+      readonly project?: string;
+    };
 
 /** What to take snapshots of, and where to keep them. */
-export interface SnapshotsOptions {
-  /** The store, which is made if need be. Deleting it frees the snapshots. */
-  folder: string;
-  workspace: string;
-  /** Folders to leave out besides the ignored ones, should they lie in the workspace. */
-  exclude?: readonly string[];
+export type SnapshotsOptions = SnapshotsLocation & {
+  readonly workspace: string;
+  /** Folders to leave out, should they lie in the workspace. */
+  readonly exclude?: readonly string[];
+  /** Records only the files that git would commit, as a plain git tree. Only such a snapshot may leave the machine. */
+  readonly sourceOnly?: boolean;
+  /** Is called every two seconds while a snapshot or a restore goes on. */
+  readonly onProgress?: (progress: SnapshotProgress) => void;
+};
+
+export interface SnapshotProgress {
+  readonly activity: "snapshot" | "restore";
+  /** How many it has dealt with so far. */
+  readonly files: number;
 }
 
+/** How much to restore. */
+export interface RestoreOptions extends RevertOptions {
+  /**
+   * The snapshot that the files are expected to match. Only what differs from it is restored, and such a file that
+   * has changed again since is a conflict. By default it is the files as they are now, and whatever is in the way of
+   * `paths` then goes.
+   */
+  readonly from?: string;
+}
+
+const PROGRESS_INTERVAL_MS = 2000;
+/** A scan that found nothing new is still worth saving if it had to look into this many folders. */
+const MANY_FOLDERS = 50;
+
 /**
- * The history of a workspace's files, in a git store of its own. The workspace need not be a repository, and if it is
- * one, its index, branches, hooks and filters play no part. Ignored files and empty folders are left out.
+ * The history of a workspace, in a git store of its own. The workspace need not be a repository, and if it is one, its
+ * hooks and filters play no part.
  */
 export class Snapshots {
-  readonly #tree: WorkTree;
+  readonly #workspace: Workspace;
+  readonly #owner: Owner;
+  readonly #onProgress: SnapshotsOptions["onProgress"];
+  #scan: Scan | undefined;
   #latest: Promise<unknown> = Promise.resolve();
+  #working:
+    | { readonly activity: SnapshotProgress["activity"]; readonly counter: { readonly files: number } }
+    | undefined;
 
-  private constructor(tree: WorkTree) {
-    this.#tree = tree;
+  private constructor(workspace: Workspace, owner: Owner, onProgress: SnapshotsOptions["onProgress"]) {
+    this.#workspace = workspace;
+    this.#owner = owner;
+    this.#onProgress = onProgress;
   }
 
-  static async open({ folder, workspace, exclude = [] }: SnapshotsOptions): Promise<Snapshots> {
-    const { readOuterRules } = await import("./outer-rules.js");
-    const store = await GitStore.open(real(folder));
-    const rules = await readOuterRules(real(workspace), [folder, ...exclude].map(real));
-    return new Snapshots(new WorkTree(store, real(workspace), rules));
+  static open(options: SnapshotsOptions): Promise<Snapshots> {
+    return Snapshots.#open(options).catch(failedTo(`keep snapshots of ${options.workspace}`));
   }
 
-  /** The same store and ignore rules for another folder. Restoring into an empty or missing one fills it. */
-  at(workspace: string): Snapshots {
-    return new Snapshots(new WorkTree(this.#tree.store, real(workspace), this.#tree.rules));
+  static async #open(options: SnapshotsOptions): Promise<Snapshots> {
+    const { exclude = [], sourceOnly = false, onProgress } = options;
+    const path = real(options.workspace);
+    const surroundings = await surroundingsOf(path);
+    const [folder, owner, ours] =
+      "folder" in options
+        ? [options.folder, "default", options.folder]
+        : [
+            snapshotStoreOf(options.home, options.owner) ?? projectStore(options.home, real(options.project ?? path)),
+            options.owner,
+            options.home,
+          ];
+    const store = ObjectStore.open(real(folder));
+    const workspace = {
+      store,
+      path,
+      surroundings,
+      sourceOnly,
+      exclude: [store.folder, ...[ours, ...exclude].map(real)],
+    };
+    return new Snapshots(workspace, new Owner(store, owner), onProgress);
   }
 
-  /** Records the files as they are. The same content gives the same id. */
+  /** The same store, owner and ignore rules for another folder. Restoring into an empty or missing one fills it. */
+  at(folder: string): Snapshots {
+    const path = real(folder);
+    const { surroundings } = this.#workspace;
+    const layout = findGitLayout(path);
+    const isInCopy = layout && join(layout.root, fromRaw(surroundings.prefix), "/") === `${path}/`;
+    const repository = isInCopy ? new Repository(layout) : surroundings.repository;
+    return new Snapshots(
+      { ...this.#workspace, path, surroundings: { ...surroundings, repository } },
+      this.#owner,
+      this.#onProgress,
+    );
+  }
+
+  /** Records the workspace as it is. While nothing changes, the id stays the same. */
   take(): Promise<string> {
-    return this.#inTurn(() => this.#tree.take());
+    return this.#inTurn("take a snapshot of", () => this.#take());
   }
 
-  /** Puts files back as they were. If there are conflicts, nothing is touched. To undo a step: `restore(before, {from: after})`. */
-  restore(id: string, options: RestoreOptions = {}): Promise<{ conflicts: string[] }> {
-    return this.#inTurn(async () => {
-      const { restore } = await import("./restore.js");
-      await mkdir(this.#tree.path, { recursive: true });
-      return { conflicts: (await restore(this.#tree, id, options)).map(fromRaw) };
+  /** What a restore might not bring back of the workspace as it is. */
+  atRisk(): Promise<readonly AtRisk[]> {
+    return this.#inTurn("take a snapshot of", async () => {
+      if (!this.#scan) await this.#take();
+      return this.#scan?.root.atRisk ?? [];
     });
   }
 
-  /** The files that were added, changed or removed between two snapshots. */
+  /** Puts the workspace back as a snapshot has it, having saved what that replaces. On a conflict it touches nothing. */
+  restore(
+    id: string,
+    { from, paths, force = paths !== undefined && !from }: RestoreOptions = {},
+  ): Promise<RestoreResult> {
+    return this.#revert((current) => [{ before: id, after: from ?? current }], { paths, force });
+  }
+
+  /** Takes back what changed within some intervals, given oldest first, and keeps what changed between and after them. */
+  revert(intervals: readonly Interval[], options: RevertOptions = {}): Promise<RestoreResult> {
+    return this.#revert(() => intervals, options);
+  }
+
+  /** All that differs between two snapshots. A file that has become or ceased to be source counts as modified. */
+  changes(from: string, to: string): Promise<PathChange[]> {
+    return this.#trees().changes(from, to).then(pathChanges, failedTo("compare snapshots"));
+  }
+
+  /** The source files that were added, changed or removed between two snapshots. */
   async changedPaths(from: string, to: string): Promise<string[]> {
-    return [...(await this.#tree.store.changes(from, to)).keys()].map(fromRaw);
+    const source = (await this.changes(from, to)).filter(({ category }) => category === "source");
+    return source.map(({ path }) => path).filter((path) => !path.endsWith("/"));
   }
 
-  /** The files in a snapshot. */
-  async paths(id: string): Promise<string[]> {
-    return records(await this.#tree.store.git(["ls-tree", "-r", "-z", "--name-only", id])).map(fromRaw);
+  /** The source files in a snapshot. */
+  paths(id: string): Promise<string[]> {
+    return this.changedPaths(EMPTY_TREE, id);
   }
 
-  /** The text of a file in a snapshot, if it has that file. */
+  /** The text of a file in a snapshot, if it has that file's content. */
   async read(id: string, path: string): Promise<string | undefined> {
-    const { exitCode, stdout } = await this.#tree.store.tryGit(["cat-file", "blob", `${id}:${path}`]);
-    return exitCode === 0 ? fromRaw(stdout) : undefined;
+    const entry = await this.#trees().entryAt(id, toRaw(path));
+    const hasContent = entry?.type === "file" || entry?.type === "link";
+    return hasContent ? (await this.#workspace.store.read("blob", entry.id)).toString() : undefined;
   }
 
-  /** The change between two snapshots, in git's patch format. */
+  /** The change between two snapshots, in git's patch format. What is no source file, or is a secret, is only named. */
   async diff(from: string, to: string): Promise<string> {
-    return fromRaw(await this.#tree.store.compare(from, to, ["--patch", "--find-renames"]));
+    return (await this.summarize([{ before: from, after: to }])).diff;
+  }
+
+  /** What changed within some intervals, given oldest first, as one change. Paths that changed only between them are not in it. */
+  summarize(intervals: readonly Interval[]): Promise<{ changes: PathChange[]; diff: string }> {
+    return this.#locked("compare snapshots of", async () => {
+      const trees = this.#trees();
+      const changes = await netChanges(trees, intervals);
+      return { changes: pathChanges(changes), diff: await diff(trees, changes) };
+    });
   }
 
   /** Combines what two snapshots changed since a third into a new snapshot. It touches no file. */
-  async merge(base: string, ours: string, theirs: string): Promise<{ id: string } | { conflicts: string[] }> {
-    const result = await merge(this.#tree.store, base, ours, theirs);
-    return "id" in result ? result : { conflicts: result.conflicts.map(fromRaw) };
+  merge(base: string, ours: string, theirs: string, options: MergeOptions = {}): Promise<MergeResult> {
+    return this.#locked("merge snapshots of", async () => {
+      const result = await merge(this.#trees(), [base, ours, theirs], options);
+      if ("id" in result) this.#owner.hold([result.id]);
+      return result;
+    });
   }
 
-  /** The top-most files and folders that snapshots leave out as ignored, with no slash at the end. */
-  ignoredPaths(): Promise<string[]> {
-    return this.#inTurn(async () => (await this.#tree.ignored()).map(fromRaw));
+  /** The top-most files and folders that git ignores now, or that are litter, with no slash at the end. */
+  async ignoredPaths(): Promise<string[]> {
+    await this.take();
+    return this.#scan?.root.ignored.toSorted().map(fromRaw) ?? [];
+  }
+
+  #revert(intervalsOf: (current: string) => readonly Interval[], options: RevertOptions): Promise<RestoreResult> {
+    return this.#inTurn("restore", async () => {
+      mkdirSync(this.#workspace.path, { recursive: true });
+      const current = await this.#take();
+      const watch = (counter: { readonly files: number }): void => {
+        this.#working = { activity: "restore", counter };
+      };
+      return revert(
+        { workspace: this.#workspace, current, take: () => this.#take(), watch },
+        intervalsOf(current),
+        options,
+      );
+    });
+  }
+
+  async #take(): Promise<string> {
+    const { store, path, exclude, sourceOnly } = this.#workspace;
+    const key = `${path} ${sourceOnly}`;
+    const scanner = new Scanner(this.#workspace);
+    this.#working = { activity: "snapshot", counter: scanner };
+    const previous = this.#scan ?? loadScan(store, key);
+    const changed = previous && (await changedFolders(store, path, previous, exclude));
+    const scan = await scanner.scan(previous, changed);
+    this.#owner.hold([...scan.root.held, scan.root.id]);
+    if (scan.root !== previous?.root || (changed?.size ?? 0) > MANY_FOLDERS) saveScan(store, key, scan);
+    this.#scan = scan;
+    return scan.root.id;
   }
 
   /** A snapshot taken in the middle of a restore would show a state that never was. */
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#latest.then(work, work);
+  #inTurn<Result>(action: string, work: () => Promise<Result>): Promise<Result> {
+    const report = (): void =>
+      this.#working && this.#onProgress?.({ activity: this.#working.activity, files: this.#working.counter.files });
+    const run = (): Promise<Result> => {
+      const timer = setInterval(report, PROGRESS_INTERVAL_MS);
+      return this.#locked(action, work).finally(() => clearInterval(timer));
+    };
+    const result = this.#latest.then(run, run);
     this.#latest = result;
     return result;
+  }
+
+  #locked<Result>(action: string, work: () => Promise<Result>): Promise<Result> {
+    const { store, path } = this.#workspace;
+    return withLock(store.folder, "use", work).catch(failedTo(`${action} ${path}`));
+  }
+
+  #trees(): Trees {
+    return new Trees(this.#workspace.store);
   }
 }
 

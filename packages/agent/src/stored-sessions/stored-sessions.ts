@@ -1,9 +1,8 @@
-import { cpSync, existsSync, rmSync } from "node:fs";
 import type { Journal, JournalInfo, ListOptions, Store } from "@attractor/store";
 import { historyOf } from "../journal/history.js";
 import type { SessionRecord } from "../journal/records.js";
 import { type SessionSummary, sessionFormat } from "../journal/session-format.js";
-import { snapshotFolder } from "../undo/stored-snapshots.js";
+import { deleteSnapshots, shareSnapshots } from "../snapshots/store/owners.js";
 import { toMarkdown } from "./to-markdown.js";
 
 /** A session in a store. To resume it, pass the store and its `id` to `new Session`. */
@@ -46,16 +45,18 @@ export function forkSession(store: Store, idOrPrefix: string, { inputs = Infinit
   const forked: SessionRecord = { type: "forked", from: journal.id };
   const [first, ...rest] = kept;
   const { id } = store.create(sessionFormat, { records: first ? [first, ...rest, forked] : [forked] });
-  const snapshots = snapshotFolder(store, journal.id);
-  if (existsSync(snapshots)) cpSync(snapshots, snapshotFolder(store, id), { recursive: true });
+  shareSnapshots(store.home, journal.id, id);
   return id;
 }
 
-/** Deletes a session with its subagents and snapshots. Refused while a process has it open. */
-export function deleteSession(store: Store, idOrPrefix: string): void {
+/**
+ * Deletes a session with its subagents and snapshots. Throws while a process has it open.
+ * The session is gone when this returns, and the promise resolves when its snapshots have been pruned.
+ */
+export function deleteSession(store: Store, idOrPrefix: string): Promise<void> {
   const { id } = findSession(store, idOrPrefix);
   store.delete(id);
-  rmSync(snapshotFolder(store, id), { recursive: true, force: true });
+  return deleteSnapshots(store.home, id);
 }
 
 /** A session's whole history as a Markdown document. */

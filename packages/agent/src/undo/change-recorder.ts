@@ -1,55 +1,63 @@
-import { messageOf } from "../environment/system-error.js";
-import type { Emit } from "../events/session-event.js";
-import type { SessionLog } from "../journal/session-log.js";
-import type { WorkspaceSnapshots } from "./undo-turn.js";
+import type { Snapshots } from "../snapshots/snapshots.js";
+import type { Interval } from "../snapshots/store/intervals.js";
+
+/** Whoever keeps what a `ChangeRecorder` finds. */
+export interface ChangeListener {
+  /** A call is about to run. If the process is killed, this is all that is known of it. */
+  started?(before: string): void;
+  /** The last of the calls that overlapped has ended. If they changed nothing, the two snapshots are the same. */
+  ended(interval: Interval): void;
+  /** A snapshot could not be taken. The call runs unrecorded, unless this throws. */
+  failed(error: unknown): void;
+}
 
 /**
  * Takes snapshots around calls rather than around turns, so that what the user edits while the model thinks is not
- * taken for the agent's work. Calls of subagents that overlap make one change.
+ * taken for the agent's work. Calls that overlap, as subagents' do, make one interval.
  */
 export class ChangeRecorder {
-  readonly #snapshots: WorkspaceSnapshots;
-  readonly #log: SessionLog;
-  readonly #emit: Emit;
+  readonly #snapshots: Pick<Snapshots, "take">;
+  readonly #listener: ChangeListener;
   #running = 0;
   #before: Promise<string | undefined> = Promise.resolve(undefined);
   #recorded: Promise<unknown> = Promise.resolve();
-  #broken = false;
 
-  constructor(snapshots: WorkspaceSnapshots, log: SessionLog, emit: Emit) {
+  constructor(snapshots: Pick<Snapshots, "take">, listener: ChangeListener) {
     this.#snapshots = snapshots;
-    this.#log = log;
-    this.#emit = emit;
+    this.#listener = listener;
   }
 
   async around<T>(call: () => Promise<T>): Promise<T> {
-    if (this.#running++ === 0) this.#before = this.#recorded.then(() => this.#take());
-    const before = await this.#before;
+    if (this.#running++ === 0) this.#before = this.#recorded.then(() => this.#start());
+    let before: string | undefined;
     try {
+      before = await this.#before;
       return await call();
     } finally {
       if (--this.#running === 0 && before !== undefined) {
-        const recording = this.#record(before);
+        const recording = this.#end(before);
         this.#recorded = Promise.allSettled([recording]);
         await recording;
       }
     }
   }
 
-  async #record(before: string): Promise<void> {
-    const after = await this.#take();
-    if (after !== undefined && after !== before) this.#log.append({ type: "changed", before, after });
+  async #start(): Promise<string | undefined> {
+    const before = await this.#take();
+    if (before !== undefined) this.#listener.started?.(before);
+    return before;
   }
 
-  /** The work matters more than being able to undo it, so a failure is only a warning. */
+  async #end(before: string): Promise<void> {
+    const after = await this.#take();
+    if (after !== undefined) this.#listener.ended({ before, after });
+  }
+
   async #take(): Promise<string | undefined> {
-    if (this.#broken) return undefined;
     try {
       return await this.#snapshots.take();
     } catch (error) {
-      this.#broken = true;
-      const message = `Changes from here on cannot be undone, because a snapshot failed: ${messageOf(error)}`;
-      this.#emit({ type: "warning", code: "snapshot", message });
+      this.#listener.failed(error);
       return undefined;
     }
   }

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { call, calls, openStore, saidIn, sessionWith, shell, write } from "../../test/session.js";
 import { folderWith, workspace } from "../../test/workspace.js";
 import { Snapshots } from "../index.js";
@@ -21,7 +21,7 @@ test("undo takes back a turn at a time, commands included, after a restart too, 
   first.write("c", "the user's");
 
   const t = first.reopen(["Noted."]);
-  expect(await t.session.undo()).toEqual({ status: "undone", paths: ["a", "b"] });
+  expect(await t.session.undo()).toMatchObject({ status: "undone", paths: ["a", "b"] });
   expect([t.read("a"), existsSync(t.at("b")), t.read("c")]).toEqual(["a1", false, "the user's"]);
   await t.session.undo();
   expect(t.read("a")).toBe("a0");
@@ -36,7 +36,7 @@ test("what the user edits while the model thinks is not the agent's to undo", as
     return [calls(write("a", "a1")), calls(write("b", "b1")), "Done."][turn];
   });
   await t.session.submit("go");
-  expect(await t.session.undo()).toEqual({ status: "undone", paths: ["a", "b"] });
+  expect(await t.session.undo()).toMatchObject({ status: "undone", paths: ["a", "b"] });
   expect(t.read("c")).toBe("the user's");
 });
 
@@ -69,4 +69,53 @@ test("lost snapshots make undo an error, and only a warning for the work", async
   expect((await t.session.submit("two")).status).toBe("completed");
   expect([t.read("a"), t.read("b")]).toEqual(["a1", "b1"]);
   expect(t.eventsOf("warning")).toMatchObject([{ code: "snapshot" }]);
+});
+
+test("undo never skips a turn that changed nothing, and says so", async () => {
+  const t = await withSnapshots([calls(write("a", "a1")), "One.", calls(shell("true")), "Two."]);
+  await t.session.submit("one");
+  await t.session.submit("two");
+  expect(await t.session.undo()).toEqual({ status: "unchanged" });
+  expect(t.read("a")).toBe("a1");
+  expect(await t.session.undo()).toMatchObject({ status: "undone", restored: ["a"] });
+});
+
+test("redo takes back each undo, after a restart too, until the agent changes something", async () => {
+  const script = [calls(write("a", "a1")), "One.", calls(shell("rm c; touch b")), "Two."];
+  const first = await withSnapshots(script, { store: await openStore() });
+  await first.session.submit("one");
+  await first.session.submit("two");
+  first.write("a", "the user's");
+  expect(await first.session.undo()).toMatchObject({ restored: ["c"], deleted: ["b"] });
+  await first.session.undo({ force: true });
+  await first.session.close();
+
+  const t = first.reopen([calls(write("d", "d1")), "Three."]);
+  expect(await t.session.redo()).toMatchObject({ status: "redone", restored: ["a"] });
+  expect(t.read("a")).toBe("the user's");
+  t.write("c", "edited since");
+  expect(await t.session.redo()).toEqual({ status: "conflict", paths: ["c"] });
+  await t.session.submit("three");
+  expect(await t.session.redo()).toEqual({ status: "nothing_to_redo" });
+});
+
+test("the session's diff leaves out the user's edits", async () => {
+  const t = await withSnapshots([calls(write("a", "a1")), "Done."]);
+  await t.session.submit("go");
+  t.write("c", "the user's");
+  expect(await t.session.diff()).toMatch(/^diff --git a\/a b\/a\n(?!.*diff --git)/s);
+});
+
+test("a call that has no snapshot after it is undone only by force, as the user may have worked since", async () => {
+  const folder = workspace({ a: "a0" });
+  const snapshots = await Snapshots.open({ folder: folderWith().path, workspace: folder.path });
+  const take = snapshots.take.bind(snapshots);
+  vi.spyOn(snapshots, "take").mockImplementationOnce(take).mockRejectedValueOnce(new Error("killed"));
+  const { session } = sessionWith([calls(write("a", "a1")), "Done."], { folder, snapshots });
+  await session.submit("go");
+  folder.write("notes", "the user's");
+  expect(await session.undo()).toEqual({ status: "conflict", paths: ["a", "notes"] });
+  expect(await session.undo({ force: true })).toMatchObject({ restored: ["a"], deleted: ["notes"] });
+  await session.redo();
+  expect(folder.read("notes")).toBe("the user's");
 });

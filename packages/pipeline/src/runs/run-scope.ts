@@ -95,10 +95,13 @@ export class RunScope {
 
     const places = placesOf(host.store.home, this.rootId);
     const exclude = [host.store.home, settings.runDir];
-    const folder = remoteStage?.snapshotFolder ?? places.snapshots;
+    // A worker pushes its snapshots, so they must hold no ignored file.
+    const location = remoteStage
+      ? { folder: remoteStage.snapshotFolder, sourceOnly: true }
+      : { home: host.store.home, owner: this.rootId, project: settings.worktree?.repository };
     this.workspaceHistory =
       parent?.workspaceHistory ??
-      new WorkspaceHistory({ folder, workspace: settings.cwd, copies: places.branches, exclude });
+      new WorkspaceHistory({ location, workspace: settings.cwd, copies: places.branches, exclude });
     this.branchCopies = new BranchCopies({
       folder: parent ? join(places.branches, this.id) : places.branches,
       workspace: settings.cwd,

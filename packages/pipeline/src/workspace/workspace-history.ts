@@ -1,8 +1,8 @@
-import { Snapshots } from "@attractor/agent";
+import { Snapshots, type SnapshotsLocation } from "@attractor/agent";
 import { isInside } from "@attractor/agent/internal";
 
 export interface WorkspaceHistoryOptions {
-  readonly folder: string;
+  readonly location: SnapshotsLocation & { readonly sourceOnly?: boolean };
   /** The run's workspace, and the folder that holds its branches' copies of it. */
   readonly workspace: string;
   readonly copies: string;
@@ -49,8 +49,8 @@ export class WorkspaceHistory {
 
   /** A copy ignores what its original ignores. */
   async #open(workspace: string): Promise<Snapshots> {
-    const { folder, workspace: original, copies, exclude } = this.#options;
+    const { location, workspace: original, copies, exclude } = this.#options;
     const isCopy = workspace !== original && isInside(workspace, copies);
-    return isCopy ? (await this.at(original)).at(workspace) : Snapshots.open({ folder, workspace, exclude });
+    return isCopy ? (await this.at(original)).at(workspace) : Snapshots.open({ ...location, workspace, exclude });
   }
 }

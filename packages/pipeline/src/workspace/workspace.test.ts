@@ -27,7 +27,9 @@ describe("the workspace's history", () => {
     const scratch = await createScratch();
     const { runId } = await scratch.run(`${tool("a", "touch f")} start -> a -> b -> exit`, { snapshots });
     await deleteRun(scratch.store, runId.slice(0, 5));
-    const left = ["runs", "snapshots"].flatMap((folder) => readdirSync(join(scratch.store.home, folder)));
+    const files = readdirSync(join(scratch.store.home, "snapshots"), { recursive: true });
+    expect(files.filter((path) => /(objects\/\w+|owners|scans)\//.test(path))).toEqual([]);
+    const left = readdirSync(join(scratch.store.home, "runs"));
     expect([left, listRuns(scratch.store), scratch.store.find(`${runId}.3`)]).toEqual([[], [], undefined]);
   });
 });
@@ -187,10 +189,13 @@ describe("a fork", () => {
     expect(scratch.read("f")).toBe("mine\ntwo\n");
   });
 
-  it("says that ignored files were not restored", async () => {
-    const scratch = await createScratch({ ".gitignore": "g\n" });
-    await scratch.fork(await scratch.run(steps(), { snapshots }), { from: "c" });
-    expect(scratch.eventsOf("warning")[0].message).toMatch(/not restored: g/);
+  it("restores ignored files, and says that dependencies were not restored", async () => {
+    const scratch = await createScratch({ ".gitignore": "g\n", g: "mine" });
+    const last = "echo three > g; mkdir -p node_modules; touch node_modules/a; false";
+    const run = await scratch.run(steps(`test -d node_modules && exit; ${last}`), { snapshots });
+    await scratch.fork(run, { from: "c" });
+    expect(scratch.read("g")).toBe("mine");
+    expect(scratch.eventsOf("warning")[0].message).toMatch(/not restored: node_modules\//);
   });
 
   it("refuses a pipeline that would have gone another way before that stage", async () => {

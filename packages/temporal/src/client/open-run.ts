@@ -1,16 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
-import { noSpend } from "@attractor/agent/internal";
+import { noSpend, orNothing, withoutCredentials } from "@attractor/agent/internal";
 import { type PipelineSource, RunError } from "@attractor/pipeline";
 import { planFork, planResume, planRun, type RunPlan, type RunRecord } from "@attractor/pipeline/internal/driver";
 import { initialState, type RunState } from "@attractor/pipeline/internal/engine";
 import { newId } from "@attractor/store";
 import { CheckpointChain } from "../git/checkpoint-chain.js";
-import { orNothing } from "../git/git.js";
 import { SNAPSHOTS_FOLDER } from "../git/journal-pages.js";
 import { branchOf, checkpointRef, ignoredRef, RUN_CURSOR, workspaceRef } from "../git/refs.js";
 import { ifRemoteError, type Remote, RemoteError, remoteError } from "../git/remote.js";
-import { withoutCredentials } from "../git/remote-url.js";
 import type { RemoteForkOptions, RemoteResumeOptions, RemoteRun, RemoteRunOptions } from "../options.js";
 import {
   type Answer,

@@ -1,9 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { Git, type GitVariables, orNothing } from "@attractor/agent/internal";
 import { RunError } from "@attractor/pipeline";
 import { listPaths } from "@attractor/pipeline/internal";
-import { Git, orNothing, type Variables } from "../git/git.js";
-import { isPath } from "../git/remote-url.js";
 
 /** The user's checkout, from whose last commit a run starts. */
 export interface StartingCommit {
@@ -17,7 +16,7 @@ export interface StartingCommit {
   readonly warnings: readonly string[];
 }
 
-export async function readStartingCommit(cwd: string, remote: string, env: Variables): Promise<StartingCommit> {
+export async function readStartingCommit(cwd: string, remote: string, env: GitVariables): Promise<StartingCommit> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new RunError("not_ready", `The workspace ${cwd} is not a folder.`);
   }
@@ -52,4 +51,9 @@ async function warningsOf(git: Git, top: string): Promise<string[]> {
     existsSync(resolve(top, ".gitmodules")) && "Submodules are empty folders on the workers.",
     inLfs !== "" && "Files in Git LFS are only pointers on the workers.",
   ].filter((warning) => warning !== false);
+}
+
+/** Whether git takes this for a path on this machine, and not for a URL or `host:path`. */
+function isPath(remote: string): boolean {
+  return !/^[^/]*:/.test(remote);
 }

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { GitError, type GitOptions, type GitVariables, withoutCredentials } from "@attractor/agent/internal";
 import type { RunLocation } from "../protocol.js";
 import { type Checkpoint, parseCheckpoint } from "./checkpoint.js";
-import { GitError, type GitOptions, type Variables } from "./git.js";
 import { checkpointRef, refsOf, workspaceRef } from "./refs.js";
-import { withoutCredentials } from "./remote-url.js";
 import { Repository } from "./repository.js";
 
 const TRANSFER_TIMEOUT_MS = 20 * 60_000;
@@ -168,10 +167,10 @@ export function ifRemoteError(error: unknown): RemoteError {
 /** The remotes that this process has had to do with. */
 export class Remotes {
   readonly #home: string;
-  readonly #env: Variables;
+  readonly #env: GitVariables;
   readonly #byUrl = new Map<string, Promise<Remote>>();
 
-  constructor(home: string, env: Variables) {
+  constructor(home: string, env: GitVariables) {
     this.#home = home;
     this.#env = env;
   }

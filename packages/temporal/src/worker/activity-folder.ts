@@ -2,11 +2,11 @@ import { execFile } from "node:child_process";
 import { mkdir, rm, symlink } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
+import type { GitVariables } from "@attractor/agent/internal";
 import type { Client } from "@attractor/llm";
 import type { ReplicaOptions, RunSettings } from "@attractor/pipeline/internal/driver";
 import { Store } from "@attractor/store";
 import type { Client as TemporalClient } from "@temporalio/client";
-import type { Variables } from "../git/git.js";
 import type { Remotes } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";
 import type { WorkerOptions } from "../options.js";
@@ -14,7 +14,7 @@ import type { WorkerOptions } from "../options.js";
 /** What all of one worker's activities share. */
 export interface WorkerContext extends WorkerOptions {
   readonly client: Client;
-  readonly env: Variables;
+  readonly env: GitVariables;
   readonly remotes: Remotes;
   readonly temporal: TemporalClient;
   /** Where activities get their folders, and those that are in use. */

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Snapshots } from "@attractor/agent";
+import { Git, type GitVariables, orNothing } from "@attractor/agent/internal";
 import type { SavedFiles } from "../git/checkpoint.js";
-import { Git, orNothing, type Variables } from "../git/git.js";
 import { EMPTY_TREE, type Repository } from "../git/repository.js";
 import { IgnoredFiles } from "./ignored-files.js";
 
@@ -14,7 +14,7 @@ export interface CheckoutOptions {
   readonly snapshotFolder: string;
   readonly branch: string;
   readonly remote: string;
-  readonly env: Variables;
+  readonly env: GitVariables;
   readonly maxIgnoredBytes: number;
 }
 
@@ -64,8 +64,6 @@ export class Checkout {
     const before = this.#files;
     const status = await this.#status();
     const head = await this.#adopt(status.head);
-    // Snapshots note when they are opened which ignored files git tracks, and `git add --force` changes that.
-    if (isLast || head !== before.head) this.#snapshots = undefined;
     const trees = {
       work: status.isClean && head === status.head ? undefined : await this.#changedTree(head),
       ignored: await this.ignored.take(status.ignored),
@@ -114,7 +112,7 @@ export class Checkout {
 
   async #changedTree(head: string): Promise<string | undefined> {
     const { repository, top, snapshotFolder } = this.#options;
-    this.#snapshots ??= Snapshots.open({ folder: snapshotFolder, workspace: top });
+    this.#snapshots ??= Snapshots.open({ folder: snapshotFolder, workspace: top, sourceOnly: true });
     let tree = await (await this.#snapshots).take();
     // A snapshot has only files, and must not pass for the removal of every submodule.
     if (existsSync(join(top, ".gitmodules"))) {

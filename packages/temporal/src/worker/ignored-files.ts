@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { asFields } from "../git/git.js";
+import { asFields, hasSecretName } from "@attractor/agent/internal";
 import { EMPTY_TREE, type Repository } from "../git/repository.js";
 
 /** What a file counts for at least, so that the limit on size is one on their number too. */
@@ -18,6 +18,8 @@ interface Found {
 export class IgnoredFiles {
   /** The top-most paths that were too large, when last looked at. */
   leftOut: readonly string[] = [];
+  /** The files that stay behind because they are named like secrets. */
+  withheld: readonly string[] = [];
   readonly #repository: Repository;
   readonly #top: string;
   readonly #maxBytes: number;
@@ -33,7 +35,9 @@ export class IgnoredFiles {
   async take(paths: readonly string[]): Promise<string> {
     const found = new Map(paths.map((path) => [path, this.#filesAt(path.replace(/\/$/, ""))]));
     this.leftOut = paths.filter((path) => !found.get(path)).map((path) => Buffer.from(path, "latin1").toString());
-    const files = [...found.values()].flatMap((some) => some ?? []);
+    const all = [...found.values()].flatMap((some) => some ?? []);
+    this.withheld = all.flatMap(({ name }) => (hasSecretName(name) ? Buffer.from(name, "latin1").toString() : []));
+    const files = all.filter(({ name }) => !hasSecretName(name));
     const stamps = files.map(({ name, stamp }) => `${name}\0${stamp}`).join("\0");
     if (stamps !== this.#last.stamps) this.#last = { stamps, tree: await this.#write(files) };
     return this.#last.tree;

@@ -203,6 +203,10 @@ class StageAttempt {
     const subject = `${order.node}: ${done.event.type === "stage_finished" ? done.event.outcome.status : "paused"}`;
     const body = `Visit ${order.visit}, attempt ${order.attempt} of run ${job.run.id}.`;
     const files = await checkout?.capture(`${subject}\n\n${body}`, { isLast: true });
+    if (checkout?.ignored.withheld.length) {
+      const what = `${listPaths(checkout.ignored.withheld)} may hold secrets, which are never pushed`;
+      this.#warn(order, `${what}, so later stages will not find them. Make them where they are used.`);
+    }
     if (checkout?.ignored.leftOut.length) {
       const what = `What git ignores at ${listPaths(checkout.ignored.leftOut)} is too large to travel`;
       this.#warn(

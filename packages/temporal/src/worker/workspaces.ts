@@ -1,7 +1,7 @@
+import { orNothing } from "@attractor/agent/internal";
 import type { ReplicaOptions } from "@attractor/pipeline/internal/driver";
 import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { SavedFiles } from "../git/checkpoint.js";
-import { orNothing } from "../git/git.js";
 import { branchOf, ignoredRef, workspaceRef } from "../git/refs.js";
 import type { Heads, RefUpdate } from "../git/remote.js";
 import type { Repository } from "../git/repository.js";

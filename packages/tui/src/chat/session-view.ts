@@ -1,4 +1,5 @@
 import { describeToolCall, type HistoryEntry, type SessionEvent } from "@attractor/agent";
+import { describeProgress } from "@attractor/agent/internal";
 import { MarkdownStream, renderMarkdown } from "../render/markdown-stream.js";
 import { counted, formatDuration } from "../text/format.js";
 import { callHeading, type EndedCall, endedDetail, endedHeading, outputRows } from "./tool-rows.js";
@@ -50,6 +51,9 @@ export class SessionView {
       case "tool_call_end":
         this.#calls.delete(key);
         this.showCall({ ...event, title: call?.title ?? describeToolCall(event.name, {}) });
+        break;
+      case "snapshot_progress":
+        this.activity = describeProgress(event);
         break;
       case "warning":
         this.#transcript.say("warning", event.message);

@@ -1,3 +1,4 @@
+import type { RedoResult, UndoneFiles, UndoResult } from "@attractor/agent";
 import { exportSession, findSession, forkSession, type StoredSession } from "@attractor/agent";
 import { noSpend, sessionsIn } from "@attractor/agent/internal";
 import { renderDiff } from "../render/diff.js";
@@ -6,6 +7,7 @@ import type { Command, CommandContext, Invocation } from "./command.js";
 import { userPath, writeUserFiles } from "./user-files.js";
 
 const LISTED = 20;
+const MAX_LISTED_PATHS = 50;
 const group = "Session";
 
 export const sessionCommands: readonly Command[] = [
@@ -27,6 +29,7 @@ export const sessionCommands: readonly Command[] = [
   { name: "cost", group, summary: "Show tokens, cost and context use", anytime: true, run: cost },
   { name: "diff", group, summary: "Show what has changed since the agent's first edit", run: diff },
   { name: "undo", group, summary: "Take back the last turn's changes to files", run: undo },
+  { name: "redo", group, summary: "Take back the last /undo", run: redo },
   { name: "export", usage: "[file]", group, summary: "Write the session as Markdown", takesPath: true, run: write },
   { name: "quit", group, summary: "Leave; the session is saved", anytime: true, run: ({ quit }) => quit() },
 ];
@@ -117,15 +120,44 @@ async function diff({ conversation, transcript }: Invocation): Promise<void> {
   else transcript.say("info", "Nothing has changed.");
 }
 
-async function undo({ conversation: { session }, transcript, dialogs }: Invocation): Promise<void> {
-  let result = await session.undo();
-  if (result.status === "conflict") {
-    transcript.say("warning", `Changed again since the agent's edit: ${result.paths.join(", ")}`);
-    if (await dialogs.confirm("Undo, and lose those later changes?", "Undo anyway"))
-      result = await session.undo({ force: true });
-  }
-  if (result.status === "undone") transcript.say("success", `Restored ${result.paths.join(", ")}`);
+async function undo(invocation: Invocation): Promise<void> {
+  const { conversation, transcript } = invocation;
+  const result = await unlessInConflict(invocation, "Undo", (force) => conversation.session.undo({ force }));
+  if (result.status === "undone") listFiles(invocation, result);
+  else if (result.status === "unchanged")
+    transcript.say("info", "No change of the last turn is recorded. /undo again takes back the turn before it.");
   else transcript.say("info", result.status === "conflict" ? "Nothing was undone." : "There is nothing to undo.");
+}
+
+async function redo(invocation: Invocation): Promise<void> {
+  const { conversation, transcript } = invocation;
+  const result = await unlessInConflict(invocation, "Redo", (force) => conversation.session.redo({ force }));
+  if (result.status === "redone") listFiles(invocation, result);
+  else transcript.say("info", result.status === "conflict" ? "Nothing was redone." : "There is nothing to redo.");
+}
+
+async function unlessInConflict<Result extends UndoResult | RedoResult>(
+  { transcript, dialogs }: Invocation,
+  verb: string,
+  attempt: (force: boolean) => Promise<Result>,
+): Promise<Result> {
+  const result = await attempt(false);
+  if (result.status !== "conflict") return result;
+  transcript.say("warning", `You may have changed these too: ${listed(result.paths)}`);
+  return (await dialogs.confirm(`${verb}, and replace those changes?`, `${verb} anyway`)) ? attempt(true) : result;
+}
+
+function listFiles({ transcript }: Invocation, { restored, deleted, skipped }: UndoneFiles): void {
+  if (restored.length > 0) transcript.say("success", `Restored ${listed(restored)}`);
+  if (deleted.length > 0) transcript.say("success", `Deleted ${listed(deleted)}`);
+  if (restored.length + deleted.length === 0) transcript.say("info", "No file had to be changed.");
+  if (skipped.length > 0)
+    transcript.say("warning", `Left as they are, as snapshots do not hold them: ${listed(skipped)}`);
+}
+
+function listed(paths: readonly string[]): string {
+  const more = paths.length - MAX_LISTED_PATHS;
+  return paths.slice(0, MAX_LISTED_PATHS).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 async function write(invocation: Invocation): Promise<void> {

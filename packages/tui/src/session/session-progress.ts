@@ -1,4 +1,5 @@
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
+import { describeProgress } from "@attractor/agent/internal";
 import { shorten } from "../text/format.js";
 import { harmlessLine, harmlessOutput } from "../text/harmless.js";
 import { painterFor, type Style } from "../text/paint.js";
@@ -39,6 +40,8 @@ function lineFor(event: SessionEvent): { style: Style; text: string } | undefine
       return { style: "yellow", text: "The agent is repeating itself, and was told so." };
     case "compaction_start":
       return { style: "dim", text: `Summarising the conversation, which is about ${event.tokens} tokens.` };
+    case "snapshot_progress":
+      return { style: "dim", text: describeProgress(event) };
     case "warning":
       return { style: "yellow", text: `warning: ${event.message}` };
     default:

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { deleteSnapshots } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { findRun } from "../../record/find-run.js";
 import { historyOf } from "../../record/history.js";
@@ -30,6 +31,7 @@ export async function deleteRun(
     const { worktree } = historyOf(journal.read()).settings;
     if (worktree) await removeWorktree(worktree, force);
     for (const folder of Object.values(placesOf(store.home, id))) await rm(folder, { recursive: true, force: true });
+    await deleteSnapshots(store.home, id);
   } finally {
     claim.release();
   }

@@ -1,4 +1,5 @@
 import { Snapshots } from "@attractor/agent";
+import { snapshotStoreOf } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { findRun } from "../../record/find-run.js";
 import { attemptOf, visitsOf } from "../../record/find-stage.js";
@@ -6,7 +7,6 @@ import { type History, historyOf } from "../../record/history.js";
 import { type Changes, runFormat } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { StageReport } from "../../record/run-fold.js";
-import { placesOf } from "../../workspace/places.js";
 
 /** What a run or a stage changed. */
 export interface RunDiff {
@@ -26,7 +26,10 @@ export async function diffRun(store: Store, reference: string, stage?: string | 
     throw new RunError("not_found", `Run ${journal.id} was told to keep no history of its workspace.`);
   const children = childHistories(store, journal.id);
   const changes = stage === undefined ? allChanges(history, children) : changesOf(history, children, stage);
-  return diffOf(changes, placesOf(store.home, store.rootOf(journal.id)).snapshots);
+  const folder = snapshotStoreOf(store.home, store.rootOf(journal.id));
+  if (folder !== undefined) return diffOf(changes, folder);
+  if (changes.length === 0) return { paths: [], diff: "" };
+  throw new RunError("not_found", `The snapshots of run ${journal.id} are gone from ${store.home}.`);
 }
 
 export function childHistories(store: Store, runId: string): History[] {

@@ -50,5 +50,10 @@ async function freshEvidence(
   if (previous?.verification?.status !== "passed" || order.arrival.outcome.status !== "success") return undefined;
   const { confidence, snapshot } = previous.verification;
   if (confidence < threshold || snapshot === undefined) return undefined;
-  return snapshot === (await snapshotFor(stage)) ? { verifiedNode: previous.node, confidence } : undefined;
+  const now = await snapshotFor(stage);
+  if (now === undefined) return undefined;
+  const changes = await (await stage.run.workspaceHistory.at(stage.workspace)).changes(snapshot, now);
+  // A worktree's commit follows the check, and changes no file.
+  const isFresh = changes.every(({ category }) => category === "litter" || category === "repository");
+  return isFresh ? { verifiedNode: previous.node, confidence } : undefined;
 }

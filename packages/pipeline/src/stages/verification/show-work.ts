@@ -14,7 +14,7 @@ export async function showWork(stage: ActiveStage, work: Work, snapshot: string,
   const unchanged = work.baseline ? "The stage changed no file." : "No diff was kept, so read the workspace itself.";
   const sections = [
     diff === "" ? unchanged : showDiff(stage, diff, work.round, share),
-    "A diff leaves out the files that git ignores.",
+    "Changes to ignored files, dependencies and secrets are only named, in the lines of a diff that start with #.",
     stage.isAlone ? "" : "Other stages work in this folder at the same time, so some changes may be theirs.",
     replyIsWork ? `The stage's reply is part of its work:\n${fenced(clip(work.output, share))}` : "",
   ];

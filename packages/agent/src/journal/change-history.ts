@@ -1,0 +1,74 @@
+import type { Change, SessionRecord } from "./records.js";
+
+/** What one turn's calls did to the workspace. */
+export interface TurnChanges {
+  readonly steps: Change[];
+  /** Those of `steps` whose call was killed. They run on to the next snapshot, so they may hold the user's edits too. */
+  readonly unfinished: Change[];
+}
+
+/** The fold of a session's changes, undos and redos. */
+export class ChangeHistory {
+  /** The turns that stand, with or without changes. An undo takes the last. */
+  readonly turns: TurnChanges[] = [];
+  /** The turns that were undone, each with what its undo changed. A redo takes the last. */
+  readonly undone: { readonly turn: TurnChanges; readonly undo: Change }[] = [];
+  /** A call that has begun, and of which there is no later snapshot. */
+  open: { readonly turn: TurnChanges; readonly before: string } | undefined;
+  #current: TurnChanges | undefined;
+
+  /** Whether there is nothing to undo or to redo. */
+  get isEmpty(): boolean {
+    return !this.open && this.undone.length === 0 && this.turns.every(({ steps }) => steps.length === 0);
+  }
+
+  apply(record: SessionRecord): void {
+    switch (record.type) {
+      case "input":
+        this.#current = undefined;
+        this.#currentTurn();
+        break;
+      case "change_started":
+        this.#closeAt(record.before);
+        this.open = { turn: this.#currentTurn(), before: record.before };
+        break;
+      case "changed":
+        this.open = undefined;
+        if (record.before === record.after) break;
+        this.#currentTurn().steps.push(record);
+        this.undone.length = 0;
+        break;
+      case "undone": {
+        if (record.undo) this.#closeAt(record.undo.before);
+        // Release 0.1.0 passed over turns with no changes, and recorded no `undo`.
+        const [turn] = this.turns.splice(this.turns.findLastIndex(({ steps }) => steps.length > 0));
+        if (turn && record.undo) this.undone.push({ turn, undo: record.undo });
+        break;
+      }
+      case "undo_passed":
+        if (this.open?.turn === this.turns.pop()) this.open = undefined;
+        break;
+      case "redone":
+        this.turns.push(...this.undone.splice(-1).map(({ turn }) => turn));
+        break;
+      default:
+    }
+  }
+
+  /** A paused turn may go on after an undo, and then counts as a new one. */
+  #currentTurn(): TurnChanges {
+    if (this.#current && this.#current === this.turns.at(-1)) return this.#current;
+    this.#current = { steps: [], unfinished: [] };
+    this.turns.push(this.#current);
+    return this.#current;
+  }
+
+  #closeAt(after: string): void {
+    if (this.open && this.open.before !== after) {
+      const step = { before: this.open.before, after };
+      this.open.turn.steps.push(step);
+      this.open.turn.unfinished.push(step);
+    }
+    this.open = undefined;
+  }
+}

@@ -1,0 +1,306 @@
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { COMMIT_ALL, history } from "../../../test/snapshots.js";
+import { folderWith } from "../../../test/workspace.js";
+
+/** Names, kinds, modes, targets and contents, but for git's own files. */
+const LOOK = `find . -name .git -prune -o -exec ls -ld {} + | awk '{ print $1, $9, $10, $11 }' | sort | cat -v
+  find . -name .git -prune -o -type f -exec cksum {} + | sort | cat -v`;
+const REFS =
+  "git for-each-ref; git stash list; git rev-parse --symbolic-full-name HEAD; git log --all --format=%s; git status -s";
+
+describe("taking back what a script did, and then taking that back", () => {
+  const ignoredData = { ".gitignore": "app/data/\n.env", "app/main": "1", "app/data/rows.db": "rows", ".env": "A=1" };
+  const nested = `mkdir lib; cd lib; touch l; ${COMMIT_ALL}; git remote add origin somewhere; git tag -am note v1`;
+  const stashes = `${COMMIT_ALL}; git branch mine; for n in 1 2 3; do echo $n > a; git stash -qm "stash $n"; done`;
+  const submodule = `(mkdir ../up-$$; cd ../up-$$; touch l; ${COMMIT_ALL}); ${COMMIT_ALL}
+    git -c protocol.file.allow=always submodule -q add "$PWD/../up-$$" lib; git commit -qm lib`;
+  const oddNames = `mkdir -p .GIT x/.git; echo 1 | tee $'new\\nline' '.git~' .GIT/a x/.git/a x/.git~ ./-a 'é *'
+    if [ $(uname) = Linux ]; then mkdir $'d\\xff'; echo 1 > $'d\\xff/caf\\xe9'; fi`;
+  it.each([
+    ["ignored files", ignoredData, COMMIT_ALL, "git clean -qfdx", LOOK],
+    ["an ignored file whose folder is renamed", ignoredData, COMMIT_ALL, "git mv app server", LOOK],
+    [
+      "modes and empty folders",
+      { key: "", "d/a": "" },
+      "chmod 600 key; mkdir -m 700 e; chmod 555 d",
+      "rm key; rmdir e; chmod 777 d; rm d/a; mkdir f",
+      LOOK,
+    ],
+    [
+      "bytes that attributes would alter",
+      { ".gitattributes": "* text eol=lf ident", a: "$Id$\r\n" },
+      COMMIT_ALL,
+      "rm a",
+      LOOK,
+    ],
+    ["odd names", {}, oddNames, "rm -rf ./* .GIT .git~", LOOK],
+    [
+      "files, folders and links that change places",
+      { a: "", "b/x": "", "c/x": "" },
+      "ln -s a d",
+      "rm -r *; mkdir a d; touch a/x b; ln -s a c",
+      LOOK,
+    ],
+    [
+      "a nested repository",
+      {},
+      nested,
+      "rm -rf lib",
+      "cd lib && git log --format=%s && git tag -n && git remote && git status -s",
+    ],
+    ["a new repository", {}, "", nested, "ls -A; git -C lib log --format=%s"],
+    ["a deleted .git", { a: "" }, stashes, "rm -rf .git", REFS],
+    ["deleted objects", { a: "" }, stashes, "rm -rf .git/objects/*; echo 1 > a", "cat a; git log --format=%s"],
+    [
+      "branches and stashes, after a gc",
+      { a: "" },
+      stashes,
+      "git branch -D mine; git stash clear; git gc -q --prune=now",
+      REFS,
+    ],
+    [
+      "a commit on a new branch",
+      { a: "" },
+      COMMIT_ALL,
+      "git checkout -qb new/b; echo 1 > a; git commit -qam second",
+      REFS,
+    ],
+    [
+      "a hard reset",
+      { a: "" },
+      `${COMMIT_ALL}; echo 1 > a; git commit -qam second`,
+      "git reset -q --hard HEAD~; git reflog expire --expire=now --all; git gc -q --prune=now",
+      REFS,
+    ],
+    ["a submodule", { a: "" }, submodule, "rm -rf lib", "git status -s; git -C lib log --format=%s"],
+    [
+      "a commit in a submodule",
+      { a: "" },
+      submodule,
+      "cd lib; echo 1 > l; git commit -qam more",
+      "git status -s; git -C lib log --format=%s",
+    ],
+    ["a large file", {}, "echo 1 > big; dd of=big bs=1 count=0 seek=70000000", "rm big", "cksum big"],
+  ])("%s", async (name, files, prepare, script, look) => {
+    const { snapshots, during, sh } = await history(files, prepare);
+    const see = () => sh(`(${look}) 2>&1 || true`);
+    const before = see();
+    const interval = await during(script);
+    const after = see();
+    expect(after).not.toBe(before);
+    const undone = await snapshots.revert([interval]);
+    expect(undone).toMatchObject({ conflicts: [], skipped: [] });
+    expect(see()).toBe(before);
+    await snapshots.revert([undone.interval]);
+    // A repository that has been mended is not damaged again.
+    if (name !== "deleted objects") expect(see()).toBe(after);
+    sh("chmod -R u+w .");
+  });
+});
+
+describe("whose change it is", () => {
+  it.each([
+    ["in a repository", COMMIT_ALL],
+    ["with no repository", ""],
+  ])("keeps what changed between and after the intervals, and lists the rest, %s", async (_where, prepare) => {
+    const { snapshots, during, write, read, sh } = await history({ a: "a", c: "c" }, prepare);
+    const index = prepare && read(".git/index", "hex");
+    const first = await during("echo 1 > a; mkdir new other empty; touch new/b other/b");
+    write("other/mine", "");
+    const second = await during("echo 2 > a");
+    write("c", "user");
+    expect(await snapshots.revert([first, second])).toMatchObject({
+      restored: ["a"],
+      deleted: ["empty/", "new/b", "other/b"],
+    });
+    expect({ a: read("a"), c: read("c"), all: sh("echo * */*") }).toEqual({
+      a: "a",
+      c: "user",
+      all: "a c other other/mine",
+    });
+    expect(prepare && read(".git/index", "hex")).toBe(index);
+  });
+
+  it("names a file that was edited between or after them, and touches nothing unless it is forced", async () => {
+    const { snapshots, during, write, sh } = await history({ between: "0", later: "0", clean: "0" });
+    const first = await during("printf 1 | tee *");
+    write("between", "u");
+    const second = await during("printf 2 > between");
+    write("later", "u");
+    expect(await snapshots.revert([first, second])).toMatchObject({ conflicts: ["between", "later"], restored: [] });
+    expect(sh("cat between clean later")).toBe("21u");
+    const forced = await snapshots.revert([first, second], { force: true });
+    expect(sh("cat between clean later")).toBe("000");
+    await snapshots.revert([forced.interval]);
+    expect(sh("cat between clean later")).toBe("21u");
+  });
+
+  it("does not put a file in place of a folder that holds someone else's, nor write through a link", async () => {
+    const outside = folderWith({ x: "outside" });
+    const { snapshots, during, sh } = await history({ a: "", "c/x": "" });
+    const interval = await during("rm -r a c/x; mkdir a");
+    sh(`touch a/mine; rmdir c; ln -s ${outside.path} c`);
+    expect((await snapshots.revert([interval])).conflicts).toEqual(["a", "c/x"]);
+    await snapshots.revert([interval], { force: true });
+    expect({ all: sh("echo * */*"), outside: outside.read("x") }).toEqual({ all: "a c c/x", outside: "outside" });
+  });
+
+  it("is not stopped by a log that goes on growing", async () => {
+    const { snapshots, during, write, read } = await history({ ".gitignore": "*.log", a: "0" });
+    const interval = await during("printf 1 | tee a dev.log");
+    write("dev.log", "12");
+    expect(await snapshots.revert([interval])).toMatchObject({ conflicts: [], restored: ["a"] });
+    expect(read("dev.log")).toBe("12");
+  });
+
+  it("keeps a new repository in which the user has made a branch", async () => {
+    const { snapshots, during, sh } = await history({ a: "" });
+    const interval = await during(COMMIT_ALL);
+    sh("git branch mine");
+    expect((await snapshots.revert([interval])).conflicts).toEqual([".git/refs/heads/mine"]);
+  });
+
+  it("leaves a branch that another worktree has checked out", async () => {
+    const other = join(folderWith().path, "other");
+    const { snapshots, during, sh } = await history({ a: "" }, `${COMMIT_ALL}; git worktree add -q ${other}`);
+    const interval = await during(`git tag v1; git -C ${other} commit -q --allow-empty -m theirs`);
+    expect(await snapshots.revert([interval])).toMatchObject({
+      deleted: [".git/refs/tags/v1"],
+      skipped: [".git/refs/heads/other"],
+    });
+    expect(sh("git log -1 --format=%s other")).toBe("theirs");
+  });
+
+  it("restores the refs of the repository around the workspace, but not from a copy's snapshot", async () => {
+    const { snapshots, during, sh } = await history({ "pkg/a": "" }, `${COMMIT_ALL}; git branch mine`, {
+      below: "pkg",
+    });
+    expect((await snapshots.revert([await during("git branch -D mine")])).restored).toEqual([
+      "../.git/refs/heads/mine",
+    ]);
+    const copy = folderWith({ "pkg/b": "" });
+    sh(`cd ${copy.path}; ${COMMIT_ALL}`);
+    await snapshots.restore(await snapshots.at(copy.at("pkg")).take());
+    expect(sh("ls pkg; git branch --format='%(refname:short)'").split("\n")).toEqual(["b", "main", "mine"]);
+  });
+
+  it("restores only the paths that are named, whatever their bytes", async () => {
+    const odd = process.platform === "linux" ? "$'caf\\xe9'" : "café";
+    const { snapshots, during, sh } = await history({ tested: "1" }, `mkdir test; printf 1 > test/${odd}`);
+    const { before, after } = await during("printf 2 | tee test/* tested; echo test/ > .gitignore");
+    const paths = (await snapshots.changedPaths(before, after)).filter((path) => path.startsWith("test/"));
+    await snapshots.restore(before, { paths });
+    expect(sh("cat test/* tested")).toBe("12");
+  });
+});
+
+describe("what cannot be brought back", () => {
+  it("is named beforehand, is left as it is, and is named again", async () => {
+    const prepare = "dd of=big bs=1 count=0 seek=70000000";
+    const { snapshots, during, read } = await history({ "node_modules/a/index.js": "1" }, prepare);
+    const atRisk = await snapshots.atRisk();
+    expect(atRisk).toContainEqual({ path: "node_modules", reason: "generated" });
+    const isLinked = atRisk.some(({ path, reason }) => path === "big" && reason === "linked");
+    const interval = await during("printf 22 | tee node_modules/a/index.js node_modules/b; echo more >> big");
+    expect((await snapshots.revert([interval])).skipped).toEqual([...(isLinked ? ["big"] : []), "node_modules/"]);
+    expect(read("node_modules/b")).toBe("22");
+  });
+
+  it("fails on a missing snapshot or a missing part of one, and deletes nothing", async () => {
+    const { snapshots, before, write, sh, store, git } = await history({ A: "a" });
+    const blob = git("hash-object", "A");
+    write("A", "later");
+    write("B", "later");
+    await expect(snapshots.restore("1".repeat(40))).rejects.toThrow(/snapshot 1+ is not in/);
+    await expect(snapshots.restore("--help")).rejects.toThrow(/is not in/);
+    rmSync(store.at(`objects/${blob.slice(0, 2)}/${blob.slice(2).trim()}`));
+    await expect(snapshots.restore(before)).rejects.toThrow(/missing/);
+    expect(sh("ls -A; cat A B")).toBe("A\nB\nlaterlater");
+  });
+});
+
+describe("a snapshot that holds only source files, as those of 0.1.0 do", () => {
+  async function plainAndFull(files, prepare) {
+    const workspace = await history(files, prepare);
+    return { ...workspace, plain: await (await workspace.open({ sourceOnly: true })).take() };
+  }
+
+  it("does not differ from a full one by what it could not hold, and restoring it deletes none of that", async () => {
+    const files = { ".gitignore": ".env", ".env": "secret", "node_modules/a": "", key: "1" };
+    const { snapshots, plain, before, sh } = await plainAndFull(files, "chmod 600 key; mkdir empty; git init -q");
+    expect(await snapshots.changes(plain, before)).toEqual([]);
+    sh("printf 2 > key; mkdir new; touch new/a");
+    expect(await snapshots.restore(plain)).toMatchObject({ restored: ["key"], deleted: ["new/a"], skipped: [] });
+    expect(sh("echo .env* .git *; ls -l key | cut -c-10")).toBe(".env .git empty key node_modules\n-rw-------");
+    expect(sh("git rev-parse --git-dir")).toBe(".git");
+  });
+
+  it("deletes no file that it ignored, even if that is ignored no longer", async () => {
+    const { snapshots, plain, write, read } = await plainAndFull({ ".gitignore": "data", data: "rows" }, "");
+    write(".gitignore", "");
+    await snapshots.restore(plain);
+    expect(read("data")).toBe("rows");
+  });
+});
+
+describe("on other disks", () => {
+  const canRun = (script) => spawnSync("bash", ["-ec", script], { stdio: "ignore" }).status === 0;
+
+  it.skipIf(!canRun("d=$(mktemp -d); mount -t tmpfs none $d; umount $d"))(
+    "a full disk leaves every file as it was, and the restore can be made again",
+    async () => {
+      const disk = folderWith().path;
+      execFileSync("mount", ["-t", "tmpfs", "-o", "size=1m", "none", disk]);
+      onTestFinished(() => execFileSync("umount", [disk]));
+      const { snapshots, during, sh } = await history({ a: "a", b: "b".repeat(600_000) }, "", { parent: disk });
+      const interval = await during("printf 1 | tee a b c; head -c 600000 /dev/zero > ../filler");
+      await expect(snapshots.revert([interval])).rejects.toMatchObject({ name: "SnapshotError", code: "disk_full" });
+      expect(sh("ls -A; cat *")).toBe("a\nb\nc\n111");
+      sh("rm ../filler");
+      expect(await snapshots.revert([interval])).toMatchObject({ restored: ["a", "b"], deleted: ["c"] });
+    },
+  );
+
+  const hasFuse = canRun("test -w /dev/fuse; /usr/bin/python3 -c 'import fusepy'");
+  describe.skipIf(!hasFuse && process.platform !== "darwin")("that ignore case", () => {
+    async function historyIgnoringCase(files) {
+      if (!hasFuse) return history(files);
+      const [backing, mounted] = [folderWith({ ready: "" }), folderWith()];
+      const script = join(import.meta.dirname, "../../../test/case-insensitive-disk.py");
+      const server = spawn("/usr/bin/python3", [script, backing.path, mounted.path], { stdio: "ignore" });
+      onTestFinished(() => new Promise((resolve) => server.once("exit", resolve).kill()));
+      await vi.waitFor(() => expect(existsSync(mounted.at("READY"))).toBe(true), { timeout: 30_000 });
+      return history(files, "", { parent: mounted.path });
+    }
+
+    it("a rename of a file or a folder to another case is undone and redone", async () => {
+      const { snapshots, during, path, at, write, read } = await historyIgnoringCase({
+        "button.tsx": "1",
+        "src/a": "2",
+      });
+      const interval = await during("mv button.tsx x; mv x Button.tsx; mv src x; mv x Src");
+      write("Src/mine", "3");
+      const undone = await snapshots.revert([interval]);
+      expect([...readdirSync(path).sort(), ...readdirSync(at("src")).sort()]).toEqual([
+        "button.tsx",
+        "src",
+        "a",
+        "mine",
+      ]);
+      await snapshots.revert([undone.interval]);
+      expect(readdirSync(path).sort()).toEqual(["Button.tsx", "Src"]);
+      expect(read("Button.tsx") + read("Src/a") + read("Src/mine")).toBe("123");
+    });
+
+    it("the user's file of the same name in another case is a conflict", async () => {
+      const { snapshots, during, write, read } = await historyIgnoringCase({ readme: "1" });
+      const interval = await during("rm readme");
+      write("README", "mine");
+      expect((await snapshots.revert([interval])).conflicts).toEqual(["readme"]);
+      expect(read("README")).toBe("mine");
+    });
+  });
+});

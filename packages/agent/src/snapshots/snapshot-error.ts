@@ -1,4 +1,0 @@
-/** A snapshot could not be taken, found or restored. */
-export class SnapshotError extends Error {
-  override readonly name = "SnapshotError";
-}

@@ -1,0 +1,210 @@
+import { existsSync, lstatSync, readFileSync, type Stats, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, relative } from "node:path";
+import { findGitLayout, type GitLayout } from "../../environment/git-layout.js";
+import { statAt } from "../../environment/local-files.js";
+import { ancestorsOf, isInside } from "../../environment/paths.js";
+import { codeOf, ifMissing } from "../../environment/system-error.js";
+import { Git, GitError, orNothing } from "../../git/git.js";
+import { foldersAbove, type RawText, toRaw } from "../../git/raw-text.js";
+import { namesIn } from "../store/linked-files.js";
+import { type ObjectStore, sha1 } from "../store/object-store.js";
+import type { Entry } from "../store/trees.js";
+import { IgnoreFiles } from "./categories.js";
+
+/** The `detail` of a repository's own entry: what it takes to make the repository again. */
+export interface RepositorySetup {
+  /** By their paths in the git folder. */
+  readonly files: Readonly<Record<string, RawText>>;
+  /** Whether the store has all its objects. */
+  readonly isComplete: boolean;
+  /** The workspace in which it was seen, as a hash. */
+  readonly workspace: string;
+}
+
+/** The path of that entry below `.git`. Its `id` is the text of a `.git` file, one of these two, or empty. */
+export const SETUP = "config";
+export const UNREADABLE = "unreadable";
+export const AROUND_WORKSPACE = "around the workspace";
+
+const KEPT_REFS = ["refs/heads", "refs/tags", "refs/notes"];
+const INDEXED_FILE =
+  /100\d+ (\w{40}) 0\t([^\0]*)\0 {2}ctime: (\d+):(\d+)\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+)\tflags: 0\n/g;
+
+/** A file whose content git already has, if the file still has these times and this size. */
+export interface IndexedFile {
+  readonly id: string;
+  readonly size: number;
+  readonly ctimeMs: number;
+  readonly mtimeMs: number;
+}
+
+/** A repository of the user's. A model may have written its configuration, so no command here runs a filter. */
+export class Repository {
+  readonly layout: GitLayout;
+  readonly git: Git;
+
+  constructor(layout: GitLayout) {
+    const own = { GIT_DIR: layout.gitDirectory, GIT_WORK_TREE: layout.root, GIT_ALLOW_PROTOCOL: "" };
+    this.layout = layout;
+    this.git = new Git(layout.root, personalVariables(), own);
+  }
+
+  /** The repository whose top this folder is, even if it is damaged. */
+  static at(root: string): Repository | undefined {
+    const dotGit = join(root, ".git");
+    if (lstatSync(dotGit, { throwIfNoEntry: false })?.isSymbolicLink()) return undefined;
+    const layout = findGitLayout(root);
+    if (layout?.root === root) return new Repository(layout);
+    const isDamaged = ["objects", "refs"].some((name) => existsSync(join(dotGit, name)));
+    return isDamaged ? new Repository({ root, gitDirectory: dotGit, commonDirectory: dotGit }) : undefined;
+  }
+
+  /** Differs whenever the index does. */
+  get indexStamp(): string {
+    return stampOf(statAt(join(this.layout.gitDirectory, "index")));
+  }
+
+  /** Differs whenever `refs()` might, and needs no process. */
+  get refsStamp(): string {
+    const { gitDirectory, commonDirectory } = this.layout;
+    const common = (name: string): string => join(commonDirectory, name);
+    const loose = [...KEPT_REFS, "refs/stash"].flatMap((name) => filesBelow(common(name)));
+    const texts = [join(gitDirectory, "HEAD"), common("reftable/tables.list"), ...loose].map(
+      (file) => file + rawTextAt(file),
+    );
+    const stamps = ["packed-refs", "logs/refs/stash", "config", "objects/pack"].map((name) =>
+      stampOf(statAt(common(name))),
+    );
+    return sha1([...texts, ...stamps].join("\0"));
+  }
+
+  /** The files in the index, and the folders that lead to them, from the top. */
+  async trackedPaths(): Promise<{ key: string; paths: () => ReadonlySet<RawText> }> {
+    const listing = (await orNothing(this.git.bytes(["ls-files", "-z"]))) ?? Buffer.alloc(0);
+    const paths = (): Set<RawText> => {
+      const files = listing.toString("latin1").split("\0");
+      const folders = new Set(files.map((file) => file.slice(0, file.lastIndexOf("/") + 1)));
+      return new Set([...files, ...[...folders].flatMap(foldersAbove).map((folder) => `${folder}/`)]);
+    };
+    return { key: sha1(listing), paths };
+  }
+
+  /** The files that need not be read, as the store has borrowed their blobs and git has stored them unchanged. */
+  async indexedFiles(store: ObjectStore): Promise<Map<RawText, IndexedFile>> {
+    const indexedAt = statAt(join(this.layout.gitDirectory, "index"))?.mtimeMs ?? 0;
+    const unfiltered = ":(attr:!filter !ident !working-tree-encoding)";
+    const listing = await orNothing(this.git.bytes(["ls-files", "-z", "--stage", "--debug", unfiltered]));
+    const files = new Map<RawText, IndexedFile>();
+    for (const [, id = "", path = "", ...numbers] of listing?.toString("latin1").matchAll(INDEXED_FILE) ?? []) {
+      const [changed = 0, changedNs = 0, written = 0, writtenNs = 0, size = 0] = numbers.map(Number);
+      const file = { id, size, ctimeMs: changed * 1e3 + changedNs / 1e6, mtimeMs: written * 1e3 + writtenNs / 1e6 };
+      // A file that is as new as the index may have been written again within the same tick of the clock.
+      if (file.mtimeMs < indexedAt) files.set(path, file);
+    }
+    // Converted line ends show in the size.
+    const sizes = await store.sizes(Array.from(files.values(), ({ id }) => id));
+    for (const [path, { id, size }] of files) if (sizes.get(id) !== size) files.delete(path);
+    return files;
+  }
+
+  /** `HEAD`, the branches, tags, notes and stashes, by their paths below `.git`. Undefined if git cannot read them. */
+  async refs(): Promise<Map<RawText, Entry> | undefined> {
+    // Asking for the type makes git look for the object.
+    const format = "--format=%(objecttype) %(objectname) %(refname) %(symref)";
+    const listing = await orNothing(this.git.bytes(["for-each-ref", format, ...KEPT_REFS, "refs/stash"]));
+    if (!listing) return undefined;
+    const refs = new Map<RawText, Entry>();
+    for (const [, id = "", name = ""] of listing.toString("latin1").matchAll(/^\w+ (\w+) ([^ ]+) $/gm))
+      refs.set(name, ref(id));
+    refs.set("HEAD", ref(await this.#head()));
+    if (refs.delete("refs/stash")) {
+      for (const [position, { id, message }] of (await this.stashes()).reverse().entries())
+        refs.set(`stash/${id}`, { ...ref(id), detail: `${position} ${message}` });
+    }
+    return refs;
+  }
+
+  /** The latest comes first. */
+  async stashes(): Promise<{ id: string; message: string }[]> {
+    const log = await orNothing(
+      this.git.text(["log", "-g", "--no-show-signature", "--format=%H %gs", "refs/stash", "--"]),
+    );
+    return Array.from(log?.matchAll(/^(\w+) (.*)$/gm) ?? [], ([, id = "", message = ""]) => ({ id, message }));
+  }
+
+  setupFiles(): RepositorySetup["files"] {
+    const { commonDirectory } = this.layout;
+    const hooks = namesIn(join(commonDirectory, "hooks")).filter((name) => !name.endsWith(".sample"));
+    const names = ["config", "shallow", "info/exclude", "info/attributes", ...hooks.map((name) => `hooks/${name}`)];
+    const files = names.map((name) => [name, rawTextAt(join(commonDirectory, name))]);
+    return Object.fromEntries(files.filter(([, text]) => text));
+  }
+
+  async #head(): Promise<RawText> {
+    const text = rawTextAt(join(this.layout.gitDirectory, "HEAD")).trim();
+    // With a reftable, the file is only there to keep old versions of git out.
+    if (text !== "ref: refs/heads/.invalid") return text;
+    const branch = await orNothing(this.git.text(["symbolic-ref", "--quiet", "HEAD"]));
+    return branch ? `ref: ${toRaw(branch)}` : this.git.text(["rev-parse", "HEAD"]);
+  }
+}
+
+/** What decides a workspace's categories from outside it. A copy of the workspace is given the same. */
+export interface Surroundings {
+  readonly repository?: Repository;
+  /** The way from the top of the repository to the workspace. It is empty, or ends with a slash. */
+  readonly prefix: RawText;
+  readonly ignoreFiles: IgnoreFiles;
+}
+
+export async function surroundingsOf(workspace: string): Promise<Surroundings> {
+  const layout = findGitLayout(workspace);
+  const repository = layout && new Repository(layout);
+  // This is asked outside a repository too, so that a missing git is found before anything rests on it.
+  const configured = await (repository?.git ?? new Git("/", personalVariables()))
+    .text(["config", "--path", "core.excludesFile"])
+    .catch((error: unknown) => (error instanceof GitError && error.exitCode ? "" : Promise.reject(error)));
+  const none = { prefix: "", ignoreFiles: new IgnoreFiles() };
+  if (!layout) return none;
+
+  const { HOME = homedir(), XDG_CONFIG_HOME = join(HOME, ".config") } = process.env;
+  const general = [configured || join(XDG_CONFIG_HOME, "git/ignore"), join(layout.commonDirectory, "info/exclude")];
+  let ignoreFiles = new IgnoreFiles(undefined, "", general.map(rawTextAt).join("\n"));
+  const wayTo = (folder: string): RawText => (folder === layout.root ? "" : `${toRaw(relative(layout.root, folder))}/`);
+  for (const folder of ancestorsOf(workspace)
+    .filter((each) => isInside(each, layout.root))
+    .reverse()) {
+    // A workspace that the repository ignores as a whole is no part of it.
+    if (folder !== layout.root && ignoreFiles.ignores(wayTo(folder))) return none;
+    if (folder !== workspace)
+      ignoreFiles = new IgnoreFiles(ignoreFiles, wayTo(folder), rawTextAt(join(folder, ".gitignore")));
+  }
+  return { repository, prefix: wayTo(workspace), ignoreFiles };
+}
+
+export function stampOf(stats: Stats | undefined): string {
+  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+}
+
+/** Like git, we pass over a file that is missing or that we may not read. */
+export function rawTextAt(file: string | Buffer): RawText {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "latin1") : "";
+  } catch (error) {
+    return codeOf(error) === "EACCES" ? "" : (ifMissing(error) ?? "");
+  }
+}
+
+function ref(id: string): Entry {
+  return { type: "ref", category: "repository", mode: 0, id };
+}
+
+function filesBelow(path: string): string[] {
+  return statAt(path)?.isDirectory() ? namesIn(path).flatMap((name) => filesBelow(join(path, name))) : [path];
+}
+
+function personalVariables(): Record<string, string | undefined> {
+  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
+  return { PATH, HOME, XDG_CONFIG_HOME };
+}
