@@ -91,7 +91,7 @@ export async function forkRun(
         ? record.id
         : [],
   );
-  const { commit, ignored } = await filesBefore(original, point);
+  const { commit, ignored } = await filesBefore(original, plan);
   const from = { git: original.remote.repository.git, url: run.remote, commit };
   const fork = { forkedFrom: { runId, node: point.node }, engine: point.state, records, snapshots, ignored };
   return openNewRun(
@@ -103,9 +103,10 @@ export async function forkRun(
 }
 
 /** The workspace as a stage found it. For one that had no checkout, that is as the stages before it left it. */
-async function filesBefore(tracker: RunTracker, point: ReturnType<typeof planFork>["point"]) {
+async function filesBefore(tracker: RunTracker, { point, pipeline }: ReturnType<typeof planFork>) {
   const files = await tracker.stageFiles();
-  const own = files.get(point.serial);
+  // A parallel node has a checkout only when it gathers its branches.
+  const own = pipeline.nodes.get(point.node)?.type === "parallel" ? undefined : files.get(point.serial);
   if (own) return { commit: own.base, ignored: own.ignoredBase };
   const before = point.records.flatMap((record) => {
     const isDelivered = record.type === "step" && record.work?.commit !== undefined && "serial" in record.event;

@@ -85,17 +85,21 @@ export class RunIndex {
     return found.slice(start, start + limit);
   }
 
-  /** A run of 0.1.0 does not say where it was started, and counts as every project's. */
   async latest(search: RunSearch): Promise<LatestRun | undefined> {
-    let candidates = (await take(this.#newestFirst(), MOST_SEARCHED)).map(({ memo, isClosed }) => ({
+    const rows = await take(this.#newestFirst(), MOST_SEARCHED);
+    let candidates = rows.map(({ memo, isClosed }) => ({
       runId: memo.run.id,
       cwd: memo.cwd ?? search.folder,
       isEndedSimulation: isClosed && memo.simulate === true,
     }));
+    // Temporal lists a deleted run for a while, and the memo of 0.1.0 has no folder. Reading the run settles both.
     for (;;) {
       const run = latestRun(candidates, search);
-      if (!run || !(await this.#isDeleted(run.runId))) return run;
-      candidates = candidates.filter(({ runId }) => runId !== run.runId);
+      // If the project's own latest run cannot be read, an older one must not take its place.
+      const isOurs = run && !run.isElsewhere && rows.some(({ memo }) => memo.run.id === run.runId && memo.cwd);
+      const read = run && (await (isOurs ? this.#listing(run.runId).catch(ifDeleted) : this.#listed(run.runId)));
+      if (!run || read?.cwd === run.cwd) return run;
+      candidates = candidates.flatMap((each) => (each.runId !== run.runId ? each : read ? { ...each, cwd: read.cwd } : []));
     }
   }
 
@@ -142,26 +146,19 @@ export class RunIndex {
 
   /** A run whose remote cannot be read is left out of a list, with a warning unless it has been deleted. */
   async #listed(runId: string): Promise<ListedRun | undefined> {
-    const { mirrored, onWarning } = this.#context;
-    try {
-      await (await this.track(runId)).syncIfDue();
-      return mirrored.row(mirrored.listing(runId));
-    } catch (error) {
-      if (!(error instanceof RunError)) throw error;
-      if (error.code !== "not_found") onWarning?.(`Run ${runId} is left out. ${error.message}`);
-      return undefined;
-    }
+    return this.#listing(runId)
+      .catch(ifDeleted)
+      .catch((error: unknown) => {
+        if (!(error instanceof RunError)) throw error;
+        this.#context.onWarning?.(`Run ${runId} is left out. ${error.message}`);
+        return undefined;
+      });
   }
 
-  /** Temporal goes on listing a workflow for a while after it has been told to delete it. */
-  async #isDeleted(runId: string): Promise<boolean> {
-    try {
-      await (await this.track(runId)).sync();
-      return false;
-    } catch (error) {
-      if (error instanceof RunError) return error.code === "not_found";
-      throw error;
-    }
+  async #listing(runId: string): Promise<ListedRun> {
+    const { mirrored } = this.#context;
+    await (await this.track(runId)).syncIfDue();
+    return mirrored.row(mirrored.listing(runId));
   }
 
   /**
@@ -198,4 +195,8 @@ async function take<T>(items: AsyncIterable<T>, count: number): Promise<T[]> {
 
 function ifNotFound(error: unknown): void {
   if (!(error instanceof WorkflowNotFoundError)) throw error;
+}
+
+function ifDeleted(error: unknown): undefined {
+  if (!(error instanceof RunError && error.code === "not_found")) throw error;
 }
