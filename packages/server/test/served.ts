@@ -77,8 +77,8 @@ export async function createServed({ files, script, runOptions, server: serverOp
       return response.body.id;
     },
     status: (id) => served.service.runs.status(id),
-    reaches: (id, status) => until(() => served.status(id).status === status && served.status(id)),
-    asks: (id) => until(() => served.status(id).questions[0]),
+    reaches: (id, status) => until(() => served.status(id).then((run) => run.status === status && run)),
+    asks: (id) => until(async () => (await served.status(id)).questions[0]),
     answer: (id, question, value) => served.post(`/pipelines/${id}/questions/${question.id}/answer`, { value }),
     folder: (name) => mkdirSync(join(cwd, name), { recursive: true }) && name,
     /** Follows a run. `events` grows, and `done` resolves to it when the stream ends or breaks. */

@@ -171,7 +171,11 @@ describe.runIf(hasProgram("python3"))("watch", () => {
     const { runId } = (await project.run()).last;
     const screen = onTerminal(project, "watch", runId, "--temporal", address);
     await screen.sees(/gate asks: Ship it\?/);
-    screen.press("ay\r");
+    screen.press("a");
+    await screen.sees(/\[Y\] Yes/);
+    screen.press("y");
+    await screen.sees(/❯/);
+    screen.press("\r");
     await screen.sees(/Take the work/);
     screen.press("\x1b");
     await screen.sees(/STATUS[\s\S]*Watched/);

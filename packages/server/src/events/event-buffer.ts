@@ -11,7 +11,7 @@ export interface StreamedEvent {
   readonly json: string;
 }
 
-/** So many are read in one turn. */
+/** So many are read before other work gets a chance. */
 const BATCH = 128;
 
 /** Reads a run's stored events a batch at a time, and numbers them. */

@@ -15,7 +15,7 @@ export interface FollowOptions {
   readonly signal: AbortSignal;
 }
 
-export interface FeedOptions {
+interface FeedOptions {
   readonly store: Store;
   readonly yielder: Yielder;
   /** Whether more events will come without anybody's asking. */
@@ -26,7 +26,7 @@ export interface FeedOptions {
  * One reader of a run's journal, shared by its subscribers. It keeps the latest events and waits for nobody: a
  * subscriber who has fallen behind those reads the journal for itself, at its own pace.
  */
-export class RunFeed {
+class RunFeed {
   readonly #runId: string;
   readonly #options: FeedOptions;
   readonly #reader: NumberedReader;

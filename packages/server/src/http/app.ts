@@ -24,7 +24,7 @@ const STATUSES: Readonly<Record<Refusal["code"], ContentfulStatusCode>> = {
 
 const NO_TOKEN = "Send `Authorization: Bearer TOKEN`, or open the login link that `attractor serve` printed.";
 
-export interface AppOptions {
+interface AppOptions {
   readonly service: RunService;
   readonly token: string;
   readonly allowedHosts: readonly string[];

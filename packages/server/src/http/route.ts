@@ -86,7 +86,7 @@ export function whenGone(outgoing: ServerResponse): AbortSignal {
 const MOST_BYTES = 10 * 1024 * 1024;
 
 /** A request's JSON. No body at all counts as an empty object. */
-export async function readBody(request: IncomingMessage): Promise<unknown> {
+async function readBody(request: IncomingMessage): Promise<unknown> {
   const text = new TextDecoder().decode(await readBytes(request));
   try {
     return JSON.parse(text.trim() || "{}");

@@ -6,7 +6,7 @@ import { ServiceError } from "./service-error.js";
 type Given = ResumeOptions["permissions"];
 
 /** The options that say what a run's models may do. */
-export type Confinement = Pick<ResumeOptions, "permissions" | "sandbox" | "sandboxSettings" | "allowNetwork">;
+type Confinement = Pick<ResumeOptions, "permissions" | "sandbox" | "sandboxSettings" | "allowNetwork">;
 
 /**
  * The server's own confinement, which nothing loosens. A workspace's settings, or those that a stored run had, can make

@@ -19,7 +19,7 @@ import { refusalOf, ServiceError } from "./service-error.js";
 
 const POLL_MS = 500;
 
-export interface OwnedRunsOptions {
+interface OwnedRunsOptions {
   readonly store: Store;
   readonly runs: LocalRuns;
   readonly owner: string;
@@ -45,7 +45,7 @@ export class OwnedRuns {
     this.#own = { store: options.store, owner: options.owner };
     this.#queue = new RunQueue({
       ...options,
-      onReady: (id) => void this.#goOn(id, (run, options) => this.#launch(run, options)),
+      onReady: (id) => void this.#resumeInBackground(id, (run, options) => this.#launch(run, options)),
       onStopped: (id) => this.#reconsider(id),
     });
   }
@@ -59,19 +59,19 @@ export class OwnedRuns {
         .sort((a, b) => a.updatedAt - b.updatedAt)
         .map(({ runId }) => runId);
     const [interrupted, queued, paused] = [own("interrupted"), own("queued"), own("paused")];
-    for (const id of interrupted) void this.#goOn(id, (run, options) => this.resume(run, options));
-    for (const id of queued) void this.#goOn(id, async (run) => this.#queue.enqueue(id, workspaceOf(run)));
+    for (const id of interrupted) void this.#resumeInBackground(id, (run, options) => this.resume(run, options));
+    for (const id of queued) void this.#resumeInBackground(id, async (run) => this.#queue.enqueue(id, workspaceOf(run)));
     for (const id of paused) this.#reconsider(id);
-    this.#watch();
+    this.#startPolling();
   }
 
   /** Whether the run is at work here, or will be with no further request than an answer. */
-  attends(id: string): boolean {
+  isActive(id: string): boolean {
     return this.#queue.isRunning(id) || (this.#parked.has(id) && this.#reconsider(id) !== undefined);
   }
 
   async start(source: PipelineSource, options: RunOptions & { readonly cwd: string }): Promise<Started> {
-    this.#watch();
+    this.#startPolling();
     const workspace = options.simulate || options.worktree ? undefined : options.cwd;
     if (this.#queue.hasRoomIn(workspace)) {
       const open = (services: RunServices) =>
@@ -85,7 +85,7 @@ export class OwnedRuns {
   }
 
   async resume(run: RunReport, options: ResumeOptions): Promise<void> {
-    this.#watch();
+    this.#startPolling();
     if (this.#queue.isRunning(run.runId)) throw new ServiceError("conflict", `Run ${run.runId} is running.`);
     this.#queue.forget(run.runId);
     if (this.#queue.hasRoomIn(workspaceOf(run))) return this.#launch(run, options);
@@ -95,7 +95,7 @@ export class OwnedRuns {
 
   /** A fork puts files back as they were, so it needs its workspace at once, and keeps it while it waits for a slot. */
   async fork(run: RunReport, options: Omit<ForkOptions, "store">): Promise<Started> {
-    this.#watch();
+    this.#startPolling();
     const workspace = run.simulate ? undefined : (options.cwd ?? (run.worktree ? undefined : run.cwd));
     if (workspace !== undefined && this.#queue.isTaken(workspace)) {
       throw new ServiceError("conflict", `Another run is working in ${workspace}. Wait, or fork into an empty cwd.`);
@@ -109,7 +109,7 @@ export class OwnedRuns {
   /** Resumes the run if it had paused for the answer that it now has. */
   async noticeAnswer(id: string): Promise<void> {
     if (!this.#parked.has(id) || !this.#reconsider(id)?.answered.length) return;
-    await this.#goOn(id, (run, options) => this.resume(run, options));
+    await this.#resumeInBackground(id, (run, options) => this.resume(run, options));
   }
 
   async close(): Promise<void> {
@@ -125,7 +125,7 @@ export class OwnedRuns {
   }
 
   /** Goes on with a run for which no request waits, so that a failure has to be told in its journal. */
-  async #goOn(id: string, how: (run: RunReport, options: ResumeOptions) => Promise<void>): Promise<void> {
+  async #resumeInBackground(id: string, how: (run: RunReport, options: ResumeOptions) => Promise<void>): Promise<void> {
     const { store, optionsFor, onError } = this.#options;
     try {
       const run = this.#ifOwn(id);
@@ -159,7 +159,7 @@ export class OwnedRuns {
   }
 
   /** Other processes leave answers and free workspaces without a word. */
-  #watch(): void {
+  #startPolling(): void {
     const { store, onError } = this.#options;
     const poll = async (): Promise<void> => {
       this.#queue.advance();

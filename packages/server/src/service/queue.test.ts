@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { createServed, gate, graph, latches, until } from "../../test/served.js";
 
 const held = (name) => `a [prompt="latch-${name}"] start -> a -> exit`;
-const statuses = (served, ids) => ids.map((id) => served.status(id).status);
+const statuses = (served, ids) => Promise.all(ids.map(async (id) => (await served.status(id)).status));
 
 describe("the queue", () => {
   it("tells a queued run's first start from a later resume", async () => {
@@ -26,12 +26,12 @@ describe("the queue", () => {
     const served = await createServed({ script, concurrency: 2 });
     const ids = [];
     for (const name of "abcdef") ids.push(await served.submit(held(name), { cwd: served.folder(name) }));
-    expect(statuses(served, ids)).toEqual(["running", "running", "queued", "queued", "queued", "queued"]);
+    expect(await statuses(served, ids)).toEqual(["running", "running", "queued", "queued", "queued", "queued"]);
     await served.post(`/pipelines/${ids[2]}/cancel`);
     await served.call("DELETE", `/pipelines/${ids.splice(3, 1)}`);
     await release("b");
     await served.reaches(ids[3], "running");
-    expect(statuses(served, ids)).toEqual(["running", "success", "cancelled", "running", "queued"]);
+    expect(await statuses(served, ids)).toEqual(["running", "success", "cancelled", "running", "queued"]);
   });
 
   it("gives a workspace to one run at a time, whoever runs it, and lets runs elsewhere pass", async () => {
@@ -40,7 +40,7 @@ describe("the queue", () => {
     const foreign = await served.start(held("foreign"));
     const ids = await Promise.all(["a", "a"].map((name) => served.submit(held(name))));
     await served.reaches(await served.submit("start -> a -> exit", { cwd: served.folder("other") }), "success");
-    expect(statuses(served, ids)).toEqual(["queued", "queued"]);
+    expect(await statuses(served, ids)).toEqual(["queued", "queued"]);
     await release("foreign");
     await foreign.result;
     await release("a");
@@ -56,7 +56,8 @@ describe("the queue", () => {
     const next = await served.submit(held("next"), { cwd: served.folder("next") });
     await until(() => served.client.requests.length === 1);
     await served.answer(asking, await served.asks(asking), "Redo");
-    await until(() => served.status(served.status(asking).children[0]).current.includes("redo"));
+    const [child] = (await served.status(asking)).children;
+    await until(async () => (await served.status(child)).current.includes("redo"));
     expect([statuses(served, [asking, next]), served.client.requests.length]).toEqual([["running", "running"], 1]);
     await release("next");
     await served.reaches(asking, "success");
@@ -69,7 +70,7 @@ describe("the queue", () => {
     const id = await served.submit(branches);
     await served.asks(id);
     const next = await served.submit("start -> exit", { simulate: true });
-    expect(served.status(next).status).toBe("queued");
+    expect((await served.status(next)).status).toBe("queued");
     await release("a");
     await served.reaches(next, "success");
   });
@@ -79,7 +80,7 @@ describe("the queue", () => {
     const id = await served.submit(`start -> g ${gate}`);
     const question = await served.asks(id);
     await served.reaches(await served.submit("start -> exit"), "success");
-    expect(served.status(id)).toMatchObject({ status: "paused", questions: [question] });
+    expect(await served.status(id)).toMatchObject({ status: "paused", questions: [question] });
     await served.restart();
     const { done } = await served.follow(id);
     answerRun(served.store, id, { value: "A" });
@@ -106,7 +107,7 @@ describe("a restart", () => {
     await served.open();
     for (const name of "abc") await release(name);
     await served.reaches(ids[2], "success");
-    expect(statuses(served, [foreign.id, cancelled, ...ids])).toEqual([
+    expect(await statuses(served, [foreign.id, cancelled, ...ids])).toEqual([
       "interrupted",
       "cancelled",
       ...ids.map(() => "success"),

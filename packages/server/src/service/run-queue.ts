@@ -4,7 +4,7 @@ import type { Store } from "@attractor/store";
 import { Notifier, type Yielder } from "../events/waiting.js";
 import { ServiceError } from "./service-error.js";
 
-export interface RunQueueOptions {
+interface RunQueueOptions {
   readonly store: Store;
   readonly concurrency: number;
   readonly yielder: Yielder;
@@ -122,7 +122,7 @@ export class RunQueue {
 const IDLE_TYPES = new Set(["start", "exit", "conditional", "wait.human"]);
 
 /** A run that this process is running: whether it is at work, and so needs a slot, or only waits for a person. */
-export class ActiveRun {
+class ActiveRun {
   /** A new run has none until it has been journaled. */
   id: string | undefined;
   hasSlot = false;

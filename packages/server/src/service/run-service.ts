@@ -196,7 +196,7 @@ export class RunService {
   }
 
   #goesOn(id: string): boolean {
-    if (this.#owned.attends(id)) return true;
+    if (this.#owned.isActive(id)) return true;
     const status = this.#store.find(id) && this.#runs.listing(id).status;
     return status === "running" || status === "queued";
   }
