@@ -11,9 +11,9 @@ export type {
 export type { AnswerReceipt, RunDetail, RunPage, RunRow, RunSource, StageDetail, StageRow } from "./api/runs.js";
 export type { StreamedEvent } from "./events/event-buffer.js";
 export type { FollowOptions } from "./events/run-feed.js";
+export type { ServiceOptions } from "./service/run-options.js";
 export { RunService } from "./service/run-service.js";
 export type { RunViews } from "./service/run-views.js";
 export { refusalOf, ServiceError } from "./service/service-error.js";
-export type { ServiceOptions } from "./service/service-options.js";
 export type { ValidateOptions } from "./service/submission.js";
 export type { RequestOptions } from "./service/untrusted.js";

@@ -24,5 +24,6 @@ export function model({ request }) {
   if (!offers("shell"))
     return JSON.stringify({ entries: [{ kind: "decision", text: "Lines of notes end in a tilde." }] });
   const hasWorked = request.messages.at(-1).role === "tool";
-  return hasWorked ? "It is added." : call("shell", { command: `echo line >> ${fileOf(request)}` });
+  if (!hasWorked) return call("shell", { command: `echo line >> ${fileOf(request)}` });
+  return { text: "It is added.", ...(offers("report_outcome") && call("report_outcome", { outcome: "success" })) };
 }

@@ -1,3 +1,5 @@
+import { profiles } from "@attractor/agent";
+import { type Client, getModelInfo, listModels } from "@attractor/llm";
 import * as z from "zod";
 
 export const modelRow = z.object({
@@ -32,3 +34,24 @@ export type ReadyMadeRow = z.infer<typeof readyMadeRow>;
 export type ModelRow = z.infer<typeof modelRow>;
 /** A built-in tool that models may be given. */
 export type ToolRow = z.infer<typeof toolRow>;
+
+export function modelsOf(client: Client): ModelRow[] {
+  const named = [...client.models].map(([name, { model, provider, contextWindow }]) => {
+    const info = getModelInfo(model, provider);
+    const known = { provider: provider ?? info?.provider, contextWindow: contextWindow ?? info?.contextWindow };
+    return { ...info, ...known, id: info?.id ?? model, aliases: [name] };
+  });
+  return [...named, ...listModels()].map((model) => ({
+    ...model,
+    available: client.providers.includes(model.provider ?? client.defaultProvider ?? ""),
+  }));
+}
+
+export function builtInTools(): ToolRow[] {
+  const all = Object.values(profiles);
+  return [...new Set(all.flatMap(({ tools }) => tools))].map((tool) => {
+    const { name, description, parameters, risk } = tool;
+    const given = all.filter(({ tools }) => tools.includes(tool)).map(({ id }) => id);
+    return { name, description, parameters, risk, profiles: given };
+  });
+}

@@ -60,7 +60,8 @@ export class OwnedRuns {
         .map(({ runId }) => runId);
     const [interrupted, queued, paused] = [own("interrupted"), own("queued"), own("paused")];
     for (const id of interrupted) void this.#resumeInBackground(id, (run, options) => this.resume(run, options));
-    for (const id of queued) void this.#resumeInBackground(id, async (run) => this.#queue.enqueue(id, workspaceOf(run)));
+    for (const id of queued)
+      void this.#resumeInBackground(id, async (run) => this.#queue.enqueue(id, workspaceOf(run)));
     for (const id of paused) this.#reconsider(id);
     this.#startPolling();
   }

@@ -58,7 +58,10 @@ describe("the queue", () => {
     await served.answer(asking, await served.asks(asking), "Redo");
     const [child] = (await served.status(asking)).children;
     await until(async () => (await served.status(child)).current.includes("redo"));
-    expect([statuses(served, [asking, next]), served.client.requests.length]).toEqual([["running", "running"], 1]);
+    expect([await statuses(served, [asking, next]), served.client.requests.length]).toEqual([
+      ["running", "running"],
+      1,
+    ]);
     await release("next");
     await served.reaches(asking, "success");
   });

@@ -2,7 +2,14 @@ import { Client } from "@attractor/llm";
 import { type GivenAnswer, LocalRuns, RunError, type RunReport, readyMadePipelines } from "@attractor/pipeline";
 import { goalPipeline, isFinal } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
-import { type ModelRow, type ReadyMadeRow, readyMadeRow, type ToolRow } from "../api/catalog.js";
+import {
+  builtInTools,
+  type ModelRow,
+  modelsOf,
+  type ReadyMadeRow,
+  readyMadeRow,
+  type ToolRow,
+} from "../api/catalog.js";
 import type { Started, Validation } from "../api/diagnostics.js";
 import {
   type ForkRequest,
@@ -21,13 +28,12 @@ import type { StreamedEvent } from "../events/event-buffer.js";
 import type { FollowOptions } from "../events/run-feed.js";
 import { Feeds } from "../events/run-feed.js";
 import { Yielder } from "../events/waiting.js";
-import { builtInTools, modelsOf } from "./catalog.js";
 import { OwnedRuns } from "./owned-runs.js";
 import { Roots } from "./roots.js";
+import type { ServiceOptions } from "./run-options.js";
 import { OptionsForRuns } from "./run-options.js";
 import { RunViews } from "./run-views.js";
 import { badField, parseRequest, ServiceError } from "./service-error.js";
-import type { ServiceOptions } from "./service-options.js";
 import { goalAlone, inputsFor, type Submission, submissionOf, type ValidateOptions, validate } from "./submission.js";
 import { admitUntrusted, type RequestOptions, refuseRaisedLimits } from "./untrusted.js";
 

@@ -99,7 +99,9 @@ export class RunIndex {
       const isOurs = run && !run.isElsewhere && rows.some(({ memo }) => memo.run.id === run.runId && memo.cwd);
       const read = run && (await (isOurs ? this.#listing(run.runId).catch(ifDeleted) : this.#listed(run.runId)));
       if (!run || read?.cwd === run.cwd) return run;
-      candidates = candidates.flatMap((each) => (each.runId !== run.runId ? each : read ? { ...each, cwd: read.cwd } : []));
+      candidates = candidates.flatMap((each) =>
+        each.runId !== run.runId ? each : read ? { ...each, cwd: read.cwd } : [],
+      );
     }
   }
 

@@ -1,4 +1,5 @@
-import type { Spend } from "@attractor/agent";
+import { Budget, type BudgetLimits, type ReachedBound, type Spend } from "@attractor/agent";
+import { addSpend } from "@attractor/agent/internal";
 import { type AppendOptions, InMemoryJournal, type JournalEntry, type Store } from "@attractor/store";
 import type { Outcome } from "../../engine/outcome.js";
 import type { Ending, EngineEvent, StageOrder } from "../../engine/protocol.js";
@@ -24,7 +25,6 @@ import { preflight } from "../preflight.js";
 import { prepareRun } from "../prepare-run.js";
 import type { RemoteStage } from "../remote-stage.js";
 import { RunScope } from "../run-scope.js";
-import { SharedBudget } from "./shared-budget.js";
 
 /** What a replica is made from. */
 export interface ReplicaOptions extends Omit<RemoteStage, "budget"> {
@@ -169,5 +169,27 @@ class ReplicaJournal extends InMemoryJournal<RunRecord> {
 
   override read(afterSeq = 0): JournalEntry<RunRecord>[] {
     return super.read(afterSeq).map((entry) => this.#earlier[entry.seq - 1] ?? entry);
+  }
+}
+
+/** The bounds of a run that also spends in other processes. */
+class SharedBudget extends Budget {
+  readonly #spentElsewhere: () => Spend;
+
+  constructor(limits: BudgetLimits, spentElsewhere: () => Spend) {
+    super(limits);
+    this.#spentElsewhere = spentElsewhere;
+  }
+
+  get spentHere(): Spend {
+    return super.spent;
+  }
+
+  override get spent(): Spend {
+    return addSpend(this.spentHere, this.#spentElsewhere());
+  }
+
+  override reached(): ReachedBound | undefined {
+    return new Budget(this.limits, this.spent).reached();
   }
 }
