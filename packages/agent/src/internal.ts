@@ -16,6 +16,7 @@ export {
 } from "./git/git.js";
 export type { SessionRecord } from "./journal/records.js";
 export { sessionFormat } from "./journal/session-format.js";
+export { UNATTENDED } from "./local/variables.js";
 export { type Authorization, permissionModes } from "./permissions/approval.js";
 export { authorizeCommand, programsNamedBy } from "./permissions/authorize-command.js";
 export { ruleProblem } from "./permissions/rule.js";
@@ -26,6 +27,6 @@ export { hasSecretName } from "./snapshots/take/categories.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
 export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";
-export { failureExcerpt } from "./text/failure-excerpt.js";
+export { failureExcerpt, failureLines } from "./text/failure-excerpt.js";
 export { type ChangeListener, ChangeRecorder } from "./undo/change-recorder.js";
 export { describeAtRisk, describeProgress } from "./undo/session-snapshots.js";

@@ -16,7 +16,7 @@ export function StopNotice({ run }: { run: RunDetail }) {
       <p className="prose">{revealed(reason)}</p>
       {run.failedOutput && (
         <details>
-          <summary>The end of its output</summary>
+          <summary>From its output</summary>
           <Output text={run.failedOutput} />
         </details>
       )}

@@ -45,7 +45,7 @@ export function variablesRead(source: string, variables: Variables): Map<string,
       if (name === undefined) continue;
       const use = useOf(name);
       use.updated ||= ancestors.some((holder) => holder.type === "Assignment" && holder.name === name);
-      use.defaulted ||= node.type === "ParameterExpansion" && /^:?[-=+]$/.test(node.operation?.operator ?? "");
+      use.defaulted ||= node.type === "ParameterExpansion" && /^\$\{\w+:?[-=](?!(""|'')?\}$)/.test(node.text);
       use.computed ||= isComputed(node, ancestors);
     }
   }

@@ -15,7 +15,7 @@ const VERDICT =
   /\b(FAIL|FAILED|FAILURES?|ERRORS?|Traceback)\b|[✖✗×]|\b[1-9]\d* (failed|failing|errors?)\b|^# fail [1-9]/;
 /** Explains nothing, whatever words it holds. */
 const NOISE = anyOf(
-  /^\W*(\(node:\d+\) |npm )?(\w*[Ww]arning|WARN(ING)?|warn)\b|: (\w*Warning|warning):/,
+  /^\W*(\(node:\d+\) |npm )?(\w*[Ww]arning|WARN(ING)?|warn)\b|: (\w*Warning|warning):|\bwarnings\.warn\(|`node --trace-/,
   /^\s*(ok\b|[✓✔]|PASS\b|--- PASS|=== RUN|# Subtest)|\.\.\. ok$| PASSED\b/,
   /\bnode:(internal|async_hooks)|^\s*(at|❯) .*node_modules|^\s*at (org\.junit|org\.apache\.maven|java\.base)/,
   /^\s*(duration_ms:|failureType:|---$|\.\.\.$)/,
@@ -30,26 +30,35 @@ const COST = { cause: 0, verdict: 4, end: 12, eachEarlier: 3 };
 const MAX_MARKS = 50;
 
 /**
- * The part of a failed command's output that explains the failure, in at most `length` characters and `maxLines`
- * lines: the first errors with what stands around them, and then the output's end. `[...]` stands for the rest.
+ * The part of a failed command's output that explains the failure, in at most `length` characters: the first errors
+ * with what stands around them, and then the output's end. `[...]` stands for the rest.
  */
-export function failureExcerpt(output: string, length: number, maxLines = Number.POSITIVE_INFINITY): string {
+export function failureExcerpt(output: string, length: number): string {
   const text = stripVTControlCharacters(output).trimEnd().replace(/^\n+/, "");
-  const whole = text.split(/\r?\n/);
-  if (text.length <= length && whole.length <= maxLines) return text;
+  if (text.length <= length) return text;
   // A progress bar draws over its line, and what it drew last stays.
-  const lines = whole.map((line) => clip(line.slice(line.lastIndexOf("\r") + 1), Math.min(LINE_LENGTH, length / 2)));
+  const lines = text
+    .split(/\r?\n/)
+    .map((line) => clip(line.slice(line.lastIndexOf("\r") + 1), Math.min(LINE_LENGTH, length / 2)));
 
   const chosen = new Set<number>();
-  let used = { characters: GAP.length, lines: 1 };
+  let used = GAP.length;
   for (const at of mostTellingFirst(lines)) {
     const gaps = 1 - Number(at === 0 || chosen.has(at - 1)) - Number(at === lines.length - 1 || chosen.has(at + 1));
-    const characters = used.characters + (lines[at]?.length ?? 0) + 1 + gaps * (GAP.length + 1);
-    if (characters > length || used.lines + 1 + gaps > maxLines) break;
-    used = { characters, lines: used.lines + 1 + gaps };
+    used += (lines[at]?.length ?? 0) + 1 + gaps * (GAP.length + 1);
+    if (used > length) break;
     chosen.add(at);
   }
   return lines.flatMap((line, at) => (chosen.has(at) ? line : at === 0 || chosen.has(at - 1) ? GAP : [])).join("\n");
+}
+
+/** The `count` lines of a failed command's output that say most, for a view with room for no more. */
+export function failureLines(output: string, count: number): string[] {
+  const all = output.trimEnd().split("\n");
+  if (all.length <= count) return all;
+  const lines = all.filter((line) => /[\p{L}\p{N}]/u.test(line));
+  const chosen = new Set(mostTellingFirst(lines).slice(0, count));
+  return lines.filter((_, at) => chosen.has(at));
 }
 
 /** The numbers of the lines that are worth showing. With no sign of a failure, that is all of them, from the end. */

@@ -47,10 +47,21 @@ export interface StageWork {
   readonly verification?: VerificationResult;
   /** The snapshot from which its judges' diff begins. */
   readonly baseline?: string;
+  /** What its command or its last check printed, if that failed. */
+  readonly logs?: readonly FailureLog[];
   /** What its child run went past. */
   readonly inChild?: Shortfalls;
   /** The tests that it added under `@tests`: a file as its path, and a case in an older file as `path#title`. */
   readonly addedTests?: readonly string[];
+}
+
+/** One stream of a command that failed. */
+export interface FailureLog {
+  readonly stream: "stdout" | "stderr";
+  /** The part that explains the failure. */
+  readonly excerpt: string;
+  /** The file that has all of it. */
+  readonly path?: string;
 }
 
 /** One of the times, counted from 1, that an attempt put its work forward. */

@@ -1,12 +1,12 @@
-import { messageOf, tailOf } from "@attractor/agent/internal";
+import { failureExcerpt, messageOf } from "@attractor/agent/internal";
 import { simulator } from "../analysis/simulation/simulator.js";
-import { asText } from "../engine/context.js";
 import { failure } from "../engine/outcome.js";
 import { own } from "../language/graph/graph.js";
 import { PLAN_TYPE, WORK_TYPE } from "../language/graph/node-kinds.js";
 import { type RunResult, resultOf } from "../record/events.js";
 import type { RunEnd } from "../record/records.js";
 import type { BuiltInHandler } from "../stages/active-stage.js";
+import { logsOf } from "../stages/commands/failure-logs.js";
 import { runFanIn } from "../stages/fan-in.js";
 import { runPlanStage } from "../stages/goal/plan-stage.js";
 import { runWorkStage } from "../stages/goal/work-stage.js";
@@ -26,7 +26,7 @@ import type { Executor } from "./execute-stage.js";
 import type { Halt, RunScope } from "./run-scope.js";
 import { isFileError, isStorageFailure } from "./storage-failure.js";
 
-const FAILED_OUTPUT_LENGTH = 2000;
+const FAILED_OUTPUT_LENGTH = 4000;
 
 const passOn: BuiltInHandler = ({ order, node }) =>
   order.given ?? failure(`no handler is registered for the type "${node.type}"`);
@@ -121,12 +121,6 @@ export function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpr
 }
 
 function lastWords({ ledger }: RunScope, node: string): string | undefined {
-  const footprint = ledger.trails.latest(node);
-  const streams = [footprint?.output ?? "", asText(footprint?.outcome.contextUpdates?.["tool.stderr"])];
-  return (
-    streams
-      .map((text) => tailOf(text, FAILED_OUTPUT_LENGTH))
-      .join("\n")
-      .trim() || undefined
-  );
+  const excerpts = logsOf(ledger.trails.latest(node)).map(({ excerpt }) => excerpt.trim());
+  return failureExcerpt(excerpts.join("\n"), FAILED_OUTPUT_LENGTH) || undefined;
 }

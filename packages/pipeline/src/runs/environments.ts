@@ -1,12 +1,16 @@
 import { createEnvironment, type ExecutionEnvironment, LocalExecutionEnvironment } from "@attractor/agent";
+import { UNATTENDED } from "@attractor/agent/internal";
 import type { RunSettings } from "../record/settings.js";
 import type { ActiveStage } from "../stages/active-stage.js";
+import { logsToRead } from "../stages/commands/failure-logs.js";
 import type { Host } from "./host.js";
 
 /** Where a run's commands execute. What they leave in the background lives until `cleanup`, at the run's end. */
 export class Environments {
   /** For tool nodes and hooks, which are the author's own commands: no sandbox, and every variable but the keys. */
   readonly forAuthor: ExecutionEnvironment;
+  /** The variables that those commands inherit. */
+  readonly inherited: Host["env"];
   readonly #host: Host;
   readonly #settings: RunSettings;
   readonly #forModels: ExecutionEnvironment[] = [];
@@ -14,6 +18,7 @@ export class Environments {
   constructor(host: Host, settings: RunSettings) {
     this.#host = host;
     this.#settings = settings;
+    this.inherited = { ...host.env, ...UNATTENDED };
     this.forAuthor = new LocalExecutionEnvironment({ workingDirectory: settings.cwd, env: host.env, envPolicy: "all" });
   }
 
@@ -28,6 +33,7 @@ export class Environments {
       readOnly,
       env: { ...this.#host.env, ...stage.variables },
       home: this.#host.store.home,
+      readable: [...(sandboxSettings.readable ?? []), ...logsToRead(stage)],
       writable: [...(sandboxSettings.writable ?? []), stage.folder],
     });
     this.#forModels.push(environment);

@@ -20,8 +20,8 @@ export class ActiveStage extends StageView implements Stage {
   readonly files: StageFolder;
   readonly artifacts: ArtifactStore;
   readonly signal: AbortSignal;
-  /** What a handler that asked a model adds to the attempt's record. */
-  usage: Pick<StageWork, "costUsd" | "model" | "sessionId" | "baseline" | "addedTests"> = {};
+  /** What a handler adds to the attempt's record. */
+  usage: Pick<StageWork, "costUsd" | "model" | "sessionId" | "baseline" | "logs" | "addedTests"> = {};
   /** What holds it to its `protect`, if it has any. */
   guard: Guard | undefined;
   /** How far the verification of its work has come. */

@@ -23,7 +23,11 @@ export function branchReports(context: Context): BranchReport[] {
 
 export function describeBranches(reports: readonly BranchReport[]): string {
   return reports
-    .map(({ id, status, reason, output }) => [`### ${id}: ${status}`, reason, clip(output, OUTPUT_LENGTH)])
+    .map(({ id, status, reason, output }) => [
+      `### ${id}: ${status}`,
+      reason,
+      reason?.includes(output) ? "" : clip(output, OUTPUT_LENGTH),
+    ])
     .map((lines) => lines.filter(Boolean).join("\n"))
     .join("\n\n");
 }

@@ -1,10 +1,11 @@
-import { join } from "node:path";
 import type { ExecResult } from "@attractor/agent";
 import { clip, tailOf } from "@attractor/agent/internal";
-import { failure, type Outcome } from "../engine/outcome.js";
+import { failure, isFailure, type Outcome } from "../engine/outcome.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
 import type { ActiveStage } from "./active-stage.js";
+import { failureLogs, logFilesIn } from "./commands/failure-logs.js";
+import { type CommandResult, prepareCommand, readResult } from "./commands/prepare-command.js";
 import type { Finished, StageResult } from "./handler.js";
 import { askPerson } from "./interview/ask-person.js";
 import { matchOption } from "./interview/match-answer.js";
@@ -30,15 +31,20 @@ export async function runTool(stage: ActiveStage): Promise<StageResult> {
   stage.files.clearReports();
   writeScripts(stage.run);
   const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const result = await stage.run.environments.forAuthor.execCommand(stage.node.command, {
-    timeoutMs,
-    workingDirectory: stage.workspace,
-    env: stage.variables,
-    signal: stage.signal,
-    logFiles: { stdout: join(stage.folder, "stdout.log"), stderr: join(stage.folder, "stderr.log") },
-    onOutput: liveOutput(stage),
-  });
-  return withCommandOutput(stage.node, outcomeOf(stage, result, timeoutMs), result);
+  const { script, env } = prepareCommand(stage, stage.node.command, stage.node.goalGate ? "gate" : "tool");
+  const result = readResult(
+    await stage.run.environments.forAuthor.execCommand(script, {
+      timeoutMs,
+      workingDirectory: stage.workspace,
+      env,
+      signal: stage.signal,
+      logFiles: logFilesIn(stage.folder),
+      onOutput: liveOutput(stage),
+    }),
+  );
+  const outcome = outcomeOf(stage, result, timeoutMs);
+  if (isFailure(outcome.status)) stage.usage = { ...stage.usage, logs: failureLogs(result, stage.folder) };
+  return withCommandOutput(stage.node, outcome, result);
 }
 
 /** Adds what a command leaves for later stages. */
@@ -57,13 +63,17 @@ export function withCommandOutput(
   return { ...outcome, contextUpdates, output: stdout.trim() };
 }
 
-function outcomeOf(stage: ActiveStage, { timedOut, exitCode, stderr }: ExecResult, timeoutMs: number): Outcome {
+function outcomeOf(
+  stage: ActiveStage,
+  { timedOut, exitCode, stderr, stop }: CommandResult,
+  timeoutMs: number,
+): Outcome {
   if (timedOut) return failure(`the command timed out after ${timeoutMs / 1000} s`);
   if (exitCode === 0) return reportedOutcome(stage) ?? { status: "success" };
   const complaint = stderr.trim();
   // A single line is usually the whole story. The last of many is usually not.
   const detail = complaint !== "" && !complaint.includes("\n") ? `: ${clip(complaint, 300)}` : "";
-  return failure(`the command exited with status ${exitCode}${detail}`);
+  return failure(`the command exited with status ${exitCode}${detail}${stop && `. ${stop}`}`);
 }
 
 async function askWhetherToRerun(stage: ActiveStage, starts: number): Promise<StageResult | undefined> {

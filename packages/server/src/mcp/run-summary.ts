@@ -1,3 +1,4 @@
+import { failureExcerpt } from "@attractor/agent/internal";
 import type { Pause, Question, ReportedStage, RunReport } from "@attractor/pipeline";
 import { unansweredQuestions } from "@attractor/pipeline/internal";
 import * as z from "zod";
@@ -38,7 +39,7 @@ export const runSummary = z.object({
   status: runStatus,
   next: z.string().describe("What to do now"),
   reason: z.string().optional().describe("Why it failed, paused or stopped"),
-  failedOutput: z.string().optional().describe("The end of the failed stage's output"),
+  failedOutput: z.string().optional().describe("The part of the failed stage's output that explains the failure"),
   failures: z.array(z.object({ node: z.string(), reason: z.string() })).describe("Also those that it went on after"),
   partials: z.array(z.object({ node: z.string(), reason: z.string() })).describe("Stages that did only a part"),
   changedFiles: z.array(z.string()).optional().describe("Once it has stopped, the first files that it changed"),
@@ -83,7 +84,7 @@ export async function summarize(service: RunService, reference: string): Promise
     status: run.status,
     next: nextFor(run, questions),
     reason: run.reason && brief(run.reason, LONG),
-    failedOutput: run.failedOutput?.slice(-LONG).toWellFormed(),
+    failedOutput: run.failedOutput && failureExcerpt(run.failedOutput, LONG).toWellFormed(),
     failures: run.failures.slice(-STAGES_SHOWN).map(({ node, reason }) => ({ node, reason: brief(reason, SHORT) })),
     partials: run.partials.slice(-STAGES_SHOWN).map(({ node, reason }) => ({ node, reason: brief(reason, SHORT) })),
     changedFiles: run.changedFiles?.slice(0, FILES_SHOWN),

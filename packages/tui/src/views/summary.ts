@@ -1,3 +1,4 @@
+import { failureLines } from "@attractor/agent/internal";
 import type { Pause, RunResult, RunStatus } from "@attractor/pipeline";
 import { formatDuration, formatSpend, formatTable, shellWord, shorten } from "../text/format.js";
 import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
@@ -23,9 +24,7 @@ type SummarizedRun = Omit<RunResult, "status"> & { readonly status: RunStatus };
 export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }): string {
   const [style, word] = HEADLINES[run.status];
   const figures = `${run.path.length} stages, ${formatDuration(run.durationMs)}, ${run.simulate ? "simulated" : formatSpend(run)}`;
-  const output = harmlessOutput(run.failedOutput ?? "")
-    .split("\n")
-    .slice(-OUTPUT_LINES);
+  const output = failureLines(harmlessOutput(run.failedOutput ?? ""), OUTPUT_LINES);
   const steps = run.simulate && run.status === "success" ? [] : nextSteps(run);
   const facts = [
     ["Changed", changesOf(run)],

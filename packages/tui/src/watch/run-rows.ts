@@ -1,3 +1,4 @@
+import { failureLines } from "@attractor/agent/internal";
 import type { RunReport } from "@attractor/pipeline";
 import { isFinal, unansweredQuestions } from "@attractor/pipeline/internal";
 import type { Canvas } from "../render/canvas.js";
@@ -97,7 +98,7 @@ function reasonRows(run: RunReport, { paint, width }: Canvas): Row[] {
   if (!reason || onlyAsks || run.status === "running") return [];
   const [style, word] = HEADLINES[run.status];
   const said = `${paint(style, paint("bold", word))}  ${harmlessOutput(shorten(reason, REASON_LENGTH))}`;
-  const output = run.failedOutput ? harmlessOutput(run.failedOutput).trimEnd().split("\n").slice(-OUTPUT_LINES) : [];
+  const output = run.failedOutput ? failureLines(harmlessOutput(run.failedOutput), OUTPUT_LINES) : [];
   return [
     ...said.split("\n").flatMap((line) => wrap(line, width)),
     ...output.flatMap((line) => hang("  | ", line, width, { hang: "  | " })).map((row) => paint("dim", row)),

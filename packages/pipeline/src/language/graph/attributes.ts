@@ -142,6 +142,14 @@ export const stageAttributes = {
     doc: "[On Temporal](temporal.md), the queue of the workers that run the stage. A local run ignores it.",
   },
   command: { name: "tool_command", type: is.command, default: "", on: TOOL, doc: "The command" },
+  strictShell: {
+    name: "strict_shell",
+    type: is.boolean,
+    default: true,
+    on: [...CHECKED, ...TOOL, "parallel.fan_in"],
+    onGraph: true,
+    doc: "Its commands [stop at their first failure](stages.md#a-command-stops-at-its-first-failure)",
+  },
   idempotent: {
     name: "idempotent",
     type: is.boolean,

@@ -8,6 +8,7 @@ import { edgeTargetExists } from "./rules/edge-target-exists.js";
 import { endlessLoop } from "./rules/endless-loop.js";
 import { exitNoOutgoing } from "./rules/exit-no-outgoing.js";
 import { fileExists } from "./rules/file-exists.js";
+import { gateCanFail } from "./rules/gate-can-fail.js";
 import { gateChoices } from "./rules/gate-choices.js";
 import { goalGateHasRetry } from "./rules/goal-gate-has-retry.js";
 import { nodeIdUnique } from "./rules/node-id-unique.js";
@@ -36,6 +37,7 @@ export const builtInRules: readonly LintRule[] = [
   endlessLoop,
   exitNoOutgoing,
   fileExists,
+  gateCanFail,
   gateChoices,
   goalGateHasRetry,
   nodeIdUnique,

@@ -1,6 +1,6 @@
 import { isAbsolute } from "node:path";
+import { cannotFail } from "../../language/graph/cannot-fail.js";
 import { foreignReferences } from "../../language/graph/command-variables.js";
-import { cannotFail } from "./cannot-fail.js";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
 import { notTakenOver, type Standing } from "./standing.js";
 
@@ -36,7 +36,7 @@ function* subtaskProblems(subtask: Subtask, all: readonly Subtask[], { finished 
 
 function* checkProblems(owner: string, { command, files }: Acceptance): Generator<string> {
   if (cannotFail(command))
-    yield `The command for ${owner} cannot fail, as only the exit status of its very last part counts. Let the check itself come last.`;
+    yield `The command for ${owner} cannot fail: it checks nothing, or throws its result away. Let the check's exit status be the command's.`;
   for (const { text } of foreignReferences(command))
     yield `The command for ${owner} has ${text}, which a pipeline would take for one of its variables. Do without it.`;
   for (const file of files.filter((path) => !isPlainPath(path)))

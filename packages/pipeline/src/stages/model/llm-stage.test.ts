@@ -154,7 +154,7 @@ describe("an LLM stage", () => {
     const scratch = await createScratch();
     await scratch.run(`${tool("test", "seq 9000; echo boom$((1+1)) >&2; exit 1")} d [shape=diamond] fix [fidelity=truncate]
       start -> test -> d d -> fix [condition="outcome=fail"] fix -> exit`);
-    expect(scratch.prompt(0)).toMatch(/The stage test failed.*8999\n9000\n.*boom2/s);
+    expect(scratch.prompt(0)).toMatch(/The stage test failed.*boom2.*8999\n9000\n/s);
     expect(scratch.prompt(0)).not.toContain("\n1000\n");
   });
 

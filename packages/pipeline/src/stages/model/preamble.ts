@@ -12,47 +12,64 @@ const UNINFORMATIVE =
 const LINE_LENGTH = 200;
 const SHORTEST_OUTPUT = 200;
 
-/** What a fresh session is told of the run so far. However long the run, it keeps to its mode's budget. */
-export function preamble(
-  fidelity: Exclude<Fidelity, "full">,
-  trail: Trail,
-  context: Context,
-  told: (footprint: Footprint) => boolean,
-): string {
-  if (fidelity === "truncate") return "";
-  const budget = BUDGETS[fidelity] - 200;
-  const stages = stageList(trail, budget / 4);
-  const values = fidelity === "summary:low" ? "" : contextList(context, budget / 4);
-  const shown = trail.recent.filter((footprint) => footprint.output && !told(footprint));
-  const outputs = outputList(shown, budget - stages.length - values.length);
-  return [stages, values, ...outputs].filter(Boolean).join("\n\n");
+/** What the rest of a prompt says, and a summary therefore leaves out. */
+export interface Told {
+  /** Whether an attempt has a section of its own. */
+  attempt(footprint: Footprint): boolean;
+  key(key: string): boolean;
+  text(text: string): boolean;
 }
 
-function stageList({ recent, count, failures }: Trail, budget: number): string {
+/** What a fresh session is told of the run so far. However long the run, it keeps to its mode's budget. */
+export function preamble(fidelity: Exclude<Fidelity, "full">, trail: Trail, context: Context, told: Told): string {
+  if (fidelity === "truncate") return "";
+  const budget = BUDGETS[fidelity] - 200;
+  const outputs = latestOutputs(trail.recent, told, Math.max(1, Math.min(4, Math.floor(budget / 1750))));
+  const isKnown = (text: string): boolean =>
+    told.text(text) || outputs.some(({ output }) => output?.trim() === text.trim());
+  const stages = stageList(trail, budget / 4, told, isKnown);
+  const entries = [...context].filter(([key, value]) => !told.key(key) && !isKnown(asText(value)));
+  const values = fidelity === "summary:low" ? "" : contextList(entries, budget / 4);
+  return [stages, values, ...outputList(outputs, budget - stages.length - values.length)].filter(Boolean).join("\n\n");
+}
+
+function stageList(
+  { recent, count, failures }: Trail,
+  budget: number,
+  told: Told,
+  isKnown: (text: string) => boolean,
+): string {
   if (count === 0) return "";
-  const lines = recent.map(({ node, outcome }) => {
-    const detail = outcome.failureReason ?? outcome.notes;
-    return oneLine(`- ${node}: ${outcome.status}${detail ? ` (${detail})` : ""}`);
+  const details = recent.map(({ outcome }) => outcome.failureReason ?? outcome.notes ?? "");
+  const lines = recent.map((footprint, at) => {
+    const detail = details[at] ?? "";
+    const isNew = detail !== "" && !told.attempt(footprint) && !isKnown(detail) && details.lastIndexOf(detail) === at;
+    return oneLine(`- ${footprint.node}: ${footprint.outcome.status}${isNew ? ` (${detail})` : ""}`);
   });
   const kept = fitting(lines.toReversed(), budget).toReversed();
   const which = kept.length < count ? `; these are the last ${kept.length}` : "";
   return `## Stages so far (${count}, of which ${failures} failed${which})\n${kept.join("\n")}`;
 }
 
-function contextList(context: Context, budget: number): string {
-  const lines = [...context]
+function contextList(entries: readonly [string, unknown][], budget: number): string {
+  const lines = entries
     .filter(([key, value]) => !UNINFORMATIVE.test(key) && asText(value) !== "")
     .map(([key, value]) => oneLine(`- ${key}: ${asText(value)}`));
   const kept = fitting(lines.toReversed(), budget).toReversed();
   return kept.length === 0 ? "" : `## Context\n${kept.join("\n")}`;
 }
 
-/** Each node's latest output. Short ones are given whole, and the long ones share what is left. */
-function outputList(footprints: readonly Footprint[], budget: number): string[] {
-  const latest = footprints.filter(
-    (footprint) => footprints.findLast(({ node }) => node === footprint.node) === footprint,
-  );
-  const chosen = latest.slice(-Math.max(1, Math.min(4, Math.floor(budget / 1500))));
+/** The last few nodes whose latest output is news. */
+function latestOutputs(recent: readonly Footprint[], told: Told, most: number): Footprint[] {
+  return recent
+    .filter((footprint) => recent.findLast(({ node, output }) => output && node === footprint.node) === footprint)
+    .filter((footprint) => !told.attempt(footprint) && !told.text(footprint.output ?? ""))
+    .filter((footprint, _, all) => all.findLast(({ output }) => output === footprint.output) === footprint)
+    .slice(-most);
+}
+
+/** Short outputs are given whole, and the long ones share what is left. */
+function outputList(chosen: readonly Footprint[], budget: number): string[] {
   const sections = new Map<Footprint, string>();
   let left = budget;
   for (const footprint of chosen.toSorted((a, b) => (a.output?.length ?? 0) - (b.output?.length ?? 0))) {

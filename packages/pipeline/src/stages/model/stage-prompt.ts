@@ -1,61 +1,114 @@
-import { clip } from "@attractor/agent/internal";
+import { clip, fenced, tailOf } from "@attractor/agent/internal";
 import { asText } from "../../engine/context.js";
-import { isFailure, reasonOf } from "../../engine/outcome.js";
+import { isFailure, type Outcome, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../language/graph/attribute-types.js";
-import type { Footprint } from "../../record/trails.js";
+import { findVariableReferences } from "../../language/graph/expand-variables.js";
+import { bareName } from "../../language/graph/variables.js";
+import type { FailureLog } from "../../record/records.js";
 import { protectionSection } from "../../workspace/protect-entries.js";
-import { branchReports, describeBranches } from "../branch-reports.js";
+import { branchReports, describeBranches, RESULTS_KEY } from "../branch-reports.js";
+import { describeLog, failedCommandOf, logsOf } from "../commands/failure-logs.js";
 import { personSection } from "../interview/gate-comments.js";
 import type { StageView } from "../stage-view.js";
-import { outputEnds } from "../text/output-ends.js";
 import { checksSection } from "../verification/messages.js";
-import { preamble } from "./preamble.js";
+import { preamble, type Told } from "./preamble.js";
 
-const FAILURE_TAIL_LENGTH = 4000;
+/** Room for a failed check's evidence, with both of its streams. */
+const REASON_LENGTH = 12_000;
+/** A shorter text may stand in a task by chance. */
+const DISTINCT_LENGTH = 24;
+/** A long output is known by its end, which is all of it that the context keeps. */
+const RECOGNISED_LENGTH = 4000;
 
-/** The first message of an LLM stage: what it must know, then its task, then how to report. */
+/** The first message of an LLM stage: what it must know, then its task, then how to report. Nothing is said twice. */
 export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: string): string {
   const { node, pipeline, order, trails } = stage;
   const failed = isFailure(order.arrival.outcome.status);
   const joined = order.arrival.branches !== undefined;
   const person = personSection(stage);
-  // What has a section of its own below is left out of the summary.
-  const told = ({ node: id }: Footprint): boolean =>
-    (failed && id === order.arrival.origin) ||
-    person.gates.has(id) ||
-    (joined && pipeline.nodes.get(id)?.type === "parallel");
-  const trail = trails.of(order.cursor);
+  const checks = checksSection(stage);
+  const inTask = toldInTask(stage, checks);
+  const earlier = order.attempt > 1 ? trails.latest(node.id, order.cursor) : undefined;
+  const cause = failed
+    ? failureSection(
+        `The stage ${order.arrival.origin} failed`,
+        order.arrival.outcome,
+        joined && pipeline.nodes.get(order.arrival.origin)?.type === "parallel" ? [] : logsOf(stage.previous),
+        inTask.text,
+      )
+    : "";
+  const retry = earlier
+    ? failureSection(`This is attempt ${order.attempt}. The one before failed`, earlier.outcome, [], inTask.text)
+    : "";
+  const told: Told = {
+    attempt: (footprint) =>
+      (failed && footprint.node === order.arrival.origin) ||
+      footprint.outcome === earlier?.outcome ||
+      person.gates.has(footprint.node) ||
+      (joined && pipeline.nodes.get(footprint.node)?.type === "parallel"),
+    key: inTask.key,
+    text: (text) => inTask.text(text) || holds([pipeline.goal, cause, retry, person.text].join("\n"), text),
+  };
   const heading = `You are carrying out the stage "${node.id}" of the pipeline run ${stage.runId}.`;
   return [
-    pipeline.goal ? `${heading}\nThe pipeline's goal: ${pipeline.goal}` : heading,
-    fidelity === "full" ? "" : preamble(fidelity, trail, stage.context, told),
-    joined ? `## Results of the parallel branches\n${describeBranches(branchReports(stage.context))}` : "",
-    failed
-      ? failureSection(`The stage ${order.arrival.origin} failed`, reasonOf(order.arrival.outcome), stage.previous)
-      : "",
-    retrySection(stage),
+    pipeline.goal && !inTask.text(pipeline.goal) ? `${heading}\nThe pipeline's goal: ${pipeline.goal}` : heading,
+    fidelity === "full" ? "" : preamble(fidelity, trails.of(order.cursor), stage.context, told),
+    joined && !inTask.key(RESULTS_KEY) ? branchesSection(stage) : "",
+    cause,
+    retry,
     person.text,
     `## Your task\n${stage.task}`,
     node.llm.tools && !node.llm.readOnly ? protectionSection(stage.protect) : "",
-    checksSection(stage),
+    checks,
     reporting,
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-function failureSection(title: string, reason: string, footprint: Footprint | undefined): string {
-  const stderr = asText(footprint?.outcome.contextUpdates?.["tool.stderr"]);
-  const tails = outputEnds(footprint?.output ?? "", stderr, FAILURE_TAIL_LENGTH);
-  return [`## ${title}\nReason: ${clip(reason, FAILURE_TAIL_LENGTH)}`, ...tails].join("\n");
+/** Of a branch whose command failed, the part of its logs that explains that stands in for its output. */
+function branchesSection(stage: StageView): string {
+  const reports = branchReports(stage.context).map((report, at) => {
+    const branch = stage.order.arrival.branches?.[at];
+    const logs = branch && failedCommandOf(stage, branch)?.logs;
+    return logs ? { ...report, output: describeLogs(logs, report.reason ?? "", () => false).join("\n") } : report;
+  });
+  return `## Results of the parallel branches\n${describeBranches(reports)}`;
 }
 
-function retrySection({ trails, node, order }: StageView): string {
-  const earlier = order.attempt > 1 ? trails.latest(node.id, order.cursor) : undefined;
-  if (!earlier) return "";
-  return failureSection(
-    `This is attempt ${order.attempt}. The one before failed`,
-    reasonOf(earlier.outcome),
-    undefined,
-  );
+/** What a stage's task, and the `checks` that follow it, say already: most often through a variable. */
+export function toldInTask({ node, task, context, expand }: StageView, checks: string): Pick<Told, "key" | "text"> {
+  const written = `${node.prompt || node.label}\n${node.verification?.criteria ?? ""}`;
+  const names = [...findVariableReferences(written)]
+    .filter(({ escaped }) => !escaped)
+    .flatMap(({ candidates }) => candidates.map(({ name }) => name));
+  const keys = new Set(names.map(bareName));
+  const values = new Set(names.map((name) => expand(`\${${name}}`).trim()));
+  return {
+    key: (key) => keys.has(key) || checks.includes(`\n${fenced(asText(context.get(key)))}`),
+    text: (text) => values.has(text.trim()) || holds(`${task}\n${checks}`, text),
+  };
+}
+
+function holds(whole: string, part: string): boolean {
+  return part.length >= DISTINCT_LENGTH && whole.includes(tailOf(part.trim(), RECOGNISED_LENGTH));
+}
+
+function failureSection(title: string, outcome: Outcome, logs: readonly FailureLog[], isTold: Told["text"]): string {
+  const reason = clip(reasonOf(outcome), REASON_LENGTH);
+  // A model's reason is often a sentence of its reply, and a check's reason has its logs.
+  const isInReply = logs.some(({ excerpt }) => excerpt !== reason && !isTold(excerpt) && holds(excerpt, reason));
+  const lines = [`## ${title}`, !isInReply && !isTold(reason) && `Reason: ${reason}`];
+  return [...lines, ...describeLogs(logs, reason, isTold)].filter(Boolean).join("\n");
+}
+
+function describeLogs(logs: readonly FailureLog[], reason: string, isTold: Told["text"]): string[] {
+  return logs
+    .filter(({ path }) => !path || !reason.includes(path))
+    .map((log) => {
+      const pieces = log.excerpt.split("[...]").filter((piece) => piece.trim().length >= DISTINCT_LENGTH);
+      const isInReason = reason.endsWith(log.excerpt) || holds(reason, log.excerpt);
+      const isInTask = isTold(log.excerpt) || (pieces.length > 0 && pieces.every(isTold));
+      return describeLog(log, !isInReason && !isInTask);
+    });
 }

@@ -1,6 +1,7 @@
 import type { SessionHooks } from "@attractor/agent";
 import { tailOf } from "@attractor/agent/internal";
 import type { ActiveStage } from "../active-stage.js";
+import { type PreparedCommand, prepareCommand, readResult } from "../commands/prepare-command.js";
 import { statusHooks } from "./workspace-status.js";
 
 const TIMEOUT_MS = 60_000;
@@ -15,19 +16,21 @@ interface Call {
 export function toolHooks(stage: ActiveStage): SessionHooks {
   const { preToolHook, postToolHook } = stage.node.llm;
   const status = statusHooks(stage);
+  // They are prepared before a model is paid, since a value that one of them names may be refused.
+  const [pre, post] = [preToolHook, postToolHook].map((hook) => hook && prepareCommand(stage, hook, "hook"));
 
   /** Resolves to the hook's complaint, if it failed. */
   async function run(
     kind: string,
-    command: string,
+    { script, env }: PreparedCommand,
     call: Call,
     more: object,
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const { exitCode, timedOut, stdout, stderr } = await stage.run.environments.forAuthor.execCommand(command, {
+    const result = await stage.run.environments.forAuthor.execCommand(script, {
       timeoutMs: TIMEOUT_MS,
       workingDirectory: stage.workspace,
-      env: { ...stage.variables, ATTRACTOR_TOOL_NAME: call.name, ATTRACTOR_TOOL_CALL_ID: call.id },
+      env: { ...env, ATTRACTOR_TOOL_NAME: call.name, ATTRACTOR_TOOL_CALL_ID: call.id },
       stdin: JSON.stringify({
         node: stage.node.id,
         tool: call.name,
@@ -38,10 +41,11 @@ export function toolHooks(stage: ActiveStage): SessionHooks {
       signal,
     });
     signal.throwIfAborted();
+    const { exitCode, timedOut, stdout, stderr, stop } = readResult(result);
     if (exitCode === 0 && !timedOut) return undefined;
     const said = tailOf(stderr.trim() || stdout.trim(), 1000);
     const how = timedOut ? "timed out" : `exited with status ${exitCode}`;
-    const complaint = `tool_hooks.${kind} ${how} for ${call.name}${said && `: ${said}`}`;
+    const complaint = `tool_hooks.${kind} ${how} for ${call.name}${said && `: ${said}`}${stop && `. ${stop}`}`;
     stage.warn(complaint);
     return complaint;
   }
@@ -51,14 +55,14 @@ export function toolHooks(stage: ActiveStage): SessionHooks {
     async beforeToolCall(call, signal) {
       await stage.run.save();
       status.beforeToolCall(call, signal);
-      if (!preToolHook || call.name === "report_outcome") return undefined;
-      const skip = await run("pre", preToolHook, call, {}, signal);
+      if (!pre || call.name === "report_outcome") return undefined;
+      const skip = await run("pre", pre, call, {}, signal);
       return skip === undefined ? undefined : { skip };
     },
     async afterToolCall(call, { output, isError = false }, signal) {
       status.afterToolCall(call, { output }, signal);
-      if (!postToolHook || call.name === "report_outcome") return;
-      await run("post", postToolHook, call, { output, is_error: isError }, signal);
+      if (!post || call.name === "report_outcome") return;
+      await run("post", post, call, { output, is_error: isError }, signal);
     },
   };
 }

@@ -1,20 +1,20 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { spelledOut } from "@attractor/agent/internal/shell";
 import type { JsonSchema } from "@attractor/llm";
 import { validateValue } from "@attractor/llm/internal";
 import type { Verification } from "../../language/graph/pipeline.js";
 import { writeScripts } from "../../workspace/run-folder/scripts.js";
 import type { ActiveStage } from "../active-stage.js";
+import { checksFolder, describeLog, failureLogs, logFilesIn } from "../commands/failure-logs.js";
+import { prepareCommand, readResult, scriptOf } from "../commands/prepare-command.js";
 import type { Paused } from "../handler.js";
 import { liveOutput } from "../live-output.js";
 import { APPROVAL_REMEDY } from "../model/stage-permissions.js";
 import { jsonInReply } from "../text/json-in-reply.js";
 import { listPaths } from "../text/list-paths.js";
-import { outputEnds } from "../text/output-ends.js";
 import { admitCommand } from "./models-command.js";
 import type { Finding, Work } from "./work.js";
-
-const OUTPUT_LENGTH = 4000;
 
 /** The first tier. The command is run only if the files and the schema, which cost nothing, are right. */
 export async function checkDeterministically(
@@ -76,22 +76,30 @@ async function checkCommand(
   if (admitted?.verdict === "paused")
     return { status: "paused", pause: { cause: "approval", reason: admitted.reason + APPROVAL_REMEDY } };
   const environment = admitted?.environment ?? environments.forAuthor;
-  // Beside the attempt's folder, in which a model's commands could have left a link to write through.
-  const logs = join(`${stage.folder}-checks`, `round-${round}`);
-  mkdirSync(logs, { recursive: true, mode: 0o700 });
+  const folder = join(checksFolder(stage.folder), `round-${round}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeScripts(stage.run);
-  const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(command, {
-    timeoutMs,
-    workingDirectory: stage.workspace,
-    // A model's environment has the variables already, without those that look like secrets.
-    env: admitted ? undefined : stage.variables,
-    allowProtectedWrites: settings.permissions.mode === "full",
-    signal: stage.signal,
-    logFiles: { stdout: join(logs, "stdout.log"), stderr: join(logs, "stderr.log") },
-    onOutput: liveOutput(stage),
-  });
-  if (exitCode === 0 && !timedOut) return { passed: true, evidence: `The command passed: ${command}` };
+  // A model's environment has the variables already, without those that look like secrets.
+  const { script, env } = admitted
+    ? { script: scriptOf(stage, command, "gate"), env: undefined }
+    : prepareCommand(stage, command, "gate");
+  const result = readResult(
+    await environment.execCommand(script, {
+      timeoutMs,
+      workingDirectory: stage.workspace,
+      env,
+      allowProtectedWrites: settings.permissions.mode === "full",
+      signal: stage.signal,
+      logFiles: logFilesIn(folder),
+      onOutput: liveOutput(stage),
+    }),
+  );
+  const { exitCode, timedOut, stop } = result;
+  const shown = spelledOut(command, stage.variables);
+  const logs = exitCode === 0 && !timedOut ? undefined : failureLogs(result, folder);
+  stage.usage = { ...stage.usage, logs };
+  if (!logs) return { passed: true, evidence: `The command passed: ${shown}` };
   const how = timedOut ? `timed out after ${timeoutMs / 1000} s` : `exited with status ${exitCode}`;
-  const tails = outputEnds(stdout.trim(), stderr.trim(), OUTPUT_LENGTH);
-  return { passed: false, evidence: [`The command ${how}: ${command}`, ...tails].join("\n") };
+  const evidence = [`The command ${how}: ${shown}`, stop, ...logs.map((log) => describeLog(log))];
+  return { passed: false, evidence: evidence.filter(Boolean).join("\n") };
 }

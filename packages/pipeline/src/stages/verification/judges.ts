@@ -3,6 +3,7 @@ import type { ActiveStage } from "../active-stage.js";
 import type { Paused } from "../handler.js";
 import { agentConversation } from "../model/agent-conversation.js";
 import { type ModelChoice, stageModel } from "../model/stage-model.js";
+import { toldInTask } from "../model/stage-prompt.js";
 import { isSmallModel } from "../prompts/is-small-model.js";
 import { renderPrompt } from "../prompts/prompts.js";
 import { judgeOf } from "./plan.js";
@@ -65,10 +66,12 @@ function modelOf({ node, run }: ActiveStage): ModelChoice {
 async function promptFor(stage: ActiveStage, matter: Case): Promise<string> {
   const { run, node, pipeline } = stage;
   const small = await isSmallModel(run.services.client, modelOf(stage), stage.signal);
+  const criteria = stage.expand(node.verification?.criteria ?? "");
+  const goal = toldInTask(stage, criteria).text(pipeline.goal) ? "it is given below." : pipeline.goal;
   const values = {
-    goal: pipeline.goal || "none is stated.",
+    goal: pipeline.goal ? goal : "none is stated.",
     task: stage.task,
-    criteria: stage.expand(node.verification?.criteria ?? ""),
+    criteria,
     checks: matter.checks ?? "None.",
     work: await showWork(stage, matter, matter.snapshot, ROOM_FOR_WORK[small ? "small" : "large"]),
   };

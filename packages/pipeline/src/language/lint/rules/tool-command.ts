@@ -1,4 +1,4 @@
-import { foreignReferences } from "../../graph/command-variables.js";
+import { environmentName, foreignReferences } from "../../graph/command-variables.js";
 import { declaredVariables } from "../../graph/variables.js";
 import type { LintRule } from "../lint-rule.js";
 
@@ -24,10 +24,10 @@ export const toolCommand: LintRule = {
         if (!isGiven && declared.has(name)) continue;
         yield {
           severity: "unrunnable",
-          message: `${text} has no value here: a command gets variables from its environment, and never the context.`,
+          message: `${text} has no value here: nothing is pasted into a command, which gets its values from its environment.`,
           fix: isGiven
             ? "Put it in double quotes. A shell expands nothing in single quotes."
-            : `Pass --var ${name}=VALUE, or have the earlier stage write a file.`,
+            : `Write "$${environmentName(name)}" for what an earlier stage sets, or pass --var ${name}=VALUE.`,
           node,
           attribute: "tool_command",
           at: text,

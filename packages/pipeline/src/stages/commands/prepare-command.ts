@@ -1,0 +1,60 @@
+import type { ExecResult } from "@attractor/agent";
+import { clip } from "@attractor/agent/internal";
+import { stoppedAt, strictScript, withoutNotes } from "@attractor/agent/internal/shell";
+import { fileName } from "../../workspace/run-folder/file-name.js";
+import type { ActiveStage } from "../active-stage.js";
+import { type CommandRole, namedValues } from "./context-variables.js";
+
+/** A command as it is handed to bash. */
+export interface PreparedCommand {
+  readonly script: string;
+  readonly env: Record<string, string>;
+}
+
+/**
+ * Gives an author's command the strict rules, and the context values that it names. It throws if one of those cannot
+ * be a variable.
+ */
+export function prepareCommand(stage: ActiveStage, command: string, role: CommandRole): PreparedCommand {
+  const env = stage.variables;
+  const named = namedValues(command, role, {
+    context: stage.context,
+    variables: env,
+    inherited: stage.run.environments.inherited,
+    isAuthors: (key) => isAuthorsKey(stage, key),
+  });
+  for (const { name, text, problem } of named) {
+    if (problem === undefined) continue;
+    const path = stage.files.keep(`${fileName(name)}.value`, text);
+    throw new Error(`the command cannot be given $${name}, as ${problem}. The value is in ${path}`);
+  }
+  const variables = { ...Object.fromEntries(named.map(({ name, text }) => [name, text])), ...env };
+  return { script: scriptOf(stage, command, role, variables), env: variables };
+}
+
+/** A command under the strict rules, unless its node does without them. */
+export function scriptOf(stage: ActiveStage, command: string, role: CommandRole, variables = stage.variables): string {
+  return stage.node.strictShell ? strictScript(command, { gate: role === "gate", variables }) : command;
+}
+
+function isAuthorsKey({ pipeline, trails, order, context }: ActiveStage, key: string): boolean {
+  return [...pipeline.nodes.values()].some(({ id, type, outputKey }) => {
+    if (outputKey === key) return true;
+    const updates = type === "tool" ? trails.latest(id, order.cursor)?.outcome.contextUpdates : undefined;
+    return updates !== undefined && Object.hasOwn(updates, key) && updates[key] === context.get(key);
+  });
+}
+
+/** A command's result, with what the strict rules noted taken out of its error output. */
+export interface CommandResult extends ExecResult {
+  /** Where those rules stopped it and how to do without them, as sentences that follow another. Else it is empty. */
+  readonly stop: string;
+}
+
+export function readResult(result: ExecResult): CommandResult {
+  const command = result.timedOut ? undefined : stoppedAt(result.stderr, result.exitCode);
+  const stop = command
+    ? `It stopped where \`${clip(command, 200)}\` failed. To go on past a failure, add \`|| true\` there, or set strict_shell=false.`
+    : "";
+  return { ...result, stderr: withoutNotes(result.stderr), stop };
+}
