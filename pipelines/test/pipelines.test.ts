@@ -71,6 +71,29 @@ describe("for code", () => {
     expect([run.status, run.objections]).toEqual(["success", matching(/^restructure/)]);
   });
 
+  it("review reports what a reviewer failed the change for, and leaves git's status as it was", async () => {
+    const work = {
+      correctness: { reply: "I found a bug.", report: ["fail", { notes: "It is off by one" }] },
+      confirm: { reply: { summary: "A small slip.", findings: [] }, report: ["fail", { notes: "Not ready" }] },
+    };
+    const before = (scratch) => {
+      scratch.commit();
+      scratch.write("new.js", "count + 1;\n");
+    };
+    const run = await runReadyMade("review", { files, work, before });
+    expect(run).toMatchObject({ status: "success", failures: [] });
+    expect(run.prompt(-1)).toContain("It is off by one");
+    expect(run.read("deliverables/review/review.md")).toContain("A small slip.");
+    expect(run.git("status", "--short")).toBe("?? new.js");
+  });
+
+  it("fix-tests pays once for a model that says the cause is outside the code", async () => {
+    const fix = { report: ["fail", { notes: "The database is down" }] };
+    const run = await runReadyMade("fix-tests", { files, variables, work: { fix } });
+    expect(run).toMatchObject({ status: "fail", reason: expect.stringContaining("The database is down") });
+    expect(run.client.requests).toHaveLength(1);
+  });
+
   it("review refuses an invented finding, and fails on a real blocker in a new file", async () => {
     const finding = {
       severity: "blocker",

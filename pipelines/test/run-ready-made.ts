@@ -5,8 +5,8 @@ const asText = (content) => (typeof content === "string" ? content : JSON.string
 
 /**
  * Runs a ready-made pipeline with its real commands. `work` gives each stage's tries in order, the last repeating: the
- * files to write and the `reply`, or a shell command. Every try claims success and every judge agrees, so only the
- * commands can object. `protect` and judges cost many git processes a stage, so they are off unless it is `guarded`.
+ * files to write, the `reply` and its `report`, or a shell command. By default a try claims success, and every judge agrees,
+ * so only the commands can object. `protect` and judges cost many git processes a stage, so they are off unless it is `guarded`.
  */
 export async function runReadyMade(name, { files, work, guarded = false, before = () => undefined, ...options }) {
   const tries = new Map();
@@ -20,9 +20,9 @@ export async function runReadyMade(name, { files, work, guarded = false, before 
     const step = all[Math.min(tries.get(node) ?? 0, all.length - 1)];
     tries.set(node, (tries.get(node) ?? 0) + 1);
     if (typeof step === "string") return calls("shell", { command: step });
-    const { reply = "", ...written } = step;
+    const { reply = "", report = ["success"], ...written } = step;
     for (const [path, content] of Object.entries(written)) scratch.write(path, asText(content));
-    return { text: asText(reply), ...reports("success") };
+    return { text: asText(reply), ...reports(...report) };
   });
   for (const [path, content] of Object.entries(files)) scratch.write(path, content);
   before(scratch);

@@ -235,6 +235,13 @@ export const llmAttributes = {
     onGraph: true,
     doc: "Giving no [verdict](stages.md#verdicts) counts as success",
   },
+  advisory: {
+    name: "advisory",
+    type: is.boolean,
+    default: false,
+    on: LLM,
+    doc: "For a reviewer: the model's own `fail` is added to its reply, and the stage succeeds. A limit or an error still fails it.",
+  },
   preToolHook: {
     name: "tool_hooks.pre",
     type: is.command,

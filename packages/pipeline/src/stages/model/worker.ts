@@ -1,5 +1,5 @@
 import { sessionFormat } from "@attractor/agent/internal";
-import { failure, type Outcome } from "../../engine/outcome.js";
+import { failure, isFailure, type Outcome, reasonOf } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
 import { BRIEFING } from "../../record/memos.js";
 import type { ActiveStage } from "../active-stage.js";
@@ -74,7 +74,9 @@ export async function openWorker(stage: ActiveStage, successor?: ModelChoice): P
       const stamps = number === 1 ? plan.stamps : await stage.remember(`stamps${suffix}`, () => clearVerdicts(stage));
       const message = [unsent, text].filter(Boolean).join("\n\n");
       unsent = undefined;
-      return converse(stage, { suffix, message, stamps }, conversation, verdictNeeded ? howToReport : undefined);
+      const round = { suffix, message, stamps };
+      const effort = await converse(stage, round, conversation, verdictNeeded ? howToReport : undefined);
+      return node.llm.advisory ? { ...effort, result: asAdvice(effort.result) } : effort;
     },
     close: () => conversation.close(),
   };
@@ -131,6 +133,14 @@ async function converse(
   const last = (await verdictAfter("reminder", second)) ?? verdict;
   const output = [firstOutput, second.text].filter(Boolean).join("\n\n") || last?.notes;
   return { result: { ...lastWord(stage, last), output }, stalled: last === undefined };
+}
+
+/** A model's verdict against what it examined becomes part of its reply. A limit or an error still fails the stage. */
+function asAdvice(result: StageResult): StageResult {
+  if (result.status === "paused" || !result.verdict || !isFailure(result.status)) return result;
+  const { failureReason: _, output = "", ...rest } = result;
+  const reason = reasonOf(result);
+  return { ...rest, status: "success", output: output.includes(reason) ? output : `${output}\n\n${reason}`.trim() };
 }
 
 function effortOf({ result, stalled }: Settled): Effort {
