@@ -1,7 +1,12 @@
 #!/usr/bin/env node
-import { runProgram } from "./program.js";
-import { reportError } from "./terminal/errors.js";
-import { watchOutputs } from "./terminal/print.js";
+import { harmless } from "@attractor/tui/text";
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { commands } from "./command-list.js";
+import { reportError, UsageError } from "./terminal/errors.js";
+import { hasTerminal, watchOutputs } from "./terminal/print.js";
+
+const DEBUG = ["--debug", "show the stack trace of an error"] as const;
 
 const args = process.argv.slice(2);
 const debug = args.includes("--debug");
@@ -13,4 +18,33 @@ try {
   await runProgram(args);
 } catch (error) {
   process.exitCode = reportError(error, { debug });
+}
+
+/** Parses the arguments and runs the command that they name. Only that command's code is loaded. */
+async function runProgram(given: readonly string[]): Promise<void> {
+  const words = given.length === 0 && hasTerminal() ? ["agent"] : given;
+  const program = new Command("attractor")
+    .description("Run AI coding workflows written as Graphviz DOT graphs.")
+    .version(manifest.version, "-V, --version", "print the version")
+    .option(...DEBUG)
+    .helpOption("-h, --help", "show this help")
+    .helpCommand("help [command]", "show a command's arguments and flags")
+    // Otherwise `--goal --version` would print the version.
+    .enablePositionalOptions()
+    .configureOutput({ outputError: (text, write) => write(harmless(text)) })
+    .showHelpAfterError("Add --help to see what is accepted.")
+    .exitOverride();
+
+  const [first, second] = words.filter((argument) => !argument.startsWith("-"));
+  if (first !== undefined && /\.(dot|gv)$/i.test(first)) {
+    throw new UsageError(`${first} is no command. To run that pipeline, put \`run\` before it.`);
+  }
+  const chosen = first === "help" ? second : first;
+  for (const { name, summary, load } of commands) {
+    const command = program.command(name).summary(summary).description(summary);
+    if (name !== chosen) continue;
+    (await load()).define(command);
+    for (const each of [command, ...command.commands]) each.option(...DEBUG);
+  }
+  await program.parseAsync(words, { from: "user" });
 }

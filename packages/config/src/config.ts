@@ -1,21 +1,15 @@
 import { providerKeyVariables } from "@attractor/llm/internal";
-import type { FoundVariable } from "./files/dotenv.js";
-import { digestOfVariable, readDotenv } from "./files/dotenv.js";
-import type { Places, Project, Variables } from "./files/places.js";
-import { findPlaces } from "./files/places.js";
-import type { ProjectRecord } from "./files/project-record.js";
-import { readRecord, recordFile } from "./files/project-record.js";
+import { type FoundVariable, readDotenv } from "./files/dotenv.js";
+import { findLocations, type Locations, type Project, type Variables } from "./files/locations.js";
 import { promptFiles } from "./files/prompt-files.js";
+import { digestOfVariable, type ProjectRecord, readRecord, recordFile } from "./files/trust.js";
 import { addressMistakes, referenceMistakes } from "./layers/check-references.js";
-import type { Mistake } from "./layers/check-settings.js";
-import { checkSettings, errorFor } from "./layers/check-settings.js";
-import type { Entry } from "./layers/entries.js";
-import { overlay } from "./layers/entries.js";
+import { checkSettings, errorFor, type Mistake } from "./layers/check-settings.js";
+import { type Entry, overlay } from "./layers/entries.js";
 import { fileLayer, flagLayer, settingVariables, variableLayer } from "./layers/layers.js";
-import { entriesNeedingTrust, isOpenVariable, variablesNeedingTrust } from "./layers/withhold.js";
+import { entriesNeedingTrust, isOpenVariable, variablesNeedingTrust } from "./layers/untrusted.js";
 import { keyOf } from "./sections/paths.js";
-import type { Settings } from "./sections/settings.js";
-import { isVacantRole } from "./sections/settings.js";
+import { isUnassignedRole, type Settings } from "./sections/settings.js";
 
 /** The settings that hold in one workspace. */
 export interface Config extends Project {
@@ -50,19 +44,19 @@ type Found = ReadonlyMap<string, FoundVariable>;
 
 /** Reads and checks the defaults, the user's file, the project's, the environment and the flags, each over the last. */
 export function loadConfig({ workspace = ".", env = process.env, flags = {} }: ConfigSources = {}): Config {
-  const places = findPlaces(workspace, env);
-  const record = readRecord(places);
+  const locations = findLocations(workspace, env);
+  const record = readRecord(locations);
   const { trusted } = record;
 
-  const defaults = [{ path: ["home"], value: places.defaultHome, origin: "default" }];
-  const approvals = { path: ["permissions", "allow"], value: record.allow, origin: recordFile(places) };
+  const defaults = [{ path: ["home"], value: locations.defaultHome, origin: "default" }];
+  const approvals = { path: ["permissions", "allow"], value: record.allow, origin: recordFile(locations) };
   const user = stack(
     defaults,
-    fileLayer(places.userFile, places.user, places),
+    fileLayer(locations.userFile, locations.user, locations),
     record.allow.length > 0 ? [approvals] : [],
   );
 
-  const project = fileLayer(places.projectFile, places.project, places);
+  const project = fileLayer(locations.projectFile, locations.project, locations);
   const waitingInFile = trusted ? [] : entriesNeedingTrust(user, project);
   const files = stack(
     user,
@@ -72,28 +66,28 @@ export function loadConfig({ workspace = ".", env = process.env, flags = {} }: C
   const fileSettings = checkSettings(files);
   refuse(addressMistakes(fileSettings), files);
 
-  const userDotenv = readDotenv(places.user);
+  const userDotenv = readDotenv(locations.user);
   const own = processVariables(env);
-  const personal = stack(files, variableLayer(userDotenv, places.user, places));
-  const ownLayer = variableLayer(own, process.cwd(), places);
+  const personal = stack(files, variableLayer(userDotenv, locations.user, locations));
+  const ownLayer = variableLayer(own, process.cwd(), locations);
   const dotenv = projectDotenv({
-    places,
+    locations,
     record,
     own: trusted ? own : new Map([...userDotenv, ...own]),
     below: stack(personal, ownLayer),
   });
   // `--model planner`, where that role has no model, asks for the model that the layers below give.
   const given = flagLayer(flags).filter(
-    ({ origin, value }) => origin !== "--model" || !isVacantRole(value, fileSettings),
+    ({ origin, value }) => origin !== "--model" || !isUnassignedRole(value, fileSettings),
   );
-  const entries = stack(personal, variableLayer(dotenv.taken, places.project, places), ownLayer, given);
+  const entries = stack(personal, variableLayer(dotenv.taken, locations.project, locations), ownLayer, given);
 
   const settings = checkSettings(entries);
   const awaited = waitingInFile.flatMap(({ path: [section, name] }) => (section === "providers" && name) || []);
   refuse(referenceMistakes(settings, awaited), entries);
   const variables = new Map([...userDotenv, ...dotenv.taken, ...own]);
-  const waiting = [...waitingInFile, ...dotenv.waiting, ...(trusted ? [] : waitingPrompts(places))];
-  return { settings, entries, places, trusted, waiting, env, variables };
+  const waiting = [...waitingInFile, ...dotenv.waiting, ...(trusted ? [] : waitingPrompts(locations))];
+  return { settings, entries, locations, trusted, waiting, env, variables };
 }
 
 function refuse(mistakes: readonly Mistake[], entries: readonly Entry[]): void {
@@ -116,7 +110,7 @@ function processVariables(env: Variables): Found {
 }
 
 interface DotenvContext {
-  readonly places: Places;
+  readonly locations: Locations;
   readonly record: ProjectRecord;
   /** The variables that this file does not replace. */
   readonly own: Found;
@@ -125,10 +119,10 @@ interface DotenvContext {
 }
 
 /** A model may edit `.env`, unlike the file of settings, so trust covers its addresses only as they were. */
-function projectDotenv({ places, record, own, below }: DotenvContext): { taken: Found; waiting: Entry[] } {
-  const ownKeys = new Set(variableLayer(own, ".", places).map(({ path }) => keyOf(path)));
+function projectDotenv({ locations, record, own, below }: DotenvContext): { taken: Found; waiting: Entry[] } {
+  const ownKeys = new Set(variableLayer(own, ".", locations).map(({ path }) => keyOf(path)));
   const paths = settingVariables();
-  const written = [...readDotenv(places.project)].filter(
+  const written = [...readDotenv(locations.project)].filter(
     ([name]) => !own.has(name) && !ownKeys.has(keyOf(paths.get(name) ?? [])),
   );
   if (written.length === 0) return { taken: new Map(), waiting: [] };
@@ -137,7 +131,7 @@ function projectDotenv({ places, record, own, below }: DotenvContext): { taken: 
   const unseen = new Map(
     written.filter(([name, { value }]) => !record.variables.includes(digestOfVariable(name, value))),
   );
-  const risky = entriesNeedingTrust(below, variableLayer(unseen, places.project, places));
+  const risky = entriesNeedingTrust(below, variableLayer(unseen, locations.project, locations));
   const withheld = variablesNeedingTrust(unseen, risky, settings);
   const isTaken = (name: string): boolean =>
     !withheld.includes(name) && (record.trusted || isOpenVariable(name, settings));
@@ -148,8 +142,8 @@ function projectDotenv({ places, record, own, below }: DotenvContext): { taken: 
 }
 
 /** A project's own verifier could pass anything, so its prompts wait for trust. */
-function waitingPrompts(places: Places): Entry[] {
-  return promptFiles({ places, trusted: false })
+function waitingPrompts(locations: Locations): Entry[] {
+  return promptFiles({ locations, trusted: false })
     .filter(({ trusted }) => !trusted)
     .map(({ name, path }) => ({ path: ["prompts", name], value: "replaced", origin: path }));
 }

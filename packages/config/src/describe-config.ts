@@ -1,13 +1,11 @@
-import type { Config } from "./config.js";
-import { keyVariablesOf } from "./config.js";
+import { type Config, keyVariablesOf } from "./config.js";
 import { nearest } from "./layers/check-settings.js";
-import type { Entry } from "./layers/entries.js";
-import { entriesOf, isTable } from "./layers/entries.js";
+import { type Entry, entriesOf, isTable } from "./layers/entries.js";
 import { fixedPaths, keyOf, keysAt, schemaAt, traitsAt } from "./sections/paths.js";
 import { SettingsError } from "./sections/setting.js";
 
 /** A value that is fit to show, and where it came from. */
-export interface ShownSetting {
+interface ShownSetting {
   readonly key: string;
   readonly value: unknown;
   readonly origin: string;

@@ -1,11 +1,12 @@
 export { type Config, type ConfigSources, keyVariablesOf, loadConfig } from "./config.js";
 export { describeSettings, describeWaiting, settingsUnder } from "./describe-config.js";
-export { extensionFolders, findPlaces, type Variables } from "./files/places.js";
-export { promptFiles, readPrompts } from "./files/prompt-files.js";
+export { extensionFolders, findLocations, type Variables } from "./files/locations.js";
+export { promptFiles } from "./files/prompt-files.js";
+export { readText } from "./files/read-text.js";
+export { distrustProject, saveAllowRules, trustProject } from "./files/trust.js";
 export { errorFor } from "./layers/check-settings.js";
 export { valueAt } from "./layers/entries.js";
 export { flagValue } from "./layers/layers.js";
 export { expand, expandAll, readNamedFile } from "./references.js";
 export { SettingsError } from "./sections/setting.js";
-export { isVacantRole, logLevels, type Settings } from "./sections/settings.js";
-export { distrustProject, saveAllowRules, trustProject } from "./trust.js";
+export { isUnassignedRole, logLevels, type Settings } from "./sections/settings.js";

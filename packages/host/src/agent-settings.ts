@@ -1,5 +1,14 @@
-import type { PermissionOptions, SandboxKind } from "@attractor/agent";
-import { type Config, keyVariablesOf, readNamedFile, type Variables } from "@attractor/config";
+import type { McpServers, PermissionOptions, SandboxKind } from "@attractor/agent";
+import {
+  type Config,
+  expand,
+  expandAll,
+  keyVariablesOf,
+  readNamedFile,
+  type Settings,
+  SettingsError,
+  type Variables,
+} from "@attractor/config";
 import type { SandboxSettings } from "@attractor/pipeline";
 
 /** What the settings say about any agent, in a session or in a run. It is plain JSON with no secret, to be journaled. */
@@ -15,7 +24,7 @@ export interface AgentSettings {
 
 export function agentSettings(config: Config): AgentSettings {
   const { permissions, sandbox, limits, system_prompt: prompt } = config.settings;
-  const { user, projectFile } = config.places;
+  const { user, projectFile } = config.locations;
   const { writable, readable, hidden, image, memory_mb: memoryMb, processes, cpus } = sandbox;
   return {
     permissions: { ...permissions, writable, protectedPaths: [user, projectFile] },
@@ -34,4 +43,36 @@ export function agentSettings(config: Config): AgentSettings {
 export function commandVariables(config: Config): Variables {
   const keys = [...keyVariablesOf(config), "ATTRACTOR_TOKEN"];
   return Object.fromEntries(Object.entries(config.env).filter(([name]) => !keys.includes(name)));
+}
+
+/** The servers to start. One that lacks a variable is left out with a warning, unless it is required. */
+export function mcpServersOf(config: Config, warn: (message: string) => void): McpServers {
+  const enabled = Object.entries(config.settings.mcp).filter(([, server]) => server.enabled !== false);
+  return Object.fromEntries(
+    enabled.flatMap(([name, server]) => {
+      try {
+        return [[name, serverOptions(config, name, server)]];
+      } catch (error) {
+        if (server.required || !(error instanceof SettingsError)) throw error;
+        warn(`${error.message} The server is left out.`);
+        return [];
+      }
+    }),
+  );
+}
+
+function serverOptions(config: Config, name: string, server: Settings["mcp"][string]): McpServers[string] {
+  const { command, args = [], env = {}, cwd, url = "", headers = {}, required } = server;
+  const at = (key: string): string[] => ["mcp", name, key];
+  const common = { startTimeoutMs: server.start_timeout, callTimeoutMs: server.call_timeout, required };
+  if (command === undefined) {
+    return { ...common, url: expand(url, config, at("url")), headers: expandAll(headers, config, at("headers")) };
+  }
+  return {
+    ...common,
+    command: expand(command, config, at("command")),
+    args: args.map((argument) => expand(argument, config, at("args"))),
+    env: expandAll(env, config, at("env")),
+    cwd,
+  };
 }

@@ -1,4 +1,4 @@
-import { type Config, isVacantRole } from "@attractor/config";
+import { type Config, isUnassignedRole } from "@attractor/config";
 import {
   type Client,
   ConfigurationError,
@@ -7,17 +7,17 @@ import {
   knownProviders,
   type ModelReference,
 } from "@attractor/llm";
-import { askProvider } from "./check-providers.js";
-import { lackingVariable } from "./create-client.js";
+import { missingVariable } from "./client.js";
+import { queryProvider } from "./list-models.js";
 
 /** Where a provider's flagship is not the best first choice, or it has no catalog to choose from. */
-const USUAL_MODELS: ReadonlyMap<string, string> = new Map([
+const DEFAULT_MODELS: ReadonlyMap<string, string> = new Map([
   ["anthropic", "sonnet"],
   ["openrouter", "openrouter/auto"],
 ]);
 
 const NOT_FOR_CHAT = /embed|rerank|whisper|minilm|\bbge\b/i;
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 
 const CHOICES = `There is no model to use yet. Any one of these gives you one:
   a key           set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, in the environment or in .env
@@ -37,14 +37,14 @@ export async function chooseModel(config: Config, client: Client, provider?: str
   const preferred = client.configuredProviders.filter((name) => name !== "ollama");
   const candidates = only === undefined ? [...preferred, "ollama"] : [only];
   for (const name of candidates) {
-    const model = usualModel(config, name) ?? (await servedModel(config, client, name));
+    const model = defaultModel(config, name) ?? (await servedModel(config, client, name));
     if (model !== undefined) return { model, provider: name };
   }
   const setUp = [...preferred, ...Object.keys(config.settings.providers)];
   const unclear = only ?? setUp.find((name) => name !== "ollama");
   if (unclear === undefined) throw new ConfigurationError(CHOICES);
   if (!client.providers.includes(unclear)) {
-    throw new ConfigurationError(`The provider ${unclear} is not ready: set ${lackingVariable(config, unclear)}.`);
+    throw new ConfigurationError(`The provider ${unclear} is not ready: set ${missingVariable(config, unclear)}.`);
   }
   const remedy = "Name one with --model, or with model in the settings. `attractor models --check` lists them.";
   throw new ConfigurationError(`No model is named, and ${unclear} offers no obvious one. ${remedy}`);
@@ -52,7 +52,7 @@ export async function chooseModel(config: Config, client: Client, provider?: str
 
 function configuredModel({ settings }: Config, client: Client): ModelReference | undefined {
   const { model, provider } = settings;
-  if (model === undefined || isVacantRole(model, settings)) return undefined;
+  if (model === undefined || isUnassignedRole(model, settings)) return undefined;
   return { model, provider: client.models.get(model)?.provider ?? provider };
 }
 
@@ -65,17 +65,17 @@ function isServedBy(provider: string, reference: ModelReference, client: Client)
   }
 }
 
-function usualModel({ settings }: Config, provider: string): string | undefined {
+function defaultModel({ settings }: Config, provider: string): string | undefined {
   const own = Object.entries(settings.models).find(([, named]) => named.provider === provider)?.[0];
   const type = settings.providers[provider]?.type ?? provider;
-  const usual = USUAL_MODELS.get(type);
+  const usual = DEFAULT_MODELS.get(type);
   return own ?? (usual ? (getModelInfo(usual, type)?.id ?? usual) : getLatestModel(type, "tools")?.id);
 }
 
 /** A local server's first model will do. Of a gateway's many, none is a safe guess. */
 async function servedModel({ settings }: Config, client: Client, provider: string): Promise<string | undefined> {
   if (!client.providers.includes(provider)) return undefined;
-  const { models = [] } = await askProvider(client, provider, PATIENCE_MS);
+  const { models = [] } = await queryProvider(client, provider, TIMEOUT_MS);
   const usable = models.filter((id) => !NOT_FOR_CHAT.test(id));
   const isLocal = knownProviders[settings.providers[provider]?.type ?? provider]?.local;
   return isLocal || usable.length === 1 ? usable[0] : undefined;

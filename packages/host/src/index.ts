@@ -1,17 +1,17 @@
-export { agentSettings, commandVariables } from "./agent-settings.js";
-export { askProvider, checkProviders } from "./check-providers.js";
+export { agentSettings, commandVariables, mcpServersOf } from "./agent-settings.js";
 export { chooseModel } from "./choose-model.js";
-export { createClient } from "./create-client.js";
-export { findModels, mentions, usableModelNames } from "./find-models.js";
-export { mcpServersOf } from "./mcp-servers.js";
-export { openSession, type SessionPlace, takesSnapshots } from "./open-session.js";
+export { createClient } from "./client.js";
+export { checkProviders, findModels, mentions, queryProvider, usableModelNames } from "./list-models.js";
 export { givenOptions, newGoalOptions, newRunOptions, runServices } from "./run-options.js";
 export {
   changedFlags,
-  type KeptFlags,
   type ModelFlags,
   newSessionFlags,
+  openSession,
+  type ResolvedFlags,
   resumedFlags,
-  type SettledFlags,
-} from "./session-flags.js";
+  type SessionSetup,
+  type StoredFlags,
+  takesSnapshots,
+} from "./sessions.js";
 export { temporalOptions } from "./temporal-options.js";

@@ -1,5 +1,5 @@
 import { describeWaiting, trustProject } from "@attractor/config";
-import { shippedPrompts } from "@attractor/pipeline/internal/values";
+import { shippedPrompts } from "@attractor/pipeline";
 import { expect, it } from "vitest";
 import { createProject, PROJECT } from "../../config/test/project.js";
 import { newRunOptions } from "./index.js";

@@ -1,11 +1,18 @@
-import { type Config, flagValue, isVacantRole, readPrompts, valueAt } from "@attractor/config";
+import {
+  type Config,
+  flagValue,
+  isUnassignedRole,
+  promptFiles,
+  readText,
+  SettingsError,
+  valueAt,
+} from "@attractor/config";
 import type { GoalOptions, ResumeOptions, RunOptions, RunServices } from "@attractor/pipeline";
-import { type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
-import { agentSettings } from "./agent-settings.js";
+import { promptProblems, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
+import { agentSettings, mcpServersOf } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
-import { createClient } from "./create-client.js";
-import { mcpServersOf } from "./mcp-servers.js";
-import type { ModelFlags } from "./session-flags.js";
+import { createClient } from "./client.js";
+import type { ModelFlags } from "./sessions.js";
 
 /** What a run takes from the settings anew whenever it is started or resumed: all that holds an address or a secret. */
 export function runServices(config: Config, warn: (message: string) => void): RunServices {
@@ -18,7 +25,7 @@ export function runServices(config: Config, warn: (message: string) => void): Ru
   };
 }
 
-/** A command's flags, by their names in camel case. Those of the table of options are read by their names there. */
+/** A command's flags, by their names in camel case. It may also have any flag of the table of options. */
 type Flags = ModelFlags & { readonly answer?: ResumeOptions["answers"] };
 
 /** The options that flags give, and no others, so that a resumed run keeps the rest. */
@@ -26,7 +33,7 @@ export function givenOptions({ settings }: Config, flags: Flags): ResumeOptions 
   const { allow, deny } = settings.permissions;
   return {
     ...optionsFrom(({ flag }) => flag && flagValue(flags, flag)),
-    model: isVacantRole(flags.model, settings) ? undefined : flags.model,
+    model: isUnassignedRole(flags.model, settings) ? undefined : flags.model,
     // Rules that are given again replace the run's, so they bring the configured ones along.
     permissions: { mode: flags.permissions, allow: flags.allow && allow, deny: flags.deny && deny },
     answers: flags.answer,
@@ -57,6 +64,18 @@ export function newRunOptions(config: Config, flags: Flags): RunOptions {
 export function newGoalOptions(config: Config, flags: Flags): GoalOptions {
   const { max_replans: maxReplans, subtask_timeout: subtaskTimeoutMs } = config.settings.planning;
   return { ...newRunOptions(config, flags), maxReplans, subtaskTimeoutMs };
+}
+
+/** The texts that replace shipped prompts. It throws for a name or a placeholder that is misspelt. */
+function readPrompts(config: Config): Record<string, string> {
+  const files = promptFiles(config).flatMap((file) =>
+    file.trusted ? { ...file, text: readText(file.path) ?? "" } : [],
+  );
+  const problems = files.flatMap(({ name, path, text }) =>
+    promptProblems(name, text).map((problem) => `${path}: ${problem}`),
+  );
+  if (problems.length > 0) throw new SettingsError(problems.join("\n"));
+  return Object.fromEntries(files.map(({ name, text }) => [name, text]));
 }
 
 /** The options for which `read` finds a value. The parser of its flag or its setting has checked that value. */

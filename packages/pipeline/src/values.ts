@@ -16,6 +16,6 @@ export {
   runOptionList,
 } from "./record/options.js";
 export { defaultPlanning } from "./stages/goal/stage-types.js";
-export { promptProblems, shippedPrompts } from "./stages/prompts/prompts.js";
+export { promptProblems } from "./stages/prompts/prompts.js";
 export { defaultVerification, verificationTiers } from "./stages/verification/settings.js";
 export { projectOf } from "./workspace/project.js";

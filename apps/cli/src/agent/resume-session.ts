@@ -6,7 +6,7 @@ import { sessionLogger } from "../settings/log.js";
 import { readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
 import { UsageError } from "../terminal/errors.js";
 import { hasTerminal } from "../terminal/print.js";
-import { attendSession } from "./attend-session.js";
+import { runInteractiveSession } from "./interactive-session.js";
 import { readPrompt, runHeadless } from "./run-headless.js";
 
 /** Goes on with a stored session: with the person at the terminal, unless it has a prompt or a goal to work on. */
@@ -18,15 +18,15 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
   const { workingDirectory } = summary;
   const config = readSettings({ workspace: workingDirectory, flags });
   warnOfWaiting(config);
-  const place = { store, config, id, workingDirectory, onEvent: sessionLogger(config.settings, warn) };
+  const setup = { store, config, id, workingDirectory, onEvent: sessionLogger(config.settings, warn) };
   // A goal belongs to the prompt that it came with.
   const withoutGoal = promptFlag !== undefined && { until: undefined, untilMarker: undefined };
-  const kept = resumedFlags(config, summary, { ...withoutGoal, ...given });
-  const hasTask = (promptFlag ?? kept.until ?? kept.untilMarker) !== undefined;
-  if (!hasTask && !json && hasTerminal()) return attendSession(place, kept);
+  const resolved = resumedFlags(config, summary, { ...withoutGoal, ...given });
+  const hasTask = (promptFlag ?? resolved.until ?? resolved.untilMarker) !== undefined;
+  if (!hasTask && !json && hasTerminal()) return runInteractiveSession(setup, resolved);
 
   if (summary.status === "new" && promptFlag === undefined)
     throw new UsageError(`${id} has had no input. Add -p PROMPT.`);
   const prompt = promptFlag && (await readPrompt(promptFlag));
-  await runHeadless(await openSession(place, kept, warn), config, { ...kept, prompt, json });
+  await runHeadless(await openSession(setup, resolved, warn), config, { ...resolved, prompt, json });
 }

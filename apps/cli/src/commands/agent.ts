@@ -4,7 +4,7 @@ import { sessionsIn } from "@attractor/agent/internal";
 import { newSessionFlags, openSession } from "@attractor/host";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
-import { attendSession } from "../agent/attend-session.js";
+import { runInteractiveSession } from "../agent/interactive-session.js";
 import { resumeSession } from "../agent/resume-session.js";
 import { readPrompt, runHeadless } from "../agent/run-headless.js";
 import { cwdFlag, jsonFlag, refuseStrayWords } from "../flags/common.js";
@@ -38,10 +38,10 @@ async function agent(given: SessionFlags & { readonly cwd?: string; readonly con
   const prompt = promptFlag && (await readPrompt(promptFlag));
   await withStore(async (store, config) => {
     warnOfWaiting(config);
-    const kept = await newSessionFlags(config, flags);
-    const place = { store, config, workingDirectory: resolve(cwd), onEvent: sessionLogger(config.settings, warn) };
-    if (prompt === undefined) await attendSession(place, kept);
-    else await runHeadless(await openSession(place, kept, warn), config, { ...kept, prompt, json });
+    const resolved = await newSessionFlags(config, flags);
+    const setup = { store, config, workingDirectory: resolve(cwd), onEvent: sessionLogger(config.settings, warn) };
+    if (prompt === undefined) await runInteractiveSession(setup, resolved);
+    else await runHeadless(await openSession(setup, resolved, warn), config, { ...resolved, prompt, json });
   }, sources);
 }
 

@@ -26,11 +26,11 @@ function show(key: string | undefined, flags: ModelFlags & { cwd?: string; json?
   }
   if (key === undefined) {
     const file = (path: string): string => `${path}${existsSync(path) ? "" : " (not there)"}`;
-    print(`# Yours:         ${file(config.places.userFile)}`);
-    print(`# The project's: ${file(config.places.projectFile)}${config.trusted ? ", trusted" : ""}\n`);
+    print(`# Yours:         ${file(config.locations.userFile)}`);
+    print(`# The project's: ${file(config.locations.projectFile)}${config.trusted ? ", trusted" : ""}\n`);
   }
   if (holding.length === 0) printError(`${key} is not set.`);
-  for (const line of settingLines(holding, config.places)) print(line);
+  for (const line of settingLines(holding, config.locations)) print(line);
   if (waiting.length > 0) print("\n# Left out until you run `attractor trust`:");
-  for (const line of settingLines(waiting, config.places)) print(`# ${line}`);
+  for (const line of settingLines(waiting, config.locations)) print(`# ${line}`);
 }

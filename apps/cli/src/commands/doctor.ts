@@ -11,7 +11,7 @@ import {
   loadConfig,
   SettingsError,
 } from "@attractor/config";
-import { agentSettings, askProvider, chooseModel, createClient, mcpServersOf } from "@attractor/host";
+import { agentSettings, chooseModel, createClient, mcpServersOf, queryProvider } from "@attractor/host";
 import { type Client, ConfigurationError } from "@attractor/llm";
 import { findingText } from "@attractor/tui/listings";
 import { painterFor } from "@attractor/tui/text";
@@ -25,7 +25,7 @@ export function define(command: Command): void {
 }
 
 async function doctor({ cwd, json }: { cwd?: string; json?: boolean }): Promise<void> {
-  const findings = await examine({ workspace: cwd });
+  const findings = await runChecks({ workspace: cwd });
   if (findings.some(({ status }) => status === "problem")) process.exitCode = ExitStatus.failed;
   if (json) return findings.forEach(printJson);
   const paint = painterFor(process.stdout);
@@ -41,7 +41,7 @@ interface Finding {
 }
 
 /** Checks what sessions and runs need. Of the providers it asks only Ollama, and no key is sent to the others. */
-async function examine(sources: ConfigSources = {}): Promise<Finding[]> {
+async function runChecks(sources: ConfigSources = {}): Promise<Finding[]> {
   const { env = process.env } = sources;
   const programs = [
     program("git", "git", "Diffs, undo, forks and worktrees need it.", env),
@@ -61,7 +61,7 @@ async function examine(sources: ConfigSources = {}): Promise<Finding[]> {
 }
 
 function settings(config: Config): Finding[] {
-  const files = [config.places.userFile, config.places.projectFile].filter((file) => existsSync(file));
+  const files = [config.locations.userFile, config.locations.projectFile].filter((file) => existsSync(file));
   const findings: Finding[] = [
     { check: "settings", status: "ok", detail: files.join(", ") || "No file; the defaults hold." },
   ];
@@ -115,7 +115,7 @@ function keys(config: Config): Finding[] {
 
 async function ollama(client: Client): Promise<Finding> {
   const check = "ollama";
-  const { models: offered } = await askProvider(client, "ollama", 3000);
+  const { models: offered } = await queryProvider(client, "ollama", 3000);
   if (!offered) {
     const remedy = "For local models, install it (https://ollama.com) and run `ollama serve`, or set OLLAMA_HOST.";
     return { check, status: "note", detail: "It is not running.", remedy };

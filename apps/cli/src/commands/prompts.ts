@@ -67,8 +67,8 @@ function originOf({ known, file = "shipped", untrustedFile }: PromptListing): st
   return untrustedFile ? `${file} (${untrustedFile} waits for attractor trust)` : file;
 }
 
-async function copyToProject({ places, trusted }: Config, name: string, text: string, json = false): Promise<void> {
-  const file = join(places.project, ".attractor", "prompts", `${name}.md`);
+async function copyToProject({ locations, trusted }: Config, name: string, text: string, json = false): Promise<void> {
+  const file = join(locations.project, ".attractor", "prompts", `${name}.md`);
   await writeOutput(file, text, { makeFolder: true });
   if (json) printJson({ name, file, trusted });
   else print(`Wrote ${file}. New runs use it${trusted ? "" : " once you have run: attractor trust"}`);

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
-import { describeWaiting, distrustProject, findPlaces, trustProject } from "@attractor/config";
+import { describeWaiting, distrustProject, findLocations, trustProject } from "@attractor/config";
 import { settingLines } from "@attractor/tui/listings";
 import type { Command } from "commander";
 import { parseText } from "../flags/values.js";
@@ -19,15 +19,15 @@ export function define(command: Command): void {
 async function trust(workspace: string, { yes, revoke }: { yes?: boolean; revoke?: boolean }): Promise<void> {
   if (revoke) {
     // The project's files are not read, so that no mistake in them can stand in the way.
-    const places = findPlaces(workspace, process.env);
-    distrustProject({ places });
-    return print(`${places.project} is not trusted.`);
+    const locations = findLocations(workspace, process.env);
+    distrustProject({ locations });
+    return print(`${locations.project} is not trusted.`);
   }
   if (!statSync(workspace, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`${workspace} is not a folder.`);
   const config = readSettings({ workspace });
-  const { project } = config.places;
-  const lines = settingLines(describeWaiting(config), config.places);
+  const { project } = config.locations;
+  const lines = settingLines(describeWaiting(config), config.locations);
   if (lines.length > 0) print(`With trust, these take effect:\n${lines.map((line) => `  ${line}\n`).join("")}`);
   if (!yes && process.stdin.isTTY && !(await agrees())) {
     process.exitCode = ExitStatus.failed;

@@ -1,12 +1,12 @@
 import type { ProfileName } from "@attractor/agent";
-import type { KeptFlags } from "@attractor/host";
+import type { StoredFlags } from "@attractor/host";
 import { reasoningEfforts } from "@attractor/llm/internal";
 import { type Command, Option } from "commander";
 import { parseCount, parseText } from "./values.js";
 
 const PROFILES: readonly ProfileName[] = ["anthropic", "openai", "gemini", "compact", "chat"];
 
-export interface SessionFlags extends KeptFlags {
+export interface SessionFlags extends StoredFlags {
   readonly prompt?: string;
   readonly json?: boolean;
 }

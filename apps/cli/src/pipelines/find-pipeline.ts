@@ -12,7 +12,7 @@ import { createSuggester } from "@attractor/pipeline/internal/values";
 import { UsageError } from "../terminal/errors.js";
 
 /** What an argument names. `readyMade` is set if that is no file of the user's. */
-export interface FoundPipeline {
+interface FoundPipeline {
   readonly source: PipelineSource;
   readonly readyMade?: ReadyMadePipeline;
 }

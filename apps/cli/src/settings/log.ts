@@ -5,7 +5,7 @@ import { messageOf } from "@attractor/agent/internal";
 import { logLevels, type Settings } from "@attractor/config";
 import type { RunEvent } from "@attractor/pipeline";
 
-export type LogLevel = Exclude<(typeof logLevels)[number], "off">;
+type LogLevel = Exclude<(typeof logLevels)[number], "off">;
 
 /** Records that something happened. It never throws. */
 export type Log = (level: LogLevel, event: string, fields?: object) => void;

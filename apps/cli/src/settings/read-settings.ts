@@ -28,7 +28,7 @@ export function warnOfWaiting(config: Config): void {
   if (keys.length === 0) return;
   const named =
     keys.slice(0, MOST_NAMED).join(", ") + (keys.length > MOST_NAMED ? ` and ${keys.length - MOST_NAMED} more` : "");
-  const { project } = config.places;
+  const { project } = config.locations;
   const command = project === process.cwd() ? "attractor trust" : `attractor trust ${shellWord(project)}`;
   const until = config.trusted ? "you trust what has changed in .env" : "you trust this folder";
   warn(`Left out until ${until}: ${named}. To look at them and decide: ${command}`);

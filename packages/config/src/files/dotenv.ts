@@ -1,7 +1,6 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
-import { digestOf } from "./project-record.js";
 import { readText } from "./read-text.js";
 
 /** A variable's value, and where it was found. */
@@ -32,8 +31,4 @@ function isReadableFile(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-export function digestOfVariable(name: string, value: string): string {
-  return digestOf(`${name}=${value}`);
 }

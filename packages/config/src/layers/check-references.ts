@@ -1,8 +1,7 @@
 import { getModelInfo, knownProviders, listModels } from "@attractor/llm";
 import { createSuggester, modelRoles } from "@attractor/pipeline/internal/values";
 import type { Settings } from "../sections/settings.js";
-import type { Mistake } from "./check-settings.js";
-import { nearest } from "./check-settings.js";
+import { type Mistake, nearest } from "./check-settings.js";
 
 /** The mistakes that show only when all the layers are together. `awaited` are the providers that wait for trust. */
 export function referenceMistakes(settings: Settings, awaited: readonly string[]): Mistake[] {

@@ -2,10 +2,8 @@ import { createSuggester } from "@attractor/pipeline/internal/values";
 import type * as z from "zod";
 import { fixedPaths, keyOf, keysAt } from "../sections/paths.js";
 import { SettingsError } from "../sections/setting.js";
-import type { Settings } from "../sections/settings.js";
-import { settingsSchema } from "../sections/settings.js";
-import type { Entry } from "./entries.js";
-import { isTable, originOf, tableOf } from "./entries.js";
+import { type Settings, settingsSchema } from "../sections/settings.js";
+import { type Entry, isTable, originOf, tableOf } from "./entries.js";
 
 /** Something wrong with the value at a path. The complaint goes on from the key: "must be a number". */
 export interface Mistake {

@@ -2,19 +2,17 @@ import { knownProviders } from "@attractor/llm";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
 import type { FoundVariable } from "../files/dotenv.js";
-import type { Places } from "../files/places.js";
-import { absolutePath } from "../files/places.js";
+import { absolutePath, type Locations } from "../files/locations.js";
 import { readText } from "../files/read-text.js";
 import { fixedPaths, schemaAt, traitsAt } from "../sections/paths.js";
 import { SettingsError } from "../sections/setting.js";
-import type { Entry } from "./entries.js";
-import { entriesOf, valueAt } from "./entries.js";
+import { type Entry, entriesOf, valueAt } from "./entries.js";
 
 /** The settings of a TOML file, with its paths taken from `base`. */
-export function fileLayer(file: string, base: string, places: Places): Entry[] {
+export function fileLayer(file: string, base: string, locations: Locations): Entry[] {
   const text = readText(file) ?? "";
   try {
-    return withAbsolutePaths(entriesOf(parse(text), file), base, places);
+    return withAbsolutePaths(entriesOf(parse(text), file), base, locations);
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
     // The parser's message goes on to quote the lines around, which may hold a secret.
@@ -50,12 +48,16 @@ export function settingVariables(): Map<string, readonly string[]> {
 }
 
 /** The settings that variables stand for, with their paths taken from `base`. */
-export function variableLayer(variables: ReadonlyMap<string, FoundVariable>, base: string, places: Places): Entry[] {
+export function variableLayer(
+  variables: ReadonlyMap<string, FoundVariable>,
+  base: string,
+  locations: Locations,
+): Entry[] {
   const entries = [...settingVariables()].flatMap(([name, path]) => {
     const found = variables.get(name);
     return found ? [{ path, value: typed(found.value.trim(), path), origin: `${name} in ${found.origin}` }] : [];
   });
-  return withAbsolutePaths(entries, base, places);
+  return withAbsolutePaths(entries, base, locations);
 }
 
 /** A variable is always text. It is read as a number or a switch where the setting takes that and not the text. */
@@ -82,10 +84,10 @@ export function flagValue(flags: object, flag: string): unknown {
   return valueAt(flags, [name]);
 }
 
-function withAbsolutePaths(entries: readonly Entry[], base: string, places: Places): Entry[] {
+function withAbsolutePaths(entries: readonly Entry[], base: string, locations: Locations): Entry[] {
   const absolute = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(absolute);
-    return typeof value === "string" && value.trim() ? absolutePath(value, base, places) : value;
+    return typeof value === "string" && value.trim() ? absolutePath(value, base, locations) : value;
   };
   return entries.map((entry) => (traitsAt(entry.path).isPath ? { ...entry, value: absolute(entry.value) } : entry));
 }

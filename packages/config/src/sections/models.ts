@@ -13,7 +13,7 @@ export const model = setting(
     variable: "ATTRACTOR_MODEL",
     flag: "--model",
     unset: "chosen from the keys that are set",
-    harmless: always,
+    safeUntrusted: always,
     resets: "provider",
   },
 );
@@ -22,7 +22,7 @@ export const provider = setting("who serves `model`. A later layer's `model` lea
   variable: "ATTRACTOR_PROVIDER",
   flag: "--provider",
   unset: "from the model",
-  harmless: always,
+  safeUntrusted: always,
 });
 
 const endpoint = z.strictObject({
@@ -49,7 +49,7 @@ const namedModel = z.strictObject({
 });
 
 export const models = setting("models under names of your own", z.record(z.string(), namedModel).default({}), {
-  harmless: always,
+  safeUntrusted: always,
 });
 
 const roleModels = modelRoles.map(
@@ -58,7 +58,7 @@ const roleModels = modelRoles.map(
       role,
       setting(`the model for the role \`${role}\``, text().optional(), {
         unset: "the default model",
-        harmless: always,
+        safeUntrusted: always,
       }),
     ] as const,
 );

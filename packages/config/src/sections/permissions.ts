@@ -16,7 +16,7 @@ export const permissions = section("permissions", {
   deny: setting("rules for calls that never run, such as `read(.env)`", z.array(rule).default([]), {
     flag: "--deny",
     accumulates: true,
-    harmless: always,
+    safeUntrusted: always,
   }),
 });
 
@@ -28,7 +28,7 @@ export const sandbox = section("sandbox", {
   hidden: setting("more paths that commands cannot see", paths(), {
     isPath: true,
     accumulates: true,
-    harmless: always,
+    safeUntrusted: always,
   }),
   image: setting("Docker's image", text().optional()),
   memory_mb: setting("a bound on a command's memory", count().optional()),

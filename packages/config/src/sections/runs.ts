@@ -11,7 +11,7 @@ import { always, amount, count, duration, section, setting, text } from "./setti
 export const limits = section("limits", {
   max_turns: setting("stop a session after this many replies", count().optional(), {
     flag: "--max-turns",
-    harmless: lowers(),
+    safeUntrusted: lowers(),
   }),
 });
 
@@ -21,12 +21,12 @@ export const planning = section("planning", {
   max_replans: setting(
     "how often `attractor do` plans again after a failure",
     amount().default(defaultPlanning.maxReplans),
-    { flag: "--max-replans", harmless: always },
+    { flag: "--max-replans", safeUntrusted: always },
   ),
   subtask_timeout: setting(
     "how long one of its subtasks may take",
     duration().default(defaultPlanning.subtaskTimeoutMs),
-    { harmless: always, isDuration: true },
+    { safeUntrusted: always, isDuration: true },
   ),
 });
 
@@ -46,26 +46,28 @@ export const verification = section("verification", {
   tiers: setting(
     "the tiers that are run. With `vote`, every stage that has criteria gets one",
     z.array(z.enum(verificationTiers)).default([...tiers]),
-    { harmless: keepsTiers },
+    { safeUntrusted: keepsTiers },
   ),
-  retries: setting("how often work that fails goes back to its stage", amount().default(retries), { harmless: always }),
+  retries: setting("how often work that fails goes back to its stage", amount().default(retries), {
+    safeUntrusted: always,
+  }),
   threshold: setting(
     "the confidence at which a gate with `auto_approve_confidence=true` passes by itself",
     z.number().gt(0, FRACTION).max(1, FRACTION).default(threshold),
-    { harmless: raises(threshold) },
+    { safeUntrusted: raises(threshold) },
   ),
   votes: setting("the judges in a vote", count().max(MOST_VOTES, `must be at most ${MOST_VOTES}`).default(votes), {
-    harmless: raises(votes),
+    safeUntrusted: raises(votes),
   }),
   escalation_model: setting("the model that takes over when the retries are used up", text().optional(), {
-    harmless: always,
+    safeUntrusted: always,
   }),
 });
 
 /** Added text is no more than a project's AGENTS.md. A file may be any of the user's, so naming one takes trust. */
 export const systemPrompt = section("system_prompt", {
   append: setting("text that is added to the system prompt", z.string().optional(), {
-    harmless: (_text, replaced) => replaced === undefined,
+    safeUntrusted: (_text, replaced) => replaced === undefined,
   }),
   append_file: setting("a file of such text", text().optional(), { isPath: true }),
   replace: setting(

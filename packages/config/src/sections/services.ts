@@ -20,7 +20,7 @@ const mcpServer = z
     }),
     enabled: setting("`false` leaves the server out", z.boolean().optional(), {
       unset: "true",
-      harmless: (enabled) => !enabled,
+      safeUntrusted: (enabled) => !enabled,
     }),
   })
   .refine(

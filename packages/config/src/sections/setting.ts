@@ -26,7 +26,7 @@ export interface Traits {
    * Whether a folder that is not trusted may set it, given the value that it would replace. By default it may not.
    * On a table, this holds for all that is in it.
    */
-  readonly harmless?: (value: unknown, replaced: unknown) => boolean;
+  readonly safeUntrusted?: (value: unknown, replaced: unknown) => boolean;
   /** It is a path or a list of them, which may start with `~` and is relative to where it was written. */
   readonly isPath?: boolean;
   /** It is a list to which each layer adds. */
@@ -95,12 +95,12 @@ export function section<Name extends string, Own extends z.ZodRawShape>(
 export function section(name: string, own: z.ZodRawShape): z.ZodType {
   const options = runOptionList.flatMap(({ setting: key, type = "text", description = "", ...option }) => {
     if (!key?.startsWith(`${name}.`)) return [];
-    const { variable, harmless, unset, scope, builtInLimit } = option;
+    const { variable, safeUntrusted, unset, scope, builtInLimit } = option;
     const value = schemaOf(type, builtInLimit !== undefined);
     const schema = option.default === undefined ? value.optional() : value.default(option.default);
     // A session reads its flags as the last layer of the settings. A run is handed the others as options.
     const flag = scope === "agent" ? option.flag?.split(" ")[0] : undefined;
-    const traits = { variable, harmless, unset, flag, isDuration: type === "duration" };
+    const traits = { variable, safeUntrusted, unset, flag, isDuration: type === "duration" };
     return [[key.slice(name.length + 1), setting(description, schema, traits)] as const];
   });
   return z.strictObject({ ...Object.fromEntries(options), ...own }).prefault({});

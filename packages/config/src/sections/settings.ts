@@ -25,7 +25,7 @@ export const settingsSchema = z.strictObject({
   theme: setting(
     "the terminal's colours, of which `plain` has none",
     z.enum(["auto", "dark", "light", "plain"]).default("auto"),
-    { variable: "ATTRACTOR_THEME", harmless: always },
+    { variable: "ATTRACTOR_THEME", safeUntrusted: always },
   ),
   providers,
   models,
@@ -43,7 +43,7 @@ export const settingsSchema = z.strictObject({
   log: section("log", {
     level: setting("how much is logged. `debug` adds each request and tool call", z.enum(logLevels).default("info"), {
       variable: "ATTRACTOR_LOG_LEVEL",
-      harmless: always,
+      safeUntrusted: always,
     }),
     file: setting("the log: JSON lines, without prompts or outputs. At 5 MB it moves to `FILE.1`", text().optional(), {
       unset: "`attractor.log` in `home`",
@@ -57,6 +57,6 @@ export const settingsSchema = z.strictObject({
 export type Settings = z.output<typeof settingsSchema>;
 
 /** Whether a name is that of a role with no model of its own, and so means the default model. */
-export function isVacantRole(name: unknown, { roles }: Settings): boolean {
+export function isUnassignedRole(name: unknown, { roles }: Settings): boolean {
   return modelRoles.some((role) => role === name && roles[role] === undefined);
 }

@@ -80,7 +80,7 @@ export interface RunOption {
   readonly setting?: string;
   readonly variable?: string;
   /** Whether a folder that is not trusted may set it, given the value that it would replace. By default it may not. */
-  readonly harmless?: (value: unknown, replaced: unknown) => boolean;
+  readonly safeUntrusted?: (value: unknown, replaced: unknown) => boolean;
   /** Clients of the HTTP API and of the MCP server may give it. */
   readonly request?: true;
   /** It is acted on at the start, and is no field of the stored settings. */
@@ -127,7 +127,7 @@ export const runOptions = {
     setting: "permissions.mode",
     variable: "ATTRACTOR_PERMISSIONS",
     // Only a mode as strict as `ask` loosens neither default.
-    harmless: (mode, replaced = "ask") => freedomOf(mode) <= freedomOf(replaced),
+    safeUntrusted: (mode, replaced = "ask") => freedomOf(mode) <= freedomOf(replaced),
     request: true,
   },
   sandbox: {
@@ -138,7 +138,7 @@ export const runOptions = {
     flag: "--sandbox <kind>",
     setting: "sandbox.kind",
     variable: "ATTRACTOR_SANDBOX",
-    harmless: (kind, replaced) => kind === "os" && replaced !== "docker",
+    safeUntrusted: (kind, replaced) => kind === "os" && replaced !== "docker",
   },
   allowNetwork: {
     scope: "agent",
@@ -147,7 +147,7 @@ export const runOptions = {
     default: false,
     flag: "--allow-network",
     setting: "sandbox.allow_network",
-    harmless: (allowed) => !allowed,
+    safeUntrusted: (allowed) => !allowed,
   },
   autoApprove: {
     scope: "run",
@@ -166,7 +166,7 @@ export const runOptions = {
     flag: "--max-cost <usd>",
     setting: "limits.max_cost",
     variable: "ATTRACTOR_MAX_COST",
-    harmless: lowers(),
+    safeUntrusted: lowers(),
     request: true,
   },
   maxTokensTotal: {
@@ -177,7 +177,7 @@ export const runOptions = {
     builtInLimit: DEFAULT_MAX_UNPRICED_TOKENS,
     flag: "--max-tokens-total <count>",
     setting: "limits.max_tokens_total",
-    harmless: lowers(DEFAULT_MAX_UNPRICED_TOKENS),
+    safeUntrusted: lowers(DEFAULT_MAX_UNPRICED_TOKENS),
     request: true,
   },
   maxVisits: {
@@ -189,7 +189,7 @@ export const runOptions = {
     flag: "--max-visits <count>",
     setting: "limits.max_visits",
     // A limit that is set also replaces the lower one on failed visits in a row.
-    harmless: lowers(DEFAULT_MAX_FAILURES_IN_A_ROW),
+    safeUntrusted: lowers(DEFAULT_MAX_FAILURES_IN_A_ROW),
     request: true,
   },
   maxDurationMs: {
@@ -199,7 +199,7 @@ export const runOptions = {
     builtInLimit: Number.POSITIVE_INFINITY,
     flag: "--max-duration <time>",
     setting: "limits.max_duration",
-    harmless: lowers(),
+    safeUntrusted: lowers(),
     request: true,
   },
   defaultCommandTimeoutMs: {
@@ -208,7 +208,7 @@ export const runOptions = {
     description: "how long a model's command may take if the model does not say",
     unset: "2m",
     setting: "limits.command_timeout",
-    harmless: lowers(120_000),
+    safeUntrusted: lowers(120_000),
   },
   memory: {
     scope: "run",
@@ -218,7 +218,7 @@ export const runOptions = {
     flag: "--memory",
     negation: "leave the project's memory alone, whatever the pipeline says",
     setting: "memory.enabled",
-    harmless: (enabled) => !enabled,
+    safeUntrusted: (enabled) => !enabled,
   },
   memoryTokens: {
     scope: "run",
@@ -226,7 +226,7 @@ export const runOptions = {
     description: "the most tokens of a stage's prompt that memory may take",
     default: 800,
     setting: "memory.tokens",
-    harmless: () => true,
+    safeUntrusted: () => true,
   },
   notify: {
     scope: "run",

@@ -5,18 +5,41 @@ import {
   changedFlags,
   commandVariables,
   openSession,
+  type ResolvedFlags,
   resumedFlags,
-  type SessionPlace,
-  type SettledFlags,
+  type SessionSetup,
   takesSnapshots,
   usableModelNames,
 } from "@attractor/host";
 import type { SessionHost } from "@attractor/tui";
 import { sessionLogger } from "../settings/log.js";
+import { ExitStatus } from "../terminal/errors.js";
+import { watchInterruption } from "../terminal/interruption.js";
+import { note } from "../terminal/print.js";
+
+/** Runs the interactive session, and says how to come back to it. */
+export async function runInteractiveSession(setup: SessionSetup, flags: ResolvedFlags): Promise<void> {
+  const { runInteractive } = await import("@attractor/tui");
+  const { signal, release } = watchInterruption();
+  try {
+    const { sessionId } = await runInteractive({
+      host: sessionHost(setup, flags),
+      terminal: { input: process.stdin, output: process.stdout },
+      id: setup.id,
+      theme: setup.config.settings.theme,
+      env: process.env,
+      signal,
+    });
+    if (sessionId) note("bold", `\nTo go on: attractor resume ${sessionId}`);
+    if (signal.aborted) process.exitCode = ExitStatus.interrupted;
+  } finally {
+    release();
+  }
+}
 
 /** Opens the interactive session's sessions and sandboxes by the settings. `flags` are those of its first session. */
-export function sessionHost({ store, config, workingDirectory }: SessionPlace, flags: SettledFlags): SessionHost {
-  const flagsOf = new WeakMap<Session, SettledFlags>();
+function sessionHost({ store, config, workingDirectory }: SessionSetup, flags: ResolvedFlags): SessionHost {
+  const flagsOf = new WeakMap<Session, ResolvedFlags>();
   const savedRules: string[] = [];
   const foldersOf = (kind: string): string[] => extensionFolders(config, kind).map(({ path }) => path);
   return {
@@ -26,18 +49,18 @@ export function sessionHost({ store, config, workingDirectory }: SessionPlace, f
     async open({ id, previous, approve, warn }) {
       const inUse = (previous && flagsOf.get(previous)) ?? flags;
       const own = previous && id ? resumedFlags(config, findSession(store, id).summary, {}) : inUse;
-      const kept = { ...own, allow: [...new Set([...(own.allow ?? []), ...savedRules])] };
+      const resolved = { ...own, allow: [...new Set([...(own.allow ?? []), ...savedRules])] };
       const onEvent = sessionLogger(config.settings, warn);
-      const session = await openSession({ store, config, id, workingDirectory, approve, onEvent }, kept, warn);
+      const session = await openSession({ store, config, id, workingDirectory, approve, onEvent }, resolved, warn);
       if (!takesSnapshots(workingDirectory) && !previous)
         warn("This is not a project's folder, so changes are not recorded for /diff and /undo.");
-      flagsOf.set(session, kept);
+      flagsOf.set(session, resolved);
       return session;
     },
     remember(session, choices) {
-      const kept = changedFlags(flagsOf.get(session) ?? flags, choices);
-      flagsOf.set(session, kept);
-      session.configure({ metadata: { flags: kept } });
+      const resolved = changedFlags(flagsOf.get(session) ?? flags, choices);
+      flagsOf.set(session, resolved);
+      session.configure({ metadata: { flags: resolved } });
     },
     saveRules(rules) {
       savedRules.push(...rules);

@@ -6,7 +6,7 @@ import { projectOf } from "@attractor/pipeline/internal/values";
 export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** Where settings are looked for. None of these need exist. */
-export interface Places {
+export interface Locations {
   readonly userHome: string;
   /** The user's folder of settings, usually `~/.config/attractor`. */
   readonly user: string;
@@ -17,7 +17,7 @@ export interface Places {
   readonly defaultHome: string;
 }
 
-export function findPlaces(workspace: string, env: Variables): Places {
+export function findLocations(workspace: string, env: Variables): Locations {
   const userHome = env.HOME || homedir();
   // XDG says to ignore a relative path.
   const xdg = (folder: string | undefined, usual: string): string =>
@@ -35,7 +35,7 @@ export function findPlaces(workspace: string, env: Variables): Places {
 }
 
 /** A path from a file or a variable, which has been through no shell. */
-export function absolutePath(path: string, base: string, { userHome }: Places): string {
+export function absolutePath(path: string, base: string, { userHome }: Locations): string {
   return resolve(
     base,
     path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userHome),
@@ -44,14 +44,14 @@ export function absolutePath(path: string, base: string, { userHome }: Places): 
 
 /** A project's folders, and whether the user trusts it. */
 export interface Project {
-  readonly places: Places;
+  readonly locations: Locations;
   readonly trusted: boolean;
 }
 
 /** Where the user's and the project's own files of a kind live. A later folder takes precedence. */
-export function extensionFolders({ places, trusted }: Project, kind: string): { path: string; trusted: boolean }[] {
+export function extensionFolders({ locations, trusted }: Project, kind: string): { path: string; trusted: boolean }[] {
   return [
-    { path: join(places.user, kind), trusted: true },
-    { path: join(places.project, ".attractor", kind), trusted },
+    { path: join(locations.user, kind), trusted: true },
+    { path: join(locations.project, ".attractor", kind), trusted },
   ];
 }

@@ -5,8 +5,7 @@ import type { FoundVariable } from "../files/dotenv.js";
 import { traitsAt } from "../sections/paths.js";
 import type { Settings } from "../sections/settings.js";
 import { checkSettings } from "./check-settings.js";
-import type { Entry } from "./entries.js";
-import { overlay, valueAt } from "./entries.js";
+import { type Entry, overlay, valueAt } from "./entries.js";
 import { settingVariables } from "./layers.js";
 
 type Found = ReadonlyMap<string, FoundVariable>;
@@ -20,7 +19,7 @@ export function entriesNeedingTrust(below: readonly Entry[], layer: readonly Ent
   const after = checkSettings(overlay(below, layer));
   return layer.filter(({ path }) => {
     const [value, replaced] = [valueAt(after, path), valueAt(before, path)];
-    return !isDeepStrictEqual(value, replaced) && !traitsAt(path).harmless?.(value, replaced);
+    return !isDeepStrictEqual(value, replaced) && !traitsAt(path).safeUntrusted?.(value, replaced);
   });
 }
 

@@ -13,7 +13,7 @@ export function createClient(config: Config): Client {
 }
 
 /** The variable for want of which a provider is not among a client's. */
-export function lackingVariable({ settings }: Config, provider: string): string | undefined {
+export function missingVariable({ settings }: Config, provider: string): string | undefined {
   const known = knownProviders[provider];
   return settings.providers[provider]?.api_key_env ?? (known?.baseUrl ? known.keyVariables[0] : known?.urlVariable);
 }
