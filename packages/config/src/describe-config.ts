@@ -1,3 +1,4 @@
+import { durationText } from "@attractor/pipeline/internal/values";
 import { type Config, keyVariablesOf } from "./config.js";
 import { nearest } from "./layers/check-settings.js";
 import { type Entry, entriesOf, isTable } from "./layers/entries.js";
@@ -53,11 +54,8 @@ export function settingsUnder(key: string | undefined, settings: readonly ShownS
   throw new SettingsError(`${key} is not a setting.${meant ? ` Did you mean ${meant}?` : ""}`);
 }
 
-/** A default as one would write it. In a file, a bare number of milliseconds would be read as seconds. */
 function asWritten(entry: Entry): Entry {
-  if (!traitsAt(entry.path).isDuration) return entry;
-  const seconds = Number(entry.value) / 1000;
-  return { ...entry, value: seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s` };
+  return traitsAt(entry.path).isDuration ? { ...entry, value: durationText(Number(entry.value)) } : entry;
 }
 
 function shown({ path, value, origin }: Entry): ShownSetting {

@@ -2,7 +2,7 @@ export { agentSettings, commandVariables, mcpServersOf } from "./agent-settings.
 export { chooseModel } from "./choose-model.js";
 export { createClient } from "./client.js";
 export { checkProviders, findModels, mentions, queryProvider, usableModelNames } from "./list-models.js";
-export { givenOptions, newGoalOptions, newRunOptions, runServices } from "./run-options.js";
+export { givenOptions, newRunOptions, runServices } from "./run-options.js";
 export {
   changedFlags,
   type ModelFlags,

@@ -1,7 +1,7 @@
 import { describeWaiting, trustProject } from "@attractor/config";
 import { shippedPrompts } from "@attractor/pipeline";
 import { expect, it } from "vitest";
-import { createProject, PROJECT } from "../../config/test/project.js";
+import { createProject, PROJECT, USER } from "../../config/test/project.js";
 import { newRunOptions } from "./index.js";
 
 const OURS = "work/.attractor/prompts/verifier.md";
@@ -36,4 +36,21 @@ it("names each file that has a misspelt name or placeholder", () => {
   expect(() => newRunOptions(load(), {})).toThrow(
     /verifier.md: \{\{critera\}\} is no placeholder.*\n.*verifyer.md: .*Did you mean `verifier`/,
   );
+});
+
+it("puts flags over the settings, and the settings' bounds under the pipeline's", () => {
+  const { load } = createProject({
+    [USER]: 'limits = { max_visits = 7, max_duration = "1h" }\nplanning.max_replans = 5\nmemory.enabled = true',
+  });
+  const flags = { maxDuration: 1500, subtaskTimeout: 2000, memory: false, snapshots: false };
+  const options = newRunOptions(load({}, flags), flags);
+  expect(options).toMatchObject({
+    maxDurationMs: 1500,
+    maxReplans: 5,
+    subtaskTimeoutMs: 2000,
+    memory: false,
+    snapshots: false,
+    defaultBounds: { maxCostUsd: 25, maxVisits: 7, maxDurationMs: 3_600_000 },
+  });
+  expect(options).not.toHaveProperty("maxVisits");
 });

@@ -7,7 +7,7 @@ import {
   SettingsError,
   valueAt,
 } from "@attractor/config";
-import type { GoalOptions, ResumeOptions, RunOptions, RunServices } from "@attractor/pipeline";
+import type { PlanningOptions, ResumeOptions, RunOptions, RunServices } from "@attractor/pipeline";
 import { promptProblems, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
 import { agentSettings, mcpServersOf } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
@@ -41,7 +41,7 @@ export function givenOptions({ settings }: Config, flags: Flags): ResumeOptions 
 }
 
 /** A new run's options: the flags over the settings, whose bounds go under the pipeline's own. */
-export function newRunOptions(config: Config, flags: Flags): RunOptions {
+export function newRunOptions(config: Config, flags: Flags): RunOptions & PlanningOptions {
   const { settings } = config;
   const { escalation_model: escalationModel, ...verification } = settings.verification;
   const configured = (isBound: boolean): object =>
@@ -58,12 +58,6 @@ export function newRunOptions(config: Config, flags: Flags): RunOptions {
     verification: { ...verification, escalationModel },
     defaultBounds: configured(true),
   };
-}
-
-/** The options of a new run that begins with a goal. */
-export function newGoalOptions(config: Config, flags: Flags): GoalOptions {
-  const { max_replans: maxReplans, subtask_timeout: subtaskTimeoutMs } = config.settings.planning;
-  return { ...newRunOptions(config, flags), maxReplans, subtaskTimeoutMs };
 }
 
 /** The texts that replace shipped prompts. It throws for a name or a placeholder that is misspelt. */

@@ -39,7 +39,7 @@ export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity 
 export type { LintContext, LintRule, Purpose } from "./language/lint/lint-rule.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
 export type { RunEvent, RunResult } from "./record/events.js";
-export type { ChangeableOptions, SandboxSettings, StartOptions } from "./record/options.js";
+export type { ChangeableOptions, PlanningOptions, Prompts, SandboxSettings, StartOptions } from "./record/options.js";
 export type { Changes, EndStatus, PlanReport, StageFailure } from "./record/records.js";
 export { RunError, type RunErrorCode } from "./record/run-error.js";
 export type { StageReport } from "./record/run-fold.js";
@@ -65,7 +65,6 @@ export { resumeRun } from "./runs/resume-run.js";
 export type { ListedRun, RunQuery, Runs, StartedRun } from "./runs/runs.js";
 export type { Run } from "./runs/sitting.js";
 export { runPipeline, startRun } from "./runs/start-run.js";
-export type { PlanningOptions } from "./stages/goal/goal-pipeline.js";
 export { type GoalOptions, runGoal, startGoal } from "./stages/goal/start-goal.js";
 export type { Backend, Handler, Stage, StageResult } from "./stages/handler.js";
 export { ConsoleInterviewer } from "./stages/interview/console-interviewer.js";
@@ -77,7 +76,7 @@ export {
   RecordingInterviewer,
 } from "./stages/interview/interviewers.js";
 export { projectMemory } from "./stages/memory/project-memory.js";
-export { type Prompts, shippedPrompts } from "./stages/prompts/prompts.js";
+export { shippedPrompts } from "./stages/prompts/prompts.js";
 export type { TierResult, VerificationResult } from "./stages/verification/result.js";
 export type { VerificationSettings, VerificationTier } from "./stages/verification/settings.js";
 export type { ArtifactInfo, ArtifactStore } from "./workspace/run-folder/artifact-store.js";

@@ -3,7 +3,7 @@
 
 export { MOST_VOTES } from "./language/graph/attributes.js";
 export { decodeText } from "./language/graph/decode-text.js";
-export { parseDuration } from "./language/graph/duration.js";
+export { durationText, parseDuration } from "./language/graph/duration.js";
 export { modelRoles } from "./language/graph/model-roles.js";
 export { createSuggester } from "./language/lint/suggest.js";
 export {
@@ -15,7 +15,6 @@ export {
   type RunOptionTable,
   runOptionList,
 } from "./record/options.js";
-export { defaultPlanning } from "./stages/goal/stage-types.js";
 export { promptProblems } from "./stages/prompts/prompts.js";
 export { defaultVerification, verificationTiers } from "./stages/verification/settings.js";
 export { projectOf } from "./workspace/project.js";

@@ -1,10 +1,10 @@
-import { newGoalOptions } from "@attractor/host";
+import { newRunOptions } from "@attractor/host";
 import { goalPipeline } from "@attractor/pipeline/internal";
 import { harmless, shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { refuseStrayWords } from "../flags/common.js";
-import { addStartFlags, type StartFlags } from "../flags/run-flags.js";
-import { parseText, parseTime, parseWhole } from "../flags/values.js";
+import { addOptionFlags, addStartFlags, type StartFlags } from "../flags/run-flags.js";
+import { parseText } from "../flags/values.js";
 import { attendRun } from "../run/attend-run.js";
 import { withRuns } from "../run/open-runs.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
@@ -14,7 +14,6 @@ interface DoFlags extends StartFlags {
   readonly yes?: boolean;
   readonly planOnly?: boolean;
   readonly output?: string;
-  readonly subtaskTimeout?: number;
 }
 
 export function define(command: Command): void {
@@ -23,14 +22,12 @@ export function define(command: Command): void {
     .argument("<goal>", "what is to be done, in your own words")
     .option("-y, --yes", "carry out each plan without asking")
     .option("--plan-only", "only plan, and save the pipeline with -o")
-    .option("-o, --output <file>", "where --plan-only saves it", parseText)
-    .option("--max-replans <count>", "how often to plan again after a failure (default: 2)", parseWhole)
-    .option("--subtask-timeout <time>", "how long a subtask may take (default: 1h)", parseTime);
-  addStartFlags(command, ["simulate"]).action(pursue);
+    .option("-o, --output <file>", "where --plan-only saves it", parseText);
+  addStartFlags(addOptionFlags(command, "goal"), ["simulate"]).action(pursue);
 }
 
 async function pursue(goal: string, flags: DoFlags): Promise<void> {
-  const { cwd, logsRoot, planOnly, output: planFile, subtaskTimeout } = flags;
+  const { cwd, logsRoot, planOnly, output: planFile } = flags;
   if (planOnly && planFile === undefined) throw new UsageError("--plan-only needs -o FILE, to save the plan in.");
   if (!planOnly && planFile !== undefined) throw new UsageError("-o saves a plan and stops, so it needs --plan-only.");
   await withRuns(
@@ -39,9 +36,8 @@ async function pursue(goal: string, flags: DoFlags): Promise<void> {
       attendRun(runs, config, flags, (given) => {
         const options = {
           ...given,
-          ...newGoalOptions(config, flags),
+          ...newRunOptions(config, flags),
           ...{ cwd, logsRoot, planFile },
-          ...(subtaskTimeout !== undefined && { subtaskTimeoutMs: subtaskTimeout }),
           ...(flags.yes && { autoApprove: true }),
         };
         return runs.start(goalPipeline(goal, options), options);

@@ -1,5 +1,5 @@
 import type { ModelFlags } from "@attractor/host";
-import { type OptionType, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
+import { durationText, type OptionType, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
 import { type Command, Option } from "commander";
 import { cwdFlag, jsonFlag, logsRootFlag } from "./common.js";
 import { collect, collectPair, parseCount, parseDollars, parseText, parseTime, parseWhole } from "./values.js";
@@ -27,12 +27,12 @@ const PARSERS: Readonly<Record<Exclude<OptionType & string, "switch">, (text: st
   duration: parseTime,
 };
 
-/** No flag has a default that commander knows of, so that a resume can tell which were given again. */
-function addOptionFlags(command: Command, scope: RunOption["scope"], except: readonly string[] = []): Command {
+/** Adds the flags of the run options of one scope. They get no default, so that a resume can tell which were given. */
+export function addOptionFlags(command: Command, scope: RunOption["scope"], except: readonly string[] = []): Command {
   for (const option of runOptionList) {
     const { name, flag, type = "text", description, negation } = option;
     if (flag === undefined || option.scope !== scope || except.includes(name)) continue;
-    const usual = type === "switch" ? undefined : (option.default ?? option.unset);
+    const usual = defaultText(option);
     const added = new Option(flag, usual === undefined ? description : `${description} (default: ${usual})`);
     if (typeof type !== "string") added.choices(type);
     else if (type !== "switch") added.argParser(PARSERS[type]);
@@ -40,6 +40,12 @@ function addOptionFlags(command: Command, scope: RunOption["scope"], except: rea
     if (negation) command.option(flag.replace("--", "--no-"), negation);
   }
   return command;
+}
+
+function defaultText({ type, default: value, unset }: RunOption): string | undefined {
+  if (type === "switch") return undefined;
+  if (value === undefined) return unset;
+  return type === "duration" ? durationText(Number(value)) : String(value);
 }
 
 /** Adds the flags that govern models, in a session or in a run. */

@@ -1,6 +1,6 @@
 import { messageOf } from "@attractor/agent/internal";
 import { type Config, SettingsError } from "@attractor/config";
-import { type ModelFlags, newGoalOptions, runServices } from "@attractor/host";
+import { type ModelFlags, newRunOptions, runServices } from "@attractor/host";
 import type { GoalOptions } from "@attractor/pipeline";
 import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
@@ -19,7 +19,7 @@ export function openService(store: Store, config: Config, flags: ModelFlags, nam
     warnOfWaiting(settings);
     return {
       ...runServices(settings, warn),
-      ...newGoalOptions(settings, flags),
+      ...newRunOptions(settings, flags),
       keepAwake: true,
       onEvent: (event) => logRunEvent(log, event),
     };

@@ -1,12 +1,6 @@
-import {
-  defaultPlanning,
-  defaultVerification,
-  lowers,
-  MOST_VOTES,
-  verificationTiers,
-} from "@attractor/pipeline/internal/values";
+import { defaultVerification, lowers, MOST_VOTES, verificationTiers } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
-import { always, amount, count, duration, section, setting, text } from "./setting.js";
+import { always, amount, count, section, setting, text } from "./setting.js";
 
 export const limits = section("limits", {
   max_turns: setting("stop a session after this many replies", count().optional(), {
@@ -17,18 +11,7 @@ export const limits = section("limits", {
 
 export const memory = section("memory", {});
 
-export const planning = section("planning", {
-  max_replans: setting(
-    "how often `attractor do` plans again after a failure",
-    amount().default(defaultPlanning.maxReplans),
-    { flag: "--max-replans", safeUntrusted: always },
-  ),
-  subtask_timeout: setting(
-    "how long one of its subtasks may take",
-    duration().default(defaultPlanning.subtaskTimeoutMs),
-    { safeUntrusted: always, isDuration: true },
-  ),
-});
+export const planning = section("planning", {});
 
 const { tiers, retries, threshold, votes } = defaultVerification;
 const FRACTION = "must be above 0 and at most 1";

@@ -7,8 +7,10 @@ import {
 } from "@attractor/agent/internal";
 import type { ModelRole } from "../language/graph/model-roles.js";
 import { type Bounds, DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../language/graph/pipeline.js";
-import type { Prompts } from "../stages/prompts/prompts.js";
 import type { VerificationSettings } from "../stages/verification/settings.js";
+
+/** Prompts by name, such as `verifier`. `NAME.small` is added to `NAME` for a small model. */
+export type Prompts = Readonly<Record<string, string>>;
 
 /** The finer settings of the sandbox in which models' commands run. */
 export type SandboxSettings = Pick<EnvironmentOptions, "writable" | "readable" | "hidden" | "limits" | "image">;
@@ -57,13 +59,26 @@ export interface StartOptions {
   readonly verification?: Partial<VerificationSettings>;
 }
 
+/** How a goal is planned. */
+export interface PlanningOptions {
+  /** How often the remaining work may be planned again after a failure, before a person is asked. The default is 2. */
+  readonly maxReplans?: number;
+  /** How long a subtask may take, with its checks and retries. The default is an hour. */
+  readonly subtaskTimeoutMs?: number;
+  /** Only plans, and saves the plan's pipeline in this file. */
+  readonly planFile?: string;
+}
+
 /** How a person writes an option's value. A list holds the choices. */
 export type OptionType = "text" | "switch" | "count" | "amount" | "dollars" | "duration" | readonly string[];
 
 /** Where an option can be given, and what holds if it is not. */
 export interface RunOption {
-  /** `start` is for a new run alone, `run` for a resume or a fork too, and `agent` also for a session. */
-  readonly scope: "start" | "run" | "agent";
+  /**
+   * `goal` is for a new run that begins with a goal, `start` for any new run, `run` for a resume or a fork too, and
+   * `agent` also for a session.
+   */
+  readonly scope: "goal" | "start" | "run" | "agent";
   /** An option with no type is for programs alone. */
   readonly type?: OptionType;
   /** Its line in `--help`, the manual, the HTTP API and the MCP tools. */
@@ -257,13 +272,34 @@ export const runOptions = {
     default: true,
     flag: "--no-snapshots",
   },
+  maxReplans: {
+    scope: "goal",
+    type: "amount",
+    description: "how often a goal is planned again after a failure",
+    default: 2,
+    flag: "--max-replans <count>",
+    setting: "planning.max_replans",
+    safeUntrusted: () => true,
+    transient: true,
+  },
+  subtaskTimeoutMs: {
+    scope: "goal",
+    type: "duration",
+    description: "how long a subtask of a goal may take",
+    default: 60 * 60 * 1000,
+    flag: "--subtask-timeout <time>",
+    setting: "planning.subtask_timeout",
+    safeUntrusted: () => true,
+    transient: true,
+  },
+  planFile: { scope: "goal", transient: true },
   roles: { scope: "run" },
   systemPrompt: { scope: "agent" },
   instructions: { scope: "agent" },
   sandboxSettings: { scope: "agent" },
   prompts: { scope: "start" },
   verification: { scope: "start" },
-} as const satisfies Record<keyof (ChangeableOptions & StartOptions), RunOption>;
+} as const satisfies Record<keyof (ChangeableOptions & StartOptions & PlanningOptions), RunOption>;
 
 /** The table's type, from which the types of settings and requests are derived. */
 export type RunOptionTable = typeof runOptions;

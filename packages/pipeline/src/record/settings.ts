@@ -67,7 +67,7 @@ export function initialSettings(options: Pick<RunSettings, "defaultBounds">): ob
   const stored = runOptionList.filter(({ builtInLimit, transient }) => builtInLimit === undefined && !transient);
   return {
     ...defined(Object.fromEntries(stored.map((option) => [option.name, option.default]))),
-    ...given(options, ({ scope, transient }) => scope === "start" && !transient),
+    ...given(options, ({ scope, transient }) => (scope === "goal" || scope === "start") && !transient),
     permissions: { mode: "auto" },
     bounds: {},
     defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
@@ -80,7 +80,10 @@ export function mergeSettings(kept: RunSettings, options: ChangeableOptions): Ru
   const newModel = model !== undefined || forceModel !== undefined;
   return {
     ...kept,
-    ...given(options, ({ scope, builtInLimit }) => scope !== "start" && builtInLimit === undefined),
+    ...given(
+      options,
+      ({ scope, builtInLimit }) => (scope === "run" || scope === "agent") && builtInLimit === undefined,
+    ),
     // A model that is given anew would be no use under the old one's provider, or behind an old --force-model.
     provider: options.provider ?? (newModel ? undefined : kept.provider),
     forceModel: forceModel ?? (model !== undefined && kept.forceModel !== undefined ? model : kept.forceModel),

@@ -18,3 +18,8 @@ export function parseDuration(text: string): number | undefined {
   }
   return read > 0 && read === spelled.length && Number.isFinite(total) ? Math.round(total) : undefined;
 }
+
+/** Milliseconds as one would write them. A bare number would be read as seconds. */
+export function durationText(ms: number): string {
+  return ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`;
+}

@@ -1,21 +1,12 @@
 import { dirname, resolve } from "node:path";
 import { PLAN_TYPE, WORK_TYPE } from "../../language/graph/node-kinds.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
+import type { PlanningOptions } from "../../record/options.js";
 import { RunError } from "../../record/run-error.js";
 import { isFolder } from "../../workspace/stat-at.js";
 import { assignments, durationText, escapeVariables, literal, nodeStatement } from "./dot-text.js";
 import { plainText } from "./plain-text.js";
 import { COMMENT_NODE, defaultPlanning, STUCK_NODE } from "./stage-types.js";
-
-/** How a goal is planned. */
-export interface PlanningOptions {
-  /** How often the remaining work may be planned again after a failure, before a person is asked. The default is 2. */
-  readonly maxReplans?: number;
-  /** How long a subtask may take, with its checks and retries. The default is an hour. */
-  readonly subtaskTimeoutMs?: number;
-  /** Only plans, and saves the plan's pipeline in this file. */
-  readonly planFile?: string;
-}
 
 const PLANNER_TURNS = 60;
 

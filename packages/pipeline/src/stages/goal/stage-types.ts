@@ -1,5 +1,6 @@
 import { WORK_TYPE } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
+import { runOptions } from "../../record/options.js";
 
 /** The gate at which a person says what to change in a plan. */
 export const COMMENT_NODE = "comment";
@@ -13,4 +14,7 @@ export function needsPerson({ nodes }: Pipeline, { id }: PipelineNode): boolean 
 }
 
 /** What holds where nothing is set. */
-export const defaultPlanning = { maxReplans: 2, subtaskTimeoutMs: 60 * 60 * 1000 } as const;
+export const defaultPlanning = {
+  maxReplans: runOptions.maxReplans.default,
+  subtaskTimeoutMs: runOptions.subtaskTimeoutMs.default,
+};

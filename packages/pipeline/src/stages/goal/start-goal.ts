@@ -1,8 +1,9 @@
 import type { RunResult } from "../../record/events.js";
+import type { PlanningOptions } from "../../record/options.js";
 import type { RunOptions } from "../../runs/options.js";
 import type { Run } from "../../runs/sitting.js";
 import { startRun } from "../../runs/start-run.js";
-import { goalPipeline, type PlanningOptions } from "./goal-pipeline.js";
+import { goalPipeline } from "./goal-pipeline.js";
 
 /** How to work towards a goal. Each plan is put to the `interviewer`, unless `autoApprove` is set. */
 export interface GoalOptions extends Omit<RunOptions, "goal" | "variables" | "simulate">, PlanningOptions {}

@@ -1,9 +1,7 @@
 import { own } from "../../language/graph/graph.js";
 import { createSuggester, didYouMean } from "../../language/lint/suggest.js";
+import type { Prompts } from "../../record/options.js";
 import { type Placeholders, texts } from "./shipped.generated.js";
-
-/** Prompts by name, such as `verifier`. `NAME.small` is added to `NAME` for a small model. */
-export type Prompts = Readonly<Record<string, string>>;
 
 /** The prompts that a run uses unless it is given others. */
 export const shippedPrompts: Prompts = texts;
