@@ -4,14 +4,13 @@ import { checkPipeline, preparePipeline } from "../../index.js";
 import { goalPipeline } from "../../internal.js";
 import { expandVariables } from "../../language/graph/expand-variables.js";
 import { compilePlan } from "./compile-plan.js";
-import { plainText } from "./plain-text.js";
-import { MOST_SUBTASKS, planSchema } from "./plan.js";
+import { plainText } from "./dot-text.js";
+import { MOST_SUBTASKS, planSchema, subtaskId } from "./plan.js";
 import { planProblems } from "./plan-problems.js";
+import { progressIn } from "./progress.js";
 import { readPlan } from "./read-plan.js";
-import { standingIn } from "./standing.js";
-import { subtaskId } from "./subtask-id.js";
 
-const fresh = standingIn(new Map());
+const fresh = progressIn(new Map());
 const settings = {
   ...fresh,
   subtaskTimeoutMs: 3_600_000,
@@ -24,8 +23,8 @@ const subtask = (id, depends_on = [], more = {}) => ({
   ...more,
 });
 const compiled = (plan, more = {}) => compilePlan(planSchema.parse(plan), { ...settings, goal: "Ship", ...more });
-const problemsOf = (subtasks, standing = {}) =>
-  planProblems(planSchema.parse({ subtasks }), { ...fresh, ...standing }, false).join("\n");
+const problemsOf = (subtasks, progress = {}) =>
+  planProblems(planSchema.parse({ subtasks }), { ...fresh, ...progress }, false).join("\n");
 
 const PIECES = [
   ...[
@@ -178,9 +177,9 @@ describe("a plan's faults", () => {
 
   it("include dropping unfinished work and doing finished work again", () => {
     const [finished, unfinished] = planSchema.parse({ subtasks: [subtask("a"), subtask("b")] }).subtasks;
-    const standing = { finished: [finished], unfinished: [unfinished] };
-    expect(problemsOf([subtask("a")], standing)).toMatch(/a is finished.*\nb is not finished, and the plan drops it/);
-    expect(problemsOf([subtask("c", ["a"], { replaces: ["b"] })], standing)).toBe("");
+    const progress = { finished: [finished], unfinished: [unfinished] };
+    expect(problemsOf([subtask("a")], progress)).toMatch(/a is finished.*\nb is not finished, and the plan drops it/);
+    expect(problemsOf([subtask("c", ["a"], { replaces: ["b"] })], progress)).toBe("");
   });
 });
 

@@ -10,8 +10,8 @@ import {
   nodeStatement,
 } from "./dot-text.js";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
+import { notTakenOver } from "./progress.js";
 import { acceptanceOf, type EarlierWork, protectAttribute } from "./protected-tests.js";
-import { notTakenOver } from "./standing.js";
 
 /** A model that goes round in circles is relieved after these, and not only when its subtask's time is up. */
 const MOST_TURNS = { small: 60, large: 200 };

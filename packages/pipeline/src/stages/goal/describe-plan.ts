@@ -1,11 +1,11 @@
 import { headOf } from "@attractor/agent/internal";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
-import { notTakenOver, type Standing } from "./standing.js";
+import { type GoalProgress, notTakenOver } from "./progress.js";
 
 const TITLE_LENGTH = 100;
 
 /** A plan for a person to approve. Every command that it would run for a check is there in full. */
-export function describePlan({ subtasks, acceptance }: Plan, { finished, unfinished }: Standing): string {
+export function describePlan({ subtasks, acceptance }: Plan, { finished, unfinished }: GoalProgress): string {
   const kept = notTakenOver(finished, subtasks);
   const steps = stepsOf(subtasks).map((step, index) =>
     [`Step ${index + 1}${step.length > 1 ? ", in parallel" : ""}`, ...step.map(describeSubtask).map(indented)].join(
@@ -39,11 +39,11 @@ export function describeSubtask({
     others.length > 0 ? ` (replaces ${others.join(", ")})` : "",
   ];
   const heading = `${id}${title && `: ${oneLine(title)}`}${relations.join("")}`;
-  const leave = labelled({
+  const permitted = labelled({
     "May change the tests": changes_tests.join(", "),
     "Installs or replaces": installs.join(", "),
   });
-  return [heading, ...[task, leave, describeChecks(acceptance)].filter(Boolean).map(indented)].join("\n");
+  return [heading, ...[task, permitted, describeChecks(acceptance)].filter(Boolean).map(indented)].join("\n");
 }
 
 export function describeChecks({ command, files, criteria }: Acceptance): string {

@@ -1,4 +1,4 @@
-import { plainText } from "./plain-text.js";
+import { normalizeText } from "../../language/graph/decode-text.js";
 
 /** An attribute that is empty is left out. A number or a boolean is written bare. */
 export type DotAttributes = Readonly<Record<string, string | number | boolean | undefined>>;
@@ -51,4 +51,12 @@ export function durationText(ms: number): string {
   const [unit = "ms", size = 1] =
     Object.entries({ h: 3_600_000, m: 60_000, s: 1000 }).find(([, each]) => ms % each === 0) ?? [];
   return `${ms / size}${unit}`;
+}
+
+/** Characters that a terminal or a page would hide or obey, so that a person would not read what is there. */
+const UNSEEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** A text as it is both shown and written to a pipeline. */
+export function plainText(text: string): string {
+  return normalizeText(text).toWellFormed().replace(UNSEEN, "").trim();
 }

@@ -4,8 +4,7 @@ import type { PipelineSource } from "../../language/graph/pipeline.js";
 import type { PlanningOptions } from "../../record/options.js";
 import { RunError } from "../../record/run-error.js";
 import { isFolder } from "../../workspace/stat-at.js";
-import { assignments, durationText, escapeVariables, literal, nodeStatement } from "./dot-text.js";
-import { plainText } from "./plain-text.js";
+import { assignments, durationText, escapeVariables, literal, nodeStatement, plainText } from "./dot-text.js";
 import { COMMENT_NODE, defaultPlanning, STUCK_NODE } from "./stage-types.js";
 
 const PLANNER_TURNS = 60;

@@ -2,14 +2,14 @@ import { isAbsolute } from "node:path";
 import { cannotFail } from "../../language/graph/cannot-fail.js";
 import { foreignReferences } from "../../language/graph/command-variables.js";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
-import { notTakenOver, type Standing } from "./standing.js";
+import { type GoalProgress, notTakenOver } from "./progress.js";
 
 /** What is wrong with a plan, in sentences for its planner. Only a person's comment lets unfinished work be dropped. */
-export function planProblems({ subtasks, acceptance }: Plan, standing: Standing, mayDrop: boolean): string[] {
+export function planProblems({ subtasks, acceptance }: Plan, progress: GoalProgress, mayDrop: boolean): string[] {
   if (subtasks.length === 0) return ["The plan has no subtasks. Give at least one."];
-  const dropped = mayDrop ? [] : notTakenOver(standing.unfinished, subtasks);
+  const dropped = mayDrop ? [] : notTakenOver(progress.unfinished, subtasks);
   return [
-    ...subtasks.flatMap((subtask) => [...subtaskProblems(subtask, subtasks, standing)]),
+    ...subtasks.flatMap((subtask) => [...subtaskProblems(subtask, subtasks, progress)]),
     ...(acceptance ? checkProblems("the whole goal", acceptance) : []),
     ...cycleProblems(subtasks),
     ...dropped.map(
@@ -19,7 +19,7 @@ export function planProblems({ subtasks, acceptance }: Plan, standing: Standing,
   ].filter((problem, index, all) => all.indexOf(problem) === index);
 }
 
-function* subtaskProblems(subtask: Subtask, all: readonly Subtask[], { finished }: Standing): Generator<string> {
+function* subtaskProblems(subtask: Subtask, all: readonly Subtask[], { finished }: GoalProgress): Generator<string> {
   const { id, depends_on, changes_tests, acceptance } = subtask;
   const known = new Set([...finished, ...all].map((other) => other.id));
   if (all.some((other) => other !== subtask && other.id === id)) yield `Two subtasks have the id ${id}.`;

@@ -17,9 +17,9 @@ import { pipelineProblems } from "./pipeline-problems.js";
 import { type Plan, planSchema, stepsOf } from "./plan.js";
 import { planProblems } from "./plan-problems.js";
 import { plannerPrompt, renderingFor } from "./planner-prompt.js";
+import { type GoalProgress, progressIn, progressUpdate } from "./progress.js";
 import { type Reading, readPlan } from "./read-plan.js";
 import { COMMENT_NODE, defaultPlanning } from "./stage-types.js";
-import { type Standing, standingIn, standingUpdate } from "./standing.js";
 import { tryChecks } from "./try-checks.js";
 
 const MOST_TRIES = 4;
@@ -30,17 +30,17 @@ interface Draft {
   readonly dot: string;
 }
 
-/** The standing that a plan starts from, and whether a person has just sent the one before it back. */
-interface Brief {
-  readonly standing: Standing;
+/** The progress that a plan starts from, and whether a person has just sent the one before it back. */
+interface PlanRequest {
+  readonly progress: GoalProgress;
   readonly sentBack: boolean;
 }
 
 /** Has the planner look at the workspace and hand in a plan, and compiles it. */
 export async function runPlanStage(stage: ActiveStage): Promise<StageResult> {
   const { run, order } = stage;
-  const brief = briefOf(stage);
-  const prompt = await stage.remember("prompt", () => plannerPrompt(stage, brief.standing, brief.sentBack));
+  const request = requestOf(stage);
+  const prompt = await stage.remember("prompt", () => plannerPrompt(stage, request.progress, request.sentBack));
   stage.files.write("prompt.md", prompt);
   const conversation = run.services.backend
     ? backendConversation(stage, run.services.backend)
@@ -52,24 +52,24 @@ export async function runPlanStage(stage: ActiveStage): Promise<StageResult> {
         endingTool: submitPlanTool(),
       });
   try {
-    const result = await askForPlan(stage, conversation, prompt, brief);
-    if (!("status" in result)) return await publish(stage, result, brief.standing);
-    return result.status === "fail" ? withoutPlan(result.failureReason ?? "", brief.standing) : result;
+    const result = await askForPlan(stage, conversation, prompt, request);
+    if (!("status" in result)) return await publish(stage, result, request.progress);
+    return result.status === "fail" ? withoutPlan(result.failureReason ?? "", request.progress) : result;
   } finally {
     await conversation.close();
   }
 }
 
-function briefOf({ context, order, previous }: ActiveStage): Brief {
-  const standing = standingIn(context);
-  if (order.arrival.origin !== COMMENT_NODE) return { standing, sentBack: false };
-  return { standing: { ...standing, comments: [...standing.comments, previous?.output ?? ""] }, sentBack: true };
+function requestOf({ context, order, previous }: ActiveStage): PlanRequest {
+  const progress = progressIn(context);
+  if (order.arrival.origin !== COMMENT_NODE) return { progress, sentBack: false };
+  return { progress: { ...progress, comments: [...progress.comments, previous?.output ?? ""] }, sentBack: true };
 }
 
 /** The person at the `stuck` gate is shown the output, and the next planner still gets their comments. */
-function withoutPlan(reason: string, standing: Standing): StageResult {
-  const before = standing.setback && `\n\nThe last plan had failed:\n${standing.setback}`;
-  return { ...failure(reason), output: reason + before, contextUpdates: standingUpdate(standing) };
+function withoutPlan(reason: string, progress: GoalProgress): StageResult {
+  const before = progress.setback && `\n\nThe last plan had failed:\n${progress.setback}`;
+  return { ...failure(reason), output: reason + before, contextUpdates: progressUpdate(progress) };
 }
 
 /** It takes any object, so that a malformed plan is counted and sent back like any other faulty one. */
@@ -90,7 +90,7 @@ async function askForPlan(
   stage: ActiveStage,
   conversation: Conversation,
   prompt: string,
-  brief: Brief,
+  request: PlanRequest,
 ): Promise<Draft | StageResult> {
   let message = prompt;
   for (let tries = 1; ; tries++) {
@@ -99,7 +99,7 @@ async function askForPlan(
     if ("status" in reading) return reading;
     if ("plan" in reading && reading.plan.blocked !== "" && reading.plan.subtasks.length === 0)
       return failure(`the planner found no way to the goal: ${reading.plan.blocked}`);
-    const draft = "plan" in reading ? await drafted(stage, reading.plan, brief) : reading;
+    const draft = "plan" in reading ? await drafted(stage, reading.plan, request) : reading;
     if ("dot" in draft) return draft;
 
     const problems = draft.problems.slice(0, PROBLEMS_SHOWN);
@@ -126,15 +126,15 @@ function readStalled({ stalled, result }: Settled): Reading | StageResult {
 async function drafted(
   stage: ActiveStage,
   given: Plan,
-  { standing, sentBack }: Brief,
+  { progress, sentBack }: PlanRequest,
 ): Promise<Draft | { readonly problems: readonly string[] }> {
   // A planner that has met a failure must not move the finishing line. A person may.
-  const kept = standing.plan?.acceptance;
+  const kept = progress.plan?.acceptance;
   const plan = { ...given, acceptance: sentBack ? (given.acceptance ?? kept) : (kept ?? given.acceptance) };
-  const faults = [...planProblems(plan, standing, sentBack), ...(await tryChecks(stage, plan))];
+  const faults = [...planProblems(plan, progress, sentBack), ...(await tryChecks(stage, plan))];
   if (faults.length > 0) return { problems: faults };
   const dot = compilePlan(plan, {
-    ...standing,
+    ...progress,
     goal: stage.pipeline.goal,
     exists: (path) => existsSync(join(stage.workspace, path)),
     subtaskTimeoutMs: parseDuration(stage.node.attributes.subtask_timeout ?? "") ?? defaultPlanning.subtaskTimeoutMs,
@@ -145,7 +145,7 @@ async function drafted(
   return problems.length > 0 ? { problems } : { plan, dot };
 }
 
-async function publish(stage: ActiveStage, { plan, dot }: Draft, before: Standing): Promise<StageResult> {
+async function publish(stage: ActiveStage, { plan, dot }: Draft, before: GoalProgress): Promise<StageResult> {
   const { run, node, order } = stage;
   const number = before.number + 1;
   const text = describePlan(plan, before);
@@ -162,5 +162,5 @@ async function publish(stage: ActiveStage, { plan, dot }: Draft, before: Standin
   } catch (error) {
     return failure(`the plan could not be saved (${messageOf(error)}). There is a copy in ${copy}`);
   }
-  return { status: "success", output: text, contextUpdates: standingUpdate({ ...before, number, plan, dot }) };
+  return { status: "success", output: text, contextUpdates: progressUpdate({ ...before, number, plan, dot }) };
 }

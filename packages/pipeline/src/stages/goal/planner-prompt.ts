@@ -6,19 +6,19 @@ import { isSmallModel } from "../prompts/is-small-model.js";
 import { type Rendering, renderPrompt } from "../prompts/prompts.js";
 import { describeChecks, describeSubtask } from "./describe-plan.js";
 import type { Subtask } from "./plan.js";
-import type { Standing } from "./standing.js";
+import type { GoalProgress } from "./progress.js";
 
 const SUBJECT_LENGTH = 600;
 
 /** What the planner is asked: for a first plan, or after a failure for the rest. */
-export async function plannerPrompt(stage: ActiveStage, standing: Standing, sentBack: boolean): Promise<string> {
+export async function plannerPrompt(stage: ActiveStage, progress: GoalProgress, sentBack: boolean): Promise<string> {
   const { goal } = stage.pipeline;
-  const { setback, finished, unfinished, plan } = standing;
+  const { setback, finished, unfinished, plan } = progress;
   const rendering = await renderingFor(stage, "planner");
   const values = {
     goal,
     memory: memoriesAbout(stage, `${headOf(setback, SUBJECT_LENGTH)}\n${goal}`),
-    feedback: feedback(standing, sentBack),
+    feedback: feedback(progress, sentBack),
   };
   if (setback === "") return renderPrompt("planner", values, rendering);
   const acceptance =
@@ -37,7 +37,7 @@ export async function renderingFor({ run, node, signal }: ActiveStage, role: str
   return { prompts: run.settings.prompts, small: choice ? await isSmallModel(client, choice, signal) : false };
 }
 
-function feedback({ comments, plan, number, tried }: Standing, sentBack: boolean): string {
+function feedback({ comments, plan, number, tried }: GoalProgress, sentBack: boolean): string {
   if (comments.length === 0) return "";
   const said = ["## What the person has said of earlier plans", ...comments.map((comment) => `- ${comment}`)].join(
     "\n",

@@ -4,13 +4,13 @@ import type { RunScope } from "../../runs/run-scope.js";
 import type { ActiveStage } from "../active-stage.js";
 import type { StageResult } from "../handler.js";
 import { type Conduct, openChildRun, resultOfEnd } from "../supervised-run.js";
-import { notTakenOver, standingIn, standingUpdate } from "./standing.js";
-import { takeStock } from "./take-stock.js";
+import { notTakenOver, progressIn, progressUpdate } from "./progress.js";
+import { reviewFailure } from "./review-failure.js";
 
 /** Runs the latest plan's pipeline as a child. If that fails, it notes what is finished, for the next plan. */
 export async function runWorkStage(stage: ActiveStage, conduct: Conduct): Promise<StageResult> {
-  const standing = standingIn(stage.context);
-  const { plan, dot, number } = standing;
+  const progress = progressIn(stage.context);
+  const { plan, dot, number } = progress;
   if (!plan) return failure("no plan has been made");
   const source = { path: `<plan ${number}>`, text: dot, files: {}, children: {} };
   const child = openChildRun(stage, source, { variables: {}, worktree: stage.run.settings.worktree });
@@ -18,11 +18,11 @@ export async function runWorkStage(stage: ActiveStage, conduct: Conduct): Promis
   stage.usage = { costUsd: result.costUsd };
   if (result.status !== "fail") return resultOfEnd(result);
 
-  const { done, reason, account } = await takeStock(stage, child, result);
+  const { done, reason, account } = await reviewFailure(stage, child, result);
   const finished = plan.subtasks.filter(({ id }) => done.has(id));
-  const contextUpdates = standingUpdate({
-    ...standing,
-    finished: [...notTakenOver(standing.finished, plan.subtasks), ...finished],
+  const contextUpdates = progressUpdate({
+    ...progress,
+    finished: [...notTakenOver(progress.finished, plan.subtasks), ...finished],
     unfinished: plan.subtasks.filter(({ id }) => !done.has(id)),
     setback: account,
     tried: number,

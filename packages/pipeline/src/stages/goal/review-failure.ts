@@ -11,7 +11,7 @@ const EVIDENCE_LENGTH = 4000;
 const REPLY_LENGTH = 1500;
 
 /** What a plan that failed leaves behind. */
-export interface Stock {
+export interface FailureReview {
   /** The subtasks that passed their checks, and whose changes are in the workspace. */
   readonly done: ReadonlySet<string>;
   readonly reason: string;
@@ -19,35 +19,35 @@ export interface Stock {
   readonly account: string;
 }
 
-interface Setback {
+interface Failure {
   readonly reason: string;
   readonly more: string;
 }
 
-/** Finds out what a failed plan achieved, and brings in the branches that a conflict between others held back. */
-export async function takeStock(stage: ActiveStage, child: RunScope, result: RunResult): Promise<Stock> {
+/** Finds out what a failed plan achieved, and merges the branches that a conflict between others held back. */
+export async function reviewFailure(stage: ActiveStage, child: RunScope, result: RunResult): Promise<FailureReview> {
   const latest = new Map([...child.ledger.history.stages.values()].map((report) => [report.node, report]));
   const done = new Set<string>();
-  const setbacks: Setback[] = [];
+  const failures: Failure[] = [];
   for (const report of latest.values()) {
     const { node, cursor, status } = report;
     const type = child.pipeline.nodes.get(node)?.type;
     if (type === "parallel" || type === "parallel.fan_in" || !isStageStatus(status)) continue;
-    const setback = isSuccess(status)
-      ? await bringIn(stage, child, { id: node, cursor, status })
+    const failure = isSuccess(status)
+      ? await mergeBranch(stage, child, { id: node, cursor, status })
       : await failureOf(child, report);
-    if (setback) setbacks.push(setback);
+    if (failure) failures.push(failure);
     else done.add(node);
   }
-  if (setbacks.length === 0) setbacks.push({ reason: result.reason ?? "the plan failed", more: "" });
+  if (failures.length === 0) failures.push({ reason: result.reason ?? "the plan failed", more: "" });
   return {
     done,
-    reason: setbacks.map(({ reason }) => reason).join("\n"),
-    account: setbacks.map(({ reason, more }) => `${clip(reason, EVIDENCE_LENGTH)}\n${more}`.trim()).join("\n\n"),
+    reason: failures.map(({ reason }) => reason).join("\n"),
+    account: failures.map(({ reason, more }) => `${clip(reason, EVIDENCE_LENGTH)}\n${more}`.trim()).join("\n\n"),
   };
 }
 
-async function failureOf(child: RunScope, { node, cursor, detail, changes }: StageReport): Promise<Setback> {
+async function failureOf(child: RunScope, { node, cursor, detail, changes }: StageReport): Promise<Failure> {
   const reason = `${node} failed: ${detail}`;
   if (child.pipeline.nodes.get(node)?.type === "verify")
     return { reason, more: "That is one of the checks which follow the last subtask." };
@@ -65,11 +65,11 @@ async function failureOf(child: RunScope, { node, cursor, detail, changes }: Sta
 }
 
 /** A join merges all of its branches or none. One at a time, only those that really conflict are lost. */
-async function bringIn(
+async function mergeBranch(
   stage: ActiveStage,
   { branchCopies }: RunScope,
   branch: BranchResult,
-): Promise<Setback | undefined> {
+): Promise<Failure | undefined> {
   if (!branchCopies.has(branch)) return undefined;
   const conflict = await branchCopies.adopt(stage, [branch], [branch], `merge:${branch.id}`);
   if (conflict === undefined) return undefined;

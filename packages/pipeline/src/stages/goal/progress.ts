@@ -4,7 +4,7 @@ import { planSchema, type Subtask, subtaskSchema } from "./plan.js";
 
 const KEY = "plan.standing";
 
-const standingSchema = z.object({
+const progressSchema = z.object({
   /** How many plans have been made, and the latest with its pipeline. */
   number: z.number().default(0),
   plan: planSchema.optional(),
@@ -20,14 +20,14 @@ const standingSchema = z.object({
 });
 
 /** How far a goal has come. It travels in the run's context, so it is journaled with each step, and a fork has it. */
-export type Standing = z.output<typeof standingSchema>;
+export type GoalProgress = z.output<typeof progressSchema>;
 
-export function standingIn(context: Context): Standing {
-  return standingSchema.parse(context.get(KEY) ?? {});
+export function progressIn(context: Context): GoalProgress {
+  return progressSchema.parse(context.get(KEY) ?? {});
 }
 
-export function standingUpdate(standing: Standing): Record<string, Standing> {
-  return { [KEY]: standing };
+export function progressUpdate(progress: GoalProgress): Record<string, GoalProgress> {
+  return { [KEY]: progress };
 }
 
 /** The earlier subtasks whose work none of these takes over, under the same id or with `replaces`. */
