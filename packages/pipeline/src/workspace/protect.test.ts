@@ -46,8 +46,10 @@ describe("@tests", () => {
     const text =
       graph(`protect="@tests" ${tool("a", "echo 1 > test/parents.js")} ${tool("b", "echo 3 > test/childs.js")}
       child [shape=house, stack.child_dotfile="child.dot", protect="!@tests"] start -> a -> child -> b -> exit`);
-    const source = (dot, children = {}) => ({ text: dot, files: {}, children });
-    expect(await scratch.run(source(text, { "child.dot": source(child) }))).toMatchObject({ status: "success" });
+    const source = (path, dot, children = {}) => ({ path, text: dot, files: {}, children });
+    expect(await scratch.run(source("p.dot", text, { "child.dot": source("child.dot", child) }))).toMatchObject({
+      status: "success",
+    });
   });
 
   it.each([
