@@ -50,23 +50,21 @@ export async function* readReply(source: ReplySource): Batches<StreamEvent> {
   const unreadable = () => new StreamError(`${reply.context.provider} sent an event that is cut short or is not JSON.`);
   let sawDone = false;
 
-  function decode(payloads: readonly Payload[]): void {
-    for (const payload of payloads) {
-      if (reply.isComplete || sawDone) return;
-      if (typeof payload !== "string") throw new ReportedFailure(parseJson(payload.error) ?? payload.error);
-      const event = parseJson(payload);
-      if (isObject(event)) {
-        const isFailure = reportsFailure(event);
-        // OpenRouter puts the usage in the same event as the error.
-        if (!isFailure || event.usage) decoder.event(event);
-        if (isFailure) throw new ReportedFailure(event);
-      } else if (payload.trim() === "[DONE]") {
-        sawDone = true;
-      } else if (payload.startsWith("{")) {
-        throw unreadable();
-      } else if (payload !== "") {
-        reply.addProviderEvent(event ?? payload);
-      }
+  function decode(payload: Payload): void {
+    if (reply.isComplete || sawDone) return;
+    if (typeof payload !== "string") throw new ReportedFailure(parseJson(payload.error) ?? payload.error);
+    const event = parseJson(payload);
+    if (isObject(event)) {
+      const isFailure = reportsFailure(event);
+      // OpenRouter puts the usage in the same event as the error.
+      if (!isFailure || event.usage) decoder.event(event);
+      if (isFailure) throw new ReportedFailure(event);
+    } else if (payload.trim() === "[DONE]") {
+      sawDone = true;
+    } else if (payload.startsWith("{")) {
+      throw unreadable();
+    } else if (payload !== "") {
+      reply.addProviderEvent(event ?? payload);
     }
   }
 
@@ -85,12 +83,12 @@ export async function* readReply(source: ReplySource): Batches<StreamEvent> {
     while (!reply.isComplete && !sawDone) {
       const text = await exchange.read();
       if (text === undefined) break;
-      decode(framing.feed(text));
+      framing.feed(text).forEach(decode);
       if (reply.hasStarted && !reply.isComplete && reply.events.length > 0) yield reply.events.splice(0);
     }
     if (!reply.isComplete && !sawDone) {
       const { payloads, unframed } = framing.end();
-      decode(payloads);
+      payloads.forEach(decode);
       if (unframed !== "") takeUnframed(unframed);
     }
     decoder.end?.(sawDone);

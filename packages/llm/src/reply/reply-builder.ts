@@ -78,7 +78,10 @@ export class ReplyBuilder {
    * with every delta, so `read` is called only when the usage is needed.
    */
   count(latest: JsonObject, read: (counts: JsonObject) => Usage): void {
-    for (const name in latest) this.#counts[name] = latest[name] ?? this.#counts[name] ?? null;
+    for (const name in latest) {
+      const count = latest[name];
+      if (count !== null || !(name in this.#counts)) this.#counts[name] = count;
+    }
     this.#readCounts = read;
   }
 

@@ -26,7 +26,7 @@ export abstract class Segment {
   }
 
   get lastCharacter(): string {
-    return this.#buffer.last.slice(-1);
+    return this.#buffer.lastCharacter;
   }
 
   append(delta: string | null | undefined): void {

@@ -6,16 +6,16 @@ import { TextBuffer } from "./text-buffer.js";
 
 type PartialPart = { kind: "text" | "thinking"; id: string; buffer: TextBuffer };
 
-function partOf(piece: PartialPart | ToolCallPart): ContentPart {
-  if (piece.kind === "tool_call") return piece;
-  const text = piece.buffer.toString();
-  return piece.kind === "text" ? { kind: "text", text } : { kind: "thinking", thinking: { text } };
+function partOf(part: PartialPart | ToolCallPart): ContentPart {
+  if (part.kind === "tool_call") return part;
+  const text = part.buffer.toString();
+  return part.kind === "text" ? { kind: "text", text } : { kind: "thinking", thinking: { text } };
 }
 
 /** Collects a stream's events into a response. Over several steps, it holds the latest. */
 export class StreamAccumulator {
   #head: Pick<Response, "id" | "provider" | "model" | "warnings"> = { id: "", provider: "", model: "", warnings: [] };
-  #pieces: (PartialPart | ToolCallPart)[] = [];
+  #parts: (PartialPart | ToolCallPart)[] = [];
   #latest: PartialPart | undefined;
   #finished: Response | undefined;
   #hasFailed = false;
@@ -29,7 +29,7 @@ export class StreamAccumulator {
         this.#bufferFor("thinking", event.reasoningId).add(event.reasoningDelta);
         break;
       case "tool_call_end":
-        this.#pieces.push({ kind: "tool_call", toolCall: storedToolCall(event.toolCall) });
+        this.#parts.push({ kind: "tool_call", toolCall: storedToolCall(event.toolCall) });
         break;
       case "stream_start":
         this.#head = { id: event.id, provider: event.provider, model: event.model, warnings: event.warnings };
@@ -53,7 +53,7 @@ export class StreamAccumulator {
       this.#finished ??
       createResponse({
         ...this.#head,
-        message: { role: "assistant", content: this.#pieces.map(partOf) },
+        message: { role: "assistant", content: this.#parts.map(partOf) },
         finishReason: this.#hasFailed ? { reason: "error" } : { reason: "other", raw: "unfinished" },
         usage: createUsage(),
       })
@@ -66,14 +66,14 @@ export class StreamAccumulator {
   }
 
   #findOrAdd(kind: PartialPart["kind"], id: string): PartialPart {
-    const found = this.#pieces.findLast((piece): piece is PartialPart => piece.kind === kind && piece.id === id);
+    const found = this.#parts.findLast((part): part is PartialPart => part.kind === kind && part.id === id);
     const partial = found ?? { kind, id, buffer: new TextBuffer() };
-    if (!found) this.#pieces.push(partial);
+    if (!found) this.#parts.push(partial);
     return partial;
   }
 
   #reset(): void {
-    this.#pieces = [];
+    this.#parts = [];
     this.#latest = undefined;
     this.#finished = undefined;
     this.#hasFailed = false;

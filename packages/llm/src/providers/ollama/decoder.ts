@@ -3,12 +3,14 @@ import { createUsage } from "../../model/usage.js";
 import type { Decoder } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
 
+type WireCall = { id?: string; function: { name: string; arguments?: JsonObject | string } };
+
 type Line = {
   model?: string;
   message?: {
     content?: string;
     thinking?: string;
-    tool_calls?: { id?: string; function: { name: string; arguments?: JsonObject | string } }[];
+    tool_calls?: WireCall[];
   };
   done?: boolean;
   done_reason?: string;
@@ -34,17 +36,19 @@ export class OllamaDecoder implements Decoder {
     const { content, thinking, tool_calls: calls } = line.message ?? {};
     if (thinking) reply.currentReasoning().append(thinking);
     reply.text.write(content);
-    for (const { id, function: called } of calls ?? []) {
-      reply.text.closeBlock();
-      const segment = reply.openCall(id, called.name);
-      segment.append(typeof called.arguments === "string" ? called.arguments : JSON.stringify(called.arguments ?? {}));
-      segment.close();
-    }
+    if (calls) for (const call of calls) this.#addCall(call);
     if (line.done) this.#stop(line);
   }
 
   whole(line: Line): void {
     this.event(line);
+  }
+
+  #addCall({ id, function: { name, arguments: input } }: WireCall): void {
+    this.#reply.text.closeBlock();
+    const segment = this.#reply.openCall(id, name);
+    segment.append(typeof input === "string" ? input : JSON.stringify(input ?? {}));
+    segment.close();
   }
 
   #stop(line: Line): void {

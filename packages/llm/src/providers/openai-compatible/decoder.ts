@@ -78,7 +78,7 @@ export class ChatDecoder implements Decoder {
     reply.start(chunk.id, chunk.model);
     reply.raw = chunk;
     const raw = choice.finish_reason;
-    if (choice.error || FAILURES.has(raw ?? "")) {
+    if (choice.error || (raw && FAILURES.has(raw))) {
       throw new ReportedFailure({ error: choice.error ?? `the reply ended with "${raw}"` });
     }
     this.#add(choice.delta ?? choice.message ?? {});
@@ -118,7 +118,7 @@ export class ChatDecoder implements Decoder {
     const { content, refusal } = delta;
     if (delta.reasoning_content) this.#think(delta.reasoning_content, "reasoning_content");
     else if (delta.reasoning) this.#think(delta.reasoning, "reasoning");
-    for (const detail of delta.reasoning_details ?? []) this.#mergeDetail(detail);
+    if (delta.reasoning_details) for (const detail of delta.reasoning_details) this.#mergeDetail(detail);
 
     if (Array.isArray(content)) {
       for (const { text, thinking = [] } of content) {
@@ -132,7 +132,7 @@ export class ChatDecoder implements Decoder {
       this.#isRefusal = true;
       this.#reply.text.write(refusal);
     }
-    for (const fragment of delta.tool_calls ?? []) this.#addFragment(fragment);
+    if (delta.tool_calls) for (const fragment of delta.tool_calls) this.#addFragment(fragment);
   }
 
   #think(text: string | undefined, field: string | undefined): void {

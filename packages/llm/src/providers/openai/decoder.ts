@@ -72,8 +72,8 @@ function readUsage(counts: Counts): Usage {
 export class ResponsesDecoder implements Decoder {
   readonly #reply: ReplyBuilder;
   readonly #segments = new Map<number, Segment>();
-  /** The messages whose text came in deltas. */
-  readonly #streamed = new Set<number>();
+  /** Messages up to this position have had their text in deltas. */
+  #lastStreamed = -1;
   readonly #done = new Set<number>();
   /** Stands in for `output_index` on servers that send none. */
   readonly #itemIds: (string | undefined)[] = [];
@@ -88,7 +88,7 @@ export class ResponsesDecoder implements Decoder {
     switch (event.type) {
       case "response.output_text.delta":
       case "response.refusal.delta":
-        if (event.delta) this.#streamed.add(this.#position(event));
+        if (event.delta) this.#lastStreamed = this.#position(event);
         reply.text.write(event.delta);
         break;
       case "response.reasoning_summary_text.delta":
@@ -149,7 +149,7 @@ export class ResponsesDecoder implements Decoder {
     this.#done.add(position);
     if (item.type === "message") {
       this.#isRefusal ||= item.content?.some(({ type }) => type === "refusal") ?? false;
-      if (!this.#streamed.has(position)) this.#reply.text.write(joined(item.content, ""));
+      if (position > this.#lastStreamed) this.#reply.text.write(joined(item.content, ""));
       this.#reply.text.closeBlock({ itemId: item.id, phase: item.phase ?? undefined });
       return true;
     }
