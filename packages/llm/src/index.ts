@@ -1,27 +1,14 @@
 export type { ProviderAdapter } from "./adapter/provider-adapter.js";
-export type { ModelInfo, Prices } from "./catalog/catalog.js";
-export { costOf, getLatestModel, getModelInfo, listModels } from "./catalog/catalog.js";
+export { costOf, getLatestModel, getModelInfo, listModels, type ModelInfo, type Prices } from "./catalog/catalog.js";
 export { type KnownProvider, knownProviders } from "./catalog/known-providers.js";
-export {
-  Client,
-  type ClientOptions,
-  type FromEnvOptions,
-  setDefaultClient,
-} from "./client/client.js";
+export { Client, type ClientOptions, type FromEnvOptions, setDefaultClient } from "./client/client.js";
 export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";
 export type { ModelTuning, NamedModel } from "./client/resolve-model.js";
 export * from "./errors/errors.js";
 export { generate } from "./generate/generate.js";
 export { type StreamResult, stream } from "./generate/stream.js";
 export { type Tool, type ToolContext, type ToolOptions, tool } from "./generate/tool.js";
-export type {
-  GenerateEvent,
-  GenerateOptions,
-  GenerateResult,
-  RepairToolCall,
-  StepResult,
-  TimeoutConfig,
-} from "./generate/types.js";
+export type * from "./generate/types.js";
 export type {
   AudioData,
   AudioPart,
@@ -43,26 +30,10 @@ export type {
 } from "./model/content.js";
 export type { JsonObject, JsonSchema } from "./model/json.js";
 export { Message, type MessageContent, type Role } from "./model/message.js";
-export type {
-  CallOptions,
-  ModelReference,
-  ReasoningEffort,
-  Request,
-  ResponseFormat,
-  ToolChoice,
-  ToolDefinition,
-} from "./model/request.js";
-export {
-  createResponse,
-  type FinishReason,
-  type RateLimitInfo,
-  type Response,
-  type ResponseFields,
-  type Warning,
-} from "./model/response.js";
+export type * from "./model/request.js";
+export * from "./model/response.js";
 export { addUsage, type Usage } from "./model/usage.js";
-export type { ObjectOptions, ObjectResult } from "./objects/generate-object.js";
-export { generateObject } from "./objects/generate-object.js";
+export { generateObject, type ObjectOptions, type ObjectResult } from "./objects/generate-object.js";
 export { type DeepPartial, type StreamObjectResult, streamObject } from "./objects/stream-object.js";
 export { AnthropicAdapter, type AnthropicOptions } from "./providers/anthropic/anthropic-adapter.js";
 export { GeminiAdapter } from "./providers/gemini/gemini-adapter.js";
@@ -78,4 +49,4 @@ export { type RetryPolicy, retry } from "./retry/retry.js";
 export type { Schema, StandardSchema } from "./schema/validate.js";
 export { StreamAccumulator } from "./streaming/stream-accumulator.js";
 export type { StreamEvent } from "./streaming/stream-event.js";
-export type { AdapterTimeout, ConnectionOptions, ProxyOptions } from "./transport/connection-options.js";
+export type * from "./transport/connection-options.js";

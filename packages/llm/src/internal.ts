@@ -1,6 +1,6 @@
 // What Attractor's own packages of the same version share. It is no part of the API, and may change in any release.
 
 export { providerKeyVariables } from "./catalog/known-providers.js";
-export { EFFORTS as reasoningEfforts } from "./request/request-context.js";
+export { EFFORTS as reasoningEfforts } from "./request/context.js";
 export { retryDelayMs } from "./retry/retry.js";
 export { validate as validateValue } from "./schema/validate.js";

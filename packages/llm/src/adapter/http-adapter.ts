@@ -8,9 +8,9 @@ import type { Response, Warning } from "../model/response.js";
 import { type Decoder, readReply } from "../reply/read-reply.js";
 import { ReplyBuilder } from "../reply/reply-builder.js";
 import { checkRequest } from "../request/check-request.js";
+import type { RequestContext } from "../request/context.js";
 import type { Media } from "../request/history.js";
 import { prepareHistory } from "../request/prepare-history.js";
-import { type RequestContext, warn } from "../request/request-context.js";
 import { BatchedStream, type Batches } from "../streaming/batched-stream.js";
 import { foldStream, type StreamEvent } from "../streaming/stream-event.js";
 import { Connection, type WireRequest } from "../transport/connection.js";
@@ -97,16 +97,19 @@ export abstract class HttpAdapter implements ProviderAdapter {
     const { model, provider = this.name, tools = [], providerOptions = {} } = request;
     const info = await this.modelInfo(model, signal);
     const warnings: Warning[] = [];
+    const warn = (code: string, message: string): void => {
+      if (!warnings.some((warning) => warning.message === message)) warnings.push({ code, message });
+    };
     const { callIds = /^[\w-]{1,64}$/, accepts } = this.#protocol;
     const history = await prepareHistory(request.messages, {
       provider,
       model,
       callIds,
       accepts: (media) => accepts(media) && (media.kind !== "image" || info?.supportsVision !== false),
-      warn: (code, message) => warn({ warnings }, code, message),
+      warn,
     });
     const options = providerOptions[provider] ?? providerOptions[this.name] ?? {};
-    return { request, provider, model, info, history, tools, options, warnings };
+    return { request, provider, model, info, history, tools, options, warnings, warn };
   }
 
   async *#batches(request: Request, signal: AbortSignal | undefined): Batches<StreamEvent> {

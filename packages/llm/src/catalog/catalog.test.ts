@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { send } from "../../test/wire.js";
 import { addUsage, costOf, getLatestModel, getModelInfo, listModels } from "../index.js";
-import { EFFORTS } from "../request/request-context.js";
+import { EFFORTS } from "../request/context.js";
 
 test("every entry has the declared shape, and no name means two models", () => {
   const price = z.number().positive().optional();

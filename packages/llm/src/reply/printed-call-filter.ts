@@ -1,5 +1,4 @@
 import type { ToolDefinition } from "../model/request.js";
-import { warn } from "../request/request-context.js";
 import { parsePrintedCalls } from "./parse-printed-calls.js";
 import type { ReplyBuilder } from "./reply-builder.js";
 
@@ -53,8 +52,7 @@ export class PrintedCallFilter {
     const tried = mayRecover ? [...this.held.matchAll(CALL_OPENER)].slice(0, 20) : [];
     if (tried.some(({ index }) => this.#recoverAt(index))) return;
     if (!reply.hasCalls && TAG.test(this.held)) {
-      warn(
-        reply.context,
+      reply.context.warn(
         "unreadable_tool_call",
         "The model printed what looks like a tool call, but it cannot be run.",
       );
@@ -74,7 +72,7 @@ export class PrintedCallFilter {
     for (const call of calls) reply.openCall(undefined, call.name).append(JSON.stringify(call.arguments));
     this.held = rest;
     this.flush();
-    warn(reply.context, "recovered_tool_call", "The model printed a tool call as text, and it was read as a call.");
+    reply.context.warn("recovered_tool_call", "The model printed a tool call as text, and it was read as a call.");
     return true;
   }
 

@@ -2,9 +2,8 @@ import { SDKError, StreamError } from "../errors/errors.js";
 import { isObject, type JsonObject, parseJson } from "../model/json.js";
 import type { Batches } from "../streaming/batched-stream.js";
 import type { StreamEvent } from "../streaming/stream-event.js";
-import type { Exchange } from "../transport/exchange.js";
+import { type Exchange, rateLimitOf } from "../transport/exchange.js";
 import type { Framing, Payload } from "../transport/framing.js";
-import { rateLimitOf } from "../transport/rate-limit.js";
 import type { ReplyBuilder } from "./reply-builder.js";
 
 /**

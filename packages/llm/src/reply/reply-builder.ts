@@ -3,7 +3,7 @@ import { type ContentPart, newToolCallId, parseToolCall, storedToolCall, type To
 import { asString, type JsonObject, withoutUndefined } from "../model/json.js";
 import { createResponse, type FinishReason, type RateLimitInfo } from "../model/response.js";
 import { createUsage, type Usage } from "../model/usage.js";
-import { offeredTools, type RequestContext, warn } from "../request/request-context.js";
+import { offeredTools, type RequestContext } from "../request/context.js";
 import { dropFillerNullsIn } from "../schema/drop-filler-nulls.js";
 import { finishEvent, type StreamEvent } from "../streaming/stream-event.js";
 import { CallSegment, ReasoningSegment, Segment, TextSegment } from "./segments.js";
@@ -93,7 +93,9 @@ export class ReplyBuilder {
 
   currentText(): Segment {
     if (this.current instanceof TextSegment) return this.current;
-    this.#lastText = this.#open((id) => new TextSegment(this.events, id));
+    const id = this.#beginPart();
+    this.events.push({ type: "text_start", textId: id });
+    this.#lastText = this.#push(new TextSegment(this.events, id));
     this.current = this.#lastText;
     return this.current;
   }
@@ -104,7 +106,9 @@ export class ReplyBuilder {
   }
 
   openReasoning(): ReasoningSegment {
-    return this.#open((id) => new ReasoningSegment(this.events, id));
+    const id = this.#beginPart();
+    this.events.push({ type: "reasoning_start", reasoningId: id });
+    return this.#push(new ReasoningSegment(this.events, id));
   }
 
   /** A call gets an id of our own if its own is missing or repeated. */
@@ -112,7 +116,9 @@ export class ReplyBuilder {
     const id = typeof givenId === "string" && givenId && !this.#callIds.has(givenId) ? givenId : newToolCallId();
     this.#callIds.add(id);
     const head = { id, name: asString(name) ?? "" };
-    return this.#open(() => new CallSegment(this.events, head, (segment) => this.#parseCall(segment)));
+    this.#beginPart();
+    this.events.push({ type: "tool_call_start", toolCall: head });
+    return this.#push(new CallSegment(this.events, head, (segment) => this.#parseCall(segment)));
   }
 
   closeCurrent(): void {
@@ -122,7 +128,8 @@ export class ReplyBuilder {
 
   /** Adds a part that comes whole and has no events of its own. */
   add(part: ContentPart): void {
-    this.#open(() => part);
+    this.#beginPart();
+    this.#push(part);
   }
 
   /** The parts from `first` on were inside a block of reasoning: their text is no answer, and their calls are drafts. */
@@ -151,7 +158,7 @@ export class ReplyBuilder {
     const isNatural = given.reason === "stop" || given.reason === "tool_calls";
     const reason = isNatural ? (this.hasCalls ? "tool_calls" : "stop") : given.reason;
     if (!this.usage?.totalTokens) {
-      warn(this.context, "no_usage", `${this.context.provider} did not say how many tokens were used.`);
+      this.context.warn("no_usage", `${this.context.provider} did not say how many tokens were used.`);
     }
     const content = parts.map((part) =>
       part.kind === "tool_call" ? { ...part, toolCall: storedToolCall(part.toolCall) } : part,
@@ -171,10 +178,14 @@ export class ReplyBuilder {
     this.events.push(finishEvent({ ...response, toolCalls }));
   }
 
-  #open<Entry extends Segment | ContentPart>(create: (id: string) => Entry): Entry {
+  /** Closes the current part, and returns an id for the next. */
+  #beginPart(): string {
     const { id } = this.start();
     this.closeCurrent();
-    const entry = create(`${id}:${this.#entries.length}`);
+    return `${id}:${this.#entries.length}`;
+  }
+
+  #push<Entry extends Segment | ContentPart>(entry: Entry): Entry {
     this.#entries.push(entry);
     return entry;
   }

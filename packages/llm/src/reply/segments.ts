@@ -9,16 +9,18 @@ export function checkedText(piece: string): string {
   return piece;
 }
 
-/** A part of a reply that is still arriving. It reports its start, its pieces and its end to `events`. */
+/** A part of a reply that is still arriving. It reports its deltas and its end to `events`. */
 export abstract class Segment {
   /** What the provider will need back with this part. */
   state: JsonObject | undefined;
   protected readonly events: StreamEvent[];
+  protected readonly id: string;
   #buffer = new TextBuffer();
   #part: ContentPart | undefined;
 
-  constructor(events: StreamEvent[]) {
+  constructor(events: StreamEvent[], id: string) {
     this.events = events;
+    this.id = id;
   }
 
   get text(): string {
@@ -56,41 +58,26 @@ export abstract class Segment {
 }
 
 export class TextSegment extends Segment {
-  readonly #id: string;
-
-  constructor(events: StreamEvent[], id: string) {
-    super(events);
-    this.#id = id;
-    events.push({ type: "text_start", textId: id });
-  }
-
   protected deltaEvent(delta: string): StreamEvent {
-    return { type: "text_delta", textId: this.#id, delta };
+    return { type: "text_delta", textId: this.id, delta };
   }
 
   protected end(): ContentPart {
-    this.events.push({ type: "text_end", textId: this.#id, text: this.text });
+    this.events.push({ type: "text_end", textId: this.id, text: this.text });
     return { kind: "text", text: this.text };
   }
 }
 
 export class ReasoningSegment extends Segment {
-  readonly #id: string;
   signature = "";
 
-  constructor(events: StreamEvent[], id: string) {
-    super(events);
-    this.#id = id;
-    events.push({ type: "reasoning_start", reasoningId: id });
-  }
-
   protected deltaEvent(reasoningDelta: string): StreamEvent {
-    return { type: "reasoning_delta", reasoningId: this.#id, reasoningDelta };
+    return { type: "reasoning_delta", reasoningId: this.id, reasoningDelta };
   }
 
   protected end(): ContentPart {
     const { text, signature } = this;
-    this.events.push({ type: "reasoning_end", reasoningId: this.#id, text });
+    this.events.push({ type: "reasoning_end", reasoningId: this.id, text });
     return { kind: "thinking", thinking: signature ? { text, signature } : { text } };
   }
 }
@@ -100,10 +87,9 @@ export class CallSegment extends Segment {
   readonly #parse: (segment: CallSegment) => ToolCall;
 
   constructor(events: StreamEvent[], head: CallSegment["head"], parse: (segment: CallSegment) => ToolCall) {
-    super(events);
+    super(events, head.id);
     this.head = head;
     this.#parse = parse;
-    events.push({ type: "tool_call_start", toolCall: head });
   }
 
   protected deltaEvent(delta: string): StreamEvent {

@@ -13,11 +13,7 @@ function markupPatterns(hint: RegExp, whole: RegExp[], partial: RegExp[]) {
 }
 
 const TAGS = markupPatterns(/[<[◁]/, [THINK_TAG], [PARTIAL_THINK_TAG]);
-const TAGS_AND_CALLS = markupPatterns(
-  /[<[◁{`]|^ +$|\n +$/,
-  [THINK_TAG, CALL_OPENER],
-  [PARTIAL_THINK_TAG, PARTIAL_CALL_OPENER],
-);
+const TAGS_AND_CALLS = markupPatterns(/[<[◁{`]| $/, [THINK_TAG, CALL_OPENER], [PARTIAL_THINK_TAG, PARTIAL_CALL_OPENER]);
 
 /**
  * Takes a model's text into a reply. Open models write markup into it: reasoning between think tags, and printed tool

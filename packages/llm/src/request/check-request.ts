@@ -1,7 +1,7 @@
 import { ConfigurationError } from "../errors/errors.js";
 import { asObject, isObject } from "../model/json.js";
 import type { Request } from "../model/request.js";
-import { EFFORTS } from "./request-context.js";
+import { EFFORTS } from "./context.js";
 
 const ROLES = ["system", "developer", "user", "assistant", "tool"];
 

@@ -2,7 +2,7 @@ import { ConfigurationError, InvalidRequestError } from "../errors/errors.js";
 import type { ContentPart, DocumentData, ImageData, TextPart, ToolResult } from "../model/content.js";
 import { asArray, asObject, parseJson } from "../model/json.js";
 import { Message } from "../model/message.js";
-import { wellFormedJson } from "../transport/well-formed-json.js";
+import { wellFormedJson } from "../transport/framing.js";
 import type { AssistantPart, History, Media, PairedResult, Turn, UserPart } from "./history.js";
 import { loadMedia } from "./load-media.js";
 
@@ -160,7 +160,7 @@ function shortHash(text: string): string {
 }
 
 /** Gives each call of a conversation an id that the provider accepts and that no earlier call has. */
-export function callIdMapper(accepted: RegExp): (id: string, isOwn: boolean) => string {
+function callIdMapper(accepted: RegExp): (id: string, isOwn: boolean) => string {
   const used = new Set<string>();
   return (id, isOwn) => {
     let mapped = id !== "" && (isOwn || accepted.test(id)) ? id : shortHash(id);

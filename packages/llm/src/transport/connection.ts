@@ -3,9 +3,8 @@ import { ConfigurationError, NotFoundError, type SDKError } from "../errors/erro
 import { asObject, type JsonObject, parseJson } from "../model/json.js";
 import type { AdapterTimeout, ConnectionOptions } from "./connection-options.js";
 import { Exchange, isSecretName, secretsIn } from "./exchange.js";
-import { MAX_EVENT_LENGTH } from "./framing.js";
+import { MAX_EVENT_LENGTH, wellFormedJson } from "./framing.js";
 import { createTransport, type HttpRequest, type Transport } from "./transport.js";
-import { wellFormedJson } from "./well-formed-json.js";
 
 /** An HTTP request. With a body it is a POST. */
 export interface WireRequest {

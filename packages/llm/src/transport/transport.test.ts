@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createServer as createTcpServer } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import {
@@ -170,6 +171,18 @@ describe.each(["fetch", "http", "undici"])("connections by %s", (transport) => {
 });
 
 describe("timeouts", () => {
+  test("node:http gives up on a handshake that the server never answers", async () => {
+    const server = createTcpServer((socket) => socket.resume());
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close());
+    const options = { baseUrl: `https://127.0.0.1:${server.address().port}`, timeout: { connectMs: 50 } };
+    const failing = adapterFor("anthropic", { ...options, transport: "http" }).complete(request);
+    await expect(failing).rejects.toMatchObject({
+      name: "NetworkError",
+      message: expect.stringContaining("within 50 ms"),
+    });
+  });
+
   test.each([
     ["before the headers", () => {}],
     ["within the reply", (response) => response.write(beginning)],

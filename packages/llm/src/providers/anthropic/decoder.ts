@@ -5,7 +5,6 @@ import { asCount, createUsage, type Usage } from "../../model/usage.js";
 import type { Decoder } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
 import { CallSegment, ReasoningSegment, Segment } from "../../reply/segments.js";
-import { warn } from "../../request/request-context.js";
 
 type Block =
   | { type: "text"; text?: string; citations?: unknown[] | null }
@@ -158,7 +157,7 @@ export class AnthropicDecoder implements Decoder {
     const reply = this.#reply;
     const { stop_reason: raw, stop_details: details } = stop;
     if (raw) reply.finishReason = { reason: FINISH_REASONS.get(raw) ?? "other", raw };
-    if (details?.explanation) warn(reply.context, "refusal", details.explanation);
+    if (details?.explanation) reply.context.warn("refusal", details.explanation);
     if (usage) reply.count(usage, (counts) => this.#readUsage(counts));
     reply.raw = { ...reply.raw, ...stop, usage: reply.usage?.raw ?? {} };
   }

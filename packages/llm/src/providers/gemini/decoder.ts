@@ -3,7 +3,6 @@ import type { FinishReason } from "../../model/response.js";
 import { asCount, createUsage, type Usage } from "../../model/usage.js";
 import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
-import { warn } from "../../request/request-context.js";
 
 type Part = {
   text?: string;
@@ -117,7 +116,7 @@ export class GeminiDecoder implements Decoder {
     }
     const reason = FINISH_REASONS.find(([pattern]) => pattern.test(raw))?.[1] ?? "other";
     this.#reply.finishReason = { reason, raw };
-    if (message && reason !== "stop") warn(this.#reply.context, "finish_message", message);
+    if (message && reason !== "stop") this.#reply.context.warn("finish_message", message);
   }
 }
 

@@ -1,6 +1,6 @@
 import { asArray, type JsonObject } from "../../model/json.js";
 import { type AssistantPart, mediaUrl, resultText, type Turn, textOf, type UserPart } from "../../request/history.js";
-import { wellFormedJson } from "../../transport/well-formed-json.js";
+import { wellFormedJson } from "../../transport/framing.js";
 import type { ChatQuirks } from "./presets.js";
 
 function contentOf(part: UserPart): JsonObject {

@@ -4,7 +4,6 @@ import { asCount, createUsage, type Usage } from "../../model/usage.js";
 import { type Decoder, ReportedFailure } from "../../reply/read-reply.js";
 import type { ReplyBuilder } from "../../reply/reply-builder.js";
 import type { CallSegment, Segment } from "../../reply/segments.js";
-import { warn } from "../../request/request-context.js";
 
 type CallFragment = {
   index?: number;
@@ -94,8 +93,7 @@ export class ChatDecoder implements Decoder {
     const reply = this.#reply;
     if (sawDone && !reply.finishReason && this.#looksWhole()) {
       reply.finishReason = { reason: "stop" };
-      warn(
-        reply.context,
+      reply.context.warn(
         "no_finish_reason",
         `${reply.context.provider} did not say why the reply ended. It may be cut short.`,
       );

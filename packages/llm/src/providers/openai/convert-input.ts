@@ -7,7 +7,7 @@ import {
   type Turn,
   type UserPart,
 } from "../../request/history.js";
-import { wellFormedJson } from "../../transport/well-formed-json.js";
+import { wellFormedJson } from "../../transport/framing.js";
 
 function contentOf(part: UserPart): JsonObject {
   if (part.kind === "text") return { type: "input_text", text: part.text };

@@ -1,6 +1,11 @@
 import { bearer, HttpAdapter } from "../../adapter/http-adapter.js";
+import { type JsonObject, mergeOptions, nonEmpty } from "../../model/json.js";
+import type { ResponseFormat, ToolChoice } from "../../model/request.js";
+import { dropSettings, effortOf, enforceable, parametersOf, type RequestContext } from "../../request/context.js";
+import { OPENAI_RULES } from "../../schema/strict-schema.js";
+import type { WireRequest } from "../../transport/connection.js";
 import type { ConnectionOptions } from "../../transport/connection-options.js";
-import { buildRequest } from "./build-request.js";
+import { convertInput } from "./convert-input.js";
 import { ResponsesDecoder } from "./decoder.js";
 
 /** How to reach OpenAI. The base URL ends in `/v1`. */
@@ -21,4 +26,64 @@ export class OpenAIAdapter extends HttpAdapter {
       modelsPath: "models",
     });
   }
+}
+
+const MIN_OUTPUT_TOKENS = 16;
+const MAX_CACHE_KEY_LENGTH = 64;
+
+/** JSON mode is refused unless the input itself mentions JSON. */
+const JSON_REMINDER = { type: "message", role: "developer", content: "Answer with one JSON object." };
+
+export const isReasoningModel = (model: string): boolean => /^(ft:)?(o\d|gpt-([5-9]|[1-9]\d\b))(?!.*-chat)/.test(model);
+
+/** A response schema as OpenAI's two protocols take it: strict if that was asked for and is possible. */
+export function namedSchema(context: RequestContext, format: ResponseFormat & { type: "json_schema" }): JsonObject {
+  const fitted = format.strict ? enforceable(context, "the reply", format.jsonSchema, OPENAI_RULES) : undefined;
+  const name = format.name?.replace(/[^\w-]/g, "_").slice(0, 64) || "response";
+  return { name, schema: fitted ?? format.jsonSchema, strict: fitted !== undefined };
+}
+
+function textFormatOf(context: RequestContext): JsonObject | undefined {
+  const format = context.request.responseFormat;
+  if (format?.type === "json_schema") return { format: { type: "json_schema", ...namedSchema(context, format) } };
+  return format?.type === "json" ? { format: { type: "json_object" } } : undefined;
+}
+
+function toolChoiceOf(choice: ToolChoice): JsonObject | string {
+  return choice.mode === "named" ? { type: "function", name: choice.toolName } : choice.mode;
+}
+
+function buildRequest(context: RequestContext): WireRequest {
+  const { request, model, info, history } = context;
+  const effort = effortOf(context, info?.reasoningEfforts);
+  const reasons = info?.supportsReasoning ?? isReasoningModel(model);
+  const takesSampling = !reasons || effort === "none";
+  if (!takesSampling) dropSettings(context, ["temperature", "topP"], `${model} does not take it while reasoning`);
+  dropSettings(context, ["stopSequences"], "the Responses API has none");
+
+  // `strict` is always sent: left out, the server makes it true, and the model then fills in every optional argument.
+  const tools = context.tools.map((tool) => ({
+    type: "function",
+    name: tool.name,
+    description: tool.description,
+    ...parametersOf(context, tool, OPENAI_RULES),
+  }));
+  const body = {
+    model,
+    stream: true,
+    store: false,
+    include: reasons || effort ? ["reasoning.encrypted_content"] : undefined,
+    instructions: history.system || undefined,
+    input: [...(request.responseFormat?.type === "json" ? [JSON_REMINDER] : []), ...convertInput(history.turns)],
+    tools: nonEmpty(tools),
+    tool_choice: request.toolChoice && tools.length > 0 ? toolChoiceOf(request.toolChoice) : undefined,
+    text: textFormatOf(context),
+    reasoning: effort && { effort, summary: effort === "none" ? undefined : "auto" },
+    temperature: takesSampling ? request.temperature : undefined,
+    top_p: takesSampling ? request.topP : undefined,
+    max_output_tokens: request.maxTokens && Math.max(request.maxTokens, MIN_OUTPUT_TOKENS),
+    metadata: request.metadata,
+    prompt_cache_key: request.cacheKey?.slice(-MAX_CACHE_KEY_LENGTH),
+  };
+  return { path: "responses", body: mergeOptions(body, context.options) };
 }

@@ -1,5 +1,5 @@
 import type { ModelInfo } from "../catalog/catalog.js";
-import { isObject, type JsonObject, type JsonSchema } from "../model/json.js";
+import type { JsonObject, JsonSchema } from "../model/json.js";
 import type { ReasoningEffort, Request, ToolDefinition } from "../model/request.js";
 import type { Warning } from "../model/response.js";
 import { type StrictRules, strictSchema } from "../schema/strict-schema.js";
@@ -17,10 +17,8 @@ export interface RequestContext {
   /** The request's options for this provider. */
   options: JsonObject;
   warnings: Warning[];
-}
-
-export function warn({ warnings }: Pick<RequestContext, "warnings">, code: string, message: string): void {
-  if (!warnings.some((warning) => warning.message === message)) warnings.push({ code, message });
+  /** Adds a warning, unless it has been given. */
+  warn(code: string, message: string): void;
 }
 
 type Setting = "temperature" | "topP" | "stopSequences" | "reasoningEffort";
@@ -32,7 +30,7 @@ export function dropSettings(
   reason = `${context.model} does not take it`,
 ): void {
   for (const setting of settings.filter((name) => context.request[name] !== undefined)) {
-    warn(context, "unsupported_setting", `${setting} was left out: ${reason}.`);
+    context.warn("unsupported_setting", `${setting} was left out: ${reason}.`);
   }
 }
 
@@ -44,7 +42,7 @@ export function atMost(
 ): number | undefined {
   const wanted = context.request[setting];
   if (wanted === undefined || most === undefined || wanted <= most) return wanted;
-  warn(context, "changed_setting", `${context.model} takes a ${setting} of at most ${most}, so that was used.`);
+  context.warn("changed_setting", `${context.model} takes a ${setting} of at most ${most}, so that was used.`);
   return most;
 }
 
@@ -64,7 +62,7 @@ export function effortOf(
   if (!levels || levels.includes(wanted)) return wanted;
   const distance = (level: ReasoningEffort): number => Math.abs(EFFORTS.indexOf(level) - EFFORTS.indexOf(wanted));
   const [nearest] = levels.filter((level) => level !== "none").sort((a, b) => distance(a) - distance(b));
-  warn(context, "changed_setting", `${context.model} has no reasoning effort "${wanted}", so "${nearest}" was used.`);
+  context.warn("changed_setting", `${context.model} has no reasoning effort "${wanted}", so "${nearest}" was used.`);
   return nearest;
 }
 
@@ -77,8 +75,7 @@ export function enforceable(
 ): JsonSchema | undefined {
   const fitted = strictSchema(schema, rules);
   if ("schema" in fitted) return fitted.schema;
-  warn(
-    context,
+  context.warn(
     "schema_not_enforced",
     `${context.provider} cannot enforce the schema of ${what}: it has ${fitted.obstacle}.`,
   );
@@ -100,29 +97,8 @@ export function systemWithFormat({ history, request: { responseFormat: format } 
   return `${history.system}\n\nAnswer with one JSON value, with no other text and no code fence.${shape}`.trimStart();
 }
 
-export const nonEmpty = <T>(list: readonly T[] | undefined): T[] | undefined => (list?.length ? [...list] : undefined);
-
 /** For protocols that cannot say a tool choice: the tools that the model is left to choose from. */
 export function offeredTools({ tools, request: { toolChoice } }: RequestContext): readonly ToolDefinition[] {
   if (toolChoice?.mode === "none") return [];
   return toolChoice?.mode === "named" ? tools.filter(({ name }) => name === toolChoice.toolName) : tools;
-}
-
-/**
- * Lays a caller's provider options over a request body. Objects merge, unless they are of different types;
- * `tools` and `include` are added to ours; null removes a field; and anything else replaces it.
- */
-export function mergeOptions(body: object, options: JsonObject): JsonObject {
-  const merged: JsonObject = { ...body };
-  for (const [key, theirs] of Object.entries(options)) {
-    const ours = merged[key];
-    if (isObject(ours) && isObject(theirs) && (theirs.type ?? ours.type) === ours.type) {
-      merged[key] = mergeOptions(ours, theirs);
-    } else if ((key === "tools" || key === "include") && Array.isArray(ours) && Array.isArray(theirs)) {
-      merged[key] = [...new Set([...ours, ...theirs])];
-    } else if (theirs !== undefined) {
-      merged[key] = theirs ?? undefined;
-    }
-  }
-  return merged;
 }
