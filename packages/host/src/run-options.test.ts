@@ -2,7 +2,7 @@ import { describeWaiting, trustProject } from "@attractor/config";
 import { shippedPrompts } from "@attractor/pipeline";
 import { expect, it } from "vitest";
 import { createProject, PROJECT, USER } from "../../config/test/project.js";
-import { newRunOptions } from "./index.js";
+import { newRunOptions } from "./run-options.js";
 
 const OURS = "work/.attractor/prompts/verifier.md";
 const MINE = "home/.config/attractor/prompts/verifier.md";

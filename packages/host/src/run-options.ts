@@ -8,7 +8,8 @@ import {
   valueAt,
 } from "@attractor/config";
 import type { PlanningOptions, ResumeOptions, RunOptions, RunServices } from "@attractor/pipeline";
-import { promptProblems, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
+import { promptProblems } from "@attractor/pipeline/internal";
+import { type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
 import { agentSettings, mcpServersOf } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
 import { createClient } from "./client.js";

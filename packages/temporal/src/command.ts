@@ -1,4 +1,5 @@
-import { agentSettings, runServices, temporalOptions } from "@attractor/host";
+import { agentSettings, temporalOptions } from "@attractor/host";
+import { runServices } from "@attractor/host/runs";
 import { secretValues } from "@attractor/pipeline/internal/driver";
 import manifest from "../package.json" with { type: "json" };
 import { connectTemporal } from "./client/temporal-runs.js";

@@ -1,4 +1,4 @@
-import { newRunOptions } from "@attractor/host";
+import { newRunOptions } from "@attractor/host/runs";
 import { goalPipeline } from "@attractor/pipeline/internal";
 import { harmless, shellWord } from "@attractor/tui/text";
 import type { Command } from "commander";

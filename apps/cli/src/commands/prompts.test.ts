@@ -3,12 +3,13 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 
 const PIPELINE = `digraph T { start [shape=Mdiamond] exit [shape=Msquare]
-  a [prompt=Work, verify_command="echo run >> ../log", verify_criteria="It works", verify_votes=3]
+  a [prompt=Work, verify_command="echo run >> ../../log", verify_criteria="It works", verify_votes=3]
   g [shape=hexagon, auto_approve_confidence=true] start -> a -> g -> exit }`;
 const FILE = ".attractor/prompts/verifier.md";
 
 it("goes on after kill -9 in the middle of a vote, with the replies and the project's prompt that it had", async () => {
-  const scratch = createScratch({ "p.dot": PIPELINE, ".gitignore": ".attractor" });
+  // The run works in `src`, so that the edit of the prompt below is no change to the work that was verified.
+  const scratch = createScratch({ "p.dot": PIPELINE, "src/a.txt": "" });
   await scratch.run("prompts", "verifier", "--copy");
   scratch.write(FILE, `OUR OWN\n${scratch.read(FILE)}`);
   await scratch.run("trust");
@@ -20,7 +21,16 @@ it("goes on after kill -9 in the middle of a vote, with the replies and the proj
   );
   onTestFinished(server.close);
   Object.assign(scratch.env, server.env);
-  const run = scratch.start(["run", "p.dot", "--model", "claude-haiku-4-5", "--permissions", "full", "--json"]);
+  const run = scratch.start([
+    "run",
+    "p.dot",
+    "--cwd=src",
+    "--model",
+    "claude-haiku-4-5",
+    "--permissions",
+    "full",
+    "--json",
+  ]);
   const verdicts = () => run.output.stdout.split('"processing_end"').length - 1;
   await vi.waitUntil(() => verdicts() === 4 && server.requests.length === 5, { timeout: 20_000, interval: 20 });
   run.child.kill("SIGKILL");

@@ -1,4 +1,4 @@
-import { newRunOptions } from "@attractor/host";
+import { newRunOptions } from "@attractor/host/runs";
 import type { Command } from "commander";
 import { goalFlag, type InputFlags, PIPELINE_ARGUMENT, refuseStrayWords, varFlag } from "../flags/common.js";
 import { addStartFlags, type StartFlags } from "../flags/run-flags.js";

@@ -1,5 +1,5 @@
 import type { Config } from "@attractor/config";
-import { givenOptions, runServices } from "@attractor/host";
+import { givenOptions, runServices } from "@attractor/host/runs";
 import type { ResumeOptions, RunEvent, RunReport, Runs, StartedRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import {

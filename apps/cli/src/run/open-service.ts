@@ -1,6 +1,7 @@
 import { messageOf } from "@attractor/agent/internal";
 import { type Config, SettingsError } from "@attractor/config";
-import { type ModelFlags, newRunOptions, runServices } from "@attractor/host";
+import type { ModelFlags } from "@attractor/host";
+import { newRunOptions, runServices } from "@attractor/host/runs";
 import type { GoalOptions } from "@attractor/pipeline";
 import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
