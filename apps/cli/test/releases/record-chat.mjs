@@ -48,7 +48,9 @@ export async function recordChat(root, store) {
   await turn("Delegate.", "completed", ...delegation, call("close_agent", subagent), "It has reported.");
   const write = call("write_file", { file_path: "undone.txt", content: "line\n" });
   await turn("Write.", "completed", write, "It is written.");
-  await session.undo();
+  await turn("Anything else?", "completed", "No.");
+  // The first undo only passes the turn that changed nothing.
+  for (const step of ["undo", "undo", "redo", "undo"]) await session[step]();
 
   // Each provider has its own way to keep reasoning.
   for (const model of ["gpt-5.2", "gemini-2.5-flash", MODEL]) {
