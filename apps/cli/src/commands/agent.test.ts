@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
@@ -24,6 +26,18 @@ describe("attractor agent -p", () => {
     const { code, stdout, stderr } = await scratch.start(["agent", "-p", "go", ...FULL], { keepStdin: true }).done;
     expect([code, stdout, scratch.read("f")]).toEqual([0, "All done.\n", "hi\n"]);
     expect(stderr).toMatch(/^Session \w+, on claude-haiku-4-5\nI will look\.\n> shell echo hi > f\nDone \(\$0\.0003\)/);
+  });
+
+  it("takes snapshots, which go when the session is deleted", async () => {
+    const scratch = await scratchWith([{ toolCalls: [shell("echo hi > f")] }]);
+    const { lines } = await scratch.start(["agent", "-p", "go", "--json", ...FULL]).done;
+    const owners = () =>
+      readdirSync(join(scratch.env.ATTRACTOR_HOME, "snapshots"), { recursive: true }).filter((path) =>
+        path.includes("owners/"),
+      );
+    expect(owners()).toEqual([expect.stringContaining(lines[0].sessionId)]);
+    await scratch.start(["sessions", "delete", lines[0].sessionId]).done;
+    expect(owners()).toEqual([]);
   });
 
   it("reads the prompt from stdin on request, refuses what needs approval, and says so in its events", async () => {

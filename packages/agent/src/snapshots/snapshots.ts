@@ -116,7 +116,7 @@ export class Snapshots {
     const isInCopy = layout && join(layout.root, fromRaw(surroundings.prefix), "/") === `${path}/`;
     const repository = isInCopy ? new Repository(layout) : surroundings.repository;
     return new Snapshots(
-      { ...this.#workspace, path, surroundings: { ...surroundings, repository } },
+      { ...this.#workspace, path, isCopy: true, surroundings: { ...surroundings, repository } },
       this.#owner,
       this.#onProgress,
     );
@@ -216,7 +216,7 @@ export class Snapshots {
   }
 
   async #take(): Promise<string> {
-    const { store, path, exclude, sourceOnly } = this.#workspace;
+    const { store, path, exclude, sourceOnly, isCopy } = this.#workspace;
     const key = `${path} ${sourceOnly}`;
     const scanner = new Scanner(this.#workspace);
     this.#working = { activity: "snapshot", counter: scanner };
@@ -224,7 +224,8 @@ export class Snapshots {
     const changed = previous && (await changedFolders(store, path, previous, exclude));
     const scan = await scanner.scan(previous, changed);
     this.#owner.hold([...scan.root.held, scan.root.id]);
-    if (scan.root !== previous?.root || (changed?.size ?? 0) > MANY_FOLDERS) saveScan(store, key, scan);
+    const isNews = scan.root !== previous?.root || (changed?.size ?? 0) > MANY_FOLDERS;
+    if (isNews && !isCopy) saveScan(store, key, scan);
     this.#scan = scan;
     return scan.root.id;
   }

@@ -69,7 +69,7 @@ function compile(lists: ProtectLists): (path: string, hasTestRole: boolean) => "
     entries.map((entry) => {
       const glob = namesTests(entry)
         ? undefined
-        : picomatch(patternsOf(entry.replace(/^!/, "")), { dot: true, ignore: TEST_RUNNERS_CACHES });
+        : picomatch(patternsOf(entry.replace(/^!/, "")), { dot: true, flags: "s", ignore: TEST_RUNNERS_CACHES });
       return { frees: entry.startsWith("!"), glob };
     }),
   );

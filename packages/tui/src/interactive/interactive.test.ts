@@ -154,12 +154,10 @@ describe("approval", () => {
 });
 
 describe("commands", () => {
-  it("diff, undo and export; a fork keeps its undo, and nothing is overwritten unasked", async () => {
-    const ui = await startSession([write("a.txt", "new\n"), "Done."], { mode: "auto" });
+  it("diff, undo, redo and export; a fork keeps its undo, and nothing is overwritten unasked", async () => {
+    const ui = await startSession([write("a.txt", "new\n"), write("empty.txt", ""), "Done."], { mode: "auto" });
     await ui.say("go", "Done.");
-    await ui.say("/diff", "1 + new");
-    ui.put("empty.txt", "");
-    await ui.say("/diff", "empty.txt (new)");
+    await ui.say("/diff", /1 \+ new[\s\S]*empty\.txt \(new\)/);
     await ui.say("/fork", "Forked into");
     ui.put("a.txt", "mine\n");
     ui.send("/undo");
@@ -167,7 +165,9 @@ describe("commands", () => {
     ui.press("\r");
     await ui.sees(/Nothing was undone[\s\S]*Ask anything/);
     ui.put("a.txt", "new\n");
-    await ui.say("/undo", "Restored a.txt");
+    await ui.say("/undo", "Deleted a.txt, empty.txt");
+    await ui.say("/redo", "Restored a.txt, empty.txt");
+    await ui.say("/undo", "Deleted a.txt");
     await ui.say("/export out/log.md", "Wrote out/log.md");
     expect([ui.has("a.txt"), ui.read("out/log.md")]).toEqual([false, expect.stringContaining("Done.")]);
     ui.send("/export out/log.md");

@@ -156,6 +156,19 @@ describe("whose change it is", () => {
     expect(read("dev.log")).toBe("12");
   });
 
+  it("keeps what the user has staged when it moves HEAD, and runs no filter of the repository's", async () => {
+    const { snapshots, during, sh } = await history({ a: "", staged: "" }, COMMIT_ALL);
+    const interval = await during("echo 1 > a; git commit -qam second");
+    sh("echo 1 > staged; touch -t 209901010000 staged; git add staged; echo '* filter=x' > .git/info/attributes");
+    sh("git config filter.x.clean 'touch $GIT_DIR/ran; cat'");
+    await snapshots.revert([interval]);
+    expect(
+      sh("ls .git; git diff --cached --name-only")
+        .split("\n")
+        .filter((name) => /^(ran|staged|a)$/.test(name)),
+    ).toEqual(["staged"]);
+  });
+
   it("keeps a new repository in which the user has made a branch", async () => {
     const { snapshots, during, sh } = await history({ a: "" });
     const interval = await during(COMMIT_ALL);

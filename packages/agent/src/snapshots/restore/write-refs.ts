@@ -118,7 +118,11 @@ export async function writeRefs(workspace: Workspace, { path, action, setup, ref
   // The index follows HEAD, and keeps what was staged where it can.
   const newTree = await head();
   if (newTree === oldTree || (action === "create" && existsSync(join(layout.gitDirectory, "index")))) return;
-  const merged = oldTree && newTree && (await orNothing(git.text(["read-tree", "-m", "-i", oldTree, newTree])));
+  // With the real work tree, git would run the repository's filters on files that are as new as the index.
+  const cwd = join(workspace.store.folder, "scratch");
+  const merge = (from: string, to: string): Promise<string | undefined> =>
+    orNothing(git.text(["read-tree", "-m", "-i", from, to], { cwd, env: { GIT_WORK_TREE: cwd } }));
+  const merged = oldTree && newTree && (await merge(oldTree, newTree));
   if (merged === undefined) await git.text(["read-tree", newTree ?? EMPTY_TREE]);
 }
 

@@ -66,14 +66,18 @@ export class ObjectStore {
   /** The sizes of those objects that the store has. */
   async sizes(names: Iterable<string>): Promise<Map<string, number>> {
     const wanted = [...names];
-    if (wanted.length === 0) return new Map();
-    const input = `${wanted.join("\n")}\n`;
+    const sizes = await this.sizesInOrder(wanted);
+    return new Map(
+      wanted.map((name, index) => [name, sizes[index] ?? Number.NaN] as const).filter(([, size]) => size >= 0),
+    );
+  }
+
+  /** The size of each object, or NaN where the store lacks it. */
+  async sizesInOrder(names: readonly string[]): Promise<number[]> {
+    if (names.length === 0) return [];
+    const input = `${names.join("\n")}\n`;
     const output = await this.git.text(["cat-file", "--batch-check=%(objectsize)", "--buffer"], { input });
-    const sizes = new Map<string, number>();
-    for (const [index, line] of output.split("\n").entries()) {
-      if (!line.endsWith(" missing")) sizes.set(wanted[index] ?? "", Number(line));
-    }
-    return sizes;
+    return output.split("\n").map(Number);
   }
 
   /** Writes all that `tips` reach and `known` do not into a pack in `objects`, and gives its name, if there is one. */

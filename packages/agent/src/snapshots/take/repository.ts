@@ -7,9 +7,9 @@ import { ancestorsOf, isInside } from "../../environment/paths.js";
 import { codeOf, ifMissing } from "../../environment/system-error.js";
 import { Git, GitError, orNothing } from "../../git/git.js";
 import { foldersAbove, type RawText, toRaw } from "../../git/raw-text.js";
-import { namesIn } from "../store/linked-files.js";
-import { type ObjectStore, sha1 } from "../store/object-store.js";
-import type { Entry } from "../store/trees.js";
+import { borrowObjects, namesIn } from "../store/linked-files.js";
+import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
+import { type Entry, Trees, writeFolder } from "../store/trees.js";
 import { IgnoreFiles } from "./categories.js";
 
 /** The `detail` of a repository's own entry: what it takes to make the repository again. */
@@ -25,11 +25,20 @@ export interface RepositorySetup {
 /** The path of that entry below `.git`. Its `id` is the text of a `.git` file, one of these two, or empty. */
 export const SETUP = "config";
 export const UNREADABLE = "unreadable";
-export const AROUND_WORKSPACE = "around the workspace";
+const AROUND_WORKSPACE = "around the workspace";
 
 const KEPT_REFS = ["refs/heads", "refs/tags", "refs/notes"];
 const INDEXED_FILE =
   /100\d+ (\w{40}) 0\t([^\0]*)\0 {2}ctime: (\d+):(\d+)\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+)\tflags: 0\n/g;
+
+/** What a snapshot holds of a repository. */
+export interface RecordedRefs {
+  /** Its `.git`. */
+  readonly entry: Entry | undefined;
+  /** The objects that its refs name. */
+  readonly tips: readonly string[];
+  readonly risk?: "unreadable" | "too_large";
+}
 
 /** A file whose content git already has, if the file still has these times and this size. */
 export interface IndexedFile {
@@ -65,7 +74,7 @@ export class Repository {
     return stampOf(statAt(join(this.layout.gitDirectory, "index")));
   }
 
-  /** Differs whenever `refs()` might, and needs no process. */
+  /** Differs whenever the refs might, and needs no process. */
   get refsStamp(): string {
     const { gitDirectory, commonDirectory } = this.layout;
     const common = (name: string): string => join(commonDirectory, name);
@@ -95,21 +104,54 @@ export class Repository {
     const indexedAt = statAt(join(this.layout.gitDirectory, "index"))?.mtimeMs ?? 0;
     const unfiltered = ":(attr:!filter !ident !working-tree-encoding)";
     const listing = await orNothing(this.git.bytes(["ls-files", "-z", "--stage", "--debug", unfiltered]));
+    const rows = [...(listing?.toString("latin1").matchAll(INDEXED_FILE) ?? [])];
+    const sizes = await store.sizesInOrder(rows.map((row) => row[1] ?? ""));
     const files = new Map<RawText, IndexedFile>();
-    for (const [, id = "", path = "", ...numbers] of listing?.toString("latin1").matchAll(INDEXED_FILE) ?? []) {
-      const [changed = 0, changedNs = 0, written = 0, writtenNs = 0, size = 0] = numbers.map(Number);
-      const file = { id, size, ctimeMs: changed * 1e3 + changedNs / 1e6, mtimeMs: written * 1e3 + writtenNs / 1e6 };
-      // A file that is as new as the index may have been written again within the same tick of the clock.
-      if (file.mtimeMs < indexedAt) files.set(path, file);
-    }
-    // Converted line ends show in the size.
-    const sizes = await store.sizes(Array.from(files.values(), ({ id }) => id));
-    for (const [path, { id, size }] of files) if (sizes.get(id) !== size) files.delete(path);
+    rows.forEach((row, position) => {
+      const size = Number(row[7]);
+      const mtimeMs = millisecondsOf(row[5], row[6]);
+      // Converted line ends show in the size. A file that is as new as the index may have been written again since.
+      if (sizes[position] === size && mtimeMs < indexedAt)
+        files.set(row[2] ?? "", { id: row[1] ?? "", size, mtimeMs, ctimeMs: millisecondsOf(row[3], row[4]) });
+    });
     return files;
   }
 
+  /** Stores the refs as a folder, and borrows the objects that they need. `isAround` if it lies around the workspace. */
+  async record(
+    { store, path }: { readonly store: ObjectStore; readonly path: string },
+    writer: ObjectWriter,
+    isAround: boolean,
+  ): Promise<RecordedRefs> {
+    const refs = await this.#refs();
+    const tips = Array.from(refs?.values() ?? [], ({ id }) => id).filter((id) => !id.startsWith("ref: "));
+    // The store cannot hold the objects of a repository that uses SHA-256.
+    const isComplete =
+      (await borrowObjects(store, this.layout.commonDirectory)) && tips.every((id) => id.length === 40);
+    const setup: RepositorySetup = { files: this.#setupFiles(), isComplete, workspace: sha1(path) };
+    const id = !refs ? UNREADABLE : isAround ? AROUND_WORKSPACE : rawTextAt(join(this.layout.root, ".git"));
+    const all = new Map(refs).set(SETUP, {
+      type: "repository",
+      category: "repository",
+      mode: 0,
+      id,
+      detail: JSON.stringify(setup),
+    });
+
+    const empty = new ObjectWriter(store);
+    const start = writeFolder(new Map(), empty, "always");
+    await empty.flush();
+    const paths = new Map(Array.from(all, ([name, entry]) => [isAround ? `.git/${name}` : name, entry]));
+    const tree = await new Trees(store).edit(start, paths, writer);
+    return {
+      entry: { type: "folder", category: "repository", mode: 0o755, id: tree },
+      tips,
+      risk: !refs ? "unreadable" : isComplete ? undefined : "too_large",
+    };
+  }
+
   /** `HEAD`, the branches, tags, notes and stashes, by their paths below `.git`. Undefined if git cannot read them. */
-  async refs(): Promise<Map<RawText, Entry> | undefined> {
+  async #refs(): Promise<Map<RawText, Entry> | undefined> {
     // Asking for the type makes git look for the object.
     const format = "--format=%(objecttype) %(objectname) %(refname) %(symref)";
     const listing = await orNothing(this.git.bytes(["for-each-ref", format, ...KEPT_REFS, "refs/stash"]));
@@ -133,7 +175,7 @@ export class Repository {
     return Array.from(log?.matchAll(/^(\w+) (.*)$/gm) ?? [], ([, id = "", message = ""]) => ({ id, message }));
   }
 
-  setupFiles(): RepositorySetup["files"] {
+  #setupFiles(): RepositorySetup["files"] {
     const { commonDirectory } = this.layout;
     const hooks = namesIn(join(commonDirectory, "hooks")).filter((name) => !name.endsWith(".sample"));
     const names = ["config", "shallow", "info/exclude", "info/attributes", ...hooks.map((name) => `hooks/${name}`)];
@@ -184,7 +226,12 @@ export async function surroundingsOf(workspace: string): Promise<Surroundings> {
 }
 
 export function stampOf(stats: Stats | undefined): string {
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+  return stats ? `${stats.ino} ${stats.size} ${timeStamp(stats.mtimeMs)} ${timeStamp(stats.ctimeMs)}` : "";
+}
+
+/** To the microsecond. Two small integers are printed several times faster than one fraction. */
+function timeStamp(ms: number): string {
+  return `${Math.trunc(ms / 1e6)}.${Math.trunc((ms % 1e6) * 1e3)}`;
 }
 
 /** Like git, we pass over a file that is missing or that we may not read. */
@@ -194,6 +241,11 @@ export function rawTextAt(file: string | Buffer): RawText {
   } catch (error) {
     return codeOf(error) === "EACCES" ? "" : (ifMissing(error) ?? "");
   }
+}
+
+/** Rounds as Node does for a file's times. */
+function millisecondsOf(seconds: string | undefined, nanoseconds: string | undefined): number {
+  return Number(seconds) * 1e3 + Number(nanoseconds) / 1e6;
 }
 
 function ref(id: string): Entry {

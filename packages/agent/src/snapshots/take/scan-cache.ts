@@ -5,10 +5,12 @@ import { readFileSync, rmSync, statfsSync, utimesSync, writeFileSync } from "nod
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { deserialize, serialize } from "node:v8";
 import { foldersAbove, fromRaw, isText, type RawText, toRaw } from "../../git/raw-text.js";
 import { namesIn } from "../store/linked-files.js";
 import { type ObjectStore, sha1 } from "../store/object-store.js";
 import type { Entry } from "../store/trees.js";
+import type { RecordedRefs } from "./repository.js";
 
 /** Something in a workspace that a restore might not bring back, and why. */
 export interface AtRisk {
@@ -22,14 +24,10 @@ export interface AtRisk {
   readonly reason: "generated" | "linked" | "too_large" | "unreadable";
 }
 
-export interface ScannedRepository {
+export interface ScannedRepository extends RecordedRefs {
   readonly indexStamp: string;
   readonly trackedKey: string;
   readonly refsStamp: string;
-  /** Its `.git`. */
-  readonly entry: Entry | undefined;
-  readonly tips: readonly string[];
-  readonly risk?: AtRisk["reason"];
 }
 
 export type ScannedFile = readonly [name: RawText, stamp: string, entry: Entry, risk?: AtRisk["reason"]];
@@ -71,16 +69,16 @@ const LOCAL_DISKS = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7
 export function loadScan(store: ObjectStore, key: string): Scan | undefined {
   const [name] = scansOf(store, key);
   try {
-    return name === undefined ? undefined : JSON.parse(readFileSync(join(store.folder, "scans", name), "utf8"));
+    return name === undefined ? undefined : deserialize(readFileSync(join(store.folder, "scans", name)));
   } catch {
-    // It is damaged, or another process has just replaced it.
+    // It is damaged, or from a later Node, or another process has just replaced it.
     return undefined;
   }
 }
 
 export function saveScan(store: ObjectStore, key: string, scan: Scan): void {
   const name = `${prefixOf(key)}${scan.root.id}`;
-  store.put(`scans/${name}`, JSON.stringify(scan));
+  store.put(`scans/${name}`, serialize(scan));
   for (const other of scansOf(store, key))
     if (other !== name) rmSync(join(store.folder, "scans", other), { force: true });
 }

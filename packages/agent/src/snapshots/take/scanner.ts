@@ -15,22 +15,12 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { codeOf, ifMissing } from "../../environment/system-error.js";
 import { fromRaw, isText, onDisk, type RawText, toRaw } from "../../git/raw-text.js";
-import { borrowObjects, keepLargeFile, LARGE_FILE_BYTES, sizeAndTime } from "../store/linked-files.js";
+import { keepLargeFile, LARGE_FILE_BYTES, sizeAndTime } from "../store/linked-files.js";
 import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
 import { SnapshotError } from "../store/snapshot-error.js";
-import { EMPTY_TREE, type Entry, type PathCategory, Trees, writeFolder } from "../store/trees.js";
+import { EMPTY_TREE, type Entry, type PathCategory, writeFolder } from "../store/trees.js";
 import { type FolderKind, fileCategory, folderKind, hasSecretName, IgnoreFiles, isListedOnly } from "./categories.js";
-import {
-  AROUND_WORKSPACE,
-  type IndexedFile,
-  Repository,
-  type RepositorySetup,
-  rawTextAt,
-  SETUP,
-  type Surroundings,
-  stampOf,
-  UNREADABLE,
-} from "./repository.js";
+import { type IndexedFile, Repository, rawTextAt, type Surroundings, stampOf } from "./repository.js";
 import type { AtRisk, Scan, ScannedFile, ScannedFolder, ScannedRepository } from "./scan-cache.js";
 
 /** A folder to take snapshots of. */
@@ -42,6 +32,8 @@ export interface Workspace {
   /** Real paths that are left out. */
   readonly exclude: readonly string[];
   readonly sourceOnly: boolean;
+  /** Copies come and go, so their scans are not saved. */
+  readonly isCopy?: boolean;
 }
 
 /** A restore makes its files ready in a folder whose name starts so. */
@@ -64,6 +56,13 @@ interface Index {
   readonly category: PathCategory;
 }
 
+interface SeenFile {
+  readonly name: RawText;
+  readonly stats: Stats;
+  /** Differs whenever the file may. */
+  readonly stamp: string;
+}
+
 /** What applies in a folder. */
 interface Rules extends FolderKind {
   readonly ignoreFiles: IgnoreFiles;
@@ -76,7 +75,7 @@ export class Scanner {
   files = 0;
   readonly #workspace: Workspace;
   readonly #top: RawText;
-  readonly #excluded: ReadonlySet<RawText>;
+  readonly #excluded: readonly RawText[];
   readonly #writer: ObjectWriter;
   readonly #startedAt = Date.now();
   readonly #nonce = randomUUID();
@@ -86,7 +85,7 @@ export class Scanner {
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
     this.#top = toRaw(workspace.path);
-    this.#excluded = new Set(workspace.exclude.map(toRaw));
+    this.#excluded = workspace.exclude.map(toRaw);
     this.#writer = new ObjectWriter(workspace.store);
   }
 
@@ -124,15 +123,20 @@ export class Scanner {
     if (!names) return undefined;
     const { rules, repository, gitName } = await this.#enter(base, names, outer, previous);
 
-    const files = new Map<RawText, Stats>();
+    const files: SeenFile[] = [];
     const folders: [RawText, ScannedFolder][] = [];
     const entries = new Map<RawText, Entry>();
     const atRisk: AtRisk[] = [];
     const ignored: RawText[] = [];
     const earlier = new Map(previous?.folders);
+    const location = `${this.#top}/${base}`;
+    const leftOut = [
+      gitName,
+      ...this.#excluded.flatMap((folder) => (folder.startsWith(location) ? folder.slice(location.length) : [])),
+    ];
     for (const name of names) {
-      const child = name === gitName || this.#isLeftOut(base, name) ? undefined : lstatAt(this.#locate(base + name));
-      if (child?.isFile() || child?.isSymbolicLink()) files.set(name, child);
+      const child = leftOut.includes(name) || name.startsWith(STAGING_PREFIX) ? undefined : lstatAt(location + name);
+      if (child?.isFile() || child?.isSymbolicLink()) files.push({ name, stats: child, stamp: this.#stampOf(child) });
       if (!child?.isDirectory()) continue;
       const isIgnored = rules.isIgnored || this.#ignores(rules, base, name, "/");
       const inner = { ...rules, ...folderKind(name, this.#locate(base + name), rules, isIgnored) };
@@ -152,9 +156,9 @@ export class Scanner {
     if (gitName && repository?.entry) entries.set(gitName, repository.entry);
     if (repository?.risk) atRisk.push({ path: fromRaw(`${base}.git`), reason: repository.risk });
 
-    const stamps = Array.from(files, ([name, file]) => `${name}/${this.#stampOf(file)}`);
+    const stamps = files.map(({ name, stamp }) => `${name}/${stamp}`);
     const digest = sha1([keyOf(rules), ...stamps, JSON.stringify([...entries, ...atRisk, ...ignored])].join("/"));
-    await this.#pauseIfDue(files.size);
+    await this.#pauseIfDue(files.length);
     const found = { inode: stats.ino, inherited, rules: keyOf(rules), digest, folders, repository };
     if (previous?.digest === digest) {
       const isAsBefore =
@@ -212,7 +216,11 @@ export class Scanner {
     const refsStamp = hasRefs ? repository.refsStamp : "";
     const [trackedKey, refs] = await Promise.all([
       known?.indexStamp === indexStamp ? known.trackedKey : listing().then(({ key }) => key),
-      known?.refsStamp === refsStamp ? known : hasRefs ? this.#refs(repository, !own) : { entry: undefined, tips: [] },
+      known?.refsStamp === refsStamp
+        ? known
+        : hasRefs
+          ? repository.record(this.#workspace, this.#writer, !own)
+          : { entry: undefined, tips: [] },
     ]);
     const index: Index = {
       key: `${outer.index?.key} ${trackedKey}`,
@@ -229,38 +237,9 @@ export class Scanner {
     };
   }
 
-  async #refs(repository: Repository, isAround: boolean): Promise<Pick<ScannedRepository, "entry" | "tips" | "risk">> {
-    const { store, path } = this.#workspace;
-    const refs = await repository.refs();
-    const tips = Array.from(refs?.values() ?? [], ({ id }) => id).filter((id) => !id.startsWith("ref: "));
-    // The store cannot hold the objects of a repository that uses SHA-256.
-    const isComplete =
-      (await borrowObjects(store, repository.layout.commonDirectory)) && tips.every((id) => id.length === 40);
-    const setup: RepositorySetup = { files: repository.setupFiles(), isComplete, workspace: sha1(path) };
-    const id = !refs ? UNREADABLE : isAround ? AROUND_WORKSPACE : rawTextAt(join(repository.layout.root, ".git"));
-    const all = new Map(refs).set(SETUP, {
-      type: "repository",
-      category: "repository",
-      mode: 0,
-      id,
-      detail: JSON.stringify(setup),
-    });
-
-    const empty = new ObjectWriter(store);
-    const start = writeFolder(new Map(), empty, "always");
-    await empty.flush();
-    const paths = new Map(Array.from(all, ([name, entry]) => [isAround ? `.git/${name}` : name, entry]));
-    const tree = await new Trees(store).edit(start, paths, this.#writer);
-    return {
-      entry: { type: "folder", category: "repository", mode: 0o755, id: tree },
-      tips,
-      risk: !refs ? "unreadable" : isComplete ? undefined : "too_large",
-    };
-  }
-
   async #files(
     base: RawText,
-    files: ReadonlyMap<RawText, Stats>,
+    files: readonly SeenFile[],
     rules: Rules,
     previous: ScannedFolder | undefined,
   ): Promise<ScannedFile[]> {
@@ -269,15 +248,17 @@ export class Scanner {
     const hasSameRules = previous?.rules === keyOf(rules);
     const scanned: ScannedFile[] = [];
     let tracked: ReadonlySet<RawText> | undefined;
-    for (const [name, stats] of files) {
-      const [path, stamp, known] = [base + name, this.#stampOf(stats), earlier.get(name)];
+    for (const { name, stats, stamp } of files) {
+      const path = base + name;
+      const known = earlier.get(name);
       if (hasSameRules && known?.[1] === stamp) {
         scanned.push(known);
         continue;
       }
-      tracked ??= await rules.index?.tracked();
       const inIndex = rules.index?.pathOf(path) ?? "";
-      const index = tracked?.has(inIndex) ? rules.index : undefined;
+      const indexed = rules.index?.files.get(inIndex);
+      if (rules.index && !indexed) tracked ??= await rules.index.tracked();
+      const index = indexed || tracked?.has(inIndex) ? rules.index : undefined;
       const isIgnored = (): boolean => rules.isIgnored || this.#ignores(rules, base, name, "");
       const detail = !index && !isListedOnly(rules) && hasSecretName(path) ? SECRET : undefined;
 
@@ -285,9 +266,10 @@ export class Scanner {
       const wasKept = known !== undefined && known[2].type !== "listed";
       const isKept =
         index !== undefined || (this.#workspace.sourceOnly ? !isIgnored() : wasKept || !isListedOnly(rules));
-      let content: Content | undefined = { type: "listed", id: sizeAndTime(stats) };
-      if (isKept && wasKept && known[1] === stamp) content = { ...known[2], risk: known[3] };
-      else if (isKept) content = this.#content(path, stats, index?.files.get(inIndex));
+      let content: Content | undefined;
+      if (!isKept) content = { type: "listed", id: sizeAndTime(stats) };
+      else if (wasKept && known[1] === stamp) content = { ...known[2], risk: known[3] };
+      else content = this.#content(path, stats, indexed);
       if (!content) continue;
       const category = index?.category ?? fileCategory(name, rules, isIgnored);
       const mode = stats.isSymbolicLink() ? 0 : stats.mode & 0o7777;
@@ -301,13 +283,13 @@ export class Scanner {
   /** Undefined if the file has gone since it was seen. */
   #content(path: RawText, stats: Stats, indexed: IndexedFile | undefined): Content | undefined {
     const { store, sourceOnly } = this.#workspace;
-    const file = onDisk(this.#locate(path));
     if (stats.isFile() && stats.size > LARGE_FILE_BYTES && !sourceOnly) {
-      const { id, kept } = keepLargeFile(store, file, path, stats);
+      const { id, kept } = keepLargeFile(store, onDisk(this.#locate(path)), path, stats);
       return { type: "large", id, risk: kept === "clone" ? undefined : kept === "link" ? "linked" : "too_large" };
     }
     if (indexed?.size === stats.size && indexed.mtimeMs === stats.mtimeMs && indexed.ctimeMs === stats.ctimeMs)
       return { type: "file", id: indexed.id };
+    const file = onDisk(this.#locate(path));
     try {
       if (stats.isSymbolicLink()) return { type: "link", id: this.#writer.add("blob", readlinkSync(file, "buffer")) };
       const content = readRegularFile(file);
@@ -323,10 +305,6 @@ export class Scanner {
       name.toLowerCase() === ".git" ||
       ignoreFiles.ignores(`${this.#workspace.surroundings.prefix}${base}${name}${ending}`)
     );
-  }
-
-  #isLeftOut(base: RawText, name: RawText): boolean {
-    return name.startsWith(STAGING_PREFIX) || this.#excluded.has(this.#locate(base + name));
   }
 
   #stampOf(stats: Stats): string {

@@ -7,7 +7,7 @@ const SCRIPT = "{js,jsx,cjs,mjs,ts,tsx,cts,mts,coffee}";
 function anywhere(...globs: string[]): (path: string) => boolean {
   const matches = picomatch(
     globs.map((glob) => `**/${glob}`),
-    { dot: true },
+    { dot: true, flags: "s" },
   );
   return (path) => matches(path);
 }
