@@ -9,6 +9,7 @@ import { serve } from "../test/serve.mjs";
 
 export const PIPELINE = `digraph FixABug {
   goal = "Make median() correct, so that the project's tests pass"
+  auto_status = true
   rankdir = LR
   ranksep = 0.3
   nodesep = 0.55

@@ -54,7 +54,10 @@ async function openDashboard(browser, { files, script = () => "Done.\noutcome=su
     },
     /** Starts a run and opens its page. */
     async start(body, options) {
-      const { id } = await server.request("/pipelines", { dot: `digraph Test { ${body} }`, ...options });
+      const { id } = await server.request("/pipelines", {
+        dot: `digraph Test { auto_status=true; ${body} }`,
+        ...options,
+      });
       await visit(`runs/${id}`);
       return id;
     },
