@@ -12,7 +12,7 @@ test("a server behind a wrapper script does not outlive its host, however the ho
   const folder = folderWith({
     "wrapper.sh": `trap '' TERM HUP; "$1" ${pathOf("../../test/mcp-server.mjs")}; true`,
     "host.ts": `import { writeFileSync } from "node:fs";
-      import { connectMcpServers } from ${pathOf("connect-mcp-servers.ts")};
+      import { connectMcpServers } from ${pathOf("mcp-servers.ts")};
       const how = process.argv[2];
       const server = { command: "bash", args: ["wrapper.sh", process.execPath], env: { PID_FILE: how }, required: true };
       connectMcpServers({ server }).then(() => {
