@@ -1,9 +1,9 @@
-import { createStore } from "./store.js";
+import { createObservable } from "./observable.js";
 
 const STORAGE_KEY = "attractor.token";
 
 /** The API's token. It is kept for this origin alone, port included, which a cookie would not be. */
-export const token = createStore<string | undefined>(undefined);
+export const token = createObservable<string | undefined>(undefined);
 
 export function logIn(value: string): void {
   localStorage.setItem(STORAGE_KEY, value);

@@ -1,8 +1,8 @@
 import { logOut, token } from "./login.js";
-import { createStore } from "./store.js";
+import { createObservable } from "./observable.js";
 
 /** Whether the latest request found the server. */
-export const isReachable = createStore(true);
+export const isReachable = createObservable(true);
 
 /** The server refused a request; or, with no status, could not be reached. */
 export class RequestError extends Error {

@@ -10,7 +10,7 @@ export interface ToolCall {
   readonly diff?: string;
 }
 
-export interface Reply {
+interface Reply {
   readonly kind: "reply";
   readonly text: string;
   readonly reasoning: string;

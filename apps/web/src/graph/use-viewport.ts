@@ -10,7 +10,7 @@ const LARGEST_SCALE = 3;
 /** A press that moves further than this, in pixels, is a drag and selects nothing. */
 const CLICK_SLIP = 6;
 
-export interface Viewport {
+interface Viewport {
   readonly scale: number;
   zoom(factor: number): void;
   fit(): void;

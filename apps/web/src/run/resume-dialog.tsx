@@ -42,7 +42,7 @@ export function ResumeDialog({ run, onClose }: { run: RunDetail; onClose: () => 
 const MINUTE = 60_000;
 
 /** A bound that a resume can raise. */
-export interface Limit {
+interface Limit {
   readonly field: "maxCostUsd" | "maxVisits" | "maxTokensTotal" | "maxDurationMs";
   readonly cause: Pause["cause"];
   readonly label: string;
@@ -51,7 +51,7 @@ export interface Limit {
   readonly isWhole: boolean;
 }
 
-export const LIMITS: readonly Limit[] = [
+const LIMITS: readonly Limit[] = [
   { field: "maxCostUsd", cause: "max_cost", label: "Cost limit (USD)", unit: 1, isWhole: false },
   { field: "maxVisits", cause: "max_visits", label: "Visits to a stage", unit: 1, isWhole: true },
   { field: "maxTokensTotal", cause: "max_tokens_total", label: "Unpriced tokens", unit: 1, isWhole: true },
@@ -65,7 +65,7 @@ interface Usage {
 }
 
 /** For a limit that paused the run, twice what has been used. */
-export function suggestion({ cause }: Limit, { pauses, costUsd, durationMs }: Usage): number | undefined {
+function suggestion({ cause }: Limit, { pauses, costUsd, durationMs }: Usage): number | undefined {
   const reached = pauses.filter((pause) => pause.cause === cause);
   if (reached.length === 0) return undefined;
   const counted = Math.max(...reached.map(({ used = 0 }) => used));

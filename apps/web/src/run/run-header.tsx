@@ -3,7 +3,7 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { DashboardFold } from "../folds/dashboard-fold.js";
 import { linkTo } from "../navigation/route.js";
-import { duration, spend } from "../ui/format.js";
+import { counted, duration, spend } from "../ui/format.js";
 import type { Status } from "../ui/status.js";
 import { StatusBadge } from "../ui/status.js";
 import { Time, useNow } from "../ui/time.js";
@@ -49,6 +49,7 @@ export function RunHeader({ run, fold, status, children }: Props) {
           <Fact name="Workspace">
             <span title={run.cwd}>{run.cwd.split("/").at(-1) || run.cwd}</span>
           </Fact>
+          {run.changedFiles && <Fact name="Changed">{counted(run.changedFiles.length, "file")}</Fact>}
           {run.worktree && <Fact name="Branch">{run.worktree.branch}</Fact>}
           {run.forkedFrom && (
             <Fact name="Forked from">

@@ -3,9 +3,9 @@ import type { RunDetail } from "@attractor/server";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { api } from "../api/endpoints.js";
 import { EventFeed, type OpenStream } from "../api/event-feed.js";
+import { createObservable } from "../api/observable.js";
 import { useLiveQuery } from "../api/query.js";
 import { isTransient } from "../api/request.js";
-import { createStore } from "../api/store.js";
 import { DashboardFold } from "../folds/dashboard-fold.js";
 import { asError } from "../ui/use-action.js";
 import { isFinal, isUnderWay, rootOf } from "./run-status.js";
@@ -14,7 +14,7 @@ import { isFinal, isUnderWay, rootOf } from "./run-status.js";
 const POLL_MS = 2000;
 const NO_EVENTS = new DashboardFold();
 
-export interface LiveRun {
+interface LiveRun {
   readonly run?: RunDetail;
   readonly error?: Error;
   /** Undefined until the first events have come. */
@@ -79,7 +79,7 @@ const RETRY_MS = 1000;
 /** However fast events come, the page is drawn no more often than this. */
 const DRAW_MS = 80;
 
-export interface WatchState {
+interface WatchState {
   /** `ended` means that the run has stopped, and all that it did has been read. */
   readonly stream: "opening" | "open" | "ended";
   /** Counts the events that may have changed the run's report. */
@@ -88,9 +88,9 @@ export interface WatchState {
 }
 
 /** Keeps a fold up to date with a run, across the run's pauses and the server's restarts. */
-export class RunWatch {
+class RunWatch {
   readonly fold = new DashboardFold();
-  readonly state = createStore<WatchState>({ stream: "opening", revision: 0 });
+  readonly state = createObservable<WatchState>({ stream: "opening", revision: 0 });
   readonly #feed: EventFeed;
   /** Aborted by `wake`. A call while the stream is being read is kept for its end. */
   #woken = new AbortController();

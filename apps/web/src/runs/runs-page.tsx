@@ -93,7 +93,7 @@ function useRuns(query: ListRequest) {
   });
 }
 
-export function RunList({ runs }: { runs: readonly RunRow[] }) {
+function RunList({ runs }: { runs: readonly RunRow[] }) {
   return (
     <ol className="bare-list run-list" aria-label="Runs">
       {runs.map((run) => (

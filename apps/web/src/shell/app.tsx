@@ -60,7 +60,7 @@ function Page({ route }: { route: Route }) {
 }
 
 /** Says that a page could not be drawn, where React would leave the window blank. */
-export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
+class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 
   static getDerivedStateFromError(thrown: unknown): { error: Error } {

@@ -44,7 +44,7 @@ function storedTheme(): Theme {
   return stored === "light" || stored === "dark" ? stored : "system";
 }
 
-export function ThemeSwitch() {
+function ThemeSwitch() {
   const [theme, setTheme] = useState(storedTheme);
   const { icon, next } = THEMES[theme];
   useLayoutEffect(() => {

@@ -106,7 +106,7 @@ function ValidationBadges({ validation: { ok, nodes, diagnostics } }: { validati
   );
 }
 
-export const EXAMPLE = `digraph Improve {
+const EXAMPLE = `digraph Improve {
   goal = "Make the project's tests pass"
 
   start  [shape=Mdiamond]

@@ -18,6 +18,11 @@ describe("readDiff", () => {
     ]);
   });
 
+  it("gives a diff that is cut short as it stands", () => {
+    const [{ lines }] = readDiff("--- a/x\n+++ b/x\n@@ -1,9 +1,9 @@\n-old\n[cut]");
+    expect(lines.map(({ text }) => text)).toContain("-old");
+  });
+
   it("reads a diff that git did not write", () => {
     expect(readDiff("--- /dev/null\n+++ new.txt\n@@ -0,0 +1 @@\n+hi\n")).toMatchObject([{ path: "new.txt" }]);
   });

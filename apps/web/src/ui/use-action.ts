@@ -1,6 +1,6 @@
 import { type SubmitEvent, useRef, useState } from "react";
 
-export interface Action<Input> {
+interface Action<Input> {
   readonly run: (input: Input) => void;
   readonly isBusy: boolean;
   readonly error: Error | undefined;

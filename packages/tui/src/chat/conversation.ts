@@ -8,7 +8,7 @@ import type { SessionView } from "./session-view.js";
 import { replay } from "./session-view.js";
 import type { Transcript } from "./transcript.js";
 
-export interface ConversationParts {
+interface ConversationParts {
   readonly host: SessionHost;
   readonly transcript: Transcript;
   readonly view: SessionView;

@@ -10,7 +10,7 @@ export interface Choices {
 }
 
 /** Which session to open. */
-export interface OpenRequest {
+interface OpenRequest {
   /** A stored session. Without it a new one is made. */
   readonly id?: string;
   /** The session that was in use, whose settings a new one takes over. */

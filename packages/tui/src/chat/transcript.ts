@@ -13,7 +13,7 @@ const TONES = {
   error: ["red", "✗"],
 } as const satisfies Record<string, readonly [Style, string]>;
 
-export type Tone = keyof typeof TONES;
+type Tone = keyof typeof TONES;
 
 /** What goes into the scrollback: blocks of rows with a blank one between them. */
 export class Transcript {

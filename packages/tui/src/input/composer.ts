@@ -4,7 +4,7 @@ import { moveVertically } from "./draft-layout.js";
 import type { InputHistory } from "./input-history.js";
 import type { Key } from "./keys.js";
 
-export interface ComposerParts {
+interface ComposerParts {
   readonly history: InputHistory;
   readonly sources: CompletionSources;
   width(): number;

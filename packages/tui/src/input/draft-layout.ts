@@ -12,7 +12,7 @@ interface Cell {
 }
 
 /** The rows of a draft that are in view, and where the cursor is among them. */
-export interface DraftView {
+interface DraftView {
   readonly rows: readonly string[];
   readonly cursor: { readonly row: number; readonly column: number };
 }

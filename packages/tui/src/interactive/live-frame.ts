@@ -20,7 +20,7 @@ const FIXED_ROWS = 2;
 const LOCKED_HINT = "Typed text does not answer this. Choose with ↑ or ↓ first.";
 export const PROMPT_WIDTH = 2;
 
-export interface LiveState {
+interface LiveState {
   readonly canvas: Canvas;
   readonly conversation: Conversation;
   readonly view: SessionView;
@@ -146,7 +146,7 @@ const MODE_STYLES: Readonly<Record<PermissionMode, Style>> = {
 const NEARLY_FULL = 80;
 
 /** The painted parts of the status line: model, permission mode, context use and cost. */
-export function statusParts({ session, mode }: Conversation, { paint }: Canvas): string[] {
+function statusParts({ session, mode }: Conversation, { paint }: Canvas): string[] {
   const { reasoningEffort, useTools = true } = session.settings;
   // The session knows its window only once a request has been made with the present settings.
   const { tokens, window = session.settings.contextWindow ?? getModelInfo(session.model)?.contextWindow } =

@@ -19,7 +19,7 @@ import { SnippetStore } from "../workbench/snippet-store.js";
 import { Controls } from "./controls.js";
 
 /** How the interactive session is started. */
-export interface InteractiveOptions {
+interface InteractiveOptions {
   readonly host: SessionHost;
   readonly terminal: Terminal;
   /** A stored session to begin with. */

@@ -9,7 +9,7 @@ import { checkedText, verificationText } from "./stage-text.js";
 const DETAIL_LENGTH = 200;
 const NAME_WIDTH = 16;
 
-export interface LineOptions {
+interface LineOptions {
   readonly paint: Paint;
   /** Also what a live view would show and then erase: starts and tool calls. */
   readonly verbose: boolean;

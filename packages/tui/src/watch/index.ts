@@ -1,1 +1,1 @@
-export { type WatchOptions, watchRuns } from "./watch-runs.js";
+export { watchRuns } from "./watch-runs.js";

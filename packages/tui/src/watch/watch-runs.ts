@@ -17,7 +17,7 @@ const POLL_MS = 250;
 const IDLE_FACTOR = 20;
 
 /** What to watch, and where. */
-export interface WatchOptions {
+interface WatchOptions {
   readonly runs: Runs;
   readonly terminal: Terminal;
   /** The run to open first: an id, the start of one, or `last`. */

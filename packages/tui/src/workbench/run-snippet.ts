@@ -17,7 +17,7 @@ const PYTHON_TESTS =
 /** A line of a stack trace that lies in Node itself. */
 const NODE_FRAME = /^ +at [^\n]{0,200}\bnode:[\w/]+:\d+:\d+\)?\n/gm;
 
-export interface SnippetRun {
+interface SnippetRun {
   readonly output: string;
   readonly durationMs: number;
   /** Why it did not succeed. */
@@ -26,7 +26,7 @@ export interface SnippetRun {
   readonly place?: { readonly part: "code" | "tests"; readonly line: number };
 }
 
-export interface RunOptions {
+interface RunOptions {
   readonly part: "code" | "tests";
   /** The width that output may have. Test runners draw their rules to it. */
   readonly columns: number;

@@ -20,7 +20,7 @@ export interface SnippetRequest {
 }
 
 /** Gets a reply from the model. Undefined if none came, which the user has been told. */
-export type Ask = (prompt: string) => Promise<string | undefined>;
+type Ask = (prompt: string) => Promise<string | undefined>;
 
 /** Has the model write code, and repair it until it parses. What is still wrong after the last repair is given too. */
 export async function writeSnippet(

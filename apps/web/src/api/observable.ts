@@ -1,11 +1,11 @@
 /** A value that components can watch. */
-export interface Store<Value> {
+export interface Observable<Value> {
   readonly get: () => Value;
   readonly set: (value: Value) => void;
   readonly subscribe: (onChange: () => void) => () => void;
 }
 
-export function createStore<Value>(initial: Value): Store<Value> {
+export function createObservable<Value>(initial: Value): Observable<Value> {
   const listeners = new Set<() => void>();
   let current = initial;
   return {
