@@ -22,7 +22,7 @@ interface AnswerFlags extends PlaceFlags {
 
 function answer(id: string, text: string, flags: AnswerFlags): Promise<void> {
   return withRuns(flags, async (runs) => {
-    const run = await runs.read(await namedRun(runs, id, "attend"));
+    const run = await runs.read(await namedRun(runs, id, "control"));
     const { runId, status, questions } = run;
     const named =
       flags.node === undefined ? questions.find(({ stage }) => text.startsWith(`${stage}=`))?.stage : undefined;

@@ -10,7 +10,7 @@ export function define(command: Command): void {
 }
 
 async function cancel(id: string, { json, ...place }: { json?: boolean } & PlaceFlags): Promise<void> {
-  const run = await withRuns(place, async (runs) => runs.cancel(await namedRun(runs, id, "attend")));
+  const run = await withRuns(place, async (runs) => runs.cancel(await namedRun(runs, id, "control")));
   if (json) printJson(run);
   else if (run.status === "cancelled")
     print(`Run ${run.runId} is stopped. To go on with it: attractor resume ${runReference(run)}`);

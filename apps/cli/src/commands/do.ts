@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { refuseStrayWords } from "../flags/common.js";
 import { addOptionFlags, addStartFlags, type StartFlags } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
-import { attendRun } from "../run/attend-run.js";
+import { launchRun } from "../run/launch-run.js";
 import { withRuns } from "../run/open-runs.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { printError } from "../terminal/print.js";
@@ -23,17 +23,17 @@ export function define(command: Command): void {
     .option("-y, --yes", "carry out each plan without asking")
     .option("--plan-only", "only plan, and save the pipeline with -o")
     .option("-o, --output <file>", "where --plan-only saves it", parseText);
-  addStartFlags(addOptionFlags(command, "goal"), ["simulate"]).action(pursue);
+  addStartFlags(addOptionFlags(command, "goal"), ["simulate"]).action(doGoal);
 }
 
-async function pursue(goal: string, flags: DoFlags): Promise<void> {
+async function doGoal(goal: string, flags: DoFlags): Promise<void> {
   const { cwd, logsRoot, planOnly, output: planFile } = flags;
   if (planOnly && planFile === undefined) throw new UsageError("--plan-only needs -o FILE, to save the plan in.");
   if (!planOnly && planFile !== undefined) throw new UsageError("-o saves a plan and stops, so it needs --plan-only.");
   await withRuns(
     {},
     (runs, config) =>
-      attendRun(runs, config, flags, (given) => {
+      launchRun(runs, config, flags, (given) => {
         const options = {
           ...given,
           ...newRunOptions(config, flags),

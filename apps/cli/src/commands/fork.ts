@@ -11,7 +11,7 @@ import {
 import { addModelFlags, addRunFlags, RUN_ARGUMENT, type RunFlags } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
-import { attendRun, settingsOfRun } from "../run/attend-run.js";
+import { launchRun, settingsOfRun } from "../run/launch-run.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 
 interface ForkFlags extends RunFlags, InputFlags, PlaceFlags {
@@ -39,7 +39,7 @@ async function fork(given: string, flags: ForkFlags): Promise<void> {
   const source = pipeline === undefined ? undefined : (await findPipeline(pipeline)).source;
   await withRuns(flags, async (runs) => {
     const run = await runs.read(await namedRun(runs, given, "change"));
-    await attendRun(runs, settingsOfRun(run, flags), flags, (options) =>
+    await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
       runs.fork(run.runId, { ...options, from, source, goal, variables, cwd, logsRoot }),
     );
   });

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { messageOf } from "@attractor/agent/internal";
 import type { ReadyMadePipeline } from "@attractor/pipeline";
 import { shellWord } from "@attractor/tui/text";
@@ -6,7 +7,6 @@ import { inputLines } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { cwdFlag } from "../flags/common.js";
 import { parseText } from "../flags/values.js";
-import { copyReadyMade } from "../init/copy-ready-made.js";
 import { starterPipeline } from "../init/starter-pipeline.js";
 import { findTestCommand } from "../init/test-command.js";
 import { requireReadyMade } from "../pipelines/find-pipeline.js";
@@ -71,4 +71,22 @@ async function init({
   print(`Wrote ${output}. It plans, implements, and mends until \`${test}\` passes and a judge finds the goal met.\n`);
   print(`Walk it without a model:  ${run} --goal "Try it" --simulate`);
   print(`Run it:                   ${run} --goal "What you want done"`);
+}
+
+/**
+ * Writes a pipeline with its prompts, scripts and scenarios into a folder, and gives the paths that it wrote. Pipelines
+ * share scripts, so a file that is there with the same text is no obstacle. With any other, nothing is written.
+ */
+function copyReadyMade({ name, source, scenarios }: ReadyMadePipeline, folder: string): string[] {
+  const files = Object.entries({ [source.path]: source.text, [`${name}.test.toml`]: scenarios, ...source.files });
+  const needed = files.map(([path, text]) => ({ path: join(folder, path), text })).filter((file) => !isThere(file));
+  const taken = needed.map(({ path }) => path).filter((path) => lstatSync(path, { throwIfNoEntry: false }));
+  if (taken.length > 0) throw new Error(`it would replace ${taken.join(", ")}`);
+  for (const { path } of needed) mkdirSync(dirname(path), { recursive: true });
+  for (const { path, text } of needed) writeFileSync(path, text, { flag: "wx" });
+  return needed.map(({ path }) => path);
+}
+
+function isThere({ path, text }: { path: string; text: string }): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isFile() === true && readFileSync(path, "utf8") === text;
 }

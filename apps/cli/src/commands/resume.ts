@@ -4,7 +4,7 @@ import { resumeSession } from "../agent/resume-session.js";
 import { jsonFlag } from "../flags/common.js";
 import { addModelFlags, addRunFlags, type RunFlags } from "../flags/run-flags.js";
 import { addSessionFlags, type SessionFlags } from "../flags/session-flags.js";
-import { attendRun, settingsOfRun } from "../run/attend-run.js";
+import { launchRun, settingsOfRun } from "../run/launch-run.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { withStore } from "../settings/read-settings.js";
 import { UsageError } from "../terminal/errors.js";
@@ -19,7 +19,7 @@ export function define(command: Command): void {
 
 function resume(given: string, flags: RunFlags & SessionFlags & PlaceFlags): Promise<void> {
   return withRuns(flags, async (runs) => {
-    const id = await namedRun(runs, given, "attend");
+    const id = await namedRun(runs, given, "control");
     const run = await runs.read(id).catch((error: unknown) => {
       // Sessions are kept only on this machine.
       if (error instanceof RunError && error.code === "not_found" && id !== "last" && !runs.isRemote) return undefined;
@@ -27,7 +27,7 @@ function resume(given: string, flags: RunFlags & SessionFlags & PlaceFlags): Pro
     });
     if (!run) return resumeStoredSession(id, flags);
     refuseForeignFlags(id, "run", flags);
-    await attendRun(runs, settingsOfRun(run, flags), flags, (options) => runs.resume(run.runId, options));
+    await launchRun(runs, settingsOfRun(run, flags), flags, (options) => runs.resume(run.runId, options));
   });
 }
 

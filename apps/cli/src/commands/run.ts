@@ -4,7 +4,7 @@ import { goalFlag, type InputFlags, PIPELINE_ARGUMENT, refuseStrayWords, varFlag
 import { addStartFlags, type StartFlags } from "../flags/run-flags.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
 import { announceDeliverables, readyMadeVariables } from "../pipelines/ready-made-inputs.js";
-import { attendRun } from "../run/attend-run.js";
+import { launchRun } from "../run/launch-run.js";
 import { addTemporalStartFlags, type PlaceFlags, withRuns } from "../run/open-runs.js";
 
 type RunFileFlags = StartFlags & PlaceFlags & InputFlags;
@@ -23,7 +23,7 @@ async function run(file: string, flags: RunFileFlags): Promise<void> {
   await withRuns(
     flags,
     (runs, config) =>
-      attendRun(runs, config, flags, (options) =>
+      launchRun(runs, config, flags, (options) =>
         runs.start(source, { ...options, ...newRunOptions(config, flags), goal, variables, cwd, logsRoot }),
       ),
     { workspace: cwd, flags },

@@ -20,7 +20,7 @@ async function steer(
   text: string,
   { node, json, ...place }: { node?: string; json?: boolean } & PlaceFlags,
 ): Promise<void> {
-  const run = await withRuns(place, async (runs) => runs.steer(await namedRun(runs, id, "attend"), { text, node }));
+  const run = await withRuns(place, async (runs) => runs.steer(await namedRun(runs, id, "control"), { text, node }));
   const { runId, status } = run;
   if (json) printJson({ runId, status, node, text });
   else if (status === "running") print("Sent. The agent hears it before its next request.");

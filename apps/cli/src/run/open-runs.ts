@@ -64,13 +64,13 @@ export async function withRuns<T>(
   }
 }
 
-/** What a command does with a run. To `attend` is to resume, answer, steer or cancel it. */
-type Use = "read" | "change" | "attend";
+/** What a command does with a run. To `control` is to resume, answer, steer or cancel it. */
+type Use = "read" | "change" | "control";
 
 /** The run that an argument names. `last` is this project's: another's is only read, and is named. */
 export async function namedRun(runs: Runs, reference: string, use: Use = "read"): Promise<string> {
   if (reference !== "last") return reference;
-  const run = await runs.latest({ folder: ".", userHome: homedir(), skipEndedSimulations: use === "attend" });
+  const run = await runs.latest({ folder: ".", userHome: homedir(), skipEndedSimulations: use === "control" });
   if (!run?.isElsewhere) return run?.runId ?? reference;
   const where = `No run has worked in this project. The newest is ${run.runId}, in ${run.cwd}.`;
   if (use !== "read") throw new UsageError(`${where} Give its id if you mean that one.`);

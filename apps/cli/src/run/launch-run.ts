@@ -34,7 +34,7 @@ export function settingsOfRun({ cwd, worktree, remote }: RunReport, flags: RunFl
 }
 
 /** Starts, resumes or forks a run, shows it, and ends with its summary and its exit status. */
-export async function attendRun(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
+export async function launchRun(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
   if (runs.isRemote) return flags.detach ? leaveToWorkers(runs, config, flags, begin) : showRun(config, flags, begin);
   const inBackground = takeDetachedMark();
   if (flags.detach && !inBackground) return detach(flags.json ?? false);
