@@ -2,7 +2,7 @@ import { succeeded } from "../../engine/branches.js";
 import { asText, contextValue } from "../../engine/context.js";
 import type { BranchResult, StageOrder } from "../../engine/protocol.js";
 import { isDiamond, nodeOf } from "../../engine/routes.js";
-import type { Cursor, Fork, RunState } from "../../engine/state.js";
+import type { CursorView, RunPreview } from "../../engine/preview.js";
 import { clausesOf } from "../../language/conditions/clauses.js";
 import { parseNumber } from "../../language/conditions/evaluate-condition.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../../language/graph/pipeline.js";
@@ -27,39 +27,28 @@ export class Abstraction {
     }
   }
 
-  /** A copy for the engine to change, without the counts that no condition reads. */
-  copy(state: RunState): RunState {
-    const cursors = new Map<string, Cursor>();
-    for (const [id, cursor] of state.cursors) {
-      const { phase, context } = cursor;
-      cursors.set(id, {
-        ...cursor,
-        visits: new Map(this.#visitsOf(cursor)),
-        failuresInARow: new Map(),
-        context: new Map(context),
-        phase:
-          phase.type === "forked" ? { ...phase, fork: { ...phase.fork, results: new Map(phase.fork.results) } } : phase,
-      });
-    }
-    return { ...state, cursors, running: new Map(state.running), paused: new Map(state.paused), executions: new Map() };
+  /** A copy to play on from, without the counts that no condition reads. */
+  copy(run: RunPreview): RunPreview {
+    return run.copy((visits) => this.#countedOf(visits));
   }
 
-  identityOf(state: RunState, cursor: Cursor): unknown[] {
-    const { phase, branch } = cursor;
-    if (phase.type === "arriving") return [branch?.index, phase.arrival.node];
-    const node = nodeOf(this.#pipeline, phase.type === "stage" ? phase.order.node : phase.fork.order.node);
+  identityOf(cursor: CursorView): unknown[] {
+    const { branchIndex, order, fork } = cursor;
+    if (!order && !fork) return [branchIndex, cursor.node];
+    const node = nodeOf(this.#pipeline, cursor.node);
     const { keys } = this.#outcomes;
     const kept = [...keys.readersAfter(node).keys()].filter(
       (key) => node.type === "parallel" || !keys.sets(node, key) || node.type === "wait.human",
     );
     return [
-      branch?.index,
+      branchIndex,
       node.id,
       kept.map((key) => asText(contextValue(cursor.context, key))),
-      this.#visitsOf(cursor).sort(),
+      this.#countedOf(cursor.visits).sort(),
       Math.min(cursor.restarts, this.restartCeiling),
-      phase.type === "stage" ? this.#stageIdentity(node, phase.order) : this.#forkIdentity(node, phase.fork),
-      branchesOf(state, cursor).map((child) => this.identityOf(state, child)),
+      order && this.#stageIdentity(node, order),
+      fork && [fork.edges.map(({ index }) => index), fork.started, this.#resultsIdentity(node, fork.results)],
+      fork?.branches.map((branch) => this.identityOf(branch)),
     ];
   }
 
@@ -72,10 +61,6 @@ export class Abstraction {
     if (!given) return attempt;
     const passedOn = isDiamond(node) && [arrival.origin, given.preferredLabel, given.suggestedNextIds];
     return [given.status, passedOn, arrival.branches !== undefined, gather && this.#resultsIdentity(node, gather)];
-  }
-
-  #forkIdentity(node: PipelineNode, { edges, results, started }: Fork): unknown {
-    return [edges.map(({ index }) => index), started, this.#resultsIdentity(node, [...results.values()])];
   }
 
   /** A join cares only for which kinds of ending there were, unless a condition asks for the winner. */
@@ -91,7 +76,7 @@ export class Abstraction {
     return [...new Set(kinds)].sort();
   }
 
-  #visitsOf({ visits }: Cursor): [string, number][] {
+  #countedOf(visits: CursorView["visits"]): [string, number][] {
     const counted: [string, number][] = [];
     for (const [id, count] of visits) {
       const ceiling = this.visitCeilings.get(id);
@@ -99,12 +84,6 @@ export class Abstraction {
     }
     return counted;
   }
-}
-
-/** The branches that a cursor is waiting for, in edge order. */
-export function branchesOf({ cursors }: RunState, parent: Cursor): Cursor[] {
-  if (parent.phase.type !== "forked") return [];
-  return [...cursors.values()].filter(({ branch }) => branch?.parent === parent.id);
 }
 
 /** Two more than the highest number that a counter is compared with, so that a count which gets there is unbounded. */

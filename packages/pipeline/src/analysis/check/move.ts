@@ -46,9 +46,7 @@ export interface Move {
 /** One of the engine's states, standing for all that have the same future. It knows nothing of goal gates. */
 export interface Position {
   readonly id: number;
-  readonly state: RunState;
-  /** The pipeline, with the values that its variables were given. */
-  readonly pipeline: Pipeline;
+  readonly run: RunPreview;
   /** The run is about to succeed, unless a goal gate is unsatisfied. */
   readonly atExit: boolean;
   /** The stage that the run is at, if it is outside any branch and is not merely passing on a failure. */

@@ -1,11 +1,12 @@
 import { isFailure } from "../../engine/outcome.js";
+import { type CursorView, RunPreview } from "../../engine/preview.js";
 import type { StageOrder } from "../../engine/protocol.js";
 import { nodeOf } from "../../engine/routes.js";
 import { type Cursor, initialState, MAIN, type RunState } from "../../engine/state.js";
 import { runningOrders } from "../../engine/step.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { type Possibility, PossibleOutcomes } from "../outcomes/possible-outcomes.js";
-import { Abstraction, branchesOf } from "./abstraction.js";
+import { Abstraction } from "./abstraction.js";
 import { Effort } from "./effort.js";
 import type { Move, Position } from "./move.js";
 import { Play } from "./play.js";
@@ -32,9 +33,9 @@ export class Positions {
     const { variables } = pipeline;
     const inputs = this.#outcomes.assignments(nodeOf(pipeline, pipeline.start), (key) => Object.hasOwn(variables, key));
     this.openings = [{}, ...inputs].map((values) => {
-      const play = new Play({ ...pipeline, variables: { ...variables, ...values } }, initialState());
+      const play = new Play(new RunPreview({ ...pipeline, variables: { ...variables, ...values } }));
       play.start();
-      return { ...this.#complete(play), variables: play.pipeline.variables };
+      return { ...this.#complete(play), variables: play.run.pipeline.variables };
     });
   }
 
@@ -53,9 +54,9 @@ export class Positions {
     const known = this.#moves.get(position);
     if (known) return known;
     const moves = new Map<string, Move>();
-    for (const order of this.#nextToFinish(position.state, position.state.cursors.get(MAIN), false)) {
+    for (const order of this.#nextToFinish(position.run.cursor(), false)) {
       for (const possibility of this.#outcomes.of(order)) {
-        if (!this.#effort.spend(position.state.cursors.size)) return undefined;
+        if (!this.#effort.spend(position.run.cursorCount)) return undefined;
         const play = this.#playFrom(position);
         this.#finish(play, order, possibility);
         const move = this.#complete(play);
@@ -73,14 +74,14 @@ export class Positions {
     const known = this.#turnsBack.get(key);
     if (known) return known;
     const play = this.#playFrom(position);
-    for (const exit of runningOrders(position.state)) play.turnBack(exit, gate);
+    for (const exit of position.run.running) play.turnBack(exit, gate);
     const move = this.#complete(play);
     this.#turnsBack.set(key, move);
     return move;
   }
 
-  #playFrom({ pipeline, state }: Position): Play {
-    return new Play(pipeline, this.abstraction.copy(state));
+  #playFrom({ run }: Position): Play {
+    return new Play(this.abstraction.copy(run));
   }
 
   #finish(play: Play, order: StageOrder, possibility: Possibility): void {
@@ -93,9 +94,9 @@ export class Positions {
     const isForced = (order: StageOrder): boolean =>
       this.#passesOn(order) && !passed.has(`${order.cursor} ${order.node}`) && this.#outcomes.of(order).length === 1;
     for (
-      let order = runningOrders(play.state).find(isForced);
+      let order = play.run.running.find(isForced);
       order;
-      order = runningOrders(play.state).find(isForced)
+      order = play.run.running.find(isForced)
     ) {
       passed.add(`${order.cursor} ${order.node}`);
       this.#effort.spend();
@@ -111,31 +112,29 @@ export class Positions {
     return type === "exit" ? isFailure(given.status) : type !== "parallel" || gather !== undefined;
   }
 
-  #positionOf({ pipeline, state }: Play): Position {
-    const main = state.cursors.get(MAIN);
+  #positionOf({ run }: Play): Position {
+    const { pipeline } = run;
+    const main = run.cursor();
     // A restart brings the variables back as they were given.
     const identity = JSON.stringify([
-      main && this.abstraction.identityOf(state, main),
+      main && this.abstraction.identityOf(main),
       this.#hasRestarts && pipeline.variables,
     ]);
     const known = this.#byIdentity.get(identity);
     if (known) return known;
-    const order = main?.phase.type === "stage" ? main.phase.order : undefined;
+    const order = main?.order;
     const stage = order && !order.gather && !isFailure(order.given?.status ?? "success") ? order.node : undefined;
     const atExit = stage !== undefined && nodeOf(pipeline, stage).type === "exit";
-    const position = { id: this.#byIdentity.size, state, pipeline, stage, atExit };
+    const position = { id: this.#byIdentity.size, run, stage, atExit };
     this.#byIdentity.set(identity, position);
     return position;
   }
 
   /** Branches do not see each other, so one order stands for all, except in a race. */
-  #nextToFinish(state: RunState, cursor: Cursor | undefined, inRace: boolean): StageOrder[] {
-    if (cursor?.phase.type === "stage") return [cursor.phase.order];
-    if (cursor?.phase.type !== "forked") return [];
-    const racing =
-      inRace || nodeOf(this.pipeline, cursor.phase.fork.order.node).parallel.joinPolicy === "first_success";
-    const branches = branchesOf(state, cursor).slice(0, racing ? undefined : 1);
-    return branches.flatMap((branch) => this.#nextToFinish(state, branch, racing));
+  #nextToFinish(cursor: CursorView | undefined, inRace: boolean): StageOrder[] {
+    if (!cursor?.fork) return cursor?.order ? [cursor.order] : [];
+    const racing = inRace || nodeOf(this.pipeline, cursor.node).parallel.joinPolicy === "first_success";
+    return cursor.fork.branches.slice(0, racing ? undefined : 1).flatMap((branch) => this.#nextToFinish(branch, racing));
   }
 }
 

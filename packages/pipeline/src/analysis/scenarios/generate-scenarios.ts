@@ -66,7 +66,7 @@ function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenari
   for (const { node, lane, outcome, answer, attempts, given } of moves.flatMap(({ acts }) => acts)) {
     for (let attempt = 0; attempt < attempts; attempt++) {
       const order = rehearsal.running.find(
-        (running) => running.node === node && laneOf(state, state.cursors.get(running.cursor)) === lane,
+        (running) => running.node === node && laneOf(state, running.cursor) === lane,
       );
       if (order)
         rehearsal.finish(

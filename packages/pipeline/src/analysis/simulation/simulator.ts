@@ -49,10 +49,9 @@ function hasAnswer({ run, node }: ActiveStage): boolean {
     .some((answer) => answer.node === node.id && (node.gate.mode === "freeform" || matchOption(choices, answer.value)));
 }
 
-function possibleWays({ pipeline, node, context, visits, order }: ActiveStage): Way[] {
-  const place = { pipeline, node, origin: node, context, visits, inBranch: order.joins.length > 0 };
-  if (node.type !== "wait.human") return waysOn(place, order.given);
-  return gateChoices(node).flatMap((choice) => waysOn(place, outcomeOfChoice(choice)));
+function possibleWays(stage: ActiveStage): Way[] {
+  if (stage.node.type !== "wait.human") return waysOn(stage, stage.order.given);
+  return gateChoices(stage.node).flatMap((choice) => waysOn(stage, outcomeOfChoice(choice)));
 }
 
 function isEnd({ order }: ActiveStage, { to }: Way): boolean {

@@ -21,15 +21,13 @@ export interface Way {
   readonly failing: boolean;
 }
 
-type Place = Omit<Junction, "outcome">;
-
 /** The ways on from a stage. With `given`, the status and label are settled and only the context is free. */
-export function waysOn(place: Place, given: Outcome | undefined): Way[] {
-  const { pipeline, node, context } = place;
+export function waysOn(stage: PreviewedStage, given: Outcome | undefined): Way[] {
+  const { pipeline, node, context } = stage;
   const reports = given
     ? possibleSuggestions(pipeline, node).all.map((suggestedNextIds) => ({ suggestedNextIds, ...given }))
     : possibleReports(pipeline, node).all.map((report) => ({ ...report, verdict: true }));
-  const changes = distinctAssignments(readersOfRoutes(place)).all.map((values) =>
+  const changes = distinctAssignments(readersOfRoutes(stage)).all.map((values) =>
     Object.entries(values).filter(
       ([key, value]) => isVerificationKey(key) || value !== asText(contextValue(context, key)),
     ),
@@ -38,12 +36,12 @@ export function waysOn(place: Place, given: Outcome | undefined): Way[] {
   const updates = [[], ...changes].map((changed) => ({ ...given?.contextUpdates, ...Object.fromEntries(changed) }));
   return reports.flatMap((report) => {
     const assumed = assumedKeys(node, report.status);
-    return updates.flatMap((own) => follow(place, { ...report, contextUpdates: { ...assumed, ...own } }) ?? []);
+    return updates.flatMap((own) => follow(stage, { ...report, contextUpdates: { ...assumed, ...own } }) ?? []);
   });
 }
 
 /** A simulation looks only one stage ahead, so any stage may set any key that its own routes test. */
-function readersOfRoutes({ pipeline, node }: Place): Readers {
+function readersOfRoutes({ pipeline, node }: PreviewedStage): Readers {
   const readers = new Map<string, Set<Condition>>();
   for (const { condition } of routesOf(pipeline, node)) {
     if (!condition) continue;
@@ -54,21 +52,7 @@ function readersOfRoutes({ pipeline, node }: Place): Readers {
   return readers;
 }
 
-function follow(place: Place, reported: Outcome): Way | undefined {
-  const context = new Map(place.context);
-  applyUpdates(context, reported.contextUpdates);
-  let junction: Junction = { ...place, context, outcome: reported };
-  if (wantsRetry(junction)) junction = { ...junction, outcome: afterLastAttempt(junction) };
-  const edges: PipelineEdge[] = [];
-  for (const seen = new Set<PipelineNode>(); !seen.has(junction.node); ) {
-    seen.add(junction.node);
-    const route = chooseRoute(junction);
-    if (!route) return undefined;
-    if (route.edge) edges.push(route.edge);
-    const to = nodeOf(place.pipeline, route.to);
-    if (!isDiamond(to))
-      return { outcome: reported, edges, to, failing: isFailure(junction.outcome.status) && route.rule !== "continue" };
-    junction = atDiamond(junction, route);
-  }
-  return undefined;
+function follow(stage: PreviewedStage, outcome: Outcome): Way | undefined {
+  const { routes, to, failing } = previewRoute(stage, outcome);
+  return to && { outcome, edges: routes.flatMap(({ edge }) => edge ?? []), to, failing };
 }
