@@ -40,11 +40,13 @@ export type { LintContext, LintRule, Purpose } from "./language/lint/lint-rule.j
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
 export type { RunEvent, RunResult } from "./record/events.js";
 export type { ChangeableOptions, PlanningOptions, Prompts, SandboxSettings, StartOptions } from "./record/options.js";
+export type { Question, QuestionOption } from "./record/question.js";
 export type { Changes, EndStatus, PlanReport, StageFailure } from "./record/records.js";
 export { RunError, type RunErrorCode } from "./record/run-error.js";
 export type { StageReport } from "./record/run-fold.js";
 export type { RunRemote, Worktree } from "./record/settings.js";
-export { type ForkOptions, forkRun } from "./runs/fork-run.js";
+export type { TierResult, VerificationResult, VerificationSettings, VerificationTier } from "./record/verification.js";
+export type { ForkOptions } from "./runs/fork-run.js";
 export { answerRun, cancelRun, type GivenAnswer, type GivenSteering, steerRun } from "./runs/inspect/control-run.js";
 export { deleteRun } from "./runs/inspect/delete-run.js";
 export { diffRun, type RunDiff } from "./runs/inspect/diff-run.js";
@@ -59,25 +61,20 @@ export {
 } from "./runs/inspect/list-runs.js";
 export { type ReportedStage, type RunReport, readRun } from "./runs/inspect/read-run.js";
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./runs/inspect/read-stage.js";
-export { LocalRuns } from "./runs/local-runs.js";
+export type { Run } from "./runs/open-run.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./runs/options.js";
-export { resumeRun } from "./runs/resume-run.js";
+export { projectMemory } from "./runs/project-memory.js";
 export type { ListedRun, RunQuery, Runs, StartedRun } from "./runs/runs.js";
-export type { Run } from "./runs/sitting.js";
-export { runPipeline, startRun } from "./runs/start-run.js";
-export { type GoalOptions, runGoal, startGoal } from "./stages/goal/start-goal.js";
-export type { Backend, Handler, Stage, StageResult } from "./stages/handler.js";
+export type { Backend, Handler, Stage, StageResult } from "./stages/context/handler.js";
+export type { Answer, Interviewer } from "./stages/context/interviewer.js";
 export { ConsoleInterviewer } from "./stages/interview/console-interviewer.js";
-export type { Answer, Interviewer, Question, QuestionOption } from "./stages/interview/interviewer.js";
 export {
   AutoApproveInterviewer,
   CallbackInterviewer,
   QueueInterviewer,
   RecordingInterviewer,
 } from "./stages/interview/interviewers.js";
-export { projectMemory } from "./stages/memory/project-memory.js";
 export { shippedPrompts } from "./stages/prompts/prompts.js";
-export type { TierResult, VerificationResult } from "./stages/verification/result.js";
-export type { VerificationSettings, VerificationTier } from "./stages/verification/settings.js";
+export { forkRun, type GoalOptions, LocalRuns, resumeRun, runGoal, runPipeline, startGoal, startRun } from "./start.js";
 export type { ArtifactInfo, ArtifactStore } from "./workspace/run-folder/artifact-store.js";
 export type { Checkpoint } from "./workspace/run-folder/checkpoint.js";

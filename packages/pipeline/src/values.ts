@@ -15,6 +15,6 @@ export {
   type RunOptionTable,
   runOptionList,
 } from "./record/options.js";
+export { defaultVerification, verificationTiers } from "./record/verification.js";
 export { promptProblems } from "./stages/prompts/prompts.js";
-export { defaultVerification, verificationTiers } from "./stages/verification/settings.js";
 export { projectOf } from "./workspace/project.js";

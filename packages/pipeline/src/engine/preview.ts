@@ -29,7 +29,10 @@ export interface RoutePreview {
 }
 
 /** Follows an outcome of a stage's last attempt through any diamonds. */
-export function previewRoute({ pipeline, node, order, visits, ...stage }: PreviewedStage, outcome: Outcome): RoutePreview {
+export function previewRoute(
+  { pipeline, node, order, visits, ...stage }: PreviewedStage,
+  outcome: Outcome,
+): RoutePreview {
   const context = new Map(stage.context);
   applyUpdates(context, outcome.contextUpdates);
   let junction: Junction = { pipeline, node, origin: node, outcome, context, visits, inBranch: order.cursor !== MAIN };
@@ -187,6 +190,8 @@ function viewOf(state: RunState, { id, branch, phase, context, visits, restarts,
   if (phase.type === "arriving") return { ...common, node: phase.arrival.node };
   if (phase.type === "stage") return { ...common, node: phase.order.node, order: phase.order };
   const { order, edges, started, results } = phase.fork;
-  const branches = [...state.cursors.values()].flatMap((other) => (other.branch?.parent === id ? viewOf(state, other) : []));
+  const branches = [...state.cursors.values()].flatMap((other) =>
+    other.branch?.parent === id ? viewOf(state, other) : [],
+  );
   return { ...common, node: order.node, fork: { edges, started, results: [...results.values()], branches } };
 }

@@ -1,10 +1,10 @@
 import type { SessionEvent } from "@attractor/agent";
 import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
-import type { VerificationResult } from "../stages/verification/result.js";
 import type { History } from "./history.js";
 import type { Remark, RunEnd, RunRecord, Shortfalls } from "./records.js";
 import type { RunRemote, Worktree } from "./settings.js";
+import type { VerificationResult } from "./verification.js";
 
 /** How a run ended, and what it did. */
 export interface RunResult extends RunEnd, Shortfalls {

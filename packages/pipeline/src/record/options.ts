@@ -7,7 +7,7 @@ import {
 } from "@attractor/agent/internal";
 import type { ModelRole } from "../language/graph/model-roles.js";
 import { type Bounds, DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../language/graph/pipeline.js";
-import type { VerificationSettings } from "../stages/verification/settings.js";
+import type { VerificationSettings } from "./verification.js";
 
 /** Prompts by name, such as `verifier`. `NAME.small` is added to `NAME` for a small model. */
 export type Prompts = Readonly<Record<string, string>>;

@@ -3,10 +3,9 @@ import { addSpend, noSpend } from "@attractor/agent/internal";
 import type { JournalFormat } from "@attractor/store";
 import type { EngineEvent, Notice, Pause } from "../engine/protocol.js";
 import type { PipelineSource } from "../language/graph/pipeline.js";
-import type { Question } from "../stages/interview/interviewer.js";
-import type { TierResult, VerificationResult } from "../stages/verification/result.js";
-import type { VerificationTier } from "../stages/verification/settings.js";
+import type { Question } from "./question.js";
 import type { RunSettings } from "./settings.js";
+import type { TierResult, VerificationResult, VerificationTier } from "./verification.js";
 
 /** How a run, or one sitting of it, ended. A paused or cancelled run can be resumed. */
 export type EndStatus = "success" | "fail" | "paused" | "cancelled";

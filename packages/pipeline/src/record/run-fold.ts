@@ -1,10 +1,10 @@
 // The dashboard runs this file in a browser, so it imports only types.
 import type { StageStatus } from "../engine/outcome.js";
 import type { Notice, StageRef } from "../engine/protocol.js";
-import type { Question } from "../stages/interview/interviewer.js";
-import type { VerificationResult } from "../stages/verification/result.js";
 import type { EventBody } from "./events.js";
+import type { Question } from "./question.js";
 import type { Changes, Remark, RunEnd } from "./records.js";
+import type { VerificationResult } from "./verification.js";
 
 /** One attempt at a stage, as far as it has come. */
 export interface StageReport extends StageRef {

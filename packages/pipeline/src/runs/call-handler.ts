@@ -2,8 +2,8 @@ import { messageOf } from "@attractor/agent/internal";
 import { StoreError } from "@attractor/store";
 import * as z from "zod";
 import { failure, STAGE_STATUSES } from "../engine/outcome.js";
-import type { ActiveStage, BuiltInHandler } from "../stages/active-stage.js";
-import type { Handler, StageResult } from "../stages/handler.js";
+import type { Handler, StageResult } from "../stages/context/handler.js";
+import type { BuiltInHandler, StageContext } from "../stages/context/stage-context.js";
 import { isStorageFailure } from "./storage-failure.js";
 
 /** How long a handler gets to stop after its signal aborts. A command's processes get two seconds of it. */
@@ -22,7 +22,7 @@ const pauseSchema = z.looseObject({ status: z.literal("paused"), pause: z.looseO
 const resultSchema = z.discriminatedUnion("status", [outcomeSchema, pauseSchema]);
 
 /** Runs a handler. What it throws is its stage's failure, unless it is the store's or the disk's. */
-export async function callHandler(handler: Handler | BuiltInHandler, stage: ActiveStage): Promise<StageResult> {
+export async function callHandler(handler: Handler | BuiltInHandler, stage: StageContext): Promise<StageResult> {
   try {
     const result = handler(stage);
     return checked(result instanceof Promise ? await withGrace(result, stage.signal) : await result);

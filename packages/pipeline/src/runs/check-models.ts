@@ -1,8 +1,8 @@
 import { ConfigurationError } from "@attractor/llm";
 import type { PipelineNode } from "../language/graph/pipeline.js";
+import { listPaths } from "../record/list-paths.js";
 import type { RunSettings } from "../record/settings.js";
-import { stageModel } from "../stages/model/stage-model.js";
-import { listPaths } from "../stages/text/list-paths.js";
+import { stageModel } from "../stages/context/stage-model.js";
 import type { Host } from "./host.js";
 
 /** Has a model chosen for the stages that are left with none, and lists what keeps any stage from its model. */

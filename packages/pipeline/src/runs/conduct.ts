@@ -1,47 +1,16 @@
 import { failureExcerpt, messageOf } from "@attractor/agent/internal";
-import { simulator } from "../analysis/simulation/simulator.js";
-import { failure } from "../engine/outcome.js";
-import { own } from "../language/graph/graph.js";
-import { PLAN_TYPE, WORK_TYPE } from "../language/graph/node-kinds.js";
 import { type RunResult, resultOf } from "../record/events.js";
 import type { RunEnd } from "../record/records.js";
-import type { BuiltInHandler } from "../stages/active-stage.js";
 import { logsOf } from "../stages/commands/failure-logs.js";
-import { runFanIn } from "../stages/fan-in.js";
-import { runPlanStage } from "../stages/goal/plan-stage.js";
-import { runWorkStage } from "../stages/goal/work-stage.js";
-import type { Handler } from "../stages/handler.js";
-import { runHumanGate } from "../stages/human-gate.js";
-import { runManagerLoop } from "../stages/manager-loop.js";
-import { runLlmStage } from "../stages/model/llm-stage.js";
-import { runParallel } from "../stages/parallel.js";
-import { reportedOutcome } from "../stages/status-report.js";
-import { runTool } from "../stages/tool.js";
-import { runVerifyStage } from "../stages/verification/verify-stage.js";
+import { handlerFor } from "../stages/handlers.js";
 import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
-import { stageCommitter } from "../workspace/stage-committer.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
 import type { Halt, RunScope } from "./run-scope.js";
 import { isFileError, isStorageFailure } from "./storage-failure.js";
 
 const FAILED_OUTPUT_LENGTH = 4000;
-
-const passOn: BuiltInHandler = ({ order, node }) =>
-  order.given ?? failure(`no handler is registered for the type "${node.type}"`);
-
-const BUILT_IN: Readonly<Record<string, BuiltInHandler>> = {
-  codergen: runLlmStage,
-  tool: runTool,
-  "wait.human": runHumanGate,
-  parallel: runParallel,
-  "parallel.fan_in": runFanIn,
-  "stack.manager_loop": (stage) => runManagerLoop(stage, conduct),
-  verify: runVerifyStage,
-  [PLAN_TYPE]: runPlanStage,
-  [WORK_TYPE]: (stage) => runWorkStage(stage, conduct),
-};
 
 /** Takes a run from where its journal stands to its next end, and records that end. */
 export async function conduct(run: RunScope): Promise<RunResult> {
@@ -81,23 +50,9 @@ async function changedFiles({ settings, workspaceHistory, ledger }: RunScope): P
 }
 
 export function executorOf(run: RunScope): Executor {
-  const simulate = run.settings.simulate ? simulator(run) : undefined;
-  return {
-    handlerFor(type) {
-      const custom = own(run.services.handlers, type);
-      return simulate ?? (custom && heedingReports(custom)) ?? own(BUILT_IN, type) ?? passOn;
-    },
-    commit: stageCommitter(run),
-  };
-}
-
-/** A program that a custom handler started may have reported a failure in the stage's folder. */
-function heedingReports(handler: Handler): BuiltInHandler {
-  return async (stage) => {
-    stage.files.clearReports();
-    const result = await handler(stage);
-    return result?.status === "success" ? { ...result, ...reportedOutcome(stage, result) } : result;
-  };
+  const { settings, analysis, pipeline, ledger, services } = run;
+  const simulate = settings.simulate ? analysis.simulator(pipeline, ledger.history) : undefined;
+  return { handlerFor: (type) => simulate ?? handlerFor(type, services.handlers), conduct };
 }
 
 export function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpricedTokens"> {

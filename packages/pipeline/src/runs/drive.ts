@@ -4,10 +4,10 @@ import type { Command, StageOrder } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
 import { type PendingAnswer, Scheduler, type Wait } from "../engine/scheduler.js";
 import { runningOrder } from "../engine/step.js";
+import { after, sleep } from "../record/sleep.js";
 import { CheckpointWriter } from "../workspace/run-folder/checkpoint.js";
 import { type Executed, type Executor, executeStage } from "./execute-stage.js";
 import type { Halt, RunScope } from "./run-scope.js";
-import { after, sleep } from "./sleep.js";
 
 /** What an attempt that was held at a question had before it is run again. */
 interface Earlier {

@@ -1,8 +1,8 @@
 import { createEnvironment, type ExecutionEnvironment, LocalExecutionEnvironment } from "@attractor/agent";
 import { UNATTENDED } from "@attractor/agent/internal";
 import type { RunSettings } from "../record/settings.js";
-import type { ActiveStage } from "../stages/active-stage.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
+import type { StageContext } from "../stages/context/stage-context.js";
 import type { Host } from "./host.js";
 
 /** Where a run's commands execute. What they leave in the background lives until `cleanup`, at the run's end. */
@@ -23,7 +23,7 @@ export class Environments {
   }
 
   /** With `readOnly`, a sandbox lets commands change no file and reach no network, whatever the run allows. */
-  async forModel(stage: ActiveStage, { readOnly = false } = {}): Promise<ExecutionEnvironment> {
+  async forModel(stage: StageContext, { readOnly = false } = {}): Promise<ExecutionEnvironment> {
     const { sandboxSettings = {} } = this.#settings;
     const environment = await createEnvironment({
       ...sandboxSettings,

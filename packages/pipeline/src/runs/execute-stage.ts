@@ -5,17 +5,19 @@ import { nodeOf } from "../engine/routes.js";
 import { kindOf } from "../language/graph/node-kinds.js";
 import { historyOf } from "../record/history.js";
 import { runFormat, type Shortfalls, type StageWork } from "../record/records.js";
-import { ActiveStage, type BuiltInHandler } from "../stages/active-stage.js";
-import { watchChildFiles } from "../stages/child-source.js";
-import type { Finished, Handler, StageResult } from "../stages/handler.js";
+import { settledBy, verificationKeys } from "../record/verification.js";
+import type { Finished, Handler, StageResult } from "../stages/context/handler.js";
+import { withOutputKey } from "../stages/context/output-key.js";
+import type { BuiltInHandler, StageContext } from "../stages/context/stage-context.js";
 import { learnFrom } from "../stages/memory/learn.js";
-import { withOutputKey } from "../stages/output-key.js";
-import { settledBy, verificationKeys } from "../stages/verification/result.js";
 import type { StageFolder } from "../workspace/run-folder/stage-folder.js";
-import { watchWorkspace } from "../workspace/watch-workspace.js";
 import { callHandler } from "./call-handler.js";
+import type { Conduct } from "./child-runs.js";
+import { watchChildFiles } from "./child-source.js";
 import type { RunScope } from "./run-scope.js";
+import { RunningStage } from "./running-stage.js";
 import { StageClock } from "./stage-clock.js";
+import { watchWorkspace } from "./watch-workspace.js";
 
 /** What came of an attempt that was not interrupted. */
 export interface Executed {
@@ -24,10 +26,10 @@ export interface Executed {
   readonly files: StageFolder;
 }
 
-/** What a driver needs besides the engine: the handler for a stage, and a way to commit its work. */
+/** What a driver needs besides the engine: the handler for a stage, and a way to run a child run. */
 export interface Executor {
   handlerFor(type: string): Handler | BuiltInHandler;
-  commit(stage: ActiveStage, status: string): Promise<string | undefined>;
+  readonly conduct: Conduct;
 }
 
 /** Runs one attempt. It resolves to nothing if the signal aborts first: then the attempt is still to be finished. */
@@ -39,14 +41,12 @@ export async function executeStage(
 ): Promise<Executed | undefined> {
   const began = performance.now();
   const node = nodeOf(run.pipeline, order.node);
-  const workspace = run.settings.simulate
-    ? run.settings.cwd
-    : await run.branchCopies.workspaceOf(order.isolation, signal);
+  const workingCopy = run.settings.simulate ? run.workspace : await run.workspace.copyFor(order.isolation, signal);
   const timed = node.timeoutMs !== undefined && !kindOf(node.type).keepsOwnTime && (!order.given || node.prompt !== "");
   const clock = timed ? new StageClock(node.timeoutMs) : undefined;
-  const stage = new ActiveStage(run, order, workspace, signal, clock);
-  const finishWatching = await watchWorkspace(stage);
-  const childFilesWritten = await watchChildFiles(stage);
+  const stage = new RunningStage(run, { order, workingCopy, signal, clock, conduct: executor.conduct });
+  const finishWatching = await watchWorkspace(run, stage);
+  const childFilesWritten = await watchChildFiles(run, stage);
   if (signal.aborted) return undefined;
 
   const attempt = (): Promise<StageResult> => callHandler(executor.handlerFor(node.type), stage);
@@ -59,17 +59,14 @@ export async function executeStage(
     return undefined;
 
   const { serial } = order;
-  const work = { node: node.id, ...stage.usage, changes, durationMs: Math.round(performance.now() - began) };
+  const work = { node: node.id, ...stage.work, changes, durationMs: Math.round(performance.now() - began) };
   if (result.status === "paused")
     return { event: { type: "stage_paused", serial, pause: withUsage(run, result.pause) }, work, files: stage.files };
 
   const { output, ...outcome } = withOutputKey(node, violation === undefined ? result : overruled(result, violation));
   const verification = node.verification && !run.settings.simulate ? settledBy(outcome, stage.verification) : undefined;
   if (verification) outcome.contextUpdates = { ...outcome.contextUpdates, ...verificationKeys(verification) };
-  const commit = await executor.commit(stage, outcome.status).catch((error: unknown) => {
-    stage.warn(`Its changes could not be put on the run's branch: ${messageOf(error)}`);
-    return undefined;
-  });
+  const commit = await commitWork(stage, outcome.status);
   return {
     event: { type: "stage_finished", serial, outcome, random: Math.random() },
     work: {
@@ -84,6 +81,17 @@ export async function executeStage(
   };
 }
 
+/** In a worktree, each stage's changes are a commit. */
+async function commitWork(stage: StageContext, status: string): Promise<string | undefined> {
+  const { node, workingCopy, visit, attempt, runId } = stage;
+  if (node.type === "start" || node.type === "conditional") return undefined;
+  const body = `Visit ${visit}, attempt ${attempt} of run ${runId}.`;
+  return workingCopy.commit(`${node.id}: ${status}`, body).catch((error: unknown) => {
+    stage.warn(`Its changes could not be put on the run's branch: ${messageOf(error)}`);
+    return undefined;
+  });
+}
+
 /** What an attempt's child run went past. One that failed is its stage's to report. */
 function shortfallsInChild({ store, ledger }: RunScope, serial: number): Shortfalls | undefined {
   const journalId = ledger.history.stages.get(serial)?.journalId;
@@ -93,7 +101,7 @@ function shortfallsInChild({ store, ledger }: RunScope, serial: number): Shortfa
 }
 
 /** Time that runs out while the provider is down says nothing of the stage. */
-function timedOut({ node, providerTrouble }: ActiveStage): StageResult {
+function timedOut({ node, providerTrouble }: RunningStage): StageResult {
   if (providerTrouble !== undefined) return { status: "paused", pause: { cause: "provider", reason: providerTrouble } };
   return failure(`it timed out after ${(node.timeoutMs ?? 0) / 1000} s`);
 }

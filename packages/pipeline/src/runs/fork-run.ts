@@ -6,14 +6,16 @@ import { historyOf } from "../record/history.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { startingFolder } from "../record/settings.js";
-import { withChildrenIn } from "../stages/child-source.js";
 import { realOrResolved } from "../workspace/project.js";
 import { rewind } from "../workspace/rewind.js";
+import { withChildrenIn } from "./child-source.js";
 import { claimRun } from "./claims.js";
 import { openNewRun } from "./new-run.js";
+import type { Run } from "./open-run.js";
+import { openRun } from "./open-run.js";
 import type { RunOptions } from "./options.js";
 import { prepareRun } from "./prepare-run.js";
-import { openSitting, type Run } from "./sitting.js";
+import type { Analysis } from "./run-scope.js";
 
 /** Where and how to fork a run. Whatever is not given stays as the original run had it. */
 export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd" | "defaultBounds"> {
@@ -26,9 +28,8 @@ export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "si
   readonly cwd?: string;
 }
 
-/** Starts a new run from the state and the files that a run had just before one of its stages. */
-export function forkRun(reference: string, options: ForkOptions): Promise<Run> {
-  return openSitting(options, async (host, hold) => {
+export function forkLocalRun(analysis: Analysis, reference: string, options: ForkOptions): Promise<Run> {
+  return openRun(analysis, options, async (host, hold) => {
     const journal = findRun(host.store, reference);
     const original = claimRun(host.store, journal.id);
     try {

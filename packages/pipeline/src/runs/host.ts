@@ -3,6 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client } from "@attractor/llm";
 import { Store } from "@attractor/store";
+import type { PipelineNode } from "../language/graph/pipeline.js";
+import { backendAgent } from "../stages/agents/backend-agent.js";
+import { builtInAgent } from "../stages/agents/built-in-agent.js";
+import type { AgentRole, StageAgent } from "../stages/context/stage-agent.js";
 import { secretValues } from "../stages/memory/secrets.js";
 import { type Git, gitWith } from "../workspace/git.js";
 import type { RunServices } from "./options.js";
@@ -19,6 +23,8 @@ export interface Host extends RunServices {
   /** The values of the variables that are secret, those keys included. */
   readonly secrets: readonly string[];
   readonly git: Git;
+  /** The agent that plays a part in a node's stages. */
+  agentFor(node: PipelineNode, role: AgentRole): StageAgent;
   /** Closes the store, if it was opened for this run. */
   close(): void;
 }
@@ -30,5 +36,17 @@ export async function openHost(services: RunServices): Promise<Host> {
   const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !keys.has(name)));
   const store = typeof given === "string" ? await Store.open(given) : given;
   const secrets = secretValues(variables, client.keyVariables);
-  return { ...services, store, client, env, secrets, git: gitWith(env), close: () => store !== given && store.close() };
+  const builtIn = builtInAgent({ ...services, store, client });
+  const standIn = services.backend ? backendAgent(services.backend) : builtIn;
+  const agentFor: Host["agentFor"] = (_node, role) => (role === "worker" || role === "planner" ? standIn : builtIn);
+  return {
+    ...services,
+    store,
+    client,
+    env,
+    secrets,
+    agentFor,
+    git: gitWith(env),
+    close: () => store !== given && store.close(),
+  };
 }

@@ -1,6 +1,6 @@
 import type { Store } from "@attractor/store";
 import { isFinal } from "../record/records.js";
-import { forkRun } from "./fork-run.js";
+import { forkLocalRun } from "./fork-run.js";
 import { answerRun, cancelRun, steerRun } from "./inspect/control-run.js";
 import { deleteRun } from "./inspect/delete-run.js";
 import { diffRun } from "./inspect/diff-run.js";
@@ -8,29 +8,32 @@ import { readRunEvents } from "./inspect/event-reader.js";
 import { latestRun, listingFor, listRuns, newestFirst, type RunListing } from "./inspect/list-runs.js";
 import { RunReader, type RunReport } from "./inspect/read-run.js";
 import { readCheckpoint, readStage, readTranscript } from "./inspect/read-stage.js";
-import { resumeRun } from "./resume-run.js";
+import { startLocalRun } from "./new-run.js";
+import type { Run } from "./open-run.js";
+import { resumeLocalRun } from "./resume-run.js";
+import type { Analysis } from "./run-scope.js";
 import { type ListedRun, openingOf, type RunQuery, type Runs, type StartedRun, unansweredQuestions } from "./runs.js";
-import type { Run } from "./sitting.js";
-import { startRun } from "./start-run.js";
 
 /** So many runs' folds are kept, the last that were asked for. */
 const READERS_KEPT = 512;
 const PAGE = 50;
 
-/** The runs of a store on this machine, whichever process runs them. Those that it starts run in this process. */
-export class LocalRuns implements Runs {
+/** `LocalRuns`, before it is handed the analyses. */
+export class StoreRuns implements Runs {
   readonly isRemote = false;
   readonly #readers = new Map<string, RunReader>();
 
-  /** The store stays the caller's to close. */
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly analysis: Analysis,
+  ) {}
 
   readonly start: Runs["start"] = async (source, options) =>
-    this.#started("run_started", await startRun(source, { ...options, store: this.store }));
+    this.#started("run_started", await startLocalRun(this.analysis, source, { ...options, store: this.store }));
   readonly resume: Runs["resume"] = async (reference, options) =>
-    this.#started("run_resumed", await resumeRun(reference, { ...options, store: this.store }));
+    this.#started("run_resumed", await resumeLocalRun(this.analysis, reference, { ...options, store: this.store }));
   readonly fork: Runs["fork"] = async (reference, options) =>
-    this.#started("run_started", await forkRun(reference, { ...options, store: this.store }));
+    this.#started("run_started", await forkLocalRun(this.analysis, reference, { ...options, store: this.store }));
 
   readonly list: Runs["list"] = async ({ waiting, ...options } = {}) =>
     waiting ? this.#waiting(options) : listRuns(this.store, options).map((run) => this.row(run));

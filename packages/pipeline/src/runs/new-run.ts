@@ -9,18 +9,20 @@ import { type RunRecord, type RunStarted, runFormat } from "../record/records.js
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { initialSettings, mergeSettings } from "../record/settings.js";
-import { withChildrenIn } from "../stages/child-source.js";
-import { memoryProject } from "../stages/memory/project-memory.js";
 import { placesOf } from "../workspace/places.js";
 import { realOrResolved } from "../workspace/project.js";
 import { fileName } from "../workspace/run-folder/file-name.js";
 import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
+import { withChildrenIn } from "./child-source.js";
 import { claimRun, claimWorkspace } from "./claims.js";
 import type { Host } from "./host.js";
+import type { Hold, Opening, Run } from "./open-run.js";
+import { openRun } from "./open-run.js";
 import type { RunOptions } from "./options.js";
 import { preflight } from "./preflight.js";
 import { prepareRun } from "./prepare-run.js";
-import type { Hold, Opening } from "./sitting.js";
+import { memoryProject } from "./project-memory.js";
+import type { Analysis } from "./run-scope.js";
 
 /** What a new run is made from. */
 export interface NewRun {
@@ -38,6 +40,15 @@ export interface NewRun {
     /** Puts the files back as they were, and resolves to warnings. */
     restoreFiles(runId: string, settings: RunSettings): Promise<string[]>;
   };
+}
+
+export async function startLocalRun(
+  analysis: Analysis,
+  input: string | PipelineSource,
+  options: RunOptions,
+): Promise<Run> {
+  const newRun = await newRunOf(input, options);
+  return openRun(analysis, options, (host, hold) => openNewRun(host, hold, newRun));
 }
 
 export async function newRunOf(input: string | PipelineSource, options: RunOptions): Promise<NewRun> {

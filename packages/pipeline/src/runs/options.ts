@@ -6,8 +6,8 @@ import type { Bounds } from "../language/graph/pipeline.js";
 import type { LintRule } from "../language/lint/lint-rule.js";
 import type { RunEvent } from "../record/events.js";
 import type { ChangeableOptions, StartOptions } from "../record/options.js";
-import type { Backend, Handler } from "../stages/handler.js";
-import type { Interviewer } from "../stages/interview/interviewer.js";
+import type { Backend, Handler } from "../stages/context/handler.js";
+import type { Interviewer } from "../stages/context/interviewer.js";
 
 /** An attempt that is about to be made. */
 export interface ScheduledStage {

@@ -1,13 +1,13 @@
 import { probeSandbox } from "@attractor/agent";
 import { own } from "../language/graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../language/graph/pipeline.js";
+import { listPaths } from "../record/list-paths.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
-import { asksModel } from "../stages/model/stage-model.js";
+import { verificationProblems } from "../record/verification.js";
+import { asksModel } from "../stages/context/stage-model.js";
 import { promptProblems } from "../stages/prompts/prompts.js";
-import { listPaths } from "../stages/text/list-paths.js";
 import { asksJudges, helpersOf, planVerification } from "../stages/verification/plan.js";
-import { verificationProblems } from "../stages/verification/settings.js";
 import { orNothing } from "../workspace/git.js";
 import { isFolder } from "../workspace/stat-at.js";
 import { allNodes } from "./all-nodes.js";
@@ -17,7 +17,7 @@ import type { ResumeOptions } from "./options.js";
 
 const MAX_VARIABLE_BYTES = 128_000;
 
-export interface Flight {
+export interface PreflightRequest {
   readonly source: PipelineSource;
   readonly pipeline: Pipeline;
   readonly settings: RunSettings;
@@ -32,22 +32,25 @@ export interface Flight {
  */
 export async function preflight(
   host: Host,
-  flight: Flight,
+  request: PreflightRequest,
   otherProblems: readonly string[] = [],
 ): Promise<RunSettings> {
-  let { settings } = flight;
-  const nodes = allNodes(host, flight.source, flight.pipeline, flight.nodes);
+  let { settings } = request;
+  const nodes = allNodes(host, request.source, request.pipeline, request.nodes);
   const problems = [
     ...otherProblems,
-    ...answerProblems(nodes, flight.answers),
+    ...answerProblems(nodes, request.answers),
     ...verificationProblems(settings.verification),
   ];
   for (const [name, text] of Object.entries(settings.prompts ?? {})) problems.push(...promptProblems(name, text));
   if (!isFolder(settings.cwd)) problems.push(`The workspace ${settings.cwd} is not a folder.`);
   if (settings.simulate) return settle(problems, settings);
 
-  problems.push(...variableProblems(flight.pipeline), ...unverifiableProblems(host, nodes));
-  const served = host.backend ? [] : nodes.filter((node) => asksModel(node) && !own(host.handlers ?? {}, node.type));
+  problems.push(...variableProblems(request.pipeline), ...unverifiableProblems(host, nodes));
+  const served = nodes.filter(
+    (node) =>
+      asksModel(node) && host.agentFor(node, "worker").capabilities.models && !own(host.handlers ?? {}, node.type),
+  );
   const helpers = nodes.flatMap((node) => helpersOf(node, settings));
   const models = await checkModels(host, [...served, ...helpers], settings);
   settings = models.settings;

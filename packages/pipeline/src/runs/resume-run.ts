@@ -4,20 +4,19 @@ import { historyOf } from "../record/history.js";
 import { isFinal } from "../record/records.js";
 import { mergeSettings } from "../record/settings.js";
 import { claimRun, claimWorkspace } from "./claims.js";
+import type { Run } from "./open-run.js";
+import { openRun } from "./open-run.js";
 import type { ResumeOptions } from "./options.js";
 import { preflight } from "./preflight.js";
 import { prepareRun } from "./prepare-run.js";
-import { openSitting, type Run } from "./sitting.js";
+import type { Analysis } from "./run-scope.js";
 
-/**
- * Goes on with a run that paused, was cancelled or died, from the last thing that its journal holds. A run that has
- * succeeded or failed only gives its result again. `reference` is an id, the start of one, or `last`.
- */
-export function resumeRun(
+export function resumeLocalRun(
+  analysis: Analysis,
   reference: string,
   options: ResumeOptions & Required<Pick<ResumeOptions, "store">>,
 ): Promise<Run> {
-  return openSitting(options, async (host, hold) => {
+  return openRun(analysis, options, async (host, hold) => {
     const { store } = host;
     const journal = findResumable(store, reference);
     hold(claimRun(store, journal.id));
@@ -35,8 +34,8 @@ export function resumeRun(
         },
       };
     }
-    const flight = { source: started.source, pipeline: prepared.pipeline, answers: options.answers };
-    const settings = await preflight(host, { ...flight, settings: mergeSettings(kept, options) });
+    const request = { source: started.source, pipeline: prepared.pipeline, answers: options.answers };
+    const settings = await preflight(host, { ...request, settings: mergeSettings(kept, options) });
     if (!settings.simulate) hold(claimWorkspace(store, settings.cwd, journal.id));
     return {
       ...prepared,

@@ -1,16 +1,20 @@
 import { join } from "node:path";
 import { Budget } from "@attractor/agent";
 import type { Journal, Store } from "@attractor/store";
-import type { Ending } from "../engine/protocol.js";
+import type { Ending, StageOrder } from "../engine/protocol.js";
 import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
 import { type EventBody, eventsOf, type RunEvent } from "../record/events.js";
+import type { History } from "../record/history.js";
 import { Inbox } from "../record/inbox.js";
 import { Ledger } from "../record/ledger.js";
 import type { Remark, RunRecord } from "../record/records.js";
 import { providersThatAnswered, runSpend } from "../record/run-spend.js";
 import { boundsOf, type RunSettings } from "../record/settings.js";
+import type { BuiltInHandler } from "../stages/context/stage-context.js";
 import { BranchCopies } from "../workspace/branch-copies.js";
+import { LocalWorkspace } from "../workspace/local-workspace.js";
 import { placesOf } from "../workspace/places.js";
+import type { Workspace } from "../workspace/workspace.js";
 import { WorkspaceHistory } from "../workspace/workspace-history.js";
 import { ChildBudget } from "./child-budget.js";
 import { Environments } from "./environments.js";
@@ -24,7 +28,16 @@ export type Halt =
   | { readonly status: "suspended" }
   | { readonly status: "broken"; readonly error: unknown };
 
+/** What a run needs of the analyses, which lie above it. */
+export interface Analysis {
+  /** The handler of every stage of a simulation. */
+  simulator(pipeline: Pipeline, history: History): BuiltInHandler;
+  /** What `check` has against a pipeline. */
+  check(pipeline: Pipeline): Promise<string[]>;
+}
+
 export interface RunParts {
+  readonly analysis: Analysis;
   readonly host: Host;
   readonly journal: Journal<RunRecord>;
   readonly pipeline: Pipeline;
@@ -42,6 +55,9 @@ export class RunScope {
   readonly rootId: string;
   /** The outermost run, which may be this one. */
   readonly root: RunScope;
+  /** How many runs it is inside. */
+  readonly depth: number;
+  readonly analysis: Analysis;
   readonly services: Host;
   readonly store: Store;
   readonly pipeline: Pipeline;
@@ -55,7 +71,7 @@ export class RunScope {
   readonly checkedGlobs = new Set<string>();
   readonly environments: Environments;
   readonly workspaceHistory: WorkspaceHistory;
-  readonly branchCopies: BranchCopies;
+  readonly workspace: Workspace;
   readonly remoteStage: RemoteStage | undefined;
   /** Awaited before what must not be repeated unknowingly. Where the journal is the only copy, it has nothing to do. */
   readonly save: RemoteStage["save"];
@@ -65,10 +81,12 @@ export class RunScope {
   readonly #listener: (event: RunEvent) => void;
   #resolveHalted: (halt: Halt) => void = () => undefined;
 
-  constructor({ host, journal, pipeline, settings, listener, parent, remoteStage }: RunParts) {
+  constructor({ host, analysis, journal, pipeline, settings, listener, parent, remoteStage }: RunParts) {
     this.id = journal.id;
     this.rootId = parent?.rootId ?? journal.id;
     this.root = parent?.root ?? this;
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.analysis = analysis;
     this.services = host;
     this.store = host.store;
     this.pipeline = pipeline;
@@ -102,7 +120,7 @@ export class RunScope {
     this.workspaceHistory =
       parent?.workspaceHistory ??
       new WorkspaceHistory({ location, workspace: settings.cwd, copies: places.branches, exclude });
-    this.branchCopies = new BranchCopies({
+    const copies = new BranchCopies({
       folder: parent ? join(places.branches, this.id) : places.branches,
       workspace: settings.cwd,
       history: this.workspaceHistory,
@@ -110,6 +128,13 @@ export class RunScope {
       exclude,
       elsewhere: remoteStage?.branches,
     });
+    const parts = { history: this.workspaceHistory, copies, git: host.git };
+    this.workspace = new LocalWorkspace(settings.cwd, parts, settings.worktree);
+  }
+
+  /** This run, after the outermost one if that works in the same folder: then it is a part of that. */
+  get sharingFolder(): RunScope[] {
+    return this.root !== this && this.root.settings.cwd === this.settings.cwd ? [this.root, this] : [this];
   }
 
   /** Aborts when the run halts. */
@@ -128,6 +153,11 @@ export class RunScope {
   /** Journals something and tells the listener of it. */
   remark(remark: Remark, consumes?: number): void {
     this.ledger.append({ type: "remark", remark }, { consumes });
+  }
+
+  /** Notes which journal holds an attempt's work, for those who read along. */
+  delegate({ serial, node }: StageOrder, journalId: string, independent = false): void {
+    this.ledger.append({ type: "delegated", serial, node, journalId, independent: independent || undefined });
   }
 
   emit(body: EventBody): void {

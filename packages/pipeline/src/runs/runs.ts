@@ -2,7 +2,7 @@ import type { SessionEvent } from "@attractor/agent";
 import type { PipelineSource } from "../language/graph/pipeline.js";
 import type { Diagnostic } from "../language/lint/diagnostic.js";
 import type { RunEvent, RunResult } from "../record/events.js";
-import type { Question } from "../stages/interview/interviewer.js";
+import type { Question } from "../record/question.js";
 import type { Checkpoint } from "../workspace/run-folder/checkpoint.js";
 import type { ForkOptions } from "./fork-run.js";
 import type { GivenAnswer, GivenSteering } from "./inspect/control-run.js";

@@ -1,4 +1,4 @@
-import { after } from "./sleep.js";
+import { after } from "../record/sleep.js";
 
 /** Counts down an attempt's `timeout`. The time that a person takes to answer is not the stage's. */
 export class StageClock {

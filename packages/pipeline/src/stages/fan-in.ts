@@ -5,15 +5,15 @@ import { succeeded } from "../engine/branches.js";
 import { failure, isFailure, type Outcome, reasonOf } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
 import { needsVerdict } from "../engine/routes.js";
-import type { ActiveStage } from "./active-stage.js";
-import { branchReports } from "./branch-reports.js";
-import type { StageResult } from "./handler.js";
-import { agentConversation } from "./model/agent-conversation.js";
-import { backendConversation, type Said } from "./model/conversation.js";
+import { branchReports } from "./context/branch-reports.js";
+import type { StageResult } from "./context/handler.js";
+import type { AgentReply, AgentResponse } from "./context/stage-agent.js";
+import type { StageContext } from "./context/stage-context.js";
 import { stagePrompt } from "./model/stage-prompt.js";
+import { asVerdict, outcomeOfReport } from "./model/status-report.js";
 import { verdictInText } from "./model/verdict-in-text.js";
+import { workerRequest } from "./model/worker.js";
 import { adopt, bestOf, winnerUpdates } from "./parallel.js";
-import { asVerdict, outcomeOfReport } from "./status-report.js";
 
 const DIFF_LENGTH = 40_000;
 const pickSchema = z.looseObject({
@@ -23,7 +23,7 @@ const pickSchema = z.looseObject({
 });
 
 /** Takes on its branches' outcome. With a prompt, it has a model choose the best of them. */
-export async function runFanIn(stage: ActiveStage): Promise<StageResult> {
+export async function runFanIn(stage: StageContext): Promise<StageResult> {
   const { node, order, pipeline } = stage;
   const { branches, origin } = order.arrival;
   if (!order.given || (!branches && branchReports(stage.context).length === 0)) {
@@ -47,16 +47,15 @@ export async function runFanIn(stage: ActiveStage): Promise<StageResult> {
 }
 
 async function askForBest(
-  stage: ActiveStage,
+  stage: StageContext,
   candidates: readonly BranchResult[],
   showChanges: boolean,
-): Promise<Said> {
-  const { run, order } = stage;
-  const { backend } = run.services;
+): Promise<AgentResponse> {
+  const { runId, order } = stage;
   const ids = candidates.map(({ id }) => id).join(", ");
-  const how = backend
-    ? "End your reply with a line that holds only its id."
-    : "Give your reasons, then call report_outcome with its id as preferred_label.";
+  const how = stage.agentFor("worker").capabilities.tools
+    ? "Give your reasons, then call report_outcome with its id as preferred_label."
+    : "End your reply with a line that holds only its id.";
   const prompt = await stage.remember("prompt", async () => {
     const changes = showChanges ? await Promise.all(candidates.map((branch) => describeChanges(stage, branch))) : [];
     return stagePrompt(
@@ -74,16 +73,14 @@ async function askForBest(
     endsTurn: true,
     execute: () => "The choice is recorded.",
   });
-  const conversation = backend
-    ? backendConversation(stage, backend)
-    : await agentConversation(stage, {
-        sessionId: `${run.id}.${order.serial}`,
-        codingTools: stage.node.llm.tools,
-        endingTool,
-      });
+  const conversation = await stage.converse({
+    ...workerRequest(stage),
+    sessionId: `${runId}.${order.serial}`,
+    tools: [endingTool],
+  });
   try {
     const first = await conversation.say("task", prompt);
-    const isSilent = (said: Said): boolean =>
+    const isSilent = (said: AgentResponse): boolean =>
       said.type === "reply" && !verdictIn(stage, said) && !namedIn(said, candidates) && said.report === undefined;
     if (!isSilent(first) || !needsVerdict(stage.pipeline, stage.node)) return first;
     const second = await conversation.say("reminder", `You chose none of these branches: ${ids}. ${how}`);
@@ -97,13 +94,13 @@ async function askForBest(
   }
 }
 
-async function describeChanges(stage: ActiveStage, branch: BranchResult): Promise<string> {
-  const diff = await stage.run.branchCopies.diff(branch);
+async function describeChanges(stage: StageContext, branch: BranchResult): Promise<string> {
+  const diff = await stage.workingCopy.diffOfCopy(branch);
   return `## What ${branch.id} changed in its copy of the workspace\n${clip(diff, DIFF_LENGTH) || "Nothing."}`;
 }
 
 /** A pause, a refusal, or the verdict that no branch will do. Then none is chosen. */
-function objectionIn(stage: ActiveStage, said: Said): StageResult | undefined {
+function objectionIn(stage: StageContext, said: AgentResponse): StageResult | undefined {
   if (said.type === "result")
     return said.result.status === "paused" || isFailure(said.result.status) ? said.result : undefined;
   const verdict = verdictIn(stage, said);
@@ -111,14 +108,14 @@ function objectionIn(stage: ActiveStage, said: Said): StageResult | undefined {
   return { ...failure(`the model accepted no branch: ${reasonOf(verdict)}`), output: said.text };
 }
 
-function verdictIn(stage: ActiveStage, { text, report }: Extract<Said, { type: "reply" }>): Outcome | undefined {
+function verdictIn(stage: StageContext, { text, report }: AgentReply): Outcome | undefined {
   const hasOutcome = pickSchema.safeParse(report).data?.outcome;
   const outcome = hasOutcome ? outcomeOfReport(stage, report, "its report_outcome call") : verdictInText(stage, text);
   return outcome && asVerdict(stage, outcome, text);
 }
 
 /** The one candidate that the model's report names, or else its last line. */
-function namedIn(said: Said, candidates: readonly BranchResult[]): BranchResult | undefined {
+function namedIn(said: AgentResponse, candidates: readonly BranchResult[]): BranchResult | undefined {
   const reported = said.type === "reply" ? pickSchema.safeParse(said.report).data?.preferred_label : undefined;
   const fromResult = said.type === "result" && said.result.status !== "paused" ? said.result.preferredLabel : undefined;
   const text = reported ?? fromResult ?? (said.type === "reply" ? said.text.trim().split("\n").at(-1) : "") ?? "";

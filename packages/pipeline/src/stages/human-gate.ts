@@ -1,24 +1,23 @@
 import { failure, type Outcome } from "../engine/outcome.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
-import type { ActiveStage } from "./active-stage.js";
+import type { Question } from "../record/question.js";
+import type { StageResult } from "./context/handler.js";
+import type { StageContext } from "./context/stage-context.js";
 import { needsPerson } from "./goal/stage-types.js";
-import type { StageResult } from "./handler.js";
-import { askPerson } from "./interview/ask-person.js";
 import { type Choice, gateChoices, outcomeOfChoice } from "./interview/gate-choices.js";
 import { gateDetails } from "./interview/gate-details.js";
-import type { Question } from "./interview/interviewer.js";
 import { AutoApproveInterviewer } from "./interview/interviewers.js";
 import { answerProblem, matchOption } from "./interview/match-answer.js";
 import { autoApproval } from "./verification/auto-approval.js";
 
 /** Asks a person which edge to take. */
-export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
-  const { node, run } = stage;
+export async function runHumanGate(stage: StageContext): Promise<StageResult> {
+  const { node, settings } = stage;
   if (node.edges.length === 0) return failure("the gate has no edges to choose from");
   const approval = await autoApproval(stage);
   if (approval !== undefined) return resultOfReply(node, approval);
   const choices = gateChoices(node);
-  const details = gateDetails(stage, run.settings.runDir);
+  const details = gateDetails(stage, settings.runDir);
   const question = {
     type: questionType(node, choices),
     text: stage.task,
@@ -27,11 +26,10 @@ export async function runHumanGate(stage: ActiveStage): Promise<StageResult> {
     timeoutMs: node.timeoutMs,
     default: node.gate.defaultChoice,
   };
-  const reply = await askPerson(
-    stage,
+  const reply = await stage.ask(
     "gate",
     question,
-    run.settings.autoApprove && !needsPerson(stage.pipeline, node) ? new AutoApproveInterviewer() : undefined,
+    settings.autoApprove && !needsPerson(stage.pipeline, node) ? new AutoApproveInterviewer() : undefined,
   );
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
 

@@ -1,28 +1,39 @@
 import { asText, contextValue } from "../engine/context.js";
 import { failure } from "../engine/outcome.js";
 import { evaluateCondition } from "../language/conditions/evaluate-condition.js";
-import { after } from "../runs/sleep.js";
-import type { ActiveStage } from "./active-stage.js";
-import type { StageResult } from "./handler.js";
-import { attach, type Conduct, resultOfEnd, type Supervised, startChild, WATCHED_RUN_KEY } from "./supervised-run.js";
+import { after } from "../record/sleep.js";
+import type { StageResult } from "./context/handler.js";
+import { resultOfEnd } from "./context/handler.js";
+import type { StageContext, WatchedRun } from "./context/stage-context.js";
+
+const WATCHED_RUN_KEY = "stack.child.run_id";
 
 /** Supervises a child pipeline: observes it, steers it with the node's prompt, and ends as it ends. */
-export async function runManagerLoop(stage: ActiveStage, conduct: Conduct): Promise<StageResult> {
-  const child = stage.node.manager.autostart ? await startChild(stage, conduct) : attach(stage);
+export async function runManagerLoop(stage: StageContext): Promise<StageResult> {
+  const child = stage.node.manager.autostart ? await startChild(stage) : attach(stage);
   try {
     const result = await supervise(stage, child);
-    stage.usage = { costUsd: child.history().end?.costUsd };
+    stage.work = { costUsd: child.history().end?.costUsd };
     if (result.status === "paused") return result;
     return { ...result, output: child.output(), contextUpdates: telemetry(child) };
   } finally {
-    await child.stop();
-    for (const message of child.inbox.pending("steer")) {
-      if (message.runId === child.id) child.inbox.discard(message);
-    }
+    await child.release();
   }
 }
 
-async function supervise(stage: ActiveStage, child: Supervised): Promise<StageResult> {
+function startChild({ children, node, expand }: StageContext): Promise<WatchedRun> {
+  const given = Object.entries(node.manager.childVariables).map(([name, text]) => [name, expand(text)]);
+  return children.startNamed(Object.fromEntries(given));
+}
+
+/** With `stack.child_autostart=false`, watches the run that the context names, and leaves it running. */
+function attach({ children, context }: StageContext): WatchedRun {
+  const reference = asText(context.get(WATCHED_RUN_KEY));
+  if (reference !== "") return children.watch(reference);
+  throw new Error(`stack.child_autostart is off, so ${WATCHED_RUN_KEY} must name the run to watch`);
+}
+
+async function supervise(stage: StageContext, child: WatchedRun): Promise<StageResult> {
   const { maxCycles, pollIntervalMs, actions, stopCondition, steerCooldownMs } = stage.node.manager;
   let steeredAt = Number.NEGATIVE_INFINITY;
   for (let cycle = 0; ; cycle++) {
@@ -34,16 +45,8 @@ async function supervise(stage: ActiveStage, child: Supervised): Promise<StageRe
     }
     if (cycle >= maxCycles) return failure(`the child pipeline had not ended after manager.max_cycles (${maxCycles})`);
 
-    const unheard = child.inbox.pending("steer").some(({ runId }) => runId === child.id);
-    if (
-      actions.includes("steer") &&
-      stage.node.prompt !== "" &&
-      !unheard &&
-      Date.now() - steeredAt >= steerCooldownMs
-    ) {
-      child.inbox.send({ type: "steer", runId: child.id, text: stage.expand(stage.node.prompt) });
-      steeredAt = Date.now();
-    }
+    const steers = actions.includes("steer") && stage.node.prompt !== "" && Date.now() - steeredAt >= steerCooldownMs;
+    if (steers && child.steer(stage.expand(stage.node.prompt))) steeredAt = Date.now();
     await nextCycle(pollIntervalMs, child.finished, stage.signal);
   }
 }
@@ -58,7 +61,7 @@ function nextCycle(intervalMs: number, finished: Promise<unknown>, signal: Abort
   }).finally(() => over.abort());
 }
 
-function telemetry(child: Supervised): Record<string, unknown> {
+function telemetry(child: WatchedRun): Record<string, unknown> {
   const { end, path, completed, stages } = child.history();
   const states = { success: "completed", fail: "failed", paused: "paused", cancelled: "cancelled" };
   const own = [...child.context()].filter(([key]) => !/^(graph|internal|stack)\./.test(key));

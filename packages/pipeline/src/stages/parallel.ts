@@ -2,16 +2,17 @@ import { succeeded } from "../engine/branches.js";
 import { failure, type Outcome } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
 import { nodeOf } from "../engine/routes.js";
-import type { ActiveStage } from "./active-stage.js";
-import { type BranchReport, describeBranches, RESULTS_KEY } from "./branch-reports.js";
-import type { StageResult } from "./handler.js";
-import { asksModel } from "./model/stage-model.js";
-import type { StageView } from "./stage-view.js";
+import { type BranchReport, describeBranches, RESULTS_KEY } from "./context/branch-reports.js";
+import type { StageResult } from "./context/handler.js";
+import { landBranches } from "./context/land-branches.js";
+import type { StageContext } from "./context/stage-context.js";
+import { asksModel } from "./context/stage-model.js";
+import type { StageView } from "./context/stage-view.js";
 
 const RANKS = ["success", "partial_success", "skipped", "retry", "fail", "cancelled"];
 
 /** The engine runs the branches. This gathers what they said, and what they changed in their own workspaces. */
-export async function runParallel(stage: ActiveStage): Promise<StageResult> {
+export async function runParallel(stage: StageContext): Promise<StageResult> {
   const { gather, given = { status: "success" } } = stage.order;
   if (!gather) return given;
   const { contextUpdates, output } = gathered(stage, gather);
@@ -36,7 +37,7 @@ export function gathered(
 
 /** Brings the changes of the kept branches into the stage's workspace. Those of a branch that failed stay out. */
 export async function adopt(
-  stage: ActiveStage,
+  stage: StageContext,
   branches: readonly BranchResult[],
   kept: readonly (BranchResult | undefined)[],
   outcome: Outcome,
@@ -44,7 +45,7 @@ export async function adopt(
   const sound = branches.filter(
     (branch) => kept.includes(branch) && (succeeded(branch) || branch.status === "skipped"),
   );
-  const problem = await stage.run.branchCopies.adopt(stage, branches, sound);
+  const problem = await landBranches(stage, stage.workingCopy, { all: branches, kept: sound });
   return problem === undefined ? outcome : failure(problem);
 }
 
@@ -63,10 +64,10 @@ export function winnerUpdates(winner: BranchResult | undefined): Record<string, 
 }
 
 /** Whether a fan-in that asks a model comes next, and so has the choice of a winner. */
-function modelPicks({ pipeline, node, order }: ActiveStage): boolean {
-  const { join } = node.parallel;
-  if (join === undefined || order.joins.includes(join)) return false;
-  const next = nodeOf(pipeline, join);
+function modelPicks({ pipeline, node, order }: StageContext): boolean {
+  const id = node.parallel.join;
+  if (id === undefined || order.joins.includes(id)) return false;
+  const next = nodeOf(pipeline, id);
   return next.type === "parallel.fan_in" && asksModel(next);
 }
 

@@ -2,15 +2,13 @@ import type { ExecResult } from "@attractor/agent";
 import { clip, tailOf } from "@attractor/agent/internal";
 import { failure, isFailure, type Outcome } from "../engine/outcome.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
-import { writeScripts } from "../workspace/run-folder/scripts.js";
-import type { ActiveStage } from "./active-stage.js";
 import { failureLogs, logFilesIn } from "./commands/failure-logs.js";
+import { liveOutput } from "./commands/live-output.js";
 import { type CommandResult, prepareCommand, readResult } from "./commands/prepare-command.js";
-import type { Finished, StageResult } from "./handler.js";
-import { askPerson } from "./interview/ask-person.js";
+import type { Finished, StageResult } from "./context/handler.js";
+import type { StageContext } from "./context/stage-context.js";
 import { matchOption } from "./interview/match-answer.js";
-import { liveOutput } from "./live-output.js";
-import { reportedOutcome } from "./status-report.js";
+import { reportedOutcome } from "./model/status-report.js";
 
 const DEFAULT_TIMEOUT_MS = 60 * 60 * 1000;
 const CONTEXT_OUTPUT_LENGTH = 32_000;
@@ -20,20 +18,20 @@ const SKIP = { key: "S", label: "Skip" };
 const FAIL = { key: "F", label: "Fail" };
 
 /** Runs the author's own command. */
-export async function runTool(stage: ActiveStage): Promise<StageResult> {
+export async function runTool(stage: StageContext): Promise<StageResult> {
   if (!stage.node.idempotent) {
     const starts = stage.recall<number>("starts") ?? 0;
     const instead = starts > 0 ? await askWhetherToRerun(stage, starts) : undefined;
     if (instead) return instead;
     stage.note("starts", starts + 1);
-    await stage.run.save();
+    await stage.save();
   }
   stage.files.clearReports();
-  writeScripts(stage.run);
+  stage.shells.restoreScripts();
   const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const { script, env } = prepareCommand(stage, stage.node.command, stage.node.goalGate ? "gate" : "tool");
   const result = readResult(
-    await stage.run.environments.forAuthor.execCommand(script, {
+    await stage.shells.forAuthor.execCommand(script, {
       timeoutMs,
       workingDirectory: stage.workspace,
       env,
@@ -43,7 +41,7 @@ export async function runTool(stage: ActiveStage): Promise<StageResult> {
     }),
   );
   const outcome = outcomeOf(stage, result, timeoutMs);
-  if (isFailure(outcome.status)) stage.usage = { ...stage.usage, logs: failureLogs(result, stage.folder) };
+  if (isFailure(outcome.status)) stage.work = { ...stage.work, logs: failureLogs(result, stage.folder) };
   return withCommandOutput(stage.node, outcome, result);
 }
 
@@ -64,7 +62,7 @@ export function withCommandOutput(
 }
 
 function outcomeOf(
-  stage: ActiveStage,
+  stage: StageContext,
   { timedOut, exitCode, stderr, stop }: CommandResult,
   timeoutMs: number,
 ): Outcome {
@@ -76,9 +74,9 @@ function outcomeOf(
   return failure(`the command exited with status ${exitCode}${detail}${stop && `. ${stop}`}`);
 }
 
-async function askWhetherToRerun(stage: ActiveStage, starts: number): Promise<StageResult | undefined> {
+async function askWhetherToRerun(stage: StageContext, starts: number): Promise<StageResult | undefined> {
   const options = [RERUN, SKIP, FAIL];
-  const reply = await askPerson(stage, `rerun-${starts}`, {
+  const reply = await stage.ask(`rerun-${starts}`, {
     type: "multiple_choice",
     text: `The command of ${stage.node.id} was interrupted, its effects are unknown, and it is not idempotent. Rerun it, skip it as done, or fail it?`,
     options,

@@ -1,13 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { mkdir, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
-import type { BranchResult } from "../engine/protocol.js";
-import type { ActiveStage } from "../stages/active-stage.js";
-import { listPaths } from "../stages/text/list-paths.js";
+import { listPaths } from "../record/list-paths.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
 import { fileName } from "./run-folder/file-name.js";
 import { saveChangedFiles } from "./save-ignored.js";
+import type { Branch, LandOptions, Merge } from "./workspace.js";
 import type { WorkspaceHistory } from "./workspace-history.js";
 
 /** Isolated branches that worked on other machines. */
@@ -29,8 +28,6 @@ export interface BranchCopiesOptions {
   /** With this no copy is made: `workspace` is already the one that the stage should work in. */
   readonly elsewhere?: BranchesElsewhere;
 }
-
-type Merge = { readonly from: string; readonly to: string } | { readonly problem: string };
 
 /** The workspaces of isolated branches: made on first use, and merged back at the join. */
 export class BranchCopies {
@@ -54,57 +51,45 @@ export class BranchCopies {
   }
 
   /** Whether a branch has a copy that has not been merged or dropped. */
-  has({ cursor }: BranchResult): boolean {
+  has({ cursor }: Branch): boolean {
     return existsSync(this.#baseFile(cursor));
   }
 
   /** What a branch has changed, as a unified diff. */
-  async diff({ cursor }: BranchResult): Promise<string> {
+  async diff({ cursor }: Branch): Promise<string> {
     const change = await this.#changeOf(cursor);
     return change ? (await this.#options.history.at(this.#options.workspace)).diff(change.base, change.head) : "";
   }
 
-  /**
-   * Applies the kept branches' changes to the stage's workspace, all or none, and removes the copies. On a conflict it
-   * leaves everything as it is, and resolves to a message that names the files.
-   */
-  async adopt(
-    stage: ActiveStage,
-    all: readonly BranchResult[],
-    kept: readonly BranchResult[],
-    memoKey = "merge",
-  ): Promise<string | undefined> {
-    const merge = await stage.remember(memoKey, () => this.#merge(stage, kept));
+  async land(workspace: string, merge: Merge, options: LandOptions): Promise<string | undefined> {
+    const { kept, all } = options;
     if ("problem" in merge) return merge.problem;
-    const snapshots = await this.#options.history.at(stage.workspace);
+    const snapshots = await this.#options.history.at(workspace);
     const { conflicts } = await snapshots.restore(merge.to, { from: merge.from });
     if (conflicts.length > 0) return this.#conflict("files changed in the workspace during the merge", conflicts);
-    for (const branch of kept) await this.#saveIgnored(stage, branch);
+    for (const branch of kept) await this.#saveIgnored(branch, options);
     for (const { cursor } of all)
       await rm(join(this.#options.folder, cursor), { recursive: true, force: true, maxRetries: 3 });
     return undefined;
   }
 
   /** Ignored files have no history to merge by, but a plan or a report among them was paid for. */
-  async #saveIgnored(stage: ActiveStage, { cursor, id }: BranchResult): Promise<void> {
+  async #saveIgnored({ cursor, id }: Branch, { setAside, warn }: LandOptions): Promise<void> {
     const copied = statSync(this.#baseFile(cursor), { throwIfNoEntry: false });
     if (!copied) return;
     const from = await this.#copyOf(cursor);
-    const to = join(stage.folder, "ignored", fileName(id));
+    const to = join(setAside, fileName(id));
     const ignored = await (await this.#options.history.at(from)).ignoredPaths();
     const saved = await saveChangedFiles(from, to, ignored, copied.mtimeMs);
-    if (saved.length > 0)
-      stage.warn(`What ${id} wrote to ignored files (${listPaths(saved)}) is not merged. It is in ${to}`);
+    if (saved.length > 0) warn(`What ${id} wrote to ignored files (${listPaths(saved)}) is not merged. It is in ${to}`);
   }
 
-  async #merge({ workspace, node, order }: ActiveStage, branches: readonly BranchResult[]): Promise<Merge> {
+  async merge(workspace: string, branches: readonly Branch[]): Promise<Merge> {
     const snapshots = await this.#options.history.at(workspace);
     const from = await this.#options.history.take(workspace);
     let to = from;
     for (const { cursor, id } of branches) {
       const change = await this.#changeOf(cursor);
-      const wentStraightToJoin = [node.id, node.parallel.join, ...order.joins].includes(id);
-      if (!change && wentStraightToJoin) continue;
       if (!change) return { problem: `the workspace of the branch ${id} is gone from ${this.#options.folder}` };
       const merged = await snapshots.merge(change.base, to, change.head);
       if ("conflicts" in merged)

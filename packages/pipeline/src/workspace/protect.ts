@@ -1,11 +1,11 @@
 import { mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Snapshots } from "@attractor/agent";
-import type { ActiveStage } from "../stages/active-stage.js";
-import { listPaths } from "../stages/text/list-paths.js";
+import { listPaths } from "../record/list-paths.js";
 import { copyTree } from "./copy-tree.js";
-import { namesTests, patternsOf } from "./protect-entries.js";
+import type { ProtectLists } from "./protect-entries.js";
 import type { Policy } from "./protect-policy.js";
+import type { Workspace } from "./workspace.js";
 
 const BASELINE = "protect.baseline";
 const VIOLATIONS = "protect.violations";
@@ -17,40 +17,51 @@ type Writer = "stage" | "check";
 /** The files to put back. */
 type Findings = Record<"litter" | "violation", string[]>;
 
+export interface GuardOptions {
+  readonly workspace: Workspace;
+  readonly lists: ProtectLists;
+  /** A change may be a person's, made while the stage ran, so it is kept in this folder and never just destroyed. */
+  readonly setAside: string;
+  /** Where the guard keeps what must outlive a restart. */
+  readonly memos: { note(key: string, value: unknown): void; recall<T>(key: string): T | undefined };
+  /** What is guarded against is a goal gate's command. */
+  readonly isGate: boolean;
+  /** The tests that the run's earlier stages have added. */
+  addedEarlier(): string[];
+  /** Whether any model has worked in the run yet. */
+  modelHasWorked(): boolean;
+}
+
 /** Holds one attempt at a stage to its `protect`. */
 export class Guard {
-  readonly #stage: ActiveStage;
+  readonly #options: GuardOptions;
   readonly #snapshots: Snapshots;
   readonly #baseline: string;
   readonly #ignoredBefore: ReadonlySet<string>;
-  /** A change may be a person's, made while the stage ran, so it is kept here and never just destroyed. */
-  readonly #setAside: string;
   /** The last snapshot in which nothing had to be put back. */
   #cleared: string;
 
-  private constructor(stage: ActiveStage, snapshots: Snapshots, baseline: string, ignored: readonly string[]) {
-    this.#stage = stage;
+  private constructor(options: GuardOptions, snapshots: Snapshots, baseline: string, ignored: readonly string[]) {
+    this.#options = options;
     this.#snapshots = snapshots;
     this.#baseline = baseline;
     this.#cleared = baseline;
     this.#ignoredBefore = new Set(ignored);
-    this.#setAside = join(stage.folder, "reverted");
   }
 
   /** Notes the files as they are before a stage. */
-  static async open(stage: ActiveStage): Promise<Guard> {
-    const { run, workspace } = stage;
-    const snapshots = await run.workspaceHistory.at(workspace);
-    await warnOfIdleGlobs(stage);
+  static async open(options: GuardOptions): Promise<Guard> {
+    const { workspace, memos } = options;
+    const snapshots = await workspace.snapshots();
     const ignored = await snapshots.ignoredPaths();
-    const baseline = stage.recall<string>(BASELINE) ?? (await run.workspaceHistory.take(workspace));
-    stage.note(BASELINE, baseline);
-    return new Guard(stage, snapshots, baseline, ignored);
+    const baseline = memos.recall<string>(BASELINE) ?? (await workspace.snapshot());
+    memos.note(BASELINE, baseline);
+    return new Guard(options, snapshots, baseline, ignored);
   }
 
   /** The tests that the attempt has added, which later stages may still change. */
   get addedTests(): readonly string[] {
-    return this.#stage.recall<string[]>(ADDED_TESTS) ?? [];
+    return this.#options.memos.recall<string[]>(ADDED_TESTS) ?? [];
   }
 
   /** Puts back what may not be changed. It resolves to the reason for which the stage fails, if it does. */
@@ -58,15 +69,15 @@ export class Guard {
     const hidden = (await this.#snapshots.ignoredPaths()).filter((path) => !this.#ignoredBefore.has(path));
     const now = await this.#take();
     if (now !== this.#cleared || hidden.length > 0) await this.#putBack(now, hidden, writer);
-    const violations = this.#stage.recall<string[]>(VIOLATIONS);
+    const violations = this.#options.memos.recall<string[]>(VIOLATIONS);
     if (!violations) return undefined;
-    return `it changed protected files, which have been restored: ${listPaths(violations)}. What stood in their place is in ${this.#setAside}`;
+    return `it changed protected files, which have been restored: ${listPaths(violations)}. What stood in their place is in ${this.#options.setAside}`;
   }
 
   /** Enforces it for the last time. If the stage is only pausing, what the user edits meanwhile is not its doing. */
   async close(): Promise<string | undefined> {
     const violation = await this.enforce();
-    this.#stage.note(BASELINE, undefined);
+    this.#options.memos.note(BASELINE, undefined);
     return violation;
   }
 
@@ -91,20 +102,16 @@ export class Guard {
 
   async #policy(): Promise<Policy> {
     const { policyOf } = await import("./protect-policy.js");
-    const { run, protect } = this.#stage;
-    // A child that works in the same folder as the outermost run is part of it.
-    const runs = run.root.settings.cwd === run.settings.cwd ? [run.root, run] : [run];
-    return policyOf(protect, {
+    return policyOf(this.#options.lists, {
       paths: await this.#snapshots.paths(this.#baseline),
       read: (path) => this.#snapshots.read(this.#baseline, path),
-      addedEarlier: runs.flatMap(({ ledger }) => [...ledger.history.addedTests]),
+      addedEarlier: this.#options.addedEarlier(),
       addedByStage: this.addedTests,
     });
   }
 
   async #findings(now: string, policy: Policy, writer: Writer): Promise<Findings> {
-    const { node, run } = this.#stage;
-    const author = writer === "stage" && node.type === "tool" && node.goalGate ? "gate" : writer;
+    const author = writer === "stage" && this.#options.isGate ? "gate" : writer;
     const found: Findings = { litter: [], violation: [] };
     const added: string[] = [];
     for (const path of await this.#snapshots.changedPaths(this.#baseline, now)) {
@@ -113,8 +120,7 @@ export class Guard {
       else found[finding.type].push(path);
     }
     // What the tests write before any model has worked, they will also write when a model runs them.
-    const isUntouched = (): boolean => ![...run.root.ledger.history.stages.values()].some(({ journalId }) => journalId);
-    if (author === "gate" && found.litter.length > 0 && isUntouched()) added.push(...found.litter);
+    if (author === "gate" && found.litter.length > 0 && !this.#options.modelHasWorked()) added.push(...found.litter);
     this.#extend(ADDED_TESTS, added);
     return found;
   }
@@ -122,40 +128,26 @@ export class Guard {
   /** Resolves to the snapshot that results. */
   async #revert(now: string, paths: readonly string[]): Promise<string> {
     if (paths.length === 0) return now;
-    await this.#snapshots.at(this.#setAside).restore(now, { paths });
+    await this.#snapshots.at(this.#options.setAside).restore(now, { paths });
     await this.#snapshots.restore(this.#baseline, { paths });
     return this.#take();
   }
 
   async #removeIgnored(path: string): Promise<void> {
-    const { workspace } = this.#stage;
+    const workspace = this.#options.workspace.path;
     this.#extend(VIOLATIONS, [path]);
-    await mkdir(dirname(join(this.#setAside, path)), { recursive: true });
-    await copyTree(path, { from: workspace, to: this.#setAside, skip: new Set() });
+    await mkdir(dirname(join(this.#options.setAside, path)), { recursive: true });
+    await copyTree(path, { from: workspace, to: this.#options.setAside, skip: new Set() });
     await rm(join(workspace, path), { recursive: true, force: true });
   }
 
   #take(): Promise<string> {
-    return this.#stage.run.workspaceHistory.take(this.#stage.workspace);
+    return this.#options.workspace.snapshot();
   }
 
   #extend(key: string, items: readonly string[]): void {
-    const known = this.#stage.recall<string[]>(key) ?? [];
+    const known = this.#options.memos.recall<string[]>(key) ?? [];
     const all = [...new Set([...known, ...items])];
-    if (all.length > known.length) this.#stage.note(key, all);
-  }
-}
-
-/** A misspelt glob guards nothing, and nobody would know. */
-async function warnOfIdleGlobs(stage: ActiveStage): Promise<void> {
-  const { checkedGlobs, environments } = stage.run;
-  const globs = new Set(stage.protect.flat().filter((entry) => !entry.startsWith("!") && !namesTests(entry)));
-  for (const glob of [...globs].filter((unchecked) => !checkedGlobs.has(unchecked))) {
-    checkedGlobs.add(glob);
-    const matches = await Promise.all(
-      patternsOf(glob).map((pattern) => environments.forAuthor.glob(pattern, stage.workspace)),
-    );
-    if (matches.flat().length === 0)
-      stage.warn(`protect="${glob}" matches no file yet. Files that git ignores cannot be guarded.`);
+    if (all.length > known.length) this.#options.memos.note(key, all);
   }
 }

@@ -1,9 +1,9 @@
 import { type Interval, Snapshots } from "@attractor/agent";
 import { shareSnapshots, snapshotStoreOf } from "@attractor/agent/internal";
 import type { ForkPoint } from "../record/fork-point.js";
+import { listPaths } from "../record/list-paths.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
-import { listPaths } from "../stages/text/list-paths.js";
 
 interface RunPlace {
   readonly id: string;

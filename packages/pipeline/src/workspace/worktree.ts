@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, realpath, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
+import { listPaths } from "../record/list-paths.js";
 import { RunError } from "../record/run-error.js";
 import type { Worktree } from "../record/settings.js";
-import { listPaths } from "../stages/text/list-paths.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
 

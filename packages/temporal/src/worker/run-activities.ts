@@ -1,7 +1,7 @@
 // What a worker does for a run as a whole.
 import { mkdir } from "node:fs/promises";
 import { noSpend } from "@attractor/agent/internal";
-import { RunReplica } from "@attractor/pipeline/internal/driver";
+import { openReplica } from "@attractor/pipeline/internal/driver";
 import { type Checkpoint, totalSpend } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
 import { fromLines, readRunJournal, TAIL_FILE, toLines } from "../git/journal-pages.js";
@@ -23,7 +23,7 @@ export async function checkRun(worker: WorkerContext, job: CheckJob): ReturnType
   const entries = await readRunJournal(remote.repository, heads, job);
   return ActivityFolder.with(worker, job.run.id, remote.repository, async (scratch) => {
     const options = scratch.replicaOptions({ runId: job.run.id, entries }, job.settings);
-    const replica = await RunReplica.open({ ...options, spentElsewhere: () => noSpend });
+    const replica = await openReplica({ ...options, spentElsewhere: () => noSpend });
     await mkdir(replica.settings.cwd, { recursive: true });
     return { chosenModels: await replica.check(job.nodes) };
   });
@@ -57,7 +57,7 @@ export async function endSitting(worker: WorkerContext, job: EndJob): Promise<Re
     const options = scratch.replicaOptions({ runId: run.id, entries: journal }, {});
     const added: Entry[] = [];
     const at = Math.max(Date.now(), journal.at(-1)?.at ?? 0);
-    const replica = await RunReplica.open({
+    const replica = await openReplica({
       ...options,
       services: {
         ...options.services,

@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { addSpend } from "@attractor/agent/internal";
 import { listPaths } from "@attractor/pipeline/internal";
-import { type Attempted, RunReplica } from "@attractor/pipeline/internal/driver";
+import { type Attempted, openReplica, type RunReplica } from "@attractor/pipeline/internal/driver";
 import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { SavedFiles } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
@@ -112,7 +112,7 @@ class StageAttempt {
     const changes = new Map<string, { base: string; head: string }>();
     const answered = [...chain.heads.checkpoints.values()].flatMap((checkpoint) => checkpoint.answered);
     const run = { runId: job.run.id, entries: [...journal, ...saver.pending] };
-    const replica: RunReplica = await RunReplica.open({
+    const replica: RunReplica = await openReplica({
       ...scratch.replicaOptions(run, { chosenModels: job.chosenModels }, answered),
       branches: { changes, place: `${job.run.remote}, under ${workspaceRef(job.run.id, "*")}` },
       timeIsUp: job.timeIsUp,

@@ -1,8 +1,8 @@
 import { succeeded } from "../../engine/branches.js";
 import { asText, contextValue } from "../../engine/context.js";
+import type { CursorView, RunPreview } from "../../engine/preview.js";
 import type { BranchResult, StageOrder } from "../../engine/protocol.js";
 import { isDiamond, nodeOf } from "../../engine/routes.js";
-import type { CursorView, RunPreview } from "../../engine/preview.js";
 import { clausesOf } from "../../language/conditions/clauses.js";
 import { parseNumber } from "../../language/conditions/evaluate-condition.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../../language/graph/pipeline.js";

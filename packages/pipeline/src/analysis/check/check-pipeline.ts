@@ -1,5 +1,5 @@
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import { asksModel } from "../../stages/model/stage-model.js";
+import { asksModel } from "../../stages/context/stage-model.js";
 import { judgesInRound, mostRounds } from "../../stages/verification/plan.js";
 import { explore } from "./explore.js";
 import { findLoops, type Loop } from "./loops.js";

@@ -1,6 +1,6 @@
 import type { StageStatus } from "../../engine/outcome.js";
+import type { RunPreview } from "../../engine/preview.js";
 import type { Ending } from "../../engine/protocol.js";
-import type { RunState } from "../../engine/state.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { Possibility } from "../outcomes/possible-outcomes.js";
 

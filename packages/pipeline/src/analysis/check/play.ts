@@ -1,11 +1,9 @@
 import { asText, type Context, contextValue } from "../../engine/context.js";
-import { isFailure, type Outcome } from "../../engine/outcome.js";
-import type { EngineEvent, Notice, StageOrder } from "../../engine/protocol.js";
+import { isFailure } from "../../engine/outcome.js";
+import type { RunPreview } from "../../engine/preview.js";
+import type { Notice, StageOrder } from "../../engine/protocol.js";
 import { nodeOf, testsFor } from "../../engine/routes.js";
-import { type Cursor, MAIN, type RunState } from "../../engine/state.js";
-import { runningOrder, step } from "../../engine/step.js";
 import { evaluateCondition } from "../../language/conditions/evaluate-condition.js";
-import type { Pipeline } from "../../language/graph/pipeline.js";
 import { EXIT_CODE, type Possibility } from "../outcomes/possible-outcomes.js";
 import type { Act, Move } from "./move.js";
 

@@ -2,8 +2,6 @@ import { isFailure } from "../../engine/outcome.js";
 import { type CursorView, RunPreview } from "../../engine/preview.js";
 import type { StageOrder } from "../../engine/protocol.js";
 import { nodeOf } from "../../engine/routes.js";
-import { type Cursor, initialState, MAIN, type RunState } from "../../engine/state.js";
-import { runningOrders } from "../../engine/step.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { type Possibility, PossibleOutcomes } from "../outcomes/possible-outcomes.js";
 import { Abstraction } from "./abstraction.js";
@@ -93,11 +91,7 @@ export class Positions {
     const passed = new Set<string>();
     const isForced = (order: StageOrder): boolean =>
       this.#passesOn(order) && !passed.has(`${order.cursor} ${order.node}`) && this.#outcomes.of(order).length === 1;
-    for (
-      let order = play.run.running.find(isForced);
-      order;
-      order = play.run.running.find(isForced)
-    ) {
+    for (let order = play.run.running.find(isForced); order; order = play.run.running.find(isForced)) {
       passed.add(`${order.cursor} ${order.node}`);
       this.#effort.spend();
       for (const possibility of this.#outcomes.of(order)) this.#finish(play, order, possibility);
@@ -134,7 +128,9 @@ export class Positions {
   #nextToFinish(cursor: CursorView | undefined, inRace: boolean): StageOrder[] {
     if (!cursor?.fork) return cursor?.order ? [cursor.order] : [];
     const racing = inRace || nodeOf(this.pipeline, cursor.node).parallel.joinPolicy === "first_success";
-    return cursor.fork.branches.slice(0, racing ? undefined : 1).flatMap((branch) => this.#nextToFinish(branch, racing));
+    return cursor.fork.branches
+      .slice(0, racing ? undefined : 1)
+      .flatMap((branch) => this.#nextToFinish(branch, racing));
   }
 }
 

@@ -4,7 +4,7 @@ import type { Condition } from "../../language/conditions/condition.js";
 import { kindOf } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { createSpellChecker } from "../../language/lint/spell-checker.js";
-import { isVerificationKey } from "../../stages/verification/result.js";
+import { isVerificationKey } from "../../record/verification.js";
 
 /** For each context key, the conditions that may read the value that a stage leaves in it. */
 export type Readers = ReadonlyMap<string, ReadonlySet<Condition>>;

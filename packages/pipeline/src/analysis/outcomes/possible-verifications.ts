@@ -1,8 +1,8 @@
 import { isFailure, type Outcome } from "../../engine/outcome.js";
 import { parseNumber } from "../../language/conditions/evaluate-condition.js";
 import type { PipelineNode } from "../../language/graph/pipeline.js";
+import { CONFIDENCE_KEY, STATUS_KEY, verificationKeys } from "../../record/verification.js";
 import { assumedKeys } from "../../stages/verification/assumed.js";
-import { CONFIDENCE_KEY, STATUS_KEY, verificationKeys } from "../../stages/verification/result.js";
 import { distinctValues } from "./distinct-values.js";
 import { type Readers, testsOf } from "./key-flow.js";
 

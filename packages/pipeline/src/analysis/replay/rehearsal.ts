@@ -5,11 +5,13 @@ import type { Pipeline } from "../../language/graph/pipeline.js";
 import { Ledger } from "../../record/ledger.js";
 import type { RunRecord, StageWork } from "../../record/records.js";
 import type { RunSettings } from "../../record/settings.js";
-import type { Finished } from "../../stages/handler.js";
+import { builtInCapabilities } from "../../stages/agents/built-in-agent.js";
+import type { Finished } from "../../stages/context/handler.js";
+import type { AgentCapabilities } from "../../stages/context/stage-agent.js";
+import { asksModel } from "../../stages/context/stage-model.js";
+import { StageView, type ViewedRun } from "../../stages/context/stage-view.js";
 import { briefingOf } from "../../stages/model/briefing.js";
-import { asksModel } from "../../stages/model/stage-model.js";
 import { stagePrompt } from "../../stages/model/stage-prompt.js";
-import { StageView, type ViewedRun } from "../../stages/stage-view.js";
 
 export type StepRecord = Extract<RunRecord, { type: "step" }>;
 
@@ -67,7 +69,7 @@ export class Rehearsal implements ViewedRun {
 
   finish(order: StageOrder, { output, ...outcome }: Finished): readonly Notice[] {
     const stage = this.view(order);
-    const sessionId = stage.node.type === "codergen" ? this.#briefing(stage, false).sessionId : undefined;
+    const sessionId = stage.node.type === "codergen" ? this.#briefing(stage, builtInCapabilities).sessionId : undefined;
     const work = { node: order.node, durationMs: 0, output, sessionId };
     return this.feed({ type: "stage_finished", serial: order.serial, outcome, random: 0.5 }, work);
   }
@@ -77,16 +79,16 @@ export class Rehearsal implements ViewedRun {
   }
 
   /** What a model or a person would be asked at this attempt. */
-  promptOf(order: StageOrder, backend = false): string | undefined {
+  promptOf(order: StageOrder, capabilities = builtInCapabilities): string | undefined {
     const stage = this.view(order);
     const { node } = stage;
-    if (node.type === "codergen") return this.#briefing(stage, backend).prompt;
+    if (node.type === "codergen") return this.#briefing(stage, capabilities).prompt;
     if (asksModel(node)) return stagePrompt(stage, "compact", "");
     if (node.type === "wait.human") return stage.task;
     return node.prompt === "" ? undefined : stage.expand(node.prompt);
   }
 
-  #briefing(stage: StageView, backend: boolean): ReturnType<typeof briefingOf> {
-    return briefingOf(stage, { backend, hasBegun: (id) => this.#sessions.has(id) });
+  #briefing(stage: StageView, capabilities: AgentCapabilities): ReturnType<typeof briefingOf> {
+    return briefingOf(stage, { capabilities, hasSession: (id) => this.#sessions.has(id) });
   }
 }

@@ -7,8 +7,11 @@ import { type PrepareOptions, validateOrThrow } from "../../language/graph/prepa
 import { findRun } from "../../record/find-run.js";
 import { historyOf } from "../../record/history.js";
 import { recordedPrompt } from "../../record/memos.js";
+import { backendCapabilities } from "../../stages/agents/backend-agent.js";
+import { builtInCapabilities } from "../../stages/agents/built-in-agent.js";
+import { withOutputKey } from "../../stages/context/output-key.js";
+import type { AgentCapabilities } from "../../stages/context/stage-agent.js";
 import { gateChoices } from "../../stages/interview/gate-choices.js";
-import { withOutputKey } from "../../stages/output-key.js";
 import { describeEnding } from "./describe-ending.js";
 import { Rehearsal, type StepRecord } from "./rehearsal.js";
 
@@ -49,11 +52,14 @@ export function replayRun(store: Store, reference: string, { source, ...options 
   const rehearse = (text: PipelineSource): Rehearsal =>
     new Rehearsal(validateOrThrow(text, { ...options, goal, defaultGoal, variables }), journal.id, settings);
   const records = entries.map(({ record }) => record);
-  // Only the built-in agent has sessions.
-  const backend =
+  const hadNoSessions =
     records.some(recordedPrompt) &&
     !records.some((record) => (record.type === "step" ? record.work?.sessionId : record.type === "delegated"));
-  const comparison = new Comparison(rehearse(started.source), rehearse(source ?? started.source), backend);
+  const comparison = new Comparison(
+    rehearse(started.source),
+    rehearse(source ?? started.source),
+    hadNoSessions ? backendCapabilities : builtInCapabilities,
+  );
   for (const record of records) {
     const briefing = recordedPrompt(record);
     if (briefing) comparison.compareTask(briefing.serial, briefing.prompt);
@@ -68,13 +74,13 @@ class Comparison {
   stages = 0;
   readonly #original: Rehearsal;
   readonly #edited: Rehearsal;
-  readonly #backend: boolean;
+  readonly #agent: AgentCapabilities;
   readonly #compared = new Set<number>();
 
-  constructor(original: Rehearsal, edited: Rehearsal, backend: boolean) {
+  constructor(original: Rehearsal, edited: Rehearsal, agent: AgentCapabilities) {
     this.#original = original;
     this.#edited = edited;
-    this.#backend = backend;
+    this.#agent = agent;
   }
 
   compareTask(serial: number, prompt?: string): void {
@@ -83,8 +89,8 @@ class Comparison {
     this.#compared.add(serial);
     this.stages++;
     this.#note("command", after, workOf(this.#original, before), workOf(this.#edited, after));
-    const recorded = prompt ?? this.#original.promptOf(before, this.#backend);
-    this.#note("prompt", after, recorded ?? "", this.#edited.promptOf(after, this.#backend) ?? "");
+    const recorded = prompt ?? this.#original.promptOf(before, this.#agent);
+    this.#note("prompt", after, recorded ?? "", this.#edited.promptOf(after, this.#agent) ?? "");
     this.#note("prompt", after, optionsOf(this.#original, before), optionsOf(this.#edited, after));
   }
 

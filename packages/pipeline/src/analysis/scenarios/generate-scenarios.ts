@@ -1,8 +1,8 @@
+import { LIFTED_LIMIT, laneOf } from "../../engine/preview.js";
 import { describeEdge } from "../../language/graph/describe-edge.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { explore } from "../check/explore.js";
 import type { Move } from "../check/move.js";
-import { LIFTED_LIMIT, laneOf } from "../check/play.js";
 import { witness } from "../check/rules/rule.js";
 import { firstWay, movesOf, search, succeeds, type Way } from "../check/search.js";
 import { Rehearsal } from "../replay/rehearsal.js";

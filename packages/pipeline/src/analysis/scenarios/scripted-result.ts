@@ -1,15 +1,15 @@
 import { isFailure, type Outcome, type StageStatus } from "../../engine/outcome.js";
 import { modelMayReport, outcomeOfWord } from "../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
-import type { Finished } from "../../stages/handler.js";
-import { withResponse } from "../../stages/model/llm-stage.js";
-import { withOutputKey } from "../../stages/output-key.js";
+import { isVerificationKey } from "../../record/verification.js";
+import type { Finished } from "../../stages/context/handler.js";
+import { withOutputKey } from "../../stages/context/output-key.js";
+import type { StageView } from "../../stages/context/stage-view.js";
+import { withResponse } from "../../stages/llm-stage.js";
+import { asVerdict, outcomeOfReport } from "../../stages/model/status-report.js";
 import { gathered } from "../../stages/parallel.js";
-import type { StageView } from "../../stages/stage-view.js";
-import { asVerdict, outcomeOfReport } from "../../stages/status-report.js";
 import { withCommandOutput } from "../../stages/tool.js";
 import { assumedKeys } from "../../stages/verification/assumed.js";
-import { isVerificationKey } from "../../stages/verification/result.js";
 import { listOf, type ScriptedAttempt } from "./scenario.js";
 
 export const PAUSED = "paused";

@@ -6,7 +6,7 @@ import { routesOf, valuesTested } from "../../engine/routes.js";
 import { MAIN } from "../../engine/state.js";
 import { runningOrder } from "../../engine/step.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import type { StageView } from "../../stages/stage-view.js";
+import type { StageView } from "../../stages/context/stage-view.js";
 import { KeyFlow, ownersOf } from "../outcomes/key-flow.js";
 import { Rehearsal, type StepRecord } from "../replay/rehearsal.js";
 import { SIMULATED_MARK } from "../simulation/simulated-mark.js";

@@ -2,9 +2,9 @@ import { isSuccess, type Outcome } from "../../engine/outcome.js";
 import { isDiamond, nodeOf } from "../../engine/routes.js";
 import { forwardEdges } from "../../language/graph/forward-edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import type { RunScope } from "../../runs/run-scope.js";
-import type { ActiveStage, BuiltInHandler } from "../../stages/active-stage.js";
-import type { StageResult } from "../../stages/handler.js";
+import type { History } from "../../record/history.js";
+import type { StageResult } from "../../stages/context/handler.js";
+import type { BuiltInHandler, StageContext } from "../../stages/context/stage-context.js";
 import { runHumanGate } from "../../stages/human-gate.js";
 import { gateChoices, outcomeOfChoice } from "../../stages/interview/gate-choices.js";
 import { matchOption } from "../../stages/interview/match-answer.js";
@@ -16,10 +16,10 @@ import { type Way, waysOn } from "./ways-on.js";
  * The handler of every stage in a simulation. It invents the outcome that takes the stage's least-taken route, success
  * first, and none that leads to a dead end or fails into an exit.
  */
-export function simulator({ pipeline, ledger }: RunScope): BuiltInHandler {
+export function simulator(pipeline: Pipeline, history: History): BuiltInHandler {
   const taken = new Map<number, number>();
   const take = (edge: number): void => void taken.set(edge, (taken.get(edge) ?? 0) + 1);
-  for (const { route } of ledger.history.stages.values()) if (route?.edge !== undefined) take(route.edge);
+  for (const { route } of history.stages.values()) if (route?.edge !== undefined) take(route.edge);
   const hopeful = hopefulNodes(pipeline);
 
   return (stage) => {
@@ -41,24 +41,22 @@ export function simulator({ pipeline, ledger }: RunScope): BuiltInHandler {
 }
 
 /** An answer that was given beforehand chooses the path to simulate. */
-function hasAnswer({ run, node }: ActiveStage): boolean {
+function hasAnswer(stage: StageContext): boolean {
+  const { node } = stage;
   if (node.type !== "wait.human") return false;
-  const choices = gateChoices(node);
-  return run.inbox
-    .pending("answer")
-    .some((answer) => answer.node === node.id && (node.gate.mode === "freeform" || matchOption(choices, answer.value)));
+  return stage.answersLeft().some((answer) => node.gate.mode === "freeform" || matchOption(gateChoices(node), answer));
 }
 
-function possibleWays(stage: ActiveStage): Way[] {
+function possibleWays(stage: StageContext): Way[] {
   if (stage.node.type !== "wait.human") return waysOn(stage, stage.order.given);
   return gateChoices(stage.node).flatMap((choice) => waysOn(stage, outcomeOfChoice(choice)));
 }
 
-function isEnd({ order }: ActiveStage, { to }: Way): boolean {
+function isEnd({ order }: StageContext, { to }: Way): boolean {
   return to.type === "exit" || order.joins.includes(to.id);
 }
 
-function withResponse(stage: ActiveStage, invented: Outcome): StageResult {
+function withResponse(stage: StageContext, invented: Outcome): StageResult {
   if (stage.order.given) return invented;
   const output = `${SIMULATED_MARK} Response for stage: ${stage.node.id}`;
   if (stage.node.type === "codergen") {

@@ -3,13 +3,13 @@ import { parseSource, toSource } from "../../language/dot/parse-source.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
 import { findRun } from "../../record/find-run.js";
 import { Inbox, type RunMessage } from "../../record/inbox.js";
+import type { Question } from "../../record/question.js";
 import type { RunEnd, RunRecord } from "../../record/records.js";
 import { isFinal } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
-import type { Question } from "../../stages/interview/interviewer.js";
+import { sleep } from "../../record/sleep.js";
 import { answerProblem } from "../../stages/interview/match-answer.js";
 import { claimRun } from "../claims.js";
-import { sleep } from "../sleep.js";
 import { listingFor, type RunListing } from "./list-runs.js";
 import { RunReader, readRun } from "./read-run.js";
 

@@ -5,7 +5,7 @@ import { eventsOf, type RunEvent } from "../../record/events.js";
 import { findRun } from "../../record/find-run.js";
 import { History } from "../../record/history.js";
 import { type Delegation, type RunRecord, runFormat } from "../../record/records.js";
-import { sleep } from "../sleep.js";
+import { sleep } from "../../record/sleep.js";
 
 /** Records that are taken one at a time, each as the events that it stands for. */
 interface Source<Event> {

@@ -5,11 +5,11 @@ import type { PipelineSource } from "../../language/graph/pipeline.js";
 import { findRun } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
 import { Inbox } from "../../record/inbox.js";
+import type { Question } from "../../record/question.js";
 import { isFinal, type PlanReport, type RunRecord, runFormat, type Shortfalls } from "../../record/records.js";
 import type { StageReport } from "../../record/run-fold.js";
 import { runSpendByModel } from "../../record/run-spend.js";
 import type { Worktree } from "../../record/settings.js";
-import type { Question } from "../../stages/interview/interviewer.js";
 import { listingFor, type RunListing } from "./list-runs.js";
 
 /** An attempt, with those of the child run that did its work, if one did. */

@@ -10,8 +10,8 @@ import { resultOf } from "../../record/events.js";
 import { historyOf } from "../../record/history.js";
 import type { RunEnd, RunRecord, StageWork } from "../../record/records.js";
 import type { RunSettings } from "../../record/settings.js";
+import { StageView } from "../../stages/context/stage-view.js";
 import { threadOf } from "../../stages/model/threads.js";
-import { StageView } from "../../stages/stage-view.js";
 import { writeCheckpoint } from "../../workspace/run-folder/checkpoint.js";
 import { ensureRunFolder } from "../../workspace/run-folder/manifest.js";
 import { writeScripts } from "../../workspace/run-folder/scripts.js";
@@ -24,6 +24,7 @@ import type { RunServices } from "../options.js";
 import { preflight } from "../preflight.js";
 import { prepareRun } from "../prepare-run.js";
 import type { RemoteStage } from "../remote-stage.js";
+import type { Analysis } from "../run-scope.js";
 import { RunScope } from "../run-scope.js";
 
 /** What a replica is made from. */
@@ -53,7 +54,7 @@ export class RunReplica {
   readonly #budget: SharedBudget;
   readonly #startedAt: number | undefined;
 
-  private constructor(options: ReplicaOptions, host: Host) {
+  private constructor(options: ReplicaOptions, host: Host, analysis: Analysis) {
     const journal = new ReplicaJournal(options);
     const history = historyOf(journal.read());
     const settings = options.localize(history.settings);
@@ -63,6 +64,7 @@ export class RunReplica {
     const remoteStage = { ...options, budget: this.#budget };
     this.#run = new RunScope({
       host,
+      analysis,
       journal,
       pipeline,
       settings,
@@ -72,8 +74,8 @@ export class RunReplica {
     for (const provider of host.retry?.answered ?? []) this.#run.answeredProviders.add(provider);
   }
 
-  static async open(options: ReplicaOptions): Promise<RunReplica> {
-    return new RunReplica(options, await openHost(options.services));
+  static async open(analysis: Analysis, options: ReplicaOptions): Promise<RunReplica> {
+    return new RunReplica(options, await openHost(options.services), analysis);
   }
 
   get pipeline(): Pipeline {
@@ -114,8 +116,8 @@ export class RunReplica {
   async check(nodeIds: readonly string[]): Promise<RunSettings["chosenModels"]> {
     const { services, pipeline, settings, ledger } = this.#run;
     const nodes = nodeIds.map((id) => nodeOf(pipeline, id));
-    const flight = { source: ledger.history.started.source, pipeline, settings, nodes, answers: {} };
-    return (await preflight(services, flight)).chosenModels;
+    const request = { source: ledger.history.started.source, pipeline, settings, nodes, answers: {} };
+    return (await preflight(services, request)).chosenModels;
   }
 
   /** Runs a stage, and ends what it left running. It resolves to nothing if the signal aborts first. */

@@ -7,7 +7,7 @@ import { asText } from "../../engine/context.js";
 import type { BranchResult } from "../../engine/protocol.js";
 import type { FailureLog } from "../../record/records.js";
 import type { Footprint } from "../../record/trails.js";
-import type { StageView } from "../stage-view.js";
+import type { StageView } from "../context/stage-view.js";
 
 const STREAMS = ["stdout", "stderr"] as const;
 const TITLES = { stdout: "output", stderr: "error output" };

@@ -2,7 +2,7 @@ import type { ExecResult } from "@attractor/agent";
 import { clip } from "@attractor/agent/internal";
 import { stoppedAt, strictScript, withoutNotes } from "@attractor/agent/internal/shell";
 import { fileName } from "../../workspace/run-folder/file-name.js";
-import type { ActiveStage } from "../active-stage.js";
+import type { StageContext } from "../context/stage-context.js";
 import { type CommandRole, namedValues } from "./context-variables.js";
 
 /** A command as it is handed to bash. */
@@ -15,12 +15,12 @@ export interface PreparedCommand {
  * Gives an author's command the strict rules, and the context values that it names. It throws if one of those cannot
  * be a variable.
  */
-export function prepareCommand(stage: ActiveStage, command: string, role: CommandRole): PreparedCommand {
+export function prepareCommand(stage: StageContext, command: string, role: CommandRole): PreparedCommand {
   const env = stage.variables;
   const named = namedValues(command, role, {
     context: stage.context,
     variables: env,
-    inherited: stage.run.environments.inherited,
+    inherited: stage.shells.inherited,
     isAuthors: (key) => isAuthorsKey(stage, key),
   });
   for (const { name, text, problem } of named) {
@@ -33,11 +33,11 @@ export function prepareCommand(stage: ActiveStage, command: string, role: Comman
 }
 
 /** A command under the strict rules, unless its node does without them. */
-export function scriptOf(stage: ActiveStage, command: string, role: CommandRole, variables = stage.variables): string {
+export function scriptOf(stage: StageContext, command: string, role: CommandRole, variables = stage.variables): string {
   return stage.node.strictShell ? strictScript(command, { gate: role === "gate", variables }) : command;
 }
 
-function isAuthorsKey({ pipeline, trails, order, context }: ActiveStage, key: string): boolean {
+function isAuthorsKey({ pipeline, trails, order, context }: StageContext, key: string): boolean {
   return [...pipeline.nodes.values()].some(({ id, type, outputKey }) => {
     if (outputKey === key) return true;
     const updates = type === "tool" ? trails.latest(id, order.cursor)?.outcome.contextUpdates : undefined;

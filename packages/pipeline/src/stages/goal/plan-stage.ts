@@ -5,15 +5,14 @@ import { messageOf } from "@attractor/agent/internal";
 import * as z from "zod";
 import { failure } from "../../engine/outcome.js";
 import { parseDuration } from "../../language/graph/duration.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { StageResult } from "../handler.js";
-import { memoryOf } from "../memory/project-memory.js";
+import { preparePipeline } from "../../language/graph/prepare-pipeline.js";
+import type { StageResult } from "../context/handler.js";
+import type { AgentStop, Conversation } from "../context/stage-agent.js";
+import type { StageContext } from "../context/stage-context.js";
 import { recallTools } from "../memory/recall.js";
-import { agentConversation } from "../model/agent-conversation.js";
-import { backendConversation, type Conversation, type Settled } from "../model/conversation.js";
+import { workerRequest } from "../model/worker.js";
 import { compilePlan } from "./compile-plan.js";
 import { describePlan } from "./describe-plan.js";
-import { pipelineProblems } from "./pipeline-problems.js";
 import { type Plan, planSchema, stepsOf } from "./plan.js";
 import { planProblems } from "./plan-problems.js";
 import { plannerPrompt, renderingFor } from "./planner-prompt.js";
@@ -37,20 +36,16 @@ interface PlanRequest {
 }
 
 /** Has the planner look at the workspace and hand in a plan, and compiles it. */
-export async function runPlanStage(stage: ActiveStage): Promise<StageResult> {
-  const { run, order } = stage;
+export async function runPlanStage(stage: StageContext): Promise<StageResult> {
   const request = requestOf(stage);
   const prompt = await stage.remember("prompt", () => plannerPrompt(stage, request.progress, request.sentBack));
   stage.files.write("prompt.md", prompt);
-  const conversation = run.services.backend
-    ? backendConversation(stage, run.services.backend)
-    : await agentConversation(stage, {
-        sessionId: `${run.id}.${order.serial}`,
-        codingTools: true,
-        readOnly: true,
-        moreTools: recallTools(stage),
-        endingTool: submitPlanTool(),
-      });
+  const conversation = await stage.converse({
+    ...workerRequest(stage, "planner"),
+    sessionId: `${stage.runId}.${stage.order.serial}`,
+    access: "read",
+    tools: [submitPlanTool(), ...recallTools(stage)],
+  });
   try {
     const result = await askForPlan(stage, conversation, prompt, request);
     if (!("status" in result)) return await publish(stage, result, request.progress);
@@ -60,7 +55,7 @@ export async function runPlanStage(stage: ActiveStage): Promise<StageResult> {
   }
 }
 
-function requestOf({ context, order, previous }: ActiveStage): PlanRequest {
+function requestOf({ context, order, previous }: StageContext): PlanRequest {
   const progress = progressIn(context);
   if (order.arrival.origin !== COMMENT_NODE) return { progress, sentBack: false };
   return { progress: { ...progress, comments: [...progress.comments, previous?.output ?? ""] }, sentBack: true };
@@ -87,7 +82,7 @@ function submitPlanTool(): AgentTool {
 }
 
 async function askForPlan(
-  stage: ActiveStage,
+  stage: StageContext,
   conversation: Conversation,
   prompt: string,
   request: PlanRequest,
@@ -111,7 +106,7 @@ async function askForPlan(
 }
 
 /** A planner that did not finish its turn may have printed its plan all the same. If not, that is one of its tries. */
-function readStalled({ stalled, result }: Settled): Reading | StageResult {
+function readStalled({ stalled, result }: AgentStop): Reading | StageResult {
   if (!stalled) return result;
   const reading = readPlan(stalled);
   if ("plan" in reading) return reading;
@@ -124,7 +119,7 @@ function readStalled({ stalled, result }: Settled): Reading | StageResult {
 }
 
 async function drafted(
-  stage: ActiveStage,
+  stage: StageContext,
   given: Plan,
   { progress, sentBack }: PlanRequest,
 ): Promise<Draft | { readonly problems: readonly string[] }> {
@@ -138,15 +133,22 @@ async function drafted(
     goal: stage.pipeline.goal,
     exists: (path) => existsSync(join(stage.workspace, path)),
     subtaskTimeoutMs: parseDuration(stage.node.attributes.subtask_timeout ?? "") ?? defaultPlanning.subtaskTimeoutMs,
-    memory: memoryOf(stage.run) !== undefined,
+    memory: stage.memory !== undefined,
     rendering: await renderingFor(stage, "executor"),
   });
-  const problems = await pipelineProblems(dot);
+  const problems = await pipelineProblems(stage, dot);
   return problems.length > 0 ? { problems } : { plan, dot };
 }
 
-async function publish(stage: ActiveStage, { plan, dot }: Draft, before: GoalProgress): Promise<StageResult> {
-  const { run, node, order } = stage;
+/** What `validate` and `check` have against a plan's pipeline. */
+async function pipelineProblems(stage: StageContext, dot: string): Promise<string[]> {
+  const prepared = preparePipeline(dot, { purpose: "run" });
+  if (prepared.ok) return stage.checkPipeline(prepared.pipeline);
+  return prepared.diagnostics.filter(({ severity }) => severity === "error").map(({ message }) => message);
+}
+
+async function publish(stage: StageContext, { plan, dot }: Draft, before: GoalProgress): Promise<StageResult> {
+  const { node, order } = stage;
   const number = before.number + 1;
   const text = describePlan(plan, before);
   const steps = stepsOf(plan.subtasks).map((step) => step.map(({ id }) => id));
@@ -154,7 +156,7 @@ async function publish(stage: ActiveStage, { plan, dot }: Draft, before: GoalPro
   stage.files.write("response.md", text);
   stage.files.write("plan.dot", dot);
   await stage.remember("announced", () =>
-    run.remark({ type: "plan_made", node: node.id, serial: order.serial, plan: { number, steps, text, dot } }),
+    stage.remark({ type: "plan_made", node: node.id, serial: order.serial, plan: { number, steps, text, dot } }),
   );
   const { plan_file: file } = node.attributes;
   try {

@@ -1,8 +1,8 @@
 import { headOf } from "@attractor/agent/internal";
-import type { ActiveStage } from "../active-stage.js";
+import type { ModelRole } from "../../language/graph/model-roles.js";
+import type { StageContext } from "../context/stage-context.js";
+import { stageModel } from "../context/stage-model.js";
 import { memoriesAbout } from "../memory/recall.js";
-import { stageModel } from "../model/stage-model.js";
-import { isSmallModel } from "../prompts/is-small-model.js";
 import { type Rendering, renderPrompt } from "../prompts/prompts.js";
 import { describeChecks, describeSubtask } from "./describe-plan.js";
 import type { Subtask } from "./plan.js";
@@ -11,7 +11,7 @@ import type { GoalProgress } from "./progress.js";
 const SUBJECT_LENGTH = 600;
 
 /** What the planner is asked: for a first plan, or after a failure for the rest. */
-export async function plannerPrompt(stage: ActiveStage, progress: GoalProgress, sentBack: boolean): Promise<string> {
+export async function plannerPrompt(stage: StageContext, progress: GoalProgress, sentBack: boolean): Promise<string> {
   const { goal } = stage.pipeline;
   const { setback, finished, unfinished, plan } = progress;
   const rendering = await renderingFor(stage, "planner");
@@ -31,10 +31,10 @@ export async function plannerPrompt(stage: ActiveStage, progress: GoalProgress, 
 }
 
 /** How to render a prompt for the model that has this role. */
-export async function renderingFor({ run, node, signal }: ActiveStage, role: string): Promise<Rendering> {
-  const { client, backend } = run.services;
-  const choice = backend ? undefined : stageModel({ ...node, llm: { ...node.llm, model: role } }, run.settings);
-  return { prompts: run.settings.prompts, small: choice ? await isSmallModel(client, choice, signal) : false };
+export async function renderingFor(stage: StageContext, role: ModelRole): Promise<Rendering> {
+  const { node, settings, signal } = stage;
+  const choice = stageModel({ ...node, llm: { ...node.llm, model: role } }, settings);
+  return { prompts: settings.prompts, small: await stage.agentFor("worker").isSmall(choice, signal) };
 }
 
 function feedback({ comments, plan, number, tried }: GoalProgress, sentBack: boolean): string {

@@ -4,8 +4,8 @@ import type { BranchResult } from "../../engine/protocol.js";
 import { MAIN } from "../../engine/state.js";
 import type { RunResult } from "../../record/events.js";
 import type { StageReport } from "../../record/run-fold.js";
-import type { RunScope } from "../../runs/run-scope.js";
-import type { ActiveStage } from "../active-stage.js";
+import { landBranches } from "../context/land-branches.js";
+import type { ChildRun, StageContext } from "../context/stage-context.js";
 
 const EVIDENCE_LENGTH = 4000;
 const REPLY_LENGTH = 1500;
@@ -25,8 +25,8 @@ interface Failure {
 }
 
 /** Finds out what a failed plan achieved, and merges the branches that a conflict between others held back. */
-export async function reviewFailure(stage: ActiveStage, child: RunScope, result: RunResult): Promise<FailureReview> {
-  const latest = new Map([...child.ledger.history.stages.values()].map((report) => [report.node, report]));
+export async function reviewFailure(stage: StageContext, child: ChildRun, result: RunResult): Promise<FailureReview> {
+  const latest = new Map([...child.history().stages.values()].map((report) => [report.node, report]));
   const done = new Set<string>();
   const failures: Failure[] = [];
   for (const report of latest.values()) {
@@ -47,13 +47,12 @@ export async function reviewFailure(stage: ActiveStage, child: RunScope, result:
   };
 }
 
-async function failureOf(child: RunScope, { node, cursor, detail, changes }: StageReport): Promise<Failure> {
+async function failureOf(child: ChildRun, { node, cursor, detail, changes }: StageReport): Promise<Failure> {
   const reason = `${node} failed: ${detail}`;
   if (child.pipeline.nodes.get(node)?.type === "verify")
     return { reason, more: "That is one of the checks which follow the last subtask." };
-  const reply = tailOf(child.ledger.trails.latest(node)?.output ?? "", REPLY_LENGTH);
-  const diff =
-    changes && (await (await child.workspaceHistory.at(child.settings.cwd)).diff(changes.before, changes.after));
+  const reply = tailOf(child.trails.latest(node)?.output ?? "", REPLY_LENGTH);
+  const diff = changes && (await child.workingCopy.diff(changes.before, changes.after));
   const more = [
     cursor === MAIN
       ? "Whatever it changed is still in the workspace."
@@ -66,14 +65,14 @@ async function failureOf(child: RunScope, { node, cursor, detail, changes }: Sta
 
 /** A join merges all of its branches or none. One at a time, only those that really conflict are lost. */
 async function mergeBranch(
-  stage: ActiveStage,
-  { branchCopies }: RunScope,
+  stage: StageContext,
+  { workingCopy }: ChildRun,
   branch: BranchResult,
 ): Promise<Failure | undefined> {
-  if (!branchCopies.has(branch)) return undefined;
-  const conflict = await branchCopies.adopt(stage, [branch], [branch], `merge:${branch.id}`);
+  if (!workingCopy.hasCopy(branch)) return undefined;
+  const conflict = await landBranches(stage, workingCopy, { all: [branch], kept: [branch] }, `merge:${branch.id}`);
   if (conflict === undefined) return undefined;
-  const diff = clip(await branchCopies.diff(branch), EVIDENCE_LENGTH);
+  const diff = clip(await workingCopy.diffOfCopy(branch), EVIDENCE_LENGTH);
   return {
     reason: `${branch.id} passed its checks, but ${conflict}`,
     more: `It must be done again on top of the others. This is what it had changed:\n${fenced(diff)}`,

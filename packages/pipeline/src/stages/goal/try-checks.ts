@@ -1,7 +1,7 @@
 import { isAbsolute } from "node:path";
 import type { ExecResult, ExecutionEnvironment } from "@attractor/agent";
 import { isInside, programsNamedBy } from "@attractor/agent/internal";
-import type { ActiveStage } from "../active-stage.js";
+import type { StageContext } from "../context/stage-context.js";
 import { admitCommand } from "../verification/models-command.js";
 import { type Plan, type Subtask, stepsOf } from "./plan.js";
 
@@ -27,7 +27,7 @@ type Trial = { readonly problem: string } | { readonly missing: readonly string[
  * Finds the checks that no work on the files could pass, in sentences for the planner. A check that merely fails is
  * fine: its work is not done yet.
  */
-export async function tryChecks(stage: ActiveStage, { subtasks, acceptance }: Plan): Promise<string[]> {
+export async function tryChecks(stage: StageContext, { subtasks, acceptance }: Plan): Promise<string[]> {
   const wholeGoal: Checked = { id: "the whole goal", acceptance, installs: [] };
   const installed = new Set<string>();
   const problems: string[] = [];
@@ -52,11 +52,11 @@ export async function tryChecks(stage: ActiveStage, { subtasks, acceptance }: Pl
  * Nobody has approved the command yet. So it is run only where the run's permissions let it run unasked, and in a
  * sandbox where it can change nothing. Anywhere else it is only read.
  */
-async function tryCommand(stage: ActiveStage, command: string): Promise<Trial> {
+async function tryCommand(stage: StageContext, command: string): Promise<Trial> {
   const { signal } = stage;
   const admitted = await admitCommand(stage, command);
   if (admitted.verdict === "denied") return { problem: `may not run. ${admitted.reason}` };
-  const environment = await stage.run.environments.forModel(stage, { readOnly: true });
+  const environment = await stage.shells.forModel({ readOnly: true });
   try {
     const syntax = await environment.execCommand("bash -O extglob -n", {
       stdin: command,

@@ -1,21 +1,19 @@
 import { failure } from "../../engine/outcome.js";
 import type { RunResult } from "../../record/events.js";
-import type { RunScope } from "../../runs/run-scope.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { StageResult } from "../handler.js";
-import { type Conduct, openChildRun, resultOfEnd } from "../supervised-run.js";
+import type { StageResult } from "../context/handler.js";
+import { resultOfEnd } from "../context/handler.js";
+import type { ChildRun, StageContext } from "../context/stage-context.js";
 import { notTakenOver, progressIn, progressUpdate } from "./progress.js";
 import { reviewFailure } from "./review-failure.js";
 
 /** Runs the latest plan's pipeline as a child. If that fails, it notes what is finished, for the next plan. */
-export async function runWorkStage(stage: ActiveStage, conduct: Conduct): Promise<StageResult> {
+export async function runWorkStage(stage: StageContext): Promise<StageResult> {
   const progress = progressIn(stage.context);
   const { plan, dot, number } = progress;
   if (!plan) return failure("no plan has been made");
-  const source = { path: `<plan ${number}>`, text: dot, files: {}, children: {} };
-  const child = openChildRun(stage, source, { variables: {}, worktree: stage.run.settings.worktree });
-  const result = await conductWithin(stage, child, conduct);
-  stage.usage = { costUsd: result.costUsd };
+  const child = stage.children.start({ path: `<plan ${number}>`, text: dot, files: {}, children: {} });
+  const result = await endOf(child, stage.signal);
+  stage.work = { costUsd: result.costUsd };
   if (result.status !== "fail") return resultOfEnd(result);
 
   const { done, reason, account } = await reviewFailure(stage, child, result);
@@ -30,12 +28,12 @@ export async function runWorkStage(stage: ActiveStage, conduct: Conduct): Promis
   return { ...failure(reason), output: reason, contextUpdates };
 }
 
-async function conductWithin({ signal, node }: ActiveStage, child: RunScope, conduct: Conduct): Promise<RunResult> {
-  const stop = (): void => child.halt({ status: "cancelled", reason: `${node.id} stopped it.` });
+async function endOf(child: ChildRun, signal: AbortSignal): Promise<RunResult> {
+  const stop = (): void => child.stop();
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
   try {
-    return await conduct(child);
+    return await child.finished;
   } finally {
     signal.removeEventListener("abort", stop);
   }

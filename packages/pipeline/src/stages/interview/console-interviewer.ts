@@ -2,7 +2,8 @@ import { createInterface, type Interface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import type { Answer, Interviewer, Question } from "./interviewer.js";
+import type { Question } from "../../record/question.js";
+import type { Answer, Interviewer } from "../context/interviewer.js";
 import { describeOption } from "./match-answer.js";
 
 /** More lines than this may have scrolled out of sight. */

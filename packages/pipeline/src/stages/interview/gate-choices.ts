@@ -2,7 +2,7 @@ import { failure, type Outcome } from "../../engine/outcome.js";
 import { testsFor } from "../../engine/routes.js";
 import { acceleratorKey, normalizeLabel } from "../../language/graph/labels.js";
 import type { PipelineEdge, PipelineNode } from "../../language/graph/pipeline.js";
-import type { QuestionOption } from "./interviewer.js";
+import type { QuestionOption } from "../../record/question.js";
 
 /** An answer that a gate offers, and the edge that it takes. A "no" may have none. */
 export interface Choice extends QuestionOption {

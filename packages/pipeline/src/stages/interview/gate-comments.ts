@@ -1,7 +1,7 @@
 import { asText } from "../../engine/context.js";
 import { nodeOf } from "../../engine/routes.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import type { StageView } from "../stage-view.js";
+import type { StageView } from "../context/stage-view.js";
 import { gateChoices } from "./gate-choices.js";
 import { matchOption } from "./match-answer.js";
 

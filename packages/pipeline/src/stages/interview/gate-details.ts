@@ -5,7 +5,7 @@ import { isFailure } from "../../engine/outcome.js";
 import { nodeOf } from "../../engine/routes.js";
 import type { Footprint } from "../../record/trails.js";
 import { attemptFolder } from "../../workspace/run-folder/stage-folder.js";
-import type { StageView } from "../stage-view.js";
+import type { StageView } from "../context/stage-view.js";
 
 /** These judge or pass on what came before them, so that is still what is to be approved. */
 const PASSES_ON = new Set(["wait.human", "verify", "parallel.fan_in"]);

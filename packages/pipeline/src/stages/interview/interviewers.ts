@@ -1,4 +1,5 @@
-import type { Answer, Interviewer, Question } from "./interviewer.js";
+import type { Question } from "../../record/question.js";
+import type { Answer, Interviewer } from "../context/interviewer.js";
 import { matchOption } from "./match-answer.js";
 
 /** Takes each question's first choice, which for a yes-or-no question is yes. */

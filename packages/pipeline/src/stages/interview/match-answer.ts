@@ -1,5 +1,5 @@
 import { normalizeLabel } from "../../language/graph/labels.js";
-import type { Question, QuestionOption } from "./interviewer.js";
+import type { Question, QuestionOption } from "../../record/question.js";
 
 /** The one option that an answer names, by key, label or target. An answer that fits several names none. */
 export function matchOption<T extends QuestionOption>(options: readonly T[], answer: string): T | undefined {

@@ -1,14 +1,11 @@
-import { exportSession } from "@attractor/agent";
 import { clip, fenced, messageOf, tailOf } from "@attractor/agent/internal";
-import type { ProjectMemory } from "@attractor/store";
-import { after } from "../../runs/sleep.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { Finished } from "../handler.js";
-import type { ModelChoice } from "../model/stage-model.js";
-import { isSmallModel } from "../prompts/is-small-model.js";
+import { reasonOf } from "../../engine/outcome.js";
+import { after } from "../../record/sleep.js";
+import type { Finished } from "../context/handler.js";
+import type { StageContext, StageMemory } from "../context/stage-context.js";
+import type { ModelChoice } from "../context/stage-model.js";
+import { onModel, stageModel } from "../context/stage-model.js";
 import { renderPrompt } from "../prompts/prompts.js";
-import { askExtractor, extractorModel } from "./ask-extractor.js";
-import { memoryOf } from "./project-memory.js";
 import { readLessons } from "./read-lessons.js";
 import { lineOf, troubleOf } from "./recall.js";
 import { secretsIn, secretValues, withoutSecrets } from "./secrets.js";
@@ -26,9 +23,9 @@ const UNCHECKED = "Nothing has checked it. Record only what the tools' results s
  * Records what a stage that succeeded has learned. Whatever goes wrong in that is only a warning. It resolves to false
  * if the signal cut it short: then a resume finishes it.
  */
-export async function learnFrom(stage: ActiveStage, result: Finished, signal: AbortSignal): Promise<boolean> {
+export async function learnFrom(stage: StageContext, result: Finished, signal: AbortSignal): Promise<boolean> {
   const teaches = stage.node.type === "codergen" && stage.verification?.status !== "accepted";
-  const memory = teaches ? memoryOf(stage.run) : undefined;
+  const memory = teaches ? stage.memory : undefined;
   const model = memory && extractorModel(stage);
   if (!memory || !model) return true;
   const timeUp = new AbortController();
@@ -45,30 +42,29 @@ export async function learnFrom(stage: ActiveStage, result: Finished, signal: Ab
 }
 
 interface Extraction {
-  readonly stage: ActiveStage;
+  readonly stage: StageContext;
   readonly result: Finished;
-  readonly memory: ProjectMemory;
+  readonly memory: StageMemory;
   readonly model: ModelChoice;
   readonly signal: AbortSignal;
 }
 
-async function extract({ stage, result, memory, model, signal }: Extraction): Promise<void> {
-  const { run, node, pipeline } = stage;
+async function extract(extraction: Extraction): Promise<void> {
+  const { stage, result, memory, model, signal } = extraction;
+  const { node, pipeline, settings } = stage;
   const verified = stage.verification?.status === "passed";
   const task = [troubleOf(stage), stage.task].join("\n\n").trim();
-  // After an escalation, this is the session whose work passed.
-  const sessionId = run.ledger.history.stages.get(stage.order.serial)?.journalId;
-  const session = sessionId === undefined ? (result.output ?? "") : exportSession(run.store, sessionId);
+  const session = stage.transcript() ?? result.output ?? "";
   // Secrets are looked for in the whole of each text, since a clipped one may keep a value and lose its name.
   const secrets = [
-    ...run.services.secrets,
+    ...memory.secrets,
     ...secretValues(pipeline.variables),
     ...[pipeline.goal, task, session].flatMap(secretsIn),
   ];
   const masked = (text: string): string => withoutSecrets(text, secrets);
 
-  const small = await isSmallModel(run.services.client, model, signal);
-  const related = memory.search(`${result.output ?? ""}\n${task}`, RELATED_ENTRIES);
+  const small = await stage.agentFor("extractor").isSmall(model, signal);
+  const related = memory.entries.search(`${result.output ?? ""}\n${task}`, RELATED_ENTRIES);
   const values = {
     goal: clip(masked(pipeline.goal), TASK_LENGTH),
     task: fenced(clip(masked(task), TASK_LENGTH)),
@@ -76,8 +72,8 @@ async function extract({ stage, result, memory, model, signal }: Extraction): Pr
     checks: verified ? CHECKED : UNCHECKED,
     known: related.map(lineOf).join("\n") || "Nothing on this subject.",
   };
-  const prompt = renderPrompt("extractor", values, { prompts: run.settings.prompts, small });
-  const lessons = readLessons(await askExtractor(stage, model, prompt, signal));
+  const prompt = renderPrompt("extractor", values, { prompts: settings.prompts, small });
+  const lessons = readLessons(await askExtractor(extraction, prompt));
   if (!lessons) throw new Error("The extractor's reply could not be read.");
   if (stage.recall(LEARNED)) return;
 
@@ -85,7 +81,26 @@ async function extract({ stage, result, memory, model, signal }: Extraction): Pr
     .filter(({ text }) => masked(text) === text && secretsIn(text).length === 0)
     .map(({ replaces, ...lesson }) => {
       const shown = related.find(({ id }) => id === replaces);
-      return memory.add({ ...lesson, verified, runId: run.rootId, node: node.id }, { replaces: shown?.id }).id;
+      return memory.entries.add({ ...lesson, verified, runId: memory.runId, node: node.id }, { replaces: shown?.id })
+        .id;
     });
   stage.note(LEARNED, ids);
+}
+
+/** The model in the `extractor` role, else the run's default, else the stage's, if the stage's agent has one of ours. */
+function extractorModel(stage: StageContext): ModelChoice | undefined {
+  const { node, settings } = stage;
+  if (!stage.agentFor("worker").capabilities.models && settings.roles?.extractor === undefined) return undefined;
+  return stageModel(onModel(node, "extractor"), settings) ?? stageModel(node, settings);
+}
+
+/** Asks in a session of its own, whose journal counts the cost and keeps a resume from asking again. */
+async function askExtractor({ stage, model, signal }: Extraction, prompt: string): Promise<string> {
+  const sessionId = `${stage.runId}.${stage.order.serial}.extractor`;
+  const conversation = await stage.converse({ role: "extractor", access: "none", sessionId, model, signal });
+  const response = await conversation.say("extract", prompt).finally(conversation.close);
+  if (response.type === "reply") return response.text;
+  if (signal.aborted) throw new Error("The extractor took too long.");
+  const { result } = response;
+  throw new Error(result.status === "paused" ? result.pause.reason : `The extractor failed: ${reasonOf(result)}.`);
 }

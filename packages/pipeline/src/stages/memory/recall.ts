@@ -4,8 +4,7 @@ import type { MemoryEntry } from "@attractor/store";
 import * as z from "zod";
 import { isFailure, reasonOf } from "../../engine/outcome.js";
 import { runOptions } from "../../record/options.js";
-import type { ActiveStage } from "../active-stage.js";
-import { memoryOf } from "./project-memory.js";
+import type { StageContext } from "../context/stage-context.js";
 
 const MOST_ENTRIES = 8;
 const FAILURE_LENGTH = 600;
@@ -15,22 +14,21 @@ const HEADING =
   "out of date. Check one before you rely on it, above all if it is marked unverified.";
 
 /** A prompt, after the entries that bear on its stage. They are journaled, so that a resume sends the same. */
-export async function withMemories(stage: ActiveStage, prompt: string): Promise<string> {
-  if (!memoryOf(stage.run)) return prompt;
+export async function withMemories(stage: StageContext, prompt: string): Promise<string> {
+  if (!stage.memory) return prompt;
   const section = await stage.remember("memories", () => memoriesAbout(stage, subjectOf(stage)));
   return section === "" ? prompt : `${section}\n\n${prompt}`;
 }
 
 /** A section of a prompt with the entries that best match a text, within the budget. It is empty if there are none. */
-export function memoriesAbout({ run }: ActiveStage, subject: string): string {
-  const room = (run.settings.memoryTokens ?? runOptions.memoryTokens.default) - tokensIn(HEADING);
-  const lines = within(room, memoryOf(run)?.search(subject, MOST_ENTRIES).map(lineOf) ?? []);
+export function memoriesAbout({ memory, settings }: StageContext, subject: string): string {
+  const room = (settings.memoryTokens ?? runOptions.memoryTokens.default) - tokensIn(HEADING);
+  const lines = within(room, memory?.entries.search(subject, MOST_ENTRIES).map(lineOf) ?? []);
   return lines.length > 0 ? [HEADING, ...lines].join("\n") : "";
 }
 
 /** The `recall` tool, if the run has memory on. */
-export function recallTools({ run }: ActiveStage): AgentTool[] {
-  const memory = memoryOf(run);
+export function recallTools({ memory }: StageContext): AgentTool[] {
   if (!memory) return [];
   return [
     defineTool({
@@ -40,7 +38,7 @@ export function recallTools({ run }: ActiveStage): AgentTool[] {
         "you work out how the project is built or tested, and when you meet an error. Notes may be out of date.",
       parameters: z.object({ query: z.string().describe("A few words, a file's name or an error message.") }),
       risk: "none",
-      execute: ({ query }) => memory.search(query, MOST_ENTRIES).map(lineOf).join("\n") || "No note matches.",
+      execute: ({ query }) => memory.entries.search(query, MOST_ENTRIES).map(lineOf).join("\n") || "No note matches.",
     }),
   ];
 }
@@ -50,13 +48,13 @@ export function lineOf({ id, kind, text, verified }: MemoryEntry): string {
 }
 
 /** What failed, if a failure led here, or else nothing. */
-export function troubleOf({ order, previous }: ActiveStage): string {
+export function troubleOf({ order, previous }: StageContext): string {
   const { outcome } = order.arrival;
   return isFailure(outcome.status) ? `${reasonOf(outcome)}\n${previous?.output ?? ""}`.trim() : "";
 }
 
 /** The most particular words come first, as a long query loses its end. */
-function subjectOf(stage: ActiveStage): string {
+function subjectOf(stage: StageContext): string {
   return [clip(troubleOf(stage), FAILURE_LENGTH), stage.pipeline.goal, stage.task].join("\n");
 }
 

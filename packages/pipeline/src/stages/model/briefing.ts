@@ -1,5 +1,6 @@
 import { needsVerdict, routesOnVerdict } from "../../engine/routes.js";
-import type { StageView } from "../stage-view.js";
+import type { AgentCapabilities, StageAgent } from "../context/stage-agent.js";
+import type { StageView } from "../context/stage-view.js";
 import { describeRoutes } from "./report-outcome-tool.js";
 import { stagePrompt } from "./stage-prompt.js";
 import { sharesSessions, threadOf } from "./threads.js";
@@ -9,32 +10,31 @@ const BY_TOOL = "write what later stages need from you, and in that same reply c
 const BY_LINE =
   "end your reply with a line such as `outcome=success` or `outcome=fail`, after a line `preferred_label=LABEL` if a route has a label";
 
-/** Who is to answer a stage. */
-export interface Audience {
-  /** A back end, which has no tools and keeps no history, in place of the built-in agent. */
-  readonly backend: boolean;
-  hasBegun(sessionId: string): boolean;
-}
-
 /** How a model is to give its verdict. `toolRoutes` is for the description of `report_outcome`, if it gets that tool. */
 export function reportingOf(
   { pipeline, node }: StageView,
-  backend: boolean,
+  { tools }: AgentCapabilities,
 ): { howToReport: string; toolRoutes?: string } {
   const routes = describeRoutes(pipeline, node);
-  if (backend || !node.llm.tools) return { howToReport: `${BY_LINE}.\n${routes}` };
+  if (!tools || !node.llm.tools) return { howToReport: `${BY_LINE}.\n${routes}` };
   // A session's tools must not change, so one that may serve several stages is told each one's routes in its prompt.
   if (sharesSessions(pipeline)) return { howToReport: `${BY_TOOL}.\n${routes}`, toolRoutes: "" };
   return { howToReport: `${BY_TOOL}.`, toolRoutes: routes };
 }
 
 /** The session in which an LLM stage speaks, and its first message. */
-export function briefingOf(stage: StageView, { backend, hasBegun }: Audience): { sessionId: string; prompt: string } {
-  const { sessionId, fidelity } = threadOf(stage, hasBegun);
+export function briefingOf(
+  stage: StageView,
+  { capabilities, hasSession }: Pick<StageAgent, "capabilities" | "hasSession">,
+): { sessionId: string; prompt: string } {
+  const { sessionId, fidelity } = threadOf(stage, hasSession);
   const { pipeline, node } = stage;
   const reporting =
     needsVerdict(pipeline, node) || routesOnVerdict(pipeline, node)
-      ? `## Your verdict\n${ASK_FOR_VERDICT} When you are done, ${reportingOf(stage, backend).howToReport}`
+      ? `## Your verdict\n${ASK_FOR_VERDICT} When you are done, ${reportingOf(stage, capabilities).howToReport}`
       : "";
-  return { sessionId, prompt: stagePrompt(stage, backend && fidelity === "full" ? "compact" : fidelity, reporting) };
+  return {
+    sessionId,
+    prompt: stagePrompt(stage, !capabilities.sessions && fidelity === "full" ? "compact" : fidelity, reporting),
+  };
 }

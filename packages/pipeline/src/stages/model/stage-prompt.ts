@@ -1,4 +1,5 @@
 import { clip, fenced, tailOf } from "@attractor/agent/internal";
+import { spelledOut } from "@attractor/agent/internal/shell";
 import { asText } from "../../engine/context.js";
 import { isFailure, type Outcome, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../language/graph/attribute-types.js";
@@ -6,11 +7,10 @@ import { findVariableReferences } from "../../language/graph/expand-variables.js
 import { bareName } from "../../language/graph/variables.js";
 import type { FailureLog } from "../../record/records.js";
 import { protectionSection } from "../../workspace/protect-entries.js";
-import { branchReports, describeBranches, RESULTS_KEY } from "../branch-reports.js";
 import { describeLog, failedCommandOf, logsOf } from "../commands/failure-logs.js";
+import { branchReports, describeBranches, RESULTS_KEY } from "../context/branch-reports.js";
+import type { StageView } from "../context/stage-view.js";
 import { personSection } from "../interview/gate-comments.js";
-import type { StageView } from "../stage-view.js";
-import { checksSection } from "../verification/messages.js";
 import { preamble, type Told } from "./preamble.js";
 
 /** Room for a failed check's evidence, with both of its streams. */
@@ -111,4 +111,20 @@ function describeLogs(logs: readonly FailureLog[], reason: string, isTold: Told[
       const isInTask = isTold(log.excerpt) || (pieces.length > 0 && pieces.every(isTold));
       return describeLog(log, !isInReason && !isInTask);
     });
+}
+
+/** The part of a stage's prompt that says how its work will be checked. It is empty if it will not be. */
+function checksSection({ node, expand, variables }: StageView): string {
+  if (!node.verification) return "";
+  const { files, schema, command, criteria } = node.verification;
+  return [
+    "## How your work will be checked\nSaying that you are done is not enough: all of this must hold.",
+    files.length > 0 && `These files exist: ${files.join(", ")}`,
+    schema && `Your last reply is JSON that fits this schema:\n${fenced(JSON.stringify(schema))}`,
+    command && `This command passes:\n${fenced(spelledOut(command, variables))}`,
+    criteria &&
+      `A judge, who sees your work and not what you say about it, finds these criteria met:\n${expand(criteria)}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -1,7 +1,7 @@
 import type { SessionHooks } from "@attractor/agent";
 import { tailOf } from "@attractor/agent/internal";
-import type { ActiveStage } from "../active-stage.js";
 import { type PreparedCommand, prepareCommand, readResult } from "../commands/prepare-command.js";
+import type { StageContext } from "../context/stage-context.js";
 import { statusHooks } from "./workspace-status.js";
 
 const TIMEOUT_MS = 60_000;
@@ -13,7 +13,7 @@ interface Call {
 }
 
 /** The author's commands around each of a model's tool calls. They get the call as JSON on their input. */
-export function toolHooks(stage: ActiveStage): SessionHooks {
+export function toolHooks(stage: StageContext): SessionHooks {
   const { preToolHook, postToolHook } = stage.node.llm;
   const status = statusHooks(stage);
   // They are prepared before a model is paid, since a value that one of them names may be refused.
@@ -27,7 +27,7 @@ export function toolHooks(stage: ActiveStage): SessionHooks {
     more: object,
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const result = await stage.run.environments.forAuthor.execCommand(script, {
+    const result = await stage.shells.forAuthor.execCommand(script, {
       timeoutMs: TIMEOUT_MS,
       workingDirectory: stage.workspace,
       env: { ...env, ATTRACTOR_TOOL_NAME: call.name, ATTRACTOR_TOOL_CALL_ID: call.id },
@@ -51,9 +51,9 @@ export function toolHooks(stage: ActiveStage): SessionHooks {
   }
 
   return {
-    beforeRequest: () => stage.run.save(),
+    beforeRequest: () => stage.save(),
     async beforeToolCall(call, signal) {
-      await stage.run.save();
+      await stage.save();
       status.beforeToolCall(call, signal);
       if (!pre || call.name === "report_outcome") return undefined;
       const skip = await run("pre", pre, call, {}, signal);

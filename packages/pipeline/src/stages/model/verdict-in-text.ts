@@ -1,9 +1,9 @@
 import { isStageStatus, type Outcome } from "../../engine/outcome.js";
 import { routeLabel } from "../../engine/routes.js";
 import { normalizeOutcomeWord } from "../../language/graph/dialects.js";
-import type { Stage } from "../handler.js";
-import { outcomeOfReport, reportFields } from "../status-report.js";
+import type { Stage } from "../context/handler.js";
 import { parseJson } from "../text/parse-json.js";
+import { outcomeOfReport, reportFields } from "./status-report.js";
 
 type Place = Pick<Stage, "pipeline" | "node">;
 

@@ -1,22 +1,28 @@
-import { sessionFormat } from "@attractor/agent/internal";
 import { failure, isFailure, type Outcome, reasonOf } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
 import { BRIEFING } from "../../record/memos.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { StageResult } from "../handler.js";
+import type { StageResult } from "../context/handler.js";
+import type {
+  AgentReply,
+  AgentRole,
+  AgentStop,
+  Conversation,
+  ConversationRequest,
+  StageAgent,
+} from "../context/stage-agent.js";
+import type { StageContext } from "../context/stage-context.js";
+import type { ModelChoice } from "../context/stage-model.js";
 import { recallTools, withMemories } from "../memory/recall.js";
-import { asVerdict, outcomeOfReport, reportedOutcome } from "../status-report.js";
-import { agentConversation } from "./agent-conversation.js";
 import { briefingOf, reportingOf } from "./briefing.js";
-import { backendConversation, type Conversation, type Said, type Settled } from "./conversation.js";
 import { reportOutcomeTool } from "./report-outcome-tool.js";
-import type { ModelChoice } from "./stage-model.js";
+import { asVerdict, outcomeOfReport, reportedOutcome } from "./status-report.js";
+import { toolHooks } from "./tool-hooks.js";
 import { unchosenLabels } from "./unchosen-labels.js";
 import { verdictInText } from "./verdict-in-text.js";
 import { forgetWorkspaceStatus, type Stamps, statusStamps, workspaceStatus } from "./workspace-status.js";
 
 /** What came of asking for work once. */
-export interface Effort {
+export interface WorkResult {
   readonly result: StageResult;
   /** The result is a failure because the model never came to a verdict. */
   readonly stalled?: boolean;
@@ -25,21 +31,19 @@ export interface Effort {
 /** The model that does a stage's work. */
 export interface Worker {
   /** Has it work until it stops, and reads its verdict. Its first message is the stage's prompt, with `message` added. */
-  work(round: number, message?: string): Promise<Effort>;
+  work(round: number, message?: string): Promise<WorkResult>;
   close(): Promise<void>;
 }
 
 /** What an attempt settles before its first request, and keeps if it is resumed. */
-interface Plan {
+interface Briefing {
   readonly sessionId: string;
   readonly prompt: string;
   readonly stamps: Stamps;
 }
 
-type Reply = Extract<Said, { type: "reply" }>;
-
 /** One message that asks for work. */
-interface Round {
+interface WorkRequest {
   /** Tells its messages from those of other rounds. */
   readonly suffix: string;
   readonly message: string;
@@ -47,57 +51,61 @@ interface Round {
 }
 
 /** The stage's own model, or with `successor`, another that starts afresh in a session of its own. */
-export async function openWorker(stage: ActiveStage, successor?: ModelChoice): Promise<Worker> {
+export async function openWorker(stage: StageContext, successor?: ModelChoice): Promise<Worker> {
   const { node, pipeline } = stage;
-  const backend = successor ? undefined : stage.run.services.backend;
+  const role = successor ? "successor" : "worker";
+  const agent = stage.agentFor(role);
   const verdictNeeded = needsVerdict(pipeline, node);
-  if (backend && node.llm.readOnly) stage.warn("read_only does not bind a back end, which has tools of its own.");
-  const { howToReport, toolRoutes } = reportingOf(stage, backend !== undefined);
+  if (node.llm.readOnly && !agent.capabilities.asksFirst)
+    stage.warn("read_only does not bind a back end, which has tools of its own.");
+  const { howToReport, toolRoutes } = reportingOf(stage, agent.capabilities);
 
-  const plan = await (successor
-    ? stage.remember("successor's plan", () => successorPlanOf(stage))
-    : stage.remember(BRIEFING, () => planOf(stage)));
-  let unsent: string | undefined = await withMemories(stage, plan.prompt);
+  const briefing = await (successor
+    ? stage.remember("successor's plan", () => successorBriefing(stage, agent))
+    : stage.remember(BRIEFING, () => ({ ...briefingOf(stage, agent), stamps: statusStamps(stage) })));
+  let unsent: string | undefined = await withMemories(stage, briefing.prompt);
   if (!successor) stage.files.write("prompt.md", unsent);
-  const conversation = backend
-    ? backendConversation(stage, backend)
-    : await agentConversation(stage, {
-        sessionId: plan.sessionId,
-        model: successor,
-        codingTools: node.llm.tools,
-        moreTools: node.llm.tools ? recallTools(stage) : [],
-        endingTool: toolRoutes === undefined ? undefined : reportOutcomeTool(toolRoutes),
-      });
+  const conversation = await stage.converse({
+    ...workerRequest(stage, role),
+    sessionId: briefing.sessionId,
+    model: successor,
+    tools: [
+      ...(toolRoutes === undefined ? [] : [reportOutcomeTool(toolRoutes)]),
+      ...(node.llm.tools ? recallTools(stage) : []),
+    ],
+  });
   return {
     async work(number, text) {
       const suffix = number === 1 ? "" : `-${number}`;
-      const stamps = number === 1 ? plan.stamps : await stage.remember(`stamps${suffix}`, () => clearVerdicts(stage));
+      const stamps =
+        number === 1 ? briefing.stamps : await stage.remember(`stamps${suffix}`, () => clearVerdicts(stage));
       const message = [unsent, text].filter(Boolean).join("\n\n");
       unsent = undefined;
       const round = { suffix, message, stamps };
-      const effort = await converse(stage, round, conversation, verdictNeeded ? howToReport : undefined);
-      return node.llm.advisory ? { ...effort, result: asAdvice(effort.result) } : effort;
+      const worked = await converse(stage, round, conversation, verdictNeeded ? howToReport : undefined);
+      return node.llm.advisory ? { ...worked, result: asAdvice(worked.result) } : worked;
     },
     close: () => conversation.close(),
   };
 }
 
-function planOf(stage: ActiveStage): Plan {
-  const { services, store } = stage.run;
-  const hasBegun = (sessionId: string): boolean => store.info(sessionFormat, sessionId) !== undefined;
-  return {
-    ...briefingOf(stage, { backend: services.backend !== undefined, hasBegun }),
-    stamps: statusStamps(stage),
-  };
+/** How the model that does a stage's work is set up: with the tools that its node allows, and the author's hooks. */
+export function workerRequest(
+  stage: StageContext,
+  role: AgentRole = "worker",
+): Pick<ConversationRequest, "role" | "access" | "hooks"> {
+  const { tools, readOnly } = stage.node.llm;
+  const hooks = stage.agentFor(role).capabilities.tools ? toolHooks(stage) : undefined;
+  return { role, access: tools ? (readOnly ? "read" : "write") : "none", hooks };
 }
 
-function successorPlanOf(stage: ActiveStage): Plan {
-  const { prompt } = briefingOf(stage, { backend: false, hasBegun: () => false });
+function successorBriefing(stage: StageContext, { capabilities }: StageAgent): Briefing {
+  const { prompt } = briefingOf(stage, { capabilities, hasSession: () => false });
   return { sessionId: `${stage.runId}.${stage.order.serial}.escalated`, prompt, stamps: {} };
 }
 
 /** A status file that was written in one round must not speak for the next. */
-function clearVerdicts(stage: ActiveStage): Stamps {
+function clearVerdicts(stage: StageContext): Stamps {
   stage.files.clearReports();
   forgetWorkspaceStatus(stage);
   return statusStamps(stage);
@@ -105,19 +113,19 @@ function clearVerdicts(stage: ActiveStage): Stamps {
 
 /** With `howToReport`, a verdict is needed, and is asked for once more if none came. */
 async function converse(
-  stage: ActiveStage,
-  { suffix, message, stamps }: Round,
+  stage: StageContext,
+  { suffix, message, stamps }: WorkRequest,
   conversation: Conversation,
   howToReport: string | undefined,
-): Promise<Effort> {
+): Promise<WorkResult> {
   // A later round clears the files that a verdict may come from, and a resume must still find the same one.
-  const verdictAfter = (name: string, reply: Reply): Outcome | undefined | Promise<Outcome | undefined> =>
+  const verdictAfter = (name: string, reply: AgentReply): Outcome | undefined | Promise<Outcome | undefined> =>
     stage.node.verification
       ? stage.remember(`verdict:${name}${suffix}`, () => verdictOf(stage, stamps, reply))
       : verdictOf(stage, stamps, reply);
 
   const first = await conversation.say(`task${suffix}`, message);
-  if (first.type === "result") return effortOf(first);
+  if (first.type === "result") return resultOfStop(first);
   const verdict = await verdictAfter("task", first);
   const open = verdict ? unchosenLabels(stage, verdict) : [];
   const firstOutput = first.text || verdict?.notes || first.earlierText;
@@ -129,7 +137,7 @@ async function converse(
     `reminder${suffix}`,
     `${lack}, and the run cannot go on without one. Now ${howToReport}`,
   );
-  if (second.type === "result") return effortOf(second);
+  if (second.type === "result") return resultOfStop(second);
   const last = (await verdictAfter("reminder", second)) ?? verdict;
   const output = [firstOutput, second.text].filter(Boolean).join("\n\n") || last?.notes;
   return { result: { ...lastWord(stage, last), output }, stalled: last === undefined };
@@ -143,12 +151,12 @@ function asAdvice(result: StageResult): StageResult {
   return { ...rest, status: "success", output: output.includes(reason) ? output : `${output}\n\n${reason}`.trim() };
 }
 
-function effortOf({ result, stalled }: Settled): Effort {
+function resultOfStop({ result, stalled }: AgentStop): WorkResult {
   return { result, stalled: stalled !== undefined };
 }
 
 /** A label that no route has is a choice that cannot be honoured. With no label at all, the routing rules decide. */
-function lastWord(stage: ActiveStage, verdict: Outcome | undefined): Outcome {
+function lastWord(stage: StageContext, verdict: Outcome | undefined): Outcome {
   if (!verdict) return failure("the model gave no verdict, though it was asked twice");
   const open = unchosenLabels(stage, verdict);
   if (open.length === 0) return verdict;
@@ -162,7 +170,7 @@ function quoted(labels: readonly string[]): string {
   return labels.map((label) => `"${label}"`).join(", ");
 }
 
-function verdictOf(stage: ActiveStage, stamps: Stamps, { text, report }: Reply): Outcome | undefined {
+function verdictOf(stage: StageContext, stamps: Stamps, { text, report }: AgentReply): Outcome | undefined {
   const called = report === undefined ? undefined : outcomeOfReport(stage, report, "its report_outcome call");
   const outcome = reportedOutcome(stage, called) ?? workspaceStatus(stage, stamps) ?? verdictInText(stage, text);
   return outcome && asVerdict(stage, outcome, text);

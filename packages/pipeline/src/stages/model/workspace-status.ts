@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { SessionHooks } from "@attractor/agent";
 import type { Outcome } from "../../engine/outcome.js";
 import { stampOf } from "../../workspace/stat-at.js";
-import type { ActiveStage } from "../active-stage.js";
-import { readStatusFile } from "../status-report.js";
+import type { StageContext } from "../context/stage-context.js";
+import { readStatusFile } from "./status-report.js";
 
 /** For each `status.json` that a prompt asks for, something that changes whenever the file is written. */
 export type Stamps = Readonly<Record<string, string>>;
@@ -14,7 +14,7 @@ const NAME = /\bstatus\.json\b/i;
 const IN_HIDDEN_FOLDER = /(?<![\w./-])\.\w[\w./-]*\/status\.json\b/g;
 const TAKEN = "workspace status";
 
-export function statusStamps(stage: ActiveStage): Stamps {
+export function statusStamps(stage: StageContext): Stamps {
   if (!NAME.test(stage.node.prompt)) return {};
   const nested = stage.expand(stage.node.prompt).match(IN_HIDDEN_FOLDER) ?? [];
   const paths = ["status.json", ...nested.filter((path) => !path.includes(".."))];
@@ -22,7 +22,7 @@ export function statusStamps(stage: ActiveStage): Stamps {
 }
 
 /** Reads the file as soon as the call that wrote it returns, before a stage in another branch can write over it. */
-export function statusHooks(stage: ActiveStage): Required<Omit<SessionHooks, "beforeRequest">> {
+export function statusHooks(stage: StageContext): Required<Omit<SessionHooks, "beforeRequest">> {
   const before = new Map<string, Stamps>();
   return {
     beforeToolCall({ id }) {
@@ -38,16 +38,16 @@ export function statusHooks(stage: ActiveStage): Required<Omit<SessionHooks, "be
 }
 
 /** The outcome in a `status.json` that this attempt wrote in the workspace. A stale one is never read. */
-export function workspaceStatus(stage: ActiveStage, atStart: Stamps): Outcome | undefined {
-  const unseenWriter = stage.isAlone || stage.run.services.backend !== undefined;
+export function workspaceStatus(stage: StageContext, atStart: Stamps): Outcome | undefined {
+  const unseenWriter = stage.isAlone || !stage.agentFor("worker").capabilities.tools;
   return (unseenWriter ? takeFresh(stage, atStart) : undefined) ?? stage.recall<Outcome>(TAKEN);
 }
 
-export function forgetWorkspaceStatus(stage: ActiveStage): void {
+export function forgetWorkspaceStatus(stage: StageContext): void {
   stage.note(TAKEN, undefined);
 }
 
-function takeFresh(stage: ActiveStage, stamps: Stamps): Outcome | undefined {
+function takeFresh(stage: StageContext, stamps: Stamps): Outcome | undefined {
   for (const [name, stamp] of Object.entries(stamps)) {
     const path = join(stage.workspace, name);
     const outcome = stampOf(path) === stamp ? undefined : readStatusFile(stage, path);

@@ -1,6 +1,5 @@
-import type { ActiveStage } from "../active-stage.js";
-import type { Paused } from "../handler.js";
-import { askPerson } from "../interview/ask-person.js";
+import type { Paused } from "../context/handler.js";
+import type { StageContext } from "../context/stage-context.js";
 import { matchOption } from "../interview/match-answer.js";
 import { shortfall } from "./messages.js";
 import type { Setback } from "./setback.js";
@@ -14,12 +13,12 @@ const options = [FAIL, RETRY, ACCEPT];
 
 /** Asks a person what is to become of work that has used up its tries. */
 export async function askAboutWork(
-  stage: ActiveStage,
+  stage: StageContext,
   setback: Setback,
   round: number,
   output = "",
 ): Promise<"fail" | "retry" | "accept" | Paused> {
-  const reply = await askPerson(stage, `unverified-${round}`, {
+  const reply = await stage.ask(`unverified-${round}`, {
     type: "multiple_choice",
     text: `The stage is not verified: ${shortfall(setback, round)}. Fail it, let it retry, or accept the work as it is?`,
     options,

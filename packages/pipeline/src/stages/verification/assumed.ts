@@ -1,8 +1,8 @@
 import { isFailure, type StageStatus } from "../../engine/outcome.js";
 import type { PipelineNode } from "../../language/graph/pipeline.js";
+import { verificationKeys } from "../../record/verification.js";
 import { confidenceOf } from "./confidence.js";
 import { planVerification } from "./plan.js";
-import { verificationKeys } from "./result.js";
 
 /** What a stage leaves in the context where nothing is really checked: a success passed its tiers at the first try. */
 export function assumedKeys({ verification }: PipelineNode, status: StageStatus): Record<string, unknown> {

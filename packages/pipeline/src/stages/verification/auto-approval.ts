@@ -1,9 +1,8 @@
 import type { PipelineNode } from "../../language/graph/pipeline.js";
-import type { ActiveStage } from "../active-stage.js";
+import { CONFIDENCE_KEY, STATUS_KEY, type VerificationSettings, withDefaults } from "../../record/verification.js";
+import type { StageContext } from "../context/stage-context.js";
+import type { StageView } from "../context/stage-view.js";
 import { approvingChoice } from "../interview/gate-choices.js";
-import type { StageView } from "../stage-view.js";
-import { CONFIDENCE_KEY, STATUS_KEY } from "./result.js";
-import { type VerificationSettings, withDefaults } from "./settings.js";
 import { snapshotFor } from "./snapshots.js";
 
 const ASKED = "asked";
@@ -14,19 +13,19 @@ function thresholdOf({ gate }: PipelineNode, settings?: Partial<VerificationSett
 }
 
 /** The answer that a gate gives itself, which is journaled. Once it has asked a person, it waits for that person. */
-export async function autoApproval(stage: ActiveStage): Promise<string | undefined> {
-  const { run, node, order } = stage;
-  const threshold = thresholdOf(node, run.settings.verification);
+export async function autoApproval(stage: StageContext): Promise<string | undefined> {
+  const { settings, node, order } = stage;
+  const threshold = thresholdOf(node, settings.verification);
   const choice = approvingChoice(node);
   if (threshold === undefined || !choice || stage.recall(ASKED)) return undefined;
-  const answered = run.inbox.pending("answer").some((answer) => answer.node === node.id);
+  const answered = stage.answersLeft().length > 0;
   const evidence = answered ? undefined : await freshEvidence(stage, threshold);
   if (!evidence) {
     stage.note(ASKED, true);
     return undefined;
   }
   const place = { node: node.id, serial: order.serial };
-  run.remark({ type: "gate_auto_approved", ...place, answer: choice.label, threshold, ...evidence });
+  stage.remark({ type: "gate_auto_approved", ...place, answer: choice.label, threshold, ...evidence });
   return choice.label;
 }
 
@@ -43,7 +42,7 @@ export function assumedApproval({ node, previous }: StageView): string | undefin
  * and not from the context, where an earlier stage's would linger.
  */
 async function freshEvidence(
-  stage: ActiveStage,
+  stage: StageContext,
   threshold: number,
 ): Promise<{ verifiedNode: string; confidence: number } | undefined> {
   const { previous, order } = stage;
@@ -52,7 +51,7 @@ async function freshEvidence(
   if (confidence < threshold || snapshot === undefined) return undefined;
   const now = await snapshotFor(stage);
   if (now === undefined) return undefined;
-  const changes = await (await stage.run.workspaceHistory.at(stage.workspace)).changes(snapshot, now);
+  const changes = await (await stage.workingCopy.snapshots()).changes(snapshot, now);
   // A worktree's commit follows the check, and changes no file.
   const isFresh = changes.every(({ category }) => category === "litter" || category === "repository");
   return isFresh ? { verifiedNode: previous.node, confidence } : undefined;

@@ -1,5 +1,5 @@
 import type { Verification } from "../../language/graph/pipeline.js";
-import type { VerificationResult } from "./result.js";
+import type { VerificationResult } from "../../record/verification.js";
 
 /** The share of the doubt that each thing leaves when it passes. `docs/verification.md` gives the formula. */
 const DOUBT = { command: 0.4, filesOrSchema: 0.8, judge: 0.5, vote: 0.5 };

@@ -4,21 +4,20 @@ import { spelledOut } from "@attractor/agent/internal/shell";
 import type { JsonSchema } from "@attractor/llm";
 import { validateValue } from "@attractor/llm/internal";
 import type { Verification } from "../../language/graph/pipeline.js";
-import { writeScripts } from "../../workspace/run-folder/scripts.js";
-import type { ActiveStage } from "../active-stage.js";
+import { listPaths } from "../../record/list-paths.js";
 import { checksFolder, describeLog, failureLogs, logFilesIn } from "../commands/failure-logs.js";
+import { liveOutput } from "../commands/live-output.js";
 import { prepareCommand, readResult, scriptOf } from "../commands/prepare-command.js";
-import type { Paused } from "../handler.js";
-import { liveOutput } from "../live-output.js";
-import { APPROVAL_REMEDY } from "../model/stage-permissions.js";
+import type { Paused } from "../context/handler.js";
+import { APPROVAL_REMEDY } from "../context/stage-agent.js";
+import type { StageContext } from "../context/stage-context.js";
 import { jsonInReply } from "../text/json-in-reply.js";
-import { listPaths } from "../text/list-paths.js";
 import { admitCommand } from "./models-command.js";
 import type { Finding, Work } from "./work.js";
 
 /** The first tier. The command is run only if the files and the schema, which cost nothing, are right. */
 export async function checkDeterministically(
-  stage: ActiveStage,
+  stage: StageContext,
   checks: Verification,
   work: Work,
 ): Promise<Finding | Paused> {
@@ -38,15 +37,13 @@ export async function checkDeterministically(
   return { passed: failed.length === 0, evidence: told.map(({ evidence }) => evidence).join("\n") };
 }
 
-async function checkFiles({ run, workspace, signal }: ActiveStage, files: readonly string[]): Promise<Finding> {
+async function checkFiles({ shells, workspace, signal }: StageContext, files: readonly string[]): Promise<Finding> {
   const missing: string[] = [];
   for (const file of files) {
     // A name such as `app/[id].tsx` is first taken as it stands.
     if (existsSync(resolve(workspace, file))) continue;
     const isGlob = /[*?{]/.test(file);
-    const matches = isGlob
-      ? await run.environments.forAuthor.glob(file.replace(/^\.\//, ""), workspace, { signal })
-      : [];
+    const matches = isGlob ? await shells.forAuthor.glob(file.replace(/^\.\//, ""), workspace, { signal }) : [];
     if (matches.length === 0) missing.push(file);
   }
   return missing.length > 0
@@ -65,20 +62,20 @@ async function checkSchema(schema: JsonSchema, output: string): Promise<Finding>
 
 /** It is the author's command, like a tool node's, unless it is marked as a model's. Only its exit status counts. */
 async function checkCommand(
-  stage: ActiveStage,
+  stage: StageContext,
   command: string,
   { commandAs, commandTimeoutMs: timeoutMs }: Verification,
   round: number,
 ): Promise<Finding | Paused> {
-  const { environments, settings } = stage.run;
+  const { shells, settings } = stage;
   const admitted = commandAs === "model" ? await admitCommand(stage, command, stage.approve) : undefined;
   if (admitted?.verdict === "denied") return { passed: false, evidence: `${admitted.reason} The command: ${command}` };
   if (admitted?.verdict === "paused")
     return { status: "paused", pause: { cause: "approval", reason: admitted.reason + APPROVAL_REMEDY } };
-  const environment = admitted?.environment ?? environments.forAuthor;
+  const environment = admitted?.environment ?? shells.forAuthor;
   const folder = join(checksFolder(stage.folder), `round-${round}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeScripts(stage.run);
+  stage.shells.restoreScripts();
   // A model's environment has the variables already, without those that look like secrets.
   const { script, env } = admitted
     ? { script: scriptOf(stage, command, "gate"), env: undefined }
@@ -97,7 +94,7 @@ async function checkCommand(
   const { exitCode, timedOut, stop } = result;
   const shown = spelledOut(command, stage.variables);
   const logs = exitCode === 0 && !timedOut ? undefined : failureLogs(result, folder);
-  stage.usage = { ...stage.usage, logs };
+  stage.work = { ...stage.work, logs };
   if (!logs) return { passed: true, evidence: `The command passed: ${shown}` };
   const how = timedOut ? `timed out after ${timeoutMs / 1000} s` : `exited with status ${exitCode}`;
   const evidence = [`The command ${how}: ${shown}`, stop, ...logs.map((log) => describeLog(log))];

@@ -1,10 +1,8 @@
 import { defineTool } from "@attractor/agent";
-import type { ActiveStage } from "../active-stage.js";
-import type { Paused } from "../handler.js";
-import { agentConversation } from "../model/agent-conversation.js";
-import { type ModelChoice, stageModel } from "../model/stage-model.js";
+import type { Paused } from "../context/handler.js";
+import type { StageContext } from "../context/stage-context.js";
+import { type ModelChoice, stageModel } from "../context/stage-model.js";
 import { toldInTask } from "../model/stage-prompt.js";
-import { isSmallModel } from "../prompts/is-small-model.js";
 import { renderPrompt } from "../prompts/prompts.js";
 import { judgeOf } from "./plan.js";
 import { showWork } from "./show-work.js";
@@ -27,21 +25,23 @@ const reportVerdict = defineTool({
 });
 
 /** All that is put before a judge. */
-export interface Case extends Work {
+export interface Submission extends Work {
   readonly snapshot: string;
   /** The evidence of the first tier. No judge is told what another thought. */
   readonly checks: string | undefined;
 }
 
 /** The second tier. */
-export async function askJudge(stage: ActiveStage, matter: Case): Promise<Finding | Paused> {
-  return judge(stage, `judge-${matter.round}`, await promptFor(stage, matter));
+export async function askJudge(stage: StageContext, submission: Submission): Promise<Finding | Paused> {
+  return judge(stage, `judge-${submission.round}`, await promptFor(stage, submission));
 }
 
 /** The third tier. More than half must pass the work. */
-export async function holdVote(stage: ActiveStage, matter: Case, total: number): Promise<Finding | Paused> {
-  const prompt = await promptFor(stage, matter);
-  const voting = Array.from({ length: total }, (_, seat) => judge(stage, `vote-${matter.round}-${seat + 1}`, prompt));
+export async function holdVote(stage: StageContext, submission: Submission, total: number): Promise<Finding | Paused> {
+  const prompt = await promptFor(stage, submission);
+  const voting = Array.from({ length: total }, (_, seat) =>
+    judge(stage, `vote-${submission.round}-${seat + 1}`, prompt),
+  );
   // One judge's fault must not leave the others writing to a run that has ended.
   await Promise.allSettled(voting);
   const findings: Finding[] = [];
@@ -57,42 +57,41 @@ export async function holdVote(stage: ActiveStage, matter: Case, total: number):
   return { passed: carried, evidence, votes: { passed, total }, undecided };
 }
 
-function modelOf({ node, run }: ActiveStage): ModelChoice {
-  const choice = stageModel(judgeOf(node, run.settings), run.settings);
+function modelOf({ node, settings }: StageContext): ModelChoice {
+  const choice = stageModel(judgeOf(node, settings), settings);
   if (!choice) throw new Error(`There is no model to judge ${node.id}. Set the verifier role.`);
   return choice;
 }
 
-async function promptFor(stage: ActiveStage, matter: Case): Promise<string> {
-  const { run, node, pipeline } = stage;
-  const small = await isSmallModel(run.services.client, modelOf(stage), stage.signal);
+async function promptFor(stage: StageContext, submission: Submission): Promise<string> {
+  const { settings, node, pipeline } = stage;
+  const small = await stage.agentFor("judge").isSmall(modelOf(stage), stage.signal);
   const criteria = stage.expand(node.verification?.criteria ?? "");
   const goal = toldInTask(stage, criteria).text(pipeline.goal) ? "it is given below." : pipeline.goal;
   const values = {
     goal: pipeline.goal ? goal : "none is stated.",
     task: stage.task,
     criteria,
-    checks: matter.checks ?? "None.",
-    work: await showWork(stage, matter, matter.snapshot, ROOM_FOR_WORK[small ? "small" : "large"]),
+    checks: submission.checks ?? "None.",
+    work: await showWork(stage, submission, submission.snapshot, ROOM_FOR_WORK[small ? "small" : "large"]),
   };
-  return `${renderPrompt("verifier", values, { prompts: run.settings.prompts, small })}\n\n${HOW_TO_REPORT}`;
+  return `${renderPrompt("verifier", values, { prompts: settings.prompts, small })}\n\n${HOW_TO_REPORT}`;
 }
 
 /** One judge's finding. A judge that gives none has a stand-in, which costs less than doing the work again. */
-async function judge(stage: ActiveStage, name: string, prompt: string): Promise<Finding | Paused> {
+async function judge(stage: StageContext, name: string, prompt: string): Promise<Finding | Paused> {
   const first = await hear(stage, name, prompt);
   return "pause" in first || !first.undecided ? first : hear(stage, `${name}-again`, prompt);
 }
 
 /** A session of its own, which keeps its replies across a resume. */
-async function hear(stage: ActiveStage, name: string, prompt: string): Promise<Finding | Paused> {
-  const conversation = await agentConversation(stage, {
+async function hear(stage: StageContext, name: string, prompt: string): Promise<Finding | Paused> {
+  const conversation = await stage.converse({
+    role: "judge",
     sessionId: `${stage.runId}.${stage.order.serial}.${name}`,
     model: modelOf(stage),
-    codingTools: true,
-    readOnly: true,
-    independent: true,
-    endingTool: reportVerdict,
+    access: "read",
+    tools: [reportVerdict],
   });
   try {
     return (

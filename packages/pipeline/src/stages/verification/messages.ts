@@ -1,23 +1,4 @@
-import { fenced } from "@attractor/agent/internal";
-import { spelledOut } from "@attractor/agent/internal/shell";
-import type { StageView } from "../stage-view.js";
 import type { Setback } from "./setback.js";
-
-/** The part of a stage's prompt that says how its work will be checked. It is empty if it will not be. */
-export function checksSection({ node, expand, variables }: StageView): string {
-  if (!node.verification) return "";
-  const { files, schema, command, criteria } = node.verification;
-  return [
-    "## How your work will be checked\nSaying that you are done is not enough: all of this must hold.",
-    files.length > 0 && `These files exist: ${files.join(", ")}`,
-    schema && `Your last reply is JSON that fits this schema:\n${fenced(JSON.stringify(schema))}`,
-    command && `This command passes:\n${fenced(spelledOut(command, variables))}`,
-    criteria &&
-      `A judge, who sees your work and not what you say about it, finds these criteria met:\n${expand(criteria)}`,
-  ]
-    .filter(Boolean)
-    .join("\n");
-}
 
 /** What a stage is told when its work goes back to it. */
 export function feedback({ predicate, evidence }: Setback): string {

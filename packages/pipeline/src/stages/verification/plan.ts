@@ -1,7 +1,12 @@
 import type { PipelineNode, Verification } from "../../language/graph/pipeline.js";
 import type { RunSettings } from "../../record/settings.js";
-import { onModel } from "../model/stage-model.js";
-import { type VerificationSettings, type VerificationTier, verificationTiers, withDefaults } from "./settings.js";
+import {
+  type VerificationSettings,
+  type VerificationTier,
+  verificationTiers,
+  withDefaults,
+} from "../../record/verification.js";
+import { onModel } from "../context/stage-model.js";
 
 /** How a stage is verified in one run: its attributes over the run's settings. */
 export interface VerificationPlan extends Verification {

@@ -1,6 +1,6 @@
 import { reasonOf } from "../../engine/outcome.js";
-import type { Finished } from "../handler.js";
-import type { TierResult } from "./result.js";
+import type { TierResult } from "../../record/verification.js";
+import type { Finished } from "../context/handler.js";
 
 const CHECKERS = { deterministic: "its checks", judge: "a judge's review", vote: "a vote of judges" };
 

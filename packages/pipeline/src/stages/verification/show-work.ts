@@ -1,13 +1,13 @@
 import { clip, fenced, headOf } from "@attractor/agent/internal";
-import type { ActiveStage } from "../active-stage.js";
+import type { StageContext } from "../context/stage-context.js";
 import type { Work } from "./work.js";
 
 const LEAST_FOR_A_FILE = 600;
 
 /** What a judge sees of the work, in about `room` characters. Nothing that the worker said about it is there. */
-export async function showWork(stage: ActiveStage, work: Work, snapshot: string, room: number): Promise<string> {
+export async function showWork(stage: StageContext, work: Work, snapshot: string, room: number): Promise<string> {
   const { verification, outputKey, llm } = stage.node;
-  const snapshots = await stage.run.workspaceHistory.at(stage.workspace);
+  const snapshots = await stage.workingCopy.snapshots();
   const diff = await snapshots.diff(work.baseline ?? snapshot, snapshot);
   const replyIsWork = verification?.schema !== undefined || outputKey !== undefined || !llm.tools;
   const share = replyIsWork && diff !== "" ? room / 2 : room;
@@ -21,7 +21,7 @@ export async function showWork(stage: ActiveStage, work: Work, snapshot: string,
   return sections.filter(Boolean).join("\n\n");
 }
 
-function showDiff({ files }: ActiveStage, diff: string, round: number, room: number): string {
+function showDiff({ files }: StageContext, diff: string, round: number, room: number): string {
   const path = files.keep(`round-${round}.diff`, diff);
   if (diff.length <= room) return `All that the stage changed:\n${fenced(diff.trimEnd())}`;
   return `The stage changed too much to show whole. The whole diff is in ${path}. Its start for each file:\n${fenced(abridged(diff, room))}`;

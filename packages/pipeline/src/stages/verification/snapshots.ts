@@ -1,34 +1,34 @@
 import { SnapshotError } from "@attractor/agent";
 import { isFailure } from "../../engine/outcome.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import type { ActiveStage } from "../active-stage.js";
+import type { StageContext } from "../context/stage-context.js";
 
 // Verification takes snapshots of its own, so it works where the run's history is off.
 
 /** The workspace before the stage's work. What an attempt or a visit that failed left behind is part of that work. */
-export async function baselineOf(stage: ActiveStage): Promise<string> {
-  const { run, node, order, trails, workspace } = stage;
+export async function baselineOf(stage: StageContext): Promise<string> {
+  const { node, order, trails, workingCopy } = stage;
   const earlier = trails.latest(node.id, order.cursor);
   const inherited = earlier?.cursor === order.cursor && isFailure(earlier.outcome.status) && earlier.baseline;
-  const baseline = inherited || (await stage.remember("baseline", () => run.workspaceHistory.take(workspace)));
-  stage.usage = { ...stage.usage, baseline };
+  const baseline = inherited || (await stage.remember("baseline", () => workingCopy.snapshot()));
+  stage.work = { ...stage.work, baseline };
   return baseline;
 }
 
 /** The workspace as it was checked in a round, if a judge or a gate has use for it. */
 export async function evidenceSnapshot(
-  stage: ActiveStage,
+  stage: StageContext,
   round: number,
   judged: boolean,
 ): Promise<string | undefined> {
-  const { run, pipeline, workspace } = stage;
+  const { pipeline, workingCopy } = stage;
   if (!judged && !hasSelfPassingGate(pipeline)) return undefined;
-  return stage.remember(`checked:${round}`, () => (judged ? run.workspaceHistory.take(workspace) : snapshotFor(stage)));
+  return stage.remember(`checked:${round}`, () => (judged ? workingCopy.snapshot() : snapshotFor(stage)));
 }
 
 /** A snapshot for a gate, which without one just asks. */
-export function snapshotFor(stage: ActiveStage): Promise<string | undefined> {
-  return stage.run.workspaceHistory.take(stage.workspace).catch((error: unknown) => {
+export function snapshotFor(stage: StageContext): Promise<string | undefined> {
+  return stage.workingCopy.snapshot().catch((error: unknown) => {
     if (!(error instanceof SnapshotError)) throw error;
     stage.warn(`No gate can pass by itself without a snapshot of the workspace: ${error.message}`);
     return undefined;

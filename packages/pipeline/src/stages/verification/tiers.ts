@@ -1,11 +1,10 @@
-import type { ActiveStage } from "../active-stage.js";
-import type { Paused } from "../handler.js";
+import type { TierResult, VerificationResult, VerificationTier } from "../../record/verification.js";
+import type { Paused } from "../context/handler.js";
+import type { StageContext } from "../context/stage-context.js";
 import { confidenceOf } from "./confidence.js";
 import { checkDeterministically } from "./deterministic.js";
 import { askJudge, holdVote } from "./judges.js";
 import { asksJudges, type VerificationPlan } from "./plan.js";
-import type { TierResult, VerificationResult } from "./result.js";
-import type { VerificationTier } from "./settings.js";
 import { evidenceSnapshot } from "./snapshots.js";
 import type { Finding, Work } from "./work.js";
 
@@ -24,7 +23,7 @@ export interface Examination {
  * Runs the tiers on a piece of work, cheapest first, until one fails. A resume runs none again that had ended. Work that
  * changed protected files is examined no further: a command's pass would prove nothing, and a judge would be paid in vain.
  */
-export async function runTiers(stage: ActiveStage, plan: VerificationPlan, work: Work): Promise<Examination | Paused> {
+export async function runTiers(stage: StageContext, plan: VerificationPlan, work: Work): Promise<Examination | Paused> {
   const passed: TierResult[] = [];
   // It is taken after the command, which may leave files of its own.
   const snapshot = (): Promise<string | undefined> => evidenceSnapshot(stage, work.round, asksJudges(plan));
@@ -32,8 +31,8 @@ export async function runTiers(stage: ActiveStage, plan: VerificationPlan, work:
   async function examine(tier: VerificationTier): Promise<Finding | Paused> {
     if (tier === "deterministic") return checkDeterministically(stage, plan, work);
     const checks = passed.find((result) => result.tier === "deterministic")?.evidence;
-    const matter = { ...work, checks, snapshot: (await snapshot()) ?? "" };
-    return tier === "judge" ? askJudge(stage, matter) : holdVote(stage, matter, plan.votes);
+    const submission = { ...work, checks, snapshot: (await snapshot()) ?? "" };
+    return tier === "judge" ? askJudge(stage, submission) : holdVote(stage, submission, plan.votes);
   }
 
   const violation = await stage.guard?.enforce();
@@ -51,7 +50,7 @@ export async function runTiers(stage: ActiveStage, plan: VerificationPlan, work:
 }
 
 async function journaled(
-  stage: ActiveStage,
+  stage: StageContext,
   tier: VerificationTier,
   round: number,
   examine: () => Promise<Finding | Paused>,
@@ -62,21 +61,21 @@ async function journaled(
     stage.addCost(known.costUsd);
     return known;
   }
-  const spentBefore = stage.usage.costUsd ?? 0;
+  const spentBefore = stage.work.costUsd ?? 0;
   const place = { node: stage.node.id, serial: stage.order.serial, round };
-  stage.run.remark({ type: "verification_started", ...place, tier });
+  stage.remark({ type: "verification_started", ...place, tier });
   const finding = await examine();
   // A command or a judge that was cut short has found nothing.
   stage.signal.throwIfAborted();
   if ("pause" in finding) return finding;
-  const result = { tier, ...finding, costUsd: (stage.usage.costUsd ?? 0) - spentBefore };
-  stage.run.remark({ type: "verification_checked", ...place, ...result });
+  const result = { tier, ...finding, costUsd: (stage.work.costUsd ?? 0) - spentBefore };
+  stage.remark({ type: "verification_checked", ...place, ...result });
   stage.note(key, result);
   return result;
 }
 
 /** Says which checks will not be made, before a model is paid. It throws if a judge would have nothing to go by. */
-export function beforeWork(stage: ActiveStage, plan: VerificationPlan): void {
+export function beforeWork(stage: StageContext, plan: VerificationPlan): void {
   if (asksJudges(plan) && stage.expand(plan.criteria ?? "").trim() === "")
     throw new Error("its verify_criteria are empty once their variables are filled in, so a judge could check nothing");
   if (plan.turnedOff.length > 0)

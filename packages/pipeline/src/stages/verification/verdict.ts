@@ -1,8 +1,8 @@
 import { clip } from "@attractor/agent/internal";
 import * as z from "zod";
 import { reasonOf } from "../../engine/outcome.js";
-import type { Paused } from "../handler.js";
-import type { Said } from "../model/conversation.js";
+import type { Paused } from "../context/handler.js";
+import type { AgentResponse } from "../context/stage-agent.js";
 import { jsonInReply } from "../text/json-in-reply.js";
 import type { Finding } from "./work.js";
 
@@ -25,7 +25,7 @@ const printedSchema = z.union([
 ]);
 
 /** What a judge found, or nothing if asking again may bring that out. */
-export function findingIn(said: Said): Finding | Paused | undefined {
+export function findingIn(said: AgentResponse): Finding | Paused | undefined {
   if (said.type === "reply") {
     const { report, text } = said;
     return findingOf(verdictSchema.safeParse(report).data ?? printedVerdict(text) ?? verdictAtEnd(text), text);

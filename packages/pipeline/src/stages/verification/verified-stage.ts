@@ -1,14 +1,14 @@
 import { failure, isFailure } from "../../engine/outcome.js";
 import type { Verification } from "../../language/graph/pipeline.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { Finished, StageResult } from "../handler.js";
-import { type ModelChoice, stageModel } from "../model/stage-model.js";
+import type { VerificationResult } from "../../record/verification.js";
+import type { Finished, StageResult } from "../context/handler.js";
+import type { StageContext } from "../context/stage-context.js";
+import { type ModelChoice, stageModel } from "../context/stage-model.js";
 import { openWorker, type Worker } from "../model/worker.js";
 import { jsonInReply } from "../text/json-in-reply.js";
 import { askAboutWork } from "./ask-about-work.js";
 import { feedback, handover, unverifiedReason } from "./messages.js";
 import { asksJudges, escalationOf, planVerification, type VerificationPlan } from "./plan.js";
-import type { VerificationResult } from "./result.js";
 import { failedTier, type Setback, unfinishedWork } from "./setback.js";
 import { baselineOf } from "./snapshots.js";
 import { beforeWork, resultOf, runTiers } from "./tiers.js";
@@ -18,8 +18,8 @@ import type { Work } from "./work.js";
  * Has a stage work until its work passes: again with the evidence, then on a stronger model, then as a person says.
  * A resume walks the same rounds from the start, and each step that had ended gives its journaled result.
  */
-export async function runVerified(stage: ActiveStage, verification: Verification): Promise<StageResult> {
-  const plan = planVerification(verification, stage.run.settings.verification);
+export async function runVerified(stage: StageContext, verification: Verification): Promise<StageResult> {
+  const plan = planVerification(verification, stage.settings.verification);
   beforeWork(stage, plan);
   const baseline = asksJudges(plan) ? await baselineOf(stage) : undefined;
   const stronger = await strongerModel(stage, plan);
@@ -51,16 +51,16 @@ export async function runVerified(stage: ActiveStage, verification: Verification
   }
 }
 
-interface Round extends Pick<Work, "round" | "baseline">, Pick<VerificationResult, "escalatedTo"> {
+interface RoundOptions extends Pick<Work, "round" | "baseline">, Pick<VerificationResult, "escalatedTo"> {
   readonly message: string | undefined;
 }
 
 /** One piece of work, and its checks. Without a setback, the result is the stage's. */
 async function playRound(
-  stage: ActiveStage,
+  stage: StageContext,
   plan: VerificationPlan,
   worker: Worker,
-  { round, message, baseline, escalatedTo }: Round,
+  { round, message, baseline, escalatedTo }: RoundOptions,
 ): Promise<{ result: StageResult; setback?: Setback }> {
   const progress = { retries: round + stage.attempt - 2, escalatedTo };
   stage.verification = { status: "failed", confidence: 0, tiers: [], ...progress };
@@ -80,7 +80,7 @@ async function playRound(
 }
 
 /** A last `retry` that `allow_partial` is about to turn into a kind of success has to pass like one. */
-function claimsNothing({ node, attempt }: ActiveStage, { status }: Finished): boolean {
+function claimsNothing({ node, attempt }: StageContext, { status }: Finished): boolean {
   return isFailure(status) && !(status === "retry" && node.allowPartial && attempt > node.maxRetries);
 }
 
@@ -92,19 +92,20 @@ function withJsonOutput(result: Finished): Finished {
 
 /** The model to escalate to, unless it is the stage's own. Whether there is one must not change with a resume. */
 async function strongerModel(
-  stage: ActiveStage,
+  stage: StageContext,
   { escalationModel }: VerificationPlan,
 ): Promise<ModelChoice | undefined> {
   if (escalationModel === undefined) return undefined;
-  const { node, run } = stage;
-  const stronger = stageModel(escalationOf(node, escalationModel), run.settings);
-  const isOwn = (): boolean => !run.services.backend && stronger?.model === stageModel(node, run.settings)?.model;
+  const { node, settings } = stage;
+  const stronger = stageModel(escalationOf(node, escalationModel), settings);
+  const isOwn = (): boolean =>
+    stage.agentFor("worker").capabilities.models && stronger?.model === stageModel(node, settings)?.model;
   return (await stage.remember("escalates to itself", isOwn)) ? undefined : stronger;
 }
 
 /** How the stage ends, or nothing if a person grants it another try. No claim that was refuted steers a failure. */
 async function afterLastTry(
-  stage: ActiveStage,
+  stage: StageContext,
   { onUnverified }: VerificationPlan,
   result: Finished,
   setback: Setback,
@@ -122,9 +123,9 @@ async function afterLastTry(
   return unfinished ? { status: "success", output } : result;
 }
 
-function announceRetry(stage: ActiveStage, round: number, escalatedTo: string | undefined): Promise<void> {
-  const { run, node, order } = stage;
+function announceRetry(stage: StageContext, round: number, escalatedTo: string | undefined): Promise<void> {
+  const { node, order } = stage;
   return stage.remember(`retrying:${round}`, () =>
-    run.remark({ type: "verification_retrying", node: node.id, serial: order.serial, round, escalatedTo }),
+    stage.remark({ type: "verification_retrying", node: node.id, serial: order.serial, round, escalatedTo }),
   );
 }

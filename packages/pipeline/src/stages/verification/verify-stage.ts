@@ -1,30 +1,25 @@
 import { failure } from "../../engine/outcome.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { StageResult } from "../handler.js";
+import type { StageResult } from "../context/handler.js";
+import type { StageContext } from "../context/stage-context.js";
 import { unverifiedReason } from "./messages.js";
 import { asksJudges, planVerification } from "./plan.js";
 import { failedTier } from "./setback.js";
 import { beforeWork, resultOf, runTiers } from "./tiers.js";
 
 /** A stage that does no work, and verifies all that the run has done so far. */
-export async function runVerifyStage(stage: ActiveStage): Promise<StageResult> {
-  const { node, run } = stage;
+export async function runVerifyStage(stage: StageContext): Promise<StageResult> {
+  const { node, settings } = stage;
   if (!node.verification) return failure("it names no check");
-  const plan = planVerification(node.verification, run.settings.verification);
+  const plan = planVerification(node.verification, settings.verification);
   beforeWork(stage, plan);
   const work = {
     round: 1,
     output: stage.previous?.output ?? "",
-    baseline: asksJudges(plan) ? origin(stage) : undefined,
+    baseline: asksJudges(plan) ? stage.firstSnapshot : undefined,
   };
   const examination = await runTiers(stage, plan, work);
   if ("pause" in examination) return examination;
   if (examination.violation !== undefined) return failure(examination.violation);
   stage.verification = resultOf(plan, examination, { retries: stage.attempt - 1 });
   return examination.failed ? failure(unverifiedReason(failedTier(examination.failed), 1)) : { status: "success" };
-}
-
-/** The workspace as the run found it. For a child that works in the same folder, as the outermost run did. */
-function origin({ run }: ActiveStage): string | undefined {
-  return (run.root.settings.cwd === run.settings.cwd ? run.root : run).ledger.history.snapshots?.before;
 }

@@ -1,4 +1,4 @@
-import type { TierResult } from "./result.js";
+import type { TierResult } from "../../record/verification.js";
 
 /** What a stage has put forward as done. */
 export interface Work {

@@ -1,7 +1,7 @@
 import { isFailure } from "../../../engine/outcome.js";
 import { nodeOf, routesOnVerdict } from "../../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../../language/graph/pipeline.js";
-import { asksModel } from "../../../stages/model/stage-model.js";
+import { asksModel } from "../../../stages/context/stage-model.js";
 import type { Act, Move } from "../move.js";
 import { movesOf, statesLeadingTo, type Way } from "../search.js";
 import { type CheckFinding, listed, type Rule, witness } from "./rule.js";

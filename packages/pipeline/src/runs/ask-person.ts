@@ -1,13 +1,9 @@
-import type { Pause } from "../../engine/protocol.js";
-import { sleep } from "../../runs/sleep.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { Interviewer, Question } from "./interviewer.js";
-import { answerProblem, describeOptions } from "./match-answer.js";
-
-export type Reply =
-  | { readonly type: "answered"; readonly value: string }
-  | { readonly type: "timed_out" }
-  | { readonly type: "paused"; readonly pause: Pause };
+import type { Question } from "../record/question.js";
+import { sleep } from "../record/sleep.js";
+import type { Interviewer } from "../stages/context/interviewer.js";
+import type { Asked, NewQuestion, StageContext } from "../stages/context/stage-context.js";
+import { answerProblem, describeOptions } from "../stages/interview/match-answer.js";
+import type { RunScope } from "./run-scope.js";
 
 /** A program that gives only unknown answers must not be asked for ever. */
 const MAX_UNKNOWN_ANSWERS = 20;
@@ -17,12 +13,13 @@ const MAX_UNKNOWN_ANSWERS = 20;
  * is never asked for twice.
  */
 export async function askPerson(
-  stage: ActiveStage,
+  run: RunScope,
+  stage: StageContext,
   name: string,
-  content: Omit<Question, "id" | "stage" | "serial">,
-  interviewer: Interviewer | undefined = stage.run.services.interviewer,
-): Promise<Reply> {
-  const { run, node, order } = stage;
+  content: NewQuestion,
+  interviewer: Interviewer | undefined,
+): Promise<Asked> {
+  const { node, order } = stage;
   const id = `${run.id}.${order.serial}.${name}`;
   const known = stage.recall<string>(id);
   if (known !== undefined) return { type: "answered", value: known };
@@ -32,17 +29,22 @@ export async function askPerson(
   // A driver that waits in the stage's place runs it once to ask, and again to hear the answer.
   const comesToHear = run.remoteStage || run.inbox.pending("answer").some(({ questionId }) => questionId === id);
   if (!comesToHear || !run.ledger.history.openQuestions.has(id)) run.remark({ type: "interview_started", question });
-  const reply = await stage.waitForPerson(() => waitForReply(stage, question, interviewer));
+  const reply = await waitForReply(run, question, interviewer, stage.signal);
   const facts = { node: node.id, questionId: id, durationMs: Math.round(performance.now() - began) };
   if (reply.type === "answered") run.remark({ type: "interview_completed", ...facts, answer: reply.value });
   if (reply.type === "timed_out") run.remark({ type: "interview_timeout", ...facts });
   return reply;
 }
 
-function waitForReply(stage: ActiveStage, question: Question, interviewer: Interviewer | undefined): Promise<Reply> {
-  const left = takeFromInbox(stage, question);
+function waitForReply(
+  run: RunScope,
+  question: Question,
+  interviewer: Interviewer | undefined,
+  signal: AbortSignal,
+): Promise<Asked> {
+  const left = takeFromInbox(run, question);
   if (left) return Promise.resolve(left);
-  const { remoteStage } = stage.run;
+  const { remoteStage } = run;
   if (remoteStage) return Promise.resolve(remoteStage.timeIsUp ? { type: "timed_out" } : pausedFor(question));
   // With nobody to ask, waiting is worth it only if the wait itself decides.
   const timeDecides = question.timeoutMs !== undefined && question.default !== undefined;
@@ -50,16 +52,16 @@ function waitForReply(stage: ActiveStage, question: Question, interviewer: Inter
 
   const over = new AbortController();
   let stopWatching: () => void;
-  return new Promise<Reply>((resolve, reject) => {
-    const settle = (reply: Reply | undefined): void => reply && resolve(reply);
-    stage.signal.throwIfAborted();
-    stage.signal.addEventListener("abort", () => reject(stage.signal.reason), { signal: over.signal });
-    stopWatching = stage.run.inbox.watch(() => settle(takeFromInbox(stage, question)), reject);
+  return new Promise<Asked>((resolve, reject) => {
+    const settle = (reply: Asked | undefined): void => reply && resolve(reply);
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
+    stopWatching = run.inbox.watch(() => settle(takeFromInbox(run, question)), reject);
     if (question.timeoutMs !== undefined) {
       sleep(question.timeoutMs, over.signal).then(() => resolve({ type: "timed_out" }), reject);
     }
     if (!interviewer) return;
-    interview(stage, question, interviewer, over.signal).then(
+    interview(run, question, interviewer, over.signal).then(
       (reply) => settle(reply ?? (timeDecides ? undefined : pausedFor(question))),
       reject,
     );
@@ -70,37 +72,37 @@ function waitForReply(stage: ActiveStage, question: Question, interviewer: Inter
 }
 
 async function interview(
-  stage: ActiveStage,
+  run: RunScope,
   question: Question,
   interviewer: Interviewer,
   signal: AbortSignal,
-): Promise<Reply | undefined> {
+): Promise<Asked | undefined> {
   for (let tries = 0; tries < MAX_UNKNOWN_ANSWERS; tries++) {
     const answer = await interviewer.ask(question, signal);
     if (signal.aborted || "skipped" in answer) return undefined;
     const problem = answerProblem(question, answer.value);
-    if (problem === undefined) return accept(stage, question, answer.value);
+    if (problem === undefined) return accept(run, question, answer.value);
     interviewer.inform?.(problem, question.stage);
   }
   return undefined;
 }
 
-function takeFromInbox(stage: ActiveStage, question: Question): Reply | undefined {
-  for (const message of stage.run.inbox.pending("answer")) {
+function takeFromInbox(run: RunScope, question: Question): Asked | undefined {
+  for (const message of run.inbox.pending("answer")) {
     if (message.node !== question.stage || (message.questionId ?? question.id) !== question.id) continue;
     const problem = answerProblem(question, message.value);
-    if (problem === undefined) return accept(stage, question, message.value, message.id);
-    stage.run.remark({ type: "warning", node: question.stage, message: problem }, message.id);
+    if (problem === undefined) return accept(run, question, message.value, message.id);
+    run.remark({ type: "warning", node: question.stage, message: problem }, message.id);
   }
   return undefined;
 }
 
-function accept(stage: ActiveStage, question: Question, value: string, consumes?: number): Reply {
-  stage.note(question.id, value, consumes);
+function accept(run: RunScope, question: Question, value: string, consumes?: number): Asked {
+  run.ledger.append({ type: "memo", serial: question.serial, key: question.id, value }, { sync: true, consumes });
   return { type: "answered", value };
 }
 
-function pausedFor({ stage, text, type, options }: Question): Reply {
+function pausedFor({ stage, text, type, options }: Question): Asked {
   const choices = type === "freeform" ? "any text" : describeOptions(options);
   return { type: "paused", pause: { cause: "question", reason: `${stage} waits for an answer: ${text} (${choices})` } };
 }

@@ -1,15 +1,14 @@
 import { isAbsolute, relative, resolve } from "node:path";
 import { isInside } from "@attractor/agent/internal";
-import type { Store } from "@attractor/store";
 import { own } from "../language/graph/graph.js";
 import { LIMITS } from "../language/graph/limits.js";
 import { canChangeFiles } from "../language/graph/node-kinds.js";
 import type { PipelineSource } from "../language/graph/pipeline.js";
 import { readPipelineSource, readText } from "../language/graph/read-source.js";
-import { runFormat } from "../record/records.js";
+import type { StageContext } from "../stages/context/stage-context.js";
 import { realOrResolved } from "../workspace/project.js";
 import { stampOf, statAt } from "../workspace/stat-at.js";
-import type { ActiveStage } from "./active-stage.js";
+import type { RunScope } from "./run-scope.js";
 
 /**
  * Names the children that lie in a workspace by their place in it, where any copy of the workspace has them too.
@@ -25,8 +24,8 @@ export function withChildrenIn(workspace: string, from: string, source: Pipeline
 }
 
 /** Watches the files of the run's child pipelines. The returned function lists those that the stage has written to. */
-export async function watchChildFiles(stage: ActiveStage): Promise<() => string[] | undefined> {
-  const { run, node, workspace } = stage;
+export async function watchChildFiles(run: RunScope, stage: StageContext): Promise<() => string[] | undefined> {
+  const { node, workspace } = stage;
   const paths = descendantsOf(run.ledger.history.started.source).map(({ path }) => path);
   if (paths.length === 0 || run.settings.simulate || !canChangeFiles(node.type)) return () => undefined;
   const stamps = (): string[] => paths.map((path) => stampOf(resolve(workspace, path)));
@@ -39,19 +38,18 @@ export async function watchChildFiles(stage: ActiveStage): Promise<() => string[
 }
 
 /** The pipeline that a manager node runs: as the run found it, or if it is generated, as it is when first reached. */
-export async function childSourceOf(stage: ActiveStage): Promise<PipelineSource> {
+export async function childSourceOf(run: RunScope, stage: StageContext): Promise<PipelineSource> {
   const { childFile = "", generated } = stage.node.manager;
-  if (generated) return stage.remember("generated child", () => readGenerated(stage, childFile));
-  const source = own(stage.run.ledger.history.started.source.children, childFile);
+  if (generated) return stage.remember("generated child", () => readGenerated(run, stage, childFile));
+  const source = own(run.ledger.history.started.source.children, childFile);
   if (!source) throw new Error("it has no child pipeline; name one with stack.child_dotfile");
-  await stage.remember("child is as it was", () => refuseRewritten(stage, source));
+  await stage.remember("child is as it was", () => refuseRewritten(run, stage, source));
   return source;
 }
 
 /** A model may have written it, so it can name no file outside the workspace. */
-async function readGenerated({ run, workspace }: ActiveStage, file: string): Promise<PipelineSource> {
-  if (depthOf(run.store, run.id) >= LIMITS.nesting)
-    throw new Error(`child pipelines may be nested only ${LIMITS.nesting} levels deep`);
+async function readGenerated(run: RunScope, { workspace }: StageContext, file: string): Promise<PipelineSource> {
+  if (run.depth >= LIMITS.nesting) throw new Error(`child pipelines may be nested only ${LIMITS.nesting} levels deep`);
   const refuse = (path: string): string | undefined =>
     isInside(realOrResolved(path), workspace) ? undefined : "a generated child may read only from the workspace";
   const path = resolve(workspace, file);
@@ -61,7 +59,7 @@ async function readGenerated({ run, workspace }: ActiveStage, file: string): Pro
 }
 
 /** What a person edits between stages is for their next run. What a stage wrote was meant for this one. */
-async function refuseRewritten({ run, node, workspace }: ActiveStage, child: PipelineSource): Promise<void> {
+async function refuseRewritten(run: RunScope, { node, workspace }: StageContext, child: PipelineSource): Promise<void> {
   const stages = [...run.ledger.history.stages.values()];
   for (const { path, text } of [child, ...descendantsOf(child)]) {
     const writer = stages.findLast(({ childFilesWritten }) => childFilesWritten?.includes(path));
@@ -73,11 +71,6 @@ async function refuseRewritten({ run, node, workspace }: ActiveStage, child: Pip
         `stage writes, give ${path === child.path ? node.id : "the node that runs it"} stack.child_generated=true and ${place}`,
     );
   }
-}
-
-function depthOf(store: Store, runId: string): number {
-  const parentId = store.info(runFormat, runId)?.parentId;
-  return parentId ? depthOf(store, parentId) + 1 : 0;
 }
 
 function descendantsOf({ children }: PipelineSource): PipelineSource[] {

@@ -1,4 +1,4 @@
-import type { PipelineNode } from "../language/graph/pipeline.js";
+import type { PipelineNode } from "../../language/graph/pipeline.js";
 import type { Finished } from "./handler.js";
 
 /** Puts a stage's output into the context too, if its node has an `output_key`. */

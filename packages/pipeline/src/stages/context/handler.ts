@@ -1,9 +1,10 @@
 import type { Spend } from "@attractor/agent";
-import type { Context } from "../engine/context.js";
-import type { Outcome } from "../engine/outcome.js";
-import type { Pause } from "../engine/protocol.js";
-import type { Pipeline, PipelineNode } from "../language/graph/pipeline.js";
-import type { ArtifactStore } from "../workspace/run-folder/artifact-store.js";
+import type { Context } from "../../engine/context.js";
+import { failure, type Outcome } from "../../engine/outcome.js";
+import type { Pause } from "../../engine/protocol.js";
+import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
+import type { RunEnd } from "../../record/records.js";
+import type { ArtifactStore } from "../../workspace/run-folder/artifact-store.js";
 
 /** One attempt at a node, as its handler sees it. */
 export interface Stage {
@@ -43,3 +44,10 @@ export type Handler = (stage: Stage) => StageResult | Promise<StageResult>;
 
 /** Answers LLM stages in place of the built-in agent. A text is read for its verdict like a model's last reply. */
 export type Backend = (stage: Stage, prompt: string) => string | StageResult | Promise<string | StageResult>;
+
+/** What the end of a child run means for the stage that ran it. */
+export function resultOfEnd({ status, reason = "", pauses = [] }: RunEnd): StageResult {
+  const [pause] = pauses;
+  if (pause) return { status: "paused", pause: { ...pause, reason } };
+  return status === "success" ? { status } : failure(`its child pipeline ended as ${status}: ${reason}`);
+}

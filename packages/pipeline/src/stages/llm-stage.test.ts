@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Session } from "@attractor/agent";
 import { describe, expect, it, vi } from "vitest";
-import { leapingClock } from "../../../test/clock.js";
-import { calls, createScratch, done, reports, textOf, tool, until } from "../../../test/scratch.js";
-import { readRun, readStage, steerRun } from "../../index.js";
+import { leapingClock } from "../../test/clock.js";
+import { calls, createScratch, done, reports, textOf, tool, until } from "../../test/scratch.js";
+import { readRun, readStage, steerRun } from "../index.js";
 
 const oneStage = (more = "") => `work [prompt="Do it", ${more}] start -> work -> exit`;
 const review = (

@@ -1,14 +1,14 @@
 import { headOf } from "@attractor/agent/internal";
-import type { PipelineNode } from "../../language/graph/pipeline.js";
-import type { ActiveStage } from "../active-stage.js";
-import type { Finished, StageResult } from "../handler.js";
-import { runVerified } from "../verification/verified-stage.js";
-import { openWorker } from "./worker.js";
+import type { PipelineNode } from "../language/graph/pipeline.js";
+import type { Finished, StageResult } from "./context/handler.js";
+import type { StageContext } from "./context/stage-context.js";
+import { openWorker } from "./model/worker.js";
+import { runVerified } from "./verification/verified-stage.js";
 
 const LAST_RESPONSE_LENGTH = 200;
 
 /** Gives a node's prompt to a model, and gets its verdict. If the node names checks, the work must pass them too. */
-export async function runLlmStage(stage: ActiveStage): Promise<StageResult> {
+export async function runLlmStage(stage: StageContext): Promise<StageResult> {
   const { node } = stage;
   const result = await (node.verification ? runVerified(stage, node.verification) : workOnce(stage));
   if (result.status === "paused") return result;
@@ -16,7 +16,7 @@ export async function runLlmStage(stage: ActiveStage): Promise<StageResult> {
   return withResponse(node, result);
 }
 
-async function workOnce(stage: ActiveStage): Promise<StageResult> {
+async function workOnce(stage: StageContext): Promise<StageResult> {
   const worker = await openWorker(stage);
   return (await worker.work(1).finally(worker.close)).result;
 }

@@ -1,6 +1,6 @@
 import { clip } from "@attractor/agent/internal";
 import * as z from "zod";
-import type { Context } from "../engine/context.js";
+import type { Context } from "../../engine/context.js";
 
 export const RESULTS_KEY = "parallel.results";
 const OUTPUT_LENGTH = 100_000;

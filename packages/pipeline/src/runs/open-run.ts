@@ -8,6 +8,7 @@ import { type Host, openHost } from "./host.js";
 import { keepAwake } from "./keep-awake.js";
 import { notify } from "./notify.js";
 import type { ResumeOptions } from "./options.js";
+import type { Analysis } from "./run-scope.js";
 import { type RunParts, RunScope } from "./run-scope.js";
 
 /** A run that this process is running. */
@@ -24,18 +25,19 @@ export interface Run {
   cancel(): void;
 }
 
-/** How a sitting begins. */
+/** A run as it is found when it is started, resumed or forked. */
 export interface Opening extends Pick<RunParts, "journal" | "pipeline" | "settings"> {
   readonly diagnostics: readonly Diagnostic[];
   /** Announces the run. If it returns a result, the run had ended before and there is nothing to do. */
   announce(run: RunScope): RunResult | undefined;
 }
 
-/** Keeps a claim until the sitting ends. */
+/** Keeps a claim until the run stops. */
 export type Hold = (claim: Claim) => void;
 
-/** One stretch of a run in one process, from a start, resume or fork to the next end. */
-export async function openSitting(
+/** Runs a run in this process, from a start, resume or fork to the next end. */
+export async function openRun(
+  analysis: Analysis,
   options: ResumeOptions,
   open: (host: Host, hold: Hold) => Promise<Opening>,
 ): Promise<Run> {
@@ -55,10 +57,10 @@ export async function openSitting(
       emitter.emit("event", event);
       options.onEvent?.(event);
     };
-    const run = new RunScope({ ...opening, host, listener });
+    const run = new RunScope({ ...opening, host, analysis, listener });
     leaveAnswers(run, options.answers);
     let over = false;
-    const result = sit(run, opening, releaseClaims).finally(() => {
+    const result = runToEnd(run, opening, releaseClaims).finally(() => {
       over = true;
       close();
       emitter.emit("end");
@@ -77,7 +79,7 @@ export async function openSitting(
   }
 }
 
-async function sit(run: RunScope, opening: Opening, releaseClaims: () => void): Promise<RunResult> {
+async function runToEnd(run: RunScope, opening: Opening, releaseClaims: () => void): Promise<RunResult> {
   // The caller gets its turn to subscribe before the first event.
   await setImmediate();
   const earlier = opening.announce(run);

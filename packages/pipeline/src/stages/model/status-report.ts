@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { clip, messageOf } from "@attractor/agent/internal";
 import * as z from "zod";
-import { failure, isFailure, type Outcome } from "../engine/outcome.js";
-import { modelMayReport, outcomeOfWord, routeLabel } from "../engine/routes.js";
-import { decodeText } from "../language/graph/decode-text.js";
-import { statusFieldAliases } from "../language/graph/dialects.js";
-import type { StageFolder } from "../workspace/run-folder/stage-folder.js";
-import { statAt } from "../workspace/stat-at.js";
-import type { Stage } from "./handler.js";
-import { isVerificationKey } from "./verification/result.js";
+import { failure, isFailure, type Outcome } from "../../engine/outcome.js";
+import { modelMayReport, outcomeOfWord, routeLabel } from "../../engine/routes.js";
+import { decodeText } from "../../language/graph/decode-text.js";
+import { statusFieldAliases } from "../../language/graph/dialects.js";
+import { isVerificationKey } from "../../record/verification.js";
+import type { StageFolder } from "../../workspace/run-folder/stage-folder.js";
+import { statAt } from "../../workspace/stat-at.js";
+import type { Stage } from "../context/handler.js";
 
 type Place = Pick<Stage, "pipeline" | "node">;
 

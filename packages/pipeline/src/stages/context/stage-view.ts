@@ -1,14 +1,14 @@
-import { asText, type Context, contextValue } from "../engine/context.js";
-import type { StageOrder } from "../engine/protocol.js";
-import { nodeOf } from "../engine/routes.js";
-import { runIdVariables, statusFileVariables } from "../language/graph/dialects.js";
-import { expandVariables } from "../language/graph/expand-variables.js";
-import type { Pipeline, PipelineNode } from "../language/graph/pipeline.js";
-import type { Ledger } from "../record/ledger.js";
-import type { Footprint, Trails } from "../record/trails.js";
-import type { ProtectLists } from "../workspace/protect-entries.js";
-import { scriptsFolder } from "../workspace/run-folder/scripts.js";
-import { attemptFolder, statusFileIn } from "../workspace/run-folder/stage-folder.js";
+import { asText, type Context, contextValue } from "../../engine/context.js";
+import type { StageOrder } from "../../engine/protocol.js";
+import { nodeOf } from "../../engine/routes.js";
+import { runIdVariables, statusFileVariables } from "../../language/graph/dialects.js";
+import { expandVariables } from "../../language/graph/expand-variables.js";
+import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
+import type { Ledger } from "../../record/ledger.js";
+import type { Footprint, Trails } from "../../record/trails.js";
+import type { ProtectLists } from "../../workspace/protect-entries.js";
+import { scriptsFolder } from "../../workspace/run-folder/scripts.js";
+import { attemptFolder, statusFileIn } from "../../workspace/run-folder/stage-folder.js";
 
 /** As much of a run as a stage reads. */
 export interface ViewedRun {

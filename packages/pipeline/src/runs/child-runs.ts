@@ -1,0 +1,123 @@
+import { realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { MAIN } from "../engine/state.js";
+import type { PipelineSource } from "../language/graph/pipeline.js";
+import type { RunResult } from "../record/events.js";
+import { findRun } from "../record/find-run.js";
+import { historyOf } from "../record/history.js";
+import { Inbox } from "../record/inbox.js";
+import { type RunStarted, runFormat } from "../record/records.js";
+import { givenBounds, type RunSettings } from "../record/settings.js";
+import type { ChildRun, Children, StageContext, WatchedRun } from "../stages/context/stage-context.js";
+import { childSourceOf, withChildrenIn } from "./child-source.js";
+import { preflight } from "./preflight.js";
+import { prepareRun } from "./prepare-run.js";
+import { RunScope } from "./run-scope.js";
+
+/** Takes a run to its next end. */
+export type Conduct = (run: RunScope) => Promise<RunResult>;
+
+export function childrenOf(run: RunScope, stage: StageContext, conduct: Conduct): Children {
+  const start = (source: PipelineSource, settings: RunSettings): ChildRun => {
+    const child = openChild(run, stage, source, settings);
+    return childRunOf(child, conduct(child), stage.node.id);
+  };
+  return {
+    start: (source) => start(source, childSettings(run, stage, { variables: {}, worktree: run.settings.worktree })),
+    async startNamed(given) {
+      const source = await childSourceOf(run, stage);
+      const variables = { ...run.pipeline.variables, ...given };
+      const settings = childSettings(run, stage, { variables, worktree: undefined });
+      return start(source, stage.node.manager.generated ? await checkGenerated(run, source, settings) : settings);
+    },
+    watch: (reference) => watch(run, reference),
+  };
+}
+
+function childSettings(
+  { settings, pipeline }: RunScope,
+  { workspace, folder, node }: StageContext,
+  own: Pick<RunSettings, "variables" | "worktree">,
+): RunSettings {
+  return {
+    ...settings,
+    ...own,
+    goal: undefined,
+    defaultGoal: pipeline.goal,
+    cwd: realpathSync(resolve(workspace, node.manager.childWorkdir ?? ".")),
+    runDir: join(folder, "child"),
+    defaultBounds: givenBounds({ maxVisits: pipeline.bounds.maxVisits }),
+    memory: settings.memory ?? (pipeline.memory || undefined),
+  };
+}
+
+/** A generated child gets the checks that any other had before the run began, and a model if it needs one chosen. */
+function checkGenerated({ services }: RunScope, source: PipelineSource, settings: RunSettings): Promise<RunSettings> {
+  const { pipeline } = prepareRun(source, settings, services);
+  return preflight({ ...services, confirmUnsandboxed: undefined }, { source, pipeline, settings, answers: {} });
+}
+
+/** Opens the attempt's child run, new or as it was left. It shares the parent's claim, budget and inbox. */
+function openChild(run: RunScope, stage: StageContext, read: PipelineSource, settings: RunSettings): RunScope {
+  const { node, serial } = stage.order;
+  const id = `${run.id}.child-${serial}`;
+  const source = withChildrenIn(settings.cwd, stage.workspace, read);
+  const { pipeline } = prepareRun(source, settings, run.services);
+  run.delegate(stage.order, id);
+  const known = run.store.journal(runFormat, id);
+  const started: RunStarted = { type: "run_started", name: pipeline.name, goal: pipeline.goal, source, settings };
+  const child = new RunScope({
+    host: run.services,
+    analysis: run.analysis,
+    journal: known ?? run.store.create(runFormat, { id, parentId: run.id, records: [started] }),
+    pipeline,
+    settings,
+    parent: run,
+    listener: (event) => run.emit({ type: "child", node, serial, event }),
+  });
+  if (known) child.ledger.append({ type: "run_resumed", settings });
+  return child;
+}
+
+function childRunOf(child: RunScope, finished: Promise<RunResult>, supervisor: string): ChildRun {
+  const { id, ledger, pipeline, workspace } = child;
+  const { steer, release } = steeringOf(child.inbox, id);
+  const stop = (): void => child.halt({ status: "cancelled", reason: `${supervisor} stopped it.` });
+  return {
+    ...{ id, finished, pipeline, steer, stop, trails: ledger.trails, workingCopy: workspace },
+    history: () => ledger.history,
+    context: () => ledger.state.cursors.get(MAIN)?.context ?? new Map(),
+    output: () => ledger.trails.of(MAIN).recent.findLast(({ output }) => output)?.output,
+    async release() {
+      stop();
+      await finished;
+      await release();
+    },
+  };
+}
+
+function watch({ store }: RunScope, reference: string): WatchedRun {
+  const journal = findRun(store, reference);
+  return {
+    ...steeringOf(new Inbox(store, journal.id), journal.id),
+    id: journal.id,
+    finished: new Promise(() => undefined),
+    history: () => historyOf(journal.read()),
+    context: () => new Map(),
+    output: () => undefined,
+  };
+}
+
+function steeringOf(inbox: Inbox, runId: string): Pick<WatchedRun, "steer" | "release"> {
+  const unheard = () => inbox.pending("steer").filter((message) => message.runId === runId);
+  return {
+    steer(text) {
+      if (unheard().length > 0) return false;
+      inbox.send({ type: "steer", runId, text });
+      return true;
+    },
+    async release() {
+      for (const message of unheard()) inbox.discard(message);
+    },
+  };
+}

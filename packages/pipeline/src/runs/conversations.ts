@@ -1,0 +1,78 @@
+import type { SessionEvent } from "@attractor/agent";
+import type { Pending } from "../record/inbox.js";
+import type { Conversation, ConversationRequest } from "../stages/context/stage-agent.js";
+import type { StageContext } from "../stages/context/stage-context.js";
+import type { RunScope } from "./run-scope.js";
+
+interface SteeringRelay {
+  observe(event: SessionEvent): void;
+  stop(): void;
+}
+
+/**
+ * Opens a stage's conversation, and joins it to the run: its journal, its events and its steering messages.
+ * `onTrouble` hears of an error for which a request is being tried again, and of its end.
+ */
+export async function openConversation(
+  run: RunScope,
+  stage: StageContext,
+  request: ConversationRequest,
+  onTrouble: (reason: string | undefined) => void,
+): Promise<Conversation> {
+  const { role, sessionId } = request;
+  const { answeredProviders } = run;
+  const { node, serial } = stage.order;
+  const agent = stage.agentFor(role);
+  // The extractor comes after the stage's work, and is no part of it.
+  if (role === "extractor") return agent.open(stage, request, { answeredProviders, onEvent: () => undefined });
+
+  const independent = role === "judge";
+  if (agent.capabilities.sessions) run.delegate(stage.order, sessionId, independent);
+  let relay: SteeringRelay | undefined;
+  const conversation = await agent.open(stage, request, {
+    answeredProviders,
+    onEvent(event) {
+      if (event.type === "retrying") onTrouble(event.reason);
+      if (event.type === "assistant_text_end") onTrouble(undefined);
+      relay?.observe(event);
+      run.emit({ type: "agent", node, serial, event });
+    },
+  });
+  if (independent) return conversation;
+
+  // A thread goes on in the stage's first session, whoever finished its work.
+  if (agent.capabilities.sessions) stage.work = { sessionId, costUsd: 0, ...stage.work, model: conversation.model };
+  relay = conversation.steering && relaySteering(run, node, conversation.steering);
+  return {
+    ...conversation,
+    close() {
+      relay?.stop();
+      return conversation.close();
+    },
+  };
+}
+
+/** A message leaves the inbox only once a model's history has it, so one that is too late for this stage goes to the next. */
+function relaySteering(run: RunScope, node: string, steering: NonNullable<Conversation["steering"]>): SteeringRelay {
+  const handed = new Set<number>();
+  const queued: Pending<"steer">[] = [];
+  const unheard = steering.withdraw();
+  const stop = run.inbox.watch(() => {
+    for (const message of run.inbox.pending("steer")) {
+      const forUs = (message.node ?? node) === node && (message.runId ?? run.id) === run.id;
+      if (!forUs || handed.has(message.id)) continue;
+      handed.add(message.id);
+      queued.push(message);
+      steering.send(message.text);
+    }
+  }, run.abandon);
+  // What a resumed session had not heard is still in the inbox, unless another agent has heard it.
+  for (const text of unheard) if (!queued.some((message) => message.text === text)) steering.send(text);
+  return {
+    observe(event) {
+      if (event.type !== "steering_injected" || event.spawnedBy || event.text !== queued[0]?.text) return;
+      run.remark({ type: "steered", node, text: event.text }, queued.shift()?.id);
+    },
+    stop,
+  };
+}

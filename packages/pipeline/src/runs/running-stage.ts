@@ -1,0 +1,180 @@
+import type { Approver, Budget, Spend } from "@attractor/agent";
+import type { StageOrder } from "../engine/protocol.js";
+import type { Pipeline } from "../language/graph/pipeline.js";
+import { rememberedKey } from "../record/memos.js";
+import type { Remark } from "../record/records.js";
+import { type RunSettings, usesMemory } from "../record/settings.js";
+import type { VerificationResult } from "../record/verification.js";
+import type { Interviewer } from "../stages/context/interviewer.js";
+import type { AgentRole, Conversation, ConversationRequest, StageAgent } from "../stages/context/stage-agent.js";
+import type {
+  Asked,
+  Children,
+  NewQuestion,
+  Shells,
+  StageContext,
+  StageMemory,
+} from "../stages/context/stage-context.js";
+import { StageView } from "../stages/context/stage-view.js";
+import type { Guard } from "../workspace/protect.js";
+import { ArtifactStore } from "../workspace/run-folder/artifact-store.js";
+import { writeScripts } from "../workspace/run-folder/scripts.js";
+import { StageFolder } from "../workspace/run-folder/stage-folder.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { askPerson } from "./ask-person.js";
+import { type Conduct, childrenOf } from "./child-runs.js";
+import { openConversation } from "./conversations.js";
+import type { RunScope } from "./run-scope.js";
+import type { StageClock } from "./stage-clock.js";
+
+export interface StageParts {
+  readonly order: StageOrder;
+  readonly workingCopy: Workspace;
+  readonly signal: AbortSignal;
+  readonly clock: StageClock | undefined;
+  /** Runs a child run. */
+  readonly conduct: Conduct;
+}
+
+/** An attempt that this process is making: its `StageContext`, over a run that the stage cannot reach. */
+export class RunningStage extends StageView implements StageContext {
+  readonly settings: RunSettings;
+  readonly budget: Budget;
+  readonly workingCopy: Workspace;
+  readonly workspace: string;
+  readonly files: StageFolder;
+  readonly artifacts: ArtifactStore;
+  readonly signal: AbortSignal;
+  work: StageContext["work"] = {};
+  guard: Guard | undefined;
+  verification: VerificationResult | undefined;
+  /** The error for which a request is being tried again, until one is answered. */
+  providerTrouble: string | undefined;
+  readonly #run: RunScope;
+  readonly #parts: StageParts;
+
+  constructor(run: RunScope, parts: StageParts) {
+    const { order, workingCopy, signal, clock } = parts;
+    super(run, order);
+    this.#run = run;
+    this.#parts = parts;
+    this.settings = run.settings;
+    this.budget = run.budget;
+    this.workingCopy = workingCopy;
+    this.workspace = workingCopy.path;
+    this.files = new StageFolder(run.settings.runDir, order);
+    this.artifacts = new ArtifactStore(run.settings.runDir);
+    this.signal = clock ? AbortSignal.any([signal, clock.signal]) : signal;
+  }
+
+  get firstSnapshot(): string | undefined {
+    return this.#run.sharingFolder[0]?.ledger.history.snapshots?.before;
+  }
+
+  get memory(): StageMemory | undefined {
+    const { pipeline, settings, store, rootId, services } = this.#run;
+    if (!usesMemory(pipeline, settings)) return undefined;
+    return { entries: store.memory(settings.project ?? settings.cwd), runId: rootId, secrets: services.secrets };
+  }
+
+  get shells(): Shells {
+    const run = this.#run;
+    const { writable = [], protectedPaths = [], ...rest } = run.settings.permissions;
+    return {
+      forAuthor: run.environments.forAuthor,
+      inherited: run.environments.inherited,
+      forModel: (options) => run.environments.forModel(this, options),
+      permissions: {
+        ...rest,
+        writable: [...writable, this.folder],
+        protectedPaths: [...protectedPaths, run.store.home],
+      },
+      restoreScripts: () => writeScripts(run),
+    };
+  }
+
+  get children(): Children {
+    return childrenOf(this.#run, this, this.#parts.conduct);
+  }
+
+  // These are fields, so that a handler may destructure its stage.
+
+  readonly remember = async <T>(key: string, compute: () => T | Promise<T>): Promise<T> => {
+    const known = this.recall<{ value: T }>(rememberedKey(key));
+    if (known) return known.value;
+    const value = await compute();
+    this.note(rememberedKey(key), { value });
+    return value;
+  };
+
+  readonly charge = (spend: Spend): void => {
+    this.#run.ledger.append({ type: "charge", serial: this.order.serial, spend }, { sync: true });
+    this.budget.add(spend);
+  };
+
+  readonly approve: Approver = (request, signal) =>
+    this.#waitForPerson(async () => this.#run.services.approve?.(request, signal) ?? { decision: "pause" });
+
+  addCost(costUsd: number): void {
+    this.work = { ...this.work, costUsd: (this.work.costUsd ?? 0) + costUsd };
+  }
+
+  note(key: string, value: unknown): void {
+    this.#run.ledger.append({ type: "memo", serial: this.order.serial, key, value }, { sync: true });
+  }
+
+  recall<T>(key: string): T | undefined {
+    return this.#run.ledger.recall(this.order.serial, key) as T | undefined;
+  }
+
+  save(): Promise<void> {
+    return this.#run.save();
+  }
+
+  remark(remark: Remark): void {
+    this.#run.remark(remark);
+  }
+
+  warn(message: string): void {
+    this.remark({ type: "warning", node: this.node.id, message });
+  }
+
+  showOutput(text: string): void {
+    this.#run.emit({ type: "command_output", node: this.node.id, serial: this.order.serial, text });
+  }
+
+  ask(name: string, question: NewQuestion, interviewer?: Interviewer): Promise<Asked> {
+    const run = this.#run;
+    return this.#waitForPerson(() => askPerson(run, this, name, question, interviewer ?? run.services.interviewer));
+  }
+
+  answersLeft(): string[] {
+    return this.#run.inbox.pending("answer").flatMap(({ node, value }) => (node === this.node.id ? value : []));
+  }
+
+  agentFor(role: AgentRole): StageAgent {
+    return this.#run.services.agentFor(this.node, role);
+  }
+
+  converse(request: ConversationRequest): Promise<Conversation> {
+    return openConversation(this.#run, this, request, (trouble) => {
+      this.providerTrouble = trouble;
+    });
+  }
+
+  transcript(): string | undefined {
+    const sessionId = this.#run.ledger.history.stages.get(this.order.serial)?.journalId;
+    if (sessionId === undefined) return undefined;
+    return this.agentFor(sessionId === this.work.sessionId ? "worker" : "successor").transcript(sessionId);
+  }
+
+  checkPipeline(pipeline: Pipeline): Promise<string[]> {
+    return this.#run.analysis.check(pipeline);
+  }
+
+  /** The stage's `timeout` stands still meanwhile. */
+  #waitForPerson<T>(wait: () => Promise<T>): Promise<T> {
+    const { clock } = this.#parts;
+    return clock ? clock.standDuring(wait) : wait();
+  }
+}

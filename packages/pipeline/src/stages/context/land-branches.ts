@@ -1,0 +1,18 @@
+import { join } from "node:path";
+import type { LandOptions, Workspace } from "../../workspace/workspace.js";
+import type { StageContext } from "./stage-context.js";
+
+/** Merges branches of `workspace` into it, once however often the stage is resumed. It resolves to why not, if it cannot. */
+export async function landBranches(
+  stage: StageContext,
+  workspace: Workspace,
+  { all, kept }: Pick<LandOptions, "all" | "kept">,
+  memoKey = "merge",
+): Promise<string | undefined> {
+  const { node, order, folder } = stage;
+  const ends = [node.id, node.parallel.join, ...order.joins];
+  // A branch that went straight to the join has no copy.
+  const working = kept.filter((branch) => !ends.includes(branch.id) || workspace.hasCopy(branch));
+  const merge = await stage.remember(memoKey, () => workspace.merge(working));
+  return workspace.land(merge, { all, kept, setAside: join(folder, "ignored"), warn: (text) => stage.warn(text) });
+}

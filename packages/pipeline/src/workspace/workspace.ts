@@ -1,0 +1,43 @@
+import type { Snapshots } from "@attractor/agent";
+
+/** A branch of a parallel node: the cursor that names its copy, and its first node, by which people know it. */
+export interface Branch {
+  readonly cursor: string;
+  readonly id: string;
+}
+
+/** The snapshots between which a merge changes the workspace, or why the branches cannot be merged. */
+export type Merge = { readonly from: string; readonly to: string } | { readonly problem: string };
+
+export interface LandOptions {
+  /** The branches that were merged, and all those whose copies are to go. */
+  readonly kept: readonly Branch[];
+  readonly all: readonly Branch[];
+  /** Where to keep what a merged branch wrote that cannot be merged. */
+  readonly setAside: string;
+  warn(message: string): void;
+}
+
+/** The files that stages work on: a run's own folder, or a branch's copy of it. It takes paths, and knows no stage. */
+export interface Workspace {
+  readonly path: string;
+  /** Its history, to compare, read and restore. */
+  snapshots(): Promise<Snapshots>;
+  /** Records the files as they are now. */
+  snapshot(): Promise<string>;
+  diff(before: string, after: string): Promise<string>;
+
+  /** The copy in which a cursor works, given the isolated branches that it is inside. It is made on first use. */
+  copyFor(isolation: readonly string[], signal: AbortSignal): Promise<Workspace>;
+  /** Whether a branch has a copy that has been neither merged nor dropped. */
+  hasCopy(branch: Branch): boolean;
+  /** What a branch has changed in its copy. */
+  diffOfCopy(branch: Branch): Promise<string>;
+  /** Works out what these files would be with the changes of some branches, all or none. It touches nothing. */
+  merge(branches: readonly Branch[]): Promise<Merge>;
+  /** Carries a merge out, and removes the copies. If it cannot, it changes nothing and resolves to the reason. */
+  land(merge: Merge, options: LandOptions): Promise<string | undefined>;
+
+  /** If the run has a git branch and these are its files, commits them, and resolves to the branch's head. */
+  commit(subject: string, body: string): Promise<string | undefined>;
+}
