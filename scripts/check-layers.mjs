@@ -5,9 +5,9 @@ import { createRequire } from "node:module";
 import { basename, join, posix, sep } from "node:path";
 import { root } from "./toolchain.mjs";
 
-/** The folders of a package's `src`, from the bottom up. */
+/** The folders of a package's `src`, from the bottom up. `*` stands for the files beside them. */
 const LAYERS = {
-  "packages/pipeline": ["language", "engine", "record", "workspace", "stages", "runs", "analysis"],
+  "packages/pipeline": ["language", "engine", "record", "workspace", "stages", "runs", "analysis", "*"],
 };
 
 const require = createRequire(import.meta.url);

@@ -1,7 +1,7 @@
 export { type CheckReport, checkPipeline } from "./analysis/check/check-pipeline.js";
+export type { LoopBound } from "./analysis/check/flow-graph.js";
 export type { Loop } from "./analysis/check/loops.js";
 export type { CheckFinding, CheckRule, CheckStep } from "./analysis/check/rules/rule.js";
-export type { LoopBound } from "./analysis/check/traffic.js";
 export { type Replay, type ReplayDifference, type ReplayOptions, replayRun } from "./analysis/replay/replay-run.js";
 export { formatScenario } from "./analysis/scenarios/format-scenario.js";
 export { generateScenarios } from "./analysis/scenarios/generate-scenarios.js";
@@ -10,7 +10,7 @@ export { runScenario, type ScenarioOptions, type ScenarioResult } from "./analys
 export type { Expectation, Scenario, ScriptedAnswer, ScriptedAttempt } from "./analysis/scenarios/scenario.js";
 export { ScenarioError } from "./analysis/scenarios/scenario-error.js";
 export { runScenarioFile, type SuiteResult } from "./analysis/scenarios/scenario-file.js";
-export { scenarioFromRun } from "./analysis/scenarios/scenario-from-run.js";
+export { scenarioFromRun } from "./analysis/scenarios/scenario-of-steps.js";
 export type { RouteRule } from "./engine/choose-route.js";
 export type { Context } from "./engine/context.js";
 export type { Outcome, StageStatus } from "./engine/outcome.js";
@@ -26,18 +26,18 @@ export type { LintFinding } from "./language/graph/finding.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./language/graph/graph.js";
 export type { ModelRole } from "./language/graph/model-roles.js";
 export type * from "./language/graph/pipeline.js";
+export type { Backoff } from "./language/graph/retry-policies.js";
+export type { LintContext, LintRule, Purpose } from "./language/lint/lint-rule.js";
 export {
   type PreparedPipeline,
   type PrepareOptions,
   preparePipeline,
   validateOrThrow,
-} from "./language/graph/prepare-pipeline.js";
-export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./language/graph/read-source.js";
-export type { Backoff } from "./language/graph/retry-policies.js";
-export type { Position } from "./language/graph/source-lines.js";
-export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./language/lint/diagnostic.js";
-export type { LintContext, LintRule, Purpose } from "./language/lint/lint-rule.js";
+} from "./language/prepare-pipeline.js";
+export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./language/read-source.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
+export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./language/text/diagnostic.js";
+export type { Position } from "./language/text/source-lines.js";
 export type { RunEvent, RunResult } from "./record/events.js";
 export type { ChangeableOptions, PlanningOptions, Prompts, SandboxSettings, StartOptions } from "./record/options.js";
 export type { Question, QuestionOption } from "./record/question.js";
@@ -63,7 +63,6 @@ export { type ReportedStage, type RunReport, readRun } from "./runs/inspect/read
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./runs/inspect/read-stage.js";
 export type { Run } from "./runs/open-run.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./runs/options.js";
-export { projectMemory } from "./runs/project-memory.js";
 export type { ListedRun, RunQuery, Runs, StartedRun } from "./runs/runs.js";
 export type { Backend, Handler, Stage, StageResult } from "./stages/context/handler.js";
 export type { Answer, Interviewer } from "./stages/context/interviewer.js";
@@ -74,6 +73,7 @@ export {
   QueueInterviewer,
   RecordingInterviewer,
 } from "./stages/interview/interviewers.js";
+export { projectMemory } from "./stages/memory/project-memory.js";
 export { shippedPrompts } from "./stages/prompts/prompts.js";
 export { forkRun, type GoalOptions, LocalRuns, resumeRun, runGoal, runPipeline, startGoal, startRun } from "./start.js";
 export type { ArtifactInfo, ArtifactStore } from "./workspace/run-folder/artifact-store.js";

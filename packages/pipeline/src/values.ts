@@ -2,10 +2,10 @@
 // its own alike. It loads no engine.
 
 export { MOST_VOTES } from "./language/graph/attributes.js";
-export { decodeText } from "./language/graph/decode-text.js";
-export { durationText, parseDuration } from "./language/graph/duration.js";
 export { modelRoles } from "./language/graph/model-roles.js";
-export { createSuggester } from "./language/lint/suggest.js";
+export { decodeText } from "./language/text/decode-text.js";
+export { durationText, parseDuration } from "./language/text/duration.js";
+export { createSuggester } from "./language/text/suggest.js";
 export {
   boundOptions,
   lowers,

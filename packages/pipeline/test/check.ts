@@ -1,4 +1,4 @@
-import { type PrepareOptions, preparePipeline, validateOrThrow } from "../src/language/graph/prepare-pipeline.js";
+import { type PrepareOptions, preparePipeline, validateOrThrow } from "../src/language/prepare-pipeline.js";
 
 /** Statements in a digraph that has `start` and `exit`. They begin on line 2. */
 export const withEnds = (body: string): string => `digraph T { start [shape=Mdiamond] exit [shape=Msquare]\n${body}\n}`;

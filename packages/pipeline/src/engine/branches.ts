@@ -1,42 +1,47 @@
+import { nodeOf } from "../language/graph/edges.js";
 import type { ParallelSettings, PipelineEdge } from "../language/graph/pipeline.js";
 import { issue, refOf } from "./orders.js";
 import { failure, isFailure, isSuccess, type Outcome } from "./outcome.js";
 import type { BranchResult, StageOrder } from "./protocol.js";
-import { nodeOf } from "./routes.js";
-import type { Cursor, Fork, Turn } from "./state.js";
+import type { Cursor, Fork, Transition } from "./state.js";
 
 /** Sends a branch down each edge, as many at a time as the node allows. */
-export function startFork(turn: Turn, parent: Cursor, order: StageOrder, edges: readonly PipelineEdge[]): void {
+export function startFork(
+  transition: Transition,
+  parent: Cursor,
+  order: StageOrder,
+  edges: readonly PipelineEdge[],
+): void {
   const fork: Fork = { order, edges, results: new Map(), started: 0 };
   parent.phase = { type: "forked", fork };
-  turn.notices.push({ type: "parallel_started", cursor: parent.id, node: order.node, branchCount: edges.length });
-  startBranches(turn, parent, fork);
+  transition.notices.push({ type: "parallel_started", cursor: parent.id, node: order.node, branchCount: edges.length });
+  startBranches(transition, parent, fork);
 }
 
 /** Ends a cursor as failed: a branch tells its parallel node, and the main cursor ends the run. */
-export function failCursor(turn: Turn, cursor: Cursor, node: string, reason: string): void {
-  if (cursor.branch) endBranch(turn, cursor, { status: "fail", reason });
-  else turn.state.ending = { status: "fail", node, reason };
+export function failCursor(transition: Transition, cursor: Cursor, node: string, reason: string): void {
+  if (cursor.branch) endBranch(transition, cursor, { status: "fail", reason });
+  else transition.state.ending = { status: "fail", node, reason };
 }
 
-export function endBranch(turn: Turn, cursor: Cursor, end: Omit<BranchResult, "cursor" | "id">): void {
-  const parent = cursor.branch && turn.state.cursors.get(cursor.branch.parent);
+export function endBranch(transition: Transition, cursor: Cursor, end: Omit<BranchResult, "cursor" | "id">): void {
+  const parent = cursor.branch && transition.state.cursors.get(cursor.branch.parent);
   if (!cursor.branch || parent?.phase.type !== "forked") throw new Error(`${cursor.id} is not a running branch.`);
   const { fork } = parent.phase;
   const score = Number(cursor.context.get("score"));
-  turn.state.cursors.delete(cursor.id);
-  record(turn, fork, cursor.branch.index, Number.isFinite(score) ? { ...end, score } : end);
+  transition.state.cursors.delete(cursor.id);
+  record(transition, fork, cursor.branch.index, Number.isFinite(score) ? { ...end, score } : end);
 
-  const { joinPolicy } = nodeOf(turn.pipeline, fork.order.node).parallel;
-  if (joinPolicy === "first_success" && succeeded(end)) cancelBranches(turn, fork);
+  const { joinPolicy } = nodeOf(transition.pipeline, fork.order.node).parallel;
+  if (joinPolicy === "first_success" && succeeded(end)) cancelBranches(transition, fork);
   if (fork.results.size < fork.edges.length) {
-    startBranches(turn, parent, fork);
+    startBranches(transition, parent, fork);
     return;
   }
 
   const gather = fork.edges.flatMap((_, index) => fork.results.get(index) ?? []);
-  turn.notices.push({ type: "parallel_completed", cursor: parent.id, node: fork.order.node, branches: gather });
-  issue(turn, parent, { ...fork.order, gather, given: joinOutcome(joinPolicy, gather) });
+  transition.notices.push({ type: "parallel_completed", cursor: parent.id, node: fork.order.node, branches: gather });
+  issue(transition, parent, { ...fork.order, gather, given: joinOutcome(joinPolicy, gather) });
 }
 
 export function succeeded({ status }: Pick<BranchResult, "status">): boolean {
@@ -58,8 +63,8 @@ function branchId({ order }: Fork, index: number): string {
   return `branch-${order.serial}-${index + 1}`;
 }
 
-function startBranches(turn: Turn, parent: Cursor, fork: Fork): void {
-  const { id: node, parallel } = nodeOf(turn.pipeline, fork.order.node);
+function startBranches(transition: Transition, parent: Cursor, fork: Fork): void {
+  const { id: node, parallel } = nodeOf(transition.pipeline, fork.order.node);
   for (const edge of fork.edges.slice(fork.started, fork.results.size + parallel.maxParallel)) {
     const index = fork.started++;
     const id = branchId(fork, index);
@@ -78,33 +83,34 @@ function startBranches(turn: Turn, parent: Cursor, fork: Fork): void {
         arrival: { node: edge.to, from: node, edge: edge.index, origin: node, outcome: { status: "success" } },
       },
     };
-    turn.state.cursors.set(id, branch);
-    turn.notices.push({ type: "branch_started", cursor: id, parent: parent.id, id: edge.to, edge: edge.index });
-    turn.arriving.push(branch);
+    transition.state.cursors.set(id, branch);
+    transition.notices.push({ type: "branch_started", cursor: id, parent: parent.id, id: edge.to, edge: edge.index });
+    transition.arriving.push(branch);
   }
 }
 
-function cancelBranches(turn: Turn, fork: Fork): void {
+function cancelBranches(transition: Transition, fork: Fork): void {
   for (const index of fork.edges.keys()) {
     if (fork.results.has(index)) continue;
-    const branch = turn.state.cursors.get(branchId(fork, index));
-    if (branch) cancel(turn, branch);
-    record(turn, fork, index, { status: "cancelled" });
+    const branch = transition.state.cursors.get(branchId(fork, index));
+    if (branch) cancel(transition, branch);
+    record(transition, fork, index, { status: "cancelled" });
   }
 }
 
-function cancel(turn: Turn, { id, phase }: Cursor): void {
-  turn.state.cursors.delete(id);
-  turn.state.paused.delete(id);
+function cancel(transition: Transition, { id, phase }: Cursor): void {
+  transition.state.cursors.delete(id);
+  transition.state.paused.delete(id);
   if (phase.type === "arriving") return;
-  if (phase.type === "forked") cancelBranches(turn, phase.fork);
+  if (phase.type === "forked") cancelBranches(transition, phase.fork);
   const order = phase.type === "forked" ? phase.fork.order : phase.order;
-  if (turn.state.running.delete(order.serial)) turn.commands.push({ type: "cancel_stage", serial: order.serial });
-  turn.notices.push({ type: "stage_cancelled", ...refOf(order) });
+  if (transition.state.running.delete(order.serial))
+    transition.commands.push({ type: "cancel_stage", serial: order.serial });
+  transition.notices.push({ type: "stage_cancelled", ...refOf(order) });
 }
 
-function record(turn: Turn, fork: Fork, index: number, end: Omit<BranchResult, "cursor" | "id">): void {
+function record(transition: Transition, fork: Fork, index: number, end: Omit<BranchResult, "cursor" | "id">): void {
   const result = { cursor: branchId(fork, index), id: fork.edges[index]?.to ?? "", ...end };
   fork.results.set(index, result);
-  turn.notices.push({ type: "branch_completed", ...result });
+  transition.notices.push({ type: "branch_completed", ...result });
 }

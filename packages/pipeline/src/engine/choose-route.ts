@@ -1,12 +1,13 @@
-import { clausesOf } from "../language/conditions/clauses.js";
+import { clausesOf } from "../language/conditions/condition.js";
 import { evaluateCondition } from "../language/conditions/evaluate-condition.js";
-import { normalizeOutcomeWord } from "../language/graph/dialects.js";
-import { normalizeLabel } from "../language/graph/labels.js";
+import { isDiamond, nodeOf } from "../language/graph/edges.js";
 import { kindOf } from "../language/graph/node-kinds.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
+import { normalizeOutcomeWord } from "../language/text/dialects.js";
+import { normalizeLabel } from "../language/text/labels.js";
 import { asText, type Context, contextValue, initialContext, setPosition } from "./context.js";
 import { isFailure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
-import { isDiamond, isPlain, nodeOf, testsFor, valuesTested } from "./routes.js";
+import { isPlain, testsFor, valuesTested } from "./routes.js";
 
 /** The routing rule that chose a stage's successor. */
 export type RouteRule =
@@ -31,7 +32,7 @@ export interface Route {
 }
 
 /** All that routing depends on. */
-export interface Junction {
+export interface RouteInput {
   readonly pipeline: Pipeline;
   readonly node: PipelineNode;
   readonly outcome: Outcome;
@@ -46,61 +47,61 @@ export interface Junction {
 const SHOWN_VALUE_LENGTH = 120;
 
 /** The route for a stage's final outcome, if it has one. */
-export function chooseRoute(junction: Junction): Route | undefined {
-  const { node, outcome } = junction;
+export function chooseRoute(input: RouteInput): Route | undefined {
+  const { node, outcome } = input;
   const { choice } = outcome;
   const chosen = choice && node.edges.find(({ to, label }) => to === choice.to && label === choice.label);
   if (chosen) return best("answer", [chosen]);
-  if (outcome.status === "retry") return retryRoute(junction);
-  if (outcome.status === "fail") return failureRoute(junction) ?? lastResort(junction);
-  return onwardRoute(junction);
+  if (outcome.status === "retry") return retryRoute(input);
+  if (outcome.status === "fail") return failureRoute(input) ?? lastResort(input);
+  return onwardRoute(input);
 }
 
 /** The route that the author drew for a failure: a condition, a diamond that deals with it, or an "else". */
-export function failureRoute(junction: Junction, seen = new Set<PipelineNode>()): Route | undefined {
-  const { edges } = junction.node;
+export function failureRoute(input: RouteInput, seen = new Set<PipelineNode>()): Route | undefined {
+  const { edges } = input.node;
   const hasElse = edges.some(({ condition }) => testsFor(condition, "success"));
   return (
-    conditionRoute(junction) ??
-    diamondRoute(junction, failureRoute, seen) ??
+    conditionRoute(input) ??
+    diamondRoute(input, failureRoute, seen) ??
     (hasElse ? best("else", edges.filter(isPlain)) : undefined)
   );
 }
 
 /** The route of an edge that tests for `retry`, here or at a diamond that follows. */
-export function retryRoute(junction: Junction, seen = new Set<PipelineNode>()): Route | undefined {
-  const asking = holding(junction, "retry").filter(({ condition }) => testsFor(condition, "retry"));
-  return best("condition", asking) ?? diamondRoute(junction, retryRoute, seen);
+export function retryRoute(input: RouteInput, seen = new Set<PipelineNode>()): Route | undefined {
+  const asking = holding(input, "retry").filter(({ condition }) => testsFor(condition, "retry"));
+  return best("condition", asking) ?? diamondRoute(input, retryRoute, seen);
 }
 
 /** What the diamond at the end of a route will see, so that to look ahead is to get the answer that it will give. */
-export function atDiamond(junction: Junction, { to, edge }: Pick<Route, "to" | "edge">): Junction {
-  const { pipeline, context: before, visits } = junction;
+export function atDiamond(input: RouteInput, { to, edge }: Pick<Route, "to" | "edge">): RouteInput {
+  const { pipeline, context: before, visits } = input;
   const context = edge?.loopRestart
     ? initialContext(pipeline, Number(before.get("internal.loop_restart_count")) + 1)
     : new Map(before);
   setPosition(context, to, (visits.get(to) ?? 0) + 1);
-  return { ...junction, node: nodeOf(pipeline, to), context };
+  return { ...input, node: nodeOf(pipeline, to), context };
 }
 
 /** The edges whose condition holds, supposing that the stage ended with this status. */
-export function holding(junction: Junction, status: StageStatus): PipelineEdge[] {
-  return junction.node.edges.filter(
-    (edge) => edge.condition && evaluateCondition(edge.condition, lookupFor(junction, edge, status)),
+export function holding(input: RouteInput, status: StageStatus): PipelineEdge[] {
+  return input.node.edges.filter(
+    (edge) => edge.condition && evaluateCondition(edge.condition, lookupFor(input, edge, status)),
   );
 }
 
 /** The edges whose condition would hold for a failure and not for a success, best first. */
-export function forFailureOnly(junction: Junction): PipelineEdge[] {
-  const forSuccess = new Set(holding(junction, "success"));
-  return holding(junction, "fail")
+export function forFailureOnly(input: RouteInput): PipelineEdge[] {
+  const forSuccess = new Set(holding(input, "success"));
+  return holding(input, "fail")
     .filter((edge) => !forSuccess.has(edge))
     .sort(byPriority);
 }
 
 /** An edge's condition with the values that it saw, as in `outcome=success (outcome is "fail")`. */
-export function describeTest(junction: Junction, edge: PipelineEdge): string {
-  const lookup = lookupFor(junction, edge, junction.outcome.status);
+export function describeTest(input: RouteInput, edge: PipelineEdge): string {
+  const lookup = lookupFor(input, edge, input.outcome.status);
   const keys = new Set(edge.condition && clausesOf(edge.condition).map(({ key }) => key));
   const values = [...keys].map((key) => {
     const value = lookup(key);
@@ -110,36 +111,36 @@ export function describeTest(junction: Junction, edge: PipelineEdge): string {
   return `${edge.conditionText} (${values.join(", ")})`;
 }
 
-function onwardRoute(junction: Junction): Route | undefined {
-  const { status } = junction.outcome;
+function onwardRoute(input: RouteInput): Route | undefined {
+  const { status } = input.outcome;
   return (
-    failedBranchRoute(junction) ??
-    conditionRoute(junction) ??
-    plainRoute(junction) ??
-    (status === "success" ? undefined : best("as_success", holding(junction, "success")))
+    failedBranchRoute(input) ??
+    conditionRoute(input) ??
+    plainRoute(input) ??
+    (status === "success" ? undefined : best("as_success", holding(input, "success")))
   );
 }
 
 /** A join that lost some of its branches takes the edge drawn for failure, unless another condition holds. */
-function failedBranchRoute(junction: Junction): Route | undefined {
-  if (junction.outcome.status !== "partial_success" || kindOf(junction.origin.type).role !== "joins") return undefined;
-  const forFailure = forFailureOnly(junction);
-  const byCondition = conditionRoute(junction)?.edge;
+function failedBranchRoute(input: RouteInput): Route | undefined {
+  if (input.outcome.status !== "partial_success" || kindOf(input.origin.type).role !== "joins") return undefined;
+  const forFailure = forFailureOnly(input);
+  const byCondition = conditionRoute(input)?.edge;
   return best("failed_branch", byCondition ? forFailure.filter((edge) => edge === byCondition) : forFailure);
 }
 
-function conditionRoute(junction: Junction): Route | undefined {
-  return ownWordRoute(junction, new Set()) ?? best("condition", holding(junction, junction.outcome.status));
+function conditionRoute(input: RouteInput): Route | undefined {
+  return ownWordRoute(input, new Set()) ?? best("condition", holding(input, input.outcome.status));
 }
 
-function ownWordRoute(junction: Junction, seen: Set<PipelineNode>): Route | undefined {
-  const word = ownWord(junction.outcome);
+function ownWordRoute(input: RouteInput, seen: Set<PipelineNode>): Route | undefined {
+  const word = ownWord(input.outcome);
   if (word === undefined) return undefined;
-  const naming = holding(junction, junction.outcome.status).filter(({ condition }) => testsFor(condition, word));
-  return best("condition", naming) ?? diamondRoute(junction, ownWordRoute, seen);
+  const naming = holding(input, input.outcome.status).filter(({ condition }) => testsFor(condition, word));
+  return best("condition", naming) ?? diamondRoute(input, ownWordRoute, seen);
 }
 
-function plainRoute({ node, outcome }: Junction): Route | undefined {
+function plainRoute({ node, outcome }: RouteInput): Route | undefined {
   const plain = node.edges.filter(isPlain);
   const labelled = outcome.preferredLabel
     ? plain.filter(({ label }) => normalizeLabel(label) === normalizeLabel(outcome.preferredLabel ?? ""))
@@ -150,26 +151,26 @@ function plainRoute({ node, outcome }: Junction): Route | undefined {
 }
 
 function diamondRoute(
-  junction: Junction,
-  routeAt: (junction: Junction, seen: Set<PipelineNode>) => Route | undefined,
+  input: RouteInput,
+  routeAt: (input: RouteInput, seen: Set<PipelineNode>) => Route | undefined,
   seen: Set<PipelineNode>,
 ): Route | undefined {
-  seen.add(junction.node);
-  const onward = junction.node.edges
+  seen.add(input.node);
+  const onward = input.node.edges
     .filter(isPlain)
     .sort(byPriority)
     .find((edge) => {
-      const node = nodeOf(junction.pipeline, edge.to);
-      return isDiamond(node) && !seen.has(node) && routeAt(atDiamond(junction, { to: node.id, edge }), seen);
+      const node = nodeOf(input.pipeline, edge.to);
+      return isDiamond(node) && !seen.has(node) && routeAt(atDiamond(input, { to: node.id, edge }), seen);
     });
   return onward && best("diamond", [onward]);
 }
 
-function lastResort(junction: Junction): Route | undefined {
-  const { pipeline, node, origin, inBranch } = junction;
+function lastResort(input: RouteInput): Route | undefined {
+  const { pipeline, node, origin, inBranch } = input;
   const to = node.retryTargets[0] ?? (node.goalGate && !inBranch ? pipeline.retryTargets[0] : undefined);
   if (to !== undefined) return { rule: "retry_target", to };
-  const onward = node.continueOnFailure || origin.continueOnFailure ? plainRoute(junction) : undefined;
+  const onward = node.continueOnFailure || origin.continueOnFailure ? plainRoute(input) : undefined;
   return onward && { ...onward, rule: "continue" };
 }
 
@@ -179,7 +180,7 @@ function ownWord({ status, preferredLabel }: Outcome): string | undefined {
   return word === undefined || isStageStatus(word) ? undefined : word;
 }
 
-function lookupFor({ outcome, context }: Junction, edge: PipelineEdge, status: StageStatus): (key: string) => string {
+function lookupFor({ outcome, context }: RouteInput, edge: PipelineEdge, status: StageStatus): (key: string) => string {
   return (key) => {
     if (key === "preferred_label") return outcome.preferredLabel ?? "";
     if (key !== "outcome") return asText(contextValue(context, key));

@@ -1,3 +1,4 @@
+import { nodeOf } from "../language/graph/edges.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import { DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../language/graph/pipeline.js";
 import { endBranch, failCursor } from "./branches.js";
@@ -5,36 +6,35 @@ import { setPosition } from "./context.js";
 import { startAttempt } from "./orders.js";
 import { failure, isFailure, type Outcome, reasonOf } from "./outcome.js";
 import type { Arrival, Pause } from "./protocol.js";
-import { nodeOf } from "./routes.js";
-import { type Cursor, increment, moveTo, type Turn } from "./state.js";
+import { type Cursor, increment, moveTo, type Transition } from "./state.js";
 
 const SUCCESS: Outcome = { status: "success" };
 
 /** Decides what happens to a cursor that has come to a node: usually, a visit. */
-export function enterNode(turn: Turn, cursor: Cursor, arrival: Arrival): void {
-  const node = nodeOf(turn.pipeline, arrival.node);
+export function enterNode(transition: Transition, cursor: Cursor, arrival: Arrival): void {
+  const node = nodeOf(transition.pipeline, arrival.node);
   const end = cursor.branch && branchEnd(cursor, node, arrival);
   if (end) {
     const lostBranches = (end.status === "partial_success" && arrival.branches !== undefined) || undefined;
-    endBranch(turn, cursor, { status: end.status, reason: end.failureReason, lostBranches });
+    endBranch(transition, cursor, { status: end.status, reason: end.failureReason, lostBranches });
     return;
   }
 
-  const pause = visitRefusal(turn, cursor, node);
+  const pause = visitRefusal(transition, cursor, node);
   if (pause) {
-    turn.state.paused.set(cursor.id, pause);
+    transition.state.paused.set(cursor.id, pause);
     return;
   }
   const failed = isFailure(arrival.outcome.status) && !arrival.continued;
-  if (node.type === "exit" && !failed && turn.state.unsatisfiedGates.size > 0) {
-    turnBack(turn, cursor, node);
+  if (node.type === "exit" && !failed && transition.state.unsatisfiedGates.size > 0) {
+    turnBack(transition, cursor, node);
     return;
   }
 
   const visit = increment(cursor.visits, node.id);
   setPosition(cursor.context, node.id, visit);
   const given = node.type === "exit" && failed ? failure(failureOf(arrival)) : givenOutcome(node, arrival);
-  startAttempt(turn, cursor, { arrival, visit, attempt: 1, delayMs: 0, given });
+  startAttempt(transition, cursor, { arrival, visit, attempt: 1, delayMs: 0, given });
 }
 
 function givenOutcome(node: PipelineNode, arrival: Arrival): Outcome | undefined {
@@ -56,7 +56,7 @@ function branchEnd(cursor: Cursor, node: PipelineNode, arrival: Arrival): Outcom
 }
 
 /** A limit that somebody set replaces both defaults. */
-function visitRefusal({ state, pipeline }: Turn, cursor: Cursor, node: PipelineNode): Pause | undefined {
+function visitRefusal({ state, pipeline }: Transition, cursor: Cursor, node: PipelineNode): Pause | undefined {
   const limit = state.maxVisits ?? node.maxVisits ?? pipeline.bounds.maxVisits;
   const visits = cursor.visits.get(node.id) ?? 0;
   const failures = cursor.failuresInARow.get(node.id) ?? 0;
@@ -70,17 +70,17 @@ function visitRefusal({ state, pipeline }: Turn, cursor: Cursor, node: PipelineN
 }
 
 /** An exit stays shut while a goal gate is unsatisfied. */
-function turnBack(turn: Turn, cursor: Cursor, exit: PipelineNode): void {
-  const [first] = turn.state.unsatisfiedGates;
+function turnBack(transition: Transition, cursor: Cursor, exit: PipelineNode): void {
+  const [first] = transition.state.unsatisfiedGates;
   if (!first) return;
   const [gate, outcome] = first;
   const explanation = `the goal gate ${gate} is not satisfied: ${reasonOf(outcome)}`;
-  const to = nodeOf(turn.pipeline, gate).retryTargets[0] ?? turn.pipeline.retryTargets[0];
+  const to = nodeOf(transition.pipeline, gate).retryTargets[0] ?? transition.pipeline.retryTargets[0];
   if (to === undefined) {
-    failCursor(turn, cursor, gate, explanation);
+    failCursor(transition, cursor, gate, explanation);
     return;
   }
   increment(cursor.failuresInARow, exit.id);
-  turn.notices.push({ type: "edge_taken", cursor: cursor.id, from: exit.id, to, rule: "goal_gate", explanation });
-  moveTo(turn, cursor, { node: to, from: exit.id, origin: gate, outcome: failure(reasonOf(outcome)) });
+  transition.notices.push({ type: "edge_taken", cursor: cursor.id, from: exit.id, to, rule: "goal_gate", explanation });
+  moveTo(transition, cursor, { node: to, from: exit.id, origin: gate, outcome: failure(reasonOf(outcome)) });
 }

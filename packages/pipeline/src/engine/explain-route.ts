@@ -1,10 +1,10 @@
-import { describeTest, type Junction, type Route } from "./choose-route.js";
+import { describeTest, type Route, type RouteInput } from "./choose-route.js";
 import { isFailure, reasonOf } from "./outcome.js";
 import { isPlain } from "./routes.js";
 
 /** Why this route was taken, in a few words. */
-export function explainRoute(junction: Junction, { rule, edge }: Route): string {
-  const test = edge?.condition ? describeTest(junction, edge) : "";
+export function explainRoute(input: RouteInput, { rule, edge }: Route): string {
+  const test = edge?.condition ? describeTest(input, edge) : "";
   switch (rule) {
     case "answer":
       return `the answer was "${edge?.label || edge?.to}"`;
@@ -13,13 +13,13 @@ export function explainRoute(junction: Junction, { rule, edge }: Route): string 
     case "failed_branch":
       return `a branch failed, and this is the edge for failure: ${test}`;
     case "as_success":
-      return `${junction.outcome.status} counts as success: ${test}`;
+      return `${input.outcome.status} counts as success: ${test}`;
     case "label":
       return `its label "${edge?.label}" matches`;
     case "suggestion":
       return "the stage suggested it";
     case "weight":
-      return explainDefault(junction);
+      return explainDefault(input);
     case "diamond":
       return "it leads to a diamond that has a route for this outcome";
     case "else":
@@ -36,10 +36,10 @@ export function explainRoute(junction: Junction, { rule, edge }: Route): string 
 }
 
 /** Why a cursor ends here, with each condition that was tried and the values that it saw. */
-export function explainDeadEnd(junction: Junction): string {
-  const { node, origin, outcome } = junction;
+export function explainDeadEnd(input: RouteInput): string {
+  const { node, origin, outcome } = input;
   const tried = node.edges.filter((edge) => !isPlain(edge));
-  const tests = tried.map((edge) => `\n  -> ${edge.to}: ${describeTest(junction, edge)}`).join("");
+  const tests = tried.map((edge) => `\n  -> ${edge.to}: ${describeTest(input, edge)}`).join("");
   if (isFailure(outcome.status)) {
     const noRoute = tests && `\nNo edge out of ${node.id} takes that failure. Tried:${tests}`;
     return `${origin.id} failed: ${reasonOf(outcome)}${noRoute}`;
@@ -48,7 +48,7 @@ export function explainDeadEnd(junction: Junction): string {
   return `${origin.id} ended as ${outcome.status}, but no edge out of ${node.id} matches. Tried:${tests}`;
 }
 
-function explainDefault({ node }: Junction): string {
+function explainDefault({ node }: RouteInput): string {
   if (node.edges.length === 1) return "it is the only edge";
   if (node.edges.filter(isPlain).length === 1) return "no condition holds, and it is the plain edge";
   return "it is the first plain edge by weight, then by target";

@@ -1,74 +1,81 @@
+import { isDiamond, nodeOf } from "../language/graph/edges.js";
 import type { PipelineEdge } from "../language/graph/pipeline.js";
 import { failCursor, startFork } from "./branches.js";
-import { chooseRoute, forFailureOnly, holding, type Junction, type Route } from "./choose-route.js";
+import { chooseRoute, forFailureOnly, holding, type Route, type RouteInput } from "./choose-route.js";
 import { applyUpdates, initialContext } from "./context.js";
 import { explainDeadEnd, explainRoute } from "./explain-route.js";
 import { refOf } from "./orders.js";
 import { failure, isFailure, isSuccess, type Outcome, reasonOf } from "./outcome.js";
 import type { StageOrder } from "./protocol.js";
 import { afterLastAttempt, retryStage, wantsRetry } from "./retry-stage.js";
-import { isDiamond, isPlain, nodeOf } from "./routes.js";
-import { type Cursor, increment, moveTo, type Turn } from "./state.js";
+import { isPlain } from "./routes.js";
+import { type Cursor, increment, moveTo, type Transition } from "./state.js";
 
 /** Takes in an attempt's outcome, and then tries again, forks, moves on or ends. */
-export function finishStage(turn: Turn, cursor: Cursor, order: StageOrder, reported: Outcome, random: number): void {
-  const { pipeline } = turn;
+export function finishStage(
+  transition: Transition,
+  cursor: Cursor,
+  order: StageOrder,
+  reported: Outcome,
+  random: number,
+): void {
+  const { pipeline } = transition;
   const { contextUpdates, ...outcome } = reported;
   const node = nodeOf(pipeline, order.node);
   const origin = isDiamond(node) ? nodeOf(pipeline, order.arrival.origin) : node;
   const { context, visits } = cursor;
   applyUpdates(context, contextUpdates);
-  let junction: Junction = { pipeline, node, origin, outcome, context, visits, inBranch: !!cursor.branch };
+  let input: RouteInput = { pipeline, node, origin, outcome, context, visits, inBranch: !!cursor.branch };
 
-  if (!order.given && wantsRetry(junction)) {
+  if (!order.given && wantsRetry(input)) {
     if (order.attempt <= node.maxRetries) {
-      retryStage(turn, cursor, order, junction, random);
+      retryStage(transition, cursor, order, input, random);
       return;
     }
-    junction = { ...junction, outcome: afterLastAttempt(junction) };
+    input = { ...input, outcome: afterLastAttempt(input) };
   }
   if (node.type === "parallel" && !order.gather && !isFailure(outcome.status)) {
-    const edges = branchEdges(junction);
+    const edges = branchEdges(input);
     if (edges.length > 0) {
-      startFork(turn, cursor, order, edges);
+      startFork(transition, cursor, order, edges);
       return;
     }
-    junction = { ...junction, outcome: failure("none of its branches' conditions holds") };
+    input = { ...input, outcome: failure("none of its branches' conditions holds") };
   }
 
-  recordVisit(turn, cursor, order, junction);
+  recordVisit(transition, cursor, order, input);
   if (node.type === "exit") {
-    leave(turn, cursor, order, junction.outcome);
+    leave(transition, cursor, order, input.outcome);
     return;
   }
-  const route = node.type === "parallel" ? joinRoute(junction, order) : chooseRoute(junction);
-  if (route) follow(turn, cursor, order, junction, route);
-  else failCursor(turn, cursor, origin.id, explainDeadEnd(junction));
+  const route = node.type === "parallel" ? joinRoute(input, order) : chooseRoute(input);
+  if (route) follow(transition, cursor, order, input, route);
+  else failCursor(transition, cursor, origin.id, explainDeadEnd(input));
 }
 
 /** An edge straight to the join does no work, so it is no branch beside ones that do. */
-function branchEdges(junction: Junction): PipelineEdge[] {
-  const { edges, parallel } = junction.node;
-  const held = new Set(holding(junction, "success"));
+function branchEdges(input: RouteInput): PipelineEdge[] {
+  const { edges, parallel } = input.node;
+  const held = new Set(holding(input, "success"));
   const open = edges.filter((edge) => isPlain(edge) || held.has(edge));
   const working = open.filter(({ to }) => to !== parallel.join);
   return working.length > 0 ? working : open;
 }
 
 /** A fan-in takes on any outcome. Another join is an ordinary stage, which a failure does not walk into. */
-function joinRoute(junction: Junction, { gather }: StageOrder): Route | undefined {
-  const { pipeline, node, outcome } = junction;
+function joinRoute(input: RouteInput, { gather }: StageOrder): Route | undefined {
+  const { pipeline, node, outcome } = input;
   const join = gather && node.parallel.join;
   const takesOutcome = join !== undefined && nodeOf(pipeline, join).type === "parallel.fan_in";
   if (join !== undefined && (takesOutcome || !isFailure(outcome.status))) return { rule: "join", to: join };
-  const [edge] = forFailureOnly(junction);
+  const [edge] = forFailureOnly(input);
   if (edge) return { rule: "condition", to: edge.to, edge };
   const [retryTarget] = node.retryTargets;
   if (retryTarget !== undefined) return { rule: "retry_target", to: retryTarget };
   return join !== undefined && node.continueOnFailure ? { rule: "continue", to: join } : undefined;
 }
 
-function recordVisit(turn: Turn, cursor: Cursor, order: StageOrder, { node, outcome }: Junction): void {
+function recordVisit(transition: Transition, cursor: Cursor, order: StageOrder, { node, outcome }: RouteInput): void {
   const { status } = outcome;
   const failed = isFailure(status);
   const passedOn = !order.gather && order.given?.status === status;
@@ -79,10 +86,10 @@ function recordVisit(turn: Turn, cursor: Cursor, order: StageOrder, { node, outc
   if (failed && !passedOn) increment(cursor.failuresInARow, node.id);
   else cursor.failuresInARow.delete(node.id);
 
-  if (node.goalGate && !isSuccess(status)) turn.state.unsatisfiedGates.set(node.id, outcome);
-  else turn.state.unsatisfiedGates.delete(node.id);
+  if (node.goalGate && !isSuccess(status)) transition.state.unsatisfiedGates.set(node.id, outcome);
+  else transition.state.unsatisfiedGates.delete(node.id);
 
-  turn.notices.push(
+  transition.notices.push(
     failed
       ? { type: "stage_failed", ...refOf(order), status, reason: reasonOf(outcome), willRetry: false, passedOn }
       : {
@@ -95,23 +102,23 @@ function recordVisit(turn: Turn, cursor: Cursor, order: StageOrder, { node, outc
   );
 }
 
-function leave(turn: Turn, cursor: Cursor, order: StageOrder, outcome: Outcome): void {
-  if (isFailure(outcome.status)) failCursor(turn, cursor, order.arrival.origin, reasonOf(outcome));
-  else turn.state.ending = { status: "success" };
+function leave(transition: Transition, cursor: Cursor, order: StageOrder, outcome: Outcome): void {
+  if (isFailure(outcome.status)) failCursor(transition, cursor, order.arrival.origin, reasonOf(outcome));
+  else transition.state.ending = { status: "success" };
 }
 
-function follow(turn: Turn, cursor: Cursor, order: StageOrder, junction: Junction, route: Route): void {
-  const { node, origin, outcome } = junction;
+function follow(transition: Transition, cursor: Cursor, order: StageOrder, input: RouteInput, route: Route): void {
+  const { node, origin, outcome } = input;
   const { rule, to } = route;
   const edge = route.edge?.index;
-  const explanation = explainRoute(junction, route);
-  turn.notices.push({ type: "edge_taken", cursor: cursor.id, from: node.id, to, edge, rule, explanation });
+  const explanation = explainRoute(input, route);
+  transition.notices.push({ type: "edge_taken", cursor: cursor.id, from: node.id, to, edge, rule, explanation });
   if (route.edge?.loopRestart) {
-    cursor.context = initialContext(turn.pipeline, ++cursor.restarts);
-    turn.notices.push({ type: "loop_restarted", cursor: cursor.id, restarts: cursor.restarts });
+    cursor.context = initialContext(transition.pipeline, ++cursor.restarts);
+    transition.notices.push({ type: "loop_restarted", cursor: cursor.id, restarts: cursor.restarts });
   }
   const passesOn = isDiamond(node) || node.type === "parallel.fan_in";
-  moveTo(turn, cursor, {
+  moveTo(transition, cursor, {
     node: to,
     from: node.id,
     edge,

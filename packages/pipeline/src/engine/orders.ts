@@ -1,5 +1,5 @@
 import type { StageOrder, StageRef } from "./protocol.js";
-import { type Cursor, increment, type Turn } from "./state.js";
+import { type Cursor, increment, type Transition } from "./state.js";
 
 type Attempt = Pick<StageOrder, "arrival" | "visit" | "attempt" | "delayMs" | "given">;
 
@@ -8,24 +8,24 @@ export function refOf({ serial, node, cursor, visit, attempt }: StageRef): Stage
 }
 
 /** Orders a new attempt at the node where the cursor has arrived. */
-export function startAttempt(turn: Turn, cursor: Cursor, attempt: Attempt): void {
+export function startAttempt(transition: Transition, cursor: Cursor, attempt: Attempt): void {
   const { node } = attempt.arrival;
   const order: StageOrder = {
     ...attempt,
     node,
     cursor: cursor.id,
-    serial: ++turn.state.lastSerial,
-    execution: increment(turn.state.executions, node),
+    serial: ++transition.state.lastSerial,
+    execution: increment(transition.state.executions, node),
     restarts: cursor.restarts,
     isolation: cursor.isolation,
     joins: cursor.joins,
   };
-  turn.notices.push({ type: "stage_started", ...refOf(order) });
-  issue(turn, cursor, order);
+  transition.notices.push({ type: "stage_started", ...refOf(order) });
+  issue(transition, cursor, order);
 }
 
-export function issue(turn: Turn, cursor: Cursor, order: StageOrder): void {
+export function issue(transition: Transition, cursor: Cursor, order: StageOrder): void {
   cursor.phase = { type: "stage", order };
-  turn.state.running.set(order.serial, cursor.id);
-  turn.commands.push({ type: "run_stage", order });
+  transition.state.running.set(order.serial, cursor.id);
+  transition.commands.push({ type: "run_stage", order });
 }

@@ -1,11 +1,12 @@
 // What would happen if a stage ended in a given way. Nothing here changes a real run.
+
+import { isDiamond, nodeOf } from "../language/graph/edges.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
-import { atDiamond, chooseRoute, type Junction, type Route } from "./choose-route.js";
+import { atDiamond, chooseRoute, type Route, type RouteInput } from "./choose-route.js";
 import { applyUpdates, type Context } from "./context.js";
 import { isFailure, type Outcome } from "./outcome.js";
 import type { BranchResult, Ending, EngineEvent, Notice, StageOrder } from "./protocol.js";
 import { afterLastAttempt, wantsRetry } from "./retry-stage.js";
-import { isDiamond, nodeOf } from "./routes.js";
 import { type Cursor, initialState, MAIN, type RunState } from "./state.js";
 import { runningOrder, runningOrders, step } from "./step.js";
 
@@ -35,17 +36,17 @@ export function previewRoute(
 ): RoutePreview {
   const context = new Map(stage.context);
   applyUpdates(context, outcome.contextUpdates);
-  let junction: Junction = { pipeline, node, origin: node, outcome, context, visits, inBranch: order.cursor !== MAIN };
-  if (wantsRetry(junction)) junction = { ...junction, outcome: afterLastAttempt(junction) };
-  const failed = isFailure(junction.outcome.status);
+  let input: RouteInput = { pipeline, node, origin: node, outcome, context, visits, inBranch: order.cursor !== MAIN };
+  if (wantsRetry(input)) input = { ...input, outcome: afterLastAttempt(input) };
+  const failed = isFailure(input.outcome.status);
   const routes: RoutePreview["routes"][number][] = [];
-  while (!routes.some(({ from }) => from === junction.node)) {
-    const route = chooseRoute(junction);
+  while (!routes.some(({ from }) => from === input.node)) {
+    const route = chooseRoute(input);
     if (!route) break;
-    routes.push({ ...route, from: junction.node });
+    routes.push({ ...route, from: input.node });
     const to = nodeOf(pipeline, route.to);
     if (!isDiamond(to)) return { routes, to, failing: failed && route.rule !== "continue" };
-    junction = atDiamond(junction, route);
+    input = atDiamond(input, route);
   }
   return { routes, failing: failed };
 }

@@ -1,20 +1,10 @@
-import { clausesOf } from "../language/conditions/clauses.js";
 import type { Condition } from "../language/conditions/condition.js";
-import { normalizeOutcomeWord } from "../language/graph/dialects.js";
-import { normalizeLabel } from "../language/graph/labels.js";
+import { clausesOf } from "../language/conditions/condition.js";
+import { decidedNodes, routesOf } from "../language/graph/edges.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
+import { normalizeOutcomeWord } from "../language/text/dialects.js";
+import { normalizeLabel } from "../language/text/labels.js";
 import { failure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
-
-export function nodeOf(pipeline: Pipeline, id: string): PipelineNode {
-  const node = pipeline.nodes.get(id);
-  if (!node) throw new Error(`The pipeline has no node "${id}".`);
-  return node;
-}
-
-/** A diamond without a prompt, which passes on the outcome that it received. */
-export function isDiamond(node: PipelineNode): boolean {
-  return node.type === "conditional";
-}
 
 export function isPlain(edge: PipelineEdge): boolean {
   return edge.condition === undefined;
@@ -39,23 +29,6 @@ export function testsFor(condition: Condition | undefined, word: string, negated
 export function valuesTested(edge: PipelineEdge, key: string): string[] {
   const clauses = edge.condition ? clausesOf(edge.condition) : [];
   return clauses.flatMap((clause) => (clause.type === "compare" && clause.key === key ? [clause.value] : []));
-}
-
-/** The nodes whose edges a stage's outcome decides: itself, and the diamonds that follow it. */
-export function decidedNodes(pipeline: Pipeline, node: PipelineNode): PipelineNode[] {
-  const found = new Set([node]);
-  for (const { edges } of found) {
-    for (const edge of edges) {
-      const target = nodeOf(pipeline, edge.to);
-      if (isDiamond(target)) found.add(target);
-    }
-  }
-  return [...found];
-}
-
-/** The edges that a stage's outcome decides. */
-export function routesOf(pipeline: Pipeline, node: PipelineNode): PipelineEdge[] {
-  return decidedNodes(pipeline, node).flatMap(({ edges }) => edges);
 }
 
 /** Whether an LLM stage fails if it gives no verdict. Only where the reply is all of the work is silence a success. */

@@ -62,7 +62,7 @@ export function initialState(): RunState {
 }
 
 /** The work of one step: what has been decided so far, and the cursors that have yet to enter their node. */
-export interface Turn {
+export interface Transition {
   readonly pipeline: Pipeline;
   readonly state: RunState;
   readonly commands: Command[];
@@ -70,9 +70,9 @@ export interface Turn {
   readonly arriving: Cursor[];
 }
 
-export function moveTo(turn: Turn, cursor: Cursor, arrival: Arrival): void {
+export function moveTo(transition: Transition, cursor: Cursor, arrival: Arrival): void {
   cursor.phase = { type: "arriving", arrival };
-  turn.arriving.push(cursor);
+  transition.arriving.push(cursor);
 }
 
 export function increment(counts: Map<string, number>, key: string): number {

@@ -4,7 +4,7 @@ import { enterNode } from "./enter-node.js";
 import { finishStage } from "./finish-stage.js";
 import { issue, refOf } from "./orders.js";
 import type { Command, EngineEvent, Notice, StageOrder } from "./protocol.js";
-import { type Cursor, MAIN, type RunState, type Turn } from "./state.js";
+import { type Cursor, MAIN, type RunState, type Transition } from "./state.js";
 
 /** The engine's answer to one event. */
 export interface Step {
@@ -17,45 +17,46 @@ export interface Step {
  * the same events rebuilds the same state: that is how a run resumes.
  */
 export function step(pipeline: Pipeline, state: RunState, event: EngineEvent): Step {
-  const turn: Turn = { pipeline, state, commands: [], notices: [], arriving: [] };
-  apply(turn, event);
+  const transition: Transition = { pipeline, state, commands: [], notices: [], arriving: [] };
+  apply(transition, event);
   // Entering one node may set other cursors moving, so this list grows while it is walked.
-  for (const cursor of turn.arriving) {
-    if (cursor.phase.type === "arriving" && state.cursors.has(cursor.id)) enterNode(turn, cursor, cursor.phase.arrival);
+  for (const cursor of transition.arriving) {
+    if (cursor.phase.type === "arriving" && state.cursors.has(cursor.id))
+      enterNode(transition, cursor, cursor.phase.arrival);
   }
   if (state.running.size === 0) {
-    turn.commands.push({
+    transition.commands.push({
       type: "end",
       ending: state.ending ?? { status: "paused", pauses: [...state.paused.values()] },
     });
   }
-  return { commands: turn.commands, notices: turn.notices };
+  return { commands: transition.commands, notices: transition.notices };
 }
 
-function apply(turn: Turn, event: EngineEvent): void {
+function apply(transition: Transition, event: EngineEvent): void {
   switch (event.type) {
     case "started":
     case "resumed":
-      turn.state.maxVisits = event.maxVisits;
-      if (event.type === "started") start(turn);
-      else resume(turn);
+      transition.state.maxVisits = event.maxVisits;
+      if (event.type === "started") start(transition);
+      else resume(transition);
       return;
     case "stage_finished": {
-      const { cursor, order } = takeRunning(turn.state, event.serial);
-      finishStage(turn, cursor, order, event.outcome, event.random);
+      const { cursor, order } = takeRunning(transition.state, event.serial);
+      finishStage(transition, cursor, order, event.outcome, event.random);
       return;
     }
     case "stage_paused": {
-      const { cursor, order } = takeRunning(turn.state, event.serial);
+      const { cursor, order } = takeRunning(transition.state, event.serial);
       const pause = { node: order.node, ...event.pause };
-      turn.state.paused.set(cursor.id, pause);
-      turn.notices.push({ type: "stage_paused", ...refOf(order), pause });
+      transition.state.paused.set(cursor.id, pause);
+      transition.notices.push({ type: "stage_paused", ...refOf(order), pause });
       return;
     }
   }
 }
 
-function start({ pipeline, state, arriving }: Turn): void {
+function start({ pipeline, state, arriving }: Transition): void {
   const cursor: Cursor = {
     id: MAIN,
     forks: [],
@@ -75,15 +76,15 @@ function start({ pipeline, state, arriving }: Turn): void {
 }
 
 /** Every unfinished stage is ordered again under its old serial, by which a driver finds the work that it has done. */
-function resume(turn: Turn): void {
-  if (turn.state.ending) return;
-  turn.state.paused.clear();
-  for (const cursor of turn.state.cursors.values()) {
+function resume(transition: Transition): void {
+  if (transition.state.ending) return;
+  transition.state.paused.clear();
+  for (const cursor of transition.state.cursors.values()) {
     const { phase } = cursor;
-    if (phase.type === "arriving") turn.arriving.push(cursor);
+    if (phase.type === "arriving") transition.arriving.push(cursor);
     if (phase.type !== "stage") continue;
-    turn.notices.push({ type: "stage_started", ...refOf(phase.order), resumed: true });
-    issue(turn, cursor, { ...phase.order, delayMs: 0 });
+    transition.notices.push({ type: "stage_started", ...refOf(phase.order), resumed: true });
+    issue(transition, cursor, { ...phase.order, delayMs: 0 });
   }
 }
 

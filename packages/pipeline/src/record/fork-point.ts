@@ -1,7 +1,7 @@
 import { InMemoryJournal, type Journal } from "@attractor/store";
 import { MAIN, type RunState } from "../engine/state.js";
 import type { Pipeline } from "../language/graph/pipeline.js";
-import { visitsOf } from "./find-stage.js";
+import { visitsOf } from "./find-run.js";
 import type { History } from "./history.js";
 import { Ledger } from "./ledger.js";
 import type { RunRecord, SnapshotRecord } from "./records.js";

@@ -1,8 +1,8 @@
 import type { AppendOptions, Journal, JournalEntry } from "@attractor/store";
 import type { Command, EngineEvent } from "../engine/protocol.js";
-import { nodeOf } from "../engine/routes.js";
 import { initialState, type RunState } from "../engine/state.js";
 import { runningOrder, type Step, step } from "../engine/step.js";
+import { nodeOf } from "../language/graph/edges.js";
 import { kindOf } from "../language/graph/node-kinds.js";
 import type { Pipeline } from "../language/graph/pipeline.js";
 import { type History, historyOf } from "./history.js";

@@ -7,7 +7,7 @@ import type { Question } from "./question.js";
 import type { RunSettings } from "./settings.js";
 import type { TierResult, VerificationResult, VerificationTier } from "./verification.js";
 
-/** How a run, or one sitting of it, ended. A paused or cancelled run can be resumed. */
+/** How a run ended, or stopped for now. A paused or cancelled run can be resumed. */
 export type EndStatus = "success" | "fail" | "paused" | "cancelled";
 
 /** The snapshots of a workspace before and after a stage that changed it. */

@@ -4,15 +4,15 @@ import { MAIN } from "../engine/state.js";
 import type { StageWork } from "./records.js";
 
 /** A finished attempt, with all that a later stage may be told about it. */
-export interface Footprint extends StageWork, Pick<StageOrder, "cursor" | "execution" | "restarts"> {
+export interface PastAttempt extends StageWork, Pick<StageOrder, "cursor" | "execution" | "restarts"> {
   readonly outcome: Outcome;
   /** For a parallel node, each branch with its last few attempts. */
-  readonly branches?: readonly (BranchResult & { readonly attempts: readonly Footprint[] })[];
+  readonly branches?: readonly (BranchResult & { readonly attempts: readonly PastAttempt[] })[];
 }
 
 /** The last few attempts that led a cursor to where it is. */
 export interface Trail {
-  recent: Footprint[];
+  recent: PastAttempt[];
   count: number;
   failures: number;
 }
@@ -22,9 +22,9 @@ const RECENT = 40;
 /** Stages' outputs, as far as prompts need them. Older ones stay in the journal alone. */
 export class Trails {
   /** Every attempt at a gate that was answered in free text, oldest first. */
-  readonly comments: Footprint[] = [];
+  readonly comments: PastAttempt[] = [];
   readonly #byCursor = new Map<string, Trail>();
-  readonly #latestByNode = new Map<string, Footprint>();
+  readonly #latestByNode = new Map<string, PastAttempt>();
 
   of(cursor: string): Trail {
     const trail = this.#byCursor.get(cursor) ?? { recent: [], count: 0, failures: 0 };
@@ -33,8 +33,8 @@ export class Trails {
   }
 
   /** A node's latest attempt: on this cursor's trail if it is there, else anywhere in the run. */
-  latest(node: string, cursor: string = MAIN): Footprint | undefined {
-    return this.of(cursor).recent.findLast((footprint) => footprint.node === node) ?? this.#latestByNode.get(node);
+  latest(node: string, cursor: string = MAIN): PastAttempt | undefined {
+    return this.of(cursor).recent.findLast((past) => past.node === node) ?? this.#latestByNode.get(node);
   }
 
   add({ cursor, execution, restarts, gather }: StageOrder, work: StageWork, outcome: Outcome): void {
@@ -42,13 +42,13 @@ export class Trails {
       ...branch,
       attempts: this.of(branch.cursor).recent.filter((attempt) => attempt.cursor === branch.cursor),
     }));
-    const footprint = { ...work, cursor, execution, restarts, outcome, branches };
-    if (outcome.contextUpdates?.["human.gate.text"]) this.comments.push(footprint);
+    const past = { ...work, cursor, execution, restarts, outcome, branches };
+    if (outcome.contextUpdates?.["human.gate.text"]) this.comments.push(past);
     const trail = this.of(cursor);
-    trail.recent = [...trail.recent.slice(1 - RECENT), footprint];
+    trail.recent = [...trail.recent.slice(1 - RECENT), past];
     trail.count++;
-    if (footprint.outcome.status === "fail") trail.failures++;
-    this.#latestByNode.set(footprint.node, footprint);
+    if (past.outcome.status === "fail") trail.failures++;
+    this.#latestByNode.set(past.node, past);
   }
 
   follow(notice: Notice): void {

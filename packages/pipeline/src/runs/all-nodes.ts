@@ -1,9 +1,9 @@
-import { own } from "../language/graph/graph.js";
 import { WORK_TYPE } from "../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../language/graph/pipeline.js";
-import { specimenNodes } from "../stages/goal/specimen.js";
+import { own } from "../language/text/own.js";
+import { prepareRun } from "../record/prepare-run.js";
+import { samplePlanNodes } from "../stages/goal/sample-plan.js";
 import type { RunServices } from "./options.js";
-import { prepareRun } from "./prepare-run.js";
 
 /** A pipeline's nodes, and those of its children at any depth. */
 export function allNodes(
@@ -14,7 +14,7 @@ export function allNodes(
   seen = new Set<PipelineSource>(),
 ): PipelineNode[] {
   return nodes.flatMap((node) => {
-    if (node.type === WORK_TYPE) return [node, ...specimenNodes()];
+    if (node.type === WORK_TYPE) return [node, ...samplePlanNodes()];
     const child = own(source.children, node.manager.childFile ?? "");
     if (!child || seen.has(child) || node.type !== "stack.manager_loop") return [node];
     seen.add(child);

@@ -6,21 +6,21 @@ import type { RunResult } from "../record/events.js";
 import { findRun } from "../record/find-run.js";
 import { historyOf } from "../record/history.js";
 import { Inbox } from "../record/inbox.js";
+import { prepareRun } from "../record/prepare-run.js";
 import { type RunStarted, runFormat } from "../record/records.js";
 import { givenBounds, type RunSettings } from "../record/settings.js";
 import type { ChildRun, Children, StageContext, WatchedRun } from "../stages/context/stage-context.js";
 import { childSourceOf, withChildrenIn } from "./child-source.js";
 import { preflight } from "./preflight.js";
-import { prepareRun } from "./prepare-run.js";
 import { RunScope } from "./run-scope.js";
 
 /** Takes a run to its next end. */
-export type Conduct = (run: RunScope) => Promise<RunResult>;
+export type RunToEnd = (run: RunScope) => Promise<RunResult>;
 
-export function childrenOf(run: RunScope, stage: StageContext, conduct: Conduct): Children {
+export function childrenOf(run: RunScope, stage: StageContext, runToEnd: RunToEnd): Children {
   const start = (source: PipelineSource, settings: RunSettings): ChildRun => {
     const child = openChild(run, stage, source, settings);
-    return childRunOf(child, conduct(child), stage.node.id);
+    return childRunOf(child, runToEnd(child), stage.node.id);
   };
   return {
     start: (source) => start(source, childSettings(run, stage, { variables: {}, worktree: run.settings.worktree })),

@@ -1,10 +1,10 @@
 import { isAbsolute, relative, resolve } from "node:path";
 import { isInside } from "@attractor/agent/internal";
-import { own } from "../language/graph/graph.js";
-import { LIMITS } from "../language/graph/limits.js";
 import { canChangeFiles } from "../language/graph/node-kinds.js";
 import type { PipelineSource } from "../language/graph/pipeline.js";
-import { readPipelineSource, readText } from "../language/graph/read-source.js";
+import { readPipelineSource, readText } from "../language/read-source.js";
+import { LIMITS } from "../language/text/limits.js";
+import { own } from "../language/text/own.js";
 import type { StageContext } from "../stages/context/stage-context.js";
 import { realOrResolved } from "../workspace/project.js";
 import { stampOf, statAt } from "../workspace/stat-at.js";

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import { isStageStatus, type Outcome } from "../engine/outcome.js";
 import type { Command, StageOrder } from "../engine/protocol.js";
-import { nodeOf } from "../engine/routes.js";
 import { type PendingAnswer, Scheduler, type Wait } from "../engine/scheduler.js";
 import { runningOrder } from "../engine/step.js";
+import { nodeOf } from "../language/graph/edges.js";
 import { after, sleep } from "../record/sleep.js";
 import { CheckpointWriter } from "../workspace/run-folder/checkpoint.js";
 import { type Executed, type Executor, executeStage } from "./execute-stage.js";

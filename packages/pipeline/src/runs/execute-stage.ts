@@ -1,18 +1,18 @@
 import { messageOf } from "@attractor/agent/internal";
 import { failure } from "../engine/outcome.js";
 import type { EngineEvent, Pause, StageOrder } from "../engine/protocol.js";
-import { nodeOf } from "../engine/routes.js";
+import { nodeOf } from "../language/graph/edges.js";
 import { kindOf } from "../language/graph/node-kinds.js";
 import { historyOf } from "../record/history.js";
 import { runFormat, type Shortfalls, type StageWork } from "../record/records.js";
 import { settledBy, verificationKeys } from "../record/verification.js";
 import type { Finished, Handler, StageResult } from "../stages/context/handler.js";
-import { withOutputKey } from "../stages/context/output-key.js";
+import { withOutputKey } from "../stages/context/handler.js";
 import type { BuiltInHandler, StageContext } from "../stages/context/stage-context.js";
 import { learnFrom } from "../stages/memory/learn.js";
 import type { StageFolder } from "../workspace/run-folder/stage-folder.js";
 import { callHandler } from "./call-handler.js";
-import type { Conduct } from "./child-runs.js";
+import type { RunToEnd } from "./child-runs.js";
 import { watchChildFiles } from "./child-source.js";
 import type { RunScope } from "./run-scope.js";
 import { RunningStage } from "./running-stage.js";
@@ -29,7 +29,7 @@ export interface Executed {
 /** What a driver needs besides the engine: the handler for a stage, and a way to run a child run. */
 export interface Executor {
   handlerFor(type: string): Handler | BuiltInHandler;
-  readonly conduct: Conduct;
+  readonly runToEnd: RunToEnd;
 }
 
 /** Runs one attempt. It resolves to nothing if the signal aborts first: then the attempt is still to be finished. */
@@ -44,7 +44,7 @@ export async function executeStage(
   const workingCopy = run.settings.simulate ? run.workspace : await run.workspace.copyFor(order.isolation, signal);
   const timed = node.timeoutMs !== undefined && !kindOf(node.type).keepsOwnTime && (!order.given || node.prompt !== "");
   const clock = timed ? new StageClock(node.timeoutMs) : undefined;
-  const stage = new RunningStage(run, { order, workingCopy, signal, clock, conduct: executor.conduct });
+  const stage = new RunningStage(run, { order, workingCopy, signal, clock, runToEnd: executor.runToEnd });
   const finishWatching = await watchWorkspace(run, stage);
   const childFilesWritten = await watchChildFiles(run, stage);
   if (signal.aborted) return undefined;

@@ -3,18 +3,18 @@ import type { PipelineSource } from "../language/graph/pipeline.js";
 import { findRun } from "../record/find-run.js";
 import { forkPoint } from "../record/fork-point.js";
 import { historyOf } from "../record/history.js";
+import { prepareRun } from "../record/prepare-run.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { startingFolder } from "../record/settings.js";
+import { claimRun } from "../workspace/claims.js";
 import { realOrResolved } from "../workspace/project.js";
 import { rewind } from "../workspace/rewind.js";
 import { withChildrenIn } from "./child-source.js";
-import { claimRun } from "./claims.js";
 import { openNewRun } from "./new-run.js";
 import type { Run } from "./open-run.js";
 import { openRun } from "./open-run.js";
 import type { RunOptions } from "./options.js";
-import { prepareRun } from "./prepare-run.js";
 import type { Analysis } from "./run-scope.js";
 
 /** Where and how to fork a run. Whatever is not given stays as the original run had it. */

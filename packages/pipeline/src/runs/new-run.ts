@@ -3,31 +3,31 @@ import { join } from "node:path";
 import { messageOf } from "@attractor/agent/internal";
 import { newId } from "@attractor/store";
 import type { Pipeline, PipelineSource } from "../language/graph/pipeline.js";
-import { sourceFromText } from "../language/graph/read-source.js";
+import { sourceFromText } from "../language/read-source.js";
 import { openingEvent } from "../record/events.js";
+import { prepareRun } from "../record/prepare-run.js";
 import { type RunRecord, type RunStarted, runFormat } from "../record/records.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { initialSettings, mergeSettings } from "../record/settings.js";
+import { memoryProject } from "../stages/memory/project-memory.js";
+import { claimRun, claimWorkspace } from "../workspace/claims.js";
 import { placesOf } from "../workspace/places.js";
 import { realOrResolved } from "../workspace/project.js";
-import { fileName } from "../workspace/run-folder/file-name.js";
+import { fileName } from "../workspace/run-folder/files.js";
 import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
 import { withChildrenIn } from "./child-source.js";
-import { claimRun, claimWorkspace } from "./claims.js";
 import type { Host } from "./host.js";
-import type { Hold, Opening, Run } from "./open-run.js";
+import type { Hold, Run, RunToOpen } from "./open-run.js";
 import { openRun } from "./open-run.js";
 import type { RunOptions } from "./options.js";
 import { preflight } from "./preflight.js";
-import { prepareRun } from "./prepare-run.js";
-import { memoryProject } from "./project-memory.js";
 import type { Analysis } from "./run-scope.js";
 
 /** What a new run is made from. */
 export interface NewRun {
   readonly source: PipelineSource;
-  readonly prepared: Pick<Opening, "pipeline" | "diagnostics">;
+  readonly prepared: Pick<RunToOpen, "pipeline" | "diagnostics">;
   readonly defaults: Omit<RunSettings, "runDir">;
   readonly options: RunOptions;
   /** It is only journaled, and needs no workspace yet. */
@@ -70,7 +70,7 @@ export async function openNewRun(
   host: Host,
   hold: Hold,
   { source, prepared, defaults, options, queued, fork }: NewRun,
-): Promise<Opening> {
+): Promise<RunToOpen> {
   const { store, git } = host;
   const { pipeline } = prepared;
   const id = newId();

@@ -1,15 +1,14 @@
 import { EventEmitter, on } from "node:events";
 import { setImmediate } from "node:timers/promises";
 import type { Claim } from "@attractor/store";
-import type { Diagnostic } from "../language/lint/diagnostic.js";
+import type { Diagnostic } from "../language/text/diagnostic.js";
 import type { RunEvent, RunResult } from "../record/events.js";
-import { conduct } from "./conduct.js";
 import { type Host, openHost } from "./host.js";
 import { keepAwake } from "./keep-awake.js";
 import { notify } from "./notify.js";
 import type { ResumeOptions } from "./options.js";
-import type { Analysis } from "./run-scope.js";
-import { type RunParts, RunScope } from "./run-scope.js";
+import { type Analysis, type RunParts, RunScope } from "./run-scope.js";
+import { runToEnd } from "./run-to-end.js";
 
 /** A run that this process is running. */
 export interface Run {
@@ -26,7 +25,7 @@ export interface Run {
 }
 
 /** A run as it is found when it is started, resumed or forked. */
-export interface Opening extends Pick<RunParts, "journal" | "pipeline" | "settings"> {
+export interface RunToOpen extends Pick<RunParts, "journal" | "pipeline" | "settings"> {
   readonly diagnostics: readonly Diagnostic[];
   /** Announces the run. If it returns a result, the run had ended before and there is nothing to do. */
   announce(run: RunScope): RunResult | undefined;
@@ -39,7 +38,7 @@ export type Hold = (claim: Claim) => void;
 export async function openRun(
   analysis: Analysis,
   options: ResumeOptions,
-  open: (host: Host, hold: Hold) => Promise<Opening>,
+  open: (host: Host, hold: Hold) => Promise<RunToOpen>,
 ): Promise<Run> {
   const host = await openHost(options);
   const claims: Claim[] = [];
@@ -60,7 +59,7 @@ export async function openRun(
     const run = new RunScope({ ...opening, host, analysis, listener });
     leaveAnswers(run, options.answers);
     let over = false;
-    const result = runToEnd(run, opening, releaseClaims).finally(() => {
+    const result = announceAndRun(run, opening, releaseClaims).finally(() => {
       over = true;
       close();
       emitter.emit("end");
@@ -79,18 +78,18 @@ export async function openRun(
   }
 }
 
-async function runToEnd(run: RunScope, opening: Opening, releaseClaims: () => void): Promise<RunResult> {
+async function announceAndRun(run: RunScope, opening: RunToOpen, releaseClaims: () => void): Promise<RunResult> {
   // The caller gets its turn to subscribe before the first event.
   await setImmediate();
   const earlier = opening.announce(run);
-  const result = earlier ?? (await conductCancellably(run));
+  const result = earlier ?? (await runCancellably(run));
   releaseClaims();
   if (!earlier && result.status !== "cancelled") await notify(run, result);
   run.emit({ type: "run_ended", ...result });
   return result;
 }
 
-async function conductCancellably(run: RunScope): Promise<RunResult> {
+async function runCancellably(run: RunScope): Promise<RunResult> {
   const { signal, env, owner } = run.services;
   const onAbort = (): void => (owner === undefined ? cancel(run) : run.halt({ status: "suspended" }));
   if (signal?.aborted) onAbort();
@@ -103,7 +102,7 @@ async function conductCancellably(run: RunScope): Promise<RunResult> {
     }
   }, run.abandon);
   try {
-    return await conduct(run);
+    return await runToEnd(run);
   } finally {
     stopWatching();
     letSleep?.();

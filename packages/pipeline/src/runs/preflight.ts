@@ -1,6 +1,6 @@
 import { probeSandbox } from "@attractor/agent";
-import { own } from "../language/graph/graph.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../language/graph/pipeline.js";
+import { own } from "../language/text/own.js";
 import { listPaths } from "../record/list-paths.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";

@@ -1,12 +1,12 @@
 import type { Claim, Store } from "@attractor/store";
 import type { PipelineSource } from "../language/graph/pipeline.js";
-import type { Diagnostic } from "../language/lint/diagnostic.js";
+import type { Diagnostic } from "../language/text/diagnostic.js";
 import { findResumable } from "../record/find-run.js";
 import { historyOf } from "../record/history.js";
 import { isFinal } from "../record/records.js";
 import { RunError } from "../record/run-error.js";
 import { mergeSettings } from "../record/settings.js";
-import { claimRun } from "./claims.js";
+import { claimRun } from "../workspace/claims.js";
 import { openHost } from "./host.js";
 import { newRunOf, openNewRun } from "./new-run.js";
 import type { ResumeOptions, RunOptions } from "./options.js";

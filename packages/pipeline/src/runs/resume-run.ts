@@ -1,14 +1,14 @@
 import { openingEvent, resultOf } from "../record/events.js";
 import { findResumable } from "../record/find-run.js";
 import { historyOf } from "../record/history.js";
+import { prepareRun } from "../record/prepare-run.js";
 import { isFinal } from "../record/records.js";
 import { mergeSettings } from "../record/settings.js";
-import { claimRun, claimWorkspace } from "./claims.js";
+import { claimRun, claimWorkspace } from "../workspace/claims.js";
 import type { Run } from "./open-run.js";
 import { openRun } from "./open-run.js";
 import type { ResumeOptions } from "./options.js";
 import { preflight } from "./preflight.js";
-import { prepareRun } from "./prepare-run.js";
 import type { Analysis } from "./run-scope.js";
 
 export function resumeLocalRun(

@@ -45,7 +45,7 @@ export interface RunParts {
   readonly listener: (event: RunEvent) => void;
   /** The run that supervises this one, whose inbox and snapshots it shares, and whose budget bounds it too. */
   readonly parent?: RunScope;
-  /** Set where this process runs a single stage of a run that another driver conducts. */
+  /** Set where this process runs a single stage of a run that another driver runs. */
   readonly remoteStage?: RemoteStage;
 }
 

@@ -22,7 +22,7 @@ import { writeScripts } from "../workspace/run-folder/scripts.js";
 import { StageFolder } from "../workspace/run-folder/stage-folder.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { askPerson } from "./ask-person.js";
-import { type Conduct, childrenOf } from "./child-runs.js";
+import { childrenOf, type RunToEnd } from "./child-runs.js";
 import { openConversation } from "./conversations.js";
 import type { RunScope } from "./run-scope.js";
 import type { StageClock } from "./stage-clock.js";
@@ -33,7 +33,7 @@ export interface StageParts {
   readonly signal: AbortSignal;
   readonly clock: StageClock | undefined;
   /** Runs a child run. */
-  readonly conduct: Conduct;
+  readonly runToEnd: RunToEnd;
 }
 
 /** An attempt that this process is making: its `StageContext`, over a run that the stage cannot reach. */
@@ -94,7 +94,7 @@ export class RunningStage extends StageView implements StageContext {
   }
 
   get children(): Children {
-    return childrenOf(this.#run, this, this.#parts.conduct);
+    return childrenOf(this.#run, this, this.#parts.runToEnd);
   }
 
   // These are fields, so that a handler may destructure its stage.

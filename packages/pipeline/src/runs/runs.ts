@@ -1,6 +1,6 @@
 import type { SessionEvent } from "@attractor/agent";
 import type { PipelineSource } from "../language/graph/pipeline.js";
-import type { Diagnostic } from "../language/lint/diagnostic.js";
+import type { Diagnostic } from "../language/text/diagnostic.js";
 import type { RunEvent, RunResult } from "../record/events.js";
 import type { Question } from "../record/question.js";
 import type { Checkpoint } from "../workspace/run-folder/checkpoint.js";

@@ -1,6 +1,6 @@
 import { failure } from "../engine/outcome.js";
-import { own } from "../language/graph/graph.js";
 import { PLAN_TYPE, WORK_TYPE } from "../language/graph/node-kinds.js";
+import { own } from "../language/text/own.js";
 import type { Handler } from "./context/handler.js";
 import type { BuiltInHandler } from "./context/stage-context.js";
 import { runFanIn } from "./fan-in.js";

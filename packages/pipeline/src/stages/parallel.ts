@@ -1,7 +1,7 @@
 import { succeeded } from "../engine/branches.js";
 import { failure, type Outcome } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
-import { nodeOf } from "../engine/routes.js";
+import { nodeOf } from "../language/graph/edges.js";
 import { type BranchReport, describeBranches, RESULTS_KEY } from "./context/branch-reports.js";
 import type { StageResult } from "./context/handler.js";
 import { landBranches } from "./context/land-branches.js";

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { listPaths } from "../record/list-paths.js";
 import { copyTree } from "./copy-tree.js";
 import { type Git, orNothing } from "./git.js";
-import { fileName } from "./run-folder/file-name.js";
+import { fileName } from "./run-folder/files.js";
 import { saveChangedFiles } from "./save-ignored.js";
 import type { Branch, LandOptions, Merge } from "./workspace.js";
 import type { WorkspaceHistory } from "./workspace-history.js";

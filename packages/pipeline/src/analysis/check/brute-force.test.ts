@@ -4,7 +4,7 @@ import { begin, everyRun, finish } from "../../../test/every-run.js";
 import { forkedGraphs, tangledGraphs } from "../../../test/random-graphs.js";
 import { graph } from "../../../test/walk.js";
 import { preparePipeline } from "../../index.js";
-import { ALLOWANCE, explore } from "./explore.js";
+import { explore, SEARCH_LIMITS } from "./explore.js";
 
 const rulesOf = (findings) => new Set(findings.map(({ rule }) => rule));
 
@@ -99,7 +99,7 @@ it.each([
       seen.push(...findings);
 
       // Keeping track of one gate at a time must give the same findings, or say that it is not sure.
-      const rough = explore(pipeline, { ...ALLOWANCE, exactStates: 0 });
+      const rough = explore(pipeline, { ...SEARCH_LIMITS, exactStates: 0 });
       if (rough.complete) expect(rulesOf(rough.findings)).toEqual(rulesOf(findings));
     };
     fc.assert(fc.property(bodies, agrees), { numRuns, seed: 7, endOnFailure: true });

@@ -10,7 +10,7 @@ import {
   runScenario,
   validateOrThrow,
 } from "../../index.js";
-import { ALLOWANCE, explore } from "./explore.js";
+import { explore, SEARCH_LIMITS } from "./explore.js";
 
 const check = (body) => checkPipeline(validateOrThrow(graph(body)));
 const on = (condition) => `[condition="${condition}"]`;
@@ -203,7 +203,7 @@ describe("checkPipeline", () => {
 
   it("claims no proof, and no dead edge, when it stops early", () => {
     const pipeline = validateOrThrow(graph(`start -> a -> a a -> exit ${on("internal.node_visit_count > 500")}`));
-    expect(explore(pipeline, { ...ALLOWANCE, steps: 100 })).toMatchObject({ complete: false, findings: [] });
+    expect(explore(pipeline, { ...SEARCH_LIMITS, steps: 100 })).toMatchObject({ complete: false, findings: [] });
     expect(explore(pipeline)).toMatchObject({ complete: true });
   });
 

@@ -2,10 +2,10 @@ import type { Pipeline } from "../../language/graph/pipeline.js";
 import { asksModel } from "../../stages/context/stage-model.js";
 import { judgesInRound, mostRounds } from "../../stages/verification/plan.js";
 import { explore } from "./explore.js";
+import { FlowGraph } from "./flow-graph.js";
 import { findLoops, type Loop } from "./loops.js";
 import { mostCost } from "./most-stages.js";
 import type { CheckFinding } from "./rules/rule.js";
-import { Traffic } from "./traffic.js";
 
 /** What a pipeline can do. */
 export interface CheckReport {
@@ -26,14 +26,14 @@ export interface CheckReport {
 /** Has the engine play a pipeline out over every outcome, label, answer and tested value. It does no I/O. */
 export function checkPipeline(pipeline: Pipeline): CheckReport {
   const { evidence, findings, complete } = explore(pipeline);
-  const traffic = new Traffic(evidence);
+  const flow = new FlowGraph(evidence);
   const bounds = evidence.space.finished &&
     evidence.positions.complete && {
-      mostLlmStages: mostCost(traffic, (node) => Number(asksModel(node))),
-      mostLlmAttempts: mostCost(traffic, (node) =>
+      mostLlmStages: mostCost(flow, (node) => Number(asksModel(node))),
+      mostLlmAttempts: mostCost(flow, (node) =>
         node.type === "codergen" ? mostRounds(node) : Number(asksModel(node)),
       ),
-      mostJudges: mostCost(traffic, (node) => mostRounds(node) * judgesInRound(node)),
+      mostJudges: mostCost(flow, (node) => mostRounds(node) * judgesInRound(node)),
     };
-  return { ok: findings.length === 0, complete, findings, loops: findLoops(traffic), ...bounds };
+  return { ok: findings.length === 0, complete, findings, loops: findLoops(flow), ...bounds };
 }

@@ -1,5 +1,5 @@
 import { inFlowOrder } from "../../language/graph/flow-order.js";
-import { type LoopBound, type Stop, type Traffic, tightest } from "./traffic.js";
+import { type FlowGraph, type FlowNode, type LoopBound, tightest } from "./flow-graph.js";
 
 /** A way round that runs can take. */
 export interface Loop {
@@ -9,9 +9,9 @@ export interface Loop {
 }
 
 /** For each hop that goes back, the shortest loop that it closes. */
-export function findLoops(traffic: Traffic): Loop[] {
+export function findLoops(flow: FlowGraph): Loop[] {
   const loops = new Map<string, Loop>();
-  for (const stops of traffic.lanes.values()) {
+  for (const stops of flow.lanes.values()) {
     const ordered = inFlowOrder(stops.values(), ({ next }) => [...next.keys()].reverse());
     const places = new Map(ordered.map((stop, place) => [stop, place]));
     for (const [place, from] of ordered.entries()) {
@@ -21,7 +21,7 @@ export function findLoops(traffic: Traffic): Loop[] {
         const identity = nodes.toSorted().join("\n");
         if (cycle.length === 0 || loops.has(identity)) continue;
         const following = new Map(cycle.map((stop, index) => [stop, cycle[(index + 1) % cycle.length]]));
-        const bounds = cycle.map((stop) => traffic.boundOf(stop, (a, b) => following.get(a) === b));
+        const bounds = cycle.map((stop) => flow.boundOf(stop, (a, b) => following.get(a) === b));
         loops.set(identity, { nodes, bound: tightest(bounds) });
       }
     }
@@ -29,13 +29,13 @@ export function findLoops(traffic: Traffic): Loop[] {
   return [...loops.values()];
 }
 
-function shortestPath(from: Stop, to: Stop): Stop[] {
-  const cameFrom = new Map<Stop, Stop | undefined>([[from, undefined]]);
+function shortestPath(from: FlowNode, to: FlowNode): FlowNode[] {
+  const cameFrom = new Map<FlowNode, FlowNode | undefined>([[from, undefined]]);
   for (const stop of cameFrom.keys()) {
     if (cameFrom.has(to)) break;
     for (const next of stop.next.keys()) if (!cameFrom.has(next)) cameFrom.set(next, stop);
   }
-  const path: Stop[] = [];
+  const path: FlowNode[] = [];
   for (let stop = cameFrom.has(to) ? to : undefined; stop; stop = cameFrom.get(stop)) path.push(stop);
   return path.reverse();
 }

@@ -1,4 +1,4 @@
-import type { Clause } from "../../language/conditions/clauses.js";
+import type { Clause } from "../../language/conditions/condition.js";
 import { evaluateCondition, parseNumber } from "../../language/conditions/evaluate-condition.js";
 
 /** Some choices, and whether they are known to stand for all that there are. */

@@ -1,6 +1,6 @@
 import { isStageStatus } from "../../engine/outcome.js";
-import { type Clause, clausesOf } from "../../language/conditions/clauses.js";
 import type { Condition } from "../../language/conditions/condition.js";
+import { type Clause, clausesOf } from "../../language/conditions/condition.js";
 import { kindOf } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { createSpellChecker } from "../../language/lint/spell-checker.js";

@@ -1,21 +1,22 @@
 import { succeeded } from "../../engine/branches.js";
 import { failure, isFailure, type Outcome } from "../../engine/outcome.js";
 import type { BranchResult, StageOrder } from "../../engine/protocol.js";
-import { nodeOf, routesOf, valuesTested } from "../../engine/routes.js";
+import { valuesTested } from "../../engine/routes.js";
 import { parseNumber } from "../../language/conditions/evaluate-condition.js";
-import { statusFileVariables } from "../../language/graph/dialects.js";
+import { nodeOf, routesOf } from "../../language/graph/edges.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
-import { isVerificationKey } from "../../record/verification.js";
+import { statusFileVariables } from "../../language/text/dialects.js";
+import { CONFIDENCE_KEY, isVerificationKey, STATUS_KEY, verificationKeys } from "../../record/verification.js";
 import { asksModel } from "../../stages/context/stage-model.js";
 import { questionType, resultOfReply } from "../../stages/human-gate.js";
 import { gateChoices } from "../../stages/interview/gate-choices.js";
 import { answerProblem, matchOption } from "../../stages/interview/match-answer.js";
 import { bestOf, winnerUpdates } from "../../stages/parallel.js";
+import { assumedKeys } from "../../stages/verification/confidence.js";
 import { type Assignment, distinctAssignments, valuesOf } from "./assignments.js";
 import { type Choices, distinctValues, textOtherThan } from "./distinct-values.js";
 import { KeyFlow, type Readers, testsOf } from "./key-flow.js";
 import { possibleReports } from "./possible-reports.js";
-import { possibleVerifications } from "./possible-verifications.js";
 
 /** One thing that a stage might do. At a human gate, an outcome without an answer is a timeout. */
 export interface Possibility {
@@ -167,4 +168,24 @@ function exitCodes(node: PipelineNode, report: Outcome, readers: Readers): numbe
   const { all } = distinctValues([{ type: "compare", key: EXIT_CODE, operator: ">=", value: "1" }, ...clauses]);
   const codes = all.flatMap((text) => parseNumber(text) ?? []).filter((code) => Number.isInteger(code) && code > 0);
   return [...new Set([1, ...codes]), ...byStatusFile];
+}
+
+/** What a verified stage might leave in the context with this report, as far as later conditions can tell. */
+export function possibleVerifications(
+  node: PipelineNode,
+  { status }: Outcome,
+  readers: Readers,
+): Record<string, unknown>[] {
+  if (!readers.has(STATUS_KEY) && !readers.has(CONFIDENCE_KEY)) return [{}];
+  const usual = assumedKeys(node, status);
+  if (isFailure(status)) return [usual];
+  const clauses = testsOf(readers, CONFIDENCE_KEY);
+  const range = (operator: ">=" | "<", value: string) =>
+    ({ type: "compare", key: CONFIDENCE_KEY, operator, value }) as const;
+  const confidences = distinctValues([range(">=", "0"), range("<", "1"), ...clauses])
+    .all.flatMap((text) => parseNumber(text) ?? [])
+    .filter((confidence) => confidence >= 0 && confidence < 1);
+  const accepted =
+    node.verification?.onUnverified === "ask" ? [verificationKeys({ status: "accepted", confidence: 0 })] : [];
+  return [usual, ...confidences.map((confidence) => verificationKeys({ status: "passed", confidence })), ...accepted];
 }

@@ -1,9 +1,10 @@
 import { isStageStatus, type Outcome, type StageStatus } from "../../engine/outcome.js";
-import { decidedNodes, isDiamond, isPlain, modelMayReport, nodeOf } from "../../engine/routes.js";
-import { clausesOf } from "../../language/conditions/clauses.js";
-import { normalizeLabel } from "../../language/graph/labels.js";
+import { isPlain, modelMayReport } from "../../engine/routes.js";
+import { clausesOf } from "../../language/conditions/condition.js";
+import { decidedNodes, isDiamond, nodeOf } from "../../language/graph/edges.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { createSpellChecker } from "../../language/lint/spell-checker.js";
+import { normalizeLabel } from "../../language/text/labels.js";
 import { type Choices, distinctValues, textOtherThan } from "./distinct-values.js";
 import { mentions } from "./key-flow.js";
 

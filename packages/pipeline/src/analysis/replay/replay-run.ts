@@ -1,19 +1,19 @@
 import type { Store } from "@attractor/store";
 import type { Ending, Notice, StageOrder } from "../../engine/protocol.js";
-import { nodeOf } from "../../engine/routes.js";
 import { runningOrder } from "../../engine/step.js";
+import { nodeOf } from "../../language/graph/edges.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
-import { type PrepareOptions, validateOrThrow } from "../../language/graph/prepare-pipeline.js";
+import { type PrepareOptions, validateOrThrow } from "../../language/prepare-pipeline.js";
 import { findRun } from "../../record/find-run.js";
 import { historyOf } from "../../record/history.js";
 import { recordedPrompt } from "../../record/memos.js";
 import { backendCapabilities } from "../../stages/agents/backend-agent.js";
 import { builtInCapabilities } from "../../stages/agents/built-in-agent.js";
-import { withOutputKey } from "../../stages/context/output-key.js";
+import { withOutputKey } from "../../stages/context/handler.js";
 import type { AgentCapabilities } from "../../stages/context/stage-agent.js";
 import { gateChoices } from "../../stages/interview/gate-choices.js";
 import { describeEnding } from "./describe-ending.js";
-import { Rehearsal, type StepRecord } from "./rehearsal.js";
+import { OfflineRun, type StepRecord } from "./offline-run.js";
 
 /** How to replay a run. It needs the `transforms` and `handlerTypes` that the run had. */
 export interface ReplayOptions extends Pick<PrepareOptions, "transforms" | "handlerTypes"> {
@@ -49,8 +49,8 @@ export function replayRun(store: Store, reference: string, { source, ...options 
   const entries = [...journal.read()];
   const { started, settings } = historyOf(entries);
   const { goal, defaultGoal, variables } = settings;
-  const rehearse = (text: PipelineSource): Rehearsal =>
-    new Rehearsal(validateOrThrow(text, { ...options, goal, defaultGoal, variables }), journal.id, settings);
+  const rehearse = (text: PipelineSource): OfflineRun =>
+    new OfflineRun(validateOrThrow(text, { ...options, goal, defaultGoal, variables }), journal.id, settings);
   const records = entries.map(({ record }) => record);
   const hadNoSessions =
     records.some(recordedPrompt) &&
@@ -72,12 +72,12 @@ export function replayRun(store: Store, reference: string, { source, ...options 
 class Comparison {
   readonly differences: ReplayDifference[] = [];
   stages = 0;
-  readonly #original: Rehearsal;
-  readonly #edited: Rehearsal;
+  readonly #original: OfflineRun;
+  readonly #edited: OfflineRun;
   readonly #agent: AgentCapabilities;
   readonly #compared = new Set<number>();
 
-  constructor(original: Rehearsal, edited: Rehearsal, agent: AgentCapabilities) {
+  constructor(original: OfflineRun, edited: OfflineRun, agent: AgentCapabilities) {
     this.#original = original;
     this.#edited = edited;
     this.#agent = agent;
@@ -138,7 +138,7 @@ class Comparison {
   }
 }
 
-function workOf({ pipeline }: Rehearsal, order: StageOrder): string {
+function workOf({ pipeline }: OfflineRun, order: StageOrder): string {
   const { type, command, verification } = nodeOf(pipeline, order.node);
   if (type === "tool") return command;
   const { command: check, files = [], schema, criteria, votes } = verification ?? {};
@@ -147,7 +147,7 @@ function workOf({ pipeline }: Rehearsal, order: StageOrder): string {
 }
 
 /** A person is shown these too, and the recorded answer may be none of the new ones. */
-function optionsOf({ pipeline }: Rehearsal, order: StageOrder): string {
+function optionsOf({ pipeline }: OfflineRun, order: StageOrder): string {
   const node = nodeOf(pipeline, order.node);
   return node.type === "wait.human"
     ? gateChoices(node)

@@ -1,4 +1,4 @@
-import { describeEdge } from "../../language/graph/describe-edge.js";
+import { describeEdge } from "../../language/graph/edges.js";
 import type { SuiteResult } from "./scenario-file.js";
 
 /** The percentage of the pipeline's edges that passing scenarios took. */

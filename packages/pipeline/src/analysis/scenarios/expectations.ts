@@ -1,27 +1,27 @@
 import { clip } from "@attractor/agent/internal";
 import { asText, contextValue } from "../../engine/context.js";
 import { MAIN } from "../../engine/state.js";
-import { normalizeContextKey } from "../../language/graph/dialects.js";
-import { createSuggester, didYouMean } from "../../language/lint/suggest.js";
+import { normalizeContextKey } from "../../language/text/dialects.js";
+import { createSuggester, didYouMean } from "../../language/text/suggest.js";
 import { describeEnding } from "../replay/describe-ending.js";
 import { explainPath } from "./explain-path.js";
 import { splitVisit } from "./name-problems.js";
-import { MOST_ATTEMPTS, type Performance } from "./perform.js";
 import { type Expectation, listOf } from "./scenario.js";
 import type { Problem } from "./scenario-error.js";
 import { flatten } from "./scripted-result.js";
+import { MOST_ATTEMPTS, type ScriptedRun } from "./scripted-run.js";
 
 const SHOWN_PATH_LENGTH = 400;
 const SHOWN_PROMPT_LENGTH = 2000;
 
 /** The expectations that a run did not meet. Each is placed within `expect`. */
-export function* unmetExpectations(performance: Performance, expect: Expectation): Generator<Problem> {
-  const { ending, ledger } = performance.rehearsal;
+export function* unmetExpectations(scripted: ScriptedRun, expect: Expectation): Generator<Problem> {
+  const { ending, ledger } = scripted.offline;
   if (!ending) {
     yield { at: [], message: `The run had not ended after ${MOST_ATTEMPTS} stages. Lower max_visits.` };
     return;
   }
-  const strayed = expect.path && explainPath(performance, expect.path);
+  const strayed = expect.path && explainPath(scripted, expect.path);
   if (strayed) {
     // Whatever else differs follows from this.
     yield { at: ["path", strayed.index], message: strayed.message };
@@ -51,17 +51,17 @@ export function* unmetExpectations(performance: Performance, expect: Expectation
     if (visits !== wanted)
       yield { at: ["visits", id], message: `The visits to ${id} were ${visits}, not ${wanted}.\n${shownPath}` };
   }
-  yield* unmetValues(performance, expect);
-  yield* unmetPrompts(performance, expect, "in_prompt");
-  yield* unmetPrompts(performance, expect, "not_in_prompt");
+  yield* unmetValues(scripted, expect);
+  yield* unmetPrompts(scripted, expect, "in_prompt");
+  yield* unmetPrompts(scripted, expect, "not_in_prompt");
 }
 
 /** A stage that never comes holds up the rest of `finish_order`, so the run would pass in some other order. */
-export function* unkeptOrder({ rehearsal }: Performance, finishOrder: readonly string[]): Generator<Problem> {
-  const inBranches = [...rehearsal.ledger.history.stages.values()].filter(({ cursor }) => cursor !== MAIN);
+export function* unkeptOrder({ offline }: ScriptedRun, finishOrder: readonly string[]): Generator<Problem> {
+  const inBranches = [...offline.ledger.history.stages.values()].filter(({ cursor }) => cursor !== MAIN);
   const started = new Set(inBranches.map(({ node }) => node));
   for (const [index, entry] of finishOrder.entries()) {
-    const { id } = splitVisit(rehearsal.pipeline, entry);
+    const { id } = splitVisit(offline.pipeline, entry);
     if (!started.has(id))
       yield {
         at: ["finish_order", index],
@@ -71,8 +71,8 @@ export function* unkeptOrder({ rehearsal }: Performance, finishOrder: readonly s
 }
 
 /** Values are compared as text, as conditions see them. */
-function* unmetValues({ rehearsal }: Performance, expect: Expectation): Generator<Problem> {
-  const context = rehearsal.ledger.state.cursors.get(MAIN)?.context ?? new Map<string, unknown>();
+function* unmetValues({ offline }: ScriptedRun, expect: Expectation): Generator<Problem> {
+  const context = offline.ledger.state.cursors.get(MAIN)?.context ?? new Map<string, unknown>();
   for (const [name, wanted] of flatten(expect.context ?? {})) {
     const key = normalizeContextKey(name);
     const value = contextValue(context, key);
@@ -84,13 +84,13 @@ function* unmetValues({ rehearsal }: Performance, expect: Expectation): Generato
 }
 
 function* unmetPrompts(
-  { rehearsal, attempts }: Performance,
+  { offline, attempts }: ScriptedRun,
   expect: Expectation,
   key: "in_prompt" | "not_in_prompt",
 ): Generator<Problem> {
   for (const [reference, texts] of Object.entries(expect[key] ?? {})) {
     const at = [key, reference];
-    const { id, visit } = splitVisit(rehearsal.pipeline, reference);
+    const { id, visit } = splitVisit(offline.pipeline, reference);
     const prompts = attempts
       .filter((attempt) => attempt.order.node === id && (visit ?? attempt.visit) === attempt.visit)
       .flatMap(({ prompt }) => prompt ?? []);

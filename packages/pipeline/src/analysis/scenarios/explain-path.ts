@@ -1,17 +1,17 @@
 import { describeTest } from "../../engine/choose-route.js";
-import { nodeOf } from "../../engine/routes.js";
+import { nodeOf } from "../../language/graph/edges.js";
 import { describeEnding } from "../replay/describe-ending.js";
-import type { Performance, Performed } from "./perform.js";
+import type { ScriptedRun, ScriptedRunAttempt } from "./scripted-run.js";
 
 const SHOWN_BEFORE = 6;
 const SHOWN_AFTER = 4;
 
 /** Where a run left the expected path, and why. Undefined if it did not. */
 export function explainPath(
-  performance: Performance,
+  scripted: ScriptedRun,
   expected: readonly string[],
 ): { index: number; message: string } | undefined {
-  const { path } = performance.rehearsal.ledger.history;
+  const { path } = scripted.offline.ledger.history;
   const differing = path.findIndex((id, at) => id !== expected[at]);
   const index = differing < 0 ? path.length : differing;
   if (index === path.length && index === expected.length) return undefined;
@@ -20,7 +20,7 @@ export function explainPath(
     `The path left the expected one ${where}.`,
     `expected: ${excerpt(expected, index)}`,
     `actual:   ${excerpt(path, index)}`,
-    ...reasons(performance, index, expected[index]),
+    ...reasons(scripted, index, expected[index]),
   ];
   return { index, message: lines.join("\n") };
 }
@@ -35,8 +35,8 @@ function excerpt(path: readonly string[], index: number): string {
   return `${from > 0 ? "... " : ""}${shown.join(" -> ")}${path.length > index + SHOWN_AFTER ? " ..." : ""}`;
 }
 
-function reasons({ rehearsal, attempts }: Performance, index: number, wanted: string | undefined): string[] {
-  const { stages } = rehearsal.ledger.history;
+function reasons({ offline, attempts }: ScriptedRun, index: number, wanted: string | undefined): string[] {
+  const { stages } = offline.ledger.history;
   const visit = [...stages.values()].filter(({ attempt }) => attempt === 1)[index];
   // In a parallel run, the stage that led to a visit need not be the one before it in the path.
   const from = attempts.find(({ order }) => order.serial === visit?.serial)?.order.arrival.from;
@@ -48,19 +48,23 @@ function reasons({ rehearsal, attempts }: Performance, index: number, wanted: st
   const name = `${report.node}${decider.visit > 1 ? ` (visit ${decider.visit})` : ""}`;
   const went =
     report.route && `${name} ended as ${report.status} and went to ${report.route.to}: ${report.route.explanation}`;
-  const ended = !visit && rehearsal.ending && describeEnding(rehearsal.ending);
-  const missed = went && wanted !== undefined && missedRoute({ rehearsal, attempts }, decider, wanted);
+  const ended = !visit && offline.ending && describeEnding(offline.ending);
+  const missed = went && wanted !== undefined && missedRoute({ offline, attempts }, decider, wanted);
   const forked = !went && visit && `${name} started a branch at ${visit.node}`;
   return [went, forked, missed, ended].flatMap((reason) => (reason ? `why: ${reason}` : []));
 }
 
-function missedRoute({ rehearsal }: Performance, { order, seen }: Performed, wanted: string): string | undefined {
-  const { pipeline } = rehearsal;
+function missedRoute(
+  { offline }: ScriptedRun,
+  { order, seen }: ScriptedRunAttempt,
+  wanted: string,
+): string | undefined {
+  const { pipeline } = offline;
   const node = nodeOf(pipeline, order.node);
   const edges = node.edges.filter(({ to }) => to === wanted);
   if (edges.length === 0)
     return node.retryTargets.includes(wanted) ? undefined : `no edge leads from ${node.id} to ${wanted}`;
-  const junction = seen && {
+  const input = seen && {
     ...seen,
     pipeline,
     node,
@@ -69,7 +73,7 @@ function missedRoute({ rehearsal }: Performance, { order, seen }: Performed, wan
     inBranch: order.joins.length > 0,
   };
   const needs = edges.flatMap((edge) => {
-    if (edge.condition && junction) return describeTest(junction, edge);
+    if (edge.condition && input) return describeTest(input, edge);
     return edge.label === "" ? [] : `the label "${edge.label}"`;
   });
   return needs.length > 0 ? `the edge to ${wanted} asks for ${needs.join(", or ")}` : undefined;

@@ -1,11 +1,11 @@
 import { LIFTED_LIMIT, laneOf } from "../../engine/preview.js";
-import { describeEdge } from "../../language/graph/describe-edge.js";
+import { describeEdge } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { explore } from "../check/explore.js";
-import type { Move } from "../check/move.js";
 import { witness } from "../check/rules/rule.js";
-import { firstWay, movesOf, search, succeeds, type Way } from "../check/search.js";
-import { Rehearsal } from "../replay/rehearsal.js";
+import type { Move } from "../check/space/move.js";
+import { firstWay, movesOf, search, succeeds, type Way } from "../check/space/search.js";
+import { OfflineRun } from "../replay/offline-run.js";
 import type { Scenario } from "./scenario.js";
 import { scenarioOfSteps } from "./scenario-of-steps.js";
 
@@ -53,23 +53,21 @@ export function generateScenarios(pipeline: Pipeline, wanted = pipeline.edges.ma
   return [...kept].map((chosen) => scenarioOfPlan(pipeline, chosen));
 }
 
-function isSmooth({ acts }: Move): boolean {
-  return acts.every(({ outcome }) => outcome.status === "success");
+function isSmooth({ stages }: Move): boolean {
+  return stages.every(({ outcome }) => outcome.status === "success");
 }
 
 function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenario {
   const { variables } = witness(original, way);
   const pipeline = { ...original, variables: { ...original.variables, ...variables } };
-  const rehearsal = new Rehearsal(pipeline);
-  const { state } = rehearsal.ledger;
-  rehearsal.feed({ type: "started", maxVisits: LIFTED_LIMIT });
-  for (const { node, lane, outcome, answer, attempts, given } of moves.flatMap(({ acts }) => acts)) {
+  const offline = new OfflineRun(pipeline);
+  const { state } = offline.ledger;
+  offline.feed({ type: "started", maxVisits: LIFTED_LIMIT });
+  for (const { node, lane, outcome, answer, attempts, given } of moves.flatMap(({ stages }) => stages)) {
     for (let attempt = 0; attempt < attempts; attempt++) {
-      const order = rehearsal.running.find(
-        (running) => running.node === node && laneOf(state, running.cursor) === lane,
-      );
+      const order = offline.running.find((running) => running.node === node && laneOf(state, running.cursor) === lane);
       if (order)
-        rehearsal.finish(
+        offline.finish(
           order,
           given && order.given
             ? { ...order.given, contextUpdates: outcome.contextUpdates }
@@ -77,7 +75,7 @@ function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenari
         );
     }
   }
-  return scenarioOfSteps(pipeline, rehearsal.steps, {
+  return scenarioOfSteps(pipeline, offline.steps, {
     name,
     vars: Object.keys(variables).length > 0 ? variables : undefined,
   });

@@ -1,8 +1,9 @@
 import { isStageStatus, STAGE_STATUSES } from "../../engine/outcome.js";
-import { routeLabel, routesOf, valuesTested } from "../../engine/routes.js";
-import { normalizeOutcomeWord } from "../../language/graph/dialects.js";
+import { routeLabel, valuesTested } from "../../engine/routes.js";
+import { routesOf } from "../../language/graph/edges.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../../language/graph/pipeline.js";
-import { createSuggester, didYouMean } from "../../language/lint/suggest.js";
+import { normalizeOutcomeWord } from "../../language/text/dialects.js";
+import { createSuggester, didYouMean } from "../../language/text/suggest.js";
 import { questionType } from "../../stages/human-gate.js";
 import { gateChoices } from "../../stages/interview/gate-choices.js";
 import { answerProblem } from "../../stages/interview/match-answer.js";

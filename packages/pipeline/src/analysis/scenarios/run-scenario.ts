@@ -1,11 +1,11 @@
 import { toSource } from "../../language/dot/parse-source.js";
 import type { Pipeline, PipelineSource } from "../../language/graph/pipeline.js";
-import { type PrepareOptions, validateOrThrow } from "../../language/graph/prepare-pipeline.js";
+import { type PrepareOptions, validateOrThrow } from "../../language/prepare-pipeline.js";
 import { unkeptOrder, unmetExpectations } from "./expectations.js";
 import { nameProblems } from "./name-problems.js";
-import { perform } from "./perform.js";
 import { type Scenario, scenarioSchema } from "./scenario.js";
 import { type KeyPath, type Problem, ScenarioError } from "./scenario-error.js";
+import { runScripted } from "./scripted-run.js";
 import { shapeProblems } from "./shape-problems.js";
 
 /** What a pipeline needs to be read as its runs read it. */
@@ -67,19 +67,19 @@ export function resultOf(
   defaultName: string,
   lineOf: (at: KeyPath) => number | undefined,
 ): ScenarioResult {
-  const performance = perform(pipeline, scenario);
-  const { rehearsal, attempts } = performance;
-  const unmet = [...unmetExpectations(performance, scenario.expect ?? {})];
+  const scripted = runScripted(pipeline, scenario);
+  const { offline, attempts } = scripted;
+  const unmet = [...unmetExpectations(scripted, scenario.expect ?? {})];
   const failures =
     unmet.length > 0
       ? unmet.map(({ at, message }) => ({ at: ["expect", ...at], message }))
-      : [...unkeptOrder(performance, scenario.finish_order ?? [])];
+      : [...unkeptOrder(scripted, scenario.finish_order ?? [])];
   return {
     name: scenario.name || defaultName,
     failures: failures.map(({ at, message }) => ({ message, line: lineOf(at) })),
-    status: rehearsal.ending?.status ?? "paused",
-    path: rehearsal.ledger.history.path,
-    edges: [...rehearsal.edges],
+    status: offline.ending?.status ?? "paused",
+    path: offline.ledger.history.path,
+    edges: [...offline.edges],
     prompts: attempts.flatMap(({ order, visit, prompt }) =>
       prompt === undefined ? [] : { node: order.node, visit, text: prompt },
     ),

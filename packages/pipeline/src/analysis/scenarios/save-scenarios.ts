@@ -2,15 +2,15 @@ import { isUtf8 } from "node:buffer";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Store } from "@attractor/store";
-import { validateOrThrow } from "../../language/graph/prepare-pipeline.js";
-import { readPipelineSource } from "../../language/graph/read-source.js";
+import { validateOrThrow } from "../../language/prepare-pipeline.js";
+import { readPipelineSource } from "../../language/read-source.js";
 import { readRun } from "../../runs/inspect/read-run.js";
 import { formatScenario } from "./format-scenario.js";
 import { generateScenarios } from "./generate-scenarios.js";
 import type { Scenario } from "./scenario.js";
 import { ScenarioError } from "./scenario-error.js";
 import { runScenarioFile, scenarioPaths } from "./scenario-file.js";
-import { scenarioFromRun } from "./scenario-from-run.js";
+import { scenarioFromRun } from "./scenario-of-steps.js";
 
 /** How many scenarios were added to a pipeline's file of them. */
 export interface SavedScenarios {

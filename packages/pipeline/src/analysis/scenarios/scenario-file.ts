@@ -1,7 +1,7 @@
 import { parse, TomlError } from "smol-toml";
-import { normalizeText } from "../../language/graph/decode-text.js";
 import type { PipelineEdge, PipelineSource } from "../../language/graph/pipeline.js";
-import { readPipelineSource, readText } from "../../language/graph/read-source.js";
+import { readPipelineSource, readText } from "../../language/read-source.js";
+import { normalizeText } from "../../language/text/decode-text.js";
 import { pipelineFor, resultOf, type ScenarioOptions, type ScenarioResult, scenarioReader } from "./run-scenario.js";
 import { type KeyPath, type Problem, ScenarioError } from "./scenario-error.js";
 import { lineOfKey } from "./toml-lines.js";

@@ -1,12 +1,17 @@
+import type { Store } from "@attractor/store";
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import { Rehearsal, type StepRecord } from "../replay/rehearsal.js";
-import { perform } from "./perform.js";
+import { findRun } from "../../record/find-run.js";
+import { historyOf } from "../../record/history.js";
+import { OfflineRun, type StepRecord } from "../replay/offline-run.js";
+import { hasWord } from "./name-problems.js";
+import { pipelineFor, type ScenarioOptions } from "./run-scenario.js";
 import type { Scenario } from "./scenario.js";
+import { runScripted } from "./scripted-run.js";
 import { transcribe } from "./transcribe.js";
 
 /** The simplest scenario that does what these steps of a run did, and that expects as much. */
 export function scenarioOfSteps(pipeline: Pipeline, steps: readonly StepRecord[], inputs: Scenario): Scenario {
-  const original = new Rehearsal(pipeline);
+  const original = new OfflineRun(pipeline);
   for (const { event, work } of steps) original.feed(event, work);
   const { path, stages } = original.ledger.history;
   const status = original.ending?.status ?? "paused";
@@ -20,7 +25,7 @@ export function scenarioOfSteps(pipeline: Pipeline, steps: readonly StepRecord[]
     max_visits: Math.max(mostVisits + 1, inputs.max_visits ?? 0),
   }));
   for (const variant of [...variants, ...raised]) {
-    const { ending, edges, ledger } = perform(pipeline, variant).rehearsal;
+    const { ending, edges, ledger } = runScripted(pipeline, variant).offline;
     // Branches that merely take their turns in another order make no difference.
     const sameVisits = ledger.history.path.toSorted().join("\n") === path.toSorted().join("\n");
     const sameEdges = [...original.edges].every((edge) => edges.has(edge));
@@ -28,4 +33,20 @@ export function scenarioOfSteps(pipeline: Pipeline, steps: readonly StepRecord[]
       return { ...variant, expect: { status, path: ledger.history.path } };
   }
   return { ...plain, expect: { status, path } };
+}
+
+/** A recorded run as a scenario that expects the same path and status. Long outputs keep only their ends. */
+export function scenarioFromRun(store: Store, reference: string, options: ScenarioOptions = {}): Scenario {
+  const journal = findRun(store, reference);
+  const entries = [...journal.read()];
+  const { started, settings } = historyOf(entries);
+  const variables = Object.entries(settings.variables).filter(([name]) => hasWord(started.source, name));
+  const inputs = {
+    name: `run ${journal.id}`,
+    goal: settings.goal,
+    vars: variables.length > 0 ? Object.fromEntries(variables) : undefined,
+    max_visits: settings.bounds.maxVisits,
+  };
+  const steps = entries.flatMap(({ record }) => (record.type === "step" ? record : []));
+  return scenarioOfSteps(pipelineFor(started.source, inputs, options), steps, inputs);
 }

@@ -3,13 +3,13 @@ import { modelMayReport, outcomeOfWord } from "../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { isVerificationKey } from "../../record/verification.js";
 import type { Finished } from "../../stages/context/handler.js";
-import { withOutputKey } from "../../stages/context/output-key.js";
+import { withOutputKey } from "../../stages/context/handler.js";
 import type { StageView } from "../../stages/context/stage-view.js";
 import { withResponse } from "../../stages/llm-stage.js";
 import { asVerdict, outcomeOfReport } from "../../stages/model/status-report.js";
 import { gathered } from "../../stages/parallel.js";
 import { withCommandOutput } from "../../stages/tool.js";
-import { assumedKeys } from "../../stages/verification/assumed.js";
+import { assumedKeys } from "../../stages/verification/confidence.js";
 import { listOf, type ScriptedAttempt } from "./scenario.js";
 
 export const PAUSED = "paused";

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { createSuggester, didYouMean } from "../../language/lint/suggest.js";
+import { createSuggester, didYouMean } from "../../language/text/suggest.js";
 import { attemptSchema, expectationSchema, scenarioSchema } from "./scenario.js";
 import type { KeyPath, Problem } from "./scenario-error.js";
 

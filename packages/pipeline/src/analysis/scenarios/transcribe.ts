@@ -2,14 +2,15 @@ import { tailOf } from "@attractor/agent/internal";
 import { asText, contextValue } from "../../engine/context.js";
 import { isFailure, isStageStatus, type Outcome } from "../../engine/outcome.js";
 import type { StageOrder } from "../../engine/protocol.js";
-import { routesOf, valuesTested } from "../../engine/routes.js";
+import { valuesTested } from "../../engine/routes.js";
 import { MAIN } from "../../engine/state.js";
 import { runningOrder } from "../../engine/step.js";
+import { routesOf } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { StageView } from "../../stages/context/stage-view.js";
 import { KeyFlow, ownersOf } from "../outcomes/key-flow.js";
-import { Rehearsal, type StepRecord } from "../replay/rehearsal.js";
-import { SIMULATED_MARK } from "../simulation/simulated-mark.js";
+import { OfflineRun, type StepRecord } from "../replay/offline-run.js";
+import { SIMULATED_MARK } from "../simulation/simulator.js";
 import type { Scenario, ScriptedAnswer, ScriptedAttempt } from "./scenario.js";
 import { PAUSED, scriptedResult } from "./scripted-result.js";
 import { VisitNumbers } from "./visit-numbers.js";
@@ -21,7 +22,7 @@ export function transcribe(
   pipeline: Pipeline,
   steps: readonly StepRecord[],
 ): Pick<Scenario, "stages" | "answers" | "finish_order"> {
-  const rehearsal = new Rehearsal(pipeline);
+  const offline = new OfflineRun(pipeline);
   const keys = new KeyFlow(pipeline);
   const numbers = new VisitNumbers();
   const scripts = new Map<string, ScriptedAttempt[][]>();
@@ -37,19 +38,19 @@ export function transcribe(
   }
 
   for (const { event, work } of steps) {
-    const order = event.type === "stage_finished" ? runningOrder(rehearsal.ledger.state, event.serial) : undefined;
+    const order = event.type === "stage_finished" ? runningOrder(offline.ledger.state, event.serial) : undefined;
     if (order && event.type === "stage_finished") {
-      const stage = rehearsal.view(order);
+      const stage = offline.view(order);
       const { id, type } = stage.node;
       if (type === "wait.human") answers.set(id, [...(answers.get(id) ?? []), answerOf(event.outcome, work?.output)]);
       else if (isScripted(stage)) script(order, attemptOf(stage, event.outcome, work?.output, keys));
-      const hasTwin = rehearsal.running.some((other) => other.node === id && other !== order);
+      const hasTwin = offline.running.some((other) => other.node === id && other !== order);
       if (order.cursor !== MAIN) finishOrder.push(hasTwin ? `${id}@${numbers.of(order)}` : id);
     }
-    numbers.count(rehearsal.feed(event, work));
+    numbers.count(offline.feed(event, work));
     // A stage stays unfinished unless a later step says how it ended.
-    for (const started of rehearsal.running) {
-      const stage = rehearsal.view(started);
+    for (const started of offline.running) {
+      const stage = offline.view(started);
       if (isScripted(stage) && stage.node.type !== "wait.human") script(started, { outcome: PAUSED });
     }
   }

@@ -1,5 +1,5 @@
 import { isSuccess, type Outcome } from "../../engine/outcome.js";
-import { isDiamond, nodeOf } from "../../engine/routes.js";
+import { isDiamond, nodeOf } from "../../language/graph/edges.js";
 import { forwardEdges } from "../../language/graph/forward-edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { History } from "../../record/history.js";
@@ -9,7 +9,6 @@ import { runHumanGate } from "../../stages/human-gate.js";
 import { gateChoices, outcomeOfChoice } from "../../stages/interview/gate-choices.js";
 import { matchOption } from "../../stages/interview/match-answer.js";
 import { stagePrompt } from "../../stages/model/stage-prompt.js";
-import { SIMULATED_MARK } from "./simulated-mark.js";
 import { type Way, waysOn } from "./ways-on.js";
 
 /**
@@ -98,3 +97,6 @@ function compare(a: readonly number[], b: readonly number[]): number {
   const index = a.findIndex((value, at) => value !== b[at]);
   return index < 0 ? 0 : Number((a[index] ?? 0) > (b[index] ?? 0)) * 2 - 1;
 }
+
+/** How the output that a simulation invents begins. */
+export const SIMULATED_MARK = "[Simulated]";

@@ -10,3 +10,12 @@ export type Condition =
   | { readonly type: "present"; readonly key: string }
   | { readonly type: "not"; readonly operand: Condition }
   | { readonly type: "and" | "or"; readonly operands: readonly Condition[] };
+
+/** One test of one key. */
+export type Clause = Extract<Condition, { type: "compare" | "present" }>;
+
+/** A condition's tests, in the order written. */
+export function clausesOf(condition: Condition): Clause[] {
+  if (condition.type === "compare" || condition.type === "present") return [condition];
+  return condition.type === "not" ? clausesOf(condition.operand) : condition.operands.flatMap(clausesOf);
+}

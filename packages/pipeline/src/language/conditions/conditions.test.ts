@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { clausesOf } from "./clauses.js";
+import { clausesOf } from "./condition.js";
 import { evaluateCondition } from "./evaluate-condition.js";
 import { holdsForOutcome } from "./holds-for-outcome.js";
 import { parseCondition } from "./parse-condition.js";

@@ -1,5 +1,5 @@
-import { normalizeOutcomeWord } from "../graph/dialects.js";
-import { normalizeLabel } from "../graph/labels.js";
+import { normalizeOutcomeWord } from "../text/dialects.js";
+import { normalizeLabel } from "../text/labels.js";
 import type { Condition, Operator } from "./condition.js";
 
 /** Whether a condition holds. `lookup` gives a key's value as text, and "" for a key that is not set. */

@@ -1,5 +1,5 @@
-import { normalizeContextKey, normalizeOutcomeWord } from "../graph/dialects.js";
-import { type Parsed, type ParserOptions, runParser } from "../graph/run-parser.js";
+import { normalizeContextKey, normalizeOutcomeWord } from "../text/dialects.js";
+import { type Parsed, type ParserOptions, runParser } from "../text/run-parser.js";
 import { parse } from "./condition.generated.js";
 import type { Condition } from "./condition.js";
 import { parseNumber } from "./evaluate-condition.js";

@@ -1,7 +1,7 @@
 import { canonicalAttributeName } from "../graph/attribute-names.js";
 import type { AttributeScope } from "../graph/attributes.js";
 import type { GraphElement } from "../graph/graph.js";
-import type { Position, SourceLines } from "../graph/source-lines.js";
+import type { Position, SourceLines } from "../text/source-lines.js";
 import type { Assignment } from "./syntax.js";
 
 /** Attributes while they are being gathered, each with where it was written. */

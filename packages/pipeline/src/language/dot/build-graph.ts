@@ -1,7 +1,7 @@
 import type { Graph, GraphEdge, GraphNode, Subgraph } from "../graph/graph.js";
-import { LIMITS } from "../graph/limits.js";
-import { ParseError } from "../graph/run-parser.js";
-import type { Position, SourceLines } from "../graph/source-lines.js";
+import { LIMITS } from "../text/limits.js";
+import { ParseError } from "../text/run-parser.js";
+import type { Position, SourceLines } from "../text/source-lines.js";
 import { type AttributeSet, assignAll, readAssignments, toElement } from "./attribute-set.js";
 import type { Chain, Defaults, DotFile, Endpoint, NodeReference, Statement, SubgraphSyntax } from "./syntax.js";
 

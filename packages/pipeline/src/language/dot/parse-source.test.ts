@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { preparePipeline } from "../graph/prepare-pipeline.js";
+import { preparePipeline } from "../prepare-pipeline.js";
 import { parseDot } from "./parse-source.js";
 
 const parse = (body) => parseDot(`digraph T {\n${body}\n}`);

@@ -1,10 +1,10 @@
-import { normalizeText } from "../graph/decode-text.js";
 import type { Graph } from "../graph/graph.js";
-import { LIMITS } from "../graph/limits.js";
 import type { PipelineSource } from "../graph/pipeline.js";
-import { runParser } from "../graph/run-parser.js";
-import { SourceLines } from "../graph/source-lines.js";
-import { type Diagnostic, InvalidPipelineError } from "../lint/diagnostic.js";
+import { normalizeText } from "../text/decode-text.js";
+import { type Diagnostic, InvalidPipelineError } from "../text/diagnostic.js";
+import { LIMITS } from "../text/limits.js";
+import { runParser } from "../text/run-parser.js";
+import { SourceLines } from "../text/source-lines.js";
 import { buildGraph } from "./build-graph.js";
 import { parse } from "./dot.generated.js";
 

@@ -1,6 +1,6 @@
 import { parseDot } from "../dot/parse-source.js";
-import { LIMITS } from "../graph/limits.js";
 import type { PipelineSource } from "../graph/pipeline.js";
+import { LIMITS } from "../text/limits.js";
 import { DrawingError, layOut } from "./lay-out.js";
 import { type DrawOptions, graphToGraphviz } from "./to-graphviz.js";
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { LIMITS } from "../graph/limits.js";
+import { LIMITS } from "../text/limits.js";
 
 /** A pipeline could not be laid out. */
 export class DrawingError extends Error {

@@ -1,5 +1,5 @@
+import { dialects, inertAttributes, translate } from "../text/dialects.js";
 import { type AttributeScope, attributesOf } from "./attributes.js";
-import { dialects, inertAttributes, translate } from "./dialects.js";
 import type { GraphElement } from "./graph.js";
 
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));

@@ -2,14 +2,14 @@ import type { JsonSchema } from "@attractor/llm";
 import type { Condition } from "../conditions/condition.js";
 import { parseNumber } from "../conditions/evaluate-condition.js";
 import { parseCondition } from "../conditions/parse-condition.js";
-import { createSuggester, didYouMean } from "../lint/suggest.js";
+import { dialects, translate } from "../text/dialects.js";
+import { parseDuration } from "../text/duration.js";
+import type { Parsed } from "../text/run-parser.js";
+import { createSuggester, didYouMean } from "../text/suggest.js";
 import { useEnvironment } from "./command-variables.js";
-import { dialects, translate } from "./dialects.js";
-import { parseDuration } from "./duration.js";
 import { findVariableReferences } from "./expand-variables.js";
 import type { RuleFinding } from "./finding.js";
 import { parseJsonSchema } from "./parse-json-schema.js";
-import type { Parsed } from "./run-parser.js";
 
 /** An attribute that is written and is not blank, with what is needed to read it. */
 export interface Written {

@@ -1,9 +1,9 @@
 // Every attribute of the language. A row is all that reading, `validate` and the manual need; its key is the field
 // under which the value reaches the code that uses it.
 import { reasoningEfforts } from "@attractor/llm/internal";
+import { dialects } from "../text/dialects.js";
+import { own } from "../text/own.js";
 import * as is from "./attribute-types.js";
-import { dialects } from "./dialects.js";
-import { own } from "./graph.js";
 import { type KindName, PLAN_TYPE, WORK_TYPE } from "./node-kinds.js";
 import { retryPolicyNames } from "./retry-policies.js";
 

@@ -1,5 +1,5 @@
-import { dialects, normalizeContextKey } from "./dialects.js";
-import { own } from "./graph.js";
+import { dialects, normalizeContextKey } from "../text/dialects.js";
+import { own } from "../text/own.js";
 
 /** `$name.with.dots`, `${name}` or `{{ name }}`. A doubled `$` is an escape, and `${{ name }}` is GitHub's. */
 const REFERENCE =

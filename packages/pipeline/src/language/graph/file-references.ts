@@ -1,5 +1,6 @@
+import { own } from "../text/own.js";
 import { parseBoolean } from "./attribute-types.js";
-import { type Graph, type GraphElement, own } from "./graph.js";
+import type { Graph, GraphElement } from "./graph.js";
 
 /** The attributes whose value may be `@path`. */
 export const fileAttributes = {

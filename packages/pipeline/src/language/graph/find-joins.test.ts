@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { withEnds } from "../../../test/check.js";
-import { validateOrThrow } from "./prepare-pipeline.js";
+import { validateOrThrow } from "../prepare-pipeline.js";
 
 const FAIL = '[condition="outcome=fail"]';
 const SUCCESS = '[condition="outcome=success"]';

@@ -1,4 +1,4 @@
-import type { Severity } from "../lint/diagnostic.js";
+import type { Severity } from "../text/diagnostic.js";
 import type { GraphEdge, GraphNode, Subgraph } from "./graph.js";
 
 /** What a rule reports. Its place is that of the attribute, else of the edge, node or subgraph, else of the graph. */

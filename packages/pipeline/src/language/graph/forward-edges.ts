@@ -1,5 +1,5 @@
-import { clausesOf } from "../conditions/clauses.js";
 import type { Condition } from "../conditions/condition.js";
+import { clausesOf } from "../conditions/condition.js";
 import { holdsForOutcome } from "../conditions/holds-for-outcome.js";
 import type { PipelineEdge, PipelineNode } from "./pipeline.js";
 

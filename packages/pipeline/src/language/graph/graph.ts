@@ -1,4 +1,4 @@
-import type { Position } from "./source-lines.js";
+import type { Position } from "../text/source-lines.js";
 
 /** What a graph, a node and an edge have in common. What a transform adds needs no positions. */
 export interface GraphElement {
@@ -42,9 +42,4 @@ export interface Graph extends GraphElement {
 /** Rewrites a graph after the stylesheet is applied and before it is checked. It returns a new one. */
 export interface Transform {
   apply(graph: Graph): Graph;
-}
-
-/** Looks up a name that a user chose, which may well be `constructor`. */
-export function own<T>(record: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
-  return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }

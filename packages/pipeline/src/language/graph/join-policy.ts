@@ -1,4 +1,4 @@
-import { clausesOf } from "../conditions/clauses.js";
+import { clausesOf } from "../conditions/condition.js";
 import { holdsForOutcome } from "../conditions/holds-for-outcome.js";
 import { forwardEdges } from "./forward-edges.js";
 import type { PipelineEdge, PipelineNode } from "./pipeline.js";

@@ -1,5 +1,6 @@
-import { dialects, translate } from "./dialects.js";
-import { type Graph, type GraphNode, own } from "./graph.js";
+import { dialects, translate } from "../text/dialects.js";
+import { own } from "../text/own.js";
+import type { Graph, GraphNode } from "./graph.js";
 
 /** What a node does. */
 export interface NodeKind {

@@ -1,3 +1,4 @@
+import type { Position } from "../text/source-lines.js";
 import type {
   boundAttributes,
   edgeAttributes,
@@ -10,7 +11,6 @@ import type {
   verificationAttributes,
 } from "./attributes.js";
 import type { Backoff } from "./retry-policies.js";
-import type { Position } from "./source-lines.js";
 
 /** Limits that pause a run when they are reached. */
 export interface Bounds extends Values<typeof boundAttributes> {}

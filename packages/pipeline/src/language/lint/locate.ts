@@ -1,7 +1,8 @@
 import type { RuleFinding } from "../graph/finding.js";
-import { type Graph, own } from "../graph/graph.js";
-import type { Position, SourceLines } from "../graph/source-lines.js";
-import type { Diagnostic } from "./diagnostic.js";
+import type { Graph } from "../graph/graph.js";
+import type { Diagnostic } from "../text/diagnostic.js";
+import { own } from "../text/own.js";
+import type { Position, SourceLines } from "../text/source-lines.js";
 import type { Purpose } from "./lint-rule.js";
 
 /** More findings of one rule and severity than this are counted, not listed. */

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { diagnosticsOf, withEnds } from "../../../test/check.js";
-import { preparePipeline } from "../graph/prepare-pipeline.js";
-import { formatDiagnostic } from "./diagnostic.js";
+import { preparePipeline } from "../prepare-pipeline.js";
+import { formatDiagnostic } from "../text/diagnostic.js";
 
 const stage = (attributes, graph = "") => `${graph} a [label=A, ${attributes}] start -> a -> exit`;
 const edge = (attributes) => `start -> exit [${attributes}]`;

@@ -1,5 +1,5 @@
-import type { Clause } from "../conditions/clauses.js";
-import { createSuggester } from "./suggest.js";
+import type { Clause } from "../conditions/condition.js";
+import { createSuggester } from "../text/suggest.js";
 
 export const OUTCOMES = ["success", "partial_success", "fail", "retry", "skipped"];
 const KEYS = ["outcome", "preferred_label", "tool.output", "tool.stderr", "tool.exit_code"];

@@ -1,5 +1,5 @@
 import { canonicalAttributeName } from "../graph/attribute-names.js";
-import { type Parsed, runParser } from "../graph/run-parser.js";
+import { type Parsed, runParser } from "../text/run-parser.js";
 import { parse } from "./stylesheet.generated.js";
 import type { StyleRule } from "./stylesheet.js";
 

@@ -9,7 +9,7 @@ import { isFinal } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import { sleep } from "../../record/sleep.js";
 import { answerProblem } from "../../stages/interview/match-answer.js";
-import { claimRun } from "../claims.js";
+import { claimRun } from "../../workspace/claims.js";
 import { listingFor, type RunListing } from "./list-runs.js";
 import { RunReader, readRun } from "./read-run.js";
 

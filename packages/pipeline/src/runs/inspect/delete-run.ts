@@ -8,10 +8,10 @@ import { listPaths } from "../../record/list-paths.js";
 import { runFormat } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { Worktree } from "../../record/settings.js";
+import { claimRun } from "../../workspace/claims.js";
 import { gitWith, orNothing } from "../../workspace/git.js";
 import { placesOf } from "../../workspace/places.js";
 import { uncommittedPaths } from "../../workspace/worktree.js";
-import { claimRun } from "../claims.js";
 
 /**
  * Deletes a run with its sessions, snapshots, copies and worktree, and resolves to its id. Its git branch stays, and so

@@ -1,8 +1,7 @@
 import { Snapshots } from "@attractor/agent";
 import { snapshotStoreOf } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
-import { findRun } from "../../record/find-run.js";
-import { attemptOf, visitsOf } from "../../record/find-stage.js";
+import { attemptOf, findRun, visitsOf } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
 import { type Changes, runFormat } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";

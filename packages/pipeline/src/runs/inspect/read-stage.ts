@@ -2,13 +2,12 @@ import type { SessionEvent } from "@attractor/agent";
 import type { Store } from "@attractor/store";
 import type { Outcome } from "../../engine/outcome.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import { findRun } from "../../record/find-run.js";
-import { attemptOf } from "../../record/find-stage.js";
+import { attemptOf, findRun } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
 import { Ledger } from "../../record/ledger.js";
 import { recordedPrompt } from "../../record/memos.js";
+import { prepareRun } from "../../record/prepare-run.js";
 import { type Checkpoint, checkpointOf } from "../../workspace/run-folder/checkpoint.js";
-import { prepareRun } from "../prepare-run.js";
 import { transcriptOf } from "./event-reader.js";
 
 /** What an attempt was given, and what it gave. */

@@ -2,9 +2,10 @@ import { isAbsolute, join } from "node:path";
 import type { Journal } from "@attractor/store";
 import { PLAN_TYPE, WORK_TYPE } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../../language/graph/pipeline.js";
-import type { Diagnostic } from "../../language/lint/diagnostic.js";
+import type { Diagnostic } from "../../language/text/diagnostic.js";
 import { type ForkPoint, forkPoint } from "../../record/fork-point.js";
 import { historyOf } from "../../record/history.js";
+import { prepareRun } from "../../record/prepare-run.js";
 import type { RunRecord } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { RunRemote, RunSettings } from "../../record/settings.js";
@@ -14,7 +15,6 @@ import type { ForkOptions } from "../fork-run.js";
 import { newRunOf } from "../new-run.js";
 import type { ResumeOptions, RunOptions } from "../options.js";
 import { answerProblems, settle } from "../preflight.js";
-import { prepareRun } from "../prepare-run.js";
 
 /** A checked pipeline, with the settings that its stages are to run with. */
 export interface RunPlan {

@@ -3,11 +3,12 @@ import { addSpend } from "@attractor/agent/internal";
 import { type AppendOptions, InMemoryJournal, type JournalEntry, type Store } from "@attractor/store";
 import type { Outcome } from "../../engine/outcome.js";
 import type { Ending, EngineEvent, StageOrder } from "../../engine/protocol.js";
-import { nodeOf } from "../../engine/routes.js";
 import { runningOrder } from "../../engine/step.js";
+import { nodeOf } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { resultOf } from "../../record/events.js";
 import { historyOf } from "../../record/history.js";
+import { prepareRun } from "../../record/prepare-run.js";
 import type { RunEnd, RunRecord, StageWork } from "../../record/records.js";
 import type { RunSettings } from "../../record/settings.js";
 import { StageView } from "../../stages/context/stage-view.js";
@@ -16,16 +17,15 @@ import { writeCheckpoint } from "../../workspace/run-folder/checkpoint.js";
 import { ensureRunFolder } from "../../workspace/run-folder/manifest.js";
 import { writeScripts } from "../../workspace/run-folder/scripts.js";
 import { StageFolder } from "../../workspace/run-folder/stage-folder.js";
-import { endOf, executorOf } from "../conduct.js";
 import { executeStage } from "../execute-stage.js";
 import { type Host, openHost } from "../host.js";
 import { notify } from "../notify.js";
 import type { RunServices } from "../options.js";
 import { preflight } from "../preflight.js";
-import { prepareRun } from "../prepare-run.js";
 import type { RemoteStage } from "../remote-stage.js";
 import type { Analysis } from "../run-scope.js";
 import { RunScope } from "../run-scope.js";
+import { endOf, executorOf } from "../run-to-end.js";
 
 /** What a replica is made from. */
 export interface ReplicaOptions extends Omit<RemoteStage, "budget"> {

@@ -6,7 +6,7 @@ import { withoutNotes } from "@attractor/agent/internal/shell";
 import { asText } from "../../engine/context.js";
 import type { BranchResult } from "../../engine/protocol.js";
 import type { FailureLog } from "../../record/records.js";
-import type { Footprint } from "../../record/trails.js";
+import type { PastAttempt } from "../../record/trails.js";
 import type { StageView } from "../context/stage-view.js";
 
 const STREAMS = ["stdout", "stderr"] as const;
@@ -40,7 +40,7 @@ export function failureLogs(result: Pick<ExecResult, "stdout" | "stderr">, folde
 }
 
 /** What a failed attempt printed or said. Where no log was kept, as in a scenario, that is taken from its result. */
-export function logsOf(attempt: Footprint | undefined): readonly FailureLog[] {
+export function logsOf(attempt: PastAttempt | undefined): readonly FailureLog[] {
   if (attempt?.logs) return attempt.logs;
   const texts = { stdout: attempt?.output ?? "", stderr: asText(attempt?.outcome.contextUpdates?.["tool.stderr"]) };
   return STREAMS.filter((stream) => texts[stream] !== "").map((stream) => ({
@@ -50,7 +50,7 @@ export function logsOf(attempt: Footprint | undefined): readonly FailureLog[] {
 }
 
 /** The attempt at which a branch that has just been joined failed, if that was a command's. */
-export function failedCommandOf({ pipeline, trails }: StageView, branch: BranchResult): Footprint | undefined {
+export function failedCommandOf({ pipeline, trails }: StageView, branch: BranchResult): PastAttempt | undefined {
   if (branch.status !== "fail") return undefined;
   return [...pipeline.nodes.keys()]
     .filter((id) => branch.reason?.includes(id))

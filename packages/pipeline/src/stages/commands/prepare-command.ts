@@ -1,7 +1,7 @@
 import type { ExecResult } from "@attractor/agent";
-import { clip } from "@attractor/agent/internal";
+import { clip, tailOf } from "@attractor/agent/internal";
 import { stoppedAt, strictScript, withoutNotes } from "@attractor/agent/internal/shell";
-import { fileName } from "../../workspace/run-folder/file-name.js";
+import { fileName } from "../../workspace/run-folder/files.js";
 import type { StageContext } from "../context/stage-context.js";
 import { type CommandRole, namedValues } from "./context-variables.js";
 
@@ -57,4 +57,17 @@ export function readResult(result: ExecResult): CommandResult {
     ? `It stopped where \`${clip(command, 200)}\` failed. To go on past a failure, add \`|| true\` there, or set strict_shell=false.`
     : "";
   return { ...result, stderr: withoutNotes(result.stderr), stop };
+}
+
+const LIVE_INTERVAL_MS = 100;
+const LIVE_LENGTH = 2000;
+
+/** Samples a command's output for live views. The whole of it is in the logs. */
+export function liveOutput(stage: StageContext): (stream: string, text: string) => void {
+  let sentAt = Number.NEGATIVE_INFINITY;
+  return (_stream, text) => {
+    if (performance.now() - sentAt < LIVE_INTERVAL_MS) return;
+    sentAt = performance.now();
+    stage.showOutput(tailOf(text, LIVE_LENGTH));
+  };
 }

@@ -51,3 +51,9 @@ export function resultOfEnd({ status, reason = "", pauses = [] }: RunEnd): Stage
   if (pause) return { status: "paused", pause: { ...pause, reason } };
   return status === "success" ? { status } : failure(`its child pipeline ended as ${status}: ${reason}`);
 }
+
+/** Puts a stage's output into the context too, if its node has an `output_key`. */
+export function withOutputKey({ outputKey }: PipelineNode, result: Finished): Finished {
+  if (outputKey === undefined) return result;
+  return { ...result, contextUpdates: { [outputKey]: result.output ?? "", ...result.contextUpdates } };
+}

@@ -1,7 +1,7 @@
-import { own } from "../../language/graph/graph.js";
 import { modelRoles } from "../../language/graph/model-roles.js";
 import { PLAN_TYPE } from "../../language/graph/node-kinds.js";
 import type { PipelineNode } from "../../language/graph/pipeline.js";
+import { own } from "../../language/text/own.js";
 import type { RunSettings } from "../../record/settings.js";
 
 export interface ModelChoice {

@@ -1,11 +1,11 @@
 import { asText, type Context, contextValue } from "../../engine/context.js";
 import type { StageOrder } from "../../engine/protocol.js";
-import { nodeOf } from "../../engine/routes.js";
-import { runIdVariables, statusFileVariables } from "../../language/graph/dialects.js";
+import { nodeOf } from "../../language/graph/edges.js";
 import { expandVariables } from "../../language/graph/expand-variables.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
+import { runIdVariables, statusFileVariables } from "../../language/text/dialects.js";
 import type { Ledger } from "../../record/ledger.js";
-import type { Footprint, Trails } from "../../record/trails.js";
+import type { PastAttempt, Trails } from "../../record/trails.js";
 import type { ProtectLists } from "../../workspace/protect-entries.js";
 import { scriptsFolder } from "../../workspace/run-folder/scripts.js";
 import { attemptFolder, statusFileIn } from "../../workspace/run-folder/stage-folder.js";
@@ -76,7 +76,7 @@ export class StageView {
   }
 
   /** The attempt whose outcome led here. */
-  get previous(): Footprint | undefined {
+  get previous(): PastAttempt | undefined {
     return this.trails.latest(this.order.arrival.origin, this.order.cursor);
   }
 

@@ -1,4 +1,4 @@
-import { normalizeText } from "../../language/graph/decode-text.js";
+import { normalizeText } from "../../language/text/decode-text.js";
 
 /** An attribute that is empty is left out. A number or a boolean is written bare. */
 export type DotAttributes = Readonly<Record<string, string | number | boolean | undefined>>;

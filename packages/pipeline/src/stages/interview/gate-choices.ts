@@ -1,7 +1,7 @@
 import { failure, type Outcome } from "../../engine/outcome.js";
 import { testsFor } from "../../engine/routes.js";
-import { acceleratorKey, normalizeLabel } from "../../language/graph/labels.js";
 import type { PipelineEdge, PipelineNode } from "../../language/graph/pipeline.js";
+import { acceleratorKey, normalizeLabel } from "../../language/text/labels.js";
 import type { QuestionOption } from "../../record/question.js";
 
 /** An answer that a gate offers, and the edge that it takes. A "no" may have none. */

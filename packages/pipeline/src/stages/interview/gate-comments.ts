@@ -1,5 +1,5 @@
 import { asText } from "../../engine/context.js";
-import { nodeOf } from "../../engine/routes.js";
+import { nodeOf } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { StageView } from "../context/stage-view.js";
 import { gateChoices } from "./gate-choices.js";

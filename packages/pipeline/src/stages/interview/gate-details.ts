@@ -2,8 +2,8 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { asText } from "../../engine/context.js";
 import { isFailure } from "../../engine/outcome.js";
-import { nodeOf } from "../../engine/routes.js";
-import type { Footprint } from "../../record/trails.js";
+import { nodeOf } from "../../language/graph/edges.js";
+import type { PastAttempt } from "../../record/trails.js";
 import { attemptFolder } from "../../workspace/run-folder/stage-folder.js";
 import type { StageView } from "../context/stage-view.js";
 
@@ -19,12 +19,12 @@ const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
 export function gateDetails(stage: StageView, runDir: string): string {
   const { pipeline, trails, order, previous } = stage;
 
-  function describeTrail(attempts: readonly Footprint[]): string {
+  function describeTrail(attempts: readonly PastAttempt[]): string {
     const work = attempts.findLastIndex(({ node }) => !PASSES_ON.has(nodeOf(pipeline, node).type));
     return paragraphs(attempts.slice(Math.max(0, work)).flatMap(describe));
   }
 
-  function describe(attempt: Footprint): string[] {
+  function describe(attempt: PastAttempt): string[] {
     const { node, outcome, output = "", branches } = attempt;
     const { type } = nodeOf(pipeline, node);
     if (type === "wait.human") return [output && `${node} was answered: ${output}`];

@@ -1,4 +1,4 @@
-import { normalizeLabel } from "../../language/graph/labels.js";
+import { normalizeLabel } from "../../language/text/labels.js";
 import type { Question, QuestionOption } from "../../record/question.js";
 
 /** The one option that an answer names, by key, label or target. An answer that fits several names none. */

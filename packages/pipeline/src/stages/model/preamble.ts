@@ -1,7 +1,7 @@
 import { clip } from "@attractor/agent/internal";
 import { asText, type Context } from "../../engine/context.js";
 import type { Fidelity } from "../../language/graph/attribute-types.js";
-import type { Footprint, Trail } from "../../record/trails.js";
+import type { PastAttempt, Trail } from "../../record/trails.js";
 
 /** In characters, at about four to a token. */
 const BUDGETS = { "summary:low": 2400, "summary:medium": 6000, compact: 10_000, "summary:high": 12_000 } as const;
@@ -13,22 +13,27 @@ const LINE_LENGTH = 200;
 const SHORTEST_OUTPUT = 200;
 
 /** What the rest of a prompt says, and a summary therefore leaves out. */
-export interface Told {
+export interface Covered {
   /** Whether an attempt has a section of its own. */
-  attempt(footprint: Footprint): boolean;
+  attempt(past: PastAttempt): boolean;
   key(key: string): boolean;
   text(text: string): boolean;
 }
 
 /** What a fresh session is told of the run so far. However long the run, it keeps to its mode's budget. */
-export function preamble(fidelity: Exclude<Fidelity, "full">, trail: Trail, context: Context, told: Told): string {
+export function preamble(
+  fidelity: Exclude<Fidelity, "full">,
+  trail: Trail,
+  context: Context,
+  covered: Covered,
+): string {
   if (fidelity === "truncate") return "";
   const budget = BUDGETS[fidelity] - 200;
-  const outputs = latestOutputs(trail.recent, told, Math.max(1, Math.min(4, Math.floor(budget / 1750))));
+  const outputs = latestOutputs(trail.recent, covered, Math.max(1, Math.min(4, Math.floor(budget / 1750))));
   const isKnown = (text: string): boolean =>
-    told.text(text) || outputs.some(({ output }) => output?.trim() === text.trim());
-  const stages = stageList(trail, budget / 4, told, isKnown);
-  const entries = [...context].filter(([key, value]) => !told.key(key) && !isKnown(asText(value)));
+    covered.text(text) || outputs.some(({ output }) => output?.trim() === text.trim());
+  const stages = stageList(trail, budget / 4, covered, isKnown);
+  const entries = [...context].filter(([key, value]) => !covered.key(key) && !isKnown(asText(value)));
   const values = fidelity === "summary:low" ? "" : contextList(entries, budget / 4);
   return [stages, values, ...outputList(outputs, budget - stages.length - values.length)].filter(Boolean).join("\n\n");
 }
@@ -36,15 +41,15 @@ export function preamble(fidelity: Exclude<Fidelity, "full">, trail: Trail, cont
 function stageList(
   { recent, count, failures }: Trail,
   budget: number,
-  told: Told,
+  covered: Covered,
   isKnown: (text: string) => boolean,
 ): string {
   if (count === 0) return "";
   const details = recent.map(({ outcome }) => outcome.failureReason ?? outcome.notes ?? "");
-  const lines = recent.map((footprint, at) => {
+  const lines = recent.map((past, at) => {
     const detail = details[at] ?? "";
-    const isNew = detail !== "" && !told.attempt(footprint) && !isKnown(detail) && details.lastIndexOf(detail) === at;
-    return oneLine(`- ${footprint.node}: ${footprint.outcome.status}${isNew ? ` (${detail})` : ""}`);
+    const isNew = detail !== "" && !covered.attempt(past) && !isKnown(detail) && details.lastIndexOf(detail) === at;
+    return oneLine(`- ${past.node}: ${past.outcome.status}${isNew ? ` (${detail})` : ""}`);
   });
   const kept = fitting(lines.toReversed(), budget).toReversed();
   const which = kept.length < count ? `; these are the last ${kept.length}` : "";
@@ -60,26 +65,26 @@ function contextList(entries: readonly [string, unknown][], budget: number): str
 }
 
 /** The last few nodes whose latest output is news. */
-function latestOutputs(recent: readonly Footprint[], told: Told, most: number): Footprint[] {
+function latestOutputs(recent: readonly PastAttempt[], covered: Covered, most: number): PastAttempt[] {
   return recent
-    .filter((footprint) => recent.findLast(({ node, output }) => output && node === footprint.node) === footprint)
-    .filter((footprint) => !told.attempt(footprint) && !told.text(footprint.output ?? ""))
-    .filter((footprint, _, all) => all.findLast(({ output }) => output === footprint.output) === footprint)
+    .filter((past) => recent.findLast(({ node, output }) => output && node === past.node) === past)
+    .filter((past) => !covered.attempt(past) && !covered.text(past.output ?? ""))
+    .filter((past, _, all) => all.findLast(({ output }) => output === past.output) === past)
     .slice(-most);
 }
 
 /** Short outputs are given whole, and the long ones share what is left. */
-function outputList(chosen: readonly Footprint[], budget: number): string[] {
-  const sections = new Map<Footprint, string>();
+function outputList(chosen: readonly PastAttempt[], budget: number): string[] {
+  const sections = new Map<PastAttempt, string>();
   let left = budget;
-  for (const footprint of chosen.toSorted((a, b) => (a.output?.length ?? 0) - (b.output?.length ?? 0))) {
-    const heading = `## Output of ${clip(footprint.node, 80)}\n`;
+  for (const past of chosen.toSorted((a, b) => (a.output?.length ?? 0) - (b.output?.length ?? 0))) {
+    const heading = `## Output of ${clip(past.node, 80)}\n`;
     const room = left / (chosen.length - sections.size) - heading.length - 2;
-    const section = room < SHORTEST_OUTPUT ? "" : heading + clip(footprint.output ?? "", room);
-    sections.set(footprint, section);
+    const section = room < SHORTEST_OUTPUT ? "" : heading + clip(past.output ?? "", room);
+    sections.set(past, section);
     left -= section.length + 2;
   }
-  return chosen.map((footprint) => sections.get(footprint) ?? "");
+  return chosen.map((past) => sections.get(past) ?? "");
 }
 
 function oneLine(text: string): string {

@@ -1,7 +1,8 @@
 import { type AgentTool, defineTool } from "@attractor/agent";
 import * as z from "zod";
 import { isStageStatus } from "../../engine/outcome.js";
-import { modelMayReport, routesOf, valuesTested } from "../../engine/routes.js";
+import { modelMayReport, valuesTested } from "../../engine/routes.js";
+import { routesOf } from "../../language/graph/edges.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../../language/graph/pipeline.js";
 
 const parameters = z.looseObject({

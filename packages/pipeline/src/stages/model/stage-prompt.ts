@@ -11,7 +11,7 @@ import { describeLog, failedCommandOf, logsOf } from "../commands/failure-logs.j
 import { branchReports, describeBranches, RESULTS_KEY } from "../context/branch-reports.js";
 import type { StageView } from "../context/stage-view.js";
 import { personSection } from "../interview/gate-comments.js";
-import { preamble, type Told } from "./preamble.js";
+import { type Covered, preamble } from "./preamble.js";
 
 /** Room for a failed check's evidence, with both of its streams. */
 const REASON_LENGTH = 12_000;
@@ -40,19 +40,19 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
   const retry = earlier
     ? failureSection(`This is attempt ${order.attempt}. The one before failed`, earlier.outcome, [], inTask.text)
     : "";
-  const told: Told = {
-    attempt: (footprint) =>
-      (failed && footprint.node === order.arrival.origin) ||
-      footprint.outcome === earlier?.outcome ||
-      person.gates.has(footprint.node) ||
-      (joined && pipeline.nodes.get(footprint.node)?.type === "parallel"),
+  const covered: Covered = {
+    attempt: (past) =>
+      (failed && past.node === order.arrival.origin) ||
+      past.outcome === earlier?.outcome ||
+      person.gates.has(past.node) ||
+      (joined && pipeline.nodes.get(past.node)?.type === "parallel"),
     key: inTask.key,
     text: (text) => inTask.text(text) || holds([pipeline.goal, cause, retry, person.text].join("\n"), text),
   };
   const heading = `You are carrying out the stage "${node.id}" of the pipeline run ${stage.runId}.`;
   return [
     pipeline.goal && !inTask.text(pipeline.goal) ? `${heading}\nThe pipeline's goal: ${pipeline.goal}` : heading,
-    fidelity === "full" ? "" : preamble(fidelity, trails.of(order.cursor), stage.context, told),
+    fidelity === "full" ? "" : preamble(fidelity, trails.of(order.cursor), stage.context, covered),
     joined && !inTask.key(RESULTS_KEY) ? branchesSection(stage) : "",
     cause,
     retry,
@@ -77,7 +77,7 @@ function branchesSection(stage: StageView): string {
 }
 
 /** What a stage's task, and the `checks` that follow it, say already: most often through a variable. */
-export function toldInTask({ node, task, context, expand }: StageView, checks: string): Pick<Told, "key" | "text"> {
+export function toldInTask({ node, task, context, expand }: StageView, checks: string): Pick<Covered, "key" | "text"> {
   const written = `${node.prompt || node.label}\n${node.verification?.criteria ?? ""}`;
   const names = [...findVariableReferences(written)]
     .filter(({ escaped }) => !escaped)
@@ -94,7 +94,7 @@ function holds(whole: string, part: string): boolean {
   return part.length >= DISTINCT_LENGTH && whole.includes(tailOf(part.trim(), RECOGNISED_LENGTH));
 }
 
-function failureSection(title: string, outcome: Outcome, logs: readonly FailureLog[], isTold: Told["text"]): string {
+function failureSection(title: string, outcome: Outcome, logs: readonly FailureLog[], isTold: Covered["text"]): string {
   const reason = clip(reasonOf(outcome), REASON_LENGTH);
   // A model's reason is often a sentence of its reply, and a check's reason has its logs.
   const isInReply = logs.some(({ excerpt }) => excerpt !== reason && !isTold(excerpt) && holds(excerpt, reason));
@@ -102,7 +102,7 @@ function failureSection(title: string, outcome: Outcome, logs: readonly FailureL
   return [...lines, ...describeLogs(logs, reason, isTold)].filter(Boolean).join("\n");
 }
 
-function describeLogs(logs: readonly FailureLog[], reason: string, isTold: Told["text"]): string[] {
+function describeLogs(logs: readonly FailureLog[], reason: string, isTold: Covered["text"]): string[] {
   return logs
     .filter(({ path }) => !path || !reason.includes(path))
     .map((log) => {

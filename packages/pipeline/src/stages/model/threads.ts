@@ -1,6 +1,6 @@
 import type { Fidelity } from "../../language/graph/attribute-types.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
-import { shortHash } from "../../workspace/run-folder/file-name.js";
+import { shortHash } from "../../workspace/run-folder/files.js";
 import type { StageView } from "../context/stage-view.js";
 
 /** The session in which a stage speaks, and how much it must be told of what came before. */

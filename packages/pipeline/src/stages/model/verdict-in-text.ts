@@ -1,8 +1,8 @@
 import { isStageStatus, type Outcome } from "../../engine/outcome.js";
 import { routeLabel } from "../../engine/routes.js";
-import { normalizeOutcomeWord } from "../../language/graph/dialects.js";
+import { normalizeOutcomeWord } from "../../language/text/dialects.js";
 import type { Stage } from "../context/handler.js";
-import { parseJson } from "../text/parse-json.js";
+import { parseJson } from "../text/json-in-reply.js";
 import { outcomeOfReport, reportFields } from "./status-report.js";
 
 type Place = Pick<Stage, "pipeline" | "node">;

@@ -29,7 +29,7 @@ export interface WorkResult {
 }
 
 /** The model that does a stage's work. */
-export interface Worker {
+export interface StageWorker {
   /** Has it work until it stops, and reads its verdict. Its first message is the stage's prompt, with `message` added. */
   work(round: number, message?: string): Promise<WorkResult>;
   close(): Promise<void>;
@@ -51,7 +51,7 @@ interface WorkRequest {
 }
 
 /** The stage's own model, or with `successor`, another that starts afresh in a session of its own. */
-export async function openWorker(stage: StageContext, successor?: ModelChoice): Promise<Worker> {
+export async function openWorker(stage: StageContext, successor?: ModelChoice): Promise<StageWorker> {
   const { node, pipeline } = stage;
   const role = successor ? "successor" : "worker";
   const agent = stage.agentFor(role);

@@ -1,5 +1,5 @@
-import { own } from "../../language/graph/graph.js";
-import { createSuggester, didYouMean } from "../../language/lint/suggest.js";
+import { own } from "../../language/text/own.js";
+import { createSuggester, didYouMean } from "../../language/text/suggest.js";
 import type { Prompts } from "../../record/options.js";
 import { type Placeholders, texts } from "./shipped.generated.js";
 

@@ -1,5 +1,3 @@
-import { parseJson } from "./parse-json.js";
-
 const FENCED = /^ *```\w*\n(.*?)\n *```/gms;
 
 /** The JSON that a reply gives: all of it, or its last fenced block, or what lies between its outermost brackets. */
@@ -10,4 +8,13 @@ export function jsonInReply(reply: string): string | undefined {
   // The bracket that opens first encloses the other. Trying that other too would take a broken whole for its part.
   const outermost = /[{[]/.exec(reply)?.[0] === "[" ? between("[", "]") : between("{", "}");
   return [reply, ...blocks, outermost].find((text) => parseJson(text) !== undefined)?.trim();
+}
+
+/** The value that a text holds, or nothing if it is not JSON. */
+export function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
 }

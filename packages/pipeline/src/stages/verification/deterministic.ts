@@ -6,14 +6,13 @@ import { validateValue } from "@attractor/llm/internal";
 import type { Verification } from "../../language/graph/pipeline.js";
 import { listPaths } from "../../record/list-paths.js";
 import { checksFolder, describeLog, failureLogs, logFilesIn } from "../commands/failure-logs.js";
-import { liveOutput } from "../commands/live-output.js";
-import { prepareCommand, readResult, scriptOf } from "../commands/prepare-command.js";
+import { liveOutput, prepareCommand, readResult, scriptOf } from "../commands/prepare-command.js";
 import type { Paused } from "../context/handler.js";
 import { APPROVAL_REMEDY } from "../context/stage-agent.js";
 import type { StageContext } from "../context/stage-context.js";
 import { jsonInReply } from "../text/json-in-reply.js";
 import { admitCommand } from "./models-command.js";
-import type { Finding, Work } from "./work.js";
+import type { Finding, Work } from "./verdict.js";
 
 /** The first tier. The command is run only if the files and the schema, which cost nothing, are right. */
 export async function checkDeterministically(

@@ -6,8 +6,8 @@ import { toldInTask } from "../model/stage-prompt.js";
 import { renderPrompt } from "../prompts/prompts.js";
 import { judgeOf } from "./plan.js";
 import { showWork } from "./show-work.js";
+import type { Finding, Work } from "./verdict.js";
 import { findingIn, noVerdict, verdictSchema } from "./verdict.js";
-import type { Finding, Work } from "./work.js";
 
 /** In characters, at about four to a token. */
 const ROOM_FOR_WORK = { small: 12_000, large: 80_000 };

@@ -1,6 +1,6 @@
 import { clip, fenced, headOf } from "@attractor/agent/internal";
 import type { StageContext } from "../context/stage-context.js";
-import type { Work } from "./work.js";
+import type { Work } from "./verdict.js";
 
 const LEAST_FOR_A_FILE = 600;
 

@@ -6,7 +6,7 @@ import { checkDeterministically } from "./deterministic.js";
 import { askJudge, holdVote } from "./judges.js";
 import { asksJudges, type VerificationPlan } from "./plan.js";
 import { evidenceSnapshot } from "./snapshots.js";
-import type { Finding, Work } from "./work.js";
+import type { Finding, Work } from "./verdict.js";
 
 /** What came of running the tiers once. */
 export interface Examination {

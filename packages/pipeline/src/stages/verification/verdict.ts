@@ -1,10 +1,10 @@
 import { clip } from "@attractor/agent/internal";
 import * as z from "zod";
 import { reasonOf } from "../../engine/outcome.js";
+import type { TierResult } from "../../record/verification.js";
 import type { Paused } from "../context/handler.js";
 import type { AgentResponse } from "../context/stage-agent.js";
 import { jsonInReply } from "../text/json-in-reply.js";
-import type { Finding } from "./work.js";
 
 const REASONS_LENGTH = 3000;
 const VERDICT_LINE = /^verdict *[:=] *(pass|fail)\.?$/i;
@@ -57,3 +57,15 @@ function verdictAtEnd(text: string): Verdict | undefined {
   return verdictSchema.safeParse({ verdict: VERDICT_LINE.exec(last)?.[1]?.toLowerCase(), reasons: lines.join("\n") })
     .data;
 }
+
+/** What a stage has put forward as done. */
+export interface Work {
+  /** How often it has done so in this attempt, counted from 1. */
+  readonly round: number;
+  readonly output: string;
+  /** The snapshot of the workspace before any of it. Judges need one. */
+  readonly baseline: string | undefined;
+}
+
+/** What a check, a judge or a vote found. */
+export type Finding = Pick<TierResult, "passed" | "evidence" | "votes" | "undecided">;

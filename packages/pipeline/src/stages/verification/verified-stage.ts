@@ -4,15 +4,14 @@ import type { VerificationResult } from "../../record/verification.js";
 import type { Finished, StageResult } from "../context/handler.js";
 import type { StageContext } from "../context/stage-context.js";
 import { type ModelChoice, stageModel } from "../context/stage-model.js";
-import { openWorker, type Worker } from "../model/worker.js";
+import { openWorker, type StageWorker } from "../model/worker.js";
 import { jsonInReply } from "../text/json-in-reply.js";
 import { askAboutWork } from "./ask-about-work.js";
-import { feedback, handover, unverifiedReason } from "./messages.js";
 import { asksJudges, escalationOf, planVerification, type VerificationPlan } from "./plan.js";
-import { failedTier, type Setback, unfinishedWork } from "./setback.js";
+import { failedTier, feedback, handover, type Rejection, unfinishedWork, unverifiedReason } from "./rejection.js";
 import { baselineOf } from "./snapshots.js";
 import { beforeWork, resultOf, runTiers } from "./tiers.js";
-import type { Work } from "./work.js";
+import type { Work } from "./verdict.js";
 
 /**
  * Has a stage work until its work passes: again with the evidence, then on a stronger model, then as a person says.
@@ -30,15 +29,15 @@ export async function runVerified(stage: StageContext, verification: Verificatio
   let message: string | undefined;
   try {
     for (let round = 1; ; round++) {
-      const { result, setback } = await playRound(stage, plan, worker, { round, message, baseline, escalatedTo });
-      if (result.status === "paused" || !setback) return result;
+      const { result, rejection } = await runRound(stage, plan, worker, { round, message, baseline, escalatedTo });
+      if (result.status === "paused" || !rejection) return result;
 
-      const retries = setback.remedy === "retry" && retriesLeft-- > 0;
-      const successor = retries || escalatedTo !== undefined || setback.remedy === "none" ? undefined : stronger;
-      const ending = retries || successor ? undefined : await afterLastTry(stage, plan, result, setback, round);
+      const retries = rejection.remedy === "retry" && retriesLeft-- > 0;
+      const successor = retries || escalatedTo !== undefined || rejection.remedy === "none" ? undefined : stronger;
+      const ending = retries || successor ? undefined : await afterLastTry(stage, plan, result, rejection, round);
       if (ending) return ending;
 
-      message = successor ? handover(setback) : feedback(setback);
+      message = successor ? handover(rejection) : feedback(rejection);
       await announceRetry(stage, round + 1, successor?.model);
       if (!successor) continue;
       await worker.close();
@@ -55,19 +54,20 @@ interface RoundOptions extends Pick<Work, "round" | "baseline">, Pick<Verificati
   readonly message: string | undefined;
 }
 
-/** One piece of work, and its checks. Without a setback, the result is the stage's. */
-async function playRound(
+/** One piece of work, and its checks. Without a rejection, the result is the stage's. */
+async function runRound(
   stage: StageContext,
   plan: VerificationPlan,
-  worker: Worker,
+  worker: StageWorker,
   { round, message, baseline, escalatedTo }: RoundOptions,
-): Promise<{ result: StageResult; setback?: Setback }> {
+): Promise<{ result: StageResult; rejection?: Rejection }> {
   const progress = { retries: round + stage.attempt - 2, escalatedTo };
   stage.verification = { status: "failed", confidence: 0, tiers: [], ...progress };
   const { result: claimed, stalled } = await worker.work(round, message);
   if (claimed.status === "paused") return { result: claimed };
   // A first `fail` may be the very answer that the stage was asked for. One that follows failed checks is giving up.
-  if (stalled || (claimed.status === "fail" && round > 1)) return { result: claimed, setback: unfinishedWork(claimed) };
+  if (stalled || (claimed.status === "fail" && round > 1))
+    return { result: claimed, rejection: unfinishedWork(claimed) };
   if (claimsNothing(stage, claimed)) return { result: claimed };
 
   const result = plan.schema ? withJsonOutput(claimed) : claimed;
@@ -76,7 +76,7 @@ async function playRound(
   if (examination.violation !== undefined)
     return { result: { ...failure(examination.violation), output: result.output } };
   stage.verification = resultOf(plan, examination, progress);
-  return { result, setback: examination.failed && failedTier(examination.failed) };
+  return { result, rejection: examination.failed && failedTier(examination.failed) };
 }
 
 /** A last `retry` that `allow_partial` is about to turn into a kind of success has to pass like one. */
@@ -108,14 +108,14 @@ async function afterLastTry(
   stage: StageContext,
   { onUnverified }: VerificationPlan,
   result: Finished,
-  setback: Setback,
+  rejection: Rejection,
   round: number,
 ): Promise<StageResult | undefined> {
   const { output } = result;
-  const unfinished = setback.remedy === "escalate";
-  const unverified = unfinished ? result : { ...failure(unverifiedReason(setback, round)), output };
+  const unfinished = rejection.remedy === "escalate";
+  const unverified = unfinished ? result : { ...failure(unverifiedReason(rejection, round)), output };
   if (onUnverified === "fail") return unverified;
-  const decision = await askAboutWork(stage, setback, round, output);
+  const decision = await askAboutWork(stage, rejection, round, output);
   if (decision === "retry") return undefined;
   if (decision === "fail") return { ...unverified, verdict: true };
   if (decision !== "accept") return decision;

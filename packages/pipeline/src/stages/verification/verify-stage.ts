@@ -1,9 +1,8 @@
 import { failure } from "../../engine/outcome.js";
 import type { StageResult } from "../context/handler.js";
 import type { StageContext } from "../context/stage-context.js";
-import { unverifiedReason } from "./messages.js";
 import { asksJudges, planVerification } from "./plan.js";
-import { failedTier } from "./setback.js";
+import { failedTier, unverifiedReason } from "./rejection.js";
 import { beforeWork, resultOf, runTiers } from "./tiers.js";
 
 /** A stage that does no work, and verifies all that the run has done so far. */

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileName } from "./file-name.js";
-import { writeJson } from "./write-json.js";
+import { fileName, writeJson } from "./files.js";
 
 /** What is known of an artifact without reading it. */
 export interface ArtifactInfo {

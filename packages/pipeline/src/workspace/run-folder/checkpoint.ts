@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { MAIN } from "../../engine/state.js";
 import type { Ledger } from "../../record/ledger.js";
-import { writeJson } from "./write-json.js";
+import { writeJson } from "./files.js";
 
 const INTERVAL_MS = 1000;
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { RunStarted } from "../../record/records.js";
-import { writeJson } from "./write-json.js";
+import { writeJson } from "./files.js";
 
 /** Makes the run folder and its `manifest.json`, unless they are there. */
 export function ensureRunFolder(

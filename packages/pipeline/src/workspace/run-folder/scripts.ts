@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { own } from "../../language/graph/graph.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
+import { own } from "../../language/text/own.js";
 import type { Ledger } from "../../record/ledger.js";
 
 interface ScriptedRun {

@@ -2,8 +2,7 @@ import { existsSync, linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } fro
 import { dirname, join } from "node:path";
 import type { Outcome } from "../../engine/outcome.js";
 import type { StageOrder } from "../../engine/protocol.js";
-import { fileName } from "./file-name.js";
-import { asJson } from "./write-json.js";
+import { asJson, fileName } from "./files.js";
 
 const LATEST_FILES = ["prompt.md", "response.md", "status.json"] as const;
 

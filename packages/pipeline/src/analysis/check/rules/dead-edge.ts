@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { nodeOf } from "../../../engine/routes.js";
-import { clausesOf } from "../../../language/conditions/clauses.js";
-import { describeEdge } from "../../../language/graph/describe-edge.js";
+import { clausesOf } from "../../../language/conditions/condition.js";
+import { describeEdge, nodeOf } from "../../../language/graph/edges.js";
 import type { Pipeline, PipelineEdge } from "../../../language/graph/pipeline.js";
 import { createSpellChecker } from "../../../language/lint/spell-checker.js";
-import { didYouMean } from "../../../language/lint/suggest.js";
-import type { Way } from "../search.js";
+import { didYouMean } from "../../../language/text/suggest.js";
+import type { Way } from "../space/search.js";
 import { type CheckFinding, type Rule, witness } from "./rule.js";
 
 /** Finds the edges that no run takes, leaving out those that are dead only because an earlier one is. */

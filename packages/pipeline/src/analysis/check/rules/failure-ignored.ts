@@ -1,9 +1,10 @@
 import { isFailure } from "../../../engine/outcome.js";
-import { nodeOf, routesOnVerdict } from "../../../engine/routes.js";
+import { routesOnVerdict } from "../../../engine/routes.js";
+import { nodeOf } from "../../../language/graph/edges.js";
 import type { Pipeline, PipelineNode } from "../../../language/graph/pipeline.js";
 import { asksModel } from "../../../stages/context/stage-model.js";
-import type { Act, Move } from "../move.js";
-import { movesOf, statesLeadingTo, type Way } from "../search.js";
+import type { Move, StageEnd } from "../space/move.js";
+import { movesOf, statesLeadingTo, type Way } from "../space/search.js";
 import { type CheckFinding, listed, type Rule, witness } from "./rule.js";
 import { markedSuccess } from "./successful-way.js";
 
@@ -15,28 +16,28 @@ export const failureIgnored: Rule = (evidence) => {
   const suspects = new Map<string, Set<string>>();
   for (const move of possible) {
     if (!move.to || !hopeful.has(move.to)) continue;
-    for (const act of move.acts) {
+    for (const stage of move.stages) {
       // A goal gate that has failed keeps the exit shut.
-      if (isUnheeded(move, act) && !nodeOf(pipeline, act.node).goalGate)
-        suspects.set(act.node, new Set([...(suspects.get(act.node) ?? []), ...act.forks]));
+      if (isUnheeded(move, stage) && !nodeOf(pipeline, stage.node).goalGate)
+        suspects.set(stage.node, new Set([...(suspects.get(stage.node) ?? []), ...stage.forks]));
     }
   }
 
-  const byCulprit = new Map<string, { way: Way; failure: Act; stages: string[] }>();
+  const byCulprit = new Map<string, { way: Way; failure: StageEnd; stages: string[] }>();
   let certain = true;
   for (const [stage, forks] of suspects) {
     const node = nodeOf(pipeline, stage);
     const isOneVoice = forks.size > 0 && asksModel(node) && !node.continueOnFailure;
     const found = markedSuccess(evidence, (move, before) =>
-      move.acts.reduce((ignored, act) => {
-        if (act.node === stage && act.status) return isUnheeded(move, act);
-        if (isOneVoice && judgesAfterJoin(pipeline, act, forks)) return false;
-        return ignored && !(forks.has(act.node) && heedsBranches(pipeline, move, act));
+      move.stages.reduce((ignored, ended) => {
+        if (ended.node === stage && ended.status) return isUnheeded(move, ended);
+        if (isOneVoice && judgesAfterJoin(pipeline, ended, forks)) return false;
+        return ignored && !(forks.has(ended.node) && heedsBranches(pipeline, move, ended));
       }, before),
     );
     certain &&= found.certain;
     const failure = movesOf(found.way)
-      .flatMap(({ acts }) => acts)
+      .flatMap(({ stages }) => stages)
       .findLast(({ node }) => node === stage);
     if (!found.way || !failure) continue;
     const culprit = (failure.to === undefined && failure.forks.at(-1)) || stage;
@@ -52,17 +53,17 @@ export const failureIgnored: Rule = (evidence) => {
   return { findings, certain };
 };
 
-function isUnheeded(move: Move, act: Act): boolean {
-  return !act.given && act.status !== undefined && isFailure(act.status) && !isRoutedOnPurpose(move, act);
+function isUnheeded(move: Move, stage: StageEnd): boolean {
+  return !stage.given && stage.status !== undefined && isFailure(stage.status) && !isRoutedOnPurpose(move, stage);
 }
 
 /** Whether the stage, or a diamond or fan-in that passed its outcome on, took a route that was drawn for it. */
-function isRoutedOnPurpose({ acts }: Move, act: Act): boolean {
-  return acts.slice(acts.indexOf(act)).some(({ lane, deliberate }) => lane === act.lane && deliberate);
+function isRoutedOnPurpose({ stages }: Move, stage: StageEnd): boolean {
+  return stages.slice(stages.indexOf(stage)).some(({ lane, deliberate }) => lane === stage.lane && deliberate);
 }
 
 /** A race, or a choice of the best branch, expects some branches to fail. */
-function heedsBranches(pipeline: Pipeline, move: Move, gathering: Act): boolean {
+function heedsBranches(pipeline: Pipeline, move: Move, gathering: StageEnd): boolean {
   if (!gathering.status) return false;
   const { join, joinPolicy, workspace } = nodeOf(pipeline, gathering.node).parallel;
   const joinNode = pipeline.nodes.get(join ?? "");
@@ -74,7 +75,11 @@ function heedsBranches(pipeline: Pipeline, move: Move, gathering: Act): boolean 
 }
 
 /** Several models are often asked the same. If one fails, and a later stage then passes the work, that stands. */
-function judgesAfterJoin(pipeline: Pipeline, { node, given, status, forks }: Act, left: ReadonlySet<string>): boolean {
+function judgesAfterJoin(
+  pipeline: Pipeline,
+  { node, given, status, forks }: StageEnd,
+  left: ReadonlySet<string>,
+): boolean {
   const isOutside = [...left].some((fork) => !forks.includes(fork));
   return isOutside && !given && status === "success" && routesOnVerdict(pipeline, nodeOf(pipeline, node));
 }

@@ -1,7 +1,7 @@
 import { isFailure } from "../../../engine/outcome.js";
 import type { PipelineNode } from "../../../language/graph/pipeline.js";
-import type { Move } from "../move.js";
-import { search, type Way } from "../search.js";
+import type { Move } from "../space/move.js";
+import { search, type Way } from "../space/search.js";
 import { type CheckFinding, type Evidence, listed, type Rule, witness } from "./rule.js";
 import { markedSuccess } from "./successful-way.js";
 
@@ -39,8 +39,8 @@ export const gateBypassed: Rule = (evidence) => {
 };
 
 function nodesReachedWithoutTrouble({ space }: Evidence): Set<string> {
-  const isTrouble = ({ acts, turnedBack }: Move): boolean =>
-    turnedBack !== undefined || acts.some(({ status = "success" }) => isFailure(status));
+  const isTrouble = ({ stages, turnedBack }: Move): boolean =>
+    turnedBack !== undefined || stages.some(({ status = "success" }) => isFailure(status));
   const ways = search(space.openings, { mark: (move) => (isTrouble(move) ? undefined : 0) });
   return new Set([...ways].flatMap(({ arc }) => arc.move.path));
 }

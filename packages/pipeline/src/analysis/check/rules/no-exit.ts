@@ -1,8 +1,8 @@
-import { nodeOf } from "../../../engine/routes.js";
+import { nodeOf } from "../../../language/graph/edges.js";
 import type { Pipeline } from "../../../language/graph/pipeline.js";
-import type { Move } from "../move.js";
-import { statesLeadingTo, type Way } from "../search.js";
-import { type Gates, gatesAfter, type State } from "../state-space.js";
+import type { Move } from "../space/move.js";
+import { statesLeadingTo, type Way } from "../space/search.js";
+import { type Gates, gatesAfter, type State } from "../space/state-space.js";
 import { branchTraps } from "./branch-traps.js";
 import { type CheckFinding, type Evidence, type Rule, witness } from "./rule.js";
 
@@ -72,13 +72,13 @@ export function unmendableGates(evidence: Evidence): Set<string> {
   return new Set(gates);
 }
 
-function canMend({ positions, effort }: Evidence, turnBack: Move, gate: string): boolean {
+function canMend({ positions, limit }: Evidence, turnBack: Move, gate: string): boolean {
   const seen = new Set<string>();
   const pending: { move: Move; before: Gates }[] = [
     { move: turnBack, before: { unsatisfied: [gate], knowledge: "exact" } },
   ];
   for (const { move, before } of pending) {
-    if (!effort.spend()) return false;
+    if (!limit.spend()) return false;
     if (move.ending?.atExit) return true;
     const after = gatesAfter(before, move, (_, { length }) => length < MOST_GATES_WHILE_MENDING);
     if (!move.to || after.knowledge !== "exact") continue;

@@ -1,7 +1,8 @@
-import { nodeOf, testsFor } from "../../../engine/routes.js";
+import { testsFor } from "../../../engine/routes.js";
 import type { Condition } from "../../../language/conditions/condition.js";
+import { nodeOf } from "../../../language/graph/edges.js";
 import type { Pipeline, PipelineNode } from "../../../language/graph/pipeline.js";
-import type { Act, Move } from "../move.js";
+import type { Move, StageEnd } from "../space/move.js";
 import { type CheckFinding, type Rule, witness } from "./rule.js";
 
 /** Finds the nodes at which a run, or a branch, ends as failed though no stage has failed. */
@@ -23,9 +24,9 @@ export const noRoute: Rule = ({ pipeline, real, possible }) => {
   return { findings: [...findings.values()], certain };
 };
 
-function strandings(pipeline: Pipeline, { acts }: Move): Act[] {
-  const [first] = acts;
-  return acts.filter(
+function strandings(pipeline: Pipeline, { stages }: Move): StageEnd[] {
+  const [first] = stages;
+  return stages.filter(
     ({ node, stuck }) =>
       stuck !== undefined && !(first && printsEachCase(nodeOf(pipeline, first.node), nodeOf(pipeline, node))),
   );

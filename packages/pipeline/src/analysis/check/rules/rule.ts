@@ -1,10 +1,10 @@
 import type { Outcome } from "../../../engine/outcome.js";
 import type { Pipeline } from "../../../language/graph/pipeline.js";
-import type { Position } from "../../../language/graph/source-lines.js";
-import type { Effort } from "../effort.js";
-import type { Positions } from "../positions.js";
-import { movesOf, type Way } from "../search.js";
-import type { StateSpace } from "../state-space.js";
+import type { Position } from "../../../language/text/source-lines.js";
+import type { Positions } from "../space/positions.js";
+import { movesOf, type Way } from "../space/search.js";
+import type { StateSpace } from "../space/state-space.js";
+import type { WorkLimit } from "../space/work-limit.js";
 
 /** What `checkPipeline` looks for. */
 export type CheckRule = "gate_bypassed" | "failure_ignored" | "no_route" | "dead_edge" | "no_exit";
@@ -41,7 +41,7 @@ export interface Evidence {
   /** The moves that cannot be ruled out. */
   readonly possible: ReadonlySet<Way["arc"]["move"]>;
   /** For the searches that rules make. */
-  readonly effort: Effort;
+  readonly limit: WorkLimit;
 }
 
 /** A rule's findings, all of them real, and whether it is certain that there are no more. */
@@ -60,7 +60,7 @@ export function witness(pipeline: Pipeline, way: Way | undefined): Pick<CheckFin
     path: moves.flatMap(({ path }) => path),
     variables: Object.fromEntries(given.filter(([name, value]) => pipeline.variables[name] !== value)),
     steps: moves
-      .flatMap(({ acts }) => acts)
+      .flatMap(({ stages }) => stages)
       .filter(({ given, outcome }) => !given || Object.keys(outcome.contextUpdates ?? {}).length > 0)
       .map(({ node, outcome, attempts, answer }) => ({ node, outcome, attempts, answer })),
   };

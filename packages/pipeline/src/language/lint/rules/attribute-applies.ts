@@ -3,8 +3,8 @@ import type { LintFinding } from "../../graph/finding.js";
 import type { Graph, GraphNode } from "../../graph/graph.js";
 import { builtInTypes, kindOf, nodeKinds } from "../../graph/node-kinds.js";
 import type { Pipeline, PipelineNode } from "../../graph/pipeline.js";
-import type { Position } from "../../graph/source-lines.js";
 import { styleProperties } from "../../stylesheet/stylesheet.js";
+import type { Position } from "../../text/source-lines.js";
 import type { LintContext, LintRule } from "../lint-rule.js";
 
 type Stages = LintContext["stages"];

@@ -1,12 +1,13 @@
 import { isKnownAttribute, styleAttributes } from "../../graph/attribute-names.js";
 import { type AttributeScope, attributesOf } from "../../graph/attributes.js";
-import { unsupportedAttributes } from "../../graph/dialects.js";
 import type { LintFinding } from "../../graph/finding.js";
-import { type GraphElement, own, type Subgraph } from "../../graph/graph.js";
+import type { GraphElement, Subgraph } from "../../graph/graph.js";
 import { builtInTypes } from "../../graph/node-kinds.js";
 import { declaredVariables } from "../../graph/variables.js";
+import { unsupportedAttributes } from "../../text/dialects.js";
+import { own } from "../../text/own.js";
+import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { createSuggester, didYouMean } from "../suggest.js";
 
 const PLACES = { graph: "the graph", node: "a node", edge: "an edge" } as const;
 const SCOPES = ["node", "edge", "graph"] as const;

@@ -1,7 +1,7 @@
-import { clausesOf } from "../../conditions/clauses.js";
+import { clausesOf } from "../../conditions/condition.js";
+import { didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
 import { createSpellChecker, OUTCOMES } from "../spell-checker.js";
-import { didYouMean } from "../suggest.js";
 
 /** Authors may coin outcome words and context keys, so only a near miss of one of ours is reported. */
 export const conditionSpelling: LintRule = {

@@ -1,5 +1,5 @@
+import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { createSuggester, didYouMean } from "../suggest.js";
 
 /** DOT makes a node of any name in an edge, so a slip of the finger would become a stage that calls a model. */
 export const edgeTargetExists: LintRule = {

@@ -1,7 +1,8 @@
 import { fileAttributes, isScriptName, referencedFile, scriptsOf } from "../../graph/file-references.js";
 import type { LintFinding } from "../../graph/finding.js";
-import { type GraphElement, own } from "../../graph/graph.js";
+import type { GraphElement } from "../../graph/graph.js";
 import type { PipelineSource } from "../../graph/pipeline.js";
+import { own } from "../../text/own.js";
 import type { LintRule } from "../lint-rule.js";
 
 export const fileExists: LintRule = {

@@ -1,5 +1,5 @@
-import { acceleratorKey, normalizeLabel } from "../../graph/labels.js";
 import type { PipelineEdge } from "../../graph/pipeline.js";
+import { acceleratorKey, normalizeLabel } from "../../text/labels.js";
 import type { LintRule } from "../lint-rule.js";
 
 export const gateChoices: LintRule = {

@@ -2,8 +2,8 @@ import { expandVariables } from "../../graph/expand-variables.js";
 import type { LintFinding } from "../../graph/finding.js";
 import type { GraphElement } from "../../graph/graph.js";
 import { lookUpVariable } from "../../graph/variables.js";
+import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { createSuggester, didYouMean } from "../suggest.js";
 
 export const retryTargetExists: LintRule = {
   name: "retry_target_exists",

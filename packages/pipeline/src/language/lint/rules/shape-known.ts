@@ -1,6 +1,6 @@
 import { drawableShapes, meaningfulShapes, shapeTypes } from "../../graph/node-kinds.js";
+import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { createSuggester, didYouMean } from "../suggest.js";
 
 /** Any shape without a meaning is an LLM stage, so a misspelt `hexagon` would let a model approve its own work. */
 export const shapeKnown: LintRule = {

@@ -2,8 +2,8 @@ import { referencedFile } from "../../graph/file-references.js";
 import { selectorKey, selectorsOf } from "../../stylesheet/apply-stylesheet.js";
 import { parseStylesheet } from "../../stylesheet/parse-stylesheet.js";
 import { styleProperties } from "../../stylesheet/stylesheet.js";
+import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { createSuggester, didYouMean } from "../suggest.js";
 
 const attribute = "model_stylesheet";
 

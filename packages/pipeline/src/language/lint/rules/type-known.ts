@@ -1,8 +1,8 @@
-import { unsupportedTypes } from "../../graph/dialects.js";
-import { own } from "../../graph/graph.js";
 import { builtInTypes, nodeKinds } from "../../graph/node-kinds.js";
+import { unsupportedTypes } from "../../text/dialects.js";
+import { own } from "../../text/own.js";
+import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { createSuggester, didYouMean } from "../suggest.js";
 
 export const typeKnown: LintRule = {
   name: "type_known",

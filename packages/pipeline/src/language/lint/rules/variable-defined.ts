@@ -1,8 +1,8 @@
 import type { LintFinding } from "../../graph/finding.js";
 import type { Pipeline } from "../../graph/pipeline.js";
 import { declaredVariables } from "../../graph/variables.js";
+import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { createSuggester, didYouMean } from "../suggest.js";
 import { type Place, type VariableUse, variableUses } from "../variable-uses.js";
 
 /** That a run will need an input is no fault of the file. */

@@ -1,5 +1,5 @@
-import { routesOf } from "../../../engine/routes.js";
 import { checkAttributes } from "../../graph/attributes.js";
+import { routesOf } from "../../graph/edges.js";
 import type { LintRule } from "../lint-rule.js";
 import { isInherited } from "./attribute-applies.js";
 

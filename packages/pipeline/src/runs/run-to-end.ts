@@ -1,0 +1,81 @@
+import { failureExcerpt, messageOf } from "@attractor/agent/internal";
+import { type RunResult, resultOf } from "../record/events.js";
+import type { RunEnd } from "../record/records.js";
+import { logsOf } from "../stages/commands/failure-logs.js";
+import { handlerFor } from "../stages/handlers.js";
+import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
+import { writeScripts } from "../workspace/run-folder/scripts.js";
+import { drive } from "./drive.js";
+import type { Executor } from "./execute-stage.js";
+import type { Halt, RunScope } from "./run-scope.js";
+import { isFileError, isStorageFailure } from "./storage-failure.js";
+
+const FAILED_OUTPUT_LENGTH = 4000;
+
+/** Takes a run from where its journal stands to its next end, and records that end. */
+export async function runToEnd(run: RunScope): Promise<RunResult> {
+  const halt = await driveInFolder(run);
+  const end = { ...endOf(run, halt), changedFiles: await changedFiles(run) };
+  const { costUsd, unpricedTokens } = run.budget.spent;
+  try {
+    const record = { type: "run_ended", ...end, costUsd, unpricedTokens } as const;
+    if (halt.status !== "suspended") run.ledger.append(record, { sync: true });
+  } catch (error) {
+    // The end follows from the records before it, so a resume will write it.
+    if (!isStorageFailure(error)) throw error;
+  }
+  if (halt.status === "broken" && end.status !== "paused") throw halt.error;
+  return resultOf(run.id, run.ledger.history, { ...end, costUsd, unpricedTokens });
+}
+
+async function driveInFolder(run: RunScope): Promise<Halt> {
+  try {
+    ensureRunFolder(run.id, run.ledger.history.started);
+    writeScripts(run);
+  } catch (error) {
+    return { status: "broken", error };
+  }
+  return drive(run, executorOf(run));
+}
+
+/** What `diff` would list. The run's end is not held up by a history that cannot be read. */
+async function changedFiles({ settings, workspaceHistory, ledger }: RunScope): Promise<string[] | undefined> {
+  if (settings.simulate || !settings.snapshots || workspaceHistory.broken) return undefined;
+  const { snapshots } = ledger.history;
+  if (!snapshots || snapshots.before === snapshots.after) return [];
+  return workspaceHistory
+    .at(settings.cwd)
+    .then((store) => store.changedPaths(snapshots.before, snapshots.after))
+    .catch(() => undefined);
+}
+
+export function executorOf(run: RunScope): Executor {
+  const { settings, analysis, pipeline, ledger, services } = run;
+  const simulate = settings.simulate ? analysis.simulator(pipeline, ledger.history) : undefined;
+  return { handlerFor: (type) => simulate ?? handlerFor(type, services.handlers), runToEnd };
+}
+
+export function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpricedTokens"> {
+  switch (halt.status) {
+    case "success":
+    case "cancelled":
+      return halt;
+    case "suspended":
+      return { status: "cancelled", reason: "It was interrupted." };
+    case "fail":
+      return { status: "fail", reason: halt.reason, failedNode: halt.node, failedOutput: lastWords(run, halt.node) };
+    case "paused":
+      return { ...halt, reason: [...new Set(halt.pauses.map(({ reason }) => reason))].join("\n") };
+    case "broken": {
+      const message = messageOf(halt.error);
+      if (!isStorageFailure(halt.error) && !isFileError(halt.error)) return { status: "cancelled", reason: message };
+      const reason = `The run cannot save its work: ${message}`;
+      return { status: "paused", reason, pauses: [{ cause: "storage", reason }] };
+    }
+  }
+}
+
+function lastWords({ ledger }: RunScope, node: string): string | undefined {
+  const excerpts = logsOf(ledger.trails.latest(node)).map(({ excerpt }) => excerpt.trim());
+  return failureExcerpt(excerpts.join("\n"), FAILED_OUTPUT_LENGTH) || undefined;
+}
