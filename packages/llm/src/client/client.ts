@@ -70,11 +70,8 @@ export class Client {
 
   /** A client for each provider that has a key in `env`, and for the local servers, which need none. */
   static fromEnv(env: Environment = process.env, options: FromEnvOptions = {}): Client {
-    const { providers, configured, lacking, keyVariables } = providersFromEnv(
-      env,
-      options.connection,
-      options.endpoints,
-    );
+    const { connection, endpoints } = options;
+    const { providers, configured, lacking, keyVariables } = providersFromEnv(env, connection, endpoints);
     const client = new Client({ ...options, providers: { ...providers, ...options.providers } });
     client.#routes.defaultProvider ??= configured[0];
     client.#routes.lacking = lacking;

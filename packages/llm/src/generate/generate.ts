@@ -12,7 +12,7 @@ import { type Tool, toolsOf } from "./tool.js";
 import type { GenerateEvent, GenerateOptions, GenerateResult, StepResult } from "./types.js";
 
 /** Yields a generation's events, without the last `finish`, and returns its result. */
-export type Generation = AsyncGenerator<readonly GenerateEvent[], GenerateResult, undefined>;
+type Generation = AsyncGenerator<readonly GenerateEvent[], GenerateResult, undefined>;
 
 function conversationOf({ prompt, messages }: GenerateOptions): Message[] {
   if (typeof prompt === "string" && messages === undefined) return [Message.user(prompt)];
@@ -44,18 +44,8 @@ function requestOf(options: GenerateOptions, messages: readonly Message[], round
 
 function stepOf(response: Response, toolResults: ToolResult[], notes: Warning[]): StepResult {
   const { text, reasoning, toolCalls, finishReason, usage, costUsd } = response;
-  const warnings = [...response.warnings, ...notes];
-  return withoutUndefined({
-    text,
-    reasoning,
-    toolCalls,
-    toolResults,
-    finishReason,
-    usage,
-    costUsd,
-    warnings,
-    response,
-  });
+  const reply = withoutUndefined({ text, reasoning, toolCalls, finishReason, usage, costUsd });
+  return { ...reply, toolResults, warnings: [...response.warnings, ...notes], response };
 }
 
 /** The calls that are ours to answer: all but those of tools without `execute`, which are the caller's. */

@@ -12,8 +12,8 @@ import type { ReplyBuilder } from "./reply-builder.js";
  */
 export interface Decoder {
   event(event: object): void;
-  /** Takes the body of a server, or a mock, that answered with plain JSON instead of a stream. */
-  whole(body: object): void;
+  /** Takes the body of a server, or a mock, that answered with plain JSON instead of a stream. By default it is an event. */
+  whole?(body: object): void;
   /** Called at the end of the body. Where the protocol has no closing event, this sets `isComplete`. */
   end?(sawDone: boolean): void;
 }
@@ -74,7 +74,7 @@ export async function* readReply(source: ReplySource): Batches<StreamEvent> {
     if (bodies.length === 0 && !reply.hasStarted) throw new ReportedFailure(text);
     for (const body of bodies) {
       if (reportsFailure(body)) throw new ReportedFailure(body);
-      if (!reply.hasStarted || bodies.length > 1) decoder.whole(body);
+      if (!reply.hasStarted || bodies.length > 1) (decoder.whole ?? decoder.event).call(decoder, body);
     }
   }
 

@@ -113,7 +113,7 @@ export class ThinkTagFilter {
   }
 
   #closeBlock({ tags, firstPart }: { tags: TagPair; firstPart: number }, tag: string, after: string): boolean {
-    const isQuoted = /^(?:["']|`(?!`))/.test(after) && this.#reply.current?.lastCharacter === after[0];
+    const isQuoted = /^["'`](?![\w`])/.test(after) && this.#reply.current?.lastCharacter === after[0];
     if (tag !== tags[1] || isQuoted) return false;
     this.#reply.treatAsReasoning(firstPart, { tags });
     this.#block = undefined;
@@ -129,7 +129,8 @@ export class ThinkTagFilter {
     if (!tags || SENTENCE_GOES_ON.test(after) || (tags === LEADING_ONLY && !isLeading)) return false;
     const line = this.#proseLine();
     if (line === undefined) return false;
-    const standsApart = line === "" || SENTENCE_ENDED.test(line);
+    const startsLine = /^ {0,3}$/.test(line);
+    const standsApart = startsLine || SENTENCE_ENDED.test(line);
     if (tag === tags[0]) {
       if (!standsApart) return false;
       this.#answer.flush();
@@ -138,8 +139,9 @@ export class ThinkTagFilter {
       this.#skipsSpace = true;
       return true;
     }
-    const endsThought = standsApart || /[^\s'(“‘]$/.test(line);
-    if (this.#hasThought || !endsThought || line.lastIndexOf(tags[0]) > 0) return false;
+    // After a first block the template is out of the question, so only a tag on a line of its own is believed.
+    const endsThought = this.#hasThought ? startsLine && /^\n./s.test(after) : standsApart || /[^\s'(“‘]$/.test(line);
+    if (!endsThought || line.lastIndexOf(tags[0]) > 0) return false;
     this.#answer.flush();
     this.#quotes = new QuoteTracker();
     this.#hasAnswered = false;

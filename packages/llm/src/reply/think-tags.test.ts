@@ -56,6 +56,8 @@ describe.each(PROTOCOLS)("$provider", ({ provider }) => {
   test.each([
     ["Hm.\nDONE\n</think>\n\nNo.", "Hm.\nDONE"],
     ["DONE</think>No.", "DONE"],
+    ["DONE\n </think>\nNo.", "DONE"],
+    ["<think>Hm.</think>\nDONE\n</think>\nNo.", "Hm.\n\nDONE"],
     ["Try:\n```\nx\n```</think>No.", "Try:\n```\nx\n```"],
     ["<think> well\nDONE\n</think>\nNo.", "<think> well\nDONE"],
     [`I could send\n${CALL}\n</think>\nNo.`, `I could send\n${CALL}`],

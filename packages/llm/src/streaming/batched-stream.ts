@@ -16,7 +16,7 @@ interface Hooks<T> {
 /**
  * An async iterator over batches, which hands out one item at a time.
  *
- * An async generator costs several promises for each item that it yields, and a reply passes through three of them.
+ * An async generator costs several promises for each item that it yields, and a reply passes through several.
  * So the layers pass whole batches to each other (see `batchesOf`), and only the last pays for each item, once.
  */
 export class BatchedStream<T> implements AsyncIterableIterator<T> {

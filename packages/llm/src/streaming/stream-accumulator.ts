@@ -61,15 +61,11 @@ export class StreamAccumulator {
   }
 
   #bufferFor(kind: PartialPart["kind"], id: string): TextBuffer {
-    if (this.#latest?.kind !== kind || this.#latest.id !== id) this.#latest = this.#findOrAdd(kind, id);
-    return this.#latest.buffer;
-  }
-
-  #findOrAdd(kind: PartialPart["kind"], id: string): PartialPart {
+    if (this.#latest?.kind === kind && this.#latest.id === id) return this.#latest.buffer;
     const found = this.#parts.findLast((part): part is PartialPart => part.kind === kind && part.id === id);
-    const partial = found ?? { kind, id, buffer: new TextBuffer() };
-    if (!found) this.#parts.push(partial);
-    return partial;
+    this.#latest = found ?? { kind, id, buffer: new TextBuffer() };
+    if (!found) this.#parts.push(this.#latest);
+    return this.#latest.buffer;
   }
 
   #reset(): void {

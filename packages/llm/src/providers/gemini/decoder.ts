@@ -71,10 +71,6 @@ export class GeminiDecoder implements Decoder {
     if (candidate.finishReason) this.#stop(candidate.finishReason, candidate.finishMessage);
   }
 
-  whole(chunk: Chunk): void {
-    this.event(chunk);
-  }
-
   end(): void {
     this.#reply.isComplete = this.#reply.finishReason !== undefined;
   }

@@ -40,10 +40,6 @@ export class OllamaDecoder implements Decoder {
     if (line.done) this.#stop(line);
   }
 
-  whole(line: Line): void {
-    this.event(line);
-  }
-
   #addCall({ id, function: { name, arguments: input } }: WireCall): void {
     this.#reply.text.closeBlock();
     const segment = this.#reply.openCall(id, name);
