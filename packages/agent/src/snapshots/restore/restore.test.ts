@@ -222,6 +222,15 @@ describe("what cannot be brought back", () => {
     expect(read("node_modules/b")).toBe("22");
   });
 
+  it("does not include a file or a folder that was only made unreadable", async () => {
+    const { snapshots, during, sh } = await history({ a: "1", "d/b": "2" }, "sleep 0.1");
+    expect(await snapshots.revert([await during("chmod 000 a d")])).toMatchObject({
+      restored: ["a", "d/"],
+      skipped: [],
+    });
+    expect(sh("cat a d/b")).toBe("12");
+  });
+
   it("fails on a missing snapshot or a missing part of one, and deletes nothing", async () => {
     const { snapshots, before, write, sh, store, git } = await history({ A: "a" });
     const blob = git("hash-object", "A");

@@ -226,7 +226,12 @@ export async function surroundingsOf(workspace: string): Promise<Surroundings> {
 }
 
 export function stampOf(stats: Stats | undefined): string {
-  return stats ? `${stats.ino} ${stats.size} ${timeStamp(stats.mtimeMs)} ${timeStamp(stats.ctimeMs)}` : "";
+  return stats ? contentStampOf(stats) + timeStamp(stats.ctimeMs) : "";
+}
+
+/** The start of a stamp, which a change of mode leaves alone. */
+export function contentStampOf({ ino, size, mtimeMs }: Stats): string {
+  return `${ino} ${size} ${timeStamp(mtimeMs)} `;
 }
 
 /** To the microsecond. Two small integers are printed several times faster than one fraction. */

@@ -20,7 +20,7 @@ import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
 import { SnapshotError } from "../store/snapshot-error.js";
 import { EMPTY_TREE, type Entry, type PathCategory, writeFolder } from "../store/trees.js";
 import { type FolderKind, fileCategory, folderKind, hasSecretName, IgnoreFiles, isListedOnly } from "./categories.js";
-import { type IndexedFile, Repository, rawTextAt, type Surroundings, stampOf } from "./repository.js";
+import { contentStampOf, type IndexedFile, Repository, rawTextAt, type Surroundings, stampOf } from "./repository.js";
 import type { AtRisk, Scan, ScannedFile, ScannedFolder, ScannedRepository } from "./scan-cache.js";
 
 /** A folder to take snapshots of. */
@@ -271,6 +271,9 @@ export class Scanner {
       else if (wasKept && known[1] === stamp) content = { ...known[2], risk: known[3] };
       else content = this.#content(path, stats, indexed);
       if (!content) continue;
+      // If only its mode has changed, what can no longer be read is what was read before.
+      if (content.risk === "unreadable" && wasKept && known[1].startsWith(contentStampOf(stats)))
+        content = { ...known[2], risk: content.risk };
       const category = index?.category ?? fileCategory(name, rules, isIgnored);
       const mode = stats.isSymbolicLink() ? 0 : stats.mode & 0o7777;
       const entry: Entry = { type: content.type, category, mode, id: content.id, detail };
@@ -310,7 +313,7 @@ export class Scanner {
   #stampOf(stats: Stats): string {
     const tick = stats.ctimeMs % 1000 === 0 ? CLOCK_TICK_MS.wholeSeconds : CLOCK_TICK_MS.fine;
     const isTooNew = Math.max(stats.ctimeMs, stats.mtimeMs) > this.#startedAt - tick;
-    return isTooNew ? `unsettled ${this.#nonce}` : stampOf(stats);
+    return isTooNew ? `${contentStampOf(stats)}unsettled ${this.#nonce}` : stampOf(stats);
   }
 
   #locate(path: RawText): RawText {
