@@ -131,6 +131,7 @@ describe("a question", () => {
       `ask [shape=hexagon, mode=freeform]; next [prompt="Go"]; start -> ask -> next -> exit`,
     );
     const screen = scratch.watch(paused.runId);
+    await screen.sees("a answer");
     screen.press("a");
     screen.press("\r");
     await screen.sees("The answer is empty.");
@@ -151,6 +152,7 @@ describe("a question", () => {
     const questions = [{ ...report.questions[0], details: lines.join("\n"), wholeDetails: true }];
     vi.spyOn(scratch.runs, "read").mockResolvedValue({ ...report, questions });
     const screen = scratch.watch(runId, { columns: 40, rows: 20 });
+    await screen.sees("a answer");
     screen.press("a");
     let seen = "";
     for (let top = 1; !seen.includes("Abort"); top = Math.min(top + 16, 68)) {
@@ -166,6 +168,7 @@ describe("a question", () => {
     const run = await scratch.attend(GATE);
     await until(() => scratch.runs.report(run.id).questions.length > 0);
     const screen = scratch.watch(run.id);
+    await screen.sees("a answer");
     screen.press("a");
     await scratch.runs.answer(run.id, { value: "exit" });
     await screen.sees(/Ship it\?[\s\S]*answered elsewhere/);
