@@ -34,7 +34,7 @@ it("resumes from any id with no gap and no repeat, across branches, a child run 
 it("streams its own runs token by token, in their place, and other runs by whole replies", async () => {
   const { script, release } = latches();
   const served = await createServed({ script });
-  const body = 'a [prompt="latch-a"] start -> a -> exit';
+  const body = 'a [prompt="latch-a", read_only=true] start -> a -> exit';
   async function heard(id, query) {
     const { events, done } = await served.follow(id, { query });
     await until(() => events.some(({ event }) => event?.type === "user_input"));
@@ -50,7 +50,7 @@ it("streams its own runs token by token, in their place, and other runs by whole
 it("lets a run end while a reader does not read, keeps little for it, and still gives it every stored event", async () => {
   const { script, release } = latches();
   const names = Array.from({ length: 8 }, (_, n) => `s${n}`);
-  const stages = names.map((name) => `${name} [prompt="latch-${name}", fidelity=truncate]`).join(" ");
+  const stages = names.map((name) => `${name} [prompt="latch-${name}", fidelity=truncate, read_only=true]`).join(" ");
   const served = await createServed({ script });
   const id = await served.submit(`${stages} start -> ${names.join(" -> ")} -> exit`);
   const slow = served.service.events(id, { signal: new AbortController().signal });

@@ -116,7 +116,7 @@ it("keeps workspaces, files and child pipelines under the roots, through links t
 });
 
 it("lets no request, and no run that it resumes, have more permissions than its own", async () => {
-  const script = [calls("write_file", { file_path: "a.txt", content: "a" }), "It was refused."];
+  const script = [calls("write_file", { file_path: "a.txt", content: "a" }), "It was refused.\noutcome=success"];
   const served = await createServed({ script, runOptions: { permissions: "read-only" } });
   expect((await served.post("/pipelines", { dot: graph("start -> exit"), permissions: "auto" })).status).toBe(403);
   const { runId } = await served.run(`start -> g ${gate}`, { permissions: "full" });

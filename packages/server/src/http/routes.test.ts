@@ -2,6 +2,7 @@ import { answerRun } from "@attractor/pipeline";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, it, vi } from "vitest";
 import { goalModel, submits, subtask } from "../../../pipeline/test/goal-model.js";
+import { done } from "../../../pipeline/test/scratch.js";
 import { calls, createServed, gate, graph, latches, tool, until } from "../../test/served.js";
 import { createApp } from "./app.js";
 
@@ -12,7 +13,7 @@ describe("the OpenAPI document", () => {
   });
 
   it("has every route, and the real response of each fits it", async () => {
-    const script = [calls("write_file", { file_path: "a.txt", content: "one\n" }), "Wrote it."];
+    const script = [calls("write_file", { file_path: "a.txt", content: "one\n" }), done("Wrote it.")];
     const served = await createServed({ script, runOptions: { snapshots: true } });
     const document = await served.get("/openapi.json");
     const ajv = new Ajv2020({ strict: false });

@@ -61,19 +61,20 @@ export async function connectTemporal(options: TemporalClientOptions): Promise<T
     async *events(reference, { follow = false, signal } = {}) {
       const { tracker, runId } = await current(reference);
       const reader = new RunEventReader(store, runId);
-      for (;;) {
-        // Asked first, as another reader may bring the mirror further while these events are used.
-        const isOver = tracker.isMirrored && (tracker.isClosed || tracker.memo.isStopped);
-        yield* reader.read();
-        if (!follow || isOver) return;
-        await tracker.lookLater(signal);
+      for (; ; await tracker.lookLater(signal)) {
         signal?.throwIfAborted();
+        // Both are asked first, as another reader may bring the tracker further in the meantime.
+        const wasClosed = tracker.isClosed;
         await tracker.syncIfDue();
+        const hasStopped = tracker.memo.isStopped && tracker.isMirrored;
+        yield* reader.read();
+        if (!follow || wasClosed || hasStopped) return;
       }
     },
 
     async answer(reference, given) {
       const { tracker, runId } = await current(reference);
+      tracker.refuseIfTerminated();
       const { question, requestId } = await tracker.sendAnswer(runId, given);
       await tracker.confirm(requestId);
       return question;

@@ -12,7 +12,7 @@ export class Superseded extends Error {
   override readonly name = "Superseded";
 }
 
-export interface NewCheckpoint extends Partial<Omit<NewCommit, "message">> {
+interface NewCheckpoint extends Partial<Omit<NewCommit, "message">> {
   readonly subject: string;
   readonly state: Partial<Omit<CheckpointState, "launch" | "attempt" | "journalLength">>;
   /** The run's journal, if it may be longer than what the remote has. */

@@ -25,7 +25,7 @@ export interface IndexedJournal {
 }
 
 export type AnyRecord = RunRecord | SessionRecord;
-export type AnyFormat = JournalFormat<AnyRecord, unknown>;
+type AnyFormat = JournalFormat<AnyRecord, unknown>;
 
 /** A journal's records, with the format in which a store takes them. */
 export interface CopiedJournal extends CopiedRecords<AnyRecord> {

@@ -87,10 +87,10 @@ export class Remote {
   /** Fetches all of a run. Two fetches of one run would lock each other's refs, so they take turns. */
   fetch(runId: string, signal?: AbortSignal): Promise<Heads> {
     const heads = Promise.allSettled([this.#fetches.get(runId)]).then(() => this.#fetch(runId, signal));
-    const turn = Promise.allSettled([heads]).then(() => {
-      if (this.#fetches.get(runId) === turn) this.#fetches.delete(runId);
+    const settled = Promise.allSettled([heads]).then(() => {
+      if (this.#fetches.get(runId) === settled) this.#fetches.delete(runId);
     });
-    this.#fetches.set(runId, turn);
+    this.#fetches.set(runId, settled);
     return heads;
   }
 

@@ -7,7 +7,7 @@ import type { SavedFiles } from "../git/checkpoint.js";
 import { EMPTY_TREE, type Repository } from "../git/repository.js";
 import { IgnoredFiles } from "./ignored-files.js";
 
-export interface CheckoutOptions {
+interface CheckoutOptions {
   readonly repository: Repository;
   readonly top: string;
   /** A store of snapshots whose objects are the repository's. */

@@ -31,7 +31,7 @@ export interface Progress {
 }
 
 /** What an earlier worker saved of a stage. */
-export interface SavedStage extends Pick<Progress, "report" | "undelivered"> {
+interface SavedStage extends Pick<Progress, "report" | "undelivered"> {
   readonly pending: Entry[];
 }
 

@@ -9,7 +9,7 @@ import type { RunLocation } from "../protocol.js";
 import type { IgnoredFiles } from "./ignored-files.js";
 
 /** How a stage's files get into its workspace in the remote, or the files for which they cannot. */
-export type Delivery =
+type Delivery =
   { readonly commit: string; readonly updates: readonly RefUpdate[] } | { readonly conflicts: readonly string[] };
 
 /** A stage's workspace in the remote: the run's branch, or that of the isolated branch that it is in. */
