@@ -23,10 +23,7 @@ const refsOf = ({ remote }, { runId }) =>
     .filter((ref) => ref.includes(runId));
 const ofType = ({ lines }, type) => lines.filter((event) => event.type === type);
 
-let worker: Awaited<ReturnType<typeof team.startWorker>>;
-beforeAll(async () => {
-  worker = await team.startWorker("one");
-});
+beforeAll(() => team.startWorker("one"));
 afterAll(() => Promise.all([team.close(), model.close()]));
 
 describe.concurrent("steer", () => {
@@ -118,9 +115,7 @@ describe.concurrent("fork", () => {
       fan [shape=component] join [shape=tripleoctagon] ${tool("a", "echo . >> a")} ${tool("b", "echo . >> b")}`);
     const { runId } = (await project.run()).last;
     const forked = await project.command("fork", runId, "--from", "b");
-    expect(ofType(forked, "warning"), worker.output.stderr).toMatchObject([
-      { message: expect.stringContaining("begins at fan") },
-    ]);
+    expect(ofType(forked, "warning")).toMatchObject([{ message: expect.stringContaining("begins at fan") }]);
     expect(["before", "a", "b"].map((name) => project.show(forked.last, name))).toEqual([".", ".", "."]);
     expect(await project.command("fork", runId, "--from", "b", "--cwd", "other")).toMatchObject({ code: 2 });
   });

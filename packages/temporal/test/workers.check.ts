@@ -4,7 +4,7 @@ import { startScriptedServer } from "@attractor/llm/testing";
 import { afterAll, beforeAll, describe, it } from "vitest";
 import { freePort } from "../../../scripts/temporal-server.mjs";
 import { hasProgram, isRunning } from "../../../test/machine.js";
-import { calls, reports, textOf, tool } from "../../pipeline/test/scratch.js";
+import { calls, done, reports, textOf, tool } from "../../pipeline/test/scratch.js";
 import { graph } from "../../pipeline/test/walk.js";
 import { address, createTeam, git, historiesOf, until, withRawClient } from "./team.js";
 
@@ -18,8 +18,8 @@ const model = await startScriptedServer(({ request, turn }) => {
   if (verb === "pick") return reports("success", { preferred_label: name });
   if (verb === "look" && turn === 0)
     return calls("shell", { command: "(git log --format=%s; ls ../../../../..) > seen" });
-  if (verb === "count") return `${turn} replies came before`;
-  return turn === 0 ? calls("write_file", { file_path: name, content: `${name} by the model\n` }) : "Written.";
+  if (verb === "count") return done(`${turn} replies came before`);
+  return turn === 0 ? calls("write_file", { file_path: name, content: `${name} by the model\n` }) : done("Written.");
 });
 const team = createTeam({ ...model.env, DEPLOY_TOKEN: TOKEN });
 const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.1; done`;
@@ -92,7 +92,7 @@ describe.concurrent("two workers", () => {
   it("merge branches that share the workspace, and fail the later of two that conflict", async ({ expect }) => {
     const after = (name, command) =>
       tool(name, `touch $ready/${name}; ${waitFor("$ready/a -a -e $ready/b -a -e $ready/c")}; ${command}`);
-    const project = team.project(`vars="ready" ${fan()} fan -> {a b c} -> join -> exit
+    const project = team.project(`vars="ready" ${fan("join_policy=wait_all")} fan -> {a b c} -> join -> exit
       ${after("a", "echo a > same")} ${after("b", "echo b > same")} ${after("c", "echo c > own")}`);
     const { last } = await project.run("--var", `ready=${project.folder}`);
     expect(last.failures).toEqual([

@@ -8,7 +8,7 @@ import { FormDialog } from "../ui/form-dialog.js";
 import { restoreFocus } from "../ui/use-action.js";
 import { ForkDialog } from "./fork-dialog.js";
 import { ResumeDialog } from "./resume-dialog.js";
-import { isFinal, isUnderWay, parentOf } from "./run-status.js";
+import { isFinal, isUnderWay } from "./run-status.js";
 import { SteerDialog } from "./steer-dialog.js";
 
 interface Props {
@@ -23,7 +23,7 @@ export function RunActions({ run, fold, selected, onChange }: Props) {
   const [open, setOpen] = useState<"steer" | "cancel" | "resume" | "fork">();
   const [hasSteered, setSteered] = useState(false);
   const { id: runId, status } = run;
-  const isRoot = parentOf(runId) === undefined;
+  const isRoot = run.parentId === undefined;
   const isStopped = isRoot && !isUnderWay(status);
 
   function show(dialog: typeof open): void {

@@ -7,7 +7,6 @@ import { counted, duration, spend } from "../ui/format.js";
 import type { Status } from "../ui/status.js";
 import { StatusBadge } from "../ui/status.js";
 import { Time, useNow } from "../ui/time.js";
-import { parentOf } from "./run-status.js";
 
 const GOAL_LENGTH = 280;
 
@@ -22,7 +21,7 @@ export function RunHeader({ run, fold, status, children }: Props) {
   const isRunning = run.status === "running";
   // The report is seconds old, and would show the run as younger than its stages.
   const now = useNow(isRunning ? 1000 : undefined);
-  const parent = parentOf(run.id);
+  const parent = run.parentId;
   return (
     <div className="run-header">
       <div className="run-title">

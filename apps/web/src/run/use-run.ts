@@ -8,7 +8,7 @@ import { useLiveQuery } from "../api/query.js";
 import { isTransient } from "../api/request.js";
 import { DashboardFold } from "../folds/dashboard-fold.js";
 import { asError } from "../ui/use-action.js";
-import { isFinal, isUnderWay, rootOf } from "./run-status.js";
+import { isFinal, isUnderWay } from "./run-status.js";
 
 /** A run may be resumed elsewhere, or lose its process, with no event that reaches this page. */
 const POLL_MS = 2000;
@@ -24,8 +24,9 @@ interface LiveRun {
 
 /** A run's report and the fold of its events, both kept up to date. A child run's events come inside its root's. */
 export function useRun(id: string): LiveRun {
-  const rootId = rootOf(id);
-  const [watch] = useState(() => new RunWatch((lastEventId, signal) => api.events(rootId, lastEventId, signal)));
+  const open: OpenStream = async (lastEventId, signal) =>
+    api.events((await api.run(id, signal)).rootId, lastEventId, signal);
+  const [watch] = useState(() => new RunWatch(open));
   const { stream, revision, error: streamError } = useSyncExternalStore(watch.state.subscribe, watch.state.get);
   const report = useLiveQuery(
     {
@@ -57,7 +58,7 @@ export function useRun(id: string): LiveRun {
     if (hasNoProcess) watch.interrupt();
   }, [watch, hasNoProcess]);
 
-  const fold = id === rootId ? watch.fold : (watch.fold.descendant(run?.id ?? id) ?? NO_EVENTS);
+  const fold = run?.parentId === undefined ? watch.fold : (watch.fold.descendant(run.id) ?? NO_EVENTS);
   return {
     run,
     error: report.error ?? streamError,

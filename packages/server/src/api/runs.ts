@@ -69,6 +69,7 @@ const plan = z
 export const runDetail = runRow
   .extend({
     rootId: z.string().describe("The outermost run: its own id, unless it is a child run"),
+    parentId: z.string().optional().describe("Of a child run, the run whose stage started it"),
     path: texts.describe("A node each time that it was visited"),
     current: texts.describe("The nodes that are at work, or wait"),
     questions: z.array(question).readonly(),

@@ -32,7 +32,11 @@ export class Repository {
     const committer = { GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
     this.folder = folder;
     this.git = new Git(folder, env, { GIT_DIR: folder, ...identity, ...committer });
-    this.merge = (base, ours, theirs) => snapshots.merge(base, ours, theirs);
+    // It is given commits, and snapshots are trees.
+    this.merge = async (...commits) => {
+      const [base = EMPTY_TREE, ours = EMPTY_TREE, theirs = EMPTY_TREE] = await this.treesOf(commits);
+      return snapshots.merge(base, ours, theirs);
+    };
   }
 
   /** It is a store of snapshots too, so it keeps files byte for byte, and merges them as a local run does. */

@@ -85,7 +85,7 @@ async function pollSteering(
     seen = latest;
   };
   // The workflow keeps a message until it is heard, so a poll that fails loses nothing.
-  while (!signal.aborted) await Promise.allSettled([temporal.withAbortSignal(signal, poll)]);
+  while (!signal.aborted) await Promise.allSettled([temporal.withDeadline(Date.now() + 10 * STEERING_POLL_MS, poll)]);
 }
 
 class StageAttempt {

@@ -21,6 +21,8 @@ export interface ReportedStage extends Readonly<StageReport> {
 export interface RunReport extends RunListing, Shortfalls {
   /** The outermost run: its own id, unless it is a child run. */
   readonly rootId: string;
+  /** Of a child run, the run whose stage started it. */
+  readonly parentId?: string;
   readonly path: readonly string[];
   /** Each attempt, with its cost and the reason for the route that followed it. */
   readonly stages: readonly ReportedStage[];
@@ -85,6 +87,7 @@ export class RunReader {
     return {
       ...listing,
       rootId: this.rootId,
+      parentId: this.#store.info(runFormat, this.runId)?.parentId,
       path: [...history.path],
       ...history.shortfalls,
       stages,
