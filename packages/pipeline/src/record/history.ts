@@ -1,6 +1,6 @@
 import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
-import type { Changes, RunRecord, RunStarted, Shortfalls, StageFailure, StageWork } from "./records.js";
+import type { Changes, RunRecord, RunStarted, Shortfalls, SnapshotRecord, StageFailure, StageWork } from "./records.js";
 import { RunFold } from "./run-fold.js";
 import type { RunSettings } from "./settings.js";
 
@@ -12,10 +12,13 @@ export class History extends RunFold {
   settings: RunSettings;
   /** The first and the latest snapshot of the workspace. */
   snapshots: Changes | undefined;
+  /** Each snapshot of the workspace, with the attempt that had begun last by then. */
+  readonly sightings: (SnapshotRecord & { readonly latestSerial: number })[] = [];
   /** The last record that has been taken in. */
   seq = 1;
   /** By node, for its latest attempt that ended. */
   readonly #shortfalls = new Map<string, Shortfalls>();
+  #latestSerial = 0;
 
   constructor({ record, at }: JournalEntry<RunRecord>) {
     super();
@@ -45,6 +48,7 @@ export class History extends RunFold {
         for (const notice of record.notices) {
           this.apply({ ...notice, timestamp });
           this.#addShortfalls(notice, record.work);
+          if (notice.type === "stage_started") this.#latestSerial = Math.max(this.#latestSerial, notice.serial);
         }
         break;
       case "delegated":
@@ -59,6 +63,7 @@ export class History extends RunFold {
         break;
       case "snapshot":
         this.snapshots = { before: this.snapshots?.before ?? record.id, after: record.id };
+        this.sightings.push({ ...record, latestSerial: this.#latestSerial });
         break;
       case "remark":
         this.apply({ ...record.remark, timestamp });
