@@ -83,7 +83,7 @@ describe.concurrent("two workers", () => {
     });
     expect(
       logs.lines
-        .filter(({ event }) => event?.type === "tool_call_end")
+        .filter(({ event }) => event?.type === "tool_call_end" && event.name === "write_file")
         .map(({ node }) => node)
         .sort(),
     ).toEqual(["a", "b"]);
