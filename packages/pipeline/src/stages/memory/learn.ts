@@ -101,6 +101,7 @@ async function askExtractor({ stage, model, signal }: Extraction, prompt: string
   const response = await conversation.say("extract", prompt).finally(conversation.close);
   if (response.type === "reply") return response.text;
   if (signal.aborted) throw new Error("The extractor took too long.");
+  if (response.stalled) throw new Error("The extractor's reply was truncated or unfinished.");
   const { result } = response;
   throw new Error(result.status === "paused" ? result.pause.reason : `The extractor failed: ${reasonOf(result)}.`);
 }
