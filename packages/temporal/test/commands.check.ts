@@ -72,6 +72,7 @@ describe.concurrent("diff", () => {
     expect(last.status, stderr).toBe("success");
     const diff = async (...stage) => (await project.command("diff", last.runId, ...stage)).last;
     expect((await diff()).paths).toEqual(["a", "count", "inner", "old"]);
+    expect(last.changedFiles).toEqual(["a", "count", "inner", "old"]);
     expect((await diff("count@2")).diff).toMatch(/\n line\n\+line\n$/);
     expect((await diff("b")).paths).toEqual(["old"]);
     expect((await diff("inner")).paths).toEqual(["inner"]);

@@ -1,6 +1,6 @@
 import type { RunEvent, StageReport } from "@attractor/pipeline";
 import { RunFold } from "@attractor/pipeline/internal/fold";
-import { speakerOf, Transcript, withOutput } from "./transcript.js";
+import { Transcript, withOutput } from "./transcript.js";
 
 type EventOf<Type extends RunEvent["type"]> = Extract<RunEvent, { type: Type }>;
 
@@ -178,8 +178,8 @@ function addDetail(attempt: Attempt, event: RunEvent): void {
       attempt.output = withOutput(attempt.output, event.text);
       break;
     case "agent":
-      attempt.transcript.add(event.event);
-      if (event.event.type === "spend" && !speakerOf(event.event)) attempt.model = event.event.model;
+      attempt.transcript.add(event.event, event.independent);
+      if (event.event.type === "spend" && !attempt.transcript.speakerOf(event.event)) attempt.model = event.event.model;
       break;
   }
 }

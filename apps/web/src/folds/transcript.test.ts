@@ -13,6 +13,13 @@ const end = (text) => ({ type: "assistant_text_end", text });
 const texts = ({ entries }) => entries.map(({ text }) => text).filter(Boolean);
 
 describe("a transcript", () => {
+  it("knows a judge by its events' mark, whatever its session is called", () => {
+    const transcript = new Transcript();
+    transcript.add({ sessionId: "second", ...end("It passes.") }, true);
+    transcript.add({ sessionId: "run.1.judge-1", ...end("Done.") });
+    expect(transcript.entries.map(({ speaker }) => speaker)).toEqual(["Judge", undefined]);
+  });
+
   it("grows by deltas, and has the reply once when it comes whole", () => {
     expect(transcriptOf(begin, delta("Hel"), delta("lo")).entries).toMatchObject([{ text: "Hello", isWhole: false }]);
     expect(transcriptOf(begin, delta("Hel"), end("Hello")).entries).toMatchObject([{ text: "Hello", isWhole: true }]);

@@ -43,11 +43,13 @@ export class Transcript {
   readonly #calls = new Map<string, number>();
   /** The sessions whose reply has been heard from its start. Deltas are not sent again to a page that missed them. */
   readonly #heardFromStart = new Set<string>();
+  readonly #judges = new Set<string>();
 
-  add(event: SessionEvent): void {
+  add(event: SessionEvent, byJudge = false): void {
+    if (byJudge) this.#judges.add(event.sessionId);
     switch (event.type) {
       case "user_input":
-        if (this.prompt === undefined && !speakerOf(event)) this.prompt = event.text;
+        if (this.prompt === undefined && !this.speakerOf(event)) this.prompt = event.text;
         else this.#push(event, { kind: "input", text: event.text });
         break;
       case "steering_injected":
@@ -96,6 +98,12 @@ export class Transcript {
     }
   }
 
+  /** Who it is, if not the stage's own agent. */
+  speakerOf({ spawnedBy, sessionId }: SessionEvent): Entry["speaker"] {
+    if (spawnedBy !== undefined) return "Subagent";
+    return this.#judges.has(sessionId) ? "Judge" : undefined;
+  }
+
   /** Forgets the replies that were cut short. Each will come whole, or be asked for again. */
   dropPartialReplies(): void {
     for (const sessionId of this.#replies.keys()) this.#voidReply(sessionId);
@@ -107,7 +115,7 @@ export class Transcript {
   }
 
   #push(event: SessionEvent, body: Body): number {
-    return this.entries.push({ ...body, speaker: speakerOf(event) }) - 1;
+    return this.entries.push({ ...body, speaker: this.speakerOf(event) }) - 1;
   }
 
   #reply(event: SessionEvent, change: (reply: Reply) => Partial<Reply>): void {
@@ -139,12 +147,6 @@ export class Transcript {
     const call = this.entries[index];
     if (call?.kind === "call") this.entries[index] = { ...call, ...change(call) };
   }
-}
-
-/** Who it is, if not the stage's own agent. */
-export function speakerOf({ spawnedBy, sessionId }: SessionEvent): Entry["speaker"] {
-  if (spawnedBy !== undefined) return "Subagent";
-  return /\.(judge|vote)-[\d-]+$/.test(sessionId) ? "Judge" : undefined;
 }
 
 type CallEvent = Extract<SessionEvent, { callId: string }>;

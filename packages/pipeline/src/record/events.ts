@@ -23,7 +23,14 @@ type Finished = Extract<Notice, { type: "stage_completed" | "stage_failed" }>;
 
 /** An event that is not in the run's own journal. */
 export type LiveEvent =
-  | { readonly type: "agent"; readonly node: string; readonly serial: number; readonly event: SessionEvent }
+  | {
+      readonly type: "agent";
+      readonly node: string;
+      readonly serial: number;
+      /** The session is a judge's, which looks at the attempt's work and did not do it. */
+      readonly independent?: true;
+      readonly event: SessionEvent;
+    }
   | { readonly type: "child"; readonly node: string; readonly serial: number; readonly event: RunEvent }
   | { readonly type: "command_output"; readonly node: string; readonly serial: number; readonly text: string }
   | { readonly type: "checkpoint_saved"; readonly node: string };

@@ -35,7 +35,7 @@ export async function openConversation(
       if (event.type === "retrying") onTrouble(event.reason);
       if (event.type === "assistant_text_end") onTrouble(undefined);
       relay?.observe(event);
-      run.emit({ type: "agent", node, serial, event });
+      run.emit({ type: "agent", node, serial, ...(independent && { independent }), event });
     },
   });
   if (independent) return conversation;

@@ -24,6 +24,7 @@ export class Repository {
   readonly folder: string;
   readonly git: Git;
   readonly merge: Snapshots["merge"];
+  readonly changedPaths: Snapshots["changedPaths"];
   #tidiedAt = 0;
   #empty: { readonly id: string; readonly at: number } | undefined;
 
@@ -32,6 +33,7 @@ export class Repository {
     const committer = { GIT_COMMITTER_NAME: NAME, GIT_COMMITTER_EMAIL: EMAIL };
     this.folder = folder;
     this.git = new Git(folder, env, { GIT_DIR: folder, ...identity, ...committer });
+    this.changedPaths = (before, after) => snapshots.changedPaths(before, after);
     // It is given commits, and snapshots are trees.
     this.merge = async (...commits) => {
       const [base = EMPTY_TREE, ours = EMPTY_TREE, theirs = EMPTY_TREE] = await this.treesOf(commits);

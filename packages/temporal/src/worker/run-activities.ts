@@ -1,11 +1,11 @@
 // What a worker does for a run as a whole.
 import { mkdir } from "node:fs/promises";
 import { noSpend } from "@attractor/agent/internal";
-import { openReplica } from "@attractor/pipeline/internal/driver";
+import { openReplica, type RunReplica } from "@attractor/pipeline/internal/driver";
 import { type Checkpoint, totalSpend } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
 import { fromLines, readRunJournal, TAIL_FILE, toLines } from "../git/journal-pages.js";
-import { RUN_CURSOR } from "../git/refs.js";
+import { RUN_CURSOR, workspaceRef } from "../git/refs.js";
 import type { Repository } from "../git/repository.js";
 import type { Activities, CheckJob, EndJob, Entry, Launch, Report, StoppedJournal } from "../protocol.js";
 import { ActivityFolder, type WorkerContext } from "./activity-folder.js";
@@ -69,7 +69,8 @@ export async function endSitting(worker: WorkerContext, job: EndJob): Promise<Re
       spentElsewhere: () => totalSpend([...heads.checkpoints.values()]),
     });
     await mkdir(replica.settings.cwd, { recursive: true });
-    const end = await replica.end(job.halt);
+    const tip = heads.commits.get(workspaceRef(run.id));
+    const end = await replica.end(job.halt, await changedFiles(repository, tip, replica.history));
     added.push({ at, record: { type: "run_ended", ...end } });
 
     // Temporal has not yet recorded this end, and may come to another, so it stays out of the journal's pages.
@@ -92,4 +93,15 @@ async function recordedEnd(repository: Repository, tip: Checkpoint | undefined, 
   if (last?.record.type !== "run_ended" || last.record.status !== job.halt.status) return undefined;
   if (JSON.stringify(ours) !== JSON.stringify(theirs)) return undefined;
   return { run: job.run, at: last.at, entries: tail.slice(job.tail.length), saved: job.saved, commit: tip.commit };
+}
+
+/** The files in which the run's branch differs from the workspace that it started from. */
+async function changedFiles(
+  repository: Repository,
+  tip: string | undefined,
+  { snapshots, settings }: RunReplica["history"],
+): Promise<string[] | undefined> {
+  if (!snapshots || settings.simulate) return undefined;
+  const [after = snapshots.after] = await repository.treesOf(tip ? [tip] : [], settings.remote?.folder);
+  return repository.changedPaths(snapshots.before, after);
 }

@@ -97,7 +97,7 @@ function runSource(
 }
 
 function delegateOf(store: Store, runId: string, first: Delegation): Delegate {
-  const { journalId } = first;
+  const { journalId, independent } = first;
   const origin = () => ({ node: delegate.stage.node, serial: delegate.stage.serial, runId });
 
   function open(): Source<RunEvent> | undefined {
@@ -113,7 +113,13 @@ function delegateOf(store: Store, runId: string, first: Delegation): Delegate {
     if (!session) return undefined;
     const toEvents = storedEventReader(journalId);
     return journalSource(session, (entry) =>
-      toEvents(entry).map((event) => ({ type: "agent", ...origin(), event, timestamp: entry.at })),
+      toEvents(entry).map((event) => ({
+        type: "agent",
+        ...origin(),
+        ...(independent && { independent }),
+        event,
+        timestamp: entry.at,
+      })),
     );
   }
 

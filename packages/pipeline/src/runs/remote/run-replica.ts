@@ -7,7 +7,7 @@ import { runningOrder } from "../../engine/step.js";
 import { nodeOf } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { resultOf } from "../../record/events.js";
-import { historyOf } from "../../record/history.js";
+import { type History, historyOf } from "../../record/history.js";
 import { prepareRun } from "../../record/prepare-run.js";
 import type { RunEnd, RunRecord, StageWork } from "../../record/records.js";
 import type { RunSettings } from "../../record/settings.js";
@@ -82,6 +82,10 @@ export class RunReplica {
     return this.#run.pipeline;
   }
 
+  get history(): History {
+    return this.#run.ledger.history;
+  }
+
   get settings(): RunSettings {
     return this.#run.settings;
   }
@@ -140,10 +144,13 @@ export class RunReplica {
   }
 
   /** Says how the run stopped, writes the run folder's own files, and runs `notify` unless it was cancelled. */
-  async end(halt: Ending | { readonly status: "cancelled"; readonly reason: string }): Promise<RunEnd> {
+  async end(
+    halt: Ending | { readonly status: "cancelled"; readonly reason: string },
+    changedFiles?: readonly string[],
+  ): Promise<RunEnd> {
     const run = this.#run;
     const { costUsd, unpricedTokens } = this.#budget.spent;
-    const end = { ...endOf(run, halt), costUsd, unpricedTokens };
+    const end = { ...endOf(run, halt), changedFiles, costUsd, unpricedTokens };
     const { started } = run.ledger.history;
     const { runDir } = run.settings;
     ensureRunFolder(run.id, { ...started, settings: { ...started.settings, runDir } }, this.#startedAt);
