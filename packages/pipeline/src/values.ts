@@ -1,10 +1,10 @@
-// A run's options, and how a pipeline reads files, times, names, roles, prompts and projects, for a host that reads
-// its own alike. It loads no engine.
+// A run's options, and how a pipeline reads files, times, names, roles and projects, for a host that reads
+// its own alike. Every session loads all of this at its start, so it must import no parser, prompt or engine.
 
-export { MOST_VOTES } from "./language/graph/attributes.js";
 export { modelRoles } from "./language/graph/model-roles.js";
 export { decodeText } from "./language/text/decode-text.js";
 export { durationText, parseDuration } from "./language/text/duration.js";
+export { MOST_VOTES } from "./language/text/limits.js";
 export { createSuggester } from "./language/text/suggest.js";
 export {
   boundOptions,
@@ -16,5 +16,4 @@ export {
   runOptionList,
 } from "./record/options.js";
 export { defaultVerification, verificationTiers } from "./record/verification.js";
-export { promptProblems } from "./stages/prompts/prompts.js";
 export { projectOf } from "./workspace/project.js";

@@ -1,5 +1,5 @@
 import { isFailure, type Outcome } from "../engine/outcome.js";
-import { MOST_VOTES } from "../language/graph/attributes.js";
+import { MOST_VOTES } from "../language/text/limits.js";
 
 /** The tiers of verification, cheapest first. */
 export const verificationTiers = ["deterministic", "judge", "vote"] as const;

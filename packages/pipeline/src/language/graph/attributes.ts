@@ -2,6 +2,7 @@
 // under which the value reaches the code that uses it.
 import { reasoningEfforts } from "@attractor/llm/internal";
 import { dialects } from "../text/dialects.js";
+import { MOST_VOTES } from "../text/limits.js";
 import { own } from "../text/own.js";
 import * as is from "./attribute-types.js";
 import { type KindName, PLAN_TYPE, WORK_TYPE } from "./node-kinds.js";
@@ -31,9 +32,6 @@ export type Values<Table> = {
 } & {
   readonly [Field in keyof Table as Table[Field] extends { default: unknown } ? never : Field]?: ValueOf<Table[Field]>;
 };
-
-/** The most judges in one vote. They all run at once. */
-export const MOST_VOTES = 15;
 
 const LLM: readonly KindName[] = ["codergen", "prompt"];
 const CONVERSING: readonly KindName[] = [...LLM, "parallel.fan_in"];

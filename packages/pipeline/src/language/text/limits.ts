@@ -14,3 +14,6 @@ export const LIMITS = {
   drawnEdges: 2_000,
   layoutSeconds: 60,
 } as const;
+
+/** The most judges in one vote. They all run at once. */
+export const MOST_VOTES = 15;
