@@ -3,11 +3,12 @@ import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
 import type { History } from "./history.js";
 import type { Remark, RunEnd, RunRecord, Shortfalls } from "./records.js";
+import { type TakenBack, takenBack } from "./rewinds.js";
 import type { RunRemote, Worktree } from "./settings.js";
 import type { VerificationResult } from "./verification.js";
 
 /** How a run ended, and what it did. */
-export interface RunResult extends RunEnd, Shortfalls {
+export interface RunResult extends RunEnd, Shortfalls, TakenBack {
   readonly runId: string;
   /** A node each time that it was visited since the run began. A retry is no new visit. */
   readonly path: readonly string[];
@@ -67,6 +68,7 @@ export function resultOf(runId: string, history: History, end: RunEnd): RunResul
     ...end,
     path: [...history.path],
     ...history.shortfalls,
+    ...takenBack(history),
     simulate,
     durationMs: history.activeMs,
     runDir,
@@ -103,6 +105,7 @@ function bodiesOf(runId: string, record: RunRecord, history: History): EventBody
     case "memo":
     case "charge":
     case "snapshot":
+    case "rewound":
       return [];
   }
 }

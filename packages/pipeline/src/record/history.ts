@@ -1,6 +1,15 @@
 import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
-import type { Changes, RunRecord, RunStarted, Shortfalls, SnapshotRecord, StageFailure, StageWork } from "./records.js";
+import type {
+  Changes,
+  Rewind,
+  RunRecord,
+  RunStarted,
+  Shortfalls,
+  SnapshotRecord,
+  StageFailure,
+  StageWork,
+} from "./records.js";
 import { RunFold } from "./run-fold.js";
 import type { RunSettings } from "./settings.js";
 
@@ -14,11 +23,17 @@ export class History extends RunFold {
   snapshots: Changes | undefined;
   /** Each snapshot of the workspace, with the attempt that had begun last by then. */
   readonly sightings: (SnapshotRecord & { readonly latestSerial: number })[] = [];
+  /** Every fork, undo and redo that concerns it, and those that came after it was last started or resumed. */
+  readonly rewinds: Rewind[] = [];
+  rewindsSinceWork: Rewind[] = [];
+  /** The first attempt that it made itself. A fork inherits the earlier ones. */
+  firstOwnSerial = 0;
   /** The last record that has been taken in. */
   seq = 1;
   /** By node, for its latest attempt that ended. */
   readonly #shortfalls = new Map<string, Shortfalls>();
   #latestSerial = 0;
+  #wasResumed = false;
 
   constructor({ record, at }: JournalEntry<RunRecord>) {
     super();
@@ -35,6 +50,15 @@ export class History extends RunFold {
 
   add({ record, at: timestamp, seq }: JournalEntry<RunRecord>): void {
     this.seq = seq;
+    if (record.type === "rewound") {
+      this.rewinds.push(record);
+      if (record.by !== undefined || record.action !== "fork") this.rewindsSinceWork.push(record);
+      return;
+    }
+    if (record.type === "run_resumed") {
+      this.rewindsSinceWork = [];
+      this.#wasResumed = true;
+    }
     if (record.type === "run_resumed" || record.type === "run_queued") {
       this.settings = record.settings;
       this.apply({ type: record.type, timestamp });
@@ -44,6 +68,9 @@ export class History extends RunFold {
     const stage = "serial" in record ? this.stages.get(record.serial) : undefined;
     switch (record.type) {
       case "step":
+        // A fork's engine resumes where the inherited steps end. No `run_resumed` is among those.
+        if (this.started.forkedFrom && !this.#wasResumed && record.event.type === "resumed")
+          this.firstOwnSerial = this.#latestSerial;
         if (record.work && "serial" in record.event) this.#addWork(record.event.serial, record.work);
         for (const notice of record.notices) {
           this.apply({ ...notice, timestamp });

@@ -143,6 +143,26 @@ export interface SnapshotRecord {
   readonly outside?: true;
 }
 
+/** What a fork, an undo or a redo did to the files. Refs are named as paths below `.git`. */
+export interface RewoundFiles {
+  readonly restored: readonly string[];
+  readonly deleted: readonly string[];
+  /** Those of them that somebody else had changed too, and that were replaced by force. */
+  readonly overwritten: readonly string[];
+}
+
+/** A fork, an undo or a redo has changed the workspace while the run stood still. */
+export type Rewind = {
+  readonly type: "rewound";
+  readonly action: "fork" | "undo" | "redo";
+  /** The snapshots from just before and after. Reverting it brings back what was replaced. */
+  readonly interval: Changes;
+} & (
+  | { readonly by?: undefined; readonly files: RewoundFiles }
+  /** It was another run of the workspace that began as a fork, or was undone or redone. */
+  | { readonly by: string; readonly files?: undefined }
+);
+
 /** How a run ended. */
 export interface RunEnd {
   readonly status: EndStatus;
@@ -174,6 +194,7 @@ export type RunRecord =
   | { readonly type: "memo"; readonly serial: number; readonly key: string; readonly value?: unknown }
   | { readonly type: "charge"; readonly serial: number; readonly spend: Spend }
   | SnapshotRecord
+  | Rewind
   | { readonly type: "remark"; readonly remark: Remark }
   | ({ readonly type: "run_ended" } & RunEnd);
 

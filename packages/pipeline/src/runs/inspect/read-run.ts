@@ -7,6 +7,7 @@ import { type History, historyOf } from "../../record/history.js";
 import { Inbox } from "../../record/inbox.js";
 import type { Question } from "../../record/question.js";
 import { isFinal, type PlanReport, type RunRecord, runFormat, type Shortfalls } from "../../record/records.js";
+import { type TakenBack, takenBack } from "../../record/rewinds.js";
 import type { StageReport } from "../../record/run-fold.js";
 import { runSpendByModel } from "../../record/run-spend.js";
 import type { Worktree } from "../../record/settings.js";
@@ -18,7 +19,7 @@ export interface ReportedStage extends Readonly<StageReport> {
 }
 
 /** All that a run's journal says, but for its outputs. */
-export interface RunReport extends RunListing, Shortfalls {
+export interface RunReport extends RunListing, Shortfalls, TakenBack {
   /** The outermost run: its own id, unless it is a child run. */
   readonly rootId: string;
   /** Of a child run, the run whose stage started it. */
@@ -90,6 +91,7 @@ export class RunReader {
       parentId: this.#store.info(runFormat, this.runId)?.parentId,
       path: [...history.path],
       ...history.shortfalls,
+      ...takenBack(history),
       stages,
       costByStage: costByStage(history.stages.values()),
       spendByModel: runSpendByModel(this.#store, this.runId),
