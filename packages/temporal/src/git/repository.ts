@@ -35,9 +35,9 @@ export class Repository {
     this.git = new Git(folder, env, { GIT_DIR: folder, ...identity, ...committer });
     this.changedPaths = (before, after) => snapshots.changedPaths(before, after);
     // It is given commits, and snapshots are trees.
-    this.merge = async (...commits) => {
-      const [base = EMPTY_TREE, ours = EMPTY_TREE, theirs = EMPTY_TREE] = await this.treesOf(commits);
-      return snapshots.merge(base, ours, theirs);
+    this.merge = async (common, one, other, options) => {
+      const [base = EMPTY_TREE, ours = EMPTY_TREE, theirs = EMPTY_TREE] = await this.treesOf([common, one, other]);
+      return snapshots.merge(base, ours, theirs, options);
     };
   }
 
