@@ -36,6 +36,8 @@ export const commands: readonly CommandEntry[] = [
   { name: "steer", summary: "Tell a run's agent something", load: () => import("./commands/steer.js") },
   { name: "cancel", summary: "Stop a run", load: () => import("./commands/cancel.js") },
   { name: "fork", summary: "Run again from one stage, as a new run", load: () => import("./commands/fork.js") },
+  { name: "undo", summary: "Take back what a run changed", load: () => import("./commands/undo.js") },
+  { name: "redo", summary: "Take back an undo", load: () => import("./commands/redo.js") },
   { name: "rm", summary: "Delete runs and their snapshots", load: () => import("./commands/rm.js") },
   { name: "serve", summary: "Serve the HTTP API and the dashboard", load: () => import("./commands/serve.js") },
   {

@@ -43,7 +43,9 @@ export {
   findSession,
   forkSession,
   listSessions,
+  redoSession,
   type StoredSession,
+  undoSession,
 } from "./stored-sessions/stored-sessions.js";
 export type { AgentTool, AgentToolContext, ToolOutput } from "./tools/agent-tool.js";
 export { defineTool } from "./tools/define-tool.js";

@@ -41,7 +41,7 @@ export type { Position } from "./language/text/source-lines.js";
 export type { RunEvent, RunResult } from "./record/events.js";
 export type { ChangeableOptions, PlanningOptions, Prompts, SandboxSettings, StartOptions } from "./record/options.js";
 export type { Question, QuestionOption } from "./record/question.js";
-export type { Changes, EndStatus, PlanReport, StageFailure } from "./record/records.js";
+export type { Changes, EndStatus, PlanReport, RewoundFiles, StageFailure } from "./record/records.js";
 export { RunError, type RunErrorCode } from "./record/run-error.js";
 export type { StageReport } from "./record/run-fold.js";
 export type { RunRemote, Worktree } from "./record/settings.js";
@@ -64,6 +64,7 @@ export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./ru
 export type { Run } from "./runs/open-run.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./runs/options.js";
 export type { ListedRun, RunQuery, Runs, StartedRun } from "./runs/runs.js";
+export { redoRun, type UndoneRun, type UndoOptions, undoRun } from "./runs/undo-run.js";
 export type { Backend, Handler, Stage, StageResult } from "./stages/context/handler.js";
 export type { Answer, Interviewer } from "./stages/context/interviewer.js";
 export { ConsoleInterviewer } from "./stages/interview/console-interviewer.js";

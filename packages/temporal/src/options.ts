@@ -73,7 +73,8 @@ type WorkersOwn =
   | Exclude<keyof RunServices, "handlers" | "transforms" | "rules" | "onEvent" | "interviewer" | "signal">
   | "logsRoot"
   | "worktree"
-  | "snapshots";
+  | "snapshots"
+  | "force";
 
 /** How to go on with a run. `handlers` and `transforms` must be the workers' too. */
 export interface RemoteResumeOptions extends Omit<ResumeOptions, WorkersOwn> {

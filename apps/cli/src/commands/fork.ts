@@ -18,6 +18,7 @@ interface ForkFlags extends RunFlags, InputFlags, PlaceFlags {
   readonly from: string;
   readonly pipeline?: string;
   readonly cwd?: string;
+  readonly force?: boolean;
 }
 
 export function define(command: Command): void {
@@ -27,7 +28,8 @@ export function define(command: Command): void {
     .option("--pipeline <file>", `go on with this: ${PIPELINE_ARGUMENT}`, parseText)
     .addOption(goalFlag())
     .addOption(varFlag())
-    .addOption(cwdFlag("an empty folder to restore the files into, in place of the run's workspace"));
+    .addOption(cwdFlag("an empty folder to restore the files into, in place of the run's workspace"))
+    .option("--force", "also replace your own edits to the files that it takes back; `undo` brings them back");
   addTemporalFlag(addRunFlags(addModelFlags(command)))
     .addOption(logsRootFlag())
     .addOption(jsonFlag("event"))
@@ -35,12 +37,12 @@ export function define(command: Command): void {
 }
 
 async function fork(given: string, flags: ForkFlags): Promise<void> {
-  const { from, pipeline, goal, var: variables, cwd, logsRoot } = flags;
+  const { from, pipeline, goal, var: variables, cwd, logsRoot, force } = flags;
   const source = pipeline === undefined ? undefined : (await findPipeline(pipeline)).source;
   await withRuns(flags, async (runs) => {
     const run = await runs.read(await namedRun(runs, given, "change"));
     await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
-      runs.fork(run.runId, { ...options, from, source, goal, variables, cwd, logsRoot }),
+      runs.fork(run.runId, { ...options, from, source, goal, variables, cwd, logsRoot, force }),
     );
   });
 }

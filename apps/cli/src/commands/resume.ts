@@ -12,12 +12,19 @@ import { UsageError } from "../terminal/errors.js";
 export function define(command: Command): void {
   command.argument("<id>", "a run's or a session's id, the start of it, or `last` for this project's latest run");
   addModelFlags(command).addOption(jsonFlag("event"));
-  addTemporalFlag(addRunFlags(command.optionsGroup("For a run:")));
+  addTemporalFlag(addFlagsForRun(command.optionsGroup("For a run:")));
   addSessionFlags(command.optionsGroup("For a session:"));
   command.optionsGroup("Options:").action(resume);
 }
 
-function resume(given: string, flags: RunFlags & SessionFlags & PlaceFlags): Promise<void> {
+function addFlagsForRun(command: Command): Command {
+  return addRunFlags(command).option("--force", "go on even if the run's own work has been taken back");
+}
+
+function resume(
+  given: string,
+  flags: RunFlags & SessionFlags & PlaceFlags & { readonly force?: boolean },
+): Promise<void> {
   return withRuns(flags, async (runs) => {
     const id = await namedRun(runs, given, "control");
     const run = await runs.read(id).catch((error: unknown) => {
@@ -27,7 +34,9 @@ function resume(given: string, flags: RunFlags & SessionFlags & PlaceFlags): Pro
     });
     if (!run) return resumeStoredSession(id, flags);
     refuseForeignFlags(id, "run", flags);
-    await launchRun(runs, settingsOfRun(run, flags), flags, (options) => runs.resume(run.runId, options));
+    await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
+      runs.resume(run.runId, { ...options, force: flags.force }),
+    );
   });
 }
 
@@ -40,7 +49,7 @@ function resumeStoredSession(id: string, flags: RunFlags & SessionFlags): Promis
 }
 
 function refuseForeignFlags(id: string, kind: string, flags: object): void {
-  const foreign = (kind === "run" ? addSessionFlags : addRunFlags)(new Command()).options;
+  const foreign = (kind === "run" ? addSessionFlags : addFlagsForRun)(new Command()).options;
   const misplaced = foreign.find((option) => option.attributeName() in flags);
   if (misplaced) throw new UsageError(`${misplaced.long} does not apply to ${id}, which is a ${kind}.`);
 }

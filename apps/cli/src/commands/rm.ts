@@ -19,7 +19,7 @@ export function define(command: Command): void {
   addTemporalFlag(command)
     .argument("[id...]", RUN_ARGUMENT)
     .option("--older-than <time>", "every run that has been still for this long, such as 30d", parseAge)
-    .option("--force", "also old runs that wait to be resumed, and worktrees with uncommitted changes")
+    .option("--force", "also runs that hold the only copy of some work, and old runs that wait to be resumed")
     .addOption(jsonFlag("run that is deleted"))
     .action(remove);
 }

@@ -2,7 +2,10 @@ import type { Journal, JournalInfo, ListOptions, Store } from "@attractor/store"
 import { historyOf } from "../journal/history.js";
 import type { SessionRecord } from "../journal/records.js";
 import { type SessionSummary, sessionFormat } from "../journal/session-format.js";
+import { SessionLog } from "../journal/session-log.js";
 import { deleteSnapshots, shareSnapshots } from "../snapshots/store/owners.js";
+import { storedSnapshots } from "../undo/session-snapshots.js";
+import { type RedoResult, redoTurn, type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo.js";
 import { toMarkdown } from "./to-markdown.js";
 
 /** A session in a store. To resume it, pass the store and its `id` to `new Session`. */
@@ -57,6 +60,33 @@ export function deleteSession(store: Store, idOrPrefix: string): Promise<void> {
   const { id } = findSession(store, idOrPrefix);
   store.delete(id);
   return deleteSnapshots(store.home, id);
+}
+
+/** Does what `Session.undo` does, to a stored session that no process has open. It needs no model. */
+export function undoSession(store: Store, idOrPrefix: string, { force = false } = {}): Promise<UndoResult> {
+  return withSnapshots(store, idOrPrefix, (log, snapshots) => undoTurn(log, snapshots, force));
+}
+
+/** Does what `Session.redo` does, to a stored session that no process has open. It needs no model. */
+export function redoSession(store: Store, idOrPrefix: string, { force = false } = {}): Promise<RedoResult> {
+  return withSnapshots(store, idOrPrefix, (log, snapshots) => redoTurn(log, snapshots, force));
+}
+
+async function withSnapshots<Result>(
+  store: Store,
+  idOrPrefix: string,
+  use: (log: SessionLog, snapshots: WorkspaceSnapshots) => Promise<Result>,
+): Promise<Result> {
+  const { id, summary } = findSession(store, idOrPrefix);
+  const log = new SessionLog({ store, id });
+  try {
+    return await use(
+      log,
+      storedSnapshots(store, id, summary.workingDirectory, () => undefined),
+    );
+  } finally {
+    log.close();
+  }
 }
 
 /** A session's whole history as a Markdown document. */

@@ -4,7 +4,7 @@ import type { Pipeline } from "../language/graph/pipeline.js";
 import { visitsOf } from "./find-run.js";
 import type { History } from "./history.js";
 import { Ledger } from "./ledger.js";
-import type { RunRecord, SnapshotRecord } from "./records.js";
+import type { RunRecord } from "./records.js";
 import { RunError } from "./run-error.js";
 
 /** A run as it was just before one of its stages. */
@@ -15,8 +15,8 @@ export interface ForkPoint {
   readonly state: RunState;
   /** The records up to then, as the given pipeline decides them. */
   readonly records: readonly RunRecord[];
-  /** The workspace as it was then, and each time that it changed afterwards. */
-  readonly timeline: readonly SnapshotRecord[];
+  /** The workspace as the stage found it, if the run took snapshots. */
+  readonly snapshot?: string;
   readonly commit?: string;
   readonly warnings: readonly string[];
 }
@@ -58,7 +58,7 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
     serial: target.serial,
     state: ledger.state,
     records: inherited,
-    timeline: snapshots.slice(first),
+    snapshot: snapshots[first]?.id,
     commit,
     warnings: target.serial === wanted ? [] : [inBranch],
   };

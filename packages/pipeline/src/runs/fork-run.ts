@@ -8,8 +8,9 @@ import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { startingFolder } from "../record/settings.js";
 import { claimRun } from "../workspace/claims.js";
+import { type ForkFiles, restoreForkFiles } from "../workspace/fork-files.js";
 import { realOrResolved } from "../workspace/project.js";
-import { rewind } from "../workspace/rewind.js";
+import { openStopped, refuseIfSnapshotsFail } from "../workspace/rewind.js";
 import { withChildrenIn } from "./child-source.js";
 import { openNewRun } from "./new-run.js";
 import type { Run } from "./open-run.js";
@@ -26,7 +27,11 @@ export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "si
   readonly source?: PipelineSource;
   /** An empty folder to restore the files into, which leaves the original workspace alone. */
   readonly cwd?: string;
+  /** Replaces what somebody else has changed in the files that it takes back. Undoing the fork brings that back. */
+  readonly force?: boolean;
 }
+
+const NO_SNAPSHOTS = "The original run has no snapshots of its workspace, so no file was restored.";
 
 export function forkLocalRun(analysis: Analysis, reference: string, options: ForkOptions): Promise<Run> {
   return openRun(analysis, options, async (host, hold) => {
@@ -47,11 +52,15 @@ export function forkLocalRun(analysis: Analysis, reference: string, options: For
       const prepared = prepareRun(source, defaults, host);
       const point = forkPoint(journal, history, prepared.pipeline, options.from);
       const inWorktree = worktree !== undefined && options.cwd === undefined;
-      const restoreFiles = async (id: string, settings: RunSettings): Promise<string[]> => {
-        const warnings = settings.simulate
-          ? []
-          : await rewind(host.store.home, { id: journal.id, settings: history.settings }, { id, settings }, point);
-        return [...point.warnings, ...warnings];
+      const restoreFiles = async (id: string, settings: RunSettings): Promise<ForkFiles> => {
+        const { serial, snapshot } = point;
+        if (settings.simulate) return { warnings: point.warnings };
+        if (snapshot === undefined) return { warnings: [...point.warnings, NO_SNAPSHOTS] };
+        const stopped = await openStopped(host.store, journal, history, [settings.runDir]);
+        if (!stopped)
+          throw new RunError("not_ready", `The snapshots of run ${journal.id} are gone from ${host.store.home}.`);
+        const files = await restoreForkFiles(stopped, { id, settings, force: !!options.force }, { serial, snapshot });
+        return { ...files, warnings: [...point.warnings, ...files.warnings] };
       };
       const from = { runId: journal.id, node: point.node };
       const fork = { from, records: point.records, commit: point.commit ?? worktree?.base, restoreFiles };
@@ -61,7 +70,7 @@ export function forkLocalRun(analysis: Analysis, reference: string, options: For
         defaults,
         options: { ...options, worktree: inWorktree },
         fork,
-      });
+      }).catch(refuseIfSnapshotsFail);
     } finally {
       original.release();
     }

@@ -13,6 +13,7 @@ import type { Run } from "./open-run.js";
 import { resumeLocalRun } from "./resume-run.js";
 import type { Analysis } from "./run-scope.js";
 import { type ListedRun, openingOf, type RunQuery, type Runs, type StartedRun, unansweredQuestions } from "./runs.js";
+import { redoRun, undoRun } from "./undo-run.js";
 
 /** So many runs' folds are kept, the last that were asked for. */
 const READERS_KEPT = 512;
@@ -49,6 +50,8 @@ export class StoreRuns implements Runs {
   readonly answer: Runs["answer"] = async (reference, answer) => answerRun(this.store, reference, answer);
   readonly steer: Runs["steer"] = async (reference, message) => steerRun(this.store, reference, message);
   readonly cancel: Runs["cancel"] = (reference, signal) => cancelRun(this.store, reference, signal);
+  readonly undo: Runs["undo"] = (reference, options) => undoRun(this.store, reference, options);
+  readonly redo: Runs["redo"] = (reference, options) => redoRun(this.store, reference, options);
   readonly delete: Runs["delete"] = (reference, options) => deleteRun(this.store, reference, options);
 
   /** `read`, at once. Each record is folded only once, however often this is asked. */

@@ -12,6 +12,7 @@ import type { RunSettings } from "../record/settings.js";
 import { initialSettings, mergeSettings } from "../record/settings.js";
 import { memoryProject } from "../stages/memory/project-memory.js";
 import { claimRun, claimWorkspace } from "../workspace/claims.js";
+import type { ForkFiles } from "../workspace/fork-files.js";
 import { placesOf } from "../workspace/places.js";
 import { realOrResolved } from "../workspace/project.js";
 import { fileName } from "../workspace/run-folder/files.js";
@@ -37,8 +38,8 @@ export interface NewRun {
     /** The records that it inherits, and the commit that its worktree begins at. */
     readonly records: readonly RunRecord[];
     readonly commit?: string;
-    /** Puts the files back as they were, and resolves to warnings. */
-    restoreFiles(runId: string, settings: RunSettings): Promise<string[]>;
+    /** Puts the files back as they were. */
+    restoreFiles(runId: string, settings: RunSettings): Promise<ForkFiles>;
   };
 }
 
@@ -103,7 +104,8 @@ export async function openNewRun(
   }
   if (!settings.simulate && !queued) hold(claimWorkspace(store, settings.cwd, id));
   makeRunFolder(settings.runDir);
-  warnings.push(...((await fork?.restoreFiles(id, settings)) ?? []));
+  const restored = await fork?.restoreFiles(id, settings);
+  warnings.push(...(restored?.warnings ?? []));
 
   const started: RunStarted = {
     type: "run_started",
@@ -114,6 +116,7 @@ export async function openNewRun(
     owner: host.owner,
     forkedFrom: fork?.from,
   };
+  const inherited = [fork?.records ?? [], restored?.rewind ?? []].flat();
   const waiting: RunRecord[] = [
     ...warnings.map((message) => ({ type: "remark", remark: { type: "warning", message } }) as const),
     { type: "run_queued", settings, owner: host.owner },
@@ -121,7 +124,7 @@ export async function openNewRun(
   return {
     ...prepared,
     settings,
-    journal: store.create(runFormat, { id, records: [started, ...(queued ? waiting : (fork?.records ?? []))] }),
+    journal: store.create(runFormat, { id, records: [started, ...(queued ? waiting : inherited)] }),
     announce(run) {
       run.emit(openingEvent("run_started", run.ledger.history));
       for (const message of warnings) run.remark({ type: "warning", message });

@@ -61,10 +61,12 @@ export interface RunServices {
 export interface ResumeOptions extends RunServices, ChangeableOptions {
   /** Answers by node. Each is used once, so a gate in a loop takes a list. */
   readonly answers?: Readonly<Record<string, string | readonly string[]>>;
+  /** Goes on even if the run's own work has been taken back. */
+  readonly force?: boolean;
 }
 
 /** How to run a pipeline. */
-export interface RunOptions extends ResumeOptions, StartOptions {
+export interface RunOptions extends Omit<ResumeOptions, "force">, StartOptions {
   /** Replaces the graph's goal. */
   readonly goal?: string;
   readonly variables?: Readonly<Record<string, string>>;

@@ -1,10 +1,15 @@
+import { SnapshotError } from "@attractor/agent";
+import type { Journal, Store } from "@attractor/store";
 import { openingEvent, resultOf } from "../record/events.js";
 import { findResumable } from "../record/find-run.js";
-import { historyOf } from "../record/history.js";
+import { type History, historyOf } from "../record/history.js";
 import { prepareRun } from "../record/prepare-run.js";
-import { isFinal } from "../record/records.js";
+import { isFinal, type RunRecord } from "../record/records.js";
+import { RunError } from "../record/run-error.js";
 import { mergeSettings } from "../record/settings.js";
 import { claimRun, claimWorkspace } from "../workspace/claims.js";
+import { describeMissing, missingWork } from "../workspace/missing-work.js";
+import { openStopped, refuseIfSnapshotsFail } from "../workspace/rewind.js";
 import type { Run } from "./open-run.js";
 import { openRun } from "./open-run.js";
 import type { ResumeOptions } from "./options.js";
@@ -21,7 +26,8 @@ export function resumeLocalRun(
     const journal = findResumable(store, reference);
     hold(claimRun(store, journal.id));
 
-    const { started, settings: kept, end } = historyOf(journal.read());
+    const history = historyOf(journal.read());
+    const { started, settings: kept, end } = history;
     const prepared = prepareRun(started.source, kept, host);
     if (end && isFinal(end.status)) {
       return {
@@ -37,6 +43,7 @@ export function resumeLocalRun(
     const request = { source: started.source, pipeline: prepared.pipeline, answers: options.answers };
     const settings = await preflight(host, { ...request, settings: mergeSettings(kept, options) });
     if (!settings.simulate) hold(claimWorkspace(store, settings.cwd, journal.id));
+    if (!options.force) await refuseIfWorkIsMissing(store, journal, history);
     return {
       ...prepared,
       journal,
@@ -47,4 +54,17 @@ export function resumeLocalRun(
       },
     };
   });
+}
+
+/** Its later stages would build on work that is not there, and could succeed without it. */
+async function refuseIfWorkIsMissing(store: Store, journal: Journal<RunRecord>, history: History): Promise<void> {
+  try {
+    const run = await openStopped(store, journal, history);
+    const missing = run && (await missingWork(run));
+    if (missing)
+      throw new RunError("conflict", `${describeMissing(run, missing.paths)}, or go on without it with --force.`);
+  } catch (error) {
+    // A run can go on without snapshots, as long as nothing is known to have taken its work back.
+    if (!(error instanceof SnapshotError) || history.rewindsSinceWork.length > 0) refuseIfSnapshotsFail(error);
+  }
 }

@@ -12,6 +12,7 @@ import type { LatestRun, ListRunsOptions, RunListing, RunSearch } from "./inspec
 import type { RunReport } from "./inspect/read-run.js";
 import type { StageTexts } from "./inspect/read-stage.js";
 import type { ResumeOptions, RunOptions } from "./options.js";
+import type { UndoneRun, UndoOptions } from "./undo-run.js";
 
 /** A run that has just been started, resumed or forked. */
 export interface StartedRun {
@@ -70,7 +71,14 @@ export interface Runs {
   cancel(reference: string, signal?: AbortSignal): Promise<RunListing>;
   /** What the run changed in its workspace, or what one stage did. `node@2` is a node's second visit. */
   diff(reference: string, stage?: string | number): Promise<RunDiff>;
-  /** Deletes a run that is not running, and resolves to its id. Its git branch stays. */
+  /** Takes back what a stopped run changed in its workspace, and keeps what anybody else did. */
+  undo(reference: string, options?: UndoOptions): Promise<UndoneRun>;
+  /** Takes back `undo`, or puts back work of the run that was taken back in another way. */
+  redo(reference: string, options?: UndoOptions): Promise<UndoneRun>;
+  /**
+   * Deletes a run that is not running, and resolves to its id. Its git branch stays. Without `force` it refuses while
+   * the run holds the only copy of some work.
+   */
   delete(reference: string, options?: { readonly force?: boolean }): Promise<string>;
 }
 

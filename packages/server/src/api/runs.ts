@@ -80,6 +80,11 @@ export const runDetail = runRow
       .readonly()
       .describe("The stages whose last attempt ended as `partial_success`"),
     changedFiles: texts.optional().describe("Once it has stopped. Absent if no history of the workspace was kept"),
+    rewound: z
+      .object({ restored: texts, deleted: texts, overwritten: texts })
+      .optional()
+      .describe("What a fork did to the workspace before it began. `attractor undo` brings back what that replaced"),
+    undone: z.literal(true).optional().describe("Its changes have been taken back by `attractor undo`"),
     failedNode: z.string().optional(),
     failedOutput: z.string().optional(),
     durationMs: z.number(),

@@ -66,7 +66,7 @@ export const controllingRoutes: readonly Route[] = [
     path: "/pipelines/{id}",
     name: "deleteRun",
     summary: "Delete a run that is not running",
-    query: z.object({ force: z.stringbool().optional().describe("true deletes a worktree's uncommitted changes too") }),
+    query: z.object({ force: z.stringbool().optional().describe("true deletes the only copy of its work too") }),
     response: z.object({ id: z.string() }),
     handle: async (service, { id, query }) => ({ id: await service.delete(id, query) }),
   }),

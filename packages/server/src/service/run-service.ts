@@ -142,7 +142,7 @@ export class RunService {
     return this.runs.status(runId);
   }
 
-  /** Deletes a run that is not running. `force` lets a worktree with uncommitted changes go too. */
+  /** Deletes a run that is not running. `force` lets the only copy of its work go too. */
   async delete(run: string, options: { readonly force?: boolean } = {}): Promise<string> {
     return this.#runs.delete(this.#stopped(run, "deleted").runId, options);
   }

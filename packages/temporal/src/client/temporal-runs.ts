@@ -5,6 +5,7 @@ import { LocalRuns, RunError } from "@attractor/pipeline";
 import { RunEventReader } from "@attractor/pipeline/internal";
 import { checkSteering } from "@attractor/pipeline/internal/driver";
 import { Store } from "@attractor/store";
+import { branchOf } from "../git/refs.js";
 import { Remotes } from "../git/remote.js";
 import type { TemporalClientOptions, TemporalRuns } from "../options.js";
 import { connect } from "./connection.js";
@@ -34,6 +35,12 @@ export async function connectTemporal(options: TemporalClientOptions): Promise<T
     const { tracker, runId } = await index.find(reference);
     if (runId === tracker.run.id) return tracker;
     throw new RunError("not_ready", `${runId} is a child of run ${tracker.run.id}. Name that one.`);
+  }
+
+  async function refuseUndo(reference: string): Promise<never> {
+    const { id } = (await outermost(reference)).run;
+    const message = `Run ${id} worked on the branch ${branchOf(id)}, and left your checkout alone.`;
+    throw new RunError("not_ready", `${message} If you have merged that, take it back with git.`);
   }
 
   return {
@@ -97,6 +104,8 @@ export async function connectTemporal(options: TemporalClientOptions): Promise<T
       return { ...mirrored.listing(tracker.run.id), remote: mirrored.report(tracker.run.id).remote };
     },
 
+    undo: refuseUndo,
+    redo: refuseUndo,
     delete: async (reference, { force = false } = {}) => index.delete(await outermost(reference), force),
 
     async close() {

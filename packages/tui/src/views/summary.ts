@@ -27,10 +27,13 @@ export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }
   const output = failureLines(harmlessOutput(run.failedOutput ?? ""), OUTPUT_LINES);
   const steps = run.simulate && run.status === "success" ? [] : nextSteps(run);
   const facts = [
+    ["Restored first", named(run.rewound?.restored)],
+    ["Deleted first", named(run.rewound?.deleted)],
     ["Changed", changesOf(run)],
     ["Branch", (run.worktree ?? run.remote)?.branch],
     ["Run folder", run.runDir],
     ...steps,
+    wayBack(run),
   ];
   return [
     `${paint(style, paint("bold", word))} ${paint("dim", `(${figures})`)}`,
@@ -55,9 +58,18 @@ export function passedOver({ failures, partials, failedNode, reason: why = "" }:
 export function changesOf({ changedFiles: files, status, simulate, remote }: SummarizedRun): string | undefined {
   if (simulate) return "no files, as it is a simulation";
   if (!files) return (status === "success" || status === "fail") && !remote ? "not recorded" : undefined;
-  if (files.length === 0) return "no files";
+  return named(files) || "no files";
+}
+
+function named(files: readonly string[] = []): string {
   const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : "";
   return `${files.slice(0, FILES_NAMED).map(harmlessLine).join(", ")}${more}`;
+}
+
+/** How to take back an undo, or the restoring with which a fork began. */
+function wayBack({ runId, undone, rewound }: SummarizedRun): [purpose?: string, command?: string] {
+  if (undone) return ["It is undone. To redo it", `attractor redo ${runId}`];
+  return rewound ? ["Get back what it replaced", `attractor undo ${runId}`] : [];
 }
 
 /** The words by which a command finds a run. */

@@ -1,0 +1,78 @@
+// `undo` and `redo`, each of which takes the other back.
+import { findSession, redoSession, undoSession } from "@attractor/agent";
+import { RunError, type UndoneRun } from "@attractor/pipeline";
+import type { Store } from "@attractor/store";
+import { harmlessLine } from "@attractor/tui/text";
+import type { Command } from "commander";
+import { jsonFlag } from "../flags/common.js";
+import { withStore } from "../settings/read-settings.js";
+import { UsageError } from "../terminal/errors.js";
+import { print, printJson } from "../terminal/print.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "./open-runs.js";
+
+type Action = "undo" | "redo";
+type Files = Pick<UndoneRun, "restored" | "deleted" | "skipped">;
+type Done = UndoneRun | (Files & { readonly sessionId: string; readonly status: string });
+
+interface Flags extends PlaceFlags {
+  readonly force?: boolean;
+  readonly json?: boolean;
+}
+
+const OPPOSITE = { undo: "redo", redo: "undo" } as const;
+const PATHS_LISTED = 100;
+
+export function defineTakeBack(command: Command, action: Action): void {
+  addTemporalFlag(command)
+    .argument("<id>", "a run's id, the start of it, or `last`; or a session's, for its last turn")
+    .option("--force", `also replace your own edits to the same files; \`${OPPOSITE[action]}\` brings them back`)
+    .addOption(jsonFlag())
+    .action(async (given: string, flags: Flags) => {
+      const done = await takeBack(action, given, flags);
+      if (flags.json) printJson(done);
+      else print(describe(action, done).join("\n"));
+    });
+}
+
+function takeBack(action: Action, given: string, { force, ...place }: Flags): Promise<Done> {
+  return withRuns(place, async (runs) => {
+    const id = await namedRun(runs, given, "change");
+    const run = await runs.read(id).catch((error: unknown) => {
+      // Sessions are kept only on this machine.
+      if (error instanceof RunError && error.code === "not_found" && id !== "last" && !runs.isRemote) return undefined;
+      throw error;
+    });
+    return run ? runs[action](run.runId, { force }) : withStore((store) => takeBackTurn(store, action, id, force));
+  });
+}
+
+async function takeBackTurn(store: Store, action: Action, given: string, force = false): Promise<Done> {
+  if (!store.find(given))
+    throw new UsageError(`There is no run or session "${given}". \`attractor runs\` lists the runs.`);
+  const { id: sessionId, parentId } = findSession(store, given);
+  if (parentId !== undefined) throw new UsageError(`${sessionId} is a part of ${parentId}. Name that instead.`);
+  const result = await { undo: undoSession, redo: redoSession }[action](store, sessionId, { force });
+  if (result.status !== "conflict") return { sessionId, restored: [], deleted: [], skipped: [], ...result };
+  throw new UsageError(
+    `Somebody else may have changed these too: ${result.paths.join(", ")}. Nothing was touched. --force replaces them.`,
+  );
+}
+
+function describe(action: Action, done: Done): string[] {
+  const id = "runId" in done ? done.runId : done.sessionId;
+  const skipped = listed("Left as it is, as no snapshot holds it:", done.skipped);
+  if ("status" in done && done.status === "unchanged")
+    return ["No change of the last turn is recorded. The next undo takes back the turn before it."];
+  if (done.restored.length + done.deleted.length === 0) return [...skipped, `There is nothing to ${action}.`];
+  return [
+    ...listed("Restored", done.restored),
+    ...listed("Deleted", done.deleted),
+    ...skipped,
+    `To take this back: attractor ${OPPOSITE[action]} ${id}`,
+  ];
+}
+
+function listed(what: string, paths: readonly string[]): string[] {
+  const more = paths.length > PATHS_LISTED ? [`${paths.length - PATHS_LISTED} more, which --json lists`] : [];
+  return [...paths.slice(0, PATHS_LISTED).map(harmlessLine), ...more].map((path) => `${what} ${path}`);
+}
