@@ -57,6 +57,8 @@ export interface StartOptions {
   readonly prompts?: Prompts;
   /** How stages are verified where they do not say. */
   readonly verification?: Partial<VerificationSettings>;
+  /** A model wrote or chose the pipeline or its inputs. Then all of its commands are confined, and no node opens anything. */
+  readonly modelWritten?: boolean;
 }
 
 /** How a goal is planned. */
@@ -299,6 +301,7 @@ export const runOptions = {
   sandboxSettings: { scope: "agent" },
   prompts: { scope: "start" },
   verification: { scope: "start" },
+  modelWritten: { scope: "start" },
 } as const satisfies Record<keyof (ChangeableOptions & StartOptions & PlanningOptions), RunOption>;
 
 /** The table's type, from which the types of settings and requests are derived. */

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import type { PermissionOptions, SandboxKind } from "@attractor/agent";
 import type { ModelReference } from "@attractor/llm";
-import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
+import type { Bounds, Opening, Pipeline, PipelineNode } from "../language/graph/pipeline.js";
 import { boundOptions, type ChangeableOptions, type RunOption, runOptionList, type StartOptions } from "./options.js";
 import { RunError } from "./run-error.js";
 
@@ -30,6 +30,8 @@ export interface RunSettings extends Omit<ChangeableOptions & StartOptions, keyo
   readonly goal?: string;
   /** For a child run, its parent's goal, which it takes if it has none. */
   readonly defaultGoal?: string;
+  /** For a child run, whether a model may write in the workspace before it or beside it. */
+  readonly followsModel?: boolean;
   readonly variables: Readonly<Record<string, string>>;
   /** The models that were chosen for want of a name, by the provider that was asked for, or "" for any. */
   readonly chosenModels?: Readonly<Record<string, ModelReference>>;
@@ -108,6 +110,11 @@ export function boundsOf(pipeline: Pipeline, { bounds }: RunSettings): Bounds {
 /** Whether a run's LLM stages use the project's memory. */
 export function usesMemory(pipeline: Pipeline, { memory, simulate }: RunSettings): boolean {
   return (memory ?? pipeline.memory) && !simulate;
+}
+
+/** What a node opens in a run. A model cannot open anything for itself by writing a pipeline. */
+export function openingOf({ opening }: PipelineNode, { modelWritten }: Pick<RunSettings, "modelWritten">): Opening {
+  return modelWritten ? { secrets: [], allowDomains: [], unconfined: false } : opening;
 }
 
 /** The bounds that are set, checked and fit for the journal. */

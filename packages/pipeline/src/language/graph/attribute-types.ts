@@ -101,6 +101,14 @@ export const fidelity: AttributeType<Fidelity> = mapped(text, (value, written) =
   return found;
 });
 
+/** Other runners name a kind of sandbox here. That leaves ours on. */
+export const sandboxOff: AttributeType<boolean> = mapped(text, (value, written) => {
+  const isOn = parseBoolean(value);
+  if (isOn === undefined)
+    written.report({ rule: "attribute_value", severity: "warning", ...noneOf(["on", "off"], written, value) });
+  return isOn === false;
+});
+
 export const condition: AttributeType<Condition> = ({ value, conditions, expand, report }) => {
   const parsed = conditions.get(value) ?? parseCondition(value, expand);
   conditions.set(value, parsed);

@@ -167,6 +167,37 @@ export const toolAttributes = {
   },
 } satisfies AttributeTable;
 
+const COMMANDING: readonly KindName[] = [...CHECKED, ...TOOL, ...JOINING];
+
+/** What a node opens for commands that are confined. */
+export const openingAttributes = {
+  secrets: {
+    name: "secrets",
+    type: is.list,
+    default: [],
+    on: COMMANDING,
+    onGraph: true,
+    doc: "The secret variables that your [confined commands](safety.md#your-own-commands) get, with commas between",
+  },
+  allowDomains: {
+    name: "allow_domains",
+    type: is.list,
+    default: [],
+    on: COMMANDING,
+    onGraph: true,
+    doc: "The hosts that its confined commands may reach, yours and a model's, with commas between",
+  },
+  unconfined: {
+    name: "sandbox",
+    type: is.sandboxOff,
+    default: false,
+    on: COMMANDING,
+    onGraph: true,
+    docDefault: "`on`",
+    doc: "With `off`, your commands [run as you](safety.md#your-own-commands), even after a model. A model's stay confined.",
+  },
+} satisfies AttributeTable;
+
 export const waitAttributes = {
   durationMs: { name: "duration", type: is.duration, on: ["wait"], doc: "How long to wait" },
 } satisfies AttributeTable;
@@ -527,7 +558,7 @@ const rowsOf = (...tables: AttributeTable[]): Attribute[] => tables.flatMap((tab
 
 const nodeRows = rowsOf(
   ...[stageAttributes, toolAttributes, waitAttributes, llmAttributes, verificationAttributes],
-  ...[gateAttributes, parallelAttributes, managerAttributes],
+  ...[openingAttributes, gateAttributes, parallelAttributes, managerAttributes],
 );
 
 /** A node's attribute as the graph sets it for all of its nodes, if it may. */

@@ -5,6 +5,7 @@ import type {
   gateAttributes,
   llmAttributes,
   managerAttributes,
+  openingAttributes,
   parallelAttributes,
   stageAttributes,
   Values,
@@ -40,6 +41,9 @@ export interface LlmSettings extends Values<typeof llmAttributes> {
 
 /** What an LLM stage's work must pass before its success counts. What is unset here, the run's settings decide. */
 export type Verification = Values<typeof verificationAttributes>;
+
+/** What a node's confined commands are given beyond the run's sandbox. */
+export type Opening = Values<typeof openingAttributes>;
 
 /** What a human gate needs. */
 export type GateSettings = Values<typeof gateAttributes>;
@@ -77,6 +81,8 @@ export interface PipelineNode extends Values<typeof stageAttributes> {
   readonly llm: LlmSettings;
   /** Only on an LLM stage or a `verify` stage that names a check. */
   readonly verification?: Verification;
+  /** As it is written. In a pipeline that a model wrote it has no effect. */
+  readonly opening: Opening;
   readonly gate: GateSettings;
   readonly parallel: ParallelSettings;
   readonly manager: ManagerSettings;

@@ -10,6 +10,7 @@ import {
   llmAttributes,
   managerAttributes,
   onGraph,
+  openingAttributes,
   parallelAttributes,
   stageAttributes,
   toolAttributes,
@@ -170,6 +171,7 @@ function readNode(
       defaultThreadId: whole.threadId ?? node.subgraphClasses?.at(-1),
     },
     verification: checks.command || checks.files.length > 0 || checks.schema || checks.criteria ? checks : undefined,
+    opening: reader.read(openingAttributes, { node }),
     gate: readIf(type === "wait.human", gateAttributes),
     parallel: { ...parallel, joinPolicy: joinPolicy ?? "wait_all" },
     manager: isManager
