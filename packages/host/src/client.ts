@@ -1,5 +1,5 @@
 import { type Config, expandAll, type Settings } from "@attractor/config";
-import { Client, type Endpoint, knownProviders, type NamedModel } from "@attractor/llm";
+import { Client, type Endpoint, knownProviders, type NamedModel, type Prices } from "@attractor/llm";
 import { modelRoles } from "@attractor/pipeline/internal/values";
 
 /** A client for the configured providers, which knows the named models and the roles that have a model. */
@@ -8,6 +8,7 @@ export function createClient(config: Config): Client {
   return Client.fromEnv(env, {
     endpoints: endpointsOf(config),
     models: namedModels(config.settings),
+    prices: pricesOf(config.settings),
     connection: { transport: "http" },
   });
 }
@@ -45,4 +46,18 @@ function namedModels({ models, roles }: Settings): Record<string, NamedModel> {
     if (model !== undefined) named.set(role, named.get(model) ?? { model });
   }
   return Object.fromEntries(named);
+}
+
+function pricesOf({ prices }: Settings): Record<string, Prices> {
+  return Object.fromEntries(
+    Object.entries(prices).map(([model, { input, output, cache_read, cache_write }]): [string, Prices] => [
+      model,
+      {
+        inputCostPerMillion: input,
+        outputCostPerMillion: output,
+        cacheReadCostPerMillion: cache_read,
+        cacheWriteCostPerMillion: cache_write,
+      },
+    ]),
+  );
 }

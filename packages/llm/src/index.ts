@@ -1,5 +1,14 @@
 export type { ProviderAdapter } from "./adapter/provider-adapter.js";
-export { costOf, getLatestModel, getModelInfo, listModels, type ModelInfo, type Prices } from "./catalog/catalog.js";
+export {
+  costOf,
+  getLatestModel,
+  getModelInfo,
+  listModels,
+  type ModelInfo,
+  type PriceList,
+  type Prices,
+  type Pricing,
+} from "./catalog/catalog.js";
 export { type KnownProvider, knownProviders } from "./catalog/known-providers.js";
 export { Client, type ClientOptions, type FromEnvOptions, setDefaultClient } from "./client/client.js";
 export type { CallMiddleware, Middleware, StreamMiddleware } from "./client/middleware.js";

@@ -1,4 +1,5 @@
-import { mkdirSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Database } from "./database.js";
 import type { Journal, JournalEntry, JournalFormat, JournalInfo } from "./journal.js";
@@ -43,6 +44,8 @@ export interface InboxMessage {
 const BUSY_TIMEOUT_MS = 60_000;
 /** A short log is soon written over, and syncing a file that does not grow takes half the time. */
 const WAL_PAGES = 64;
+const RESERVE_FILE = "reserve";
+const RESERVE_BYTES = 1 << 20;
 
 /** The journals under one home folder. Any number of processes may have it open. */
 export class Store {
@@ -190,6 +193,30 @@ export class Store {
   /** Removes a message that no record will consume. */
   discard(messageId: number): void {
     removeMessage(this.#database, messageId);
+  }
+
+  /** Sets room aside on the disk for a record that is about to be paid for. It throws if there is none. */
+  reserveRoom(): void {
+    const path = join(this.home, RESERVE_FILE);
+    try {
+      // Zeros would take no room on a disk that compresses.
+      if (statSync(path, { throwIfNoEntry: false })?.size !== RESERVE_BYTES)
+        writeFileSync(path, randomBytes(RESERVE_BYTES));
+    } catch (error) {
+      rmSync(path, { force: true });
+      throw explain(error, this.home);
+    }
+  }
+
+  /** Does a write. If the disk is full, it gives up the room that was set aside, and tries once more. */
+  withReservedRoom<T>(write: () => T): T {
+    try {
+      return write();
+    } catch (error) {
+      if (!(error instanceof StoreError && error.code === "unwritable")) throw error;
+      rmSync(join(this.home, RESERVE_FILE), { force: true });
+      return write();
+    }
   }
 
   /** What has been learned in a project. Runs name theirs by its folder's real path. */

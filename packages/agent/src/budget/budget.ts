@@ -1,3 +1,5 @@
+import { EventEmitter, once } from "node:events";
+
 /** What model requests have used. */
 export interface Spend {
   /** The cost of the requests whose model has a known price. */
@@ -6,6 +8,8 @@ export interface Spend {
   readonly tokens: number;
   /** The part of `tokens` that `costUsd` does not cover, because the model's price is unknown. */
   readonly unpricedTokens: number;
+  /** What the bound on cost counts for those of them that were a hosted model's. */
+  readonly assumedUsd?: number;
 }
 
 /** The spend of no requests. */
@@ -13,10 +17,12 @@ export const noSpend: Spend = { costUsd: 0, tokens: 0, unpricedTokens: 0 };
 
 /** The sum of two spends. */
 export function addSpend(a: Spend, b: Spend): Spend {
+  const assumedUsd = (a.assumedUsd ?? 0) + (b.assumedUsd ?? 0);
   return {
     costUsd: a.costUsd + b.costUsd,
     tokens: a.tokens + b.tokens,
     unpricedTokens: a.unpricedTokens + b.unpricedTokens,
+    ...(assumedUsd > 0 && { assumedUsd }),
   };
 }
 
@@ -45,9 +51,16 @@ export const DEFAULT_MAX_UNPRICED_TOKENS = 20_000_000;
 /** A running total with bounds. Sessions that share one are bounded together. */
 export class Budget {
   readonly limits: BudgetLimits;
+  readonly #parent: Budget | undefined;
+  /** The most that each request in flight may cost. */
+  readonly #inFlight = new Set<{ readonly most: Spend }>();
+  /** Tells the requests that wait, here and in every budget above or below, that one has ended. */
+  readonly #ends: EventEmitter;
+  readonly #modelsUsed = new Set<string>();
   #spent: Spend;
 
-  constructor(limits: BudgetLimits = {}, spentSoFar: Spend = noSpend) {
+  /** What it counts, a `parent` counts too, and both bounds hold. */
+  constructor(limits: BudgetLimits = {}, spentSoFar: Spend = noSpend, parent?: Budget) {
     for (const name of ["maxCostUsd", "maxTokensTotal"] as const) {
       const limit = limits[name];
       // NaN compares false with everything, so it would silently lift the bound.
@@ -55,6 +68,8 @@ export class Budget {
     }
     this.limits = limits;
     this.#spent = spentSoFar;
+    this.#parent = parent;
+    this.#ends = parent ? parent.#ends : new EventEmitter().setMaxListeners(0);
   }
 
   /** All that has been counted. */
@@ -64,21 +79,68 @@ export class Budget {
 
   add(spend: Spend): void {
     this.#spent = addSpend(this.#spent, spend);
+    this.#parent?.add(spend);
   }
 
   /** The bound that forbids another request, if any does. */
   reached(): ReachedBound | undefined {
-    const { maxCostUsd = DEFAULT_MAX_COST_USD, maxTokensTotal } = this.limits;
-    const { costUsd, tokens, unpricedTokens } = this.#spent;
-    if (costUsd >= maxCostUsd) {
-      return { bound: "max_cost", reason: `Spent ${dollars(costUsd)}, and the limit is ${dollars(maxCostUsd)}.` };
-    }
-    const used = maxTokensTotal === undefined ? unpricedTokens : tokens;
-    const limit = maxTokensTotal ?? DEFAULT_MAX_UNPRICED_TOKENS;
-    if (used < limit) return undefined;
-    const which = maxTokensTotal === undefined ? "tokens of models with no known price" : "tokens";
-    return { bound: "max_tokens_total", reason: `Used ${grouped(used)} ${which}, and the limit is ${grouped(limit)}.` };
+    return this.#parent?.reached() ?? boundReached(this.limits, this.spent);
   }
+
+  /**
+   * Sends a request that costs `most` at worst, unless a bound is reached. It waits while those in flight could reach
+   * one, so a bound is passed by one reply at most. `send` must `add` what it spent before it settles.
+   */
+  async admit<T>(most: Spend, signal: AbortSignal, send: () => Promise<T>): Promise<{ sent: T } | ReachedBound> {
+    while (!this.reached() && this.#couldBeReached()) await once(this.#ends, "end", { signal });
+    const reached = this.reached();
+    if (reached) return reached;
+    const request = { most };
+    for (const budget of this.#withParents()) budget.#inFlight.add(request);
+    try {
+      return { sent: await send() };
+    } finally {
+      for (const budget of this.#withParents()) budget.#inFlight.delete(request);
+      this.#ends.emit("end");
+    }
+  }
+
+  /**
+   * True once for each model, so that all who share the budget hear of its price only once.
+   * @internal
+   */
+  isFirstUseOf(model: string): boolean {
+    if (this.#parent) return this.#parent.isFirstUseOf(model);
+    const isFirst = !this.#modelsUsed.has(model);
+    this.#modelsUsed.add(model);
+    return isFirst;
+  }
+
+  #couldBeReached(): boolean {
+    return this.#withParents().some((budget) => {
+      const atWorst = [...budget.#inFlight].reduce((total, { most }) => addSpend(total, most), budget.spent);
+      return boundReached(budget.limits, atWorst) !== undefined;
+    });
+  }
+
+  #withParents(): Budget[] {
+    return [this, ...(this.#parent ? this.#parent.#withParents() : [])];
+  }
+}
+
+function boundReached(limits: BudgetLimits, spend: Spend): ReachedBound | undefined {
+  const { maxCostUsd = DEFAULT_MAX_COST_USD, maxTokensTotal } = limits;
+  const { costUsd, assumedUsd = 0, tokens, unpricedTokens } = spend;
+  if (costUsd + assumedUsd >= maxCostUsd) {
+    const assumed = assumedUsd > 0 ? `, of which ${dollars(assumedUsd)} is at assumed prices` : "";
+    const reason = `Spent ${dollars(costUsd + assumedUsd)}${assumed}, and the limit is ${dollars(maxCostUsd)}.`;
+    return { bound: "max_cost", reason };
+  }
+  const used = maxTokensTotal === undefined ? unpricedTokens : tokens;
+  const limit = maxTokensTotal ?? DEFAULT_MAX_UNPRICED_TOKENS;
+  if (used < limit) return undefined;
+  const which = maxTokensTotal === undefined ? "tokens of models with no known price" : "tokens";
+  return { bound: "max_tokens_total", reason: `Used ${grouped(used)} ${which}, and the limit is ${grouped(limit)}.` };
 }
 
 function dollars(amount: number): string {

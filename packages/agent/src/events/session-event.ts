@@ -12,6 +12,7 @@ type WarningCode =
   | "text_tool_call"
   | "empty_reply"
   | "provider"
+  | "assumed_price"
   | "mcp"
   | "snapshot";
 

@@ -1,5 +1,6 @@
 import type { FinishReason, JsonObject, Message, ToolDefinition, Usage } from "@attractor/llm";
 import type { Spend } from "../budget/budget.js";
+import type { PermissionOptions } from "../permissions/approval.js";
 import type { TurnEnd, TurnSuspension } from "./turn-result.js";
 
 /** Who serves the session, and where. It is the first record, and is written again when any of it changes. */
@@ -9,6 +10,8 @@ export interface ConfiguredRecord {
   readonly provider: string;
   readonly workingDirectory: string;
   readonly metadata?: JsonObject;
+  /** What a session that is reopened with none of its own goes on with. */
+  readonly permissions?: PermissionOptions;
 }
 
 /** The fixed part of every later request. It is used again for as long as `basis`, a hash of its inputs, holds. */

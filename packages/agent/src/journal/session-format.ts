@@ -42,7 +42,7 @@ function summarize(previous: SessionSummary | undefined, record: SessionRecord):
   const summary = previous ?? EMPTY;
   switch (record.type) {
     case "configured": {
-      const { type: _type, ...configuration } = record;
+      const { type: _type, permissions: _permissions, ...configuration } = record;
       return { ...summary, ...configuration };
     }
     case "input":

@@ -62,6 +62,18 @@ export class SessionLog {
     this.#write(record);
   }
 
+  /** Makes sure, before a request is sent, that its reply can be stored even if the disk fills meanwhile. */
+  reserveRoom(): void {
+    this.#options.store?.reserveRoom();
+  }
+
+  /** Appends a record that was paid for, in the reserved room if need be. */
+  appendPaid(record: SessionRecord): void {
+    const { store } = this.#options;
+    if (store) store.withReservedRoom(() => this.append(record));
+    else this.append(record);
+  }
+
   entries(): Iterable<JournalEntry<SessionRecord>> {
     return this.#journal?.read() ?? [];
   }

@@ -1,7 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Request, type Response, SDKError, StreamError, type StreamEvent } from "@attractor/llm";
+import {
+  getModelInfo,
+  type Pricing,
+  type Request,
+  type Response,
+  SDKError,
+  StreamError,
+  type StreamEvent,
+} from "@attractor/llm";
 import { retryDelayMs } from "@attractor/llm/internal";
-import { requestSpend, type Spend } from "../budget/budget.js";
+import type { Spend } from "../budget/budget.js";
 import type { SessionRecord } from "../journal/records.js";
 import { TurnPaused } from "../journal/turn-result.js";
 import type { LoopContext } from "./loop-context.js";
@@ -9,12 +17,17 @@ import { UsageMeter } from "./usage-meter.js";
 
 const HOUR_MS = 3_600_000;
 const RETRIES_UNTIL_ANSWERED = 3;
+/** In tokens, of a model that the catalog lacks. */
+const LONGEST_REPLY = 128_000;
 
 /** The model's own mistake, such as a call that its provider could not parse. Each new try is paid for. */
 class UnusableReplyError extends SDKError {
   override readonly name = "UnusableReplyError";
 }
 const UNUSABLE_REPLY_RETRIES = 2;
+
+/** A response, with what the budget has counted for it. */
+export type PaidResponse = Response & { readonly spend: Spend };
 
 /**
  * Streams one request within the budget, and retries after the provider's transient errors.
@@ -24,21 +37,21 @@ export async function askModel(
   context: LoopContext,
   request: Omit<Request, "model" | "provider">,
   onEvent?: (event: StreamEvent) => void,
-): Promise<Response> {
+): Promise<PaidResponse> {
   const { shared, model, provider, settings, signal, emit } = context;
   const began = Date.now();
   let unusable = 0;
   for (let retries = 0; ; retries++) {
     await shared.hooks.beforeRequest?.(signal);
     signal.throwIfAborted();
-    const reached = shared.budget.reached();
-    if (reached) throw new TurnPaused(reached.bound, reached.reason);
     try {
-      return await streamOnce(context, { ...request, model, provider, contextWindow: settings.contextWindow }, onEvent);
+      return await withinBudget(
+        context,
+        { ...request, model, provider, contextWindow: settings.contextWindow },
+        onEvent,
+      );
     } catch (error) {
       if (!(error instanceof SDKError)) throw error;
-      if (error.usage)
-        recordSpend(context, { type: "spent", model, spend: requestSpend(error.usage.totalTokens, error.costUsd) });
       if (error instanceof UnusableReplyError && ++unusable > UNUSABLE_REPLY_RETRIES) throw error;
       const delayMs = signal.aborted ? undefined : delayAfter(error, retries, Date.now() - began, context);
       if (delayMs === undefined) throw error;
@@ -48,27 +61,58 @@ export async function askModel(
   }
 }
 
-export function spendOf({ usage, costUsd }: Response): Spend {
-  return requestSpend(usage.totalTokens, costUsd);
-}
-
-/** Commits the record of a request, and counts what it cost. */
+/** Commits the record of a request that the budget has counted. */
 export function recordSpend(
-  { log, shared, emit }: LoopContext,
+  { log, emit }: LoopContext,
   record: Extract<SessionRecord, { type: "reply" | "spent" }>,
 ): void {
-  shared.budget.add(record.spend);
-  log.append(record);
+  log.appendPaid(record);
   emit({ type: "spend", model: record.model, spend: record.spend });
 }
 
-async function streamOnce(
-  { shared, provider, log, signal, emit }: LoopContext,
+async function withinBudget(
+  context: LoopContext,
   request: Request,
+  onEvent: ((event: StreamEvent) => void) | undefined,
+): Promise<PaidResponse> {
+  const { shared, model, provider, window, log, signal, emit } = context;
+  const { budget } = shared;
+  const pricing = shared.client.pricing({ model, provider });
+  const meter = new UsageMeter(pricing, log.state.conversation.estimatedTokens);
+  const longest = request.maxTokens ?? getModelInfo(model, provider)?.maxOutput ?? Math.min(window.size, LONGEST_REPLY);
+  const admitted = await budget.admit(meter.atWorst(window.size, longest), signal, async () => {
+    log.reserveRoom();
+    try {
+      const response = await streamOnce(context, request, meter, onEvent);
+      const spend = meter.spendOf(response.usage, response.costUsd);
+      budget.add(spend);
+      return { ...response, spend };
+    } catch (error) {
+      if (!(error instanceof SDKError && error.usage)) throw error;
+      const spend = meter.spendOf(error.usage, error.costUsd);
+      budget.add(spend);
+      recordSpend(context, { type: "spent", model, spend });
+      throw error;
+    }
+  });
+  if ("bound" in admitted) throw new TurnPaused(admitted.bound, admitted.reason);
+  if (pricing && admitted.sent.spend.assumedUsd && budget.isFirstUseOf(model))
+    emit({ type: "warning", code: "assumed_price", message: assumedPrice(model, pricing) });
+  return admitted.sent;
+}
+
+function assumedPrice(model: string, { prices }: Pricing): string {
+  const rates = `$${prices.inputCostPerMillion} in and $${prices.outputCostPerMillion} out for a million tokens`;
+  return `The price of ${model} is not known, so the limit on cost counts it at ${rates}. Give the real one in the setting prices."${model}".`;
+}
+
+async function streamOnce(
+  { shared, provider, signal, emit }: LoopContext,
+  request: Request,
+  meter: UsageMeter,
   onEvent: ((event: StreamEvent) => void) | undefined,
 ): Promise<Response> {
   emit({ type: "request_start", model: request.model });
-  const meter = new UsageMeter({ model: request.model, provider }, log.state.conversation.estimatedTokens);
   let response: Response | undefined;
   try {
     for await (const event of shared.client.stream(request, { abortSignal: signal })) {

@@ -1,9 +1,9 @@
-import { ContextLengthError, Message, type Response } from "@attractor/llm";
+import { ContextLengthError, Message } from "@attractor/llm";
 import { planCompaction, planRecovery, tokensIn } from "../compaction/plan-compaction.js";
 import { renderTranscript } from "../compaction/render-transcript.js";
 import { CHARACTERS_PER_TOKEN, type Conversation, type Exchange } from "../journal/conversation.js";
 import { clip } from "../text/excerpt.js";
-import { askModel, recordSpend, spendOf } from "./ask-model.js";
+import { askModel, type PaidResponse, recordSpend } from "./ask-model.js";
 import type { LoopContext } from "./loop-context.js";
 
 const MAX_FUTILE_COMPACTIONS = 3;
@@ -100,7 +100,7 @@ async function compact(context: LoopContext, count: number): Promise<boolean> {
   emit({ type: "compaction_start", tokens: tokensBefore });
 
   const response = await askForSummary(context, older);
-  if (response) recordSpend(context, { type: "spent", model, spend: spendOf(response) });
+  if (response) recordSpend(context, { type: "spent", model, spend: response.spend });
   const notes = response?.finishReason.reason === "stop" ? response.text.trim() : "";
   if (notes) {
     const room = window.size * CHARACTERS_PER_TOKEN;
@@ -124,7 +124,7 @@ async function compact(context: LoopContext, count: number): Promise<boolean> {
 }
 
 /** Undefined if even a small part of the transcript is too large. */
-async function askForSummary(context: LoopContext, exchanges: readonly Exchange[]): Promise<Response | undefined> {
+async function askForSummary(context: LoopContext, exchanges: readonly Exchange[]): Promise<PaidResponse | undefined> {
   const { window, settings } = context;
   const words = Math.min(MAX_SUMMARY_WORDS, Math.ceil((window.size * SUMMARY_SHARE) / 2));
   let maxCharacters = window.size * TRANSCRIPT_SHARE * CHARACTERS_PER_TOKEN;

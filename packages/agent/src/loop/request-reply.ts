@@ -1,7 +1,7 @@
 import { ContextLengthError, type FinishReason, type Response, type StreamEvent } from "@attractor/llm";
 import type { Emit } from "../events/session-event.js";
 import { buildSystemPrompt } from "../prompt/build-system-prompt.js";
-import { askModel, recordSpend, spendOf } from "./ask-model.js";
+import { askModel, type PaidResponse, recordSpend } from "./ask-model.js";
 import { compactIfFull, recoverFromOverflow } from "./compact.js";
 import type { LoopContext } from "./loop-context.js";
 
@@ -16,7 +16,7 @@ export async function requestReply(context: LoopContext): Promise<void> {
   const { raw: _raw, ...usage } = response.usage;
   const { id: responseId, message, text, reasoning } = response;
   const reply = { model, provider, responseId, message, finishReason: endingOf(response, emit), usage };
-  recordSpend(context, { type: "reply", ...reply, spend: spendOf(response) });
+  recordSpend(context, { type: "reply", ...reply, spend: response.spend });
   emit({ type: "assistant_text_end", text, ...(reasoning && { reasoning }) });
 
   for (const { message } of response.warnings) emit({ type: "warning", code: "provider", message });
@@ -50,7 +50,7 @@ async function ensureSystemPrompt(context: LoopContext): Promise<void> {
   log.append({ type: "prompt", basis, system, tools: registry.definitions() });
 }
 
-async function askWithinWindow(context: LoopContext): Promise<Response> {
+async function askWithinWindow(context: LoopContext): Promise<PaidResponse> {
   const { settings, log, emit } = context;
   const { conversation } = log.state;
   for (let overflows = 1; ; overflows++) {

@@ -1,23 +1,33 @@
-import {
-  costOf,
-  getModelInfo,
-  type ModelReference,
-  type Response,
-  type SDKError,
-  type StreamEvent,
-  type Usage,
-} from "@attractor/llm";
+import { costOf, type Pricing, type Response, type SDKError, type StreamEvent, type Usage } from "@attractor/llm";
+import { requestSpend, type Spend } from "../budget/budget.js";
 import { estimateTokens } from "../journal/conversation.js";
 
-/** Estimates the tokens of one request that its server does not count, which would otherwise never reach a bound. */
+/** An estimate counts four characters to a token, and no token is shorter than one. */
+const MOST_TOKENS_PER_ESTIMATED = 4;
+
+/** Prices one request, and estimates the tokens that its server does not count, which would never reach a bound. */
 export class UsageMeter {
-  readonly #model: ModelReference;
+  readonly #pricing: Pricing | undefined;
   readonly #sentTokens: number;
   #written = "";
 
-  constructor(model: ModelReference, sentTokens: number) {
-    this.#model = model;
+  constructor(pricing: Pricing | undefined, sentTokens: number) {
+    this.#pricing = pricing;
     this.#sentTokens = sentTokens;
+  }
+
+  /** The most that the request can cost: all of its input written to the cache, and the longest reply. */
+  atWorst(window: number, outputTokens: number): Spend {
+    const inputTokens = Math.min(window, this.#sentTokens * MOST_TOKENS_PER_ESTIMATED);
+    const totalTokens = inputTokens + outputTokens;
+    return this.spendOf({ inputTokens, outputTokens, totalTokens, cacheWriteTokens: inputTokens }, undefined);
+  }
+
+  /** What a usage counts for. A cost that the client has stated stands. */
+  spendOf(usage: Usage, statedUsd: number | undefined): Spend {
+    const costUsd = statedUsd ?? costOf(usage, this.#pricing?.prices);
+    if (statedUsd !== undefined || !this.#pricing?.assumed) return requestSpend(usage.totalTokens, costUsd);
+    return { ...requestSpend(usage.totalTokens, undefined), assumedUsd: costUsd };
   }
 
   observe(event: StreamEvent): void {
@@ -44,6 +54,6 @@ export class UsageMeter {
   #priced(reported: Usage | undefined, outputTokens: number) {
     const inputTokens = reported?.inputTokens || this.#sentTokens;
     const usage = { ...reported, inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
-    return { usage, costUsd: costOf(usage, getModelInfo(this.#model.model, this.#model.provider)) };
+    return { usage, costUsd: this.#pricing?.assumed ? undefined : costOf(usage, this.#pricing?.prices) };
   }
 }

@@ -99,8 +99,9 @@ export class Agent {
     checkSettings(settings);
     const { model, provider } = this.#options.shared.client.resolve(settings);
     const { workingDirectory } = this.#options.environment;
+    const { permissions } = settings;
     const metadata = settings.metadata ?? this.log.state.configuration?.metadata;
-    this.log.configure({ type: "configured", model, provider, workingDirectory, metadata });
+    this.log.configure({ type: "configured", model, provider, workingDirectory, metadata, permissions });
     this.#settings = settings;
     this.#setup = undefined;
     this.#target = { model, provider };

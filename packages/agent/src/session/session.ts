@@ -5,7 +5,9 @@ import type { ExecutionEnvironment } from "../environment/execution-environment.
 import { EventHub } from "../events/event-hub.js";
 import type { Emit, SessionEvent } from "../events/session-event.js";
 import { type HistoryEntry, historyOf } from "../journal/history.js";
+import { sessionFormat } from "../journal/session-format.js";
 import { SessionLog } from "../journal/session-log.js";
+import { unansweredCalls } from "../journal/tool-round.js";
 import type { TurnResult } from "../journal/turn-result.js";
 import { LocalExecutionEnvironment } from "../local/local-environment.js";
 import { answerAbandonedCalls } from "../loop/answer-call.js";
@@ -13,7 +15,7 @@ import { compactNow } from "../loop/compact.js";
 import type { SharedState } from "../loop/loop-context.js";
 import type { RetryOptions, SessionHooks, SessionSettings } from "../loop/settings.js";
 import { connectMcpServers, type McpConnection, type McpServers } from "../mcp/mcp-servers.js";
-import type { Approver } from "../permissions/approval.js";
+import type { Approver, PermissionOptions } from "../permissions/approval.js";
 import { Permissions } from "../permissions/permissions.js";
 import type { AgentTool } from "../tools/agent-tool.js";
 import { recordChanges, storedSnapshots } from "../undo/session-snapshots.js";
@@ -31,7 +33,7 @@ export interface SessionOptions extends SessionSettings {
   readonly id?: string;
   /** The journal whose claim covers this session, and with which it is deleted. */
   readonly parentId?: string;
-  /** Asked when permissions need a person's approval. Without it, such a call is refused at once. */
+  /** Asked when a call needs a person's approval, which is refused at once without it. It makes `ask` the default mode. */
   readonly approve?: Approver;
   readonly hooks?: SessionHooks;
   readonly retry?: RetryOptions;
@@ -71,6 +73,7 @@ export class Session {
     this.#log = new SessionLog(options);
     if (options.onEvent) this.#hub.subscribe(options.onEvent);
     try {
+      const settings = { ...options, permissions: options.permissions ?? this.#defaultPermissions() };
       const snapshots = this.#snapshotsFor(options);
       this.#snapshots = snapshots;
       this.#shared = {
@@ -79,11 +82,11 @@ export class Session {
         retry: { ...retry, answered: retry?.answered ?? new Set() },
         changes: snapshots && recordChanges(snapshots, this.#log, (event) => this.#agent.emit(event)),
         budget: this.#budgetFor(options),
-        permissions: this.#permissionsFor(options),
+        permissions: this.#permissionsFor(settings),
         saveRules: (rules) => this.#log.append({ type: "rules_saved", rules }),
       };
       this.#agent = new Agent({
-        settings: options,
+        settings,
         shared: this.#shared,
         log: this.#log,
         store,
@@ -166,6 +169,7 @@ export class Session {
   /** Changes settings, even during a turn. A new model does not inherit the old one's provider. */
   configure(changes: Partial<SessionSettings>): void {
     const settings = { ...this.#agent.settings, ...(changes.model && { provider: undefined }), ...changes };
+    settings.permissions ??= this.#agent.settings.permissions;
     const budget = "budget" in changes ? this.#budgetFor(settings) : this.#shared.budget;
     const permissions = "permissions" in changes ? this.#permissionsFor(settings) : this.#shared.permissions;
     this.#agent.configure(settings);
@@ -247,6 +251,15 @@ export class Session {
 
   #budgetFor({ budget }: SessionSettings): Budget {
     return budget instanceof Budget ? budget : new Budget(budget, this.#log.state.spend);
+  }
+
+  /** Those that it was stored with. An approver means that it asks, and so does a call that was left waiting for one. */
+  #defaultPermissions(): PermissionOptions | undefined {
+    const { approve, store } = this.#options;
+    const { configuration, round } = this.#log.state;
+    const isPaused = store?.info(sessionFormat, this.id)?.summary.status === "paused";
+    const awaitsApproval = isPaused && round !== undefined && unansweredCalls(round).length > 0;
+    return configuration?.permissions ?? (approve || awaitsApproval ? { mode: "ask" } : undefined);
   }
 
   #permissionsFor({ permissions = { mode: "full" } }: SessionSettings): Permissions {

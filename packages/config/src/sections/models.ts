@@ -52,6 +52,17 @@ export const models = setting("models under names of your own", z.record(z.strin
   safeUntrusted: always,
 });
 
+const price = (): z.ZodNumber => z.number().min(0, "must be 0 or more");
+
+const modelPrices = z.strictObject({
+  input: setting("US dollars for a million tokens of input", price()),
+  output: setting("the same, of output", price()),
+  cache_read: setting("the same, read from the cache", price().optional(), { unset: "as input" }),
+  cache_write: setting("the same, written to the cache", price().optional(), { unset: "as input" }),
+});
+
+export const prices = setting("what models cost, by their ids", z.record(z.string(), modelPrices).default({}));
+
 const roleModels = modelRoles.map(
   (role) =>
     [

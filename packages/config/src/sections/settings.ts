@@ -1,6 +1,6 @@
 import { modelRoles } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
-import { model, models, provider, providers, roles } from "./models.js";
+import { model, models, prices, provider, providers, roles } from "./models.js";
 import { permissions, sandbox } from "./permissions.js";
 import { limits, memory, planning, systemPrompt, verification } from "./runs.js";
 import { mcp, server, temporal } from "./services.js";
@@ -30,6 +30,7 @@ export const settingsSchema = z.strictObject({
   providers,
   models,
   roles,
+  prices,
   permissions,
   sandbox,
   mcp,

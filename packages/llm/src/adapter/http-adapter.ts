@@ -64,8 +64,8 @@ export abstract class HttpAdapter implements ProviderAdapter {
     return foldStream(this.stream(request, options));
   }
 
-  stream(request: Request, { abortSignal }: CallOptions = {}): AsyncIterable<StreamEvent> {
-    return new BatchedStream(this.#batches(request, abortSignal), { signal: abortSignal });
+  stream(request: Request, options: CallOptions = {}): AsyncIterable<StreamEvent> {
+    return new BatchedStream(this.#batches(request, options), { signal: options.abortSignal });
   }
 
   supportsToolChoice(_mode: ToolChoice["mode"], _model?: string): boolean {
@@ -92,10 +92,10 @@ export abstract class HttpAdapter implements ProviderAdapter {
     return getModelInfo(model, this.name);
   }
 
-  async #prepare(request: Request, signal: AbortSignal | undefined): Promise<RequestContext> {
+  async #prepare(request: Request, { abortSignal, readLocalFiles = false }: CallOptions): Promise<RequestContext> {
     checkRequest(request);
     const { model, provider = this.name, tools = [], providerOptions = {} } = request;
-    const info = await this.modelInfo(model, signal);
+    const info = await this.modelInfo(model, abortSignal);
     const warnings: Warning[] = [];
     const warn = (code: string, message: string): void => {
       if (!warnings.some((warning) => warning.message === message)) warnings.push({ code, message });
@@ -105,6 +105,7 @@ export abstract class HttpAdapter implements ProviderAdapter {
       provider,
       model,
       callIds,
+      readLocalFiles,
       accepts: (media) => accepts(media) && (media.kind !== "image" || info?.supportsVision !== false),
       warn,
     });
@@ -112,9 +113,10 @@ export abstract class HttpAdapter implements ProviderAdapter {
     return { request, provider, model, info, history, tools, options, warnings, warn };
   }
 
-  async *#batches(request: Request, signal: AbortSignal | undefined): Batches<StreamEvent> {
+  async *#batches(request: Request, call: CallOptions): Batches<StreamEvent> {
+    const signal = call.abortSignal;
     const { buildRequest, Decoder, servesOpenModels, recoversCalls, framing = sseFraming } = this.#protocol;
-    const context = await this.#prepare(request, signal);
+    const context = await this.#prepare(request, call);
     const { headers, ...options } = context.options;
     const wire = buildRequest({ ...context, options });
     const extra = Object.entries(asObject(headers)).map(([name, value]) => [name, String(value)]);

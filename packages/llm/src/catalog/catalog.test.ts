@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { send } from "../../test/wire.js";
-import { addUsage, costOf, getLatestModel, getModelInfo, listModels } from "../index.js";
+import { addUsage, Client, costOf, getLatestModel, getModelInfo, listModels } from "../index.js";
 import { EFFORTS } from "../request/context.js";
 
 test("every entry has the declared shape, and no name means two models", () => {
@@ -76,4 +76,28 @@ test("a response has its cost, and an unknown model works with none", async () =
 test("adding usages leaves out what neither has", () => {
   const sum = addUsage({ inputTokens: 1, outputTokens: 2, cacheReadTokens: 1 }, { inputTokens: 3, outputTokens: 4 });
   expect(sum).toStrictEqual({ inputTokens: 4, outputTokens: 6, totalTokens: 10, cacheReadTokens: 1 });
+});
+
+test.each([
+  ["a model in the catalog", "anthropic", "claude-haiku-4-5", [5, false]],
+  ["a price that is given", "anthropic", "given", [2, false]],
+  ["its provider's dearest flagship", "anthropic", "claude-next", [50, true]],
+  ["no specialised model as a flagship", "openai", "gpt-next", [50, true]],
+  ["a gateway's model at its maker's price", "gateway", "claude-haiku-4-5", [5, true]],
+  ["the default, on a provider of one's own", "gateway", "unheard-of", [50, true]],
+  ["nothing on a private network", "office", "unheard-of", undefined],
+  ["nothing on a local server", "ollama", "qwen3:8b", undefined],
+])("pricing gives %s", (_what, provider, id, expected) => {
+  const client = Client.fromEnv(
+    { ANTHROPIC_API_KEY: "dummy", OPENAI_API_KEY: "dummy" },
+    {
+      endpoints: {
+        gateway: { baseUrl: "https://10.example.invalid/v1" },
+        office: { baseUrl: "http://192.168.1.4:8000/v1" },
+      },
+      prices: { given: { inputCostPerMillion: 1, outputCostPerMillion: 2 } },
+    },
+  );
+  const pricing = client.pricing({ provider, model: id });
+  expect(pricing && [pricing.prices.outputCostPerMillion, pricing.assumed]).toEqual(expected);
 });

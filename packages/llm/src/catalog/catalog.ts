@@ -56,11 +56,36 @@ export interface ModelInfo extends Prices {
   aliases: string[];
 }
 
+/** All that the cost of a request depends on. */
+export type PriceList = Prices & Pick<ModelInfo, "priceTiers">;
+
+/** What a model costs. `assumed` prices are a cautious stand-in for those of a hosted model that nobody has given. */
+export interface Pricing {
+  readonly prices: PriceList;
+  readonly assumed: boolean;
+}
+
+/** Models that are priced far above their provider's flagship, for work of one kind. */
+const SPECIALISED = /^(gpt-[\d.]+|o\d)-pro$|cyber|daybreak/;
+const DEFAULT_PRICES: PriceList = { inputCostPerMillion: 10, outputCostPerMillion: 50 };
+
+export function pricesOf(model: ModelInfo | undefined): PriceList | undefined {
+  return model?.outputCostPerMillion === undefined ? undefined : model;
+}
+
+/** A gateway's model is taken to cost what its maker asks, and any other as much as its provider's dearest flagship. */
+export function assumedPrices(model: string, provider: string): PriceList {
+  const [dearest] = listModels(provider)
+    .filter(({ id }) => !SPECIALISED.test(id))
+    .sort((one, other) => (other.outputCostPerMillion ?? 0) - (one.outputCostPerMillion ?? 0));
+  return pricesOf(getModelInfo(model)) ?? pricesOf(dearest) ?? DEFAULT_PRICES;
+}
+
 /** Anthropic bills a cache write that lasts an hour at twice the input price. */
 const HOUR_CACHE_FACTOR = 2;
 
 /** What `usage` costs on a model, in US dollars. Undefined if the model or its price is unknown. */
-export function costOf(usage: Usage, model: ModelInfo | undefined): number | undefined {
+export function costOf(usage: Usage, model: PriceList | undefined): number | undefined {
   const prices = model?.priceTiers?.findLast((tier) => usage.inputTokens > tier.inputTokensAbove) ?? model;
   const input = prices?.inputCostPerMillion;
   const output = prices?.outputCostPerMillion;

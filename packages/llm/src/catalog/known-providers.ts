@@ -42,3 +42,8 @@ export function knownProvider(name: string): KnownProvider | undefined {
 export const providerKeyVariables: readonly string[] = Object.values(knownProviders).flatMap(
   (provider) => provider.keyVariables,
 );
+
+/** The known providers that charge for each token, wherever their address leads. */
+export const hostedProviders: readonly string[] = Object.entries(knownProviders)
+  .filter(([, provider]) => !provider.local && provider.baseUrl !== "")
+  .map(([name]) => name);

@@ -1,6 +1,6 @@
 import type { ProviderAdapter } from "../adapter/provider-adapter.js";
-import { getModelInfo } from "../catalog/catalog.js";
-import { providerKeyVariables } from "../catalog/known-providers.js";
+import { assumedPrices, costOf, getModelInfo, type Prices, type Pricing, pricesOf } from "../catalog/catalog.js";
+import { hostedProviders, providerKeyVariables } from "../catalog/known-providers.js";
 import { throwIfAborted } from "../errors/abort.js";
 import { ConfigurationError, SDKError } from "../errors/errors.js";
 import type { CallOptions, ModelReference, Request } from "../model/request.js";
@@ -26,6 +26,8 @@ export interface ClientOptions {
   middleware?: readonly Middleware[];
   /** Names that requests may give in place of a model. */
   models?: Readonly<Record<string, NamedModel>>;
+  /** By a model's id, for those whose price the catalog lacks or is not what you pay. */
+  prices?: Readonly<Record<string, Prices>>;
 }
 
 /** What can be added to the environment's settings. `providers` are added to those found, or replace them. */
@@ -43,10 +45,13 @@ export class Client {
   readonly #adapters: Map<string, ProviderAdapter>;
   readonly #routes: Routes;
   readonly #handler: Handler;
+  readonly #prices: ReadonlyMap<string, Prices>;
   #configured: readonly string[];
+  #hosted = hostedProviders;
   #keyVariables = providerKeyVariables;
 
-  constructor({ providers = {}, defaultProvider, middleware = [], models = {} }: ClientOptions = {}) {
+  constructor({ providers = {}, defaultProvider, middleware = [], models = {}, prices = {} }: ClientOptions = {}) {
+    this.#prices = new Map(Object.entries(prices));
     this.models = new Map(Object.entries(models));
     this.#configured = Object.keys(providers);
     this.#adapters = new Map(Object.entries(providers));
@@ -65,18 +70,19 @@ export class Client {
         return this.#adapter(routed.provider).stream(routed, options);
       },
     };
-    this.#handler = middleware.reduceRight(wrap, send);
+    this.#handler = middleware.reduceRight(wrap, this.#prices.size > 0 ? wrap(send, this.#atGivenPrices) : send);
   }
 
   /** A client for each provider that has a key in `env`, and for the local servers, which need none. */
   static fromEnv(env: Environment = process.env, options: FromEnvOptions = {}): Client {
     const { connection, endpoints } = options;
-    const { providers, configured, lacking, keyVariables } = providersFromEnv(env, connection, endpoints);
+    const { providers, configured, lacking, keyVariables, hosted } = providersFromEnv(env, connection, endpoints);
     const client = new Client({ ...options, providers: { ...providers, ...options.providers } });
     client.#routes.defaultProvider ??= configured[0];
     client.#routes.lacking = lacking;
     client.#configured = [...new Set([...configured, ...Object.keys(options.providers ?? {})])];
     client.#keyVariables = keyVariables;
+    client.#hosted = hosted;
     return client;
   }
 
@@ -127,6 +133,14 @@ export class Client {
     return served ?? (getModelInfo(model, provider) ?? getModelInfo(model))?.contextWindow;
   }
 
+  /** What a model costs. Undefined for one of unknown price that is not hosted, as on your own machine or network. */
+  pricing(reference: ModelReference): Pricing | undefined {
+    const { provider, model } = this.resolve(reference);
+    const prices = this.#prices.get(model) ?? pricesOf(getModelInfo(model, provider));
+    if (prices) return { prices, assumed: false };
+    return this.#hosted.includes(provider) ? { prices: assumedPrices(model, provider), assumed: true } : undefined;
+  }
+
   /** Asks a provider which models it offers now. */
   async listModels(provider: string, options: CallOptions = {}): Promise<string[]> {
     const adapter = this.#adapter(provider);
@@ -138,6 +152,12 @@ export class Client {
   async close(): Promise<void> {
     await Promise.all([...this.#adapters.values()].map((adapter) => adapter.close?.()));
   }
+
+  readonly #atGivenPrices: Middleware = async (request, next) => {
+    const response = await next(request);
+    const prices = this.#prices.get(this.resolve(request).model);
+    return prices ? { ...response, costUsd: costOf(response.usage, prices) } : response;
+  };
 
   #route(request: Request): Request & { provider: string } {
     const tuned = withNamedModel(request, this.#named(request));

@@ -99,7 +99,15 @@ export async function* toolLoop(options: GenerateOptions, isStreaming: boolean):
   const scope = new AbortScope(options.abortSignal).limit(totalMs, "The generation");
   let caller: ModelCaller | undefined;
   try {
-    caller = new ModelCaller({ client, models, isStreaming, retry, perStepMs, signal: scope.signal });
+    caller = new ModelCaller({
+      client,
+      models,
+      isStreaming,
+      retry,
+      perStepMs,
+      signal: scope.signal,
+      readLocalFiles: options.readLocalFiles,
+    });
     return yield* runSteps({ ...options, tools }, caller, scope.signal);
   } catch (error) {
     if (error instanceof SDKError && caller?.usage.totalTokens) {

@@ -14,6 +14,7 @@ export interface CallPlan {
   models: readonly ModelReference[];
   isStreaming: boolean;
   retry: RetryPolicy;
+  readLocalFiles: boolean | undefined;
   perStepMs: number | undefined;
   signal: AbortSignal;
 }
@@ -71,11 +72,11 @@ export class ModelCaller {
   }
 
   async *#withRetries(request: Request): Step {
-    const { client, isStreaming, retry, perStepMs, signal } = this.#plan;
+    const { client, isStreaming, retry, perStepMs, signal, readLocalFiles } = this.#plan;
     for (let retries = 0; ; retries++) {
       this.#hasDelivered = false;
       const scope = new AbortScope(signal).limit(perStepMs, "A call to the model");
-      const options = { abortSignal: scope.signal };
+      const options = { abortSignal: scope.signal, readLocalFiles };
       try {
         const response = isStreaming
           ? yield* this.#relay(client.stream(request, options))

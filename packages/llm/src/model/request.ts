@@ -51,4 +51,6 @@ export interface Request extends ModelReference {
 /** What goes with a request but is not data. */
 export interface CallOptions {
   abortSignal?: AbortSignal;
+  /** Reads from disk each `url` in the messages that is a path. Leave it off for messages that other people wrote. */
+  readLocalFiles?: boolean;
 }

@@ -141,9 +141,27 @@ describe.each(PROTOCOLS)("$provider", ({ provider, model }) => {
       { url: `data:image/png;base64,${PNG}` },
       { url: path },
     ]) {
-      await generate({ ...base, messages: [Message.user(["What is it?", { kind: "image", image }])] });
+      const messages = [Message.user(["What is it?", { kind: "image", image }])];
+      await generate({ ...base, messages, readLocalFiles: true });
       expect(lastPartOf(requests.at(-1))).toEqual(wire.image);
     }
+  });
+
+  test("reads no local file unless the caller has turned that on", async () => {
+    const path = join(mkdtempSync(join(tmpdir(), "private-")), "notes.txt");
+    writeFileSync(path, "private");
+    const { base, requests } = given(() => "Read.");
+    for (const url of [path, `file://${path}`]) {
+      const messages = [Message.user([{ kind: "document", document: { url } }])];
+      await expect(generate({ ...base, messages })).rejects.toThrow(/is a local path.*readLocalFiles/);
+    }
+    expect(requests).toEqual([]);
+  });
+
+  test("names a local file that it cannot read", async () => {
+    const messages = [Message.user([{ kind: "image", image: { url: "./absent.png" } }])];
+    const { base } = given(() => "Read.");
+    await expect(generate({ ...base, messages, readLocalFiles: true })).rejects.toThrow("Cannot read ./absent.png");
   });
 
   test("sends an image URL, or says that it cannot", async () => {

@@ -1,5 +1,5 @@
 import type { ProviderAdapter } from "../adapter/provider-adapter.js";
-import { knownProvider, knownProviders, providerKeyVariables } from "../catalog/known-providers.js";
+import { hostedProviders, knownProvider, knownProviders, providerKeyVariables } from "../catalog/known-providers.js";
 import { ConfigurationError } from "../errors/errors.js";
 import type { ConnectionOptions } from "../transport/connection-options.js";
 import { AnthropicAdapter } from "./anthropic/anthropic-adapter.js";
@@ -25,6 +25,10 @@ export interface Endpoint extends Omit<ConnectionOptions, "apiKey"> {
 }
 
 type Read = (...names: readonly string[]) => string | undefined;
+
+/** The address of a server on this machine or a private network, which nobody bills by the token. */
+const OWN_NETWORK =
+  /^https?:\/\/([^/@]*@)?(\[::1\]|(127|10|192\.168|172\.(1[6-9]|2\d|3[01]))[.\d]+|[\w-]+|[\w.-]+\.(local|localhost|lan|internal))(:\d+)?(\/|$)/i;
 
 /** As in Ollama's own client, the scheme and the port may be left out, and "any address" means this machine. */
 function ollamaUrl(host: string): string {
@@ -69,6 +73,7 @@ export function providersFromEnv(
   };
   const providers: Record<string, ProviderAdapter> = {};
   const configured: string[] = [];
+  const hosted = [...hostedProviders];
   const lacking = new Map<string, string>();
   for (const name of new Set([...Object.keys(knownProviders), ...Object.keys(endpoints)])) {
     const known = knownProvider(name);
@@ -94,7 +99,8 @@ export function providersFromEnv(
     const readOwn: Read = known && !keyVariable ? read : (...names) => (type === "ollama" ? read(...names) : undefined);
     if (isSetUp || known.local) providers[name] = createAdapter(type, options, readOwn);
     if (isSetUp) configured.push(name);
+    if (!knownProvider(type)?.local && !OWN_NETWORK.test(options.baseUrl ?? "")) hosted.push(name);
   }
   const ownKeys = Object.values(endpoints).flatMap(({ keyVariable }) => keyVariable ?? []);
-  return { providers, configured, lacking, keyVariables: [...providerKeyVariables, ...ownKeys] };
+  return { providers, configured, hosted, lacking, keyVariables: [...providerKeyVariables, ...ownKeys] };
 }

@@ -47,7 +47,11 @@ async function readLocalFile(path: string): Promise<string> {
 }
 
 /** Reads a file if it is local, and settles its type. A text document becomes text, which every provider takes. */
-export async function loadMedia(kind: Media["kind"], given: ImageData & DocumentData): Promise<Media | TextPart> {
+export async function loadMedia(
+  kind: Media["kind"],
+  given: ImageData & DocumentData,
+  readLocalFiles: boolean,
+): Promise<Media | TextPart> {
   const { url = "", data, detail } = given;
   if ((url === "") === (data === undefined) || (data !== undefined && !(data.length > 0))) {
     throw new ConfigurationError(`A part of kind ${kind} needs either a url, or data that is bytes or base64.`);
@@ -57,6 +61,10 @@ export async function loadMedia(kind: Media["kind"], given: ImageData & Document
   const isLocal = LOCAL_PATH.test(url);
   if (!prefix && !isLocal && url !== "" && !URL.canParse(url)) {
     throw new ConfigurationError(`"${url.slice(0, 100)}" is not a URL. A path must start with /, ./, ../ or ~/.`);
+  }
+  if (isLocal && !readLocalFiles) {
+    const remedy = "To read it from disk, pass readLocalFiles: true, but only if you trust whoever wrote the message.";
+    throw new ConfigurationError(`"${url.slice(0, 100)}" is a local path. ${remedy}`);
   }
   const base64 = isLocal ? await readLocalFile(url) : prefix || url === "" ? inline.slice(prefix?.length) : undefined;
   const fileName = given.fileName ?? (prefix ? undefined : /([^/\\?#]+)(?:[?#].*)?$/.exec(url)?.[1]);

@@ -94,7 +94,7 @@ test.each([
   [{ messages: [{ role: "user", content: [{ type: "text", text: "Hi" }] }] }, "messages[0].content[0] is not a part"],
   [{ messages: [{ role: "robot", content: [] }] }, "needs one of the roles"],
   [image({}), "needs either a url, or data"],
-  [image({ url: "./absent.png" }), "Cannot read ./absent.png"],
+  [image({ url: "./absent.png" }), '"./absent.png" is a local path'],
   [image({ url: "photo.png" }), "A path must start with"],
   [{ tools: [weather, weather] }, "Two tools are named weather"],
   [{ tools: [{ ...weather, name: "a b" }] }, 'The tool name "a b"'],

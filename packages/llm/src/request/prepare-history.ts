@@ -11,6 +11,7 @@ export interface TargetModel {
   provider: string;
   model: string;
   callIds: RegExp;
+  readLocalFiles: boolean;
   accepts(media: Media): boolean;
   warn(code: string, message: string): void;
 }
@@ -124,7 +125,7 @@ class HistoryBuilder {
 
   /** A file that the model cannot take is an error if the model is being asked about it now, and else a note. */
   async #media(kind: Media["kind"], data: ImageData & DocumentData, isNew: boolean): Promise<Media | TextPart> {
-    const media = await loadMedia(kind, data);
+    const media = await loadMedia(kind, data, this.#target.readLocalFiles);
     if (media.kind === "text" || this.#target.accepts(media)) return media;
     const { provider, model } = this.#target;
     const fault = `${model} on ${provider} cannot take ${media.mediaType}${media.url ? " by URL" : ""}`;

@@ -104,6 +104,7 @@ function bodiesOf(runId: string, record: RunRecord, history: History): EventBody
     case "delegated":
     case "memo":
     case "charge":
+    case "tick":
     case "snapshot":
     case "rewound":
       return [];

@@ -193,6 +193,7 @@ export type RunRecord =
     }
   | { readonly type: "memo"; readonly serial: number; readonly key: string; readonly value?: unknown }
   | { readonly type: "charge"; readonly serial: number; readonly spend: Spend }
+  | { readonly type: "tick" }
   | SnapshotRecord
   | Rewind
   | { readonly type: "remark"; readonly remark: Remark }

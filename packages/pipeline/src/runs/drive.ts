@@ -8,6 +8,10 @@ import { after, sleep } from "../record/sleep.js";
 import { CheckpointWriter } from "../workspace/run-folder/checkpoint.js";
 import { type Executed, type Executor, executeStage } from "./execute-stage.js";
 import type { Halt, RunScope } from "./run-scope.js";
+import { isStorageFailure } from "./storage-failure.js";
+
+/** A run's time is read from its records, so one is written this often: a killed run has lost only the time since. */
+const TICK_MS = { least: 1000, most: 60_000 };
 
 /** What an attempt that was held at a question had before it is run again. */
 interface Earlier {
@@ -98,8 +102,18 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
     obey(commands);
   }
 
+  function tick(): void {
+    try {
+      ledger.append({ type: "tick" });
+    } catch (error) {
+      // The next record that matters will pause the run, and a reply that is on its way is not given up for this one.
+      if (!isStorageFailure(error)) run.abandon(error);
+    }
+  }
+
   const { at, ending } = scheduler.deadline;
   const stopClock = at === Infinity ? undefined : after(at, () => run.halt(ending));
+  const ticking = setInterval(tick, Math.min(Math.max(at / 100, TICK_MS.least), TICK_MS.most));
   try {
     const type = ledger.state.cursors.size === 0 ? "started" : "resumed";
     obey(ledger.step({ type, maxVisits: run.settings.bounds.maxVisits }));
@@ -108,6 +122,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   }
   const halt = await run.halted;
   stopClock?.();
+  clearInterval(ticking);
   stopWatching?.();
   for (const { stop } of attempts) stop.abort();
   await Promise.all([...attempts].map(({ done }) => done));

@@ -16,7 +16,6 @@ import { LocalWorkspace } from "../workspace/local-workspace.js";
 import { placesOf } from "../workspace/places.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { WorkspaceHistory } from "../workspace/workspace-history.js";
-import { ChildBudget } from "./child-budget.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
 import type { RemoteStage } from "./remote-stage.js";
@@ -104,8 +103,10 @@ export class RunScope {
       for (const event of eventsOf(this.id, entry, this.ledger.history)) this.publish(event);
     });
     const spent = runSpend(host.store, this.id);
+    // A child has only the bounds that it was given, within its parent's.
+    const { maxCostUsd = Infinity, maxTokensTotal = Infinity } = this.bounds;
     this.budget = parent
-      ? new ChildBudget(parent.budget, this.bounds, spent)
+      ? new Budget({ maxCostUsd, maxTokensTotal }, spent, parent.budget)
       : (remoteStage?.budget ?? new Budget(this.bounds, spent));
     this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
     this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);

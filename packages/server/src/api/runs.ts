@@ -91,7 +91,12 @@ export const runDetail = runRow
     costByStage: z.record(z.string(), z.number()),
     spendByModel: z.record(
       z.string(),
-      z.object({ costUsd: z.number(), tokens: z.number(), unpricedTokens: z.number() }),
+      z.object({
+        costUsd: z.number(),
+        tokens: z.number(),
+        unpricedTokens: z.number(),
+        assumedUsd: z.number().optional(),
+      }),
     ),
     children: texts.describe("The ids of its child runs, at any depth"),
     plan: plan.optional(),

@@ -24,7 +24,12 @@ const stateSchema = z.object({
   /** How many sessions and child runs it holds. */
   journalCount: z.number(),
   /** What the cursor has spent in all its stages, and the providers that have answered it. */
-  spend: z.object({ costUsd: z.number(), tokens: z.number(), unpricedTokens: z.number() }),
+  spend: z.object({
+    costUsd: z.number(),
+    tokens: z.number(),
+    unpricedTokens: z.number(),
+    assumedUsd: z.number().optional(),
+  }),
   answered: z.array(z.string()),
   stage: z
     .object({

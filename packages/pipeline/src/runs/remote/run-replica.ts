@@ -1,4 +1,4 @@
-import { Budget, type BudgetLimits, type ReachedBound, type Spend } from "@attractor/agent";
+import { Budget, type BudgetLimits, type Spend } from "@attractor/agent";
 import { addSpend } from "@attractor/agent/internal";
 import { type AppendOptions, InMemoryJournal, type JournalEntry, type Store } from "@attractor/store";
 import type { Outcome } from "../../engine/outcome.js";
@@ -196,9 +196,5 @@ class SharedBudget extends Budget {
 
   override get spent(): Spend {
     return addSpend(this.spentHere, this.#spentElsewhere());
-  }
-
-  override reached(): ReachedBound | undefined {
-    return new Budget(this.limits, this.spent).reached();
   }
 }
