@@ -35,7 +35,9 @@ export async function openConversation(
       if (event.type === "retrying") onTrouble(event.reason);
       if (event.type === "assistant_text_end") onTrouble(undefined);
       relay?.observe(event);
-      run.emit({ type: "agent", node, serial, ...(independent && { independent }), event });
+      // That is said once, and bears on the whole run, so its journal keeps it.
+      if (event.type === "warning" && event.code === "assumed_price") stage.warn(event.message);
+      else run.emit({ type: "agent", node, serial, ...(independent && { independent }), event });
     },
   });
   if (independent) return conversation;
