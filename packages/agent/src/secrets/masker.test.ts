@@ -1,0 +1,188 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the strings are .env files
+import { execFileSync } from "node:child_process";
+import { generateKeyPairSync } from "node:crypto";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { Masker, masksIn } from "./masker.js";
+
+const TOKEN = "canary-4f9a-0123456789";
+const pem = (type, options) => generateKeyPairSync(type, options).privateKey.export({ type: "pkcs8", format: "pem" });
+const KEY = pem("rsa", { modulusLength: 1024 });
+const bodyOf = (key) => key.split("\n").filter((line) => line && !line.startsWith("-----"));
+
+function workspaceWith(files) {
+  const workspace = mkdtempSync(join(tmpdir(), "attractor-secrets-"));
+  onTestFinished(() => rmSync(workspace, { recursive: true }));
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(workspace, path)), { recursive: true });
+    writeFileSync(join(workspace, path), text);
+  }
+  return workspace;
+}
+
+function streamed(masker, chunks) {
+  const stream = masker.stream();
+  return Buffer.concat([...chunks.map((chunk) => stream.write(Buffer.from(chunk))), stream.end()]).toString();
+}
+
+describe("variables", () => {
+  it.each(["GITHUB_TOKEN", "PGPASSWORD", "SECRET_KEY_BASE", "STRIPE_KEY", "DB_PASS", "apiKey", "JWT_SECRET_V2"])(
+    "masks the value of %s wherever it stands",
+    (name) => expect(new Masker({ variables: { [name]: TOKEN } }).mask(`a${TOKEN}b`)).toBe(`a[secret:${name}]b`),
+  );
+
+  it.each([
+    ["PWD", "/home/Someone/project-1"],
+    ["TOKENIZERS_PARALLELISM", "enabled-always"],
+    ["TOKEN_URL", "https://example.com/oauth"],
+    ["SSH_AUTH_SOCK", "/tmp/ssh-Ab12/agent.1"],
+    ["GOOGLE_APPLICATION_CREDENTIALS", "/etc/google/account.json"],
+  ])("leaves %s alone", (name, value) => {
+    expect(new Masker({ variables: { [name]: value } }).mask(`${name}=${value}`)).toBe(`${name}=${value}`);
+  });
+
+  it("masks only the password of a URL, and that also where it stands alone", () => {
+    const masker = new Masker({ variables: { DATABASE_URL: "postgres://app:p%40ss-w0rd-17@db/app" } });
+    expect(masker.mask("postgres://app:p%40ss-w0rd-17@db/app")).toBe("postgres://app:[secret:DATABASE_URL]@db/app");
+    expect(masker.mask("login with p@ss-w0rd-17")).not.toContain("w0rd");
+  });
+
+  it("knows a value as JSON, a URL and set -x write it, and puts back each as it was", () => {
+    const value = `it's a "pass" wörd/17`;
+    const masker = new Masker({ secrets: { ANY: value } });
+    const text = [value, JSON.stringify(value), encodeURIComponent(value), value.replace("'", "'\\''")].join("\n");
+    const masked = masker.mask(text);
+    expect(masked).not.toContain("pass");
+    expect(masker.unmask(masked, masksIn(masked))).toBe(text);
+  });
+
+  it("hides both of two secrets that overlap", () => {
+    const masker = new Masker({ secrets: { A: "first-half-shared", B: "shared-second-half" } });
+    expect(masker.mask("first-half-shared-second-half")).toBe("[secret:A][secret:B]");
+  });
+});
+
+describe("secret files", () => {
+  it("shows names and harmless values", () => {
+    const lines = [
+      ["PORT=3000"],
+      ["API_URL=https://api.example.com/v1"],
+      ["EMPTY_SECRET="],
+      ["OTHER_TOKEN=${GITHUB_TOKEN}"],
+      [`export STRIPE_SECRET="${TOKEN}" # live`, 'export STRIPE_SECRET="[secret:.env:STRIPE_SECRET]" # live'],
+      ["# OLD_TOKEN=retired-0123456789", "# OLD_TOKEN=[secret:.env:OLD_TOKEN]"],
+      ["DB=postgres://app:app@db/app", "DB=postgres://app:[secret:.env:DB]@db/app"],
+      ["SIGNING=9f86d081884c7d659a2feaa0c55ad015", "SIGNING=[secret:.env:SIGNING]"],
+    ];
+    const text = lines.map(([line]) => line).join("\r\n");
+    const masked = new Masker({ workspace: workspaceWith({ ".env": text }) }).mask(text);
+    expect(masked.split("\r\n")).toEqual(lines.map((line) => line.at(-1)));
+  });
+
+  it.each([
+    ["apps/api/.env.local", `A_SECRET = ${TOKEN}`],
+    [".npmrc", `//registry.example.com/:_authToken=${TOKEN}`],
+    [".netrc", `machine example.com login me password ${TOKEN}`],
+    [".pgpass", `db:5432:*:app:${TOKEN}`],
+    [".git-credentials", `https://me:${TOKEN}@example.com`],
+    ["credentials.json", `{"id":"a","web":{"client_secret":"${TOKEN}"}}`],
+    ["config/secrets.yml", `production:\n  secret_key_base: ${TOKEN}\n`],
+    ["prod.tfvars", `db_password = "${TOKEN}"`],
+    ["config/master.key", `${TOKEN}\n`],
+    [".env", Buffer.from(`\ufeffA_TOKEN=${TOKEN}`, "utf16le")],
+  ])("finds the secret in %s", (path, text) => {
+    const masker = new Masker({ workspace: workspaceWith({ [path]: text }) });
+    expect(masker.mask(`it is ${TOKEN}.`)).toMatch(/^it is \[secret:[^\]]+\]\.$/);
+  });
+
+  it("masks a short or common value only in its own assignment", () => {
+    const masker = new Masker({ workspace: workspaceWith({ ".env": "DB_PASSWORD=test\nPG_PASSWORD=postgres\n" }) });
+    const prose = "npm test on postgres, DB_PASSWORD=testing";
+    expect(masker.mask(prose)).toBe(prose);
+    expect(masker.mask("DB_PASSWORD=test")).toBe("DB_PASSWORD=[secret:.env:DB_PASSWORD]");
+    expect(masker.mask('{"PG_PASSWORD": "postgres"}')).toBe('{"PG_PASSWORD": "[secret:.env:PG_PASSWORD]"}');
+  });
+
+  it("does the same for a value that a tracked file has, unless that is a secret file", () => {
+    const workspace = workspaceWith({ ".env": `A_KEY=orders-2024-eu\nB_KEY=${TOKEN}\n`, "a.js": '"orders-2024-eu"' });
+    const git = (...args) =>
+      execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@b", ...args], { cwd: workspace });
+    git("init", "-q");
+    git("add", "-f", ".");
+    git("commit", "-qm", "Begin");
+    expect(new Masker({ workspace }).mask(`orders-2024-eu A_KEY=orders-2024-eu ${TOKEN}`)).toBe(
+      "orders-2024-eu A_KEY=[secret:.env:A_KEY] [secret:.env:B_KEY]",
+    );
+  });
+
+  it("learns a new value, and still masks the old one", () => {
+    const workspace = workspaceWith({ ".env": `A_TOKEN=${TOKEN}` });
+    const masker = new Masker({ workspace });
+    masker.refresh();
+    writeFileSync(join(workspace, ".env"), "A_TOKEN=rotated-0123456789");
+    expect(streamed(masker, [`${TOKEN} rotated-0123456789`])).toBe("[secret:.env:A_TOKEN] [secret:.env:A_TOKEN#2]");
+  });
+
+  it("does not take what a link leads to as readable by commands", () => {
+    const workspace = workspaceWith({ elsewhere: `A_TOKEN=${TOKEN}`, "b.env": "B_TOKEN=other-0123456789" });
+    symlinkSync("elsewhere", join(workspace, ".env"));
+    const masker = new Masker({ workspace });
+    expect(masker.mask(TOKEN)).toBe("[secret:.env:A_TOKEN]");
+    expect(masker.isInWorkspace("[secret:.env:A_TOKEN]")).toBe(false);
+    expect(masker.isInWorkspace("[secret:b.env:B_TOKEN]")).toBe(true);
+  });
+});
+
+describe("private keys", () => {
+  const numbered = (key) => key.replace(/^/gm, (_, at) => `${at} | `);
+  it.each([
+    ["as they are", (key) => key],
+    ["in JSON", JSON.stringify],
+    ["with line numbers", numbered],
+    ["in a diff", (key) => key.replace(/^/gm, "+")],
+    ["on one line", (key) => key.replaceAll("\n", " ")],
+  ])("masks them %s, and can put them back", (_, write) => {
+    for (const key of [KEY, pem("ed25519"), pem("ec", { namedCurve: "P-256" })]) {
+      const masker = new Masker();
+      const masked = masker.mask(write(key));
+      for (const line of bodyOf(key)) expect(masked).not.toContain(line.slice(-8));
+      expect(masked.split("\n")).toHaveLength(write(key).split("\n").length);
+      expect(masker.unmask(masked, masksIn(masked))).toBe(write(key));
+    }
+  });
+
+  it("masks a line of a workspace's key without its header", () => {
+    const masker = new Masker({ workspace: workspaceWith({ "certs/server.pem": KEY }) });
+    expect(masker.mask(bodyOf(KEY)[3])).toMatch(/^\[secret:private-key:\w+\]$/);
+  });
+
+  it("leaves code that only names a header, and certificates", () => {
+    const code = 'if (text.startsWith("-----BEGIN PRIVATE KEY-----")) return parse(text, "-----END PRIVATE KEY-----");';
+    const certificate = KEY.replaceAll("PRIVATE KEY", "CERTIFICATE");
+    expect(new Masker().mask(code + certificate)).toBe(code + certificate);
+  });
+});
+
+describe("output in chunks", () => {
+  const masker = new Masker({ variables: { A_TOKEN: TOKEN, B_TOKEN: `${TOKEN}-more`, DB_PASSWORD: "test" } });
+
+  it("is masked as it would be whole, wherever it is cut", () => {
+    const pieces = [TOKEN, "-more", "DB_PASSWORD=", "test", KEY, "BEGIN ", "canary-", "é", "\n", "x"];
+    const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
+    const property = fc.property(texts, fc.integer({ min: 1, max: 90 }), (text, size) => {
+      const bytes = Buffer.from(text);
+      const count = Math.ceil(bytes.length / size);
+      const chunks = Array.from({ length: count }, (_, index) => bytes.subarray(index * size, (index + 1) * size));
+      expect(streamed(masker, chunks)).toBe(masker.mask(text));
+      expect(masker.mask(text)).not.toContain(TOKEN);
+    });
+    fc.assert(property, { numRuns: 200, seed: 1 });
+  });
+
+  it("is held back only where a secret may begin", () => {
+    expect(masker.stream().write(Buffer.from("Running... canary-4f")).toString()).toBe("Running... ");
+  });
+});

@@ -1,0 +1,257 @@
+import { createHash } from "node:crypto";
+import { LiteralSearch, SAMPLE_BYTES } from "./literal-search.js";
+import { privateKeyLines } from "./private-keys.js";
+import { isCommon, isSecretName, type Secret, secretsInFile, secretsInVariable } from "./recognize.js";
+import { SecretFiles } from "./secret-files.js";
+
+/** Where secrets are to be found. */
+export interface MaskerOptions {
+  /** Of these, the ones that are named like secrets count, and passwords and tokens within the others. */
+  readonly variables?: Readonly<Record<string, string | undefined>>;
+  /** Values by name that are secret whatever they are called, such as providers' keys. */
+  readonly secrets?: Readonly<Record<string, string | undefined>>;
+  /** The folder whose `.env` files and their kin are read. */
+  readonly workspace?: string;
+}
+
+/** Masks output that comes in chunks. Only an end that may be the start of a secret is held back. */
+export interface MaskStream {
+  write(chunk: Buffer): Buffer;
+  end(): Buffer;
+}
+
+/** One way to write a secret, and the mask that stands for exactly that. */
+interface Spelling extends Omit<Secret, "name"> {
+  readonly mask: string;
+  /** It is masked `everywhere`, or only in its `assignment`. If it is `unsure`, git has not been asked yet. */
+  scope: "everywhere" | "assignment" | "unsure";
+}
+
+/** Bytes that show a secret: its value, after a lead of `leadLength` bytes if it counts only in its assignment. */
+interface Needle {
+  readonly bytes: Buffer;
+  readonly leadLength: number;
+  readonly spelling: Spelling;
+}
+
+/** The bytes from `start` to `end` are a secret, which is known by those from `from` on. */
+interface Span {
+  readonly from: number;
+  readonly start: number;
+  readonly end: number;
+  readonly mask: string;
+}
+
+const MASK = /\[secret:[\w./:#-]+\]/g;
+const NOTHING: Buffer = Buffer.alloc(0);
+/** Memory stays flat however many keys are printed. Later ones are masked, and cannot be put back. */
+const MAX_VALUES = 20_000;
+/** While output flows, looking for new secrets in the workspace takes at most this share of the time. */
+const REFRESH_SHARE = 0.02;
+
+/** The masks in a text. */
+export function masksIn(text: string): string[] {
+  return [...new Set(text.match(MASK))];
+}
+
+/** JSON data with each string changed. */
+export function mapStrings<T>(data: T, change: (text: string) => string): T;
+export function mapStrings(data: unknown, change: (text: string) => string): unknown {
+  if (typeof data === "string") return change(data);
+  if (Array.isArray(data)) return data.map((item) => mapStrings(item, change));
+  if (data === null || typeof data !== "object" || Object.getPrototypeOf(data) !== Object.prototype) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, mapStrings(item, change)]));
+}
+
+/**
+ * Puts a mask such as `[secret:.env:DB_PASSWORD]` in place of each secret. A mask names where its value is from and
+ * tells nothing of it, so a later process that has the same variables and files can put the value back.
+ */
+export class Masker {
+  readonly #workspace: string | undefined;
+  readonly #spellings = new Map<string, Spelling>();
+  readonly #values = new Map<string, string>();
+  readonly #inWorkspace = new Set<string>();
+  #files: SecretFiles | undefined;
+  #search: LiteralSearch<Needle> | undefined;
+  #nextRefreshAt = 0;
+
+  constructor({ variables = {}, secrets = {}, workspace }: MaskerOptions = {}) {
+    this.#workspace = workspace;
+    for (const [name, value = ""] of Object.entries(secrets)) {
+      for (const secret of secretsInVariable(name, value, true)) this.#add(name, secret, "everywhere");
+    }
+    this.addVariables(variables);
+  }
+
+  /** Learns the secrets among more variables. */
+  addVariables(variables: Readonly<Record<string, string | undefined>>): void {
+    for (const [name, value = ""] of Object.entries(variables)) {
+      for (const secret of secretsInVariable(name, value, isSecretName(name))) this.#add(name, secret, "unsure");
+    }
+  }
+
+  /** Learns the secrets in `.env` or one of its kin, and returns their values. */
+  addFile(path: string, text: string): string[] {
+    const bytes = Buffer.from(text);
+    const keyLines = privateKeyLines(bytes).lines.map(({ start, end }) => bytes.toString("latin1", start, end));
+    for (const value of keyLines) this.#add(keyLabel(value), { value, leads: [] }, "everywhere");
+    const secrets = secretsInFile(text).filter(({ name }) => !keyLines.some((line) => line.includes(`${name}=`)));
+    for (const secret of secrets) this.#add(`${path}:${secret.name}`, secret, "unsure");
+    return [...keyLines, ...secrets.map(({ value }) => value)];
+  }
+
+  /** Learns what has changed in the workspace's secret files. */
+  refresh(): void {
+    if (this.#workspace === undefined) return;
+    const began = performance.now();
+    const isFirst = this.#files === undefined;
+    this.#files ??= new SecretFiles(this.#workspace);
+    for (const { path, text, isLink } of this.#files.changed()) {
+      for (const value of this.addFile(path, text)) if (!isLink) this.#inWorkspace.add(value);
+    }
+    this.#nextRefreshAt = isFirst ? began : began + (performance.now() - began) / REFRESH_SHARE;
+  }
+
+  /** A text without secrets. Each mask that it puts in is added to `used`. */
+  mask(text: string, used?: Set<string>): string {
+    if (text.length < SAMPLE_BYTES) return text;
+    const bytes = Buffer.from(text);
+    const { spans } = this.#scan(bytes);
+    return spans.length === 0 ? text : withMasks(bytes, spans, used).toString();
+  }
+
+  /** JSON data without secrets in its strings. */
+  maskData<T>(data: T, used?: Set<string>): T {
+    return mapStrings(data, (text) => this.mask(text, used));
+  }
+
+  /** For a command's output, which may show a secret that the command has only just written to a file. */
+  stream(used?: Set<string>): MaskStream {
+    let held = NOTHING;
+    let isFirst = true;
+    return {
+      write: (chunk) => {
+        if (isFirst || performance.now() >= this.#nextRefreshAt) this.refresh();
+        isFirst = false;
+        const bytes = held.length === 0 ? chunk : Buffer.concat([held, chunk]);
+        const { spans, unfinishedKeyAt } = this.#scan(bytes);
+        let cut = Math.min(unfinishedKeyAt, this.#needles().unfinishedAt(bytes));
+        for (const { from, end } of spans.toSorted((a, b) => b.end - a.end)) if (from < cut && end > cut) cut = from;
+        held = bytes.subarray(cut);
+        const settled = spans.filter(({ end }) => end <= cut);
+        return withMasks(bytes.subarray(0, cut), settled, used);
+      },
+      end: () => withMasks(held, this.#scan(held).spans, used),
+    };
+  }
+
+  /** The value that a mask stands for, if it is known here. Whoever asks must be entitled to it. */
+  valueFor(mask: string): string | undefined {
+    if (!this.#values.has(mask)) this.refresh();
+    return this.#values.get(mask);
+  }
+
+  /** Whether a mask's value is in a file of the workspace, where any command can read it. */
+  isInWorkspace(mask: string): boolean {
+    this.refresh();
+    return this.#inWorkspace.has(this.#values.get(mask) ?? "");
+  }
+
+  /** A text with the values back in place of those of `masks` that are known here. */
+  unmask(text: string, masks: readonly string[]): string {
+    return text.replace(MASK, (mask) => (masks.includes(mask) ? this.valueFor(mask) : undefined) ?? mask);
+  }
+
+  #add(label: string, { value, leads }: Omit<Secret, "name">, scope: Spelling["scope"]): void {
+    const isOrdinary = isCommon(value) || this.#workspace?.includes(value);
+    for (const spelled of isOrdinary ? [value] : spellingsOf(value)) {
+      const key = `${label} ${spelled}`;
+      const known = this.#spellings.get(key);
+      if (known && leads.every((lead) => known.leads.includes(lead))) continue;
+      this.#spellings.set(key, {
+        value: spelled,
+        leads: [...new Set([...(known?.leads ?? []), ...leads])],
+        mask: known?.mask ?? this.#maskFor(label, spelled),
+        scope: known?.scope ?? (isOrdinary ? "assignment" : scope),
+      });
+      this.#search = undefined;
+    }
+  }
+
+  /** A mask never stands for two values, so a second one under the same label gets a number. */
+  #maskFor(label: string, value: string): string {
+    for (let number = 1; ; number++) {
+      const mask = `[secret:${label.replace(/[^\w./:-]/g, "_")}${number === 1 ? "" : `#${number}`}]`;
+      if ((this.#values.get(mask) ?? value) !== value) continue;
+      if (this.#values.size < MAX_VALUES) this.#values.set(mask, value);
+      return mask;
+    }
+  }
+
+  #needles(): LiteralSearch<Needle> {
+    if (!this.#files) this.refresh();
+    this.#search ??= new LiteralSearch([...this.#spellings.values()].flatMap(needlesOf));
+    return this.#search;
+  }
+
+  #scan(bytes: Buffer): { spans: Span[]; unfinishedKeyAt: number } {
+    const found = this.#needles().findIn(bytes);
+    if (found.some(({ literal }) => literal.spelling.scope === "unsure")) {
+      this.#askGit();
+      return this.#scan(bytes);
+    }
+    const spans = found.flatMap(({ literal: { bytes: needle, leadLength, spelling }, start: from }): Span[] => {
+      const end = from + needle.length;
+      const goesOn = leadLength > 0 && /[\w-]/.test(bytes.toString("latin1", end, end + 1));
+      return goesOn ? [] : [{ from, start: from + leadLength, end, mask: spelling.mask }];
+    });
+    const keys = privateKeyLines(bytes);
+    for (const { from, start, end } of keys.lines) {
+      const line = bytes.toString("latin1", start, end);
+      spans.push({ from, start, end, mask: this.#maskFor(keyLabel(line), line) });
+    }
+    return { spans, unfinishedKeyAt: keys.unfinishedAt };
+  }
+
+  /** Searching a repository takes time, so it waits until a secret turns up, and then settles all of them at once. */
+  #askGit(): void {
+    const unsure = [...this.#spellings.values()].filter(({ scope }) => scope === "unsure");
+    const tracked = this.#files?.tracked(unsure.map(({ value }) => value));
+    for (const spelling of unsure) spelling.scope = tracked?.has(spelling.value) ? "assignment" : "everywhere";
+    this.#search = undefined;
+  }
+}
+
+function needlesOf(spelling: Spelling): Needle[] {
+  return (spelling.scope === "assignment" ? spelling.leads : [""])
+    .map((lead) => ({ bytes: Buffer.from(lead + spelling.value), leadLength: Buffer.byteLength(lead), spelling }))
+    .filter(({ bytes }) => bytes.length >= SAMPLE_BYTES);
+}
+
+/** As it is, and as JSON, a URL and `set -x` write it. A password from a URL is also known without its escapes. */
+function spellingsOf(value: string): Set<string> {
+  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const unescaped = value.replace(/%([2-7][\dA-F])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
+  const others = [inJson(value), inJson(inJson(value)), encodeURIComponent(value.toWellFormed()), unescaped];
+  return new Set([value, ...others, value.replaceAll("'", "'\\''")].filter((spelled) => !isCommon(spelled)));
+}
+
+/** A line of a key is too random for a few bits of its hash to give it away. */
+function keyLabel(line: string): string {
+  return `private-key:${createHash("sha256").update(line).digest("hex").slice(0, 6)}`;
+}
+
+function withMasks(bytes: Buffer, spans: readonly Span[], used: Set<string> | undefined): Buffer {
+  if (spans.length === 0) return bytes;
+  const parts: Buffer[] = [];
+  let done = 0;
+  // Of two that cover the same bytes, the one that was known by its assignment has the better name.
+  for (const { start, end, mask } of spans.toSorted((a, b) => a.start - b.start || b.end - a.end || a.from - b.from)) {
+    if (end <= done) continue;
+    parts.push(bytes.subarray(done, Math.max(done, start)), Buffer.from(mask));
+    used?.add(mask);
+    done = end;
+  }
+  return Buffer.concat([...parts, bytes.subarray(done)]);
+}

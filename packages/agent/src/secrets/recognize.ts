@@ -1,0 +1,138 @@
+// What counts as a secret: by a variable's name, by a file's name, or by the look of a value.
+
+const SECRET_WORD =
+  "(?:api[_-]?keys?|(?:access|private|secret)[_-]?key|secrets?|token|passw(?:or)?d|passphrase|credentials?)";
+const SECRET_NAME = new RegExp(`${SECRET_WORD}(?:$|[_.-]|\\d)|(?:^|[_.-])(?:key|pass|pat|auth|salt)$|_pwd$`, "i");
+/** Such a name is about a secret, as `TOKEN_TTL` is, or belongs to a key that is meant to be seen. */
+const HARMLESS_NAME =
+  /[_.-](?:ur[il]|file|path|dir|id|name|type|ttl|length|limit|count|header|enabled|required|expir\w+)$|public_key$/i;
+
+const SECRET_FILES = [
+  /(^|\/)\.env(rc|[.-].*)?$|\.env$/,
+  /(^|\/)(\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.git-credentials|\.dev\.vars|\.htpasswd|kubeconfig)$/,
+  /(^|\/)\.?(secrets?|credentials?|service[-_]?account[^/]*)(\.(json|ya?ml|toml|ini|txt|properties))?$/i,
+  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)[^/.]*$|\.(pem|key|p8|p12|pfx|jks|keystore|ppk|tfvars|tfstate(\.backup)?)$/,
+  /(^|\/)\.(ssh|aws|gnupg|secrets)\//,
+];
+
+/** In each, the first group is the secret. */
+const TOKEN_SHAPES = [
+  /\b((?:sk|rk|whsec|gh[pousr]|github_pat|glpat|xox[abeprs]|npm|hf|pypi)[-_](?=[\w-]{0,80}\d)[\w-]{16,})/g,
+  /\b((?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,})/g,
+  /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g,
+  /\b(?:Bearer|Basic) ((?=[\w.~+/=-]{0,80}[\d=])[\w.~+/=-]{12,})/g,
+];
+
+/** In each, the first group leads up to the secret, and the second is the secret. */
+const URL_SECRETS = [
+  /(:\/\/[^\s/:@]{0,100}:)([^\s/$<{][^\s/]{0,200})@/g,
+  /(:\/\/)([\w-]{20,200})@/g,
+  new RegExp(`([?&;][\\w-]{0,20}(?:${SECRET_WORD}|key|pwd|sig)=)([^\\s&;"'$<{][^\\s&;"']*)`, "gi"),
+  /(hooks\.slack\.com\/services\/|\/api\/webhooks\/)([\w/-]{16,})/g,
+];
+
+/** In prose or code, something with a secret's name is given a value: in quotes, as in `.env`, or with a digit in it. */
+const MENTIONS = [
+  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\w\s+/=:,\\-]*)/g,
+  new RegExp(`${SECRET_WORD}\\\\?["']?(?: ?[:=] ?| is )\\\\?["']([^"'\\\\\\s$<{][^"'\\\\\\n]{5,200})\\\\?["']`, "gi"),
+  new RegExp(`${SECRET_WORD}=([^\\s"'\`\\\\$<{(][^\\s"'\`\\\\(,;&]{5,200})(?![^\\s"'\`\\\\,;&])`, "gi"),
+  new RegExp(`${SECRET_WORD}(?: ?[:=] ?| is | )\`?((?=[\\w!@#%^*+/=-]{0,80}\\d)[\\w!@#%^*+/=-]{6,200})`, "gi"),
+];
+
+/** A name, what joins it to its value, and the value: in double quotes, in single ones, or bare. */
+const ASSIGNMENT =
+  /(?<![\w.-])([A-Za-z_][\w.-]{0,100})(["']?[ \t]*(?:=|:(?=[ \t"']))[ \t]*)(?:"((?:[^"\\]|\\[\s\S])*)"|'([^']*)'|([^\s{[][^\r\n]*))/g;
+/** The passwords of `.netrc` and `.pgpass`, after what leads up to them. */
+const PASSWORD_FIELDS = /(\bpassword[ \t]+)([^\s=:]\S*)|^((?:[^:\s]+:){4})(\S+)$/gm;
+
+const SHORTEST_DISTINCT = 8;
+const PLAIN_WORD = /^(?:[A-Za-z][a-z]{0,10}|[A-Z]{1,11}|[\d.]{1,11})$/;
+const STAND_IN =
+  /^(?:(?:change|replace|your|my|the|a|not|test|dev|development|dummy|example|local|admin|root|postgres|super|secret|password|token|api|key|me|this|here|x+|123(?:456|4)?)[_ -]?){1,5}$/i;
+
+/** A secret value, with what stands before it where it is assigned. */
+export interface Secret {
+  readonly name: string;
+  readonly value: string;
+  readonly leads: readonly string[];
+}
+
+/** Whether files of this name usually hold passwords or keys. */
+export function hasSecretName(path: string): boolean {
+  return SECRET_FILES.some((name) => name.test(path)) && !/\.(example|sample|template|dist)$/.test(path);
+}
+
+/** Whether a value is likely to stand in ordinary text too, as `test` and `postgres` do. */
+export function isCommon(value: string): boolean {
+  return value.length < SHORTEST_DISTINCT || PLAIN_WORD.test(value) || (value.length < 40 && STAND_IN.test(value));
+}
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
+}
+
+/** The secrets in a variable: all of it if `isSecret`, and else the passwords and tokens within it. */
+export function secretsInVariable(name: string, value: string, isSecret: boolean, leads: string[] = []): Secret[] {
+  if (!isSecret || pointsElsewhere(value)) return secretsWithin(value).map((secret) => ({ ...secret, name }));
+  const usual = ["=", '="', "='", " = ", ' = "', ": ", ': "', ": '", '": "', '":"'].map((joint) => name + joint);
+  // Tools number, prefix and pick lines, so a value of several is known by each of them.
+  const lines = value.split(/[\r\n]+/).filter((line) => line.trim() !== "" && !/^-----[A-Z\d ]+-----$/.test(line));
+  return [
+    ...lines.map((line) => ({ name, value: line.trim(), leads: [...leads, ...usual] })),
+    ...secretsWithin(value).map((secret) => ({ ...secret, name })),
+  ];
+}
+
+/** The secrets in `.env` or one of its kin, whatever its format, but for private keys. Comments count too. */
+export function secretsInFile(text: string): Secret[] {
+  const assigned = [...text.matchAll(ASSIGNMENT)].flatMap(([, name = "", joint, double, single, bare = ""]) => {
+    const quote = double !== undefined ? '"' : single !== undefined ? "'" : "";
+    const value = double ?? single ?? bare.replace(/\s#.*/, "").trimEnd();
+    if (value.includes("PRIVATE KEY")) return [];
+    return secretsInVariable(name, value, isSecretName(name) || looksRandom(value), [name + joint + quote]);
+  });
+  const passwords = [...text.matchAll(PASSWORD_FIELDS)].flatMap(([, word, netrc, fields, pgpass]) => {
+    const value = (/^\s*(?:machine|default)\s/m.test(text) ? netrc : undefined) ?? pgpass;
+    return value === undefined ? [] : { name: "password", value, leads: [word ?? fields ?? ""] };
+  });
+  const whole = text.trim();
+  const bare = /^[^\s=:{#[]+=*$/.test(whole) && !/^[A-Z_]+=$/.test(whole) ? [whole] : [];
+  // A comment such as "# old: TOKEN=x" reads as one assignment that holds another.
+  const nested = [...text.matchAll(/^[ \t]*#[^=\n]*:[ \t]+(\w+=.+)/gm)].flatMap(([, rest = ""]) => secretsInFile(rest));
+  return [
+    ...assigned,
+    ...passwords,
+    ...nested,
+    ...bare.map((value) => ({ name: "content", value, leads: [] })),
+    ...secretsWithin(text).filter(({ value }) => !assigned.some((secret) => secret.value === value)),
+  ];
+}
+
+/** All that could be a key, a token or a password in prose or code. It errs towards finding too much. */
+export function suspectedSecrets(text: string): string[] {
+  const mentioned = MENTIONS.flatMap((shape) => Array.from(text.matchAll(shape), ([, value = ""]) => value));
+  return [...new Set([...secretsWithin(text).map(({ value }) => value), ...mentioned])];
+}
+
+function secretsWithin(text: string): Secret[] {
+  return [
+    ...URL_SECRETS.flatMap((shape) =>
+      Array.from(text.matchAll(shape), ([, lead = "", value = ""]) => ({ name: "url", value, leads: [lead] })),
+    ),
+    ...TOKEN_SHAPES.flatMap((shape) =>
+      Array.from(text.matchAll(shape), ([, value = ""]) => ({ name: "token", value, leads: [] })),
+    ),
+  ];
+}
+
+/** A reference to another variable, a file's path, or a switch. */
+function pointsElsewhere(value: string): boolean {
+  return /^\$(?:\{[^}]*\}|\(.*\)|[A-Z_]+)$|^(?:~|\.{1,2})?(?:\/[a-z_.][a-z\d_. -]*)+$|^(?:true|false|null|[|>]-?)$/.test(
+    value,
+  );
+}
+
+function looksRandom(value: string): boolean {
+  const words = /^[\w+/=.-]+$/.test(value) ? (value.match(/[A-Za-z\d]{20,}/g) ?? []) : [];
+  return words.some((word) => /\d.*[A-Za-z].*\d/.test(word));
+}

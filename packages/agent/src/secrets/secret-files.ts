@@ -1,0 +1,116 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { withoutRepositoryVariables } from "../git/git.js";
+import { decodeFile, isBinary } from "../text/file-encoding.js";
+import { hasSecretName } from "./recognize.js";
+
+export const MAX_SECRET_FILE_BYTES = 1_000_000;
+/** The nearest ones are taken. A file beyond them is still read when a call names it. */
+const MAX_FOLDERS = 2000;
+const OTHER_PEOPLES_FOLDER =
+  /^(?:\.git|node_modules|bower_components|\.?venv|site-packages|__pycache__|\.tox|\.pnpm-store|\.cache|\.gradle|\.next|target|vendor)$/;
+const GIT_TIMEOUT_MS = 5000;
+
+export interface SecretFile {
+  /** From the workspace. */
+  readonly path: string;
+  readonly text: string;
+  /** Then it may lead to a place that commands cannot read. */
+  readonly isLink: boolean;
+}
+
+/** A workspace's `.env` files and their kin. After the first look, only what has changed is read again. */
+export class SecretFiles {
+  readonly #workspace: string;
+  /** By path, how each looked when it was last read. */
+  readonly #folders = new Map<string, string | undefined>();
+  readonly #files = new Map<string, { stamp?: string; isLink: boolean }>();
+  readonly #above: readonly string[];
+
+  constructor(workspace: string) {
+    this.#workspace = workspace;
+    this.#above = foldersUpToRepository(workspace);
+    for (const folder of [workspace, ...this.#above]) this.#folders.set(folder, undefined);
+  }
+
+  /** The files that are new or have changed since the last call. */
+  changed(): SecretFile[] {
+    // A map's iterator also visits what is added meanwhile, so this goes breadth first.
+    for (const [folder, seen] of this.#folders) {
+      const stamp = stampOf(folder);
+      if (stamp === undefined && folder !== this.#workspace) this.#folders.delete(folder);
+      else if (stamp !== seen) this.#list(folder, stamp);
+    }
+    return [...this.#files].flatMap(([path, file]) => {
+      const stamp = stampOf(path);
+      if (stamp === file.stamp) return [];
+      file.stamp = stamp;
+      const text = textOf(path);
+      return text === undefined ? [] : { path: relative(this.#workspace, path), text, isLink: file.isLink };
+    });
+  }
+
+  /** Those of the values that the last commit has in a file which is no secret one. They are the project's own words. */
+  tracked(values: readonly string[]): Set<string> {
+    const { stdout } = spawnSync("git", ["-c", "core.fsmonitor=false", "grep", "-FIoz", "--no-color", "-f-", "HEAD"], {
+      cwd: this.#workspace,
+      env: withoutRepositoryVariables(process.env),
+      input: values.join("\n"),
+      encoding: "utf8",
+      timeout: GIT_TIMEOUT_MS,
+    });
+    const hits = (stdout ?? "").split("\n").map((line) => line.replace(/^HEAD:/, "").split("\0"));
+    return new Set(hits.flatMap((fields) => (hasSecretName(fields[0] ?? "") ? [] : fields.slice(-1))));
+  }
+
+  #list(folder: string, stamp: string | undefined): void {
+    this.#folders.set(folder, stamp);
+    const prefix = `${relative(this.#workspace, folder)}/`;
+    for (const entry of unlessUnreadable(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      if (entry.isDirectory()) this.#addFolder(folder, entry.name);
+      else if (hasSecretName(prefix + entry.name)) {
+        const path = join(folder, entry.name);
+        this.#files.set(path, { ...this.#files.get(path), isLink: entry.isSymbolicLink() });
+      }
+    }
+  }
+
+  #addFolder(parent: string, name: string): void {
+    if (this.#folders.size >= MAX_FOLDERS || OTHER_PEOPLES_FOLDER.test(name) || this.#above.includes(parent)) return;
+    const path = join(parent, name);
+    if (!this.#folders.has(path)) this.#folders.set(path, undefined);
+  }
+}
+
+/** A package of a monorepo often takes its `.env` from the top. */
+function foldersUpToRepository(workspace: string): string[] {
+  const above: string[] = [];
+  for (let folder = workspace; !existsSync(join(folder, ".git")); folder = dirname(folder)) {
+    if (folder === dirname(folder)) return [];
+    above.push(dirname(folder));
+  }
+  return above;
+}
+
+function stampOf(path: string): string | undefined {
+  const stats = unlessUnreadable(() => statSync(path, { throwIfNoEntry: false }));
+  return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+}
+
+function textOf(path: string): string | undefined {
+  return unlessUnreadable(() => {
+    const stats = statSync(path);
+    const bytes = stats.isFile() && stats.size <= MAX_SECRET_FILE_BYTES ? readFileSync(path) : undefined;
+    return bytes && !isBinary(bytes) ? decodeFile(bytes).text : undefined;
+  });
+}
+
+/** What we cannot read, a command cannot print either. */
+function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
