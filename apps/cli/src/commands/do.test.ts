@@ -64,6 +64,14 @@ describe("attractor do", () => {
     expect(() => goal.read("litter")).toThrow("ENOENT");
   });
 
+  it("sends back a check whose program npx would have to download", async ({ skip }) => {
+    if (!(await probeSandbox("os", process.env)).available) skip();
+    const checkedBy = (command) => submits([subtask("a", [], { acceptance: { command } })]);
+    const goal = await createGoal({ planner: [checkedBy("npx @no-such/runner"), checkedBy("test -f a.txt")] });
+    expect((await goal.run("do", "Write a", "--model", "claude-haiku-4-5")).code).toBe(3);
+    expect(goal.asked[1].text).toContain("cannot run, as @no-such/runner is not installed");
+  });
+
   it("tries a check with no network, though the run may use it", async ({ skip }) => {
     if (!(await probeSandbox("os", process.env)).available) skip();
     const requests = [];

@@ -217,6 +217,19 @@ describe("a goal's tests", () => {
     expect(goal.read(file)).toBe(CHECK);
   });
 
+  it.each(["test/sum.js", "sum.test.js", "test.js"])("may gain a case, though a check names them: %s", async (file) => {
+    const old = 'const test = require("node:test");\ntest("old", () => {});\n';
+    const goal = await createGoal(
+      {
+        planner: [submits([subtask("a", [], { acceptance: { command: `grep -q new ${file}` } })]), blocked],
+        a: [shell(`echo 'test("new", () => {});' >> ${file}`)],
+      },
+      { [file]: old },
+    );
+    expect((await goal.run()).status).toBe("success");
+    expect(goal.read(file)).toBe(`${old}test("new", () => {});\n`);
+  });
+
   it("cannot be gutted in a parallel step, nor in a later plan", async () => {
     const guts = () => shell("echo true > test/b.sh");
     const goal = await createGoal(
@@ -401,7 +414,7 @@ describe("a verify stage", () => {
     const scratch = await createScratch({}, [judges("fail", "It is empty.")]);
     const body = `${tool("make", "touch made")} look [type=verify, verify_criteria="It is full."] start -> make -> look -> exit`;
     expect(await scratch.run(body, { snapshots: true })).toMatchObject({ status: "fail", failedNode: "look" });
-    expect(scratch.prompt(0)).toMatch(/It is full.*b\/made/s);
+    expect(scratch.prompt(0)).toMatch(/given\s+Meet the criteria below.*It is full.*the run changed.*b\/made/s);
     await expect(scratch.run("look [type=verify] start -> look -> exit")).rejects.toThrow("names no check");
   });
 });

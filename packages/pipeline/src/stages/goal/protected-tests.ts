@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { folderOf, foldersAbove, isLitter, mayBeTest, testsAmong } from "../../workspace/existing-tests/test-files.js";
 import { literal } from "./dot-text.js";
 import { type Acceptance, type Plan, type Subtask, stepsOf } from "./plan.js";
 
@@ -31,7 +32,9 @@ export function protectAttribute(subtask: Subtask, plan: Plan, { finished, exist
   const scripts = [...finished, ...plan.subtasks, plan].flatMap(({ acceptance }) =>
     checkScriptsIn(acceptance?.command),
   );
-  const guarded = [...new Set(scripts)].filter((path) => written.has(path) || exists(path));
+  const guarded = [...new Set(scripts)].filter(
+    (path) => (written.has(path) || exists(path)) && !isSurelyTest(path, exists),
+  );
   const globs = [...guarded.map(globOf), ...subtask.changes_tests.map((path) => `!${globOf(path)}`)];
   return ["@all-tests", ...globs.map(literal)].join(", ");
 }
@@ -47,6 +50,13 @@ export function acceptanceOf({ acceptance, changes_tests }: Subtask): Acceptance
 function checkScriptsIn(text = ""): string[] {
   const paths = (text.replace(/\.(?=\s|$)/g, "").match(SCRIPT) ?? []).map((path) => posix.normalize(path));
   return paths.filter((path) => NAMED_AS_CHECK.test(path) && !SOURCE_FOLDER.test(path) && !path.startsWith("../"));
+}
+
+/** `@all-tests` guards such a file and lets it gain cases, which a glob for it would forbid. */
+function isSurelyTest(path: string, exists: EarlierWork["exists"]): boolean {
+  if (isLitter(path)) return false;
+  const packages = foldersAbove(path).map((folder) => `${folder}__init__.py`);
+  return testsAmong([path, ...packages.filter(exists)])(path) || (folderOf(path) === "" && mayBeTest(path));
 }
 
 /** The glob for this one path, and not for its namesakes in other folders. */

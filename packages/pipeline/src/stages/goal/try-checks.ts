@@ -17,6 +17,8 @@ const NOT_FOUND = [
 ];
 /** Any other module may be one that a subtask writes. */
 const NO_PYTHON_TOOL = /^\S*python[\d.]*: No module named (pytest|mypy|ruff|flake8|pylint|black|coverage|tox|nox)$/gm;
+/** How `npx` says, when told to stay offline, that it would have to download a package. */
+const NO_NPM_PACKAGE = /request to \S+\/([^\s/]+) failed: cache mode is 'only-if-cached'/g;
 
 type Checked = Pick<Subtask, "id" | "installs"> & Pick<Plan, "acceptance">;
 
@@ -68,7 +70,9 @@ async function tryCommand(stage: StageContext, command: string): Promise<Trial> 
     if (!programs) return { missing: [] };
     const missing = await unknownPrograms(environment, programs, signal);
     if (missing.length > 0 || admitted.verdict !== "allowed" || !environment.sandboxed) return { missing };
-    return { missing: programsNotFound(await environment.execCommand(command, { timeoutMs: TRIAL_MS, signal })) };
+    // Without this, `npx` would go on trying the network until the trial's time was up.
+    const env = /\bnpx\b/.test(command) ? { npm_config_offline: "true" } : undefined;
+    return { missing: programsNotFound(await environment.execCommand(command, { timeoutMs: TRIAL_MS, env, signal })) };
   } finally {
     await environment.cleanup();
     // A trial that was cut short has shown nothing, and must not be remembered.
@@ -95,6 +99,8 @@ async function unknownPrograms(
 /** The programs that a command's scripts lack, such as the runner behind `npm test`. */
 function programsNotFound({ exitCode, stderr }: ExecResult): string[] {
   const endedForThat = exitCode === 127 || /^make.* Error 127$/m.test(stderr);
-  const matches = (endedForThat ? NOT_FOUND : [NO_PYTHON_TOOL]).flatMap((pattern) => [...stderr.matchAll(pattern)]);
-  return exitCode === 0 ? [] : [...new Set(matches.flatMap(([, name]) => name ?? []))];
+  const matches = (endedForThat ? NOT_FOUND : [NO_PYTHON_TOOL, NO_NPM_PACKAGE]).flatMap((pattern) => [
+    ...stderr.matchAll(pattern),
+  ]);
+  return exitCode === 0 ? [] : [...new Set(matches.flatMap(([, name]) => name?.replace(/%2f/i, "/") ?? []))];
 }
