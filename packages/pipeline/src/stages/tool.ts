@@ -28,7 +28,8 @@ export async function runTool(stage: StageContext): Promise<StageResult> {
   stage.files.clearReports();
   stage.shells.restoreScripts();
   const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const { script, env } = prepareCommand(stage, stage.node.command, stage.node.goalGate ? "gate" : "tool");
+  const role = stage.node.goalGate ? "gate" : "tool";
+  const { script, env } = prepareCommand(stage, stage.node.command, role);
   const result = readResult(
     await stage.shells.forAuthor.execCommand(script, {
       timeoutMs,
@@ -38,6 +39,7 @@ export async function runTool(stage: StageContext): Promise<StageResult> {
       logFiles: logFilesIn(stage.folder),
       onOutput: liveOutput(stage),
     }),
+    role,
   );
   const outcome = outcomeOf(stage, result, timeoutMs);
   if (isFailure(outcome.status)) stage.work = { ...stage.work, logs: failureLogs(result, stage.folder) };

@@ -16,6 +16,15 @@ describe("the strict shell", () => {
     expect(scratch.has("after")).toBe(false);
   });
 
+  it.each([alone("false | cat", "goal_gate=true"), 'a [type=verify, verify_command="false | cat"] start -> a -> exit'])(
+    "does not advise disarming a gate: %s",
+    async (source) => {
+      const { reason } = await (await createScratch()).run(source);
+      expect(reason).toContain("It stopped where `false` failed.");
+      expect(reason).not.toMatch(/\|\| true|strict_shell/);
+    },
+  );
+
   it("is stricter for a goal gate, and can be turned off on a node or the graph", async () => {
     const scratch = await createScratch();
     const statusOf = async (source) => (await scratch.run(source)).status;
@@ -53,6 +62,13 @@ describe("a context value", () => {
     expect(scratch.read("score")).toBe("9\n");
     expect(scratch.read("all")).not.toContain("unnamed");
     expect(scratch.has("oops")).toBe(false);
+  });
+
+  it("from an output_key lacks the blank lines around a reply", async () => {
+    const scratch = await createScratch({}, () => "\n\n  a b.txt \n");
+    const show = tool("a", 'printf %s "$file" > out');
+    await scratch.run(`pick [shape=tab, prompt="Go", output_key=file]\n${show} start -> pick -> a -> exit`);
+    expect(scratch.read("out")).toBe("  a b.txt");
   });
 
   it("from a model sets nothing that another gives, or that decides how a gate runs", async () => {

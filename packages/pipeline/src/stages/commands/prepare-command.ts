@@ -47,15 +47,15 @@ function isAuthorsKey({ pipeline, trails, order, context }: StageContext, key: s
 
 /** A command's result, with what the strict rules noted taken out of its error output. */
 export interface CommandResult extends ExecResult {
-  /** Where those rules stopped it and how to do without them, as sentences that follow another. Else it is empty. */
+  /** Where those rules stopped it and, unless it is a gate, how to do without them, as sentences that follow another. Else it is empty. */
   readonly stop: string;
 }
 
-export function readResult(result: ExecResult): CommandResult {
+export function readResult(result: ExecResult, role: CommandRole): CommandResult {
   const command = result.timedOut ? undefined : stoppedAt(result.stderr, result.exitCode);
-  const stop = command
-    ? `It stopped where \`${clip(command, 200)}\` failed. To go on past a failure, add \`|| true\` there, or set strict_shell=false.`
-    : "";
+  // At a gate this advice would disarm it, and the model that is to mend the failure reads it too.
+  const advice = role === "gate" ? "" : " To go on past a failure, add `|| true` there, or set strict_shell=false.";
+  const stop = command ? `It stopped where \`${clip(command, 200)}\` failed.${advice}` : "";
   return { ...result, stderr: withoutNotes(result.stderr), stop };
 }
 

@@ -55,5 +55,7 @@ export function resultOfEnd({ status, reason = "", pauses = [] }: RunEnd): Stage
 /** Puts a stage's output into the context too, if its node has an `output_key`. */
 export function withOutputKey({ outputKey }: PipelineNode, result: Finished): Finished {
   if (outputKey === undefined) return result;
-  return { ...result, contextUpdates: { [outputKey]: result.output ?? "", ...result.contextUpdates } };
+  // A model's stray line break would become part of a path or a compared word. The first line keeps its indentation.
+  const value = (result.output ?? "").trimEnd().replace(/^\s*\n/, "");
+  return { ...result, contextUpdates: { [outputKey]: value, ...result.contextUpdates } };
 }

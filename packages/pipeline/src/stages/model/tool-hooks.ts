@@ -41,7 +41,7 @@ export function toolHooks(stage: StageContext): SessionHooks {
       signal,
     });
     signal.throwIfAborted();
-    const { exitCode, timedOut, stdout, stderr, stop } = readResult(result);
+    const { exitCode, timedOut, stdout, stderr, stop } = readResult(result, "hook");
     if (exitCode === 0 && !timedOut) return undefined;
     const said = tailOf(stderr.trim() || stdout.trim(), 1000);
     const how = timedOut ? "timed out" : `exited with status ${exitCode}`;

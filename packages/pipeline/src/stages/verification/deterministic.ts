@@ -89,6 +89,7 @@ async function checkCommand(
       logFiles: logFilesIn(folder),
       onOutput: liveOutput(stage),
     }),
+    "gate",
   );
   const { exitCode, timedOut, stop } = result;
   const shown = spelledOut(command, stage.variables);
