@@ -105,7 +105,7 @@ function closingPart({ subtasks, acceptance }: Plan, steps: readonly Subtask[][]
     title: "The result as a whole",
     statements: [
       ...[...checks].map(([id, check]) => nodeStatement(id, { type: "verify", ...checkAttributes(check) })),
-      nodeStatement("check_goal", { type: "verify", prompt: "$goal", ...checkAttributes(whole) }),
+      nodeStatement("check_goal", { type: "verify", ...checkAttributes(whole) }),
     ],
     chain: [...checks.keys(), "check_goal"].map(dotValue),
   };

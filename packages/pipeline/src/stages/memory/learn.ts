@@ -65,10 +65,12 @@ async function extract(extraction: Extraction): Promise<void> {
 
   const small = await stage.agentFor("extractor").isSmall(model, signal);
   const related = memory.entries.search(`${result.output ?? ""}\n${task}`, RELATED_ENTRIES);
+  const shownSession = tailOf(masked(session), SESSION_LENGTH[small ? "small" : "usual"]);
+  const showsTask = shownSession.includes(masked(stage.task.trim()));
   const values = {
     goal: clip(masked(pipeline.goal), TASK_LENGTH),
-    task: fenced(clip(masked(task), TASK_LENGTH)),
-    session: fenced(tailOf(masked(session), SESSION_LENGTH[small ? "small" : "usual"])),
+    task: showsTask ? "It is given below." : fenced(clip(masked(task), TASK_LENGTH)),
+    session: fenced(shownSession),
     checks: verified ? CHECKED : UNCHECKED,
     known: related.map(lineOf).join("\n") || "Nothing on this subject.",
   };

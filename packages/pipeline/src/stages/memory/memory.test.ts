@@ -38,6 +38,12 @@ describe("learning", () => {
     expect(readRun(scratch.store, runId).stages[1].costUsd).toBeCloseTo(costUsd / 2, 8);
   });
 
+  it("shows the extractor the stage's task once", async () => {
+    const scratch = await remembering();
+    await scratch.run('memory=true a [prompt="Extend the parser"] start -> a -> exit');
+    expect(scratch.prompt(1).match(/Extend the parser/g)).toHaveLength(1);
+  });
+
   it.each([
     ["", {}, 0],
     ["", { memory: true }, 1],

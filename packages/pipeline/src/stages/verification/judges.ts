@@ -70,7 +70,7 @@ async function promptFor(stage: StageContext, submission: Submission): Promise<s
   const goal = toldInTask(stage, criteria).text(pipeline.goal) ? "it is given below." : pipeline.goal;
   const values = {
     goal: pipeline.goal ? goal : "none is stated.",
-    task: stage.task,
+    task: node.type === "verify" && !node.prompt ? "Meet the criteria below." : stage.task,
     criteria,
     checks: submission.checks ?? "None.",
     work: await showWork(stage, submission, submission.snapshot, ROOM_FOR_WORK[small ? "small" : "large"]),

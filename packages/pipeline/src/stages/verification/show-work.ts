@@ -11,7 +11,9 @@ export async function showWork(stage: StageContext, work: Work, snapshot: string
   const diff = await snapshots.diff(work.baseline ?? snapshot, snapshot);
   const replyIsWork = verification?.schema !== undefined || outputKey !== undefined || !llm.tools;
   const share = replyIsWork && diff !== "" ? room / 2 : room;
-  const unchanged = work.baseline ? "The stage changed no file." : "No diff was kept, so read the workspace itself.";
+  const unchanged = work.baseline
+    ? `The ${changer(stage)} changed no file.`
+    : "No diff was kept, so read the workspace itself.";
   const sections = [
     diff === "" ? unchanged : showDiff(stage, diff, work.round, share),
     "Changes to ignored files, dependencies and secrets are only named, in the lines of a diff that start with #.",
@@ -21,10 +23,15 @@ export async function showWork(stage: StageContext, work: Work, snapshot: string
   return sections.filter(Boolean).join("\n\n");
 }
 
-function showDiff({ files }: StageContext, diff: string, round: number, room: number): string {
-  const path = files.keep(`round-${round}.diff`, diff);
-  if (diff.length <= room) return `All that the stage changed:\n${fenced(diff.trimEnd())}`;
-  return `The stage changed too much to show whole. The whole diff is in ${path}. Its start for each file:\n${fenced(abridged(diff, room))}`;
+/** A `verify` node does no work of its own, and is shown that of the whole run. */
+function changer({ node }: StageContext): string {
+  return node.type === "verify" ? "run" : "stage";
+}
+
+function showDiff(stage: StageContext, diff: string, round: number, room: number): string {
+  const path = stage.files.keep(`round-${round}.diff`, diff);
+  if (diff.length <= room) return `All that the ${changer(stage)} changed:\n${fenced(diff.trimEnd())}`;
+  return `The ${changer(stage)} changed too much to show whole. The whole diff is in ${path}. Its start for each file:\n${fenced(abridged(diff, room))}`;
 }
 
 /** Small changes are given whole, and the large ones share what is left, so that a lock file hides no other. */
