@@ -1,9 +1,11 @@
 import { closeSync, existsSync, openSync } from "node:fs";
 import type Libsql from "libsql";
-import { explain } from "./store-error.js";
+import { explain, StoreError } from "./store-error.js";
 
 export type Driver = typeof Libsql;
 type Parameter = string | number | null;
+
+const EMPTY_THE_LOG = "PRAGMA wal_checkpoint(TRUNCATE)";
 
 /** One SQLite connection, with cached statements and explained errors. */
 export class Database {
@@ -11,6 +13,7 @@ export class Database {
   readonly #connection: Libsql.Database;
   readonly #statements = new Map<string, Libsql.Statement>();
   #synced: boolean | undefined;
+  #hasErased = false;
 
   constructor(driver: Driver, path: string, busyTimeoutMs: number) {
     this.path = path;
@@ -53,12 +56,31 @@ export class Database {
     }
   }
 
+  /** Commits a deletion, and leaves what it deleted neither in the file's free space nor in the write-ahead log. */
+  erase(remove: () => void): void {
+    this.commit(true, remove);
+    this.#hasErased = true;
+    this.#tidy(EMPTY_THE_LOG);
+  }
+
   close(): void {
     if (!this.#connection.open) return;
     // A live prepared statement keeps the connection open, and with it any lock.
     this.#rollBack();
+    // A row that was once moved between pages can leave a copy behind. Only a rewrite of the whole file removes those,
+    // so it is done once for all deletions. Tables that have an index keep their rowids through it.
+    if (this.#hasErased) this.#tidy(`VACUUM; ${EMPTY_THE_LOG}`);
     this.#statements.clear();
     this.#connection.close();
+  }
+
+  /** People delete to make room, so the deletion stands if the disk is too full for this, or another process too busy. */
+  #tidy(sql: string): void {
+    try {
+      this.exec(sql);
+    } catch (error) {
+      if (!(error instanceof StoreError && error.code === "unwritable")) throw error;
+    }
   }
 
   #rollBack(): void {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -165,5 +165,41 @@ describe("ownership", () => {
     await once(holder, "exit");
     store.claim("run");
     expect(store.isClaimed("run")).toBe(true);
+  });
+});
+
+describe("what is deleted", () => {
+  const holders = ({ home }, text) =>
+    ["attractor.db", "attractor.db-wal"].filter(
+      (name) => existsSync(join(home, name)) && readFileSync(join(home, name)).includes(text),
+    );
+
+  it("is in neither the database nor its log, while another process has them open", async () => {
+    const store = await open();
+    await open(store.home);
+    const journal = store.create(tally, { records: [{ add: 1, text: "private-text".repeat(2000) }] });
+    store.send(journal.id, "private-text");
+    journal.append({ add: 1, text: "private-text" }, { consumes: store.inbox(journal.id)[0].id });
+    expect(holders(store, "private-text")).not.toEqual([]);
+    store.delete(journal.id);
+    expect(holders(store, "private-text")).toEqual([]);
+  });
+
+  it("leaves no copy that an earlier release made, and the others keep their order", async () => {
+    const store = await open();
+    const watcher = await open(store.home);
+    const [gone, kept] = ["gone", "kept"].map((id) => store.create(tally, { id, records: [{ add: 0 }] }));
+    const earlier = new Libsql(join(store.home, "attractor.db"));
+    earlier.exec("PRAGMA secure_delete = OFF");
+    earlier.exec(
+      `INSERT INTO inbox (journal_id, data) VALUES ('gone', '${"private-text".repeat(9000)}'); DELETE FROM inbox`,
+    );
+    earlier.close();
+    for (const journal of [gone, kept, gone, kept]) journal.append({ add: 1 });
+    const entries = [...kept.read()];
+    store.delete("gone");
+    store.close();
+    expect(holders(watcher, "private-text")).toEqual([]);
+    expect([...watcher.journal(tally, "kept").read()]).toEqual(entries);
   });
 });

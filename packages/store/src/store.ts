@@ -73,7 +73,7 @@ export class Store {
     const database = new Database(driver, join(home, "attractor.db"), BUSY_TIMEOUT_MS);
     try {
       await migrate(database);
-      database.exec(`PRAGMA wal_autocheckpoint = ${WAL_PAGES}`);
+      database.exec(`PRAGMA wal_autocheckpoint = ${WAL_PAGES}; PRAGMA secure_delete = ON`);
     } catch (error) {
       database.close();
       throw error;
@@ -148,11 +148,11 @@ export class Store {
     return this.#journals.rootOf(id);
   }
 
-  /** Deletes a journal with all that is below it. Refused while it has an owner. */
+  /** Deletes a journal with all that is below it, and overwrites it on the disk. Refused while it has an owner. */
   delete(id: string): void {
     const claim = this.claim(id);
     try {
-      this.#database.commit(true, () => this.#journals.deleteSubtree(id));
+      this.#database.erase(() => this.#journals.deleteSubtree(id));
       this.#locks.remove(id);
     } finally {
       claim.release();
