@@ -69,6 +69,8 @@ export async function recordCommands(root, store) {
 
   const ids = {};
   ids.finished = await run("finished", FINISHED);
+  await attractor("finished", "undo", ids.finished);
+  await attractor("finished", "redo", ids.finished);
   ids.failed = await run("failed", FAILED, "--no-snapshots");
   ids.paused = await run("paused", PAUSED);
   ids.killed = await run("killed", KILLED);

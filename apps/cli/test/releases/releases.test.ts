@@ -105,6 +105,32 @@ describe.each(releases)("the home of release %s", (release) => {
     expect(read("session/later.txt")).toBe("line\n");
   });
 
+  test("undoes and forks its paused run, which resumes only with its work", async () => {
+    const { root, ids, read, attractor, env, openStore } = await open(release);
+    expect((await attractor("undo", ids.paused, "--json")).lines).toMatchObject([{ deleted: ["first.txt"] }]);
+    await expect(resumeRun(ids.paused, { store: await openStore(), env })).rejects.toThrow("attractor redo");
+    await attractor("redo", ids.paused);
+    const { lines } = await attractor("fork", ids.paused, "--from", "first", "--answer", "ask=Y", "--json");
+    expect(lines.at(-1)).toMatchObject({ status: "success", rewound: { deleted: ["first.txt"] } });
+    await attractor("undo", lines.at(-1).runId);
+    expect(readdirSync(join(root, "paused"))).toEqual(["first.txt"]);
+    expect(read("paused/first.txt")).toBe("line\n");
+  });
+
+  test("does not take what its fork inherited for the fork's own work", async () => {
+    const { ids, attractor } = await open(release);
+    expect((await attractor("undo", ids.fork)).stdout).toBe("There is nothing to undo.\n");
+  });
+
+  test("shows, forks and deletes its run in a worktree", async () => {
+    const { root, ids, attractor } = await open(release);
+    expect((await attractor("diff", ids.answered)).stdout).toMatch(/first\.txt.*\+line/s);
+    const { lines } = await attractor("fork", ids.answered, "--from", "ask", "--answer", "ask=Y", "--json");
+    await attractor("rm", ids.answered);
+    const git = ["-C", join(root, "repository"), "ls-tree", "--name-only", lines.at(-1).worktree.branch];
+    expect(execFileSync("git", git, { encoding: "utf8" })).toBe("first.txt\nsecond.txt\n");
+  });
+
   test("finishes its cancelled fork", async () => {
     const { ids, read, env, openStore, requests } = await open(release);
     const store = await openStore();

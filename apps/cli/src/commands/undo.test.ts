@@ -1,0 +1,137 @@
+import { execFileSync } from "node:child_process";
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { startScriptedServer } from "@attractor/llm/testing";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { createScratch } from "../../test/scratch.js";
+
+const tool = (id, command) => `${id} [shape=parallelogram, tool_command=${JSON.stringify(command)}]`;
+const IDENTITY = { GIT_AUTHOR_NAME: "T", GIT_AUTHOR_EMAIL: "t@example.com" };
+const COMMITTER = { GIT_COMMITTER_NAME: "T", GIT_COMMITTER_EMAIL: "t@example.com" };
+
+/** A repository in which a pipeline has run, to its end or to a gate. */
+async function afterRun(body, { setUp = "", flags = [] } = {}) {
+  const scratch = createScratch({ "../p.dot": `digraph { ${body} }`, f: "one\n", ".gitignore": "*.db\nreports\n" });
+  Object.assign(scratch.env, IDENTITY, COMMITTER);
+  const sh = (script) => execFileSync("bash", ["-ec", script], { cwd: scratch.cwd, env: scratch.env }).toString();
+  sh(`git init -q -b main; git add .; git commit -qm first; ${setUp}`);
+  const look = () => sh("find . -name .git -prune -o -type f -printf '%p %m ' -exec cat {} ';' | sort; git show-ref");
+  const before = look();
+  const { runId, runDir } = (await scratch.run("run", "../p.dot", "--json", ...flags)).lines.at(-1);
+  return { ...scratch, sh, look, before, runId, runDir };
+}
+
+const EDITS = `${tool("a", "echo two > f; echo new > made")} start -> a -> exit`;
+/** The stage writes something else each time that it runs. */
+const GATED = `${tool("a", "echo >> ../runs; wc -l < ../runs > made; echo two > f")} ${tool("b", "touch later")}
+  g [shape=hexagon] start -> a -> g  g -> b [label=Yes]  b -> exit`;
+
+describe("attractor undo", () => {
+  it("takes back a run's files, modes, branches and stashes, lists them, and is taken back by redo", async () => {
+    const wreck = "git clean -fdxq; chmod 700 f; git branch -D mine; git stash drop; echo new > made";
+    const setUp = "git branch mine; echo stashed > f; git stash -q; echo rows > app.db";
+    const { run, look, before, runId } = await afterRun(`${tool("a", wreck)} start -> a -> exit`, { setUp });
+    const after = look();
+
+    const { stdout } = await run("undo", "last");
+    expect(look()).toBe(before);
+    expect(stdout).toMatch(/^Restored \.git\/refs\/heads\/mine\n.*Restored app\.db\nRestored f\nDeleted made\n/s);
+    expect(stdout).toContain(`To take this back: attractor redo ${runId}\n`);
+    expect((await run("status", runId)).stdout).toMatch(/It is undone.*attractor redo/);
+    expect((await run("undo", runId)).stdout).toBe("There is nothing to undo.\n");
+
+    expect((await run("redo", runId, "--json")).lines).toMatchObject([{ runId, restored: ["f", "made"] }]);
+    expect(look()).toBe(after);
+  });
+
+  it("names the user's edits and touches nothing; forced, it keeps them for redo, and rm keeps them too", async () => {
+    const { run, write, read, has, runId } = await afterRun(EDITS);
+    write("f", "mine\n");
+    write("notes", "mine\n");
+    expect(await run("undo", runId)).toMatchObject({ code: 2, stderr: expect.stringMatching(/too: f\. Nothing was/) });
+    expect(has("made")).toBe(true);
+
+    expect((await run("undo", runId, "--force", "--json")).lines).toMatchObject([{ overwritten: ["f"] }]);
+    expect({ f: read("f"), notes: read("notes") }).toEqual({ f: "one\n", notes: "mine\n" });
+    expect((await run("rm", runId)).stderr).toMatch(/only copy of edits that --force replaced: f\..*attractor redo/);
+    await run("redo", runId);
+    expect(read("f")).toBe("mine\n");
+    expect(await run("rm", runId)).toMatchObject({ code: 0 });
+  });
+
+  it("leaves a worktree's branch to git", async () => {
+    const { run, runId } = await afterRun(EDITS, { flags: ["--worktree"] });
+    expect(await run("undo", runId)).toMatchObject({ code: 2, stderr: expect.stringContaining("left your checkout") });
+  });
+
+  it("takes back the last turn of an `agent -p` session, with no model at hand", async () => {
+    const call = { toolCalls: [{ name: "shell", arguments: { command: "rm draft" } }] };
+    const server = await startScriptedServer(({ turn }) => (turn === 0 ? call : "Done."));
+    onTestFinished(server.close);
+    const { start, run, has, read } = createScratch({ draft: "mine" });
+    const flags = ["--model", "claude-haiku-4-5", "--permissions", "full", "--sandbox", "off", "--json"];
+    const [{ sessionId }] = (await start(["agent", "-p", "Tidy", ...flags], { env: server.env }).done).lines;
+
+    expect((await run("undo", sessionId)).stdout).toMatch(/^Restored draft\n/);
+    expect(read("draft")).toBe("mine");
+    await run("redo", sessionId);
+    expect(has("draft")).toBe(false);
+    expect((await run("undo", "nobody")).stderr).toContain('There is no run or session "nobody"');
+  });
+});
+
+describe("attractor fork", () => {
+  it("lists what it took back, and its undo brings back what it replaced, the user's edit too", async () => {
+    const { run, write, look, runId } = await afterRun(GATED);
+    write("f", "mine\n");
+    const replaced = look();
+    expect((await run("fork", runId, "--from", "a")).stderr).toMatch(/overwrite edits .* in f\..*--force/);
+
+    const { stdout } = await run("fork", runId, "--from", "a", "--force");
+    expect(stdout).toMatch(/Restored first: +f\nDeleted first: +made\n/);
+    const [, fork] = /Get back what it replaced: +attractor undo (\w+)/.exec(stdout);
+    await run("undo", fork);
+    expect(look()).toBe(replaced);
+  });
+
+  it("gives a new worktree the ignored files that earlier stages wrote", async () => {
+    const body = `${tool("a", "echo rows > app.db")} ${tool("b", "grep rows app.db")} start -> a -> b -> exit`;
+    const { run, runId } = await afterRun(body, { flags: ["--worktree"] });
+    expect(await run("fork", runId, "--from", "b")).toMatchObject({ code: 0 });
+  });
+});
+
+describe("a run whose work was taken back", () => {
+  it("resumes only once the fork that replaced the work is undone, and welcomes other edits", async () => {
+    const { run, write, read, has, runId } = await afterRun(GATED);
+    await run("fork", runId, "--from", "a");
+    const refused = await run("resume", runId, "--answer", "g=Yes");
+    expect({ code: refused.code, later: has("later") }).toEqual({ code: 2, later: false });
+
+    const [, command] = /in made\. Put it back with `attractor (undo \w+)`/.exec(refused.stderr);
+    await run(...command.split(" "));
+    expect(read("made").trim()).toBe("1");
+    write("made", "improved\n");
+    expect(await run("resume", runId, "--answer", "g=Yes")).toMatchObject({ code: 0 });
+  });
+
+  it("is put back by redo after git has discarded it", async () => {
+    const { run, sh, read, runId } = await afterRun(GATED);
+    sh("git stash -q");
+    expect((await run("resume", runId)).stderr).toContain(`in f. Put it back with \`attractor redo ${runId}\``);
+    await run("redo", runId);
+    expect(read("f")).toBe("two\n");
+    sh("git checkout -q .");
+    expect(await run("resume", runId, "--answer", "g=Yes", "--force")).toMatchObject({ code: 0 });
+  });
+});
+
+describe("attractor rm", () => {
+  it("keeps a run while it has the only copy of a file that protect set aside", async () => {
+    const { run, cwd, runId, runDir } = await afterRun(`protect="f" ${EDITS}`);
+    const kept = join(runDir, "a/attempt-1/reverted/f");
+    expect(await run("rm", runId)).toMatchObject({ code: 2, stderr: expect.stringContaining(kept) });
+    cpSync(kept, join(cwd, "f"));
+    expect(await run("rm", runId)).toMatchObject({ code: 0 });
+  });
+});
