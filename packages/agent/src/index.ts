@@ -30,7 +30,7 @@ export { type Profile, type ProfileName, profiles } from "./profiles/profiles.js
 export { createEnvironment, probeSandbox } from "./sandbox/create-environment.js";
 export type { EnvironmentOptions, SandboxKind, SandboxLimits } from "./sandbox/sandbox.js";
 export { Session, type SessionOptions } from "./session/session.js";
-export type { PathChange } from "./snapshots/diff.js";
+export type { LocatedChange, PathChange } from "./snapshots/diff.js";
 export type { RestoreResult } from "./snapshots/restore/restore.js";
 export { type SnapshotProgress, Snapshots, type SnapshotsLocation } from "./snapshots/snapshots.js";
 export type { Interval } from "./snapshots/store/intervals.js";

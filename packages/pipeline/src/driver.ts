@@ -5,7 +5,7 @@ export { historyOf } from "./record/history.js";
 export { type RunRecord, runFormat } from "./record/records.js";
 export type { RunSettings } from "./record/settings.js";
 export { checkAnswer, checkSteering } from "./runs/inspect/control-run.js";
-export { changesOf, childHistories, diffOf } from "./runs/inspect/diff-run.js";
+export { attemptsNamed, childHistories, diffOf } from "./runs/inspect/diff-run.js";
 export { latestRun } from "./runs/inspect/list-runs.js";
 export { RunReader } from "./runs/inspect/read-run.js";
 export { planFork, planResume, planRun, type RunPlan } from "./runs/remote/plan-run.js";

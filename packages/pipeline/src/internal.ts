@@ -19,4 +19,4 @@ export { unansweredQuestions } from "./runs/runs.js";
 export { goalPipeline } from "./stages/goal/goal-pipeline.js";
 export { describeOption } from "./stages/interview/match-answer.js";
 export { promptProblems } from "./stages/prompts/prompts.js";
-export { isWorkspaceInUse } from "./workspace/claims.js";
+export { isWorkspaceInUse, workspacesOverlap } from "./workspace/claims.js";

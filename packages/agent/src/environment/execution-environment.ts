@@ -102,6 +102,8 @@ export interface ExecutionEnvironment {
 
   /** Runs a bash command. It throws only if the command could not be started. */
   execCommand(command: string, options: ExecOptions): Promise<ExecResult>;
+  /** Whether a process that a finished command left behind is still alive. */
+  hasBackgroundProcess?(): Promise<boolean>;
 
   grep(pattern: string, path: string, options?: GrepOptions): Promise<GrepResult>;
   /** Files below `path` that match and are not ignored, newest first, named as in `GrepMatch`. */

@@ -43,6 +43,8 @@ export class LocalExecutionEnvironment implements ExecutionEnvironment {
   protected readonly scratch = new ScratchFolder();
   readonly #variables: Variables;
   readonly #groups = new Set<ProcessGroup>();
+  /** Those of them whose command has finished. */
+  readonly #leftBehind = new Set<ProcessGroup>();
 
   constructor({ workingDirectory = ".", env = process.env, envPolicy = "filtered" }: LocalEnvironmentOptions = {}) {
     this.workingDirectory = resolveLinks(resolve(workingDirectory));
@@ -121,12 +123,21 @@ export class LocalExecutionEnvironment implements ExecutionEnvironment {
     return this.run({ argv, cwd, env: { ...this.#variables, PWD: cwd, ...options.env } }, options);
   }
 
+  async hasBackgroundProcess(): Promise<boolean> {
+    for (const group of this.#leftBehind) if (await group.endsWithin(0)) this.#leftBehind.delete(group);
+    return this.#leftBehind.size > 0;
+  }
+
   /**
    * Starts a command's shell. A sandbox overrides this to wrap it.
    * @internal
    */
   protected run(launch: Launch, options: ExecOptions): Promise<ExecResult> {
-    return runProcess(launch, options, { groups: this.#groups, overflowFile: () => this.scratch.newFile("output") });
+    return runProcess(launch, options, {
+      groups: this.#groups,
+      leftBehind: this.#leftBehind,
+      overflowFile: () => this.scratch.newFile("output"),
+    });
   }
 
   /**

@@ -20,6 +20,8 @@ export interface Launch {
 interface ProcessOwner {
   /** Holds each group for as long as it has a member. */
   groups: Set<ProcessGroup>;
+  /** Gets a group that outlives its command. */
+  leftBehind: Set<ProcessGroup>;
   /** Names a file for output that does not fit in memory. */
   overflowFile(): string;
 }
@@ -82,6 +84,7 @@ export async function runProcess(launch: Launch, options: ExecOptions, owner: Pr
 
   const [out, err] = [captures[0].finish(), captures[1].finish()];
   const background = (await group.endsWithin(50)) ? undefined : BACKGROUND_NOTE;
+  if (background) owner.leftBehind.add(group);
   const notes = [out.note, err.note, background].filter((note) => note !== undefined);
   return {
     stdout: out.text,

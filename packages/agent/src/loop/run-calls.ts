@@ -77,7 +77,8 @@ async function runCall(state: CallState, invocation: ToolInvocation, context: Lo
   }
 
   const run = (): Promise<ToolOutput> => execute(state, invocation, toolContext, context);
-  const result = await (shared.changes && hasEffects(invocation) ? shared.changes.around(run) : run());
+  const recorded = (): Promise<ToolOutput> => shared.changes?.around(run) ?? run();
+  const result = await (hasEffects(invocation) ? (shared.hooks.aroundToolCall?.(call, recorded) ?? recorded()) : run());
   signal.throwIfAborted();
   await shared.hooks.afterToolCall?.(call, result, signal);
 }

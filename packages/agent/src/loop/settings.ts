@@ -31,6 +31,8 @@ export interface SessionHooks {
   beforeRequest?(signal: AbortSignal): Awaitable<void>;
   /** Runs before permissions are judged. With `skip`, the call does not run and the model is told that reason. */
   beforeToolCall?(call: HookCall, signal: AbortSignal): Awaitable<{ skip: string } | undefined>;
+  /** Wraps a call that may change something, once it is permitted. It must give what `run` gives. */
+  aroundToolCall?<Result>(call: HookCall, run: () => Promise<Result>): Promise<Result>;
   /** Runs after a call that ran, when its result is in the journal. */
   afterToolCall?(call: HookCall, result: ToolOutput, signal: AbortSignal): Awaitable<void>;
 }

@@ -53,6 +53,11 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
     await (await namespaces)?.close();
   }
 
+  /** A daemon leaves its process group, but not the namespace. */
+  override async hasBackgroundProcess(): Promise<boolean> {
+    return (await super.hasBackgroundProcess()) || ((await this.#namespaces)?.hasProcesses() ?? false);
+  }
+
   protected override prepare(): Promise<[SharedNamespaces | undefined, string[]]> {
     this.#overlaid ??= this.#cachesToOverlay();
     return Promise.all([this.#sharedNamespaces(), this.#overlaid]);

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { Socket } from "node:net";
 import { Readable } from "node:stream";
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
@@ -9,6 +10,8 @@ export interface SharedNamespaces {
   /** What to put before a command to run it there. */
   enter: string[];
   isOpen(): boolean;
+  /** Whether anything is alive inside but what keeps them open. */
+  hasProcesses(): boolean;
   /** Ends every process inside. */
   close(): Promise<void>;
 }
@@ -54,7 +57,17 @@ export async function openSharedNamespaces(
   }
   holder.unref();
   for (const stream of holder.stdio) if (stream instanceof Socket) stream.unref();
-  return { enter, close, isOpen: () => isOpen };
+  return { enter, close, isOpen: () => isOpen, hasProcesses: () => isOpen && hasGuests(`/proc/${pid}/root/proc`) };
+}
+
+/** The first two processes are bubblewrap's own and the holder's shell. */
+function hasGuests(processTable: string): boolean {
+  try {
+    return readdirSync(processTable).some((name) => Number(name) > 2);
+  } catch {
+    // They have just closed, or this system does not let us look in.
+    return false;
+  }
 }
 
 async function firstOutput(stream: unknown): Promise<string> {

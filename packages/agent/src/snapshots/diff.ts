@@ -1,6 +1,6 @@
 import { fromRaw, type RawText } from "../git/raw-text.js";
-import { namedChanges } from "./restore/restore.js";
-import type { NetChange } from "./store/intervals.js";
+import { generatedFolderOf, namedChanges } from "./restore/restore.js";
+import type { Interval, NetChange } from "./store/intervals.js";
 import { ObjectWriter } from "./store/object-store.js";
 import { type Change, EMPTY_TREE, type Entry, type PathCategory, type Trees } from "./store/trees.js";
 import { hasSecretName } from "./take/categories.js";
@@ -13,6 +13,12 @@ export interface PathChange {
   readonly kind: "added" | "modified" | "deleted";
   /** If it differs between the two sides, it is the one that comes first in `PathCategory`. */
   readonly category: PathCategory;
+}
+
+/** A change, with the generated folder that it lies in. */
+export interface LocatedChange extends PathChange {
+  /** For a generated path, the top-most folder of dependencies or build output that it is in, with its slash. */
+  readonly folder?: string;
 }
 
 const CATEGORIES: readonly PathCategory[] = ["source", "ignored", "generated", "litter", "repository"];
@@ -35,6 +41,24 @@ const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
 export function pathChanges(changes: ReadonlyMap<RawText, Change>): PathChange[] {
   return namedChanges(changes).map(([path, change]) => describe(path, change));
+}
+
+export async function locatedChanges(
+  trees: Trees,
+  changes: ReadonlyMap<RawText, Change>,
+  intervals: readonly Interval[],
+): Promise<LocatedChange[]> {
+  const snapshots = intervals.flatMap(({ before, after }) => [before, after]);
+  const located: LocatedChange[] = [];
+  let folder = "\0";
+  for (const [path, change] of namedChanges(changes)) {
+    const described = describe(path, change);
+    const isGenerated = described.category === "generated";
+    if (isGenerated && !(folder.endsWith("/") && path.startsWith(folder)))
+      folder = await generatedFolderOf(trees, path, snapshots);
+    located.push(isGenerated ? { ...described, folder: fromRaw(folder) } : described);
+  }
+  return located;
 }
 
 /**

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { findGitLayout } from "../environment/git-layout.js";
 import { resolveLinks } from "../environment/paths.js";
 import { fromRaw, toRaw } from "../git/raw-text.js";
-import { diff, type PathChange, pathChanges } from "./diff.js";
+import { diff, type LocatedChange, locatedChanges, type PathChange, pathChanges } from "./diff.js";
 import { type MergeOptions, type MergeResult, merge } from "./merge.js";
 import { type RestoreResult, type RevertOptions, revert } from "./restore/restore.js";
 import { type Interval, netChanges } from "./store/intervals.js";
@@ -164,6 +164,12 @@ export class Snapshots {
     return this.changedPaths(EMPTY_TREE, id);
   }
 
+  /** Those of them that are symbolic links. */
+  async links(id: string): Promise<string[]> {
+    const files = await this.#trees().changes(EMPTY_TREE, id).catch(failedTo("read a snapshot"));
+    return [...files].flatMap(([path, { after }]) => (after?.type === "link" ? fromRaw(path) : []));
+  }
+
   /** The text of a file in a snapshot, if it has that file's content. */
   async read(id: string, path: string): Promise<string | undefined> {
     const entry = await this.#trees().entryAt(id, toRaw(path));
@@ -183,6 +189,14 @@ export class Snapshots {
       const changes = await netChanges(trees, intervals);
       return { changes: pathChanges(changes), diff: await diff(trees, changes) };
     });
+  }
+
+  /** The changes that `summarize` gives, without the cost of a diff. Each generated file names its folder. */
+  netChanges(intervals: readonly Interval[]): Promise<LocatedChange[]> {
+    const trees = this.#trees();
+    return netChanges(trees, intervals)
+      .then((changes) => locatedChanges(trees, changes, intervals))
+      .catch(failedTo("compare snapshots"));
   }
 
   /** Combines what two snapshots changed since a third into a new snapshot. It touches no file. */

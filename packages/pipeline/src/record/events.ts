@@ -34,6 +34,7 @@ export type LiveEvent =
     }
   | { readonly type: "child"; readonly node: string; readonly serial: number; readonly event: RunEvent }
   | { readonly type: "command_output"; readonly node: string; readonly serial: number; readonly text: string }
+  | { readonly type: "snapshot_progress"; readonly activity: "snapshot" | "restore"; readonly files: number }
   | { readonly type: "checkpoint_saved"; readonly node: string };
 
 export type EventBody =
@@ -106,6 +107,8 @@ function bodiesOf(runId: string, record: RunRecord, history: History): EventBody
     case "charge":
     case "tick":
     case "snapshot":
+    case "change_started":
+    case "changed":
     case "rewound":
       return [];
   }

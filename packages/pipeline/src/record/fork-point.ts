@@ -42,7 +42,7 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
       ledger.append(record);
     if (record.type !== "step") continue;
     // The original run paid for these stages, and their sessions and snapshots are its own.
-    const itsOwn = { costUsd: undefined, sessionId: undefined, baseline: undefined };
+    const itsOwn = { costUsd: undefined, sessionId: undefined };
     ledger.step(record.event, record.work && { ...record.work, ...itsOwn });
     commit = record.work?.commit ?? commit;
     if (record.notices.some((notice) => notice.type === "stage_started" && notice.serial === target.serial)) break;

@@ -1,15 +1,7 @@
 import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
-import type {
-  Changes,
-  Rewind,
-  RunRecord,
-  RunStarted,
-  Shortfalls,
-  SnapshotRecord,
-  StageFailure,
-  StageWork,
-} from "./records.js";
+import { IntervalLog, intervalsOf, spanOf } from "./intervals.js";
+import type { Changes, Rewind, RunRecord, RunStarted, Shortfalls, StageFailure, StageWork } from "./records.js";
 import { RunFold } from "./run-fold.js";
 import type { RunSettings } from "./settings.js";
 
@@ -18,11 +10,12 @@ export class History extends RunFold {
   readonly started: RunStarted;
   /** What its stages have added to the tests, which `@tests` leaves free. */
   readonly addedTests = new Set<string>();
+  /** The protected files that its stages changed and that could not be put back, with their stamps then. */
+  readonly unrestored = new Map<string, string>();
   settings: RunSettings;
   /** The first and the latest snapshot of the workspace. */
   snapshots: Changes | undefined;
-  /** Each snapshot of the workspace, with the attempt that had begun last by then. */
-  readonly sightings: (SnapshotRecord & { readonly latestSerial: number })[] = [];
+  readonly intervals: IntervalLog = new IntervalLog();
   /** Every fork, undo and redo that concerns it, and those that came after it was last started or resumed. */
   readonly rewinds: Rewind[] = [];
   rewindsSinceWork: Rewind[] = [];
@@ -50,6 +43,7 @@ export class History extends RunFold {
 
   add({ record, at: timestamp, seq }: JournalEntry<RunRecord>): void {
     this.seq = seq;
+    this.intervals.add(record);
     if (record.type === "rewound") {
       this.rewinds.push(record);
       if (record.by !== undefined || record.action !== "fork") this.rewindsSinceWork.push(record);
@@ -90,7 +84,9 @@ export class History extends RunFold {
         break;
       case "snapshot":
         this.snapshots = { before: this.snapshots?.before ?? record.id, after: record.id };
-        this.sightings.push({ ...record, latestSerial: this.#latestSerial });
+        break;
+      case "changed":
+        if (stage) stage.changes = spanOf(intervalsOf(this, record.serial));
         break;
       case "remark":
         this.apply({ ...record.remark, timestamp });
@@ -104,6 +100,7 @@ export class History extends RunFold {
   #addWork(serial: number, work: StageWork): void {
     const { durationMs, costUsd, model, changes, verification, childFilesWritten, addedTests = [] } = work;
     for (const test of addedTests) this.addedTests.add(test);
+    for (const [path, stamp] of Object.entries(work.unrestored ?? {})) this.unrestored.set(path, stamp);
     const stage = this.stages.get(serial);
     if (!stage) return;
     this.setDuration(stage, stage.durationMs + durationMs);

@@ -38,20 +38,21 @@ export interface StageWork {
   readonly costUsd?: number;
   readonly model?: string;
   readonly sessionId?: string;
+  /** From before its first change to after its last. */
   readonly changes?: Changes;
   /** The paths of the child pipelines that it wrote to. */
   readonly childFilesWritten?: readonly string[];
   /** In a worktree, the branch's head after the stage. */
   readonly commit?: string;
   readonly verification?: VerificationResult;
-  /** The snapshot from which its judges' diff begins. */
-  readonly baseline?: string;
   /** What its command or its last check printed, if that failed. */
   readonly logs?: readonly FailureLog[];
   /** What its child run went past. */
   readonly inChild?: Shortfalls;
   /** The tests that it added under `@tests`: a file as its path, and a case in an older file as `path#title`. */
   readonly addedTests?: readonly string[];
+  /** The protected files that it changed and that could not be put back, each with its inode, size and time. */
+  readonly unrestored?: Readonly<Record<string, string>>;
 }
 
 /** One stream of a command that failed. */
@@ -139,8 +140,29 @@ export interface Delegation {
 export interface SnapshotRecord {
   readonly type: "snapshot";
   readonly id: string;
-  /** It was seen before a stage, not after one, so the change may be a person's. */
+  /** It changed while no stage's call or command was running, so the change is a person's. */
   readonly outside?: true;
+  /** With `outside`: a process that a model had left running was alive meanwhile. */
+  readonly background?: true;
+  /** A call was killed since the snapshot before, and this one is from the resume. */
+  readonly inDoubt?: true;
+}
+
+/** An attempt's call or command is about to run. With no `changed` after it, it is running or was killed. */
+export interface ChangeStarted {
+  readonly type: "change_started";
+  readonly serial: number;
+  readonly before: string;
+  /** The folder of the branch's copy, if it runs in one. */
+  readonly copy?: string;
+}
+
+/** The last of an attempt's calls that overlapped has ended. If they changed nothing, the two snapshots are the same. */
+export interface Changed extends Changes {
+  readonly type: "changed";
+  readonly serial: number;
+  /** It is the time between two calls, in which a process that a model had left running was alive. */
+  readonly background?: true;
 }
 
 /** What a fork, an undo or a redo did to the files. Refs are named as paths below `.git`. */
@@ -173,7 +195,7 @@ export interface RunEnd {
   readonly failedOutput?: string;
   /** What a paused run is waiting for. */
   readonly pauses?: readonly Pause[];
-  /** The files in which the workspace differs from how the run found it. Absent if no history of it was kept. */
+  /** The files that its stages changed. A folder of dependencies or build output is one. Absent if no history of it was kept. */
   readonly changedFiles?: readonly string[];
   readonly costUsd: number;
   /** Tokens that `costUsd` leaves out, because their model has no known price. */
@@ -195,6 +217,8 @@ export type RunRecord =
   | { readonly type: "charge"; readonly serial: number; readonly spend: Spend }
   | { readonly type: "tick" }
   | SnapshotRecord
+  | ChangeStarted
+  | Changed
   | Rewind
   | { readonly type: "remark"; readonly remark: Remark }
   | ({ readonly type: "run_ended" } & RunEnd);

@@ -13,11 +13,12 @@ import type { ChildRun, Children, StageContext, WatchedRun } from "../stages/con
 import { childSourceOf, withChildrenIn } from "./child-source.js";
 import { preflight } from "./preflight.js";
 import { RunScope } from "./run-scope.js";
+import type { RunningStage } from "./running-stage.js";
 
 /** Takes a run to its next end. */
 export type RunToEnd = (run: RunScope) => Promise<RunResult>;
 
-export function childrenOf(run: RunScope, stage: StageContext, runToEnd: RunToEnd): Children {
+export function childrenOf(run: RunScope, stage: RunningStage, runToEnd: RunToEnd): Children {
   const start = (source: PipelineSource, settings: RunSettings): ChildRun => {
     const child = openChild(run, stage, source, settings);
     return childRunOf(child, runToEnd(child), stage.node.id);
@@ -58,7 +59,7 @@ function checkGenerated({ services }: RunScope, source: PipelineSource, settings
 }
 
 /** Opens the attempt's child run, new or as it was left. It shares the parent's claim, budget and inbox. */
-function openChild(run: RunScope, stage: StageContext, read: PipelineSource, settings: RunSettings): RunScope {
+function openChild(run: RunScope, stage: RunningStage, read: PipelineSource, settings: RunSettings): RunScope {
   const { node, serial } = stage.order;
   const id = `${run.id}.child-${serial}`;
   const source = withChildrenIn(settings.cwd, stage.workspace, read);
@@ -73,6 +74,7 @@ function openChild(run: RunScope, stage: StageContext, read: PipelineSource, set
     pipeline,
     settings,
     parent: run,
+    supervisor: stage.changes,
     listener: (event) => run.emit({ type: "child", node, serial, event }),
   });
   if (known) child.ledger.append({ type: "run_resumed", settings });

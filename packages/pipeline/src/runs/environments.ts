@@ -1,5 +1,5 @@
 import { createEnvironment, type ExecutionEnvironment, LocalExecutionEnvironment } from "@attractor/agent";
-import { UNATTENDED } from "@attractor/agent/internal";
+import { isInside, UNATTENDED } from "@attractor/agent/internal";
 import type { RunSettings } from "../record/settings.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
 import type { StageContext } from "../stages/context/stage-context.js";
@@ -14,8 +14,11 @@ export class Environments {
   readonly #host: Host;
   readonly #settings: RunSettings;
   readonly #forModels: ExecutionEnvironment[] = [];
+  /** Those of the outermost run and of all its children. */
+  readonly #forAllModels: Set<ExecutionEnvironment>;
 
-  constructor(host: Host, settings: RunSettings) {
+  constructor(host: Host, settings: RunSettings, parent?: Environments) {
+    this.#forAllModels = parent ? parent.#forAllModels : new Set();
     this.#host = host;
     this.#settings = settings;
     this.inherited = { ...host.env, ...UNATTENDED };
@@ -37,7 +40,17 @@ export class Environments {
       writable: [...(sandboxSettings.writable ?? []), stage.folder],
     });
     this.#forModels.push(environment);
+    this.#forAllModels.add(environment);
     return environment;
+  }
+
+  /** Whether a process that a model left running in or around this folder is alive. */
+  async hasBackgroundProcess(folder: string): Promise<boolean> {
+    for (const environment of this.#forAllModels) {
+      const isNear = isInside(folder, environment.workingDirectory) || isInside(environment.workingDirectory, folder);
+      if (isNear && (await environment.hasBackgroundProcess?.())) return true;
+    }
+    return false;
   }
 
   async cleanup(): Promise<void> {

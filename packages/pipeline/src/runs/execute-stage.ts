@@ -52,14 +52,14 @@ export async function executeStage(
   const attempt = (): Promise<StageResult> => callHandler(executor.handlerFor(node.type), stage);
   let result = await (clock ? clock.runDuring(attempt) : attempt());
   const interrupted = signal.aborted;
-  const { changes, violation } = await finishWatching();
+  const { violation, ...watched } = await finishWatching();
   if (interrupted) return undefined;
   if (clock?.signal.aborted) result = timedOut(stage);
   if (result.status === "success" && violation === undefined && !(await learnFrom(stage, result, signal)))
     return undefined;
 
   const { serial } = order;
-  const work = { node: node.id, ...stage.work, changes, durationMs: Math.round(performance.now() - began) };
+  const work = { node: node.id, ...stage.work, ...watched, durationMs: Math.round(performance.now() - began) };
   if (result.status === "paused")
     return { event: { type: "stage_paused", serial, pause: withUsage(run, result.pause) }, work, files: stage.files };
 

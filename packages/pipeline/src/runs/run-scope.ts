@@ -16,6 +16,7 @@ import { LocalWorkspace } from "../workspace/local-workspace.js";
 import { placesOf } from "../workspace/places.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { WorkspaceHistory } from "../workspace/workspace-history.js";
+import type { ChangeTracker } from "./change-tracker.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
 import type { RemoteStage } from "./remote-stage.js";
@@ -44,6 +45,8 @@ export interface RunParts {
   readonly listener: (event: RunEvent) => void;
   /** The run that supervises this one, whose inbox and snapshots it shares, and whose budget bounds it too. */
   readonly parent?: RunScope;
+  /** That run's stage, which answers for what this one changes. */
+  readonly supervisor?: ChangeTracker;
   /** Set where this process runs a single stage of a run that another driver runs. */
   readonly remoteStage?: RemoteStage;
 }
@@ -71,6 +74,7 @@ export class RunScope {
   readonly environments: Environments;
   readonly workspaceHistory: WorkspaceHistory;
   readonly workspace: Workspace;
+  readonly supervisor: ChangeTracker | undefined;
   readonly remoteStage: RemoteStage | undefined;
   /** Awaited before what must not be repeated unknowingly. Where the journal is the only copy, it has nothing to do. */
   readonly save: RemoteStage["save"];
@@ -80,7 +84,7 @@ export class RunScope {
   readonly #listener: (event: RunEvent) => void;
   #resolveHalted: (halt: Halt) => void = () => undefined;
 
-  constructor({ host, analysis, journal, pipeline, settings, listener, parent, remoteStage }: RunParts) {
+  constructor({ host, analysis, journal, pipeline, settings, listener, parent, supervisor, remoteStage }: RunParts) {
     this.id = journal.id;
     this.rootId = parent?.rootId ?? journal.id;
     this.root = parent?.root ?? this;
@@ -91,6 +95,7 @@ export class RunScope {
     this.pipeline = pipeline;
     this.settings = settings;
     this.bounds = boundsOf(pipeline, settings);
+    this.supervisor = supervisor;
     this.remoteStage = remoteStage;
     this.save = parent?.save ?? remoteStage?.save ?? (() => Promise.resolve());
     this.#listener = listener;
@@ -110,7 +115,7 @@ export class RunScope {
       : (remoteStage?.budget ?? new Budget(this.bounds, spent));
     this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
     this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);
-    this.environments = new Environments(host, settings);
+    this.environments = new Environments(host, settings, parent?.environments);
 
     const places = placesOf(host.store.home, this.rootId);
     const exclude = [host.store.home, settings.runDir];
@@ -120,7 +125,7 @@ export class RunScope {
       : { home: host.store.home, owner: this.rootId, project: settings.worktree?.repository };
     this.workspaceHistory =
       parent?.workspaceHistory ??
-      new WorkspaceHistory({ location, workspace: settings.cwd, copies: places.branches, exclude });
+      new WorkspaceHistory({ location, workspace: settings.cwd, copies: places.branches, exclude, onProgress: (progress) => this.emit({ type: "snapshot_progress", ...progress }) });
     const copies = new BranchCopies({
       folder: parent ? join(places.branches, this.id) : places.branches,
       workspace: settings.cwd,

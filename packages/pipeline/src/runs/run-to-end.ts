@@ -1,5 +1,6 @@
 import { failureExcerpt, messageOf } from "@attractor/agent/internal";
 import { type RunResult, resultOf } from "../record/events.js";
+import { hasEnded, workspaceIntervals } from "../record/intervals.js";
 import type { RunEnd } from "../record/records.js";
 import { logsOf } from "../stages/commands/failure-logs.js";
 import { handlerFor } from "../stages/handlers.js";
@@ -7,6 +8,7 @@ import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
+import { changedFilesIn } from "./inspect/diff-run.js";
 import type { Halt, RunScope } from "./run-scope.js";
 import { isFileError, isStorageFailure } from "./storage-failure.js";
 
@@ -40,12 +42,12 @@ async function driveInFolder(run: RunScope): Promise<Halt> {
 
 /** What `diff` would list. The run's end is not held up by a history that cannot be read. */
 async function changedFiles({ settings, workspaceHistory, ledger }: RunScope): Promise<string[] | undefined> {
-  if (settings.simulate || !settings.snapshots || workspaceHistory.broken) return undefined;
-  const { snapshots } = ledger.history;
-  if (!snapshots || snapshots.before === snapshots.after) return [];
+  if (settings.simulate || !settings.snapshots || workspaceHistory.hasGaps) return undefined;
+  const intervals = workspaceIntervals(ledger.history).filter(hasEnded);
+  if (intervals.length === 0) return [];
   return workspaceHistory
     .at(settings.cwd)
-    .then((store) => store.changedPaths(snapshots.before, snapshots.after))
+    .then(async (snapshots) => changedFilesIn(await snapshots.netChanges(intervals)))
     .catch(() => undefined);
 }
 

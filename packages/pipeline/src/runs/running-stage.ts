@@ -22,6 +22,7 @@ import { writeScripts } from "../workspace/run-folder/scripts.js";
 import { StageFolder } from "../workspace/run-folder/stage-folder.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { askPerson } from "./ask-person.js";
+import { ChangeTracker } from "./change-tracker.js";
 import { childrenOf, type RunToEnd } from "./child-runs.js";
 import { openConversation } from "./conversations.js";
 import type { RunScope } from "./run-scope.js";
@@ -42,6 +43,7 @@ export class RunningStage extends StageView implements StageContext {
   readonly budget: Budget;
   readonly workingCopy: Workspace;
   readonly workspace: string;
+  readonly changes: ChangeTracker;
   readonly files: StageFolder;
   readonly artifacts: ArtifactStore;
   readonly signal: AbortSignal;
@@ -62,13 +64,10 @@ export class RunningStage extends StageView implements StageContext {
     this.budget = run.budget;
     this.workingCopy = workingCopy;
     this.workspace = workingCopy.path;
+    this.changes = new ChangeTracker(run, this);
     this.files = new StageFolder(run.settings.runDir, order);
     this.artifacts = new ArtifactStore(run.settings.runDir);
     this.signal = clock ? AbortSignal.any([signal, clock.signal]) : signal;
-  }
-
-  get firstSnapshot(): string | undefined {
-    return this.#run.sharingFolder[0]?.ledger.history.snapshots?.before;
   }
 
   get memory(): StageMemory | undefined {
@@ -156,10 +155,13 @@ export class RunningStage extends StageView implements StageContext {
     return this.#run.services.agentFor(this.node, role);
   }
 
-  converse(request: ConversationRequest): Promise<Conversation> {
-    return openConversation(this.#run, this, request, (trouble) => {
+  async converse(request: ConversationRequest): Promise<Conversation> {
+    const conversation = await openConversation(this.#run, this, request, (trouble) => {
       this.providerTrouble = trouble;
     });
+    if (this.agentFor(request.role).capabilities.tools) return conversation;
+    // Its calls go unseen, so it may be changing files for as long as it takes to answer.
+    return { ...conversation, say: (name, text) => this.changes.record(() => conversation.say(name, text)) };
   }
 
   transcript(): string | undefined {

@@ -1,3 +1,4 @@
+import { SnapshotError } from "@attractor/agent";
 import { StoreError } from "@attractor/store";
 
 const NO_ROOM = /^(ENOSPC|EDQUOT|EFBIG|EROFS)$/;
@@ -5,6 +6,7 @@ const NO_ROOM = /^(ENOSPC|EDQUOT|EFBIG|EROFS)$/;
 /** Whether an error says that the disk, not the stage, is at fault. */
 export function isStorageFailure(error: unknown): boolean {
   if (error instanceof StoreError) return error.code === "unwritable";
+  if (error instanceof SnapshotError && error.code === "disk_full") return true;
   if (!(error instanceof Error)) return false;
   return (
     ("code" in error && NO_ROOM.test(String(error.code))) ||

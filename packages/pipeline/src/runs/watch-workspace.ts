@@ -1,50 +1,55 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "@attractor/agent/internal";
 import { canChangeFiles } from "../language/graph/node-kinds.js";
 import { historyOf } from "../record/history.js";
-import { type Changes, runFormat } from "../record/records.js";
+import { intervalsOf, spanOf } from "../record/intervals.js";
+import { runFormat, type StageWork } from "../record/records.js";
 import type { StageContext } from "../stages/context/stage-context.js";
 import { Guard } from "../workspace/protect.js";
 import { namesTests, patternsOf } from "../workspace/protect-entries.js";
 import type { RunScope } from "./run-scope.js";
 import type { RunningStage } from "./running-stage.js";
 
-export interface Watched {
-  readonly changes?: Changes;
+export interface Watched extends Pick<StageWork, "changes" | "addedTests" | "unrestored"> {
   /** Why the stage fails, if it touched protected files. */
   readonly violation?: string;
 }
 
 /** Starts watching a stage's workspace. The returned function says what the stage did to it. */
 export async function watchWorkspace(run: RunScope, stage: RunningStage): Promise<() => Promise<Watched>> {
-  const { node, order, workspace } = stage;
-  if (node.type === "wait.human") run.workspaceHistory.forgetLatest(workspace);
+  const { node, order, changes } = stage;
   const forking = node.type === "parallel" && !order.gather;
   if (run.settings.simulate || forking || !canChangeFiles(node.type)) return () => Promise.resolve({});
 
+  await changes.open();
   stage.guard = stage.protect.length > 0 ? await openGuard(run, stage) : undefined;
-  const found = await snapshot(run, stage, "latest");
-  const before = stage.recall<string>("before") ?? found;
-  if (before !== undefined) stage.note("before", before);
   return async () => {
-    const violation = await stage.guard?.close();
+    const violation = await stage.guard?.enforce();
+    await changes.close();
     const addedTests = [...new Set([...(stage.guard?.addedTests ?? []), ...testsAddedByChild(run, stage)])];
-    if (addedTests.length > 0) stage.work = { ...stage.work, addedTests };
-    const after = await snapshot(run, stage, "take");
-    return { violation, changes: before && after && before !== after ? { before, after } : undefined };
+    return {
+      violation,
+      changes: spanOf(intervalsOf(run.ledger.history, order.serial)),
+      addedTests: addedTests.length > 0 ? addedTests : undefined,
+      unrestored: stage.guard?.unrestored,
+    };
   };
 }
 
-async function openGuard(run: RunScope, stage: StageContext): Promise<Guard> {
-  const { node, folder, workingCopy, protect } = stage;
+async function openGuard(run: RunScope, stage: RunningStage): Promise<Guard> {
+  const { node, folder, workingCopy, protect, changes } = stage;
+  const histories = run.sharingFolder.map(({ ledger }) => ledger.history);
   await warnOfIdleGlobs(run, stage);
   return Guard.open({
     workspace: workingCopy,
+    changes,
     lists: protect,
     setAside: join(folder, "reverted"),
-    memos: stage,
+    stage,
     isGate: node.type === "tool" && node.goalGate,
-    addedEarlier: () => run.sharingFolder.flatMap(({ ledger }) => [...ledger.history.addedTests]),
+    seesOnlySource: run.root.remoteStage !== undefined,
+    addedEarlier: () => histories.flatMap(({ addedTests }) => [...addedTests]),
+    unrestoredEarlier: histories.flatMap(({ unrestored }) => [...unrestored]),
     modelHasWorked: () => [...run.root.ledger.history.stages.values()].some(({ journalId }) => journalId),
   });
 }
@@ -54,12 +59,19 @@ async function warnOfIdleGlobs({ checkedGlobs, environments }: RunScope, stage: 
   const globs = new Set(stage.protect.flat().filter((entry) => !entry.startsWith("!") && !namesTests(entry)));
   for (const glob of [...globs].filter((unchecked) => !checkedGlobs.has(unchecked))) {
     checkedGlobs.add(glob);
-    const matches = await Promise.all(
-      patternsOf(glob).map((pattern) => environments.forAuthor.glob(pattern, stage.workspace)),
-    );
-    if (matches.flat().length === 0)
-      stage.warn(`protect="${glob}" matches no file yet. Files that git ignores cannot be guarded.`);
+    if (existsSync(join(stage.workspace, glob.replace(/\/\*\*$/, "")))) continue;
+    const patterns = patternsOf(glob);
+    const found = await Promise.all(patterns.map((pattern) => environments.forAuthor.glob(pattern, stage.workspace)));
+    if (found.flat().length === 0 && !(await matchesIgnored(stage, patterns)))
+      stage.warn(`protect="${glob}" matches no file yet.`);
   }
+}
+
+async function matchesIgnored({ workingCopy }: StageContext, patterns: string[]): Promise<boolean> {
+  const { default: picomatch } = await import("picomatch");
+  const matches = picomatch(patterns, { dot: true });
+  const ignored = await (await workingCopy.snapshots()).ignoredPaths();
+  return ignored.some((path) => matches(path) || patterns.some((pattern) => pattern.startsWith(`${path}/`)));
 }
 
 function testsAddedByChild(run: RunScope, { node, order }: StageContext): Iterable<string> {
@@ -67,20 +79,4 @@ function testsAddedByChild(run: RunScope, { node, order }: StageContext): Iterab
   const sharesFolder = journalId !== undefined && node.manager.childWorkdir === undefined;
   const child = sharesFolder ? run.store.journal(runFormat, journalId) : undefined;
   return child ? historyOf(child.read()).addedTests : [];
-}
-
-/** The history is a convenience, so a run goes on without it. */
-async function snapshot(run: RunScope, stage: StageContext, how: "latest" | "take"): Promise<string | undefined> {
-  const { workspace } = stage;
-  if (!run.settings.snapshots || run.workspaceHistory.broken) return undefined;
-  const id = await run.workspaceHistory[how](workspace).catch((error: unknown) => {
-    run.workspaceHistory.broken = true;
-    stage.warn(
-      `The workspace's history is off from here on, so diff and fork will not see later stages: ${messageOf(error)}`,
-    );
-  });
-  if (!id) return undefined;
-  if (workspace === run.settings.cwd && id !== run.ledger.history.snapshots?.after)
-    run.ledger.append({ type: "snapshot", id, outside: how === "latest" || undefined });
-  return id;
 }

@@ -39,7 +39,10 @@ export function handlerFor(type: string, custom: Readonly<Record<string, Handler
 function heedingReports(handler: Handler): BuiltInHandler {
   return async (stage) => {
     stage.files.clearReports();
-    const result = await handler(stage);
+    const result = await stage.changes.record(async () => {
+      stage.signal.throwIfAborted();
+      return handler(stage);
+    });
     return result?.status === "success" ? { ...result, ...reportedOutcome(stage, result) } : result;
   };
 }

@@ -31,14 +31,16 @@ export async function runTool(stage: StageContext): Promise<StageResult> {
   const role = stage.node.goalGate ? "gate" : "tool";
   const { script, env } = prepareCommand(stage, stage.node.command, role);
   const result = readResult(
-    await stage.shells.forAuthor.execCommand(script, {
-      timeoutMs,
-      workingDirectory: stage.workspace,
-      env,
-      signal: stage.signal,
-      logFiles: logFilesIn(stage.folder),
-      onOutput: liveOutput(stage),
-    }),
+    await stage.changes.record(() =>
+      stage.shells.forAuthor.execCommand(script, {
+        timeoutMs,
+        workingDirectory: stage.workspace,
+        env,
+        signal: stage.signal,
+        logFiles: logFilesIn(stage.folder),
+        onOutput: liveOutput(stage),
+      }),
+    ),
     role,
   );
   const outcome = outcomeOf(stage, result, timeoutMs);

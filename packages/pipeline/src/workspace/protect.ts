@@ -1,33 +1,56 @@
-import { mkdir, rm } from "node:fs/promises";
+import { cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import type { Snapshots } from "@attractor/agent";
+import type { Interval, RestoreResult, Snapshots } from "@attractor/agent";
+import type { PastInterval } from "../record/intervals.js";
 import { listPaths } from "../record/list-paths.js";
-import { copyTree } from "./copy-tree.js";
 import type { ProtectLists } from "./protect-entries.js";
-import type { Policy } from "./protect-policy.js";
+import type { Edit, Findings, Inspection } from "./protect-findings.js";
+import { stampOf } from "./stat-at.js";
 import type { Workspace } from "./workspace.js";
 
-const BASELINE = "protect.baseline";
+/** How many of the attempt's intervals have been dealt with. */
+const CLEARED = "protect.cleared";
 const VIOLATIONS = "protect.violations";
+/** Those of the violations that were new files, that could not be put back, and that no call made. */
+const DELETED = "protect.deleted";
+const UNRESTORED = "protect.unrestored";
+const IN_BACKGROUND = "protect.in_background";
 const ADDED_TESTS = "protect.added_tests";
+/** Putting back `.gitignore` may bring more to light, and a process may go on writing. */
+const MAX_PASSES = 4;
 
 /** Who has written since the files were last looked at: the stage itself, or the command that checks its work. */
 type Writer = "stage" | "check";
 
-/** The files to put back. */
-type Findings = Record<"litter" | "violation", string[]>;
+/** An attempt's intervals, which are all that a guard looks at. */
+export interface GuardedChanges {
+  /** Up to this moment, oldest first. */
+  soFar(): Promise<readonly PastInterval[]>;
+  record<T>(call: () => Promise<T>): Promise<T>;
+  /** For putting back what no call changed. Neither that change nor this one is the stage's. */
+  recordAsBackground(call: () => Promise<void>): Promise<void>;
+}
 
 export interface GuardOptions {
   readonly workspace: Workspace;
+  readonly changes: GuardedChanges;
   readonly lists: ProtectLists;
-  /** A change may be a person's, made while the stage ran, so it is kept in this folder and never just destroyed. */
+  /** A person may have saved a file while a call ran, so what is replaced is kept in this folder. */
   readonly setAside: string;
-  /** Where the guard keeps what must outlive a restart. */
-  readonly memos: { note(key: string, value: unknown): void; recall<T>(key: string): T | undefined };
+  /** Where the guard keeps what must outlive a restart, and whom it tells. */
+  readonly stage: {
+    note(key: string, value: unknown): void;
+    recall<T>(key: string): T | undefined;
+    warn(message: string): void;
+  };
   /** What is guarded against is a goal gate's command. */
   readonly isGate: boolean;
+  /** The snapshots hold no ignored file, as a worker's do not. */
+  readonly seesOnlySource: boolean;
   /** The tests that the run's earlier stages have added. */
   addedEarlier(): string[];
+  /** What those changed and could not be put back, each with its stamp then. */
+  readonly unrestoredEarlier: readonly (readonly [path: string, stamp: string])[];
   /** Whether any model has worked in the run yet. */
   modelHasWorked(): boolean;
 }
@@ -36,118 +59,214 @@ export interface GuardOptions {
 export class Guard {
   readonly #options: GuardOptions;
   readonly #snapshots: Snapshots;
-  readonly #baseline: string;
-  readonly #ignoredBefore: ReadonlySet<string>;
-  /** The last snapshot in which nothing had to be put back. */
-  #cleared: string;
+  /** With `seesOnlySource`, how the attempt found the workspace. */
+  readonly #found: { readonly snapshot: string; readonly ignored: ReadonlySet<string> } | undefined;
 
-  private constructor(options: GuardOptions, snapshots: Snapshots, baseline: string, ignored: readonly string[]) {
+  private constructor(options: GuardOptions, snapshots: Snapshots, found?: { snapshot: string; ignored: Set<string> }) {
     this.#options = options;
     this.#snapshots = snapshots;
-    this.#baseline = baseline;
-    this.#cleared = baseline;
-    this.#ignoredBefore = new Set(ignored);
+    this.#found = found;
   }
 
-  /** Notes the files as they are before a stage. */
   static async open(options: GuardOptions): Promise<Guard> {
-    const { workspace, memos } = options;
+    const { workspace, seesOnlySource } = options;
     const snapshots = await workspace.snapshots();
-    const ignored = await snapshots.ignoredPaths();
-    const baseline = memos.recall<string>(BASELINE) ?? (await workspace.snapshot());
-    memos.note(BASELINE, baseline);
-    return new Guard(options, snapshots, baseline, ignored);
+    if (!seesOnlySource) return new Guard(options, snapshots);
+    const ignored = new Set(await snapshots.ignoredPaths());
+    return new Guard(options, snapshots, { snapshot: await workspace.snapshot(), ignored });
   }
 
   /** The tests that the attempt has added, which later stages may still change. */
   get addedTests(): readonly string[] {
-    return this.#options.memos.recall<string[]>(ADDED_TESTS) ?? [];
+    return this.#list(ADDED_TESTS);
+  }
+
+  /** What it changed and could not be put back, each with its stamp. No later stage passes while that is the same. */
+  get unrestored(): Record<string, string> | undefined {
+    const stamps = this.#list(UNRESTORED).map((path) => [path, this.#stampOf(path)]);
+    return stamps.length > 0 ? Object.fromEntries(stamps) : undefined;
   }
 
   /** Puts back what may not be changed. It resolves to the reason for which the stage fails, if it does. */
   async enforce(writer: Writer = "stage"): Promise<string | undefined> {
-    const hidden = (await this.#snapshots.ignoredPaths()).filter((path) => !this.#ignoredBefore.has(path));
-    const now = await this.#take();
-    if (now !== this.#cleared || hidden.length > 0) await this.#putBack(now, hidden, writer);
-    const violations = this.#options.memos.recall<string[]>(VIOLATIONS);
-    if (!violations) return undefined;
-    return `it changed protected files, which have been restored: ${listPaths(violations)}. What stood in their place is in ${this.#options.setAside}`;
-  }
-
-  /** Enforces it for the last time. If the stage is only pausing, what the user edits meanwhile is not its doing. */
-  async close(): Promise<string | undefined> {
-    const violation = await this.enforce();
-    this.#options.memos.note(BASELINE, undefined);
-    return violation;
-  }
-
-  /** `hidden` are the paths that git ignores now and did not list before, which no snapshot shows. */
-  async #putBack(snapshot: string, hidden: readonly string[], writer: Writer): Promise<void> {
-    const policy = await this.#policy();
-    for (const path of hidden) if (await policy.forbidsIgnored(path)) await this.#removeIgnored(path);
-
-    let now = snapshot;
-    let found = await this.#findings(now, policy, writer);
-    const isHidden = (path: string): boolean => hidden.some((top) => path === top || path.startsWith(`${top}/`));
-    if (hidden.some(policy.isFrozen) || found.violation.some(isHidden)) {
-      const changed = await this.#snapshots.changedPaths(this.#baseline, now);
-      const rules = changed.filter((path) => basename(path) === ".gitignore");
-      this.#extend(VIOLATIONS, rules);
-      now = await this.#revert(now, rules);
-      found = await this.#findings(now, policy, writer);
+    const { stage, changes } = this.#options;
+    const cleared = stage.recall<number>(CLEARED) ?? 0;
+    const hidesFrozen = await this.#removeUnseen();
+    const handled = new Set<string>();
+    let intervals = await changes.soFar();
+    for (let pass = 0; pass < MAX_PASSES && intervals.length > cleared; pass++) {
+      const edits = await this.#putBackNext(intervals.slice(cleared), writer, handled, hidesFrozen);
+      if (edits.length === 0) break;
+      for (const { path } of edits) handled.add(path);
+      intervals = await changes.soFar();
     }
-    this.#extend(VIOLATIONS, found.violation);
-    this.#cleared = await this.#revert(now, [...found.violation, ...found.litter]);
+    if (intervals.length > cleared) stage.note(CLEARED, intervals.length);
+    return this.#reason()?.toWellFormed();
   }
 
-  async #policy(): Promise<Policy> {
-    const { policyOf } = await import("./protect-policy.js");
-    return policyOf(this.#options.lists, {
-      paths: await this.#snapshots.paths(this.#baseline),
-      read: (path) => this.#snapshots.read(this.#baseline, path),
-      addedEarlier: this.#options.addedEarlier(),
-      addedByStage: this.addedTests,
-    });
-  }
+  /** Resolves to the edits that it has dealt with. */
+  async #putBackNext(
+    intervals: readonly PastInterval[],
+    writer: Writer,
+    handled: ReadonlySet<string>,
+    hidesFrozen: boolean,
+  ): Promise<Edit[]> {
+    const { isGate, stage, setAside } = this.#options;
+    const author = writer === "stage" && isGate ? "gate" : writer;
+    const { findingsIn } = await import("./protect-findings.js");
+    const found = await findingsIn(this.#inspection(), intervals, author);
+    const pending = (edits: readonly Edit[]): Edit[] => edits.filter(({ path }) => !handled.has(path));
 
-  async #findings(now: string, policy: Policy, writer: Writer): Promise<Findings> {
-    const author = writer === "stage" && this.#options.isGate ? "gate" : writer;
-    const found: Findings = { litter: [], violation: [] };
-    const added: string[] = [];
-    for (const path of await this.#snapshots.changedPaths(this.#baseline, now)) {
-      const finding = await policy.inspect(path, (file) => this.#snapshots.read(now, file), author);
-      if (finding.type === "allowed") added.push(...finding.added);
-      else found[finding.type].push(path);
-    }
+    const ignoreFiles = pending([...found.allowed, ...found.violations]).filter(isIgnoreFile);
+    const hides = ignoreFiles.length > 0 && (hidesFrozen || (await this.#isAnyIgnored(found)));
+    const [violations, litter] = hides ? [ignoreFiles, []] : [pending(found.violations), pending(found.litter)];
     // What the tests write before any model has worked, they will also write when a model runs them.
-    if (author === "gate" && found.litter.length > 0 && !this.#options.modelHasWorked()) added.push(...found.litter);
-    this.#extend(ADDED_TESTS, added);
-    return found;
+    const outputs = author === "gate" && !this.#options.modelHasWorked() ? pathsOf(litter) : [];
+    if (!hides) this.#extend(ADDED_TESTS, [...found.addedTests, ...outputs]);
+    this.#extend(VIOLATIONS, pathsOf(violations));
+    this.#extend(DELETED, pathsOf(violations.filter(({ kind }) => kind === "added")));
+    this.#extend(IN_BACKGROUND, pathsOf(violations.filter(({ isBackground }) => isBackground)));
+
+    const edits = [...violations, ...litter];
+    const skipped = edits.length > 0 ? await this.#putBack(edits) : [];
+    const isSkipped = (path: string): boolean => skipped.some((top) => isWithin(path, top));
+    this.#extend(UNRESTORED, pathsOf(violations).filter(isSkipped));
+    const removed = pathsOf(litter).filter((path) => !isSkipped(path));
+    if (removed.length > 0)
+      stage.warn(
+        `What was left among protected files has been moved to ${setAside}: ${listPaths(removed)}`.toWellFormed(),
+      );
+    return edits;
   }
 
-  /** Resolves to the snapshot that results. */
-  async #revert(now: string, paths: readonly string[]): Promise<string> {
-    if (paths.length === 0) return now;
-    await this.#snapshots.at(this.#options.setAside).restore(now, { paths });
-    await this.#snapshots.restore(this.#baseline, { paths });
-    return this.#take();
+  /** Saves what stands there first. It resolves to what no snapshot could bring back. */
+  async #putBack(edits: readonly Edit[]): Promise<string[]> {
+    const { workspace, setAside, changes } = this.#options;
+    await this.#snapshots.at(setAside).restore(await workspace.snapshot(), { paths: pathsOf(edits) });
+    const skipped: string[] = [];
+    const revertAll = async (chosen: readonly Edit[]): Promise<void> => {
+      const groups = new Map<string, Interval & { paths: string[] }>();
+      for (const { before, after, path } of chosen) {
+        const group = groups.get(`${before} ${after}`) ?? { before, after, paths: [] };
+        group.paths.push(path);
+        groups.set(`${before} ${after}`, group);
+      }
+      for (const group of [...groups.values()].reverse())
+        for (const result of await this.#revert(group, group.paths)) skipped.push(...result.skipped);
+    };
+    const byCalls = edits.filter(({ isBackground }) => !isBackground);
+    const byOthers = edits.filter(({ isBackground }) => isBackground);
+    if (byOthers.length > 0) await changes.recordAsBackground(() => revertAll(byOthers));
+    if (byCalls.length > 0) await changes.record(() => revertAll(byCalls));
+    return skipped;
   }
 
-  async #removeIgnored(path: string): Promise<void> {
-    const workspace = this.#options.workspace.path;
-    this.#extend(VIOLATIONS, [path]);
-    await mkdir(dirname(join(this.#options.setAside, path)), { recursive: true });
-    await copyTree(path, { from: workspace, to: this.#options.setAside, skip: new Set() });
-    await rm(join(workspace, path), { recursive: true, force: true });
+  /** Where a person has edited a file since, their lines stay if they can be told from the stage's. */
+  async #revert({ before, after }: Interval, paths: readonly string[]): Promise<RestoreResult[]> {
+    const now = await this.#options.workspace.snapshot();
+    const editedSince = new Set(await this.#snapshots.changedPaths(after, now));
+    const contested = paths.filter((path) => editedSince.has(path));
+    const merged = contested.length > 0 ? await this.#snapshots.merge(after, now, before) : undefined;
+    if (!merged || "conflicts" in merged) return [await this.#restore(before, paths)];
+    const others = paths.filter((path) => !editedSince.has(path));
+    return [await this.#restore(merged.id, contested), await this.#restore(before, others)];
   }
 
-  #take(): Promise<string> {
-    return this.#options.workspace.snapshot();
+  /** A file that is written again during the restore stops it. Then none has been put back. */
+  async #restore(snapshot: string, paths: readonly string[]): Promise<RestoreResult> {
+    const result = await this.#snapshots.restore(snapshot, { paths });
+    return result.conflicts.length > 0 ? { ...result, skipped: [...paths] } : result;
+  }
+
+  async #isAnyIgnored({ violations, litter }: Findings): Promise<boolean> {
+    if (violations.length + litter.length === 0) return false;
+    const ignored = await this.#snapshots.ignoredPaths();
+    const hidden = [...violations, ...litter.filter(({ category }) => category === "ignored")];
+    return hidden.some(({ path, category }) => category !== "generated" && ignored.some((top) => isWithin(path, top)));
+  }
+
+  /** Moves aside the new ignored files that no snapshot shows and that may not stay. It says whether a glob holds one. */
+  async #removeUnseen(): Promise<boolean> {
+    const found = this.#found;
+    const unseen = found ? (await this.#snapshots.ignoredPaths()).filter((path) => !found.ignored.has(path)) : [];
+    if (!found || unseen.length === 0) return false;
+    const { policyAt } = await import("./protect-findings.js");
+    const policy = await policyAt(this.#inspection(), found.snapshot);
+    for (const path of unseen) {
+      if (!(await policy.forbidsUnseen(path))) continue;
+      const [from, to] = [join(this.#options.workspace.path, path), join(this.#options.setAside, path)];
+      this.#extend(VIOLATIONS, [path]);
+      this.#extend(DELETED, [path]);
+      await mkdir(dirname(to), { recursive: true });
+      await cp(from, to, { recursive: true, verbatimSymlinks: true });
+      await rm(from, { recursive: true, force: true });
+    }
+    return unseen.some(policy.isFrozen);
+  }
+
+  #reason(): string | undefined {
+    const { setAside, unrestoredEarlier } = this.#options;
+    const remedy = "Put them back, as by installing them again";
+    const [violations, unrestored] = [this.#list(VIOLATIONS), new Set(this.#list(UNRESTORED))];
+    if (violations.length === 0) {
+      const left = unrestoredEarlier.filter(([path, stamp]) => this.#stampOf(path) === stamp).map(([path]) => path);
+      if (left.length === 0) return undefined;
+      return `these protected files are still as an earlier stage changed them: ${listPaths(left)}. ${remedy}`;
+    }
+    const added = new Set(this.#list(DELETED));
+    const putBack = violations.filter((path) => !unrestored.has(path));
+    const sentence = (lead: string, paths: readonly string[]): string[] =>
+      paths.length > 0 ? [`${lead}: ${listPaths(paths.toSorted())}`] : [];
+    return [
+      "it changed protected files",
+      ...sentence(
+        "These have been restored",
+        putBack.filter((path) => !added.has(path)),
+      ),
+      ...sentence(
+        "These have been deleted",
+        putBack.filter((path) => added.has(path)),
+      ),
+      ...sentence(
+        "These changed between its calls, while a process that a model left was running",
+        this.#list(IN_BACKGROUND),
+      ),
+      ...(putBack.length > 0 ? [`What stood in their place is in ${setAside}`] : []),
+      ...sentence("These could not be restored", [...unrestored]),
+      ...(unrestored.size > 0 ? [remedy] : []),
+    ].join(". ");
+  }
+
+  #inspection(): Inspection {
+    const { workspace, lists } = this.#options;
+    const added = { addedEarlier: this.#options.addedEarlier(), addedByStage: this.addedTests };
+    return { snapshots: this.#snapshots, workspace: workspace.path, lists, ...added };
+  }
+
+  #stampOf(path: string): string {
+    return stampOf(join(this.#options.workspace.path, path));
+  }
+
+  #list(key: string): string[] {
+    return this.#options.stage.recall<string[]>(key) ?? [];
   }
 
   #extend(key: string, items: readonly string[]): void {
-    const known = this.#options.memos.recall<string[]>(key) ?? [];
+    const known = this.#list(key);
     const all = [...new Set([...known, ...items])];
-    if (all.length > known.length) this.#options.memos.note(key, all);
+    if (all.length > known.length) this.#options.stage.note(key, all);
   }
+}
+
+function pathsOf(edits: readonly Edit[]): string[] {
+  return [...new Set(edits.map(({ path }) => path))];
+}
+
+function isIgnoreFile({ path }: Edit): boolean {
+  return basename(path) === ".gitignore";
+}
+
+/** `top` is a file, or a folder with or without its slash. */
+function isWithin(path: string, top: string): boolean {
+  return path === top || path.startsWith(top.endsWith("/") ? top : `${top}/`);
 }

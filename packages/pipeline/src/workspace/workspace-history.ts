@@ -1,4 +1,4 @@
-import { Snapshots, type SnapshotsLocation } from "@attractor/agent";
+import { type SnapshotProgress, Snapshots, type SnapshotsLocation } from "@attractor/agent";
 import { isInside } from "@attractor/agent/internal";
 
 export interface WorkspaceHistoryOptions {
@@ -8,15 +8,19 @@ export interface WorkspaceHistoryOptions {
   readonly copies: string;
   /** The run's own folders, in case they lie inside the workspace. */
   readonly exclude: readonly string[];
+  onProgress(progress: SnapshotProgress): void;
 }
 
 /** The snapshots of a run's workspace, and of its branches' copies. */
 export class WorkspaceHistory {
   readonly #options: WorkspaceHistoryOptions;
   readonly #byWorkspace = new Map<string, Promise<Snapshots>>();
-  readonly #latest = new Map<string, string>();
-  /** Set once a snapshot has failed, so that a run without git is warned once. */
-  broken = false;
+  /** For each folder, its latest snapshot, if a process that a model had left running was alive when that was taken. */
+  readonly exposedSince = new Map<string, string>();
+  /** Set once a snapshot has failed: a run without git is warned once, and gives no list of changed files. */
+  hasGaps = false;
+  /** Set once the user has been told what snapshots cannot bring back. */
+  hasNamedRisks = false;
   /** Every snapshot that this process has taken or merged. A worker hands them on with its stage. */
   readonly made = new Set<string>();
 
@@ -27,30 +31,22 @@ export class WorkspaceHistory {
   at(workspace: string): Promise<Snapshots> {
     const snapshots = this.#byWorkspace.get(workspace) ?? this.#open(workspace);
     this.#byWorkspace.set(workspace, snapshots);
+    snapshots.catch(() => this.#byWorkspace.delete(workspace));
     return snapshots;
   }
 
   async take(workspace: string): Promise<string> {
     const id = await (await this.at(workspace)).take();
-    this.#latest.set(workspace, id);
     this.made.add(id);
     return id;
   }
 
-  /** One stage's end is the next one's start, which saves a snapshot for each stage. */
-  async latest(workspace: string): Promise<string> {
-    return this.#latest.get(workspace) ?? this.take(workspace);
-  }
-
-  /** Called when a person may have edited the workspace. */
-  forgetLatest(workspace: string): void {
-    this.#latest.delete(workspace);
-  }
-
   /** A copy ignores what its original ignores. */
   async #open(workspace: string): Promise<Snapshots> {
-    const { location, workspace: original, copies, exclude } = this.#options;
+    const { location, workspace: original, copies, exclude, onProgress } = this.#options;
     const isCopy = workspace !== original && isInside(workspace, copies);
-    return isCopy ? (await this.at(original)).at(workspace) : Snapshots.open({ ...location, workspace, exclude });
+    return isCopy
+      ? (await this.at(original)).at(workspace)
+      : Snapshots.open({ ...location, workspace, exclude, onProgress });
   }
 }

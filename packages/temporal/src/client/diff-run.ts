@@ -1,5 +1,5 @@
 import type { Changes, RunDiff } from "@attractor/pipeline";
-import { changesOf, childHistories, diffOf, historyOf } from "@attractor/pipeline/internal/driver";
+import { attemptsNamed, childHistories, diffOf, historyOf } from "@attractor/pipeline/internal/driver";
 import { workspaceRef } from "../git/refs.js";
 import type { RunTracker } from "./run-tracker.js";
 
@@ -13,13 +13,17 @@ export async function diffRun(tracker: RunTracker, runId: string, stage?: string
     const tip = isChild ? undefined : heads.commits.get(workspaceRef(runId));
     const [after] = await repository.treesOf(tip ? [tip] : [], history.settings.remote?.folder);
     const whole = history.snapshots && { before: history.snapshots.before, after: after ?? history.snapshots.after };
-    return diffOf(whole ? [whole] : [], repository.folder);
+    return diffOf(whole ? [[whole]] : [], repository.folder);
   }
   for (const [serial, changes] of isChild ? [] : await changesByStage(tracker, history.settings.remote?.folder)) {
     const attempt = history.stages.get(serial);
     if (attempt && attempt.status !== "cancelled") attempt.changes = changes;
   }
-  return diffOf(changesOf(history, childHistories(mirror.store, runId), stage), repository.folder);
+  const attempts = attemptsNamed(history, childHistories(mirror.store, runId), stage);
+  return diffOf(
+    attempts.map(({ stage: { changes } }) => (changes ? [changes] : [])),
+    repository.folder,
+  );
 }
 
 /** The trees of the workspace before and after each stage that changed it, by the stage's serial. */

@@ -1,4 +1,5 @@
 import { describeToolCall } from "@attractor/agent";
+import { describeProgress } from "@attractor/agent/internal";
 import type { PlanReport, RunEvent, StageRef } from "@attractor/pipeline";
 import { attemptName } from "@attractor/pipeline/internal/fold";
 import { formatCost, formatDuration, shorten } from "../text/format.js";
@@ -29,6 +30,8 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
     }
     case "run_queued":
       return note("It waits for its turn.");
+    case "snapshot_progress":
+      return note(describeProgress(event));
     case "stage_started":
       return verbose ? line("cyan", "▸", stageName(event)) : undefined;
     case "stage_completed": {

@@ -88,17 +88,10 @@ async function report(
 ): Promise<Pick<RestoreResult, "restored" | "deleted" | "skipped">> {
   const done = [...(await trees.changes(snapshots[0], snapshots[1]))].filter(([path]) => updates.has(path));
   const named = namedChanges(new Map(done));
-  const generatedFolder = async (path: RawText): Promise<RawText> => {
-    for (const folder of foldersAbove(path)) {
-      for (const id of new Set(snapshots))
-        if ((await trees.entryAt(id, folder))?.category === "generated") return `${folder}/`;
-    }
-    return path;
-  };
   const left = new Set<RawText>();
   let latest = "\0";
   for (const path of [...skipped].sort()) {
-    if (!(latest.endsWith("/") && path.startsWith(latest))) latest = await generatedFolder(path);
+    if (!(latest.endsWith("/") && path.startsWith(latest))) latest = await generatedFolderOf(trees, path, snapshots);
     left.add(latest);
   }
   return {
@@ -106,6 +99,15 @@ async function report(
     deleted: named.flatMap(([path, { after }]) => (after ? [] : fromRaw(path))),
     skipped: [...left].map(fromRaw),
   };
+}
+
+/** The top-most folder above a path that one of the snapshots has as generated, with a slash. Else the path itself. */
+export async function generatedFolderOf(trees: Trees, path: RawText, snapshots: readonly string[]): Promise<RawText> {
+  for (const folder of foldersAbove(path)) {
+    for (const id of new Set(snapshots))
+      if ((await trees.entryAt(id, folder))?.category === "generated") return `${folder}/`;
+  }
+  return path;
 }
 
 /**

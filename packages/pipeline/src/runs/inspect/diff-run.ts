@@ -1,17 +1,26 @@
-import { Snapshots } from "@attractor/agent";
+import { existsSync } from "node:fs";
+import { type LocatedChange, Snapshots } from "@attractor/agent";
 import { snapshotStoreOf } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { attemptOf, findRun, visitsOf } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
+import { hasEnded, intervalsOf, workspaceIntervals } from "../../record/intervals.js";
 import { type Changes, runFormat } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { StageReport } from "../../record/run-fold.js";
 
 /** What a run or a stage changed. */
 export interface RunDiff {
+  /** A folder of dependencies or build output stands for all that changed in it, and ends with a slash. */
   readonly paths: readonly string[];
   /** A unified diff. */
   readonly diff: string;
+}
+
+/** An attempt, and the run that made it. */
+interface Attempt {
+  readonly history: History;
+  readonly stage: StageReport;
 }
 
 /**
@@ -23,58 +32,77 @@ export async function diffRun(store: Store, reference: string, stage?: string | 
   const history = historyOf(journal.read());
   if (!history.settings.snapshots)
     throw new RunError("not_found", `Run ${journal.id} was told to keep no history of its workspace.`);
-  const children = childHistories(store, journal.id);
-  const changes = stage === undefined ? allChanges(history, children) : changesOf(history, children, stage);
-  const folder = snapshotStoreOf(store.home, store.rootOf(journal.id));
-  if (folder !== undefined) return diffOf(changes, folder);
-  if (changes.length === 0) return { paths: [], diff: "" };
-  throw new RunError("not_found", `The snapshots of run ${journal.id} are gone from ${store.home}.`);
+  const parts =
+    stage === undefined
+      ? [{ history, intervals: workspaceIntervals(history), folder: history.settings.cwd }]
+      : attemptsNamed(history, childHistories(store, journal.id), stage).map(({ history, stage: { serial } }) => {
+          const { copy = { folder: history.settings.cwd } } = history.intervals.open.get(serial) ?? {};
+          return { history, intervals: intervalsOf(history, serial), folder: copy.folder };
+        });
+  const owner = store.rootOf(journal.id);
+  const location = snapshotStoreOf(store.home, owner);
+  if (parts.every(({ intervals }) => intervals.length === 0)) return { paths: [], diff: "" };
+  if (location === undefined)
+    throw new RunError("not_found", `The snapshots of run ${journal.id} are gone from ${store.home}.`);
+
+  const changes: Changes[][] = [];
+  for (const { history, intervals, folder } of parts) {
+    const now = intervals.every(hasEnded) ? undefined : await snapshotNow(store, owner, history, folder);
+    changes.push(intervals.map((interval) => ({ after: now, ...interval })).filter(hasEnded));
+  }
+  return diffOf(changes, location);
+}
+
+/** The files of a call that is running or was killed, if they are still there. */
+async function snapshotNow(
+  { home }: Store,
+  owner: string,
+  { settings: { cwd, runDir } }: History,
+  folder: string | undefined,
+): Promise<string | undefined> {
+  if (folder === undefined || !existsSync(folder) || !existsSync(cwd)) return undefined;
+  const snapshots = await Snapshots.open({ home, owner, workspace: cwd, exclude: [runDir] });
+  return (folder === cwd ? snapshots : snapshots.at(folder)).take();
 }
 
 export function childHistories(store: Store, runId: string): History[] {
   return store.descendants(runFormat, runId).map(({ id }) => historyOf(findRun(store, id).read()));
 }
 
-/** Changes as one diff. `folder` is the store that has their snapshots. */
-export async function diffOf(changes: readonly Changes[], folder: string): Promise<RunDiff> {
-  if (changes.length === 0) return { paths: [], diff: "" };
+/** The net of each list of intervals, one diff after the other. `folder` is the store that has their snapshots. */
+export async function diffOf(parts: readonly (readonly Changes[])[], folder: string): Promise<RunDiff> {
+  if (parts.flat().length === 0) return { paths: [], diff: "" };
   const snapshots = await Snapshots.open({ folder, workspace: folder });
-  const paths = new Set<string>();
+  const changes: LocatedChange[][] = [];
   let diff = "";
-  for (const { before, after } of changes) {
-    for (const path of await snapshots.changedPaths(before, after)) paths.add(path);
-    diff += await snapshots.diff(before, after);
+  for (const intervals of parts) {
+    changes.push(await snapshots.netChanges(intervals));
+    diff += (await snapshots.summarize(intervals)).diff;
   }
-  return { paths: [...paths], diff };
+  return { paths: changedFilesIn(changes.flat()), diff };
 }
 
-/** A child that is still at work in the same folder has seen it more lately than its parent. */
-function allChanges({ snapshots, settings, stages }: History, children: readonly History[]): Changes[] {
-  if (!snapshots) return [];
-  const atWork = [...stages.values()].at(-1)?.status === "running";
-  const child = atWork ? children.findLast((each) => !each.end && each.settings.cwd === settings.cwd) : undefined;
-  return [{ ...snapshots, after: child?.snapshots?.after ?? snapshots.after }];
+/** What is worth listing for a person: no cache, ref or empty folder, and a generated folder only once. */
+export function changedFilesIn(changes: readonly LocatedChange[]): string[] {
+  const isFile = ({ path, category }: LocatedChange): boolean =>
+    (category === "source" || category === "ignored") && !path.endsWith("/");
+  return [...new Set(changes.flatMap((change) => change.folder ?? (isFile(change) ? change.path : [])))];
 }
 
-/** What the attempts that `reference` names have changed. */
-export function changesOf(history: History, children: readonly History[], reference: string | number): Changes[] {
-  if (typeof reference === "number") return [attemptOf(history, reference).changes ?? []].flat();
-  const hasIt = ({ path }: History): boolean =>
-    [reference, reference.replace(/@\d+$/, "")].some((id) => path.includes(id));
-  if (hasIt(history) || children.length === 0) return changesIn([...history.stages.values()], reference, history.path);
-  const attempts = children.flatMap(({ stages }, index) =>
-    Array.from(stages.values(), (stage) => ({ ...stage, cursor: `${index} ${stage.cursor}` })),
+/** The attempts that `reference` names. */
+export function attemptsNamed(history: History, children: readonly History[], reference: string | number): Attempt[] {
+  if (typeof reference === "number") return [{ history, stage: attemptOf(history, reference) }];
+  const hasIt = [reference, reference.replace(/@\d+$/, "")].some((id) => history.path.includes(id));
+  const runs = hasIt || children.length === 0 ? [history] : children;
+  const attempts = runs.flatMap((run, index) =>
+    Array.from(run.stages.values(), (stage) => ({
+      history: run,
+      stage: { ...stage, cursor: `${index} ${stage.cursor}` },
+    })),
   );
-  return changesIn(
-    attempts,
-    reference,
-    [history, ...children].flatMap(({ path }) => path),
-  );
-}
-
-function changesIn(attempts: readonly StageReport[], reference: string, path: readonly string[]): Changes[] {
-  const visits = new Set(visitsOf({ stages: attempts, path }, reference).map(visitKey));
-  return attempts.flatMap((stage) => (visits.has(visitKey(stage)) && stage.changes) || []);
+  const path = [...new Set([history, ...runs])].flatMap((run) => run.path);
+  const visits = new Set(visitsOf({ stages: attempts.map(({ stage }) => stage), path }, reference).map(visitKey));
+  return attempts.filter(({ stage }) => visits.has(visitKey(stage)));
 }
 
 function visitKey({ cursor, node, visit }: { cursor: string; node: string; visit: number }): string {

@@ -90,7 +90,7 @@ async function openSession(
     environment: access === "none" ? shells.forAuthor : await shells.forModel(),
     profile: profileOf(request),
     tools: request.tools,
-    hooks: request.hooks,
+    hooks: { ...request.hooks, aroundToolCall: (_, run) => stage.changes.record(run) },
     mcpServers: access === "write" ? services.mcpServers : undefined,
     defaultCommandTimeoutMs: settings.defaultCommandTimeoutMs,
     budget: stage.budget,

@@ -14,5 +14,7 @@ export async function landBranches(
   // A branch that went straight to the join has no copy.
   const working = kept.filter((branch) => !ends.includes(branch.id) || workspace.hasCopy(branch));
   const merge = await stage.remember(memoKey, () => workspace.merge(working));
-  return workspace.land(merge, { all, kept, setAside: join(folder, "ignored"), warn: (text) => stage.warn(text) });
+  return stage.changes.record(() =>
+    workspace.land(merge, { all, kept, setAside: join(folder, "ignored"), warn: (text) => stage.warn(text) }),
+  );
 }

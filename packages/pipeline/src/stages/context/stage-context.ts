@@ -1,4 +1,4 @@
-import type { Approver, Budget, ExecutionEnvironment, PermissionOptions } from "@attractor/agent";
+import type { Approver, Budget, ExecutionEnvironment, Interval, PermissionOptions } from "@attractor/agent";
 import type { ProjectMemory } from "@attractor/store";
 import type { Context } from "../../engine/context.js";
 import type { Pause } from "../../engine/protocol.js";
@@ -27,8 +27,7 @@ export interface StageContext extends StageView, Omit<Stage, "expand"> {
   readonly files: StageFolder;
   /** The files at `workspace`, with their history. */
   readonly workingCopy: Workspace;
-  /** The snapshot of those files as the run found them. For a child in its parent's folder, as that run did. */
-  readonly firstSnapshot: string | undefined;
+  readonly changes: StageChanges;
   /** What holds it to its `protect`, if it has any. */
   readonly guard: Guard | undefined;
   /** The project's memory, if the run uses it. */
@@ -37,7 +36,7 @@ export interface StageContext extends StageView, Omit<Stage, "expand"> {
   readonly children: Children;
 
   /** What its handler adds to the attempt's record. */
-  work: Pick<StageWork, "costUsd" | "model" | "sessionId" | "baseline" | "logs" | "addedTests">;
+  work: Pick<StageWork, "costUsd" | "model" | "sessionId" | "logs">;
   /** How far the verification of its work has come. */
   verification: VerificationResult | undefined;
   /** Adds to the cost in the attempt's record. The session that spent it has told the budget. */
@@ -69,6 +68,16 @@ export interface StageContext extends StageView, Omit<Stage, "expand"> {
   transcript(): string | undefined;
   /** What `check` has against a pipeline. */
   checkPipeline(pipeline: Pipeline): Promise<string[]>;
+}
+
+/** Tells what an attempt changes in its workspace from what a person changes there meanwhile. */
+export interface StageChanges {
+  /** Runs a call or a command. Only what changes during one of these is the stage's. */
+  record<T>(call: () => Promise<T>): Promise<T>;
+  /** What its judges answer for: its own changes so far, after those that its failed attempts and visits left. */
+  ofStage(): Promise<Interval[]>;
+  /** The same for all the run's stages, if it keeps a history. For a child in its parent's folder, for that run's. */
+  ofRun(): Promise<Interval[] | undefined>;
 }
 
 export type NewQuestion = Omit<Question, "id" | "stage" | "serial">;

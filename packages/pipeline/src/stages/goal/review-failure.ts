@@ -3,6 +3,7 @@ import { isStageStatus, isSuccess } from "../../engine/outcome.js";
 import type { BranchResult } from "../../engine/protocol.js";
 import { MAIN } from "../../engine/state.js";
 import type { RunResult } from "../../record/events.js";
+import { hasEnded, intervalsOf } from "../../record/intervals.js";
 import type { StageReport } from "../../record/run-fold.js";
 import { landBranches } from "../context/land-branches.js";
 import type { ChildRun, StageContext } from "../context/stage-context.js";
@@ -47,12 +48,13 @@ export async function reviewFailure(stage: StageContext, child: ChildRun, result
   };
 }
 
-async function failureOf(child: ChildRun, { node, cursor, detail, changes }: StageReport): Promise<Failure> {
+async function failureOf(child: ChildRun, { node, cursor, detail, serial }: StageReport): Promise<Failure> {
   const reason = `${node} failed: ${detail}`;
   if (child.pipeline.nodes.get(node)?.type === "verify")
     return { reason, more: "That is one of the checks which follow the last subtask." };
   const reply = tailOf(child.trails.latest(node)?.output ?? "", REPLY_LENGTH);
-  const diff = changes && (await child.workingCopy.diff(changes.before, changes.after));
+  const intervals = intervalsOf(child.history(), serial).filter(hasEnded);
+  const diff = intervals.length > 0 && (await (await child.workingCopy.snapshots()).summarize(intervals)).diff;
   const more = [
     cursor === MAIN
       ? "Whatever it changed is still in the workspace."

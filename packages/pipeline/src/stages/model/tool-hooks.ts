@@ -27,19 +27,21 @@ export function toolHooks(stage: StageContext): SessionHooks {
     more: object,
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    const result = await stage.shells.forAuthor.execCommand(script, {
-      timeoutMs: TIMEOUT_MS,
-      workingDirectory: stage.workspace,
-      env: { ...env, ATTRACTOR_TOOL_NAME: call.name, ATTRACTOR_TOOL_CALL_ID: call.id },
-      stdin: JSON.stringify({
-        node: stage.node.id,
-        tool: call.name,
-        call_id: call.id,
-        arguments: call.arguments,
-        ...more,
+    const result = await stage.changes.record(() =>
+      stage.shells.forAuthor.execCommand(script, {
+        timeoutMs: TIMEOUT_MS,
+        workingDirectory: stage.workspace,
+        env: { ...env, ATTRACTOR_TOOL_NAME: call.name, ATTRACTOR_TOOL_CALL_ID: call.id },
+        stdin: JSON.stringify({
+          node: stage.node.id,
+          tool: call.name,
+          call_id: call.id,
+          arguments: call.arguments,
+          ...more,
+        }),
+        signal,
       }),
-      signal,
-    });
+    );
     signal.throwIfAborted();
     const { exitCode, timedOut, stdout, stderr, stop } = readResult(result, "hook");
     if (exitCode === 0 && !timedOut) return undefined;
@@ -60,7 +62,7 @@ export function toolHooks(stage: StageContext): SessionHooks {
       return skip === undefined ? undefined : { skip };
     },
     async afterToolCall(call, { output, isError = false }, signal) {
-      status.afterToolCall(call, { output }, signal);
+      await status.afterToolCall(call, { output }, signal);
       if (!post || call.name === "report_outcome") return;
       await run("post", post, call, { output, is_error: isError }, signal);
     },

@@ -22,17 +22,19 @@ export function statusStamps(stage: StageContext): Stamps {
 }
 
 /** Reads the file as soon as the call that wrote it returns, before a stage in another branch can write over it. */
-export function statusHooks(stage: StageContext): Required<Omit<SessionHooks, "beforeRequest">> {
+export function statusHooks(stage: StageContext): Required<Pick<SessionHooks, "beforeToolCall" | "afterToolCall">> {
   const before = new Map<string, Stamps>();
   return {
     beforeToolCall({ id }) {
       before.set(id, statusStamps(stage));
       return undefined;
     },
-    afterToolCall({ id, arguments: args }) {
+    async afterToolCall({ id, arguments: args }) {
       const stamps = before.get(id) ?? {};
       before.delete(id);
-      if (stage.isAlone || NAME.test(JSON.stringify(args))) takeFresh(stage, stamps);
+      const isWritten = Object.entries(stamps).some(([name, stamp]) => stampOf(join(stage.workspace, name)) !== stamp);
+      if (isWritten && (stage.isAlone || NAME.test(JSON.stringify(args))))
+        await stage.changes.record(async () => takeFresh(stage, stamps));
     },
   };
 }

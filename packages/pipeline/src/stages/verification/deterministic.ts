@@ -80,15 +80,17 @@ async function checkCommand(
     ? { script: scriptOf(stage, command, "gate"), env: undefined }
     : prepareCommand(stage, command, "gate");
   const result = readResult(
-    await environment.execCommand(script, {
-      timeoutMs,
-      workingDirectory: stage.workspace,
-      env,
-      allowProtectedWrites: settings.permissions.mode === "full",
-      signal: stage.signal,
-      logFiles: logFilesIn(folder),
-      onOutput: liveOutput(stage),
-    }),
+    await stage.changes.record(() =>
+      environment.execCommand(script, {
+        timeoutMs,
+        workingDirectory: stage.workspace,
+        env,
+        allowProtectedWrites: settings.permissions.mode === "full",
+        signal: stage.signal,
+        logFiles: logFilesIn(folder),
+        onOutput: liveOutput(stage),
+      }),
+    ),
     "gate",
   );
   const { exitCode, timedOut, stop } = result;

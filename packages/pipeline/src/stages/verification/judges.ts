@@ -73,7 +73,7 @@ async function promptFor(stage: StageContext, submission: Submission): Promise<s
     task: node.type === "verify" && !node.prompt ? "Meet the criteria below." : stage.task,
     criteria,
     checks: submission.checks ?? "None.",
-    work: await showWork(stage, submission, submission.snapshot, ROOM_FOR_WORK[small ? "small" : "large"]),
+    work: await showWork(stage, submission, ROOM_FOR_WORK[small ? "small" : "large"]),
   };
   return `${renderPrompt("verifier", values, { prompts: settings.prompts, small })}\n\n${HOW_TO_REPORT}`;
 }

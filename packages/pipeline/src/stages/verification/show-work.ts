@@ -5,13 +5,14 @@ import type { Work } from "./verdict.js";
 const LEAST_FOR_A_FILE = 600;
 
 /** What a judge sees of the work, in about `room` characters. Nothing that the worker said about it is there. */
-export async function showWork(stage: StageContext, work: Work, snapshot: string, room: number): Promise<string> {
+export async function showWork(stage: StageContext, work: Work, room: number): Promise<string> {
   const { verification, outputKey, llm } = stage.node;
   const snapshots = await stage.workingCopy.snapshots();
-  const diff = await snapshots.diff(work.baseline ?? snapshot, snapshot);
+  const intervals = await (stage.node.type === "verify" ? stage.changes.ofRun() : stage.changes.ofStage());
+  const { diff } = await snapshots.summarize(intervals ?? []);
   const replyIsWork = verification?.schema !== undefined || outputKey !== undefined || !llm.tools;
   const share = replyIsWork && diff !== "" ? room / 2 : room;
-  const unchanged = work.baseline
+  const unchanged = intervals
     ? `The ${changer(stage)} changed no file.`
     : "No diff was kept, so read the workspace itself.";
   const sections = [

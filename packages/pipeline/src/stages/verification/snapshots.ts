@@ -1,19 +1,8 @@
 import { SnapshotError } from "@attractor/agent";
-import { isFailure } from "../../engine/outcome.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { StageContext } from "../context/stage-context.js";
 
 // Verification takes snapshots of its own, so it works where the run's history is off.
-
-/** The workspace before the stage's work. What an attempt or a visit that failed left behind is part of that work. */
-export async function baselineOf(stage: StageContext): Promise<string> {
-  const { node, order, trails, workingCopy } = stage;
-  const earlier = trails.latest(node.id, order.cursor);
-  const inherited = earlier?.cursor === order.cursor && isFailure(earlier.outcome.status) && earlier.baseline;
-  const baseline = inherited || (await stage.remember("baseline", () => workingCopy.snapshot()));
-  stage.work = { ...stage.work, baseline };
-  return baseline;
-}
 
 /** The workspace as it was checked in a round, if a judge or a gate has use for it. */
 export async function evidenceSnapshot(

@@ -63,8 +63,6 @@ export interface Work {
   /** How often it has done so in this attempt, counted from 1. */
   readonly round: number;
   readonly output: string;
-  /** The snapshot of the workspace before any of it. Judges need one. */
-  readonly baseline: string | undefined;
 }
 
 /** What a check, a judge or a vote found. */

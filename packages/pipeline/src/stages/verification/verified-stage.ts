@@ -7,9 +7,8 @@ import { type ModelChoice, stageModel } from "../context/stage-model.js";
 import { openWorker, type StageWorker } from "../model/worker.js";
 import { jsonInReply } from "../text/json-in-reply.js";
 import { askAboutWork } from "./ask-about-work.js";
-import { asksJudges, escalationOf, planVerification, type VerificationPlan } from "./plan.js";
+import { escalationOf, planVerification, type VerificationPlan } from "./plan.js";
 import { failedTier, feedback, handover, type Rejection, unfinishedWork, unverifiedReason } from "./rejection.js";
-import { baselineOf } from "./snapshots.js";
 import { beforeWork, resultOf, runTiers } from "./tiers.js";
 import type { Work } from "./verdict.js";
 
@@ -20,7 +19,6 @@ import type { Work } from "./verdict.js";
 export async function runVerified(stage: StageContext, verification: Verification): Promise<StageResult> {
   const plan = planVerification(verification, stage.settings.verification);
   beforeWork(stage, plan);
-  const baseline = asksJudges(plan) ? await baselineOf(stage) : undefined;
   const stronger = await strongerModel(stage, plan);
 
   let worker = await openWorker(stage);
@@ -29,7 +27,7 @@ export async function runVerified(stage: StageContext, verification: Verificatio
   let message: string | undefined;
   try {
     for (let round = 1; ; round++) {
-      const { result, rejection } = await runRound(stage, plan, worker, { round, message, baseline, escalatedTo });
+      const { result, rejection } = await runRound(stage, plan, worker, { round, message, escalatedTo });
       if (result.status === "paused" || !rejection) return result;
 
       const retries = rejection.remedy === "retry" && retriesLeft-- > 0;
@@ -50,7 +48,7 @@ export async function runVerified(stage: StageContext, verification: Verificatio
   }
 }
 
-interface RoundOptions extends Pick<Work, "round" | "baseline">, Pick<VerificationResult, "escalatedTo"> {
+interface RoundOptions extends Pick<Work, "round">, Pick<VerificationResult, "escalatedTo"> {
   readonly message: string | undefined;
 }
 
@@ -59,7 +57,7 @@ async function runRound(
   stage: StageContext,
   plan: VerificationPlan,
   worker: StageWorker,
-  { round, message, baseline, escalatedTo }: RoundOptions,
+  { round, message, escalatedTo }: RoundOptions,
 ): Promise<{ result: StageResult; rejection?: Rejection }> {
   const progress = { retries: round + stage.attempt - 2, escalatedTo };
   stage.verification = { status: "failed", confidence: 0, tiers: [], ...progress };
@@ -71,7 +69,7 @@ async function runRound(
   if (claimsNothing(stage, claimed)) return { result: claimed };
 
   const result = plan.schema ? withJsonOutput(claimed) : claimed;
-  const examination = await runTiers(stage, plan, { round, output: result.output ?? "", baseline });
+  const examination = await runTiers(stage, plan, { round, output: result.output ?? "" });
   if ("pause" in examination) return { result: examination };
   if (examination.violation !== undefined)
     return { result: { ...failure(examination.violation), output: result.output } };

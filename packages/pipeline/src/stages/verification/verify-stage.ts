@@ -1,7 +1,7 @@
 import { failure } from "../../engine/outcome.js";
 import type { StageResult } from "../context/handler.js";
 import type { StageContext } from "../context/stage-context.js";
-import { asksJudges, planVerification } from "./plan.js";
+import { planVerification } from "./plan.js";
 import { failedTier, unverifiedReason } from "./rejection.js";
 import { beforeWork, resultOf, runTiers } from "./tiers.js";
 
@@ -11,11 +11,7 @@ export async function runVerifyStage(stage: StageContext): Promise<StageResult> 
   if (!node.verification) return failure("it names no check");
   const plan = planVerification(node.verification, settings.verification);
   beforeWork(stage, plan);
-  const work = {
-    round: 1,
-    output: stage.previous?.output ?? "",
-    baseline: asksJudges(plan) ? stage.firstSnapshot : undefined,
-  };
+  const work = { round: 1, output: stage.previous?.output ?? "" };
   const examination = await runTiers(stage, plan, work);
   if ("pause" in examination) return examination;
   if (examination.violation !== undefined) return failure(examination.violation);

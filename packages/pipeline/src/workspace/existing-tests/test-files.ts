@@ -57,6 +57,26 @@ export const isRunnerSettings = anywhere(
   "{script,scripts,bin}/{test,rspec}",
 );
 
+const NODE_RUNNERS =
+  "{jest,jest-*,@jest,vitest,@vitest,mocha,chai,expect,ava,tap,@tapjs,tape,uvu,jasmine,jasmine-core}";
+
+/** A test runner as a package manager installed it, and the programs that a test script finds first. */
+export const isInstalledRunner = anywhere(
+  "node_modules/.bin/*",
+  `node_modules/${NODE_RUNNERS}/**`,
+  "{.venv,venv,env}/bin/{pytest,py.test,python*,tox,nox}",
+  "site-packages/{pytest,_pytest,pluggy}/**",
+  "site-packages/{site,user}customize.py",
+  "vendor/{bin,phpunit}/**",
+);
+
+/** A package manager writes one of these whenever it installs something. */
+export const isInstallRecord = anywhere(
+  "node_modules/{.package-lock.json,.modules.yaml,.yarn-integrity,.yarn-state.yml}",
+  "node_modules/{*,@*/*}/package.json",
+  "{*.dist-info/RECORD,pyvenv.cfg,vendor/composer/installed.json}",
+);
+
 export const isCode = anywhere(`*.${SCRIPT}`, "*.{py,go,rs,java,kt,groovy,scala,rb,sh,bats,php,c,cc,cpp,cs}");
 
 /** Unlike code that serves as a fixture, in which even a blank line may matter. */
