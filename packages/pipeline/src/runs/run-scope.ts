@@ -125,7 +125,13 @@ export class RunScope {
       : { home: host.store.home, owner: this.rootId, project: settings.worktree?.repository };
     this.workspaceHistory =
       parent?.workspaceHistory ??
-      new WorkspaceHistory({ location, workspace: settings.cwd, copies: places.branches, exclude, onProgress: (progress) => this.emit({ type: "snapshot_progress", ...progress }) });
+      new WorkspaceHistory({
+        location,
+        workspace: settings.cwd,
+        copies: places.branches,
+        exclude,
+        onProgress: (progress) => this.emit({ type: "snapshot_progress", ...progress }),
+      });
     const copies = new BranchCopies({
       folder: parent ? join(places.branches, this.id) : places.branches,
       workspace: settings.cwd,

@@ -4,6 +4,7 @@ import { isInside } from "@attractor/agent/internal";
 import { type Claim, type Store, StoreError } from "@attractor/store";
 import { runFormat } from "../record/records.js";
 import { RunError } from "../record/run-error.js";
+import { realOrResolved } from "./project.js";
 import { shortHash } from "./run-folder/files.js";
 
 const RUNS_SEARCHED = 200;
@@ -54,7 +55,8 @@ export function isWorkspaceInUse(store: Store, workspace: string): boolean {
 }
 
 /** Whether two workspaces share files. A worktree in Attractor's home is no part of a workspace that holds that home. */
-export function workspacesOverlap({ home }: Pick<Store, "home">, one: string, other: string): boolean {
+export function workspacesOverlap(store: Pick<Store, "home">, one: string, other: string): boolean {
+  const home = realOrResolved(store.home);
   const holds = (outer: string, inner: string): boolean =>
     isInside(inner, outer) && (isInside(outer, home) || !isInside(inner, home));
   return holds(one, other) || holds(other, one);

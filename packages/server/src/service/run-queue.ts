@@ -1,5 +1,5 @@
 import type { Answer, RunServices, ScheduledStage, StartedRun } from "@attractor/pipeline";
-import { isWorkspaceInUse } from "@attractor/pipeline/internal";
+import { isWorkspaceInUse, workspacesOverlap } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { Notifier, type Yielder } from "../events/waiting.js";
 import { ServiceError } from "./service-error.js";
@@ -114,7 +114,8 @@ export class RunQueue {
   }
 
   #runIn(workspace: string): ActiveRun | undefined {
-    return [...this.#active.keys()].find((run) => run.workspace === workspace);
+    const { store } = this.#options;
+    return [...this.#active.keys()].find((run) => run.workspace && workspacesOverlap(store, run.workspace, workspace));
   }
 }
 
