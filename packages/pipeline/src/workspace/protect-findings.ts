@@ -17,7 +17,7 @@ export interface Edit extends Interval, LocatedChange {
 }
 
 export interface Findings {
-  /** Oldest first. */
+  /** Those of one file come oldest first. */
   readonly violations: readonly Edit[];
   readonly litter: readonly Edit[];
   readonly allowed: readonly Edit[];
@@ -67,26 +67,30 @@ export async function policyAt(inspection: Inspection, baseline: string): Promis
 
 /** Each edit begins at the snapshot that follows a person's latest change to any file, so that few baselines serve all. */
 async function editsIn(snapshots: Snapshots, intervals: readonly PastInterval[]): Promise<Edit[]> {
-  const edits: Edit[] = [];
-  const ongoing = new Map<string, number>();
+  const ended: Edit[] = [];
+  const ongoing = new Map<string, Omit<Edit, "after">>();
   let [baseline, latest] = ["", ""];
+  const end = (path: string): void => {
+    const edit = ongoing.get(path);
+    if (edit) ended.push({ ...edit, after: latest });
+    ongoing.delete(path);
+  };
   for (const { before, after, background = false } of intervals) {
     if (before !== latest) {
-      for (const { path } of latest ? await snapshots.changes(latest, before) : []) ongoing.delete(path);
+      for (const { path } of latest ? await snapshots.changes(latest, before) : []) end(path);
       baseline = before;
     }
     latest = after;
     const changes = (await snapshots.netChanges([{ before, after }])).filter(isGuardable);
     const isInstall = changes.some(({ path }) => isInstallRecord(path));
     for (const change of changes) {
-      const index = ongoing.get(change.path) ?? edits.length;
-      const earlier = edits[index] ?? { before: baseline, isBackground: true };
+      const earlier = ongoing.get(change.path) ?? { before: baseline, isBackground: true };
       const isBackground = earlier.isBackground && background;
-      edits[index] = { ...change, before: earlier.before, after, isBackground, isInstall };
-      ongoing.set(change.path, index);
+      ongoing.set(change.path, { ...change, before: earlier.before, isBackground, isInstall });
     }
   }
-  return netOf(snapshots, edits);
+  for (const path of [...ongoing.keys()]) end(path);
+  return netOf(snapshots, ended);
 }
 
 /** An edit that a later call took back is none. */

@@ -164,7 +164,8 @@ export class Guard {
   /** Where a person has edited a file since, their lines stay if they can be told from the stage's. */
   async #revert({ before, after }: Interval, paths: readonly string[]): Promise<RestoreResult[]> {
     const now = await this.#options.workspace.snapshot();
-    const editedSince = new Set(await this.#snapshots.changedPaths(after, now));
+    const since = await this.#snapshots.netChanges([{ before: after, after: now }]);
+    const editedSince = new Set(since.flatMap(({ path, category }) => (category === "source" ? path : [])));
     const contested = paths.filter((path) => editedSince.has(path));
     const merged = contested.length > 0 ? await this.#snapshots.merge(after, now, before) : undefined;
     if (!merged || "conflicts" in merged) return [await this.#restore(before, paths)];
