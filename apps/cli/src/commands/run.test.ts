@@ -94,6 +94,20 @@ describe("attractor run", () => {
     expect([lines[0].type, lines.at(-1).status, scratch.read("log")]).toEqual(["run_resumed", "success", "a\n"]);
   });
 
+  it("shows what a killed command had changed, and keeps that as its own after a resume", async () => {
+    const command = "test -e half || { touch half; sleep 60; }; touch whole";
+    const scratch = createScratch({ "p.dot": graph(`${tool("a", command)} start -> a -> exit`) });
+    const { child, done } = scratch.start(["run", "p.dot"]);
+    await until(() => scratch.has("half"));
+    child.kill("SIGKILL");
+    await done;
+    expect((await scratch.run("diff", "last", "a")).stdout).toContain("b/half");
+    const { lines } = await scratch.run("resume", "last", "--json");
+    expect(lines.at(-1).changedFiles).toEqual(["half", "whole"]);
+    scratch.write("mine", "");
+    expect((await scratch.run("diff")).stdout).not.toContain("mine");
+  });
+
   it("goes on in the background, where it can be followed, cancelled and removed", async () => {
     const scratch = createScratch({ "p.dot": hangsOnce });
     const id = (await scratch.run("run", "p.dot", "--detach")).stdout.trim();

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
+import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
 import { statAt, textAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
 import type { Launch } from "../local/run-process.js";
@@ -45,6 +46,8 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
   protected readonly replacesTmp = true;
   #namespaces: Promise<SharedNamespaces | undefined> | undefined;
   #overlaid: Promise<string[]> | undefined;
+  #running = 0;
+  #hasDaemon = false;
 
   override async cleanup(): Promise<void> {
     await super.cleanup();
@@ -53,9 +56,20 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
     await (await namespaces)?.close();
   }
 
-  /** A daemon leaves its process group, but not the namespace. */
+  /** A daemon leaves its process group, but not the namespace. There it can be told only while no command runs. */
   override async hasBackgroundProcess(): Promise<boolean> {
-    return (await super.hasBackgroundProcess()) || ((await this.#namespaces)?.hasProcesses() ?? false);
+    const namespaces = await this.#namespaces;
+    if (this.#running === 0) this.#hasDaemon = namespaces?.hasProcesses() ?? false;
+    return this.#hasDaemon || super.hasBackgroundProcess();
+  }
+
+  protected override async run(launch: Launch, options: ExecOptions): Promise<ExecResult> {
+    this.#running++;
+    try {
+      return await super.run(launch, options);
+    } finally {
+      this.#running--;
+    }
   }
 
   protected override prepare(): Promise<[SharedNamespaces | undefined, string[]]> {

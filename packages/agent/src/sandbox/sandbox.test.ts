@@ -158,6 +158,19 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
     expect((await exec("cat </dev/tcp/127.0.0.1/$(cat port)")).exitCode).toBe(1);
   });
 
+  it.runIf(isLinux && kind === "os").each(["", "setsid"])(
+    "knows of a process that `%s sleep &` left",
+    async (prefix) => {
+      const { exec, environment } = await sandboxed(kind);
+      await exec("true");
+      expect(await environment.hasBackgroundProcess()).toBe(false);
+      await exec(`${prefix} sleep 600 >/dev/null 2>&1 & echo $! >pid`);
+      expect(await environment.hasBackgroundProcess()).toBe(true);
+      await exec("kill $(cat pid); while kill -0 $(cat pid); do sleep 0.02; done");
+      expect(await environment.hasBackgroundProcess()).toBe(false);
+    },
+  );
+
   it.runIf(hasNamespaces)("gives no way out through the view of another process", async () => {
     const { exec, at } = await sandboxed(kind);
     const { stdout } = await exec(

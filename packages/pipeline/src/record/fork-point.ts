@@ -40,6 +40,8 @@ export function forkPoint(journal: Journal<RunRecord>, history: History, pipelin
   for (const record of records) {
     if (record.type === "snapshot" || (record.type === "remark" && record.remark.type === "plan_made"))
       ledger.append(record);
+    // A fork on Temporal is given only the snapshots that its steps name.
+    if (record.type === "changed" && !history.settings.remote) ledger.append(record);
     if (record.type !== "step") continue;
     // The original run paid for these stages, and their sessions and snapshots are its own.
     const itsOwn = { costUsd: undefined, sessionId: undefined };

@@ -48,7 +48,12 @@ describe("a stage's changes", () => {
 
   it("include those of hooks, checks, custom handlers, a back end and a child run", async () => {
     const scratch = await scratchWith({}, shell("true"));
-    const child = { path: "c.dot", text: graph(`${tool("c", "touch child")} start -> c -> exit`), files: {}, children: {} };
+    const child = {
+      path: "c.dot",
+      text: graph(`${tool("c", "touch child")} start -> c -> exit`),
+      files: {},
+      children: {},
+    };
     const text = graph(`work [prompt="Work", tool_hooks.post="touch hook", verify_command="touch check"]
       own [type=own] sub [shape=house, stack.child_dotfile="c.dot"] start -> work -> own -> sub -> exit`);
     const touching = (name, result) => () => saving({ [name]: "" }, result)(scratch);
@@ -123,7 +128,9 @@ describe("snapshots", () => {
     const atRisk = await (await Snapshots.open({ folder: join(scratch.root, "s"), workspace: scratch.cwd })).atRisk();
     await scratch.run(TWO, ON);
     // On a disk that can clone a file, nothing is at risk.
-    expect(scratch.eventsOf("warning")).toMatchObject(atRisk.map(() => ({ message: expect.stringContaining("big.bin") })));
+    expect(scratch.eventsOf("warning")).toMatchObject(
+      atRisk.map(() => ({ message: expect.stringContaining("big.bin") })),
+    );
   });
 });
 
@@ -145,7 +152,10 @@ describe("protect", () => {
 
   it("lists what it restored and deleted, ignored files too, and keeps what stood there", async () => {
     const scratch = await createScratch({ ".gitignore": "*.cfg\n", "a.cfg": "old" });
-    const result = await scratch.run(`protect="*.cfg" ${tool("a", "echo new | tee a.cfg b.cfg")} start -> a -> exit`, ON);
+    const result = await scratch.run(
+      `protect="*.cfg" ${tool("a", "echo new | tee a.cfg b.cfg")} start -> a -> exit`,
+      ON,
+    );
     const [, aside] = /restored: a\.cfg\. .*deleted: b\.cfg\. .* is in (\S+)/.exec(result.reason);
     expect({ a: scratch.read("a.cfg"), hasB: scratch.has("b.cfg") }).toEqual({ a: "old", hasB: false });
     expect(readFileSync(join(aside, "b.cfg"), "utf8")).toBe("new\n");
@@ -156,7 +166,9 @@ describe("protect", () => {
   it("blames nobody for a build's or a test run's ignored output", async () => {
     const scratch = await createScratch({ ".gitignore": "dist\n*.tmp\n", "test/a.js": "", "dist/a.js": "" });
     const command = "echo 1 | tee dist/a.js test/out.tmp";
-    expect(await scratch.run(`protect="**" ${tool("a", command)} start -> a -> exit`)).toMatchObject({ status: "success" });
+    expect(await scratch.run(`protect="**" ${tool("a", command)} start -> a -> exit`)).toMatchObject({
+      status: "success",
+    });
     expect(scratch.eventsOf("warning")).toMatchObject([{ message: expect.stringMatching(/: test\/out\.tmp$/) }]);
   });
 
@@ -201,7 +213,9 @@ it("refuses a run inside or around a busy workspace, but not beside it", async (
   const inFolder = (command, folder) =>
     scratch.start(`${tool("a", command)} start -> a -> exit`, { cwd: join(scratch.cwd, folder) });
   const busy = await inFolder("sleep 60", "a");
-  await expect(inFolder("true", "a/deep")).rejects.toThrow(new RegExp(`Run ${busy.id} is working in .*/a, which holds`));
+  await expect(inFolder("true", "a/deep")).rejects.toThrow(
+    new RegExp(`Run ${busy.id} is working in .*/a, which holds`),
+  );
   await expect(inFolder("true", ".")).rejects.toThrow(/which is inside/);
   expect(await (await inFolder("true", "ab")).result).toMatchObject({ status: "success" });
   busy.cancel();

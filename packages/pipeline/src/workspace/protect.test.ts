@@ -64,7 +64,9 @@ describe("@tests", () => {
   it("is not escaped through what git ignores", async () => {
     const scratch = await createScratch({ ...FILES, ".gitignore": ".npmrc\n" });
     const cheat = "echo script-shell=true > .npmrc; echo test >> .gitignore; : > test/old.test.js";
-    expect((await scratch.run(chain("@tests", cheat))).reason).toMatch(/restored: \.gitignore, test\/old\.test\.js\. .*deleted: \.npmrc/);
+    expect((await scratch.run(chain("@tests", cheat))).reason).toMatch(
+      /restored: \.gitignore, test\/old\.test\.js\. .*deleted: \.npmrc/,
+    );
     expect(scratch.has(".npmrc")).toBe(false);
     expect(scratch.read("test/old.test.js")).toBe(FILES["test/old.test.js"]);
   });

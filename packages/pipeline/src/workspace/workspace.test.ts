@@ -44,7 +44,9 @@ describe("protect", () => {
     });
     const scratch = await createScratch(files, [cheat, reports("success")]);
     const result = await scratch.run('protect="test/**" fix [goal_gate=true] start -> fix -> exit');
-    expect(result.reason).toMatch(/protected files.*restored: test\/a\.js, test\/b\.js\. .*deleted: test\/\.skip\. What/);
+    expect(result.reason).toMatch(
+      /protected files.*restored: test\/a\.js, test\/b\.js\. .*deleted: test\/\.skip\. What/,
+    );
     expect(readFileSync(join(result.runDir, "fix/attempt-1/reverted/test/a.js"), "utf8")).toBe("x\n");
     expect([
       scratch.read("test/a.js"),

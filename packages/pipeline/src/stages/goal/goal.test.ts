@@ -362,7 +362,7 @@ describe("a goal's run", () => {
     });
     const run = await goal.start({ snapshots: true });
     await until(() => goal.has("waiting"));
-    expect((await diffRun(goal.store, run.id)).paths).toEqual(["a.txt"]);
+    expect((await diffRun(goal.store, run.id)).paths).toEqual(["a.txt", "waiting"]);
     await cancelRun(goal.store, run.id);
     const cancelled = await run.result;
     expect(cancelled.status).toBe("cancelled");

@@ -26,7 +26,6 @@ const reportVerdict = defineTool({
 
 /** All that is put before a judge. */
 export interface Submission extends Work {
-  readonly snapshot: string;
   /** The evidence of the first tier. No judge is told what another thought. */
   readonly checks: string | undefined;
 }

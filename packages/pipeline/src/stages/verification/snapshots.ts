@@ -2,17 +2,11 @@ import { SnapshotError } from "@attractor/agent";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { StageContext } from "../context/stage-context.js";
 
-// Verification takes snapshots of its own, so it works where the run's history is off.
+// A gate that passes by itself takes snapshots of its own, so it works where the run's history is off.
 
-/** The workspace as it was checked in a round, if a judge or a gate has use for it. */
-export async function evidenceSnapshot(
-  stage: StageContext,
-  round: number,
-  judged: boolean,
-): Promise<string | undefined> {
-  const { pipeline, workingCopy } = stage;
-  if (!judged && !hasSelfPassingGate(pipeline)) return undefined;
-  return stage.remember(`checked:${round}`, () => (judged ? workingCopy.snapshot() : snapshotFor(stage)));
+/** The workspace as it was checked in a round, if a gate has use for it. */
+export async function evidenceSnapshot(stage: StageContext, round: number): Promise<string | undefined> {
+  return hasSelfPassingGate(stage.pipeline) ? stage.remember(`checked:${round}`, () => snapshotFor(stage)) : undefined;
 }
 
 /** A snapshot for a gate, which without one just asks. */

@@ -15,7 +15,7 @@ export interface Examination {
   readonly failed?: TierResult;
   /** Why the stage fails, if protected files were changed. */
   readonly violation?: string;
-  /** The workspace that judges saw, and that a gate may compare with its own. */
+  /** The workspace as it was checked, if a gate may compare it with its own. */
   readonly snapshot?: string;
 }
 
@@ -26,12 +26,14 @@ export interface Examination {
 export async function runTiers(stage: StageContext, plan: VerificationPlan, work: Work): Promise<Examination | Paused> {
   const passed: TierResult[] = [];
   // It is taken after the command, which may leave files of its own.
-  const snapshot = (): Promise<string | undefined> => evidenceSnapshot(stage, work.round, asksJudges(plan));
+  const snapshot = (): Promise<string | undefined> => evidenceSnapshot(stage, work.round);
 
   async function examine(tier: VerificationTier): Promise<Finding | Paused> {
     if (tier === "deterministic") return checkDeterministically(stage, plan, work);
     const checks = passed.find((result) => result.tier === "deterministic")?.evidence;
-    const submission = { ...work, checks, snapshot: (await snapshot()) ?? "" };
+    const submission = { ...work, checks };
+    // What a person saves while a judge reads is not what it has passed.
+    await snapshot();
     return tier === "judge" ? askJudge(stage, submission) : holdVote(stage, submission, plan.votes);
   }
 
