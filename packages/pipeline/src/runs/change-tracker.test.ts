@@ -34,7 +34,7 @@ describe("a stage's changes", () => {
     expect(changedFiles).toEqual(["a", "b"]);
     expect((await diffRun(scratch.store, runId)).paths).toEqual(["a", "b"]);
     expect((await diffRun(scratch.store, runId, "work")).paths).toEqual(["a", "b"]);
-    expect(scratch.prompt(-1)).toMatch(/b\/a\n[^]*b\/b\n/);
+    expect(scratch.prompt(-1)).toMatch(/b\/a\n.*b\/b\n/s);
     expect(scratch.prompt(-1)).not.toContain("private note");
   });
 
