@@ -39,6 +39,7 @@ describe("the bound on cost", () => {
     expect(lines.at(-1)).toMatchObject({ status: "paused", costUsd: 0, unpricedTokens: 120_020 });
     expect(lines.at(-1).reason).toContain("$1.20 is at assumed prices");
     expect(stderr.match(/The price of claude-opus-9 is not known.*\$10 in and \$50 out/g)).toHaveLength(1);
+    expect(stderr).toContain("--max-cost 3");
     expect((await scratch.run("resume", "last")).code).toBe(3);
     expect(scratch.requests).toHaveLength(2);
   });

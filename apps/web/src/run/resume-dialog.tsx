@@ -69,6 +69,7 @@ function suggestion({ cause }: Limit, { pauses, costUsd, durationMs }: Usage): n
   const reached = pauses.filter((pause) => pause.cause === cause);
   if (reached.length === 0) return undefined;
   const counted = Math.max(...reached.map(({ used = 0 }) => used));
-  const used = cause === "max_cost" ? costUsd : cause === "max_duration" ? durationMs / MINUTE : counted;
+  const used =
+    cause === "max_cost" ? Math.max(costUsd, counted ?? 0) : cause === "max_duration" ? durationMs / MINUTE : counted;
   return Math.max(1, Math.ceil(2 * used));
 }

@@ -29,8 +29,6 @@ export interface Protocol {
   /** Server-sent events by default. */
   framing?: () => Framing;
   Decoder: new (reply: ReplyBuilder) => Decoder;
-  /** Any model may write markup, such as think tags. Otherwise only one that the catalog lacks is expected to. */
-  servesOpenModels?: boolean;
   /** Reads tool calls that the model printed as text. */
   recoversCalls?: boolean;
   modelsPath: string;
@@ -115,12 +113,12 @@ export abstract class HttpAdapter implements ProviderAdapter {
 
   async *#batches(request: Request, call: CallOptions): Batches<StreamEvent> {
     const signal = call.abortSignal;
-    const { buildRequest, Decoder, servesOpenModels, recoversCalls, framing = sseFraming } = this.#protocol;
+    const { buildRequest, Decoder, recoversCalls, framing = sseFraming } = this.#protocol;
     const context = await this.#prepare(request, call);
     const { headers, ...options } = context.options;
     const wire = buildRequest({ ...context, options });
     const extra = Object.entries(asObject(headers)).map(([name, value]) => [name, String(value)]);
-    const reply = new ReplyBuilder(context, servesOpenModels || !context.info, recoversCalls);
+    const reply = new ReplyBuilder(context, recoversCalls);
     const exchange = await this.connection.open({ ...wire, callerHeaders: Object.fromEntries(extra) }, signal);
     yield* readReply({ exchange, framing: framing(), decoder: new Decoder(reply), reply });
   }

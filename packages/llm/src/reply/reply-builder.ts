@@ -31,9 +31,9 @@ export class ReplyBuilder {
   #readCounts: ((counts: JsonObject) => Usage) | undefined;
   #lastText: Segment | undefined;
 
-  constructor(context: RequestContext, hasMarkup: boolean, recoversCalls = false) {
+  constructor(context: RequestContext, recoversCalls = false) {
     this.context = context;
-    this.text = new TextWriter(this, hasMarkup, recoversCalls ? offeredTools(context) : []);
+    this.text = new TextWriter(this, recoversCalls ? offeredTools(context) : []);
   }
 
   get hasStarted(): boolean {

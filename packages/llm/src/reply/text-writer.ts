@@ -16,23 +16,22 @@ const TAGS = markupPatterns(/[<[◁]/, [THINK_TAG], [PARTIAL_THINK_TAG]);
 const TAGS_AND_CALLS = markupPatterns(/[<[◁{`]| $/, [THINK_TAG, CALL_OPENER], [PARTIAL_THINK_TAG, PARTIAL_CALL_OPENER]);
 
 /**
- * Takes a model's text into a reply. Open models write markup into it: reasoning between think tags, and printed tool
+ * Takes a model's text into a reply. Models write markup into it: reasoning between think tags, and printed tool
  * calls. Text that may be the start of markup is held back, so the filters that read markup never get half of it.
  */
 export class TextWriter {
   readonly #reply: ReplyBuilder;
-  readonly #thinkTags: ThinkTagFilter | undefined;
+  readonly #thinkTags: ThinkTagFilter;
   readonly #calls: PrintedCallFilter;
-  readonly #markup: typeof TAGS | undefined;
+  readonly #markup: typeof TAGS;
   #held = "";
   /** Where the filters would put text that has no markup, as long as it is the reply's current segment. */
   #target: Segment | undefined;
 
   /** `printableTools` are those whose printed calls are read. */
-  constructor(reply: ReplyBuilder, hasMarkup: boolean, printableTools: readonly ToolDefinition[]) {
+  constructor(reply: ReplyBuilder, printableTools: readonly ToolDefinition[]) {
     this.#reply = reply;
     this.#calls = new PrintedCallFilter(reply, printableTools);
-    if (!hasMarkup) return;
     this.#thinkTags = new ThinkTagFilter(reply, this.#calls);
     this.#markup = printableTools.length > 0 ? TAGS_AND_CALLS : TAGS;
   }
@@ -44,7 +43,7 @@ export class TextWriter {
   write(delta: string | null | undefined): void {
     if (!delta) return;
     const target = this.#target === this.#reply.current ? this.#target : undefined;
-    if (target && this.#held === "" && !this.#markup?.hint.test(delta)) target.append(delta);
+    if (target && this.#held === "" && !this.#markup.hint.test(delta)) target.append(delta);
     else this.#scan(this.#held + checkedText(delta), target);
   }
 
@@ -62,9 +61,9 @@ export class TextWriter {
   }
 
   #scan(text: string, target: Segment | undefined): void {
-    const found = this.#markup?.any.exec(text);
+    const found = this.#markup.any.exec(text);
     const isPlain = found?.[1] === undefined;
-    const end = (isPlain ? found : this.#markup?.partial.exec(text))?.index ?? text.length;
+    const end = (isPlain ? found : this.#markup.partial.exec(text))?.index ?? text.length;
     this.#held = text.slice(end);
     if (target && isPlain) target.append(text.slice(0, end));
     else if (end > 0) this.#filter(text.slice(0, end), this.#held, false);
@@ -72,9 +71,8 @@ export class TextWriter {
 
   #filter(text: string, held: string, isLast: boolean): void {
     this.#held = held;
-    if (this.#thinkTags) this.#thinkTags.write(text, held, isLast);
-    else if (text !== "") this.#calls.write(text);
-    const isIdle = !isLast && this.#calls.held === "" && (this.#thinkTags?.isIdle ?? true);
+    this.#thinkTags.write(text, held, isLast);
+    const isIdle = !isLast && this.#calls.held === "" && this.#thinkTags.isIdle;
     this.#target = isIdle ? this.#reply.current : undefined;
   }
 }

@@ -109,9 +109,9 @@ describe.each(PROTOCOLS)("$provider", ({ provider }) => {
   });
 });
 
-test("the text of a vendor's own model, whose reasoning comes apart from it, is left alone", async () => {
-  const reply = "<thinking>As asked.</thinking>";
-  expect((await send("anthropic", {}, { reply })).response.text).toBe(reply);
+test("a vendor's own model may think between tags too, and that is no answer", async () => {
+  const { response } = await send("anthropic", {}, { reply: "<think>I could say outcome=success" });
+  expect(response).toMatchObject({ text: "", reasoning: "I could say outcome=success" });
 });
 
 test("the last value of streamObject is the answer, and not a draft in the reasoning", async () => {

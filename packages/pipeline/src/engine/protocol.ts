@@ -14,7 +14,7 @@ export interface Pause {
     | "storage";
   readonly reason: string;
   readonly node?: string;
-  /** At a limit of visits or tokens, how many have been used. */
+  /** At a limit of visits, tokens or cost, how much has been counted against it. */
   readonly used?: number;
 }
 

@@ -107,7 +107,9 @@ function timedOut({ node, providerTrouble }: RunningStage): StageResult {
 }
 
 function withUsage({ budget }: RunScope, pause: Pause): Pause {
-  return pause.cause === "max_tokens_total" ? { ...pause, used: budget.spent.tokens } : pause;
+  const { tokens, costUsd, assumedUsd = 0 } = budget.spent;
+  if (pause.cause === "max_cost") return { ...pause, used: costUsd + assumedUsd };
+  return pause.cause === "max_tokens_total" ? { ...pause, used: tokens } : pause;
 }
 
 /** Nothing that a stage which broke the rules reported may steer the run. */

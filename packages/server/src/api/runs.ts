@@ -53,7 +53,7 @@ const pause = z.object({
   ]),
   reason: z.string(),
   node: z.string().optional(),
-  used: z.number().optional().describe("At a limit of visits or tokens, how many have been used"),
+  used: z.number().optional().describe("At a limit of visits, tokens or cost, how much has been counted against it"),
 });
 
 const plan = z

@@ -38,7 +38,9 @@ export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }
   return [
     `${paint(style, paint("bold", word))} ${paint("dim", `(${figures})`)}`,
     ...(run.reason ? [harmlessOutput(run.reason)] : []),
-    ...(run.failedOutput ? output.map((line) => paint("dim", `  | ${shorten(line, 200)}`)) : []),
+    ...(run.failedOutput && !run.reason?.includes(run.failedOutput.trim())
+      ? output.map((line) => paint("dim", `  | ${shorten(line, 200)}`))
+      : []),
     ...passedOver(run).map((line) => `${paint("yellow", "!")} ${shorten(harmlessLine(line), 200)}`),
     "",
     ...formatTable(facts.flatMap(([name, value]) => (value ? [[`${name}:`, harmless(value)]] : []))),
@@ -111,7 +113,7 @@ export function nextSteps(run: SummarizedRun): [purpose: string, command: string
 function flagFor({ cause, node = "NODE", used = 0 }: Pause, { costUsd, durationMs }: SummarizedRun): string {
   switch (cause) {
     case "max_cost":
-      return `--max-cost ${Math.max(1, Math.ceil(costUsd * 2))}`;
+      return `--max-cost ${Math.max(1, Math.ceil(Math.max(used, costUsd) * 2))}`;
     case "max_visits":
       return `--max-visits ${Math.max(1, used * 2)}`;
     case "max_tokens_total":

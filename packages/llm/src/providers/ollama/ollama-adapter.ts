@@ -37,7 +37,6 @@ export class OllamaAdapter extends HttpAdapter {
           buildRequest(context, context.request.contextWindow ?? context.info?.contextWindow ?? contextWindow),
         framing: jsonLinesFraming,
         Decoder: OllamaDecoder,
-        servesOpenModels: true,
         recoversCalls: recoverToolCalls,
         modelsPath: "api/tags",
       },

@@ -44,7 +44,6 @@ export class OpenAICompatibleAdapter extends HttpAdapter {
         (quirks.media?.includes(kind) ?? true) && (kind !== "audio" || (!url && /wav|mp3|mpeg/.test(mediaType))),
       buildRequest: (context) => buildRequest(context, quirks),
       Decoder: ChatDecoder,
-      servesOpenModels: true,
       recoversCalls: quirks.recoverToolCalls,
       modelsPath: "models",
     });
