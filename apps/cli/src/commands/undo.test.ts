@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
@@ -133,5 +133,36 @@ describe("attractor rm", () => {
     expect(await run("rm", runId)).toMatchObject({ code: 2, stderr: expect.stringContaining(kept) });
     cpSync(kept, join(cwd, "f"));
     expect(await run("rm", runId)).toMatchObject({ code: 0 });
+  });
+});
+
+describe.skipIf(spawnSync("unshare", ["-rm", "true"]).status !== 0)("on a full disk", () => {
+  const FILL = "cat /dev/zero > $SMALL/fill 2> /dev/null || true";
+  const grow = (letter, size) => `head -c ${size} /dev/zero | tr -c '' ${letter} > big`;
+
+  /** Runs a script in a workspace on a disk of 4 MB. `step` runs the command, and says how it and `big` ended. */
+  async function onSmallDisk(body, script) {
+    const scratch = createScratch({ "../p.dot": `digraph { ${body} }` });
+    const head = `mkdir $SMALL; mount -t tmpfs -o size=4m none $SMALL; mkdir $SMALL/w; cd $SMALL/w; cli=("$@")
+      step() { "\${cli[@]}" "$@" >&2; echo "exit $?, $(wc -c < big) of $(tr -s a-z < big)"; }`;
+    const wrapper = ["unshare", "-rm", "bash", "-c", `${head}\n${script}`, "-"];
+    const { stdout } = await scratch.start([], { wrapper, env: { SMALL: join(scratch.root, "small") } }).done;
+    return stdout.trim().split("\n");
+  }
+
+  it("a merge pauses with every file whole, and goes on once there is room", async () => {
+    const body = `fan [shape=component, workspace=merge] join [shape=tripleoctagon]
+      ${tool("a", `${grow("n", 900_000)}; ${FILL}`)} start -> fan -> a -> join -> exit`;
+    const script = `${grow("o", 600_000)}; step run ../../p.dot; rm ../fill; step resume last`;
+    expect(await onSmallDisk(body, script)).toEqual(["exit 3, 600000 of o", "exit 0, 900000 of n"]);
+  });
+
+  it("an undo is refused with every file whole, and works once there is room", async () => {
+    const script = `${grow("o", 900_000)}; step run ../../p.dot; ${FILL}; step undo last; rm ../fill; step undo last`;
+    expect(await onSmallDisk(`${tool("a", grow("n", 10))} start -> a -> exit`, script)).toEqual([
+      "exit 0, 10 of n",
+      "exit 2, 10 of n",
+      "exit 0, 900000 of o",
+    ]);
   });
 });

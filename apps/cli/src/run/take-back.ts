@@ -60,7 +60,10 @@ async function takeBackTurn(store: Store, action: Action, given: string, force =
 
 function describe(action: Action, done: Done): string[] {
   const id = "runId" in done ? done.runId : done.sessionId;
-  const skipped = listed("Left as it is, as no snapshot holds it:", done.skipped);
+  const skipped = [
+    ...listed("Left as it is, as no snapshot holds it:", done.skipped),
+    ...("incomplete" in done ? ["The run took no snapshots for a part of its time. What it changed then stays."] : []),
+  ];
   if ("status" in done && done.status === "unchanged")
     return ["No change of the last turn is recorded. The next undo takes back the turn before it."];
   if (done.restored.length + done.deleted.length === 0) return [...skipped, `There is nothing to ${action}.`];

@@ -2,7 +2,7 @@ import type { Store } from "@attractor/store";
 import { findRun } from "../record/find-run.js";
 import { type History, historyOf } from "../record/history.js";
 import { listPaths } from "../record/list-paths.js";
-import { type RewoundFiles, runFormat } from "../record/records.js";
+import { isFinal, type RewoundFiles, runFormat } from "../record/records.js";
 import { forkRewind, latestRewinds } from "../record/rewinds.js";
 import { RunError } from "../record/run-error.js";
 import { claimRun, claimWorkspace } from "../workspace/claims.js";
@@ -27,6 +27,8 @@ export interface UndoneRun extends RewoundFiles {
   readonly runId: string;
   /** Left as they are, since no snapshot has their content: dependencies and build output, by their folder. */
   readonly skipped: readonly string[];
+  /** The run took no snapshots for a part of its time, and what it changed then stays. */
+  readonly incomplete?: true;
 }
 
 type Plan = Pick<RewindRequest, "intervals" | "paths" | "doubted">;
@@ -78,7 +80,9 @@ async function takeBack(
     if (!run) return withoutSnapshots(store, runId, history);
     claims.push(claimWorkspace(store, cwd, runId));
     const result = await rewind(run, { ...(await plan(run)), action, force });
-    if ("files" in result) return { runId, ...result.files, skipped: result.skipped };
+    const hasGaps = action === "undo" && history.end && isFinal(history.end.status) && !history.end.changedFiles;
+    if ("files" in result)
+      return { runId, ...result.files, skipped: result.skipped, ...(hasGaps && { incomplete: true }) };
     throw new RunError(
       "conflict",
       `Somebody else may have changed these too: ${listPaths(result.conflicts)}. Nothing was touched. ` +

@@ -3,7 +3,7 @@ import type { Interval } from "@attractor/agent";
 import { workspaceIntervals } from "../record/intervals.js";
 import { listPaths } from "../record/list-paths.js";
 import { runFormat } from "../record/records.js";
-import { keptPathsIn, type StoppedRun, workOf } from "./rewind.js";
+import { keptPathsIn, type StoppedRun } from "./rewind.js";
 
 /** Work of a run that has been taken out of its workspace. Reverting `intervals` in `paths` puts it back. */
 export interface MissingWork {
@@ -12,17 +12,15 @@ export interface MissingWork {
 }
 
 export async function missingWork(run: StoppedRun): Promise<MissingWork | undefined> {
-  const { certain, all } = await workOf(run);
-  const lastSeen = run.history.snapshots?.after;
-  if (all.length === 0 || lastSeen === undefined) return undefined;
+  const intervals = workspaceIntervals(run.history);
+  const work = intervals.flatMap(({ before, after }) => (after === undefined ? [] : { before, after }));
+  const leftAt = run.history.snapshots?.after;
+  if (work.length === 0 || leftAt === undefined) return undefined;
   const now = await run.snapshots.take();
-  if (now === lastSeen && run.history.rewindsSinceWork.length === 0) return undefined;
-  // What is gone after a kill, the killed stage may have removed.
-  const wasKilled = workspaceIntervals(run.history).some(({ after }) => after === undefined);
-  const leftAt = wasKilled ? (all.at(-1)?.after ?? lastSeen) : lastSeen;
-  return (
-    (await rewoundWork(run, all, leftAt, now)) ?? (wasKilled ? undefined : discardedWork(run, certain, leftAt, now))
-  );
+  if (now === leftAt) return undefined;
+  // What is gone after a kill, the killed call may have removed.
+  const wasKilled = work.length < intervals.length;
+  return (await rewoundWork(run, work, leftAt, now)) ?? (wasKilled ? undefined : discardedWork(run, work, leftAt, now));
 }
 
 /** Says which files are gone, and which command brings them back. */

@@ -49,17 +49,27 @@ export async function openStopped(
   return { store, journal, history, snapshots };
 }
 
-/** What the attempts from `serial` on changed, and the paths among that which a killed one may not have. */
+/** What the attempts from `serial` on changed. What changed around a killed call may be a person's, and is `doubted`. */
 export async function workOf(
   { history, snapshots }: StoppedRun,
   serial = 0,
 ): Promise<{ certain: Interval[]; all: Interval[]; doubted: string[] }> {
-  const [certain, all, inDoubt]: [Interval[], Interval[], Interval[]] = [[], [], []];
-  for (const { before, after, inDoubt: wasKilled } of workspaceIntervals(history, serial)) {
-    const end = after ?? history.rewindsSinceWork[0]?.interval.before ?? (await snapshots.take());
-    for (const list of [all, after === undefined || wasKilled ? inDoubt : certain]) list.push({ before, after: end });
+  const certain: Interval[] = [];
+  const all: Interval[] = [];
+  const doubted = new Set<string>();
+  for (const { before, after, inDoubt } of workspaceIntervals(history, serial)) {
+    if (after !== undefined && !inDoubt) {
+      certain.push({ before, after });
+      all.push({ before, after });
+      continue;
+    }
+    const now = await snapshots.take();
+    const interval = { before, after: after ?? history.rewindsSinceWork[0]?.interval.before ?? now };
+    const standing = new Set(await keptPathsIn(snapshots, [{ before, after: now }]));
+    for (const path of await keptPathsIn(snapshots, [interval])) if (standing.has(path)) doubted.add(path);
+    all.push(interval);
   }
-  return { certain, all, doubted: await keptPathsIn(snapshots, inDoubt) };
+  return { certain, all, doubted: [...doubted] };
 }
 
 /** The paths that some intervals changed, of those whose content snapshots keep. */
