@@ -3,6 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { cancelRun } from "@attractor/pipeline";
 import { fileOf, MODEL, model } from "./model.mjs";
@@ -29,7 +30,8 @@ export async function recordCommands(root, store) {
   let running;
   const server = await startScriptedServer(async (context) => {
     const file = context.request.messages.at(-1).role === "tool" && fileOf(context.request);
-    if (file === "right.txt") await leaveCancelUnseen(running, store);
+    // Under that run's bound on time, a tick is written every two seconds.
+    if (file === "right.txt") await sleep(2500).then(() => leaveCancelUnseen(running, store));
     if (LAST_FILES.includes(file)) {
       running.kill("SIGKILL");
       await once(running, "exit");
@@ -73,7 +75,7 @@ export async function recordCommands(root, store) {
   await attractor("finished", "redo", ids.finished);
   ids.failed = await run("failed", FAILED, "--no-snapshots");
   ids.paused = await run("paused", PAUSED);
-  ids.killed = await run("killed", KILLED);
+  ids.killed = await run("killed", KILLED, "--max-duration", "200s");
   ids.goal = await begin("goal", "do", "Write a file", "--yes", "--no-memory");
 
   mkdirSync(join(root, "fork"));

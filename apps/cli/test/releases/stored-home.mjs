@@ -13,7 +13,10 @@ export function storeHome(root, target, ids) {
   replaceIn(root, root, STORED_ROOT);
   // System prompts name the kernel.
   replaceIn(root, `OS version: ${type()} ${release()}`, `OS version: ${type()}`);
-  cpSync(root, target, { recursive: true, filter: (path) => !/^locks$|\.db-(wal|shm)$/.test(basename(path)) });
+  cpSync(root, target, {
+    recursive: true,
+    filter: (path) => !/^(locks|reserve)$|\.db-(wal|shm)$/.test(basename(path)),
+  });
   // Git keeps no repository inside its own, and no empty folder.
   renameAll(target, ".git", "dot-git");
   const isEmptyFolder = (path) =>

@@ -70,6 +70,6 @@ function suggestion({ cause }: Limit, { pauses, costUsd, durationMs }: Usage): n
   if (reached.length === 0) return undefined;
   const counted = Math.max(...reached.map(({ used = 0 }) => used));
   const used =
-    cause === "max_cost" ? Math.max(costUsd, counted ?? 0) : cause === "max_duration" ? durationMs / MINUTE : counted;
+    cause === "max_cost" ? Math.max(costUsd, counted) : cause === "max_duration" ? durationMs / MINUTE : counted;
   return Math.max(1, Math.ceil(2 * used));
 }
