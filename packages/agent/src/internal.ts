@@ -16,7 +16,7 @@ export {
 } from "./git/git.js";
 export type { SessionRecord } from "./journal/records.js";
 export { sessionFormat } from "./journal/session-format.js";
-export { UNATTENDED } from "./local/variables.js";
+export { filterVariables, UNATTENDED } from "./local/variables.js";
 export { type Authorization, permissionModes } from "./permissions/approval.js";
 export { authorizeCommand, programsNamedBy } from "./permissions/authorize-command.js";
 export { ruleProblem } from "./permissions/rule.js";

@@ -58,7 +58,7 @@ export async function runHeadless(session: Session, config: Config, flags: Sessi
 async function work(
   session: Session,
   config: Config,
-  { prompt, until: command, untilMarker: marker, maxIterations }: SessionFlags,
+  { prompt, until: command, untilMarker: marker, maxIterations, sandbox }: SessionFlags,
   signal: AbortSignal,
   onCheck: (check: UntilCheck, iteration: number) => void,
 ): Promise<Outcome> {
@@ -66,15 +66,17 @@ async function work(
     const turn = await (prompt === undefined ? session.resume({ signal }) : session.submit(prompt, { signal }));
     return { ...outcomeOfTurn(turn), text: turn.text };
   }
-  // The check is the user's own command, so it runs as a pipeline's tool node does: outside the sandbox.
-  const env = commandVariables(config);
+  // The check runs what the model wrote, so it runs where the model's commands do, unless the sandbox is off.
   const { workingDirectory } = session.environment;
-  const environment = new LocalExecutionEnvironment({ workingDirectory, env, envPolicy: "all" });
+  const environment =
+    sandbox === "off"
+      ? new LocalExecutionEnvironment({ workingDirectory, env: commandVariables(config), envPolicy: "all" })
+      : undefined;
   try {
     const result = await workUntil(session, { prompt, command, marker, maxIterations, environment, signal, onCheck });
     return { ...outcomeOfGoal(result), text: result.turn.text, iterations: result.iterations };
   } finally {
-    await environment.cleanup();
+    await environment?.cleanup();
   }
 }
 

@@ -14,6 +14,8 @@ export interface ExecOptions {
   logFiles?: { stdout: string; stderr: string };
   /** Lets a sandboxed command write git's hooks and configuration and the host's settings. */
   allowProtectedWrites?: boolean;
+  /** @internal Existing paths that a sandbox opens, or guards, for this command alone. */
+  paths?: { writable: readonly string[]; readable: readonly string[] };
 }
 
 /** How a command ended. Very long output keeps its head and tail, with a marker between. */

@@ -87,9 +87,11 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   }
 
   /** The rules for a command, the sandbox's own files included. */
-  protected rulesWith(protectedPaths: string[]): FileRule[] {
+  protected rulesWith(protectedPaths: string[], paths?: ExecOptions["paths"]): FileRule[] {
     return outermostFirst<FileRule>([
       ...this.rules.existing(protectedPaths),
+      ...(paths?.writable ?? []).map((path): FileRule => ({ path: resolveLinks(path), access: "write" })),
+      ...(paths?.readable ?? []).map((path): FileRule => ({ path: resolveLinks(path), access: "read" })),
       { path: this.scratch.path, access: "read" },
       { path: this.temporaryDirectory, access: "write" },
       { path: this.#scratchFolder("started"), access: "write" },
@@ -106,7 +108,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
       argv: [bashPath(), "--norc", "-p", "-c", prologue, startMarker, ...launch.argv],
       cwd: launch.cwd,
       env: { ...launch.env, ...gitVariables(gitConfiguration, launch.env) },
-      rules: this.rulesWith(protectedPaths),
+      rules: this.rulesWith(protectedPaths, options.paths),
       forbidden: protectedPaths.filter((path) => !statAt(path)),
       startMarker,
     };

@@ -46,10 +46,17 @@ export async function checkGoal(
   if (!command?.trim()) return { met: false };
   const { stoppedAt, strictScript, withoutNotes } = await import("../shell/index.js");
   const script = strictScript(command, { gate: true, variables: {} });
-  const { exitCode, timedOut, stdout, stderr } = await environment.execCommand(script, { timeoutMs, signal });
+  const {
+    exitCode,
+    timedOut,
+    stdout,
+    stderr,
+    notes = [],
+  } = await environment.execCommand(script, { timeoutMs, signal });
   const stop = stoppedAt(stderr, exitCode);
   const output = [
     ...[stdout, withoutNotes(stderr)].map((text) => failureExcerpt(text.trim(), MAX_STREAM_CHARACTERS)),
+    ...(exitCode === 0 ? [] : notes).map((note) => `[${note}]`),
     timedOut && `[It timed out after ${timeoutMs} ms.]`,
     stop && `[It stopped where \`${stop}\` failed. A check that begins with \`set +e +o pipefail\` would go on.]`,
   ]

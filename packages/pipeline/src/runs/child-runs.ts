@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isInside } from "@attractor/agent/internal";
 import { MAIN } from "../engine/state.js";
 import type { PipelineSource } from "../language/graph/pipeline.js";
 import type { RunResult } from "../record/events.js";
@@ -11,7 +12,8 @@ import { type RunStarted, runFormat } from "../record/records.js";
 import { givenBounds, type RunSettings } from "../record/settings.js";
 import type { ChildRun, Children, StageContext, WatchedRun } from "../stages/context/stage-context.js";
 import { childSourceOf, withChildrenIn } from "./child-source.js";
-import { preflight } from "./preflight.js";
+import { homeProblems } from "./confinement.js";
+import { preflight, settle } from "./preflight.js";
 import { RunScope } from "./run-scope.js";
 import type { RunningStage } from "./running-stage.js";
 
@@ -24,36 +26,51 @@ export function childrenOf(run: RunScope, stage: RunningStage, runToEnd: RunToEn
     return childRunOf(child, runToEnd(child), stage.node.id);
   };
   return {
-    start: (source) => start(source, childSettings(run, stage, { variables: {}, worktree: run.settings.worktree })),
+    start: (source) =>
+      start(source, childSettings(run, stage, { variables: {}, worktree: run.settings.worktree, modelWritten: true })),
     async startNamed(given) {
       const source = await childSourceOf(run, stage);
       const variables = { ...run.pipeline.variables, ...given };
-      const settings = childSettings(run, stage, { variables, worktree: undefined });
-      return start(source, stage.node.manager.generated ? await checkGenerated(run, source, settings) : settings);
+      const modelWritten = stage.node.manager.generated || run.settings.modelWritten;
+      const settings = childSettings(run, stage, { variables, worktree: undefined, modelWritten });
+      return start(source, modelWritten ? await checkModelWritten(run, source, settings) : settings);
     },
     watch: (reference) => watch(run, reference),
   };
 }
 
 function childSettings(
-  { settings, pipeline }: RunScope,
+  { settings, pipeline, confinement }: RunScope,
   { workspace, folder, node }: StageContext,
-  own: Pick<RunSettings, "variables" | "worktree">,
+  own: Pick<RunSettings, "variables" | "worktree" | "modelWritten">,
 ): RunSettings {
+  const followsModel = confinement.followsModel(node);
+  const named = resolve(workspace, node.manager.childWorkdir ?? ".");
+  const cwd = realpathSync(named);
+  // A child may write in its folder, so a model must not choose one: by naming it, or by leaving a link there.
+  const isModelsChoice = settings.modelWritten || (followsModel && isInside(named, workspace));
+  if (isModelsChoice && settings.sandbox !== "off" && !isInside(cwd, realpathSync(workspace))) {
+    throw new Error(`its stack.child_workdir leads out of the workspace, to ${cwd}, and a model may have chosen that`);
+  }
   return {
     ...settings,
     ...own,
     goal: undefined,
     defaultGoal: pipeline.goal,
-    cwd: realpathSync(resolve(workspace, node.manager.childWorkdir ?? ".")),
+    cwd,
+    followsModel,
     runDir: join(folder, "child"),
     defaultBounds: givenBounds({ maxVisits: pipeline.bounds.maxVisits }),
     memory: settings.memory ?? (pipeline.memory || undefined),
   };
 }
 
-/** A generated child gets the checks that any other had before the run began, and a model if it needs one chosen. */
-function checkGenerated({ services }: RunScope, source: PipelineSource, settings: RunSettings): Promise<RunSettings> {
+/** A child that a model wrote gets the checks that any other had before the run began, and a model if it needs one chosen. */
+function checkModelWritten(
+  { services }: RunScope,
+  source: PipelineSource,
+  settings: RunSettings,
+): Promise<RunSettings> {
   const { pipeline } = prepareRun(source, settings, services);
   return preflight({ ...services, confirmUnsandboxed: undefined }, { source, pipeline, settings, answers: {} });
 }
@@ -64,6 +81,7 @@ function openChild(run: RunScope, stage: RunningStage, read: PipelineSource, set
   const id = `${run.id}.child-${serial}`;
   const source = withChildrenIn(settings.cwd, stage.workspace, read);
   const { pipeline } = prepareRun(source, settings, run.services);
+  settle(homeProblems(run.services, settings, [...pipeline.nodes.values()]), settings);
   run.delegate(stage.order, id);
   const known = run.store.journal(runFormat, id);
   const started: RunStarted = { type: "run_started", name: pipeline.name, goal: pipeline.goal, source, settings };

@@ -12,6 +12,7 @@ import { orNothing } from "../workspace/git.js";
 import { isFolder } from "../workspace/stat-at.js";
 import { allNodes } from "./all-nodes.js";
 import { checkModels } from "./check-models.js";
+import { confinementProblems, hasCommands } from "./confinement.js";
 import type { Host } from "./host.js";
 import type { ResumeOptions } from "./options.js";
 
@@ -47,6 +48,7 @@ export async function preflight(
   if (settings.simulate) return settle(problems, settings);
 
   problems.push(...variableProblems(request.pipeline), ...unverifiableProblems(host, nodes));
+  problems.push(...confinementProblems(host, request, nodes));
   const served = nodes.filter(
     (node) =>
       asksModel(node) && host.agentFor(node, "worker").capabilities.models && !own(host.handlers ?? {}, node.type),
@@ -55,9 +57,9 @@ export async function preflight(
   const models = await checkModels(host, [...served, ...helpers], settings);
   settings = models.settings;
   problems.push(...models.problems, ...(await gitProblems(host, nodes, settings)));
-  const sandboxProblem = served.some(({ llm }) => llm.tools && !llm.readOnly)
-    ? await sandboxProblemOf(host, settings)
-    : undefined;
+  const hasModelsCommands = settings.modelWritten && settings.sandbox !== "off" && nodes.some(hasCommands);
+  const needsSandbox = hasModelsCommands || served.some(({ llm }) => llm.tools && !llm.readOnly);
+  const sandboxProblem = needsSandbox ? await sandboxProblemOf(host, settings) : undefined;
   if (sandboxProblem === undefined) return settle(problems, settings);
 
   const optional = settings.sandbox === "auto" || settings.sandbox === "off";

@@ -17,6 +17,7 @@ import { placesOf } from "../workspace/places.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { WorkspaceHistory } from "../workspace/workspace-history.js";
 import type { ChangeTracker } from "./change-tracker.js";
+import { Confinement } from "./confinement.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
 import type { RemoteStage } from "./remote-stage.js";
@@ -71,6 +72,7 @@ export class RunScope {
   readonly answeredProviders: Set<string>;
   /** The `protect` globs that have been looked for in the workspace. */
   readonly checkedGlobs = new Set<string>();
+  readonly confinement: Confinement;
   readonly environments: Environments;
   readonly workspaceHistory: WorkspaceHistory;
   readonly workspace: Workspace;
@@ -115,7 +117,8 @@ export class RunScope {
       : (remoteStage?.budget ?? new Budget(this.bounds, spent));
     this.inbox = parent?.inbox ?? new Inbox(host.store, this.id);
     this.answeredProviders = parent?.answeredProviders ?? providersThatAnswered(host.store, this.id);
-    this.environments = new Environments(host, settings, parent?.environments);
+    this.confinement = new Confinement(host, { source: this.ledger.history.started.source, pipeline, settings });
+    this.environments = new Environments(host, settings, this.confinement, parent?.environments);
 
     const places = placesOf(host.store.home, this.rootId);
     const exclude = [host.store.home, settings.runDir];

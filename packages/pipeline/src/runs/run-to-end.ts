@@ -34,6 +34,10 @@ async function driveInFolder(run: RunScope): Promise<Halt> {
   try {
     ensureRunFolder(run.id, run.ledger.history.started);
     writeScripts(run);
+    // A child's openings are listed with its parent's, unless the child was not yet there.
+    const isListed = run.depth > 0 && run.settings.modelWritten === run.root.settings.modelWritten;
+    const message = isListed ? undefined : run.confinement.describeOpenings();
+    if (message) run.remark({ type: "warning", message });
   } catch (error) {
     return { status: "broken", error };
   }

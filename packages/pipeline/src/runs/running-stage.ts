@@ -80,7 +80,9 @@ export class RunningStage extends StageView implements StageContext {
     const run = this.#run;
     const { writable = [], protectedPaths = [], ...rest } = run.settings.permissions;
     return {
-      forAuthor: run.environments.forAuthor,
+      run: (script, options) => run.environments.run(this, script, options),
+      files: run.environments.local,
+      forChat: run.environments.local,
       inherited: run.environments.inherited,
       forModel: (options) => run.environments.forModel(this, options),
       permissions: {

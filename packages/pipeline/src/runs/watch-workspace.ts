@@ -61,7 +61,7 @@ async function warnOfIdleGlobs({ checkedGlobs, environments }: RunScope, stage: 
     checkedGlobs.add(glob);
     if (existsSync(join(stage.workspace, glob.replace(/\/\*\*$/, "")))) continue;
     const patterns = patternsOf(glob);
-    const found = await Promise.all(patterns.map((pattern) => environments.forAuthor.glob(pattern, stage.workspace)));
+    const found = await Promise.all(patterns.map((pattern) => environments.local.glob(pattern, stage.workspace)));
     if (found.flat().length === 0 && !(await matchesIgnored(stage, patterns)))
       stage.warn(`protect="${glob}" matches no file yet.`);
   }

@@ -32,9 +32,8 @@ export async function runTool(stage: StageContext): Promise<StageResult> {
   const { script, env } = prepareCommand(stage, stage.node.command, role);
   const result = readResult(
     await stage.changes.record(() =>
-      stage.shells.forAuthor.execCommand(script, {
+      stage.shells.run(script, {
         timeoutMs,
-        workingDirectory: stage.workspace,
         env,
         signal: stage.signal,
         logFiles: logFilesIn(stage.folder),
@@ -69,7 +68,7 @@ function outcomeOf(
   { timedOut, exitCode, stderr, stop }: CommandResult,
   timeoutMs: number,
 ): Outcome {
-  if (timedOut) return failure(`the command timed out after ${timeoutMs / 1000} s`);
+  if (timedOut) return failure(`the command timed out after ${timeoutMs / 1000} s${stop && `. ${stop}`}`);
   if (exitCode === 0) return reportedOutcome(stage) ?? { status: "success" };
   const complaint = stderr.trim();
   // A single line is usually the whole story. The last of many is usually not.

@@ -107,7 +107,7 @@ export class RunService {
     const variables = readyMade ? inputsFor(readyMade, { goal, vars }, () => this.#findTestCommand?.(cwd)) : vars;
     const wanted = submission ? { ...options, goal, variables } : options;
     const limits = untrusted && admitUntrusted(this.#options.own, request, source, wanted);
-    return this.#owned.start(source, { ...wanted, ...limits });
+    return this.#owned.start(source, { ...wanted, ...limits, modelWritten: untrusted });
   }
 
   /** Goes on with a run that has stopped, or queues it. From then on it is this service's own. */

@@ -14,7 +14,10 @@ import { ServiceError } from "./service-error.js";
 
 /** Who a request is from. */
 export interface RequestOptions {
-  /** A model made it, so it can raise no limit above the host's, and under `read-only` can bring no command. */
+  /**
+   * A model made it. So its commands are confined, it can raise no limit above the host's, and under `read-only` it can
+   * bring no command.
+   */
   readonly untrusted?: boolean;
 }
 

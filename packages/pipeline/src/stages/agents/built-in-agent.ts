@@ -87,7 +87,7 @@ async function openSession(
     store,
     id: request.sessionId,
     parentId: stage.runId,
-    environment: access === "none" ? shells.forAuthor : await shells.forModel(),
+    environment: access === "none" ? shells.forChat : await shells.forModel(),
     profile: profileOf(request),
     tools: request.tools,
     hooks: { ...request.hooks, aroundToolCall: (_, run) => stage.changes.record(run) },

@@ -33,12 +33,16 @@ const CONTROLS_PROGRAMS = new RegExp(
   [
     "^(ENV|IFS|HOME|PWD|OLDPWD|SHELL|SHLVL|PS[0-4]|PROMPT_COMMAND|GLOBIGNORE|EXECIGNORE|POSIXLY_CORRECT|TMOUT|FUNCNEST)$",
     "^(CI|CC|CXX|MAKE|MAKEFILES|TMPDIR|ZDOTDIR|EDITOR|VISUAL|PAGER|LANG|TZ|OPTIND|GO(ROOT|ENV|PROXY|WORK|TOOLCHAIN))$",
-    "^(BASH|PYTHON|PERL|RUBY|RUST|CGO|_|(LD|DYLD|LC|XDG|GIT|SSH|SSL|NODE|NPM|YARN|PNPM|PIP|PYTEST|CARGO)_)",
+    "^(BASH|PYTHON|PERL|RUBY|RUST|CGO|_|(LD|DYLD|GLIBC|LC|XDG|GIT|SSH|SSL|NODE|NPM|YARN|PNPM|PIP|PYTEST|CARGO)_)",
     "^(JAVA|JDK|MAVEN|GRADLE|GEM|BUNDLE|DOTNET|DOCKER|ATTRACTOR)_",
     "(PATH|FLAGS|OPTS|_OPTIONS|_HOME|_PROXY)$",
     "^(npm_|[a-z]+_proxy$)",
   ].join("|"),
 );
+
+export function controlsPrograms(name: string): boolean {
+  return CONTROLS_PROGRAMS.test(name);
+}
 
 /**
  * The context values that a command names, which it gets as environment variables. A model may have written any of
@@ -52,7 +56,7 @@ export function namedValues(command: string, role: CommandRole, sources: Variabl
   let total = 0;
   return [...uses].flatMap(([name, use]) => {
     const key = context.has(name) ? name : keys.get(name);
-    if (key === undefined || !/^[A-Za-z_]/.test(name) || CONTROLS_PROGRAMS.test(name)) return [];
+    if (key === undefined || !/^[A-Za-z_]/.test(name) || controlsPrograms(name)) return [];
     if (Object.hasOwn(variables, name) || Object.hasOwn(inherited, name)) return [];
     if (use.assigned && !use.updated) return [];
     // Capitals, and a check's default, say that the author leaves the matter to whoever starts the run.

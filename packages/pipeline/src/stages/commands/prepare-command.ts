@@ -2,7 +2,7 @@ import type { ExecResult } from "@attractor/agent";
 import { clip, tailOf } from "@attractor/agent/internal";
 import { stoppedAt, strictScript, withoutNotes } from "@attractor/agent/internal/shell";
 import { fileName } from "../../workspace/run-folder/files.js";
-import type { StageContext } from "../context/stage-context.js";
+import type { AuthorsResult, StageContext } from "../context/stage-context.js";
 import { type CommandRole, namedValues } from "./context-variables.js";
 
 /** A command as it is handed to bash. */
@@ -47,16 +47,16 @@ function isAuthorsKey({ pipeline, trails, order, context }: StageContext, key: s
 
 /** A command's result, with what the strict rules noted taken out of its error output. */
 export interface CommandResult extends ExecResult {
-  /** Where those rules stopped it and, unless it is a gate, how to do without them, as sentences that follow another. Else it is empty. */
+  /** Where those rules or the sandbox stopped it, and what can be done, as sentences that follow another. Else it is empty. */
   readonly stop: string;
 }
 
-export function readResult(result: ExecResult, role: CommandRole): CommandResult {
+export function readResult({ hints = [], ...result }: AuthorsResult, role: CommandRole): CommandResult {
   const command = result.timedOut ? undefined : stoppedAt(result.stderr, result.exitCode);
   // At a gate this advice would disarm it, and the model that is to mend the failure reads it too.
   const advice = role === "gate" ? "" : " To go on past a failure, add `|| true` there, or set strict_shell=false.";
   const stop = command ? `It stopped where \`${clip(command, 200)}\` failed.${advice}` : "";
-  return { ...result, stderr: withoutNotes(result.stderr), stop };
+  return { ...result, stderr: withoutNotes(result.stderr), stop: [...hints, stop].join(" ").trim() };
 }
 
 const LIVE_INTERVAL_MS = 100;

@@ -1,4 +1,12 @@
-import type { Approver, Budget, ExecutionEnvironment, Interval, PermissionOptions } from "@attractor/agent";
+import type {
+  Approver,
+  Budget,
+  ExecOptions,
+  ExecResult,
+  ExecutionEnvironment,
+  Interval,
+  PermissionOptions,
+} from "@attractor/agent";
 import type { ProjectMemory } from "@attractor/store";
 import type { Context } from "../../engine/context.js";
 import type { Pause } from "../../engine/protocol.js";
@@ -96,11 +104,23 @@ export interface StageMemory {
   readonly secrets: readonly string[];
 }
 
+export interface AuthorsResult extends ExecResult {
+  /** What a confined command may have failed for want of, and the attribute that gives it. */
+  readonly hints?: readonly string[];
+}
+
 /** Where an attempt's commands run. What they leave in the background lives until the run ends. */
 export interface Shells {
-  /** For tool nodes and hooks, which are the author's own commands: no sandbox, and every variable but the keys. */
-  readonly forAuthor: ExecutionEnvironment;
-  /** The variables that those commands inherit. */
+  /**
+   * Runs a command of the author's, of whatever kind, by default in the attempt's workspace. Where it could run what
+   * a model has written, it is confined to that folder.
+   */
+  run(script: string, options: ExecOptions): Promise<AuthorsResult>;
+  /** This machine's files, for looking at them. */
+  readonly files: Pick<ExecutionEnvironment, "glob">;
+  /** For a conversation that has no tools, and so needs no sandbox. */
+  readonly forChat: ExecutionEnvironment;
+  /** The user's variables. A confined command goes without the secret ones. */
   readonly inherited: Readonly<Record<string, string | undefined>>;
   /** For a model's commands: the run's sandbox. */
   forModel(options?: { readonly readOnly?: boolean }): Promise<ExecutionEnvironment>;

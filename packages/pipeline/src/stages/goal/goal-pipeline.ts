@@ -5,7 +5,7 @@ import type { PlanningOptions } from "../../record/options.js";
 import { RunError } from "../../record/run-error.js";
 import { isFolder } from "../../workspace/stat-at.js";
 import { assignments, durationText, escapeVariables, literal, nodeStatement, plainText } from "./dot-text.js";
-import { COMMENT_NODE, defaultPlanning, STUCK_NODE } from "./stage-types.js";
+import { COMMENT_NODE, defaultPlanning, GOAL_PATH, STUCK_NODE } from "./stage-types.js";
 
 const PLANNER_TURNS = 60;
 
@@ -27,7 +27,7 @@ export function goalPipeline(goal: string, options: PlanningOptions = {}): Pipel
     nodeStatement("plan", { ...planner, subtask_timeout: time, plan_file: planFile }),
     planFile === undefined ? carryingOut(maxReplans) : "  start -> plan -> exit",
   ];
-  return { path: "<goal>", text: `digraph Goal {\n${lines.join("\n")}\n}\n`, files: {}, children: {} };
+  return { path: GOAL_PATH, text: `digraph Goal {\n${lines.join("\n")}\n}\n`, files: {}, children: {} };
 }
 
 function carryingOut(maxReplans: number): string {

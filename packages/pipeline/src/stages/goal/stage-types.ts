@@ -18,3 +18,6 @@ export const defaultPlanning = {
   maxReplans: runOptions.maxReplans.default,
   subtaskTimeoutMs: runOptions.subtaskTimeoutMs.default,
 };
+
+/** The path of a goal's own pipeline, which no file has. */
+export const GOAL_PATH = "<goal>";

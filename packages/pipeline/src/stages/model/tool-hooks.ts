@@ -28,9 +28,8 @@ export function toolHooks(stage: StageContext): SessionHooks {
     signal: AbortSignal,
   ): Promise<string | undefined> {
     const result = await stage.changes.record(() =>
-      stage.shells.forAuthor.execCommand(script, {
+      stage.shells.run(script, {
         timeoutMs: TIMEOUT_MS,
-        workingDirectory: stage.workspace,
         env: { ...env, ATTRACTOR_TOOL_NAME: call.name, ATTRACTOR_TOOL_CALL_ID: call.id },
         stdin: JSON.stringify({
           node: stage.node.id,

@@ -42,7 +42,7 @@ async function checkFiles({ shells, workspace, signal }: StageContext, files: re
     // A name such as `app/[id].tsx` is first taken as it stands.
     if (existsSync(resolve(workspace, file))) continue;
     const isGlob = /[*?{]/.test(file);
-    const matches = isGlob ? await shells.forAuthor.glob(file.replace(/^\.\//, ""), workspace, { signal }) : [];
+    const matches = isGlob ? await shells.files.glob(file.replace(/^\.\//, ""), workspace, { signal }) : [];
     if (matches.length === 0) missing.push(file);
   }
   return missing.length > 0
@@ -71,25 +71,20 @@ async function checkCommand(
   if (admitted?.verdict === "denied") return { passed: false, evidence: `${admitted.reason} The command: ${command}` };
   if (admitted?.verdict === "paused")
     return { status: "paused", pause: { cause: "approval", reason: admitted.reason + APPROVAL_REMEDY } };
-  const environment = admitted?.environment ?? shells.forAuthor;
   const folder = join(checksFolder(stage.folder), `round-${round}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   stage.shells.restoreScripts();
+  const options = { timeoutMs, signal: stage.signal, logFiles: logFilesIn(folder), onOutput: liveOutput(stage) };
   // A model's environment has the variables already, without those that look like secrets.
   const { script, env } = admitted
     ? { script: scriptOf(stage, command, "gate"), env: undefined }
     : prepareCommand(stage, command, "gate");
+  const allowProtectedWrites = settings.permissions.mode === "full";
   const result = readResult(
     await stage.changes.record(() =>
-      environment.execCommand(script, {
-        timeoutMs,
-        workingDirectory: stage.workspace,
-        env,
-        allowProtectedWrites: settings.permissions.mode === "full",
-        signal: stage.signal,
-        logFiles: logFilesIn(folder),
-        onOutput: liveOutput(stage),
-      }),
+      admitted
+        ? admitted.environment.execCommand(script, { ...options, allowProtectedWrites })
+        : shells.run(script, { ...options, env }),
     ),
     "gate",
   );
