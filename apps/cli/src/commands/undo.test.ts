@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 
 const tool = (id, command) => `${id} [shape=parallelogram, tool_command=${JSON.stringify(command)}]`;
@@ -57,6 +57,29 @@ describe("attractor undo", () => {
     await run("redo", runId);
     expect(read("f")).toBe("mine\n");
     expect(await run("rm", runId)).toMatchObject({ code: 0 });
+  });
+
+  it("takes back what changed after a kill only by force, as that may be the user's", async () => {
+    const body = `${tool("a", "test -e half || { touch half; sleep 60; }")} start -> a -> exit`;
+    const { start, run, has, write } = createScratch({ "../p.dot": `digraph { ${body} }` });
+    const { child, done } = start(["run", "../p.dot"]);
+    await vi.waitUntil(() => has("half"), { timeout: 60_000 });
+    child.kill("SIGKILL");
+    await done;
+    write("notes", "mine");
+    const { runId } = (await run("status", "--json")).lines[0];
+
+    expect((await run("undo", runId)).stderr).toContain("too: half, notes. Nothing was touched");
+    expect((await run("fork", runId, "--from", "a")).stderr).toContain("--force would take them back: half, notes");
+    expect((await run("undo", runId, "--force")).stdout).toMatch(/^Deleted half\nDeleted notes\n/);
+  });
+
+  it("takes back what a child run committed", async () => {
+    const child = `digraph { ${tool("k", "touch k; git add k; git commit -qm k")} start -> k -> exit }`;
+    const body = 'c [shape=house, stack.child_dotfile="child.dot"] start -> c -> exit';
+    const { run, sh, look, before } = await afterRun(body, { setUp: `echo '${child}' > ../child.dot` });
+    expect((await run("undo", "last")).stdout).toMatch(/^Restored \.git\/refs\/heads\/main\nDeleted k\n/);
+    expect({ files: look(), status: sh("git status --short") }).toEqual({ files: before, status: "" });
   });
 
   it("leaves a worktree's branch to git", async () => {

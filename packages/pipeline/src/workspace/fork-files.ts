@@ -23,6 +23,7 @@ export interface ForkFiles {
 type Point = Pick<ForkPoint, "serial"> & { readonly snapshot: string };
 
 const ELSEWHERE = "fork into an empty folder with --cwd";
+const NOT_HELD = "Snapshots do not hold these, so they were not restored";
 
 /** Fills or rewinds the fork's workspace, and lets the fork hold the original's snapshots. */
 export async function restoreForkFiles(original: StoppedRun, fork: NewFork, point: Point): Promise<ForkFiles> {
@@ -54,14 +55,18 @@ async function rewindInPlace(original: StoppedRun, { id, force }: NewFork, point
     throw new RunError("conflict", `${problem} ${ELSEWHERE}, or save and replace those files with --force.`);
   }
   const { files, interval, skipped } = result;
-  const kept = await snapshots.changedPaths(point.snapshot, interval.after);
-  const warning = `These were changed by no stage of the original, or by one that was killed, and were left as they are: ${listPaths(kept)}.`;
+  const unsure = new Set(force ? [] : doubted);
+  const kept = (await snapshots.changedPaths(point.snapshot, interval.after)).filter((path) => !unsure.has(path));
   return {
     rewind:
       files.restored.length + files.deleted.length > 0
         ? { type: "rewound", action: "fork", interval, files }
         : undefined,
-    warnings: [...(kept.length === 0 ? [] : [warning]), ...notRestored(skipped)],
+    warnings: [
+      ...warningOf("No stage of the original changed these, so they were left as they are", kept),
+      ...warningOf("A killed call or a person changed these, so only --force would take them back", [...unsure]),
+      ...warningOf(NOT_HELD, skipped),
+    ],
   };
 }
 
@@ -82,9 +87,9 @@ async function fill({ snapshots }: StoppedRun, cwd: string, snapshot: string, pa
   const { skipped, conflicts } = await snapshots.at(cwd).restore(snapshot, { paths });
   if (conflicts.length > 0)
     throw new RunError("conflict", `The fork's files cannot be put in ${cwd}: ${listPaths(conflicts)}.`);
-  return { warnings: notRestored(skipped) };
+  return { warnings: warningOf(NOT_HELD, skipped) };
 }
 
-function notRestored(paths: readonly string[]): string[] {
-  return paths.length === 0 ? [] : [`Snapshots do not hold these, so they were not restored: ${listPaths(paths)}.`];
+function warningOf(what: string, paths: readonly string[]): string[] {
+  return paths.length === 0 ? [] : [`${what}: ${listPaths(paths)}.`];
 }
