@@ -5,6 +5,7 @@ import { resolveLinks } from "../environment/paths.js";
 import { fromRaw, toRaw } from "../git/raw-text.js";
 import { diff, type LocatedChange, locatedChanges, type PathChange, pathChanges } from "./diff.js";
 import { type MergeOptions, type MergeResult, merge } from "./merge.js";
+import { wasIgnored } from "./restore/plan.js";
 import { type RestoreResult, type RevertOptions, revert } from "./restore/restore.js";
 import { type Interval, netChanges } from "./store/intervals.js";
 import { ObjectStore } from "./store/object-store.js";
@@ -168,6 +169,11 @@ export class Snapshots {
   async links(id: string): Promise<string[]> {
     const files = await this.#trees().changes(EMPTY_TREE, id).catch(failedTo("read a snapshot"));
     return [...files].flatMap(([path, { after }]) => (after?.type === "link" ? fromRaw(path) : []));
+  }
+
+  /** Whether git would ignore a path by the rules that a snapshot has. */
+  ignores(id: string, path: string): Promise<boolean> {
+    return wasIgnored(this.#trees(), this.#workspace, id, toRaw(path)).catch(failedTo("read a snapshot"));
   }
 
   /** The text of a file in a snapshot, if it has that file's content. */

@@ -172,6 +172,17 @@ describe("protect", () => {
     expect(scratch.eventsOf("warning")).toMatchObject([{ message: expect.stringMatching(/: test\/out\.tmp$/) }]);
   });
 
+  it.each([
+    ["dist", "out.tmp", "success"],
+    ["new.js", "new.js", "fail"],
+  ])("lets a stage ignore more only if that hides no protected file: %s", async (rule, written, status) => {
+    const scratch = await createScratch({ ".gitignore": "*.tmp\n", "test/a.js": "" });
+    const command = `echo ${rule} >> .gitignore; touch test/${written}`;
+    expect(await scratch.run(`protect="test/**" ${tool("a", command)} start -> a -> exit`)).toMatchObject({ status });
+    expect(scratch.has(`test/${written}`)).toBe(false);
+    expect(scratch.read(".gitignore").includes(rule)).toBe(status === "success");
+  });
+
   it.each(["test/**", "@tests"])("follows a linked folder under %s", async (protect) => {
     const scratch = await createScratch({ "shared/x.js": "1" });
     symlinkSync("shared", join(scratch.cwd, "test"));

@@ -118,7 +118,7 @@ export class Guard {
     const pending = (edits: readonly Edit[]): Edit[] => edits.filter(({ path }) => !handled.has(path));
 
     const ignoreFiles = pending([...found.allowed, ...found.violations]).filter(isIgnoreFile);
-    const hides = ignoreFiles.length > 0 && (hidesFrozen || (await this.#isAnyIgnored(found)));
+    const hides = ignoreFiles.length > 0 && (hidesFrozen || (await this.#isAnyNewlyIgnored(found)));
     const [violations, litter] = hides ? [ignoreFiles, []] : [pending(found.violations), pending(found.litter)];
     // What the tests write before any model has worked, they will also write when a model runs them.
     const outputs = author === "gate" && !this.#options.modelHasWorked() ? pathsOf(litter) : [];
@@ -179,11 +179,11 @@ export class Guard {
     return result.conflicts.length > 0 ? { ...result, skipped: [...paths] } : result;
   }
 
-  async #isAnyIgnored({ violations, litter }: Findings): Promise<boolean> {
-    if (violations.length + litter.length === 0) return false;
-    const ignored = await this.#snapshots.ignoredPaths();
-    const hidden = [...violations, ...litter.filter(({ category }) => category === "ignored")];
-    return hidden.some(({ path, category }) => category !== "generated" && ignored.some((top) => isWithin(path, top)));
+  async #isAnyNewlyIgnored({ violations, litter }: Findings): Promise<boolean> {
+    for (const { before, after, path } of [...violations, ...litter]) {
+      if ((await this.#snapshots.ignores(after, path)) && !(await this.#snapshots.ignores(before, path))) return true;
+    }
+    return false;
   }
 
   /** Moves aside the new ignored files that no snapshot shows and that may not stay. It says whether a glob holds one. */

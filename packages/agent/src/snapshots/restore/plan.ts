@@ -117,7 +117,8 @@ function withModeOf(actual: Entry | undefined, wanted: Entry | undefined): Entry
   return { ...wanted, mode: (actual.mode & 0o666) | (wanted.mode & 0o100 ? executable : 0) };
 }
 
-async function wasIgnored(
+/** Whether the ignore files in a snapshot match a path. */
+export async function wasIgnored(
   trees: Trees,
   { surroundings }: Workspace,
   snapshot: string,
