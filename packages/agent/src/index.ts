@@ -10,6 +10,7 @@ export type {
   GrepMatch,
   GrepOptions,
   GrepResult,
+  NetworkLimits,
 } from "./environment/execution-environment.js";
 export { describeToolCall } from "./events/describe-tool-call.js";
 export type { SessionEvent } from "./events/session-event.js";

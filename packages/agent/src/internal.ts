@@ -2,6 +2,7 @@
 export { describeAnalysis } from "./analysis/analyze-code.js";
 export { codeLanguageOf } from "./analysis/code-analysis.js";
 export { addSpend, DEFAULT_MAX_COST_USD, DEFAULT_MAX_UNPRICED_TOKENS, noSpend } from "./budget/budget.js";
+export { allowDomainFlags, domainProblem } from "./environment/domains.js";
 export { isInside, resolveLinks } from "./environment/paths.js";
 export { codeOf, messageOf } from "./environment/system-error.js";
 export {

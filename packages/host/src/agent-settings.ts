@@ -16,6 +16,8 @@ export interface AgentSettings {
   readonly permissions: Partial<PermissionOptions>;
   readonly sandbox: SandboxKind;
   readonly allowNetwork: boolean;
+  /** A session that 0.1.0 stored has none. */
+  readonly allowDomains?: readonly string[];
   readonly sandboxSettings: SandboxSettings;
   readonly systemPrompt?: string;
   readonly instructions?: string;
@@ -30,6 +32,7 @@ export function agentSettings(config: Config): AgentSettings {
     permissions: { ...permissions, writable, protectedPaths: [user, projectFile] },
     sandbox: sandbox.kind,
     allowNetwork: sandbox.allow_network,
+    allowDomains: sandbox.allow_domains,
     sandboxSettings: { writable, readable, hidden: [...hidden, user], image, limits: { memoryMb, processes, cpus } },
     systemPrompt: prompt.replace ?? readNamedFile(config, ["system_prompt", "replace_file"])?.trim(),
     instructions:

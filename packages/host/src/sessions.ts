@@ -25,6 +25,7 @@ export interface ModelFlags {
   readonly deny?: readonly string[];
   readonly sandbox?: SandboxKind;
   readonly allowNetwork?: boolean;
+  readonly allowDomain?: readonly string[];
   readonly maxCost?: number;
   readonly maxTokensTotal?: number;
 }
@@ -82,6 +83,7 @@ export function resumedFlags(config: Config, summary: SessionSummary, given: Sto
     ...given,
     allow: [...(earlier.allow ?? []), ...(given.allow ?? [])],
     deny: [...(earlier.deny ?? []), ...(given.deny ?? [])],
+    allowDomain: [...(earlier.allowDomain ?? []), ...(given.allowDomain ?? [])],
   };
 }
 
@@ -131,6 +133,7 @@ export async function openSession(
     env: commandVariables(config),
     sandbox: flags.sandbox ?? "auto",
     allowNetwork: flags.allowNetwork,
+    allowDomains: [...(settings.allowDomains ?? []), ...(flags.allowDomain ?? [])],
     home,
     onNoSandbox: ({ reason, remedy }) => warn(`There is no sandbox. ${reason} ${remedy}`),
   });

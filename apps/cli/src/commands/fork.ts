@@ -11,7 +11,7 @@ import {
 import { addModelFlags, addRunFlags, RUN_ARGUMENT, type RunFlags } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
-import { launchRun, settingsOfRun } from "../run/launch-run.js";
+import { continuing, launchRun, settingsOfRun } from "../run/launch-run.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 
 interface ForkFlags extends RunFlags, InputFlags, PlaceFlags {
@@ -42,7 +42,7 @@ async function fork(given: string, flags: ForkFlags): Promise<void> {
   await withRuns(flags, async (runs) => {
     const run = await runs.read(await namedRun(runs, given, "change"));
     await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
-      runs.fork(run.runId, { ...options, from, source, goal, variables, cwd, logsRoot, force }),
+      runs.fork(run.runId, { ...continuing(run, options), from, source, goal, variables, cwd, logsRoot, force }),
     );
   });
 }

@@ -4,7 +4,7 @@ import { resumeSession } from "../agent/resume-session.js";
 import { jsonFlag } from "../flags/common.js";
 import { addModelFlags, addRunFlags, type RunFlags } from "../flags/run-flags.js";
 import { addSessionFlags, type SessionFlags } from "../flags/session-flags.js";
-import { launchRun, settingsOfRun } from "../run/launch-run.js";
+import { continuing, launchRun, settingsOfRun } from "../run/launch-run.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { withStore } from "../settings/read-settings.js";
 import { UsageError } from "../terminal/errors.js";
@@ -35,7 +35,7 @@ function resume(
     if (!run) return resumeStoredSession(id, flags);
     refuseForeignFlags(id, "run", flags);
     await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
-      runs.resume(run.runId, { ...options, force: flags.force }),
+      runs.resume(run.runId, { ...continuing(run, options), force: flags.force }),
     );
   });
 }

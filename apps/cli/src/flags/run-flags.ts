@@ -2,7 +2,16 @@ import type { ModelFlags } from "@attractor/host";
 import { durationText, type OptionType, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
 import { type Command, Option } from "commander";
 import { cwdFlag, jsonFlag, logsRootFlag } from "./common.js";
-import { collect, collectPair, parseCount, parseDollars, parseText, parseTime, parseWhole } from "./values.js";
+import {
+  collect,
+  collectDomains,
+  collectPair,
+  parseCount,
+  parseDollars,
+  parseText,
+  parseTime,
+  parseWhole,
+} from "./values.js";
 
 /** The flags that `run`, `resume` and `fork` read themselves. `givenOptions` reads those of the run's options. */
 export interface RunFlags extends ModelFlags {
@@ -19,7 +28,7 @@ export interface StartFlags extends RunFlags {
 
 export const RUN_ARGUMENT = "a run's id, the start of it, or `last`";
 
-const PARSERS: Readonly<Record<Exclude<OptionType & string, "switch">, (text: string) => unknown>> = {
+const PARSERS: Readonly<Record<Exclude<OptionType & string, "switch" | "domains">, (text: string) => unknown>> = {
   text: parseText,
   count: parseCount,
   amount: parseWhole,
@@ -35,6 +44,7 @@ export function addOptionFlags(command: Command, scope: RunOption["scope"], exce
     const usual = defaultText(option);
     const added = new Option(flag, usual === undefined ? description : `${description} (default: ${usual})`);
     if (typeof type !== "string") added.choices(type);
+    else if (type === "domains") added.argParser(collectDomains);
     else if (type !== "switch") added.argParser(PARSERS[type]);
     command.addOption(added);
     if (negation) command.option(flag.replace("--", "--no-"), negation);
@@ -43,7 +53,7 @@ export function addOptionFlags(command: Command, scope: RunOption["scope"], exce
 }
 
 function defaultText({ type, default: value, unset }: RunOption): string | undefined {
-  if (type === "switch") return undefined;
+  if (type === "switch" || type === "domains") return undefined;
   if (value === undefined) return unset;
   return type === "duration" ? durationText(Number(value)) : String(value);
 }

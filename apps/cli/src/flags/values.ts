@@ -1,3 +1,4 @@
+import { domainProblem } from "@attractor/agent/internal";
 import { parseDuration } from "@attractor/pipeline/internal/values";
 import { InvalidArgumentError } from "commander";
 
@@ -12,6 +13,14 @@ export function collectPair(text: string, earlier: Readonly<Record<string, strin
 /** Gathers the uses of a flag that may be repeated. */
 export function collect(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];
+}
+
+/** Gathers the uses of `--allow-domain`, each of which may be a list with commas, as the attribute is. */
+export function collectDomains(text: string, earlier: readonly string[] = []): string[] {
+  const entries = text.split(",").map((entry) => entry.trim());
+  const problem = entries.map(domainProblem).find(Boolean);
+  if (problem) throw new InvalidArgumentError(problem);
+  return [...earlier, ...entries];
 }
 
 /** A whole number from 1 up. */

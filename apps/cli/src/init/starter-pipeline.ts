@@ -9,6 +9,9 @@ digraph Starter {
   // If your goal must change one, free it: "@tests, !test/old.test.js"
   protect = "@tests"
 
+  // Commands may reach the registries that your package managers use, and nothing else on the network.
+  allow_domains = registries
+
   start [shape=Mdiamond]
   exit  [shape=Msquare]
 

@@ -33,6 +33,12 @@ export function settingsOfRun({ cwd, worktree, remote }: RunReport, flags: RunFl
   return readSettings({ workspace: remote ? undefined : (worktree?.repository ?? cwd), flags });
 }
 
+/** The options for going on with a stored run. A pause prints only the domain that is missing, so the flag adds to the run's. */
+export function continuing({ allowDomains: earlier = [] }: RunReport, options: ResumeOptions): ResumeOptions {
+  const { allowDomains: given } = options;
+  return { ...options, allowDomains: given && [...new Set([...earlier, ...given])] };
+}
+
 /** Starts, resumes or forks a run, shows it, and ends with its summary and its exit status. */
 export async function launchRun(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
   if (runs.isRemote) return flags.detach ? leaveToWorkers(runs, config, flags, begin) : showRun(config, flags, begin);

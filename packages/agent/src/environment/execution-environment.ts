@@ -16,6 +16,10 @@ export interface ExecOptions {
   allowProtectedWrites?: boolean;
   /** @internal Existing paths that a sandbox opens, or guards, for this command alone. */
   paths?: { writable: readonly string[]; readable: readonly string[] };
+  /** Domains that a sandbox lets through while this command runs, besides its own. */
+  allowDomains?: readonly string[];
+  /** @internal The command needs no network, so a sandbox does not start its proxy for it. */
+  offline?: boolean;
 }
 
 /** How a command ended. Very long output keeps its head and tail, with a marker between. */
@@ -76,6 +80,14 @@ export interface GrepResult {
   more: boolean;
 }
 
+/** What the commands of a sandbox may reach. */
+export interface NetworkLimits {
+  /** Names, `*.` wildcards, `host:port` and the word `registries`. */
+  readonly allowDomains: readonly string[];
+  /** Whether they cover all that one more such entry would. */
+  allows(entry: string): Promise<boolean>;
+}
+
 /** Where tools run. A relative path starts at `workingDirectory`. */
 export interface ExecutionEnvironment {
   readonly workingDirectory: string;
@@ -83,6 +95,8 @@ export interface ExecutionEnvironment {
   readonly osVersion: string;
   /** Whether commands are confined, so that `auto` mode may run them without asking. */
   readonly sandboxed: boolean;
+  /** Undefined if commands have the whole network, and `none` if they have none and nobody can give them any. */
+  readonly network?: NetworkLimits | "none";
   /** The real path of a private, throwaway /tmp, if there is one. Edits there are as free as in the workspace. */
   readonly temporaryDirectory?: string;
 

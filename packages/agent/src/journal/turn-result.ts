@@ -26,7 +26,13 @@ export type TurnEnd =
 /** How a turn stopped short of its end. It goes on with `resume()`, or with `submit()` and the same key. */
 export type TurnSuspension =
   | { readonly status: "interrupted" }
-  | { readonly status: "paused"; readonly cause: ReachedBound["bound"] | "approval"; readonly reason: string }
+  | {
+      readonly status: "paused";
+      readonly cause: ReachedBound["bound"] | "approval";
+      readonly reason: string;
+      /** The domains that the waiting call asks to reach. */
+      readonly domains?: readonly string[];
+    }
   | { readonly status: "error"; readonly error: SDKError };
 
 /** What came of one input. */
@@ -51,9 +57,9 @@ export class TurnPaused extends Error {
   readonly pause: Pause;
   readonly output: string;
 
-  constructor(cause: Pause["cause"], reason: string) {
+  constructor(cause: Pause["cause"], reason: string, domains?: readonly string[]) {
     super(reason);
-    this.pause = { status: "paused", cause, reason };
+    this.pause = { status: "paused", cause, reason, ...(domains && { domains }) };
     this.output = reason;
   }
 }

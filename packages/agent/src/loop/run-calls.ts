@@ -97,7 +97,7 @@ async function refusalOf(
   const hooked = await shared.hooks.beforeToolCall?.(call, signal);
   if (hooked) return `This call was skipped: ${hooked.skip}`;
   const authorization = await shared.permissions.authorize(invocation, toolContext);
-  if (authorization.verdict === "paused") throw new TurnPaused("approval", authorization.reason);
+  if (authorization.verdict === "paused") throw new TurnPaused("approval", authorization.reason, authorization.domains);
   if (authorization.verdict === "denied") return authorization.reason;
   if (authorization.savedRules?.length) shared.saveRules(authorization.savedRules);
   return undefined;

@@ -5,7 +5,7 @@ export const permissionModes = ["read-only", "ask", "auto", "full"] as const;
 
 /**
  * `read-only` refuses every change; `ask` asks before edits and commands; `auto` lets edits in the workspace and
- * sandboxed commands run; `full` never asks.
+ * sandboxed commands run; `full` asks only about a domain that the sandbox does not allow.
  */
 export type PermissionMode = (typeof permissionModes)[number];
 
@@ -35,6 +35,8 @@ export interface ApprovalRequest {
   command?: string;
   /** The exact change, for a call that edits files. */
   diff?: string;
+  /** The domains that it asks to reach, and that the sandbox does not allow. */
+  domains?: string[];
   /** The allow rules that `always` adds. If there are none, `always` means `once`. */
   rules: string[];
 }
@@ -52,4 +54,4 @@ export type Approver = (request: ApprovalRequest, signal: AbortSignal) => Promis
 export type Authorization =
   | { verdict: "allowed"; savedRules?: string[] }
   | { verdict: "denied"; reason: string }
-  | { verdict: "paused"; reason: string };
+  | { verdict: "paused"; reason: string; domains?: string[] };

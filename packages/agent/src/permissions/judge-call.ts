@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { covers, parseDomain } from "../environment/domains.js";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import type { AgentTool, ToolAccess } from "../tools/agent-tool.js";
 import { type Objection, Policy, type PolicySettings } from "./policy.js";
@@ -13,7 +14,7 @@ export interface Judgement {
 /** The one place that decides about a call. It asks nobody and runs nothing. */
 export async function judgeCall(
   { name, risk }: AgentTool,
-  { reads = [], writes = [], command }: ToolAccess,
+  { reads = [], writes = [], command, domains = [] }: ToolAccess,
   settings: PolicySettings,
   environment: ExecutionEnvironment,
 ): Promise<Judgement> {
@@ -53,5 +54,25 @@ export async function judgeCall(
     if (mode === "read-only") return [{ verdict: "deny", reason: `the session is read-only, and ${objection.reason}` }];
     return mode === "full" ? [] : [objection];
   });
+  objections.push(...(await judgeDomains(domains, settings, environment)));
   return { objections, mayRead: (path) => !policy.judgeRead(path) };
+}
+
+/** No mode opens the network, not even `full`: a list of domains would be worth nothing if a model could add to it. */
+async function judgeDomains(
+  wanted: string[],
+  { mode, allow }: PolicySettings,
+  { network }: ExecutionEnvironment,
+): Promise<Objection[]> {
+  if (network === undefined || wanted.length === 0) return [];
+  if (network === "none") return [{ verdict: "deny", reason: "commands here cannot be given a network" }];
+  const objections: Objection[] = [];
+  for (const domain of new Set(wanted)) {
+    const byRule = (rule: Rule): boolean =>
+      rule.kind === "domain" && covers(parseDomain(rule.domain), parseDomain(domain));
+    if (allow.some(byRule) || (await network.allows(domain))) continue;
+    const verdict = mode === "read-only" ? "deny" : "ask";
+    objections.push({ verdict, reason: `it reaches ${domain}`, rule: `domain(${domain})`, domain });
+  }
+  return objections;
 }

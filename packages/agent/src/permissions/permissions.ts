@@ -1,3 +1,4 @@
+import { allowDomainFlags } from "../environment/domains.js";
 import { messageOf } from "../environment/system-error.js";
 import { headOf } from "../text/excerpt.js";
 import type { AgentToolContext, ToolAccess, ToolInvocation } from "../tools/agent-tool.js";
@@ -31,6 +32,9 @@ export class Permissions {
   }: PermissionOptions & { workspace: string; approve?: Approver }) {
     this.#settings = { ...rest, mode: checked(rest.mode), allow: allow.map(parseRule), deny: deny.map(parseRule) };
     this.#approve = approve;
+    const misplaced = this.#settings.deny.find(({ kind }) => kind === "domain");
+    if (misplaced)
+      throw new TypeError(`${misplaced.text} cannot be a deny rule. A domain is refused unless it is allowed.`);
   }
 
   /** A change applies from the next call. */
@@ -51,8 +55,9 @@ export class Permissions {
   async authorize(invocation: ToolInvocation, context: AgentToolContext): Promise<Authorization> {
     const { risk } = invocation.tool;
     const isFull = this.mode === "full";
-    if (this.#settings.deny.length === 0 && (isFull || risk === "none" || risk === "read")) {
-      invocation.grant({ protectedWrites: isFull, mayRead: () => true });
+    const isFree = (isFull && !asksForDomains(invocation)) || risk === "none" || risk === "read";
+    if (this.#settings.deny.length === 0 && isFree) {
+      invocation.grant({ protectedWrites: isFull, domains: this.#allowedDomains(), mayRead: () => true });
       return { verdict: "allowed" };
     }
 
@@ -61,7 +66,11 @@ export class Permissions {
     if ("verdict" in first) return first;
     if (!approve) {
       const reasons = reasonsOf(first.objections);
-      return denied(`it needs approval (${reasons}), and there is nobody to ask. Do without it, or say what you need`);
+      const domains = domainsOf(first.objections);
+      const flags = domains.length > 0 ? `: the user can give ${allowDomainFlags(domains)}` : "";
+      return denied(
+        `it needs approval (${reasons}), and there is nobody to ask. Do without it, or say what you need${flags}`,
+      );
     }
     // The call is judged again once the earlier questions are answered, since one of those may have settled it.
     const inTurn = async (): Promise<Authorization> => {
@@ -81,11 +90,16 @@ export class Permissions {
       const denials = judgement.objections.filter(({ verdict }) => verdict === "deny");
       if (denials.length > 0) return denied(reasonsOf(denials));
       if (judgement.objections.length > 0) return judgement;
-      invocation.grant({ protectedWrites: this.mode === "full", mayRead: judgement.mayRead });
+      const { mayRead } = judgement;
+      invocation.grant({ protectedWrites: this.mode === "full", domains: this.#allowedDomains(), mayRead });
       return { verdict: "allowed" };
     } catch (error) {
       return cannotWork(invocation, error);
     }
+  }
+
+  #allowedDomains(): string[] {
+    return this.#settings.allow.flatMap((rule) => (rule.kind === "domain" ? rule.domain : []));
   }
 
   async #ask(
@@ -102,15 +116,40 @@ export class Permissions {
     }
     context.signal.throwIfAborted();
     const { decision, reason } = await unlessAborted(approve(request, context.signal), context.signal);
-    if (decision === "pause") return { verdict: "paused", reason: reason ?? `${request.summary} needs approval` };
+    const { summary, domains } = request;
+    if (decision === "pause") {
+      const purpose = domains ? ` to reach ${domains.join(", ")}` : "";
+      return {
+        verdict: "paused",
+        reason: reason ?? `${summary} needs approval${purpose}`,
+        ...(domains && { domains }),
+      };
+    }
     if (decision !== "once" && decision !== "always")
       return denied(`the user refused it${reason ? `: ${reason}` : ""}`);
 
-    invocation.grant({ protectedWrites: objections.some(({ protectedWrite }) => protectedWrite), mayRead });
+    invocation.grant({
+      protectedWrites: this.mode === "full" || objections.some(({ protectedWrite }) => protectedWrite),
+      domains: [...this.#allowedDomains(), ...(domains ?? [])],
+      mayRead,
+    });
     if (decision === "once" || request.rules.length === 0) return { verdict: "allowed" };
     this.allow(request.rules);
     return { verdict: "allowed", savedRules: request.rules };
   }
+}
+
+function asksForDomains(invocation: ToolInvocation): boolean {
+  try {
+    return invocation.tool.risk === "execute" && Boolean(invocation.access().domains?.length);
+  } catch {
+    // The tool itself will say what is wrong with the arguments.
+    return false;
+  }
+}
+
+function domainsOf(objections: Objection[]): string[] {
+  return objections.flatMap(({ domain }) => domain ?? []);
 }
 
 /** Nobody should be asked to approve a call that would fail anyway. */
@@ -146,6 +185,7 @@ function approvalRequest(
   diff: string | undefined,
 ): ApprovalRequest {
   const rules = objections.flatMap(({ rule }) => rule ?? []);
+  const domains = domainsOf(objections);
   const subject = command ?? (writes.join(", ") || JSON.stringify(args));
   return {
     toolName: tool.name,
@@ -155,6 +195,7 @@ function approvalRequest(
     arguments: args,
     ...(command !== undefined && { command }),
     ...(diff !== undefined && { diff }),
+    ...(domains.length > 0 && { domains }),
     // Rules are offered only if they would spare the whole question next time.
     rules: rules.length === objections.length ? [...new Set(rules)] : [],
   };
@@ -162,7 +203,8 @@ function approvalRequest(
 
 /** The weightiest reasons come first, so that shortening never hides them. */
 function reasonsOf(objections: Objection[]): string {
-  const ordered = objections.toSorted((a, b) => Number(b.protectedWrite ?? false) - Number(a.protectedWrite ?? false));
+  const weight = ({ protectedWrite, domain }: Objection): number => (protectedWrite ? 2 : domain ? 1 : 0);
+  const ordered = objections.toSorted((a, b) => weight(b) - weight(a));
   return oneLine([...new Set(ordered.map(({ reason }) => reason))].join("; "), MAX_REASON_LENGTH);
 }
 

@@ -14,6 +14,8 @@ export interface Objection {
   rule?: string;
   /** Whether it is about git's or the host's own settings. */
   protectedWrite?: boolean;
+  /** The domain that it is about. */
+  domain?: string;
 }
 
 /** A session's permission settings, with the rules read. */

@@ -1,7 +1,10 @@
+import { domainProblem } from "../environment/domains.js";
+
 /** A rule, read from its text. `exact` comes from a leading `=`, and turns off patterns and further arguments. */
 export type Rule =
   | { kind: "tool"; text: string; name: string }
   | { kind: "shell"; text: string; words: string[]; exact: boolean }
+  | { kind: "domain"; text: string; domain: string }
   | { kind: "read" | "edit"; text: string; pattern: string; exact: boolean };
 
 const FORMS = "A rule is a tool's name, or looks like shell(git status), read(.env) or edit(docs/**).";
@@ -17,6 +20,11 @@ export function parseRule(text: string): Rule {
   if (name === undefined || argument === "") throw invalid(`is not valid. ${FORMS}`);
   if (kind === "read" || kind === "edit") return { kind, text, pattern: argument ?? "/**", exact };
   if (argument === undefined) return { kind: "tool", text, name };
+  if (kind === "domain") {
+    const problem = domainProblem(argument);
+    if (problem) throw invalid(`is not valid. ${problem}`);
+    return { kind, text, domain: argument };
+  }
   if (kind !== "shell") throw invalid(`is not valid. ${FORMS}`);
 
   if (argument.replace(WORD, "").trim() !== "") throw invalid("has an unclosed quote.");

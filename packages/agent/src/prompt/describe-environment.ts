@@ -1,3 +1,4 @@
+import { REGISTRIES } from "../environment/domains.js";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import { headOf } from "../text/excerpt.js";
 
@@ -36,16 +37,34 @@ export async function describeEnvironment(facts: EnvironmentFacts): Promise<stri
     ...(inRepository ? await describeGit(environment, signal) : []),
     `Platform: ${environment.platform}`,
     `OS version: ${environment.osVersion}`,
-    ...(environment.sandboxed ? ["Commands run in a sandbox, which may deny the network and writes elsewhere."] : []),
+    ...(environment.sandboxed
+      ? [`Commands run in a sandbox, which denies writes elsewhere. ${describeNetwork(environment)}`]
+      : []),
     `Today's date: ${localDate()}`,
     `Model: ${model}`,
     "</environment>",
   ].join("\n");
 }
 
+/** What a sandbox lets commands reach, and how to get more. */
+export function describeNetwork({ network }: ExecutionEnvironment): string {
+  if (network === undefined) return "They can reach the network.";
+  if (network === "none") return "They have no network.";
+  const named = network.allowDomains.map((entry) =>
+    entry === REGISTRIES ? "the package registries that the user's tools are set to use" : entry,
+  );
+  const reach =
+    named.length === 0
+      ? "They have no network, beyond a loopback of their own."
+      : `Of the network they can reach only ${named.join(", ")}, through a proxy that is already set.`;
+  return `${reach} If the task needs another host, name it in the shell tool's allow_domains, and the user is asked.`;
+}
+
 async function describeGit(environment: ExecutionEnvironment, signal: AbortSignal): Promise<string[]> {
   // Without git, or in an environment that runs no commands, the model does without this orientation.
-  const result = await environment.execCommand(GIT_STATE, { timeoutMs: GIT_TIMEOUT_MS, signal }).catch(() => undefined);
+  const result = await environment
+    .execCommand(GIT_STATE, { timeoutMs: GIT_TIMEOUT_MS, signal, offline: true })
+    .catch(() => undefined);
   const [branch, status, ...commits] = result?.stdout.trimEnd().split("\n") ?? [];
   if (!branch || status === undefined) return [];
   return [

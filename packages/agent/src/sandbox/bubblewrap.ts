@@ -4,6 +4,7 @@ import type { ExecOptions, ExecResult } from "../environment/execution-environme
 import { statAt, textAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
 import type { Launch } from "../local/run-process.js";
+import type { Route } from "../network/entrances.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
@@ -77,7 +78,13 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
     return Promise.all([this.#sharedNamespaces(), this.#overlaid]);
   }
 
-  protected async confine({ argv, cwd, env, rules }: ConfinedCommand): Promise<Launch> {
+  protected async routeToProxy(): Promise<Route> {
+    const shared = await this.#sharedNamespaces();
+    if (shared) return { kind: "namespace", enter: shared.enterNetwork };
+    return { kind: "relay", folder: this.scratch.path, node: process.execPath };
+  }
+
+  protected async confine({ argv, cwd, env, rules, network }: ConfinedCommand): Promise<Launch> {
     const [shared, overlaid] = await this.prepare();
     const mounts = outermostFirst([
       ...REPLACED.filter((path) => statAt(path) && resolveLinks(path) === path).map((path) => ({
@@ -94,13 +101,13 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
       .flatMap(({ path }) => ["--remount-ro", path]);
 
     const bwrap = findProgram("bwrap", this.hostVariables);
-    const network = this.options.allowNetwork ? ["--share-net"] : [];
+    const sharing = this.options.allowNetwork ? ["--share-net"] : [];
     return {
       argv: [
-        ...(shared ? [...shared.enter, bwrap, ...AMONG_OTHERS] : [bwrap, ...ALONE, ...network]),
+        ...(shared ? [...shared.enter, bwrap, ...AMONG_OTHERS] : [bwrap, ...ALONE, ...sharing]),
         ...mounts.flatMap(({ args }) => args),
         ...seals,
-        ...["--chdir", cwd, "--", ...argv],
+        ...["--chdir", cwd, "--", ...(network?.relay ?? []), ...argv],
       ],
       cwd: "/",
       env: { ...env, ...cacheVariables("/tmp", overlaid) },

@@ -4,6 +4,7 @@ import { textAt } from "../environment/local-files.js";
 import { isInside } from "../environment/paths.js";
 import type { Launch } from "../local/run-process.js";
 import { filterVariables } from "../local/variables.js";
+import type { Route } from "../network/entrances.js";
 import { type Container, defaultImage, type Mount, startContainer } from "./docker-container.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { EnvironmentOptions, SandboxProbe } from "./sandbox.js";
@@ -62,13 +63,18 @@ export class DockerEnvironment extends SandboxedEnvironment {
     return [];
   }
 
-  protected async confine({ argv, cwd, env, rules }: ConfinedCommand): Promise<Launch> {
+  protected async routeToProxy(): Promise<Route> {
+    return { kind: "relay", folder: this.scratch.path, node: "node" };
+  }
+
+  protected async confine({ argv, cwd, env, rules, network }: ConfinedCommand): Promise<Launch> {
     const { name } = await this.#container(rules);
     const inside = { HOME: "/tmp", LANG: "C.UTF-8", ...cacheVariables("/tmp"), ...env };
     const variables = Object.entries(inside).map(([variable, value]) => `--env=${variable}=${value}`);
     const docker = findProgram("docker", this.hostVariables);
+    const started = [...(network?.relay ?? []), "setsid", "--wait", ...argv];
     return {
-      argv: [docker, "exec", "--interactive", `--workdir=${cwd}`, ...variables, name, "setsid", "--wait", ...argv],
+      argv: [docker, "exec", "--interactive", `--workdir=${cwd}`, ...variables, name, ...started],
       cwd: "/",
       env: filterVariables(this.hostVariables, "all"),
     };

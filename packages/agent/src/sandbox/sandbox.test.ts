@@ -79,7 +79,7 @@ describe.each(kinds)("the %s sandbox", { timeout: 1_200_000 }, (kind) => {
     const connect = await listener();
     const result = await (await sandboxed(kind)).exec(connect);
     expect(result.stdout).toBe("");
-    expect(result.notes.join()).toMatch(/--allow-network/);
+    expect(result.notes.join()).toMatch(/--allow-domain localhost:\d+/);
     if (kind === "os")
       expect((await (await sandboxed(kind, { allowNetwork: true })).exec(connect)).stdout).toBe("reached\n");
   });

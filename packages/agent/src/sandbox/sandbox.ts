@@ -22,7 +22,12 @@ export interface SandboxLimits {
 export interface EnvironmentOptions extends LocalEnvironmentOptions {
   /** `auto` by default. */
   sandbox?: SandboxKind;
+  /** Gives commands the whole network, with no proxy. */
   allowNetwork?: boolean;
+  /** What commands may reach otherwise: names, `*.` wildcards, `host:port` and the word `registries`. None by default. */
+  allowDomains?: readonly string[];
+  /** @internal Says how to get domains allowed. By default it tells a model to ask. */
+  domainRemedy?: (domains: string[]) => string;
   /** Attractor's home, which is hidden as credential folders are. */
   home?: string;
   /** More paths to hide. */

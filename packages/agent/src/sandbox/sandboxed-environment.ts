@@ -3,8 +3,11 @@ import { join, resolve } from "node:path";
 import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
 import { statAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
+import { messageOf } from "../environment/system-error.js";
 import { LocalExecutionEnvironment } from "../local/local-environment.js";
 import { bashPath, type Launch, loadProcessRunner } from "../local/run-process.js";
+import type { Route } from "../network/entrances.js";
+import { type NetworkUse, SandboxNetwork } from "../network/sandbox-network.js";
 import { explainFailure } from "./explain-failure.js";
 import { type FileRule, FileRules, outermostFirst, setAsideIfCreated } from "./file-rules.js";
 import { type EnvironmentOptions, SandboxError } from "./sandbox.js";
@@ -19,11 +22,14 @@ export interface ConfinedCommand extends Launch {
   forbidden: string[];
   /** The file in which the command's shell writes its process id once the sandbox is up. */
   startMarker: string;
+  /** Its way to the proxy, if it has one. */
+  network?: Pick<NetworkUse, "relay" | "ports">;
 }
 
 /** What all sandboxes share. Commands are confined by a subclass; file tools run here, and keep to the same rules. */
 export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   override readonly sandboxed: boolean = true;
+  readonly network: SandboxNetwork | "none" | undefined;
   protected readonly options: EnvironmentOptions;
   protected readonly hostVariables: HostVariables;
   protected readonly rules: FileRules;
@@ -36,7 +42,18 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
     this.options = options;
     this.hostVariables = options.env ?? process.env;
     this.rules = new FileRules(this.workingDirectory, options);
+    const network = new SandboxNetwork({
+      allowDomains: options.allowDomains ?? [],
+      remedy: options.domainRemedy,
+      env: this.hostVariables,
+      workspace: this.workingDirectory,
+      isWritable: (path) => this.rules.accessTo(path) === "write",
+    });
+    this.network = options.allowNetwork ? undefined : options.readOnly ? "none" : network;
   }
+
+  /** How commands can be given a way to the proxy. */
+  protected abstract routeToProxy(): Promise<Route>;
 
   /** The launch that runs a command inside the sandbox. */
   protected abstract confine(command: ConfinedCommand): Promise<Launch>;
@@ -64,9 +81,15 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
 
   override async initialize(): Promise<void> {
     await super.initialize();
+    if (this.network instanceof SandboxNetwork) this.network.prepare();
     for (const folder of this.options.writable ?? []) {
       mkdirSync(resolve(this.workingDirectory, folder), { recursive: true });
     }
+  }
+
+  override async cleanup(): Promise<void> {
+    if (this.network instanceof SandboxNetwork) await this.network.close();
+    await super.cleanup();
   }
 
   /** File tools see the /tmp that commands see, wherever that hides nothing of the host's. */
@@ -99,6 +122,23 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   }
 
   protected override async run(launch: Launch, options: ExecOptions): Promise<ExecResult> {
+    if (!(this.network instanceof SandboxNetwork) || options.offline) return this.#runConfined(launch, options);
+    const network = await this.network
+      .open(await this.routeToProxy(), launch.env, options.allowDomains ?? [])
+      .catch((error: unknown) => {
+        const reason = `The sandbox's proxy could not start, and the command did not run: ${messageOf(error)}.`;
+        throw new SandboxError(reason, "This is not a fault of the command. --allow-network does without a proxy.");
+      });
+    try {
+      const result = await this.#runConfined({ ...launch, env: network.env }, options, network);
+      const notes = [...network.notes(launch.argv.at(-1) ?? "", result), ...(result.notes ?? [])];
+      return notes.length > 0 ? { ...result, notes } : result;
+    } finally {
+      network.end();
+    }
+  }
+
+  async #runConfined(launch: Launch, options: ExecOptions, network?: NetworkUse): Promise<ExecResult> {
     const startMarker = this.#newStartMarker();
     const prologue = [...this.limitStatements(), 'echo $$ >"$0"', 'exec "$@"'].join(" && ");
     const protectedPaths = options.allowProtectedWrites ? [] : this.rules.protectedPaths();
@@ -111,6 +151,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
       rules: this.rulesWith(protectedPaths, options.paths),
       forbidden: protectedPaths.filter((path) => !statAt(path)),
       startMarker,
+      network,
     };
 
     try {
@@ -122,7 +163,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
       }
       const notes = [
         ...(result.notes ?? []),
-        ...explainFailure(launch.argv.at(-1) ?? "", result, this.options),
+        ...explainFailure(result, this.options),
         ...command.forbidden.flatMap((path) => setAsideIfCreated(path, this.workingDirectory)),
       ];
       return notes.length > 0 ? { ...result, notes } : result;

@@ -1,4 +1,5 @@
 import type { Launch } from "../local/run-process.js";
+import type { Route } from "../network/entrances.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
@@ -40,8 +41,17 @@ const NETWORK = [
   services("SystemConfiguration.DNSConfiguration", "SystemConfiguration.configd"),
 ];
 
+/** The proxy's port and those of allowed servers. Go checks certificates through `trustd`, which is left out: it can fetch. */
+const throughPorts = (ports: readonly number[]): string[] =>
+  ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`);
+
 /** The arguments of sandbox-exec. Paths go in as parameters, so that no file name can be read as policy. */
-export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string, allowNetwork: boolean): string[] {
+export function seatbeltArguments(
+  rules: FileRule[],
+  temporaryDirectory: string,
+  allowNetwork: boolean,
+  ports: readonly number[] = [],
+): string[] {
   // The last rule that matches decides, but only among rules for the same operation: one for `file-read*` would never
   // undo one for `file-read-data`. So each operation is spelled the same way throughout.
   const ordered = outermostFirst(rules);
@@ -60,7 +70,7 @@ export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string,
     "(allow system-socket (socket-domain AF_UNIX))",
     '(allow network-bind network-inbound network-outbound (subpath (param "TEMPORARY")))',
   ];
-  const profile = [...BASE, ...ownSockets, ...(allowNetwork ? NETWORK : []), ...statements].join("\n");
+  const profile = [...BASE, ...ownSockets, ...(allowNetwork ? NETWORK : throughPorts(ports)), ...statements].join("\n");
   return [
     "-p",
     profile,
@@ -85,13 +95,18 @@ export async function probeSeatbelt(env: HostVariables): Promise<SandboxProbe> {
 export class SeatbeltEnvironment extends SandboxedEnvironment {
   protected readonly replacesTmp = false;
 
-  protected async confine({ argv, cwd, env, rules, forbidden }: ConfinedCommand): Promise<Launch> {
+  protected async routeToProxy(): Promise<Route> {
+    return { kind: "host" };
+  }
+
+  protected async confine({ argv, cwd, env, rules, forbidden, network }: ConfinedCommand): Promise<Launch> {
     // Unlike a mount, a rule can also guard a path that does not exist yet.
     const guards = forbidden.map((path): FileRule => ({ path, access: "read" }));
     const policy = seatbeltArguments(
       [...rules, ...guards],
       this.temporaryDirectory,
       this.options.allowNetwork ?? false,
+      network?.ports,
     );
     return {
       argv: [SANDBOX_EXEC, ...policy, "--", ...argv],

@@ -9,6 +9,8 @@ import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
 export interface SharedNamespaces {
   /** What to put before a command to run it there. */
   enter: string[];
+  /** The same for a program of ours that needs only the network, and that commands must not see. */
+  enterNetwork: string[];
   isOpen(): boolean;
   /** Whether anything is alive inside but what keeps them open. */
   hasProcesses(): boolean;
@@ -49,15 +51,21 @@ export async function openSharedNamespaces(
   const [info = ""] =
     (await Promise.race([Promise.all([holder.stdio[3], holder.stdout].map(firstOutput)), ended])) ?? [];
   const pid = /"child-pid": (\d+)/.exec(info)?.[1];
-  const enter = [findProgram("nsenter", env), `--target=${pid}`, "--preserve-credentials", "--mount"];
-  enter.push(...namespaces.map((name) => `--${name}`), "--");
+  const nsenter = [findProgram("nsenter", env), `--target=${pid}`, "--preserve-credentials"];
+  const enter = [...nsenter, "--mount", ...namespaces.map((name) => `--${name}`), "--"];
   if (pid === undefined || (await tryProgram([...enter, ...trial], env)).status !== "ok") {
     await close();
     return undefined;
   }
   holder.unref();
   for (const stream of holder.stdio) if (stream instanceof Socket) stream.unref();
-  return { enter, close, isOpen: () => isOpen, hasProcesses: () => isOpen && hasGuests(`/proc/${pid}/root/proc`) };
+  return {
+    enter,
+    enterNetwork: [...nsenter, "--user", "--net", "--"],
+    close,
+    isOpen: () => isOpen,
+    hasProcesses: () => isOpen && hasGuests(`/proc/${pid}/root/proc`),
+  };
 }
 
 /** The first two processes are bubblewrap's own and the holder's shell. */

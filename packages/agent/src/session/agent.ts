@@ -168,7 +168,7 @@ export class Agent {
       (await setUp({
         client: shared.client,
         settings,
-        workingDirectory: environment.workingDirectory,
+        environment,
         subagentTools: settings.maxSubagentDepth === 0 ? [] : this.#subagentTools(),
         mcpTools: await start(signal),
         signal,

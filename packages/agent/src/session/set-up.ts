@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
 import { type Client, getModelInfo } from "@attractor/llm";
 import { ContextWindow } from "../compaction/context-window.js";
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import type { Setup } from "../loop/loop-context.js";
 import type { SessionSettings } from "../loop/settings.js";
 import { profileFor, profileNamed } from "../profiles/profiles.js";
+import { describeNetwork } from "../prompt/describe-environment.js";
 import type { AgentTool } from "../tools/agent-tool.js";
 import { ToolRegistry } from "../tools/tool-registry.js";
 
@@ -12,7 +14,7 @@ const DEFAULT_WINDOW = 128_000;
 interface SetupSources {
   readonly client: Client;
   readonly settings: SessionSettings;
-  readonly workingDirectory: string;
+  readonly environment: ExecutionEnvironment;
   readonly subagentTools: readonly AgentTool[];
   readonly mcpTools: readonly AgentTool[];
   readonly signal: AbortSignal;
@@ -33,7 +35,7 @@ export function withModelDefaults(client: Client, settings: SessionSettings): Se
 
 /** Works out the model, the profile and the tools from a session's settings. */
 export async function setUp(sources: SetupSources): Promise<Setup> {
-  const { client, settings, workingDirectory, subagentTools, mcpTools, signal } = sources;
+  const { client, settings, environment, subagentTools, mcpTools, signal } = sources;
   const { model, provider } = client.resolve(settings);
   const window = settings.contextWindow ?? (await client.contextWindow({ model, provider }, { abortSignal: signal }));
   const chosen = typeof settings.profile === "string" ? profileNamed(settings.profile) : settings.profile;
@@ -44,7 +46,8 @@ export async function setUp(sources: SetupSources): Promise<Setup> {
   const registry = new ToolRegistry(useTools ? [...profile.tools, ...added] : []);
   const inputs = [
     model,
-    workingDirectory,
+    environment.workingDirectory,
+    describeNetwork(environment),
     profile.prompt,
     profile.instructionFiles,
     settings.instructions,

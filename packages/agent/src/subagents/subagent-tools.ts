@@ -64,7 +64,7 @@ export function subagentTools(
 }
 
 function describeReport(agent: string, { result, turnsUsed }: SubagentReport): ToolOutput {
-  if (result.status === "paused") return new TurnPaused(result.cause, result.reason);
+  if (result.status === "paused") return new TurnPaused(result.cause, result.reason, result.domains);
   const heading = `Subagent ${agent} ${describeStatus(result)} (turns used: ${turnsUsed}).`;
   return {
     output: `${heading}\n\n${result.text}`.trimEnd(),

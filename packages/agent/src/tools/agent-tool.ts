@@ -27,6 +27,8 @@ export interface AgentToolContext {
 export interface ToolGrant {
   /** Whether a command may write git's hooks and configuration and the host's settings. */
   protectedWrites: boolean;
+  /** The domains that a command may reach, besides those of its sandbox. */
+  domains?: readonly string[];
   /** Whether the contents of a file that a search comes upon may be shown. */
   mayRead(realPath: string): boolean;
 }
@@ -48,6 +50,8 @@ export interface ToolAccess {
   reads?: string[];
   writes?: string[];
   command?: string;
+  /** The domains that it asks to reach. */
+  domains?: string[];
 }
 
 /** A call whose arguments are valid. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { domainProblem } from "../environment/domains.js";
 import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
 import type { AgentTool } from "./agent-tool.js";
 import { defineTool } from "./define-tool.js";
@@ -7,6 +8,11 @@ const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 600_000;
 /** A host that queues live output must not be flooded with it. */
 const MAX_LIVE_CHARACTERS = 1_000_000;
+
+const domain = z.string().superRefine((text, context) => {
+  const problem = domainProblem(text);
+  if (problem) context.addIssue(problem);
+});
 
 /** Runs a bash command. */
 export const shellTool: AgentTool = defineTool({
@@ -18,9 +24,10 @@ export const shellTool: AgentTool = defineTool({
     command: z.string().min(1),
     timeout_ms: z.int().min(1).optional().describe("A longer or shorter time limit, in milliseconds"),
     description: z.string().optional().describe("What the command does, in a few words"),
+    allow_domains: z.array(domain).optional().describe("Refused hosts to ask the user for"),
   }),
   risk: "execute",
-  access: ({ command }) => ({ command }),
+  access: ({ command, allow_domains }) => ({ command, domains: allow_domains }),
   async execute({ command, timeout_ms }, context) {
     const { defaultCommandTimeoutMs = DEFAULT_TIMEOUT_MS } = context;
     const { maxCommandTimeoutMs = Math.max(MAX_TIMEOUT_MS, defaultCommandTimeoutMs) } = context;
@@ -30,6 +37,7 @@ export const shellTool: AgentTool = defineTool({
       signal: context.signal,
       onOutput: context.onOutput && limited(context.onOutput),
       allowProtectedWrites: context.grant?.protectedWrites,
+      allowDomains: context.grant?.domains,
     });
     const parts = [
       result.stdout.trimEnd(),

@@ -1,3 +1,4 @@
+import { domainProblem } from "@attractor/agent/internal";
 import {
   type OptionType,
   type OptionValue,
@@ -100,7 +101,14 @@ export function section(name: string, own: z.ZodRawShape): z.ZodType {
     const schema = option.default === undefined ? value.optional() : value.default(option.default);
     // A session reads its flags as the last layer of the settings. A run is handed the others as options.
     const flag = scope === "agent" ? option.flag?.split(" ")[0] : undefined;
-    const traits = { variable, safeUntrusted, unset, flag, isDuration: type === "duration" };
+    const traits = {
+      variable,
+      safeUntrusted,
+      unset,
+      flag,
+      isDuration: type === "duration",
+      accumulates: type === "domains",
+    };
     return [[key.slice(name.length + 1), setting(description, schema, traits)] as const];
   });
   return z.strictObject({ ...Object.fromEntries(options), ...own }).prefault({});
@@ -110,6 +118,13 @@ function schemaOf(type: OptionType, isBound: boolean): z.ZodType {
   switch (type) {
     case "text":
       return text();
+    case "domains":
+      return z.array(
+        z.string().superRefine((entry, context) => {
+          const problem = domainProblem(entry);
+          if (problem) context.addIssue(problem);
+        }),
+      );
     case "switch":
       return z.boolean();
     case "count":

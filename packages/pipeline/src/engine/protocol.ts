@@ -16,6 +16,8 @@ export interface Pause {
   readonly node?: string;
   /** At a limit of visits, tokens or cost, how much has been counted against it. */
   readonly used?: number;
+  /** For an approval, the domains that the waiting call asks to reach. */
+  readonly domains?: readonly string[];
 }
 
 /** How one branch of a parallel node ended. */

@@ -37,6 +37,8 @@ export interface ChangeableOptions extends Bounds {
   readonly sandbox?: SandboxKind;
   readonly sandboxSettings?: SandboxSettings;
   readonly allowNetwork?: boolean;
+  /** What sandboxed commands may reach: names, `*.` wildcards, `host:port` and the word `registries`. */
+  readonly allowDomains?: readonly string[];
   /** Whether LLM stages use and add to the project's memory. By default, as the graph's `memory` says. */
   readonly memory?: boolean;
   /** The most of a stage's prompt that memory may take. The default is 800. */
@@ -72,7 +74,8 @@ export interface PlanningOptions {
 }
 
 /** How a person writes an option's value. A list holds the choices. */
-export type OptionType = "text" | "switch" | "count" | "amount" | "dollars" | "duration" | readonly string[];
+export type OptionType =
+  "text" | "switch" | "count" | "amount" | "dollars" | "duration" | "domains" | readonly string[];
 
 /** Where an option can be given, and what holds if it is not. */
 export interface RunOption {
@@ -165,6 +168,14 @@ export const runOptions = {
     flag: "--allow-network",
     setting: "sandbox.allow_network",
     safeUntrusted: (allowed) => !allowed,
+  },
+  allowDomains: {
+    scope: "agent",
+    type: "domains",
+    description: "a name, *.name, host:port or `registries` that sandboxed commands may reach (repeatable)",
+    unset: "none",
+    flag: "--allow-domain <domain>",
+    setting: "sandbox.allow_domains",
   },
   autoApprove: {
     scope: "run",
@@ -314,7 +325,9 @@ export type OptionValue<Option> = Option extends { type: readonly (infer Choice)
     ? string
     : Option extends { type: "switch" }
       ? boolean
-      : number;
+      : Option extends { type: "domains" }
+        ? string[]
+        : number;
 
 /** The table as a list. */
 export const runOptionList: readonly (RunOption & { readonly name: string })[] = Object.entries(runOptions).map(

@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import type { PermissionOptions, SandboxKind } from "@attractor/agent";
+import { domainProblem } from "@attractor/agent/internal";
 import type { ModelReference } from "@attractor/llm";
 import type { Bounds, Opening, Pipeline, PipelineNode } from "../language/graph/pipeline.js";
 import { boundOptions, type ChangeableOptions, type RunOption, runOptionList, type StartOptions } from "./options.js";
@@ -79,6 +80,8 @@ export function initialSettings(options: Pick<RunSettings, "defaultBounds">): ob
 /** The settings that a run had, with the options that are given again in their place. */
 export function mergeSettings(kept: RunSettings, options: ChangeableOptions): RunSettings {
   const { permissions, model, forceModel } = options;
+  const problem = options.allowDomains?.map(domainProblem).find(Boolean);
+  if (problem) throw new RunError("not_ready", problem);
   const newModel = model !== undefined || forceModel !== undefined;
   return {
     ...kept,
@@ -115,6 +118,12 @@ export function usesMemory(pipeline: Pipeline, { memory, simulate }: RunSettings
 /** What a node opens in a run. A model cannot open anything for itself by writing a pipeline. */
 export function openingOf({ opening }: PipelineNode, { modelWritten }: Pick<RunSettings, "modelWritten">): Opening {
   return modelWritten ? { secrets: [], allowDomains: [], unconfined: false } : opening;
+}
+
+/** The domains that a node's confined commands may reach. `validate` has warned of any that are left out. */
+export function domainsOf(node: PipelineNode, settings: RunSettings): string[] {
+  const opened = openingOf(node, settings).allowDomains.filter((entry) => domainProblem(entry) === undefined);
+  return [...(settings.allowDomains ?? []), ...opened];
 }
 
 /** The bounds that are set, checked and fit for the journal. */

@@ -8,8 +8,8 @@ import {
   LocalExecutionEnvironment,
 } from "@attractor/agent";
 import { filterVariables, isInside, UNATTENDED } from "@attractor/agent/internal";
-import { openingOf, type RunSettings } from "../record/settings.js";
-import { explainConfinement } from "../stages/commands/explain-confinement.js";
+import { domainsOf, openingOf, type RunSettings } from "../record/settings.js";
+import { explainConfinement, remedyForHosts } from "../stages/commands/explain-confinement.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
 import type { AuthorsResult, StageContext } from "../stages/context/stage-context.js";
 import type { Confinement } from "./confinement.js";
@@ -64,6 +64,7 @@ export class Environments {
   async forModel(stage: StageContext, { readOnly = false } = {}): Promise<ExecutionEnvironment> {
     const environment = await this.#sandbox({
       workingDirectory: stage.workspace,
+      allowDomains: domainsOf(stage.node, this.#settings),
       readOnly,
       env: { ...this.#host.env, ...stage.variables },
       readable: logsToRead(stage),
@@ -89,11 +90,14 @@ export class Environments {
   }
 
   #authorsSandbox(stage: StageContext, workingDirectory: string): Promise<ExecutionEnvironment> {
-    const key = JSON.stringify([workingDirectory, openingOf(stage.node, this.#settings).allowDomains]);
+    const allowDomains = domainsOf(stage.node, this.#settings);
+    const key = JSON.stringify([workingDirectory, allowDomains]);
     const sandbox =
       this.#forAuthor.get(key) ??
       this.#sandbox({
         workingDirectory,
+        allowDomains,
+        domainRemedy: remedyForHosts,
         env: this.#host.env,
         readable: [this.#settings.runDir],
         onNoSandbox: ({ reason, remedy }) =>

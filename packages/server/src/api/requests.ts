@@ -26,6 +26,7 @@ export const runStatus = z.enum(["queued", "running", "paused", "interrupted", "
 
 const FIELD_TYPES: Readonly<Record<OptionType & string, z.ZodType>> = {
   text,
+  domains: z.array(text),
   switch: z.boolean(),
   count: z.int().min(1),
   amount: z.int().min(0),

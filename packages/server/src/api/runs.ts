@@ -54,6 +54,11 @@ const pause = z.object({
   reason: z.string(),
   node: z.string().optional(),
   used: z.number().optional().describe("At a limit of visits, tokens or cost, how much has been counted against it"),
+  domains: z
+    .array(z.string())
+    .readonly()
+    .optional()
+    .describe("For an approval, the domains that the waiting call asks to reach"),
 });
 
 const plan = z

@@ -6,7 +6,7 @@ import { ServiceError } from "./service-error.js";
 type Given = ResumeOptions["permissions"];
 
 /** The options that say what a run's models may do. */
-type Confinement = Pick<ResumeOptions, "permissions" | "sandbox" | "sandboxSettings" | "allowNetwork">;
+type Confinement = Pick<ResumeOptions, "permissions" | "sandbox" | "sandboxSettings" | "allowNetwork" | "allowDomains">;
 
 /**
  * The server's own confinement, which nothing loosens. A workspace's settings, or those that a stored run had, can make
@@ -32,6 +32,7 @@ export function confinementOf(server: ResumeOptions, local: Given, requested?: P
     sandbox: server.sandbox ?? "auto",
     sandboxSettings: server.sandboxSettings ?? {},
     allowNetwork: server.allowNetwork ?? false,
+    allowDomains: server.allowDomains ?? [],
   };
 }
 

@@ -110,7 +110,7 @@ export function nextSteps(run: SummarizedRun): [purpose: string, command: string
 }
 
 /** A flag that gets past a pause. A limit is suggested at twice what has been used. */
-function flagFor({ cause, node = "NODE", used = 0 }: Pause, { costUsd, durationMs }: SummarizedRun): string {
+function flagFor({ cause, node = "NODE", used = 0, domains }: Pause, { costUsd, durationMs }: SummarizedRun): string {
   switch (cause) {
     case "max_cost":
       return `--max-cost ${Math.max(1, Math.ceil(Math.max(used, costUsd) * 2))}`;
@@ -123,7 +123,7 @@ function flagFor({ cause, node = "NODE", used = 0 }: Pause, { costUsd, durationM
     case "question":
       return `--answer ${shellWord(`${node}=CHOICE`)}`;
     case "approval":
-      return "--permissions full";
+      return domains?.map((domain) => `--allow-domain ${shellWord(domain)}`).join(" ") ?? "--permissions full";
     case "provider":
     case "storage":
       return "";

@@ -44,6 +44,8 @@ export interface RunReport extends RunListing, Shortfalls, TakenBack {
   /** In a run that began with a goal, the latest plan, and the child run that carries it out once that has begun. */
   readonly plan?: PlanReport & { readonly runId?: string };
   readonly permissions: PermissionOptions;
+  /** The domains that all of its sandboxes allow. */
+  readonly allowDomains?: readonly string[];
   readonly runDir: string;
   readonly worktree?: Worktree;
   readonly forkedFrom?: { readonly runId: string; readonly node: string };
@@ -105,6 +107,7 @@ export class RunReader {
       children: children.map(({ id }) => id),
       plan: planOf(history, stages),
       permissions: settings.permissions,
+      allowDomains: settings.allowDomains,
       runDir: settings.runDir,
       worktree: settings.worktree,
       remote: settings.remote,

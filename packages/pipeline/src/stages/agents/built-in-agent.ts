@@ -12,7 +12,7 @@ import {
   type SessionOptions,
   type TurnResult,
 } from "@attractor/agent";
-import { profileFor, sessionFormat } from "@attractor/agent/internal";
+import { allowDomainFlags, profileFor, sessionFormat } from "@attractor/agent/internal";
 import { type Client, ContentFilterError, ContextLengthError } from "@attractor/llm";
 import type { Store } from "@attractor/store";
 import { failure } from "../../engine/outcome.js";
@@ -164,8 +164,15 @@ function responseOf(turn: TurnResult): AgentResponse {
     case "interrupted":
       return failed("it was interrupted");
     case "paused": {
-      const remedy = turn.cause === "approval" ? APPROVAL_REMEDY : "";
-      return paused({ cause: turn.cause, reason: turn.reason + remedy });
+      const approval = turn.domains
+        ? `\nResume at a terminal, or with ${allowDomainFlags(turn.domains)}`
+        : APPROVAL_REMEDY;
+      const remedy = turn.cause === "approval" ? approval : "";
+      return paused({
+        cause: turn.cause,
+        reason: turn.reason + remedy,
+        ...(turn.domains && { domains: turn.domains }),
+      });
     }
     case "error":
       // These two are about what the stage sent. Anything else is the provider's trouble, and no verdict on the stage.

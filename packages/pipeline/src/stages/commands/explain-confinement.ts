@@ -17,11 +17,12 @@ const WRITE_REFUSED =
   process.platform === "darwin" ? /operation not permitted|EPERM/i : /read-only file system|EROFS|resource busy/i;
 const NOT_FOUND = /no such file|ENOENT|(can't|cannot|could not|unable to) (open|access|find|read|connect)|not found/i;
 const ABSOLUTE_PATH = /(?<![\w.])~?(?:\/[\w.@+-]+)+/g;
-const HOSTS_REMEDY = "allow_domains=";
+/** Of the notes of a sandbox, those about the network. The others are worded for a model. */
+const ABOUT_NETWORK = /allow_domains=|--allow-(domain|network)|could not be reached|does not lead out/;
 
 /** The sentence with which a sandbox ends its note on hosts that it refused to a node's command. */
 export function remedyForHosts(hosts: readonly string[]): string {
-  return `Give the node ${HOSTS_REMEDY}"${hosts.join(",")}".`;
+  return `Give the node allow_domains="${hosts.join(",")}".`;
 }
 
 /** Sentences for a confined command that seems to have failed for want of something, naming the attribute that gives it. */
@@ -32,7 +33,7 @@ export function explainConfinement(script: string, result: ExecResult, withheld:
   const variables = withheld.variables.filter((name) => words.has(name));
   const hidden = hiddenPaths(output, withheld.userHome);
   const hints = [
-    ...(result.notes ?? []).filter((note) => note.includes(HOSTS_REMEDY)),
+    ...(result.notes ?? []).filter((note) => ABOUT_NETWORK.test(note)),
     variables.length > 0 &&
       `It ran confined, without ${listPaths(variables)}. Give the node secrets="${variables.join(",")}".`,
     WRITE_REFUSED.test(output) &&

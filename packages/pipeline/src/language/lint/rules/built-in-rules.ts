@@ -4,6 +4,7 @@ import { attributeApplies } from "./attribute-applies.js";
 import { attributeKnown } from "./attribute-known.js";
 import { conditionSpelling } from "./condition-spelling.js";
 import { deadEnd } from "./dead-end.js";
+import { domainValid } from "./domain-valid.js";
 import { edgeTargetExists } from "./edge-target-exists.js";
 import { endlessLoop } from "./endless-loop.js";
 import { exitNoOutgoing } from "./exit-no-outgoing.js";
@@ -33,6 +34,7 @@ export const builtInRules: readonly LintRule[] = [
   attributeKnown,
   conditionSpelling,
   deadEnd,
+  domainValid,
   edgeTargetExists,
   endlessLoop,
   exitNoOutgoing,
