@@ -21,6 +21,7 @@ export default [...packages, "pipelines"].map((folder) => ({
     name: basename(folder),
     root: fromRoot(folder),
     setupFiles: [fromRoot("scripts/clean-test-environment.mjs")],
+    globalSetup: folder === "packages/server" ? [fromRoot("packages/server/test/build-reader.ts")] : [],
     // Loading the packages anew for each file would nearly double the run. Tests undo what they change instead.
     isolate: false,
     restoreMocks: true,

@@ -5,7 +5,11 @@ import { bundledLicenses } from "./scripts/bundled-licenses.mjs";
 const measuresCoverage = process.env.ATTRACTOR_TEST_COVERAGE !== undefined;
 
 export default defineConfig({
-  entry: { attractor: "src/main.ts", "layout-worker": "../../packages/pipeline/src/language/drawing/layout-worker.js" },
+  entry: {
+    attractor: "src/main.ts",
+    "layout-worker": "../../packages/pipeline/src/language/drawing/layout-worker.js",
+    "reader-worker": "../../packages/server/src/service/reader-worker.ts",
+  },
   // The root configuration maps our packages to their source, so the bundle waits for no other build.
   tsconfig: "../../tsconfig.json",
   format: "esm",

@@ -14,6 +14,7 @@ parentPort.once("message", () => {
 const times = [];
 for (let n = 0; !stopped && times.length < most; n++) {
   const ms = await timed(urls[n % urls.length]);
+  if (n === WARM_UP) parentPort.postMessage("warm");
   if (n >= WARM_UP) times.push(ms);
   await sleep(PAUSE_MS);
 }

@@ -1,12 +1,13 @@
-// Loads `attractor serve` on loopback with simulated runs and event subscribers, and then with stored runs.
+// Loads `attractor serve` on loopback with simulated runs and event subscribers, with stored runs, and with the largest graphs.
 // Usage: pnpm bench server [runs] [subscribers] [stored runs]
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { readRunEvents, runPipeline } from "../../packages/pipeline/dist/index.js";
 import { Store } from "../../packages/store/dist/index.js";
@@ -42,8 +43,13 @@ const exited = once(server, "exit");
 function probe(base, ids, most) {
   const urls = ids.map((id) => `${base}/${id}`);
   const worker = new Worker(new URL("probe.mjs", import.meta.url), { workerData: { urls, most }, execArgv: [] });
-  const result = once(worker, "message").then(([latencies]) => worker.terminate().then(() => latencies));
-  return { result, stop: () => worker.postMessage("stop") };
+  const warm = once(worker, "message");
+  const result = (async () => {
+    for await (const [message] of on(worker, "message")) {
+      if (message !== "warm") return worker.terminate().then(() => message);
+    }
+  })();
+  return { warm, result, stop: () => worker.postMessage("stop") };
 }
 
 /** Resolves to the number of events, having checked that their ids go up by one. */
@@ -90,6 +96,38 @@ async function underLoad(base) {
   console.log(`The 99th percentile is ${ratio.toFixed(1)} times the idle server's. The aim is 10 at most.`);
 }
 
+/** Times `/health` while the largest graph that can be validated is, and while the largest that can run is started. */
+async function whileReading(origin) {
+  const group = (letter, count) => `{${Array.from({ length: count }, (_, n) => letter + n).join(" ")}}`;
+  const mesh = (side) => `${group("a", side)} -> ${group("b", side)}`;
+  const tail = Array.from({ length: 1890 }, (_, n) => `s${n} -> `).join("");
+  const largest = `digraph { start -> ${mesh(706)} -> exit }`;
+  const runnable = `digraph { start -> g; g [shape=hexagon]; g -> on; on -> ${mesh(53)} -> ${tail} exit }`;
+  const refusal = async () => (await send(`${origin}/pipelines`, { dot: largest })).resume().statusCode;
+  const loads = {
+    idle: () => sleep(3000),
+    "validating 499,848 edges": async () =>
+      assert.equal((await call(`${origin}/validate`, { dot: largest })).edges, 499_848),
+    "refusing to run them": async () => assert.equal(await refusal(), 413),
+    "starting 2,000 nodes": async () => {
+      const { id } = await call(`${origin}/pipelines`, { dot: runnable });
+      await call(`${origin}/pipelines/${id}/cancel`, {});
+    },
+  };
+  const rows = {};
+  for (const [name, load] of Object.entries(loads)) {
+    const probing = probe(origin, ["health"], Number.POSITIVE_INFINITY);
+    await probing.warm;
+    for (const until = performance.now() + 3000; performance.now() < until; ) await load();
+    probing.stop();
+    const latencies = await probing.result;
+    const row = { ...figures(latencies), "longest ms": percentile(latencies, 1) };
+    rows[name] = { ...row, "p99 / idle": +(row["p99 ms"] / (rows.idle ?? row)["p99 ms"]).toFixed(1) };
+  }
+  console.log("/health while pipelines are read. The aim is 10 times idle at most.");
+  console.table(rows);
+}
+
 /** Copies one real run's journal, which takes a commit each where running them would take minutes. */
 async function storeRuns(count) {
   const { runId } = await runPipeline(chain(3), { store, cwd, simulate: true, env: {} });
@@ -124,6 +162,7 @@ try {
   console.log(`Node ${process.versions.node}.`);
   await underLoad(base);
   await withManyStored(base);
+  await whileReading(new URL(base).origin);
 } finally {
   server.kill();
   await exited;

@@ -17,7 +17,7 @@ async function serve(scratch, env) {
   const headers = { Authorization: `Bearer ${printed || env.ATTRACTOR_TOKEN}` };
   const call = async (path, body) =>
     (await fetch(`${url}/pipelines${path}`, { method: body && "POST", headers, body: JSON.stringify(body) })).json();
-  return { ...started, url, call };
+  return { ...started, url, headers, call };
 }
 
 it("goes on with its runs after kill -9 and after SIGTERM, and their questions stay open", async () => {
@@ -40,4 +40,19 @@ it("goes on with its runs after kill -9 and after SIGTERM, and their questions s
   await third.call(`/${id}/questions/${question.id}/answer`, { value: "A" });
   await until(async () => (await third.call(`/${id}`)).status === "success");
   expect(scratch.read("log")).toBe("ran\n");
+});
+
+it("reads a pipeline on another thread, so one that exhausts that thread's memory leaves it serving", async () => {
+  const { url, headers, call } = await serve(createScratch(), { NODE_OPTIONS: "--max-old-space-size=80" });
+  const side = (letter) => Array.from({ length: 700 }, (_, n) => letter + n).join(" ");
+  const mesh = `digraph { start -> {${side("a")}} -> {${side("b")}} -> exit }`;
+  const validate = async (dot) =>
+    (await fetch(`${url}/validate`, { method: "POST", headers, body: JSON.stringify({ dot }) })).json();
+
+  expect(await call("", { dot: mesh })).toMatchObject({
+    code: "too_large",
+    error: expect.stringContaining("5,000 edges"),
+  });
+  expect(await validate(mesh)).toMatchObject({ code: "too_large", error: expect.stringContaining("memory") });
+  expect(await validate(dot)).toMatchObject({ ok: true, svg: expect.stringContaining("<svg") });
 });

@@ -150,6 +150,51 @@ it("refuses DOT that would take long to read, wherever it is sent, but not DOT t
   await served.reaches(await served.submit(`start -> exit /* ${"a".repeat(300_000)} */`), "success");
 });
 
+describe("the size of what the server runs", () => {
+  const names = (letter, count) => Array.from({ length: count }, (_, n) => letter + n).join(" ");
+  const mesh = (side) => `start -> {${names("a", side)}} -> {${names("b", side)}} -> exit`;
+  const manager = (id) => `${id} [shape=house, stack.child_dotfile="${id}.dot"]`;
+  const tooLarge = (limit) => ({ status: 413, body: { code: "too_large", error: expect.stringContaining(limit) } });
+  const files = { "long.md": "x".repeat(1e6), "m.dot": graph(mesh(60)), "n.dot": graph(mesh(60)) };
+
+  it.each([
+    ["2,000 nodes", names("a", 2001)],
+    ["5,000 edges", mesh(71)],
+    ["5,000 edges", `${manager("m")} ${manager("n")} start -> m -> n -> exit`],
+    ["200,000 words", "a;".repeat(100_000)],
+    ["50,000 attributes", `node [${names("k", 100).replaceAll(" ", "=1 ")}=1] ${names("a", 501)}`],
+    ["12,000,000 characters", `node [prompt="@long.md"] ${names("a", 13)}`],
+    ["12,000,000 characters", `node [label="of $text"] ${names("a", 13)}`, { text: files["long.md"] }],
+  ])("is limited to %s, once all is expanded (%#)", async (limit, body, vars) => {
+    const served = await createServed({ files: { ...files, "p.dot": graph(body) } });
+    expect(await served.post("/pipelines", { file: "p.dot", vars })).toMatchObject(tooLarge(limit));
+  });
+
+  it("holds for a run that another process stored, whose status is still shown", async () => {
+    const served = await createServed();
+    const { runId } = await served.run(`start -> g ${gate} ${"g -> exit ".repeat(5000)}`);
+    const path = `/pipelines/${runId}`;
+    const refused = tooLarge("5,000 edges");
+    expect(await served.get(path)).toMatchObject({ status: "paused" });
+    expect(await served.call("GET", `${path}/checkpoint`)).toMatchObject(refused);
+    expect(await served.call("GET", `${path}/stages/g`)).toMatchObject(refused);
+    expect(await served.post(`${path}/resume`, {})).toMatchObject(refused);
+    expect(await served.post(`${path}/fork`, { from: "g" })).toMatchObject(refused);
+  });
+
+  it("holds for validation only where the host has rules of its own, which are applied", async () => {
+    const served = await createServed();
+    const dot = graph(mesh(71));
+    expect(await served.post("/validate", { dot })).toMatchObject({ status: 200, body: { edges: 5183 } });
+    await served.restart({ rules: [{ name: "ours", apply: () => [{ severity: "error", message: "No." }] }] });
+    expect(await served.post("/validate", { dot })).toMatchObject(tooLarge("5,000 edges"));
+    expect((await served.post("/validate", { dot: graph("start -> exit") })).body).toMatchObject({
+      diagnostics: [{ rule: "ours" }],
+      svg: expect.stringContaining("<svg"),
+    });
+  });
+});
+
 describe("controlling a run", () => {
   it("refuses an answer if another process's comes between its check and its commit", async () => {
     const served = await createServed();

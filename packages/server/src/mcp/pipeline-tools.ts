@@ -58,9 +58,12 @@ const listPipelines = defineTool({
     const { roots } = service;
     const files = await findDotFiles(roots, signal);
     const end = offset + FILES_AT_ONCE;
+    const project = [];
+    // One at a time, so that other requests' pipelines are read between them.
+    for (const path of files.slice(offset, end)) project.push(await describeFile(path, roots[0] ?? ".", signal));
     return {
       readyMade: offset === 0 ? await service.readyMade() : [],
-      project: await Promise.all(files.slice(offset, end).map((path) => describeFile(path, roots[0] ?? "."))),
+      project,
       nextOffset: end < files.length ? end : undefined,
       roots,
     };
@@ -82,8 +85,8 @@ const validatePipeline = defineTool({
   output: validation
     .pick({ ok: true, nodes: true, edges: true, variables: true })
     .extend({ diagnosticCount: z.int(), diagnostics: findings }),
-  async run(request, { service }) {
-    const { diagnostics, ...checked } = await service.validate(requirePipeline(request), { draw: false });
+  async run(request, { service, signal }) {
+    const { diagnostics, ...checked } = await service.validate(requirePipeline(request), { draw: false, signal });
     return { ...checked, diagnosticCount: diagnostics.length, diagnostics: findingsOf(diagnostics) };
   },
 });

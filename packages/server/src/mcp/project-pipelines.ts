@@ -1,8 +1,7 @@
 import { join, relative } from "node:path";
 import { LocalExecutionEnvironment } from "@attractor/agent";
-import { InvalidPipelineError, parseDot, readPipelineSource, UnreadablePipelineError } from "@attractor/pipeline";
-import { declaredVariables } from "@attractor/pipeline/internal";
 import * as z from "zod";
+import { inReader } from "../service/reader.js";
 import { brief } from "./sizes.js";
 
 const TEXT_LENGTH = 300;
@@ -34,19 +33,15 @@ export async function findDotFiles(roots: readonly string[], signal: AbortSignal
   return [...found];
 }
 
-export async function describeFile(path: string, firstRoot: string): Promise<z.infer<typeof projectPipeline>> {
+export async function describeFile(
+  path: string,
+  firstRoot: string,
+  signal: AbortSignal,
+): Promise<z.infer<typeof projectPipeline>> {
   const near = relative(firstRoot, path);
   const file = near.startsWith("../") ? path : near;
-  try {
-    const graph = parseDot(await readPipelineSource(path, { refuse: () => "a list does not need it" }));
-    const inputs = declaredVariables(graph).map(({ name, defaultValue }) => ({
-      name,
-      default: defaultValue && brief(defaultValue, TEXT_LENGTH),
-    }));
-    const { goal } = graph.attributes;
-    return { file, goal: goal && brief(goal, TEXT_LENGTH), inputs };
-  } catch (error) {
-    if (!(error instanceof InvalidPipelineError || error instanceof UnreadablePipelineError)) throw error;
-    return { file, inputs: [], problem: brief(error.message, TEXT_LENGTH) };
-  }
+  const { goal, variables, problem } = await inReader("outline", [path], signal);
+  const shorten = (text: string | undefined): string | undefined => text && brief(text, TEXT_LENGTH);
+  const inputs = variables.map(({ name, defaultValue }) => ({ name, default: shorten(defaultValue) }));
+  return { file, goal: shorten(goal), inputs, problem: shorten(problem) };
 }

@@ -15,12 +15,16 @@ const OUTSIDE = "it is outside the server's roots";
 
 /** The folders that requests may name files in. Links are followed before a path is judged. */
 export class Roots {
-  readonly folders: readonly string[];
   readonly first: string;
 
-  constructor(folders: readonly string[]) {
-    this.folders = folders.map((folder) => existingFolder(resolveLinks(resolve(folder)), "root"));
-    const [first] = this.folders;
+  /** The roots that a host names, each of which must be a folder. */
+  static at(paths: readonly string[]): Roots {
+    return new Roots(paths.map((path) => existingFolder(resolveLinks(resolve(path)), "root")));
+  }
+
+  /** `folders` are real paths. */
+  constructor(readonly folders: readonly string[]) {
+    const [first] = folders;
     if (first === undefined) throw new ServiceError("not_ready", "The service needs at least one root.");
     this.first = first;
   }
@@ -44,7 +48,6 @@ export class Roots {
 
   /** Reads the files that DOT text names. Those outside the roots are left unread, and so get a diagnostic. */
   read(dot: string, workspace: string): Promise<PipelineSource> {
-    limitWords(dot);
     return sourceFromText(dot, { baseDirectory: workspace, refuse: this.#refuse });
   }
 
@@ -84,22 +87,4 @@ function statOf(path: string): Stats | undefined {
 function existingFolder(path: string, role: string): string {
   if (statOf(path)?.isDirectory()) return path;
   throw new ServiceError("not_ready", `The ${role} ${path} is not a folder.`);
-}
-
-const MOST_WORDS = 200_000;
-
-/**
- * Refuses DOT text that would hold up every run and request while it is read. That time goes by its words and signs,
- * and they can be counted in a moment.
- */
-function limitWords(dot: string): void {
-  const word = /\w+|\S/g;
-  for (let count = 1; word.test(dot); count++) {
-    if (count <= MOST_WORDS) continue;
-    throw new ServiceError(
-      "too_large",
-      `\`dot\` has more than ${MOST_WORDS.toLocaleString("en")} words and signs, which is the limit. ` +
-        "Move its prompts into @files, or save it under a root and give `file`.",
-    );
-  }
 }

@@ -29,9 +29,11 @@ import type { FollowOptions } from "../events/run-feed.js";
 import { Feeds } from "../events/run-feed.js";
 import { Yielder } from "../events/waiting.js";
 import { OwnedRuns } from "./owned-runs.js";
+import { inReader } from "./reader.js";
 import { Roots } from "./roots.js";
 import type { ServiceOptions } from "./run-options.js";
 import { OptionsForRuns } from "./run-options.js";
+import { limitSize } from "./run-size.js";
 import { RunViews } from "./run-views.js";
 import { badField, parseRequest, ServiceError } from "./service-error.js";
 import { goalAlone, inputsFor, type Submission, submissionOf, type ValidateOptions, validate } from "./submission.js";
@@ -61,7 +63,7 @@ export class RunService {
     this.#findTestCommand = options.findTestCommand;
     this.#store = store;
     this.onError = onError;
-    this.#roots = new Roots(roots);
+    this.#roots = Roots.at(roots);
     const owner = `${name}:${this.#roots.first}`;
     const yielder = this.#yielder;
     const runs = new LocalRuns(store);
@@ -100,10 +102,12 @@ export class RunService {
     } = parseRequest(startRequest, request);
     const cwd = this.#roots.workspace(folder);
     const options = { ...this.#options.forNew(cwd, changes), cwd, simulate, worktree };
-    const submission = await submissionOf({ dot, file, pipeline }, this.#roots, cwd);
+    const submission = await submissionOf({ dot, file, pipeline });
+    const { given, readyMade }: Submission = submission ?? {
+      given: { source: goalPipeline(goalAlone(request), options) },
+    };
+    const source = await inReader("readToRun", [{ given, roots: this.roots, workspace: cwd, variables: vars }, cwd]);
     await this.#yielder.next();
-    const { source, readyMade }: Submission = submission ?? { source: goalPipeline(goalAlone(request), options) };
-    this.#roots.check(source, cwd);
     const variables = readyMade ? inputsFor(readyMade, { goal, vars }, () => this.#findTestCommand?.(cwd)) : vars;
     const wanted = submission ? { ...options, goal, variables } : options;
     const limits = untrusted && admitUntrusted(this.#options.own, request, source, wanted);
@@ -131,8 +135,9 @@ export class RunService {
     const options = this.#options.forStored(report, changes);
     const workspace = this.#roots.workspaceOf(report);
     const cwd = folder === undefined ? undefined : this.#roots.confine(folder);
-    const source = dot === undefined ? undefined : await this.#roots.read(dot, workspace);
-    this.#roots.check(source ?? report.source, cwd ?? workspace);
+    const given = dot === undefined ? { source: report.source } : { dot };
+    const read = await inReader("readToRun", [{ given, roots: this.roots, workspace, variables }, cwd ?? workspace]);
+    const source = dot === undefined ? undefined : read;
     return this.#owned.fork(report, { ...options, from, source, goal, variables, cwd });
   }
 
@@ -159,7 +164,10 @@ export class RunService {
 
   /** Tells the agents that are at work something. If none is, the next LLM stage hears it. */
   async steer(run: string, message: SteerRequest): Promise<RunDetail> {
-    return this.runs.status((await this.#runs.steer(run, parseRequest(steerRequest, message))).runId);
+    const steering = parseRequest(steerRequest, message);
+    // The node is looked for in the run's pipeline.
+    if (steering.node !== undefined) limitSize(this.#runs.report(run).source);
+    return this.runs.status((await this.#runs.steer(run, steering)).runId);
   }
 
   /** A run's events in batches, until it has stopped and will not go on by itself, or until the signal aborts. */
@@ -172,11 +180,10 @@ export class RunService {
     const { goal, vars: variables, cwd } = parseRequest(validateRequest, request);
     const workspace = this.#roots.workspace(cwd);
     const { transforms, rules, handlers = {} } = this.#options.forNew(workspace, {});
-    const submission = await submissionOf(request, this.#roots, workspace);
+    const submission = await submissionOf(request);
     if (!submission) throw badField("dot", "Give `dot`, `file` or `pipeline`.");
     const reading = { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) };
-    await this.#yielder.next();
-    return validate(submission.source, reading, options);
+    return validate({ given: submission.given, roots: this.roots, workspace, variables }, reading, options);
   }
 
   /** The pipelines that a request may name, and their inputs. */

@@ -1,14 +1,6 @@
 import type { SessionEvent } from "@attractor/agent";
-import {
-  type Checkpoint,
-  drawPipeline,
-  type ListedRun,
-  type Question,
-  type RunDiff,
-  type RunReport,
-  type Runs,
-} from "@attractor/pipeline";
-import { unansweredQuestions } from "@attractor/pipeline/internal";
+import type { Checkpoint, ListedRun, Question, RunDiff, RunReport, Runs } from "@attractor/pipeline";
+import { layOut, unansweredQuestions } from "@attractor/pipeline/internal";
 import { type ListRequest, listRequest } from "../api/requests.js";
 import {
   type RunDetail,
@@ -20,6 +12,8 @@ import {
   type StageDetail,
   type StageRow,
 } from "../api/runs.js";
+import { inReader } from "./reader.js";
+import { limitSize } from "./run-size.js";
 import { parseRequest, ServiceError } from "./service-error.js";
 
 /**
@@ -76,6 +70,7 @@ export class RunViews {
   /** An attempt, with what it was given and what it gave. */
   async stage(run: string, stage: string | number): Promise<StageDetail> {
     const row = await this.#attempt(run, stage);
+    limitSize((await this.report(run)).source);
     return { ...row, ...(await this.#runs.readStage(run, row.serial)) };
   }
 
@@ -90,7 +85,8 @@ export class RunViews {
   }
 
   /** The run's state in the specification's shape. */
-  checkpoint(run: string): Promise<Checkpoint> {
+  async checkpoint(run: string): Promise<Checkpoint> {
+    limitSize((await this.report(run)).source);
     return this.#runs.readCheckpoint(run);
   }
 
@@ -105,8 +101,10 @@ export class RunViews {
     run: string,
     { plain = false, signal }: { readonly plain?: boolean; readonly signal?: AbortSignal } = {},
   ): Promise<string> {
-    const report = await this.report(run);
-    return drawPipeline(report.source, { run: plain ? undefined : report, signal });
+    const { source, path, stages } = await this.report(run);
+    const marks = { path, stages: stages.map(({ node, status, route }) => ({ node, status, route })) };
+    const drawn = { ...source, files: {}, children: {} };
+    return layOut(await inReader("toDrawable", [drawn, { run: plain ? undefined : marks }], signal), signal);
   }
 
   async #attempt(run: string, stage: string | number): Promise<StageRow> {

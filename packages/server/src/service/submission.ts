@@ -1,41 +1,32 @@
-import {
-  DrawingError,
-  drawPipeline,
-  InvalidPipelineError,
-  type PipelineSource,
-  type PrepareOptions,
-  parseDot,
-  preparePipeline,
-  type ReadyMadePipeline,
-  readyMadePipelines,
-} from "@attractor/pipeline";
-import { checkInputs, declaredVariables } from "@attractor/pipeline/internal";
+import { DrawingError, type PrepareOptions, type ReadyMadePipeline, readyMadePipelines } from "@attractor/pipeline";
+import { checkInputs, layOut } from "@attractor/pipeline/internal";
 import type { Validation } from "../api/diagnostics.js";
 import type { StartRequest, ValidateRequest } from "../api/requests.js";
-import type { Roots } from "./roots.js";
+import { inReader } from "./reader.js";
+import { findingsOf, type Submitted } from "./reader-jobs.js";
 import { badField, badFields } from "./service-error.js";
 
 /** The pipeline that a request gives or names. */
 export interface Submission {
-  readonly source: PipelineSource;
+  readonly given: Submitted["given"];
   readonly readyMade?: ReadyMadePipeline;
 }
 
-/** Reads a request's pipeline, if it has one. */
-export async function submissionOf(
-  { dot, file, pipeline }: Pick<ValidateRequest, "dot" | "file" | "pipeline">,
-  roots: Roots,
-  workspace: string,
-): Promise<Submission | undefined> {
+/** Finds a request's pipeline, if it has one. */
+export async function submissionOf({
+  dot,
+  file,
+  pipeline,
+}: Pick<ValidateRequest, "dot" | "file" | "pipeline">): Promise<Submission | undefined> {
   if ([dot, file, pipeline].filter((way) => way !== undefined).length > 1) {
     throw badField("", "Give only one of `dot`, `file` and `pipeline`.");
   }
-  if (dot !== undefined) return { source: await roots.read(dot, workspace) };
-  if (file !== undefined) return { source: await roots.readFile(file, workspace) };
+  if (dot !== undefined) return { given: { dot } };
+  if (file !== undefined) return { given: { file } };
   if (pipeline === undefined) return undefined;
   const all = await readyMadePipelines();
   const readyMade = all.find(({ name }) => name === pipeline);
-  if (readyMade) return { source: readyMade.source, readyMade };
+  if (readyMade) return { given: { source: readyMade.source }, readyMade };
   throw badField(
     "pipeline",
     `"${pipeline}" is none of the ready-made pipelines: ${all.map(({ name }) => name).join(", ")}.`,
@@ -81,21 +72,19 @@ export interface ValidateOptions {
 
 /** Checks a pipeline, and draws as much as can be read, even if it has errors. */
 export async function validate(
-  source: PipelineSource,
-  options: PrepareOptions,
+  submitted: Submitted,
+  { transforms = [], rules = [], ...data }: PrepareOptions,
   { draw = true, signal }: ValidateOptions,
 ): Promise<Validation> {
-  const { ok, nodes, edges, diagnostics } = preparePipeline(source, options);
-  const validation: Validation = { ok, nodes, edges, diagnostics, variables: [] };
+  // A host's functions cannot be sent to another thread, so with those it is held to the size of a run.
+  const { graphviz, ...validation } =
+    transforms.length + rules.length > 0
+      ? findingsOf(await inReader("readToPrepare", [submitted], signal), { ...data, transforms, rules }, draw)
+      : await inReader("validate", [submitted, data, draw], signal);
   try {
-    validation.variables = declaredVariables(parseDot(source)).map(({ name, defaultValue }) => ({
-      name,
-      defaultValue,
-    }));
-    if (draw) validation.svg = await drawPipeline(source, { signal });
+    return graphviz === undefined ? validation : { ...validation, svg: await layOut(graphviz, signal) };
   } catch (error) {
-    if (error instanceof DrawingError) validation.drawingProblem = error.message;
-    else if (!(error instanceof InvalidPipelineError)) throw error;
+    if (error instanceof DrawingError) return { ...validation, drawingProblem: error.message };
+    throw error;
   }
-  return validation;
 }

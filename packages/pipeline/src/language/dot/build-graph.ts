@@ -1,5 +1,5 @@
 import type { Graph, GraphEdge, GraphNode, Subgraph } from "../graph/graph.js";
-import { LIMITS } from "../text/limits.js";
+import { LIMITS, pastLimit } from "../text/limits.js";
 import { ParseError } from "../text/run-parser.js";
 import type { Position, SourceLines } from "../text/source-lines.js";
 import { type AttributeSet, assignAll, readAssignments, toElement } from "./attribute-set.js";
@@ -22,9 +22,12 @@ interface NodeDraft {
   declared: boolean;
 }
 
+/** Where building a graph is given up. */
+export type GraphLimits = Readonly<Record<"nodes" | "edges", number>>;
+
 /** Carries out a file's statements: applies defaults, expands chains of edges and flattens subgraphs. */
-export function buildGraph(file: DotFile, lines: SourceLines): Graph {
-  return new GraphBuilder(lines).build(file);
+export function buildGraph(file: DotFile, lines: SourceLines, limits: GraphLimits): Graph {
+  return new GraphBuilder(lines, limits).build(file);
 }
 
 class GraphBuilder {
@@ -32,7 +35,10 @@ class GraphBuilder {
   readonly #nodes = new Map<string, NodeDraft>();
   readonly #edges: GraphEdge[] = [];
 
-  constructor(private readonly lines: SourceLines) {}
+  constructor(
+    private readonly lines: SourceLines,
+    private readonly limits: GraphLimits,
+  ) {}
 
   build({ name, statements, offset }: DotFile): Graph {
     this.#addStatements(statements, this.#root);
@@ -85,11 +91,12 @@ class GraphBuilder {
   #addEdges({ endpoints, attributes }: Chain, scope: Scope): void {
     const written = readAssignments(attributes, "edge", this.lines);
     const shared = toElement(this.#checkSize(new Map([...scope.edge, ...written])));
+    const { edges: most } = this.limits;
     let sources: readonly NodeReference[] = [];
     for (const endpoint of endpoints) {
       const targets = this.#resolve(endpoint, scope, false);
       for (const source of sources) {
-        if (this.#edges.length + targets.length > LIMITS.edges) throw tooMany(LIMITS.edges, "edges", source.offset);
+        if (this.#edges.length + targets.length > most) throw tooMany(most, "edges", source.offset);
         const position = this.lines.positionAt(source.offset);
         for (const target of targets) this.#edges.push({ from: source.id, to: target.id, position, ...shared });
       }
@@ -120,7 +127,7 @@ class GraphBuilder {
     if (scope !== this.#root && !scope.members.has(id)) scope.members.set(id, reference);
     let node = this.#nodes.get(id);
     if (!node) {
-      if (this.#nodes.size === LIMITS.nodes) throw tooMany(LIMITS.nodes, "nodes", offset);
+      if (this.#nodes.size === this.limits.nodes) throw tooMany(this.limits.nodes, "nodes", offset);
       node = { attributes: new Map(scope.node), position: this.lines.positionAt(offset), declared: false };
       this.#nodes.set(id, node);
     }
@@ -168,6 +175,5 @@ function classFromLabel(label: string): string {
 }
 
 function tooMany(limit: number, what: string, offset: number): ParseError {
-  const message = `The pipeline has more than ${limit.toLocaleString("en-US")} ${what}, which is the limit.`;
-  return new ParseError(message, "Split it into child pipelines.", offset, "limit");
+  return new ParseError(pastLimit(limit, what), "Split it into child pipelines.", offset, "limit");
 }

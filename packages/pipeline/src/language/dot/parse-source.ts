@@ -5,7 +5,7 @@ import { type Diagnostic, InvalidPipelineError } from "../text/diagnostic.js";
 import { LIMITS } from "../text/limits.js";
 import { runParser } from "../text/run-parser.js";
 import { SourceLines } from "../text/source-lines.js";
-import { buildGraph } from "./build-graph.js";
+import { buildGraph, type GraphLimits } from "./build-graph.js";
 import { parse } from "./dot.generated.js";
 
 type ParsedSource =
@@ -23,7 +23,10 @@ export function toSource(input: PipelineSource | string): PipelineSource {
   return typeof input === "string" ? { path: "<pipeline>", text: input, files: {}, children: {} } : input;
 }
 
-export function parseSource({ path, text }: Pick<PipelineSource, "path" | "text">): ParsedSource {
+export function parseSource(
+  { path, text }: Pick<PipelineSource, "path" | "text">,
+  limits: GraphLimits = LIMITS,
+): ParsedSource {
   const tooLarge = text.length > LIMITS.fileBytes;
   const lines = new SourceLines(tooLarge ? "" : normalizeText(text));
   const parsed = runParser((options) => {
@@ -33,7 +36,7 @@ export function parseSource({ path, text }: Pick<PipelineSource, "path" | "text"
     if (lines.text.slice(0, 200).includes("\0")) {
       options.fail("This is not a text file.", "Save the pipeline as plain text.", 0);
     }
-    return buildGraph(parse(lines.text, options), lines);
+    return buildGraph(parse(lines.text, options), lines, limits);
   });
   if (parsed.ok) return { ok: true, graph: parsed.value, lines };
   const { rule, message, fix, offset } = parsed.error;

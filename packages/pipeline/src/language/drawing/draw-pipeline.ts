@@ -10,13 +10,18 @@ import { type DrawOptions, graphToGraphviz } from "./to-graphviz.js";
  */
 export async function drawPipeline(
   source: PipelineSource | string,
-  { signal = new AbortController().signal, ...options }: DrawOptions & { readonly signal?: AbortSignal } = {},
+  { signal, ...options }: DrawOptions & { readonly signal?: AbortSignal } = {},
 ): Promise<string> {
+  return layOut(toDrawable(source, options), signal);
+}
+
+/** Like `toGraphviz`, but it refuses a pipeline that is too large to lay out. */
+export function toDrawable(source: PipelineSource | string, options: DrawOptions = {}): string {
   const graph = parseDot(source);
   if (graph.nodes.length > LIMITS.drawnNodes || graph.edges.length > LIMITS.drawnEdges) {
     throw new DrawingError(
       `The pipeline is too large to draw: the limit is ${LIMITS.drawnNodes} nodes and ${LIMITS.drawnEdges} edges.`,
     );
   }
-  return layOut(graphToGraphviz(graph, options), signal);
+  return graphToGraphviz(graph, options);
 }

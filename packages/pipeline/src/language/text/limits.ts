@@ -15,5 +15,10 @@ export const LIMITS = {
   layoutSeconds: 60,
 } as const;
 
+/** Says that a pipeline has too many of something. */
+export function pastLimit(limit: number, what: string): string {
+  return `The pipeline has more than ${limit.toLocaleString("en-US")} ${what}, which is the limit.`;
+}
+
 /** The most judges in one vote. They all run at once. */
 export const MOST_VOTES = 15;

@@ -1,0 +1,83 @@
+import {
+  DrawingError,
+  InvalidPipelineError,
+  type PipelineSource,
+  type PrepareOptions,
+  parseDot,
+  preparePipeline,
+  readPipelineSource,
+  UnreadablePipelineError,
+} from "@attractor/pipeline";
+import { declaredVariables, toDrawable } from "@attractor/pipeline/internal";
+import type { Validation } from "../api/diagnostics.js";
+import { Roots } from "./roots.js";
+import { limitSize, limitWords } from "./run-size.js";
+
+/** A pipeline as a request gives it, with its variables and the folders that it is read in. */
+export interface Submitted {
+  readonly given: { readonly dot: string } | { readonly file: string } | { readonly source: PipelineSource };
+  readonly roots: readonly string[];
+  readonly workspace: string;
+  readonly variables?: PrepareOptions["variables"];
+}
+
+/** A `Validation` whose drawing is yet to be laid out. */
+export type Findings = Omit<Validation, "svg"> & { graphviz?: string };
+
+/** What a list shows of a pipeline's file. */
+interface Outline extends Pick<Validation, "variables"> {
+  readonly goal?: string;
+  readonly problem?: string;
+}
+
+/** All the reading of pipelines that needs only data, and so can be done on another thread. */
+export const readerJobs = { readToRun, readToPrepare, validate, outline, toDrawable };
+
+/** Reads a pipeline that is to run in `cwd`, and refuses it if it is too large or reaches outside the roots. */
+async function readToRun(submitted: Submitted, cwd: string): Promise<PipelineSource> {
+  const source = await readToPrepare(submitted);
+  new Roots(submitted.roots).check(source, cwd);
+  return source;
+}
+
+/** Reads a pipeline that the service's own thread will prepare. */
+async function readToPrepare(submitted: Submitted): Promise<PipelineSource> {
+  const source = await read(submitted);
+  limitSize(source, submitted.variables);
+  return source;
+}
+
+async function validate(submitted: Submitted, options: PrepareOptions, draw: boolean): Promise<Findings> {
+  return findingsOf(await read(submitted), options, draw);
+}
+
+async function outline(path: string): Promise<Outline> {
+  try {
+    const graph = parseDot(await readPipelineSource(path, { refuse: () => "a list does not need it" }));
+    return { goal: graph.attributes.goal, variables: declaredVariables(graph) };
+  } catch (error) {
+    if (!(error instanceof InvalidPipelineError || error instanceof UnreadablePipelineError)) throw error;
+    return { variables: [], problem: error.message };
+  }
+}
+
+/** Checks a pipeline, and draws as much as can be read, even if it has errors. */
+export function findingsOf(source: PipelineSource, options: PrepareOptions, draw: boolean): Findings {
+  const { ok, nodes, edges, diagnostics } = preparePipeline(source, options);
+  const findings: Findings = { ok, nodes, edges, diagnostics, variables: [] };
+  try {
+    findings.variables = declaredVariables(parseDot(source)).map(({ name, defaultValue }) => ({ name, defaultValue }));
+    if (draw) findings.graphviz = toDrawable(source);
+  } catch (error) {
+    if (error instanceof DrawingError) findings.drawingProblem = error.message;
+    else if (!(error instanceof InvalidPipelineError)) throw error;
+  }
+  return findings;
+}
+
+async function read({ given, roots, workspace }: Submitted): Promise<PipelineSource> {
+  if ("source" in given) return given.source;
+  if ("file" in given) return new Roots(roots).readFile(given.file, workspace);
+  limitWords(given.dot);
+  return new Roots(roots).read(given.dot, workspace);
+}
