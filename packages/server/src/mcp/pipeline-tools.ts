@@ -85,8 +85,8 @@ const validatePipeline = defineTool({
   output: validation
     .pick({ ok: true, nodes: true, edges: true, variables: true })
     .extend({ diagnosticCount: z.int(), diagnostics: findings }),
-  async run(request, { service, signal }) {
-    const { diagnostics, ...checked } = await service.validate(requirePipeline(request), { draw: false, signal });
+  async run(request, { service }) {
+    const { diagnostics, ...checked } = await service.validate(requirePipeline(request), { draw: false });
     return { ...checked, diagnosticCount: diagnostics.length, diagnostics: findingsOf(diagnostics) };
   },
 });

@@ -152,13 +152,14 @@ it("keeps to its roots, permissions and limits, and leaves its runs resumable wh
   expect(await refusal("start_run", { dot, sandbox: "off" })).toContain("sandbox");
   expect((await call("list_pipelines")).project).toEqual([]);
 
-  const { id: run } = await call("start_run", { dot });
+  scratch.write("main/.keep", "");
+  const { id: run } = await call("start_run", { dot, cwd: "main" });
   expect(await call("cancel_run", { run })).toMatchObject({ status: "cancelled" });
   expect(await refusal("resume_run", { run, permissions: "full" })).toMatch(/^forbidden: /);
   expect(await refusal("resume_run", { run, maxCostUsd: 26 })).toMatch(/^forbidden: /);
   await call("resume_run", { run });
   expect(await call("get_run", { run, waitSeconds: 0.05 })).toMatchObject({ status: "running" });
-  const queued = await call("start_run", { dot });
+  const queued = await call("start_run", { dot, cwd: "main" });
   expect(queued.status).toBe("queued");
 
   const steps = graph(`${tool("first", "until test -f on; do sleep 0.02; done")} ${tool("second", "sleep 60")}
@@ -175,6 +176,6 @@ it("keeps to its roots, permissions and limits, and leaves its runs resumable wh
   await leave();
   expect(await waiting).toMatchObject({ status: "running" });
   expect(listRuns(scratch.store).map(({ status }) => status)).toEqual(["interrupted", "cancelled", "interrupted"]);
-  scratch.write("go", "");
+  scratch.write("main/go", "");
   for (const runId of [run, queued.id]) expect(await scratch.resume({ runId })).toMatchObject({ status: "success" });
 });
