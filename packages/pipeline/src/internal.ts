@@ -14,6 +14,7 @@ export { checkInputs } from "./language/ready-made.js";
 export { countWords, type PipelineSize, sizeProblem } from "./language/size-problem.js";
 export { parseDuration } from "./language/text/duration.js";
 export { listPaths } from "./record/list-paths.js";
+export type { Preparer } from "./record/prepare-run.js";
 export { isFinal } from "./record/records.js";
 export { startingFolder } from "./record/settings.js";
 export { pauseRun } from "./runs/inspect/control-run.js";

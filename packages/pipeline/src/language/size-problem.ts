@@ -1,4 +1,5 @@
 import { parseSource } from "./dot/parse-source.js";
+import { attributesOf, onGraph } from "./graph/attributes.js";
 import { findVariableReferences } from "./graph/expand-variables.js";
 import { inlineFiles } from "./graph/file-references.js";
 import type { PipelineSource } from "./graph/pipeline.js";
@@ -20,6 +21,8 @@ const UNITS = {
  * are counted once edges, defaults, `@file`s, the stylesheet and variables are expanded, as each multiplies.
  */
 export type PipelineSize = Readonly<Record<keyof typeof UNITS, number>>;
+
+const inheritedByNodes = new Set([...attributesOf.node.values()].flatMap((row) => onGraph(row)?.name ?? []));
 
 type Amount = readonly [keyof PipelineSize, number];
 
@@ -65,26 +68,24 @@ function* amountsIn(
   const stylesheet = inlined.attributes.model_stylesheet ?? "";
   if (stylesheet !== parsed.graph.attributes.model_stylesheet) yield ["words", countWords(stylesheet, limits.words)];
   const graph = applyStylesheet(inlined);
-  const elements = [graph, ...graph.nodes, ...graph.edges];
-  for (const { attributes } of elements) {
-    const values = Object.values(attributes);
-    yield ["attributes", values.length];
-    yield ["characters", values.reduce((sum, value) => sum + value.length, 0)];
-  }
-
   const defaults = declaredVariables(graph).map(({ name, defaultValue = "" }) => [name, defaultValue] as const);
   const variables = new Map([...defaults, ...given]);
-  // A prompt is expanded only when its stage comes.
-  for (const {
-    attributes: { prompt, ...others },
-  } of elements) {
-    for (const value of Object.values(others)) yield* variablesIn(value, variables);
+  for (const element of [graph, ...graph.nodes, ...graph.edges]) {
+    for (const [name, value] of Object.entries(element.attributes)) {
+      const copies = element === graph && inheritedByNodes.has(name) ? graph.nodes.length : 1;
+      yield ["attributes", 1];
+      yield ["characters", copies * value.length];
+      // A prompt is expanded only when its stage comes.
+      if (name !== "prompt") yield ["characters", copies * lengthOfVariablesIn(value, variables)];
+    }
   }
   for (const child of Object.values(source.children)) yield* amountsIn(child, limits, variables);
 }
 
-function* variablesIn(text: string, variables: ReadonlyMap<string, string>): Generator<Amount> {
+function lengthOfVariablesIn(text: string, variables: ReadonlyMap<string, string>): number {
+  let length = 0;
   for (const { candidates } of findVariableReferences(text)) {
-    for (const { name } of candidates) yield ["characters", lookUpVariable(variables, name)?.length ?? 0];
+    for (const { name } of candidates) length += lookUpVariable(variables, name)?.length ?? 0;
   }
+  return length;
 }

@@ -3,7 +3,7 @@ import type { PipelineSource } from "../language/graph/pipeline.js";
 import { findRun } from "../record/find-run.js";
 import { forkPoint } from "../record/fork-point.js";
 import { historyOf } from "../record/history.js";
-import { prepareRun } from "../record/prepare-run.js";
+import { prepareRunByHost } from "../record/prepare-run.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
 import { startingFolder } from "../record/settings.js";
@@ -49,7 +49,7 @@ export function forkLocalRun(analysis: Analysis, reference: string, options: For
         variables: { ...kept.variables, ...options.variables },
         cwd: workspaceFor(history.settings, options.cwd),
       };
-      const prepared = prepareRun(source, defaults, host);
+      const prepared = await prepareRunByHost(source, defaults, host);
       const point = forkPoint(journal, history, prepared.pipeline, options.from);
       const inWorktree = worktree !== undefined && options.cwd === undefined;
       const restoreFiles = async (id: string, settings: RunSettings): Promise<ForkFiles> => {

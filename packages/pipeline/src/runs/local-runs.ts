@@ -1,4 +1,5 @@
 import type { Store } from "@attractor/store";
+import type { Preparer } from "../record/prepare-run.js";
 import { isFinal } from "../record/records.js";
 import { forkLocalRun } from "./fork-run.js";
 import { answerRun, cancelRun, steerRun } from "./inspect/control-run.js";
@@ -7,7 +8,7 @@ import { diffRun } from "./inspect/diff-run.js";
 import { readRunEvents } from "./inspect/event-reader.js";
 import { latestRun, listingFor, listRuns, newestFirst, type RunListing } from "./inspect/list-runs.js";
 import { RunReader, type RunReport } from "./inspect/read-run.js";
-import { readCheckpoint, readStage, readTranscript } from "./inspect/read-stage.js";
+import { readCheckpointByHost, readStageByHost, readTranscript } from "./inspect/read-stage.js";
 import { startLocalRun } from "./new-run.js";
 import type { Run } from "./open-run.js";
 import { resumeLocalRun } from "./resume-run.js";
@@ -22,6 +23,8 @@ const PAGE = 50;
 /** `LocalRuns`, before it is handed the analyses. */
 export class StoreRuns implements Runs {
   readonly isRemote = false;
+  /** @internal Prepares the pipelines whose stages and checkpoints are read. */
+  prepare?: Preparer;
   readonly #readers = new Map<string, RunReader>();
 
   constructor(
@@ -40,10 +43,12 @@ export class StoreRuns implements Runs {
     waiting ? this.#waiting(options) : listRuns(this.store, options).map((run) => this.row(run));
   readonly latest: Runs["latest"] = async (search) => latestRun(newestFirst(this.store), search);
   readonly read: Runs["read"] = async (reference) => this.report(reference);
-  readonly readStage: Runs["readStage"] = async (reference, stage) => readStage(this.store, reference, stage);
+  readonly readStage: Runs["readStage"] = (reference, stage) =>
+    readStageByHost(this.store, reference, stage, this.prepare);
   readonly readTranscript: Runs["readTranscript"] = async (reference, stage) =>
     readTranscript(this.store, reference, stage);
-  readonly readCheckpoint: Runs["readCheckpoint"] = async (reference) => readCheckpoint(this.store, reference);
+  readonly readCheckpoint: Runs["readCheckpoint"] = (reference) =>
+    readCheckpointByHost(this.store, reference, this.prepare);
   readonly events: Runs["events"] = (reference, options) => readRunEvents(this.store, reference, options);
   readonly diff: Runs["diff"] = (reference, stage) => diffRun(this.store, reference, stage);
 

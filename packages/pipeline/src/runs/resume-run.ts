@@ -3,7 +3,7 @@ import type { Journal, Store } from "@attractor/store";
 import { openingEvent, resultOf } from "../record/events.js";
 import { findResumable } from "../record/find-run.js";
 import { type History, historyOf } from "../record/history.js";
-import { prepareRun } from "../record/prepare-run.js";
+import { prepareRunByHost } from "../record/prepare-run.js";
 import { isFinal, type RunRecord } from "../record/records.js";
 import { RunError } from "../record/run-error.js";
 import { mergeSettings } from "../record/settings.js";
@@ -28,7 +28,7 @@ export function resumeLocalRun(
 
     const history = historyOf(journal.read());
     const { started, settings: kept, end } = history;
-    const prepared = prepareRun(started.source, kept, host);
+    const prepared = await prepareRunByHost(started.source, kept, host);
     if (end && isFinal(end.status)) {
       return {
         ...prepared,

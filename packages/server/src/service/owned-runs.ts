@@ -15,7 +15,6 @@ import type { Store } from "@attractor/store";
 import type { Started } from "../api/diagnostics.js";
 import type { Yielder } from "../events/waiting.js";
 import { RunQueue } from "./run-queue.js";
-import { limitSize } from "./run-size.js";
 import { refusalOf, ServiceError } from "./service-error.js";
 
 const POLL_MS = 500;
@@ -62,10 +61,7 @@ export class OwnedRuns {
     const [interrupted, queued, paused] = [own("interrupted"), own("queued"), own("paused")];
     for (const id of interrupted) void this.#resumeInBackground(id, (run, options) => this.resume(run, options));
     for (const id of queued)
-      void this.#resumeInBackground(id, async (run) => {
-        limitSize(run.source);
-        this.#queue.enqueue(id, workspaceOf(run));
-      });
+      void this.#resumeInBackground(id, async (run) => this.#queue.enqueue(id, workspaceOf(run)));
     for (const id of paused) this.#reconsider(id);
     this.#startPolling();
   }
@@ -92,7 +88,6 @@ export class OwnedRuns {
   async resume(run: RunReport, options: ResumeOptions): Promise<void> {
     this.#startPolling();
     if (this.#queue.isRunning(run.runId)) throw new ServiceError("conflict", `Run ${run.runId} is running.`);
-    limitSize(run.source);
     this.#queue.forget(run.runId);
     if (this.#queue.hasRoomIn(workspaceOf(run))) return this.#launch(run, options);
     requeueRun(run.runId, { ...options, ...this.#own });

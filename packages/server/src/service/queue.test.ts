@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { answerRun, listRuns } from "@attractor/pipeline";
 import { describe, expect, it } from "vitest";
 import { createServed, gate, graph, latches, until } from "../../test/served.js";
@@ -37,8 +38,9 @@ describe("the queue", () => {
   it("gives a workspace to one run at a time, whoever runs it, and lets runs elsewhere pass", async () => {
     const { script, release } = latches();
     const served = await createServed({ script });
-    const foreign = await served.start(held("foreign"));
-    const ids = await Promise.all(["a", "a"].map((name) => served.submit(held(name))));
+    const cwd = join(served.cwd, served.folder("shared"));
+    const foreign = await served.start(held("foreign"), { cwd });
+    const ids = await Promise.all(["a", "a"].map((name) => served.submit(held(name), { cwd })));
     await served.reaches(await served.submit("start -> a -> exit", { cwd: served.folder("other") }), "success");
     expect(await statuses(served, ids)).toEqual(["queued", "queued"]);
     await release("foreign");
@@ -50,9 +52,11 @@ describe("the queue", () => {
 
   it("gives the slot of a run that waits at a gate to the next, and makes it wait for one after its answer", async () => {
     const { script, release } = latches();
-    const files = { "child.dot": graph(`start -> g ${gate}`) };
+    const files = { "asking/child.dot": graph(`start -> g ${gate}`) };
     const served = await createServed({ files, script, concurrency: 1 });
-    const asking = await served.submit('m [shape=house, stack.child_dotfile="child.dot"] start -> m -> exit');
+    const asking = await served.submit('m [shape=house, stack.child_dotfile="child.dot"] start -> m -> exit', {
+      cwd: "asking",
+    });
     const next = await served.submit(held("next"), { cwd: served.folder("next") });
     await until(() => served.client.requests.length === 1);
     await served.answer(asking, await served.asks(asking), "Redo");

@@ -2,6 +2,7 @@ import {
   DrawingError,
   InvalidPipelineError,
   type PipelineSource,
+  type PreparedPipeline,
   type PrepareOptions,
   parseDot,
   preparePipeline,
@@ -31,7 +32,7 @@ interface Outline extends Pick<Validation, "variables"> {
 }
 
 /** All the reading of pipelines that needs only data, and so can be done on another thread. */
-export const readerJobs = { readToRun, readToPrepare, validate, outline, toDrawable };
+export const readerJobs = { readToRun, readToPrepare, limitSize, prepare, validate, outline, toDrawable };
 
 /** Reads a pipeline that is to run in `cwd`, and refuses it if it is too large or reaches outside the roots. */
 async function readToRun(submitted: Submitted, cwd: string): Promise<PipelineSource> {
@@ -40,11 +41,16 @@ async function readToRun(submitted: Submitted, cwd: string): Promise<PipelineSou
   return source;
 }
 
-/** Reads a pipeline that the service's own thread will prepare. */
+/** Reads a pipeline that must be within the size of a run. */
 async function readToPrepare(submitted: Submitted): Promise<PipelineSource> {
   const source = await read(submitted);
   limitSize(source, submitted.variables);
   return source;
+}
+
+function prepare(source: PipelineSource, options: PrepareOptions): PreparedPipeline {
+  limitSize(source, options.variables);
+  return preparePipeline(source, options);
 }
 
 async function validate(submitted: Submitted, options: PrepareOptions, draw: boolean): Promise<Findings> {

@@ -1,3 +1,4 @@
+import { type PipelineSource, type PreparedPipeline, type PrepareOptions, preparePipeline } from "@attractor/pipeline";
 import { JobThread } from "@attractor/pipeline/internal";
 import type { Refusal } from "../api/diagnostics.js";
 import type { readerJobs } from "./reader-jobs.js";
@@ -14,7 +15,10 @@ export interface Job {
 
 export type Reply<Result> = { readonly result: Result } | { readonly refusal: Refusal };
 
-let thread: JobThread<Job> | undefined;
+const JOBS_OF_RUNS: ReadonlySet<keyof Jobs> = new Set(["readToRun", "limitSize", "prepare"]);
+
+/** Runs have a thread to themselves, so that none waits for the validation of a far larger pipeline. */
+const threads: { runs?: JobThread<Job>; others?: JobThread<Job> } = {};
 
 /** Does one of `readerJobs` on another thread. A few kilobytes of DOT can take seconds to read. */
 export async function inReader<Name extends keyof Jobs>(
@@ -22,11 +26,24 @@ export async function inReader<Name extends keyof Jobs>(
   input: Parameters<Jobs[Name]>,
   signal: AbortSignal = new AbortController().signal,
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
-  thread ??= new JobThread({ entry: new URL("reader-worker.js", import.meta.url), seconds: SECONDS, failure });
-  const reply = await thread.run<Reply<Awaited<ReturnType<Jobs[Name]>>>>({ name, input }, signal);
+  const lane = JOBS_OF_RUNS.has(name) ? "runs" : "others";
+  threads[lane] ??= new JobThread({ entry: new URL("reader-worker.js", import.meta.url), seconds: SECONDS, failure });
+  const reply = await threads[lane].run<Reply<Awaited<ReturnType<Jobs[Name]>>>>({ name, input }, signal);
   if ("result" in reply) return reply.result;
   const { code, error, diagnostics } = reply.refusal;
   throw new ServiceError(code, error, diagnostics);
+}
+
+/** `preparePipeline` for a run, off this thread if that can be. It refuses one that is too large. */
+export async function prepare(source: PipelineSource, options: PrepareOptions): Promise<PreparedPipeline> {
+  if (!hasFunctions(options)) return inReader("prepare", [source, options]);
+  await inReader("limitSize", [source, options.variables]);
+  return preparePipeline(source, options);
+}
+
+/** A host's functions cannot be sent to another thread. */
+export function hasFunctions({ transforms = [], rules = [] }: PrepareOptions): boolean {
+  return transforms.length + rules.length > 0;
 }
 
 function failure(cause: unknown, isTimeUp: boolean): Error {

@@ -2,6 +2,7 @@ import type { GoalOptions, ResumeOptions, RunEvent, RunOptions, RunReport } from
 import type { Store } from "@attractor/store";
 import type { ResumeRequest } from "../api/requests.js";
 import { confinementOf } from "./confinement.js";
+import { prepare } from "./reader.js";
 import type { Roots } from "./roots.js";
 
 /** Puts together what the host gives for a workspace, what a request asks for, and the limit on both. */
@@ -33,6 +34,7 @@ export class OptionsForRuns {
     return {
       ...Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined)),
       ...confinementOf(this.own, local, request.permissions),
+      ...{ prepare },
       onEvent: (event) => {
         this.listener(event);
         onEvent?.(event);

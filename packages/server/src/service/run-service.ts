@@ -29,11 +29,10 @@ import type { FollowOptions } from "../events/run-feed.js";
 import { Feeds } from "../events/run-feed.js";
 import { Yielder } from "../events/waiting.js";
 import { OwnedRuns } from "./owned-runs.js";
-import { inReader } from "./reader.js";
+import { inReader, prepare } from "./reader.js";
 import { Roots } from "./roots.js";
 import type { ServiceOptions } from "./run-options.js";
 import { OptionsForRuns } from "./run-options.js";
-import { limitSize } from "./run-size.js";
 import { RunViews } from "./run-views.js";
 import { badField, parseRequest, ServiceError } from "./service-error.js";
 import { goalAlone, inputsFor, type Submission, submissionOf, type ValidateOptions, validate } from "./submission.js";
@@ -67,6 +66,7 @@ export class RunService {
     const owner = `${name}:${this.#roots.first}`;
     const yielder = this.#yielder;
     const runs = new LocalRuns(store);
+    runs.prepare = prepare;
     this.#runs = runs;
     this.runs = new RunViews(runs, owner);
     this.#feeds = new Feeds({ store, yielder, goesOn: (id) => this.#goesOn(id) });
@@ -110,7 +110,7 @@ export class RunService {
     await this.#yielder.next();
     const variables = readyMade ? inputsFor(readyMade, { goal, vars }, () => this.#findTestCommand?.(cwd)) : vars;
     const wanted = submission ? { ...options, goal, variables } : options;
-    const limits = untrusted && admitUntrusted(this.#options.own, request, source, wanted);
+    const limits = untrusted && (await admitUntrusted(this.#options.own, request, source, wanted));
     return this.#owned.start(source, { ...wanted, ...limits, modelWritten: untrusted });
   }
 
@@ -166,7 +166,7 @@ export class RunService {
   async steer(run: string, message: SteerRequest): Promise<RunDetail> {
     const steering = parseRequest(steerRequest, message);
     // The node is looked for in the run's pipeline.
-    if (steering.node !== undefined) limitSize(this.#runs.report(run).source);
+    if (steering.node !== undefined) await inReader("limitSize", [this.#runs.report(run).source]);
     return this.runs.status((await this.#runs.steer(run, steering)).runId);
   }
 

@@ -2,15 +2,11 @@ import type { PipelineSource, PrepareOptions } from "@attractor/pipeline";
 import { countWords, type PipelineSize, sizeProblem } from "@attractor/pipeline/internal";
 import { ServiceError } from "./service-error.js";
 
-/** The most that the service prepares on its own thread, as it must to run a pipeline or to show a run's stage. */
+/** The most that the service takes onto its own thread, as it must to run a pipeline or to show a run's stage. */
 const LIMITS: PipelineSize = { words: 200_000, nodes: 2_000, edges: 5_000, attributes: 50_000, characters: 12_000_000 };
 
-/** A stored run's source is measured once, however often it is shown. */
-const admitted = new WeakSet<PipelineSource>();
-
-/** Refuses a pipeline that would hold up every run and request while it is prepared. */
+/** Refuses a pipeline that would hold up every run and request with its size. */
 export function limitSize(source: PipelineSource, variables?: PrepareOptions["variables"]): void {
-  if (admitted.has(source)) return;
   const problem = sizeProblem(source, LIMITS, variables);
   if (problem !== undefined) {
     throw new ServiceError(
@@ -19,7 +15,6 @@ export function limitSize(source: PipelineSource, variables?: PrepareOptions["va
         "In a terminal, `attractor run`, `resume` and `logs` take larger ones.",
     );
   }
-  admitted.add(source);
 }
 
 /** Refuses a request's DOT before it is parsed, since other requests' pipelines would wait behind it. */

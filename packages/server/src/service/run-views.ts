@@ -13,7 +13,6 @@ import {
   type StageRow,
 } from "../api/runs.js";
 import { inReader } from "./reader.js";
-import { limitSize } from "./run-size.js";
 import { parseRequest, ServiceError } from "./service-error.js";
 
 /**
@@ -70,7 +69,6 @@ export class RunViews {
   /** An attempt, with what it was given and what it gave. */
   async stage(run: string, stage: string | number): Promise<StageDetail> {
     const row = await this.#attempt(run, stage);
-    limitSize((await this.report(run)).source);
     return { ...row, ...(await this.#runs.readStage(run, row.serial)) };
   }
 
@@ -85,8 +83,7 @@ export class RunViews {
   }
 
   /** The run's state in the specification's shape. */
-  async checkpoint(run: string): Promise<Checkpoint> {
-    limitSize((await this.report(run)).source);
+  checkpoint(run: string): Promise<Checkpoint> {
     return this.#runs.readCheckpoint(run);
   }
 

@@ -2,7 +2,7 @@ import { DrawingError, type PrepareOptions, type ReadyMadePipeline, readyMadePip
 import { checkInputs, layOut } from "@attractor/pipeline/internal";
 import type { Validation } from "../api/diagnostics.js";
 import type { StartRequest, ValidateRequest } from "../api/requests.js";
-import { inReader } from "./reader.js";
+import { hasFunctions, inReader } from "./reader.js";
 import { findingsOf, type Submitted } from "./reader-jobs.js";
 import { badField, badFields } from "./service-error.js";
 
@@ -73,14 +73,13 @@ export interface ValidateOptions {
 /** Checks a pipeline, and draws as much as can be read, even if it has errors. */
 export async function validate(
   submitted: Submitted,
-  { transforms = [], rules = [], ...data }: PrepareOptions,
+  options: PrepareOptions,
   { draw = true, signal }: ValidateOptions,
 ): Promise<Validation> {
-  // A host's functions cannot be sent to another thread, so with those it is held to the size of a run.
-  const { graphviz, ...validation } =
-    transforms.length + rules.length > 0
-      ? findingsOf(await inReader("readToPrepare", [submitted], signal), { ...data, transforms, rules }, draw)
-      : await inReader("validate", [submitted, data, draw], signal);
+  // What is checked on this thread is held to the size of a run.
+  const { graphviz, ...validation } = hasFunctions(options)
+    ? findingsOf(await inReader("readToPrepare", [submitted], signal), options, draw)
+    : await inReader("validate", [submitted, options, draw], signal);
   try {
     return graphviz === undefined ? validation : { ...validation, svg: await layOut(graphviz, signal) };
   } catch (error) {

@@ -1,15 +1,16 @@
 import {
   type Bounds,
+  InvalidPipelineError,
   type Pipeline,
   type PipelineNode,
   type PipelineSource,
   type PrepareOptions,
   type RunOptions,
-  validateOrThrow,
 } from "@attractor/pipeline";
 import { boundOptions } from "@attractor/pipeline/internal/values";
 import type { StartRequest } from "../api/requests.js";
 import { modeOf } from "./confinement.js";
+import { prepare } from "./reader.js";
 import { ServiceError } from "./service-error.js";
 
 /** Who a request is from. */
@@ -22,16 +23,16 @@ export interface RequestOptions {
 }
 
 /** Refuses a new run that a model may not ask for, and gives the limits that hold it to the host's. */
-export function admitUntrusted(
+export async function admitUntrusted(
   host: RunOptions,
   request: StartRequest,
   source: PipelineSource,
   options: RunOptions,
-): Bounds {
+): Promise<Bounds> {
   refuseRaisedLimits(host, request);
   const { goal, variables, transforms, rules, handlers = {}, simulate } = options;
   const reading = { goal, variables, transforms, rules, handlerTypes: Object.keys(handlers) };
-  const pipelines = pipelinesIn(source, { ...reading, purpose: simulate ? "simulate" : "run" });
+  const pipelines = await pipelinesIn(source, { ...reading, purpose: simulate ? "simulate" : "run" });
   const isGoal = (request.dot ?? request.file ?? request.pipeline) === undefined;
   // A plan's commands are its models', and so have the run's permissions.
   if (modeOf(host) === "read-only" && !isGoal && !simulate) refuseCommands(request, pipelines);
@@ -57,15 +58,22 @@ export function refuseRaisedLimits(host: RunOptions, request: Bounds): void {
 }
 
 /** A pipeline and its children at any depth. It throws what starting the run would, if one has errors. */
-function pipelinesIn(source: PipelineSource, reading: PrepareOptions, seen = new Set([source])): Pipeline[] {
-  const pipeline = validateOrThrow(source, reading);
-  const children = [...pipeline.nodes.values()].flatMap(({ manager: { childFile = "", childVariables } }) => {
+async function pipelinesIn(
+  source: PipelineSource,
+  reading: PrepareOptions,
+  seen = new Set([source]),
+): Promise<Pipeline[]> {
+  const { pipeline, diagnostics } = await prepare(source, reading);
+  if (!pipeline) throw new InvalidPipelineError(diagnostics);
+  const pipelines = [pipeline];
+  for (const { manager } of pipeline.nodes.values()) {
+    const { childFile = "", childVariables } = manager;
     const child = Object.hasOwn(source.children, childFile) ? source.children[childFile] : undefined;
-    if (!child || seen.has(child)) return [];
+    if (!child || seen.has(child)) continue;
     const variables = { ...pipeline.variables, ...childVariables };
-    return pipelinesIn(child, { ...reading, goal: pipeline.goal, variables }, seen.add(child));
-  });
-  return [pipeline, ...children];
+    pipelines.push(...(await pipelinesIn(child, { ...reading, goal: pipeline.goal, variables }, seen.add(child))));
+  }
+  return pipelines;
 }
 
 /** The host's limits, for those that the pipelines or the workspace's settings would put higher. */

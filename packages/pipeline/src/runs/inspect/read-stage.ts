@@ -1,12 +1,14 @@
 import type { SessionEvent } from "@attractor/agent";
-import type { Store } from "@attractor/store";
+import type { Journal, Store } from "@attractor/store";
 import type { Outcome } from "../../engine/outcome.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { attemptOf, findRun } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
 import { Ledger } from "../../record/ledger.js";
 import { recordedPrompt } from "../../record/memos.js";
-import { prepareRun } from "../../record/prepare-run.js";
+import { type Preparer, prepareRun, prepareRunByHost } from "../../record/prepare-run.js";
+import type { RunRecord } from "../../record/records.js";
+import type { StageReport } from "../../record/run-fold.js";
 import { type Checkpoint, checkpointOf } from "../../workspace/run-folder/checkpoint.js";
 import { transcriptOf } from "./event-reader.js";
 
@@ -24,8 +26,23 @@ export interface StageTexts {
 export function readStage(store: Store, reference: string, stage: string | number): StageTexts {
   const journal = findRun(store, reference);
   const history = historyOf(journal.read());
-  const { serial, node } = attemptOf(history, stage);
-  const { prompt, command } = pipelineOf(history).nodes.get(node) ?? {};
+  return textsOf(journal, attemptOf(history, stage), pipelineOf(history));
+}
+
+/** Like `readStage`, with the pipeline prepared by a host. */
+export async function readStageByHost(
+  store: Store,
+  reference: string,
+  stage: string | number,
+  prepare?: Preparer,
+): Promise<StageTexts> {
+  const journal = findRun(store, reference);
+  const history = historyOf(journal.read());
+  return textsOf(journal, attemptOf(history, stage), await pipelineByHost(history, prepare));
+}
+
+function textsOf(journal: Journal<RunRecord>, { serial, node }: StageReport, pipeline: Pipeline): StageTexts {
+  const { prompt, command } = pipeline.nodes.get(node) ?? {};
   let texts: StageTexts = { serial, prompt: prompt || undefined, command: command || undefined };
   for (const { record } of journal.read()) {
     const briefing = recordedPrompt(record);
@@ -49,7 +66,17 @@ export function readCheckpoint(store: Store, reference: string): Checkpoint {
   return checkpointOf(new Ledger(pipelineOf(historyOf(journal.read())), journal, () => undefined));
 }
 
+/** Like `readCheckpoint`, with the pipeline prepared by a host. */
+export async function readCheckpointByHost(store: Store, reference: string, prepare?: Preparer): Promise<Checkpoint> {
+  const journal = findRun(store, reference);
+  return checkpointOf(new Ledger(await pipelineByHost(historyOf(journal.read()), prepare), journal, () => undefined));
+}
+
 /** A reader has none of the run's handlers, and a simulation needs none. */
 function pipelineOf({ started, settings }: History): Pipeline {
   return prepareRun(started.source, { ...settings, simulate: true }, {}).pipeline;
+}
+
+async function pipelineByHost({ started, settings }: History, prepare?: Preparer): Promise<Pipeline> {
+  return (await prepareRunByHost(started.source, { ...settings, simulate: true }, { prepare })).pipeline;
 }
