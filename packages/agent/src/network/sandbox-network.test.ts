@@ -114,6 +114,13 @@ describe.runIf(hasBubblewrap)("a model that asks for a domain", { timeout: 120_0
     expect(await (await asking({ mode: "auto" }, "deny", { allowNetwork: true })).ask()).toContain("reached");
   });
 
+  it("cannot hide one among many, or behind letters that look alike", async () => {
+    const { asked, fetchIt } = await asking({ mode: "auto" }, "deny");
+    await fetchIt({ allow_domains: Array.from({ length: 60 }, (_, index) => `host-${index}.test`) });
+    expect(asked[0].reason).toContain("host-59.test");
+    expect((await fetchIt({ allow_domains: ["ex\u0430mple.test"] })).reason).toContain("must be in ASCII");
+  });
+
   it("reads in its prompt what is allowed", async () => {
     const { environment } = await sandboxed({ allowDomains: ["*.example.test"] });
     expect(describeNetwork(environment)).toMatch(/only \*\.example\.test.*allow_domains/);

@@ -66,6 +66,9 @@ async function judgeDomains(
 ): Promise<Objection[]> {
   if (network === undefined || wanted.length === 0) return [];
   if (network === "none") return [{ verdict: "deny", reason: "commands here cannot be given a network" }];
+  if (wanted.some((domain) => /[^!-~]/.test(domain))) {
+    return [{ verdict: "deny", reason: "a domain must be in ASCII (xn--), so that it cannot look like another" }];
+  }
   const objections: Objection[] = [];
   for (const domain of new Set(wanted)) {
     const byRule = (rule: Rule): boolean =>

@@ -201,11 +201,13 @@ function approvalRequest(
   };
 }
 
-/** The weightiest reasons come first, so that shortening never hides them. */
+/** The weightiest reasons come first, so that shortening never hides them. No domain is cut, as an answer opens them all. */
 function reasonsOf(objections: Objection[]): string {
-  const weight = ({ protectedWrite, domain }: Objection): number => (protectedWrite ? 2 : domain ? 1 : 0);
-  const ordered = objections.toSorted((a, b) => weight(b) - weight(a));
-  return oneLine([...new Set(ordered.map(({ reason }) => reason))].join("; "), MAX_REASON_LENGTH);
+  const ordered = objections.toSorted((a, b) => Number(b.protectedWrite ?? false) - Number(a.protectedWrite ?? false));
+  const reasons = new Set(ordered.flatMap(({ reason, domain }) => (domain === undefined ? reason : [])));
+  const domains = domainsOf(objections);
+  const reach = domains.length > 0 && `it reaches ${domains.join(", ")}`;
+  return [reach, oneLine([...reasons].join("; "), MAX_REASON_LENGTH)].filter(Boolean).join("; ");
 }
 
 /** Spells out line breaks, escapes and direction marks, with which a model's text could disguise itself. */
