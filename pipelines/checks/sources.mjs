@@ -1,12 +1,12 @@
 // The material that may be quoted. `protect` does not see what git ignores, so it is also compared with the start.
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { filesIn, folderOf, lineOfQuote, textOf } from "./files.mjs";
 import { demand, isText, settle } from "./gate.mjs";
 
-/** In the run's folder, out of a model's reach. */
-const SEAL = join(process.env.ATTRACTOR_SCRIPTS, "sources.json");
+/** It lies in the folder of the stage `prepare`, which that stage can write even when it is confined, and no other can. */
+const SEAL = "sources.json";
 const SHORTEST_QUOTE = 3;
 
 /** Hidden files, dependencies and other pipelines' deliverables are no sources. */
@@ -29,11 +29,21 @@ function fingerprint(path) {
 }
 
 export function sealSources(paths) {
-  writeFileSync(SEAL, JSON.stringify(paths.map((path) => [path, fingerprint(path)])));
+  writeFileSync(
+    join(process.env.ATTRACTOR_STAGE_DIR, SEAL),
+    JSON.stringify(paths.map((path) => [path, fingerprint(path)])),
+  );
 }
 
 /** A fork, or a worker on Temporal, has no seal. */
-const sealed = existsSync(SEAL) ? new Map(JSON.parse(readFileSync(SEAL, "utf8"))) : undefined;
+function readSeal() {
+  const stage = join(process.env.ATTRACTOR_SCRIPTS, "../prepare");
+  const attempts = existsSync(stage) ? readdirSync(stage) : [];
+  const path = attempts.map((attempt) => join(stage, attempt, SEAL)).findLast((each) => existsSync(each));
+  return path ? new Map(JSON.parse(readFileSync(path, "utf8"))) : undefined;
+}
+
+const sealed = readSeal();
 
 /** The sources that the run began with, all of which must still be there. */
 export function sourceFiles() {

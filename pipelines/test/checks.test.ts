@@ -9,12 +9,13 @@ import { lineOfQuote } from "../checks/files.mjs";
 
 /** Runs one of the ready-made pipelines' checks with these files, in a new folder or in `cwd`. */
 function check([script, ...args], files, variables = {}, cwd = mkdtempSync(join(tmpdir(), "check-"))) {
-  for (const [name, content] of Object.entries({ ...files, ".run/made": "" })) {
+  for (const [name, content] of Object.entries({ ...files, ".run/prepare/attempt-1/made": "" })) {
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
     writeFileSync(join(cwd, name), typeof content === "string" ? content : JSON.stringify(content));
   }
   const path = fileURLToPath(new URL(`../checks/${script}.mjs`, import.meta.url));
-  const env = { out: "out", sources: ".", goal: "", ATTRACTOR_SCRIPTS: ".run", ...variables };
+  const folders = { ATTRACTOR_SCRIPTS: ".run/.scripts", ATTRACTOR_STAGE_DIR: ".run/prepare/attempt-1" };
+  const env = { out: "out", sources: ".", goal: "", ...folders, ...variables };
   const { status, stderr } = spawnSync(process.execPath, [path, ...args], { cwd, env, encoding: "utf8" });
   return { cwd, status, problems: stderr.split("\n").slice(0, -1) };
 }
