@@ -11,10 +11,16 @@ const KEPT_FILES = 8;
 export class ScratchFolder {
   #made: { path: string; unwatch: () => void } | undefined;
   readonly #files: string[] = [];
+  readonly #parent: string | undefined;
+
+  /** The temporary folder of macOS has so long a path that a socket's would not fit below it. */
+  constructor(parent = process.platform === "darwin" ? "/tmp" : undefined) {
+    this.#parent = parent;
+  }
 
   get path(): string {
     if (!this.#made) {
-      const path = realpathSync(mkdtempSync(join(tmpdir(), "attractor-")));
+      const path = realpathSync(mkdtempSync(join(this.#parent ?? tmpdir(), "attractor-")));
       this.#made = { path, unwatch: cleanUpOnExit({ folder: path }) };
     }
     return this.#made.path;

@@ -9,8 +9,8 @@ import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
 import { openSharedNamespaces, type SharedNamespaces } from "./shared-namespaces.js";
+import { readOnlyCaches } from "./tool-caches.js";
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
-import { CACHES, cacheVariables } from "./variables.js";
 
 /** There is no --new-session: commands have no terminal to begin with, and must stay in their process group. */
 const BASE = [
@@ -84,16 +84,18 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
     return { kind: "relay", folder: this.scratch.path, node: process.execPath };
   }
 
-  protected async confine({ argv, cwd, env, rules, network }: ConfinedCommand): Promise<Launch> {
+  protected async confine(command: ConfinedCommand): Promise<Launch> {
+    const { argv, cwd, env, rules, network } = command;
     const [shared, overlaid] = await this.prepare();
+    const caches = await this.cachesFor(command, overlaid);
     const mounts = outermostFirst([
       ...REPLACED.filter((path) => statAt(path) && resolveLinks(path) === path).map((path) => ({
         path,
         args: path === "/run" ? ["--tmpfs", path] : ["--bind", this.temporaryDirectory, path],
       })),
       ...this.#neededFromReplaced(env.PATH).map((path) => ({ path, args: ["--ro-bind-try", path, path] })),
-      ...overlaid.map((folder) => this.#cachePath(folder)).map((path) => ({ path, args: overlay(path) })),
-      ...rules.map((rule) => ({ path: rule.path, args: this.#mount(rule) })),
+      ...overlaid.map((path) => ({ path, args: overlay(path) })),
+      ...[...rules, ...caches.rules].map((rule) => ({ path: rule.path, args: this.#mount(rule) })),
     ]);
     // Otherwise a write to a hidden folder would seem to work, and be lost.
     const seals = rules
@@ -110,7 +112,7 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
         ...["--chdir", cwd, "--", ...(network?.relay ?? []), ...argv],
       ],
       cwd: "/",
-      env: { ...env, ...cacheVariables("/tmp", overlaid) },
+      env: { ...env, ...caches.variables, TMPDIR: "/tmp" },
     };
   }
 
@@ -146,17 +148,10 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
 
   /** From bubblewrap 0.11 a cache can be writable and keep its contents, while the user's own copy stays as it is. */
   async #cachesToOverlay(): Promise<string[]> {
-    const folders = CACHES.map(({ folder }) => folder).filter((folder) => {
-      const path = this.#cachePath(folder);
-      return statAt(path)?.isDirectory() && this.rules.accessTo(path) === "read";
-    });
+    const folders = readOnlyCaches(this.hostVariables, this.rules);
     if (folders.length === 0) return [];
-    const trial = ["bwrap", ...ALONE, ...folders.flatMap((folder) => overlay(this.#cachePath(folder))), ...TRIVIAL];
+    const trial = ["bwrap", ...ALONE, ...folders.flatMap(overlay), ...TRIVIAL];
     return (await tryProgram(trial, this.hostVariables)).status === "ok" ? folders : [];
-  }
-
-  #cachePath(folder: string): string {
-    return resolveLinks(join(this.rules.userHome, folder));
   }
 }
 

@@ -1,8 +1,10 @@
 import { chmodSync, statSync } from "node:fs";
-import { dirname } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
 import { textAt } from "../environment/local-files.js";
 import { isInside } from "../environment/paths.js";
 import type { Launch } from "../local/run-process.js";
+import { ScratchFolder } from "../local/scratch-folder.js";
 import { filterVariables } from "../local/variables.js";
 import type { Route } from "../network/entrances.js";
 import { type Container, defaultImage, type Mount, startContainer } from "./docker-container.js";
@@ -10,7 +12,6 @@ import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { EnvironmentOptions, SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
-import { cacheVariables } from "./variables.js";
 
 /** The user of the default image, for when Attractor itself runs as root in a folder of root's. */
 const FALLBACK_USER = "1000:1000";
@@ -38,6 +39,10 @@ export class DockerEnvironment extends SandboxedEnvironment {
   override readonly platform: string = "linux";
   override readonly osVersion: string = "Linux (Docker)";
   protected readonly replacesTmp = true;
+  /** On macOS the engine runs in a virtual machine, which may be shown nothing but the home folder. */
+  protected override readonly scratch = new ScratchFolder(
+    process.platform === "darwin" ? join(homedir(), "Library/Caches") : undefined,
+  );
   /** Mounts are fixed at the start, so a command with other protected paths needs another container. */
   readonly #containers = new Map<string, Promise<Container>>();
   #image: Promise<string> | undefined;
@@ -69,7 +74,7 @@ export class DockerEnvironment extends SandboxedEnvironment {
 
   protected async confine({ argv, cwd, env, rules, network }: ConfinedCommand): Promise<Launch> {
     const { name } = await this.#container(rules);
-    const inside = { HOME: "/tmp", LANG: "C.UTF-8", ...cacheVariables("/tmp"), ...env };
+    const inside = { HOME: "/tmp", LANG: "C.UTF-8", TMPDIR: "/tmp", ...env };
     const variables = Object.entries(inside).map(([variable, value]) => `--env=${variable}=${value}`);
     const docker = findProgram("docker", this.hostVariables);
     const started = [...(network?.relay ?? []), "setsid", "--wait", ...argv];

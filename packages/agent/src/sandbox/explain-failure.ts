@@ -1,8 +1,11 @@
 import type { ExecResult } from "../environment/execution-environment.js";
 import type { EnvironmentOptions } from "./sandbox.js";
 
-const WRITE_ERROR =
-  process.platform === "darwin" ? /operation not permitted|EPERM/i : /read-only file system|EROFS|resource busy/i;
+/** Seatbelt refuses a socket in the same words as a write. */
+export const WRITE_ERROR =
+  process.platform === "darwin"
+    ? /^(?!.*\b(listen|bind|connect|kill)\b).*(operation not permitted|EPERM)/im
+    : /read-only file system|EROFS|resource busy/i;
 const MEMORY_ERROR =
   /out of memory|MemoryError|allocation failed|(cannot|failed to) allocate|bad_alloc|could not reserve|ENOMEM/i;
 /** Errors come at the end. Further up, such words are more likely the text of a file. */

@@ -17,7 +17,13 @@ const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentia
   .password-store .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json .cache/huggingface/token
   .config/gh .config/gcloud .config/op .config/git/credentials .config/attractor .local/share/attractor
   .local/share/keyrings .claude .claude.json .codex .gemini .bash_history .zsh_history .mozilla .config/google-chrome
-  .config/chromium Library/Keychains Library/Cookies`.split(/\s+/);
+  .config/chromium Library/Keychains Library/Cookies Library/Safari .cargo/credentials`
+  .split(/\s+/)
+  .concat(
+    ["Google/Chrome", "Chromium", "Firefox", "BraveSoftware", "Microsoft Edge", "Arc"].map(
+      (browser) => `Library/Application Support/${browser}`,
+    ),
+  );
 
 /** The files that a sandbox opens up or hides. The rest of the machine is read-only. */
 export class FileRules {

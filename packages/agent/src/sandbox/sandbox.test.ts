@@ -322,9 +322,10 @@ it("a Seatbelt profile denies by default, puts inner rules last, and holds no fi
   expect(profile).toMatch(
     /^\(version 1\)\n\(deny default\).*\(allow file-read-data file-write\* [^\n]*PATH_0.*\(deny file-write\* [^\n]*PATH_1/s,
   );
-  expect(profile).not.toMatch(/\/w"|remote ip/);
+  expect(profile).not.toContain('/w"');
+  expect(profile.match(/remote ip "[^"]*"/g)).toEqual(['remote ip "localhost:*"']);
   expect(parameters).toContain('-DPATH_1=/w")/.git/config');
-  expect(seatbeltArguments([], "/t", true)[1]).toContain("remote ip");
+  expect(seatbeltArguments([], "/t", true)[1]).toContain('remote ip "*:*"');
 });
 
 it("a Seatbelt profile keeps other processes' variables and the user's terminals from a command", () => {

@@ -1,4 +1,5 @@
 import type { LocalEnvironmentOptions } from "../local/local-environment.js";
+import type { ToolCaches } from "./tool-caches.js";
 
 /** The kinds of sandbox. `auto` is `os` where that works, and none elsewhere. */
 export const sandboxKinds = ["auto", "os", "docker", "off"] as const;
@@ -38,6 +39,8 @@ export interface EnvironmentOptions extends LocalEnvironmentOptions {
   readable?: readonly string[];
   /** @internal Leaves commands nothing to write but their private temporary folder. It needs a sandbox. */
   readOnly?: boolean;
+  /** @internal Stand-ins for the user's caches that it shares with other sandboxes. The caller removes them. */
+  caches?: ToolCaches;
   limits?: SandboxLimits;
   /** The Docker image, which needs bash and setsid. By default one with Node, Python and pytest is built. */
   image?: string;

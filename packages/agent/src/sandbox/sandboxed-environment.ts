@@ -11,6 +11,7 @@ import { type NetworkUse, SandboxNetwork } from "../network/sandbox-network.js";
 import { explainFailure } from "./explain-failure.js";
 import { type FileRule, FileRules, outermostFirst, setAsideIfCreated } from "./file-rules.js";
 import { type EnvironmentOptions, SandboxError } from "./sandbox.js";
+import { type CacheAccess, ToolCaches } from "./tool-caches.js";
 import type { HostVariables } from "./try-program.js";
 import { gitVariables, systemGitConfiguration } from "./variables.js";
 
@@ -22,6 +23,8 @@ export interface ConfinedCommand extends Launch {
   forbidden: string[];
   /** The file in which the command's shell writes its process id once the sandbox is up. */
   startMarker: string;
+  /** Whether it may reach any host. */
+  mayDownload: boolean;
   /** Its way to the proxy, if it has one. */
   network?: Pick<NetworkUse, "relay" | "ports">;
 }
@@ -35,6 +38,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   protected readonly rules: FileRules;
   /** Whether commands see `temporaryDirectory` as /tmp. */
   protected abstract readonly replacesTmp: boolean;
+  readonly #ownCaches = new ToolCaches();
   #gitConfiguration: Promise<string> | undefined;
 
   constructor(options: EnvironmentOptions) {
@@ -90,6 +94,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   override async cleanup(): Promise<void> {
     if (this.network instanceof SandboxNetwork) await this.network.close();
     await super.cleanup();
+    await this.#ownCaches.remove();
   }
 
   /** File tools see the /tmp that commands see, wherever that hides nothing of the host's. */
@@ -107,6 +112,16 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
     const isFirm = this.options.sandbox === "os" || this.options.sandbox === "docker";
     if (use === "read" || access === "write" || !isFirm || isInside(path, this.temporaryDirectory)) return undefined;
     return `${path} is outside the folders that the sandbox lets you write.`;
+  }
+
+  /** What gives a command writable caches. `overlaid` are those of the user's that the sandbox has seen to. */
+  protected cachesFor(
+    { argv, cwd, env, mayDownload }: ConfinedCommand,
+    overlaid: readonly string[] = [],
+  ): Promise<CacheAccess> {
+    const { caches = this.#ownCaches } = this.options;
+    const { hostVariables, rules } = this;
+    return caches.forCommand({ command: argv.at(-1) ?? "", cwd, env, hostVariables, rules, overlaid, mayDownload });
   }
 
   /** The rules for a command, the sandbox's own files included. */
@@ -151,6 +166,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
       rules: this.rulesWith(protectedPaths, options.paths),
       forbidden: protectedPaths.filter((path) => !statAt(path)),
       startMarker,
+      mayDownload: this.options.allowNetwork || [this.options, options].some((each) => each.allowDomains?.length),
       network,
     };
 

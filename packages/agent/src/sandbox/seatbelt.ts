@@ -3,8 +3,8 @@ import type { Route } from "../network/entrances.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
 import type { SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
+import { withOption } from "./tool-caches.js";
 import { type HostVariables, tryProgram } from "./try-program.js";
-import { cacheVariables } from "./variables.js";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 
@@ -31,11 +31,13 @@ const BASE = [
   '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
   services("system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper", "logd", "FSEvents"),
   services("system.logger", "system.notification_center", "PowerManagement.control"),
+  // Tests start servers and call them. macOS has one loopback, so this opens the user's own local servers too.
+  '(allow network-bind network-inbound (local ip "*:*"))',
+  '(allow network-outbound (remote ip "localhost:*"))',
 ];
 
 const NETWORK = [
   "(allow system-socket)",
-  '(allow network-bind network-inbound (local ip "*:*"))',
   '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
   services("SecurityServer", "networkd", "ocspd", "trustd.agent"),
   services("SystemConfiguration.DNSConfiguration", "SystemConfiguration.configd"),
@@ -99,11 +101,15 @@ export class SeatbeltEnvironment extends SandboxedEnvironment {
     return { kind: "host" };
   }
 
-  protected async confine({ argv, cwd, env, rules, forbidden, network }: ConfinedCommand): Promise<Launch> {
+  protected async confine(command: ConfinedCommand): Promise<Launch> {
+    const { argv, cwd, env, rules, forbidden, network } = command;
     // Unlike a mount, a rule can also guard a path that does not exist yet.
     const guards = forbidden.map((path): FileRule => ({ path, access: "read" }));
+    const caches = await this.cachesFor(command);
+    // Java pays no heed to TMPDIR here, and reaches 127.0.0.1 by an IPv6 address that the profile takes for another host.
+    const java = `-Djava.io.tmpdir=${this.temporaryDirectory} -Djava.net.preferIPv4Stack=true`;
     const policy = seatbeltArguments(
-      [...rules, ...guards],
+      [...rules, ...caches.rules, ...guards],
       this.temporaryDirectory,
       this.options.allowNetwork ?? false,
       network?.ports,
@@ -111,7 +117,12 @@ export class SeatbeltEnvironment extends SandboxedEnvironment {
     return {
       argv: [SANDBOX_EXEC, ...policy, "--", ...argv],
       cwd,
-      env: { ...env, ...cacheVariables(this.temporaryDirectory) },
+      env: {
+        ...env,
+        ...caches.variables,
+        TMPDIR: this.temporaryDirectory,
+        JAVA_TOOL_OPTIONS: withOption(env.JAVA_TOOL_OPTIONS, java),
+      },
     };
   }
 }

@@ -7,7 +7,7 @@ import {
   type ExecutionEnvironment,
   LocalExecutionEnvironment,
 } from "@attractor/agent";
-import { filterVariables, isInside, UNATTENDED } from "@attractor/agent/internal";
+import { filterVariables, isInside, ToolCaches, UNATTENDED } from "@attractor/agent/internal";
 import { domainsOf, openingOf, type RunSettings } from "../record/settings.js";
 import { explainConfinement, remedyForHosts } from "../stages/commands/explain-confinement.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
@@ -29,6 +29,7 @@ export class Environments {
   readonly #forAuthor = new Map<string, Promise<ExecutionEnvironment>>();
   /** The sandboxes of models, in the outermost run and in all its children. */
   readonly #forAllModels: Set<ExecutionEnvironment>;
+  readonly #caches = new Map<string | undefined, ToolCaches>();
 
   constructor(host: Host, settings: RunSettings, confinement: Confinement, parent?: Environments) {
     this.#forAllModels = parent ? parent.#forAllModels : new Set();
@@ -87,6 +88,7 @@ export class Environments {
     await Promise.allSettled(this.#forAuthor.values());
     this.#forAuthor.clear();
     await Promise.all([this.local, ...this.#sandboxes.splice(0)].map((environment) => environment.cleanup()));
+    await Promise.all([...this.#caches.values()].map((caches) => caches.remove()));
   }
 
   #authorsSandbox(stage: StageContext, workingDirectory: string): Promise<ExecutionEnvironment> {
@@ -109,9 +111,13 @@ export class Environments {
 
   async #sandbox({ readable = [], writable = [], ...options }: EnvironmentOptions): Promise<ExecutionEnvironment> {
     const { sandboxSettings = {}, sandbox, allowNetwork } = this.#settings;
+    // A check must find the dependency that a model fetched. Branches' copies are kept apart, as their files are.
+    const caches = this.#caches.get(options.workingDirectory) ?? new ToolCaches();
+    this.#caches.set(options.workingDirectory, caches);
     const environment = await createEnvironment({
       ...sandboxSettings,
       ...options,
+      caches,
       sandbox,
       allowNetwork: allowNetwork && !options.readOnly,
       home: this.#host.store.home,

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { ExecResult } from "@attractor/agent";
+import { WRITE_ERROR } from "@attractor/agent/internal";
 import { listPaths } from "../../record/list-paths.js";
 
 /** What a confined command was kept from. */
@@ -13,8 +14,6 @@ export interface Withheld {
 
 /** Errors come at the end. Further up, such words are more likely the text of a file. */
 const TAIL_LENGTH = 4000;
-const WRITE_REFUSED =
-  process.platform === "darwin" ? /operation not permitted|EPERM/i : /read-only file system|EROFS|resource busy/i;
 const NOT_FOUND = /no such file|ENOENT|(can't|cannot|could not|unable to) (open|access|find|read|connect)|not found/i;
 const ABSOLUTE_PATH = /(?<![\w.])~?(?:\/[\w.@+-]+)+/g;
 /** Of the notes of a sandbox, those about the network. The others are worded for a model. */
@@ -36,7 +35,7 @@ export function explainConfinement(script: string, result: ExecResult, withheld:
     ...(result.notes ?? []).filter((note) => ABOUT_NETWORK.test(note)),
     variables.length > 0 &&
       `It ran confined, without ${listPaths(variables)}. Give the node secrets="${variables.join(",")}".`,
-    WRITE_REFUSED.test(output) &&
+    WRITE_ERROR.test(output) &&
       "It ran confined, and may write only in the workspace, $ATTRACTOR_STAGE_DIR and $TMPDIR, and not git's hooks " +
         "or configuration. To run it as you, give the node sandbox=off.",
     hidden.length > 0 &&
