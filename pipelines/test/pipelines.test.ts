@@ -235,7 +235,7 @@ describe("for analysis", () => {
   });
 
   it("research-report fails a model that writes into a source, and puts it back", async () => {
-    const frame = { "notes.md": "All is well", "out/protocol.md": "Read all." };
+    const frame = "echo All is well > notes.md; mkdir -p out; echo Read all. > out/protocol.md";
     const options = { files, goal: "Decide", variables: { out: "out" }, work: { frame }, guarded: true };
     const run = await runReadyMade("research-report", options);
     expect([run.status, run.failedNode, run.read("notes.md")]).toEqual(["fail", "frame", files["notes.md"]]);
