@@ -1,3 +1,5 @@
+import type { MaskStream } from "../secrets/masker.js";
+
 /** How to run one command. */
 export interface ExecOptions {
   /** After this long the command's process group gets SIGTERM, and SIGKILL two seconds later. */
@@ -10,6 +12,8 @@ export interface ExecOptions {
   signal?: AbortSignal;
   /** Receives output as it arrives, in whole characters. */
   onOutput?: (stream: "stdout" | "stderr", text: string) => void;
+  /** Starts the masking of one stream, which comes before anything is kept, logged or reported. */
+  maskOutput?: () => MaskStream;
   /** Files that receive the whole output, up to 100 MB each. */
   logFiles?: { stdout: string; stderr: string };
   /** Lets a sandboxed command write git's hooks and configuration and the host's settings. */

@@ -1,9 +1,11 @@
 import { type Claim, InMemoryJournal, type Journal, type JournalEntry, newId, type Store } from "@attractor/store";
+import type { Masker } from "../secrets/masker.js";
 import type { ConfiguredRecord, SessionRecord } from "./records.js";
 import { sessionFormat } from "./session-format.js";
 import { SessionState } from "./session-state.js";
 
 interface SessionLogOptions {
+  readonly masker: Masker;
   readonly store?: Store | undefined;
   readonly id?: string | undefined;
   readonly parentId?: string | undefined;
@@ -26,6 +28,8 @@ const SYNCED = new Set<SessionRecord["type"]>([
 /** A session's journal, with its claim and its state. Nothing is stored until there is something to keep. */
 export class SessionLog {
   readonly id: string;
+  /** What a model is sent is folded from the records, so a secret that is kept out of them reaches neither. */
+  readonly masker: Masker;
   readonly state = new SessionState();
   /** Whether the journal was there before. */
   readonly reopened: boolean;
@@ -36,6 +40,7 @@ export class SessionLog {
 
   constructor(options: SessionLogOptions) {
     this.#options = options;
+    this.masker = options.masker;
     this.id = options.id ?? newId();
     try {
       if (options.id !== undefined) {
@@ -59,7 +64,7 @@ export class SessionLog {
   append(record: SessionRecord): void {
     if (this.#unwritten) this.#write(this.#unwritten);
     this.#unwritten = undefined;
-    this.#write(record);
+    this.#write(masked(record, this.masker));
   }
 
   /** Makes sure, before a request is sent, that its reply can be stored even if the disk fills meanwhile. */
@@ -99,5 +104,28 @@ export class SessionLog {
 
   #takeClaim(): void {
     if (this.#options.parentId === undefined) this.#claim ??= this.#options.store?.claim(this.id);
+  }
+}
+
+/** A model's calls and its signed reasoning stay as it wrote them: they must run, and be sent back, unchanged. */
+function masked(record: SessionRecord, masker: Masker): SessionRecord {
+  switch (record.type) {
+    case "prompt":
+      return { ...record, system: masker.mask(record.system) };
+    case "call_ended":
+      return { ...record, content: masker.mask(record.content) };
+    case "subagent_spawned":
+      return { ...record, task: masker.mask(record.task) };
+    case "reply": {
+      const content = record.message.content.map((part) =>
+        part.kind === "text" ? { ...part, text: masker.mask(part.text) } : part,
+      );
+      return { ...record, message: { ...record.message, content } };
+    }
+    default:
+      if (!("text" in record)) return record;
+      // A person may have pasted what they have only just put into a file.
+      masker.refresh();
+      return { ...record, text: masker.mask(record.text) };
   }
 }

@@ -113,9 +113,13 @@ function capture(name: "stdout" | "stderr", stream: Readable, options: ExecOptio
   const report = (text: string): void => {
     if (text) options.onOutput?.(name, text);
   };
-  const onData = (chunk: Buffer): void => {
+  const take = (chunk: Buffer): void => {
     output.add(chunk);
     if (options.onOutput) report(decoder.write(chunk));
+  };
+  const masking = options.maskOutput?.();
+  const onData = (chunk: Buffer): void => {
+    for (const piece of masking?.write(chunk) ?? [chunk]) take(piece);
   };
   stream.on("data", onData);
   return {
@@ -124,6 +128,7 @@ function capture(name: "stdout" | "stderr", stream: Readable, options: ExecOptio
       // Closing the pipe would kill a background child at its next write, so we go on reading and drop what comes.
       stream.off("data", onData).resume();
       if (stream instanceof Socket) stream.unref();
+      if (masking) take(masking.end());
       report(decoder.end());
       return output.finish(name);
     },

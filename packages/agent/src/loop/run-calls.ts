@@ -2,6 +2,7 @@ import { type CallState, type ToolRound, unansweredCalls } from "../journal/tool
 import { TurnPaused } from "../journal/turn-result.js";
 import type { AgentToolContext, ToolInvocation, ToolOutput } from "../tools/agent-tool.js";
 import { truncateOutput, truncateToolOutput } from "../tools/truncation.js";
+import { withSecrets } from "../tools/with-secrets.js";
 import { announce, answerAbandonedCalls, answerNotRun, answerWithError, INTERRUPTED } from "./answer-call.js";
 import type { LoopContext } from "./loop-context.js";
 import type { HookCall } from "./settings.js";
@@ -40,7 +41,8 @@ async function dispatch(state: CallState, round: ToolRound, context: LoopContext
   const obstacle = obstacleTo(state, round);
   if (obstacle) return answerNotRun(state, obstacle, context);
   const prepared = context.registry.prepare(state.call.name, state.call.arguments);
-  return prepared.ok ? runCall(state, prepared.invocation, context) : answerNotRun(state, prepared.error, context);
+  if (!prepared.ok) return answerNotRun(state, prepared.error, context);
+  return runCall(state, withSecrets(prepared.invocation, context.log.masker), context);
 }
 
 function obstacleTo({ call, index }: CallState, { reply, calls }: ToolRound): string | undefined {

@@ -44,10 +44,11 @@ export interface GrepQuery {
 }
 
 export const MAX_LINE_CHARACTERS = 500;
+export const CLIPPED_LINE = " [... line truncated]";
 
 /** A matching line as it is reported: without its ending, and clipped if it is very long. */
 export function reportedLine(line: string): string {
   const text = line.endsWith("\r") ? line.slice(0, -1) : line;
   if (text.length <= MAX_LINE_CHARACTERS) return text;
-  return `${text.slice(0, MAX_LINE_CHARACTERS).replace(/[\ud800-\udbff]$/, "")} [... line truncated]`;
+  return `${text.slice(0, MAX_LINE_CHARACTERS).replace(/[\ud800-\udbff]$/, "")}${CLIPPED_LINE}`;
 }

@@ -15,7 +15,7 @@ const MAX_STRIDE = 32;
 export class LiteralSearch<L extends Literal> {
   readonly #stride: number;
   readonly #longest: number;
-  readonly #hasSample = new Uint8Array(1 << 16);
+  readonly #hasSample = new Uint8Array(2 ** 18);
   readonly #bySample = new Map<number, { literal: L; offset: number }[]>();
   readonly #byFirstByte = new Map<number, L[]>();
 
@@ -36,14 +36,8 @@ export class LiteralSearch<L extends Literal> {
   findIn(text: Buffer): { literal: L; start: number }[] {
     const found: { literal: L; start: number }[] = [];
     if (this.#longest === 0) return found;
-    const view = new DataView(text.buffer, text.byteOffset, text.length);
-    const last = text.length - SAMPLE_BYTES;
-    for (
-      let at = this.#nextCandidate(view, 0, last);
-      at <= last;
-      at = this.#nextCandidate(view, at + this.#stride, last)
-    ) {
-      for (const { literal, offset } of this.#bySample.get(view.getInt32(at, true)) ?? []) {
+    for (const at of candidates(text, this.#stride, this.#hasSample)) {
+      for (const { literal, offset } of this.#bySample.get(text.readInt32LE(at)) ?? []) {
         const start = at - offset;
         if (sharedLength(text, start, literal.bytes) === literal.bytes.length) found.push({ literal, start });
       }
@@ -59,18 +53,26 @@ export class LiteralSearch<L extends Literal> {
     }
     return text.length;
   }
-
-  #nextCandidate(view: DataView, from: number, last: number): number {
-    const [stride, hasSample] = [this.#stride, this.#hasSample];
-    let at = from;
-    while (at <= last && hasSample[slotOf(view.getInt32(at, true))] === 0) at += stride;
-    return at;
-  }
 }
 
-/** Fibonacci hashing, to 16 bits. */
+/** The places whose four bytes may be a literal's. Nearly all of the time goes here, and four to a turn halve it. */
+function candidates(text: Buffer, stride: number, hasSample: Uint8Array): number[] {
+  const view = new DataView(text.buffer, text.byteOffset, text.length);
+  const flagAt = (at: number): number => hasSample[slotOf(view.getInt32(at, true))] ?? 0;
+  const last = text.length - SAMPLE_BYTES;
+  const places: number[] = [];
+  let at = 0;
+  for (const lastTurn = last - 3 * stride; at <= lastTurn; at += 4 * stride) {
+    if ((flagAt(at) | flagAt(at + stride) | flagAt(at + 2 * stride) | flagAt(at + 3 * stride)) === 0) continue;
+    for (let place = at; place < at + 4 * stride; place += stride) if (flagAt(place) !== 0) places.push(place);
+  }
+  for (; at <= last; at += stride) if (flagAt(at) !== 0) places.push(at);
+  return places;
+}
+
+/** Fibonacci hashing, to 18 bits. */
 function slotOf(sample: number): number {
-  return Math.imul(sample, 0x9e3779b1) >>> 16;
+  return Math.imul(sample, 0x9e3779b1) >>> 14;
 }
 
 function sharedLength(text: Buffer, start: number, literal: Buffer): number {

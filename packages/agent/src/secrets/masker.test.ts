@@ -25,7 +25,7 @@ function workspaceWith(files) {
 
 function streamed(masker, chunks) {
   const stream = masker.stream();
-  return Buffer.concat([...chunks.map((chunk) => stream.write(Buffer.from(chunk))), stream.end()]).toString();
+  return Buffer.concat([...chunks.flatMap((chunk) => stream.write(Buffer.from(chunk))), stream.end()]).toString();
 }
 
 describe("variables", () => {
@@ -37,6 +37,7 @@ describe("variables", () => {
   it.each([
     ["PWD", "/home/Someone/project-1"],
     ["TOKENIZERS_PARALLELISM", "enabled-always"],
+    ["issue_key", "PROJECT-1234"],
     ["TOKEN_URL", "https://example.com/oauth"],
     ["SSH_AUTH_SOCK", "/tmp/ssh-Ab12/agent.1"],
     ["GOOGLE_APPLICATION_CREDENTIALS", "/etc/google/account.json"],
@@ -84,11 +85,12 @@ describe("secret files", () => {
 
   it.each([
     ["apps/api/.env.local", `A_SECRET = ${TOKEN}`],
+    [".envrc", `export A=1 B_TOKEN=${TOKEN} C=2`],
     [".npmrc", `//registry.example.com/:_authToken=${TOKEN}`],
     [".netrc", `machine example.com login me password ${TOKEN}`],
     [".pgpass", `db:5432:*:app:${TOKEN}`],
     [".git-credentials", `https://me:${TOKEN}@example.com`],
-    ["credentials.json", `{"id":"a","web":{"client_secret":"${TOKEN}"}}`],
+    ["credentials.json", `{"id":1,"web":{"client_secret":"${TOKEN}"}}`],
     ["config/secrets.yml", `production:\n  secret_key_base: ${TOKEN}\n`],
     ["prod.tfvars", `db_password = "${TOKEN}"`],
     ["config/master.key", `${TOKEN}\n`],
@@ -170,19 +172,23 @@ describe("output in chunks", () => {
   const masker = new Masker({ variables: { A_TOKEN: TOKEN, B_TOKEN: `${TOKEN}-more`, DB_PASSWORD: "test" } });
 
   it("is masked as it would be whole, wherever it is cut", () => {
-    const pieces = [TOKEN, "-more", "DB_PASSWORD=", "test", KEY, "BEGIN ", "canary-", "é", "\n", "x"];
+    const pieces = [TOKEN, "-more", "DB_PASSWORD=", "test", KEY, "BEGIN ", "canary-", "é", "\n", "x", " ".repeat(1990)];
     const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
-    const property = fc.property(texts, fc.integer({ min: 1, max: 90 }), (text, size) => {
-      const bytes = Buffer.from(text);
-      const count = Math.ceil(bytes.length / size);
-      const chunks = Array.from({ length: count }, (_, index) => bytes.subarray(index * size, (index + 1) * size));
-      expect(streamed(masker, chunks)).toBe(masker.mask(text));
-      expect(masker.mask(text)).not.toContain(TOKEN);
-    });
+    const property = fc.property(
+      texts,
+      fc.oneof(fc.integer({ min: 1, max: 90 }), fc.integer({ min: 2001, max: 2100 })),
+      (text, size) => {
+        const bytes = Buffer.from(text);
+        const count = Math.ceil(bytes.length / size);
+        const chunks = Array.from({ length: count }, (_, index) => bytes.subarray(index * size, (index + 1) * size));
+        expect(streamed(masker, chunks)).toBe(masker.mask(text));
+        expect(masker.mask(text)).not.toContain(TOKEN);
+      },
+    );
     fc.assert(property, { numRuns: 200, seed: 1 });
   });
 
   it("is held back only where a secret may begin", () => {
-    expect(masker.stream().write(Buffer.from("Running... canary-4f")).toString()).toBe("Running... ");
+    expect(masker.stream().write(Buffer.from("Running... canary-4f")).join("")).toBe("Running... ");
   });
 });

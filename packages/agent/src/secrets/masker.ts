@@ -1,7 +1,15 @@
 import { createHash } from "node:crypto";
 import { LiteralSearch, SAMPLE_BYTES } from "./literal-search.js";
 import { privateKeyLines } from "./private-keys.js";
-import { isCommon, isSecretName, type Secret, secretsInFile, secretsInVariable } from "./recognize.js";
+import {
+  isCommon,
+  isSecretName,
+  MASK,
+  type Secret,
+  SHORTEST_DISTINCT,
+  secretsInFile,
+  secretsInVariable,
+} from "./recognize.js";
 import { SecretFiles } from "./secret-files.js";
 
 /** Where secrets are to be found. */
@@ -16,7 +24,8 @@ export interface MaskerOptions {
 
 /** Masks output that comes in chunks. Only an end that may be the start of a secret is held back. */
 export interface MaskStream {
-  write(chunk: Buffer): Buffer;
+  /** What can be passed on now. A large chunk comes back in pieces, which saves copying it. */
+  write(chunk: Buffer): Buffer[];
   end(): Buffer;
 }
 
@@ -42,12 +51,14 @@ interface Span {
   readonly mask: string;
 }
 
-const MASK = /\[secret:[\w./:#-]+\]/g;
 const NOTHING: Buffer = Buffer.alloc(0);
 /** Memory stays flat however many keys are printed. Later ones are masked, and cannot be put back. */
 const MAX_VALUES = 20_000;
 /** While output flows, looking for new secrets in the workspace takes at most this share of the time. */
 const REFRESH_SHARE = 0.02;
+const MAX_REFRESH_MS = 1000;
+const SEAM_BYTES = 64;
+const SMALL_PIECE_BYTES = 2000;
 
 /** The masks in a text. */
 export function masksIn(text: string): string[] {
@@ -91,6 +102,19 @@ export class Masker {
     }
   }
 
+  /** Learns values that are to be masked wherever they stand, however common they are. */
+  addValues(name: string, values: readonly string[]): void {
+    for (const value of values) {
+      this.#spellings.set(`${name} ${value}`, {
+        value,
+        leads: [],
+        mask: this.#maskFor(name, value),
+        scope: "everywhere",
+      });
+    }
+    this.#search = undefined;
+  }
+
   /** Learns the secrets in `.env` or one of its kin, and returns their values. */
   addFile(path: string, text: string): string[] {
     const bytes = Buffer.from(text);
@@ -110,15 +134,30 @@ export class Masker {
     for (const { path, text, isLink } of this.#files.changed()) {
       for (const value of this.addFile(path, text)) if (!isLink) this.#inWorkspace.add(value);
     }
-    this.#nextRefreshAt = isFirst ? began : began + (performance.now() - began) / REFRESH_SHARE;
+    this.#nextRefreshAt = isFirst
+      ? began
+      : began + Math.min((performance.now() - began) / REFRESH_SHARE, MAX_REFRESH_MS);
   }
 
   /** A text without secrets. Each mask that it puts in is added to `used`. */
   mask(text: string, used?: Set<string>): string {
     if (text.length < SAMPLE_BYTES) return text;
     const bytes = Buffer.from(text);
+    const masked = this.maskBytes(bytes, used);
+    return masked === bytes ? text : masked.toString();
+  }
+
+  /** The same for bytes, which need not be text. */
+  maskBytes(bytes: Buffer, used?: Set<string>): Buffer {
     const { spans } = this.#scan(bytes);
-    return spans.length === 0 ? text : withMasks(bytes, spans, used).toString();
+    return spans.length === 0 ? bytes : Buffer.concat(withMasks(bytes, spans, used));
+  }
+
+  /** For a text whose end was cut off, perhaps in the middle of a secret. */
+  maskHead(text: string): string {
+    const bytes = Buffer.from(this.mask(text));
+    const cut = this.#needles().unfinishedAt(bytes);
+    return bytes.toString("utf8", 0, bytes.length - cut >= SAMPLE_BYTES ? cut : bytes.length);
   }
 
   /** JSON data without secrets in its strings. */
@@ -130,19 +169,30 @@ export class Masker {
   stream(used?: Set<string>): MaskStream {
     let held = NOTHING;
     let isFirst = true;
+    const advance = (bytes: Buffer): Buffer[] => {
+      const { spans, unfinishedKeyAt } = this.#scan(bytes);
+      let cut = Math.min(unfinishedKeyAt, this.#needles().unfinishedAt(bytes));
+      for (const { from, end } of spans.toSorted((a, b) => b.end - a.end)) if (from < cut && end > cut) cut = from;
+      held = bytes.subarray(cut);
+      const settled = spans.filter(({ end }) => end <= cut);
+      const pieces = withMasks(bytes.subarray(0, cut), settled, used);
+      return pieces.length > 1 && cut < pieces.length * SMALL_PIECE_BYTES ? [Buffer.concat(pieces)] : pieces;
+    };
     return {
       write: (chunk) => {
         if (isFirst || performance.now() >= this.#nextRefreshAt) this.refresh();
         isFirst = false;
-        const bytes = held.length === 0 ? chunk : Buffer.concat([held, chunk]);
-        const { spans, unfinishedKeyAt } = this.#scan(bytes);
-        let cut = Math.min(unfinishedKeyAt, this.#needles().unfinishedAt(bytes));
-        for (const { from, end } of spans.toSorted((a, b) => b.end - a.end)) if (from < cut && end > cut) cut = from;
-        held = bytes.subarray(cut);
-        const settled = spans.filter(({ end }) => end <= cut);
-        return withMasks(bytes.subarray(0, cut), settled, used);
+        if (held.length === 0) return advance(chunk);
+        if (chunk.length <= SMALL_PIECE_BYTES) return advance(Buffer.concat([held, chunk]));
+        // The start of the chunk nearly always settles what was held.
+        const seam = advance(Buffer.concat([held, chunk.subarray(0, SEAM_BYTES)]));
+        const isSettled = held.length <= SEAM_BYTES;
+        const rest = isSettled
+          ? chunk.subarray(SEAM_BYTES - held.length)
+          : Buffer.concat([held, chunk.subarray(SEAM_BYTES)]);
+        return [...seam, ...advance(rest)];
       },
-      end: () => withMasks(held, this.#scan(held).spans, used),
+      end: () => this.maskBytes(held, used),
     };
   }
 
@@ -164,7 +214,8 @@ export class Masker {
   }
 
   #add(label: string, { value, leads }: Omit<Secret, "name">, scope: Spelling["scope"]): void {
-    const isOrdinary = isCommon(value) || this.#workspace?.includes(value);
+    const isOrdinary =
+      scope === "everywhere" ? value.length < SHORTEST_DISTINCT : isCommon(value) || this.#workspace?.includes(value);
     for (const spelled of isOrdinary ? [value] : spellingsOf(value)) {
       const key = `${label} ${spelled}`;
       const known = this.#spellings.get(key);
@@ -234,7 +285,7 @@ function spellingsOf(value: string): Set<string> {
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
   const unescaped = value.replace(/%([2-7][\dA-F])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
   const others = [inJson(value), inJson(inJson(value)), encodeURIComponent(value.toWellFormed()), unescaped];
-  return new Set([value, ...others, value.replaceAll("'", "'\\''")].filter((spelled) => !isCommon(spelled)));
+  return new Set([value, ...[...others, value.replaceAll("'", "'\\''")].filter((spelled) => !isCommon(spelled))]);
 }
 
 /** A line of a key is too random for a few bits of its hash to give it away. */
@@ -242,8 +293,7 @@ function keyLabel(line: string): string {
   return `private-key:${createHash("sha256").update(line).digest("hex").slice(0, 6)}`;
 }
 
-function withMasks(bytes: Buffer, spans: readonly Span[], used: Set<string> | undefined): Buffer {
-  if (spans.length === 0) return bytes;
+function withMasks(bytes: Buffer, spans: readonly Span[], used: Set<string> | undefined): Buffer[] {
   const parts: Buffer[] = [];
   let done = 0;
   // Of two that cover the same bytes, the one that was known by its assignment has the better name.
@@ -253,5 +303,5 @@ function withMasks(bytes: Buffer, spans: readonly Span[], used: Set<string> | un
     used?.add(mask);
     done = end;
   }
-  return Buffer.concat([...parts, bytes.subarray(done)]);
+  return [...parts, bytes.subarray(done)];
 }

@@ -10,7 +10,9 @@ const MAX_KEY_BYTES = 32_000;
 
 /** It starts neither with the `+` of a diff nor with the `n` of an escaped line end. */
 const BASE64_RUN = /(?<!\\)[A-Za-z\d/][A-Za-z\d+/]*={0,2}/g;
+/** The shortest run that is taken for a line of a key among other text, and on a line of its own. */
 const FULL_LINE = 40;
+const BARE_LINE = 16;
 
 export interface KeyLines {
   /** `from` is where the header of the line's key begins. */
@@ -46,7 +48,11 @@ export function privateKeyLines(text: Buffer): KeyLines {
 
 function linesOf(body: string, isClosed: boolean): RegExpExecArray[] {
   const runs = [...body.matchAll(BASE64_RUN)];
-  const full = runs.filter(([run]) => run.length >= FULL_LINE && /[A-Z]/.test(run));
+  const standsAlone = ({ index, 0: run }: RegExpExecArray): boolean =>
+    /\n[ +-]?$/.test(body.slice(Math.max(0, index - 2), index)) && /[\r\n]/.test(body.charAt(index + run.length));
+  const full = runs.filter(
+    (run) => run[0].length >= (standsAlone(run) ? BARE_LINE : FULL_LINE) && /[A-Z]/.test(run[0]),
+  );
   const lastFull = full.at(-1);
   if (!lastFull || !isClosed) return full;
   // The last line is a short one. A line's number or its file's name is followed by a bar, a colon or a dot.

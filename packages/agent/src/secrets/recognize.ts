@@ -1,11 +1,16 @@
 // What counts as a secret: by a variable's name, by a file's name, or by the look of a value.
 
+/** What stands in a secret's place. */
+export const MASK = /\[secret:[\w./:#-]+\]/g;
+
 const SECRET_WORD =
   "(?:api[_-]?keys?|(?:access|private|secret)[_-]?key|secrets?|token|passw(?:or)?d|passphrase|credentials?)";
 const SECRET_NAME = new RegExp(`${SECRET_WORD}(?:$|[_.-]|\\d)|(?:^|[_.-])(?:key|pass|pat|auth|salt)$|_pwd$`, "i");
-/** Such a name is about a secret, as `TOKEN_TTL` is, or belongs to a key that is meant to be seen. */
+/** Such a name is only about a secret, as `TOKEN_TTL` is. */
 const HARMLESS_NAME =
-  /[_.-](?:ur[il]|file|path|dir|id|name|type|ttl|length|limit|count|header|enabled|required|expir\w+)$|public_key$/i;
+  /[_.-](?:ur[il]|file|path|dir|id|name|type|ttl|length|limit|count|header|enabled|required|expir\w+)$/i;
+const HARMLESS_KEY =
+  /^key$|(?:public|issue|ticket|jira|project|cache|sort|partition|primary|foreign|output|context|row|object|s3)[_.-]key$/i;
 
 const SECRET_FILES = [
   /(^|\/)\.env(rc|[.-].*)?$|\.env$/,
@@ -39,13 +44,13 @@ const MENTIONS = [
   new RegExp(`${SECRET_WORD}(?: ?[:=] ?| is | )\`?((?=[\\w!@#%^*+/=-]{0,80}\\d)[\\w!@#%^*+/=-]{6,200})`, "gi"),
 ];
 
-/** A name, what joins it to its value, and the value: in double quotes, in single ones, or bare. */
+/** A name, what joins it to its value, and the value: in double quotes, in single ones, or, unless it is JSON, bare. */
 const ASSIGNMENT =
-  /(?<![\w.-])([A-Za-z_][\w.-]{0,100})(["']?[ \t]*(?:=|:(?=[ \t"']))[ \t]*)(?:"((?:[^"\\]|\\[\s\S])*)"|'([^']*)'|([^\s{[][^\r\n]*))/g;
+  /(?<![\w.-])([A-Za-z_][\w.-]{0,100})(["']?[ \t]*(?:=|:(?=[ \t"']))[ \t]*)(?:"((?:[^"\\]|\\[\s\S])*)"|'([^']*)'|(?<!["'][ \t]*:[ \t]*)([^\s{[][^\r\n]*))/g;
 /** The passwords of `.netrc` and `.pgpass`, after what leads up to them. */
 const PASSWORD_FIELDS = /(\bpassword[ \t]+)([^\s=:]\S*)|^((?:[^:\s]+:){4})(\S+)$/gm;
 
-const SHORTEST_DISTINCT = 8;
+export const SHORTEST_DISTINCT = 8;
 const PLAIN_WORD = /^(?:[A-Za-z][a-z]{0,10}|[A-Z]{1,11}|[\d.]{1,11})$/;
 const STAND_IN =
   /^(?:(?:change|replace|your|my|the|a|not|test|dev|development|dummy|example|local|admin|root|postgres|super|secret|password|token|api|key|me|this|here|x+|123(?:456|4)?)[_ -]?){1,5}$/i;
@@ -68,7 +73,7 @@ export function isCommon(value: string): boolean {
 }
 
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
+  return SECRET_NAME.test(name) && !HARMLESS_NAME.test(name) && !HARMLESS_KEY.test(name);
 }
 
 /** The secrets in a variable: all of it if `isSecret`, and else the passwords and tokens within it. */
@@ -97,8 +102,10 @@ export function secretsInFile(text: string): Secret[] {
   });
   const whole = text.trim();
   const bare = /^[^\s=:{#[]+=*$/.test(whole) && !/^[A-Z_]+=$/.test(whole) ? [whole] : [];
-  // A comment such as "# old: TOKEN=x" reads as one assignment that holds another.
-  const nested = [...text.matchAll(/^[ \t]*#[^=\n]*:[ \t]+(\w+=.+)/gm)].flatMap(([, rest = ""]) => secretsInFile(rest));
+  // A bare value runs to the end of its line, as in "export A=1 B=2" and "# old: B=2", and may hold another assignment.
+  const nested = [...text.matchAll(/[ \t](\w+)=["']?([^\s"']+)/g)].flatMap(([, name = "", value = ""]) =>
+    isSecretName(name) && !assigned.some((secret) => secret.name === name) ? secretsInVariable(name, value, true) : [],
+  );
   return [
     ...assigned,
     ...passwords,
@@ -109,7 +116,8 @@ export function secretsInFile(text: string): Secret[] {
 }
 
 /** All that could be a key, a token or a password in prose or code. It errs towards finding too much. */
-export function suspectedSecrets(text: string): string[] {
+export function suspectedSecrets(prose: string): string[] {
+  const text = prose.replace(MASK, "<mask>");
   const mentioned = MENTIONS.flatMap((shape) => Array.from(text.matchAll(shape), ([, value = ""]) => value));
   return [...new Set([...secretsWithin(text).map(({ value }) => value), ...mentioned])];
 }
@@ -134,5 +142,5 @@ function pointsElsewhere(value: string): boolean {
 
 function looksRandom(value: string): boolean {
   const words = /^[\w+/=.-]+$/.test(value) ? (value.match(/[A-Za-z\d]{20,}/g) ?? []) : [];
-  return words.some((word) => /\d.*[A-Za-z].*\d/.test(word));
+  return words.some((word) => /\d[A-Za-z]+\d/.test(word));
 }

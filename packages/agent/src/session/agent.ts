@@ -92,7 +92,12 @@ export class Agent {
       this.#announced = true;
       this.emit({ type: "session_start", ...this.#target, resumed: this.log.reopened });
     }
-    publish({ ...body, sessionId: this.log.id, ...(spawnedBy && { spawnedBy }), timestamp: Date.now() });
+    publish({
+      ...this.log.masker.maskData(body),
+      sessionId: this.log.id,
+      ...(spawnedBy && { spawnedBy }),
+      timestamp: Date.now(),
+    });
   };
 
   configure(settings: SessionSettings): Required<ModelReference> {
@@ -224,7 +229,7 @@ export class Agent {
     return new Agent({
       ...this.#options,
       settings: childSettings(withModelDefaults(this.#options.shared.client, this.#settings), this.#target, spawned),
-      log: new SessionLog({ store, id: `${id}-${spawned.agent}`, parentId: id }),
+      log: new SessionLog({ store, id: `${id}-${spawned.agent}`, parentId: id, masker: this.log.masker }),
       environment,
       spawnedBy: id,
       publish: (event) => {

@@ -17,6 +17,7 @@ import type { RetryOptions, SessionHooks, SessionSettings } from "../loop/settin
 import { connectMcpServers, type McpConnection, type McpServers } from "../mcp/mcp-servers.js";
 import type { Approver, PermissionOptions } from "../permissions/approval.js";
 import { Permissions } from "../permissions/permissions.js";
+import { Masker } from "../secrets/masker.js";
 import type { AgentTool } from "../tools/agent-tool.js";
 import { recordChanges, storedSnapshots } from "../undo/session-snapshots.js";
 import { type RedoResult, redoTurn, type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo.js";
@@ -35,6 +36,8 @@ export interface SessionOptions extends SessionSettings {
   readonly parentId?: string;
   /** Asked when a call needs a person's approval, which is refused at once without it. It makes `ask` the default mode. */
   readonly approve?: Approver;
+  /** By default it knows the secrets among this process's variables, and those in the workspace's files. */
+  readonly masker?: Masker;
   readonly hooks?: SessionHooks;
   readonly retry?: RetryOptions;
   /** Servers whose tools are added. They start with the first turn and end with the session. */
@@ -70,7 +73,7 @@ export class Session {
     const { client, store, hooks = {}, retry } = options;
     this.#options = options;
     this.#resources = new Resources(options.environment, options.mcpServers);
-    this.#log = new SessionLog(options);
+    this.#log = new SessionLog({ ...options, masker: options.masker ?? defaultMasker(client, this.environment) });
     if (options.onEvent) this.#hub.subscribe(options.onEvent);
     try {
       const settings = { ...options, permissions: options.permissions ?? this.#defaultPermissions() };
@@ -107,6 +110,11 @@ export class Session {
 
   get environment(): ExecutionEnvironment {
     return this.#resources.environment;
+  }
+
+  /** What keeps secrets out of its requests, its journal and its events. */
+  get masker(): Masker {
+    return this.#log.masker;
   }
 
   /** The model's id, with any alias resolved. */
@@ -215,7 +223,7 @@ export class Session {
     const { turns, open } = this.#log.state.changes;
     const running = open ? [{ before: open.before, after: await snapshots.take() }] : [];
     const steps = [...turns.flatMap((turn) => turn.steps), ...running];
-    return steps.length > 0 ? (await snapshots.summarize(steps)).diff : "";
+    return steps.length > 0 ? this.masker.mask((await snapshots.summarize(steps)).diff) : "";
   }
 
   /** Interrupts any turn, ends subagents and MCP servers, and gives up the claim on the journal. */
@@ -279,6 +287,11 @@ export class Session {
     if (this.#snapshots) return this.#snapshots;
     throw new Error("This session keeps no snapshots. Create it with the `snapshots` option.");
   }
+}
+
+function defaultMasker({ keyVariables }: Client, { workingDirectory }: ExecutionEnvironment): Masker {
+  const secrets = Object.fromEntries(keyVariables.map((name) => [name, process.env[name]]));
+  return new Masker({ variables: process.env, secrets, workspace: workingDirectory });
 }
 
 /** What a session starts with its first turn and ends when it closes. */

@@ -1,9 +1,10 @@
 import { fromRaw, type RawText } from "../git/raw-text.js";
+import { Masker } from "../secrets/masker.js";
+import { hasSecretName } from "../secrets/recognize.js";
 import { generatedFolderOf, namedChanges } from "./restore/restore.js";
 import type { Interval, NetChange } from "./store/intervals.js";
 import { ObjectWriter } from "./store/object-store.js";
 import { type Change, EMPTY_TREE, type Entry, type PathCategory, type Trees } from "./store/trees.js";
-import { hasSecretName } from "./take/categories.js";
 import { SECRET } from "./take/scanner.js";
 
 /** How one path differs between two snapshots. */
@@ -98,7 +99,7 @@ export async function diff(trees: Trees, all: ReadonlyMap<RawText, NetChange>): 
     before,
     after,
   ]);
-  return notes + withoutPrivateKeys(patch.toString());
+  return notes + new Masker().mask(patch.toString());
 }
 
 function notesOn(changes: readonly [RawText, Change][]): string {
@@ -117,19 +118,6 @@ function notesOn(changes: readonly [RawText, Change][]): string {
       : named;
   });
   return lines.map((line) => `# ${line}\n`).join("");
-}
-
-/** Keeps the number of lines, so that the patch can still be read as one. */
-function withoutPrivateKeys(patch: string): string {
-  let isInKey = false;
-  const hide = (line: string): string => {
-    const isHidden = isInKey && /^[ +-]\s*[A-Za-z0-9+/]{16,}={0,2}\r?$/.test(line);
-    if (line.includes("PRIVATE KEY") || line.startsWith("diff --git")) isInKey = line.includes("-----BEGIN");
-    return isHidden
-      ? `${line[0]}[private key not shown]`
-      : line.replace(/(PRIVATE KEY-----\\n)[\w+/=\\]{64,}/g, "$1[not shown]");
-  };
-  return patch.includes("PRIVATE KEY") ? patch.split("\n").map(hide).join("\n") : patch;
 }
 
 function describe(path: RawText, change: Change): PathChange {

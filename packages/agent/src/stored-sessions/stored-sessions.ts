@@ -3,6 +3,7 @@ import { historyOf } from "../journal/history.js";
 import type { SessionRecord } from "../journal/records.js";
 import { type SessionSummary, sessionFormat } from "../journal/session-format.js";
 import { SessionLog } from "../journal/session-log.js";
+import { Masker } from "../secrets/masker.js";
 import { deleteSnapshots, shareSnapshots } from "../snapshots/store/owners.js";
 import { storedSnapshots } from "../undo/session-snapshots.js";
 import { type RedoResult, redoTurn, type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo.js";
@@ -78,7 +79,7 @@ async function withSnapshots<Result>(
   use: (log: SessionLog, snapshots: WorkspaceSnapshots) => Promise<Result>,
 ): Promise<Result> {
   const { id, summary } = findSession(store, idOrPrefix);
-  const log = new SessionLog({ store, id });
+  const log = new SessionLog({ store, id, masker: new Masker() });
   try {
     return await use(
       log,

@@ -1,5 +1,6 @@
 import type { ToolDefinition } from "@attractor/llm";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
+import type { Masker } from "../secrets/masker.js";
 
 /**
  * What a tool can do, which decides when it needs approval: nothing outside the session (`none`), look (`read`),
@@ -19,6 +20,8 @@ export interface AgentToolContext {
   defaultCommandTimeoutMs?: number;
   /** 10 minutes by default. */
   maxCommandTimeoutMs?: number;
+  /** What hides secrets in the output. A tool that shortens its output masks it first. */
+  masker?: Masker;
   /** The terms on which permissions allowed this call. */
   grant?: ToolGrant;
 }

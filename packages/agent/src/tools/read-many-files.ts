@@ -27,7 +27,7 @@ export const readManyFilesTool: AgentTool = defineTool({
     for (const path of files.slice(0, MAX_FILES)) {
       if (characters >= ENOUGH_CHARACTERS) break;
       const result = await readOne(path, context);
-      const output = `==> ${path} <==\n${truncateOutput(result.output, MAX_FILE_CHARACTERS, "head_tail")}`;
+      const output = `==> ${path} <==\n${truncateOutput(context.masker?.mask(result.output) ?? result.output, MAX_FILE_CHARACTERS, "head_tail")}`;
       results.push({ ...result, output });
       characters += output.length;
     }

@@ -35,6 +35,7 @@ export const shellTool: AgentTool = defineTool({
     const result = await context.environment.execCommand(command, {
       timeoutMs,
       signal: context.signal,
+      maskOutput: context.masker?.stream.bind(context.masker),
       onOutput: context.onOutput && limited(context.onOutput),
       allowProtectedWrites: context.grant?.protectedWrites,
       allowDomains: context.grant?.domains,

@@ -1,5 +1,6 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import type { TurnResult } from "../journal/turn-result.js";
+import type { Masker } from "../secrets/masker.js";
 import { failureExcerpt } from "../text/failure-excerpt.js";
 
 /** What shows that a task is done. */
@@ -38,8 +39,7 @@ export function describeGoal({ command, marker }: UntilGoal): string {
 export async function checkGoal(
   { command, marker, commandTimeoutMs: timeoutMs = COMMAND_TIMEOUT_MS }: UntilGoal,
   turn: TurnResult,
-  environment: ExecutionEnvironment,
-  signal: AbortSignal | undefined,
+  { environment, masker, signal }: { environment: ExecutionEnvironment; masker: Masker; signal?: AbortSignal },
 ): Promise<UntilCheck> {
   const isAnswered = turn.status === "completed" && !turn.doubt;
   if (marker?.trim() && isAnswered && says(turn.text, marker.trim())) return { met: true };
@@ -52,7 +52,7 @@ export async function checkGoal(
     stdout,
     stderr,
     notes = [],
-  } = await environment.execCommand(script, { timeoutMs, signal });
+  } = await environment.execCommand(script, { timeoutMs, signal, maskOutput: () => masker.stream() });
   const stop = stoppedAt(stderr, exitCode);
   const output = [
     ...[stdout, withoutNotes(stderr)].map((text) => failureExcerpt(text.trim(), MAX_STREAM_CHARACTERS)),

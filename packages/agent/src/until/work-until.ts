@@ -46,7 +46,7 @@ export async function workUntil(session: Session, options: UntilOptions): Promis
 
   for (let iterations = begun; ; iterations++) {
     if (turn.status !== "completed" && turn.status !== "truncated") return { status: "stopped", iterations, turn };
-    const check = await checkGoal(options, turn, environment, signal);
+    const check = await checkGoal(options, turn, { environment, masker: session.masker, signal });
     if (signal?.aborted) {
       return { status: "stopped", iterations, turn: { status: "interrupted", text: turn.text, spend: turn.spend } };
     }

@@ -7,10 +7,12 @@ const MAX_STORED_LENGTH = 10_000;
 export class InputHistory {
   readonly #file: string;
   readonly #entries: string[];
+  readonly #holdsSecret: (text: string) => boolean;
   #position: number;
   #unsent = "";
 
-  constructor(file: string) {
+  constructor(file: string, holdsSecret: (text: string) => boolean) {
+    this.#holdsSecret = holdsSecret;
     const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
     const kept = lines.slice(-MAX_ENTRIES);
     if (lines.length > 2 * MAX_ENTRIES) writeFileSync(file, `${kept.join("\n")}\n`);
@@ -20,12 +22,12 @@ export class InputHistory {
     this.#position = kept.length;
   }
 
-  /** Adds an entry. One that is huge, or not `lasting`, is kept only until the program ends. */
+  /** Adds an entry. One that is huge, holds a secret or is not `lasting`, is kept only until the program ends. */
   add(text: string, { lasting }: { lasting: boolean }): void {
     const isNew = text !== this.#entries.at(-1);
     if (isNew) this.#entries.push(text);
     this.#position = this.#entries.length;
-    if (!isNew || !lasting || text.length > MAX_STORED_LENGTH) return;
+    if (!isNew || !lasting || text.length > MAX_STORED_LENGTH || this.#holdsSecret(text)) return;
     appendFileSync(this.#file, `${encodeURIComponent(text.toWellFormed())}\n`, { mode: 0o600 });
   }
 

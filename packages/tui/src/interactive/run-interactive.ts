@@ -39,7 +39,6 @@ export async function runInteractive(options: InteractiveOptions): Promise<{ rea
   const transcript = new Transcript(canvasFor(terminal.output, theme, env.COLORFGBG), display.print);
   const view = new SessionView(transcript);
   const dialogs = new Dialogs(display.refresh);
-  const history = new InputHistory(join(host.store.home, "input-history"));
   const own = await loadUserCommands(host.folders, builtInCommands);
   const conversation = new Conversation({
     host,
@@ -49,6 +48,8 @@ export async function runInteractive(options: InteractiveOptions): Promise<{ rea
     tools: own.tools,
     onChange: display.refresh,
   });
+  const holdsSecret = (text: string): boolean => conversation.session.masker.mask(text) !== text;
+  const history = new InputHistory(join(host.store.home, "input-history"), holdsSecret);
 
   let quit = (): void => undefined;
   const quitting = new Promise<void>((resolve) => {

@@ -15,11 +15,12 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { codeOf, ifMissing } from "../../environment/system-error.js";
 import { fromRaw, isText, onDisk, type RawText, toRaw } from "../../git/raw-text.js";
+import { hasSecretName } from "../../secrets/recognize.js";
 import { keepLargeFile, LARGE_FILE_BYTES, sizeAndTime } from "../store/linked-files.js";
 import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
 import { SnapshotError } from "../store/snapshot-error.js";
 import { EMPTY_TREE, type Entry, type PathCategory, writeFolder } from "../store/trees.js";
-import { type FolderKind, fileCategory, folderKind, hasSecretName, IgnoreFiles, isListedOnly } from "./categories.js";
+import { type FolderKind, fileCategory, folderKind, IgnoreFiles, isListedOnly } from "./categories.js";
 import { contentStampOf, type IndexedFile, Repository, rawTextAt, type Surroundings, stampOf } from "./repository.js";
 import type { AtRisk, Scan, ScannedFile, ScannedFolder, ScannedRepository } from "./scan-cache.js";
 
