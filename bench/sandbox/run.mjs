@@ -54,9 +54,9 @@ async function compare(rounds) {
     };
     return measure(exec, workingDirectory).finally(() => environment.cleanup());
   }
-  const install = (options, flags = "") =>
+  const install = (options) =>
     inProject(options, async (exec, project) => {
-      const ms = await time(() => exec(`${INSTALL} ${flags}`));
+      const ms = await time(() => exec(INSTALL));
       assert.equal(
         readdirSync(join(project, "node_modules")).filter((name) => NAMES.includes(name)).length,
         NAMES.length,
@@ -75,8 +75,8 @@ async function compare(rounds) {
     const [bare, forwarded, proxied] = await medians(rounds, [
       () => install({ sandbox: "off" }),
       () => install(confined),
-      // A registry elsewhere is reached through the proxy's own port, and an empty list of exceptions sends this one there too.
-      () => install(confined, "--noproxy=none.invalid"),
+      // With no port named, none is forwarded, so this takes the way that a registry elsewhere would.
+      () => install({ sandbox: "os", allowDomains: ["127.0.0.1"] }),
     ]);
     const row = (ms) => ({ ms: Math.round(ms), ratio: Number((ms / bare).toFixed(2)) });
     console.table({

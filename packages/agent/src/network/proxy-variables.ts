@@ -5,8 +5,8 @@ const OWN_LOOPBACK = ["localhost", "127.0.0.1", "::1", "0.0.0.0"];
 
 /** With these, npm and pnpm give up on a registry on loopback in a second, where they would take over a minute. */
 const SHORT_WAITS: Variables = { npm_config_fetch_retry_mintimeout: "100", npm_config_fetch_retry_maxtimeout: "1000" };
-/** These two take a refusal by a proxy for bad luck. */
-const NO_RETRIES: Variables = { PIP_RETRIES: "0", CARGO_NET_RETRY: "0" };
+/** These two take a refusal for bad luck. pip says what went wrong only when it tries again. */
+const FEW_RETRIES: Variables = { PIP_RETRIES: "1", CARGO_NET_RETRY: "0" };
 
 /** A command's variables, with those that send its programs to the proxy. */
 export function withProxyVariables(env: Variables, port: number, allowed: readonly Domain[]): Variables {
@@ -26,7 +26,7 @@ export function withProxyVariables(env: Variables, port: number, allowed: readon
   return {
     ...SHORT_WAITS,
     // Node warns of this variable, so it is set only where it can help.
-    ...(allowed.length === 0 ? NO_RETRIES : { NODE_USE_ENV_PROXY: "1" }),
+    ...(allowed.length === 0 ? FEW_RETRIES : { NODE_USE_ENV_PROXY: "1" }),
     ...env,
     ...usual,
     ...Object.fromEntries([...inLowerCase, ...forJava]),
