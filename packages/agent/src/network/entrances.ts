@@ -11,7 +11,7 @@ export type Route =
   | { readonly kind: "namespace"; readonly enter: string[] }
   /** They have a network that we cannot enter, but see `folder`, and can run `node`. */
   | { readonly kind: "relay"; readonly folder: string; readonly node: string }
-  /** They have this machine's network, and a policy says which of its ports they may use. */
+  /** They have this machine's network, and a policy keeps them to its loopback. */
   | { readonly kind: "host" };
 
 /** Serves a connection to a forwarded port, or to the proxy itself, whose port is given as 0. */

@@ -20,8 +20,6 @@ export interface NetworkUse {
   readonly env: Variables;
   /** What to put before the command, inside the sandbox. */
   readonly relay: string[];
-  /** The ports of the loopback that lead out: the proxy's, and those of allowed servers. */
-  readonly ports: number[];
   /** What to tell about the network, once the command has ended. */
   notes(command: string, result: ExecResult): string[];
   /** Takes back what was allowed for this command alone. */
@@ -85,7 +83,6 @@ export class SandboxNetwork implements NetworkLimits {
     return {
       env: withProxyVariables(env, proxyPort, allowed),
       relay,
-      ports: [proxyPort, ...forwarded],
       notes(command, result) {
         if (running.failures.size > 0) return describeFailures([...running.failures.values()], remedy);
         if (taken.length === 0 || result.exitCode === 0) return explainWithoutProxy(command, result, remedy);

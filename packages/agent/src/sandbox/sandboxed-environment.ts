@@ -26,7 +26,7 @@ export interface ConfinedCommand extends Launch {
   /** Whether it may reach any host. */
   mayDownload: boolean;
   /** Its way to the proxy, if it has one. */
-  network?: Pick<NetworkUse, "relay" | "ports">;
+  network?: Pick<NetworkUse, "relay">;
 }
 
 /** What all sandboxes share. Commands are confined by a subclass; file tools run here, and keep to the same rules. */

@@ -31,7 +31,8 @@ const BASE = [
   '(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))',
   services("system.opendirectoryd.libinfo", "system.opendirectoryd.membership", "bsd.dirhelper", "logd", "FSEvents"),
   services("system.logger", "system.notification_center", "PowerManagement.control"),
-  // Tests start servers and call them. macOS has one loopback, so this opens the user's own local servers too.
+  // Tests start servers and call them. macOS has one loopback, so this opens our proxy and the user's own servers too.
+  // Go checks certificates through `trustd`, which is left out: it can fetch.
   '(allow network-bind network-inbound (local ip "*:*"))',
   '(allow network-outbound (remote ip "localhost:*"))',
 ];
@@ -43,17 +44,8 @@ const NETWORK = [
   services("SystemConfiguration.DNSConfiguration", "SystemConfiguration.configd"),
 ];
 
-/** The proxy's port and those of allowed servers. Go checks certificates through `trustd`, which is left out: it can fetch. */
-const throughPorts = (ports: readonly number[]): string[] =>
-  ports.map((port) => `(allow network-outbound (remote ip "localhost:${port}"))`);
-
 /** The arguments of sandbox-exec. Paths go in as parameters, so that no file name can be read as policy. */
-export function seatbeltArguments(
-  rules: FileRule[],
-  temporaryDirectory: string,
-  allowNetwork: boolean,
-  ports: readonly number[] = [],
-): string[] {
+export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string, allowNetwork: boolean): string[] {
   // The last rule that matches decides, but only among rules for the same operation: one for `file-read*` would never
   // undo one for `file-read-data`. So each operation is spelled the same way throughout.
   const ordered = outermostFirst(rules);
@@ -72,7 +64,7 @@ export function seatbeltArguments(
     "(allow system-socket (socket-domain AF_UNIX))",
     '(allow network-bind network-inbound network-outbound (subpath (param "TEMPORARY")))',
   ];
-  const profile = [...BASE, ...ownSockets, ...(allowNetwork ? NETWORK : throughPorts(ports)), ...statements].join("\n");
+  const profile = [...BASE, ...ownSockets, ...(allowNetwork ? NETWORK : []), ...statements].join("\n");
   return [
     "-p",
     profile,
@@ -102,7 +94,7 @@ export class SeatbeltEnvironment extends SandboxedEnvironment {
   }
 
   protected async confine(command: ConfinedCommand): Promise<Launch> {
-    const { argv, cwd, env, rules, forbidden, network } = command;
+    const { argv, cwd, env, rules, forbidden } = command;
     // Unlike a mount, a rule can also guard a path that does not exist yet.
     const guards = forbidden.map((path): FileRule => ({ path, access: "read" }));
     const caches = await this.cachesFor(command);
@@ -112,7 +104,6 @@ export class SeatbeltEnvironment extends SandboxedEnvironment {
       [...rules, ...caches.rules, ...guards],
       this.temporaryDirectory,
       this.options.allowNetwork ?? false,
-      network?.ports,
     );
     return {
       argv: [SANDBOX_EXEC, ...policy, "--", ...argv],
