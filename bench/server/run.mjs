@@ -110,7 +110,7 @@ async function whileReading(origin) {
       assert.equal((await call(`${origin}/validate`, { dot: largest })).edges, 499_848),
     "refusing to run them": async () => assert.equal(await refusal(), 413),
     "starting 2,000 nodes": async () => {
-      const { id } = await call(`${origin}/pipelines`, { dot: runnable });
+      const { id } = await call(`${origin}/pipelines`, { dot: runnable, model: "ollama/never-asked" });
       await call(`${origin}/pipelines/${id}/cancel`, {});
     },
   };
