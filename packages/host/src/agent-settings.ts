@@ -1,4 +1,5 @@
-import type { McpServers, PermissionOptions, SandboxKind } from "@attractor/agent";
+import { Masker, type McpServers, type PermissionOptions, type SandboxKind } from "@attractor/agent";
+import { isSecretName } from "@attractor/agent/internal";
 import {
   type Config,
   expand,
@@ -46,6 +47,20 @@ export function agentSettings(config: Config): AgentSettings {
 export function commandVariables(config: Config): Variables {
   const keys = [...keyVariablesOf(config), "ATTRACTOR_TOKEN"];
   return Object.fromEntries(Object.entries(config.env).filter(([name]) => !keys.includes(name)));
+}
+
+/** The secrets that only the settings know of: providers' keys under any name, and those in the user's own `.env`. */
+export function configuredSecrets(config: Config): Record<string, string> {
+  const keys = keyVariablesOf(config);
+  const secrets = [...config.variables].filter(
+    ([name, { origin }]) => keys.includes(name) || (origin.startsWith(config.locations.user) && isSecretName(name)),
+  );
+  return Object.fromEntries(secrets.map(([name, { value }]) => [name, value]));
+}
+
+/** What keeps secrets out of the work in a folder. */
+export function maskerFor(config: Config, workspace?: string): Masker {
+  return new Masker({ variables: config.env, secrets: configuredSecrets(config), workspace });
 }
 
 /** The servers to start. One that lacks a variable is left out with a warning, unless it is required. */

@@ -10,7 +10,7 @@ import {
 import type { PlanningOptions, ResumeOptions, RunOptions, RunServices } from "@attractor/pipeline";
 import { promptProblems } from "@attractor/pipeline/internal";
 import { type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
-import { agentSettings, mcpServersOf } from "./agent-settings.js";
+import { agentSettings, configuredSecrets, mcpServersOf } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
 import { createClient } from "./client.js";
 import type { ModelFlags } from "./sessions.js";
@@ -21,6 +21,7 @@ export function runServices(config: Config, warn: (message: string) => void): Ru
   return {
     client,
     env: config.env,
+    secrets: configuredSecrets(config),
     mcpServers: mcpServersOf(config, warn),
     chooseModel: (provider) => chooseModel(config, client, provider),
   };

@@ -12,7 +12,7 @@ import {
 } from "@attractor/agent";
 import { type Config, SettingsError } from "@attractor/config";
 import { getModelInfo, type ReasoningEffort } from "@attractor/llm";
-import { type AgentSettings, agentSettings, commandVariables, mcpServersOf } from "./agent-settings.js";
+import { type AgentSettings, agentSettings, commandVariables, maskerFor, mcpServersOf } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
 import { createClient } from "./client.js";
 
@@ -145,6 +145,7 @@ export async function openSession(
       model,
       provider,
       mcpServers,
+      masker: maskerFor(config, environment.workingDirectory),
       snapshots: takesSnapshots(workingDirectory),
       profile: flags.profile,
       systemPrompt: settings.systemPrompt,

@@ -11,5 +11,4 @@ export { RunReader } from "./runs/inspect/read-run.js";
 export { planFork, planResume, planRun, type RunPlan } from "./runs/remote/plan-run.js";
 export type { Attempted, ReplicaOptions, RunReplica } from "./runs/remote/run-replica.js";
 export { openingOf } from "./runs/runs.js";
-export { secretValues, withoutSecrets } from "./stages/memory/secrets.js";
 export { openReplica } from "./start.js";

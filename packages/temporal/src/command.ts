@@ -1,6 +1,5 @@
 import { agentSettings, temporalOptions } from "@attractor/host";
 import { runServices } from "@attractor/host/runs";
-import { secretValues } from "@attractor/pipeline/internal/driver";
 import manifest from "../package.json" with { type: "json" };
 import { connectTemporal } from "./client/temporal-runs.js";
 import type { CommandEntry } from "./command-entry.js";
@@ -23,16 +22,15 @@ export const entry: CommandEntry = {
 
   async work(config, options, warn) {
     const { queue, concurrency, max_ignored_mb: maxIgnoredMb } = config.settings.temporal;
-    const { client, chooseModel, mcpServers } = runServices(config, warn);
+    const { client, chooseModel, mcpServers, secrets } = runServices(config, warn);
     const { sandboxSettings, permissions } = agentSettings(config);
-    const variables = Object.fromEntries([...config.variables].map(([name, { value }]) => [name, value]));
     const temporal = temporalOptions(config);
     const runtime = await installRuntime(warn);
     const starting = startWorker({
       ...{ ...temporal, ...options, client, chooseModel, mcpServers, queue },
       concurrency: options.concurrency ?? concurrency,
       maxIgnoredBytes: maxIgnoredMb * BYTES_PER_MB,
-      secrets: secretValues(variables, client?.keyVariables),
+      secrets,
       paths: { ...sandboxSettings, protectedPaths: permissions.protectedPaths },
     });
     // A runtime that no worker has used would keep the process alive.

@@ -45,8 +45,8 @@ export interface WorkerOptions
   readonly concurrency?: number;
   /** The size up to which a file or folder that git ignores goes on to the next stage. By default 20 MB. */
   readonly maxIgnoredBytes?: number;
-  /** Values to keep out of the history and the transcripts, besides those of the secrets in `env`. */
-  readonly secrets?: readonly string[];
+  /** Values, by name, to keep out of the history and the transcripts, besides those of the secrets in `env`. */
+  readonly secrets?: Readonly<Record<string, string>>;
   /** They replace a run's paths outside its repository, which are another machine's. */
   readonly paths?: Pick<SandboxSettings, "writable" | "readable" | "hidden"> &
     Pick<PermissionOptions, "protectedPaths">;

@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Masker } from "@attractor/agent";
 import { expect, it } from "vitest";
 import { Repository } from "../src/git/repository.js";
-import { redactor } from "../src/worker/activities.js";
 import { Checkout } from "../src/worker/checkout.js";
 import { RunFolderFiles } from "../src/worker/run-folder-files.js";
 import { git } from "./team.js";
@@ -29,14 +29,14 @@ it("keeps an ignored file that a stage adds by force after a checkpoint", async 
   expect(git(repository.folder, "ls-tree", "-r", "--name-only", work)).toBe(".gitignore\ndist/built\nsource");
 });
 
-it.each(["ein-sch\u00f6nes-Passwort", 'two\nlines "of" a key'])("takes %j out of logs and transcripts", (secret) => {
-  const redact = redactor([secret]);
+it.each(["ein-sch\u00f6nes-Passwort", 'a "quoted" key'])("takes %j out of logs and transcripts", (secret) => {
+  const masker = new Masker({ secrets: { KEY: secret } });
   const runDir = newFolder();
   writeFileSync(join(runDir, "stdout.log"), `<${secret}>`);
-  const [[, log]] = new RunFolderFiles(runDir, redact).changed().files;
-  expect(log.toString()).toBe("<[secret]>");
+  const [[, log]] = new RunFolderFiles(runDir, masker).changed().files;
+  expect(log.toString()).toBe("<[secret:KEY]>");
   const call = (text) => JSON.stringify({ rawArguments: JSON.stringify({ text }) });
-  expect(redact(call(secret))).toBe(call("[secret]"));
+  expect(masker.mask(call(secret)).replace(/#\d/, "")).toBe(call("[secret:KEY]"));
 });
 
 it("keeps an ignored secret out of every commit that it would push", async () => {

@@ -168,7 +168,7 @@ describe.concurrent("two workers", () => {
       const { last, stdout, stderr } = await project.start(["run", "p.dot", ...flags], rewriting(project, url)).done;
       expect(last.path, stderr).toEqual(["start", "leak", "big", "found", "exit"]);
       const history = (await historiesOf(last)).join("");
-      expect(history).toContain("token [secret] key , [secret]");
+      expect(history).toContain("token [secret:DEPLOY_TOKEN] key , [secret:ANTHROPIC_API_KEY]");
       expect(history.length).toBeLessThan(300_000);
       const inRemote = git(
         project.remote,

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { SessionEvent } from "@attractor/agent";
-import { messageOf } from "@attractor/agent/internal";
+import { Masker, messageOf } from "@attractor/agent/internal";
 import { logLevels, type Settings } from "@attractor/config";
 import type { RunEvent } from "@attractor/pipeline";
 
@@ -16,13 +16,22 @@ const MAX_BYTES = 5_000_000;
 export function openLog(settings: Settings, warn: (message: string) => void): Log {
   const file = settings.log.file ?? join(settings.home, "attractor.log");
   let threshold = logLevels.indexOf(settings.log.level);
+  // Events come masked. This is for the messages of errors.
+  let masker: Masker | undefined;
   return (level, event, fields) => {
     if (logLevels.indexOf(level) > threshold) return;
     try {
       const stats = statSync(file, { throwIfNoEntry: false });
       if (!stats) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
       else if (stats.isFile() && stats.size > MAX_BYTES) renameSync(file, `${file}.1`);
-      const line = JSON.stringify({ time: new Date().toISOString(), level, event, pid: process.pid, ...fields });
+      masker ??= new Masker({ variables: process.env });
+      const line = JSON.stringify({
+        time: new Date().toISOString(),
+        level,
+        event,
+        pid: process.pid,
+        ...masker.maskData(fields),
+      });
       appendFileSync(file, `${line}\n`, { mode: 0o600 });
     } catch (error) {
       threshold = logLevels.indexOf("off");

@@ -11,6 +11,7 @@ export interface Pause {
     | "question"
     | "approval"
     | "provider"
+    | "secret"
     | "storage";
   readonly reason: string;
   readonly node?: string;

@@ -47,6 +47,8 @@ export interface StageWork {
   readonly verification?: VerificationResult;
   /** What its command or its last check printed, if that failed. */
   readonly logs?: readonly FailureLog[];
+  /** The masks that stand for secrets in its outcome. */
+  readonly masks?: readonly string[];
   /** What its child run went past. */
   readonly inChild?: Shortfalls;
   /** The tests that it added under `@tests`: a file as its path, and a case in an older file as `path#title`. */

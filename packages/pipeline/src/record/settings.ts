@@ -34,6 +34,8 @@ export interface RunSettings extends Omit<ChangeableOptions & StartOptions, keyo
   /** For a child run, whether a model may write in the workspace before it or beside it. */
   readonly followsModel?: boolean;
   readonly variables: Readonly<Record<string, string>>;
+  /** The masks that stand for secrets in the goal and the variables. */
+  readonly masks?: readonly string[];
   /** The models that were chosen for want of a name, by the provider that was asked for, or "" for any. */
   readonly chosenModels?: Readonly<Record<string, ModelReference>>;
   /** The workspace, as a real path. */

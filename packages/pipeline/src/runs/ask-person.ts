@@ -98,7 +98,7 @@ function takeFromInbox(run: RunScope, question: Question): Asked | undefined {
 }
 
 function accept(run: RunScope, question: Question, value: string, consumes?: number): Asked {
-  run.ledger.append({ type: "memo", serial: question.serial, key: question.id, value }, { sync: true, consumes });
+  run.note(question.serial, question.id, value, consumes);
   return { type: "answered", value };
 }
 

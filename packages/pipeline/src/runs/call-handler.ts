@@ -2,6 +2,7 @@ import { messageOf } from "@attractor/agent/internal";
 import { StoreError } from "@attractor/store";
 import * as z from "zod";
 import { failure, STAGE_STATUSES } from "../engine/outcome.js";
+import { MissingSecretError } from "../stages/commands/secret-values.js";
 import type { Handler, StageResult } from "../stages/context/handler.js";
 import type { BuiltInHandler, StageContext } from "../stages/context/stage-context.js";
 import { isStorageFailure } from "./storage-failure.js";
@@ -28,6 +29,8 @@ export async function callHandler(handler: Handler | BuiltInHandler, stage: Stag
     return checked(result instanceof Promise ? await withGrace(result, stage.signal) : await result);
   } catch (error) {
     if (error instanceof StoreError || isStorageFailure(error)) throw error;
+    if (error instanceof MissingSecretError)
+      return { status: "paused", pause: { cause: "secret", reason: error.message } };
     return failure(messageOf(error));
   }
 }

@@ -29,7 +29,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   const { ledger } = run;
   const { aroundStage = (_, perform) => perform() } = run.services;
   const attempts = new Set<Attempt & { readonly serial: number }>();
-  const checkpoint = new CheckpointWriter(ledger, (node) => run.emit({ type: "checkpoint_saved", node }), run.abandon);
+  const checkpoint = new CheckpointWriter(run, (node) => run.emit({ type: "checkpoint_saved", node }), run.abandon);
   const waits = new Map<number, Wait<Executed>>();
   // Its times count from now.
   const scheduler = new Scheduler({

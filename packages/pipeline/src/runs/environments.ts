@@ -42,7 +42,11 @@ export class Environments {
 
   /** Runs a command of the author's, of whatever kind. It is confined if it could run what a model has written. */
   async run(stage: StageContext, script: string, given: ExecOptions): Promise<AuthorsResult> {
-    const options = { ...given, workingDirectory: given.workingDirectory ?? stage.workspace };
+    const options = {
+      ...given,
+      maskOutput: stage.maskOutput,
+      workingDirectory: given.workingDirectory ?? stage.workspace,
+    };
     if (!this.#confinement.confines(stage.node)) return this.local.execCommand(script, options);
 
     const environment = await this.#authorsSandbox(stage, options.workingDirectory);

@@ -58,8 +58,11 @@ export async function executeStage(
   if (result.status === "success" && violation === undefined && !(await learnFrom(stage, result, signal)))
     return undefined;
 
+  result = run.masker.maskData(result, stage.masks);
+  stage.files.maskReport();
   const { serial } = order;
-  const work = { node: node.id, ...stage.work, ...watched, durationMs: Math.round(performance.now() - began) };
+  const masks = stage.masks.size > 0 ? [...stage.masks] : undefined;
+  const work = { node: node.id, masks, ...stage.work, ...watched, durationMs: Math.round(performance.now() - began) };
   if (result.status === "paused")
     return { event: { type: "stage_paused", serial, pause: withUsage(run, result.pause) }, work, files: stage.files };
 

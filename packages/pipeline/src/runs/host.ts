@@ -1,13 +1,13 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Masker } from "@attractor/agent";
 import { Client } from "@attractor/llm";
 import { Store } from "@attractor/store";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import { backendAgent } from "../stages/agents/backend-agent.js";
 import { builtInAgent } from "../stages/agents/built-in-agent.js";
 import type { AgentRole, StageAgent } from "../stages/context/stage-agent.js";
-import { secretValues } from "../stages/memory/secrets.js";
 import { type Git, gitWith } from "../workspace/git.js";
 import type { RunServices } from "./options.js";
 
@@ -20,8 +20,8 @@ export interface Host extends RunServices {
   readonly client: Client;
   /** Without the keys of model providers, and without the server's token. */
   readonly env: Readonly<Record<string, string | undefined>>;
-  /** The values of the variables that are secret, those keys included. */
-  readonly secrets: readonly string[];
+  /** What keeps secrets, those keys included, out of a run in this folder. */
+  maskerFor(workspace: string | undefined): Masker;
   readonly git: Git;
   /** The agent that plays a part in a node's stages. */
   agentFor(node: PipelineNode, role: AgentRole): StageAgent;
@@ -35,7 +35,6 @@ export async function openHost(services: RunServices): Promise<Host> {
   const keys = new Set([...client.keyVariables, SERVER_TOKEN_VARIABLE]);
   const env = Object.fromEntries(Object.entries(variables).filter(([name]) => !keys.has(name)));
   const store = typeof given === "string" ? await Store.open(given) : given;
-  const secrets = secretValues(variables, client.keyVariables);
   const builtIn = builtInAgent({ ...services, store, client });
   const standIn = services.backend ? backendAgent(services.backend) : builtIn;
   const agentFor: Host["agentFor"] = (_node, role) => (role === "worker" || role === "planner" ? standIn : builtIn);
@@ -44,9 +43,14 @@ export async function openHost(services: RunServices): Promise<Host> {
     store,
     client,
     env,
-    secrets,
+    maskerFor: (workspace) => maskerOf({ ...services, client }, workspace),
     agentFor,
     git: gitWith(env),
     close: () => store !== given && store.close(),
   };
+}
+
+export function maskerOf({ env: variables = process.env, client, secrets }: RunServices, workspace?: string): Masker {
+  const keys = (client?.keyVariables ?? []).map((name) => [name, variables[name]]);
+  return new Masker({ variables, secrets: { ...Object.fromEntries(keys), ...secrets }, workspace });
 }

@@ -18,7 +18,7 @@ import { realOrResolved } from "../workspace/project.js";
 import { fileName } from "../workspace/run-folder/files.js";
 import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
 import { withChildrenIn } from "./child-source.js";
-import type { Host } from "./host.js";
+import { type Host, maskerOf } from "./host.js";
 import type { Hold, Run, RunToOpen } from "./open-run.js";
 import { openRun } from "./open-run.js";
 import type { RunOptions } from "./options.js";
@@ -58,12 +58,22 @@ export async function newRunOf(input: string | PipelineSource, options: RunOptio
   const source = withChildrenIn(cwd, ".", read);
   const defaults = {
     ...initialSettings(options),
-    goal: options.goal,
-    variables: options.variables ?? {},
+    ...maskedInputs(options, cwd),
     cwd,
     project: memoryProject(cwd, options.env),
   };
   return { source, prepared: prepareRun(source, defaults, options), defaults, options };
+}
+
+/** A secret from a variable or a file is stored as its mask, since a resume can find it again. */
+function maskedInputs(options: RunOptions, cwd: string): Pick<RunSettings, "goal" | "variables" | "masks"> {
+  const { goal, variables = {} } = options;
+  const masks = new Set<string>();
+  const inputs = maskerOf(options, options.simulate ? undefined : cwd).maskData(
+    { goal, variables: { ...variables } },
+    masks,
+  );
+  return { ...inputs, ...(masks.size > 0 && { masks: [...masks] }) };
 }
 
 /** Checks all that a new run needs, claims it and its workspace, and journals its start. */

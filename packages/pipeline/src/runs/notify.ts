@@ -16,6 +16,7 @@ export async function notify(run: RunScope, result: RunResult): Promise<void> {
   try {
     const { exitCode, stderr } = await environment.execCommand(command, {
       timeoutMs: TIMEOUT_MS,
+      maskOutput: () => run.masker.stream(),
       stdin: JSON.stringify(result),
       env: {
         ATTRACTOR_RUN_ID: run.id,

@@ -29,6 +29,8 @@ export interface RunServices {
   readonly mcpServers?: McpServers;
   /** The variables that commands start from. By default this process's. */
   readonly env?: Readonly<Record<string, string | undefined>>;
+  /** More values to mask, by name, besides the secrets in `env` and in the workspace's files. */
+  readonly secrets?: Readonly<Record<string, string>>;
   /** Handlers by node type. One with the name of a built-in type replaces it. */
   readonly handlers?: Readonly<Record<string, Handler>>;
   readonly backend?: Backend;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { Budget } from "@attractor/agent";
+import { Budget, type Masker } from "@attractor/agent";
+import { mapStrings } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import type { Ending, StageOrder } from "../engine/protocol.js";
 import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
@@ -21,6 +22,9 @@ import { Confinement } from "./confinement.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
 import type { RemoteStage } from "./remote-stage.js";
+
+/** The memo that lists the masks in an attempt's other memos. */
+const MASKS = "masks";
 
 /** Why a driver stops: the engine's word, somebody's request, or a fault of our own. */
 export type Halt =
@@ -68,6 +72,7 @@ export class RunScope {
   readonly bounds: Bounds;
   readonly ledger: Ledger;
   readonly budget: Budget;
+  readonly masker: Masker;
   readonly inbox: Inbox;
   readonly answeredProviders: Set<string>;
   /** The `protect` globs that have been looked for in the workspace. */
@@ -101,6 +106,11 @@ export class RunScope {
     this.remoteStage = remoteStage;
     this.save = parent?.save ?? remoteStage?.save ?? (() => Promise.resolve());
     this.#listener = listener;
+    this.masker =
+      parent?.settings.cwd === settings.cwd
+        ? parent.masker
+        : host.maskerFor(settings.simulate ? undefined : settings.cwd);
+    this.masker.addVariables(pipeline.variables);
     this.halted = new Promise((resolve) => {
       this.#resolveHalted = resolve;
     });
@@ -167,7 +177,28 @@ export class RunScope {
 
   /** Journals something and tells the listener of it. */
   remark(remark: Remark, consumes?: number): void {
-    this.ledger.append({ type: "remark", remark }, { consumes });
+    this.ledger.append({ type: "remark", remark: this.masker.maskData(remark) }, { consumes });
+  }
+
+  /** Journals a value for an attempt, without its secrets. */
+  note(serial: number, key: string, value: unknown, consumes?: number): void {
+    const earlier = this.#masksInMemos(serial);
+    const masks = new Set(earlier);
+    const masked = this.masker.maskData(value, masks);
+    if (masks.size > earlier.length) this.ledger.append({ type: "memo", serial, key: MASKS, value: [...masks] });
+    this.ledger.append({ type: "memo", serial, key, value: masked }, { sync: true, consumes });
+  }
+
+  /** What was noted, with its secrets. */
+  recall(serial: number, key: string): unknown {
+    const masks = this.#masksInMemos(serial);
+    const value = this.ledger.recall(serial, key);
+    return masks.length === 0 ? value : mapStrings(value, (text) => this.masker.unmask(text, masks));
+  }
+
+  #masksInMemos(serial: number): string[] {
+    const masks = this.ledger.recall(serial, MASKS);
+    return Array.isArray(masks) ? masks : [];
   }
 
   /** Notes which journal holds an attempt's work, for those who read along. */

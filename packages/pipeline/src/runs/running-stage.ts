@@ -1,10 +1,12 @@
-import type { Approver, Budget, Spend } from "@attractor/agent";
+import type { Approver, Budget, Masker, MaskStream, Spend } from "@attractor/agent";
+import type { Context } from "../engine/context.js";
 import type { StageOrder } from "../engine/protocol.js";
 import type { Pipeline } from "../language/graph/pipeline.js";
 import { rememberedKey } from "../record/memos.js";
 import type { Remark } from "../record/records.js";
 import { type RunSettings, usesMemory } from "../record/settings.js";
 import type { VerificationResult } from "../record/verification.js";
+import { contextForHandler } from "../stages/commands/secret-values.js";
 import type { Interviewer } from "../stages/context/interviewer.js";
 import type { AgentRole, Conversation, ConversationRequest, StageAgent } from "../stages/context/stage-agent.js";
 import type {
@@ -41,6 +43,10 @@ export interface StageParts {
 export class RunningStage extends StageView implements StageContext {
   readonly settings: RunSettings;
   readonly budget: Budget;
+  readonly masker: Masker;
+  /** The masks that have been put into its commands' output and its result. */
+  readonly masks = new Set<string>();
+  declare readonly context: Context;
   readonly workingCopy: Workspace;
   readonly workspace: string;
   readonly changes: ChangeTracker;
@@ -65,15 +71,17 @@ export class RunningStage extends StageView implements StageContext {
     this.workingCopy = workingCopy;
     this.workspace = workingCopy.path;
     this.changes = new ChangeTracker(run, this);
-    this.files = new StageFolder(run.settings.runDir, order);
+    this.files = new StageFolder(run.settings.runDir, order, (text) => run.masker.mask(text));
+    this.masker = run.masker;
+    if (run.services.handlers?.[this.node.type]) this.context = contextForHandler(this);
     this.artifacts = new ArtifactStore(run.settings.runDir);
     this.signal = clock ? AbortSignal.any([signal, clock.signal]) : signal;
   }
 
   get memory(): StageMemory | undefined {
-    const { pipeline, settings, store, rootId, services } = this.#run;
+    const { pipeline, settings, store, rootId } = this.#run;
     if (!usesMemory(pipeline, settings)) return undefined;
-    return { entries: store.memory(settings.project ?? settings.cwd), runId: rootId, secrets: services.secrets };
+    return { entries: store.memory(settings.project ?? settings.cwd), runId: rootId };
   }
 
   get shells(): Shells {
@@ -113,6 +121,8 @@ export class RunningStage extends StageView implements StageContext {
     this.budget.add(spend);
   };
 
+  readonly maskOutput = (): MaskStream => this.masker.stream(this.masks);
+
   readonly approve: Approver = (request, signal) =>
     this.#waitForPerson(async () => this.#run.services.approve?.(request, signal) ?? { decision: "pause" });
 
@@ -121,11 +131,11 @@ export class RunningStage extends StageView implements StageContext {
   }
 
   note(key: string, value: unknown): void {
-    this.#run.ledger.append({ type: "memo", serial: this.order.serial, key, value }, { sync: true });
+    this.#run.note(this.order.serial, key, value);
   }
 
   recall<T>(key: string): T | undefined {
-    return this.#run.ledger.recall(this.order.serial, key) as T | undefined;
+    return this.#run.recall(this.order.serial, key) as T | undefined;
   }
 
   save(): Promise<void> {

@@ -49,6 +49,7 @@ const pause = z.object({
     "question",
     "approval",
     "provider",
+    "secret",
     "storage",
   ]),
   reason: z.string(),

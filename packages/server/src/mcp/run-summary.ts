@@ -69,6 +69,7 @@ const WAYS_PAST: Readonly<Record<Pause["cause"], string>> = {
   question: "Its answer is kept, but no process is running it. Call resume_run.",
   approval: "A model needs an approval that only the user can give, by running `attractor resume` in a terminal.",
   provider: "The model's provider failed, as `reason` says. Once that is mended, call resume_run.",
+  secret: "A command needs a secret that only the user can provide, as `reason` says.",
   storage: "It could not save its progress, as `reason` says. Once that is mended, call resume_run.",
 };
 

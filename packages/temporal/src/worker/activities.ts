@@ -1,4 +1,3 @@
-import { withoutSecrets } from "@attractor/pipeline/internal/driver";
 import { ApplicationFailure, CancelledFailure, Context } from "@temporalio/activity";
 import type { Activities, Heartbeat } from "../protocol.js";
 import type { WorkerContext } from "./activity-folder.js";
@@ -19,17 +18,19 @@ export function activitiesOf(worker: WorkerContext): Activities {
       const { attempt, heartbeatTimeoutMs, isLocal } = context.info;
       let latest: Heartbeat = {};
       const beat = (heartbeat: Heartbeat): void => {
-        latest = { ...heartbeat, trouble: heartbeat.trouble && worker.redact(heartbeat.trouble) };
+        latest = { ...heartbeat, trouble: heartbeat.trouble && worker.masker.mask(heartbeat.trouble) };
       };
       const beats = !isLocal && heartbeatTimeoutMs;
       const timer = beats ? setInterval(() => context.heartbeat(latest), beats / BEATS_PER_TIMEOUT) : undefined;
       try {
         const result = await work(worker, job, { attempt, signal: context.cancellationSignal, beat });
-        return result && JSON.parse(worker.redact(JSON.stringify(result)));
+        return worker.masker.maskData(result);
       } catch (error) {
         if (context.cancellationDetails?.cancelRequested) throw new CancelledFailure("It was cancelled.");
         const { name, message } = error instanceof Error ? error : new Error(String(error));
-        const why = context.cancellationDetails?.workerShutdown ? "Its worker was stopped." : worker.redact(message);
+        const why = context.cancellationDetails?.workerShutdown
+          ? "Its worker was stopped."
+          : worker.masker.mask(message);
         const nonRetryable = LASTING_ERRORS.has(name);
         throw ApplicationFailure.create({ message: why.slice(0, MESSAGE_LENGTH), type: name, nonRetryable });
       } finally {
@@ -43,24 +44,4 @@ export function activitiesOf(worker: WorkerContext): Activities {
     fenceOff: wrap(fenceOff),
     endSitting: wrap(endSitting),
   };
-}
-
-/** A shorter value, such as a test database's password, is likely to stand in ordinary text too. */
-const SHORTEST_SECRET = 12;
-
-/** Takes secrets out of a text, which may be JSON, JSON within JSON, or bytes read as Latin-1. */
-export function redactor(values: readonly string[]): (text: string) => string {
-  const long = values.filter((value) => value.length >= SHORTEST_SECRET);
-  // A bare number in JSON must stay a number.
-  const secrets = long.filter((value) => !/^[\d.]+$/.test(value)).flatMap(spellingsOf);
-  return (text) => withoutSecrets(text, secrets);
-}
-
-function spellingsOf(secret: string): string[] {
-  const escaped = [secret, inJson(secret), inJson(inJson(secret))];
-  return [...escaped, ...escaped.map((text) => Buffer.from(text).toString("latin1"))];
-}
-
-function inJson(text: string): string {
-  return JSON.stringify(text).slice(1, -1);
 }

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdir, rm, symlink } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
+import type { Masker } from "@attractor/agent";
 import type { GitVariables } from "@attractor/agent/internal";
 import type { Client } from "@attractor/llm";
 import type { ReplicaOptions, RunSettings } from "@attractor/pipeline/internal/driver";
@@ -20,8 +21,8 @@ export interface WorkerContext extends WorkerOptions {
   /** Where activities get their folders, and those that are in use. */
   readonly stagesFolder: string;
   readonly foldersInUse: Set<string>;
-  /** A text without this worker's secrets. */
-  redact(text: string): string;
+  /** For all that leaves the worker besides a stage's own records, which are masked as they are made. */
+  readonly masker: Masker;
 }
 
 /** The folders and the store of one activity. Nothing in them outlives it. */
@@ -77,7 +78,18 @@ export class ActivityFolder {
     const retry = { ...this.#worker.retry, answered: new Set(answered) };
     return {
       ...{ runId, entries, snapshotFolder: this.snapshotFolder, timeIsUp: false },
-      services: { client, env, chooseModel, mcpServers, handlers, backend, transforms, retry, store: this.store },
+      services: {
+        client,
+        env,
+        secrets: this.#worker.secrets,
+        chooseModel,
+        mcpServers,
+        handlers,
+        backend,
+        transforms,
+        retry,
+        store: this.store,
+      },
       branches: { changes: new Map(), place: this.#folder },
       localize: (settings) => this.#localize({ ...settings, ...given }),
       onRecord: () => undefined,

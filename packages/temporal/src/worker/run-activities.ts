@@ -74,8 +74,8 @@ export async function endSitting(worker: WorkerContext, job: EndJob): Promise<Re
     added.push({ at, record: { type: "run_ended", ...end } });
 
     // Temporal has not yet recorded this end, and may come to another, so it stays out of the journal's pages.
-    const entries = fromLines(Buffer.from(worker.redact(toLines(added))));
-    const { files: runFolder } = new RunFolderFiles(scratch.runDir, worker.redact).changed();
+    const entries = fromLines(Buffer.from(worker.masker.mask(toLines(added))));
+    const { files: runFolder } = new RunFolderFiles(scratch.runDir, worker.masker).changed();
     const files = new Map<string, string | Uint8Array>([...runFolder, [TAIL_FILE, toLines([...job.tail, ...entries])]]);
     await chain.add({ subject: `End: ${end.status}`, state: {}, files }, { ms: END_RETRY_MS });
     await repository.tidy();

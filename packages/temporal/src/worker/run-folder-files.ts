@@ -1,5 +1,6 @@
 import { closeSync, lstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { Masker } from "@attractor/agent";
 import { FILES_FOLDER } from "../git/journal-pages.js";
 
 /** Hosts refuse much larger files. Of a longer log, the end is kept. */
@@ -8,12 +9,12 @@ const MOST_FILE_BYTES = 20_000_000;
 /** The files of a run folder that a checkpoint has yet to take. */
 export class RunFolderFiles {
   readonly #runDir: string;
-  readonly #redact: (text: string) => string;
+  readonly #masker: Masker;
   #stamps = new Map<string, string>();
 
-  constructor(runDir: string, redact: (text: string) => string) {
+  constructor(runDir: string, masker: Masker) {
     this.#runDir = runDir;
-    this.#redact = redact;
+    this.#masker = masker;
   }
 
   /** By their paths in a checkpoint. They count as changed until `markSaved` is called. */
@@ -31,8 +32,10 @@ export class RunFolderFiles {
       if (!stats?.isFile()) continue;
       stamps.set(path, `${stats.ino} ${stats.size} ${stats.mtimeMs}`);
       if (stamps.get(path) === this.#stamps.get(path)) continue;
-      const text = this.#redact(tailOfFile(path, stats.size).toString("latin1"));
-      files.push([join(FILES_FOLDER, relative(this.#runDir, path)), Buffer.from(text, "latin1")]);
+      files.push([
+        join(FILES_FOLDER, relative(this.#runDir, path)),
+        this.#masker.maskBytes(tailOfFile(path, stats.size)),
+      ]);
     }
     const markSaved = (): void => {
       this.#stamps = stamps;

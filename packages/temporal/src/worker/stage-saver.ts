@@ -83,7 +83,7 @@ export class StageSaver {
     this.pending = [...pending];
     this.#savedLength = pending.length;
     this.#journals = new StageJournals(scratch.store, job.run.id);
-    this.#runFolder = new RunFolderFiles(scratch.runDir, worker.redact);
+    this.#runFolder = new RunFolderFiles(scratch.runDir, worker.masker);
     this.#spentBefore = chain.tip?.spend ?? noSpend;
   }
 
@@ -166,7 +166,7 @@ export class StageSaver {
         removed: [STAGE_FOLDER],
         trees: new Map(Array.from(progress.snapshots, (id) => [`${SNAPSHOTS_FOLDER}/${id}`, id])),
         files: new Map<string, string | Uint8Array>([
-          ...texts.map(([path, text]): [string, string] => [path, worker.redact(text)]),
+          ...texts.map(([path, text]): [string, string] => [path, worker.masker.mask(text)]),
           ...runFolder.files,
         ]),
       },

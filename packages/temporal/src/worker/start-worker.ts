@@ -1,15 +1,15 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { Masker } from "@attractor/agent";
 import { Client } from "@attractor/llm";
-import { secretValues } from "@attractor/pipeline/internal/driver";
 import { Store, StoreError } from "@attractor/store";
 import { connect, connectionOptions } from "../client/connection.js";
 import { payloadCodec } from "../git/payload-codec.js";
 import { Remotes } from "../git/remote.js";
 import type { TemporalWorker, WorkerOptions } from "../options.js";
 import { DEFAULT_QUEUE } from "../protocol.js";
-import { activitiesOf, redactor } from "./activities.js";
+import { activitiesOf } from "./activities.js";
 import type { WorkerContext } from "./activity-folder.js";
 import { removeFolder } from "./activity-folder.js";
 
@@ -53,21 +53,24 @@ export async function startWorker(options: WorkerOptions): Promise<TemporalWorke
 }
 
 async function openContext(options: WorkerOptions, store: Store): Promise<WorkerContext> {
-  const { env = process.env, apiKey, secrets = [] } = options;
+  const { env = process.env, apiKey = "" } = options;
   const client = options.client ?? Client.fromEnv(env);
   const folder = claimFolder(store);
   const stagesFolder = join(folder, "stages");
   await removeFolder(stagesFolder);
   const withoutKeys = Object.entries(env).filter(
-    ([name, value]) => !client.keyVariables.includes(name) && value !== apiKey,
+    ([name, value]) => !client.keyVariables.includes(name) && (apiKey === "" || value !== apiKey),
   );
   const variables = Object.fromEntries(withoutKeys);
+  const keys = Object.fromEntries(client.keyVariables.map((name) => [name, env[name] ?? ""]));
+  const secrets = { ...keys, ...options.secrets, TEMPORAL_API_KEY: apiKey };
   const remotes = new Remotes(folder, variables);
   return {
     ...{ ...options, home: store.home, client, env: variables, stagesFolder, foldersInUse: new Set() },
     remotes,
     temporal: await connect(options, remotes),
-    redact: redactor([...secretValues(env, client.keyVariables), ...secrets, apiKey ?? ""]),
+    secrets,
+    masker: new Masker({ variables: env, secrets }),
   };
 }
 

@@ -125,6 +125,7 @@ function flagFor({ cause, node = "NODE", used = 0, domains }: Pause, { costUsd, 
     case "approval":
       return domains?.map((domain) => `--allow-domain ${shellWord(domain)}`).join(" ") ?? "--permissions full";
     case "provider":
+    case "secret":
     case "storage":
       return "";
   }

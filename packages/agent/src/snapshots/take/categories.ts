@@ -19,19 +19,6 @@ const MARKERS = ["pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt", "conda-meta"];
 const LITTER_FILE = /^(\.DS_Store|Thumbs\.db|\.coverage|\.eslintcache|\.phpunit\.result\.cache)$|\.(pyc|tsbuildinfo)$/;
 const IGNORED_LITTER_FILE = /\.(log|pid|swp)$/;
 
-const SECRET_FILES = [
-  /(^|\/)\.env(rc|[.-].*)?$|\.env$/,
-  /(^|\/)(\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.git-credentials|\.dev\.vars|\.htpasswd|kubeconfig)$/,
-  /(^|\/)\.?(secrets?|credentials?|service[-_]?account[^/]*)(\.(json|ya?ml|toml|ini|txt|properties))?$/i,
-  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)[^/.]*$|\.(pem|key|p8|p12|pfx|jks|keystore|ppk|tfvars|tfstate(\.backup)?)$/,
-  /(^|\/)\.(ssh|aws|gnupg|secrets)\//,
-];
-
-/** Whether files of this name usually hold passwords or keys. */
-export function hasSecretName(path: string): boolean {
-  return SECRET_FILES.some((name) => name.test(path)) && !/\.(example|sample|template|dist)$/.test(path);
-}
-
 /** What a folder passes on to all that is in it. */
 export interface FolderKind {
   readonly isIgnored: boolean;

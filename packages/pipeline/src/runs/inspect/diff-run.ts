@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type LocatedChange, Snapshots } from "@attractor/agent";
+import { type LocatedChange, Masker, Snapshots } from "@attractor/agent";
 import { snapshotStoreOf } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { attemptOf, findRun, visitsOf } from "../../record/find-run.js";
@@ -50,7 +50,8 @@ export async function diffRun(store: Store, reference: string, stage?: string | 
     const now = intervals.every(hasEnded) ? undefined : await snapshotNow(store, owner, history, folder);
     changes.push(intervals.map((interval) => ({ after: now, ...interval })).filter(hasEnded));
   }
-  return diffOf(changes, location);
+  const masker = new Masker({ variables: process.env, workspace: history.settings.cwd });
+  return masker.maskData(await diffOf(changes, location));
 }
 
 /** The files of a call that is running or was killed, if they are still there. */

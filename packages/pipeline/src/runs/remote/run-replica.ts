@@ -140,7 +140,7 @@ export class RunReplica {
 
   /** Writes a stage's `status.json`. */
   writeStatus(order: StageOrder, outcome: Outcome): void {
-    new StageFolder(this.settings.runDir, order).writeStatus(outcome);
+    new StageFolder(this.settings.runDir, order, (text) => this.#run.masker.mask(text)).writeStatus(outcome);
   }
 
   /** Says how the run stopped, writes the run folder's own files, and runs `notify` unless it was cancelled. */
@@ -154,7 +154,7 @@ export class RunReplica {
     const { started } = run.ledger.history;
     const { runDir } = run.settings;
     ensureRunFolder(run.id, { ...started, settings: { ...started.settings, runDir } }, this.#startedAt);
-    writeCheckpoint(runDir, run.ledger);
+    writeCheckpoint(runDir, run);
     if (end.status !== "cancelled") await notify(run, resultOf(run.id, run.ledger.history, end));
     return end;
   }

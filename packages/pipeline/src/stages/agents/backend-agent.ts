@@ -36,7 +36,7 @@ function conversationWith(backend: Backend, stage: StageContext): Conversation {
 
   return {
     async say(name, text): Promise<AgentResponse> {
-      transcript.push(text);
+      transcript.push(stage.masker.mask(text));
       const answer = stage.recall<string | StageResult>(name) ?? (await ask(name));
       if (typeof answer !== "string") return { type: "result", result: answer };
       transcript.push(`## Your reply\n${answer}`);

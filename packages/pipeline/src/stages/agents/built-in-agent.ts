@@ -94,6 +94,7 @@ async function openSession(
     mcpServers: access === "write" ? services.mcpServers : undefined,
     defaultCommandTimeoutMs: settings.defaultCommandTimeoutMs,
     budget: stage.budget,
+    masker: stage.masker,
     retry: { ...services.retry, answered: answeredProviders },
     permissions: { ...shells.permissions, ...(access !== "write" && { mode: "read-only" }) },
     approve: stage.approve,

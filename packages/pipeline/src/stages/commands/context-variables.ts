@@ -14,6 +14,8 @@ export interface VariableSources {
   readonly inherited: Readonly<Record<string, string | undefined>>;
   /** Whether the pipeline's author chose the key, as an `output_key` or in a command's status file. */
   isAuthors(key: string): boolean;
+  /** A value's text with its secrets in place of their masks. */
+  unmask(key: string, name: string, text: string): string;
 }
 
 /** A context value that a command names. */
@@ -62,7 +64,7 @@ export function namedValues(command: string, role: CommandRole, sources: Variabl
     // Capitals, and a check's default, say that the author leaves the matter to whoever starts the run.
     const isSetting = name === name.toUpperCase() || (use.defaulted && role !== "tool");
     if ((isSetting || use.assigned) && !sources.isAuthors(key)) return [];
-    const text = asText(context.get(key));
+    const text = sources.unmask(key, name, asText(context.get(key)));
     total += Buffer.byteLength(text);
     return { name, text, problem: problemWith(text, use, total) };
   });

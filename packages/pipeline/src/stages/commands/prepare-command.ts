@@ -4,6 +4,7 @@ import { stoppedAt, strictScript, withoutNotes } from "@attractor/agent/internal
 import { fileName } from "../../workspace/run-folder/files.js";
 import type { AuthorsResult, StageContext } from "../context/stage-context.js";
 import { type CommandRole, namedValues } from "./context-variables.js";
+import { valueForCommand, variablesForCommand } from "./secret-values.js";
 
 /** A command as it is handed to bash. */
 export interface PreparedCommand {
@@ -16,12 +17,13 @@ export interface PreparedCommand {
  * be a variable.
  */
 export function prepareCommand(stage: StageContext, command: string, role: CommandRole): PreparedCommand {
-  const env = stage.variables;
+  const env = variablesForCommand(stage);
   const named = namedValues(command, role, {
     context: stage.context,
     variables: env,
     inherited: stage.shells.inherited,
     isAuthors: (key) => isAuthorsKey(stage, key),
+    unmask: (key, name, text) => valueForCommand(stage, key, name, text),
   });
   for (const { name, text, problem } of named) {
     if (problem === undefined) continue;

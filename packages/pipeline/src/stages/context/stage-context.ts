@@ -5,6 +5,8 @@ import type {
   ExecResult,
   ExecutionEnvironment,
   Interval,
+  Masker,
+  MaskStream,
   PermissionOptions,
 } from "@attractor/agent";
 import type { ProjectMemory } from "@attractor/store";
@@ -32,6 +34,10 @@ export type BuiltInHandler = (stage: StageContext) => StageResult | Promise<Stag
 export interface StageContext extends StageView, Omit<Stage, "expand"> {
   readonly settings: RunSettings;
   readonly budget: Budget;
+  /** What keeps secrets out of all that the run sends, stores and shows. */
+  readonly masker: Masker;
+  /** For the option of that name of each command that it runs. */
+  readonly maskOutput: () => MaskStream;
   readonly files: StageFolder;
   /** The files at `workspace`, with their history. */
   readonly workingCopy: Workspace;
@@ -100,8 +106,6 @@ export interface StageMemory {
   readonly entries: ProjectMemory;
   /** The run that new entries are credited to. */
   readonly runId: string;
-  /** The values that must never become one. */
-  readonly secrets: readonly string[];
 }
 
 export interface AuthorsResult extends ExecResult {

@@ -1,4 +1,5 @@
-import { clip, fenced, messageOf, tailOf } from "@attractor/agent/internal";
+import { Masker } from "@attractor/agent";
+import { clip, fenced, masksIn, messageOf, suspectedSecrets, tailOf } from "@attractor/agent/internal";
 import { reasonOf } from "../../engine/outcome.js";
 import { after } from "../../record/sleep.js";
 import type { Finished } from "../context/handler.js";
@@ -8,7 +9,6 @@ import { onModel, stageModel } from "../context/stage-model.js";
 import { renderPrompt } from "../prompts/prompts.js";
 import { readLessons } from "./read-lessons.js";
 import { lineOf, troubleOf } from "./recall.js";
-import { secretsIn, secretValues, withoutSecrets } from "./secrets.js";
 
 const LEARNED = "learned";
 const TIME_LIMIT_MS = 5 * 60 * 1000;
@@ -55,13 +55,11 @@ async function extract(extraction: Extraction): Promise<void> {
   const verified = stage.verification?.status === "passed";
   const task = [troubleOf(stage), stage.task].join("\n\n").trim();
   const session = stage.transcript() ?? result.output ?? "";
-  // Secrets are looked for in the whole of each text, since a clipped one may keep a value and lose its name.
-  const secrets = [
-    ...memory.secrets,
-    ...secretValues(pipeline.variables),
-    ...[pipeline.goal, task, session].flatMap(secretsIn),
-  ];
-  const masked = (text: string): string => withoutSecrets(text, secrets);
+  // A lesson outlives its run, so here whatever looks like a secret counts as one. They are looked for in the whole
+  // of each text, since a clipped one may keep a value and lose its name.
+  const suspects = new Masker();
+  suspects.addValues("suspected", [pipeline.goal, task, session].flatMap(suspectedSecrets));
+  const masked = (text: string): string => suspects.mask(stage.masker.mask(text));
 
   const small = await stage.agentFor("extractor").isSmall(model, signal);
   const related = memory.entries.search(`${result.output ?? ""}\n${task}`, RELATED_ENTRIES);
@@ -80,7 +78,7 @@ async function extract(extraction: Extraction): Promise<void> {
   if (stage.recall(LEARNED)) return;
 
   const ids = lessons
-    .filter(({ text }) => masked(text) === text && secretsIn(text).length === 0)
+    .filter(({ text }) => masked(text) === text && masksIn(text).length + suspectedSecrets(text).length === 0)
     .map(({ replaces, ...lesson }) => {
       const shown = related.find(({ id }) => id === replaces);
       return memory.entries.add({ ...lesson, verified, runId: memory.runId, node: node.id }, { replaces: shown?.id })

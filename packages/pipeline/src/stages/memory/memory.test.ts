@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { suspectedSecrets } from "@attractor/agent/internal";
 import { describe, expect, it } from "vitest";
 import { calls, createScratch, done, reports, textOf, tool } from "../../../test/scratch.js";
 import { projectMemory, readRun } from "../../index.js";
-import { secretsIn } from "./secrets.js";
 
 const LESSON = "The parser's fixtures are rebuilt by make fixtures.";
 const ONE_STAGE = 'memory=true work [prompt="Extend the parser"] start -> work -> exit';
@@ -125,7 +125,9 @@ describe("learning", () => {
         notes("Log in with correcthorse", "Say opensesame", `Use ghp_${"a1".repeat(18)}`, "Set DB_PASSWORD"),
     });
     await scratch.run(ONE_STAGE, { env: { PATH: process.env.PATH, OPENAI_API_KEY: "opensesame" } });
-    expect(textOf(scratch.extractions()[0])).toMatch(/DB_PASSWORD=\[secret\].*I used \[secret\] and \[secret\]/s);
+    expect(textOf(scratch.extractions()[0])).toMatch(
+      /DB_PASSWORD=\[secret:local.env:DB_PASSWORD\].*I used \[secret:\S+ and \[secret:OPENAI_API_KEY\]/s,
+    );
     expect(scratch.texts()).toEqual(["Set DB_PASSWORD"]);
   });
 
@@ -136,7 +138,7 @@ describe("learning", () => {
     ["Authorization: Bearer abcdefghijk1", ["abcdefghijk1"]],
     ["const token = nextToken(); password: string; token=lexer.next() api_key=$MY_KEY max_tokens=100000", []],
     ["The token expires hourly, and Basic authentication is off", []],
-  ])("finds in %s the secrets %j", (text, secrets) => expect(secretsIn(text)).toEqual(secrets));
+  ])("finds in %s the secrets %j", (text, secrets) => expect(suspectedSecrets(text)).toEqual(secrets));
 
   it("goes on after an interruption with the same prompt, and pays and stores once", async () => {
     let stop = new AbortController();

@@ -83,7 +83,7 @@ async function checkCommand(
   const result = readResult(
     await stage.changes.record(() =>
       admitted
-        ? admitted.environment.execCommand(script, { ...options, allowProtectedWrites })
+        ? admitted.environment.execCommand(script, { ...options, allowProtectedWrites, maskOutput: stage.maskOutput })
         : shells.run(script, { ...options, env }),
     ),
     "gate",

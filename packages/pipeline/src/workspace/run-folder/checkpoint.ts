@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Masker } from "@attractor/agent";
 import { MAIN } from "../../engine/state.js";
 import type { Ledger } from "../../record/ledger.js";
 import { writeJson } from "./files.js";
@@ -28,9 +29,14 @@ export function checkpointOf({ history, state }: Ledger): Checkpoint {
   };
 }
 
-export function writeCheckpoint(runDir: string, ledger: Ledger): Checkpoint {
+interface CheckpointedRun {
+  readonly ledger: Ledger;
+  readonly masker: Masker;
+}
+
+export function writeCheckpoint(runDir: string, { ledger, masker }: CheckpointedRun): Checkpoint {
   const checkpoint = checkpointOf(ledger);
-  writeJson(join(runDir, "checkpoint.json"), checkpoint);
+  writeJson(join(runDir, "checkpoint.json"), { ...checkpoint, context: masker.maskData(checkpoint.context) });
   return checkpoint;
 }
 
@@ -40,9 +46,9 @@ export class CheckpointWriter {
   readonly #onError: (error: unknown) => void;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(ledger: Ledger, onSaved: (node: string) => void, onError: (error: unknown) => void) {
+  constructor(run: CheckpointedRun, onSaved: (node: string) => void, onError: (error: unknown) => void) {
     this.#onError = onError;
-    this.#save = () => onSaved(writeCheckpoint(ledger.history.settings.runDir, ledger).current_node);
+    this.#save = () => onSaved(writeCheckpoint(run.ledger.history.settings.runDir, run).current_node);
   }
 
   saveSoon(): void {

@@ -1,10 +1,11 @@
-import { existsSync, linkSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Outcome } from "../../engine/outcome.js";
 import type { StageOrder } from "../../engine/protocol.js";
 import { asJson, fileName } from "./files.js";
 
 const LATEST_FILES = ["prompt.md", "response.md", "status.json"] as const;
+const MAX_REPORT_BYTES = 32_000_000;
 
 /**
  * One attempt's files, in `<node>/attempt-N/`. That path never changes, so messages can point to it. The latest
@@ -15,8 +16,10 @@ export class StageFolder {
   /** Where a command or a model may write its outcome. */
   readonly reportFiles: readonly string[];
   readonly #nodeFolder: string;
+  readonly #mask: (text: string) => string;
 
-  constructor(runDir: string, order: StageOrder) {
+  constructor(runDir: string, order: StageOrder, mask: (text: string) => string) {
+    this.#mask = mask;
     this.path = attemptFolder(runDir, order);
     this.#nodeFolder = dirname(this.path);
     // Branches that pass through one node share its folder, so there a file may be another attempt's.
@@ -32,7 +35,18 @@ export class StageFolder {
     for (const path of this.reportFiles) if (existsSync(path)) rmSync(path, { recursive: true });
   }
 
-  write(name: (typeof LATEST_FILES)[number] | "plan.dot", text: string): void {
+  /** Takes the secrets out of the report that a command wrote, once it has been read. */
+  maskReport(): void {
+    const path = statusFileIn(this.path);
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile() || stats.size > MAX_REPORT_BYTES) return;
+    const text = readFileSync(path, "utf8");
+    const masked = this.#mask(text);
+    if (masked !== text) createAnew(path, masked);
+  }
+
+  write(name: (typeof LATEST_FILES)[number] | "plan.dot", content: string): void {
+    const text = this.#mask(content);
     const own = join(this.path, name);
     const latest = join(this.#nodeFolder, name);
     createAnew(own, text);
@@ -47,7 +61,7 @@ export class StageFolder {
   /** Writes a file of this attempt alone, and gives its path. */
   keep(name: string, text: string): string {
     const path = join(this.path, name);
-    createAnew(path, text);
+    createAnew(path, this.#mask(text));
     return path;
   }
 
