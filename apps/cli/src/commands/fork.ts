@@ -1,3 +1,6 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type RunReport, readPipelineSource } from "@attractor/pipeline";
 import type { Command } from "commander";
 import {
   cwdFlag,
@@ -13,6 +16,7 @@ import { parseText } from "../flags/values.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
 import { continuing, launchRun, settingsOfRun } from "../run/launch-run.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { warn } from "../settings/read-settings.js";
 
 interface ForkFlags extends RunFlags, InputFlags, PlaceFlags {
   readonly from: string;
@@ -41,8 +45,18 @@ async function fork(given: string, flags: ForkFlags): Promise<void> {
   const source = pipeline === undefined ? undefined : (await findPipeline(pipeline)).source;
   await withRuns(flags, async (runs) => {
     const run = await runs.read(await namedRun(runs, given, "change"));
+    if (!source) await warnOfEdits(run);
     await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
       runs.fork(run.runId, { ...continuing(run, options), from, source, goal, variables, cwd, logsRoot, force }),
     );
   });
+}
+
+/** A failure often advises an edit to the pipeline, and then a fork, which would pass over that edit. */
+async function warnOfEdits({ source, cwd, worktree }: RunReport): Promise<void> {
+  const file = resolve(worktree?.repository ?? cwd, source.path);
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return;
+  const now = await readPipelineSource(file).catch(() => source);
+  if (now.text === source.text) return;
+  warn(`The fork uses ${source.path} as it was when the run began. To use it as it is now, add --pipeline ${file}`);
 }

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, mkdirSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { startScriptedServer } from "@attractor/llm/testing";
@@ -135,6 +135,20 @@ describe("attractor run", () => {
     expect([(await scratch.run("resume", "last")).code, scratch.has("y")]).toEqual([0, true]);
     await scratch.run("fork", "last", "--from", "g", "--answer", "g=x");
     expect([scratch.has("x"), scratch.has("y")]).toEqual([true, false]);
+  });
+
+  it("says when a fork passes over an edit to the pipeline's file", async () => {
+    const pipeline = (command) => graph(`${tool("a", command)} start -> a -> exit`);
+    const scratch = createScratch({ "p.dot": pipeline("false") });
+    const fork = (...flags) => scratch.run("fork", "last", "--from", "a", ...flags);
+    await scratch.run("run", "p.dot");
+    expect((await fork()).stderr).not.toContain("--pipeline");
+    writeFileSync(join(scratch.cwd, "p.dot"), pipeline("true"));
+    expect(await fork()).toMatchObject({ code: 1, stderr: expect.stringMatching(/add --pipeline \S+p\.dot/) });
+    expect(await fork("--pipeline", "p.dot")).toMatchObject({
+      code: 0,
+      stderr: expect.not.stringContaining("--pipeline"),
+    });
   });
 
   it("takes `last` for this project's run, and changes no other project's", async () => {
