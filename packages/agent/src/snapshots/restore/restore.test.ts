@@ -169,6 +169,21 @@ describe("whose change it is", () => {
     ).toEqual(["staged"]);
   });
 
+  it.each(["merge side", "cherry-pick side", "revert --no-edit HEAD~", "rebase side"])(
+    "calls off a `git %s` that stopped at a conflict, and does not take it up again",
+    async (command) => {
+      const diverged = `${COMMIT_ALL}; git checkout -qb side; echo side | tee a > b; git add b; git commit -qam side
+        git checkout -q -; for n in 1 2; do echo $n > a; git commit -qam $n; done`;
+      const { snapshots, during, sh } = await history({ a: "" }, diverged);
+      const before = sh("git status; cat a");
+      const undone = await snapshots.revert([await during(`git ${command} > /dev/null 2>&1 || true`)]);
+      expect(undone).toMatchObject({ conflicts: [], skipped: [] });
+      expect(sh("git status; cat a")).toBe(before);
+      expect((await snapshots.revert([undone.interval])).skipped).toHaveLength(1);
+      expect(sh("cat a")).toContain("<<<<<<<");
+    },
+  );
+
   it("keeps a new repository in which the user has made a branch", async () => {
     const { snapshots, during, sh } = await history({ a: "" });
     const interval = await during(COMMIT_ALL);

@@ -6,7 +6,7 @@ import { orNothing } from "../../git/git.js";
 import { fromRaw, type RawText } from "../../git/raw-text.js";
 import { sha1 } from "../store/object-store.js";
 import { type Change, EMPTY_TREE, type Entry, type Trees } from "../store/trees.js";
-import { Repository, type RepositorySetup, SETUP, UNREADABLE } from "../take/repository.js";
+import { HALF_DONE, Repository, type RepositorySetup, SETUP, UNREADABLE } from "../take/repository.js";
 import type { Workspace } from "../take/scanner.js";
 import type { Plan } from "./plan.js";
 
@@ -75,7 +75,10 @@ export async function planRepositories(
         if (!refs.has(name)) plan.conflicts.add(`${path}/${name}`);
     }
     // Someone else is at work on a branch that another worktree has checked out.
-    for (const name of action === "update" ? await branchesElsewhere(repositoryAt(workspace, path)) : []) {
+    const elsewhere = action === "update" ? await branchesElsewhere(repositoryAt(workspace, path)) : [];
+    // A merge can be called off, but not taken up again: no snapshot has its index.
+    const halfDone = [...HALF_DONE.keys()].filter((name) => refs.get(name)?.after);
+    for (const name of [...elsewhere, ...halfDone]) {
       if (refs.delete(name) && plan.updates.delete(`${path}/${name}`)) plan.skipped.add(`${path}/${name}`);
     }
     updates.push({ path, action, setup, refs });
@@ -102,6 +105,9 @@ export async function writeRefs(workspace: Workspace, { path, action, setup, ref
   if (tips.length > 0 && tips.every((id) => id.length === 40))
     await workspace.store.pack(join(layout.commonDirectory, "objects"), tips, known.split("\n").filter(Boolean));
 
+  const calledOff = [...HALF_DONE].filter(([name]) => refs.has(name));
+  for (const [, command] of calledOff) await git.text([command, "--quit"]);
+
   const named = [...refs].filter(([name]) => name.startsWith("refs/"));
   const deletions = named.flatMap(([name, { after }]) => (after ? [] : `delete ${name}\n`));
   const moves = named.flatMap(([name, { after }]) => (after ? `update ${name} ${after.id}\n` : []));
@@ -117,6 +123,10 @@ export async function writeRefs(workspace: Workspace, { path, action, setup, ref
 
   // The index follows HEAD, and keeps what was staged where it can.
   const newTree = await head();
+  if (calledOff.length > 0) {
+    await git.text(["read-tree", newTree ?? EMPTY_TREE]);
+    return;
+  }
   if (newTree === oldTree || (action === "create" && existsSync(join(layout.gitDirectory, "index")))) return;
   // With the real work tree, git would run the repository's filters on files that are as new as the index.
   const cwd = join(workspace.store.folder, "scratch");

@@ -27,6 +27,14 @@ export const SETUP = "config";
 export const UNREADABLE = "unreadable";
 const AROUND_WORKSPACE = "around the workspace";
 
+/** The files in which git notes that a command is half done, each with that command. They hold a commit's id. */
+export const HALF_DONE: ReadonlyMap<RawText, string> = new Map([
+  ["MERGE_HEAD", "merge"],
+  ["CHERRY_PICK_HEAD", "cherry-pick"],
+  ["REVERT_HEAD", "revert"],
+  ["rebase-merge/orig-head", "rebase"],
+]);
+
 const KEPT_REFS = ["refs/heads", "refs/tags", "refs/notes"];
 const INDEXED_FILE =
   /100\d+ (\w{40}) 0\t([^\0]*)\0 {2}ctime: (\d+):(\d+)\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+)\tflags: 0\n/g;
@@ -79,9 +87,8 @@ export class Repository {
     const { gitDirectory, commonDirectory } = this.layout;
     const common = (name: string): string => join(commonDirectory, name);
     const loose = [...KEPT_REFS, "refs/stash"].flatMap((name) => filesBelow(common(name)));
-    const texts = [join(gitDirectory, "HEAD"), common("reftable/tables.list"), ...loose].map(
-      (file) => file + rawTextAt(file),
-    );
+    const own = ["HEAD", ...HALF_DONE.keys()].map((name) => join(gitDirectory, name));
+    const texts = [...own, common("reftable/tables.list"), ...loose].map((file) => file + rawTextAt(file));
     const stamps = ["packed-refs", "logs/refs/stash", "config", "objects/pack"].map((name) =>
       stampOf(statAt(common(name))),
     );
@@ -150,7 +157,7 @@ export class Repository {
     };
   }
 
-  /** `HEAD`, the branches, tags, notes and stashes, by their paths below `.git`. Undefined if git cannot read them. */
+  /** `HEAD`, branches, tags, notes, stashes and what is half done, by their paths below `.git`, if git can read them. */
   async #refs(): Promise<Map<RawText, Entry> | undefined> {
     // Asking for the type makes git look for the object.
     const format = "--format=%(objecttype) %(objectname) %(refname) %(symref)";
@@ -160,6 +167,10 @@ export class Repository {
     for (const [, id = "", name = ""] of listing.toString("latin1").matchAll(/^\w+ (\w+) ([^ ]+) $/gm))
       refs.set(name, ref(id));
     refs.set("HEAD", ref(await this.#head()));
+    for (const name of HALF_DONE.keys()) {
+      const id = /^[\da-f]{40,}/.exec(rawTextAt(join(this.layout.gitDirectory, name)))?.[0];
+      if (id) refs.set(name, ref(id));
+    }
     if (refs.delete("refs/stash")) {
       for (const [position, { id, message }] of (await this.stashes()).reverse().entries())
         refs.set(`stash/${id}`, { ...ref(id), detail: `${position} ${message}` });
