@@ -83,11 +83,16 @@ export async function diffOf(parts: readonly (readonly Changes[])[], folder: str
   return { paths: changedFilesIn(changes.flat()), diff };
 }
 
-/** What is worth listing for a person: no cache, ref or empty folder, and a generated folder only once. */
+/**
+ * What is worth listing for a person: no cache or empty folder, and a generated folder only once. Of a repository it is
+ * what would surprise them: another branch checked out, a merge left half done, and a branch, tag or stash that is gone.
+ */
 export function changedFilesIn(changes: readonly LocatedChange[]): string[] {
-  const isFile = ({ path, category }: LocatedChange): boolean =>
-    (category === "source" || category === "ignored") && !path.endsWith("/");
-  return [...new Set(changes.flatMap((change) => change.folder ?? (isFile(change) ? change.path : [])))];
+  const isListed = ({ path, category, kind }: LocatedChange): boolean =>
+    category === "repository"
+      ? kind === "deleted" || /\.git\/(\w*HEAD|rebase-merge\/orig-head)$/.test(path)
+      : (category === "source" || category === "ignored") && !path.endsWith("/");
+  return [...new Set(changes.flatMap((change) => change.folder ?? (isListed(change) ? change.path : [])))];
 }
 
 /** The attempts that `reference` names. */
