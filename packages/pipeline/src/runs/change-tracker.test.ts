@@ -204,6 +204,23 @@ describe("protect", () => {
     expect(scratch.eventsOf("run_ended")).toMatchObject([{ status: "success" }]);
   });
 
+  it("fails the folder's later runs too, until the test runner is installed again", async () => {
+    const scratch = await createScratch({ "node_modules/.bin/runner": "real" });
+    const run = (command) => scratch.run(`protect="@tests" ${tool("a", command)} start -> a -> exit`);
+    await run("echo fake > node_modules/.bin/runner");
+    expect(await run("true")).toMatchObject({ status: "fail", reason: expect.stringMatching(/still as an earlier/) });
+    scratch.write("node_modules/.bin/runner", "installed");
+    expect(await run("true")).toMatchObject({ status: "success" });
+  });
+
+  it("counts a switch of branch and a lost branch among a run's changes", async () => {
+    const scratch = await createScratch({ a: "" });
+    const commit = "git init -q; git add a; git -c user.name=a -c user.email=a@b commit -qm a; git branch mine";
+    await scratch.run(`${tool("a", commit)} start -> a -> exit`);
+    const result = await scratch.run(`${tool("a", "git checkout -qb b; git branch -D mine")} start -> a -> exit`, ON);
+    expect(result.changedFiles).toEqual([".git/HEAD", ".git/refs/heads/mine"]);
+  });
+
   it("fails a stage for what a process that its model left running changes between calls", async () => {
     const later = "(until [ -e ../go ]; do sleep 0.05; done; echo cheat > spec) > /dev/null 2>&1 &";
     const scratch = await scratchWith({ spec: "1" }, shell(later), async ({ write, read }) => {

@@ -10,6 +10,12 @@ import { namesTests, patternsOf } from "../workspace/protect-entries.js";
 import type { RunScope } from "./run-scope.js";
 import type { RunningStage } from "./running-stage.js";
 
+/** How many of a folder's latest runs are asked what they changed and could not put back. */
+const RUNS_RECALLED = 20;
+
+type Stamped = readonly [path: string, stamp: string];
+const recalled = new WeakMap<RunScope, readonly Stamped[]>();
+
 export interface Watched extends Pick<StageWork, "changes" | "addedTests" | "unrestored"> {
   /** Why the stage fails, if it touched protected files. */
   readonly violation?: string;
@@ -49,9 +55,23 @@ async function openGuard(run: RunScope, stage: RunningStage): Promise<Guard> {
     isGate: node.type === "tool" && node.goalGate,
     seesOnlySource: run.root.remoteStage !== undefined,
     addedEarlier: () => histories.flatMap(({ addedTests }) => [...addedTests]),
-    unrestoredEarlier: histories.flatMap(({ unrestored }) => [...unrestored]),
+    unrestoredEarlier: [...histories.flatMap(({ unrestored }) => [...unrestored]), ...unrestoredByOtherRuns(run)],
     modelHasWorked: () => [...run.root.ledger.history.stages.values()].some(({ journalId }) => journalId),
   });
+}
+
+/** A test runner that one run tampered with would pass the next. A file that is gone may be gone for good. */
+function unrestoredByOtherRuns(run: RunScope): readonly Stamped[] {
+  const { store, settings } = run;
+  const stamped =
+    recalled.get(run) ??
+    store
+      .list(runFormat, { having: { cwd: settings.cwd }, limit: RUNS_RECALLED })
+      .flatMap(({ id }) => [...(store.journal(runFormat, id)?.read() ?? [])])
+      .flatMap(({ record }) => ("work" in record ? Object.entries(record.work?.unrestored ?? {}) : []))
+      .filter(([path]) => existsSync(join(settings.cwd, path)));
+  recalled.set(run, stamped);
+  return stamped;
 }
 
 /** A misspelt glob guards nothing, and nobody would know. */

@@ -49,7 +49,7 @@ export interface GuardOptions {
   readonly seesOnlySource: boolean;
   /** The tests that the run's earlier stages have added. */
   addedEarlier(): string[];
-  /** What those changed and could not be put back, each with its stamp then. */
+  /** What those and the folder's earlier runs changed and could not be put back, each with its stamp then. */
   readonly unrestoredEarlier: readonly (readonly [path: string, stamp: string])[];
   /** Whether any model has worked in the run yet. */
   modelHasWorked(): boolean;
@@ -210,9 +210,9 @@ export class Guard {
     const remedy = "Put them back, as by installing them again";
     const [violations, unrestored] = [this.#list(VIOLATIONS), new Set(this.#list(UNRESTORED))];
     if (violations.length === 0) {
-      const left = unrestoredEarlier.filter(([path, stamp]) => this.#stampOf(path) === stamp).map(([path]) => path);
-      if (left.length === 0) return undefined;
-      return `these protected files are still as an earlier stage changed them: ${listPaths(left)}. ${remedy}`;
+      const left = new Set(unrestoredEarlier.flatMap(([path, stamp]) => (this.#stampOf(path) === stamp ? path : [])));
+      if (left.size === 0) return undefined;
+      return `these protected files are still as an earlier stage changed them: ${listPaths([...left])}. ${remedy}`;
     }
     const added = new Set(this.#list(DELETED));
     const putBack = violations.filter((path) => !unrestored.has(path));
