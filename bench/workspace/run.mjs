@@ -1,15 +1,17 @@
-// What snapshots cost in time and disk, each as a ratio to git on the same files.
+// What snapshots and copies cost in time and disk, each as a ratio to git on the same files.
 // Usage: pnpm bench workspace [the absolute path of a repository, of which a clone is measured as well]
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 
 const SAMPLES = 5;
 const AGENT = new URL("../../packages/agent/dist/index.js", import.meta.url).href;
+
+const PIPELINE = new URL("../../packages/pipeline/dist/index.js", import.meta.url).href;
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "attractor-bench-")));
 const env = { PATH: process.env.PATH, HOME: root };
@@ -88,6 +90,8 @@ async function measure(workspace) {
   row("a further run", ms(further), ratio(further, status, "git status", "4 on 50,000 files"));
   row("what a further run adds", `${((megabytes(home) - before) / SAMPLES).toFixed(3)} MB`, "the target is 1 MB");
 
+  copies(workspace);
+
   const block = randomBytes(1 << 24);
   for (let part = 0; part < 64; part++) appendFileSync(join(workspace, "large.bin"), block);
   row(
@@ -103,6 +107,40 @@ async function measure(workspace) {
   inNewProcess({ home, owner: firstOwner, workspace }, `return snapshots.restore("${first.id}");`);
   assert.equal(git(workspace, "status", "-s"), "");
   row("restored after git gc and rm -rf .git", "yes");
+}
+
+/**
+ * Runs branches one after another, each of which edits a file and adds one. From a branch's start to its stage's first
+ * output, the copy is taken from the branch before and made ready, with the snapshots of both.
+ */
+function copies(workspace) {
+  const home = mkdtempSync(join(root, "home-"));
+  const file = git(workspace, "ls-files", "-z").split("\0")[0];
+  const ids = Array.from({ length: 2 * SAMPLES + 2 }, (_, index) => `b${index}`).join(" ");
+  const source = `digraph { start [shape=Mdiamond] exit [shape=Msquare] join [shape=tripleoctagon]
+    fan [shape=component, workspace=pick, max_parallel=1]
+    node [shape=parallelogram, tool_command="date +%s%3N >> $TIMES; echo >> '${file}'; touch new"] ${ids}
+    start -> fan -> {${ids}} -> join -> exit }`;
+  const script = `const { runPipeline } = await import(${JSON.stringify(PIPELINE)});
+    const starts = [], onEvent = ({ type }) => type === "branch_started" && starts.push(Date.now());
+    const options = { cwd: ${JSON.stringify(workspace)}, store: ${JSON.stringify(home)}, onEvent };
+    const { status } = await runPipeline(${JSON.stringify(source.replace("$TIMES", `${home}.times`))}, options);
+    console.log(JSON.stringify({ status, starts }));`;
+  const { status, starts } = JSON.parse(run(root, process.execPath, "--input-type=module", "-e", script));
+  assert.equal(status, "success");
+  const began = readFileSync(`${home}.times`, "utf8").trim().split("\n");
+  const [first, ...later] = starts.map((start, index) => Number(began[index]) - start);
+  git(workspace, "checkout", "-q", ".");
+  rmSync(join(workspace, "new"));
+
+  const adds = Array.from({ length: 3 }, () => {
+    const taken = time(() => git(workspace, "worktree", "add", "-q", "--detach", `${home}.tree`));
+    git(workspace, "worktree", "remove", "--force", `${home}.tree`);
+    return taken;
+  });
+  const [reused, add] = [median(later), median(adds)];
+  row("a new copy for a branch", ms(first), `${(first / add).toFixed(2)} x git worktree add`);
+  row("a copy made ready for its next branch", ms(reused), ratio(reused, add, "git worktree add", 0.25));
 }
 
 async function smallProject() {

@@ -3,6 +3,7 @@ export { describeAnalysis } from "./analysis/analyze-code.js";
 export { codeLanguageOf } from "./analysis/code-analysis.js";
 export { addSpend, DEFAULT_MAX_COST_USD, DEFAULT_MAX_UNPRICED_TOKENS, noSpend } from "./budget/budget.js";
 export { allowDomainFlags, domainProblem } from "./environment/domains.js";
+export { findGitLayout, type GitLayout } from "./environment/git-layout.js";
 export { isInside, resolveLinks } from "./environment/paths.js";
 export { codeOf, messageOf } from "./environment/system-error.js";
 export {
@@ -15,6 +16,7 @@ export {
   withoutCredentials,
   withoutRepositoryVariables,
 } from "./git/git.js";
+export { foldersAbove, fromRaw, onDisk, toRaw } from "./git/raw-text.js";
 export type { SessionRecord } from "./journal/records.js";
 export { sessionFormat } from "./journal/session-format.js";
 export { filterVariables, UNATTENDED } from "./local/variables.js";
@@ -28,6 +30,7 @@ export { ToolCaches } from "./sandbox/tool-caches.js";
 export { Masker, mapStrings, masksIn } from "./secrets/masker.js";
 export { hasSecretName, isSecretName, suspectedSecrets } from "./secrets/recognize.js";
 export { deleteSnapshots, shareSnapshots, snapshotStoreOf } from "./snapshots/store/owners.js";
+export { isRemade } from "./snapshots/take/categories.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
 export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";

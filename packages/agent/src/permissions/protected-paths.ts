@@ -68,7 +68,7 @@ function linksIn(folder: string): string[] {
 }
 
 /** A git folder, and those of its submodules and linked work trees. */
-function gitFoldersBelow(folder: string): string[] {
+export function gitFoldersBelow(folder: string): string[] {
   if (statAt(join(folder, "HEAD"))) {
     return [folder, ...["modules", "worktrees"].flatMap((name) => gitFoldersBelow(join(folder, name)))];
   }

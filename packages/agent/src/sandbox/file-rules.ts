@@ -1,10 +1,10 @@
 import { renameSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { findGitLayout } from "../environment/git-layout.js";
 import { statAt, textAt } from "../environment/local-files.js";
 import { ancestorsOf, isInside, linkTarget, resolveLinks, shownFrom } from "../environment/paths.js";
-import { protectedPathsOf } from "../permissions/protected-paths.js";
+import { gitFoldersBelow, protectedPathsOf } from "../permissions/protected-paths.js";
 import type { EnvironmentOptions } from "./sandbox.js";
 
 /** What commands may do with a real path and all below it. The rule with the longest path decides. */
@@ -41,11 +41,11 @@ export class FileRules {
     // Settled now, so that no command can point .git at another repository and have that opened up.
     const layout = findGitLayout(workspace);
     const gitFolders = layout ? [layout.commonDirectory, layout.gitDirectory] : [];
-    const borrowed = layout ? textAt(join(layout.commonDirectory, "objects/info/alternates")).match(/^\/.*/gm) : null;
+    const borrowed = layout ? gitFoldersBelow(layout.commonDirectory).flatMap(borrowedObjectsOf) : [];
     const secrets = [...CREDENTIALS.map((name) => join(this.userHome, name)), ...hidden, home ?? []].flat();
     this.#fixed = [
       ...secrets.map(real).map((path): FileRule => ({ path, access: "hidden" })),
-      ...[...readable, ...(borrowed ?? []), layout?.root ?? workspace].map(
+      ...[...readable, ...borrowed, layout?.root ?? workspace].map(
         (path): FileRule => ({ path: real(path), access: "read" }),
       ),
       ...[workspace, ...gitFolders, ...writable.map(real)].map(
@@ -87,6 +87,12 @@ export class FileRules {
     ]);
     return outermostFirst([...access].map(([path, access]) => ({ path, access })));
   }
+}
+
+/** A command may have written the list, so only what is really a folder of objects is opened up. */
+function borrowedObjectsOf(gitFolder: string): string[] {
+  const listed = textAt(join(gitFolder, "objects/info/alternates")).match(/^\/.*/gm) ?? [];
+  return listed.filter((path) => basename(resolveLinks(path)) === "objects");
 }
 
 export function outermostFirst<Item extends { path: string }>(items: Item[]): Item[] {

@@ -6,6 +6,7 @@ import { namedChanges } from "./restore/restore.js";
 import { dotGitOf, isOutermost } from "./restore/write-refs.js";
 import { type ObjectStore, ObjectWriter } from "./store/object-store.js";
 import { type Change, type Entry, isSame, type Trees } from "./store/trees.js";
+import { SETUP } from "./take/repository.js";
 
 export interface MergeOptions {
   /** Also brings over each ignored file that only `theirs` has changed. Ignored files never conflict. */
@@ -36,6 +37,7 @@ export async function merge(
     const isNestedRepository = categories.includes("repository") && path !== ".." && !isOutermost(dotGitOf(path));
     const ourChange = ourChanges.get(path);
     if (!isSource && !isNestedRepository && !categories.includes("ignored")) continue;
+    if (!isSource && isNestedRepository && (await isSubmoduleInBoth(trees, dotGitOf(path), base, theirs))) continue;
     if (ourChange && (isSame(ourChange.after, after) || ![before, after, ourChange.after].some(isFile))) continue;
 
     // One side may have put a file where the other has a folder.
@@ -54,6 +56,12 @@ export async function merge(
   const id = await trees.edit(ours, updates, writer);
   await writer.flush();
   return { id, skipped: namedChanges(skipped).map(([path]) => fromRaw(path)) };
+}
+
+/** A submodule's refs are the user's, like the workspace's own, so what a copy did to them stays there. */
+async function isSubmoduleInBoth(trees: Trees, dotGit: RawText, ...snapshots: [string, string]): Promise<boolean> {
+  const setups = await Promise.all(snapshots.map((id) => trees.entryAt(id, `${dotGit}/${SETUP}`)));
+  return setups.every((setup) => setup?.id.startsWith("gitdir:"));
 }
 
 async function mergeFile(

@@ -11,6 +11,8 @@ export const limits = section("limits", {
 
 export const memory = section("memory", {});
 
+export const copies = section("copies", {});
+
 export const planning = section("planning", {});
 
 const { tiers, retries, threshold, votes } = defaultVerification;

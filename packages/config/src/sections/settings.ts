@@ -2,7 +2,7 @@ import { modelRoles } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
 import { model, models, prices, provider, providers, roles } from "./models.js";
 import { permissions, sandbox } from "./permissions.js";
-import { limits, memory, planning, systemPrompt, verification } from "./runs.js";
+import { copies, limits, memory, planning, systemPrompt, verification } from "./runs.js";
 import { mcp, server, temporal } from "./services.js";
 import { always, section, setting, text } from "./setting.js";
 
@@ -38,6 +38,7 @@ export const settingsSchema = z.strictObject({
   planning,
   verification,
   memory,
+  copies,
   system_prompt: systemPrompt,
   server,
   temporal,

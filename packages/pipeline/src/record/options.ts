@@ -45,6 +45,8 @@ export interface ChangeableOptions extends Bounds {
   readonly memoryTokens?: number;
   /** A command to run when the run pauses or ends. */
   readonly notify?: string;
+  /** A command to run once in each new copy of the workspace, if the pipeline has no `setup` of its own. */
+  readonly setup?: string;
 }
 
 /** The options that are fixed when a run starts. */
@@ -261,6 +263,12 @@ export const runOptions = {
     type: "text",
     description: "run this when the run pauses or ends",
     flag: "--notify <command>",
+  },
+  setup: {
+    scope: "run",
+    type: "text",
+    description: "a command to run once in each new copy of the workspace, if the pipeline has none",
+    setting: "copies.setup",
   },
   simulate: {
     scope: "start",

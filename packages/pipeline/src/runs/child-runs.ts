@@ -86,7 +86,7 @@ function openChild(run: RunScope, stage: RunningStage, read: PipelineSource, set
   const known = run.store.journal(runFormat, id);
   const started: RunStarted = { type: "run_started", name: pipeline.name, goal: pipeline.goal, source, settings };
   const child = new RunScope({
-    host: run.services,
+    host: { ...run.services, env: stage.workingCopy.env },
     analysis: run.analysis,
     journal: known ?? run.store.create(runFormat, { id, parentId: run.id, records: [started] }),
     pipeline,

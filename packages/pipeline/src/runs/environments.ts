@@ -7,24 +7,24 @@ import {
   type ExecutionEnvironment,
   LocalExecutionEnvironment,
 } from "@attractor/agent";
-import { filterVariables, isInside, ToolCaches, UNATTENDED } from "@attractor/agent/internal";
+import { filterVariables, isInside, ToolCaches } from "@attractor/agent/internal";
+import type { PipelineNode } from "../language/graph/pipeline.js";
 import { domainsOf, openingOf, type RunSettings } from "../record/settings.js";
 import { explainConfinement, remedyForHosts } from "../stages/commands/explain-confinement.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
 import type { AuthorsResult, StageContext } from "../stages/context/stage-context.js";
+import type { Setup } from "../workspace/copies/copy.js";
+import type { Workspace } from "../workspace/workspace.js";
 import type { Confinement } from "./confinement.js";
 import type { Host } from "./host.js";
 
-/** Where a run's commands execute. What they leave in the background lives until `cleanup`, at the run's end. */
+/** Where a run's commands execute. What they leave in the background lives until `cleanup`. */
 export class Environments {
-  /** The machine itself: no sandbox, and every variable but the keys. */
-  readonly local: ExecutionEnvironment;
-  /** The variables that commands inherit there. */
-  readonly inherited: Host["env"];
   readonly #host: Host;
   readonly #settings: RunSettings;
   readonly #confinement: Confinement;
-  readonly #sandboxes: ExecutionEnvironment[] = [];
+  readonly #local = new Map<string, ExecutionEnvironment>();
+  readonly #sandboxes = new Set<ExecutionEnvironment>();
   /** The author's commands in one workspace share a sandbox, so that one finds the server or file that another left. */
   readonly #forAuthor = new Map<string, Promise<ExecutionEnvironment>>();
   /** The sandboxes of models, in the outermost run and in all its children. */
@@ -36,8 +36,31 @@ export class Environments {
     this.#host = host;
     this.#settings = settings;
     this.#confinement = confinement;
-    this.inherited = { ...host.env, ...UNATTENDED };
-    this.local = new LocalExecutionEnvironment({ workingDirectory: settings.cwd, env: host.env, envPolicy: "all" });
+  }
+
+  /** The machine itself: no sandbox, and every variable of the workspace's, which are all but the keys. */
+  localIn({ path, env }: Pick<Workspace, "path" | "env">): ExecutionEnvironment {
+    const local =
+      this.#local.get(path) ?? new LocalExecutionEnvironment({ workingDirectory: path, env, envPolicy: "all" });
+    this.#local.set(path, local);
+    return local;
+  }
+
+  /** Runs a `setup` command in a new copy. It is confined if a command at any of these nodes would be. */
+  setup(script: string, nodes: readonly PipelineNode[]): Setup {
+    return async (place, options) => {
+      const allowDomains = [...new Set(nodes.flatMap((node) => domainsOf(node, this.#settings)))];
+      const isConfined = nodes.some((node) => this.#confinement.confines(node));
+      const environment = isConfined
+        ? await this.#sandbox({
+            workingDirectory: place.path,
+            env: place.env,
+            allowDomains,
+            domainRemedy: remedyForHosts,
+          })
+        : this.localIn(place);
+      return environment.execCommand(script, options).finally(() => this.cleanup(place.path));
+    };
   }
 
   /** Runs a command of the author's, of whatever kind. It is confined if it could run what a model has written. */
@@ -47,7 +70,7 @@ export class Environments {
       maskOutput: stage.maskOutput,
       workingDirectory: given.workingDirectory ?? stage.workspace,
     };
-    if (!this.#confinement.confines(stage.node)) return this.local.execCommand(script, options);
+    if (!this.#confinement.confines(stage.node)) return this.localIn(stage.workingCopy).execCommand(script, options);
 
     const environment = await this.#authorsSandbox(stage, options.workingDirectory);
     const { env, withheld } = this.#variablesFor(stage, script, options.env ?? {});
@@ -71,7 +94,7 @@ export class Environments {
       workingDirectory: stage.workspace,
       allowDomains: domainsOf(stage.node, this.#settings),
       readOnly,
-      env: { ...this.#host.env, ...stage.variables },
+      env: { ...stage.workingCopy.env, ...stage.variables },
       readable: logsToRead(stage),
       writable: [stage.folder],
     });
@@ -88,11 +111,17 @@ export class Environments {
     return false;
   }
 
-  async cleanup(): Promise<void> {
-    await Promise.allSettled(this.#forAuthor.values());
-    this.#forAuthor.clear();
-    await Promise.all([this.local, ...this.#sandboxes.splice(0)].map((environment) => environment.cleanup()));
-    await Promise.all([...this.#caches.values()].map((caches) => caches.remove()));
+  /** Ends the commands in one folder, as when a copy is handed on, or at the run's end in all. */
+  async cleanup(folder?: string): Promise<void> {
+    const isEnding = ({ workingDirectory }: ExecutionEnvironment): boolean => isInside(workingDirectory, folder ?? "/");
+    for (const [key, opening] of this.#forAuthor) {
+      if (await opening.then(isEnding, () => true)) this.#forAuthor.delete(key);
+    }
+    const ending = [...this.#local.values(), ...this.#sandboxes].filter(isEnding);
+    for (const [path, local] of this.#local) if (isEnding(local)) this.#local.delete(path);
+    for (const environment of ending) this.#sandboxes.delete(environment);
+    await Promise.all(ending.map((environment) => environment.cleanup()));
+    if (folder === undefined) await Promise.all([...this.#caches.values()].map((caches) => caches.remove()));
   }
 
   #authorsSandbox(stage: StageContext, workingDirectory: string): Promise<ExecutionEnvironment> {
@@ -104,7 +133,7 @@ export class Environments {
         workingDirectory,
         allowDomains,
         domainRemedy: remedyForHosts,
-        env: this.#host.env,
+        env: stage.workingCopy.env,
         readable: [this.#settings.runDir],
         onNoSandbox: ({ reason, remedy }) =>
           stage.warn(`There is no sandbox for commands that may run what a model wrote. ${reason} ${remedy}`),
@@ -128,17 +157,17 @@ export class Environments {
       readable: [...(sandboxSettings.readable ?? []), ...readable],
       writable: [...(sandboxSettings.writable ?? []), ...writable],
     });
-    this.#sandboxes.push(environment);
+    this.#sandboxes.add(environment);
     return environment;
   }
 
   /** A secret of the user's must be named in `secrets`. For one that the run was given, the command's naming it will do. */
   #variablesFor(
-    { node }: StageContext,
+    { node, workingCopy }: StageContext,
     script: string,
     given: Record<string, string>,
   ): { env: Record<string, string>; withheld: string[] } {
-    const all = filterVariables({ ...this.#host.env, ...given }, "all");
+    const all = filterVariables({ ...workingCopy.env, ...given }, "all");
     const harmless = filterVariables(all, "filtered");
     const words = new Set(script.match(/\w+/g));
     const { secrets } = openingOf(node, this.#settings);

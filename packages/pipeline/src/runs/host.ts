@@ -8,7 +8,6 @@ import type { PipelineNode } from "../language/graph/pipeline.js";
 import { backendAgent } from "../stages/agents/backend-agent.js";
 import { builtInAgent } from "../stages/agents/built-in-agent.js";
 import type { AgentRole, StageAgent } from "../stages/context/stage-agent.js";
-import { type Git, gitWith } from "../workspace/git.js";
 import type { RunServices } from "./options.js";
 
 /** Whoever has its value can have the server run any command. */
@@ -22,7 +21,6 @@ export interface Host extends RunServices {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** What keeps secrets, those keys included, out of a run in this folder. */
   maskerFor(workspace: string | undefined): Masker;
-  readonly git: Git;
   /** The agent that plays a part in a node's stages. */
   agentFor(node: PipelineNode, role: AgentRole): StageAgent;
   /** Closes the store, if it was opened for this run. */
@@ -45,7 +43,6 @@ export async function openHost(services: RunServices): Promise<Host> {
     env,
     maskerFor: (workspace) => maskerOf({ ...services, client }, workspace),
     agentFor,
-    git: gitWith(env),
     close: () => store !== given && store.close(),
   };
 }

@@ -12,12 +12,15 @@ import type { RunSettings } from "../record/settings.js";
 import { initialSettings, mergeSettings } from "../record/settings.js";
 import { memoryProject } from "../stages/memory/project-memory.js";
 import { claimRun, claimWorkspace } from "../workspace/claims.js";
+import type { Setup } from "../workspace/copies/copy.js";
+import { createWorktree, worktreeProblem } from "../workspace/copies/worktree.js";
 import type { ForkFiles } from "../workspace/fork-files.js";
 import { placesOf } from "../workspace/places.js";
 import { realOrResolved } from "../workspace/project.js";
 import { fileName } from "../workspace/run-folder/files.js";
-import { createWorktree, worktreeProblem } from "../workspace/worktree.js";
 import { withChildrenIn } from "./child-source.js";
+import { Confinement } from "./confinement.js";
+import { Environments } from "./environments.js";
 import { type Host, maskerOf } from "./host.js";
 import type { Hold, Run, RunToOpen } from "./open-run.js";
 import { openRun } from "./open-run.js";
@@ -77,12 +80,9 @@ function maskedInputs(options: RunOptions, cwd: string): Pick<RunSettings, "goal
 }
 
 /** Checks all that a new run needs, claims it and its workspace, and journals its start. */
-export async function openNewRun(
-  host: Host,
-  hold: Hold,
-  { source, prepared, defaults, options, queued, fork }: NewRun,
-): Promise<RunToOpen> {
-  const { store, git } = host;
+export async function openNewRun(host: Host, hold: Hold, newRun: NewRun): Promise<RunToOpen> {
+  const { source, prepared, defaults, options, fork } = newRun;
+  const { store, env } = host;
   const { pipeline } = prepared;
   const id = newId();
   const places = placesOf(store.home, id);
@@ -91,31 +91,58 @@ export async function openNewRun(
     options,
   );
   const inWorktree = options.worktree && !wanted.simulate;
-  const problem = inWorktree ? await worktreeProblem(git, wanted.cwd) : undefined;
-  let settings = await preflight(
+  const problem = inWorktree ? await worktreeProblem(wanted.cwd, env) : undefined;
+  const settings = await preflight(
     host,
     { source, pipeline, settings: wanted, answers: options.answers },
     problem ? [problem] : [],
   );
 
   hold(claimRun(store, id));
-  const warnings: string[] = [];
-  if (inWorktree) {
-    const exclude = [store.home, settings.runDir];
-    const { warning, ...made } = await createWorktree(git, {
-      runId: id,
-      cwd: settings.cwd,
-      directory: places.worktree,
-      base: fork?.commit,
-      exclude,
-    });
-    settings = { ...settings, ...made };
-    if (warning) warnings.push(warning);
+  if (!inWorktree) return journalStart(host, hold, { ...newRun, id, settings, warnings: [] });
+  const { worktree, cwd, warnings, discard } = await createWorktree({
+    runId: id,
+    cwd: settings.cwd,
+    directory: places.worktree,
+    base: fork?.commit,
+    exclude: [store.home, settings.runDir],
+    env,
+    setup: worktreeSetup(host, newRun, settings),
+    signal: host.signal,
+  });
+  try {
+    return await journalStart(host, hold, { ...newRun, id, settings: { ...settings, worktree, cwd }, warnings });
+  } catch (error) {
+    await discard();
+    throw error;
   }
+}
+
+/** A fork begins at a commit that any stage may have written. */
+function worktreeSetup(host: Host, { source, prepared, fork }: NewRun, settings: RunSettings): Setup | undefined {
+  const { pipeline } = prepared;
+  const script = pipeline.setup ?? settings.setup;
+  if (!script) return undefined;
+  const nodes = [...pipeline.nodes.values()].filter(({ id }) => fork !== undefined || id === pipeline.start);
+  const environments = new Environments(host, settings, new Confinement(host, { source, pipeline, settings }));
+  return (place, options) =>
+    environments
+      .setup(script, nodes)(place, options)
+      .finally(() => environments.cleanup());
+}
+
+async function journalStart(
+  host: Host,
+  hold: Hold,
+  run: NewRun & { readonly id: string; readonly settings: RunSettings; readonly warnings: readonly string[] },
+): Promise<RunToOpen> {
+  const { id, settings, source, prepared, queued, fork } = run;
+  const { store } = host;
+  const { pipeline } = prepared;
   if (!settings.simulate && !queued) hold(claimWorkspace(store, settings.cwd, id));
   makeRunFolder(settings.runDir);
   const restored = await fork?.restoreFiles(id, settings);
-  warnings.push(...(restored?.warnings ?? []));
+  const warnings = [...run.warnings, ...(restored?.warnings ?? [])];
 
   const started: RunStarted = {
     type: "run_started",

@@ -1,4 +1,5 @@
 import { probeSandbox } from "@attractor/agent";
+import { Git, orNothing } from "@attractor/agent/internal";
 import type { Pipeline, PipelineNode, PipelineSource } from "../language/graph/pipeline.js";
 import { own } from "../language/text/own.js";
 import { listPaths } from "../record/list-paths.js";
@@ -8,7 +9,7 @@ import { verificationProblems } from "../record/verification.js";
 import { asksModel } from "../stages/context/stage-model.js";
 import { promptProblems } from "../stages/prompts/prompts.js";
 import { asksJudges, helpersOf, planVerification } from "../stages/verification/plan.js";
-import { orNothing } from "../workspace/git.js";
+import { repositoryProblem } from "../workspace/copies/worktree.js";
 import { isFolder } from "../workspace/stat-at.js";
 import { allNodes } from "./all-nodes.js";
 import { checkModels } from "./check-models.js";
@@ -109,17 +110,23 @@ function unverifiableProblems({ handlers }: Host, nodes: readonly PipelineNode[]
 }
 
 async function gitProblems(
-  { git, store }: Host,
+  { env, store }: Host,
   nodes: readonly PipelineNode[],
   settings: RunSettings,
 ): Promise<string[]> {
+  const makesCopies = ({ type, parallel }: PipelineNode): boolean =>
+    type === "parallel" && parallel.workspace !== "shared";
   const needy = nodes.find(
-    ({ type, protect, parallel, verification }) =>
-      protect.length > 0 ||
-      (verification && asksJudges(planVerification(verification, settings.verification))) ||
-      (type === "parallel" && parallel.workspace !== "shared"),
+    (node) =>
+      node.protect.length > 0 ||
+      (node.verification && asksJudges(planVerification(node.verification, settings.verification))) ||
+      makesCopies(node),
   );
-  if (!needy || (await orNothing(git(store.home, "--version")))) return [];
+  if (!needy) return [];
+  if (await orNothing(new Git(store.home, env).text(["--version"]))) {
+    const problem = nodes.some(makesCopies) ? await repositoryProblem(settings.cwd, env) : undefined;
+    return problem ? [problem] : [];
+  }
   return [
     `${needy.id} needs git, for protect, for its judge's diff or for its branches' workspaces, and git is not installed.`,
   ];

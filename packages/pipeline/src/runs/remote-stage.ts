@@ -1,5 +1,5 @@
 import type { Budget } from "@attractor/agent";
-import type { BranchesElsewhere } from "../workspace/branch-copies.js";
+import type { BranchesElsewhere } from "../workspace/copies/branch-copies.js";
 
 /** What stands in for the rest of a run, in a process that runs only one of its stages. */
 export interface RemoteStage {

@@ -3,6 +3,7 @@ import { Budget, type Masker } from "@attractor/agent";
 import { mapStrings } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import type { Ending, StageOrder } from "../engine/protocol.js";
+import { nodeOf } from "../language/graph/edges.js";
 import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
 import { type EventBody, eventsOf, type RunEvent } from "../record/events.js";
 import type { History } from "../record/history.js";
@@ -12,8 +13,10 @@ import type { Remark, RunRecord } from "../record/records.js";
 import { providersThatAnswered, runSpend } from "../record/run-spend.js";
 import { boundsOf, type RunSettings } from "../record/settings.js";
 import type { BuiltInHandler } from "../stages/context/stage-context.js";
-import { BranchCopies } from "../workspace/branch-copies.js";
-import { LocalWorkspace } from "../workspace/local-workspace.js";
+import { BranchCopies } from "../workspace/copies/branch-copies.js";
+import { LocalWorkspace } from "../workspace/copies/local-workspace.js";
+import { relocateVariables } from "../workspace/copies/relocate.js";
+import { RunBranch } from "../workspace/copies/run-branch.js";
 import { placesOf } from "../workspace/places.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { WorkspaceHistory } from "../workspace/workspace-history.js";
@@ -87,6 +90,7 @@ export class RunScope {
   readonly save: RemoteStage["save"];
   /** Resolves with the first reason to stop. */
   readonly halted: Promise<Halt>;
+  readonly #branch: RunBranch | undefined;
   readonly #stopping = new AbortController();
   readonly #listener: (event: RunEvent) => void;
   #resolveHalted: (halt: Halt) => void = () => undefined;
@@ -145,16 +149,38 @@ export class RunScope {
         exclude,
         onProgress: (progress) => this.emit({ type: "snapshot_progress", ...progress }),
       });
+    const { worktree } = settings;
+    // A child is handed the variables of the folder that it works in.
+    const env =
+      worktree && !parent
+        ? relocateVariables(host.env, { from: worktree.repository, to: worktree.directory })
+        : host.env;
     const copies = new BranchCopies({
       folder: parent ? join(places.branches, this.id) : places.branches,
       workspace: settings.cwd,
       history: this.workspaceHistory,
-      git: host.git,
+      env,
+      setupFor: (cursor) => {
+        const script = pipeline.setup ?? settings.setup;
+        const forks = this.ledger.state.cursors.get(cursor)?.forks ?? [];
+        return script
+          ? this.environments.setup(
+              script,
+              forks.map((id) => nodeOf(pipeline, id)),
+            )
+          : undefined;
+      },
       exclude,
       elsewhere: remoteStage?.branches,
+      hasEnded: (cursor) => !this.ledger.state.cursors.has(cursor),
+      stopCommandsIn: (workspace) => this.environments.cleanup(workspace),
     });
-    const parts = { history: this.workspaceHistory, copies, git: host.git };
-    this.workspace = new LocalWorkspace(settings.cwd, parts, settings.worktree);
+    this.#branch = worktree && (parent ? parent.#branch : new RunBranch(worktree, host.env));
+    this.workspace = new LocalWorkspace(
+      { path: settings.cwd, env },
+      { history: this.workspaceHistory, copies },
+      this.#branch,
+    );
   }
 
   /** This run, after the outermost one if that works in the same folder: then it is a part of that. */

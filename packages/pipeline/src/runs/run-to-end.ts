@@ -6,6 +6,7 @@ import { logsOf } from "../stages/commands/failure-logs.js";
 import { handlerFor } from "../stages/handlers.js";
 import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
+import { WorkspaceError } from "../workspace/workspace.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
 import { changedFilesIn } from "./inspect/diff-run.js";
@@ -41,7 +42,16 @@ async function driveInFolder(run: RunScope): Promise<Halt> {
   } catch (error) {
     return { status: "broken", error };
   }
-  return drive(run, executorOf(run));
+  const halt = await drive(run, executorOf(run));
+  if (halt.status !== "success" || run.root !== run) return halt;
+  // A stage only warns if its commit fails, as a later one may mend that. The run cannot succeed without it.
+  return run.workspace.commit("exit: success", `The end of run ${run.id}.`).then(
+    () => halt,
+    (cause: unknown) => {
+      const error = new WorkspaceError(`The run's branch lacks some of its work. ${messageOf(cause)}`, { cause });
+      return { status: "broken", error };
+    },
+  );
 }
 
 /** What `diff` would list. The run's end is not held up by a history that cannot be read. */
@@ -74,8 +84,10 @@ export function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpr
       return { ...halt, reason: [...new Set(halt.pauses.map(({ reason }) => reason))].join("\n") };
     case "broken": {
       const message = messageOf(halt.error);
-      if (!isStorageFailure(halt.error) && !isFileError(halt.error)) return { status: "cancelled", reason: message };
-      const reason = `The run cannot save its work: ${message}`;
+      const isWorded = halt.error instanceof WorkspaceError;
+      if (!isWorded && !isStorageFailure(halt.error) && !isFileError(halt.error))
+        return { status: "cancelled", reason: message };
+      const reason = isWorded ? message : `The run cannot save its work: ${message}`;
       return { status: "paused", reason, pauses: [{ cause: "storage", reason }] };
     }
   }

@@ -1,4 +1,5 @@
 import type { Approver, Budget, Masker, MaskStream, Spend } from "@attractor/agent";
+import { UNATTENDED } from "@attractor/agent/internal";
 import type { Context } from "../engine/context.js";
 import type { StageOrder } from "../engine/protocol.js";
 import type { Pipeline } from "../language/graph/pipeline.js";
@@ -86,12 +87,13 @@ export class RunningStage extends StageView implements StageContext {
 
   get shells(): Shells {
     const run = this.#run;
+    const local = run.environments.localIn(this.workingCopy);
     const { writable = [], protectedPaths = [], ...rest } = run.settings.permissions;
     return {
       run: (script, options) => run.environments.run(this, script, options),
-      files: run.environments.local,
-      forChat: run.environments.local,
-      inherited: run.environments.inherited,
+      files: local,
+      forChat: local,
+      inherited: { ...this.workingCopy.env, ...UNATTENDED },
       forModel: (options) => run.environments.forModel(this, options),
       permissions: {
         ...rest,

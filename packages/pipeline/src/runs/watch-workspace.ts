@@ -75,13 +75,13 @@ function unrestoredByOtherRuns(run: RunScope): readonly Stamped[] {
 }
 
 /** A misspelt glob guards nothing, and nobody would know. */
-async function warnOfIdleGlobs({ checkedGlobs, environments }: RunScope, stage: StageContext): Promise<void> {
+async function warnOfIdleGlobs({ checkedGlobs }: RunScope, stage: StageContext): Promise<void> {
   const globs = new Set(stage.protect.flat().filter((entry) => !entry.startsWith("!") && !namesTests(entry)));
   for (const glob of [...globs].filter((unchecked) => !checkedGlobs.has(unchecked))) {
     checkedGlobs.add(glob);
     if (existsSync(join(stage.workspace, glob.replace(/\/\*\*$/, "")))) continue;
     const patterns = patternsOf(glob);
-    const found = await Promise.all(patterns.map((pattern) => environments.local.glob(pattern, stage.workspace)));
+    const found = await Promise.all(patterns.map((pattern) => stage.shells.files.glob(pattern, stage.workspace)));
     if (found.flat().length === 0 && !(await matchesIgnored(stage, patterns)))
       stage.warn(`protect="${glob}" matches no file yet.`);
   }

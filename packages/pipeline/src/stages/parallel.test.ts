@@ -78,12 +78,12 @@ describe("workspace=merge", () => {
     expect(readdirSync(join(scratch.store.home, "branches", result.runId))).toEqual([]);
   });
 
-  it("names the files of a conflict, changes nothing, and keeps the copies", async () => {
+  it("names the files of a conflict, changes nothing, and keeps what each branch changed", async () => {
     const scratch = await createScratch(seven);
     const result = await scratch.run(fan("echo a > f; touch fine", "echo b > f", "workspace=merge"));
     expect([result.status, scratch.read("f"), scratch.has("fine")]).toEqual(["fail", seven.f, false]);
     const [, copies] = /conflict with others: f\. .* are in (.*)/.exec(result.reason);
-    expect(existsSync(join(copies, "branch-2-1/workspace/fine"))).toBe(true);
+    expect(existsSync(join(copies, "branch-2-1/changed/fine"))).toBe(true);
   });
 
   it("sets aside what a branch wrote to ignored files, and says where", async () => {

@@ -1,7 +1,9 @@
+import type { PathChange } from "@attractor/agent";
 import { succeeded } from "../engine/branches.js";
 import { failure, type Outcome } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
 import { nodeOf } from "../language/graph/edges.js";
+import { listPaths } from "../record/list-paths.js";
 import { type BranchReport, describeBranches, RESULTS_KEY } from "./context/branch-reports.js";
 import type { StageResult } from "./context/handler.js";
 import { landBranches } from "./context/land-branches.js";
@@ -45,8 +47,18 @@ export async function adopt(
   const sound = branches.filter(
     (branch) => kept.includes(branch) && (succeeded(branch) || branch.status === "skipped"),
   );
-  const problem = await landBranches(stage, stage.workingCopy, { all: branches, kept: sound });
-  return problem === undefined ? outcome : failure(problem);
+  const notes = outcome.notes ? [outcome.notes] : [];
+  const report = (changes: readonly PathChange[]): void => void notes.push(...describeMerge(changes));
+  const problem = await landBranches(stage, stage.workingCopy, { all: branches, kept: sound, report });
+  return problem === undefined ? { ...outcome, notes: notes.join("; ") || undefined } : failure(problem);
+}
+
+function describeMerge(changes: readonly PathChange[]): string[] {
+  const kinds = [...new Set(changes.map(({ kind }) => kind))].sort();
+  return kinds.map(
+    (kind) =>
+      `the merge ${kind} ${listPaths(changes.filter((change) => change.kind === kind).map(({ path }) => path))}`,
+  );
 }
 
 /** The best branch by status, then by `score`, then by id. */

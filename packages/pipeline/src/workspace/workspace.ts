@@ -1,4 +1,11 @@
-import type { Snapshots } from "@attractor/agent";
+import type { PathChange, Snapshots } from "@attractor/agent";
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+/** Something about a workspace that a person must put right. The run pauses for it. */
+export class WorkspaceError extends Error {
+  override readonly name = "WorkspaceError";
+}
 
 /** A branch of a parallel node: the cursor that names its copy, and its first node, by which people know it. */
 export interface Branch {
@@ -16,11 +23,15 @@ export interface LandOptions {
   /** Where to keep what a merged branch wrote that cannot be merged. */
   readonly setAside: string;
   warn(message: string): void;
+  /** Is told what the merge changed. */
+  report(changes: readonly PathChange[]): void;
 }
 
 /** The files that stages work on: a run's own folder, or a branch's copy of it. It takes paths, and knows no stage. */
 export interface Workspace {
   readonly path: string;
+  /** The variables that commands in it inherit. In a copy, none leads back to the original. */
+  readonly env: Variables;
   /** Its history, to compare, read and restore. */
   snapshots(): Promise<Snapshots>;
   /** Records the files as they are now. */
@@ -29,7 +40,7 @@ export interface Workspace {
 
   /** The copy in which a cursor works, given the isolated branches that it is inside. It is made on first use. */
   copyFor(isolation: readonly string[], signal: AbortSignal): Promise<Workspace>;
-  /** Whether a branch has a copy that has been neither merged nor dropped. */
+  /** Whether a branch has work in a copy that has been neither merged nor dropped. */
   hasCopy(branch: Branch): boolean;
   /** What a branch has changed in its copy. */
   diffOfCopy(branch: Branch): Promise<string>;
@@ -38,6 +49,9 @@ export interface Workspace {
   /** Carries a merge out, and removes the copies. If it cannot, it changes nothing and resolves to the reason. */
   land(merge: Merge, options: LandOptions): Promise<string | undefined>;
 
-  /** If the run has a git branch and these are its files, commits them, and resolves to the branch's head. */
+  /**
+   * If the run has a git branch and these are its files, commits them, and resolves to the branch's head. It rejects
+   * if the branch cannot be made to hold them all.
+   */
   commit(subject: string, body: string): Promise<string | undefined>;
 }

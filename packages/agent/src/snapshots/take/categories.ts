@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { onDisk, type RawText } from "../../git/raw-text.js";
 import { sha1 } from "../store/object-store.js";
@@ -45,6 +46,14 @@ export function fileCategory(name: RawText, folder: FolderKind, isIgnored: () =>
   if (LITTER_FILE.test(name)) return "litter";
   if (!isIgnored()) return "source";
   return IGNORED_LITTER_FILE.test(name) ? "litter" : "ignored";
+}
+
+/** Whether installing or running something makes this again. A folder such as `dist` may hold a deliverable. */
+export function isRemade(path: string, isFolder: boolean): boolean {
+  const name = basename(path);
+  if (!isFolder) return LITTER_FILE.test(name);
+  const isKnown = [DEPENDENCY_FOLDERS, CACHE_FOLDERS, IGNORED_CACHE_FOLDERS].some((names) => names.has(name));
+  return isKnown || name.endsWith(".egg-info") || MARKERS.some((marker) => existsSync(`${path}/${marker}`));
 }
 
 /** Whether the files in a folder are recorded without their content. */

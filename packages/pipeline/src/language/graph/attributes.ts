@@ -536,6 +536,11 @@ export const graphAttributes = {
     default: false,
     doc: "LLM stages use and add to the [project's memory](memory.md)",
   },
+  setup: {
+    name: "setup",
+    type: is.text,
+    doc: "A command to run once in each new [copy of the workspace](copies.md#the-setup-command)",
+  },
 } satisfies AttributeTable;
 
 export const boundAttributes = {

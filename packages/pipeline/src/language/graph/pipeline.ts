@@ -107,6 +107,8 @@ export interface Pipeline {
   readonly bounds: Bounds;
   /** Whether its LLM stages use and add to the project's memory, unless the run says otherwise. */
   readonly memory: boolean;
+  /** A command to run once in each new copy of the workspace. */
+  readonly setup?: string;
   /** The keys in `PipelineSource.files` of the files that its commands find in `$ATTRACTOR_SCRIPTS`. */
   readonly scripts: readonly string[];
   /** Every graph attribute as text. */

@@ -78,6 +78,7 @@ export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline
       Object.entries(reader.read(boundAttributes, {})).filter(([, limit]) => limit !== undefined),
     ),
     memory: whole.memory,
+    setup: whole.setup,
     scripts: scriptsOf(graph).filter(isScriptName),
     attributes: graph.attributes,
   };

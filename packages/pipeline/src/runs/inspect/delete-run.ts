@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { deleteSnapshots } from "@attractor/agent/internal";
@@ -9,13 +8,11 @@ import { listPaths } from "../../record/list-paths.js";
 import { type RunRecord, runFormat } from "../../record/records.js";
 import { takenBack } from "../../record/rewinds.js";
 import { RunError } from "../../record/run-error.js";
-import type { Worktree } from "../../record/settings.js";
 import { claimRun } from "../../workspace/claims.js";
-import { gitWith, orNothing } from "../../workspace/git.js";
+import { removeCopies, unlandedWork } from "../../workspace/copies/run-copies.js";
 import { placesOf } from "../../workspace/places.js";
 import { openStopped, refuseIfSnapshotsFail } from "../../workspace/rewind.js";
 import { editsOverwritten, filesSetAside } from "../../workspace/set-aside.js";
-import { uncommittedPaths } from "../../workspace/worktree.js";
 
 /**
  * Deletes a run with its sessions, snapshots, copies and worktree, and resolves to its id. Its git branch stays, and so
@@ -34,9 +31,8 @@ export async function deleteRun(
   try {
     const history = historyOf(journal.read());
     if (!force) await refuseIfOnlyCopy(store, journal, history);
-    const { worktree } = history.settings;
-    if (worktree) await removeWorktree(worktree, force);
-    for (const folder of Object.values(placesOf(store.home, id))) await rm(folder, { recursive: true, force: true });
+    await removeCopies({ home: store.home, runId: id, worktree: history.settings.worktree, env: process.env });
+    await rm(placesOf(store.home, id).runDir, { recursive: true, force: true });
     await deleteSnapshots(store.home, id);
   } catch (error) {
     refuseIfSnapshotsFail(error);
@@ -55,6 +51,9 @@ async function refuseIfOnlyCopy(store: Store, journal: Journal<RunRecord>, histo
     const message = `Run ${id} holds the only copy of ${what}: ${listPaths(paths)}.`;
     throw new RunError("conflict", `${message} ${way}, or delete it all with --force.`);
   };
+  const unlanded = await unlandedWork({ home: store.home, runId: id, worktree, env: process.env });
+  refuseIfAny(unlanded, "work that was never landed", "Take what you want to keep");
+
   const checkout = worktree ? join(worktree.repository, relative(worktree.directory, cwd)) : cwd;
   const setAside = await filesSetAside(placesOf(store.home, id).runDir, checkout);
   refuseIfAny(setAside, "files that it set aside", "Move out what you want to keep");
@@ -63,17 +62,4 @@ async function refuseIfOnlyCopy(store: Store, journal: Journal<RunRecord>, histo
   const run = wasForced ? await openStopped(store, journal, history) : undefined;
   const way = `\`attractor ${takenBack(history).undone ? "redo" : "undo"} ${id}\``;
   refuseIfAny(run ? await editsOverwritten(run) : [], "edits that --force replaced", `Bring them back with ${way}`);
-}
-
-async function removeWorktree({ directory, repository }: Worktree, force: boolean): Promise<void> {
-  const git = gitWith(process.env);
-  if (!existsSync(directory) || !(await orNothing(git(directory, "rev-parse", "--verify", "HEAD")))) return;
-  const unsaved = force ? [] : await uncommittedPaths(git, directory);
-  if (unsaved.length > 0) {
-    throw new RunError(
-      "conflict",
-      `${directory} has uncommitted changes: ${listPaths(unsaved)}. Commit them, or use --force.`,
-    );
-  }
-  await git(repository, "worktree", "remove", "--force", directory);
 }

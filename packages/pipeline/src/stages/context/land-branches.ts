@@ -6,7 +6,7 @@ import type { StageContext } from "./stage-context.js";
 export async function landBranches(
   stage: StageContext,
   workspace: Workspace,
-  { all, kept }: Pick<LandOptions, "all" | "kept">,
+  { all, kept, report = () => undefined }: Pick<LandOptions, "all" | "kept"> & Partial<Pick<LandOptions, "report">>,
   memoKey = "merge",
 ): Promise<string | undefined> {
   const { node, order, folder } = stage;
@@ -15,6 +15,6 @@ export async function landBranches(
   const working = kept.filter((branch) => !ends.includes(branch.id) || workspace.hasCopy(branch));
   const merge = await stage.remember(memoKey, () => workspace.merge(working));
   return stage.changes.record(() =>
-    workspace.land(merge, { all, kept, setAside: join(folder, "ignored"), warn: (text) => stage.warn(text) }),
+    workspace.land(merge, { all, kept, report, setAside: join(folder, "ignored"), warn: (text) => stage.warn(text) }),
   );
 }

@@ -1,30 +1,27 @@
 import type { Snapshots } from "@attractor/agent";
-import type { Worktree } from "../record/settings.js";
+import type { Branch, LandOptions, Merge, Variables, Workspace } from "../workspace.js";
+import type { WorkspaceHistory } from "../workspace-history.js";
 import type { BranchCopies } from "./branch-copies.js";
-import type { Git } from "./git.js";
-import type { Branch, LandOptions, Merge, Workspace } from "./workspace.js";
-import type { WorkspaceHistory } from "./workspace-history.js";
-import { commitAll } from "./worktree.js";
+import type { RunBranch } from "./run-branch.js";
 
 /** What a run's workspace shares with its copies. */
 export interface WorkspaceParts {
   readonly history: WorkspaceHistory;
   readonly copies: BranchCopies;
-  readonly git: Git;
 }
 
 /** A workspace in a folder of this machine. */
 export class LocalWorkspace implements Workspace {
   readonly path: string;
+  readonly env: Variables;
   readonly #parts: WorkspaceParts;
-  readonly #worktree: Worktree | undefined;
-  /** Branches that share the folder take turns to commit. */
-  #lastCommit: Promise<unknown> = Promise.resolve();
+  readonly #branch: RunBranch | undefined;
 
-  constructor(path: string, parts: WorkspaceParts, worktree?: Worktree) {
+  constructor({ path, env }: Pick<Workspace, "path" | "env">, parts: WorkspaceParts, branch?: RunBranch) {
     this.path = path;
+    this.env = env;
     this.#parts = parts;
-    this.#worktree = worktree;
+    this.#branch = branch;
   }
 
   snapshots(): Promise<Snapshots> {
@@ -40,8 +37,8 @@ export class LocalWorkspace implements Workspace {
   }
 
   async copyFor(isolation: readonly string[], signal: AbortSignal): Promise<Workspace> {
-    const path = await this.#parts.copies.workspaceOf(isolation, signal);
-    return path === this.path ? this : new LocalWorkspace(path, this.#parts);
+    const place = await this.#parts.copies.placeOf(isolation, signal);
+    return place.path === this.path ? this : new LocalWorkspace(place, this.#parts);
   }
 
   hasCopy(branch: Branch): boolean {
@@ -61,10 +58,6 @@ export class LocalWorkspace implements Workspace {
   }
 
   async commit(subject: string, body: string): Promise<string | undefined> {
-    const worktree = this.#worktree;
-    if (!worktree) return undefined;
-    const commit = this.#lastCommit.then(() => commitAll(this.#parts.git, worktree, subject, body));
-    this.#lastCommit = Promise.allSettled([commit]);
-    return commit;
+    return this.#branch?.commit(`${subject}\n\n${body}`);
   }
 }

@@ -1,0 +1,94 @@
+import { isUtf8 } from "node:buffer";
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  type Stats,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { copyFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { codeOf } from "@attractor/agent/internal";
+import { bytesOf, entryAt, linkTextAt, namesIn } from "./entries.js";
+import { namesItsProject, type Relocation, relocateLink, relocateText } from "./relocate.js";
+
+export interface TreeOptions extends Relocation {
+  /** Absolute paths that are left out. */
+  readonly exclude: readonly string[];
+}
+
+const MAX_BLOCKING_MS = 20;
+const LARGE_FILE_BYTES = 8 * 1024 * 1024;
+/** Compiled tests hold their own path, and pytest would name the original's in a failure. */
+const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
+
+/**
+ * Copies parts of a tree, with modes and times, sharing blocks where the file system can. A real copy, unlike a link,
+ * keeps a write from reaching the original, and makes the links in `node_modules` resolve to the copy's own source.
+ */
+export class TreeCopier {
+  /** The folders whose `.git` was left out: the top, and those in which it only points to a repository elsewhere. */
+  readonly checkouts = new Set<string>();
+  /** The folders that it has copied. */
+  readonly folders = new Set<string>();
+  readonly #options: TreeOptions;
+  #pausedAt = performance.now();
+
+  constructor(options: TreeOptions) {
+    this.#options = options;
+  }
+
+  /** `path` is given from the top. Nothing may be in its place in the copy, unless both are folders. */
+  async copy(path: string, signal?: AbortSignal): Promise<void> {
+    const [source, target] = [join(this.#options.from, path), join(this.#options.to, path)];
+    const stats = this.#options.exclude.includes(source) || PYTEST_CACHE.test(path) ? undefined : entryAt(source);
+    if (!stats) return;
+    if (performance.now() - this.#pausedAt > MAX_BLOCKING_MS) {
+      await setImmediate();
+      signal?.throwIfAborted();
+      this.#pausedAt = performance.now();
+    }
+    try {
+      if (path === ".git" || (basename(path) === ".git" && !stats.isDirectory())) this.checkouts.add(dirname(path));
+      else if (stats.isSymbolicLink())
+        symlinkSync(bytesOf(relocateLink(source, linkTextAt(source), this.#options)), bytesOf(target));
+      else if (stats.isFile()) await this.#copyFile(source, target, stats);
+      else if (stats.isDirectory()) {
+        mkdirSync(bytesOf(target), { recursive: true, mode: stats.mode | 0o700 });
+        this.folders.add(path);
+        for (const name of namesIn(source)) await this.copy(join(path, name), signal);
+      }
+    } catch (error) {
+      // Other stages and programs may be deleting files meanwhile.
+      if (codeOf(error) !== "ENOENT") throw error;
+    }
+  }
+
+  async #copyFile(source: string, target: string, stats: Stats): Promise<void> {
+    const isLarge = stats.size > LARGE_FILE_BYTES;
+    const content = !isLarge && namesItsProject(source) ? readFileSync(bytesOf(source)) : undefined;
+    const text = content && isUtf8(content) && !content.includes(0) ? content.toString() : undefined;
+    const relocated = text && relocateText(text, this.#options);
+    if (relocated && relocated !== text) {
+      // It gets a new time, so that Python does not use what it compiled from the old text.
+      writeFileSync(bytesOf(target), relocated);
+      return chmodSync(bytesOf(target), stats.mode);
+    }
+    await (isLarge ? copyFile : copyFileSync)(bytesOf(source), bytesOf(target), constants.COPYFILE_FICLONE);
+    utimesSync(bytesOf(target), stats.atimeMs / 1000, stats.mtimeMs / 1000);
+  }
+}
+
+/** Copies some paths of a folder to the same places in another. */
+export async function copyFiles(from: string, to: string, paths: readonly string[]): Promise<void> {
+  const copier = new TreeCopier({ from, to, exclude: [] });
+  for (const path of paths) {
+    mkdirSync(bytesOf(dirname(join(to, path))), { recursive: true });
+    await copier.copy(path);
+  }
+}

@@ -1,0 +1,45 @@
+// The entries of a folder, whatever bytes their names have.
+import { chmodSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf, fromRaw, onDisk, toRaw } from "@attractor/agent/internal";
+
+/** A path as the file functions take it. As in snapshots, a byte that is not UTF-8 is half a surrogate pair in ours. */
+export function bytesOf(path: string): string | Buffer {
+  return onDisk(toRaw(path));
+}
+
+/** What is at a path, without following a link there. */
+export function entryAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(bytesOf(path), { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** What is in a folder, if there is one. */
+export function namesIn(folder: string): string[] {
+  return entryAt(folder)?.isDirectory() ? readdirSync(bytesOf(folder), "latin1").map(fromRaw) : [];
+}
+
+export function linkTextAt(link: string): string {
+  return fromRaw(readlinkSync(bytesOf(link), "latin1"));
+}
+
+/** Removes a file or a tree, even one with folders that may not be written, as Go's module cache has. */
+export async function removeTree(path: string): Promise<void> {
+  const remove = (): Promise<void> => rm(bytesOf(path), { recursive: true, force: true, maxRetries: 3 });
+  const unlock = (folder: string): void => {
+    if (!entryAt(folder)?.isDirectory()) return;
+    chmodSync(bytesOf(folder), 0o700);
+    for (const name of namesIn(folder)) unlock(join(folder, name));
+  };
+  if (!entryAt(path)) return;
+  await remove().catch((error: unknown) => {
+    if (codeOf(error) !== "EACCES") throw error;
+    unlock(path);
+    return remove();
+  });
+}
