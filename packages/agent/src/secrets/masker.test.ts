@@ -29,6 +29,20 @@ function streamed(masker, chunks) {
 }
 
 describe("variables", () => {
+  it.each(["me", "you", "user"])("masks a value in the basic auth of %s", (user) => {
+    const header = `Authorization: Basic ${btoa(`${user}:${TOKEN}`)}`;
+    expect(new Masker({ variables: { DEPLOY_TOKEN: TOKEN } }).mask(header)).toMatch(
+      /^Authorization: Basic \w{4,7}\[secret:DEPLOY_TOKEN:base64(#\d)?\]\w?=*$/,
+    );
+  });
+
+  it("masks what a shell's startup file assigns, though it is not set, and leaves the rest of that file", () => {
+    const rest = "PATH=/a:/b:/c:/d:/usr/local/bin\nexport GH_TOKEN=$(gh auth token)\nalias ll='ls -l'\n";
+    const text = `${rest}export STRIPE_KEY=${TOKEN}\n`;
+    const masker = new Masker({ variables: { HOME: workspaceWith({ ".zshrc": text }) } });
+    expect(masker.mask(text)).toBe(`${rest}export STRIPE_KEY=[secret:home/.zshrc:STRIPE_KEY]\n`);
+  });
+
   it.each(["GITHUB_TOKEN", "PGPASSWORD", "SECRET_KEY_BASE", "STRIPE_KEY", "DB_PASS", "apiKey", "JWT_SECRET_V2"])(
     "masks the value of %s wherever it stands",
     (name) => expect(new Masker({ variables: { [name]: TOKEN } }).mask(`a${TOKEN}b`)).toBe(`a[secret:${name}]b`),

@@ -10,11 +10,14 @@ import {
   secretsInFile,
   secretsInVariable,
 } from "./recognize.js";
-import { SecretFiles } from "./secret-files.js";
+import { SecretFiles, startupFiles } from "./secret-files.js";
 
 /** Where secrets are to be found. */
 export interface MaskerOptions {
-  /** Of these, the ones that are named like secrets count, and passwords and tokens within the others. */
+  /**
+   * Of these, the ones that are named like secrets count, and passwords and tokens within the others. So do those that
+   * shells' startup files in `HOME` assign.
+   */
   readonly variables?: Readonly<Record<string, string | undefined>>;
   /** Values by name that are secret whatever they are called, such as providers' keys. */
   readonly secrets?: Readonly<Record<string, string | undefined>>;
@@ -93,6 +96,10 @@ export class Masker {
       for (const secret of secretsInVariable(name, value, true)) this.#add(name, secret, "everywhere");
     }
     this.addVariables(variables);
+    for (const { path, text } of variables.HOME ? startupFiles(variables.HOME) : []) {
+      const others = secretsInFile(text).filter(({ name, value }) => variables[name] !== value);
+      for (const secret of others) this.#add(`home/${path}:${secret.name}`, secret, "unsure");
+    }
   }
 
   /** Learns the secrets among more variables. */
@@ -216,7 +223,16 @@ export class Masker {
   #add(label: string, { value, leads }: Omit<Secret, "name">, scope: Spelling["scope"]): void {
     const isOrdinary =
       scope === "everywhere" ? value.length < SHORTEST_DISTINCT : isCommon(value) || this.#workspace?.includes(value);
-    for (const spelled of isOrdinary ? [value] : spellingsOf(value)) {
+    if (isOrdinary) {
+      this.#addSpellings(label, [value], leads, "assignment");
+    } else {
+      this.#addSpellings(label, spellingsOf(value), leads, scope);
+      this.#addSpellings(`${label}:base64`, inBase64(value), [], scope);
+    }
+  }
+
+  #addSpellings(label: string, spellings: Iterable<string>, leads: readonly string[], scope: Spelling["scope"]): void {
+    for (const spelled of spellings) {
       const key = `${label} ${spelled}`;
       const known = this.#spellings.get(key);
       if (known && leads.every((lead) => known.leads.includes(lead))) continue;
@@ -224,7 +240,7 @@ export class Masker {
         value: spelled,
         leads: [...new Set([...(known?.leads ?? []), ...leads])],
         mask: known?.mask ?? this.#maskFor(label, spelled),
-        scope: known?.scope ?? (isOrdinary ? "assignment" : scope),
+        scope: known?.scope ?? scope,
       });
       this.#search = undefined;
     }
@@ -286,6 +302,14 @@ function spellingsOf(value: string): Set<string> {
   const unescaped = value.replace(/%([2-7][\dA-F])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
   const others = [inJson(value), inJson(inJson(value)), encodeURIComponent(value.toWellFormed()), unescaped];
   return new Set([value, ...[...others, value.replaceAll("'", "'\\''")].filter((spelled) => !isCommon(spelled))]);
+}
+
+/** The characters that only the value decides, at each of its three alignments, as after the user's name in basic auth. */
+function inBase64(value: string): string[] {
+  return [0, 1, 2].map((before) => {
+    const bytes = Buffer.from(" ".repeat(before) + value);
+    return bytes.toString("base64").slice(Math.ceil((before * 4) / 3), Math.floor((bytes.length * 4) / 3));
+  });
 }
 
 /** A line of a key is too random for a few bits of its hash to give it away. */

@@ -48,7 +48,7 @@ const MENTIONS = [
 const ASSIGNMENT =
   /(?<![\w.-])([A-Za-z_][\w.-]{0,100})(["']?[ \t]*(?:=|:(?=[ \t"']))[ \t]*)(?:"((?:[^"\\]|\\[\s\S])*)"|'([^']*)'|(?<!["'][ \t]*:[ \t]*)([^\s{[][^\r\n]*))/g;
 /** The passwords of `.netrc` and `.pgpass`, after what leads up to them. */
-const PASSWORD_FIELDS = /(\bpassword[ \t]+)([^\s=:]\S*)|^((?:[^:\s]+:){4})(\S+)$/gm;
+const PASSWORD_FIELDS = /(\bpassword[ \t]+)([^\s=:]\S*)|^([^:\s=]+:(?:[^:\s]+:){3})(\S+)$/gm;
 
 export const SHORTEST_DISTINCT = 8;
 const PLAIN_WORD = /^(?:[A-Za-z][a-z]{0,10}|[A-Z]{1,11}|[\d.]{1,11})$/;
@@ -103,7 +103,7 @@ export function secretsInFile(text: string): Secret[] {
   const whole = text.trim();
   const bare = /^[^\s=:{#[]+=*$/.test(whole) && !/^[A-Z_]+=$/.test(whole) ? [whole] : [];
   // A bare value runs to the end of its line, as in "export A=1 B=2" and "# old: B=2", and may hold another assignment.
-  const nested = [...text.matchAll(/[ \t](\w+)=["']?([^\s"']+)/g)].flatMap(([, name = "", value = ""]) =>
+  const nested = [...text.matchAll(/[ \t](\w+)=(?!"?\$\()["']?([^\s"']+)/g)].flatMap(([, name = "", value = ""]) =>
     isSecretName(name) && !assigned.some((secret) => secret.name === name) ? secretsInVariable(name, value, true) : [],
   );
   return [

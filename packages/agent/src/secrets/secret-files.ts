@@ -11,6 +11,7 @@ const MAX_FOLDERS = 2000;
 const OTHER_PEOPLES_FOLDER =
   /^(?:\.git|node_modules|bower_components|\.?venv|site-packages|__pycache__|\.tox|\.pnpm-store|\.cache|\.gradle|\.next|target|vendor)$/;
 const GIT_TIMEOUT_MS = 5000;
+const STARTUP_FILES = [".profile", ".bash_profile", ".bash_login", ".bashrc", ".zshenv", ".zprofile", ".zshrc"];
 
 export interface SecretFile {
   /** From the workspace. */
@@ -81,6 +82,14 @@ export class SecretFiles {
     const path = join(parent, name);
     if (!this.#folders.has(path)) this.#folders.set(path, undefined);
   }
+}
+
+/** The files that a user's shells start from. A sandbox shows them, as commands source them to find their tools. */
+export function startupFiles(userHome: string): Pick<SecretFile, "path" | "text">[] {
+  return STARTUP_FILES.flatMap((path) => {
+    const text = textOf(join(userHome, path));
+    return text === undefined ? [] : { path, text };
+  });
 }
 
 /** A package of a monorepo often takes its `.env` from the top. */
