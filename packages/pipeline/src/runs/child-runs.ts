@@ -7,7 +7,7 @@ import type { RunResult } from "../record/events.js";
 import { findRun } from "../record/find-run.js";
 import { historyOf } from "../record/history.js";
 import { Inbox } from "../record/inbox.js";
-import { prepareRun } from "../record/prepare-run.js";
+import { prepareRun, prepareRunByHost } from "../record/prepare-run.js";
 import { type RunStarted, runFormat } from "../record/records.js";
 import { givenBounds, type RunSettings } from "../record/settings.js";
 import type { ChildRun, Children, StageContext, WatchedRun } from "../stages/context/stage-context.js";
@@ -66,12 +66,12 @@ function childSettings(
 }
 
 /** A child that a model wrote gets the checks that any other had before the run began, and a model if it needs one chosen. */
-function checkModelWritten(
+async function checkModelWritten(
   { services }: RunScope,
   source: PipelineSource,
   settings: RunSettings,
 ): Promise<RunSettings> {
-  const { pipeline } = prepareRun(source, settings, services);
+  const { pipeline } = await prepareRunByHost(source, settings, services);
   return preflight({ ...services, confirmUnsandboxed: undefined }, { source, pipeline, settings, answers: {} });
 }
 

@@ -5,7 +5,7 @@ import { newId } from "@attractor/store";
 import type { Pipeline, PipelineSource } from "../language/graph/pipeline.js";
 import { sourceFromText } from "../language/read-source.js";
 import { openingEvent } from "../record/events.js";
-import { prepareRun } from "../record/prepare-run.js";
+import { prepareRunByHost } from "../record/prepare-run.js";
 import { type RunRecord, type RunStarted, runFormat } from "../record/records.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
@@ -65,7 +65,7 @@ export async function newRunOf(input: string | PipelineSource, options: RunOptio
     cwd,
     project: memoryProject(cwd, options.env),
   };
-  return { source, prepared: prepareRun(source, defaults, options), defaults, options };
+  return { source, prepared: await prepareRunByHost(source, defaults, options), defaults, options };
 }
 
 /** A secret from a variable or a file is stored as its mask, since a resume can find it again. */

@@ -6,6 +6,7 @@ import type { Bounds } from "../language/graph/pipeline.js";
 import type { LintRule } from "../language/lint/lint-rule.js";
 import type { RunEvent } from "../record/events.js";
 import type { ChangeableOptions, StartOptions } from "../record/options.js";
+import type { Preparer } from "../record/prepare-run.js";
 import type { Backend, Handler } from "../stages/context/handler.js";
 import type { Interviewer } from "../stages/context/interviewer.js";
 
@@ -55,6 +56,8 @@ export interface RunServices {
   readonly owner?: string;
   /** Wraps each attempt, those of child runs too. A host of many runs makes them take turns here. */
   readonly aroundStage?: (stage: ScheduledStage, perform: () => Promise<void>) => Promise<void>;
+  /** @internal */
+  readonly prepare?: Preparer;
   /** Stops the run, which can then be resumed. */
   readonly signal?: AbortSignal;
 }

@@ -182,6 +182,13 @@ describe("the size of what the server runs", () => {
     expect(await served.post(`${path}/fork`, { from: "g" })).toMatchObject(refused);
   });
 
+  it("holds for a child that a stage generates", async () => {
+    const served = await createServed({ files: { "big.dot": graph(mesh(71)) } });
+    const generated = 'm [shape=house, stack.child_dotfile="big.dot", stack.child_generated=true]';
+    const { reason } = await served.reaches(await served.submit(`${generated} start -> m -> exit`), "fail");
+    expect(reason).toContain("5,000 edges");
+  });
+
   it("holds for validation only where the host has rules of its own, which are applied", async () => {
     const served = await createServed();
     const dot = graph(mesh(71));

@@ -34,7 +34,7 @@ export class OptionsForRuns {
     return {
       ...Object.fromEntries(Object.entries(request).filter(([, value]) => value !== undefined)),
       ...confinementOf(this.own, local, request.permissions),
-      ...{ prepare },
+      prepare,
       onEvent: (event) => {
         this.listener(event);
         onEvent?.(event);
