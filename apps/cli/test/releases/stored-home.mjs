@@ -15,7 +15,7 @@ export function storeHome(root, target, ids) {
   replaceIn(root, `OS version: ${type()} ${release()}`, `OS version: ${type()}`);
   cpSync(root, target, {
     recursive: true,
-    filter: (path) => !/^(locks|reserve)$|\.db-(wal|shm)$/.test(basename(path)),
+    filter: (path) => !/^(locks|reserve|scans)$|\.db-(wal|shm)$/.test(basename(path)),
   });
   // Git keeps no repository inside its own, and no empty folder.
   renameAll(target, ".git", "dot-git");

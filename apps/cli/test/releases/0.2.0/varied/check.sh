@@ -1,0 +1,1 @@
+test "$(wc -l < twice.txt)" -eq 2
