@@ -95,6 +95,13 @@ describe.runIf(available || process.env.ATTRACTOR_TEST_REQUIRE_PROGRAMS)("the au
     expect(reason).toContain(attribute);
   });
 
+  test("warn when they pass with a secret that they read left empty", async () => {
+    const project = await createProject();
+    const command = `echo "Bearer $DEPLOY_TOKEN" "\${OTHER_TOKEN:-none}"`;
+    await project.run(`${WORK} ${tool("a", command)} start -> work -> a -> exit`);
+    expect(project.warnings()).toEqual([expect.stringMatching(/passed, but .* secrets="DEPLOY_TOKEN"\.$/)]);
+  });
+
   test("do not blame the sandbox for a failure of their own", async () => {
     const project = await createProject();
     const { reason } = await project.run(`${WORK} ${tool("a", "cat ~/none")} start -> work -> a -> exit`);

@@ -10,7 +10,7 @@ import {
 import { filterVariables, isInside, ToolCaches } from "@attractor/agent/internal";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import { domainsOf, openingOf, type RunSettings } from "../record/settings.js";
-import { explainConfinement, remedyForHosts } from "../stages/commands/explain-confinement.js";
+import { explainConfinement, remedyForHosts, warningOfEmpty } from "../stages/commands/explain-confinement.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
 import type { AuthorsResult, StageContext } from "../stages/context/stage-context.js";
 import type { Setup } from "../workspace/copies/copy.js";
@@ -85,7 +85,10 @@ export class Environments {
     });
     const userHome = this.#host.env.HOME ?? homedir();
     const isFinal = this.#settings.modelWritten ?? false;
-    return { ...result, hints: explainConfinement(script, result, { variables: withheld, userHome, isFinal }) };
+    const keptFrom = { variables: withheld, userHome, isFinal };
+    const warning = warningOfEmpty(script, result, keptFrom);
+    if (warning) stage.warn(warning);
+    return { ...result, hints: explainConfinement(script, result, keptFrom) };
   }
 
   /** With `readOnly`, a sandbox lets commands change no file and reach no network, whatever the run allows. */

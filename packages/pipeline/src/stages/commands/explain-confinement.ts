@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { ExecResult } from "@attractor/agent";
 import { WRITE_ERROR } from "@attractor/agent/internal";
+import { variablesRead } from "@attractor/agent/internal/shell";
 import { listPaths } from "../../record/list-paths.js";
 
 /** What a confined command was kept from. */
@@ -16,6 +17,8 @@ export interface Withheld {
 const TAIL_LENGTH = 4000;
 const NOT_FOUND = /no such file|ENOENT|(can't|cannot|could not|unable to) (open|access|find|read|connect)|not found/i;
 const ABSOLUTE_PATH = /(?<![\w.])~?(?:\/[\w.@+-]+)+/g;
+/** The script allows for its being empty, with a default or an alternative. */
+const OPTIONAL_VARIABLE = /(?<=\$\{)\w+(?=:?[-=+])/g;
 /** Of the notes of a sandbox, those about the network. The others are worded for a model. */
 const ABOUT_NETWORK = /allow_domains=|--allow-(domain|network)|could not be reached|does not lead out/;
 
@@ -33,8 +36,7 @@ export function explainConfinement(script: string, result: ExecResult, withheld:
   const hidden = hiddenPaths(output, withheld.userHome);
   const hints = [
     ...(result.notes ?? []).filter((note) => ABOUT_NETWORK.test(note)),
-    variables.length > 0 &&
-      `It ran confined, without ${listPaths(variables)}. Give the node secrets="${variables.join(",")}".`,
+    variables.length > 0 && `It ${ranWithout(variables)}`,
     WRITE_ERROR.test(output) &&
       "It ran confined, and may write only in the workspace, $ATTRACTOR_STAGE_DIR and $TMPDIR, and not git's hooks " +
         "or configuration. To run it as you, give the node sandbox=off.",
@@ -45,6 +47,20 @@ export function explainConfinement(script: string, result: ExecResult, withheld:
   return isMoot
     ? [...hints, "That works only in a pipeline that you start yourself: this one came from a model."]
     : hints;
+}
+
+/** A warning for a command that passed although a variable that it reads was empty, as in `curl -u "me:$TOKEN"`. */
+export function warningOfEmpty(script: string, result: ExecResult, withheld: Withheld): string | undefined {
+  const named = withheld.variables.filter((name) => script.includes(name));
+  if (result.exitCode !== 0 || withheld.isFinal || named.length === 0) return undefined;
+  const uses = variablesRead(script, {});
+  const optional = new Set(script.match(OPTIONAL_VARIABLE));
+  const empty = named.filter((name) => uses.get(name)?.assigned === false && !optional.has(name));
+  return empty.length > 0 ? `Its command passed, but ${ranWithout(empty)}` : undefined;
+}
+
+function ranWithout(variables: readonly string[]): string {
+  return `ran confined, without ${listPaths(variables)}. Give the node secrets="${variables.join(",")}".`;
 }
 
 /** The paths that a command could not find, although they are there. */
