@@ -99,6 +99,8 @@ describe("attractor undo", () => {
     expect(read("draft")).toBe("mine");
     await run("redo", sessionId);
     expect(has("draft")).toBe(false);
+    expect((await run("undo", "last")).stdout).toContain(`attractor redo ${sessionId}`);
+    expect(read("draft")).toBe("mine");
     expect((await run("undo", "nobody")).stderr).toContain('There is no run or session "nobody"');
   });
 });

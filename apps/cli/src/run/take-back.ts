@@ -1,6 +1,9 @@
 // `undo` and `redo`, each of which takes the other back.
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { findSession, redoSession, undoSession } from "@attractor/agent";
-import { RunError, type UndoneRun } from "@attractor/pipeline";
+import { sessionsIn } from "@attractor/agent/internal";
+import { RunError, type Runs, type UndoneRun } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import { harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
@@ -24,7 +27,7 @@ const PATHS_LISTED = 100;
 
 export function defineTakeBack(command: Command, action: Action): void {
   addTemporalFlag(command)
-    .argument("<id>", "a run's id, the start of it, or `last`; or a session's, for its last turn")
+    .argument("<id>", "a run's id or a session's, for its last turn; the start of one; or `last`")
     .option("--force", `also replace your own edits to the same files; \`${OPPOSITE[action]}\` brings them back`)
     .addOption(jsonFlag())
     .action(async (given: string, flags: Flags) => {
@@ -36,13 +39,24 @@ export function defineTakeBack(command: Command, action: Action): void {
 
 function takeBack(action: Action, given: string, { force, ...place }: Flags): Promise<Done> {
   return withRuns(place, async (runs) => {
-    const id = await namedRun(runs, given, "change");
+    const session = given === "last" && !runs.isRemote ? await sessionSinceLastRun(runs) : undefined;
+    const id = session ?? (await namedRun(runs, given, "change"));
     const run = await runs.read(id).catch((error: unknown) => {
       // Sessions are kept only on this machine.
       if (error instanceof RunError && error.code === "not_found" && id !== "last" && !runs.isRemote) return undefined;
       throw error;
     });
     return run ? runs[action](run.runId, { force }) : withStore((store) => takeBackTurn(store, action, id, force));
+  });
+}
+
+/** The session that was used last in this folder, unless one of the project's runs is more recent. */
+async function sessionSinceLastRun(runs: Runs): Promise<string | undefined> {
+  const run = await runs.latest({ folder: ".", userHome: homedir(), skipEndedSimulations: false });
+  return withStore(async (store) => {
+    const [session] = sessionsIn(store, realpathSync("."));
+    const ranAt = run && !run.isElsewhere ? (store.find(run.runId)?.updatedAt ?? 0) : 0;
+    return session && session.updatedAt > ranAt ? session.id : undefined;
   });
 }
 
