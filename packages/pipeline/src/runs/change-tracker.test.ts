@@ -213,11 +213,13 @@ describe("protect", () => {
     expect(await run("true")).toMatchObject({ status: "success" });
   });
 
-  it("counts a switch of branch and a lost branch among a run's changes", async () => {
+  it("counts a switch of branch and a lost branch among a run's changes, but not in a worktree", async () => {
     const scratch = await createScratch({ a: "" });
     const commit = "git init -q; git add a; git -c user.name=a -c user.email=a@b commit -qm a; git branch mine";
     await scratch.run(`${tool("a", commit)} start -> a -> exit`);
-    const result = await scratch.run(`${tool("a", "git checkout -qb b; git branch -D mine")} start -> a -> exit`, ON);
+    const body = `${tool("a", "git checkout -qb b; git branch -D mine")} start -> a -> exit`;
+    expect(await scratch.run(body, { ...ON, worktree: true })).toMatchObject({ status: "success", changedFiles: [] });
+    const result = await scratch.run(body, ON);
     expect(result.changedFiles).toEqual([".git/HEAD", ".git/refs/heads/mine"]);
   });
 

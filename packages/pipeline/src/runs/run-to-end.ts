@@ -59,9 +59,12 @@ async function changedFiles({ settings, workspaceHistory, ledger }: RunScope): P
   if (settings.simulate || !settings.snapshots || workspaceHistory.hasGaps) return undefined;
   const intervals = workspaceIntervals(ledger.history).filter(hasEnded);
   if (intervals.length === 0) return [];
+  // A worktree's refs are its own, and naming them would suggest that the user's had changed.
+  const isUsers = ({ category }: { category: string }): boolean => !settings.worktree || category !== "repository";
   return workspaceHistory
     .at(settings.cwd)
-    .then(async (snapshots) => changedFilesIn(await snapshots.netChanges(intervals)))
+    .then((snapshots) => snapshots.netChanges(intervals))
+    .then((changes) => changedFilesIn(changes.filter(isUsers)))
     .catch(() => undefined);
 }
 
