@@ -96,6 +96,6 @@ function describeRefusals(count: number, permissions: PermissionOptions | undefi
   const advice =
     mode === "ask"
       ? "Nobody can be asked here: give --permissions auto, or --allow RULE."
-      : "To let the agent do more, give --allow RULE.";
+      : "To let the agent do more, give --allow RULE, or --allow-domain HOST for a host.";
   return `${refused} ${advice}${permissions?.deny?.length ? " What a deny rule names stays refused." : ""}`;
 }

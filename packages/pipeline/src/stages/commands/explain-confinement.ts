@@ -43,10 +43,12 @@ export function explainConfinement(script: string, result: ExecResult, withheld:
     hidden.length > 0 &&
       `It ran confined, where ${listPaths(hidden)} is hidden. To run it as you, give the node sandbox=off.`,
   ].flatMap((hint) => hint || []);
-  const isMoot = hints.length > 0 && withheld.isFinal;
-  return isMoot
-    ? [...hints, "That works only in a pipeline that you start yourself: this one came from a model."]
-    : hints;
+  if (hints.length === 0) return [];
+  // The output that these are read from may be a model's own, written to have more opened.
+  const caution = withheld.isFinal
+    ? "That works only in a pipeline that you start yourself: this one came from a model."
+    : "Whatever you open is open to any code of a model's that the command runs.";
+  return [...hints, caution];
 }
 
 /** A warning for a command that passed although a variable that it reads was empty, as in `curl -u "me:$TOKEN"`. */
