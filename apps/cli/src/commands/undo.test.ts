@@ -152,6 +152,16 @@ describe("a run whose work was taken back", () => {
 });
 
 describe("attractor rm", () => {
+  it("keeps a run while it has the only copy of a file that it deleted, and not for one that git has", async () => {
+    const setUp = "echo é > é; git add .; git commit -qm more; echo rows > app.db; echo mine > notes";
+    const body = `${tool("a", "rm f é app.db notes; git commit -qam gone")} start -> a -> exit`;
+    const { run, runId } = await afterRun(body, { setUp });
+    const stderr = expect.stringContaining("only copy of files that it deleted: app.db, notes. Bring them back");
+    expect(await run("rm", runId)).toMatchObject({ code: 2, stderr });
+    await run("undo", runId);
+    expect(await run("rm", runId)).toMatchObject({ code: 0 });
+  });
+
   it("keeps a run while it has the only copy of a file that protect set aside", async () => {
     const { run, cwd, runId, runDir } = await afterRun(`protect="f" ${EDITS}`);
     const kept = join(runDir, "a/attempt-1/reverted/f");

@@ -25,6 +25,8 @@ export function withProxyVariables(env: Variables, port: number, allowed: readon
   const forJava = ["MAVEN_OPTS", "GRADLE_OPTS"].map((name) => [name, [env[name] ?? [], java].flat().join(" ")]);
   return {
     ...SHORT_WAITS,
+    // npm's look for a newer npm would be refused, and then be taken for the reason why a command failed.
+    npm_config_update_notifier: "false",
     // Node warns of this variable, so it is set only where it can help.
     ...(allowed.length === 0 ? FEW_RETRIES : { NODE_USE_ENV_PROXY: "1" }),
     ...env,

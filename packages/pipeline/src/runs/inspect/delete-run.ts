@@ -1,9 +1,11 @@
+import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { deleteSnapshots } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import { findRun } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
+import { workspaceIntervals } from "../../record/intervals.js";
 import { listPaths } from "../../record/list-paths.js";
 import { type RunRecord, runFormat } from "../../record/records.js";
 import { takenBack } from "../../record/rewinds.js";
@@ -12,7 +14,7 @@ import { claimRun } from "../../workspace/claims.js";
 import { removeCopies, unlandedWork } from "../../workspace/copies/run-copies.js";
 import { placesOf } from "../../workspace/places.js";
 import { openStopped, refuseIfSnapshotsFail } from "../../workspace/rewind.js";
-import { editsOverwritten, filesSetAside } from "../../workspace/set-aside.js";
+import { editsOverwritten, filesDeleted, filesSetAside } from "../../workspace/set-aside.js";
 
 /**
  * Deletes a run with its sessions, snapshots, copies and worktree, and resolves to its id. Its git branch stays, and so
@@ -59,7 +61,12 @@ async function refuseIfOnlyCopy(store: Store, journal: Journal<RunRecord>, histo
   refuseIfAny(setAside, "files that it set aside", "Move out what you want to keep");
 
   const wasForced = history.rewinds.some(({ files }) => files?.overwritten.length);
-  const run = wasForced ? await openStopped(store, journal, history) : undefined;
+  // What a worktree run deleted was a copy of the user's file.
+  const mayHaveDeleted = !worktree && workspaceIntervals(history).length > 0 && existsSync(cwd);
+  const run = wasForced || mayHaveDeleted ? await openStopped(store, journal, history) : undefined;
+  if (!run) return;
   const way = `\`attractor ${takenBack(history).undone ? "redo" : "undo"} ${id}\``;
-  refuseIfAny(run ? await editsOverwritten(run) : [], "edits that --force replaced", `Bring them back with ${way}`);
+  refuseIfAny(await editsOverwritten(run), "edits that --force replaced", `Bring them back with ${way}`);
+  if (mayHaveDeleted)
+    refuseIfAny(await filesDeleted(run), "files that it deleted", `Bring them back with \`attractor undo ${id}\``);
 }
