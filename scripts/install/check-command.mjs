@@ -19,7 +19,7 @@ async function checkReadyMade(attractor) {
   const cwd = folderWith({ "greeting.txt": "hullo\n" });
   const replies = [
     call("write_file", { file_path: "greeting.txt", content: "hello\n" }),
-    "The greeting was misspelt.",
+    { text: "The greeting was misspelt.", ...call("report_outcome", { outcome: "success" }) },
     call("report_verdict", { verdict: "pass", reasons: "It mends the spelling." }),
   ];
   const args = ["run", "fix-tests", "--var", "test=grep hello greeting.txt", "--json", ...MODEL];
