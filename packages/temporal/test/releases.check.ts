@@ -81,7 +81,9 @@ describe.each(readdirSync(RELEASES).filter((name) => /^\d+\.\d+\.\d+$/.test(name
     const events = [];
     for await (const event of runs.events(id)) events.push(event);
     expect(events.filter(({ type }) => type === "stage_retrying")).toMatchObject([{ node: "flaky" }]);
-    expect(events.filter(({ event }) => event?.type === "tool_call_end")).toMatchObject([{ node: "left" }]);
+    expect(
+      events.filter(({ event }) => event?.type === "tool_call_end" && event.name !== "report_outcome"),
+    ).toMatchObject([{ node: "left" }]);
   });
 
   it("finishes the paused one, with its conversation and its ignored files", async () => {

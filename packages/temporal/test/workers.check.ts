@@ -117,7 +117,7 @@ describe.concurrent("two workers", () => {
       `default_fidelity=full start -> first -> make -> second -> use -> cheat cheat -> exit [condition="outcome=fail"]
        first [prompt=count] second [prompt=count, queue="${team.queue}-far", output_key=said]
        ${tool("make", "mkdir notes big; echo plan > notes/plan; head -c 21000000 /dev/zero > big/zeros")}
-       ${tool("use", "(cat notes/plan; echo $WORKER; ls; git log --format=%s) > ../seen", `queue="${team.queue}-far"`)}
+       ${tool("use", "(cat notes/plan; echo $WORKER; ls; git log --format=%s) > ../seen", `queue="${team.queue}-far", sandbox=off`)}
        ${tool("cheat", "echo changed > guarded", 'protect="guarded"')}`,
       { "app/.gitignore": "notes/\nbig/\n", "app/guarded": "as it was\n" },
     );
