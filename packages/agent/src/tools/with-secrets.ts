@@ -39,6 +39,8 @@ export function withSecrets(invocation: ToolInvocation, masker: Masker): ToolInv
       } catch (error) {
         result = { output: `Tool error (${invocation.tool.name}): ${messageOf(error)}`, isError: true };
       }
+      // A subagent's pause comes as an error, whose class a copy would lose.
+      if (result instanceof Error) return result;
       masker.refresh();
       const output = result.output
         .split(CLIPPED_LINE)
