@@ -27,7 +27,7 @@ export class Abstraction {
     }
   }
 
-  /** A copy to builder on from, without the counts that no condition reads. */
+  /** A copy to play on from, without the counts that no condition reads. */
   copy(run: RunPreview): RunPreview {
     return run.copy((visits) => this.#countedOf(visits));
   }
