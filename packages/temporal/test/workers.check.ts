@@ -131,6 +131,7 @@ describe.concurrent("two workers", () => {
     const warnings = lines.flatMap(({ type, message }) => (type === "warning" ? message : []));
     expect(warnings).toEqual([
       expect.stringMatching(/left behind.*draft/),
+      "The pipeline opens the sandbox: sandbox=off at use.",
       expect.stringMatching(/app\/big.*too large/),
     ]);
   });

@@ -13,6 +13,7 @@ import { GOAL_PATH } from "../stages/goal/stage-types.js";
 import { realOrResolved } from "../workspace/project.js";
 import { allNodes } from "./all-nodes.js";
 import type { Host } from "./host.js";
+import type { RunServices } from "./options.js";
 
 /** A run as it is about to start or go on. */
 export interface PlannedRun {
@@ -23,11 +24,11 @@ export interface PlannedRun {
 
 /** A command may run what a model has written, so where a model can have been at work it runs as the model's would. */
 export class Confinement {
-  readonly #host: Host;
+  readonly #host: RunServices;
   readonly #run: PlannedRun;
   #afterModels: ReadonlySet<string> | undefined;
 
-  constructor(host: Host, run: PlannedRun) {
+  constructor(host: RunServices, run: PlannedRun) {
     this.#host = host;
     this.#run = run;
   }

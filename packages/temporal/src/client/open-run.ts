@@ -200,7 +200,9 @@ async function publish(remote: Remote, newRun: NewRun, signal?: AbortSignal): Pr
     { type: "run_started", name: pipeline.name, goal: pipeline.goal, source, settings, forkedFrom: fork?.forkedFrom },
     ...(fork?.records ?? []),
     ...trees.map((id) => ({ type: "snapshot", id }) as const),
-    ...warnings.map((message) => ({ type: "remark", remark: { type: "warning", message } }) as const),
+    ...warnings
+      .concat(plan.openings ?? [])
+      .map((message) => ({ type: "remark", remark: { type: "warning", message } }) as const),
   ];
   const journal = records.map((record) => ({ at: Date.now(), record }));
   const snapshots = new Map(fork?.snapshots.map((id) => [`${SNAPSHOTS_FOLDER}/${id}`, id]));

@@ -11,6 +11,7 @@ import { RunError } from "../../record/run-error.js";
 import type { RunRemote, RunSettings } from "../../record/settings.js";
 import { mergeSettings, usesMemory } from "../../record/settings.js";
 import { allNodes } from "../all-nodes.js";
+import { Confinement } from "../confinement.js";
 import type { ForkOptions } from "../fork-run.js";
 import { newRunOf } from "../new-run.js";
 import type { ResumeOptions, RunOptions } from "../options.js";
@@ -22,6 +23,8 @@ export interface RunPlan {
   readonly pipeline: Pipeline;
   readonly diagnostics: readonly Diagnostic[];
   readonly settings: RunSettings;
+  /** A sentence on what its nodes open of the sandbox, if they open anything. */
+  readonly openings?: string;
 }
 
 /** Plans a run whose stages will share no disk, and refuses what needs one. Keys are for `RunReplica.check`. */
@@ -76,7 +79,11 @@ function checked(plan: RunPlan, options: ResumeOptions): RunPlan {
   }
   settle([...answerProblems(nodes, options.answers), ...problems], settings);
   // A child pipeline must not turn it on for itself.
-  return { ...plan, settings: { ...settings, memory: false } };
+  return {
+    ...plan,
+    settings: { ...settings, memory: false },
+    openings: new Confinement(options, plan).describeOpenings(),
+  };
 }
 
 function problemOf(node: PipelineNode, inChild: boolean, { remote }: RunSettings): string | undefined {
