@@ -3,7 +3,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 
 const PIPELINE = `digraph T { start [shape=Mdiamond] exit [shape=Msquare]
-  a [prompt=Work, verify_command="echo run >> ../../log", verify_criteria="It works", verify_votes=3]
+  a [prompt=Work, verify_command="echo run >> ../../log", verify_criteria="It works", verify_votes=3, sandbox=off]
   g [shape=hexagon, auto_approve_confidence=true] start -> a -> g -> exit }`;
 const FILE = ".attractor/prompts/verifier.md";
 

@@ -146,7 +146,8 @@ function readNode(
 ): PipelineNode {
   const readIf = <Table extends AttributeTable>(applies: boolean, table: Table): Values<Table> =>
     applies ? reader.read(table, { node }) : reader.defaults(table);
-  const stage = reader.read(stageAttributes, { node });
+  // The shape has had its say in `kind`.
+  const { shape: _, ...stage } = reader.read(stageAttributes, { node });
   const policy = retryPolicies[stage.retryPolicy ?? whole.retryPolicy];
   const checks = readIf(type === "codergen" || type === "verify", verificationAttributes);
   const isManager = type === "stack.manager_loop";
