@@ -36,7 +36,6 @@ export interface Workspace {
   snapshots(): Promise<Snapshots>;
   /** Records the files as they are now. */
   snapshot(): Promise<string>;
-  diff(before: string, after: string): Promise<string>;
 
   /** The copy in which a cursor works, given the isolated branches that it is inside. It is made on first use. */
   copyFor(isolation: readonly string[], signal: AbortSignal): Promise<Workspace>;

@@ -32,10 +32,6 @@ export class LocalWorkspace implements Workspace {
     return this.#parts.history.take(this.path);
   }
 
-  async diff(before: string, after: string): Promise<string> {
-    return (await this.snapshots()).diff(before, after);
-  }
-
   async copyFor(isolation: readonly string[], signal: AbortSignal): Promise<Workspace> {
     const place = await this.#parts.copies.placeOf(isolation, signal);
     return place.path === this.path ? this : new LocalWorkspace(place, this.#parts);
