@@ -67,6 +67,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@attractor/acp':
+        specifier: workspace:*
+        version: link:../../packages/acp
       '@attractor/agent':
         specifier: workspace:*
         version: link:../../packages/agent
@@ -160,6 +163,30 @@ importers:
         specifier: 8.4.5
         version: 8.4.5(@types/node@20.19.43)(esbuild@0.27.7)(yaml@2.9.1)
 
+  packages/acp:
+    dependencies:
+      '@agentclientprotocol/sdk':
+        specifier: 2.14.0
+        version: 2.14.0(zod@4.6.7)
+      '@attractor/agent':
+        specifier: workspace:*
+        version: link:../agent
+      '@attractor/llm':
+        specifier: workspace:*
+        version: link:../llm
+      '@attractor/pipeline':
+        specifier: workspace:*
+        version: link:../pipeline
+      '@attractor/store':
+        specifier: workspace:*
+        version: link:../store
+      '@modelcontextprotocol/sdk':
+        specifier: 1.32.3
+        version: 1.32.3(@cfworker/json-schema@4.1.8)(zod@4.6.7)
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
   packages/agent:
     dependencies:
       '@attractor/llm':
@@ -226,6 +253,9 @@ importers:
 
   packages/host:
     dependencies:
+      '@attractor/acp':
+        specifier: workspace:*
+        version: link:../acp
       '@attractor/agent':
         specifier: workspace:*
         version: link:../agent
@@ -340,6 +370,9 @@ importers:
 
   packages/temporal:
     dependencies:
+      '@attractor/acp':
+        specifier: workspace:*
+        version: link:../acp
       '@attractor/agent':
         specifier: workspace:*
         version: link:../agent
@@ -401,6 +434,15 @@ importers:
         version: 6.0.0
 
 packages:
+
+  '@agentclientprotocol/sdk@2.14.0':
+    resolution: {integrity: sha512-gIfxCVWL2utf8I84YBmQZN69QodUSrgAyaU2rWyd2eNQ+ZXQbue/hPGIAPye4x3zJ4RwAjJpe9qdaRg59xhjyg==}
+    peerDependencies:
+      '@modelcontextprotocol/server': ^2.4.0
+      zod: ^3.25.76 || ^4.0.0
+    peerDependenciesMeta:
+      '@modelcontextprotocol/server':
+        optional: true
 
   '@andrewbranch/untar.js@1.0.4':
     resolution: {integrity: sha512-pVXSwPsLuw8IGLo2Di0EaOfsk+ntVvpkk942J/sHYIkwvtKUakEcPh7HBgZ6tuimgzKSEHgCvO4XgQ05DEbwDw==}
@@ -2985,6 +3027,10 @@ packages:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
 snapshots:
+
+  '@agentclientprotocol/sdk@2.14.0(zod@4.6.7)':
+    dependencies:
+      zod: 4.6.7
 
   '@andrewbranch/untar.js@1.0.4': {}
 

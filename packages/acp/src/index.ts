@@ -1,0 +1,2 @@
+export type { AgentDefinition } from "./agents/definition.js";
+export { presets } from "./agents/presets.js";
