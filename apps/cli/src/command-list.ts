@@ -37,7 +37,7 @@ export const commands: readonly CommandEntry[] = [
   { name: "cancel", summary: "Stop a run", load: () => import("./commands/cancel.js") },
   { name: "fork", summary: "Run again from one stage, as a new run", load: () => import("./commands/fork.js") },
   { name: "undo", summary: "Take back what a run changed", load: () => import("./commands/undo.js") },
-  { name: "redo", summary: "Take back an undo", load: () => import("./commands/redo.js") },
+  { name: "redo", summary: "Take back an undo", load: () => import("./commands/undo.js") },
   { name: "rm", summary: "Delete runs and their snapshots", load: () => import("./commands/rm.js") },
   { name: "serve", summary: "Serve the HTTP API and the dashboard", load: () => import("./commands/serve.js") },
   {

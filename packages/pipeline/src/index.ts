@@ -63,7 +63,7 @@ export { type ReportedStage, type RunReport, readRun } from "./runs/inspect/read
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./runs/inspect/read-stage.js";
 export type { Run } from "./runs/open-run.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./runs/options.js";
-export type { ListedRun, RunQuery, Runs, StartedRun } from "./runs/runs.js";
+export type { AnsweredQuestion, ListedRun, RunQuery, Runs, StartedRun } from "./runs/runs.js";
 export { redoRun, type UndoneRun, type UndoOptions, undoRun } from "./runs/undo-run.js";
 export type { Backend, Handler, Stage, StageResult } from "./stages/context/handler.js";
 export type { Answer, Interviewer } from "./stages/context/interviewer.js";

@@ -27,9 +27,8 @@ function answer(id: string, text: string, flags: AnswerFlags): Promise<void> {
     const named =
       flags.node === undefined ? questions.find(({ stage }) => text.startsWith(`${stage}=`))?.stage : undefined;
     const value = named === undefined ? text : text.slice(named.length + 1);
-    const { stage } = await runs.answer(runId, { value, question: flags.node ?? named });
-    // Where other machines run it, a run that has paused needs nobody to go on with it.
-    const goesOn = status === "running" || (runs.isRemote && status === "paused");
+    const { question, goesOn } = await runs.answer(runId, { value, question: flags.node ?? named });
+    const { stage } = question;
     if (flags.json) printJson({ runId, status: goesOn ? "running" : status, node: stage, value });
     else print(goesOn ? `Answered ${stage}.` : `Answered ${stage}. To go on: attractor resume ${runReference(run)}`);
   });

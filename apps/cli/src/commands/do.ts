@@ -5,7 +5,6 @@ import type { Command } from "commander";
 import { refuseStrayWords } from "../flags/common.js";
 import { addOptionFlags, addStartFlags, type StartFlags } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
-import { launchRun } from "../run/launch-run.js";
 import { withRuns } from "../run/open-runs.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { printError } from "../terminal/print.js";
@@ -32,8 +31,8 @@ async function doGoal(goal: string, flags: DoFlags): Promise<void> {
   if (!planOnly && planFile !== undefined) throw new UsageError("-o saves a plan and stops, so it needs --plan-only.");
   await withRuns(
     {},
-    (runs, config) =>
-      launchRun(runs, config, flags, (given) => {
+    (runs, { config, launch }) =>
+      launch(config, flags, (given) => {
         const options = {
           ...given,
           ...newRunOptions(config, flags),

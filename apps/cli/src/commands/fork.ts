@@ -14,7 +14,7 @@ import {
 import { addModelFlags, addRunFlags, RUN_ARGUMENT, type RunFlags } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
-import { continuing, launchRun, settingsOfRun } from "../run/launch-run.js";
+import { continuing, settingsOfRun } from "../run/launch-run.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { warn } from "../settings/read-settings.js";
 
@@ -43,10 +43,10 @@ export function define(command: Command): void {
 async function fork(given: string, flags: ForkFlags): Promise<void> {
   const { from, pipeline, goal, var: variables, cwd, logsRoot, force } = flags;
   const source = pipeline === undefined ? undefined : (await findPipeline(pipeline)).source;
-  await withRuns(flags, async (runs) => {
+  await withRuns(flags, async (runs, { launch }) => {
     const run = await runs.read(await namedRun(runs, given, "change"));
     if (!source) await warnOfEdits(run);
-    await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
+    await launch(settingsOfRun(run, flags), flags, (options) =>
       runs.fork(run.runId, { ...continuing(run, options), from, source, goal, variables, cwd, logsRoot, force }),
     );
   });

@@ -1,12 +1,10 @@
-import { RunError } from "@attractor/pipeline";
 import { Command } from "commander";
 import { resumeSession } from "../agent/resume-session.js";
 import { jsonFlag } from "../flags/common.js";
 import { addModelFlags, addRunFlags, type RunFlags } from "../flags/run-flags.js";
 import { addSessionFlags, type SessionFlags } from "../flags/session-flags.js";
-import { continuing, launchRun, settingsOfRun } from "../run/launch-run.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
-import { withStore } from "../settings/read-settings.js";
+import { continuing, settingsOfRun } from "../run/launch-run.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, runOrSession, withRuns } from "../run/open-runs.js";
 import { UsageError } from "../terminal/errors.js";
 
 export function define(command: Command): void {
@@ -25,26 +23,15 @@ function resume(
   given: string,
   flags: RunFlags & SessionFlags & PlaceFlags & { readonly force?: boolean },
 ): Promise<void> {
-  return withRuns(flags, async (runs) => {
+  return withRuns(flags, async (runs, place) => {
     const id = await namedRun(runs, given, "control");
-    const run = await runs.read(id).catch((error: unknown) => {
-      // Sessions are kept only on this machine.
-      if (error instanceof RunError && error.code === "not_found" && id !== "last" && !runs.isRemote) return undefined;
-      throw error;
-    });
-    if (!run) return resumeStoredSession(id, flags);
-    refuseForeignFlags(id, "run", flags);
-    await launchRun(runs, settingsOfRun(run, flags), flags, (options) =>
+    const found = await runOrSession(runs, place, id);
+    refuseForeignFlags(id, "run" in found ? "run" : "session", flags);
+    if ("store" in found) return resumeSession(found.store, id, flags);
+    const { run } = found;
+    await place.launch(settingsOfRun(run, flags), flags, (options) =>
       runs.resume(run.runId, { ...continuing(run, options), force: flags.force }),
     );
-  });
-}
-
-function resumeStoredSession(id: string, flags: RunFlags & SessionFlags): Promise<void> {
-  return withStore((store) => {
-    if (!store.find(id)) throw new UsageError(`There is no run or session "${id}". \`attractor runs\` lists the runs.`);
-    refuseForeignFlags(id, "session", flags);
-    return resumeSession(store, id, flags);
   });
 }
 

@@ -4,7 +4,6 @@ import { goalFlag, type InputFlags, PIPELINE_ARGUMENT, refuseStrayWords, varFlag
 import { addStartFlags, type StartFlags } from "../flags/run-flags.js";
 import { findPipeline } from "../pipelines/find-pipeline.js";
 import { announceDeliverables, readyMadeVariables } from "../pipelines/ready-made-inputs.js";
-import { launchRun } from "../run/launch-run.js";
 import { addTemporalStartFlags, type PlaceFlags, withRuns } from "../run/open-runs.js";
 
 type RunFileFlags = StartFlags & PlaceFlags & InputFlags;
@@ -22,8 +21,8 @@ async function run(file: string, flags: RunFileFlags): Promise<void> {
   if (readyMade) announceDeliverables(readyMade, flags);
   await withRuns(
     flags,
-    (runs, config) =>
-      launchRun(runs, config, flags, (options) =>
+    (runs, { config, launch }) =>
+      launch(config, flags, (options) =>
         runs.start(source, { ...options, ...newRunOptions(config, flags), goal, variables, cwd, logsRoot }),
       ),
     { workspace: cwd, flags },

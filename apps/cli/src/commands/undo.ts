@@ -1,6 +1,90 @@
+// `undo` and `redo`, each of which takes the other back.
+
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { findSession, redoSession, undoSession } from "@attractor/agent";
+import { sessionsIn } from "@attractor/agent/internal";
+import type { Runs, UndoneRun } from "@attractor/pipeline";
+import type { Store } from "@attractor/store";
+import { harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
-import { defineTakeBack } from "../run/take-back.js";
+import { jsonFlag } from "../flags/common.js";
+import { addTemporalFlag, namedRun, type PlaceFlags, runOrSession, withRuns } from "../run/open-runs.js";
+import { UsageError } from "../terminal/errors.js";
+import { print, printJson } from "../terminal/print.js";
+
+type Action = "undo" | "redo";
+type Files = Pick<UndoneRun, "restored" | "deleted" | "skipped">;
+type Done = UndoneRun | (Files & { readonly sessionId: string; readonly status: string });
+
+interface Flags extends PlaceFlags {
+  readonly force?: boolean;
+  readonly json?: boolean;
+}
+
+const OPPOSITE = { undo: "redo", redo: "undo" } as const;
+const PATHS_LISTED = 100;
 
 export function define(command: Command): void {
-  defineTakeBack(command, "undo");
+  const action = command.name() === "redo" ? "redo" : "undo";
+  addTemporalFlag(command)
+    .argument("<id>", "a run's id or a session's, for its last turn; the start of one; or `last`")
+    .option("--force", `also replace your own edits to the same files; \`${OPPOSITE[action]}\` brings them back`)
+    .addOption(jsonFlag())
+    .action(async (given: string, flags: Flags) => {
+      const done = await takeBack(action, given, flags);
+      if (flags.json) printJson(done);
+      else print(describe(action, done).join("\n"));
+    });
+}
+
+function takeBack(action: Action, given: string, flags: Flags): Promise<Done> {
+  const { force } = flags;
+  return withRuns(flags, async (runs, place) => {
+    const session = given === "last" && place.store ? await sessionSinceLastRun(runs, place.store) : undefined;
+    const id = session ?? (await namedRun(runs, given, "change"));
+    const found = await runOrSession(runs, place, id);
+    return "run" in found ? runs[action](found.run.runId, { force }) : takeBackTurn(found.store, action, id, force);
+  });
+}
+
+/** The session that was used last in this folder, unless one of the project's runs is more recent. */
+async function sessionSinceLastRun(runs: Runs, store: Store): Promise<string | undefined> {
+  const run = await runs.latest({ folder: ".", userHome: homedir(), skipEndedSimulations: false });
+
+  const [session] = sessionsIn(store, realpathSync("."));
+  const ranAt = run && !run.isElsewhere ? (store.find(run.runId)?.updatedAt ?? 0) : 0;
+  return session && session.updatedAt > ranAt ? session.id : undefined;
+}
+
+async function takeBackTurn(store: Store, action: Action, given: string, force = false): Promise<Done> {
+  const { id: sessionId, parentId } = findSession(store, given);
+  if (parentId !== undefined) throw new UsageError(`${sessionId} is a part of ${parentId}. Name that instead.`);
+  const result = await { undo: undoSession, redo: redoSession }[action](store, sessionId, { force });
+  if (result.status !== "conflict") return { sessionId, restored: [], deleted: [], skipped: [], ...result };
+  throw new UsageError(
+    `Somebody else may have changed these too: ${result.paths.join(", ")}. Nothing was touched. --force replaces them.`,
+  );
+}
+
+function describe(action: Action, done: Done): string[] {
+  const id = "runId" in done ? done.runId : done.sessionId;
+  const skipped = [
+    ...listed("Left as it is, as no snapshot holds it:", done.skipped),
+    ...("incomplete" in done ? ["The run took no snapshots for a part of its time. What it changed then stays."] : []),
+  ];
+  if ("status" in done && done.status === "unchanged")
+    return ["No change of the last turn is recorded. The next undo takes back the turn before it."];
+  if (done.restored.length + done.deleted.length === 0) return [...skipped, `There is nothing to ${action}.`];
+  return [
+    ...listed("Restored", done.restored),
+    ...listed("Deleted", done.deleted),
+    ...skipped,
+    `To take this back: attractor ${OPPOSITE[action]} ${id}`,
+  ];
+}
+
+function listed(what: string, paths: readonly string[]): string[] {
+  const more = paths.length > PATHS_LISTED ? [`${paths.length - PATHS_LISTED} more, which --json lists`] : [];
+  return [...paths.slice(0, PATHS_LISTED).map(harmlessLine), ...more].map((path) => `${what} ${path}`);
 }

@@ -21,10 +21,10 @@ async function watch(given: string | undefined, place: PlaceFlags): Promise<void
   try {
     await withRuns(
       place,
-      async (runs, { settings: { theme } }) => {
+      async (runs, { config }) => {
         const run = given && (await namedRun(runs, given));
         const terminal = { input: process.stdin, output: process.stdout };
-        await watchRuns({ runs, terminal, run, theme, env: process.env, signal });
+        await watchRuns({ runs, terminal, run, theme: config.settings.theme, env: process.env, signal });
       },
       { onWarning: (message) => warnings.push(message) },
     );

@@ -26,7 +26,7 @@ const EXIT_STATUSES = {
   cancelled: ExitStatus.interrupted,
 } as const;
 
-type Begin = (options: ResumeOptions) => Promise<StartedRun>;
+export type Begin = (options: ResumeOptions) => Promise<StartedRun>;
 
 /** The settings of the project that a stored run works in. The folder of one on Temporal may be another machine's. */
 export function settingsOfRun({ cwd, worktree, remote }: RunReport, flags: RunFlags): Config {
@@ -39,16 +39,17 @@ export function continuing({ allowDomains: earlier = [] }: RunReport, options: R
   return { ...options, allowDomains: given && [...new Set([...earlier, ...given])] };
 }
 
-/** Starts, resumes or forks a run, shows it, and ends with its summary and its exit status. */
-export async function launchRun(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
-  if (runs.isRemote) return flags.detach ? leaveToWorkers(runs, config, flags, begin) : showRun(config, flags, begin);
+/** Launches a run in this process, or with `--detach` in one of its own. */
+export async function launchHere(config: Config, flags: RunFlags, begin: Begin): Promise<void> {
   const inBackground = takeDetachedMark();
   if (flags.detach && !inBackground) return detach(flags.json ?? false);
   const services = { ...runServices(config, warn), keepAwake: true };
   return showRun(config, flags, (options) => begin({ ...options, ...services }), inBackground);
 }
 
-async function leaveToWorkers(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
+/** Launches a run on workers, which have their own keys and tools, and go on when this process ends. */
+export async function launchOnWorkers(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
+  if (!flags.detach) return showRun(config, flags, begin);
   warnOfWaiting(config);
   const options = { ...givenOptions(config, flags), waitForWorker: false };
   const { id, opening } = await begin(options);

@@ -1,11 +1,14 @@
 import { homedir } from "node:os";
 import type { Config, ConfigSources } from "@attractor/config";
-import { LocalRuns, type Runs } from "@attractor/pipeline";
+import { LocalRuns, RunError, type RunReport, type Runs } from "@attractor/pipeline";
+import type { Store } from "@attractor/store";
 import type { Command } from "commander";
+import type { RunFlags } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { readSettings, warn, withStore } from "../settings/read-settings.js";
 import { UsageError } from "../terminal/errors.js";
 import { note } from "../terminal/print.js";
+import type { Begin } from "./launch-run.js";
 import { loadTemporal } from "./load-temporal.js";
 
 /** The flags that say where a command's runs are. Without `temporal`, they are on this machine. */
@@ -43,13 +46,28 @@ export function addTemporalStartFlags(command: Command): Command {
     });
 }
 
+/** Where a command's runs are, with all that differs between this machine and Temporal's workers. */
+export interface Place {
+  readonly config: Config;
+  /** The store that has the sessions, which are kept only on this machine. */
+  readonly store?: Store;
+  /** Starts, resumes or forks a run, shows it, and ends with its summary and its exit status. */
+  launch(config: Config, flags: RunFlags, begin: Begin): Promise<void>;
+}
+
+/** Most commands launch nothing, and so need none of the views and clients that this loads. */
+const launchers = () => import("./launch-run.js");
+
 /** Reads the settings, and opens the runs that the flags name for as long as a command needs them. */
 export async function withRuns<T>(
   { temporal: address, remote }: PlaceFlags,
-  use: (runs: Runs, config: Config) => Promise<T>,
+  use: (runs: Runs, place: Place) => Promise<T>,
   { onWarning = warn, ...sources }: ConfigSources & { readonly onWarning?: (message: string) => void } = {},
 ): Promise<T> {
-  if (address === undefined) return withStore((store, config) => use(new LocalRuns(store), config), sources);
+  if (address === undefined) {
+    const launch: Place["launch"] = async (...args) => (await launchers()).launchHere(...args);
+    return withStore((store, config) => use(new LocalRuns(store), { config, store, launch }), sources);
+  }
   const config = readSettings(sources);
   // Many runs of a list may be held up by the same thing.
   const warned = new Set<string>();
@@ -58,7 +76,7 @@ export async function withRuns<T>(
     warned.add(message);
   });
   try {
-    return await use(runs, config);
+    return await use(runs, { config, launch: async (...args) => (await launchers()).launchOnWorkers(runs, ...args) });
   } finally {
     await runs.close();
   }
@@ -76,4 +94,19 @@ export async function namedRun(runs: Runs, reference: string, use: Use = "read")
   if (use !== "read") throw new UsageError(`${where} Give its id if you mean that one.`);
   note("dim", where);
   return run.runId;
+}
+
+/** The run with this id, or else the store that has a session with it. */
+export async function runOrSession(
+  runs: Runs,
+  { store }: Place,
+  id: string,
+): Promise<{ run: RunReport } | { store: Store }> {
+  try {
+    return { run: await runs.read(id) };
+  } catch (error) {
+    if (!store || id === "last" || !(error instanceof RunError && error.code === "not_found")) throw error;
+    if (store.find(id)) return { store };
+    throw new UsageError(`There is no run or session "${id}". \`attractor runs\` lists the runs.`);
+  }
 }

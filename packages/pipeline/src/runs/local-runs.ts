@@ -22,7 +22,6 @@ const PAGE = 50;
 
 /** `LocalRuns`, before it is handed the analyses. */
 export class StoreRuns implements Runs {
-  readonly isRemote = false;
   /** @internal Prepares the pipelines whose stages and checkpoints are read. */
   prepare?: Preparer;
   readonly #readers = new Map<string, RunReader>();
@@ -52,7 +51,10 @@ export class StoreRuns implements Runs {
   readonly events: Runs["events"] = (reference, options) => readRunEvents(this.store, reference, options);
   readonly diff: Runs["diff"] = (reference, stage) => diffRun(this.store, reference, stage);
 
-  readonly answer: Runs["answer"] = async (reference, answer) => answerRun(this.store, reference, answer);
+  readonly answer: Runs["answer"] = async (reference, answer) => {
+    const goesOn = this.listing(reference).status === "running";
+    return { question: answerRun(this.store, reference, answer), goesOn };
+  };
   readonly steer: Runs["steer"] = async (reference, message) => steerRun(this.store, reference, message);
   readonly cancel: Runs["cancel"] = (reference, signal) => cancelRun(this.store, reference, signal);
   readonly undo: Runs["undo"] = (reference, options) => undoRun(this.store, reference, options);

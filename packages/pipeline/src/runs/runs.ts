@@ -25,6 +25,13 @@ export interface StartedRun {
   follow(): Promise<RunResult>;
 }
 
+/** An answer that has been accepted. */
+export interface AnsweredQuestion {
+  readonly question: Question;
+  /** If not, the answer is kept until the run is resumed. */
+  readonly goesOn: boolean;
+}
+
 /** Which runs `Runs.list` gives. */
 export interface RunQuery extends ListRunsOptions {
   /** Only those that are running or paused, and have a question with no answer. */
@@ -42,8 +49,6 @@ export interface ListedRun extends RunListing {
  * `last`. A `stage` is an attempt's serial, or a node. What cannot be done is refused with a `RunError`.
  */
 export interface Runs {
-  /** Its runs are run by other machines, with their own keys and tools, and go on when this process ends. */
-  readonly isRemote: boolean;
   /** Checks a pipeline and all that it needs, and starts it. A string is DOT text. */
   start(source: string | PipelineSource, options?: Omit<RunOptions, "store">): Promise<StartedRun>;
   /** Goes on with a run that has stopped. One that has succeeded or failed only gives its result again. */
@@ -64,7 +69,7 @@ export interface Runs {
   /** Its stored events from the start. With `follow`, they go on until the run stops. */
   events(reference: string, options?: ReadEventsOptions): AsyncIterable<RunEvent>;
   /** Answers an open question, which `question` names if there are several. */
-  answer(reference: string, answer: GivenAnswer): Promise<Question>;
+  answer(reference: string, answer: GivenAnswer): Promise<AnsweredQuestion>;
   /** Tells the agents that are at work something. If none is, the next LLM stage hears it. */
   steer(reference: string, message: GivenSteering): Promise<RunListing>;
   /** Stops a run, and waits until it has stopped or the signal aborts. It can be resumed. */

@@ -155,7 +155,7 @@ export class RunService {
   /** Answers a question, which is named by its id or its node. It need not be named if it is the only one. */
   async answer(run: string, answer: GivenAnswer): Promise<AnswerReceipt> {
     const { runId, rootId } = await this.#runs.read(run);
-    const question = await this.#runs.answer(runId, answer).catch((error: unknown) => {
+    const { question } = await this.#runs.answer(runId, answer).catch((error: unknown) => {
       throw error instanceof RunError && error.code === "not_ready" ? badField("value", error.message) : error;
     });
     await this.#owned.noticeAnswer(rootId);

@@ -44,7 +44,6 @@ export async function connectTemporal(options: TemporalClientOptions): Promise<T
   }
 
   return {
-    isRemote: true,
     start: (source, runOptions = {}) => startRun(context, index, source, runOptions),
     resume: async (reference, runOptions = {}) => resumeRun(await outermost(reference), runOptions),
     fork: async (reference, runOptions) => forkRun(context, index, await outermost(reference), runOptions),
@@ -82,9 +81,11 @@ export async function connectTemporal(options: TemporalClientOptions): Promise<T
     async answer(reference, given) {
       const { tracker, runId } = await current(reference);
       tracker.refuseIfTerminated();
+      // A run that has paused needs nobody to go on with it.
+      const goesOn = ["running", "paused"].includes(mirrored.listing(runId).status);
       const { question, requestId } = await tracker.sendAnswer(runId, given);
       await tracker.confirm(requestId);
-      return question;
+      return { question, goesOn };
     },
 
     async steer(reference, given) {
