@@ -14,14 +14,13 @@ import {
 import type { SessionHost } from "@attractor/tui";
 import { sessionLogger } from "../settings/log.js";
 import { ExitStatus } from "../terminal/errors.js";
-import { watchInterruption } from "../terminal/interruption.js";
+import { interruptibly } from "../terminal/interruption.js";
 import { note } from "../terminal/print.js";
 
 /** Runs the interactive session, and says how to come back to it. */
 export async function runInteractiveSession(setup: SessionSetup, flags: ResolvedFlags): Promise<void> {
   const { runInteractive } = await import("@attractor/tui");
-  const { signal, release } = watchInterruption();
-  try {
+  await interruptibly(async (signal) => {
     const { sessionId } = await runInteractive({
       host: sessionHost(setup, flags),
       terminal: { input: process.stdin, output: process.stdout },
@@ -32,9 +31,7 @@ export async function runInteractiveSession(setup: SessionSetup, flags: Resolved
     });
     if (sessionId) note("bold", `\nTo go on: attractor resume ${sessionId}`);
     if (signal.aborted) process.exitCode = ExitStatus.interrupted;
-  } finally {
-    release();
-  }
+  });
 }
 
 /** Opens the interactive session's sessions and sandboxes by the settings. `flags` are those of its first session. */

@@ -13,7 +13,7 @@ import {
 } from "@attractor/tui/session";
 import type { SessionFlags } from "../flags/session-flags.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
-import { watchInterruption } from "../terminal/interruption.js";
+import { interruptibly } from "../terminal/interruption.js";
 import { note, print, printJson } from "../terminal/print.js";
 
 type Outcome = SessionOutcome & { readonly text: string; readonly iterations?: number };
@@ -40,19 +40,19 @@ export async function runHeadless(session: Session, config: Config, flags: Sessi
     else note(...checkLine(check, iteration));
   };
 
-  const interruption = watchInterruption();
-  try {
-    const outcome = await work(session, config, flags, interruption.signal, onCheck).catch(asFailure);
-    await session.close();
-    process.exitCode = EXIT_STATUSES[outcome.status];
-    const { resumeWith: _resumeWith, ...result } = outcome;
-    if (flags.json) printJson({ type: "result", sessionId: session.id, ...result, ...session.spend, refusals });
-    else report(outcome, session, refusals);
-  } finally {
-    await session.close();
-    await session.environment.cleanup();
-    interruption.release();
-  }
+  await interruptibly(async (signal) => {
+    try {
+      const outcome = await work(session, config, flags, signal, onCheck).catch(asFailure);
+      await session.close();
+      process.exitCode = EXIT_STATUSES[outcome.status];
+      const { resumeWith: _resumeWith, ...result } = outcome;
+      if (flags.json) printJson({ type: "result", sessionId: session.id, ...result, ...session.spend, refusals });
+      else report(outcome, session, refusals);
+    } finally {
+      await session.close();
+      await session.environment.cleanup();
+    }
+  });
 }
 
 async function work(

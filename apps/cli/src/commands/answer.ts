@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
 import { print, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
@@ -15,9 +15,8 @@ export function define(command: Command): void {
     .action(answer);
 }
 
-interface AnswerFlags extends PlaceFlags {
+interface AnswerFlags extends StoredRunFlags {
   readonly node?: string;
-  readonly json?: boolean;
 }
 
 function answer(id: string, text: string, flags: AnswerFlags): Promise<void> {

@@ -2,14 +2,14 @@ import { runReference } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
 import { print, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
   addTemporalFlag(command).argument("<id>", RUN_ARGUMENT).addOption(jsonFlag()).action(cancel);
 }
 
-async function cancel(id: string, { json, ...place }: { json?: boolean } & PlaceFlags): Promise<void> {
+async function cancel(id: string, { json, ...place }: StoredRunFlags): Promise<void> {
   const run = await withRuns(place, async (runs) => runs.cancel(await namedRun(runs, id, "control")));
   if (json) printJson(run);
   else if (run.status === "cancelled")

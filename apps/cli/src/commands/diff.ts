@@ -3,7 +3,7 @@ import { paintedDiff } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
 import { printError, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
@@ -14,11 +14,7 @@ export function define(command: Command): void {
     .action(diff);
 }
 
-async function diff(
-  id: string,
-  stage: string | undefined,
-  { json, ...place }: { json?: boolean } & PlaceFlags,
-): Promise<void> {
+async function diff(id: string, stage: string | undefined, { json, ...place }: StoredRunFlags): Promise<void> {
   const changes = await withRuns(place, async (runs) => runs.diff(await namedRun(runs, id), stage));
   if (json) printJson(changes);
   else if (changes.paths.length === 0) printError("No file was changed.");

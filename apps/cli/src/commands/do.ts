@@ -36,7 +36,9 @@ async function doGoal(goal: string, flags: DoFlags): Promise<void> {
         const options = {
           ...given,
           ...newRunOptions(config, flags),
-          ...{ cwd, logsRoot, planFile },
+          cwd,
+          logsRoot,
+          planFile,
           ...(flags.yes && { autoApprove: true }),
         };
         return runs.start(goalPipeline(goal, options), options);

@@ -4,7 +4,7 @@ import { eventLine, summary } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
 import { printJson, stdoutClosed } from "../terminal/print.js";
 
 export function define(command: Command): void {
@@ -15,10 +15,7 @@ export function define(command: Command): void {
     .action(logs);
 }
 
-function logs(
-  id: string,
-  { follow, json, ...place }: { follow?: boolean; json?: boolean } & PlaceFlags,
-): Promise<void> {
+function logs(id: string, { follow, json, ...place }: StoredRunFlags & { follow?: boolean }): Promise<void> {
   return withRuns(place, async (runs) => {
     for await (const event of runs.events(await namedRun(runs, id), { follow })) {
       if (stdoutClosed.aborted) return;

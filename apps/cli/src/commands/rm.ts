@@ -3,16 +3,15 @@ import { type Command, InvalidArgumentError } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseTime } from "../flags/values.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
 
 const RESUMABLE: readonly RunStatus[] = ["paused", "interrupted", "queued"];
 
-interface RemoveFlags extends PlaceFlags {
+interface RemoveFlags extends StoredRunFlags {
   readonly olderThan?: number;
   readonly force?: boolean;
-  readonly json?: boolean;
 }
 
 export function define(command: Command): void {

@@ -4,9 +4,8 @@ import { startServer } from "@attractor/server/http";
 import { type Command, InvalidArgumentError } from "commander";
 import { addServiceFlags } from "../flags/run-flags.js";
 import { collect, parseText } from "../flags/values.js";
-import { openService } from "../run/open-service.js";
-import { warn, withStore } from "../settings/read-settings.js";
-import { watchInterruption } from "../terminal/interruption.js";
+import { withService } from "../run/open-service.js";
+import { warn } from "../settings/read-settings.js";
 import { print, printError } from "../terminal/print.js";
 
 export function define(command: Command): void {
@@ -20,27 +19,20 @@ export function define(command: Command): void {
 function serve(flags: ModelFlags): Promise<void> {
   const token = process.env.ATTRACTOR_TOKEN?.trim() || undefined;
   delete process.env.ATTRACTOR_TOKEN;
-  return withStore(
-    async (store, config) => {
-      const { host, port, allowed_hosts: allowedHosts } = config.settings.server;
-      const service = openService(store, config, flags, "serve");
-      const server = await startServer({ service, host, port, token, allowedHosts });
-      const { signal, release } = watchInterruption();
-      try {
-        service.recover();
-        print(`Listening on ${server.url}, for runs in ${service.roots.join(", ")}`);
-        print(token ? `Log in at ${server.url}/?token= followed by ATTRACTOR_TOKEN` : `Log in at ${server.loginUrl}`);
-        if (!server.isLoopback) warn("Other machines can reach this server, and its token travels unencrypted.");
-        await once(signal, "abort");
-        printError("Stopping. Its runs go on when it is started again.");
-      } finally {
-        await server.close();
-        await service.close();
-        release();
-      }
-    },
-    { flags },
-  );
+  return withService(flags, "serve", async (service, { settings }, signal) => {
+    const { host, port, allowed_hosts: allowedHosts } = settings.server;
+    const server = await startServer({ service, host, port, token, allowedHosts });
+    try {
+      service.recover();
+      print(`Listening on ${server.url}, for runs in ${service.roots.join(", ")}`);
+      print(token ? `Log in at ${server.url}/?token= followed by ATTRACTOR_TOKEN` : `Log in at ${server.loginUrl}`);
+      if (!server.isLoopback) warn("Other machines can reach this server, and its token travels unencrypted.");
+      if (!signal.aborted) await once(signal, "abort");
+      printError("Stopping. Its runs go on when it is started again.");
+    } finally {
+      await server.close();
+    }
+  });
 }
 
 function parsePort(text: string): number {

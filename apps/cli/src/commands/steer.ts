@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
 import { print, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
@@ -18,7 +18,7 @@ export function define(command: Command): void {
 async function steer(
   id: string,
   text: string,
-  { node, json, ...place }: { node?: string; json?: boolean } & PlaceFlags,
+  { node, json, ...place }: StoredRunFlags & { node?: string },
 ): Promise<void> {
   const run = await withRuns(place, async (runs) => runs.steer(await namedRun(runs, id, "control"), { text, node }));
   const { runId, status } = run;

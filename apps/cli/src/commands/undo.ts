@@ -9,7 +9,7 @@ import type { Store } from "@attractor/store";
 import { harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
-import { addTemporalFlag, namedRun, type PlaceFlags, runOrSession, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, namedRun, runOrSession, type StoredRunFlags, withRuns } from "../run/open-runs.js";
 import { UsageError } from "../terminal/errors.js";
 import { print, printJson } from "../terminal/print.js";
 
@@ -17,9 +17,8 @@ type Action = "undo" | "redo";
 type Files = Pick<UndoneRun, "restored" | "deleted" | "skipped">;
 type Done = UndoneRun | (Files & { readonly sessionId: string; readonly status: string });
 
-interface Flags extends PlaceFlags {
+interface Flags extends StoredRunFlags {
   readonly force?: boolean;
-  readonly json?: boolean;
 }
 
 const OPPOSITE = { undo: "redo", redo: "undo" } as const;

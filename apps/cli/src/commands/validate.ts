@@ -45,8 +45,15 @@ async function check(file: string, flags: ValidateFlags): Promise<PreparedPipeli
   } catch (error) {
     if (!(error instanceof UnreadablePipelineError)) throw error;
     const diagnostic: Diagnostic = {
-      ...{ rule: "file_exists", severity: "error", message: error.message, fix: "Give the path of a pipeline's file." },
-      ...{ file, line: 1, column: 1, excerpt: "", excerptColumn: 1 },
+      rule: "file_exists",
+      severity: "error",
+      message: error.message,
+      fix: "Give the path of a pipeline's file.",
+      file,
+      line: 1,
+      column: 1,
+      excerpt: "",
+      excerptColumn: 1,
     };
     return { ok: false, nodes: 0, edges: 0, diagnostics: [diagnostic] };
   }

@@ -4,7 +4,7 @@ import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { warn } from "../settings/read-settings.js";
 import { ExitStatus, UsageError } from "../terminal/errors.js";
-import { watchInterruption } from "../terminal/interruption.js";
+import { interruptibly } from "../terminal/interruption.js";
 import { hasTerminal } from "../terminal/print.js";
 
 export function define(command: Command): void {
@@ -17,8 +17,7 @@ async function watch(given: string | undefined, place: PlaceFlags): Promise<void
   }
   // The screen is the dashboard's until it ends.
   const warnings: string[] = [];
-  const { signal, release } = watchInterruption();
-  try {
+  await interruptibly(async (signal) => {
     await withRuns(
       place,
       async (runs, { config }) => {
@@ -29,8 +28,5 @@ async function watch(given: string | undefined, place: PlaceFlags): Promise<void
       { onWarning: (message) => warnings.push(message) },
     );
     if (signal.aborted) process.exitCode = ExitStatus.interrupted;
-  } finally {
-    release();
-    warnings.forEach(warn);
-  }
+  }).finally(() => warnings.forEach(warn));
 }

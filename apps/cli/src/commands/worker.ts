@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { parseCount, parseText } from "../flags/values.js";
 import { loadTemporal } from "../run/load-temporal.js";
 import { readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
-import { watchInterruption } from "../terminal/interruption.js";
+import { interruptibly } from "../terminal/interruption.js";
 import { print, printError } from "../terminal/print.js";
 
 interface WorkerFlags {
@@ -24,15 +24,12 @@ async function work({ temporal: address, queue, concurrency }: WorkerFlags): Pro
   const config = readSettings({ flags: { queue } });
   warnOfWaiting(config);
   const temporal = await loadTemporal();
-  const { signal, release } = watchInterruption();
-  signal.addEventListener("abort", () => printError("Stopping. Its stages go on at other workers."));
-  try {
+  await interruptibly(async (signal) => {
+    signal.addEventListener("abort", () => printError("Stopping. Its stages go on at other workers."));
     const onStage = ({ runId, node, status }: { runId: string; node: string; status: string }): void =>
       printError(`${formatTime(Date.now())} ${runId} ${harmlessLine(node)}: ${status}`);
     const worker = await temporal.work(config, { address, concurrency, signal, onStage }, warn);
     print(`Working on the queue "${worker.queue}" of ${address}`);
     await worker.done;
-  } finally {
-    release();
-  }
+  });
 }

@@ -15,7 +15,7 @@ import type { RunFlags } from "../flags/run-flags.js";
 import { logRunEvent } from "../settings/log.js";
 import { logFor, readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
 import { ExitStatus } from "../terminal/errors.js";
-import { watchInterruption } from "../terminal/interruption.js";
+import { interruptibly } from "../terminal/interruption.js";
 import { printJson } from "../terminal/print.js";
 import { announceDetached, detach, releaseForeground, takeDetachedMark } from "./detach.js";
 
@@ -59,7 +59,7 @@ export async function launchOnWorkers(runs: Runs, config: Config, flags: RunFlag
 async function showRun(config: Config, flags: RunFlags, begin: Begin, inBackground = false): Promise<void> {
   warnOfWaiting(config);
   const log = logFor(config);
-  const interruption = watchInterruption();
+
   const view = viewFor(flags);
   const onEvent = (event: RunEvent): void => {
     // A moment later, so that the foreground also shows the warnings with which the run begins.
@@ -69,8 +69,7 @@ async function showRun(config: Config, flags: RunFlags, begin: Begin, inBackgrou
     if (flags.json) printJson(event);
     view.show(event);
   };
-  try {
-    const { signal } = interruption;
+  await interruptibly(async (signal) => {
     const person = terminalPerson({ input: process.stdin, output: process.stderr }, view, signal);
     const run = await begin({ ...givenOptions(config, flags), ...person, signal, onEvent });
     printDiagnostics(
@@ -82,10 +81,7 @@ async function showRun(config: Config, flags: RunFlags, begin: Begin, inBackgrou
     const stream = flags.json ? process.stderr : process.stdout;
     stream.write(`\n${summary(result, { paint: painterFor(stream) })}\n`);
     process.exitCode = EXIT_STATUSES[result.status];
-  } finally {
-    view.close();
-    interruption.release();
-  }
+  }).finally(() => view.close());
 }
 
 function viewFor({ json }: RunFlags): ProgressView {

@@ -19,6 +19,11 @@ export interface PlaceFlags {
   readonly logsRoot?: string;
 }
 
+/** The flags of a command that shows or controls stored runs. */
+export interface StoredRunFlags extends PlaceFlags {
+  readonly json?: boolean;
+}
+
 export function addTemporalFlag(command: Command): Command {
   return command
     .option(

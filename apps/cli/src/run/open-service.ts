@@ -7,10 +7,23 @@ import { RunService, ServiceError } from "@attractor/server";
 import type { Store } from "@attractor/store";
 import { findTestCommand } from "../init/test-command.js";
 import { logRunEvent } from "../settings/log.js";
-import { logFor, readSettings, warn, warnOfWaiting } from "../settings/read-settings.js";
+import { logFor, readSettings, warn, warnOfWaiting, withStore } from "../settings/read-settings.js";
+import { interruptibly } from "../terminal/interruption.js";
 
-/** The service on the user's settings. `name` keeps one command's runs apart from another's in the same folder. */
-export function openService(store: Store, config: Config, flags: ModelFlags, name: string): RunService {
+/** Opens the service for as long as a command needs it. `name` keeps one command's runs apart from another's in a folder. */
+export function withService(
+  flags: ModelFlags,
+  name: string,
+  use: (service: RunService, config: Config, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const serve = (store: Store, config: Config): Promise<void> => {
+    const service = openService(store, config, flags, name);
+    return interruptibly((signal) => use(service, config, signal).finally(() => service.close()));
+  };
+  return withStore(serve, { flags });
+}
+
+function openService(store: Store, config: Config, flags: ModelFlags, name: string): RunService {
   const { roots, concurrency } = config.settings.server;
   const log = logFor(config);
   const byWorkspace = new Map<string, GoalOptions>();
