@@ -54,9 +54,8 @@ export class Budget {
   readonly #parent: Budget | undefined;
   /** The most that each request in flight may cost. */
   readonly #inFlight = new Set<{ readonly most: Spend }>();
-  /** Tells the requests that wait, here and in every budget above or below, that one has ended. */
-  readonly #ends: EventEmitter;
-  readonly #modelsUsed = new Set<string>();
+  /** The root's tells the requests that wait, in any budget below it, that one has ended. */
+  readonly #ends = new EventEmitter().setMaxListeners(0);
   #spent: Spend;
 
   /** What it counts, a `parent` counts too, and both bounds hold. */
@@ -69,7 +68,11 @@ export class Budget {
     this.limits = limits;
     this.#spent = spentSoFar;
     this.#parent = parent;
-    this.#ends = parent ? parent.#ends : new EventEmitter().setMaxListeners(0);
+  }
+
+  /** @internal The outermost budget that it counts toward, which may be itself. */
+  get root(): Budget {
+    return this.#parent?.root ?? this;
   }
 
   /** All that has been counted. */
@@ -92,7 +95,7 @@ export class Budget {
    * one, so a bound is passed by one reply at most. `send` must `add` what it spent before it settles.
    */
   async admit<T>(most: Spend, signal: AbortSignal, send: () => Promise<T>): Promise<{ sent: T } | ReachedBound> {
-    while (!this.reached() && this.#couldBeReached()) await once(this.#ends, "end", { signal });
+    while (!this.reached() && this.#couldBeReached()) await once(this.root.#ends, "end", { signal });
     const reached = this.reached();
     if (reached) return reached;
     const request = { most };
@@ -101,19 +104,8 @@ export class Budget {
       return { sent: await send() };
     } finally {
       for (const budget of this.#withParents()) budget.#inFlight.delete(request);
-      this.#ends.emit("end");
+      this.root.#ends.emit("end");
     }
-  }
-
-  /**
-   * True once for each model, so that all who share the budget hear of its price only once.
-   * @internal
-   */
-  isFirstUseOf(model: string): boolean {
-    if (this.#parent) return this.#parent.isFirstUseOf(model);
-    const isFirst = !this.#modelsUsed.has(model);
-    this.#modelsUsed.add(model);
-    return isFirst;
   }
 
   #couldBeReached(): boolean {

@@ -7,9 +7,10 @@ import {
   SDKError,
   StreamError,
   type StreamEvent,
+  type Usage,
 } from "@attractor/llm";
 import { retryDelayMs } from "@attractor/llm/internal";
-import type { Spend } from "../budget/budget.js";
+import type { Budget, Spend } from "../budget/budget.js";
 import type { SessionRecord } from "../journal/records.js";
 import { TurnPaused } from "../journal/turn-result.js";
 import type { LoopContext } from "./loop-context.js";
@@ -75,35 +76,42 @@ async function withinBudget(
   request: Request,
   onEvent: ((event: StreamEvent) => void) | undefined,
 ): Promise<PaidResponse> {
-  const { shared, model, provider, window, log, signal, emit } = context;
+  const { shared, model, provider, window, log, signal } = context;
   const { budget } = shared;
   const pricing = shared.client.pricing({ model, provider });
   const meter = new UsageMeter(pricing, log.state.conversation.estimatedTokens);
   const longest = request.maxTokens ?? getModelInfo(model, provider)?.maxOutput ?? Math.min(window.size, LONGEST_REPLY);
+  const count = (usage: Usage, costUsd: number | undefined): Spend => {
+    const spend = meter.spendOf(usage, costUsd);
+    budget.add(spend);
+    return spend;
+  };
   const admitted = await budget.admit(meter.atWorst(window.size, longest), signal, async () => {
     log.reserveRoom();
     try {
       const response = await streamOnce(context, request, meter, onEvent);
-      const spend = meter.spendOf(response.usage, response.costUsd);
-      budget.add(spend);
-      return { ...response, spend };
+      return { ...response, spend: count(response.usage, response.costUsd) };
     } catch (error) {
-      if (!(error instanceof SDKError && error.usage)) throw error;
-      const spend = meter.spendOf(error.usage, error.costUsd);
-      budget.add(spend);
-      recordSpend(context, { type: "spent", model, spend });
+      if (error instanceof SDKError && error.usage)
+        recordSpend(context, { type: "spent", model, spend: count(error.usage, error.costUsd) });
       throw error;
     }
   });
   if ("bound" in admitted) throw new TurnPaused(admitted.bound, admitted.reason);
-  if (pricing && admitted.sent.spend.assumedUsd && budget.isFirstUseOf(model))
-    emit({ type: "warning", code: "assumed_price", message: assumedPrice(model, pricing) });
+  if (pricing && admitted.sent.spend.assumedUsd) warnOfAssumedPrice(context, pricing);
   return admitted.sent;
 }
 
-function assumedPrice(model: string, { prices }: Pricing): string {
+/** The models whose price has been warned of. All who share a budget hear of each only once. */
+const warnedOf = new WeakMap<Budget, Set<string>>();
+
+function warnOfAssumedPrice({ shared: { budget }, model, emit }: LoopContext, { prices }: Pricing): void {
+  const models = warnedOf.get(budget.root) ?? new Set();
+  if (models.has(model)) return;
+  warnedOf.set(budget.root, models.add(model));
   const rates = `$${prices.inputCostPerMillion} in and $${prices.outputCostPerMillion} out for a million tokens`;
-  return `The price of ${model} is not known, so the limit on cost counts it at ${rates}. Give the real one in the setting prices."${model}".`;
+  const message = `The price of ${model} is not known, so the limit on cost counts it at ${rates}. Give the real one in the setting prices."${model}".`;
+  emit({ type: "warning", code: "assumed_price", message });
 }
 
 async function streamOnce(

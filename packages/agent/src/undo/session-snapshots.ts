@@ -4,6 +4,7 @@ import type { Emit } from "../events/session-event.js";
 import type { SessionLog } from "../journal/session-log.js";
 import { type SnapshotProgress, Snapshots } from "../snapshots/snapshots.js";
 import type { AtRisk } from "../snapshots/take/scan-cache.js";
+import { listSome } from "../text/excerpt.js";
 import { ChangeRecorder } from "./change-recorder.js";
 import type { WorkspaceSnapshots } from "./undo.js";
 
@@ -57,9 +58,9 @@ export function describeAtRisk(atRisk: readonly AtRisk[]): string {
     unreadable: "unreadable",
   };
   const ordered = atRisk.toSorted((a, b) => Number(a.reason === "generated") - Number(b.reason === "generated"));
-  const named = ordered.slice(0, MAX_NAMED_PATHS).map(({ path, reason }) => `${path} (${reasons[reason]})`);
-  const more = atRisk.length > named.length ? ` and ${atRisk.length - named.length} more` : "";
-  return `Snapshots cannot bring these back: ${named.join(", ")}${more}.`;
+  const named = ordered.map(({ path, reason }) => `${path} (${reasons[reason]})`);
+
+  return `Snapshots cannot bring these back: ${listSome(named, MAX_NAMED_PATHS)}.`;
 }
 
 /** How far a slow snapshot or restore has come, in a few words for the user. */

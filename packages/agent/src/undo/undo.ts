@@ -1,6 +1,7 @@
 import type { SessionLog } from "../journal/session-log.js";
 import type { RestoreResult } from "../snapshots/restore/restore.js";
 import type { Snapshots } from "../snapshots/snapshots.js";
+import { listSome } from "../text/excerpt.js";
 
 /** What a session needs of `Snapshots`. */
 export type WorkspaceSnapshots = Pick<Snapshots, "take" | "summarize" | "revert">;
@@ -71,7 +72,6 @@ function filesOf({ restored, deleted, skipped }: RestoreResult): UndoneFiles {
 
 function tell(log: SessionLog, what: string, paths: readonly string[]): void {
   if (paths.length === 0) return;
-  const more = paths.length > MAX_NAMED_PATHS ? ` and ${paths.length - MAX_NAMED_PATHS} more` : "";
-  const named = paths.slice(0, MAX_NAMED_PATHS).join(", ").toWellFormed();
-  log.append({ type: "notice", kind: "undo", text: `The user ${what} ${named}${more}.` });
+  const named = listSome(paths, MAX_NAMED_PATHS).toWellFormed();
+  log.append({ type: "notice", kind: "undo", text: `The user ${what} ${named}.` });
 }
