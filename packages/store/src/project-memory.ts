@@ -44,12 +44,12 @@ export class ProjectMemory {
     return this.#database.commit(true, () => {
       const twins = this.search(text, LIKELY_TWINS).filter((other) => sayTheSame(other.text, text));
       const outranks = (other: MemoryEntry): boolean => other.verified && !entry.verified;
-      const standing = twins.find((twin) => outranks(twin) || (twin.text === text && twin.verified === entry.verified));
+      const kept = twins.find((twin) => outranks(twin) || (twin.text === text && twin.verified === entry.verified));
       const named = replaces === undefined ? [] : this.#select("memories WHERE project = ? AND id = ?", replaces);
       for (const other of [...twins, ...named]) {
-        if (other.id !== standing?.id && !outranks(other)) this.#delete("id = ?", other.id);
+        if (other.id !== kept?.id && !outranks(other)) this.#delete("id = ?", other.id);
       }
-      return standing ?? this.#insert({ ...entry, text });
+      return kept ?? this.#insert({ ...entry, text });
     });
   }
 

@@ -23,13 +23,13 @@ function resume(
   given: string,
   flags: RunFlags & SessionFlags & PlaceFlags & { readonly force?: boolean },
 ): Promise<void> {
-  return withRuns(flags, async (runs, place) => {
+  return withRuns(flags, async (runs, context) => {
     const id = await namedRun(runs, given, "control");
-    const found = await runOrSession(runs, place, id);
+    const found = await runOrSession(runs, context, id);
     refuseForeignFlags(id, "run" in found ? "run" : "session", flags);
     if ("store" in found) return resumeSession(found.store, id, flags);
     const { run } = found;
-    await place.launch(settingsOfRun(run, flags), flags, (options) =>
+    await context.launch(settingsOfRun(run, flags), flags, (options) =>
       runs.resume(run.runId, { ...continuing(run, options), force: flags.force }),
     );
   });

@@ -39,10 +39,10 @@ export function define(command: Command): void {
 
 function takeBack(action: Action, given: string, flags: Flags): Promise<Done> {
   const { force } = flags;
-  return withRuns(flags, async (runs, place) => {
-    const session = given === "last" && place.store ? await sessionSinceLastRun(runs, place.store) : undefined;
+  return withRuns(flags, async (runs, context) => {
+    const session = given === "last" && context.store ? await sessionSinceLastRun(runs, context.store) : undefined;
     const id = session ?? (await namedRun(runs, given, "change"));
-    const found = await runOrSession(runs, place, id);
+    const found = await runOrSession(runs, context, id);
     return "run" in found ? runs[action](found.run.runId, { force }) : takeBackTurn(found.store, action, id, force);
   });
 }

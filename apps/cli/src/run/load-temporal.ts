@@ -1,3 +1,4 @@
+import { codeOf } from "@attractor/agent/internal";
 import type { CommandEntry } from "@attractor/temporal";
 import manifest from "../../package.json" with { type: "json" };
 import { UsageError } from "../terminal/errors.js";
@@ -13,7 +14,7 @@ export async function loadTemporal(): Promise<CommandEntry> {
   // A name that is put together is left alone by the bundler.
   const name = [PACKAGE, "internal/command"].join("/");
   const { entry }: { entry: CommandEntry } = await import(name).catch((cause: unknown) => {
-    if (!(cause instanceof Error && "code" in cause && cause.code === "ERR_MODULE_NOT_FOUND")) throw cause;
+    if (codeOf(cause) !== "ERR_MODULE_NOT_FOUND") throw cause;
     throw new UsageError(`--temporal needs the optional package ${PACKAGE}. ${remedy}`, { cause });
   });
   if (entry.version === version) return entry;

@@ -51,8 +51,8 @@ export function addTemporalStartFlags(command: Command): Command {
     });
 }
 
-/** Where a command's runs are, with all that differs between this machine and Temporal's workers. */
-export interface Place {
+/** What a command gets with its runs: all that differs between this machine and Temporal's workers. */
+export interface RunsContext {
   readonly config: Config;
   /** The store that has the sessions, which are kept only on this machine. */
   readonly store?: Store;
@@ -66,11 +66,11 @@ const launchers = () => import("./launch-run.js");
 /** Reads the settings, and opens the runs that the flags name for as long as a command needs them. */
 export async function withRuns<T>(
   { temporal: address, remote }: PlaceFlags,
-  use: (runs: Runs, place: Place) => Promise<T>,
+  use: (runs: Runs, context: RunsContext) => Promise<T>,
   { onWarning = warn, ...sources }: ConfigSources & { readonly onWarning?: (message: string) => void } = {},
 ): Promise<T> {
   if (address === undefined) {
-    const launch: Place["launch"] = async (...args) => (await launchers()).launchHere(...args);
+    const launch: RunsContext["launch"] = async (...args) => (await launchers()).launchHere(...args);
     return withStore((store, config) => use(new LocalRuns(store), { config, store, launch }), sources);
   }
   const config = readSettings(sources);
@@ -104,7 +104,7 @@ export async function namedRun(runs: Runs, reference: string, use: Use = "read")
 /** The run with this id, or else the store that has a session with it. */
 export async function runOrSession(
   runs: Runs,
-  { store }: Place,
+  { store }: RunsContext,
   id: string,
 ): Promise<{ run: RunReport } | { store: Store }> {
   try {

@@ -29,7 +29,10 @@ interface Options {
 export async function request(path: string, { method, body, headers, signal }: Options = {}): Promise<Response> {
   const sent = token.get();
   const response = await fetch(path, {
-    ...{ method, signal, body: body && JSON.stringify(body), cache: "no-store" },
+    method,
+    signal,
+    body: body && JSON.stringify(body),
+    cache: "no-store",
     headers: { authorization: `Bearer ${sent}`, ...headers, ...(body && { "content-type": "application/json" }) },
   }).catch(() => {
     signal?.throwIfAborted();

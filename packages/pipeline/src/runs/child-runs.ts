@@ -104,7 +104,13 @@ function childRunOf(child: RunScope, finished: Promise<RunResult>, supervisor: s
   const { steer, release } = steeringOf(child.inbox, id);
   const stop = (): void => child.halt({ status: "cancelled", reason: `${supervisor} stopped it.` });
   return {
-    ...{ id, finished, pipeline, steer, stop, trails: ledger.trails, workingCopy: workspace },
+    id,
+    finished,
+    pipeline,
+    steer,
+    stop,
+    trails: ledger.trails,
+    workingCopy: workspace,
     history: () => ledger.history,
     context: () => ledger.state.cursors.get(MAIN)?.context ?? new Map(),
     output: () => ledger.trails.of(MAIN).recent.findLast(({ output }) => output)?.output,

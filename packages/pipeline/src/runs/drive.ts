@@ -33,8 +33,13 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   const waits = new Map<number, Wait<Executed>>();
   // Its times count from now.
   const scheduler = new Scheduler({
-    ...{ runId: run.id, pipeline: run.pipeline, state: ledger.state, waits },
-    ...{ bounds: run.bounds, activeMs: ledger.history.activeMs, openedAt: 0 },
+    runId: run.id,
+    pipeline: run.pipeline,
+    state: ledger.state,
+    waits,
+    bounds: run.bounds,
+    activeMs: ledger.history.activeMs,
+    openedAt: 0,
   });
   let stopWatching: (() => void) | undefined;
 

@@ -36,8 +36,11 @@ export function openApiDocument(routes: readonly Route[]): Json {
 
   function operationOf({ name, summary, path, query, headers, body, status = 200, ...route }: Route): Json {
     const inPath = Array.from(path.matchAll(/{(\w+)}/g), ([, parameter = ""]) => ({
-      ...{ name: parameter, in: "path", required: true },
-      ...{ description: PATH_PARAMETERS[parameter], schema: { type: "string" } },
+      name: parameter,
+      in: "path",
+      required: true,
+      description: PATH_PARAMETERS[parameter],
+      schema: { type: "string" },
     }));
     return {
       operationId: name,

@@ -97,7 +97,10 @@ export async function summarize(service: RunService, reference: string): Promise
     branch: run.worktree?.branch,
     stageCount: stages.length,
     latestStages: stages.slice(-STAGES_SHOWN).map(({ run, serial, node, status, detail, verification }) => ({
-      ...{ run, serial, node, status },
+      run,
+      serial,
+      node,
+      status,
       detail: detail && brief(detail, SHORT),
       confidence: verification?.status === "passed" ? verification.confidence : undefined,
     })),

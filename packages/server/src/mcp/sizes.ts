@@ -1,3 +1,4 @@
+import { headOf } from "@attractor/agent/internal";
 import * as z from "zod";
 
 /** The characters of a long text that one call gives. */
@@ -14,15 +15,16 @@ export const textPage = z.object({
 
 export const offsetArgument = z.int().min(0).default(0).describe("The character to begin at");
 
+/** A page never ends between the halves of a character, which some clients' JSON readers refuse. */
 export function pageOf(whole: string, offset: number): z.infer<typeof textPage> {
-  const text = startOf(whole.slice(offset), PAGE_LENGTH);
+  const text = headOf(whole.slice(offset), PAGE_LENGTH);
   const end = offset + text.length;
   return { text, length: whole.length, nextOffset: end < whole.length ? end : undefined };
 }
 
 /** The start of a text, which says how much is missing. */
 export function brief(text: string, length: number): string {
-  const start = startOf(text, length);
+  const start = headOf(text, length);
   return start === text ? text : `${start}… [${text.length - start.length} more characters]`;
 }
 
@@ -43,9 +45,4 @@ function cut(value: unknown, length: number): unknown {
   if (typeof value === "string") return brief(value, Math.max(100, length));
   if (Array.isArray(value)) return value.slice(0, length / 4).map((item) => cut(item, length));
   return typeof value === "object" && value !== null ? cutFields(value, length) : value;
-}
-
-/** It never ends between the halves of a character, which some clients' JSON readers refuse. */
-function startOf(text: string, length: number): string {
-  return text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
 }

@@ -1,3 +1,4 @@
+import { codeOf } from "@attractor/agent/internal";
 import { type PipelineSource, type PreparedPipeline, type PrepareOptions, preparePipeline } from "@attractor/pipeline";
 import { JobThread } from "@attractor/pipeline/internal";
 import type { Refusal } from "../api/diagnostics.js";
@@ -50,7 +51,7 @@ function failure(cause: unknown, isTimeUp: boolean): Error {
   if (isTimeUp) {
     return new ServiceError("too_large", `The pipeline could not be read in ${SECONDS} seconds, which is the limit.`);
   }
-  if (cause instanceof Error && "code" in cause && cause.code === "ERR_WORKER_OUT_OF_MEMORY") {
+  if (codeOf(cause) === "ERR_WORKER_OUT_OF_MEMORY") {
     return new ServiceError("too_large", "The pipeline could not be read in the memory that the server has.");
   }
   return new Error(`The pipeline could not be read: ${String(cause)}`, { cause });

@@ -72,7 +72,12 @@ export class RunService {
     this.#feeds = new Feeds({ store, yielder, goesOn: (id) => this.#goesOn(id) });
     this.#options = new OptionsForRuns(this.#roots, runOptions, (event) => this.#feeds.hear(event));
     this.#owned = new OwnedRuns({
-      ...{ store, runs, owner, concurrency, yielder, onError },
+      store,
+      runs,
+      owner,
+      concurrency,
+      yielder,
+      onError,
       optionsFor: (run) => this.#options.forStored(run),
     });
   }

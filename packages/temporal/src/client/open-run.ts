@@ -143,9 +143,26 @@ async function openNewRun(
   };
   const now = Date.now();
   const state: WorkflowState = {
-    ...{ run, pipeline, settings, heartbeatTimeoutMs, maxHistoryEvents, engine: fork?.engine ?? initialState() },
-    ...{ waits: new Map(), requests: [request], receipts: [], answers: [], answered: [], launches: 0, spent: noSpend },
-    ...{ status: "new", saved, tail: [], startedAt: now, lastAt: now, openedAt: now, activeMs: 0 },
+    run,
+    pipeline,
+    settings,
+    heartbeatTimeoutMs,
+    maxHistoryEvents,
+    engine: fork?.engine ?? initialState(),
+    waits: new Map(),
+    requests: [request],
+    receipts: [],
+    answers: [],
+    answered: [],
+    launches: 0,
+    spent: noSpend,
+    status: "new",
+    saved,
+    tail: [],
+    startedAt: now,
+    lastAt: now,
+    openedAt: now,
+    activeMs: 0,
   };
   await context.client.workflow.start(WORKFLOW_TYPE, {
     workflowId: WORKFLOW_ID_PREFIX + run.id,

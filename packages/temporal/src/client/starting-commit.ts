@@ -32,7 +32,9 @@ export async function readStartingCommit(cwd: string, remote: string, env: GitVa
   const named = await orNothing(git.text(["config", "--get", `remote.${remote}.url`]));
   const url = named ?? remote;
   return {
-    ...{ git, commit, folder: prefix.replace(/\/$/, "") },
+    git,
+    commit,
+    folder: prefix.replace(/\/$/, ""),
     url: isPath(url) ? resolve(named ? top : ".", url) : url,
     warnings: await warningsOf(git, top),
   };

@@ -1,7 +1,7 @@
 import { ApplicationFailure, CancelledFailure, Context } from "@temporalio/activity";
 import type { Activities, Heartbeat } from "../protocol.js";
 import type { WorkerContext } from "./activity-folder.js";
-import { checkRun, endSitting, fenceOff } from "./run-activities.js";
+import { checkRun, fenceOff, recordStop } from "./run-activities.js";
 import { type ActivityContext, runStage } from "./run-stage.js";
 
 /** A request to cancel reaches an activity in the answer to a heartbeat, so they come well before they must. */
@@ -42,6 +42,6 @@ export function activitiesOf(worker: WorkerContext): Activities {
     checkRun: wrap(checkRun),
     runStage: wrap(runStage),
     fenceOff: wrap(fenceOff),
-    endSitting: wrap(endSitting),
+    endSitting: wrap(recordStop),
   };
 }

@@ -44,7 +44,7 @@ export async function fenceOff(worker: WorkerContext, launch: Launch): Promise<v
   }
 }
 
-export async function endSitting(worker: WorkerContext, job: EndJob): Promise<Report & StoppedJournal> {
+export async function recordStop(worker: WorkerContext, job: EndJob): Promise<Report & StoppedJournal> {
   const { run } = job;
   const remote = await worker.remotes.of(run);
   const { repository } = remote;

@@ -155,7 +155,10 @@ export class StageSaver {
     const stage = { serial: job.serial, journals: journals.ids, usedAnswers, files };
     const saved = await chain.add(
       {
-        ...{ subject, journal, updates, isWorthKeeping: !report },
+        subject,
+        journal,
+        updates,
+        isWorthKeeping: !report,
         state: {
           spend: addSpend(this.#spentBefore, progress.spentHere),
           answered,

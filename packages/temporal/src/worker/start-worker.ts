@@ -32,7 +32,10 @@ export async function startWorker(options: WorkerOptions): Promise<TemporalWorke
     const connection = await NativeConnection.connect(connectionOptions(options));
     closing.push(() => connection.close());
     const worker = await Worker.create({
-      ...{ connection, namespace, taskQueue: queue, activities: activitiesOf(context) },
+      connection,
+      namespace,
+      taskQueue: queue,
+      activities: activitiesOf(context),
       workflowBundle: { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") },
       dataConverter: { payloadCodecs: [payloadCodec(context.remotes)] },
       maxConcurrentActivityTaskExecutions: concurrency,
@@ -66,7 +69,12 @@ async function openContext(options: WorkerOptions, store: Store): Promise<Worker
   const secrets = { ...keys, ...options.secrets, TEMPORAL_API_KEY: apiKey };
   const remotes = new Remotes(folder, variables);
   return {
-    ...{ ...options, home: store.home, client, env: variables, stagesFolder, foldersInUse: new Set() },
+    ...options,
+    home: store.home,
+    client,
+    env: variables,
+    stagesFolder,
+    foldersInUse: new Set(),
     remotes,
     temporal: await connect(options, remotes),
     secrets,

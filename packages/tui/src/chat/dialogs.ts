@@ -116,7 +116,10 @@ export class Dialogs {
     return new Promise((resolve) => {
       const dismiss = (): void => dialog.close(false);
       const dialog: Dialog = {
-        ...{ title, options, picked, draft: draftOf("") },
+        title,
+        options,
+        picked,
+        draft: draftOf(""),
         close: (answered) => {
           signal?.removeEventListener("abort", dismiss);
           if (dialog === this.current) this.#dropLetter();

@@ -37,19 +37,18 @@ const wordRight: Motion = (draft) =>
 const lineStart: Motion = ({ text, cursor }) => (cursor === 0 ? 0 : text.lastIndexOf("\n", cursor - 1) + 1);
 const lineEnd: Motion = ({ text, cursor }) => (text.includes("\n", cursor) ? text.indexOf("\n", cursor) : text.length);
 
-const MOVES: Readonly<Record<string, Motion>> = {
-  ...{ left, "ctrl+b": left, right, "ctrl+f": right },
-  ...{ "alt+left": wordLeft, "ctrl+left": wordLeft, "alt+b": wordLeft },
-  ...{ "alt+right": wordRight, "ctrl+right": wordRight, "alt+f": wordRight },
-  ...{ home: lineStart, "ctrl+a": lineStart, end: lineEnd, "ctrl+e": lineEnd },
-};
-
-const DELETIONS: Readonly<Record<string, Motion>> = {
-  ...{ backspace: left, delete: right, "ctrl+d": right },
-  ...{ "ctrl+w": back(/\S*\s*$/), "alt+backspace": wordLeft, "alt+d": wordRight },
-  "ctrl+u": (draft) => Math.min(lineStart(draft), left(draft)),
-  "ctrl+k": (draft) => Math.max(lineEnd(draft), right(draft)),
-};
+/** Each motion with the keys that move the cursor by it, and those that delete as far as it. */
+const BINDINGS: readonly { readonly motion: Motion; readonly moves?: string[]; readonly deletes?: string[] }[] = [
+  { motion: left, moves: ["left", "ctrl+b"], deletes: ["backspace"] },
+  { motion: right, moves: ["right", "ctrl+f"], deletes: ["delete", "ctrl+d"] },
+  { motion: wordLeft, moves: ["alt+left", "ctrl+left", "alt+b"], deletes: ["alt+backspace"] },
+  { motion: wordRight, moves: ["alt+right", "ctrl+right", "alt+f"], deletes: ["alt+d"] },
+  { motion: lineStart, moves: ["home", "ctrl+a"] },
+  { motion: lineEnd, moves: ["end", "ctrl+e"] },
+  { motion: back(/\S*\s*$/), deletes: ["ctrl+w"] },
+  { motion: (draft) => Math.min(lineStart(draft), left(draft)), deletes: ["ctrl+u"] },
+  { motion: (draft) => Math.max(lineEnd(draft), right(draft)), deletes: ["ctrl+k"] },
+];
 
 const LINE_BREAKS = ["ctrl+j", "alt+enter", "shift+enter", "ctrl+enter"];
 
@@ -57,7 +56,9 @@ const LINE_BREAKS = ["ctrl+j", "alt+enter", "shift+enter", "ctrl+enter"];
 export function edit(draft: Draft, key: Key): Draft {
   const typed = LINE_BREAKS.includes(key.name) ? "\n" : key.text;
   if (typed !== undefined) return replaceTo(draft, draft.cursor, typed);
-  const [move, deletion] = [MOVES[key.name], DELETIONS[key.name]];
-  if (move) return { text: draft.text, cursor: move(draft) };
-  return deletion ? replaceTo(draft, deletion(draft)) : draft;
+  for (const { motion, moves, deletes } of BINDINGS) {
+    if (moves?.includes(key.name)) return { text: draft.text, cursor: motion(draft) };
+    if (deletes?.includes(key.name)) return replaceTo(draft, motion(draft));
+  }
+  return draft;
 }

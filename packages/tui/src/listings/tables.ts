@@ -2,12 +2,10 @@ import type { SessionSummary, Spend } from "@attractor/agent";
 import type { ModelInfo } from "@attractor/llm";
 import type { RunListing } from "@attractor/pipeline";
 import type { MemoryEntry } from "@attractor/store";
-import { formatCost, formatTable, formatTime, shorten } from "../text/format.js";
+import { costLabel, formatTable, formatTime, shorten } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 
-type Cost = Pick<Spend, "costUsd" | "unpricedTokens">;
-
-interface SessionListing extends Cost, Pick<SessionSummary, "model" | "title"> {
+interface SessionListing extends Pick<Spend, "costUsd" | "unpricedTokens">, Pick<SessionSummary, "model" | "title"> {
   readonly sessionId: string;
   readonly updatedAt: number;
 }
@@ -17,7 +15,7 @@ export function runsTable(runs: readonly RunListing[]): string {
     run.runId,
     run.status,
     formatTime(run.startedAt),
-    run.simulate ? "simulated" : costCell(run),
+    run.simulate ? "simulated" : costLabel(run),
     shorten(harmlessLine([run.name, run.goal].filter(Boolean).join(": ")), 60),
   ]);
   return table(["RUN", "STATUS", "STARTED", "COST", "PIPELINE"], rows);
@@ -28,7 +26,7 @@ export function sessionsTable(sessions: readonly SessionListing[]): string {
     session.sessionId,
     formatTime(session.updatedAt).slice(0, 16),
     harmlessLine(session.model),
-    costCell(session),
+    costLabel(session),
     shorten(harmlessLine(session.title), 50),
   ]);
   return table(["SESSION", "LAST USED", "MODEL", "COST", "FIRST MESSAGE"], rows);
@@ -56,10 +54,6 @@ export function modelsTable(models: readonly Partial<ModelInfo>[]): string {
     harmlessLine(aliases.join(", ")),
   ]);
   return table(["MODEL", "PROVIDER", "WINDOW", "$ IN", "$ OUT", "ALSO CALLED"], rows);
-}
-
-function costCell({ costUsd, unpricedTokens }: Cost): string {
-  return `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`;
 }
 
 function table(heading: readonly string[], rows: readonly string[][]): string {

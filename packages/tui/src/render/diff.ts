@@ -13,10 +13,8 @@ export function renderDiff(diff: string, { paint, width }: Canvas): string[] {
     const painted = style ? paint(style, text) : text;
     for (const row of hang(MARGIN + paint("dim", gutter), painted, width, { at: "characters" })) rows.push(row);
   };
-  const [before, after] = [
-    { line: 0, left: 0 },
-    { line: 0, left: 0 },
-  ];
+  const before = { line: 0, left: 0 };
+  const after = { line: 0, left: 0 };
   let oldName = "";
   let isFirstHunk = true;
   for (const line of withAllHeaders(harmless(diff)).replace(/\n$/, "").split("\n")) {

@@ -24,6 +24,11 @@ export function formatSpend({ costUsd, unpricedTokens }: { costUsd: number; unpr
   return costUsd === 0 ? unpriced : `${formatCost(costUsd)} and ${unpriced}`;
 }
 
+/** The same for a column: `+?` stands for tokens at an unknown price. */
+export function costLabel({ costUsd, unpricedTokens }: { costUsd: number; unpricedTokens: number }): string {
+  return `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`;
+}
+
 /** Rows in columns as wide as their longest cell. The last column is not padded. */
 export function formatTable(rows: readonly (readonly string[])[]): string[] {
   const widths = (rows[0] ?? []).map((_, column) =>

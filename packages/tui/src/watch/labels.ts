@@ -1,6 +1,5 @@
 import type { RunStatus } from "@attractor/pipeline";
 import type { Canvas } from "../render/canvas.js";
-import { formatCost } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import type { Style } from "../text/paint.js";
 import { clip, widthOf } from "../text/width.js";
@@ -28,11 +27,6 @@ export function statusLabel(status: keyof typeof MARKS, { paint }: Canvas): stri
   const [style, mark] = MARKS[status];
   const label = paint(style, `${mark} ${status}`);
   return status === "waiting" ? paint("bold", label) : label;
-}
-
-/** `+?` stands for tokens at an unknown price, as in `attractor runs`. */
-export function costLabel({ costUsd, unpricedTokens }: { costUsd: number; unpricedTokens: number }): string {
-  return `${formatCost(costUsd)}${unpricedTokens > 0 ? "+?" : ""}`;
 }
 
 /** The start of anybody's text, as one harmless line. */

@@ -1,4 +1,5 @@
 import type { RunStatus, Runs } from "@attractor/pipeline";
+import { isFinal } from "@attractor/pipeline/internal";
 import type { Key } from "../input/keys.js";
 import type { Canvas } from "../render/canvas.js";
 import type { Frame } from "../terminal/screen.js";
@@ -49,7 +50,7 @@ export interface PageHost {
 const NAME_LENGTH = 30;
 
 export function canBeCancelled(status: RunStatus): boolean {
-  return status !== "success" && status !== "fail" && status !== "cancelled";
+  return !isFinal(status) && status !== "cancelled";
 }
 
 /** Cancels a run if the user confirms. */

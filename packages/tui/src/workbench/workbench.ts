@@ -22,12 +22,8 @@ export function currentSnippet({ snippet }: Workbench): Snippet {
 /** The code and its tests, each under its file's name. */
 export function partsOf({ language, code, tests }: Snippet): [file: string, text: string][] {
   const names = fileNames(language);
-  return tests
-    ? [
-        [names.code, code],
-        [names.tests, tests],
-      ]
-    : [[names.code, code]];
+  const own: [string, string] = [names.code, code];
+  return tests ? [own, [names.tests, tests]] : [own];
 }
 
 /** Each syntax error, as `file:line:column: message`. */

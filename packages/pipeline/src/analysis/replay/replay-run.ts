@@ -112,7 +112,11 @@ class Comparison {
     if (same) return true;
     const { node = this.#edited.pipeline.start, visit = 1, attempt = 1 } = order ?? {};
     this.differences.push({
-      ...{ kind: "route", node, visit, attempt, path: this.#edited.ledger.history.path.slice(0, path) },
+      kind: "route",
+      node,
+      visit,
+      attempt,
+      path: this.#edited.ledger.history.path.slice(0, path),
       recorded: narrate(notices, this.#original.ending),
       replayed: narrate(replayed, this.#edited.ending),
     });

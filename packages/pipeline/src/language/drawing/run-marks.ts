@@ -58,7 +58,10 @@ export class RunMarks {
     const note = [status, visits > 1 && `×${visits}`].filter(Boolean).join(" ");
     return {
       ...(status ? COLOURS[status] : GREY),
-      ...{ style: "filled", fontcolor: "black", penwidth: "2", class: status ?? "visited" },
+      style: "filled",
+      fontcolor: "black",
+      penwidth: "2",
+      class: status ?? "visited",
       label: note ? `${label}\n${note}` : label,
     };
   }

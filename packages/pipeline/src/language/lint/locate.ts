@@ -37,7 +37,13 @@ export function locateFindings(findings: Iterable<RuleFinding>, subject: Subject
     }
     const position = finding.at ? positionInValue(finding.at, anchor, lines) : anchor;
     kind.listed.push({
-      ...{ rule, severity, message, fix, file, ...position, ...lines.excerptAt(position) },
+      rule,
+      severity,
+      message,
+      fix,
+      file,
+      ...position,
+      ...lines.excerptAt(position),
       ...(node && { nodeId: node.id }),
       ...(edge && { edge: [edge.from, edge.to] }),
     });

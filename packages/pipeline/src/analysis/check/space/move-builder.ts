@@ -70,7 +70,12 @@ export class MoveBuilder {
     const blameless = status && (!isFailure(status) || (node.type === "parallel" && !order.gather));
     this.stages.push({
       ...possibility,
-      ...{ node: node.id, lane, forks, restarts, status, visit: order.visit },
+      node: node.id,
+      lane,
+      forks,
+      restarts,
+      status,
+      visit: order.visit,
       given: order.given?.status === possibility.outcome.status,
       attempts: usesAllAttempts ? node.maxRetries + 1 : 1,
       to: route?.to,
