@@ -8,8 +8,8 @@ import { FormDialog } from "../ui/form-dialog.js";
 import { restoreFocus } from "../ui/use-action.js";
 import { ForkDialog } from "./fork-dialog.js";
 import { ResumeDialog } from "./resume-dialog.js";
-import { isFinal, isUnderWay } from "./run-status.js";
 import { SteerDialog } from "./steer-dialog.js";
+import { isFinal, isUnderWay } from "./use-run.js";
 
 interface Props {
   readonly run: RunDetail;

@@ -1,4 +1,4 @@
-import type { RunEvent } from "@attractor/pipeline";
+import type { RunEvent, RunStatus } from "@attractor/pipeline";
 import type { RunDetail } from "@attractor/server";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { api } from "../api/endpoints.js";
@@ -8,7 +8,6 @@ import { useLiveQuery } from "../api/query.js";
 import { isTransient } from "../api/request.js";
 import { DashboardFold } from "../folds/dashboard-fold.js";
 import { asError } from "../ui/use-action.js";
-import { isFinal, isUnderWay } from "./run-status.js";
 
 /** A run may be resumed elsewhere, or lose its process, with no event that reaches this page. */
 const POLL_MS = 2000;
@@ -156,4 +155,12 @@ function aborted(...signals: AbortSignal[]): Promise<void> {
 function changesReport(event: RunEvent): boolean {
   if (event.type === "child") return changesReport(event.event);
   return event.type === "agent" ? event.event.type === "spend" : event.type !== "command_output";
+}
+
+export function isFinal(status: RunStatus): boolean {
+  return status === "success" || status === "fail";
+}
+
+export function isUnderWay(status: RunStatus): boolean {
+  return status === "running" || status === "queued";
 }

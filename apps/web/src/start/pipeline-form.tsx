@@ -1,17 +1,18 @@
 import type { Validation } from "@attractor/server";
-import { Play } from "lucide-react";
-import { useRef, useState } from "react";
+import { Play, Workflow } from "lucide-react";
+import { useMemo, useRef, useState } from "react";
 import { api } from "../api/endpoints.js";
 import { useLiveQuery } from "../api/query.js";
+import { GraphView } from "../graph/graph-view.js";
+import { readDrawing } from "../graph/read-drawing.js";
 import { Button } from "../ui/button.js";
 import { CheckField, InputField } from "../ui/field.js";
 import { counted } from "../ui/format.js";
-import { ErrorNotice } from "../ui/notice.js";
+import { Empty, ErrorNotice } from "../ui/notice.js";
 import { StatusBadge } from "../ui/status.js";
 import { submitting, useAction } from "../ui/use-action.js";
 import { Diagnostics } from "./diagnostics.js";
 import { DotEditor, showName, showPosition } from "./dot-editor.js";
-import { Preview } from "./preview.js";
 import { RunOptions, startRun } from "./run-options.js";
 import { useDraft } from "./use-draft.js";
 
@@ -123,3 +124,25 @@ const EXAMPLE = `digraph Improve {
   review -> work [label="Go on"]
 }
 `;
+
+interface Props {
+  readonly validation?: Validation;
+  readonly onSelect: (node: string) => void;
+}
+
+/** The pipeline's drawing, with the nodes that have something wrong marked. */
+export function Preview({ validation, onSelect }: Props) {
+  const svg = validation?.svg;
+  const drawing = useMemo(() => svg && readDrawing(svg), [svg]);
+  if (!validation) return <Empty icon={Workflow}>The pipeline is drawn here as you type.</Empty>;
+  if (!drawing)
+    return <Empty icon={Workflow}>{validation.drawingProblem ?? "It cannot be drawn until it can be read."}</Empty>;
+
+  function markOf(node: string) {
+    const own = validation?.diagnostics.filter(({ nodeId }) => nodeId === node) ?? [];
+    const worst = own.find(({ severity }) => severity === "error") ?? own[0];
+    return worst && { status: worst.severity };
+  }
+
+  return <GraphView {...{ drawing, markOf, onSelect }} />;
+}

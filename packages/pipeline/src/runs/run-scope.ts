@@ -13,7 +13,7 @@ import type { Remark, RunRecord } from "../record/records.js";
 import { providersThatAnswered, runSpend } from "../record/run-spend.js";
 import { boundsOf, type RunSettings } from "../record/settings.js";
 import type { BuiltInHandler } from "../stages/context/stage-context.js";
-import { BranchCopies } from "../workspace/copies/branch-copies.js";
+import { BranchCopies, type BranchesElsewhere } from "../workspace/copies/branch-copies.js";
 import { LocalWorkspace } from "../workspace/copies/local-workspace.js";
 import { relocateVariables } from "../workspace/copies/relocate.js";
 import { RunBranch } from "../workspace/copies/run-branch.js";
@@ -24,7 +24,6 @@ import type { ChangeTracker } from "./change-tracker.js";
 import { Confinement } from "./confinement.js";
 import { Environments } from "./environments.js";
 import type { Host } from "./host.js";
-import type { RemoteStage } from "./remote-stage.js";
 
 /** The memo that lists the masks in an attempt's other memos. */
 const MASKS = "masks";
@@ -243,4 +242,16 @@ export class RunScope {
       this.abandon(error);
     }
   }
+}
+
+/** What stands in for the rest of a run, in a process that runs only one of its stages. */
+export interface RemoteStage {
+  /** It counts what is spent in other processes too. */
+  readonly budget: Budget;
+  readonly snapshotFolder: string;
+  readonly branches: BranchesElsewhere;
+  /** The stage never waits for a person: it pauses, and is run again with an answer, or with this set. */
+  readonly timeIsUp: boolean;
+  /** Puts the journals and the workspace where another process would find them. */
+  save(): Promise<void>;
 }

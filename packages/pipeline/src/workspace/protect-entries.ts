@@ -29,14 +29,8 @@ export function protectionSection(lists: ProtectLists): string {
 }
 
 function describeList(entries: readonly string[]): string {
-  const lines = entries
-    .slice(
-      Math.max(
-        0,
-        entries.findIndex((entry) => !entry.startsWith("!")),
-      ),
-    )
-    .map(describeEntry);
+  const firstProtecting = entries.findIndex((entry) => !entry.startsWith("!"));
+  const lines = entries.slice(Math.max(0, firstProtecting)).map(describeEntry);
   const isVoid = entries.every(
     (entry) => entry.startsWith("!") || entries.lastIndexOf(`!${entry}`) > entries.lastIndexOf(entry),
   );

@@ -1,6 +1,7 @@
 import { cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Interval, RestoreResult, Snapshots } from "@attractor/agent";
+import { isInside } from "@attractor/agent/internal";
 import type { PastInterval } from "../record/intervals.js";
 import { listPaths } from "../record/list-paths.js";
 import type { ProtectLists } from "./protect-entries.js";
@@ -129,7 +130,7 @@ export class Guard {
 
     const edits = [...violations, ...litter];
     const skipped = edits.length > 0 ? await this.#putBack(edits) : [];
-    const isSkipped = (path: string): boolean => skipped.some((top) => isWithin(path, top));
+    const isSkipped = (path: string): boolean => skipped.some((top) => isInside(path, top));
     this.#extend(UNRESTORED, pathsOf(violations).filter(isSkipped));
     const removed = pathsOf(litter).filter((path) => !isSkipped(path));
     if (removed.length > 0)
@@ -265,9 +266,4 @@ function pathsOf(edits: readonly Edit[]): string[] {
 
 function isIgnoreFile({ path }: Edit): boolean {
   return basename(path) === ".gitignore";
-}
-
-/** `top` is a file, or a folder with or without its slash. */
-function isWithin(path: string, top: string): boolean {
-  return path === top || path.startsWith(top.endsWith("/") ? top : `${top}/`);
 }

@@ -12,8 +12,7 @@ import { builtInCapabilities } from "../../stages/agents/built-in-agent.js";
 import { withOutputKey } from "../../stages/context/handler.js";
 import type { AgentCapabilities } from "../../stages/context/stage-agent.js";
 import { gateChoices } from "../../stages/interview/gate-choices.js";
-import { describeEnding } from "./describe-ending.js";
-import { OfflineRun, type StepRecord } from "./offline-run.js";
+import { describeEnding, OfflineRun, type StepRecord } from "./offline-run.js";
 
 /** How to replay a run. It needs the `transforms` and `handlerTypes` that the run had. */
 export interface ReplayOptions extends Pick<PrepareOptions, "transforms" | "handlerTypes"> {

@@ -3,7 +3,7 @@ import { asText, contextValue } from "../../engine/context.js";
 import { MAIN } from "../../engine/state.js";
 import { normalizeContextKey } from "../../language/text/dialects.js";
 import { createSuggester, didYouMean } from "../../language/text/suggest.js";
-import { describeEnding } from "../replay/describe-ending.js";
+import { describeEnding } from "../replay/offline-run.js";
 import { explainPath } from "./explain-path.js";
 import { splitVisit } from "./name-problems.js";
 import { type Expectation, listOf } from "./scenario.js";

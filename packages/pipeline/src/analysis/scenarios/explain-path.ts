@@ -1,6 +1,6 @@
 import { describeTest } from "../../engine/choose-route.js";
 import { nodeOf } from "../../language/graph/edges.js";
-import { describeEnding } from "../replay/describe-ending.js";
+import { describeEnding } from "../replay/offline-run.js";
 import type { ScriptedRun, ScriptedRunAttempt } from "./scripted-run.js";
 
 const SHOWN_BEFORE = 6;

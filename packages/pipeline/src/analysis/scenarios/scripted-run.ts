@@ -1,11 +1,10 @@
 import { applyUpdates, type Context } from "../../engine/context.js";
 import type { Outcome } from "../../engine/outcome.js";
-import type { Pause, StageOrder } from "../../engine/protocol.js";
-import { MAIN } from "../../engine/state.js";
+import type { Notice, Pause, StageOrder, StageRef } from "../../engine/protocol.js";
+import { increment, MAIN } from "../../engine/state.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { own } from "../../language/text/own.js";
-import type { StageResult } from "../../stages/context/handler.js";
-import { withOutputKey } from "../../stages/context/handler.js";
+import { type StageResult, withOutputKey } from "../../stages/context/handler.js";
 import type { StageView } from "../../stages/context/stage-view.js";
 import { resultOfReply } from "../../stages/human-gate.js";
 import { assumedApproval } from "../../stages/verification/auto-approval.js";
@@ -13,7 +12,6 @@ import { OfflineRun } from "../replay/offline-run.js";
 import { splitVisit } from "./name-problems.js";
 import { listOf, type Scenario, visitsOf } from "./scenario.js";
 import { PAUSED, scriptedResult } from "./scripted-result.js";
-import { VisitNumbers } from "./visit-numbers.js";
 
 /** One attempt in a scenario's run. */
 export interface ScriptedRunAttempt {
@@ -99,4 +97,25 @@ function paused(cause: Pause["cause"], reason: string): StageResult {
 
 function nthOrLast<T>(items: readonly T[], position: number): T | undefined {
   return items[position - 1] ?? items.at(-1);
+}
+
+/** Numbers each node's visits over a whole run, in the order that they begin. The engine starts afresh in each branch. */
+export class VisitNumbers {
+  readonly #totals = new Map<string, number>();
+  readonly #numbers = new Map<string, number>();
+
+  count(notices: readonly Notice[]): void {
+    for (const notice of notices) {
+      if (notice.type !== "stage_started" || notice.attempt > 1 || notice.resumed) continue;
+      this.#numbers.set(keyOf(notice), increment(this.#totals, notice.node));
+    }
+  }
+
+  of(stage: StageRef): number {
+    return this.#numbers.get(keyOf(stage)) ?? stage.visit;
+  }
+}
+
+function keyOf({ cursor, visit, node }: StageRef): string {
+  return `${cursor} ${visit} ${node}`;
 }

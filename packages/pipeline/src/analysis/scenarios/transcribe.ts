@@ -13,7 +13,7 @@ import { OfflineRun, type StepRecord } from "../replay/offline-run.js";
 import { SIMULATED_MARK } from "../simulation/simulator.js";
 import type { Scenario, ScriptedAnswer, ScriptedAttempt } from "./scenario.js";
 import { PAUSED, scriptedResult } from "./scripted-result.js";
-import { VisitNumbers } from "./visit-numbers.js";
+import { VisitNumbers } from "./scripted-run.js";
 
 const KEPT_OUTPUT_LENGTH = 1000;
 

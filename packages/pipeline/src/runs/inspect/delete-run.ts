@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join, relative } from "node:path";
 import { deleteSnapshots } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import { findRun } from "../../record/find-run.js";
@@ -10,6 +9,7 @@ import { listPaths } from "../../record/list-paths.js";
 import { type RunRecord, runFormat } from "../../record/records.js";
 import { takenBack } from "../../record/rewinds.js";
 import { RunError } from "../../record/run-error.js";
+import { startingFolder } from "../../record/settings.js";
 import { claimRun } from "../../workspace/claims.js";
 import { removeCopies, unlandedWork } from "../../workspace/copies/run-copies.js";
 import { placesOf } from "../../workspace/places.js";
@@ -56,8 +56,7 @@ async function refuseIfOnlyCopy(store: Store, journal: Journal<RunRecord>, histo
   const unlanded = await unlandedWork({ home: store.home, runId: id, worktree, env: process.env });
   refuseIfAny(unlanded, "work that was never landed", "Take what you want to keep");
 
-  const checkout = worktree ? join(worktree.repository, relative(worktree.directory, cwd)) : cwd;
-  const setAside = await filesSetAside(placesOf(store.home, id).runDir, checkout);
+  const setAside = await filesSetAside(placesOf(store.home, id).runDir, startingFolder(history.settings));
   refuseIfAny(setAside, "files that it set aside", "Move out what you want to keep");
 
   const wasForced = history.rewinds.some(({ files }) => files?.overwritten.length);

@@ -11,6 +11,7 @@ import { type History, historyOf } from "../../record/history.js";
 import { prepareRun } from "../../record/prepare-run.js";
 import type { RunEnd, RunRecord, StageWork } from "../../record/records.js";
 import type { RunSettings } from "../../record/settings.js";
+import { boundsOf } from "../../record/settings.js";
 import { StageView } from "../../stages/context/stage-view.js";
 import { threadOf } from "../../stages/model/threads.js";
 import { writeCheckpoint } from "../../workspace/run-folder/checkpoint.js";
@@ -22,8 +23,7 @@ import { type Host, openHost } from "../host.js";
 import { notify } from "../notify.js";
 import type { RunServices } from "../options.js";
 import { preflight } from "../preflight.js";
-import type { RemoteStage } from "../remote-stage.js";
-import type { Analysis } from "../run-scope.js";
+import type { Analysis, RemoteStage } from "../run-scope.js";
 import { RunScope } from "../run-scope.js";
 import { endOf, executorOf } from "../run-to-end.js";
 
@@ -59,7 +59,7 @@ export class RunReplica {
     const history = historyOf(journal.read());
     const settings = options.localize(history.settings);
     const { pipeline } = prepareRun(history.started.source, settings, host);
-    this.#budget = new SharedBudget({ ...pipeline.bounds, ...settings.bounds }, options.spentElsewhere);
+    this.#budget = new SharedBudget(boundsOf(pipeline, settings), options.spentElsewhere);
     this.#startedAt = options.entries[0]?.at;
     const remoteStage = { ...options, budget: this.#budget };
     this.#run = new RunScope({

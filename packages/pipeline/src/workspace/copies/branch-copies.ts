@@ -9,9 +9,8 @@ import type { WorkspaceHistory } from "../workspace-history.js";
 import { BranchFolder } from "./branch-folder.js";
 import { ReusableCopy, type Setup } from "./copy.js";
 import { copyFiles } from "./copy-tree.js";
-import { namesIn, removeTree } from "./entries.js";
+import { namesIn, removeTree, writtenSince } from "./entries.js";
 import { relocateVariables } from "./relocate.js";
-import { writtenSince } from "./written-files.js";
 
 /** Isolated branches that worked on other machines. */
 export interface BranchesElsewhere {

@@ -1,8 +1,9 @@
-// The entries of a folder, whatever bytes their names have.
 import { chmodSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
-import { codeOf, fromRaw, onDisk, toRaw } from "@attractor/agent/internal";
+import { basename, join } from "node:path";
+import { codeOf, fromRaw, isRemade, onDisk, toRaw } from "@attractor/agent/internal";
+
+// The entries of a folder, whatever bytes their names have.
 
 /** A path as the file functions take it. As in snapshots, a byte that is not UTF-8 is half a surrogate pair in ours. */
 export function bytesOf(path: string): string | Buffer {
@@ -42,4 +43,12 @@ export async function removeTree(path: string): Promise<void> {
     unlock(path);
     return remove();
   });
+}
+
+/** The files at or below a path of a copy that were written after a time, but for dependencies, caches and git's own. */
+export function writtenSince(top: string, path: string, sinceMs: number): string[] {
+  const stats = entryAt(join(top, path));
+  if (!stats || basename(path) === ".git" || isRemade(join(top, path), stats.isDirectory())) return [];
+  if (!stats.isDirectory()) return stats.isFile() && stats.ctimeMs > sinceMs ? [path] : [];
+  return namesIn(join(top, path)).flatMap((name) => writtenSince(top, join(path, name), sinceMs));
 }

@@ -8,8 +8,7 @@ import type { Variables } from "../workspace.js";
 import { repositoryAt } from "./borrow-repository.js";
 import { BranchFolder } from "./branch-folder.js";
 import { Checkout, COPIED_IN, GITLINK } from "./checkout.js";
-import { entryAt, namesIn, removeTree } from "./entries.js";
-import { writtenSince } from "./written-files.js";
+import { entryAt, namesIn, removeTree, writtenSince } from "./entries.js";
 
 export interface RunCopies {
   readonly home: string;

@@ -1,4 +1,6 @@
-import { drawableShapes, meaningfulShapes, shapeTypes } from "../../graph/node-kinds.js";
+import { builtInTypes, drawableShapes, meaningfulShapes, nodeKinds, shapeTypes } from "../../graph/node-kinds.js";
+import { unsupportedTypes } from "../../text/dialects.js";
+import { own } from "../../text/own.js";
 import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
 
@@ -18,6 +20,26 @@ export const shapeKnown: LintRule = {
         fix: `${didYouMean(suggestion)}Use one of: ${shapes.join(", ")}.`,
         node,
         attribute: "shape",
+      };
+    }
+  },
+};
+
+export const typeKnown: LintRule = {
+  name: "type_known",
+  *apply(_graph, { stages, handlerTypes }) {
+    const known = [...builtInTypes, ...handlerTypes];
+    const suggest = createSuggester(known);
+    for (const { node, stage } of stages) {
+      if (known.includes(stage.type) || own(nodeKinds, stage.type)) continue;
+      yield {
+        severity: "unrunnable",
+        message: `\`${node.id}\` has the type \`${stage.type}\`, which no handler runs.`,
+        fix:
+          own(unsupportedTypes, stage.type) ??
+          `${didYouMean(suggest(stage.type))}Register a handler for it, or use one of: ${known.join(", ")}.`,
+        node,
+        attribute: node.attributes.type ? "type" : "shape",
       };
     }
   },
