@@ -152,6 +152,82 @@ describe("secret files", () => {
   });
 });
 
+describe("pieces and other forms", () => {
+  const RANDOM = "Zq7Lw2Xv9Rk4Tb8Nc3Hy6Jd1Mf5Gp0Su";
+  const ENV = `STRIPE_SECRET=sk_live_${RANDOM}\nDB_PASSWORD=correct-horse-battery-staple\nPIN_SECRET=u8Kq2mZx7Wp4\n`;
+  const printed = (command, files) => {
+    const workspace = workspaceWith(files);
+    const options = { cwd: workspace, env: { PATH: process.env.PATH }, encoding: "utf8" };
+    const text = execFileSync("bash", ["--norc", "-c", `exec 2>&1; ${command}`], options);
+    const masker = new Masker({ workspace });
+    const masked = masker.mask(text);
+    expect(masker.unmask(masked, masksIn(masked))).toBe(text);
+    return { text, masker, masked, shown: masked.replace(/\[secret:[^\]]+\]/g, "*") };
+  };
+
+  it.each([
+    ["head -c 40 .env", "STRIPE_SECRET=*"],
+    ["cut -c1-26 .env", "STRIPE_SECRET=*\nDB_PASSWORD=*\nPIN_SECRET=*\n"],
+    ["cut -c1-16 .env", "STRIPE_SECRET=sk\nDB_PASSWORD=*\nPIN_SECRET=*\n"],
+    ["tail -c 9 .env", "*\n"],
+    ["head -1 .env | cut -c30-40", "*\n"],
+    ["head -1 .env | fold -w 25", "STRIPE_SECRET=*\n*\n*\n"],
+    ["tail -1 .env | fold -w 17", "PIN_SECRET=*\n*\n"],
+    ["head -1 .env | base64 -w 40", "U1RSSVBFX1NFQ1JFVD1*\n*Cg==\n"],
+  ])("masks what `%s` shows, also a byte at a time", (command, expected) => {
+    const { text, masker, masked, shown } = printed(command, { ".env": ENV });
+    expect(shown).toBe(expected);
+    expect(streamed(masker, [...text])).toBe(masked);
+  });
+
+  it.each(["cut -c1-30 a.pem", "tail -c 100 a.pem", "fold -w 50 a.pem"])("masks a key's lines in `%s`", (command) => {
+    const { shown } = printed(command, { "a.pem": KEY });
+    for (const line of bodyOf(KEY).slice(1)) {
+      for (const piece of line.match(/.{12}/g) ?? []) expect(shown).not.toContain(piece);
+    }
+  });
+
+  it.each([String.raw`"Kq7$x-Zw\"9\\Rt'4é"`, String.raw`'Kq7$x Zw'\''9\Rt"4'`, String.raw`Kq7\&Zw$x/9Rt\!4`])(
+    "masks %s as a shell reads and prints it",
+    (written) => {
+      const command = 'set -ax; . ./.env; : "$A_SECRET"; set +x; export -p | grep A_SECRET; printf "%q\\n" "$A_SECRET"';
+      expect(printed(command, { ".env": `A_SECRET=${written}\n` }).shown).not.toMatch(/Kq7|Zw|Rt/);
+    },
+  );
+
+  it.each([
+    String.raw`Kq7/\u00e9 Zw&(9)`,
+    String.raw`Kq7\/é Zw&(9)`,
+    String.raw`Kq7/é Zw\u0026(9)`,
+    "Kq7%2F%C3%A9+Zw%26%289%29",
+    "Kq7%2f%c3%a9+Zw%26%289%29",
+    "Kq7/%C3%A9%20Zw%26%289%29",
+  ])("knows %s as JSON's or a URL's form of a value", (text) => {
+    expect(new Masker({ secrets: { A: "Kq7/é Zw&(9)" } }).mask(text)).toMatch(/^\[secret:A#\d+\]$/);
+  });
+
+  it("leaves well-known prefixes, hosts and words that a secret has too", () => {
+    const env = [
+      `A_KEY=sk-ant-api03-${RANDOM}`,
+      `B_SECRET=https://hooks.eu2-k8s.example.com/services/${RANDOM}`,
+      "C_PASSWORD=production-database-7Hq2",
+      `D_TOKEN=eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.e30.${RANDOM}`,
+      "E_TOKEN=7f3a0000000000000000c91b",
+    ];
+    const innocent =
+      "A_KEY=sk-ant-api03-... https://hooks.eu2-k8s.example.com/services/ production, database " +
+      "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.other 00000000000000000000";
+    expect(new Masker({ workspace: workspaceWith({ ".env": env.join("\n") }) }).mask(innocent)).toBe(innocent);
+  });
+
+  it("gives a later process the piece that a mask stands for, but never one that is short enough to be shown", () => {
+    const variables = { A_TOKEN: RANDOM };
+    expect(new Masker({ variables }).mask(RANDOM.slice(4, 16))).toBe("[secret:A_TOKEN:5-16]");
+    expect(new Masker({ variables }).valueFor("[secret:A_TOKEN:5-16]")).toBe(RANDOM.slice(4, 16));
+    expect(new Masker({ variables }).valueFor("[secret:A_TOKEN:5-6]")).toBeUndefined();
+  });
+});
+
 describe("private keys", () => {
   const numbered = (key) => key.replace(/^/gm, (_, at) => `${at} | `);
   it.each([

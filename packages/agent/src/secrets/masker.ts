@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
 import { LiteralSearch, SAMPLE_BYTES } from "./literal-search.js";
+import {
+  givesAway,
+  type Needle,
+  needlesOf,
+  SHORTEST_PIECE,
+  type Span,
+  type Spelling,
+  spansOf,
+  withoutOverlaps,
+} from "./needles.js";
 import { privateKeyLines } from "./private-keys.js";
 import {
   isCommon,
@@ -11,6 +21,7 @@ import {
   secretsInVariable,
 } from "./recognize.js";
 import { SecretFiles, startupFiles } from "./secret-files.js";
+import { inBase64, spellingsOf } from "./spellings.js";
 
 /** Where secrets are to be found. */
 export interface MaskerOptions {
@@ -32,34 +43,21 @@ export interface MaskStream {
   end(): Buffer;
 }
 
-/** One way to write a secret, and the mask that stands for exactly that. */
-interface Spelling extends Omit<Secret, "name"> {
-  readonly mask: string;
-  /** It is masked `everywhere`, or only in its `assignment`. If it is `unsure`, git has not been asked yet. */
-  scope: "everywhere" | "assignment" | "unsure";
-}
+/** How a secret is to be looked for. */
+type Sought = Pick<Spelling, "scope" | "shortestPiece">;
 
-/** Bytes that show a secret: its value, after a lead of `leadLength` bytes if it counts only in its assignment. */
-interface Needle {
-  readonly bytes: Buffer;
-  readonly leadLength: number;
-  readonly spelling: Spelling;
-}
-
-/** The bytes from `start` to `end` are a secret, which is known by those from `from` on. */
-interface Span {
-  readonly from: number;
-  readonly start: number;
-  readonly end: number;
-  readonly mask: string;
-}
-
+const IN_FILE: Sought = { scope: "unsure", shortestPiece: SHORTEST_PIECE.file };
+const IN_VARIABLE: Sought = { scope: "unsure", shortestPiece: SHORTEST_PIECE.variable };
+/** The mask of a piece is its secret's, with the numbers of its first and last byte. */
+const PIECE_MASK = /^(.*):(\d+)-(\d+)\]$/;
 const NOTHING: Buffer = Buffer.alloc(0);
 /** Memory stays flat however many keys are printed. Later ones are masked, and cannot be put back. */
 const MAX_VALUES = 20_000;
 /** While output flows, looking for new secrets in the workspace takes at most this share of the time. */
 const REFRESH_SHARE = 0.02;
 const MAX_REFRESH_MS = 1000;
+/** A chunk this large comes from a command that writes as fast as it is read. */
+const BULK_BYTES = 16_000;
 const SEAM_BYTES = 64;
 const SMALL_PIECE_BYTES = 2000;
 
@@ -93,30 +91,32 @@ export class Masker {
   constructor({ variables = {}, secrets = {}, workspace }: MaskerOptions = {}) {
     this.#workspace = workspace;
     for (const [name, value = ""] of Object.entries(secrets)) {
-      for (const secret of secretsInVariable(name, value, true)) this.#add(name, secret, "everywhere");
+      for (const secret of secretsInVariable(name, value, true))
+        this.#add(name, secret, { ...IN_VARIABLE, scope: "everywhere" });
     }
     this.addVariables(variables);
     for (const { path, text } of variables.HOME ? startupFiles(variables.HOME) : []) {
       const others = secretsInFile(text).filter(({ name, value }) => variables[name] !== value);
-      for (const secret of others) this.#add(`home/${path}:${secret.name}`, secret, "unsure");
+      for (const secret of others) this.#add(`home/${path}:${secret.name}`, secret, IN_FILE);
     }
   }
 
   /** Learns the secrets among more variables. */
   addVariables(variables: Readonly<Record<string, string | undefined>>): void {
     for (const [name, value = ""] of Object.entries(variables)) {
-      for (const secret of secretsInVariable(name, value, isSecretName(name))) this.#add(name, secret, "unsure");
+      for (const secret of secretsInVariable(name, value, isSecretName(name))) this.#add(name, secret, IN_VARIABLE);
     }
   }
 
   /** Learns values that are to be masked wherever they stand, however common they are. */
   addValues(name: string, values: readonly string[]): void {
-    for (const value of values) {
+    for (const value of values.filter(({ length }) => length >= SAMPLE_BYTES)) {
       this.#spellings.set(`${name} ${value}`, {
         value,
         leads: [],
         mask: this.#maskFor(name, value),
         scope: "everywhere",
+        shortestPiece: value.length,
       });
     }
     this.#search = undefined;
@@ -126,9 +126,9 @@ export class Masker {
   addFile(path: string, text: string): string[] {
     const bytes = Buffer.from(text);
     const keyLines = privateKeyLines(bytes).lines.map(({ start, end }) => bytes.toString("latin1", start, end));
-    for (const value of keyLines) this.#add(keyLabel(value), { value, leads: [] }, "everywhere");
+    for (const value of keyLines) this.#add(keyLabel(value), { value, leads: [] }, { ...IN_FILE, scope: "everywhere" });
     const secrets = secretsInFile(text).filter(({ name }) => !keyLines.some((line) => line.includes(`${name}=`)));
-    for (const secret of secrets) this.#add(`${path}:${secret.name}`, secret, "unsure");
+    for (const secret of secrets) this.#add(`${path}:${secret.name}`, secret, IN_FILE);
     return [...keyLines, ...secrets.map(({ value }) => value)];
   }
 
@@ -157,7 +157,7 @@ export class Masker {
   /** The same for bytes, which need not be text. */
   maskBytes(bytes: Buffer, used?: Set<string>): Buffer {
     const { spans } = this.#scan(bytes);
-    return spans.length === 0 ? bytes : Buffer.concat(withMasks(bytes, spans, used));
+    return spans.length === 0 ? bytes : Buffer.concat(this.#withMasks(bytes, spans, used));
   }
 
   /** For a text whose end was cut off, perhaps in the middle of a secret. */
@@ -177,12 +177,12 @@ export class Masker {
     let held = NOTHING;
     let isFirst = true;
     const advance = (bytes: Buffer): Buffer[] => {
-      const { spans, unfinishedKeyAt } = this.#scan(bytes);
+      const { spans, unfinishedKeyAt } = this.#scan(bytes, bytes.length >= BULK_BYTES);
       let cut = Math.min(unfinishedKeyAt, this.#needles().unfinishedAt(bytes));
-      for (const { from, end } of spans.toSorted((a, b) => b.end - a.end)) if (from < cut && end > cut) cut = from;
+      for (const { from, to } of spans.toSorted((a, b) => b.to - a.to)) if (from < cut && to > cut) cut = from;
       held = bytes.subarray(cut);
       const settled = spans.filter(({ end }) => end <= cut);
-      const pieces = withMasks(bytes.subarray(0, cut), settled, used);
+      const pieces = this.#withMasks(bytes.subarray(0, cut), settled, used);
       return pieces.length > 1 && cut < pieces.length * SMALL_PIECE_BYTES ? [Buffer.concat(pieces)] : pieces;
     };
     return {
@@ -206,13 +206,13 @@ export class Masker {
   /** The value that a mask stands for, if it is known here. Whoever asks must be entitled to it. */
   valueFor(mask: string): string | undefined {
     if (!this.#values.has(mask)) this.refresh();
-    return this.#values.get(mask);
+    return this.#values.get(mask) ?? this.#pieceFor(mask);
   }
 
   /** Whether a mask's value is in a file of the workspace, where any command can read it. */
   isInWorkspace(mask: string): boolean {
     this.refresh();
-    return this.#inWorkspace.has(this.#values.get(mask) ?? "");
+    return this.#inWorkspace.has(this.#values.get(mask.replace(PIECE_MASK, "$1]")) ?? "");
   }
 
   /** A text with the values back in place of those of `masks` that are known here. */
@@ -220,30 +220,42 @@ export class Masker {
     return text.replace(MASK, (mask) => (masks.includes(mask) ? this.valueFor(mask) : undefined) ?? mask);
   }
 
-  #add(label: string, { value, leads }: Omit<Secret, "name">, scope: Spelling["scope"]): void {
+  /** A piece that an earlier process masked. One that would not be masked again is not given. */
+  #pieceFor(mask: string): string | undefined {
+    const [, whole, first, last] = PIECE_MASK.exec(mask) ?? [];
+    const spelling = [...this.#spellings.values()].find((each) => each.mask === `${whole}]`);
+    const [start, end] = [Number(first) - 1, Number(last)];
+    if (!spelling || start < 0 || !givesAway(spelling, start, end)) return undefined;
+    return Buffer.from(spelling.value).toString("utf8", start, end);
+  }
+
+  #add(label: string, { value, leads }: Omit<Secret, "name">, sought: Sought): void {
     const isOrdinary =
-      scope === "everywhere" ? value.length < SHORTEST_DISTINCT : isCommon(value) || this.#workspace?.includes(value);
-    if (isOrdinary) {
-      this.#addSpellings(label, [value], leads, "assignment");
-    } else {
-      this.#addSpellings(label, spellingsOf(value), leads, scope);
-      this.#addSpellings(`${label}:base64`, inBase64(value), [], scope);
+      sought.scope === "everywhere"
+        ? value.length < SHORTEST_DISTINCT
+        : isCommon(value) || this.#workspace?.includes(value);
+    for (const spelled of spellingsOf(value)) {
+      const scope = isOrdinary || (spelled !== value && isCommon(spelled)) ? "assignment" : sought.scope;
+      this.#addSpelling(label, { value: spelled, leads }, { ...sought, scope });
+    }
+    for (const spelled of isOrdinary ? [] : inBase64(value)) {
+      this.#addSpelling(
+        `${label}:base64`,
+        { value: spelled, leads: [] },
+        { ...sought, shortestPiece: SHORTEST_PIECE.base64 },
+      );
     }
   }
 
-  #addSpellings(label: string, spellings: Iterable<string>, leads: readonly string[], scope: Spelling["scope"]): void {
-    for (const spelled of spellings) {
-      const key = `${label} ${spelled}`;
-      const known = this.#spellings.get(key);
-      if (known && leads.every((lead) => known.leads.includes(lead))) continue;
-      this.#spellings.set(key, {
-        value: spelled,
-        leads: [...new Set([...(known?.leads ?? []), ...leads])],
-        mask: known?.mask ?? this.#maskFor(label, spelled),
-        scope: known?.scope ?? scope,
-      });
-      this.#search = undefined;
-    }
+  #addSpelling(label: string, { value, leads }: Omit<Secret, "name">, sought: Sought): void {
+    const key = `${label} ${value}`;
+    const known = this.#spellings.get(key);
+    if (known && leads.every((lead) => known.leads.includes(lead))) return;
+    this.#spellings.set(key, {
+      ...(known ?? { ...sought, value, mask: this.#maskFor(label, value) }),
+      leads: [...new Set([...(known?.leads ?? []), ...leads])],
+    });
+    this.#search = undefined;
   }
 
   /** A mask never stands for two values, so a second one under the same label gets a number. */
@@ -262,23 +274,34 @@ export class Masker {
     return this.#search;
   }
 
-  #scan(bytes: Buffer): { spans: Span[]; unfinishedKeyAt: number } {
-    const found = this.#needles().findIn(bytes);
-    if (found.some(({ literal }) => literal.spelling.scope === "unsure")) {
+  #scan(bytes: Buffer, isBulk = false): { spans: Span[]; unfinishedKeyAt: number } {
+    const found = this.#needles()
+      .findIn(bytes, isBulk)
+      .map((match) => ({ scope: match.literal.spelling.scope, spans: spansOf(bytes, match) }));
+    if (found.some(({ scope, spans }) => scope === "unsure" && spans.length > 0)) {
       this.#askGit();
-      return this.#scan(bytes);
+      return this.#scan(bytes, isBulk);
     }
-    const spans = found.flatMap(({ literal: { bytes: needle, leadLength, spelling }, start: from }): Span[] => {
-      const end = from + needle.length;
-      const goesOn = leadLength > 0 && /[\w-]/.test(bytes.toString("latin1", end, end + 1));
-      return goesOn ? [] : [{ from, start: from + leadLength, end, mask: spelling.mask }];
-    });
+    const spans = found.flatMap((match) => match.spans);
     const keys = privateKeyLines(bytes);
     for (const { from, start, end } of keys.lines) {
       const line = bytes.toString("latin1", start, end);
-      spans.push({ from, start, end, mask: this.#maskFor(keyLabel(line), line) });
+      spans.push({ from, to: end, start, end, mask: this.#maskFor(keyLabel(line), line) });
     }
     return { spans, unfinishedKeyAt: keys.unfinishedAt };
+  }
+
+  #withMasks(bytes: Buffer, spans: readonly Span[], used: Set<string> | undefined): Buffer[] {
+    const parts: Buffer[] = [];
+    let done = 0;
+    for (const { start, end, mask: whole, offset } of withoutOverlaps(spans)) {
+      const mask = offset === undefined ? whole : `${whole.slice(0, -1)}:${offset + 1}-${offset + end - start}]`;
+      if (mask !== whole && this.#values.size < MAX_VALUES) this.#values.set(mask, bytes.toString("utf8", start, end));
+      parts.push(bytes.subarray(done, Math.max(done, start)), Buffer.from(mask));
+      used?.add(mask);
+      done = end;
+    }
+    return [...parts, bytes.subarray(done)];
   }
 
   /** Searching a repository takes time, so it waits until a secret turns up, and then settles all of them at once. */
@@ -290,42 +313,7 @@ export class Masker {
   }
 }
 
-function needlesOf(spelling: Spelling): Needle[] {
-  return (spelling.scope === "assignment" ? spelling.leads : [""])
-    .map((lead) => ({ bytes: Buffer.from(lead + spelling.value), leadLength: Buffer.byteLength(lead), spelling }))
-    .filter(({ bytes }) => bytes.length >= SAMPLE_BYTES);
-}
-
-/** As it is, and as JSON, a URL and `set -x` write it. A password from a URL is also known without its escapes. */
-function spellingsOf(value: string): Set<string> {
-  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-  const unescaped = value.replace(/%([2-7][\dA-F])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
-  const others = [inJson(value), inJson(inJson(value)), encodeURIComponent(value.toWellFormed()), unescaped];
-  return new Set([value, ...[...others, value.replaceAll("'", "'\\''")].filter((spelled) => !isCommon(spelled))]);
-}
-
-/** The characters that only the value decides, at each of its three alignments, as after the user's name in basic auth. */
-function inBase64(value: string): string[] {
-  return [0, 1, 2].map((before) => {
-    const bytes = Buffer.from(" ".repeat(before) + value);
-    return bytes.toString("base64").slice(Math.ceil((before * 4) / 3), Math.floor((bytes.length * 4) / 3));
-  });
-}
-
 /** A line of a key is too random for a few bits of its hash to give it away. */
 function keyLabel(line: string): string {
   return `private-key:${createHash("sha256").update(line).digest("hex").slice(0, 6)}`;
-}
-
-function withMasks(bytes: Buffer, spans: readonly Span[], used: Set<string> | undefined): Buffer[] {
-  const parts: Buffer[] = [];
-  let done = 0;
-  // Of two that cover the same bytes, the one that was known by its assignment has the better name.
-  for (const { start, end, mask } of spans.toSorted((a, b) => a.start - b.start || b.end - a.end || a.from - b.from)) {
-    if (end <= done) continue;
-    parts.push(bytes.subarray(done, Math.max(done, start)), Buffer.from(mask));
-    used?.add(mask);
-    done = end;
-  }
-  return [...parts, bytes.subarray(done)];
 }

@@ -49,7 +49,7 @@ export function privateKeyLines(text: Buffer): KeyLines {
 function linesOf(body: string, isClosed: boolean): RegExpExecArray[] {
   const runs = [...body.matchAll(BASE64_RUN)];
   const standsAlone = ({ index, 0: run }: RegExpExecArray): boolean =>
-    /\n[ +-]?$/.test(body.slice(Math.max(0, index - 2), index)) && /[\r\n]/.test(body.charAt(index + run.length));
+    /\n[ +-]?$/.test(body.slice(Math.max(0, index - 2), index)) && /^[\r\n]?$/.test(body.charAt(index + run.length));
   const full = runs.filter(
     (run) => run[0].length >= (standsAlone(run) ? BARE_LINE : FULL_LINE) && /[A-Z]/.test(run[0]),
   );

@@ -46,7 +46,7 @@ const MENTIONS = [
 
 /** A name, what joins it to its value, and the value: in double quotes, in single ones, or, unless it is JSON, bare. */
 const ASSIGNMENT =
-  /(?<![\w.-])([A-Za-z_][\w.-]{0,100})(["']?[ \t]*(?:=|:(?=[ \t"']))[ \t]*)(?:"((?:[^"\\]|\\[\s\S])*)"|'([^']*)'|(?<!["'][ \t]*:[ \t]*)([^\s{[][^\r\n]*))/g;
+  /(?<![\w.-])([A-Za-z_][\w.-]{0,100})(["']?[ \t]*(?:=|:(?=[ \t"']))[ \t]*)(?:"((?:[^"\\]|\\[\s\S])*)"|'((?:'\\''|'"'"'|[^'])*)'|(?<!["'][ \t]*:[ \t]*)([^\s{[][^\r\n]*))/g;
 /** The passwords of `.netrc` and `.pgpass`, after what leads up to them. */
 const PASSWORD_FIELDS = /(\bpassword[ \t]+)([^\s=:]\S*)|^([^:\s=]+:(?:[^:\s]+:){3})(\S+)$/gm;
 
@@ -79,7 +79,7 @@ export function isSecretName(name: string): boolean {
 /** The secrets in a variable: all of it if `isSecret`, and else the passwords and tokens within it. */
 export function secretsInVariable(name: string, value: string, isSecret: boolean, leads: string[] = []): Secret[] {
   if (!isSecret || pointsElsewhere(value)) return secretsWithin(value).map((secret) => ({ ...secret, name }));
-  const usual = ["=", '="', "='", " = ", ' = "', ": ", ': "', ": '", '": "', '":"'].map((joint) => name + joint);
+  const usual = ["=", '="', "='", "=$'", " = ", ' = "', ": ", ': "', ": '", '": "', '":"'].map((joint) => name + joint);
   // Tools number, prefix and pick lines, so a value of several is known by each of them.
   const lines = value.split(/[\r\n]+/).filter((line) => line.trim() !== "" && !/^-----[A-Z\d ]+-----$/.test(line));
   return [
