@@ -1,2 +1,3 @@
 export type { AgentDefinition } from "./agents/definition.js";
 export { presets } from "./agents/presets.js";
+export { outsideAgents } from "./outside-agents.js";

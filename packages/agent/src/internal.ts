@@ -6,6 +6,7 @@ export { allowDomainFlags, domainProblem } from "./environment/domains.js";
 export { findGitLayout, type GitLayout } from "./environment/git-layout.js";
 export { isInside, resolveLinks } from "./environment/paths.js";
 export { codeOf, messageOf } from "./environment/system-error.js";
+export type { Emit } from "./events/session-event.js";
 export {
   asFields,
   Git,
@@ -17,12 +18,17 @@ export {
   withoutRepositoryVariables,
 } from "./git/git.js";
 export { foldersAbove, fromRaw, onDisk, toRaw } from "./git/raw-text.js";
+export { estimateTokens } from "./journal/conversation.js";
 export type { SessionRecord } from "./journal/records.js";
 export { sessionFormat } from "./journal/session-format.js";
+export { SessionLog } from "./journal/session-log.js";
+export type { TurnEnd, TurnSuspension } from "./journal/turn-result.js";
 export { filterVariables, UNATTENDED } from "./local/variables.js";
+export { answerAbandonedCalls } from "./loop/answer-call.js";
 export { type Authorization, permissionModes } from "./permissions/approval.js";
 export { authorizeCommand, programsNamedBy } from "./permissions/authorize-command.js";
-export { ruleProblem } from "./permissions/rule.js";
+export { Permissions } from "./permissions/permissions.js";
+export { matchesWildcard, parseRule, ruleProblem } from "./permissions/rule.js";
 export { profileFor } from "./profiles/profiles.js";
 export { WRITE_ERROR } from "./sandbox/explain-failure.js";
 export { sandboxKinds } from "./sandbox/sandbox.js";
@@ -35,5 +41,6 @@ export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
 export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";
 export { failureExcerpt, failureLines } from "./text/failure-excerpt.js";
+export { unifiedDiff } from "./text/unified-diff.js";
 export { type ChangeListener, ChangeRecorder } from "./undo/change-recorder.js";
 export { describeAtRisk, describeProgress } from "./undo/session-snapshots.js";

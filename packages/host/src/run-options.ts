@@ -1,3 +1,4 @@
+import { outsideAgents } from "@attractor/acp";
 import {
   type Config,
   flagValue,
@@ -13,7 +14,10 @@ import { type RunOption, runOptionList } from "@attractor/pipeline/internal/valu
 import { agentSettings, configuredSecrets, mcpServersOf } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
 import { createClient } from "./client.js";
+import { agentDefinitions, withAgentPrefix } from "./outside-agents.js";
 import type { ModelFlags } from "./sessions.js";
+
+export { agentDefinitions };
 
 /** What a run takes from the settings anew whenever it is started or resumed: all that holds an address or a secret. */
 export function runServices(config: Config, warn: (message: string) => void): RunServices {
@@ -22,6 +26,7 @@ export function runServices(config: Config, warn: (message: string) => void): Ru
     client,
     env: config.env,
     secrets: configuredSecrets(config),
+    agents: outsideAgents(agentDefinitions(config, warn)),
     mcpServers: mcpServersOf(config, warn),
     chooseModel: (provider) => chooseModel(config, client, provider),
   };
@@ -52,12 +57,15 @@ export function newRunOptions(config: Config, flags: Flags): RunOptions & Planni
     );
   return {
     ...configured(false),
+    agent: settings.agent,
     ...givenOptions(config, flags),
     // The settings were read with the flags for these as their last layer.
     ...agentSettings(config),
-    roles: settings.roles,
+    roles: Object.fromEntries(
+      Object.entries(settings.roles).map(([role, name]) => [role, withAgentPrefix(config, name)]),
+    ),
     prompts: readPrompts(config),
-    verification: { ...verification, escalationModel },
+    verification: { ...verification, escalationModel: withAgentPrefix(config, escalationModel) },
     defaultBounds: configured(true),
   };
 }

@@ -1,5 +1,6 @@
 // What Attractor's own packages of the same version share. It is no part of the API, and may change in any release.
 
+export { assumedPrices } from "./catalog/catalog.js";
 export { providerKeyVariables } from "./catalog/known-providers.js";
 export { EFFORTS as reasoningEfforts } from "./request/context.js";
 export { retryDelayMs } from "./retry/retry.js";

@@ -67,6 +67,7 @@ export type { AnsweredQuestion, ListedRun, RunQuery, Runs, StartedRun } from "./
 export { redoRun, type UndoneRun, type UndoOptions, undoRun } from "./runs/undo-run.js";
 export type { Backend, Handler, Stage, StageResult } from "./stages/context/handler.js";
 export type { Answer, Interviewer } from "./stages/context/interviewer.js";
+export type { OutsideAgent } from "./stages/context/stage-agent.js";
 export { ConsoleInterviewer } from "./stages/interview/console-interviewer.js";
 export {
   AutoApproveInterviewer,

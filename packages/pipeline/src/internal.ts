@@ -17,10 +17,24 @@ export { listPaths } from "./record/list-paths.js";
 export type { Preparer } from "./record/prepare-run.js";
 export { isFinal } from "./record/records.js";
 export { startingFolder } from "./record/settings.js";
+export { sleep } from "./record/sleep.js";
 export { pauseRun } from "./runs/inspect/control-run.js";
 export { RunEventReader } from "./runs/inspect/event-reader.js";
 export { queueRun, requeueRun } from "./runs/queue-run.js";
 export { unansweredQuestions } from "./runs/runs.js";
+export { responseOf, UNATTENDED } from "./stages/agents/built-in-agent.js";
+export type {
+  AgentHost,
+  AgentResponse,
+  AgentUse,
+  Conversation,
+  ConversationRequest,
+  PlannedUse,
+  RunLink,
+  StageAgent,
+} from "./stages/context/stage-agent.js";
+export type { StageContext } from "./stages/context/stage-context.js";
+export { type AgentChoice, stageModel } from "./stages/context/stage-model.js";
 export { goalPipeline } from "./stages/goal/goal-pipeline.js";
 export { describeOption } from "./stages/interview/match-answer.js";
 export { promptProblems } from "./stages/prompts/prompts.js";

@@ -22,14 +22,15 @@ export const entry: CommandEntry = {
 
   async work(config, options, warn) {
     const { queue, concurrency, max_ignored_mb: maxIgnoredMb } = config.settings.temporal;
-    const { client, chooseModel, mcpServers, secrets } = runServices(config, warn);
+    const { client, chooseModel, agents, mcpServers, secrets } = runServices(config, warn);
     const { sandboxSettings, permissions } = agentSettings(config);
     const temporal = temporalOptions(config);
     const runtime = await installRuntime(warn);
     const starting = startWorker({
-      ...{ ...temporal, ...options, client, chooseModel, mcpServers, queue },
+      ...{ ...temporal, ...options, client, chooseModel, agents, mcpServers, queue },
       concurrency: options.concurrency ?? concurrency,
       maxIgnoredBytes: maxIgnoredMb * BYTES_PER_MB,
+      agent: config.settings.agent,
       secrets,
       paths: { ...sandboxSettings, protectedPaths: permissions.protectedPaths },
     });

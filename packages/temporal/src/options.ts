@@ -38,7 +38,12 @@ export interface TlsOptions {
 /** What a worker has that a run does not bring: keys, code, and the paths of its machine. */
 export interface WorkerOptions
   extends TemporalOptions,
-    Pick<RunServices, "client" | "chooseModel" | "mcpServers" | "handlers" | "backend" | "transforms" | "retry"> {
+    Pick<
+      RunServices,
+      "client" | "chooseModel" | "agents" | "mcpServers" | "handlers" | "backend" | "transforms" | "retry"
+    > {
+  /** The agent for stages that name none, in runs that name none. */
+  readonly agent?: string;
   /** By default `attractor`. */
   readonly queue?: string;
   /** How many stages it runs at once. By default 4. */

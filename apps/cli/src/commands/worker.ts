@@ -10,6 +10,7 @@ interface WorkerFlags {
   readonly temporal: string;
   readonly queue?: string;
   readonly concurrency?: number;
+  readonly agent?: string;
 }
 
 export function define(command: Command): void {
@@ -17,11 +18,12 @@ export function define(command: Command): void {
     .requiredOption("--temporal <address>", "the Temporal server, such as localhost:7233", parseText)
     .option("--queue <name>", "the queue to take stages from (default: attractor)", parseText)
     .option("--concurrency <count>", "how many stages run at once (default: 4)", parseCount)
+    .option("--agent <name>", "the agent for the stages of runs that name none", parseText)
     .action(work);
 }
 
-async function work({ temporal: address, queue, concurrency }: WorkerFlags): Promise<void> {
-  const config = readSettings({ flags: { queue } });
+async function work({ temporal: address, queue, concurrency, agent }: WorkerFlags): Promise<void> {
+  const config = readSettings({ flags: { queue, agent } });
   warnOfWaiting(config);
   const temporal = await loadTemporal();
   await interruptibly(async (signal) => {

@@ -1,5 +1,11 @@
 import type { ModelFlags } from "@attractor/host";
-import { durationText, type OptionType, type RunOption, runOptionList } from "@attractor/pipeline/internal/values";
+import {
+  durationText,
+  type OptionType,
+  type RunOption,
+  runOptionList,
+  runOptions,
+} from "@attractor/pipeline/internal/values";
 import { type Command, Option } from "commander";
 import { cwdFlag, jsonFlag, logsRootFlag } from "./common.js";
 import {
@@ -83,7 +89,9 @@ export function addServiceFlags(command: Command): Command {
   command
     .option("--root <dir>", "a folder in which runs may work (repeatable; default: the current directory)", collect)
     .option("--concurrency <count>", "how many runs work at once (default: 4)", parseCount);
-  return addModelFlags(command.optionsGroup("For its runs:")).optionsGroup("Options:");
+  return addModelFlags(command.optionsGroup("For its runs:"))
+    .option(runOptions.agent.flag, runOptions.agent.description, parseText)
+    .optionsGroup("Options:");
 }
 
 function collectAnswer(text: string, earlier: RunFlags["answer"] = {}): RunFlags["answer"] {

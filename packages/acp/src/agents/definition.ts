@@ -13,6 +13,10 @@ export interface AgentDefinition {
   readonly stateFolders?: readonly string[];
   /** It asks before each command and edit, so the run's rules can bind it. False unless said. */
   readonly asksPermission?: boolean;
+  /** How long one turn may take, unless its stage has a `timeout`. By default an hour. */
+  readonly turnTimeoutMs?: number;
+  /** How many calls one turn may make, unless its stage has `max_turns`. By default 500. */
+  readonly maxToolCalls?: number;
   /** The id of the session mode to work in, if that is not the agent's default. */
   readonly mode?: string;
   /** The provider of its models, by which the catalog prices its tokens. */

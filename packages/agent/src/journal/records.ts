@@ -85,7 +85,8 @@ export type SessionRecord =
   | { readonly type: "withdrawn"; readonly queue: QueueName }
   | { readonly type: "notice"; readonly kind: NoticeKind; readonly text: string }
   | ReplyRecord
-  | { readonly type: "spent"; readonly model: string; readonly spend: Spend }
+  /** `reportedUsd` is an outside agent's own running total, from which its next report is counted. */
+  | { readonly type: "spent"; readonly model: string; readonly spend: Spend; readonly reportedUsd?: number }
   | { readonly type: "call_started"; readonly call: number }
   | CallEndedRecord
   | { readonly type: "rules_saved"; readonly rules: readonly string[] }

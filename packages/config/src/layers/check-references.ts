@@ -40,14 +40,21 @@ function providerMistakes({ provider, providers, models }: Settings, awaited: re
 }
 
 /** Any text may be a model's id, so only one that is a slip away from an alias or a name of the user's own is a mistake. */
-function nameMistakes({ model, provider, models, roles }: Settings): Mistake[] {
+function nameMistakes({ model, provider, models, agents, roles }: Settings): Mistake[] {
   const names = Object.keys(models);
   const uses = [
     { path: ["model"], used: provider === undefined ? model : undefined },
     ...Object.entries(roles).map(([role, used]) => ({ path: ["roles", role], used })),
   ];
   const slips = uses.flatMap(({ path, used }) => {
-    if (used === undefined || names.includes(used) || getModelInfo(used) || /[\d:/]/.test(used)) return [];
+    if (
+      used === undefined ||
+      names.includes(used) ||
+      Object.hasOwn(agents, used) ||
+      getModelInfo(used) ||
+      /[\d:/]/.test(used)
+    )
+      return [];
     const meant = createSuggester([...names, ...listModels().flatMap(({ aliases }) => aliases)])(used);
     return meant ? [{ path, complaint: `is "${used}", and there is no such model. Did you mean "${meant}"?` }] : [];
   });

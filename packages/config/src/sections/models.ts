@@ -67,7 +67,7 @@ const roleModels = modelRoles.map(
   (role) =>
     [
       role,
-      setting(`the model for the role \`${role}\``, text().optional(), {
+      setting(`the model for the role \`${role}\`, or an agent as \`agent:NAME\``, text().optional(), {
         unset: "the default model",
         safeUntrusted: always,
       }),

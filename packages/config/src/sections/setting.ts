@@ -74,6 +74,15 @@ export function duration(longestMs = LONGEST_TIMER_MS): z.ZodType<number, string
   });
 }
 
+export function domains(): z.ZodArray<z.ZodString> {
+  return z.array(
+    z.string().superRefine((entry, context) => {
+      const problem = domainProblem(entry);
+      if (problem) context.addIssue(problem);
+    }),
+  );
+}
+
 export const httpUrl = (): z.ZodString => z.string().regex(/^https?:\/\/\S+$/i, "must start with http:// or https://");
 
 /** The name of an environment variable. The message does not repeat a wrong value, which may be the secret itself. */
@@ -119,12 +128,7 @@ function schemaOf(type: OptionType, isBound: boolean): z.ZodType {
     case "text":
       return text();
     case "domains":
-      return z.array(
-        z.string().superRefine((entry, context) => {
-          const problem = domainProblem(entry);
-          if (problem) context.addIssue(problem);
-        }),
-      );
+      return domains();
     case "switch":
       return z.boolean();
     case "count":

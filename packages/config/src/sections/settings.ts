@@ -1,5 +1,6 @@
 import { modelRoles } from "@attractor/pipeline/internal/values";
 import * as z from "zod";
+import { agent, agents } from "./agents.js";
 import { model, models, prices, provider, providers, roles } from "./models.js";
 import { permissions, sandbox } from "./permissions.js";
 import { copies, limits, memory, planning, systemPrompt, verification } from "./runs.js";
@@ -16,6 +17,7 @@ export const logLevels = ["off", "error", "warn", "info", "debug"] as const;
 export const settingsSchema = z.strictObject({
   model,
   provider,
+  agent,
   // The default depends on the environment, so the lowest layer supplies it.
   home: setting("the folder of the database, the runs and the snapshots", text(), {
     unset: "`~/.local/share/attractor`",
@@ -29,6 +31,7 @@ export const settingsSchema = z.strictObject({
   ),
   providers,
   models,
+  agents,
   roles,
   prices,
   permissions,

@@ -17,6 +17,8 @@ export type SandboxSettings = Pick<EnvironmentOptions, "writable" | "readable" |
 
 /** The options that a run keeps, and that a resume or a fork may change. */
 export interface ChangeableOptions extends Bounds {
+  /** The agent for stages that name none: one of `agents`, or `attractor`, the built-in one and the default. */
+  readonly agent?: string;
   /** The model for stages that name none. */
   readonly model?: string;
   readonly provider?: string;
@@ -119,6 +121,14 @@ const freedomOf = (mode: unknown): number => permissionModes.map(String).indexOf
 
 /** Every option of a run. The flags, the settings, the fields of requests and the stored settings come from here. */
 export const runOptions = {
+  agent: {
+    scope: "run",
+    type: "text",
+    description: "the agent for the stages that name none: claude, codex, gemini, opencode or one of your own",
+    unset: "attractor, the built-in one",
+    flag: "--agent <name>",
+    request: true,
+  },
   model: {
     scope: "agent",
     type: "text",

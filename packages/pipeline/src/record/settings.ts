@@ -79,6 +79,8 @@ export function initialSettings(options: Pick<RunSettings, "defaultBounds">): ob
   };
 }
 
+const withoutModel = { model: undefined, forceModel: undefined };
+
 /** The settings that a run had, with the options that are given again in their place. */
 export function mergeSettings(kept: RunSettings, options: ChangeableOptions): RunSettings {
   const { permissions, model, forceModel } = options;
@@ -94,6 +96,8 @@ export function mergeSettings(kept: RunSettings, options: ChangeableOptions): Ru
     // A model that is given anew would be no use under the old one's provider, or behind an old --force-model.
     provider: options.provider ?? (newModel ? undefined : kept.provider),
     forceModel: forceModel ?? (model !== undefined && kept.forceModel !== undefined ? model : kept.forceModel),
+    // Nor would the old agent's model be of use to a new one.
+    ...(options.agent !== undefined && options.agent !== kept.agent && !newModel && withoutModel),
     bounds: { ...kept.bounds, ...givenBounds(options) },
     permissions: {
       ...kept.permissions,

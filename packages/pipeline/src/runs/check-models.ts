@@ -21,10 +21,11 @@ export async function checkModels(
         const provider = settings.provider ?? node.llm.provider;
         const choosing = choices.get(provider) ?? chooseModel(provider);
         choices.set(provider, choosing);
-        choice = await choosing;
-        settings = { ...settings, chosenModels: { ...settings.chosenModels, [provider ?? ""]: choice } };
+        const chosen = await choosing;
+        settings = { ...settings, chosenModels: { ...settings.chosenModels, [provider ?? ""]: chosen } };
+        choice = chosen;
       }
-      client.resolve(choice);
+      if (choice.agent === undefined) client.resolve(choice);
     } catch (error) {
       if (!(error instanceof ConfigurationError)) throw error;
       const stages = stagesByProblem.get(error.message) ?? [];

@@ -22,7 +22,7 @@ export async function openConversation(
   const { role, sessionId } = request;
   const { answeredProviders } = run;
   const { node, serial } = stage.order;
-  const agent = stage.agentFor(role);
+  const agent = stage.agentFor(role, request.model);
   // The extractor comes after the stage's work, and is no part of it.
   if (role === "extractor") return agent.open(stage, request, { answeredProviders, onEvent: () => undefined });
 

@@ -12,7 +12,7 @@ import type { PipelineNode } from "../language/graph/pipeline.js";
 import { domainsOf, openingOf, type RunSettings } from "../record/settings.js";
 import { explainConfinement, remedyForHosts, warningOfEmpty } from "../stages/commands/explain-confinement.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
-import type { AuthorsResult, StageContext } from "../stages/context/stage-context.js";
+import type { AuthorsResult, ProgramPlace, StageContext } from "../stages/context/stage-context.js";
 import type { Setup } from "../workspace/copies/copy.js";
 import type { Workspace } from "../workspace/workspace.js";
 import type { Confinement } from "./confinement.js";
@@ -28,7 +28,7 @@ export class Environments {
   /** The author's commands in one workspace share a sandbox, so that one finds the server or file that another left. */
   readonly #forAuthor = new Map<string, Promise<ExecutionEnvironment>>();
   /** The sandboxes of models, in the outermost run and in all its children. */
-  readonly #forAllModels: Set<ExecutionEnvironment>;
+  readonly #forAllModels: Set<Pick<ExecutionEnvironment, "workingDirectory" | "hasBackgroundProcess">>;
   readonly #caches = new Map<string | undefined, ToolCaches>();
 
   constructor(host: Host, settings: RunSettings, confinement: Confinement, parent?: Environments) {
@@ -93,16 +93,30 @@ export class Environments {
 
   /** With `readOnly`, a sandbox lets commands change no file and reach no network, whatever the run allows. */
   async forModel(stage: StageContext, { readOnly = false } = {}): Promise<ExecutionEnvironment> {
-    const environment = await this.#sandbox({
+    const environment = await this.#sandbox(this.#modelsOptions(stage, readOnly));
+    this.#forAllModels.add(environment);
+    return environment;
+  }
+
+  /** A program makes its own sandbox. What it does between its turns cannot be seen, unless it can write nothing. */
+  forProgram(stage: StageContext, { readOnly }: { readonly readOnly: boolean }): ProgramPlace {
+    const program = { workingDirectory: stage.workspace, hasBackgroundProcess: async () => !readOnly };
+    this.#forAllModels.add(program);
+    return {
+      sandbox: { ...this.#withSettings(this.#modelsOptions(stage, readOnly)), workingDirectory: stage.workspace },
+      release: () => this.#forAllModels.delete(program),
+    };
+  }
+
+  #modelsOptions(stage: StageContext, readOnly: boolean): EnvironmentOptions {
+    return {
       workingDirectory: stage.workspace,
       allowDomains: domainsOf(stage.node, this.#settings),
       readOnly,
       env: { ...stage.workingCopy.env, ...stage.variables },
       readable: logsToRead(stage),
       writable: [stage.folder],
-    });
-    this.#forAllModels.add(environment);
-    return environment;
+    };
   }
 
   /** Whether a process that a model left running in or around this folder is alive. */
@@ -145,12 +159,18 @@ export class Environments {
     return sandbox;
   }
 
-  async #sandbox({ readable = [], writable = [], ...options }: EnvironmentOptions): Promise<ExecutionEnvironment> {
+  async #sandbox(options: EnvironmentOptions): Promise<ExecutionEnvironment> {
+    const environment = await createEnvironment(this.#withSettings(options));
+    this.#sandboxes.add(environment);
+    return environment;
+  }
+
+  #withSettings({ readable = [], writable = [], ...options }: EnvironmentOptions): EnvironmentOptions {
     const { sandboxSettings = {}, sandbox, allowNetwork } = this.#settings;
     // A check must find the dependency that a model fetched. Branches' copies are kept apart, as their files are.
     const caches = this.#caches.get(options.workingDirectory) ?? new ToolCaches();
     this.#caches.set(options.workingDirectory, caches);
-    const environment = await createEnvironment({
+    return {
       ...sandboxSettings,
       ...options,
       caches,
@@ -159,9 +179,7 @@ export class Environments {
       home: this.#host.store.home,
       readable: [...(sandboxSettings.readable ?? []), ...readable],
       writable: [...(sandboxSettings.writable ?? []), ...writable],
-    });
-    this.#sandboxes.add(environment);
-    return environment;
+    };
   }
 
   /** A secret of the user's must be named in `secrets`. For one that the run was given, the command's naming it will do. */

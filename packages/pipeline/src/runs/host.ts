@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { Masker } from "@attractor/agent";
 import { Client } from "@attractor/llm";
 import { Store } from "@attractor/store";
-import type { PipelineNode } from "../language/graph/pipeline.js";
+import { own } from "../language/text/own.js";
 import { backendAgent } from "../stages/agents/backend-agent.js";
 import { builtInAgent } from "../stages/agents/built-in-agent.js";
-import type { AgentRole, StageAgent } from "../stages/context/stage-agent.js";
+import type { AgentHost, AgentRole, StageAgent } from "../stages/context/stage-agent.js";
+import type { ModelChoice } from "../stages/context/stage-model.js";
 import type { RunServices } from "./options.js";
 
 /** Whoever has its value can have the server run any command. */
@@ -21,8 +22,10 @@ export interface Host extends RunServices {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** What keeps secrets, those keys included, out of a run in this folder. */
   maskerFor(workspace: string | undefined): Masker;
-  /** The agent that plays a part in a node's stages. */
-  agentFor(node: PipelineNode, role: AgentRole): StageAgent;
+  /** What an outside agent is given of this host. */
+  readonly forAgents: AgentHost;
+  /** The agent that plays a part, once its model is chosen. */
+  agentFor(role: AgentRole, choice: ModelChoice | undefined): StageAgent;
   /** Closes the store, if it was opened for this run. */
   close(): void;
 }
@@ -35,13 +38,20 @@ export async function openHost(services: RunServices): Promise<Host> {
   const store = typeof given === "string" ? await Store.open(given) : given;
   const builtIn = builtInAgent({ ...services, store, client });
   const standIn = services.backend ? backendAgent(services.backend) : builtIn;
-  const agentFor: Host["agentFor"] = (_node, role) => (role === "worker" || role === "planner" ? standIn : builtIn);
+  const forAgents = { store, env: variables };
+  const agentFor: Host["agentFor"] = (role, choice) => {
+    if (choice?.agent === undefined) return role === "worker" || role === "planner" ? standIn : builtIn;
+    const outside = own(services.agents, choice.agent);
+    if (!outside) throw new Error(`There is no agent "${choice.agent}".`);
+    return outside.stageAgent(forAgents);
+  };
   return {
     ...services,
     store,
     client,
     env,
     maskerFor: (workspace) => maskerOf({ ...services, client }, workspace),
+    forAgents,
     agentFor,
     close: () => store !== given && store.close(),
   };

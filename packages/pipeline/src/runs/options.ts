@@ -9,6 +9,7 @@ import type { ChangeableOptions, StartOptions } from "../record/options.js";
 import type { Preparer } from "../record/prepare-run.js";
 import type { Backend, Handler } from "../stages/context/handler.js";
 import type { Interviewer } from "../stages/context/interviewer.js";
+import type { OutsideAgent } from "../stages/context/stage-agent.js";
 
 /** An attempt that is about to be made. */
 export interface ScheduledStage {
@@ -35,6 +36,8 @@ export interface RunServices {
   /** Handlers by node type. One with the name of a built-in type replaces it. */
   readonly handlers?: Readonly<Record<string, Handler>>;
   readonly backend?: Backend;
+  /** The outside agents that stages may name, from `outsideAgents` of `@attractor/acp`. */
+  readonly agents?: Readonly<Record<string, OutsideAgent>>;
   readonly transforms?: readonly Transform[];
   readonly rules?: readonly LintRule[];
   /** Without one, a question that has no answer pauses the run. */

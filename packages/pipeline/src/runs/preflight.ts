@@ -12,6 +12,7 @@ import { asksJudges, helpersOf, planVerification } from "../stages/verification/
 import { repositoryProblem } from "../workspace/copies/worktree.js";
 import { isFolder } from "../workspace/stat-at.js";
 import { allNodes } from "./all-nodes.js";
+import { agentProblems, agentUses } from "./check-agents.js";
 import { checkModels } from "./check-models.js";
 import { confinementProblems, hasCommands } from "./confinement.js";
 import type { Host } from "./host.js";
@@ -50,16 +51,18 @@ export async function preflight(
 
   problems.push(...variableProblems(request.pipeline), ...unverifiableProblems(host, nodes));
   problems.push(...confinementProblems(host, request, nodes));
+  const outside = agentUses(host, nodes, settings);
   const served = nodes.filter(
     (node) =>
-      asksModel(node) && host.agentFor(node, "worker").capabilities.models && !own(host.handlers ?? {}, node.type),
+      asksModel(node) && !own(host.handlers ?? {}, node.type) && host.agentFor("worker", undefined).capabilities.models,
   );
   const helpers = nodes.flatMap((node) => helpersOf(node, settings));
   const models = await checkModels(host, [...served, ...helpers], settings);
   settings = models.settings;
   problems.push(...models.problems, ...(await gitProblems(host, nodes, settings)));
+  problems.push(...(await agentProblems(host, outside, settings)));
   const hasModelsCommands = settings.modelWritten && settings.sandbox !== "off" && nodes.some(hasCommands);
-  const needsSandbox = hasModelsCommands || served.some(({ llm }) => llm.tools && !llm.readOnly);
+  const needsSandbox = hasModelsCommands || outside.length > 0 || served.some(({ llm }) => llm.tools && !llm.readOnly);
   const sandboxProblem = needsSandbox ? await sandboxProblemOf(host, settings) : undefined;
   if (sandboxProblem === undefined) return settle(problems, settings);
 

@@ -7,6 +7,8 @@ import { handlerFor } from "../stages/handlers.js";
 import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
 import { WorkspaceError } from "../workspace/workspace.js";
+import { allNodes } from "./all-nodes.js";
+import { agentNotes } from "./check-agents.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
 import { changedFilesIn } from "./inspect/diff-run.js";
@@ -31,6 +33,13 @@ export async function runToEnd(run: RunScope): Promise<RunResult> {
   return resultOf(run.id, run.ledger.history, { ...end, costUsd, unpricedTokens });
 }
 
+async function introduceAgents(run: RunScope): Promise<void> {
+  const { services, ledger, pipeline, settings } = run;
+  if (!services.agents) return;
+  const nodes = allNodes(services, ledger.history.started.source, pipeline);
+  for (const message of await agentNotes(services, nodes, settings)) run.remark({ type: "warning", message });
+}
+
 async function driveInFolder(run: RunScope): Promise<Halt> {
   try {
     ensureRunFolder(run.id, run.ledger.history.started);
@@ -39,6 +48,7 @@ async function driveInFolder(run: RunScope): Promise<Halt> {
     const isListed = run.depth > 0 && run.settings.modelWritten === run.root.settings.modelWritten;
     const message = isListed ? undefined : run.confinement.describeOpenings();
     if (message) run.remark({ type: "warning", message });
+    if (run.depth === 0) await introduceAgents(run);
   } catch (error) {
     return { status: "broken", error };
   }

@@ -18,6 +18,7 @@ import type {
   StageContext,
   StageMemory,
 } from "../stages/context/stage-context.js";
+import { stageModel } from "../stages/context/stage-model.js";
 import { StageView } from "../stages/context/stage-view.js";
 import type { Guard } from "../workspace/protect.js";
 import { ArtifactStore } from "../workspace/run-folder/artifact-store.js";
@@ -95,6 +96,7 @@ export class RunningStage extends StageView implements StageContext {
       forChat: local,
       inherited: { ...this.workingCopy.env, ...UNATTENDED },
       forModel: (options) => run.environments.forModel(this, options),
+      forProgram: (options) => run.environments.forProgram(this, options),
       permissions: {
         ...rest,
         writable: [...writable, this.folder],
@@ -165,15 +167,15 @@ export class RunningStage extends StageView implements StageContext {
     return this.#run.inbox.pending("answer").flatMap(({ node, value }) => (node === this.node.id ? value : []));
   }
 
-  agentFor(role: AgentRole): StageAgent {
-    return this.#run.services.agentFor(this.node, role);
+  agentFor(role: AgentRole, choice = stageModel(this.node, this.settings)): StageAgent {
+    return this.#run.services.agentFor(role, choice);
   }
 
   async converse(request: ConversationRequest): Promise<Conversation> {
     const conversation = await openConversation(this.#run, this, request, (trouble) => {
       this.providerTrouble = trouble;
     });
-    if (this.agentFor(request.role).capabilities.tools) return conversation;
+    if (this.agentFor(request.role, request.model).capabilities.tools) return conversation;
     // Its calls go unseen, so it may be changing files for as long as it takes to answer.
     return { ...conversation, say: (name, text) => this.changes.record(() => conversation.say(name, text)) };
   }

@@ -65,11 +65,13 @@ export interface ServiceOptions {
 
 /** The code among a new run's options. A stored run takes that anew, and keeps the settings that it has. */
 function servicesOf(options: RunOptions): ResumeOptions {
-  const { client, chooseModel, mcpServers, env, handlers, backend, transforms, rules, approve, retry } = options;
+  const { client, chooseModel, agents, mcpServers, env, handlers, backend, transforms, rules, approve, retry } =
+    options;
   const { keepAwake, onEvent } = options;
   return {
     client,
     chooseModel,
+    agents,
     mcpServers,
     env,
     handlers,

@@ -74,7 +74,7 @@ export class ActivityFolder {
     given: Partial<RunSettings>,
     answered: readonly string[] = [],
   ): Omit<ReplicaOptions, "spentElsewhere"> {
-    const { client, env, chooseModel, mcpServers, handlers, backend, transforms } = this.#worker;
+    const { client, env, chooseModel, agents, mcpServers, handlers, backend, transforms } = this.#worker;
     const retry = { ...this.#worker.retry, answered: new Set(answered) };
     return {
       ...{ runId, entries, snapshotFolder: this.snapshotFolder, timeIsUp: false },
@@ -83,6 +83,7 @@ export class ActivityFolder {
         env,
         secrets: this.#worker.secrets,
         chooseModel,
+        agents,
         mcpServers,
         handlers,
         backend,
@@ -111,6 +112,7 @@ export class ActivityFolder {
     ];
     return {
       ...settings,
+      agent: settings.agent ?? this.#worker.agent,
       cwd: resolve(this.top, folder),
       runDir: this.runDir,
       permissions: {

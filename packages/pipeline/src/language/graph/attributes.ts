@@ -203,6 +203,14 @@ export const waitAttributes = {
 } satisfies AttributeTable;
 
 export const llmAttributes = {
+  agent: {
+    name: "agent",
+    type: is.mapped(is.text, (name) => own(dialects.agents, name.toLowerCase()) ?? name),
+    on: ON_A_MODEL,
+    onGraph: true,
+    docDefault: "`--agent`",
+    doc: "The [agent](outside-agents.md) that does the work, such as `claude`, or `attractor` for the built-in one",
+  },
   model: {
     name: "llm_model",
     type: is.text,

@@ -10,4 +10,4 @@ export interface StyleRule {
 }
 
 /** The node attributes that a stylesheet may set. */
-export const styleProperties: readonly string[] = ["llm_model", "llm_provider", "reasoning_effort"];
+export const styleProperties: readonly string[] = ["llm_model", "llm_provider", "reasoning_effort", "agent"];

@@ -5,6 +5,8 @@ type Spellings = Readonly<Record<string, string>>;
 /** Other runners' spellings, in lower case, and ours for each. No other module knows any of them. */
 export const dialects = {
   graphAttributes: {
+    agent_tool: "agent",
+    backend: "agent",
     model: "llm_model",
     default_model: "llm_model",
     provider: "llm_provider",
@@ -19,6 +21,8 @@ export const dialects = {
     inputs: "vars",
   },
   nodeAttributes: {
+    agent_tool: "agent",
+    backend: "agent",
     handler: "type",
     llm_prompt: "prompt",
     script: "tool_command",
@@ -74,6 +78,15 @@ export const dialects = {
     sh: "shell",
   },
   providers: { google: "gemini" },
+  agents: {
+    api: "attractor",
+    native: "attractor",
+    acp: "cli",
+    "claude-code": "claude",
+    claude_code: "claude",
+    "codex-cli": "codex",
+    "gemini-cli": "gemini",
+  },
   outcomes: {
     succeeded: "success",
     failed: "fail",
@@ -115,8 +128,6 @@ export const inertAttributes: ReadonlySet<string> = new Set([
 
 /** Other runners' attributes that do something that we do not, each with what to use here. */
 export const unsupportedAttributes: Spellings = {
-  agent_tool: "Stages run on the built-in agent. Choose its model with llm_model.",
-  backend: "Stages run on the built-in agent. Choose its model with llm_model.",
   error_policy: "Use join_policy: wait_all, all_success or first_success.",
   loop_id: "Draw the loop as an edge back, with a condition.",
   loop_max: "Use max_visits.",

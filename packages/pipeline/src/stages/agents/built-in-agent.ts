@@ -30,7 +30,7 @@ import {
 import type { StageContext } from "../context/stage-context.js";
 import { stageModel } from "../context/stage-model.js";
 
-const UNATTENDED =
+export const UNATTENDED =
   "You are one stage of an automated pipeline. Nobody reads along or answers questions, so decide for yourself and " +
   "finish the task. Do only this stage's task: later stages do the rest. Your last reply is passed on to them, so " +
   "put in it whatever they need from you.";
@@ -62,7 +62,7 @@ export function builtInAgent(services: AgentServices): StageAgent {
     hasSession: (sessionId) => store.info(sessionFormat, sessionId) !== undefined,
     transcript: (sessionId) => exportSession(store, sessionId),
     async isSmall(choice, signal) {
-      if (!choice) return false;
+      if (!choice || choice.agent !== undefined) return false;
       const { provider, model } = client.resolve(choice);
       const window = await client.contextWindow(choice, { abortSignal: signal });
       return profileFor(provider, model, window) === profiles.compact;
@@ -80,7 +80,7 @@ async function openSession(
   const { node, settings, shells } = stage;
   const { role, access, signal = stage.signal } = request;
   const choice = request.model ?? stageModel(node, settings);
-  if (!choice) throw new Error(`${node.id} names no model, and the run has no default.`);
+  if (!choice || choice.agent !== undefined) throw new Error(`${node.id} names no model, and the run has no default.`);
   const session = new Session({
     ...choice,
     client,
@@ -147,7 +147,8 @@ function optionsForRole(
   };
 }
 
-function responseOf(turn: TurnResult): AgentResponse {
+/** What the end of a turn means for its stage. */
+export function responseOf(turn: TurnResult): AgentResponse {
   const failed = (reason: string): AgentStop => ({ type: "result", result: { ...failure(reason), output: turn.text } });
   const stalled = (reason: string): AgentStop => ({ ...failed(reason), stalled: { reason, text: turn.text } });
   const paused = (pause: Pause): AgentStop => ({ type: "result", result: { status: "paused", pause } });

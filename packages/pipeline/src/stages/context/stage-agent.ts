@@ -1,7 +1,10 @@
-import type { AgentTool, SessionEvent, SessionHooks } from "@attractor/agent";
+import type { AgentTool, EnvironmentOptions, SessionEvent, SessionHooks } from "@attractor/agent";
+import type { Store } from "@attractor/store";
+import type { PipelineNode } from "../../language/graph/pipeline.js";
+import type { RunSettings } from "../../record/settings.js";
 import type { StageResult } from "./handler.js";
 import type { StageContext } from "./stage-context.js";
-import type { ModelChoice } from "./stage-model.js";
+import type { AgentChoice, ModelChoice } from "./stage-model.js";
 
 /** The part that an agent plays in a stage. A `successor` takes over from a worker whose work did not pass. */
 export type AgentRole = "worker" | "successor" | "planner" | "judge" | "extractor";
@@ -14,11 +17,11 @@ export interface AgentCapabilities {
   readonly sessions: boolean;
   /** It answers with the run's models and keys, and reports what that costs. */
   readonly models: boolean;
-  /** It asks before it acts, so the run's permissions and `read_only` bind it. */
+  /** Each of its calls waits for our hooks, so what one call wrote can be told from the rest. */
   readonly asksFirst: boolean;
 }
 
-/** Whatever does a stage's talking to a model: the built-in agent, or a program's own `backend`. */
+/** Whatever does a stage's talking to a model: the built-in agent, an outside one, or a program's own `backend`. */
 export interface StageAgent {
   readonly capabilities: AgentCapabilities;
   open(stage: StageContext, request: ConversationRequest, link: RunLink): Promise<Conversation>;
@@ -27,6 +30,37 @@ export interface StageAgent {
   transcript(sessionId: string): string | undefined;
   /** Whether this model needs the tighter prompts of a small one. */
   isSmall(model: ModelChoice | undefined, signal: AbortSignal): Promise<boolean>;
+}
+
+/** A coding agent that is a program of its own. `outsideAgents` of `@attractor/acp` makes these. */
+export interface OutsideAgent {
+  readonly name: string;
+  /** @internal */
+  stageAgent(host: AgentHost): StageAgent;
+  /** @internal What keeps it from these parts in a run. It may start the program, to ask what that offers. */
+  problems(uses: readonly AgentUse[], run: PlannedUse): Promise<string[]>;
+  /** @internal What the run says of it before the first stage. */
+  notes(uses: readonly AgentUse[], run: PlannedUse): Promise<string[]>;
+}
+
+export interface AgentHost {
+  readonly store: Store;
+  /** The user's variables, with the providers' keys. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+}
+
+/** A part that an outside agent is to play at a node. */
+export interface AgentUse extends Pick<ConversationRequest, "role" | "access"> {
+  readonly node: PipelineNode;
+  readonly choice: AgentChoice;
+}
+
+/** A run that is about to use an outside agent. */
+export interface PlannedUse extends AgentHost {
+  readonly settings: RunSettings;
+  /** How a process that only looks at the workspace is confined. */
+  readonly sandbox: EnvironmentOptions & { readonly workingDirectory: string };
+  readonly hasMcpServers: boolean;
 }
 
 export interface ConversationRequest {

@@ -1,6 +1,7 @@
 import type {
   Approver,
   Budget,
+  EnvironmentOptions,
   ExecOptions,
   ExecResult,
   ExecutionEnvironment,
@@ -26,6 +27,7 @@ import type { Workspace } from "../../workspace/workspace.js";
 import type { Stage, StageResult } from "./handler.js";
 import type { Interviewer } from "./interviewer.js";
 import type { AgentRole, Conversation, ConversationRequest, StageAgent } from "./stage-agent.js";
+import type { ModelChoice } from "./stage-model.js";
 import type { StageView } from "./stage-view.js";
 
 export type BuiltInHandler = (stage: StageContext) => StageResult | Promise<StageResult>;
@@ -75,7 +77,8 @@ export interface StageContext extends StageView, Omit<Stage, "expand"> {
   /** Puts a model's call to whoever approves them. With nobody to ask, the run pauses. */
   readonly approve: Approver;
 
-  agentFor(role: AgentRole): StageAgent;
+  /** The agent that plays a part, by default with the stage's own model. */
+  agentFor(role: AgentRole, choice?: ModelChoice): StageAgent;
   /** Opens a conversation with that agent, which those who follow the run can read and steer. */
   converse(request: ConversationRequest): Promise<Conversation>;
   /** The session that did its work, as text, if one did. After an escalation, that is the last. */
@@ -128,10 +131,18 @@ export interface Shells {
   readonly inherited: Readonly<Record<string, string | undefined>>;
   /** For a model's commands: the run's sandbox. */
   forModel(options?: { readonly readOnly?: boolean }): Promise<ExecutionEnvironment>;
+  /** For an agent that is a program of its own. Until `release`, it counts as a process that a model left running. */
+  forProgram(options: { readonly readOnly: boolean }): ProgramPlace;
   /** What a model may do there. It may write in the attempt's folder, and nothing else of Attractor's. */
   readonly permissions: PermissionOptions;
   /** Writes out the pipeline's `scripts` as the journal has them, so that no edit can change a gate. */
   restoreScripts(): void;
+}
+
+/** How to confine a program as a model's commands are. */
+export interface ProgramPlace {
+  readonly sandbox: EnvironmentOptions & { readonly workingDirectory: string };
+  release(): void;
 }
 
 /** The runs that an attempt may start or watch. One that it had started before a resume goes on. */

@@ -34,7 +34,7 @@ export async function plannerPrompt(stage: StageContext, progress: GoalProgress,
 export async function renderingFor(stage: StageContext, role: ModelRole): Promise<Rendering> {
   const { node, settings, signal } = stage;
   const choice = stageModel({ ...node, llm: { ...node.llm, model: role } }, settings);
-  return { prompts: settings.prompts, small: await stage.agentFor("worker").isSmall(choice, signal) };
+  return { prompts: settings.prompts, small: await stage.agentFor("worker", choice).isSmall(choice, signal) };
 }
 
 function feedback({ comments, plan, number, tried }: GoalProgress, sentBack: boolean): string {

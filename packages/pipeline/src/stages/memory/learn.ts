@@ -61,7 +61,7 @@ async function extract(extraction: Extraction): Promise<void> {
   suspects.addValues("suspected", [pipeline.goal, task, session].flatMap(suspectedSecrets));
   const masked = (text: string): string => suspects.mask(stage.masker.mask(text));
 
-  const small = await stage.agentFor("extractor").isSmall(model, signal);
+  const small = await stage.agentFor("extractor", model).isSmall(model, signal);
   const related = memory.entries.search(`${result.output ?? ""}\n${task}`, RELATED_ENTRIES);
   const shownSession = tailOf(masked(session), SESSION_LENGTH[small ? "small" : "usual"]);
   const showsTask = shownSession.includes(masked(stage.task.trim()));
@@ -87,10 +87,10 @@ async function extract(extraction: Extraction): Promise<void> {
   stage.note(LEARNED, ids);
 }
 
-/** The model in the `extractor` role, else the run's default, else the stage's, if the stage's agent has one of ours. */
+/** The model in the `extractor` role, else the run's default, else the stage's, unless a back end did its work. */
 function extractorModel(stage: StageContext): ModelChoice | undefined {
   const { node, settings } = stage;
-  if (!stage.agentFor("worker").capabilities.models && settings.roles?.extractor === undefined) return undefined;
+  if (!stage.agentFor("worker").capabilities.sessions && settings.roles?.extractor === undefined) return undefined;
   return stageModel(onModel(node, "extractor"), settings) ?? stageModel(node, settings);
 }
 

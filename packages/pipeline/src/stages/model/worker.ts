@@ -1,5 +1,6 @@
 import { failure, isFailure, type Outcome, reasonOf } from "../../engine/outcome.js";
 import { needsVerdict } from "../../engine/routes.js";
+import type { PipelineNode } from "../../language/graph/pipeline.js";
 import { BRIEFING } from "../../record/memos.js";
 import type { StageResult } from "../context/handler.js";
 import type {
@@ -54,9 +55,9 @@ interface WorkRequest {
 export async function openWorker(stage: StageContext, successor?: ModelChoice): Promise<StageWorker> {
   const { node, pipeline } = stage;
   const role = successor ? "successor" : "worker";
-  const agent = stage.agentFor(role);
+  const agent = stage.agentFor(role, successor);
   const verdictNeeded = needsVerdict(pipeline, node);
-  if (node.llm.readOnly && !agent.capabilities.asksFirst)
+  if (node.llm.readOnly && !agent.capabilities.tools)
     stage.warn("read_only does not bind a back end, which has tools of its own.");
   const { howToReport, toolRoutes } = reportingOf(stage, agent.capabilities);
 
@@ -94,9 +95,13 @@ export function workerRequest(
   stage: StageContext,
   role: AgentRole = "worker",
 ): Pick<ConversationRequest, "role" | "access" | "hooks"> {
-  const { tools, readOnly } = stage.node.llm;
   const hooks = stage.agentFor(role).capabilities.tools ? toolHooks(stage) : undefined;
-  return { role, access: tools ? (readOnly ? "read" : "write") : "none", hooks };
+  return { role, access: accessOf(stage.node), hooks };
+}
+
+export function accessOf({ llm }: PipelineNode): ConversationRequest["access"] {
+  if (!llm.tools) return "none";
+  return llm.readOnly ? "read" : "write";
 }
 
 function successorBriefing(stage: StageContext, { capabilities }: StageAgent): Briefing {

@@ -41,7 +41,7 @@ export function statusHooks(stage: StageContext): Required<Pick<SessionHooks, "b
 
 /** The outcome in a `status.json` that this attempt wrote in the workspace. A stale one is never read. */
 export function workspaceStatus(stage: StageContext, atStart: Stamps): Outcome | undefined {
-  const unseenWriter = stage.isAlone || !stage.agentFor("worker").capabilities.tools;
+  const unseenWriter = stage.isAlone || !stage.agentFor("worker").capabilities.asksFirst;
   return (unseenWriter ? takeFresh(stage, atStart) : undefined) ?? stage.recall<Outcome>(TAKEN);
 }
 

@@ -64,7 +64,7 @@ function modelOf({ node, settings }: StageContext): ModelChoice {
 
 async function promptFor(stage: StageContext, submission: Submission): Promise<string> {
   const { settings, node, pipeline } = stage;
-  const small = await stage.agentFor("judge").isSmall(modelOf(stage), stage.signal);
+  const small = await stage.agentFor("judge", modelOf(stage)).isSmall(modelOf(stage), stage.signal);
   const criteria = stage.expand(node.verification?.criteria ?? "");
   const goal = toldInTask(stage, criteria).text(pipeline.goal) ? "it is given below." : pipeline.goal;
   const values = {

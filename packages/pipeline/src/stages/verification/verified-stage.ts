@@ -3,7 +3,7 @@ import type { Verification } from "../../language/graph/pipeline.js";
 import type { VerificationResult } from "../../record/verification.js";
 import type { Finished, StageResult } from "../context/handler.js";
 import type { StageContext } from "../context/stage-context.js";
-import { type ModelChoice, stageModel } from "../context/stage-model.js";
+import { type ModelChoice, nameOf, stageModel } from "../context/stage-model.js";
 import { openWorker, type StageWorker } from "../model/worker.js";
 import { jsonInReply } from "../text/json-in-reply.js";
 import { askAboutWork } from "./ask-about-work.js";
@@ -36,12 +36,12 @@ export async function runVerified(stage: StageContext, verification: Verificatio
       if (ending) return ending;
 
       message = successor ? handover(rejection) : feedback(rejection);
-      await announceRetry(stage, round + 1, successor?.model);
+      await announceRetry(stage, round + 1, successor && nameOf(successor));
       if (!successor) continue;
       await worker.close();
       worker = await openWorker(stage, successor);
       retriesLeft = plan.retries;
-      escalatedTo = successor.model;
+      escalatedTo = nameOf(successor);
     }
   } finally {
     await worker.close();
@@ -96,8 +96,9 @@ async function strongerModel(
   if (escalationModel === undefined) return undefined;
   const { node, settings } = stage;
   const stronger = stageModel(escalationOf(node, escalationModel), settings);
+  const own = stageModel(node, settings);
   const isOwn = (): boolean =>
-    stage.agentFor("worker").capabilities.models && stronger?.model === stageModel(node, settings)?.model;
+    stage.agentFor("worker").capabilities.sessions && stronger?.agent === own?.agent && stronger?.model === own?.model;
   return (await stage.remember("escalates to itself", isOwn)) ? undefined : stronger;
 }
 

@@ -1,0 +1,64 @@
+// What a run asks of outside agents, and what they have to say to that before it starts.
+import { BUILT_IN_AGENT } from "../language/graph/model-roles.js";
+import { PLAN_TYPE } from "../language/graph/node-kinds.js";
+import type { PipelineNode } from "../language/graph/pipeline.js";
+import { own } from "../language/text/own.js";
+import { listPaths } from "../record/list-paths.js";
+import type { RunSettings } from "../record/settings.js";
+import type { AgentRole, AgentUse, PlannedUse } from "../stages/context/stage-agent.js";
+import { asksModel, stageModel } from "../stages/context/stage-model.js";
+import { accessOf } from "../stages/model/worker.js";
+import { asksJudges, escalationOf, judgeOf, planVerification } from "../stages/verification/plan.js";
+import type { Host } from "./host.js";
+
+/** The parts that outside agents play at these nodes. */
+export function agentUses({ handlers }: Host, nodes: readonly PipelineNode[], settings: RunSettings): AgentUse[] {
+  const useOf = (node: PipelineNode, role: AgentRole, access = accessOf(node)): AgentUse[] => {
+    const choice = stageModel(node, settings);
+    return choice?.agent === undefined ? [] : [{ node, role, access, choice }];
+  };
+  return nodes.flatMap((node) => {
+    if (settings.simulate || own(handlers, node.type)) return [];
+    if (node.type === PLAN_TYPE) return useOf(node, "planner", "read");
+    const plan = node.verification && planVerification(node.verification, settings.verification);
+    return [
+      ...(asksModel(node) ? useOf(node, "worker") : []),
+      ...(plan && asksJudges(plan) ? useOf(judgeOf(node, settings), "judge", "read") : []),
+      ...(plan?.escalationModel === undefined ? [] : useOf(escalationOf(node, plan.escalationModel), "successor")),
+    ];
+  });
+}
+
+export async function agentProblems(host: Host, uses: readonly AgentUse[], settings: RunSettings): Promise<string[]> {
+  const known = [BUILT_IN_AGENT, ...Object.keys(host.agents ?? {})].join(", ");
+  const problems = byAgent(uses).map(([name, its]) => {
+    const agent = own(host.agents, name);
+    if (agent) return agent.problems(its, plannedUse(host, settings));
+    const ids = listPaths(its.map(({ node }) => node.id));
+    return [`There is no agent "${name}". The agents are: ${known}. (Needed by ${ids}.)`];
+  });
+  return (await Promise.all(problems)).flat();
+}
+
+/** What a run says of its outside agents: who is billed, and what each cannot keep. */
+export async function agentNotes(host: Host, nodes: readonly PipelineNode[], settings: RunSettings): Promise<string[]> {
+  const notes = byAgent(agentUses(host, nodes, settings)).map(
+    ([name, its]) => own(host.agents, name)?.notes(its, plannedUse(host, settings)) ?? [],
+  );
+  return (await Promise.all(notes)).flat();
+}
+
+function byAgent(uses: readonly AgentUse[]): [string, AgentUse[]][] {
+  const names = new Set(uses.map(({ choice }) => choice.agent));
+  return [...names].map((name) => [name, uses.filter(({ choice }) => choice.agent === name)]);
+}
+
+function plannedUse({ forAgents, env, store, mcpServers = {} }: Host, settings: RunSettings): PlannedUse {
+  const { sandboxSettings, sandbox, cwd } = settings;
+  return {
+    ...forAgents,
+    settings,
+    sandbox: { ...sandboxSettings, sandbox, workingDirectory: cwd, env, home: store.home, readOnly: true },
+    hasMcpServers: Object.keys(mcpServers).length > 0,
+  };
+}
