@@ -5,6 +5,7 @@ import { counted, revealed } from "../ui/format.js";
 import { LongList } from "../ui/long-list.js";
 import { Notice } from "../ui/notice.js";
 import { STATUSES } from "../ui/status.js";
+import { isFinal } from "./use-run.js";
 
 /** Why a run is not going on, if that needs saying. */
 export function StopNotice({ run }: { run: RunDetail }) {
@@ -36,7 +37,7 @@ function reasonOf({ status, reason, pauses, questions }: RunDetail): string | un
 /** What went wrong without stopping the run. */
 export function Warnings({ run, warnings }: { run: RunDetail; warnings: readonly string[] }) {
   const passedOver = [
-    ...(run.status === "success" || run.status === "fail" ? run.failures : [])
+    ...(isFinal(run.status) ? run.failures : [])
       .filter(({ node }) => node !== run.failedNode)
       .map(({ node, reason }) => `The run went on after ${node} failed: ${reason}`),
     ...run.partials.map(({ node, reason }) => `The run went on after ${node} succeeded only in part: ${reason}`),

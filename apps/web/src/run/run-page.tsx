@@ -49,7 +49,7 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
 
   function onSelect({ stage, attempt }: Pick<RunRoute, "stage" | "attempt">): void {
     replaceRoute({ ...route, stage, attempt });
-    // On a narrow screen the panel is under the graph, where a change would go visually-hidden.
+    // On a narrow screen the panel is under the graph, where a change would go unseen.
     if (panel.current && getComputedStyle(panel.current).position !== "sticky") {
       panel.current.scrollIntoView({ block: "nearest" });
     }

@@ -1,4 +1,5 @@
 import type { GrepOptions } from "../environment/execution-environment.js";
+import { headOf } from "../text/excerpt.js";
 
 /** Where a search looks. */
 export interface SearchScope {
@@ -50,5 +51,5 @@ export const CLIPPED_LINE = " [... line truncated]";
 export function reportedLine(line: string): string {
   const text = line.endsWith("\r") ? line.slice(0, -1) : line;
   if (text.length <= MAX_LINE_CHARACTERS) return text;
-  return `${text.slice(0, MAX_LINE_CHARACTERS).replace(/[\ud800-\udbff]$/, "")}${CLIPPED_LINE}`;
+  return `${headOf(text, MAX_LINE_CHARACTERS)}${CLIPPED_LINE}`;
 }

@@ -13,14 +13,14 @@ export interface Strictness {
   readonly lists: boolean;
 }
 
-type Place = { node: SyntaxNode; ancestors: readonly SyntaxNode[] };
+type Descendant = { node: SyntaxNode; ancestors: readonly SyntaxNode[] };
 
 /** A script that takes charge of its failures keeps that charge. In a gate, neither `set -e` nor printing `$?` does. */
 export function strictnessOf(script: ParsedScript, gate: boolean, variables: Variables): Strictness {
-  const places = [...withEvaluated(script, variables, 0)];
-  const options = new Set(places.flatMap(({ node }) => optionsSetBy(node)));
+  const nodes = [...withEvaluated(script, variables, 0)];
+  const options = new Set(nodes.flatMap(({ node }) => optionsSetBy(node)));
   const heeds = (name: string): boolean =>
-    gate ? actsOn(name, places) : places.some(({ node }) => variableIn(node) === name);
+    gate ? actsOn(name, nodes) : nodes.some(({ node }) => variableIn(node) === name);
   const heedsPipes = heeds("PIPESTATUS");
   const stops = !(heedsPipes || heeds("?") || options.has("+e") || (!gate && options.has("-e")));
   return {
@@ -43,10 +43,10 @@ export function optionsSetBy(node: SyntaxNode): string[] {
 }
 
 /** What `eval` runs is part of the script around it. */
-function* withEvaluated(script: ParsedScript, variables: Variables, depth: number): Generator<Place> {
-  for (const place of descendants(script)) {
-    yield place;
-    const { node } = place;
+function* withEvaluated(script: ParsedScript, variables: Variables, depth: number): Generator<Descendant> {
+  for (const descendant of descendants(script)) {
+    yield descendant;
+    const { node } = descendant;
     if (node.type !== "Command" || programIn(node) !== "eval" || depth >= MAX_NESTED_SCRIPTS) continue;
     const inner = parseScript(nestedScript(node, variables)?.source ?? "");
     if (inner) yield* withEvaluated(inner, variables, depth + 1);
@@ -54,10 +54,10 @@ function* withEvaluated(script: ParsedScript, variables: Variables, depth: numbe
 }
 
 /** Whether a variable, or one that it is copied to, is used for anything but printing. */
-function actsOn(name: string, places: readonly Place[]): boolean {
+function actsOn(name: string, nodes: readonly Descendant[]): boolean {
   const carriers = new Set([name]);
   for (const carrier of carriers) {
-    for (const { node, ancestors } of places) {
+    for (const { node, ancestors } of nodes) {
       if (variableIn(node) !== carrier) continue;
       const user = ancestors.findLast(
         ({ type }) => type === "Assignment" || type === "Command" || type === "Statement",

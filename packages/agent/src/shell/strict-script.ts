@@ -41,7 +41,7 @@ interface Shell extends StrictOptions, Strictness {
 }
 
 /** Where in a script a node stands. */
-interface Place {
+interface PlaceInScript {
   readonly depth: number;
   /** In a condition, whose pipes keep their last command's status. In a check that one calls, only searches do. */
   readonly asked?: "condition" | "check";
@@ -84,7 +84,7 @@ export function spelledOut(source: string, variables: Variables): string {
   return text;
 }
 
-function forNewShell(source: string, { gate, variables: given }: StrictOptions, place: Place): string {
+function forNewShell(source: string, { gate, variables: given }: StrictOptions, place: PlaceInScript): string {
   const script = parseScript(source);
   if (!script) return BLIND_SHELL + source;
   const variables = unassignedIn(script, given);
@@ -123,7 +123,7 @@ class Rewriter {
     this.#shell = shell;
   }
 
-  rewrite(script: ParsedScript, place: Place): string {
+  rewrite(script: ParsedScript, place: PlaceInScript): string {
     this.#statements(script.commands, place);
     let rewritten = "";
     let copied = 0;
@@ -134,7 +134,7 @@ class Rewriter {
     return rewritten + this.#source.slice(copied);
   }
 
-  #visit(node: SyntaxNode, place: Place): void {
+  #visit(node: SyntaxNode, place: PlaceInScript): void {
     const inner = { ...place, last: false };
     if (node.type === "CompoundList") this.#statements(node.commands, inner);
     else if (node.type === "AndOr") this.#list(node, place, false);
@@ -148,7 +148,7 @@ class Rewriter {
     }
   }
 
-  #statements(statements: readonly Statement[], place: Place): void {
+  #statements(statements: readonly Statement[], place: PlaceInScript): void {
     for (const [at, { command, background }] of statements.entries()) {
       if (background) continue;
       const next = statements[at + 1];
@@ -162,7 +162,7 @@ class Rewriter {
   }
 
   /** A command whose status nothing looks at. `set -e` stops at most of those, and the rest are dealt with here. */
-  #unheeded(command: PipelineNode | AndOr, place: Place): void {
+  #unheeded(command: PipelineNode | AndOr, place: PlaceInScript): void {
     const { stops, lists } = this.#shell;
     const bare = command.type === "Redirected" ? command.command : command;
     if (command.type === "AndOr") this.#list(command, place, lists);
@@ -178,7 +178,7 @@ class Rewriter {
   }
 
   /** `for try in 1 2 3; do check && break; done` may try again, and fails if its last try did. */
-  #loop(loop: PipelineNode, place: Place): void {
+  #loop(loop: PipelineNode, place: PlaceInScript): void {
     const retries = [...descendants(loop)].some(({ node }) => node.type === "AndOr" && endsIn(node, "break"));
     const tries = retries ? `__strict_try_${loop.pos}` : undefined;
     if (tries) this.#insert(loop.pos, `${tries}=0; `);
@@ -187,7 +187,7 @@ class Rewriter {
   }
 
   /** With `checked`, a failure before the last `&&` stops the script, unless it is a condition's. */
-  #list(list: AndOr, place: Place, checked: boolean): void {
+  #list(list: AndOr, place: PlaceInScript, checked: boolean): void {
     const { commands, operators } = list;
     const conditions = place.last && !operators.includes("||") ? 0 : leadingConditions(list);
     const checks = checked && operators.at(-1) === "&&" && conditions < commands.length - 1;
@@ -205,8 +205,8 @@ class Rewriter {
     if (opensGroup) this.#insert(list.end, "; }");
   }
 
-  #pipe(pipe: Pipeline, outer: Place): void {
-    const place: Place = { ...outer, last: false, ...(isNegated(pipe) && { asked: "condition" }) };
+  #pipe(pipe: Pipeline, outer: PlaceInScript): void {
+    const place: PlaceInScript = { ...outer, last: false, ...(isNegated(pipe) && { asked: "condition" }) };
     const { commands } = pipe;
     const isAsked = place.asked === "condition" || (place.asked === "check" && isSearch(lastOfPipe(pipe)));
     if (commands.length < 2 || isAsked || !this.#shell.pipes) {
@@ -231,7 +231,7 @@ class Rewriter {
     this.#insert(pipe.end, `; ${PIPE} ${flags} ${labels.join(" ")} \${PIPESTATUS[@]}; }`);
   }
 
-  #command(command: Command, place: Place): void {
+  #command(command: Command, place: PlaceInScript): void {
     if (!command.name) {
       this.#substitutions(command, place);
       return;
@@ -245,7 +245,7 @@ class Rewriter {
   }
 
   /** Only an assignment has the status of its substitution. As an argument, one is just text. */
-  #substitutions(assignment: Command, place: Place): void {
+  #substitutions(assignment: Command, place: PlaceInScript): void {
     for (const { node, ancestors } of descendants(assignment)) {
       if (node.type !== "CommandExpansion" || ancestors.some(({ type }) => type === "Script")) continue;
       // With escapes, the positions are those of another text.
@@ -260,7 +260,7 @@ class Rewriter {
     }
   }
 
-  #nested(nested: NestedScript, outer: Place): void {
+  #nested(nested: NestedScript, outer: PlaceInScript): void {
     const { runner, source, isHeld } = nested;
     const isEval = runner.value === "eval";
     // A variable holds a whole check, which is as strict under `!` as anywhere.
@@ -282,7 +282,7 @@ class Rewriter {
     this.#edits.push({ ...span, text: quoted(rewritten) + lineBreaks });
   }
 
-  #evaluated(source: string, place: Place): string {
+  #evaluated(source: string, place: PlaceInScript): string {
     const script = parseScript(source);
     return script ? new Rewriter(source, this.#shell).rewrite(script, place) : source;
   }
@@ -300,7 +300,7 @@ class Rewriter {
   }
 
   /** `bash <<'EOF'` */
-  #hereScript(command: Command, place: Place): void {
+  #hereScript(command: Command, place: PlaceInScript): void {
     const here = command.redirects.find((redirect) => redirect.type === "HereDoc");
     const readsInput =
       /^(bash|sh|dash)$/.test(programIn(command)) && argumentsIn(command).every((word) => /^-/.test(word));
@@ -319,7 +319,7 @@ class Rewriter {
     if (/^(sh|dash)$/.test(basename(value))) this.#edits.push({ pos, end, text: BASH_AS_SH });
   }
 
-  #label(span: { pos: number; end: number }, { inBackticks }: Place): string {
+  #label(span: { pos: number; end: number }, { inBackticks }: PlaceInScript): string {
     const [line = ""] = this.#text(span).split("\n", 1);
     const label = line.slice(0, LABEL_LENGTH).toWellFormed();
     return quoted(inBackticks ? label.replace(/[`"'\\]/g, "") : label);

@@ -78,8 +78,8 @@ async function discardedWork(
   const own = (await snapshots.changes(start, leftAt)).filter(
     ({ path, category }) => category === "source" && touched.has(path) && !path.endsWith("/"),
   );
-  const standing = new Set(await snapshots.changedPaths(start, now));
-  const isGone = ({ path }: { path: string }): boolean => !standing.has(path);
+  const stillChanged = new Set(await snapshots.changedPaths(start, now));
+  const isGone = ({ path }: { path: string }): boolean => !stillChanged.has(path);
   const edits = own.filter(({ kind }) => kind !== "added");
   const paths = own.filter(isGone).map(({ path }) => path);
   const isWholesale = paths.length > 0 && (edits.length > 0 ? edits : own).every(isGone);

@@ -65,8 +65,8 @@ export async function workOf(
     }
     const now = await snapshots.take();
     const interval = { before, after: after ?? history.rewindsSinceWork[0]?.interval.before ?? now };
-    const standing = new Set(await keptPathsIn(snapshots, [{ before, after: now }]));
-    for (const path of await keptPathsIn(snapshots, [interval])) if (standing.has(path)) doubted.add(path);
+    const stillChanged = new Set(await keptPathsIn(snapshots, [{ before, after: now }]));
+    for (const path of await keptPathsIn(snapshots, [interval])) if (stillChanged.has(path)) doubted.add(path);
     all.push(interval);
   }
   return { certain, all, doubted: [...doubted] };

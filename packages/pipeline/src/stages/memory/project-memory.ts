@@ -1,8 +1,7 @@
 import { homedir } from "node:os";
 import type { ProjectMemory, Store } from "@attractor/store";
 import { mainProjectOf } from "../../workspace/project.js";
-
-type Variables = Readonly<Record<string, string | undefined>>;
+import type { Variables } from "../../workspace/workspace.js";
 
 /** The memory that runs in a workspace use. It is the same from any subfolder or git worktree of the project. */
 export function projectMemory(

@@ -10,7 +10,7 @@ import type { StageFolder } from "../../workspace/run-folder/stage-folder.js";
 import { statAt } from "../../workspace/stat-at.js";
 import type { Stage } from "../context/handler.js";
 
-type Place = Pick<Stage, "pipeline" | "node">;
+export type ReportingStage = Pick<Stage, "pipeline" | "node">;
 
 const REASON_LENGTH = 600;
 const MAX_FILE_BYTES = 10 * 1024 * 1024;
@@ -35,7 +35,7 @@ export function reportFields(report: unknown): Record<string, unknown> | undefin
 }
 
 /** Reads a report in the shape of `status.json`. One that cannot be read is a failure, never a guess. */
-export function outcomeOfReport({ pipeline, node }: Place, report: unknown, source: string): Outcome {
+export function outcomeOfReport({ pipeline, node }: ReportingStage, report: unknown, source: string): Outcome {
   const { data, error } = reportSchema.safeParse(reportFields(report) ?? report);
   if (!data) {
     const problems = error.issues.map(({ path, message }) => [...path, message].join(": "));
@@ -59,7 +59,7 @@ export function outcomeOfReport({ pipeline, node }: Place, report: unknown, sour
 }
 
 /** A model's outcome as it counts. `text` is what the model said with it, which explains a failure that has no notes. */
-export function asVerdict({ pipeline, node }: Place, outcome: Outcome, text = ""): Outcome {
+export function asVerdict({ pipeline, node }: ReportingStage, outcome: Outcome, text = ""): Outcome {
   const { status, failureReason, notes } = outcome;
   const why = failureReason || notes || clip(text.trim(), REASON_LENGTH);
   if (!modelMayReport(pipeline, node, status)) {
@@ -71,19 +71,22 @@ export function asVerdict({ pipeline, node }: Place, outcome: Outcome, text = ""
 }
 
 /** What was reported in the stage's folder, unless it was also `said` outright. A failure in either place stands. */
-export function reportedOutcome(stage: Place & { readonly files: StageFolder }, said?: Outcome): Outcome | undefined {
+export function reportedOutcome(
+  stage: ReportingStage & { readonly files: StageFolder },
+  said?: Outcome,
+): Outcome | undefined {
   const reports = [said, ...stage.files.reportFiles.map((path) => readStatusFile(stage, path))];
   return reports.find((report) => report && isFailure(report.status)) ?? reports.find(Boolean);
 }
 
 /** The outcome in a status file, if there is such a file. */
-export function readStatusFile(place: Place, path: string): Outcome | undefined {
+export function readStatusFile(stage: ReportingStage, path: string): Outcome | undefined {
   const source = `its status file ${path}`;
   const stats = statAt(path);
   if (!stats) return undefined;
   if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return failure(`${source} is not a file of at most 10 MB`);
   try {
-    return outcomeOfReport(place, JSON.parse(decodeText(readFileSync(path))), source);
+    return outcomeOfReport(stage, JSON.parse(decodeText(readFileSync(path))), source);
   } catch (error) {
     return failure(`${source} is malformed (${messageOf(error)})`);
   }

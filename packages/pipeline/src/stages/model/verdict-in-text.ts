@@ -1,11 +1,8 @@
 import { isStageStatus, type Outcome } from "../../engine/outcome.js";
 import { routeLabel } from "../../engine/routes.js";
 import { normalizeOutcomeWord } from "../../language/text/dialects.js";
-import type { Stage } from "../context/handler.js";
 import { parseJson } from "../text/json-in-reply.js";
-import { outcomeOfReport, reportFields } from "./status-report.js";
-
-type Place = Pick<Stage, "pipeline" | "node">;
+import { outcomeOfReport, type ReportingStage, reportFields } from "./status-report.js";
 
 const SOURCE = "the verdict at the end of its reply";
 const OUTCOME_LINE = /^(?:(?:final|overall|my|the|so,?) )*(outcome|status)\s*[=:]\s*(\w[\w-]*)(.*)$/i;
@@ -15,10 +12,10 @@ const LABEL_LINE = /(?:^|^outcome.*\s)preferred_(?:next_)?label\s*[=:]\s*(.+?)\.
 const JSON_LINES_TRIED = 200;
 
 /** The verdict with which a reply ends: a line such as `outcome=fail`, or a JSON object like a status file. */
-export function verdictInText(place: Place, text: string): Outcome | undefined {
+export function verdictInText(stage: ReportingStage, text: string): Outcome | undefined {
   const lines = text.trimEnd().replace(/```$/, "").trimEnd().split("\n").slice(-JSON_LINES_TRIED);
-  const report = trailingJson(lines) ?? trailingLines(place, lines);
-  return report && outcomeOfReport(place, report, SOURCE);
+  const report = trailingJson(lines) ?? trailingLines(stage, lines);
+  return report && outcomeOfReport(stage, report, SOURCE);
 }
 
 function trailingJson(lines: readonly string[]): object | undefined {
@@ -37,19 +34,19 @@ function trailingJson(lines: readonly string[]): object | undefined {
   return undefined;
 }
 
-function trailingLines(place: Place, lines: readonly string[]): object | undefined {
+function trailingLines(stage: ReportingStage, lines: readonly string[]): object | undefined {
   const [last = "", before = ""] = lines
     .filter((line) => line.trim() !== "")
     .map(withoutMarkup)
     .reverse();
   const lastLabel = LABEL_LINE.exec(last)?.[1];
-  const report = outcomeLine(place, last) ?? (lastLabel === undefined ? undefined : outcomeLine(place, before));
+  const report = outcomeLine(stage, last) ?? (lastLabel === undefined ? undefined : outcomeLine(stage, before));
   if (!report && lastLabel === undefined) return undefined;
   return { outcome: "success", ...report, preferred_label: lastLabel ?? LABEL_LINE.exec(before)?.[1] };
 }
 
 /** Prose such as "Outcome: success is not certain" or "Status: done" is no verdict. A doubtful failure still is one. */
-function outcomeLine({ pipeline, node }: Place, line: string): object | undefined {
+function outcomeLine({ pipeline, node }: ReportingStage, line: string): object | undefined {
   const [, key = "", word = "", tail = ""] = OUTCOME_LINE.exec(line) ?? [];
   if (word === "") return undefined;
   const status = normalizeOutcomeWord(word);
