@@ -1,2 +1,3 @@
 // A run's state from its events, for views. Nothing here imports from Node, so it runs in a browser.
+export type { FanReport, Forecast, ItemReport, ItemStatus } from "./record/fan-fold.js";
 export { attemptName, RunFold, shownStatus } from "./record/run-fold.js";

@@ -1,21 +1,43 @@
 import { nodeOf } from "../language/graph/edges.js";
-import type { ParallelSettings, PipelineEdge } from "../language/graph/pipeline.js";
+import type { PipelineEdge } from "../language/graph/pipeline.js";
+import { brakesOn, pauseFor, releaseBrakes } from "./brakes.js";
+import { handOverGates, innermostItem } from "./goal-gates.js";
+import { bindItem, type Item } from "./items.js";
+import { joinOutcome, succeeded } from "./join-outcome.js";
 import { issue, refOf } from "./orders.js";
-import { failure, isFailure, isSuccess, type Outcome } from "./outcome.js";
-import type { BranchResult, StageOrder } from "./protocol.js";
-import type { Cursor, Fork, Transition } from "./state.js";
+import type { BranchResult, Pause, StageOrder } from "./protocol.js";
+import { branchCount, branchId, type Cursor, type Fork, type Transition } from "./state.js";
 
-/** Sends a branch down each edge, as many at a time as the node allows. */
-export function startFork(
-  transition: Transition,
-  parent: Cursor,
-  order: StageOrder,
-  edges: readonly PipelineEdge[],
-): void {
-  const fork: Fork = { order, edges, results: new Map(), started: 0 };
+/** What a parallel node sends out: a branch down each edge, or down its one edge for each item. */
+export interface Branches {
+  readonly edges: readonly PipelineEdge[];
+  readonly items?: readonly Item[];
+}
+
+type BranchEnd = Omit<BranchResult, "cursor" | "id" | "item">;
+
+/** Sends out the branches, as many at a time as the node allows. */
+export function startFork(transition: Transition, parent: Cursor, order: StageOrder, { edges, items }: Branches): void {
+  const list = items && { items, successes: 0, failures: 0, released: [], setAside: [], returning: [] };
+  const fork: Fork = { order, edges, list, results: new Map(), started: 0 };
   parent.phase = { type: "forked", fork };
-  transition.notices.push({ type: "parallel_started", cursor: parent.id, node: order.node, branchCount: edges.length });
-  startBranches(transition, parent, fork);
+  transition.notices.push({
+    type: "parallel_started",
+    cursor: parent.id,
+    node: order.node,
+    branchCount: branchCount(fork),
+    ...(items && { fan: order.serial, items: items.map(({ label }) => label) }),
+  });
+  advance(transition, parent, fork);
+}
+
+/** Goes on with a `for_each` at a resume. With `release`, a brake that held it lets go. */
+export function resumeItems(transition: Transition, parent: Cursor, fork: Fork, release: boolean): void {
+  const { list } = fork;
+  if (!list) return;
+  if (release) releaseBrakes(transition.state, nodeOf(transition.pipeline, fork.order.node), fork, list);
+  list.returning.push(...list.setAside.splice(0));
+  advance(transition, parent, fork);
 }
 
 /** Ends a cursor as failed: a branch tells its parallel node, and the main cursor ends the run. */
@@ -24,75 +46,109 @@ export function failCursor(transition: Transition, cursor: Cursor, node: string,
   else transition.state.ending = { status: "fail", node, reason };
 }
 
-export function endBranch(transition: Transition, cursor: Cursor, end: Omit<BranchResult, "cursor" | "id">): void {
-  const parent = cursor.branch && transition.state.cursors.get(cursor.branch.parent);
-  if (!cursor.branch || parent?.phase.type !== "forked") throw new Error(`${cursor.id} is not a running branch.`);
-  const { fork } = parent.phase;
+export function endBranch(transition: Transition, cursor: Cursor, end: BranchEnd): void {
+  const { parent, fork, index } = placeOf(transition, cursor);
+  const { joinPolicy } = nodeOf(transition.pipeline, fork.order.node).parallel;
   const score = Number(cursor.context.get("score"));
   transition.state.cursors.delete(cursor.id);
-  record(transition, fork, cursor.branch.index, Number.isFinite(score) ? { ...end, score } : end);
+  record(transition, fork, index, Number.isFinite(score) ? { ...end, score } : end);
+  if (fork.list && succeeded(end)) fork.list.successes++;
+  else if (fork.list && end.status !== "skipped") fork.list.failures++;
 
-  const { joinPolicy } = nodeOf(transition.pipeline, fork.order.node).parallel;
-  if (joinPolicy === "first_success" && succeeded(end)) cancelBranches(transition, fork);
-  if (fork.results.size < fork.edges.length) {
-    startBranches(transition, parent, fork);
+  if (joinPolicy !== "first_success") handOverGates(transition.state, cursor);
+  else if (succeeded(end)) cancelBranches(transition, fork);
+  advance(transition, parent, fork);
+}
+
+/** An item that has used up its visits waits for a resume without holding up those after it. */
+export function setItemAside(transition: Transition, cursor: Cursor, pause: Pause): void {
+  const { parent, fork } = placeOf(transition, cursor);
+  if (!fork.list) return;
+  transition.notices.push({ type: "item_paused", cursor: cursor.id, pause });
+  fork.list.setAside.push(cursor.id);
+  fork.list.failures++;
+  advance(transition, parent, fork);
+}
+
+function placeOf({ state }: Transition, { id, branch }: Cursor): { parent: Cursor; fork: Fork; index: number } {
+  const parent = branch && state.cursors.get(branch.parent);
+  if (!branch || parent?.phase.type !== "forked") throw new Error(`${id} is not a running branch.`);
+  return { parent, fork: parent.phase.fork, index: branch.index };
+}
+
+/** Fills a fork's free places with branches. With none under way, it gathers them or else waits for a person. */
+function advance(transition: Transition, parent: Cursor, fork: Fork): void {
+  const { state, pipeline } = transition;
+  const node = nodeOf(pipeline, fork.order.node);
+  const { list, results } = fork;
+  if (results.size === branchCount(fork)) {
+    gather(transition, parent, fork);
     return;
   }
-
-  const gather = fork.edges.flatMap((_, index) => fork.results.get(index) ?? []);
-  transition.notices.push({ type: "parallel_completed", cursor: parent.id, node: fork.order.node, branches: gather });
-  issue(transition, parent, { ...fork.order, gather, given: joinOutcome(joinPolicy, gather) });
-}
-
-export function succeeded({ status }: Pick<BranchResult, "status">): boolean {
-  return status !== "cancelled" && isSuccess(status);
-}
-
-function joinOutcome(policy: ParallelSettings["joinPolicy"], branches: readonly BranchResult[]): Outcome {
-  const failed = branches.filter(({ status }) => status !== "cancelled" && isFailure(status));
-  const flawed = branches.filter((branch) => branch.lostBranches || failed.includes(branch));
-  if (policy === "first_success" ? branches.some(succeeded) : flawed.length === 0) return { status: "success" };
-  const reasons = flawed.map(({ id, reason }) => `\n- ${id}: ${reason}`).join("");
-  const reason =
-    flawed.length > 0 ? `${flawed.length} of ${branches.length} branches failed${reasons}` : "no branch succeeded";
-  const partial = policy === "wait_all" && failed.length < branches.length;
-  return partial ? { status: "partial_success", failureReason: reason } : failure(reason);
-}
-
-function branchId({ order }: Fork, index: number): string {
-  return `branch-${order.serial}-${index + 1}`;
-}
-
-function startBranches(transition: Transition, parent: Cursor, fork: Fork): void {
-  const { id: node, parallel } = nodeOf(transition.pipeline, fork.order.node);
-  for (const edge of fork.edges.slice(fork.started, fork.results.size + parallel.maxParallel)) {
-    const index = fork.started++;
-    const id = branchId(fork, index);
-    const branch: Cursor = {
-      id,
-      branch: { parent: parent.id, index },
-      forks: [...parent.forks, node],
-      joins: parallel.join === undefined ? parent.joins : [...parent.joins, parallel.join],
-      isolation: parallel.workspace === "shared" ? parent.isolation : [...parent.isolation, id],
-      visits: new Map(),
-      failuresInARow: new Map(),
-      context: new Map(parent.context),
-      restarts: parent.restarts,
-      phase: {
-        type: "arriving",
-        arrival: { node: edge.to, from: node, edge: edge.index, origin: node, outcome: { status: "success" } },
-      },
-    };
-    transition.state.cursors.set(id, branch);
-    transition.notices.push({ type: "branch_started", cursor: id, parent: parent.id, id: edge.to, edge: edge.index });
-    transition.arriving.push(branch);
+  const underWay = (): number =>
+    fork.started - results.size - (list ? list.setAside.length + list.returning.length : 0);
+  while (underWay() < node.parallel.maxParallel) {
+    const returning = state.cursors.get(list?.returning.shift() ?? "");
+    if (returning) transition.arriving.push(returning);
+    else if (fork.started === branchCount(fork) || brakesOn(state, node, fork).length > 0) break;
+    else newBranch(transition, parent, fork, fork.started++);
   }
+  const [brake] = underWay() === 0 ? brakesOn(state, node, fork) : [];
+  if (brake && list) state.paused.set(parent.id, pauseFor(brake, node, fork, list));
+}
+
+/** Makes the cursor of one branch, and sets it moving. */
+export function newBranch(transition: Transition, parent: Cursor, fork: Fork, index: number): Cursor {
+  const { id: node, parallel } = nodeOf(transition.pipeline, fork.order.node);
+  const id = branchId(fork.order.serial, index);
+  const item = fork.list?.items[index];
+  const edge = fork.edges[item ? 0 : index];
+  if (!edge) throw new Error(`${node} has no branch ${index + 1}.`);
+  const context = new Map(parent.context);
+  if (item) bindItem(context, parallel.as, item.value);
+  const outer = item && innermostItem(transition.state, parent);
+  const branch: Cursor = {
+    id,
+    branch: { parent: parent.id, index },
+    ...(item && { item: { label: outer ? `${outer.label} / ${item.label}` : item.label, gates: new Map() } }),
+    forks: [...parent.forks, node],
+    joins: parallel.join === undefined ? parent.joins : [...parent.joins, parallel.join],
+    isolation: parallel.workspace === "shared" ? parent.isolation : [...parent.isolation, id],
+    visits: new Map(),
+    failuresInARow: new Map(),
+    context,
+    restarts: parent.restarts,
+    phase: {
+      type: "arriving",
+      arrival: { node: edge.to, from: node, edge: edge.index, origin: node, outcome: { status: "success" } },
+    },
+  };
+  transition.state.cursors.set(id, branch);
+  transition.notices.push({
+    type: "branch_started",
+    cursor: id,
+    parent: parent.id,
+    id: edge.to,
+    edge: edge.index,
+    ...(item && { item: item.label }),
+  });
+  transition.arriving.push(branch);
+  return branch;
+}
+
+function gather(transition: Transition, parent: Cursor, fork: Fork): void {
+  const { id: node, parallel } = nodeOf(transition.pipeline, fork.order.node);
+  const branches = [...fork.results].sort(([a], [b]) => a - b).map(([, result]) => result);
+  const { list } = fork;
+  const withItems = list ? branches.map((result, index) => ({ ...result, item: list.items[index]?.value })) : branches;
+  transition.notices.push({ type: "parallel_completed", cursor: parent.id, node, branches });
+  issue(transition, parent, { ...fork.order, gather: withItems, given: joinOutcome(parallel, branches) });
 }
 
 function cancelBranches(transition: Transition, fork: Fork): void {
-  for (const index of fork.edges.keys()) {
+  for (let index = 0; index < branchCount(fork); index++) {
     if (fork.results.has(index)) continue;
-    const branch = transition.state.cursors.get(branchId(fork, index));
+    const branch = transition.state.cursors.get(branchId(fork.order.serial, index));
     if (branch) cancel(transition, branch);
     record(transition, fork, index, { status: "cancelled" });
   }
@@ -109,8 +165,9 @@ function cancel(transition: Transition, { id, phase }: Cursor): void {
   transition.notices.push({ type: "stage_cancelled", ...refOf(order) });
 }
 
-function record(transition: Transition, fork: Fork, index: number, end: Omit<BranchResult, "cursor" | "id">): void {
-  const result = { cursor: branchId(fork, index), id: fork.edges[index]?.to ?? "", ...end };
+function record(transition: Transition, fork: Fork, index: number, end: BranchEnd): void {
+  const id = fork.list?.items[index]?.label ?? fork.edges[index]?.to ?? "";
+  const result = { cursor: branchId(fork.order.serial, index), id, ...end };
   fork.results.set(index, result);
   transition.notices.push({ type: "branch_completed", ...result });
 }

@@ -1,11 +1,13 @@
 import { clausesOf } from "../language/conditions/condition.js";
 import { evaluateCondition } from "../language/conditions/evaluate-condition.js";
 import { isDiamond, nodeOf } from "../language/graph/edges.js";
+import { expandVariables } from "../language/graph/expand-variables.js";
 import { kindOf } from "../language/graph/node-kinds.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
 import { normalizeOutcomeWord } from "../language/text/dialects.js";
 import { normalizeLabel } from "../language/text/labels.js";
-import { asText, type Context, contextValue, initialContext, setPosition } from "./context.js";
+import { asText, type Context, contextValue, restartedContext, setPosition } from "./context.js";
+import { itemText } from "./items.js";
 import { isFailure, isStageStatus, type Outcome, type StageStatus } from "./outcome.js";
 import { isPlain, testsFor, valuesTested } from "./routes.js";
 
@@ -78,7 +80,7 @@ export function retryRoute(input: RouteInput, seen = new Set<PipelineNode>()): R
 export function atDiamond(input: RouteInput, { to, edge }: Pick<Route, "to" | "edge">): RouteInput {
   const { pipeline, context: before, visits } = input;
   const context = edge?.loopRestart
-    ? initialContext(pipeline, Number(before.get("internal.loop_restart_count")) + 1)
+    ? restartedContext(pipeline, before, Number(before.get("internal.loop_restart_count")) + 1)
     : new Map(before);
   setPosition(context, to, (visits.get(to) ?? 0) + 1);
   return { ...input, node: nodeOf(pipeline, to), context };
@@ -86,8 +88,9 @@ export function atDiamond(input: RouteInput, { to, edge }: Pick<Route, "to" | "e
 
 /** The edges whose condition holds, supposing that the stage ended with this status. */
 export function holding(input: RouteInput, status: StageStatus): PipelineEdge[] {
+  const withItems = (value: string): string => expandVariables(value, (name) => itemText(input.context, name));
   return input.node.edges.filter(
-    (edge) => edge.condition && evaluateCondition(edge.condition, lookupFor(input, edge, status)),
+    (edge) => edge.condition && evaluateCondition(edge.condition, lookupFor(input, edge, status), withItems),
   );
 }
 

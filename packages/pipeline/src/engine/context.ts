@@ -5,6 +5,8 @@ export type Context = ReadonlyMap<string, unknown>;
 
 const PREFIX = /^context\./;
 
+export const ITEM_NAMES_KEY = "internal.item_names";
+
 export function initialContext(pipeline: Pipeline, restarts: number): Map<string, unknown> {
   return new Map<string, unknown>([
     ...Object.entries(pipeline.variables),
@@ -14,17 +16,34 @@ export function initialContext(pipeline: Pipeline, restarts: number): Map<string
   ]);
 }
 
+/** The context after a `loop_restart`. A branch keeps its items. */
+export function restartedContext(pipeline: Pipeline, before: Context, restarts: number): Map<string, unknown> {
+  const kept = [...before].filter(([key]) => key === ITEM_NAMES_KEY || isItemKey(before, key));
+  return new Map([...initialContext(pipeline, restarts), ...kept]);
+}
+
+/** The keys under which a context holds the items of the branches that it is in, outermost first. */
+export function itemNames(context: Context): readonly string[] {
+  const names = context.get(ITEM_NAMES_KEY);
+  return Array.isArray(names) ? names : [];
+}
+
+/** Whether a key names an item, or a field of one. */
+export function isItemKey(context: Context, key: string): boolean {
+  return itemNames(context).some((name) => key === name || key.startsWith(`${name}.`));
+}
+
 /** Tells conditions which node they leave, and which of its visits this is. */
 export function setPosition(context: Map<string, unknown>, node: string, visit: number): void {
   context.set("current_node", node);
   context.set("internal.node_visit_count", visit);
 }
 
-/** `context.name` and `name` are one key. The engine's own keys are not a stage's to change. */
+/** `context.name` and `name` are one key. The engine's own keys, and items, are not a stage's to change. */
 export function applyUpdates(context: Map<string, unknown>, updates: Readonly<Record<string, unknown>> = {}): void {
   for (const [name, value] of Object.entries(updates)) {
     const key = name.replace(PREFIX, "");
-    if (!key.startsWith("internal.")) context.set(key, value);
+    if (!key.startsWith("internal.") && !isItemKey(context, key)) context.set(key, value);
   }
 }
 

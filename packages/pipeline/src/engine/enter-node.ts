@@ -1,8 +1,9 @@
 import { nodeOf } from "../language/graph/edges.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import { DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../language/graph/pipeline.js";
-import { endBranch, failCursor } from "./branches.js";
+import { endBranch, failCursor, setItemAside } from "./branches.js";
 import { setPosition } from "./context.js";
+import { innermostItem, unsatisfiedGate } from "./goal-gates.js";
 import { startAttempt } from "./orders.js";
 import { failure, isFailure, type Outcome, reasonOf } from "./outcome.js";
 import type { Arrival, Pause } from "./protocol.js";
@@ -14,7 +15,10 @@ const SUCCESS: Outcome = { status: "success" };
 export function enterNode(transition: Transition, cursor: Cursor, arrival: Arrival): void {
   const node = nodeOf(transition.pipeline, arrival.node);
   const end = cursor.branch && branchEnd(cursor, node, arrival);
-  if (end) {
+  const failed = isFailure(end?.status ?? arrival.outcome.status) && (end !== undefined || !arrival.continued);
+  const isLeaving = end ? cursor.item !== undefined : node.type === "exit";
+  const gate = isLeaving && !failed ? unsatisfiedGate(transition.state, cursor) : undefined;
+  if (end && !gate) {
     const lostBranches = (end.status === "partial_success" && arrival.branches !== undefined) || undefined;
     endBranch(transition, cursor, { status: end.status, reason: end.failureReason, lostBranches });
     return;
@@ -23,11 +27,11 @@ export function enterNode(transition: Transition, cursor: Cursor, arrival: Arriv
   const pause = visitRefusal(transition, cursor, node);
   if (pause) {
     transition.state.paused.set(cursor.id, pause);
+    if (cursor.item) setItemAside(transition, cursor, pause);
     return;
   }
-  const failed = isFailure(arrival.outcome.status) && !arrival.continued;
-  if (node.type === "exit" && !failed && transition.state.unsatisfiedGates.size > 0) {
-    turnBack(transition, cursor, node);
+  if (gate) {
+    turnBack(transition, cursor, node, gate);
     return;
   }
 
@@ -60,22 +64,31 @@ function visitRefusal({ state, pipeline }: Transition, cursor: Cursor, node: Pip
   const limit = state.maxVisits ?? node.maxVisits ?? pipeline.bounds.maxVisits;
   const visits = cursor.visits.get(node.id) ?? 0;
   const failures = cursor.failuresInARow.get(node.id) ?? 0;
-  const refusal = (reason: string): Pause => ({ cause: "max_visits", node: node.id, reason, used: visits });
+  const refusal = (why: string): Pause => {
+    const item = innermostItem(state, cursor);
+    return { cause: "max_visits", node: node.id, reason: item ? `For ${item.label}, ${why}` : why, used: visits };
+  };
   if (visits >= (limit ?? DEFAULT_MAX_VISITS)) {
     return refusal(`${node.id} has had ${visits} visits, and max_visits allows ${limit ?? DEFAULT_MAX_VISITS}`);
   }
   if (failures < (limit ?? DEFAULT_MAX_FAILURES_IN_A_ROW)) return undefined;
-  const what = node.type === "exit" ? "been reached with a goal gate unsatisfied" : "failed";
+  const what =
+    node.type === "exit" || cursor.joins.includes(node.id) ? "been reached with a goal gate unsatisfied" : "failed";
   return refusal(`${node.id} has ${what} ${failures} times in a row, which is as many as max_visits allows`);
 }
 
-/** An exit stays shut while a goal gate is unsatisfied. */
-function turnBack(transition: Transition, cursor: Cursor, exit: PipelineNode): void {
-  const [first] = transition.state.unsatisfiedGates;
-  if (!first) return;
-  const [gate, outcome] = first;
+/** An exit stays shut while a goal gate is unsatisfied, and so does an item's join while one of its own is. */
+function turnBack(
+  transition: Transition,
+  cursor: Cursor,
+  exit: PipelineNode,
+  [gate, outcome]: [string, Outcome],
+): void {
+  const { pipeline, state } = transition;
   const explanation = `the goal gate ${gate} is not satisfied: ${reasonOf(outcome)}`;
-  const to = nodeOf(transition.pipeline, gate).retryTargets[0] ?? transition.pipeline.retryTargets[0];
+  // The target of an item's gate is for that item, and the graph's is for the run.
+  const own = cursor.item || !state.gatesOfItems?.has(gate) ? nodeOf(pipeline, gate).retryTargets[0] : undefined;
+  const to = own ?? (cursor.item ? undefined : pipeline.retryTargets[0]);
   if (to === undefined) {
     failCursor(transition, cursor, gate, explanation);
     return;

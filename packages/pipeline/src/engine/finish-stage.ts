@@ -1,9 +1,11 @@
 import { isDiamond, nodeOf } from "../language/graph/edges.js";
-import type { PipelineEdge } from "../language/graph/pipeline.js";
-import { failCursor, startFork } from "./branches.js";
+import { forwardEdges } from "../language/graph/forward-edges.js";
+import { type Branches, failCursor, startFork } from "./branches.js";
 import { chooseRoute, forFailureOnly, holding, type Route, type RouteInput } from "./choose-route.js";
-import { applyUpdates, initialContext } from "./context.js";
+import { applyUpdates, restartedContext } from "./context.js";
 import { explainDeadEnd, explainRoute } from "./explain-route.js";
+import { recordGate } from "./goal-gates.js";
+import { bindItem, labelled, readList } from "./items.js";
 import { refOf } from "./orders.js";
 import { failure, isFailure, isSuccess, type Outcome, reasonOf } from "./outcome.js";
 import type { StageOrder } from "./protocol.js";
@@ -35,12 +37,13 @@ export function finishStage(
     input = { ...input, outcome: afterLastAttempt(input) };
   }
   if (node.type === "parallel" && !order.gather && !isFailure(outcome.status)) {
-    const edges = branchEdges(input);
-    if (edges.length > 0) {
-      startFork(transition, cursor, order, edges);
+    const { forEach } = node.parallel;
+    const branches = forEach === undefined ? branchesByEdge(input) : branchesByItem(input, forEach);
+    if ("edges" in branches) {
+      startFork(transition, cursor, order, branches);
       return;
     }
-    input = { ...input, outcome: failure("none of its branches' conditions holds") };
+    input = { ...input, outcome: failure(branches.problem) };
   }
 
   recordVisit(transition, cursor, order, input);
@@ -54,12 +57,27 @@ export function finishStage(
 }
 
 /** An edge straight to the join does no work, so it is no branch beside ones that do. */
-function branchEdges(input: RouteInput): PipelineEdge[] {
+function branchesByEdge(input: RouteInput): Branches | { problem: string } {
   const { edges, parallel } = input.node;
   const held = new Set(holding(input, "success"));
   const open = edges.filter((edge) => isPlain(edge) || held.has(edge));
   const working = open.filter(({ to }) => to !== parallel.join);
-  return working.length > 0 ? working : open;
+  if (open.length === 0) return { problem: "none of its branches' conditions holds" };
+  return { edges: working.length > 0 ? working : open };
+}
+
+/** A condition on the one edge chooses among the items. */
+function branchesByItem(input: RouteInput, key: string): Branches | { problem: string } {
+  const [edge, ...others] = forwardEdges(input.node);
+  if (!edge || others.length > 0) return { problem: "a node with for_each must have exactly one edge for its items" };
+  const list = readList(input.context, key);
+  if ("problem" in list) return list;
+  const context = new Map(input.context);
+  const isChosen = (value: unknown): boolean => {
+    bindItem(context, input.node.parallel.as, value);
+    return holding({ ...input, context }, "success").includes(edge);
+  };
+  return { edges: [edge], items: labelled(isPlain(edge) ? list.values : list.values.filter(isChosen)) };
 }
 
 /** A fan-in takes on any outcome. Another join is an ordinary stage, which a failure does not walk into. */
@@ -86,8 +104,7 @@ function recordVisit(transition: Transition, cursor: Cursor, order: StageOrder, 
   if (failed && !passedOn) increment(cursor.failuresInARow, node.id);
   else cursor.failuresInARow.delete(node.id);
 
-  if (node.goalGate && !isSuccess(status)) transition.state.unsatisfiedGates.set(node.id, outcome);
-  else transition.state.unsatisfiedGates.delete(node.id);
+  if (node.goalGate) recordGate(transition.state, cursor, node.id, isSuccess(status) ? undefined : outcome);
 
   transition.notices.push(
     failed
@@ -114,7 +131,7 @@ function follow(transition: Transition, cursor: Cursor, order: StageOrder, input
   const explanation = explainRoute(input, route);
   transition.notices.push({ type: "edge_taken", cursor: cursor.id, from: node.id, to, edge, rule, explanation });
   if (route.edge?.loopRestart) {
-    cursor.context = initialContext(transition.pipeline, ++cursor.restarts);
+    cursor.context = restartedContext(transition.pipeline, cursor.context, ++cursor.restarts);
     transition.notices.push({ type: "loop_restarted", cursor: cursor.id, restarts: cursor.restarts });
   }
   const passesOn = isDiamond(node) || node.type === "parallel.fan_in";

@@ -1,3 +1,4 @@
+import { innermostItem } from "./goal-gates.js";
 import type { StageOrder, StageRef } from "./protocol.js";
 import { type Cursor, increment, type Transition } from "./state.js";
 
@@ -16,6 +17,7 @@ export function startAttempt(transition: Transition, cursor: Cursor, attempt: At
     cursor: cursor.id,
     serial: ++transition.state.lastSerial,
     execution: increment(transition.state.executions, node),
+    item: innermostItem(transition.state, cursor)?.label,
     restarts: cursor.restarts,
     isolation: cursor.isolation,
     joins: cursor.joins,

@@ -7,7 +7,7 @@ import { applyUpdates, type Context } from "./context.js";
 import { isFailure, type Outcome } from "./outcome.js";
 import type { BranchResult, Ending, EngineEvent, Notice, StageOrder } from "./protocol.js";
 import { afterLastAttempt, wantsRetry } from "./retry-stage.js";
-import { type Cursor, initialState, MAIN, type RunState } from "./state.js";
+import { type Cursor, type Fork, initialState, MAIN, type RunState } from "./state.js";
 import { runningOrder, runningOrders, step } from "./step.js";
 
 /** A stage that is about to end. */
@@ -131,22 +131,23 @@ export class RunPreview {
     const state = this.#state;
     const cursors = new Map<string, Cursor>();
     for (const [id, cursor] of state.cursors) {
-      const { phase, context, visits } = cursor;
+      const { phase, context, visits, item } = cursor;
       cursors.set(id, {
         ...cursor,
         visits: new Map(keep(visits)),
         failuresInARow: new Map(),
         context: new Map(context),
-        phase:
-          phase.type === "forked" ? { ...phase, fork: { ...phase.fork, results: new Map(phase.fork.results) } } : phase,
+        item: item && { ...item, gates: new Map(item.gates) },
+        phase: phase.type === "forked" ? { ...phase, fork: copyOf(phase.fork) } : phase,
       });
     }
     const [running, paused] = [new Map(state.running), new Map(state.paused)];
-    return new RunPreview(this.pipeline, { ...state, cursors, running, paused, executions: new Map() });
+    const gatesOfItems = new Map(Array.from(state.gatesOfItems ?? [], ([gate, items]) => [gate, new Map(items)]));
+    return new RunPreview(this.pipeline, { ...state, cursors, running, paused, gatesOfItems, executions: new Map() });
   }
 
   start(): readonly Notice[] {
-    return this.#step({ type: "started", maxVisits: LIFTED_LIMIT });
+    return this.#step({ type: "started", maxVisits: LIFTED_LIMIT, noBrakes: true });
   }
 
   finish({ serial }: StageOrder, outcome: Outcome): readonly Notice[] {
@@ -168,7 +169,7 @@ export class RunPreview {
     if (main) main.phase = { type: "arriving", arrival };
     this.#state.running.clear();
     Object.assign(this.#state, { unsatisfiedGates: new Map([[gate, { status: "fail" }]]) });
-    const notices = this.#step({ type: "resumed", maxVisits: LIFTED_LIMIT });
+    const notices = this.#step({ type: "resumed", maxVisits: LIFTED_LIMIT, noBrakes: true });
     Object.assign(this.#state, { unsatisfiedGates: this.#gates });
     return notices;
   }
@@ -178,12 +179,18 @@ export class RunPreview {
   }
 }
 
-/** Names a cursor by the edges that began it and the branches around it, which unlike its id is the same in every run. */
+function copyOf({ list, results, ...fork }: Fork): Fork {
+  const copied = list && { ...list, setAside: [...list.setAside], returning: [...list.returning] };
+  return { ...fork, list: copied, results: new Map(results) };
+}
+
+/** Names a cursor by the edges and items that began it and the branches around it, which unlike its id is the same in every run. */
 export function laneOf(state: RunState, id: string): string {
   const { branch } = state.cursors.get(id) ?? {};
   const parent = branch && state.cursors.get(branch.parent);
   if (!branch || parent?.phase.type !== "forked") return "";
-  return `${laneOf(state, parent.id)}/${parent.phase.fork.edges[branch.index]?.index}`;
+  const { edges, list } = parent.phase.fork;
+  return `${laneOf(state, parent.id)}/${list ? `${edges[0]?.index}#${branch.index + 1}` : edges[branch.index]?.index}`;
 }
 
 function viewOf(state: RunState, { id, branch, phase, context, visits, restarts, forks }: Cursor): CursorView {

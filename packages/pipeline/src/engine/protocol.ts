@@ -8,6 +8,9 @@ export interface Pause {
     | "max_cost"
     | "max_tokens_total"
     | "max_duration"
+    | "max_items"
+    | "failing_items"
+    | "pilot"
     | "question"
     | "approval"
     | "provider"
@@ -15,6 +18,8 @@ export interface Pause {
     | "storage";
   readonly reason: string;
   readonly node?: string;
+  /** Where a `for_each` holds back its items, the serial of its attempt. */
+  readonly fan?: number;
   /** At a limit of visits, tokens or cost, how much has been counted against it. */
   readonly used?: number;
   /** For an approval, the domains that the waiting call asks to reach. */
@@ -24,8 +29,10 @@ export interface Pause {
 /** How one branch of a parallel node ended. */
 export interface BranchResult {
   readonly cursor: string;
-  /** The branch's first node. */
+  /** The branch's first node, or its item's label. */
   readonly id: string;
+  /** Its item's value. Notices go without it. */
+  readonly item?: unknown;
   readonly status: StageStatus | "cancelled";
   readonly reason?: string;
   /** It ends with a parallel node of its own, some of whose branches failed. */
@@ -65,6 +72,8 @@ export interface StageRef {
 export interface StageOrder extends StageRef {
   /** How many attempts this node has had in the whole run, this one included. */
   readonly execution: number;
+  /** The label of the item that it works on, after those of the items around that one. */
+  readonly item?: string;
   readonly restarts: number;
   readonly delayMs: number;
   readonly arrival: Arrival;
@@ -80,7 +89,14 @@ export interface StageOrder extends StageRef {
 
 /** What a driver tells the engine. */
 export type EngineEvent =
-  | { readonly type: "started" | "resumed"; readonly maxVisits?: number }
+  | {
+      readonly type: "started" | "resumed";
+      readonly maxVisits?: number;
+      /** Nothing is paid for, so no `for_each` waits for a person. */
+      readonly noBrakes?: true;
+      /** The run was not reported as paused, so this resume is nobody's word that a `for_each` may go on. */
+      readonly unseen?: true;
+    }
   | {
       readonly type: "stage_finished";
       readonly serial: number;
@@ -133,14 +149,26 @@ export type Notice =
       readonly explanation: string;
     }
   | { readonly type: "loop_restarted"; readonly cursor: string; readonly restarts: number }
-  | { readonly type: "parallel_started"; readonly cursor: string; readonly node: string; readonly branchCount: number }
+  | {
+      readonly type: "parallel_started";
+      readonly cursor: string;
+      readonly node: string;
+      readonly branchCount: number;
+      /** For a `for_each`: the serial of its attempt, and the label of every item. */
+      readonly fan?: number;
+      readonly items?: readonly string[];
+    }
   | {
       readonly type: "branch_started";
       readonly cursor: string;
       readonly parent: string;
       readonly id: string;
       readonly edge: number;
+      /** Its item's label. */
+      readonly item?: string;
     }
+  /** An item has used up its visits, between two stages. */
+  | { readonly type: "item_paused"; readonly cursor: string; readonly pause: Pause }
   | (BranchResult & { readonly type: "branch_completed" })
   | {
       readonly type: "parallel_completed";

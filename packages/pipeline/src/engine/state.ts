@@ -1,4 +1,6 @@
 import type { Pipeline, PipelineEdge } from "../language/graph/pipeline.js";
+import type { Brake } from "./brakes.js";
+import type { Item } from "./items.js";
 import type { Outcome } from "./outcome.js";
 import type { Arrival, BranchResult, Command, Ending, Notice, Pause, StageOrder } from "./protocol.js";
 
@@ -8,9 +10,22 @@ export const MAIN = "main";
 export interface Fork {
   readonly order: StageOrder;
   readonly edges: readonly PipelineEdge[];
-  /** By the branch's position in `edges`. */
+  /** For a `for_each`, whose branches all take the first edge. */
+  readonly list?: ItemList;
+  /** By the branch's position among the edges or the items. */
   readonly results: Map<number, BranchResult>;
   started: number;
+}
+
+/** The items of a `for_each`, and what decides whether another may begin. */
+export interface ItemList {
+  readonly items: readonly Item[];
+  successes: number;
+  failures: number;
+  released: readonly Brake[];
+  /** The cursors of items that paused at `max_visits`, and of those that wait for a free place after a resume. */
+  readonly setAside: string[];
+  readonly returning: string[];
 }
 
 export type Phase =
@@ -22,6 +37,8 @@ export type Phase =
 export interface Cursor {
   readonly id: string;
   readonly branch?: { readonly parent: string; readonly index: number };
+  /** On an item's own cursor: its label after those of the items around it, and how each of its goal gates last fell short. */
+  readonly item?: { readonly label: string; readonly gates: Map<string, Outcome | null> };
   /** The parallel nodes that it is inside, and where they join. */
   readonly forks: readonly string[];
   readonly joins: readonly string[];
@@ -33,7 +50,7 @@ export interface Cursor {
   phase: Phase;
 }
 
-/** All that the engine remembers. Its size depends on the graph, never on the length of the run. */
+/** All that the engine remembers. Its size depends on the graph and its lists, never on the length of the run. */
 export interface RunState {
   readonly cursors: Map<string, Cursor>;
   /** The cursor of each stage that a driver is running, by the stage's serial. */
@@ -42,6 +59,11 @@ export interface RunState {
   readonly paused: Map<string, Pause>;
   /** The latest outcome of each goal gate that it did not satisfy. */
   readonly unsatisfiedGates: Map<string, Outcome>;
+  /** For each goal gate of a `for_each`, the labels of the items that ended without satisfying it, with the reason. */
+  gatesOfItems?: Map<string, Map<string, string>>;
+  /** The nodes whose pilot has been approved. */
+  piloted?: readonly string[];
+  noBrakes?: true;
   readonly executions: Map<string, number>;
   lastSerial: number;
   /** Overrides the pipeline's own limits. */
@@ -68,6 +90,15 @@ export interface Transition {
   readonly commands: Command[];
   readonly notices: Notice[];
   readonly arriving: Cursor[];
+}
+
+export function branchCount({ list, edges }: Fork): number {
+  return (list?.items ?? edges).length;
+}
+
+/** The cursor of a branch of the parallel node whose attempt has this serial. */
+export function branchId(serial: number, index: number): string {
+  return `branch-${serial}-${index + 1}`;
 }
 
 export function moveTo(transition: Transition, cursor: Cursor, arrival: Arrival): void {

@@ -1,4 +1,6 @@
 import type { Pipeline } from "../language/graph/pipeline.js";
+import { isBrake } from "./brakes.js";
+import { resumeItems } from "./branches.js";
 import { initialContext } from "./context.js";
 import { enterNode } from "./enter-node.js";
 import { finishStage } from "./finish-stage.js";
@@ -38,8 +40,9 @@ function apply(transition: Transition, event: EngineEvent): void {
     case "started":
     case "resumed":
       transition.state.maxVisits = event.maxVisits;
+      transition.state.noBrakes = event.noBrakes;
       if (event.type === "started") start(transition);
-      else resume(transition);
+      else resume(transition, !event.unseen);
       return;
     case "stage_finished": {
       const { cursor, order } = takeRunning(transition.state, event.serial);
@@ -76,12 +79,16 @@ function start({ pipeline, state, arriving }: Transition): void {
 }
 
 /** Every unfinished stage is ordered again under its old serial, by which a driver finds the work that it has done. */
-function resume(transition: Transition): void {
-  if (transition.state.ending) return;
-  transition.state.paused.clear();
-  for (const cursor of transition.state.cursors.values()) {
+function resume(transition: Transition, wasSeen: boolean): void {
+  const { state } = transition;
+  if (state.ending) return;
+  const braked = new Set([...state.paused].flatMap(([id, pause]) => (wasSeen && isBrake(pause) ? id : [])));
+  state.paused.clear();
+  for (const cursor of [...state.cursors.values()]) {
     const { phase } = cursor;
-    if (phase.type === "arriving") transition.arriving.push(cursor);
+    if (phase.type === "forked") resumeItems(transition, cursor, phase.fork, braked.has(cursor.id));
+    // An item that waits to enter a node was set aside, and its fan brings it back.
+    if (phase.type === "arriving" && !cursor.item) transition.arriving.push(cursor);
     if (phase.type !== "stage") continue;
     transition.notices.push({ type: "stage_started", ...refOf(phase.order), resumed: true });
     issue(transition, cursor, { ...phase.order, delayMs: 0 });

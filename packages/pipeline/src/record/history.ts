@@ -1,4 +1,5 @@
 import type { JournalEntry } from "@attractor/store";
+import { isBrake } from "../engine/brakes.js";
 import type { Notice } from "../engine/protocol.js";
 import { IntervalLog, intervalsOf, spanOf } from "./intervals.js";
 import type { Changes, Rewind, RunRecord, RunStarted, Shortfalls, StageFailure, StageWork } from "./records.js";
@@ -23,7 +24,9 @@ export class History extends RunFold {
   firstOwnSerial = 0;
   /** The last record that has been taken in. */
   seq = 1;
-  /** By node, for its latest attempt that ended. */
+  /** A `for_each` was reported to be waiting for a person, and the engine has not moved since. */
+  wasSeenPaused = false;
+  /** By node and item, for the latest attempt that ended. */
   readonly #shortfalls = new Map<string, Shortfalls>();
   #latestSerial = 0;
   #wasResumed = false;
@@ -62,6 +65,7 @@ export class History extends RunFold {
     const stage = "serial" in record ? this.stages.get(record.serial) : undefined;
     switch (record.type) {
       case "step":
+        this.wasSeenPaused = false;
         // A fork's engine resumes where the inherited steps end. No `run_resumed` is among those.
         if (this.started.forkedFrom && !this.#wasResumed && record.event.type === "resumed")
           this.firstOwnSerial = this.#latestSerial;
@@ -80,7 +84,7 @@ export class History extends RunFold {
         this.closeQuestion(record.key);
         break;
       case "charge":
-        if (stage) stage.costUsd += record.spend.costUsd;
+        if (stage) this.setCost(stage, stage.costUsd + record.spend.costUsd);
         break;
       case "snapshot":
         this.snapshots = { before: this.snapshots?.before ?? record.id, after: record.id };
@@ -92,6 +96,7 @@ export class History extends RunFold {
         this.apply({ ...record.remark, timestamp });
         break;
       case "run_ended":
+        this.wasSeenPaused = record.status === "paused" && record.pauses?.some(isBrake) === true;
         this.apply({ ...record, timestamp });
         break;
     }
@@ -104,13 +109,25 @@ export class History extends RunFold {
     const stage = this.stages.get(serial);
     if (!stage) return;
     this.setDuration(stage, stage.durationMs + durationMs);
-    Object.assign(stage, { costUsd: costUsd ?? stage.costUsd, model, changes, verification, childFilesWritten });
+    this.setCost(stage, costUsd ?? stage.costUsd);
+    Object.assign(stage, { model, changes, verification, childFilesWritten });
   }
 
   #addShortfalls(notice: Notice, work: StageWork | undefined): void {
-    if (notice.type === "stage_completed") this.#shortfalls.set(notice.node, shortfallsOf(notice, work?.inChild));
-    if (notice.type === "stage_failed" && !notice.passedOn)
-      this.#shortfalls.set(notice.node, { failures: [{ node: notice.node, reason: notice.reason }], partials: [] });
+    if (notice.type !== "stage_completed" && (notice.type !== "stage_failed" || notice.passedOn)) return;
+    const { failures, partials } =
+      notice.type === "stage_completed"
+        ? shortfallsOf(notice, work?.inChild)
+        : { failures: [{ node: notice.node, reason: notice.reason }], partials: [] };
+    const item = this.stages.get(notice.serial)?.item;
+    if (item === undefined) {
+      this.#shortfalls.set(notice.node, { failures, partials });
+      return;
+    }
+    const key = `${notice.node}\n${item}`;
+    const named = (stage: StageFailure): StageFailure => ({ ...stage, reason: `for ${item}, ${stage.reason}` });
+    if (failures.length + partials.length === 0) this.#shortfalls.delete(key);
+    else this.#shortfalls.set(key, { failures: failures.map(named), partials: partials.map(named) });
   }
 }
 

@@ -17,6 +17,8 @@ export interface Question {
   /** The node that asks, and its attempt's serial. */
   readonly stage: string;
   readonly serial: number;
+  /** The label of the item that it is asked for. */
+  readonly item?: string;
   /** What the question is about. At a gate, it is the whole output of the work before it. */
   readonly details?: string;
   /** The details are the very thing to be approved, such as a plan with its commands, so all of them must be shown. */

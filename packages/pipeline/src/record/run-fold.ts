@@ -1,7 +1,8 @@
-// The dashboard runs this file in a browser, so it imports only types.
+// The dashboard runs this file in a browser, so it and what it imports use nothing of Node's.
 import type { StageStatus } from "../engine/outcome.js";
 import type { Notice, StageRef } from "../engine/protocol.js";
 import type { EventBody } from "./events.js";
+import { FanFold, type FanReport, type Forecast, type ItemReport } from "./fan-fold.js";
 import type { Question } from "./question.js";
 import type { Changes, Remark, RunEnd } from "./records.js";
 import type { VerificationResult } from "./verification.js";
@@ -9,6 +10,8 @@ import type { VerificationResult } from "./verification.js";
 /** One attempt at a stage, as far as it has come. */
 export interface StageReport extends StageRef {
   status: StageStatus | "running" | "paused" | "interrupted" | "cancelled";
+  /** The label of its item, after those of the items around that one. */
+  readonly item?: string;
   readonly startedAt: number;
   /** When it finished, paused or was cancelled. */
   endedAt?: number;
@@ -61,6 +64,23 @@ export class RunFold {
   readonly #countedTo = new Map<number, number>();
   readonly #latestByCursor = new Map<string, StageReport>();
 
+  readonly #items = new FanFold();
+
+  /** Each visit to a node with `for_each`, by its attempt's serial, in the order that they began. */
+  get fans(): ReadonlyMap<number, FanReport> {
+    return this.#items.fans;
+  }
+
+  /** The innermost item that a cursor works on. */
+  itemOf(cursor: string): ItemReport | undefined {
+    return this.#items.itemOf(cursor);
+  }
+
+  /** What is left of a fan at the moment `at`, once one of its items has ended. */
+  forecast(fan: FanReport, at: number): Forecast | undefined {
+    return this.#items.forecast(fan, this.elapsed(at));
+  }
+
   /** The attempts that are under way. */
   get active(): StageReport[] {
     return [...this.#countedTo.keys()].flatMap((serial) => this.stages.get(serial) ?? []);
@@ -92,6 +112,7 @@ export class RunFold {
         const { type: _, timestamp: __, ...end } = event;
         this.#isRunning = false;
         this.end = end;
+        this.#items.pauseAll();
         break;
       }
       case "stage_started":
@@ -101,6 +122,15 @@ export class RunFold {
         break;
       case "edge_taken":
         this.#route(event);
+        break;
+      case "parallel_started":
+      case "branch_started":
+      case "branch_completed":
+      case "parallel_completed":
+        this.#items.apply(event, event.timestamp, this.activeMs);
+        break;
+      case "item_paused":
+        this.#items.setProgress(event.cursor, "paused", event.pause.reason);
         break;
       case "plan_made":
         this.planMade = event;
@@ -123,6 +153,7 @@ export class RunFold {
   interrupt(): void {
     this.#isRunning = false;
     for (const stage of this.active) this.stop(stage, "interrupted", undefined);
+    this.#items.pauseAll();
     for (const child of this.children.values()) child.interrupt();
   }
 
@@ -135,6 +166,11 @@ export class RunFold {
   protected setDuration(stage: StageReport, durationMs: number): void {
     stage.durationMs = durationMs;
     this.#countedTo.set(stage.serial, this.activeMs);
+  }
+
+  protected setCost(stage: StageReport, costUsd: number): void {
+    if (stage.item !== undefined) this.#items.addCost(stage.cursor, costUsd - stage.costUsd);
+    stage.costUsd = costUsd;
   }
 
   protected stop(stage: StageReport, status: StageReport["status"], detail: string | undefined): void {
@@ -157,12 +193,15 @@ export class RunFold {
   /** A reader who joins a run at its resume has not seen the first start of a resumed attempt. */
   #start({ serial, node, cursor, visit, attempt, timestamp }: StageRef & Folded): void {
     const known = this.stages.get(serial);
+    const item = this.itemOf(cursor);
+    if (item?.status === "paused") this.#items.resume(cursor);
     if (known) {
       this.setDuration(known, this.durationAt(known, timestamp));
       Object.assign(known, { status: "running", detail: undefined, endedAt: undefined });
       return;
     }
-    const ref = { serial, node, cursor, visit, attempt };
+    const ref = { serial, node, cursor, visit, attempt, ...(item && { item: this.#items.labelOf(item) }) };
+    item?.stages.push(serial);
     const stage: StageReport = { ...ref, status: "running", startedAt: timestamp, durationMs: 0, costUsd: 0 };
     this.setDuration(stage, 0);
     this.stages.set(serial, stage);
@@ -184,7 +223,8 @@ export class RunFold {
       case "stage_failed":
         if ("costUsd" in event) {
           const { durationMs, costUsd, verification } = event;
-          Object.assign(stage, { durationMs, costUsd, verification });
+          Object.assign(stage, { durationMs, verification });
+          this.setCost(stage, costUsd);
         }
         if (event.type === "stage_completed" || !event.willRetry) this.completed.push(stage.node);
         this.stop(stage, event.status, event.type === "stage_failed" ? event.reason : event.notes);
@@ -192,19 +232,21 @@ export class RunFold {
       case "stage_cancelled":
         this.setDuration(stage, this.durationAt(stage, event.timestamp));
         this.stop(stage, "cancelled", undefined);
+        this.#items.close(stage.cursor, event.timestamp);
         break;
       case "stage_paused":
         this.stop(stage, "paused", event.pause.reason);
+        this.#items.setProgress(stage.cursor, "paused", event.pause.reason);
         break;
       case "gate_auto_approved":
         stage.autoApproved = { confidence: event.confidence, threshold: event.threshold };
         break;
       case "agent":
-        stage.costUsd += costOf(event);
+        this.setCost(stage, stage.costUsd + costOf(event));
         break;
       case "child": {
         stage.journalId = event.event.runId;
-        stage.costUsd += costOf(event);
+        this.setCost(stage, stage.costUsd + costOf(event));
         const child = this.children.get(stage.journalId) ?? this.newChild();
         this.children.set(stage.journalId, child);
         child.apply(event.event);

@@ -17,14 +17,20 @@ export interface Trail {
   failures: number;
 }
 
+/** What is remembered of the run, or of one item, however long ago it was. No item sees another's. */
+interface Scope {
+  readonly outer?: Scope;
+  readonly latestByNode: Map<string, PastAttempt>;
+  readonly comments: PastAttempt[];
+}
+
 const RECENT = 40;
 
 /** Stages' outputs, as far as prompts need them. Older ones stay in the journal alone. */
 export class Trails {
-  /** Every attempt at a gate that was answered in free text, oldest first. */
-  readonly comments: PastAttempt[] = [];
   readonly #byCursor = new Map<string, Trail>();
-  readonly #latestByNode = new Map<string, PastAttempt>();
+  readonly #run: Scope = { latestByNode: new Map(), comments: [] };
+  readonly #scopes = new Map<string, Scope>();
 
   of(cursor: string): Trail {
     const trail = this.#byCursor.get(cursor) ?? { recent: [], count: 0, failures: 0 };
@@ -32,31 +38,66 @@ export class Trails {
     return trail;
   }
 
-  /** A node's latest attempt: on this cursor's trail if it is there, else anywhere in the run. */
+  /** A node's latest attempt: on this cursor's trail if it is there, else anywhere in its item or outside all items. */
   latest(node: string, cursor: string = MAIN): PastAttempt | undefined {
-    return this.of(cursor).recent.findLast((past) => past.node === node) ?? this.#latestByNode.get(node);
+    return (
+      this.of(cursor).recent.findLast((past) => past.node === node) ??
+      this.#scopesOf(cursor)
+        .findLast(({ latestByNode }) => latestByNode.has(node))
+        ?.latestByNode.get(node)
+    );
+  }
+
+  /** Every attempt at a gate that was answered in free text, but for those of other items, oldest first. */
+  commentsFor(cursor: string): PastAttempt[] {
+    return this.#scopesOf(cursor).flatMap(({ comments }) => comments);
   }
 
   add({ cursor, execution, restarts, gather }: StageOrder, work: StageWork, outcome: Outcome): void {
-    const branches = gather?.map((branch) => ({
-      ...branch,
-      attempts: this.of(branch.cursor).recent.filter((attempt) => attempt.cursor === branch.cursor),
-    }));
+    const branches = gather?.map((branch) => ({ ...branch, attempts: this.#ownAttempts(branch.cursor) }));
     const past = { ...work, cursor, execution, restarts, outcome, branches };
-    if (outcome.contextUpdates?.["human.gate.text"]) this.comments.push(past);
+    const scope = this.#scopeOf(cursor);
+    if (outcome.contextUpdates?.["human.gate.text"]) scope.comments.push(past);
     const trail = this.of(cursor);
     trail.recent = [...trail.recent.slice(1 - RECENT), past];
     trail.count++;
     if (past.outcome.status === "fail") trail.failures++;
-    this.#latestByNode.set(past.node, past);
+    scope.latestByNode.set(past.node, past);
   }
 
   follow(notice: Notice): void {
-    if (notice.type === "branch_started") this.#byCursor.set(notice.cursor, { ...this.of(notice.parent) });
+    if (notice.type === "branch_started") {
+      const outer = this.#scopeOf(notice.parent);
+      const scope = notice.item === undefined ? outer : { outer, latestByNode: new Map(), comments: [] };
+      this.#byCursor.set(notice.cursor, { ...this.of(notice.parent) });
+      if (scope !== this.#run) this.#scopes.set(notice.cursor, scope);
+    }
+    if (notice.type === "branch_completed" && this.#scopes.delete(notice.cursor)) this.#shorten(notice.cursor);
     if (notice.type === "loop_restarted") this.forget(notice.cursor);
   }
 
   forget(cursor: string): void {
     this.#byCursor.delete(cursor);
+  }
+
+  /** Thousands of items may wait for their join, so each keeps only its latest attempt at each node. */
+  #shorten(cursor: string): void {
+    const own = this.#ownAttempts(cursor);
+    this.of(cursor).recent = own.filter((past) => own.findLast(({ node }) => node === past.node) === past);
+  }
+
+  #ownAttempts(cursor: string): PastAttempt[] {
+    return this.of(cursor).recent.filter((attempt) => attempt.cursor === cursor);
+  }
+
+  #scopeOf(cursor: string): Scope {
+    return this.#scopes.get(cursor) ?? this.#run;
+  }
+
+  /** Outermost first. */
+  #scopesOf(cursor: string): Scope[] {
+    const scopes: Scope[] = [];
+    for (let scope: Scope | undefined = this.#scopeOf(cursor); scope; scope = scope.outer) scopes.unshift(scope);
+    return scopes;
   }
 }

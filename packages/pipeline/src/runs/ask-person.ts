@@ -24,7 +24,7 @@ export async function askPerson(
   const known = stage.recall<string>(id);
   if (known !== undefined) return { type: "answered", value: known };
 
-  const question: Question = { ...content, id, stage: node.id, serial: order.serial };
+  const question: Question = { ...content, id, stage: node.id, serial: order.serial, item: order.item };
   const began = performance.now();
   // A driver that waits in the stage's place runs it once to ask, and again to hear the answer.
   const comesToHear = run.remoteStage || run.inbox.pending("answer").some(({ questionId }) => questionId === id);

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { isBrake } from "../engine/brakes.js";
 import { isStageStatus, type Outcome } from "../engine/outcome.js";
 import type { Command, StageOrder } from "../engine/protocol.js";
 import { type PendingAnswer, Scheduler, type Wait } from "../engine/scheduler.js";
@@ -121,7 +122,12 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   const ticking = setInterval(tick, Math.min(Math.max(at / 100, TICK_MS.least), TICK_MS.most));
   try {
     const type = ledger.state.cursors.size === 0 ? "started" : "resumed";
-    obey(ledger.step({ type, maxVisits: run.settings.bounds.maxVisits }));
+    const unseen =
+      type === "resumed" && !ledger.history.wasSeenPaused && [...ledger.state.paused.values()].some(isBrake);
+    const { bounds, simulate } = run.settings;
+    obey(
+      ledger.step({ type, maxVisits: bounds.maxVisits, noBrakes: simulate || undefined, unseen: unseen || undefined }),
+    );
   } catch (error) {
     run.abandon(error);
   }

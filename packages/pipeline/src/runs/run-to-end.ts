@@ -1,4 +1,5 @@
 import { failureExcerpt, messageOf } from "@attractor/agent/internal";
+import { withItemResults } from "../record/describe-brake.js";
 import { type RunResult, resultOf } from "../record/events.js";
 import { hasEnded, workspaceIntervals } from "../record/intervals.js";
 import type { RunEnd } from "../record/records.js";
@@ -93,8 +94,10 @@ export function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpr
       return { status: "cancelled", reason: "It was interrupted." };
     case "fail":
       return { status: "fail", reason: halt.reason, failedNode: halt.node, failedOutput: lastWords(run, halt.node) };
-    case "paused":
-      return { ...halt, reason: [...new Set(halt.pauses.map(({ reason }) => reason))].join("\n") };
+    case "paused": {
+      const pauses = halt.pauses.map((pause) => withItemResults(pause, run.ledger.history));
+      return { status: "paused", pauses, reason: [...new Set(pauses.map(({ reason }) => reason))].join("\n") };
+    }
     case "broken": {
       const message = messageOf(halt.error);
       const isWorded = halt.error instanceof WorkspaceError;

@@ -1,7 +1,7 @@
 import { defineTool } from "@attractor/agent";
 import { clip } from "@attractor/agent/internal";
 import * as z from "zod";
-import { succeeded } from "../engine/branches.js";
+import { succeeded } from "../engine/join-outcome.js";
 import { failure, isFailure, type Outcome, reasonOf } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
 import { needsVerdict } from "../engine/routes.js";
@@ -16,6 +16,7 @@ import { workerRequest } from "./model/worker.js";
 import { adopt, bestOf, winnerUpdates } from "./parallel.js";
 
 const DIFF_LENGTH = 40_000;
+const IDS_LENGTH = 4000;
 const pickSchema = z.looseObject({
   outcome: z.string().optional(),
   preferred_label: z.string().optional(),
@@ -30,7 +31,7 @@ export async function runFanIn(stage: StageContext): Promise<StageResult> {
     return failure("no parallel node (shape=component) came before this fan-in, so it has no results to gather");
   }
   const candidates = branches?.filter(succeeded) ?? [];
-  if (!branches || node.prompt === "") return order.given;
+  if (!branches?.length || node.prompt === "") return order.given;
   const picks = pipeline.nodes.get(origin)?.parallel.workspace === "pick";
 
   const said = candidates.length > 0 ? await askForBest(stage, candidates, picks) : undefined;
@@ -52,7 +53,7 @@ async function askForBest(
   showChanges: boolean,
 ): Promise<AgentResponse> {
   const { runId, order } = stage;
-  const ids = candidates.map(({ id }) => id).join(", ");
+  const ids = clip(candidates.map(({ id }) => id).join(", "), IDS_LENGTH);
   const how = stage.agentFor("worker").capabilities.tools
     ? "Give your reasons, then call report_outcome with its id as preferred_label."
     : "End your reply with a line that holds only its id.";

@@ -1,4 +1,5 @@
 import { headOf } from "@attractor/agent/internal";
+import { isListKey } from "../language/graph/for-each.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import type { Finished, StageResult } from "./context/handler.js";
 import type { StageContext } from "./context/stage-context.js";
@@ -13,7 +14,8 @@ export async function runLlmStage(stage: StageContext): Promise<StageResult> {
   const result = await (node.verification ? runVerified(stage, node.verification) : workOnce(stage));
   if (result.status === "paused") return result;
   stage.files.write("response.md", result.output ?? "");
-  return withResponse(node, result);
+  const whole = isListKey(stage.pipeline, "last_response") && { last_response: result.output ?? "" };
+  return withResponse(node, { ...result, contextUpdates: { ...whole, ...result.contextUpdates } });
 }
 
 async function workOnce(stage: StageContext): Promise<StageResult> {

@@ -1,11 +1,13 @@
 import type { PathChange } from "@attractor/agent";
-import { succeeded } from "../engine/branches.js";
+import { succeeded } from "../engine/join-outcome.js";
 import { failure, type Outcome } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
 import { nodeOf } from "../language/graph/edges.js";
 import { listPaths } from "../record/list-paths.js";
+import { asJson } from "../workspace/run-folder/files.js";
 import { type BranchReport, describeBranches, RESULTS_KEY } from "./context/branch-reports.js";
 import type { StageResult } from "./context/handler.js";
+import { itemUpdates, RESULTS_FILE_KEY, summarizeItems } from "./context/item-results.js";
 import { landBranches } from "./context/land-branches.js";
 import type { StageContext } from "./context/stage-context.js";
 import { asksModel } from "./context/stage-model.js";
@@ -18,6 +20,7 @@ export async function runParallel(stage: StageContext): Promise<StageResult> {
   const { gather, given = { status: "success" } } = stage.order;
   if (!gather) return given;
   const { contextUpdates, output } = gathered(stage, gather);
+  if (stage.node.parallel.forEach !== undefined) contextUpdates[RESULTS_FILE_KEY] = keepResults(stage, gather);
   const { workspace } = stage.node.parallel;
   if (workspace === "shared" || (workspace === "pick" && modelPicks(stage)))
     return { ...given, contextUpdates, output };
@@ -31,10 +34,20 @@ export function gathered(
   branches: readonly BranchResult[],
 ): { contextUpdates: Record<string, unknown>; output: string } {
   const reports = branches.map((branch) => reportOf(stage, branch));
-  return {
-    contextUpdates: { [RESULTS_KEY]: reports, ...winnerUpdates(bestOf(branches)) },
-    output: describeBranches(reports),
-  };
+  const winner = winnerUpdates(bestOf(branches));
+  return stage.node.parallel.forEach === undefined
+    ? { contextUpdates: { [RESULTS_KEY]: reports, ...winner }, output: describeBranches(reports) }
+    : { contextUpdates: { ...itemUpdates(branches, reports), ...winner }, output: summarizeItems(reports) };
+}
+
+/** Writes all that the items said, and gives the file's path. */
+function keepResults(stage: StageContext, branches: readonly BranchResult[]): string {
+  const reports = branches.map((branch) => {
+    const attempts = stage.trails.of(branch.cursor).recent;
+    const stages = attempts.map(({ node, outcome, output, logs }) => ({ node, status: outcome.status, output, logs }));
+    return { ...reportOf(stage, branch), stages };
+  });
+  return stage.files.keep("results.json", asJson(reports));
 }
 
 /** Brings the changes of the kept branches into the stage's workspace. Those of a branch that failed stay out. */
@@ -44,9 +57,8 @@ export async function adopt(
   kept: readonly (BranchResult | undefined)[],
   outcome: Outcome,
 ): Promise<Outcome> {
-  const sound = branches.filter(
-    (branch) => kept.includes(branch) && (succeeded(branch) || branch.status === "skipped"),
-  );
+  const wanted = new Set(kept);
+  const sound = branches.filter((branch) => wanted.has(branch) && (succeeded(branch) || branch.status === "skipped"));
   const notes = outcome.notes ? [outcome.notes] : [];
   const report = (changes: readonly PathChange[]): void => void notes.push(...describeMerge(changes));
   const problem = await landBranches(stage, stage.workingCopy, { all: branches, kept: sound, report });
@@ -83,7 +95,7 @@ function modelPicks({ pipeline, node, order }: StageContext): boolean {
   return next.type === "parallel.fan_in" && asksModel(next);
 }
 
-function reportOf({ trails }: StageView, { cursor, id, status, reason, score }: BranchResult): BranchReport {
+function reportOf({ trails }: StageView, { cursor, id, item, status, reason, score }: BranchResult): BranchReport {
   const last = trails.of(cursor).recent.at(-1);
-  return { id, status, reason, score, output: (last?.cursor === cursor && last.output) || "" };
+  return { id, item, status, reason, score, output: (last?.cursor === cursor && last.output) || "" };
 }

@@ -1,8 +1,10 @@
+import { readFileSync, statSync } from "node:fs";
 import type { ExecResult } from "@attractor/agent";
 import { clip, tailOf } from "@attractor/agent/internal";
 import { failure, isFailure, type Outcome } from "../engine/outcome.js";
+import { isListKey } from "../language/graph/for-each.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
-import { failureLogs, logFilesIn } from "./commands/failure-logs.js";
+import { CUT_MARK, failureLogs, logFilesIn } from "./commands/failure-logs.js";
 import { type CommandResult, liveOutput, prepareCommand, readResult } from "./commands/prepare-command.js";
 import type { Finished, StageResult } from "./context/handler.js";
 import type { StageContext } from "./context/stage-context.js";
@@ -11,6 +13,7 @@ import { reportedOutcome } from "./model/status-report.js";
 
 const DEFAULT_TIMEOUT_MS = 60 * 60 * 1000;
 const CONTEXT_OUTPUT_LENGTH = 32_000;
+const MAX_LIST_BYTES = 32_000_000;
 
 const RERUN = { key: "R", label: "Rerun" };
 const SKIP = { key: "S", label: "Skip" };
@@ -44,7 +47,27 @@ export async function runTool(stage: StageContext): Promise<StageResult> {
   );
   const outcome = outcomeOf(stage, result, timeoutMs);
   if (isFailure(outcome.status)) stage.work = { ...stage.work, logs: failureLogs(result, stage.folder) };
-  return withCommandOutput(stage.node, outcome, result);
+  return withCommandOutput(stage.node, withWholeList(stage, outcome, result), result);
+}
+
+/** A `for_each` must have every item, and a result has only the two ends of a long output. */
+function withWholeList({ node, pipeline, folder }: StageContext, outcome: Outcome, { stdout }: ExecResult): Outcome {
+  const keys = [node.outputKey, "tool.output"].flatMap((key) =>
+    key !== undefined && isListKey(pipeline, key) ? key : [],
+  );
+  if (keys.length === 0) return outcome;
+  const log = logFilesIn(folder).stdout;
+  const isCut = CUT_MARK.test(stdout);
+  if (isCut && statSync(log).size > MAX_LIST_BYTES)
+    throw new Error(`the command printed more than ${MAX_LIST_BYTES} bytes, which is the limit for a list`);
+  const whole = isCut ? readFileSync(log, "utf8") : stdout;
+  if (isCut && !whole.endsWith(stdout.split(CUT_MARK).at(-1) ?? ""))
+    throw new Error(`the command's list is not whole in ${log}. Is the disk full?`);
+  const list = whole.replace(/\r?\n$/, "");
+  return {
+    ...outcome,
+    contextUpdates: { ...Object.fromEntries(keys.map((key) => [key, list])), ...outcome.contextUpdates },
+  };
 }
 
 /** Adds what a command leaves for later stages. */

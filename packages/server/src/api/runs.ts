@@ -13,6 +13,7 @@ export const question = z
     options: z.array(z.object({ key: z.string(), label: z.string(), to: z.string().optional() })).readonly(),
     stage: z.string().describe("The node that asks"),
     serial: z.int(),
+    item: z.string().optional().describe("The label of the item that it is asked for"),
     details: z.string().optional().describe("What the question is about"),
     wholeDetails: z.boolean().optional().describe("The details are what is approved, so show all of them"),
     timeoutMs: z.number().optional(),
@@ -46,6 +47,9 @@ const pause = z.object({
     "max_cost",
     "max_tokens_total",
     "max_duration",
+    "max_items",
+    "failing_items",
+    "pilot",
     "question",
     "approval",
     "provider",
@@ -54,6 +58,7 @@ const pause = z.object({
   ]),
   reason: z.string(),
   node: z.string().optional(),
+  fan: z.number().optional().describe("Where a for_each holds back its items, the serial of its attempt"),
   used: z.number().optional().describe("At a limit of visits, tokens or cost, how much has been counted against it"),
   domains: z
     .array(z.string())

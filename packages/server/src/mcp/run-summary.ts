@@ -66,6 +66,10 @@ const WAYS_PAST: Readonly<Record<Pause["cause"], string>> = {
   max_tokens_total: `It has reached its limit of tokens. ${raise("maxTokensTotal")}`,
   max_visits: `A stage has been visited too often. ${raise("maxVisits")}`,
   max_duration: `It has used up its time. ${raise("maxDurationMs")}`,
+  max_items: "Its list is longer than max_items. If the user agrees to that many items, call resume_run.",
+  failing_items:
+    "Its first items all failed, as `reason` says. If the user wants the rest run anyway, call resume_run.",
+  pilot: "Its pilot is over. Show the user the results and the cost in `reason`, and call resume_run if they agree.",
   question: "Its answer is kept, but no process is running it. Call resume_run.",
   approval: "A model needs an approval that only the user can give, by running `attractor resume` in a terminal.",
   provider: "The model's provider failed, as `reason` says. Once that is mended, call resume_run.",

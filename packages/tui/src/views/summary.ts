@@ -124,6 +124,9 @@ function flagFor({ cause, node = "NODE", used = 0, domains }: Pause, { costUsd, 
       return `--answer ${shellWord(`${node}=CHOICE`)}`;
     case "approval":
       return domains?.map((domain) => `--allow-domain ${shellWord(domain)}`).join(" ") ?? "--permissions full";
+    case "max_items":
+    case "failing_items":
+    case "pilot":
     case "provider":
     case "secret":
     case "storage":

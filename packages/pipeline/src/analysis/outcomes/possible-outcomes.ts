@@ -1,4 +1,4 @@
-import { succeeded } from "../../engine/branches.js";
+import { succeeded } from "../../engine/join-outcome.js";
 import { failure, isFailure, type Outcome } from "../../engine/outcome.js";
 import type { BranchResult, StageOrder } from "../../engine/protocol.js";
 import { valuesTested } from "../../engine/routes.js";

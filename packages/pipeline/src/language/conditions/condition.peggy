@@ -46,7 +46,12 @@ Deeper
 MissingParenthesis
   = "" { missing("`)`", "Close the parenthesis.", offset()); }
 
+// A key may be written as a prompt would name it.
 Key
+  = "${" @Name "}"
+  / "$"? @Name
+
+Name
   = $([a-z_\u00c0-\u1fff\u3040-\ud7ff]i KeyCharacter* ("." KeyCharacter+)*)
 
 KeyCharacter

@@ -2,20 +2,27 @@ import { normalizeOutcomeWord } from "../text/dialects.js";
 import { normalizeLabel } from "../text/labels.js";
 import type { Condition, Operator } from "./condition.js";
 
-/** Whether a condition holds. `lookup` gives a key's value as text, and "" for a key that is not set. */
-export function evaluateCondition(condition: Condition, lookup: (key: string) => string): boolean {
+/**
+ * Whether a condition holds. `lookup` gives a key's value as text, and "" for a key that is not set. `expand` fills in
+ * what a compared value names that was not known when it was read.
+ */
+export function evaluateCondition(
+  condition: Condition,
+  lookup: (key: string) => string,
+  expand = (value: string): string => value,
+): boolean {
   switch (condition.type) {
     case "and":
-      return condition.operands.every((operand) => evaluateCondition(operand, lookup));
+      return condition.operands.every((operand) => evaluateCondition(operand, lookup, expand));
     case "or":
-      return condition.operands.some((operand) => evaluateCondition(operand, lookup));
+      return condition.operands.some((operand) => evaluateCondition(operand, lookup, expand));
     case "not":
-      return !evaluateCondition(condition.operand, lookup);
+      return !evaluateCondition(condition.operand, lookup, expand);
     case "present":
       return lookup(condition.key) !== "";
     case "compare": {
       const { key, operator, value } = condition;
-      return compare(comparable(key, lookup(key)), operator, comparable(key, value));
+      return compare(comparable(key, lookup(key)), operator, comparable(key, expand(value)));
     }
   }
 }

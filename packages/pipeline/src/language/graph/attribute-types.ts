@@ -2,7 +2,7 @@ import type { JsonSchema } from "@attractor/llm";
 import type { Condition } from "../conditions/condition.js";
 import { parseNumber } from "../conditions/evaluate-condition.js";
 import { parseCondition } from "../conditions/parse-condition.js";
-import { dialects, translate } from "../text/dialects.js";
+import { dialects, normalizeContextKey, translate } from "../text/dialects.js";
 import { parseDuration } from "../text/duration.js";
 import type { Parsed } from "../text/run-parser.js";
 import { createSuggester, didYouMean } from "../text/suggest.js";
@@ -39,6 +39,19 @@ export const command: AttributeType<string> = ({ value, variables, commands }) =
   const rewritten = commands.get(value) ?? useEnvironment(value, variables);
   commands.set(value, rewritten);
   return rewritten;
+};
+
+/** A key or a variable by name, with or without the `$` and the `context.` that a prompt would put before it. */
+export const contextKey: AttributeType<string> = ({ value }) =>
+  normalizeContextKey(value.trim().replace(/^\$\{(.*)\}$|^\$/, "$1"));
+
+/** A name that a prompt, a condition and a shell can all read. */
+export const variableName: AttributeType<string> = ({ name, value, report }) => {
+  const written = value.trim().replace(/^\$/, "");
+  if (/^[A-Za-z_]\w*$/.test(written)) return written;
+  const message = `${name} must be a name of letters, digits and underscores, and "${value.slice(0, 60)}" is not.`;
+  report({ rule: "attribute_value", severity: "unrunnable", message, fix: `Write one such as ${name}=file.` });
+  return undefined;
 };
 
 /** Items between commas or line ends. A comma in braces belongs to a glob, as in `*.{js,ts}`. */

@@ -397,6 +397,26 @@ export const parallelAttributes = {
     docDefault: "[by what follows](stages.md#parallel-branches)",
     doc: "`all_success`, `wait_all` or `first_success`",
   },
+  forEach: {
+    name: "for_each",
+    type: is.contextKey,
+    on: PARALLEL,
+    doc: "A context key or a variable that holds a list. The branch runs once [for each item](for-each.md).",
+  },
+  as: { name: "as", type: is.variableName, default: "item", on: PARALLEL, doc: "The item's name in its branch" },
+  pilot: {
+    name: "pilot",
+    type: is.unlessOff(is.count(0)),
+    on: PARALLEL,
+    doc: "Pauses after this many items, with their results and the projected cost of the rest",
+  },
+  maxItems: {
+    name: "max_items",
+    type: is.count(1),
+    default: 1000,
+    on: PARALLEL,
+    doc: "A longer list pauses the run before any item begins",
+  },
   maxParallel: {
     name: "max_parallel",
     type: is.count(1),

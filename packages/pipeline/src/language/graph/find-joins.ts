@@ -55,7 +55,8 @@ function findJoin(fan: Vertex, vertices: readonly Vertex[]): Vertex | undefined 
 
   for (const [index, first] of fan.next.entries()) reach(first, 1n << BigInt(index));
   let meeting: Vertex | undefined;
-  let lookahead = FAN_IN_LOOKAHEAD;
+  // The branch of a `for_each` has no other end, however long it is.
+  let lookahead = fan.node.parallel.forEach === undefined ? FAN_IN_LOOKAHEAD : Infinity;
   for (let key = queue.pop(); key !== undefined && lookahead > 0; key = queue.pop()) {
     const vertex = vertices[key % vertices.length] ?? fan;
     const branches = reachedBy.get(vertex) ?? 0n;

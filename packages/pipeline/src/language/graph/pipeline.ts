@@ -49,7 +49,10 @@ export type Opening = Values<typeof openingAttributes>;
 export type GateSettings = Values<typeof gateAttributes>;
 
 /** What a node that fans out needs. */
-export interface ParallelSettings extends Required<Values<typeof parallelAttributes>> {
+export interface ParallelSettings extends Values<typeof parallelAttributes> {
+  readonly joinPolicy: NonNullable<Values<typeof parallelAttributes>["joinPolicy"]>;
+  /** A `for_each` over its failed items comes next, so the run goes on even if all have failed. */
+  readonly failuresAreTaken?: true;
   /** The nearest node that every branch reaches, not counting edges that only a failure takes. */
   readonly join?: string;
 }

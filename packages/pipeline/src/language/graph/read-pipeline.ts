@@ -23,6 +23,7 @@ import { expandVariables } from "./expand-variables.js";
 import { isScriptName, scriptsOf } from "./file-references.js";
 import { findJoins } from "./find-joins.js";
 import type { LintFinding, RuleFinding } from "./finding.js";
+import { failuresAreTaken } from "./for-each.js";
 import type { Graph, GraphEdge, GraphNode } from "./graph.js";
 import { resultsAreWeighed } from "./join-policy.js";
 import { type NodeType, resolveNodeTypes } from "./node-kinds.js";
@@ -215,8 +216,11 @@ function readEdge(edge: GraphEdge, index: number, reader: AttributeReader): Pipe
 function settleJoins(nodes: Map<string, PipelineNode>, start: string): void {
   for (const [fan, join] of findJoins(nodes, start)) nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, join } });
   for (const fan of nodes.values()) {
-    if (fan.type !== "parallel" || fan.attributes.join_policy?.trim() || resultsAreWeighed(fan, nodes)) continue;
-    nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, joinPolicy: "all_success" } });
+    if (fan.type !== "parallel") continue;
+    if (fan.parallel.forEach !== undefined && failuresAreTaken(fan, nodes))
+      nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, failuresAreTaken: true } });
+    else if (!fan.attributes.join_policy?.trim() && !resultsAreWeighed(fan, nodes))
+      nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, joinPolicy: "all_success" } });
   }
 }
 

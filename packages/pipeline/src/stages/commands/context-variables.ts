@@ -1,6 +1,8 @@
 import { type VariableUse, variablesRead } from "@attractor/agent/internal/shell";
 import { asText, type Context } from "../../engine/context.js";
 import { environmentName } from "../../language/graph/command-variables.js";
+import { controlsPrograms } from "../../language/text/program-variables.js";
+import { itemVariables } from "./item-variables.js";
 
 /** What a command is for. A gate decides that work is done, and a hook that a model's call may go ahead. */
 export type CommandRole = "tool" | "gate" | "hook";
@@ -30,22 +32,6 @@ export interface NamedValue {
 const MAX_VALUE_BYTES = 128_000;
 const MAX_TOTAL_BYTES = 768_000;
 
-/** Names that change how a shell or another program starts, or where it looks for things. */
-const CONTROLS_PROGRAMS = new RegExp(
-  [
-    "^(ENV|IFS|HOME|PWD|OLDPWD|SHELL|SHLVL|PS[0-4]|PROMPT_COMMAND|GLOBIGNORE|EXECIGNORE|POSIXLY_CORRECT|TMOUT|FUNCNEST)$",
-    "^(CI|CC|CXX|MAKE|MAKEFILES|TMPDIR|ZDOTDIR|EDITOR|VISUAL|PAGER|LANG|TZ|OPTIND|GO(ROOT|ENV|PROXY|WORK|TOOLCHAIN))$",
-    "^(BASH|PYTHON|PERL|RUBY|RUST|CGO|_|(LD|DYLD|GLIBC|LC|XDG|GIT|SSH|SSL|NODE|NPM|YARN|PNPM|PIP|PYTEST|CARGO)_)",
-    "^(JAVA|JDK|MAVEN|GRADLE|GEM|BUNDLE|DOTNET|DOCKER|ATTRACTOR)_",
-    "(PATH|FLAGS|OPTS|_OPTIONS|_HOME|_PROXY)$",
-    "^(npm_|[a-z]+_proxy$)",
-  ].join("|"),
-);
-
-export function controlsPrograms(name: string): boolean {
-  return CONTROLS_PROGRAMS.test(name);
-}
-
 /**
  * The context values that a command names, which it gets as environment variables. A model may have written any of
  * them, so none stands in for a variable that somebody else gives or that decides how the command runs.
@@ -55,8 +41,17 @@ export function namedValues(command: string, role: CommandRole, sources: Variabl
   const uses = variablesRead(command, variables);
   if (uses.size === 0) return [];
   const keys = new Map([...context.keys()].map((key) => [environmentName(key), key]));
+  const items = new Map(itemVariables(context).map((variable) => [variable.name, variable]));
   let total = 0;
+  const named = (key: string, name: string, masked: string, use: VariableUse): NamedValue => {
+    const text = sources.unmask(key, name, masked);
+    total += Buffer.byteLength(text);
+    return { name, text, problem: problemWith(text, use, total) };
+  };
   return [...uses].flatMap(([name, use]) => {
+    const item = items.get(name);
+    if (item)
+      return named(item.item, name, item.text, use.assigned && !use.updated ? { ...use, computed: false } : use);
     const key = context.has(name) ? name : keys.get(name);
     if (key === undefined || !/^[A-Za-z_]/.test(name) || controlsPrograms(name)) return [];
     if (Object.hasOwn(variables, name) || Object.hasOwn(inherited, name)) return [];
@@ -64,9 +59,7 @@ export function namedValues(command: string, role: CommandRole, sources: Variabl
     // Capitals, and a check's default, say that the author leaves the matter to whoever starts the run.
     const isSetting = name === name.toUpperCase() || (use.defaulted && role !== "tool");
     if ((isSetting || use.assigned) && !sources.isAuthors(key)) return [];
-    const text = sources.unmask(key, name, asText(context.get(key)));
-    total += Buffer.byteLength(text);
-    return { name, text, problem: problemWith(text, use, total) };
+    return named(key, name, asText(context.get(key)), use);
   });
 }
 

@@ -7,11 +7,14 @@ import { asText } from "../../engine/context.js";
 import type { BranchResult } from "../../engine/protocol.js";
 import type { FailureLog } from "../../record/records.js";
 import type { PastAttempt } from "../../record/trails.js";
+import { resultsFile } from "../context/item-results.js";
 import type { StageView } from "../context/stage-view.js";
 
 const STREAMS = ["stdout", "stderr"] as const;
 const TITLES = { stdout: "output", stderr: "error output" };
 
+/** How the capture of a command's output marks the middle that it left out. */
+export const CUT_MARK = /\n\[\.\.\. output truncated: \d+ bytes omitted \.\.\.\]\n/;
 const EXCERPT_LENGTH = 4000;
 /** A result has only the two ends of output longer than this, and the cause may lie between them. */
 const KEPT_WHOLE_BYTES = 500_000;
@@ -51,7 +54,7 @@ export function logsOf(attempt: PastAttempt | undefined): readonly FailureLog[] 
 
 /** The attempt at which a branch that has just been joined failed, if that was a command's. */
 export function failedCommandOf({ pipeline, trails }: StageView, branch: BranchResult): PastAttempt | undefined {
-  if (branch.status !== "fail") return undefined;
+  if (branch.status !== "fail" || "item" in branch) return undefined;
   return [...pipeline.nodes.keys()]
     .filter((id) => branch.reason?.includes(id))
     .map((id) => trails.latest(id))
@@ -63,7 +66,8 @@ export function logsToRead(stage: StageView): string[] {
   const { node, order, trails, folder, previous } = stage;
   const branches = (order.arrival.branches ?? []).map((branch) => failedCommandOf(stage, branch));
   const attempts = [previous, trails.latest(node.id, order.cursor), ...branches];
-  const paths = attempts.flatMap((attempt) => attempt?.logs ?? []).flatMap(({ path }) => path ?? []);
+  const logs = attempts.flatMap((attempt) => attempt?.logs ?? []).map(({ path }) => path);
+  const paths = [...logs, resultsFile(stage)].flatMap((path) => (path && existsSync(path) ? path : []));
   if (!node.verification?.command) return paths;
   // A container is given only what is there when it starts.
   mkdirSync(checksFolder(folder), { recursive: true, mode: 0o700 });

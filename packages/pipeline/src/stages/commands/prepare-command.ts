@@ -30,7 +30,7 @@ export function prepareCommand(stage: StageContext, command: string, role: Comma
     const path = stage.files.keep(`${fileName(name)}.value`, text);
     throw new Error(`the command cannot be given $${name}, as ${problem}. The value is in ${path}`);
   }
-  const variables = { ...Object.fromEntries(named.map(({ name, text }) => [name, text])), ...env };
+  const variables = { ...env, ...Object.fromEntries(named.map(({ name, text }) => [name, text])) };
   return { script: scriptOf(stage, command, role, variables), env: variables };
 }
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { mapStrings, masksIn } from "@attractor/agent/internal";
-import type { Context } from "../../engine/context.js";
+import { type Context, isItemKey } from "../../engine/context.js";
+import { isListKey } from "../../language/graph/for-each.js";
 import type { StageContext } from "../context/stage-context.js";
 
 // A run's context and inputs hold masks, as its journal does. Here the values are put back for whoever needs them.
@@ -38,11 +39,30 @@ export function variablesForCommand(stage: Holder & Pick<StageContext, "variable
 export function contextForHandler(stage: Holder): Context {
   const restore = (key: string, text: string): string =>
     masksIn(text).length === 0 ? text : stage.masker.unmask(text, genuineMasks(stage, key));
-  return new Map([...stage.context].map(([key, value]) => [key, mapStrings(value, (text) => restore(key, text))]));
+  const entries = [...stage.context].map(([key, value]): [string, unknown] => [
+    key,
+    holdsMask(value) ? mapStrings(value, (text) => restore(key, text)) : value,
+  ]);
+  return new Map(entries);
+}
+
+const searched = new WeakMap<object, boolean>();
+
+/** A list is searched once, and not again for each of its items. */
+function holdsMask(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value === "string";
+  const holds = searched.get(value) ?? masksIn(JSON.stringify(value)).length > 0;
+  searched.set(value, holds);
+  return holds;
 }
 
 /** The masks in a context value that we put in place of a real value. Anybody can write one that only looks so. */
-function genuineMasks({ pipeline, trails, order, context, settings }: Holder, key: string): readonly string[] {
+function genuineMasks(stage: Holder, key: string): readonly string[] {
+  const { pipeline, trails, order, context, settings } = stage;
+  if (isItemKey(context, key)) {
+    const lists = [...context.keys()].filter((other) => isListKey(pipeline, other) && !isItemKey(context, other));
+    return lists.flatMap((list) => genuineMasks(stage, list));
+  }
   return [...pipeline.nodes.keys()]
     .flatMap((id) => {
       const { masks = [], outcome } = trails.latest(id, order.cursor) ?? {};

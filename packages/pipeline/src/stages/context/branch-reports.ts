@@ -7,6 +7,7 @@ const OUTPUT_LENGTH = 100_000;
 
 const reportSchema = z.object({
   id: z.string(),
+  item: z.unknown().optional(),
   status: z.string(),
   output: z.string(),
   reason: z.string().optional(),
@@ -16,7 +17,7 @@ const reportSchema = z.object({
 /** One entry of `parallel.results`. */
 export type BranchReport = z.infer<typeof reportSchema>;
 
-/** The latest parallel node's results, in edge order. */
+/** The latest parallel node's results, in the order of its edges or items. */
 export function branchReports(context: Context): BranchReport[] {
   return z.array(reportSchema).safeParse(context.get(RESULTS_KEY)).data ?? [];
 }

@@ -1,4 +1,5 @@
 import { asText, type Context, contextValue } from "../../engine/context.js";
+import { itemText } from "../../engine/items.js";
 import type { StageOrder } from "../../engine/protocol.js";
 import { nodeOf } from "../../language/graph/edges.js";
 import { expandVariables } from "../../language/graph/expand-variables.js";
@@ -9,6 +10,7 @@ import type { PastAttempt, Trails } from "../../record/trails.js";
 import type { ProtectLists } from "../../workspace/protect-entries.js";
 import { scriptsFolder } from "../../workspace/run-folder/scripts.js";
 import { attemptFolder, statusFileIn } from "../../workspace/run-folder/stage-folder.js";
+import { itemEnvironment } from "../commands/item-variables.js";
 
 /** As much of a run as a stage reads. */
 export interface ViewedRun {
@@ -55,6 +57,7 @@ export class StageView {
   get variables(): Record<string, string> {
     return {
       ...this.pipeline.variables,
+      ...itemEnvironment(this.context),
       ...Object.fromEntries(statusFileVariables.map((name) => [name, statusFileIn(this.folder)])),
       ...Object.fromEntries(runIdVariables.map((name) => [name, this.runId])),
       goal: this.pipeline.goal,
@@ -86,10 +89,16 @@ export class StageView {
     return expandVariables(text, (name) => {
       const [, scope, key = ""] = /^(context|response)\.(.+)$/.exec(name) ?? [];
       if (scope === "context") return this.#contextText(key);
-      if (scope !== "response") return variables.get(name);
+      if (scope !== "response") return itemText(this.context, name) ?? variables.get(name);
       return this.pipeline.nodes.has(key) ? (this.trails.latest(key, this.order.cursor)?.output ?? "") : undefined;
     });
   };
+
+  /** The files that its work must leave. The pipeline's variables are filled in already, and items only now. */
+  get requiredFiles(): string[] {
+    const { files = [] } = this.node.verification ?? {};
+    return files.map((file) => expandVariables(file, (name) => itemText(this.context, name)));
+  }
 
   /** A key that is not set is empty, unless it is a shorter key followed by text, as in `$context.name.md`. */
   #contextText(key: string): string | undefined {

@@ -9,14 +9,15 @@ import { matchOption } from "./match-answer.js";
  * The part of a stage's prompt that says what people told it: the answer that led here, and every comment made at a
  * gate to which its work goes back. A revision that heard only the latest would undo what the others asked for.
  */
-export function personSection({ pipeline, trails, node, previous }: StageView): {
+export function personSection({ pipeline, trails, node, order, previous }: StageView): {
   text: string;
   gates: Set<string | undefined>;
 } {
   const updates = previous?.outcome.contextUpdates;
   const answer = asText(updates?.["human.gate.text"]) || asText(updates?.["human.gate.label"]);
-  const ahead = trails.comments.length > 0 ? nodesAhead(pipeline, node.id) : undefined;
-  const comments = trails.comments.filter(
+  const all = trails.commentsFor(order.cursor);
+  const ahead = all.length > 0 ? nodesAhead(pipeline, node.id) : undefined;
+  const comments = all.filter(
     (comment) =>
       ahead?.has(comment.node) &&
       nodeOf(pipeline, comment.node).type === "wait.human" &&

@@ -5,14 +5,13 @@ import { isFailure } from "../../engine/outcome.js";
 import { nodeOf } from "../../language/graph/edges.js";
 import type { PastAttempt } from "../../record/trails.js";
 import { attemptFolder } from "../../workspace/run-folder/stage-folder.js";
+import { CUT_MARK } from "../commands/failure-logs.js";
 import type { StageView } from "../context/stage-view.js";
 
 /** These judge or pass on what came before them, so that is still what is to be approved. */
 const PASSES_ON = new Set(["wait.human", "verify", "parallel.fan_in"]);
 /** A question is kept in the journal, and sent to every view. */
 const MAX_LOG_BYTES = 10_000_000;
-/** How the capture of a command's output marks the middle that it left out. */
-const CUT_MARK = /\n\[\.\.\. output truncated: \d+ bytes omitted \.\.\.\]\n/;
 const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
 
 /** The whole of what a gate asks to have approved: the last work before it, and what has been said of that since. */

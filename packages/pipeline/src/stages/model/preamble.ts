@@ -33,7 +33,9 @@ export function preamble(
   const isKnown = (text: string): boolean =>
     covered.text(text) || outputs.some(({ output }) => output?.trim() === text.trim());
   const stages = stageList(trail, budget / 4, covered, isKnown);
-  const entries = [...context].filter(([key, value]) => !covered.key(key) && !isKnown(asText(value)));
+  const entries = [...context].filter(
+    ([key, value]) => !UNINFORMATIVE.test(key) && !covered.key(key) && !isKnown(asText(value)),
+  );
   const values = fidelity === "summary:low" ? "" : contextList(entries, budget / 4);
   return [stages, values, ...outputList(outputs, budget - stages.length - values.length)].filter(Boolean).join("\n\n");
 }
@@ -58,7 +60,7 @@ function stageList(
 
 function contextList(entries: readonly [string, unknown][], budget: number): string {
   const lines = entries
-    .filter(([key, value]) => !UNINFORMATIVE.test(key) && asText(value) !== "")
+    .filter(([, value]) => asText(value) !== "")
     .map(([key, value]) => oneLine(`- ${key}: ${asText(value)}`));
   const kept = fitting(lines.toReversed(), budget).toReversed();
   return kept.length === 0 ? "" : `## Context\n${kept.join("\n")}`;

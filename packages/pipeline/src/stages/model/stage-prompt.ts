@@ -1,14 +1,17 @@
 import { clip, fenced, tailOf } from "@attractor/agent/internal";
 import { spelledOut } from "@attractor/agent/internal/shell";
-import { asText } from "../../engine/context.js";
+import { asText, isItemKey } from "../../engine/context.js";
+import { boundItems } from "../../engine/items.js";
 import { isFailure, type Outcome, reasonOf } from "../../engine/outcome.js";
 import type { Fidelity } from "../../language/graph/attribute-types.js";
 import { findVariableReferences } from "../../language/graph/expand-variables.js";
+import { isListKey } from "../../language/graph/for-each.js";
 import { bareName } from "../../language/graph/variables.js";
 import type { FailureLog } from "../../record/records.js";
 import { protectionSection } from "../../workspace/protect-entries.js";
 import { describeLog, failedCommandOf, logsOf } from "../commands/failure-logs.js";
 import { branchReports, describeBranches, RESULTS_KEY } from "../context/branch-reports.js";
+import { RESULTS_FILE_KEY, resultsFile } from "../context/item-results.js";
 import type { StageView } from "../context/stage-view.js";
 import { personSection } from "../interview/gate-comments.js";
 import { type Covered, preamble } from "./preamble.js";
@@ -40,13 +43,17 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
   const retry = earlier
     ? failureSection(`This is attempt ${order.attempt}. The one before failed`, earlier.outcome, [], inTask.text)
     : "";
+  // An item is told nothing of the rest of its list, and of itself only after all that its list's items share.
+  const isOfList = (key: string | undefined): boolean => order.item !== undefined && isListKey(pipeline, key);
   const covered: Covered = {
     attempt: (past) =>
+      (past.cursor !== order.cursor && isOfList(pipeline.nodes.get(past.node)?.outputKey)) ||
       (failed && past.node === order.arrival.origin) ||
       past.outcome === earlier?.outcome ||
       person.gates.has(past.node) ||
       (joined && pipeline.nodes.get(past.node)?.type === "parallel"),
-    key: inTask.key,
+    key: (key) =>
+      inTask.key(key) || isItemKey(stage.context, key) || isOfList(key) || (joined && key === RESULTS_FILE_KEY),
     text: (text) => inTask.text(text) || holds([pipeline.goal, cause, retry, person.text].join("\n"), text),
   };
   const heading = `You are carrying out the stage "${node.id}" of the pipeline run ${stage.runId}.`;
@@ -58,6 +65,7 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
     retry,
     person.text,
     `## Your task\n${stage.task}`,
+    itemSection(stage),
     node.llm.tools && !node.llm.readOnly ? protectionSection(stage.protect) : "",
     checks,
     reporting,
@@ -66,8 +74,23 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
     .join("\n\n");
 }
 
+/** The items that the task does not name whole. */
+function itemSection({ context, node }: StageView): string {
+  const named = [...findVariableReferences(node.prompt || node.label)].flatMap(({ candidates: [longest], escaped }) =>
+    escaped || !longest ? [] : bareName(longest.name),
+  );
+  const untold = boundItems(context).filter(([name]) => !named.includes(name));
+  const lines = untold.map(([name, value]) => `$${name} is:\n${fenced(clip(asText(value), REASON_LENGTH))}`);
+  return lines.length > 0 ? `## Your item\nOthers do the same for the rest of a list.\n${lines.join("\n")}` : "";
+}
+
 /** Of a branch whose command failed, the part of its logs that explains that stands in for its output. */
 function branchesSection(stage: StageView): string {
+  const join = stage.trails.of(stage.order.cursor).recent.findLast(({ branches }) => branches);
+  if (join && stage.pipeline.nodes.get(join.node)?.parallel.forEach !== undefined) {
+    const file = resultsFile(stage);
+    return `## Results of the items\n${file ? `Every item's whole result is in ${file}\n` : ""}${join.output}`;
+  }
   const reports = branchReports(stage.context).map((report, at) => {
     const branch = stage.order.arrival.branches?.[at];
     const logs = branch && failedCommandOf(stage, branch)?.logs;
@@ -114,9 +137,9 @@ function describeLogs(logs: readonly FailureLog[], reason: string, isTold: Cover
 }
 
 /** The part of a stage's prompt that says how its work will be checked. It is empty if it will not be. */
-function checksSection({ node, expand, variables }: StageView): string {
+function checksSection({ node, expand, variables, requiredFiles: files }: StageView): string {
   if (!node.verification) return "";
-  const { files, schema, command, criteria } = node.verification;
+  const { schema, command, criteria } = node.verification;
   return [
     "## How your work will be checked\nSaying that you are done is not enough: all of this must hold.",
     files.length > 0 && `These files exist: ${files.join(", ")}`,

@@ -20,7 +20,8 @@ export async function checkDeterministically(
   checks: Verification,
   work: Work,
 ): Promise<Finding | Paused> {
-  const { files, schema, command } = checks;
+  const { schema, command } = checks;
+  const files = stage.requiredFiles;
   const findings = [
     ...(files.length > 0 ? [await checkFiles(stage, files)] : []),
     ...(schema ? [await checkSchema(schema, work.output)] : []),

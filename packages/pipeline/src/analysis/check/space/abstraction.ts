@@ -1,5 +1,5 @@
-import { succeeded } from "../../../engine/branches.js";
 import { asText, contextValue } from "../../../engine/context.js";
+import { succeeded } from "../../../engine/join-outcome.js";
 import type { CursorView, RunPreview } from "../../../engine/preview.js";
 import type { BranchResult, StageOrder } from "../../../engine/protocol.js";
 import { clausesOf } from "../../../language/conditions/condition.js";

@@ -6,6 +6,7 @@ import { conditionSpelling } from "./condition-spelling.js";
 import { edgeTargetExists, nodeIdUnique, promptOnLlmNodes, retryTargetExists } from "./declared-nodes.js";
 import { domainValid } from "./domain-valid.js";
 import { fileExists } from "./file-exists.js";
+import { forEach } from "./for-each.js";
 import { gateCanFail } from "./gate-can-fail.js";
 import { gateChoices } from "./gate-choices.js";
 import { goalGateHasRetry } from "./goal-gate-has-retry.js";
@@ -30,6 +31,7 @@ export const builtInRules: readonly LintRule[] = [
   endlessLoop,
   exitNoOutgoing,
   fileExists,
+  forEach,
   gateCanFail,
   gateChoices,
   goalGateHasRetry,

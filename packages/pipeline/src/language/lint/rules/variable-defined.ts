@@ -1,4 +1,5 @@
 import type { LintFinding } from "../../graph/finding.js";
+import { itemNodes } from "../../graph/for-each.js";
 import type { Pipeline } from "../../graph/pipeline.js";
 import { declaredVariables } from "../../graph/variables.js";
 import { createSuggester, didYouMean } from "../../text/suggest.js";
@@ -8,6 +9,9 @@ import { type Place, type VariableUse, variableUses } from "../variable-uses.js"
 /** That a run will need an input is no fault of the file. */
 const MISSING_INPUT = { validate: "info", simulate: "warning", run: "error" } as const;
 
+/** These are read before the run begins, when there are no items yet. */
+const SETTLED_EARLY = ["llm_model", "llm_provider", "escalation_model"];
+
 export const variableDefined: LintRule = {
   name: "variable_defined",
   *apply(graph, context) {
@@ -16,8 +20,10 @@ export const variableDefined: LintRule = {
     const known = new Set(["goal", ...declared.map(({ name }) => name), ...Object.keys(pipeline.variables)]);
     const suggest = createSuggester(known);
     const firstUses = new Map<string, Place>();
+    const namesAnItem = itemTest(pipeline);
 
     for (const use of variableUses(graph, context)) {
+      if (namesAnItem(use)) continue;
       if (use.otherwise === "response") yield* checkResponse(use, pipeline);
       const name = use.names.find((candidate) => known.has(candidate)) ?? unknownName(use);
       if (name === undefined || firstUses.has(name)) continue;
@@ -40,6 +46,19 @@ export const variableDefined: LintRule = {
     }
   },
 };
+
+/** Whether a use is of an item, in a place where that item is known. */
+function itemTest({ nodes }: Pipeline): (use: VariableUse) => boolean {
+  const fans = [...nodes.values()].filter(({ parallel }) => parallel.forEach !== undefined);
+  const scopes = fans.map((fan) => ({ name: fan.parallel.as, ids: itemNodes(nodes, fan).add(fan.id) }));
+  return ({ names, place: { node, edge, attribute = "" } }) =>
+    !SETTLED_EARLY.includes(attribute) &&
+    scopes.some(
+      ({ name, ids }) =>
+        ids.has(node?.id ?? edge?.from ?? "") &&
+        names.some((used) => used.split(".")[0] === name || used.startsWith(`${name}_`)),
+    );
+}
 
 /** The shortest reading, since what follows a dot is more often text, as in `$name.md`. */
 function unknownName({ names, otherwise }: VariableUse): string | undefined {

@@ -1,0 +1,44 @@
+import type { ParallelSettings } from "../language/graph/pipeline.js";
+import { failure, isFailure, isSuccess, type Outcome } from "./outcome.js";
+import type { BranchResult } from "./protocol.js";
+
+/** How many failed items a join's reason names, and how much it says of each. */
+const ITEMS_NAMED = 20;
+const ITEM_REASON_LENGTH = 400;
+
+export function succeeded({ status }: Pick<BranchResult, "status">): boolean {
+  return status !== "cancelled" && isSuccess(status);
+}
+
+/** Whether a branch failed, or ended with a parallel node of its own that lost some. */
+export function fellShort({ status, lostBranches }: Pick<BranchResult, "status" | "lostBranches">): boolean {
+  return lostBranches === true || (status !== "cancelled" && isFailure(status));
+}
+
+/** What a parallel node's branches come to, by its policy. */
+export function joinOutcome(settings: ParallelSettings, branches: readonly BranchResult[]): Outcome {
+  const { joinPolicy, forEach, failuresAreTaken } = settings;
+  const flawed = branches.filter(fellShort);
+  const isMet = joinPolicy === "first_success" ? branches.some(succeeded) : flawed.length === 0;
+  if (isMet || branches.length === 0) return { status: "success" };
+  if (flawed.length === 0) return failure("no branch succeeded");
+  const reason =
+    forEach === undefined
+      ? `${flawed.length} of ${branches.length} branches failed${flawed.map(lineOf).join("")}`
+      : `${flawed.length} of ${branches.length} items failed${describeItems(flawed)}`;
+  const allFailed = branches.every(({ status }) => status !== "cancelled" && isFailure(status));
+  const partial = joinPolicy === "wait_all" && (!allFailed || failuresAreTaken);
+  return partial ? { status: "partial_success", failureReason: reason } : failure(reason);
+}
+
+function describeItems(flawed: readonly BranchResult[]): string {
+  const lines = flawed.slice(0, ITEMS_NAMED).map(lineOf);
+  const short = lines.map((line) =>
+    line.length > ITEM_REASON_LENGTH ? `${line.slice(0, ITEM_REASON_LENGTH).toWellFormed()}...` : line,
+  );
+  return short.join("") + (flawed.length > ITEMS_NAMED ? `\n- and ${flawed.length - ITEMS_NAMED} more` : "");
+}
+
+function lineOf({ id, reason }: BranchResult): string {
+  return `\n- ${id}: ${reason}`;
+}
