@@ -19,7 +19,9 @@ it("gives the same state from a run's events as from its journal", async () => {
   expect(fold).toMatchObject({ path: report.path, active: [], end: { status: "success" } });
 });
 
-it("imports only types, so that a browser can run it", () => {
-  const source = readFileSync(new URL("run-fold.ts", import.meta.url), "utf8");
-  expect(source.match(/^import (?!type ).*/gm)).toBeNull();
+it("imports only types and its own part, so that a browser can run it", () => {
+  const imported = (name) =>
+    readFileSync(new URL(name, import.meta.url), "utf8").match(/(?<=^import (?!type )[^;]*)".*"/gm);
+  expect(imported("run-fold.ts")).toEqual(['"./fan-fold.js"']);
+  expect(imported("fan-fold.ts")).toBeNull();
 });
