@@ -63,7 +63,9 @@ async function createDispatcher(connectMs: number, proxy: ProxyOptions | undefin
     connect: { timeout: connectMs },
   };
   try {
-    const { Agent, EnvHttpProxyAgent } = await import("undici");
+    const undici = await import("undici");
+    // In a bundle, a CommonJS module that is loaded late has only its default export.
+    const { Agent, EnvHttpProxyAgent } = { ...undici.default, ...undici };
     if (!proxy) return new Agent(options);
     const withScheme = (url = ""): string => (url === "" || url.includes("://") ? url : `http://${url}`);
     const routes = { httpProxy: withScheme(proxy.http), httpsProxy: withScheme(proxy.https) };

@@ -88,8 +88,9 @@ async function readPromptFile(name: string, path: string): Promise<PromptFile> {
 
 /** People write `description: Fix: this`, which is not YAML, so such a head is read line by line. */
 async function parseFields(frontMatter: string): Promise<unknown> {
-  const { parseDocument } = await import("yaml");
-  const document = parseDocument(frontMatter, { schema: "failsafe" });
+  // In a bundle, a CommonJS module that is loaded late has only its default export.
+  const { default: yaml } = await import("yaml");
+  const document = yaml.parseDocument(frontMatter, { schema: "failsafe" });
   if (document.errors.length === 0) return document.toJS();
   return Object.fromEntries(
     Array.from(frontMatter.matchAll(/^([\w-]+):[ \t]*(.*)$/gm), ([, key, value]) => [key, value]),
