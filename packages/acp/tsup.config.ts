@@ -1,7 +1,7 @@
 import { defineConfig } from "tsup";
 
 export default defineConfig({
-  entry: { index: "src/index.ts" },
+  entry: { index: "src/index.ts", server: "src/server/serve-agent.ts" },
   format: "esm",
   target: "node20",
   // tsc checks the types, and doing so here again would double the time.

@@ -45,6 +45,7 @@ export const commands: readonly CommandEntry[] = [
     summary: "Offer pipelines and runs to an MCP client",
     load: () => import("./commands/mcp-serve.js"),
   },
+  { name: "acp", summary: "Serve the coding agent to an editor", load: () => import("./commands/acp.js") },
   { name: "sessions", summary: "List, show, export or delete sessions", load: () => import("./commands/sessions.js") },
   {
     name: "memory",

@@ -20,7 +20,7 @@ export {
 export { foldersAbove, fromRaw, onDisk, toRaw } from "./git/raw-text.js";
 export { estimateTokens } from "./journal/conversation.js";
 export type { SessionRecord } from "./journal/records.js";
-export { sessionFormat } from "./journal/session-format.js";
+export { isUnfinished, sessionFormat } from "./journal/session-format.js";
 export { SessionLog } from "./journal/session-log.js";
 export type { TurnEnd, TurnSuspension } from "./journal/turn-result.js";
 export { filterVariables, UNATTENDED } from "./local/variables.js";
@@ -30,6 +30,7 @@ export { authorizeCommand, programsNamedBy } from "./permissions/authorize-comma
 export { Permissions } from "./permissions/permissions.js";
 export { matchesWildcard, parseRule, ruleProblem } from "./permissions/rule.js";
 export { profileFor } from "./profiles/profiles.js";
+export { attachFiles, attachMentions, attachment, withoutAttachments } from "./prompt/attachments.js";
 export { WRITE_ERROR } from "./sandbox/explain-failure.js";
 export { sandboxKinds } from "./sandbox/sandbox.js";
 export { ToolCaches } from "./sandbox/tool-caches.js";
@@ -41,6 +42,6 @@ export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
 export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";
 export { failureExcerpt, failureLines } from "./text/failure-excerpt.js";
-export { unifiedDiff } from "./text/unified-diff.js";
+export { changedPassages, unifiedDiff } from "./text/unified-diff.js";
 export { type ChangeListener, ChangeRecorder } from "./undo/change-recorder.js";
 export { describeAtRisk, describeProgress } from "./undo/session-snapshots.js";

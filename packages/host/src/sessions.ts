@@ -98,8 +98,8 @@ function resumedModel(config: Config, name: string | undefined, id: string): str
   return name !== undefined && named && (named.model === id || getModelInfo(named.model)?.id === id) ? name : id;
 }
 
-/** What a session needs besides its flags: its workspace, its store and its listeners. */
-export interface SessionSetup extends Pick<SessionOptions, "approve" | "onEvent" | "tools"> {
+/** What a session needs besides its flags: its workspace, its store, its listeners, and tools beyond the settings'. */
+export interface SessionSetup extends Pick<SessionOptions, "approve" | "onEvent" | "tools" | "mcpServers"> {
   readonly store: NonNullable<SessionOptions["store"]>;
   readonly config: Config;
   /** The stored session to reopen. */
@@ -126,7 +126,7 @@ export async function openSession(
   if (!existsSync(workingDirectory) || !statSync(workingDirectory).isDirectory()) {
     throw new SettingsError(`The workspace ${workingDirectory} is not a directory.`);
   }
-  const mcpServers = mcpServersOf(config, warn);
+  const mcpServers = { ...mcpServersOf(config, warn), ...setup.mcpServers };
   const environment = await createEnvironment({
     ...settings.sandboxSettings,
     workingDirectory,

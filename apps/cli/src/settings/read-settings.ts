@@ -23,7 +23,7 @@ export function logFor({ settings }: Config): Log {
 }
 
 /** Says which of the project's settings are left out, before work begins without them. */
-export function warnOfWaiting(config: Config): void {
+export function warnOfWaiting(config: Config, say = warn): void {
   const keys = describeWaiting(config).map(({ key }) => key);
   if (keys.length === 0) return;
   const named =
@@ -31,7 +31,7 @@ export function warnOfWaiting(config: Config): void {
   const { project } = config.locations;
   const command = project === process.cwd() ? "attractor trust" : `attractor trust ${shellWord(project)}`;
   const until = config.trusted ? "you trust what has changed in .env" : "you trust this folder";
-  warn(`Left out until ${until}: ${named}. To look at them and decide: ${command}`);
+  say(`Left out until ${until}: ${named}. To look at them and decide: ${command}`);
 }
 
 /** Reads the settings, and opens the user's store for as long as a command needs it. */

@@ -99,6 +99,8 @@ function tokensOf(part: ContentPart): number {
   switch (part.kind) {
     case "text":
       return estimateTokens(part.text);
+    case "image":
+      return IMAGE_TOKENS;
     case "thinking":
       return estimateTokens(part.thinking.text);
     case "tool_call":

@@ -1,6 +1,6 @@
 import { createResponse, type ToolCall, type Usage } from "@attractor/llm";
 import type { JournalEntry } from "@attractor/store";
-import type { CallOutcome, SessionRecord } from "./records.js";
+import type { CallOutcome, Picture, SessionRecord } from "./records.js";
 import { beginRound, type ToolRound, unansweredCalls } from "./tool-round.js";
 
 /** A call's result, as the model was told it. */
@@ -14,7 +14,7 @@ interface HistoryResult {
 
 /** One step of a session. A compaction removes nothing from the history; it adds its summary. */
 export type HistoryEntry = { readonly timestamp: number } & (
-  | { readonly type: "user"; readonly text: string; readonly key?: string }
+  | { readonly type: "user"; readonly text: string; readonly key?: string; readonly images?: readonly Picture[] }
   /** Said in the middle of a turn, by the user or by the loop itself. */
   | { readonly type: "steering"; readonly text: string; readonly from: "user" | "system" }
   | {

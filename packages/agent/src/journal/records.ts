@@ -39,6 +39,12 @@ export interface ReplyRecord {
   readonly spend: Spend;
 }
 
+/** A picture, in base64. */
+export interface Picture {
+  readonly data: string;
+  readonly mediaType: string;
+}
+
 /** What became of a call: it ran to its end, it was stopped with unknown effects, or it did not run. */
 export type CallOutcome = "finished" | "interrupted" | "not_run";
 
@@ -50,7 +56,7 @@ export interface CallEndedRecord {
   /** What the model is told. */
   readonly content: string;
   readonly isError: boolean;
-  readonly image?: { readonly data: string; readonly mediaType: string };
+  readonly image?: Picture;
   readonly fileVersions?: Readonly<Record<string, string>>;
   readonly endsTurn?: true;
 }
@@ -79,7 +85,7 @@ export interface Change {
 export type SessionRecord =
   | ConfiguredRecord
   | PromptRecord
-  | { readonly type: "input"; readonly text: string; readonly key?: string }
+  | { readonly type: "input"; readonly text: string; readonly key?: string; readonly images?: readonly Picture[] }
   | { readonly type: "queued"; readonly queue: QueueName; readonly text: string }
   | { readonly type: "delivered"; readonly queue: QueueName; readonly text: string }
   | { readonly type: "withdrawn"; readonly queue: QueueName }

@@ -38,6 +38,11 @@ const EMPTY: SessionSummary = {
 /** How sessions are kept in a `Store`. */
 export const sessionFormat: JournalFormat<SessionRecord, SessionSummary> = { kind: "session", version: 1, summarize };
 
+/** Whether a session's last turn stopped short of its end, and so can be resumed. An empty session has no summary. */
+export function isUnfinished(summary: SessionSummary | undefined): boolean {
+  return ["working", "interrupted", "paused", "error"].includes(summary?.status ?? "");
+}
+
 function summarize(previous: SessionSummary | undefined, record: SessionRecord): SessionSummary {
   const summary = previous ?? EMPTY;
   switch (record.type) {

@@ -6,6 +6,7 @@ import type {
   CallEndedRecord,
   ConfiguredRecord,
   NoticeKind,
+  Picture,
   QueueName,
   ReplyRecord,
   SessionRecord,
@@ -66,7 +67,7 @@ export class SessionState {
           notices: new Set(),
         };
         if (record.key !== undefined) this.turnsByKey.set(record.key, this.turn);
-        this.#say(record.text);
+        this.#say(record.text, record.images);
         break;
       case "queued":
         this.queues[record.queue].push(record.text);
@@ -131,9 +132,10 @@ export class SessionState {
     }
   }
 
-  #say(text: string): void {
+  #say(text: string, images: readonly Picture[] = []): void {
     this.round = undefined;
-    this.conversation.add("user", [Message.user(text)]);
+    const pictures = images.map((image) => ({ kind: "image" as const, image }));
+    this.conversation.add("user", [{ role: "user", content: [{ kind: "text", text }, ...pictures] }]);
   }
 
   #reply(reply: ReplyRecord): void {

@@ -2,7 +2,7 @@ import type { ModelReference } from "@attractor/llm";
 import type { Store } from "@attractor/store";
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import type { Emit, SessionEvent } from "../events/session-event.js";
-import type { QueueName, SpawnedRecord } from "../journal/records.js";
+import type { Picture, QueueName, SpawnedRecord } from "../journal/records.js";
 import { SessionLog } from "../journal/session-log.js";
 import type { Turn } from "../journal/session-state.js";
 import { isSuspension, type TurnResult, type TurnSuspension } from "../journal/turn-result.js";
@@ -14,6 +14,7 @@ import { checkSettings } from "../loop/settings.js";
 import { subagentTools } from "../subagents/subagent-tools.js";
 import { childSettings, Subagents } from "../subagents/subagents.js";
 import type { AgentTool } from "../tools/agent-tool.js";
+import { imageOutput } from "../tools/image-output.js";
 import { Activity } from "./activity.js";
 import { setUp, withModelDefaults } from "./set-up.js";
 
@@ -23,6 +24,8 @@ export interface SubmitOptions {
   readonly signal?: AbortSignal;
   /** Makes the call idempotent: a turn that already has this key goes on, or gives its recorded result. */
   readonly key?: string;
+  /** Pictures that go with the text: the bytes of PNG, JPEG, GIF or WebP files. */
+  readonly images?: readonly Uint8Array[];
 }
 
 interface AgentOptions {
@@ -113,13 +116,14 @@ export class Agent {
     return this.#target;
   }
 
-  submit(text: string, { key, signal }: SubmitOptions = {}): Promise<TurnResult> {
+  submit(text: string, { key, signal, images = [] }: SubmitOptions = {}): Promise<TurnResult> {
     return this.exclusively(signal, (turnSignal) => {
       const known = key === undefined ? undefined : this.log.state.turnsByKey.get(key);
       if (!known) {
         const input = checkedMessage(text);
+        const pictures = images.map(checkedPicture);
         answerAbandonedCalls(this.log.state.round, this);
-        this.log.append({ type: "input", text: input, key });
+        this.log.append({ type: "input", text: input, key, ...(pictures.length > 0 && { images: pictures }) });
         this.emit({ type: "user_input", text: input });
       }
       return this.#process(known ?? this.log.state.turn, turnSignal);
@@ -244,4 +248,12 @@ export class Agent {
 function checkedMessage(text: string): string {
   if (typeof text !== "string" || text.trim() === "") throw new TypeError("A message must be text that is not blank.");
   return text.toWellFormed();
+}
+
+/** A picture that a provider refuses would stay in the history, and fail every later request. */
+function checkedPicture(bytes: Uint8Array, index: number): Picture {
+  const name = `Picture ${index + 1}`;
+  const image = imageOutput(name, bytes, bytes.length)?.image;
+  if (image) return image;
+  throw new TypeError(`${name} is not a PNG, JPEG, GIF or WebP file.`);
 }

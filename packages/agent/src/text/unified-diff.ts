@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { parsePatch, structuredPatch } from "diff";
 
 /** A file's name and text on one side of a change. */
 interface DiffSide {
@@ -49,4 +49,45 @@ function marked(sign: string, text: string): string[] {
   const unfinished = lines.pop();
   if (unfinished) lines.push(`${unfinished}\n\\ No newline at end of file`);
   return lines.map((line) => sign + line);
+}
+
+/** One hunk of a diff, as the text before and after. A new file has no text before. */
+interface ChangedPassage {
+  readonly path: string;
+  /** Its first changed line, in the new text. */
+  readonly line: number;
+  readonly before: string | undefined;
+  readonly after: string;
+}
+
+/**
+ * Reads what `unifiedDiff` wrote. Undefined if passages cannot tell the whole change: a file is moved, deleted or empty,
+ * or the lines do not add up because a mask stands for several.
+ */
+export function changedPassages(diff: string): ChangedPassage[] | undefined {
+  let files: ReturnType<typeof parsePatch>;
+  try {
+    files = parsePatch(diff);
+  } catch {
+    return undefined;
+  }
+  const passages: ChangedPassage[] = [];
+  for (const { oldFileName = "", newFileName = "", hunks } of files) {
+    const path = newFileName.replace(/^b\//, "");
+    const isNew = oldFileName === "/dev/null";
+    if (hunks.length === 0 || !(isNew || oldFileName.replace(/^a\//, "") === path)) return undefined;
+    for (const { newStart, lines } of hunks) {
+      const line = Math.max(1, newStart + lines.findIndex((each) => !each.startsWith(" ")));
+      passages.push({ path, line, before: isNew ? undefined : sideOf(lines, "-"), after: sideOf(lines, "+") });
+    }
+  }
+  return passages;
+}
+
+function sideOf(lines: readonly string[], sign: "-" | "+"): string {
+  const textOf = (line: string, index: number): string =>
+    line.slice(1) + (lines[index + 1]?.startsWith("\\") ? "" : "\n");
+  return lines
+    .map((line, index) => (line.startsWith(sign) || line.startsWith(" ") ? textOf(line, index) : ""))
+    .join("");
 }

@@ -1,5 +1,5 @@
 import type { AgentTool, Approver, PermissionMode, Session, SessionSummary, TurnResult } from "@attractor/agent";
-import { messageOf, sessionFormat } from "@attractor/agent/internal";
+import { isUnfinished, messageOf, sessionFormat } from "@attractor/agent/internal";
 import { FLAG_FOR_CAUSE } from "../session/outcome.js";
 import { askApproval } from "./approval.js";
 import type { Dialogs } from "./dialogs.js";
@@ -56,7 +56,7 @@ export class Conversation {
   }
 
   get isUnfinished(): boolean {
-    return ["working", "interrupted", "paused", "error"].includes(this.summary?.status ?? "");
+    return isUnfinished(this.summary);
   }
 
   /** Changes to a stored session, or a new one. If that cannot be opened, the present one stays. */

@@ -1,8 +1,8 @@
+import { withoutAttachments } from "@attractor/agent/internal";
 import type { Canvas } from "../render/canvas.js";
 import { harmless, harmlessOutput } from "../text/harmless.js";
 import type { Style } from "../text/paint.js";
 import { clip, hang, padEnd, widthOf } from "../text/width.js";
-import { withoutAttachments } from "./mentions.js";
 
 const ECHOED_ROWS = 12;
 

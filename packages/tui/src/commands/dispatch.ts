@@ -1,5 +1,4 @@
-import { messageOf } from "@attractor/agent/internal";
-import { attachMentions } from "../chat/mentions.js";
+import { attachMentions, messageOf } from "@attractor/agent/internal";
 import type { CommandContext } from "./command.js";
 
 const BUSY = "Wait for the work to end, or press Esc";

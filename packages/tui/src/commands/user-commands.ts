@@ -3,29 +3,35 @@ import { type AgentTool, defineTool } from "@attractor/agent";
 import * as z from "zod";
 import type { SessionHost } from "../chat/session-host.js";
 import { shorten } from "../text/format.js";
-import type { Command } from "./command.js";
 import { type PromptFile, readPromptFiles } from "./prompt-files.js";
 
 const MAX_DESCRIPTION_LENGTH = 500;
 
+/** A command that stands for a prompt. */
+interface UserCommand {
+  readonly name: string;
+  readonly usage: string | undefined;
+  readonly summary: string;
+  prompt(argument: string): string;
+}
+
 /** The user's own commands, each skill as one more, and the tool with which the model takes up a skill by itself. */
 export async function loadUserCommands(
   folders: SessionHost["folders"],
-  builtIn: readonly Command[],
-): Promise<{ commands: Command[]; tools: AgentTool[]; warnings: string[] }> {
+  builtIn: readonly { readonly name: string }[],
+): Promise<{ commands: UserCommand[]; tools: AgentTool[]; warnings: string[] }> {
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
   const templates = await readPromptFiles(folders.commands, "commands", warn);
   const skills = await readPromptFiles(folders.skills, "skills", warn);
 
-  const commands: Command[] = [];
+  const commands: UserCommand[] = [];
   function add({ name, path, usage, description }: PromptFile, prompt: (argument: string) => string): void {
     if ([...builtIn, ...commands].some((command) => command.name === name)) {
       warn(`${path} is not a command, because /${name} exists already.`);
       return;
     }
-    const run: Command["run"] = ({ conversation, argument, signal }) => conversation.turn(prompt(argument), signal);
-    commands.push({ name, usage, group: "Yours", summary: shorten(description, 100), run });
+    commands.push({ name, usage, summary: shorten(description, 100), prompt });
   }
   for (const template of templates) add(template, (argument) => fillIn(template.body, argument));
   for (const skill of skills) add(skill, (argument) => `${argument || "Use this skill."}\n\n${instructionsOf(skill)}`);

@@ -1,8 +1,8 @@
 import type { PermissionMode, Spend } from "@attractor/agent";
+import { withoutAttachments } from "@attractor/agent/internal";
 import { getModelInfo } from "@attractor/llm";
 import type { Conversation } from "../chat/conversation.js";
 import { type Dialog, isLocked } from "../chat/dialogs.js";
-import { withoutAttachments } from "../chat/mentions.js";
 import type { SessionView } from "../chat/session-view.js";
 import type { Composer } from "../input/composer.js";
 import { viewDraft } from "../input/draft-layout.js";

@@ -6,7 +6,7 @@ import type { SessionHost } from "../chat/session-host.js";
 import { SessionView } from "../chat/session-view.js";
 import { Transcript } from "../chat/transcript.js";
 import { builtInCommands } from "../commands/built-in.js";
-import type { CommandContext } from "../commands/command.js";
+import type { Command, CommandContext } from "../commands/command.js";
 import { loadUserCommands } from "../commands/user-commands.js";
 import { InputHistory } from "../input/input-history.js";
 import { canvasFor, type Theme } from "../render/canvas.js";
@@ -40,6 +40,13 @@ export async function runInteractive(options: InteractiveOptions): Promise<{ rea
   const view = new SessionView(transcript);
   const dialogs = new Dialogs(display.refresh);
   const own = await loadUserCommands(host.folders, builtInCommands);
+  const yours = own.commands.map(
+    ({ prompt, ...command }): Command => ({
+      ...command,
+      group: "Yours",
+      run: ({ conversation, argument, signal }) => conversation.turn(prompt(argument), signal),
+    }),
+  );
   const conversation = new Conversation({
     host,
     transcript,
@@ -57,7 +64,7 @@ export async function runInteractive(options: InteractiveOptions): Promise<{ rea
   });
   const context: CommandContext = {
     ...{ host, conversation, transcript, view, dialogs, quit },
-    commands: [...builtInCommands, ...own.commands],
+    commands: [...builtInCommands, ...yours],
     workbench: { saved: new SnippetStore(join(host.store.home, "snippets")) },
     clearScreen: () => display.clear(),
     editText: (name, text) => display.suspend(() => editExternally(env.VISUAL || env.EDITOR || "vi", name, text)),
