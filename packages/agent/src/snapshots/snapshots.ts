@@ -13,7 +13,7 @@ import { Owner, projectStore, snapshotStoreOf, withLock } from "./store/owners.j
 import { failedTo } from "./store/snapshot-error.js";
 import { EMPTY_TREE, Trees } from "./store/trees.js";
 import { Repository, surroundingsOf } from "./take/repository.js";
-import { type AtRisk, changedFolders, loadScan, type Scan, saveScan } from "./take/scan-cache.js";
+import { type AtRisk, changedFolders, foldersAround, loadScan, type Scan, saveScan } from "./take/scan-cache.js";
 import { Scanner, type Workspace } from "./take/scanner.js";
 
 /** Where snapshots are kept. */
@@ -56,6 +56,12 @@ export interface RestoreOptions extends RevertOptions {
    * `paths` then goes.
    */
   readonly from?: string;
+}
+
+/** Where alone a scan looks. Unless it `isAll` that has changed, the next scan makes up for the rest. */
+interface Scope {
+  readonly paths: readonly string[];
+  readonly isAll: boolean;
 }
 
 const PROGRESS_INTERVAL_MS = 2000;
@@ -126,6 +132,29 @@ export class Snapshots {
   /** Records the workspace as it is. While nothing changes, the id stays the same. */
   take(): Promise<string> {
     return this.#inTurn("take a snapshot of", () => this.#take());
+  }
+
+  /**
+   * The same, with `ignoredPaths`, for a caller who may know every file and folder that has changed since the last
+   * snapshot.
+   * @internal
+   */
+  takeKnowing(paths: readonly string[] | undefined): Promise<{ id: string; ignored: string[] }> {
+    return this.#inTurn("take a snapshot of", async () => {
+      const id = await this.#take(paths && { paths, isAll: true });
+      return { id, ignored: this.#ignored() };
+    });
+  }
+
+  /**
+   * Restores `to` from `from`, the latest snapshot, and looks only at the folders in which the two differ. It resolves
+   * to the conflicts.
+   * @internal
+   */
+  async advance(from: string, to: string): Promise<string[]> {
+    const changes = await this.#trees().changes(from, to).catch(failedTo("compare snapshots"));
+    const scope = { paths: Array.from(changes.keys(), fromRaw), isAll: false };
+    return changes.size === 0 ? [] : (await this.#revert(() => [{ before: to, after: from }], {}, scope)).conflicts;
   }
 
   /** What a restore might not bring back of the workspace as it is. */
@@ -217,36 +246,45 @@ export class Snapshots {
   /** The top-most files and folders that git ignores now, or that are litter, with no slash at the end. */
   async ignoredPaths(): Promise<string[]> {
     await this.take();
+    return this.#ignored();
+  }
+
+  #ignored(): string[] {
     return this.#scan?.root.ignored.toSorted().map(fromRaw) ?? [];
   }
 
-  #revert(intervalsOf: (current: string) => readonly Interval[], options: RevertOptions): Promise<RestoreResult> {
+  #revert(
+    intervalsOf: (current: string) => readonly Interval[],
+    options: RevertOptions,
+    scope?: Scope,
+  ): Promise<RestoreResult> {
     return this.#inTurn("restore", async () => {
       mkdirSync(this.#workspace.path, { recursive: true });
-      const current = await this.#take();
+      const current = await this.#take(scope);
       const watch = (counter: { readonly files: number }): void => {
         this.#working = { activity: "restore", counter };
       };
       return revert(
-        { workspace: this.#workspace, current, take: () => this.#take(), watch },
+        { workspace: this.#workspace, current, take: () => this.#take(scope), watch },
         intervalsOf(current),
         options,
       );
     });
   }
 
-  async #take(): Promise<string> {
+  async #take(scope?: Scope): Promise<string> {
     const { store, path, exclude, sourceOnly, isCopy } = this.#workspace;
     const key = `${path} ${sourceOnly}`;
     const scanner = new Scanner(this.#workspace);
     this.#working = { activity: "snapshot", counter: scanner };
     const previous = this.#scan ?? loadScan(store, key);
-    const changed = previous && (await changedFolders(store, path, previous, exclude));
+    const changed =
+      previous && (scope ? foldersAround(previous, scope.paths) : await changedFolders(store, path, previous, exclude));
     const scan = await scanner.scan(previous, changed);
     this.#owner.hold([...scan.root.held, scan.root.id]);
     const isNews = scan.root !== previous?.root || (changed?.size ?? 0) > MANY_FOLDERS;
-    if (isNews && !isCopy) saveScan(store, key, scan);
-    this.#scan = scan;
+    if (isNews && !isCopy && !scope) saveScan(store, key, scan);
+    this.#scan = previous && scope?.isAll === false ? { ...scan, startedAt: previous.startedAt } : scan;
     return scan.root.id;
   }
 

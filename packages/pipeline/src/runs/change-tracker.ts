@@ -162,7 +162,7 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
     try {
       // A process that is found dead can no longer write after the snapshot.
       const isExposed = await this.#run.environments.hasBackgroundProcess(workspace);
-      const id = await workingCopy.snapshot();
+      const id = (this.#latest ? undefined : workingCopy.madeAs) ?? (await workingCopy.snapshot());
       this.#hasLooked = true;
       return { id, isExposed };
     } catch (error) {

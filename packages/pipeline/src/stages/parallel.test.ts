@@ -93,6 +93,21 @@ describe("workspace=merge", () => {
     expect([readdirSync(join(folder, "gen")), scratch.has("gen/new")]).toEqual([["new"], false]);
   });
 
+  it("holds at most five copies at a time for 200 branches at max_parallel=4", async () => {
+    const scratch = await createScratch({ f: "" });
+    const ids = Array.from({ length: 200 }, (_, index) => `b${index}`).join(" ");
+    let most = 0;
+    const counting = ({ workspace, runId }) => {
+      const names = readdirSync(join(scratch.store.home, "branches", runId));
+      most = Math.max(most, names.filter((name) => name.startsWith("copy-")).length);
+      return { status: existsSync(join(workspace, "f")) ? "success" : "fail" };
+    };
+    const body = `fan [shape=component, workspace=pick, max_parallel=4] node [type=counting] ${ids}
+      start -> fan -> {${ids}} -> exit`;
+    expect((await scratch.run(body, { handlers: { counting } })).status).toBe("success");
+    expect(most).toBe(4);
+  });
+
   it("leaves out what a failed branch did", async () => {
     const scratch = await createScratch();
     await scratch.run(fan("touch good", "touch half; false", "workspace=merge"));

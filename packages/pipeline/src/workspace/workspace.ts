@@ -1,4 +1,4 @@
-import type { PathChange, Snapshots } from "@attractor/agent";
+import type { Interval, PathChange, Snapshots } from "@attractor/agent";
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -16,13 +16,16 @@ export interface Branch {
 /** The snapshots between which a merge changes the workspace, or why the branches cannot be merged. */
 export type Merge = { readonly from: string; readonly to: string } | { readonly problem: string };
 
-export interface LandOptions {
-  /** The branches that were merged, and all those whose copies are to go. */
-  readonly kept: readonly Branch[];
-  readonly all: readonly Branch[];
+export interface SetAsideOptions {
   /** Where to keep what a merged branch wrote that cannot be merged. */
   readonly setAside: string;
   warn(message: string): void;
+}
+
+export interface LandOptions extends SetAsideOptions {
+  /** The branches that were merged, and all those whose copies are to go. */
+  readonly kept: readonly Branch[];
+  readonly all: readonly Branch[];
   /** Is told what the merge changed. */
   report(changes: readonly PathChange[]): void;
 }
@@ -32,6 +35,8 @@ export interface Workspace {
   readonly path: string;
   /** The variables that commands in it inherit. In a copy, none leads back to the original. */
   readonly env: Variables;
+  /** For a copy that has only just been made, its snapshot. It holds until somebody writes in the copy. */
+  readonly madeAs?: string;
   /** Its history, to compare, read and restore. */
   snapshots(): Promise<Snapshots>;
   /** Records the files as they are now. */
@@ -47,6 +52,19 @@ export interface Workspace {
   merge(branches: readonly Branch[]): Promise<Merge>;
   /** Carries a merge out, and removes the copies. If it cannot, it changes nothing and resolves to the reason. */
   land(merge: Merge, options: LandOptions): Promise<string | undefined>;
+
+  // A queue lands one branch at a time, and its copies outlast each landing.
+
+  /** The snapshots between which a branch has changed its copy, unless that is gone. */
+  changeOfCopy(branch: Branch): Promise<Interval | undefined>;
+  /** Takes the files from their latest snapshot to another. If it cannot, it changes nothing and names the conflicts. */
+  advance(interval: Interval): Promise<string[]>;
+  /** Forgets a branch's work, and keeps its copy for the next. With `options`, that work has landed. */
+  releaseCopy(branch: Branch, options?: SetAsideOptions): Promise<void>;
+  /** The same for a branch whose work will not land. That is kept until the run is removed. */
+  keepWorkOf(branch: Branch): Promise<Interval | undefined>;
+  /** Removes the copies that are kept for a next branch. */
+  removeUnusedCopies(): Promise<void>;
 
   /**
    * If the run has a git branch and these are its files, commits them, and resolves to the branch's head. It rejects

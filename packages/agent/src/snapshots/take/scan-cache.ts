@@ -96,12 +96,7 @@ export async function changedFolders(
   const isLocal =
     LOCAL_DISKS.has(statfsSync(workspace).type) || (process.platform === "darwin" && workspace.startsWith("/Users/"));
   if (scan.root.size < MIN_SIZE_FOR_FIND || !isLocal || Date.now() < scan.startedAt) return undefined;
-  const [suspects, checked]: [RawText[], RawText[]] = [[], []];
-  const collect = (path: RawText, { folders, repository }: ScannedFolder): void => {
-    (repository || !isText(path) ? suspects : checked).push(path);
-    for (const [name, folder] of folders) collect(`${path}/${name}`, folder);
-  };
-  collect(".", scan.root);
+  const { suspects, checked } = foldersOf(scan);
   for (const folder of [...scan.excluded, ...excluded]) {
     if (folder.startsWith(`${workspace}/`)) suspects.push(toRaw(`.${folder.slice(workspace.length)}`));
   }
@@ -118,7 +113,27 @@ export async function changedFolders(
   };
   await Promise.all(Array.from({ length: processes }, work));
   rmSync(marker, { force: true });
-  return new Set(found.flat().flatMap((path) => foldersAbove(`${path}/`).map((folder) => folder.slice(2))));
+  return withFoldersAbove(found.flat());
+}
+
+/** The same, where it is known which paths have changed. */
+export function foldersAround(scan: Scan, paths: readonly string[]): Set<RawText> {
+  return withFoldersAbove([...foldersOf(scan).suspects, ...paths.map((path) => `./${toRaw(path)}`)]);
+}
+
+/** Suspects are looked into every time: a repository's refs may lie elsewhere, and `find` cannot be given every name. */
+function foldersOf({ root }: Scan): { suspects: RawText[]; checked: RawText[] } {
+  const [suspects, checked]: [RawText[], RawText[]] = [[], []];
+  const collect = (path: RawText, { folders, repository }: ScannedFolder): void => {
+    (repository || !isText(path) ? suspects : checked).push(path);
+    for (const [name, folder] of folders) collect(`${path}/${name}`, folder);
+  };
+  collect(".", root);
+  return { suspects, checked };
+}
+
+function withFoldersAbove(paths: readonly RawText[]): Set<RawText> {
+  return new Set(paths.flatMap((path) => foldersAbove(`${path}/`).map((folder) => folder.slice(2))));
 }
 
 async function findChanged(cwd: string, folders: RawText[], marker: string): Promise<RawText[]> {

@@ -4,13 +4,15 @@ import type { Interval } from "@attractor/agent";
 import { Git, orNothing, resolveLinks } from "@attractor/agent/internal";
 import { listPaths } from "../../record/list-paths.js";
 import { fileName } from "../run-folder/files.js";
-import type { Branch, LandOptions, Merge, Variables, Workspace } from "../workspace.js";
+import type { Branch, LandOptions, Merge, SetAsideOptions, Variables, Workspace } from "../workspace.js";
 import type { WorkspaceHistory } from "../workspace-history.js";
 import { BranchFolder } from "./branch-folder.js";
-import { ReusableCopy, type Setup } from "./copy.js";
+import type { Setup } from "./copy.js";
+import { CopyPool } from "./copy-pool.js";
 import { copyFiles } from "./copy-tree.js";
 import { namesIn, removeTree, writtenSince } from "./entries.js";
 import { relocateVariables } from "./relocate.js";
+import type { ReusableCopy } from "./reusable-copy.js";
 
 /** Isolated branches that worked on other machines. */
 export interface BranchesElsewhere {
@@ -36,21 +38,14 @@ export interface BranchCopiesOptions {
   stopCommandsIn(workspace: string): Promise<void>;
 }
 
-/** A folder for a copy, and the branch that had it last. `copy` is lacking if another process made it. */
-interface Slot {
-  readonly name: string;
-  holder: string | undefined;
-  copy?: ReusableCopy;
-}
-
-type Place = Pick<Workspace, "path" | "env">;
+type Place = Pick<Workspace, "path" | "env" | "madeAs">;
 
 /** The workspaces of isolated branches. A branch that has ended is kept as a snapshot, and its copy goes to the next. */
 export class BranchCopies {
   readonly #options: BranchCopiesOptions;
   readonly #places = new Map<string, Promise<Place>>();
   readonly #endings = new Map<string, Promise<void>>();
-  #knownSlots: Set<Slot> | undefined;
+  readonly #pool: CopyPool;
   #knownTop: Promise<string> | undefined;
 
   constructor(options: BranchCopiesOptions) {
@@ -59,6 +54,7 @@ export class BranchCopies {
       folder: resolveLinks(options.folder),
       exclude: options.exclude.map((path) => resolveLinks(path)),
     };
+    this.#pool = new CopyPool(this.#options.folder, options.hasEnded);
   }
 
   /** Where a cursor works, given its enclosing isolated branches. */
@@ -66,7 +62,9 @@ export class BranchCopies {
     const { workspace, env, elsewhere } = this.#options;
     const cursor = isolation.at(-1);
     if (cursor === undefined || elsewhere) return Promise.resolve({ path: workspace, env });
-    const place = this.#places.get(cursor) ?? this.#open(cursor, isolation.slice(0, -1), signal);
+    const known = this.#places.get(cursor);
+    if (known) return known.then(({ path, env }) => ({ path, env }));
+    const place = this.#open(cursor, isolation.slice(0, -1), signal);
     this.#places.set(cursor, place);
     return place;
   }
@@ -78,7 +76,7 @@ export class BranchCopies {
 
   /** What a branch has changed, as a unified diff. */
   async diff({ cursor }: Branch): Promise<string> {
-    const change = await this.#changeOf(cursor);
+    const change = await this.changeOf(cursor);
     return change ? (await this.#options.history.at(this.#options.workspace)).diff(change.before, change.after) : "";
   }
 
@@ -87,7 +85,7 @@ export class BranchCopies {
     const from = await this.#options.history.take(workspace);
     let to = from;
     for (const { cursor, id } of branches) {
-      const change = await this.#changeOf(cursor);
+      const change = await this.changeOf(cursor);
       if (!change) return { problem: `the workspace of the branch ${id} is gone from ${this.#options.folder}` };
       const merged = await snapshots.merge(change.before, to, change.after);
       if ("conflicts" in merged)
@@ -112,121 +110,41 @@ export class BranchCopies {
     return undefined;
   }
 
-  async #open(cursor: string, outer: readonly string[], signal: AbortSignal): Promise<Place> {
-    const folder = this.#folderOf(cursor);
-    const top = await this.#top();
-    if (!folder.holdsCopy) {
-      const { env } = await this.placeOf(outer, signal);
-      const parent = outer.at(-1);
-      await this.#assign(cursor, { from: parent === undefined ? top : this.#folderOf(parent).top, env, signal });
-    }
-    const env = relocateVariables(this.#options.env, { from: top, to: folder.top });
-    return { path: await this.#workspaceOf(folder), env };
+  /** Carries a merge out that was worked out from the latest snapshot. If it cannot, it resolves to the conflicts. */
+  async advance(workspace: string, { before, after }: Interval): Promise<string[]> {
+    const snapshots = await this.#options.history.at(workspace);
+    this.#options.history.made.add(after);
+    return this.write(workspace, () => snapshots.advance(before, after));
   }
 
-  async #assign(cursor: string, source: { from: string; env: Variables; signal: AbortSignal }): Promise<void> {
-    const { history, exclude, setupFor } = this.#options;
-    const folder = this.#folderOf(cursor);
-    // After a crash, the journal may lack the end of a branch whose copy was already handed on.
-    const earlier = folder.has("head") ? await this.#changeOf(cursor) : undefined;
-    const slot = await this.#takeSlot(cursor, source.from);
-    const { copy } = slot;
-    // If this branch is cancelled halfway, the next must not trust what is there.
-    slot.copy = undefined;
-    const to = join(this.#options.folder, slot.name, "workspace");
-    const workspace = relative(await this.#top(), this.#options.workspace);
-    const isReused = copy?.from === source.from && (await copy.refresh(source.signal));
-    slot.copy = isReused
-      ? copy
-      : await ReusableCopy.make({ ...source, to, exclude, workspace, setup: setupFor(cursor) });
-    folder.write("copy", slot.name);
-    const path = await this.#workspaceOf(folder);
-    history.exposedSince.delete(path);
-    const base = await history.take(path);
-    if (earlier) await (await history.at(path)).restore(earlier.after, { from: earlier.before, force: true });
-    else folder.write("base", base);
-    folder.erase("head");
+  /** Writes in a workspace so that no branch begins with half of the change. */
+  write<T>(workspace: string, work: () => Promise<T>): Promise<T> {
+    return this.#pool.write(workspace, work);
   }
 
-  async #takeSlot(cursor: string, from: string): Promise<Slot> {
-    const slots = this.#slots();
-    const free = [...slots].filter(({ holder }) => holder !== undefined && this.#options.hasEnded(holder));
-    const slot = free.find(({ copy }) => copy?.from === from) ?? free[0];
-    if (!slot) {
-      const names = new Set(Array.from(slots, ({ name }) => name));
-      let number = 1;
-      while (names.has(`copy-${number}`)) number++;
-      const added = { name: `copy-${number}`, holder: cursor };
-      slots.add(added);
-      return added;
-    }
-    const { holder } = slot;
-    slot.holder = cursor;
-    if (holder !== undefined) await this.#end(holder);
-    return slot;
+  /** Forgets a branch, and keeps its copy for the next. With `options`, it has been merged. */
+  async release(branch: Branch, options?: SetAsideOptions): Promise<void> {
+    if (options && this.has(branch)) await this.#setAsideIgnored(branch, options);
+    await this.#forget(branch.cursor);
+    this.#vacate(branch.cursor);
   }
 
-  /** Records what a branch left in its copy, which is then free. */
-  #end(cursor: string): Promise<void> {
-    const record = async (): Promise<void> => {
-      const folder = this.#folderOf(cursor);
-      if (!folder.holdsCopy || !existsSync(folder.top)) return;
-      const { history, stopCommandsIn } = this.#options;
-      const from = await this.#workspaceOf(folder);
-      await stopCommandsIn(from);
-      // Ignored files have no history to merge by, but a plan or a report among them was paid for.
-      const ignored = await (await history.at(from)).ignoredPaths();
-      await copyFiles(
-        from,
-        folder.ignored,
-        ignored.flatMap((path) => writtenSince(from, path, folder.beganAtMs)),
-      );
-      folder.write("head", await history.take(from));
-    };
-    const ending = this.#endings.get(cursor) ?? record();
-    this.#endings.set(cursor, ending);
-    return ending;
+  /** Writes out the files that a branch changed, which stay until the run is removed. */
+  async keep({ cursor }: Branch): Promise<Interval | undefined> {
+    const change = await this.changeOf(cursor);
+    if (!change || this.#options.elsewhere) return change;
+    const hasWork = (await this.#writeOut(cursor, change)) || existsSync(this.#folderOf(cursor).ignored);
+    if (!hasWork) await this.#forget(cursor);
+    this.#vacate(cursor);
+    return change;
   }
 
-  async #setAsideIgnored({ cursor, id }: Branch, { setAside, warn }: LandOptions): Promise<void> {
-    await this.#end(cursor);
-    const { ignored } = this.#folderOf(cursor);
-    const names = namesIn(ignored);
-    const to = join(setAside, fileName(id));
-    await copyFiles(ignored, to, names);
-    if (names.length > 0) warn(`What ${id} wrote to ignored files (${listPaths(names)}) is not merged. It is in ${to}`);
+  removeUnused(): Promise<void> {
+    return this.#pool.removeUnused();
   }
 
-  async #drop(cursor: string): Promise<void> {
-    const folder = this.#folderOf(cursor);
-    const slot = [...this.#slots()].find(({ holder }) => holder === cursor);
-    // No other branch may take the slot while it is being removed.
-    if (slot) slot.holder = undefined;
-    await this.#endings.get(cursor);
-    if (folder.holdsCopy) await this.#options.stopCommandsIn(await this.#workspaceOf(folder));
-    folder.erase("base");
-    await removeTree(folder.path);
-    if (slot) await removeTree(join(this.#options.folder, slot.name));
-    if (slot) this.#slots().delete(slot);
-    for (const known of [this.#places, this.#endings]) known.delete(cursor);
-  }
-
-  /** Most branches no longer have a copy, so the files that each changed are written out for a person. */
-  async #conflict(what: string, paths: readonly string[], branches: readonly Branch[]): Promise<string> {
-    const { elsewhere, folder, history, workspace } = this.#options;
-    const problem = `${what}: ${listPaths(paths)}. Nothing was merged.`;
-    if (elsewhere) return `${problem} The branches' copies are in ${elsewhere.place}`;
-    const snapshots = await history.at(workspace);
-    for (const { cursor } of branches) {
-      const change = await this.#changeOf(cursor);
-      const changed = change ? await snapshots.changedPaths(change.before, change.after) : [];
-      if (change && changed.length > 0)
-        await snapshots.at(join(folder, cursor, "changed")).restore(change.after, { paths: changed });
-    }
-    return `${problem} The files that each branch changed are in ${folder}`;
-  }
-
-  async #changeOf(cursor: string): Promise<Interval | undefined> {
+  /** The snapshots between which a branch has changed its copy, unless that is gone. */
+  async changeOf(cursor: string): Promise<Interval | undefined> {
     if (this.#options.elsewhere) {
       const change = this.#options.elsewhere.changes.get(cursor);
       return change && { before: change.base, after: change.head };
@@ -238,15 +156,128 @@ export class BranchCopies {
     return { before, after: head ?? (await this.#options.history.take(await this.#workspaceOf(folder))) };
   }
 
-  #slots(): Set<Slot> {
-    this.#knownSlots ??= new Set(
-      namesIn(this.#options.folder).flatMap((holder) => {
-        const folder = this.#folderOf(holder);
-        const name = folder.holdsCopy ? folder.read("copy") : undefined;
-        return name === undefined ? [] : [{ name, holder }];
-      }),
-    );
-    return this.#knownSlots;
+  async #open(cursor: string, outer: readonly string[], signal: AbortSignal): Promise<Place> {
+    const folder = this.#folderOf(cursor);
+    const top = await this.#top();
+    const madeAs = folder.holdsCopy ? undefined : await this.#assign(cursor, outer, signal);
+    const env = relocateVariables(this.#options.env, { from: top, to: folder.top });
+    return { path: await this.#workspaceOf(folder), env, madeAs };
+  }
+
+  /** Gives a branch a copy, and resolves to the snapshot of it if that is known. */
+  async #assign(cursor: string, outer: readonly string[], signal: AbortSignal): Promise<string | undefined> {
+    const { history, exclude, setupFor } = this.#options;
+    const folder = this.#folderOf(cursor);
+    const original = await this.placeOf(outer, signal);
+    const [top, parent] = [await this.#top(), outer.at(-1)];
+    const from = parent === undefined ? top : this.#folderOf(parent).top;
+    // After a crash, the journal may lack the end of a branch whose copy was already handed on.
+    const earlier = folder.has("head") ? await this.changeOf(cursor) : undefined;
+    const { slot, leaver } = this.#pool.take(cursor, from);
+    const old = slot.copy;
+    // If this branch is cancelled halfway, the next must not trust what is there.
+    slot.copy = undefined;
+    const free = leaver === undefined ? Promise.resolve() : this.#end(leaver, old);
+    const to = join(this.#options.folder, slot.name, "workspace");
+    const options = { from, to, exclude, signal, env: original.env, workspace: relative(top, this.#options.workspace) };
+    const [{ copy, changed }] = await Promise.all([this.#pool.fill(old, free, original.path, options), free]);
+    const isSetUpAnew = await copy.prepare(setupFor(cursor), signal);
+    folder.write("copy", slot.name);
+    const path = await this.#workspaceOf(folder);
+    const { id: base } = await this.#snapshot(path, isSetUpAnew ? undefined : changed);
+    if (earlier) await (await history.at(path)).restore(earlier.after, { from: earlier.before, force: true });
+    else folder.write("base", base);
+    folder.erase("head");
+    slot.copy = copy;
+    return earlier ? undefined : base;
+  }
+
+  /** Records what a branch left in its copy, which is then free. */
+  #end(cursor: string, copy: ReusableCopy | undefined = this.#pool.heldBy(cursor)?.copy): Promise<void> {
+    const record = async (): Promise<void> => {
+      const folder = this.#folderOf(cursor);
+      if (!folder.holdsCopy || !existsSync(folder.top)) return;
+      const from = await this.#workspaceOf(folder);
+      await this.#options.stopCommandsIn(from);
+      const { id, ignored } = await this.#snapshot(from, await copy?.changes());
+      // Ignored files have no history to merge by, but a plan or a report among them was paid for.
+      await copyFiles(
+        from,
+        folder.ignored,
+        ignored.flatMap((path) => writtenSince(from, path, folder.beganAtMs)),
+      );
+      folder.write("head", id);
+    };
+    const ending = this.#endings.get(cursor) ?? record();
+    this.#endings.set(cursor, ending);
+    return ending;
+  }
+
+  /** `changed` has all that may differ from a copy's last snapshot, as paths from its top. */
+  async #snapshot(
+    workspace: string,
+    changed: readonly string[] | undefined,
+  ): Promise<{ id: string; ignored: string[] }> {
+    const { history } = this.#options;
+    const prefix = relative(await this.#top(), this.#options.workspace);
+    const inside = changed?.map((path) => relative(`/${prefix}`, `/${path}`));
+    const taken = await (await history.at(workspace)).takeKnowing(inside);
+    history.made.add(taken.id);
+    return taken;
+  }
+
+  async #setAsideIgnored({ cursor, id }: Branch, { setAside, warn }: SetAsideOptions): Promise<void> {
+    await this.#end(cursor);
+    const { ignored } = this.#folderOf(cursor);
+    const names = namesIn(ignored);
+    const to = join(setAside, fileName(id));
+    await copyFiles(ignored, to, names);
+    if (names.length > 0) warn(`What ${id} wrote to ignored files (${listPaths(names)}) is not merged. It is in ${to}`);
+  }
+
+  async #drop(cursor: string): Promise<void> {
+    const slot = this.#pool.heldBy(cursor);
+    const forgotten = this.#forget(cursor);
+    await (slot ? this.#pool.remove(slot, forgotten) : forgotten);
+  }
+
+  /** Ends what a branch left running, and removes all that is kept of it. Its slot is then free. */
+  async #forget(cursor: string): Promise<void> {
+    const folder = this.#folderOf(cursor);
+    const stop = async (): Promise<void> => {
+      if (folder.holdsCopy) await this.#options.stopCommandsIn(await this.#workspaceOf(folder));
+    };
+    const forgotten = (this.#endings.get(cursor) ?? stop()).then(() => folder.erase("base"));
+    // Whoever takes its slot meanwhile waits for this.
+    this.#endings.set(cursor, forgotten);
+    await forgotten;
+    await removeTree(folder.path);
+    for (const known of [this.#places, this.#endings]) known.delete(cursor);
+  }
+
+  #vacate(cursor: string): void {
+    const slot = this.#pool.heldBy(cursor);
+    if (slot) slot.holder = undefined;
+  }
+
+  async #conflict(what: string, paths: readonly string[], branches: readonly Branch[]): Promise<string> {
+    const { elsewhere, folder } = this.#options;
+    const problem = `${what}: ${listPaths(paths)}. Nothing was merged.`;
+    if (elsewhere) return `${problem} The branches' copies are in ${elsewhere.place}`;
+    for (const { cursor } of branches) {
+      const change = await this.changeOf(cursor);
+      if (change) await this.#writeOut(cursor, change);
+    }
+    return `${problem} The files that each branch changed are in ${folder}`;
+  }
+
+  /** Most branches no longer have a copy, so the files that one changed are written out for a person, if there are any. */
+  async #writeOut(cursor: string, { before, after }: Interval): Promise<boolean> {
+    const { folder, history, workspace } = this.#options;
+    const snapshots = await history.at(workspace);
+    const paths = await snapshots.changedPaths(before, after);
+    if (paths.length > 0) await snapshots.at(join(folder, cursor, "changed")).restore(after, { paths });
+    return paths.length > 0;
   }
 
   /** What is copied: the repository that tracks the workspace, since a package's tests need what is above it too. */

@@ -1,5 +1,5 @@
-import type { Snapshots } from "@attractor/agent";
-import type { Branch, LandOptions, Merge, Variables, Workspace } from "../workspace.js";
+import type { Interval, Snapshots } from "@attractor/agent";
+import type { Branch, LandOptions, Merge, SetAsideOptions, Variables, Workspace } from "../workspace.js";
 import type { WorkspaceHistory } from "../workspace-history.js";
 import type { BranchCopies } from "./branch-copies.js";
 import type { RunBranch } from "./run-branch.js";
@@ -14,12 +14,18 @@ export interface WorkspaceParts {
 export class LocalWorkspace implements Workspace {
   readonly path: string;
   readonly env: Variables;
+  madeAs: string | undefined;
   readonly #parts: WorkspaceParts;
   readonly #branch: RunBranch | undefined;
 
-  constructor({ path, env }: Pick<Workspace, "path" | "env">, parts: WorkspaceParts, branch?: RunBranch) {
+  constructor(
+    { path, env, madeAs }: Pick<Workspace, "path" | "env" | "madeAs">,
+    parts: WorkspaceParts,
+    branch?: RunBranch,
+  ) {
     this.path = path;
     this.env = env;
+    this.madeAs = madeAs;
     this.#parts = parts;
     this.#branch = branch;
   }
@@ -53,7 +59,29 @@ export class LocalWorkspace implements Workspace {
     return this.#parts.copies.land(this.path, merge, options);
   }
 
+  changeOfCopy({ cursor }: Branch): Promise<Interval | undefined> {
+    return this.#parts.copies.changeOf(cursor);
+  }
+
+  advance(interval: Interval): Promise<string[]> {
+    this.madeAs = undefined;
+    return this.#parts.copies.advance(this.path, interval);
+  }
+
+  releaseCopy(branch: Branch, options?: SetAsideOptions): Promise<void> {
+    return this.#parts.copies.release(branch, options);
+  }
+
+  keepWorkOf(branch: Branch): Promise<Interval | undefined> {
+    return this.#parts.copies.keep(branch);
+  }
+
+  removeUnusedCopies(): Promise<void> {
+    return this.#parts.copies.removeUnused();
+  }
+
   async commit(subject: string, body: string): Promise<string | undefined> {
-    return this.#branch?.commit(`${subject}\n\n${body}`);
+    const branch = this.#branch;
+    return branch && this.#parts.copies.write(this.path, () => branch.commit(`${subject}\n\n${body}`));
   }
 }

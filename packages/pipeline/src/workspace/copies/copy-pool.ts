@@ -1,0 +1,132 @@
+import { join } from "node:path";
+import { BranchFolder } from "./branch-folder.js";
+import type { CopyOptions } from "./copy.js";
+import { namesIn, removeTree } from "./entries.js";
+import { ReusableCopy } from "./reusable-copy.js";
+
+/** A folder for a copy, and the branch that had it last, unless that has given it up. */
+export interface Slot {
+  readonly name: string;
+  holder: string | undefined;
+  /** It is lacking if another process made it, or if making it ready was cut short. */
+  copy?: ReusableCopy;
+}
+
+/** The holder of a slot that is being removed. */
+const LEAVING = "";
+
+/** The copies of a run's branches. There are only as many as are in use at once. */
+export class CopyPool {
+  readonly #folder: string;
+  readonly #hasEnded: (holder: string) => boolean;
+  readonly #locks = new Map<string, ReadWriteLock>();
+  #knownSlots: Set<Slot> | undefined;
+
+  constructor(folder: string, hasEnded: (holder: string) => boolean) {
+    this.#folder = folder;
+    this.#hasEnded = hasEnded;
+  }
+
+  heldBy(holder: string): Slot | undefined {
+    return [...this.#slots].find((slot) => slot.holder === holder);
+  }
+
+  /** Gives a branch a slot, if possible one with a copy of `from`, and names the branch that has yet to leave it. */
+  take(holder: string, from: string): { slot: Slot; leaver?: string } {
+    const slots = [...this.#slots];
+    const free = slots.filter((slot) => slot.holder !== LEAVING && (!slot.holder || this.#hasEnded(slot.holder)));
+    let slot = free.find(({ copy }) => copy?.from === from) ?? free[0];
+    for (let number = 1; !slot; number++)
+      if (!slots.some(({ name }) => name === `copy-${number}`)) slot = { name: `copy-${number}`, holder: undefined };
+    const leaver = slot.holder;
+    slot.holder = holder;
+    this.#slots.add(slot);
+    return { slot, leaver };
+  }
+
+  /**
+   * Makes a slot's copy as `original` is now, once it is `free`. If the old one could be used, `changed` has the paths
+   * that may differ from when it was last ready.
+   */
+  async fill(
+    old: ReusableCopy | undefined,
+    free: Promise<void>,
+    original: string,
+    options: CopyOptions & { readonly signal: AbortSignal },
+  ): Promise<{ copy: ReusableCopy; changed?: string[] }> {
+    const { from, signal } = options;
+    const lock = this.#lockOf(original);
+    const changed = old?.from === from ? await lock.read(() => old.refresh(free, signal)) : undefined;
+    if (old && changed) return { copy: old, changed };
+    await free;
+    // A new copy takes too long for landings to wait. It catches up with them afterwards.
+    const writes = await lock.read(async () => lock.writes);
+    const copy = await ReusableCopy.make(options);
+    if (lock.writes === writes) return { copy };
+    return lock.read(async () => ({
+      copy: (await copy.refresh(free, signal)) ? copy : await ReusableCopy.make(options),
+    }));
+  }
+
+  /** Writes in a workspace so that no copy of it has half of the change. */
+  write<T>(original: string, work: () => Promise<T>): Promise<T> {
+    return this.#lockOf(original).write(work);
+  }
+
+  /** No branch takes the slot from now on. It goes once it is `free`. */
+  async remove(slot: Slot, free?: Promise<void>): Promise<void> {
+    slot.holder = LEAVING;
+    await free;
+    await removeTree(join(this.#folder, slot.name));
+    this.#slots.delete(slot);
+  }
+
+  /** Removes the copies that no branch holds, also those that an earlier process left. */
+  async removeUnused(): Promise<void> {
+    const known = new Set(Array.from(this.#slots, ({ name }) => name));
+    for (const name of namesIn(this.#folder))
+      if (/^copy-\d+$/.test(name) && !known.has(name)) this.#slots.add({ name, holder: undefined });
+    await Promise.all([...this.#slots].filter(({ holder }) => holder === undefined).map((slot) => this.remove(slot)));
+  }
+
+  get #slots(): Set<Slot> {
+    this.#knownSlots ??= new Set(
+      namesIn(this.#folder).flatMap((holder) => {
+        const folder = new BranchFolder(join(this.#folder, holder));
+        const name = folder.holdsCopy ? folder.read("copy") : undefined;
+        return name === undefined ? [] : [{ name, holder }];
+      }),
+    );
+    return this.#knownSlots;
+  }
+
+  #lockOf(original: string): ReadWriteLock {
+    const lock = this.#locks.get(original) ?? new ReadWriteLock();
+    this.#locks.set(original, lock);
+    return lock;
+  }
+}
+
+/** Any number may read at once, and one may write while none does. They are served in the order that they come. */
+class ReadWriteLock {
+  /** How many writes have begun. */
+  writes = 0;
+  #lastWrite: Promise<unknown> = Promise.resolve();
+  #all: Promise<unknown> = Promise.resolve();
+
+  read<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#lastWrite.then(work);
+    this.#all = Promise.allSettled([this.#all, result]).then(() => undefined);
+    return result;
+  }
+
+  write<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#all.then(() => {
+      this.writes++;
+      return work();
+    });
+    this.#lastWrite = Promise.allSettled([result]);
+    this.#all = this.#lastWrite;
+    return result;
+  }
+}
