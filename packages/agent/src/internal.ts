@@ -38,6 +38,7 @@ export { Masker, mapStrings, masksIn } from "./secrets/masker.js";
 export { hasSecretName, isSecretName, suspectedSecrets } from "./secrets/recognize.js";
 export { deleteSnapshots, shareSnapshots, snapshotStoreOf } from "./snapshots/store/owners.js";
 export { isRemade } from "./snapshots/take/categories.js";
+export { isStagedPath } from "./snapshots/take/staged.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
 export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";

@@ -6,6 +6,7 @@ import type { Interval, NetChange } from "./store/intervals.js";
 import { ObjectWriter } from "./store/object-store.js";
 import { type Change, EMPTY_TREE, type Entry, type PathCategory, type Trees } from "./store/trees.js";
 import { SECRET } from "./take/scanner.js";
+import { isStagedPath } from "./take/staged.js";
 
 /** How one path differs between two snapshots. */
 export interface PathChange {
@@ -63,7 +64,7 @@ export async function locatedChanges(
 }
 
 /**
- * A patch of the source files. Every other change is named above it, in a line that starts with `#`. A diff goes to
+ * A patch of the source files. Every other change but staging is named above it, in a line that starts with `#`. A diff goes to
  * models and into run folders, so it shows nothing of a file that may hold a secret, which any ignored file may.
  */
 export async function diff(trees: Trees, all: ReadonlyMap<RawText, NetChange>): Promise<string> {
@@ -80,7 +81,7 @@ export async function diff(trees: Trees, all: ReadonlyMap<RawText, NetChange>): 
   const isOnlyMode = ({ before, after }: Change): boolean =>
     before?.id === after?.id && !(((before?.mode ?? 0) ^ (after?.mode ?? 0)) & 0o100);
   const shown = new Map(changes.filter((item) => isShown(item) && !isOnlyMode(item[1])));
-  const notes = notesOn(changes.filter(([path]) => !shown.has(path)));
+  const notes = notesOn(changes.filter(([path]) => !shown.has(path) && !isStagedPath(path)));
   if (shown.size === 0) return notes;
 
   const writer = new ObjectWriter(trees.store);

@@ -1,10 +1,11 @@
 // Decides what a restore must write and remove, and what stands in its way. Nothing here touches the workspace.
 import { foldersAbove, type RawText, toRaw } from "../../git/raw-text.js";
 import type { NetChange } from "../store/intervals.js";
-import { hasLargeFile } from "../store/linked-files.js";
+import { hasLargeFile } from "../store/large-files.js";
 import { type Change, type Entry, isSame, isSameToGit, type Trees } from "../store/trees.js";
 import { IgnoreFiles } from "../take/categories.js";
 import { lstatAt, type Workspace } from "../take/scanner.js";
+import { isStagedPath } from "../take/staged.js";
 
 export interface Plan {
   /** From what is there now to what is to be there. */
@@ -65,7 +66,11 @@ export async function planRestore(
       if (sides.some(({ category }) => category !== "litter")) plan.skipped.add(path);
     } else if (force || isAsExpected) {
       plan.updates.set(path, { before: actual, after: isPlain ? withModeOf(actual, wanted) : wanted });
-    } else if (sides.some(({ category }) => category !== "litter")) plan.conflicts.add(path);
+    } else {
+      // What someone has staged since is in nobody's way, if nothing is to be staged in its place.
+      const mayStay = sides.every(({ category }) => category === "litter") || (!wanted && isStagedPath(path));
+      if (!mayStay) plan.conflicts.add(path);
+    }
   };
   await Promise.all([...changes].map(decide));
 
@@ -87,7 +92,9 @@ export async function planRestore(
     if (after.type !== "folder") await clearBelow(path, before, path);
     for (const folder of foldersAbove(path)) {
       const entry = await trees.entryAt(current, folder);
-      if (!entry) absent.set(folder, path);
+      // Different intervals may ask for a link and for a file below it, which would be written through the link.
+      if ((plan.updates.get(folder)?.after?.type ?? "folder") !== "folder") plan.conflicts.add(path);
+      else if (!entry) absent.set(folder, path);
       else if (entry.type !== "folder") clear(folder, entry, path);
     }
   }

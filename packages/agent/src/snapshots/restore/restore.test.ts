@@ -10,6 +10,13 @@ const LOOK = `find . -name .git -prune -o -exec ls -ld {} + | awk '{ print $1, $
   find . -name .git -prune -o -type f -exec cksum {} + | sort | cat -v`;
 const REFS =
   "git for-each-ref; git stash list; git rev-parse --symbolic-full-name HEAD; git log --all --format=%s; git status -s";
+const INDEX = "git ls-files --stage; git diff --cached; git status -s";
+const DIVERGED = `${COMMIT_ALL}; git checkout -qb side; echo side | tee a > b; git add b; git commit -qam side
+  git checkout -q -; for n in 1 2; do echo $n > a; git commit -qam $n; done`;
+const BIG = "echo 1 > big; dd of=big bs=1 count=0 seek=70000000";
+const HUGE = "dd of=big bs=1 count=0 seek=300000000";
+const poke = (offset) => `printf x | dd of=big bs=1 seek=${offset} conv=notrunc`;
+const unseen = (write) => `touch -r big time; ${write}; touch -r time big; rm time`;
 
 describe("taking back what a script did, and then taking that back", () => {
   const ignoredData = { ".gitignore": "app/data/\n.env", "app/main": "1", "app/data/rows.db": "rows", ".env": "A=1" };
@@ -19,6 +26,8 @@ describe("taking back what a script did, and then taking that back", () => {
     git -c protocol.file.allow=always submodule -q add "$PWD/../up-$$" lib; git commit -qm lib`;
   const oddNames = `mkdir -p .GIT x/.git; echo 1 | tee $'new\\nline' '.git~' .GIT/a x/.git/a x/.git~ ./-a 'é *'
     if [ $(uname) = Linux ]; then mkdir $'d\\xff'; echo 1 > $'d\\xff/caf\\xe9'; fi`;
+  const onlyStaged = `${COMMIT_ALL}; echo staged | tee a > 'n é'; git add .; git rm -q --cached b; echo later > a; rm 'n é'`;
+  const swapAndStage = "rm -r c e; mkdir e; echo 1 | tee c > e/f; git add -A";
   it.each([
     ["ignored files", ignoredData, COMMIT_ALL, "git clean -qfdx", LOOK],
     ["an ignored file whose folder is renamed", ignoredData, COMMIT_ALL, "git mv app server", LOOK],
@@ -83,7 +92,27 @@ describe("taking back what a script did, and then taking that back", () => {
       "cd lib; echo 1 > l; git commit -qam more",
       "git status -s; git -C lib log --format=%s",
     ],
-    ["a large file", {}, "echo 1 > big; dd of=big bs=1 count=0 seek=70000000", "rm big", "cksum big"],
+    ["a large file", {}, BIG, "rm big", "cksum big"],
+    ["a write into a large file", {}, BIG, poke(0), "cksum big"],
+    ["a write into a large file whose time is set back", {}, BIG, unseen(poke(5_000_001)), "cksum big"],
+    ["a large file that is written unseen, and deleted", {}, BIG, `${unseen(poke(5_000_001))}; rm big`, "cksum big"],
+    ...["reset -q --hard", "checkout -q HEAD -- .", "add -A", "commit -qam all", "stash -q"].map((command) => [
+      `what was only staged, after git ${command} and a gc`,
+      { a: "", b: "", "c/d": "" },
+      onlyStaged,
+      `git ${command}; git gc -q --prune=now`,
+      INDEX,
+    ]),
+    ["what was staged before the first commit", { a: "1" }, "git init -q; git add a; rm a", "git add -A", INDEX],
+    ["a staged file in place of a folder", { "c/d": "", e: "" }, COMMIT_ALL, swapAndStage, INDEX],
+    ["what was staged in a deleted .git", { a: "", b: "", "c/d": "" }, onlyStaged, "rm -rf .git", INDEX],
+    [
+      "a merge that the user had half resolved",
+      { a: "" },
+      `${DIVERGED}; git merge side || true; echo resolved > b; git add b; echo later > b`,
+      "git reset -q --hard",
+      `${INDEX}; git status; cat .git/MERGE_MSG`,
+    ],
   ])("%s", async (name, files, prepare, script, look) => {
     const { snapshots, during, sh } = await history(files, prepare);
     const see = () => sh(`(${look}) 2>&1 || true`);
@@ -170,19 +199,28 @@ describe("whose change it is", () => {
   });
 
   it.each(["merge side", "cherry-pick side", "revert --no-edit HEAD~", "rebase side"])(
-    "calls off a `git %s` that stopped at a conflict, and does not take it up again",
+    "calls off a `git %s` that stopped at a conflict, and takes it up again unless it is a rebase",
     async (command) => {
-      const diverged = `${COMMIT_ALL}; git checkout -qb side; echo side | tee a > b; git add b; git commit -qam side
-        git checkout -q -; for n in 1 2; do echo $n > a; git commit -qam $n; done`;
-      const { snapshots, during, sh } = await history({ a: "" }, diverged);
+      const { snapshots, during, sh } = await history({ a: "" }, DIVERGED);
       const before = sh("git status; cat a");
       const undone = await snapshots.revert([await during(`git ${command} > /dev/null 2>&1 || true`)]);
       expect(undone).toMatchObject({ conflicts: [], skipped: [] });
       expect(sh("git status; cat a")).toBe(before);
-      expect((await snapshots.revert([undone.interval])).skipped).toHaveLength(1);
+      const { skipped } = await snapshots.revert([undone.interval]);
+      expect(skipped).toEqual(command === "rebase side" ? [".git/rebase-merge/orig-head"] : []);
+      expect(sh("git status -s a")).toBe("UU a");
       expect(sh("cat a")).toContain("<<<<<<<");
     },
   );
+
+  it("keeps what the user has staged since, and stops if that is in the way of what was staged before", async () => {
+    const { snapshots, during, sh } = await history({ a: "", b: "" }, `${COMMIT_ALL}; echo 1 | tee a > b; git add a`);
+    const [added, reset] = [await during("git add b"), await during("git reset -q a")];
+    sh("echo 2 | tee a > b; git add a b");
+    expect(await snapshots.revert([added])).toMatchObject({ conflicts: [], deleted: [] });
+    expect((await snapshots.revert([reset])).conflicts).toEqual([".git/index/a"]);
+    expect(sh("git show :a :b")).toBe("2\n2");
+  });
 
   it("keeps a new repository in which the user has made a branch", async () => {
     const { snapshots, during, sh } = await history({ a: "" });
@@ -225,16 +263,51 @@ describe("whose change it is", () => {
   });
 });
 
+describe("a link that leads out of the workspace", () => {
+  const nested = `mkdir lib; cd lib; echo 1 > l; ${COMMIT_ALL}; git branch mine; echo 2 > l; git add l
+    echo true > .git/hooks/pre-push`;
+  const moveOut = (part) => `mv lib/.git/${part} $OUT/moved; ln -s $OUT/moved lib/.git/${part}`;
+  const wreck = "git -C lib branch -D mine; git -C lib reset -q --hard";
+  it.each([
+    ["a folder", ["rm -r c; ln -s $OUT c"]],
+    ["a file", ["ln -sf $OUT/x c/x"]],
+    ["a folder, and is then changed", ["rm c/x", { between: "rmdir c; ln -s $OUT c" }, "ln -sfn $OUT/. c"]],
+    ["a repository's folder", ["rm -rf lib; ln -s $OUT lib"]],
+    ["a repository", ["mv lib/.git $OUT/git; ln -s $OUT/git lib/.git"]],
+    ["a repository, as a file", [{ between: "mv lib/.git $OUT/git; echo gitdir: $OUT/git > lib/.git" }, wreck]],
+    ["the hooks of a damaged repository", ["rm -r lib/.git/{hooks,HEAD}; ln -s $OUT lib/.git/hooks"]],
+    ...["refs/heads", "logs", "index"].map((part) => [`a repository's ${part}`, [`${wreck}; ${moveOut(part)}`]]),
+  ])("is not written through when it stands for %s", async (_what, steps) => {
+    const outside = folderWith({ x: "outside" });
+    const { snapshots, during, sh } = await history({ "c/x": "inside" }, nested);
+    const intervals = [];
+    for (const step of steps) {
+      const interval = await during(`OUT=${outside.path}; ${step.between ?? step}`);
+      if (!step.between) intervals.push(interval);
+    }
+    const before = sh(`cd ${outside.path}; ${LOOK}`);
+    await snapshots.revert(intervals, { force: true });
+    expect(sh(`cd ${outside.path}; ${LOOK}`)).toBe(before);
+  });
+});
+
 describe("what cannot be brought back", () => {
   it("is named beforehand, is left as it is, and is named again", async () => {
-    const prepare = "dd of=big bs=1 count=0 seek=70000000";
-    const { snapshots, during, read } = await history({ "node_modules/a/index.js": "1" }, prepare);
+    const { snapshots, during, read } = await history({ "node_modules/a/index.js": "1" }, HUGE);
     const atRisk = await snapshots.atRisk();
     expect(atRisk).toContainEqual({ path: "node_modules", reason: "generated" });
     const isLinked = atRisk.some(({ path, reason }) => path === "big" && reason === "linked");
     const interval = await during("printf 22 | tee node_modules/a/index.js node_modules/b; echo more >> big");
     expect((await snapshots.revert([interval])).skipped).toEqual([...(isLinked ? ["big"] : []), "node_modules/"]);
     expect(read("node_modules/b")).toBe("22");
+  });
+
+  it("includes a linked file that was written before it was deleted, though its time was set back", async () => {
+    const { snapshots, during, sh } = await history({}, HUGE);
+    const isLinked = (await snapshots.atRisk()).length > 0;
+    const { restored, skipped } = await snapshots.revert([await during(`${unseen(poke(0))}; rm big`)]);
+    expect({ restored, skipped }).toEqual({ restored: isLinked ? [] : ["big"], skipped: isLinked ? ["big"] : [] });
+    expect(sh("head -c 1 big || true")).not.toBe("x");
   });
 
   it("does not include a file or a folder that was only made unreadable", async () => {

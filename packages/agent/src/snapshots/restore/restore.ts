@@ -74,7 +74,7 @@ export async function revert(
   }
   // An outer repository comes first, as it holds its submodules'.
   for (const update of repositories.sort((a, b) => a.path.length - b.path.length))
-    if (update.action !== "remove") await writeRefs(workspace, update);
+    if (update.action !== "remove" && !(await writeRefs(workspace, update))) plan.skipped.add(update.path);
 
   const after = plan.updates.size > 0 ? await take() : before;
   return { conflicts: [], ...(await report(trees, plan, [before, after, ...snapshots])), interval: { before, after } };

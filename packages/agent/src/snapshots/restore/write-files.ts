@@ -16,7 +16,8 @@ import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, ifMissing } from "../../environment/system-error.js";
 import { foldersAbove, fromRaw, onDisk, type RawText, toRaw } from "../../git/raw-text.js";
-import { largeFileSource, largeFileTime, namesIn } from "../store/linked-files.js";
+import { namesIn } from "../store/borrowed-objects.js";
+import { largeFileSource, largeFileTime } from "../store/large-files.js";
 import { isRunning } from "../store/owners.js";
 import { SnapshotError } from "../store/snapshot-error.js";
 import type { Change, Entry } from "../store/trees.js";
@@ -84,11 +85,13 @@ export class StagedFiles {
     try {
       for (const [path, { before, after }] of this.#updates.toReversed()) {
         if (!before || (after && (before.type === "folder") === (after.type === "folder"))) continue;
+        this.#refuseLinkAbove(path);
         if (this.#remove(path, before)) modes.delete(path);
         else staying.set(folded(path), path);
       }
       for (const [path, { after }] of this.#updates) {
         if (!after) continue;
+        this.#refuseLinkAbove(after.type === "folder" ? `${path}/` : path);
         const otherCase = staying.get(folded(path));
         if (otherCase !== undefined && lstatAt(this.#raw(path))) renameSync(this.#at(otherCase), this.#at(path));
         const folder = after.type === "folder" ? path : foldersAbove(path).at(-1);
@@ -97,7 +100,8 @@ export class StagedFiles {
         else this.#moveIn(path);
       }
     } finally {
-      for (const [path, mode] of [...modes].sort(([a], [b]) => (a < b ? 1 : -1))) chmodSync(this.#at(path), mode);
+      for (const [path, mode] of [...modes].sort(([a], [b]) => (a < b ? 1 : -1)))
+        if (this.#linkAbove(`${path}/`) === undefined) chmodSync(this.#at(path), mode);
     }
   }
 
@@ -137,6 +141,17 @@ export class StagedFiles {
         rmSync(beside, { force: true });
       }
     }
+  }
+
+  /** The plan has seen no such link, but a process that is still running may have made one since. */
+  #refuseLinkAbove(path: RawText): void {
+    const link = this.#linkAbove(path);
+    if (link !== undefined)
+      throw new SnapshotError(`The restore has stopped, as ${fromRaw(this.#raw(link))} has just become a link.`);
+  }
+
+  #linkAbove(path: RawText): RawText | undefined {
+    return foldersAbove(path).find((folder) => lstatAt(this.#raw(folder))?.isSymbolicLink());
   }
 
   /** A folder stays if it still holds something. */

@@ -1,14 +1,17 @@
-// Restores the part of a snapshot that lies below a `.git`: a repository's refs, and the repository itself.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+// Restores the part of a snapshot that lies below a `.git`: a repository's refs and index, and the repository itself.
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isInside, resolveLinks } from "../../environment/paths.js";
 import { orNothing } from "../../git/git.js";
 import { fromRaw, type RawText } from "../../git/raw-text.js";
+import { namesIn } from "../store/borrowed-objects.js";
 import { sha1 } from "../store/object-store.js";
-import { type Change, EMPTY_TREE, type Entry, type Trees } from "../store/trees.js";
-import { HALF_DONE, Repository, type RepositorySetup, SETUP, UNREADABLE } from "../take/repository.js";
+import type { Change, Entry, Trees } from "../store/trees.js";
+import { HALF_DONE, objectsNamedBy, Repository, type RepositorySetup, SETUP, UNREADABLE } from "../take/repository.js";
 import type { Workspace } from "../take/scanner.js";
+import { INDEX } from "../take/staged.js";
 import type { Plan } from "./plan.js";
+import { writeIndex } from "./write-index.js";
 
 /** What is to happen to one repository. */
 export interface RepositoryUpdate {
@@ -18,7 +21,12 @@ export interface RepositoryUpdate {
   readonly setup: Entry;
   /** By their paths below `.git`. */
   readonly refs: ReadonlyMap<RawText, Change>;
+  /** All that is to be staged afterwards, by its path in the repository. */
+  readonly staged: ReadonlyMap<RawText, string>;
 }
+
+/** The parts of a git folder that a restore writes, or has git write. */
+const WRITTEN = ["HEAD", "config", "index", "packed-refs", "refs", "reftable", "logs", "objects/pack"];
 
 /** The `.git` that a path of the category `repository` lies in. */
 export function dotGitOf(path: RawText): RawText {
@@ -70,18 +78,22 @@ export async function planRepositories(
       continue;
     }
     refs.delete(SETUP);
-    if (action === "remove") {
-      for (const name of await refsIn(trees, await trees.entryAt(current, path)))
-        if (!refs.has(name)) plan.conflicts.add(`${path}/${name}`);
-    }
+    const found = new Map(await refsIn(trees, await trees.entryAt(current, path)));
+    if (action === "remove")
+      for (const name of found.keys()) if (!refs.has(name)) plan.conflicts.add(`${path}/${name}`);
+    const repository = action === "update" ? repositoryAt(workspace, path) : undefined;
+    if (repository && changesIndex(refs) && existsSync(join(repository.layout.gitDirectory, "index.lock")))
+      plan.conflicts.add(`${path}/index.lock`);
     // Someone else is at work on a branch that another worktree has checked out.
-    const elsewhere = action === "update" ? await branchesElsewhere(repositoryAt(workspace, path)) : [];
-    // A merge can be called off, but not taken up again: no snapshot has its index.
-    const halfDone = [...HALF_DONE.keys()].filter((name) => refs.get(name)?.after);
+    const elsewhere = await branchesElsewhere(repository);
+    // A rebase can be called off, but not taken up again: no snapshot has its list of steps.
+    const halfDone = [...HALF_DONE].flatMap(([name, command]) =>
+      command === "rebase" && refs.get(name)?.after ? name : [],
+    );
     for (const name of [...elsewhere, ...halfDone]) {
       if (refs.delete(name) && plan.updates.delete(`${path}/${name}`)) plan.skipped.add(`${path}/${name}`);
     }
-    updates.push({ path, action, setup, refs });
+    updates.push({ path, action, setup, refs, staged: stagedAfter(found, refs) });
   }
   return updates;
 }
@@ -90,23 +102,59 @@ export function removeRepository(workspace: Workspace, { path }: RepositoryUpdat
   rmSync(join(workspace.path, fromRaw(path)), { recursive: true, force: true });
 }
 
-export async function writeRefs(workspace: Workspace, { path, action, setup, refs }: RepositoryUpdate): Promise<void> {
-  if (action === "create" && !(await createRepository(workspace, path, setup))) return;
+/** Resolves to false if it has left the repository alone, as it would have written outside the workspace. */
+export async function writeRefs(workspace: Workspace, update: RepositoryUpdate): Promise<boolean> {
+  const { path, action, setup } = update;
+  const dotGit = join(workspace.path, fromRaw(path));
+  if (path !== "../.git" && leadsOut(workspace, dotGit)) return false;
+  if (action === "create") {
+    const folder = restoreDotGit(workspace, dotGit, setup);
+    if (folder === undefined) return true;
+    if (!isWritable(workspace, folder)) return false;
+    await createRepository(workspace, dirname(dotGit), folder, setup);
+  }
   const repository = repositoryAt(workspace, path);
-  if (!repository || refs.size === 0) return;
+  if (!repository || update.refs.size === 0) return true;
+  const { gitDirectory, commonDirectory } = repository.layout;
+  if (![gitDirectory, commonDirectory].every((folder) => isWritable(workspace, folder))) return false;
+  await updateRepository(workspace, repository, update);
+  return true;
+}
+
+/** A model can make a `.git` file that names any repository, or a link in a git folder that leads anywhere. */
+function isWritable(workspace: Workspace, gitFolder: string): boolean {
+  const staysIn = (path: string): boolean =>
+    lstatSync(path, { throwIfNoEntry: false })?.isDirectory()
+      ? namesIn(path).every((name) => staysIn(join(path, name)))
+      : !leadsOut(workspace, path);
+  return WRITTEN.every((part) => !leadsOut(workspace, join(gitFolder, part)) && staysIn(join(gitFolder, part)));
+}
+
+/** The workspace's own repository counts as a part of it, wherever that lies. */
+function leadsOut({ path: workspace, surroundings }: Workspace, path: string): boolean {
+  const own = [workspace, surroundings.repository?.layout.commonDirectory ?? workspace];
+  const real = resolveLinks(path);
+  return !own.some((folder) => isInside(real, folder));
+}
+
+async function updateRepository(
+  workspace: Workspace,
+  repository: Repository,
+  { action, refs, staged }: RepositoryUpdate,
+): Promise<void> {
   const { git, layout } = repository;
   const head = (): Promise<string | undefined> =>
     orNothing(git.text(["rev-parse", "--verify", "--quiet", "HEAD^{tree}"]));
   const oldTree = action === "create" ? undefined : await head();
 
-  const tips = [...refs.values()].flatMap(({ after }) => (after && /^\w+$/.test(after.id) ? after.id : []));
+  const tips = [...refs.values()].flatMap(({ after }) => (after ? objectsNamedBy(after) : []));
   const known = action === "create" ? "" : await git.text(["for-each-ref", "--format=%(objectname)"]);
   mkdirSync(join(layout.commonDirectory, "objects/pack"), { recursive: true });
   if (tips.length > 0 && tips.every((id) => id.length === 40))
     await workspace.store.pack(join(layout.commonDirectory, "objects"), tips, known.split("\n").filter(Boolean));
 
-  const calledOff = [...HALF_DONE].filter(([name]) => refs.has(name));
-  for (const [, command] of calledOff) await git.text([command, "--quit"]);
+  const halfDone = [...HALF_DONE].filter(([name]) => refs.has(name));
+  for (const [, command] of halfDone) await git.text([command, "--quit"]);
 
   const named = [...refs].filter(([name]) => name.startsWith("refs/"));
   const deletions = named.flatMap(([name, { after }]) => (after ? [] : `delete ${name}\n`));
@@ -121,19 +169,26 @@ export async function writeRefs(workspace: Workspace, { path, action, setup, ref
   else if (newHead) await git.text(["update-ref", "--no-deref", "HEAD", newHead]);
   await writeStashes(repository, refs);
 
-  // The index follows HEAD, and keeps what was staged where it can.
   const newTree = await head();
-  if (calledOff.length > 0) {
-    await git.text(["read-tree", newTree ?? EMPTY_TREE]);
-    return;
+  if (newTree !== oldTree || changesIndex(refs)) await writeIndex(git, workspace.store, { oldTree, newTree, staged });
+  for (const [name] of halfDone) {
+    const files: [name: string, text: RawText][] = JSON.parse(refs.get(name)?.after?.detail ?? "[]");
+    for (const [file, text] of files) {
+      rmSync(join(layout.gitDirectory, file), { force: true });
+      writeFileSync(join(layout.gitDirectory, file), text, { encoding: "latin1", flag: "wx" });
+    }
   }
-  if (newTree === oldTree || (action === "create" && existsSync(join(layout.gitDirectory, "index")))) return;
-  // With the real work tree, git would run the repository's filters on files that are as new as the index.
-  const cwd = join(workspace.store.folder, "scratch");
-  const merge = (from: string, to: string): Promise<string | undefined> =>
-    orNothing(git.text(["read-tree", "-m", "-i", from, to], { cwd, env: { GIT_WORK_TREE: cwd } }));
-  const merged = oldTree && newTree && (await merge(oldTree, newTree));
-  if (merged === undefined) await git.text(["read-tree", newTree ?? EMPTY_TREE]);
+}
+
+function changesIndex(refs: RepositoryUpdate["refs"]): boolean {
+  return [...refs.keys()].some((name) => name.startsWith(INDEX));
+}
+
+function stagedAfter(found: ReadonlyMap<RawText, Entry>, refs: RepositoryUpdate["refs"]): Map<RawText, string> {
+  const all = new Map([...found, ...Array.from(refs, ([name, { after }]) => [name, after] as const)]);
+  const staged = new Map<RawText, string>();
+  for (const [name, entry] of all) if (entry && name.startsWith(INDEX)) staged.set(name.slice(INDEX.length), entry.id);
+  return staged;
 }
 
 /** Undefined where the refs in the snapshot are not known to be those of the repository that is there now. */
@@ -148,28 +203,26 @@ function actionOf(
   return (!present || present.id === UNREADABLE) && setupOf(setup.after).isComplete ? "create" : undefined;
 }
 
-/** Makes a repository again, or mends what is left of it. False if its `.git` is a file that names one which is there. */
-async function createRepository(workspace: Workspace, path: RawText, setup: Entry): Promise<boolean> {
-  const dotGit = join(workspace.path, fromRaw(path));
-  const root = dirname(dotGit);
+/** Gives the git folder that is to be made, unless `.git` is a file that names one which is there or lies outside. */
+function restoreDotGit(workspace: Workspace, dotGit: string, setup: Entry): string | undefined {
   const pointer = /^gitdir: (.+)/.exec(fromRaw(setup.id))?.[1];
-  const folder = pointer === undefined ? dotGit : resolveLinks(resolve(root, pointer));
-  mkdirSync(root, { recursive: true });
-  if (pointer !== undefined) {
-    writeFileSync(dotGit, setup.id, "latin1");
-    if (existsSync(folder) || !isInside(folder, workspace.path)) return false;
-  }
+  mkdirSync(dirname(dotGit), { recursive: true });
+  if (pointer === undefined) return dotGit;
+  const folder = resolveLinks(resolve(dirname(dotGit), pointer));
+  writeFileSync(dotGit, setup.id, "latin1");
+  return existsSync(folder) || !isInside(folder, workspace.path) ? undefined : folder;
+}
+
+/** Makes a repository again, or mends what is left of it. */
+async function createRepository(workspace: Workspace, root: string, folder: string, setup: Entry): Promise<void> {
   for (const [name, text] of Object.entries(setupOf(setup).files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    const mode = name.startsWith("hooks/") ? 0o777 : 0o666;
-    if (!existsSync(join(folder, name))) writeFileSync(join(folder, name), text, { encoding: "latin1", mode });
+    const file = join(folder, name);
+    if (existsSync(file) || leadsOut(workspace, file)) continue;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { encoding: "latin1", mode: name.startsWith("hooks/") ? 0o777 : 0o666 });
   }
-  await new Repository({ root, gitDirectory: folder, commonDirectory: folder }).git.text([
-    "init",
-    "--quiet",
-    "--template=",
-  ]);
-  return true;
+  const { git } = new Repository({ root, gitDirectory: folder, commonDirectory: folder });
+  await git.text(["init", "--quiet", "--template="]);
 }
 
 async function writeStashes(repository: Repository, refs: RepositoryUpdate["refs"]): Promise<void> {
@@ -188,10 +241,10 @@ async function writeStashes(repository: Repository, refs: RepositoryUpdate["refs
   }
 }
 
-async function refsIn(trees: Trees, folder: Entry | undefined, base = ""): Promise<RawText[]> {
+async function refsIn(trees: Trees, folder: Entry | undefined, base = ""): Promise<(readonly [RawText, Entry])[]> {
   const children = [...(await trees.childrenOf(folder))];
   const lists = children.map(([name, entry]) =>
-    entry.type === "ref" ? [base + name] : refsIn(trees, entry, `${base}${name}/`),
+    entry.type === "ref" ? [[base + name, entry] as const] : refsIn(trees, entry, `${base}${name}/`),
   );
   return (await Promise.all(lists)).flat();
 }

@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { findGitLayout } from "../../environment/git-layout.js";
 import { statAt, textAt } from "../../environment/local-files.js";
 import { codeOf } from "../../environment/system-error.js";
-import { namesIn } from "./linked-files.js";
+import { namesIn } from "./borrowed-objects.js";
 import { ObjectStore, sha1 } from "./object-store.js";
 import { failedTo, SnapshotError } from "./snapshot-error.js";
 

@@ -8,7 +8,7 @@ import { SnapshotError } from "./snapshot-error.js";
  * - `ignored`: what git ignores, but for the next two.
  * - `generated`: dependencies and build output.
  * - `litter`: the caches and logs that tools leave behind.
- * - `repository`: `HEAD`, a branch, a tag or a stash, as a path below `.git`.
+ * - `repository`: `HEAD`, a branch, a tag, a stash or what is staged, as a path below `.git`.
  */
 export type PathCategory = "source" | "ignored" | "generated" | "litter" | "repository";
 

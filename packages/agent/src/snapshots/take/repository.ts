@@ -7,10 +7,11 @@ import { ancestorsOf, isInside } from "../../environment/paths.js";
 import { codeOf, ifMissing } from "../../environment/system-error.js";
 import { Git, GitError, orNothing } from "../../git/git.js";
 import { foldersAbove, type RawText, toRaw } from "../../git/raw-text.js";
-import { borrowObjects, namesIn } from "../store/linked-files.js";
+import { borrowObjects, namesIn } from "../store/borrowed-objects.js";
 import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
 import { type Entry, Trees, writeFolder } from "../store/trees.js";
 import { IgnoreFiles } from "./categories.js";
+import { INDEX, objectsOf, stagedPaths } from "./staged.js";
 
 /** The `detail` of a repository's own entry: what it takes to make the repository again. */
 export interface RepositorySetup {
@@ -43,8 +44,10 @@ const INDEXED_FILE =
 export interface RecordedRefs {
   /** Its `.git`. */
   readonly entry: Entry | undefined;
-  /** The objects that its refs name. */
+  /** The objects that its refs and its staged paths name. */
   readonly tips: readonly string[];
+  /** Differs if what is staged does. */
+  readonly stagedKey?: string;
   readonly risk?: "unreadable" | "too_large";
 }
 
@@ -124,14 +127,22 @@ export class Repository {
     return files;
   }
 
-  /** Stores the refs as a folder, and borrows the objects that they need. `isAround` if it lies around the workspace. */
+  /**
+   * Stores the refs and what is staged as a folder, and borrows the objects that they need. `isAround` if it lies
+   * around the workspace. `withSameRefs` is an earlier record, if no ref has moved since.
+   */
   async record(
     { store, path }: { readonly store: ObjectStore; readonly path: string },
     writer: ObjectWriter,
     isAround: boolean,
+    withSameRefs: RecordedRefs | undefined,
   ): Promise<RecordedRefs> {
+    const staged = [...((await stagedPaths(this.git)) ?? [])];
+    const stagedKey = sha1(JSON.stringify(staged));
+    if (withSameRefs?.stagedKey === stagedKey) return withSameRefs;
     const refs = await this.#refs();
-    const tips = Array.from(refs?.values() ?? [], ({ id }) => id).filter((id) => !id.startsWith("ref: "));
+    for (const [name, { staged: version }] of staged) refs?.set(INDEX + name, ref(version));
+    const tips = [...(refs?.values() ?? [])].flatMap(objectsNamedBy);
     // The store cannot hold the objects of a repository that uses SHA-256.
     const isComplete =
       (await borrowObjects(store, this.layout.commonDirectory)) && tips.every((id) => id.length === 40);
@@ -153,6 +164,7 @@ export class Repository {
     return {
       entry: { type: "folder", category: "repository", mode: 0o755, id: tree },
       tips,
+      stagedKey,
       risk: !refs ? "unreadable" : isComplete ? undefined : "too_large",
     };
   }
@@ -168,8 +180,10 @@ export class Repository {
       refs.set(name, ref(id));
     refs.set("HEAD", ref(await this.#head()));
     for (const name of HALF_DONE.keys()) {
-      const id = /^[\da-f]{40,}/.exec(rawTextAt(join(this.layout.gitDirectory, name)))?.[0];
-      if (id) refs.set(name, ref(id));
+      const textOf = (file: string): RawText => rawTextAt(join(this.layout.gitDirectory, file));
+      const id = /^[\da-f]{40,}/.exec(textOf(name))?.[0];
+      const files = id ? [name, "MERGE_MSG", "MERGE_MODE"].map((file) => [file, textOf(file)]) : [];
+      if (id) refs.set(name, { ...ref(id), detail: JSON.stringify(files.filter(([, text]) => text)) });
     }
     if (refs.delete("refs/stash")) {
       for (const [position, { id, message }] of (await this.stashes()).reverse().entries())
@@ -234,6 +248,11 @@ export async function surroundingsOf(workspace: string): Promise<Surroundings> {
       ignoreFiles = new IgnoreFiles(ignoreFiles, wayTo(folder), rawTextAt(join(folder, ".gitignore")));
   }
   return { repository, prefix: wayTo(workspace), ignoreFiles };
+}
+
+/** The objects that a ref or a staged path needs. */
+export function objectsNamedBy({ id }: Entry): string[] {
+  return /^\w+$/.test(id) ? [id] : objectsOf(id);
 }
 
 export function stampOf(stats: Stats | undefined): string {

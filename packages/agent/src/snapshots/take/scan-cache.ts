@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { deserialize, serialize } from "node:v8";
 import { foldersAbove, fromRaw, isText, type RawText, toRaw } from "../../git/raw-text.js";
-import { namesIn } from "../store/linked-files.js";
+import { namesIn } from "../store/borrowed-objects.js";
 import { type ObjectStore, sha1 } from "../store/object-store.js";
 import type { Entry } from "../store/trees.js";
 import type { RecordedRefs } from "./repository.js";
@@ -18,7 +18,7 @@ export interface AtRisk {
   /**
    * - `generated`: a folder of dependencies or build output, of which only the listing is kept.
    * - `linked`: a large file that is kept by a hard link. Its deletion can be undone, but not a write into it.
-   * - `too_large`: a large file, or a repository's history, that could be neither cloned nor linked.
+   * - `too_large`: a large file, or a repository's history, that could be neither copied nor linked.
    * - `unreadable`: a file, folder or repository that could not be read.
    */
   readonly reason: "generated" | "linked" | "too_large" | "unreadable";
@@ -58,7 +58,7 @@ export interface Scan {
   readonly root: ScannedFolder;
 }
 
-const VERSION = 1;
+const VERSION = 2;
 /** Below this many files, looking at each is quicker than starting a process. */
 const MIN_SIZE_FOR_FIND = 5000;
 const CLOCK_MARGIN_MS = 2000;

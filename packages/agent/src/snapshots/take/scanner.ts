@@ -16,7 +16,7 @@ import { setImmediate } from "node:timers/promises";
 import { codeOf, ifMissing } from "../../environment/system-error.js";
 import { fromRaw, isText, onDisk, type RawText, toRaw } from "../../git/raw-text.js";
 import { hasSecretName } from "../../secrets/recognize.js";
-import { keepLargeFile, LARGE_FILE_BYTES, sizeAndTime } from "../store/linked-files.js";
+import { LARGE_FILE_BYTES, LargeFiles, sizeAndTime } from "../store/large-files.js";
 import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
 import { SnapshotError } from "../store/snapshot-error.js";
 import { EMPTY_TREE, type Entry, type PathCategory, writeFolder } from "../store/trees.js";
@@ -78,6 +78,7 @@ export class Scanner {
   readonly #top: RawText;
   readonly #excluded: readonly RawText[];
   readonly #writer: ObjectWriter;
+  readonly #largeFiles: LargeFiles;
   readonly #startedAt = Date.now();
   readonly #nonce = randomUUID();
   #changedFolders: ReadonlySet<RawText> | undefined;
@@ -88,6 +89,7 @@ export class Scanner {
     this.#top = toRaw(workspace.path);
     this.#excluded = workspace.exclude.map(toRaw);
     this.#writer = new ObjectWriter(workspace.store);
+    this.#largeFiles = new LargeFiles(workspace.store);
   }
 
   /** Folders that are not among `changedFolders` are taken to be as `previous` has them. */
@@ -215,12 +217,13 @@ export class Scanner {
       join(repository.layout.root, fromRaw(surroundings.prefix)) === `${this.#workspace.path}/`;
     const hasRefs = !sourceOnly && (own !== undefined || isAround);
     const refsStamp = hasRefs ? repository.refsStamp : "";
+    const isAsBefore = known?.indexStamp === indexStamp && known.refsStamp === refsStamp;
     const [trackedKey, refs] = await Promise.all([
       known?.indexStamp === indexStamp ? known.trackedKey : listing().then(({ key }) => key),
-      known?.refsStamp === refsStamp
+      isAsBefore
         ? known
         : hasRefs
-          ? repository.record(this.#workspace, this.#writer, !own)
+          ? repository.record(this.#workspace, this.#writer, !own, known?.refsStamp === refsStamp ? known : undefined)
           : { entry: undefined, tips: [] },
     ]);
     const index: Index = {
@@ -230,7 +233,6 @@ export class Scanner {
       files: hasRefs && !previous ? await repository.indexedFiles(this.#workspace.store) : new Map(),
       category: outer.isIgnored ? "ignored" : "source",
     };
-    const isAsBefore = known?.indexStamp === indexStamp && known.refsStamp === refsStamp;
     return {
       rules: { ...outer, ignoreFiles, index },
       repository: isAsBefore ? known : { ...refs, indexStamp, trackedKey, refsStamp },
@@ -286,15 +288,16 @@ export class Scanner {
 
   /** Undefined if the file has gone since it was seen. */
   #content(path: RawText, stats: Stats, indexed: IndexedFile | undefined): Content | undefined {
-    const { store, sourceOnly } = this.#workspace;
-    if (stats.isFile() && stats.size > LARGE_FILE_BYTES && !sourceOnly) {
-      const { id, kept } = keepLargeFile(store, onDisk(this.#locate(path)), path, stats);
-      return { type: "large", id, risk: kept === "clone" ? undefined : kept === "link" ? "linked" : "too_large" };
-    }
-    if (indexed?.size === stats.size && indexed.mtimeMs === stats.mtimeMs && indexed.ctimeMs === stats.ctimeMs)
-      return { type: "file", id: indexed.id };
+    const isLarge = stats.size > LARGE_FILE_BYTES && stats.isFile() && !this.#workspace.sourceOnly;
+    const isIndexed =
+      indexed?.size === stats.size && indexed.mtimeMs === stats.mtimeMs && indexed.ctimeMs === stats.ctimeMs;
+    if (isIndexed && !isLarge) return { type: "file", id: indexed.id };
     const file = onDisk(this.#locate(path));
     try {
+      if (isLarge) {
+        const { id, kept } = this.#largeFiles.keep(file, path, stats);
+        return { type: "large", id, risk: kept === "whole" ? undefined : kept === "link" ? "linked" : "too_large" };
+      }
       if (stats.isSymbolicLink()) return { type: "link", id: this.#writer.add("blob", readlinkSync(file, "buffer")) };
       const content = readRegularFile(file);
       return content && { type: "file", id: this.#writer.add("blob", content) };

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type LocatedChange, Masker, Snapshots } from "@attractor/agent";
-import { snapshotStoreOf } from "@attractor/agent/internal";
+import { isStagedPath, snapshotStoreOf } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { attemptOf, findRun, visitsOf } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
@@ -90,7 +90,7 @@ export async function diffOf(parts: readonly (readonly Changes[])[], folder: str
 export function changedFilesIn(changes: readonly LocatedChange[]): string[] {
   const isListed = ({ path, category, kind }: LocatedChange): boolean =>
     category === "repository"
-      ? kind === "deleted" || /\.git\/(\w*HEAD|rebase-merge\/orig-head)$/.test(path)
+      ? (kind === "deleted" && !isStagedPath(path)) || /\.git\/(\w*HEAD|rebase-merge\/orig-head)$/.test(path)
       : (category === "source" || category === "ignored") && !path.endsWith("/");
   return [...new Set(changes.flatMap((change) => change.folder ?? (isListed(change) ? change.path : [])))];
 }

@@ -1,74 +1,15 @@
-// What is too large to copy enters a store as a clone or a hard link: large files, and repositories' objects.
+// A repository's objects enter a store as hard links, or else as copies.
 import { randomUUID } from "node:crypto";
-import {
-  appendFileSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  type PathLike,
-  readdirSync,
-  renameSync,
-  rmSync,
-  type Stats,
-} from "node:fs";
+import { appendFileSync, constants, existsSync, linkSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { copyFile, rename } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { statAt, textAt } from "../../environment/local-files.js";
 import { codeOf, ifMissing } from "../../environment/system-error.js";
-import type { RawText } from "../../git/raw-text.js";
-import { type ObjectStore, sha1 } from "./object-store.js";
-import type { Entry } from "./trees.js";
+import type { ObjectStore } from "./object-store.js";
 
-/** A file of more than this size is not read. */
-export const LARGE_FILE_BYTES = 64 << 20;
 /** A pack that cannot be linked, as from another disk, is copied up to this size. */
 const MAX_COPIED_PACK_BYTES = 512 << 20;
-
-/** Keeps a large file. A hard link outlives the file's deletion, but not a write into it. */
-export function keepLargeFile(
-  store: ObjectStore,
-  file: PathLike,
-  path: RawText,
-  stats: Stats,
-): { id: string; kept: "clone" | "link" | "no" } {
-  const id = `${sha1(path)}-${sizeAndTime(stats)}`;
-  const target = largeFilePath(store, id);
-  const scratch = join(store.folder, "scratch", randomUUID());
-  if (!hasLargeFile(store, id)) {
-    const isKept =
-      succeeds(() => copyFileSync(file, scratch, constants.COPYFILE_FICLONE_FORCE)) ||
-      succeeds(() => linkSync(file, scratch));
-    if (!isKept) return { id, kept: "no" };
-    renameSync(scratch, lstatSync(scratch).nlink > 1 ? target : `${target}.clone`);
-    rmSync(scratch, { force: true });
-  }
-  return { id, kept: statAt(target)?.ino === stats.ino ? "link" : "clone" };
-}
-
-/** Whether a large file is still as it was when it was kept. */
-export function hasLargeFile(store: ObjectStore, id: string): boolean {
-  return largeFileSource(store, id) !== undefined;
-}
-
-export function largeFileSource(store: ObjectStore, id: string): string | undefined {
-  const path = largeFilePath(store, id);
-  if (existsSync(`${path}.clone`)) return `${path}.clone`;
-  const stats = statAt(path);
-  return stats && id.endsWith(`-${sizeAndTime(stats)}`) ? path : undefined;
-}
-
-/** When a large file was last written, which a restore sets again. */
-export function largeFileTime({ id }: Entry): Date {
-  return new Date(Number(/^\w+-\d+-(.*)$/.exec(id)?.[1]));
-}
-
-export function sizeAndTime({ size, mtimeMs }: Stats): string {
-  return `${size}-${Math.round(mtimeMs)}`;
-}
 
 /**
  * Gives the store every object of a repository, so that neither `git gc` nor `rm -rf .git` takes one away. Git never
@@ -127,12 +68,8 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-function largeFilePath(store: ObjectStore, id: string): string {
-  return join(store.folder, "large", id);
-}
-
 /** Whether a disk can clone or link is found by trying, and each kind refuses with a code of its own. */
-function succeeds(attempt: () => void): boolean {
+export function succeeds(attempt: () => void): boolean {
   try {
     attempt();
     return true;
