@@ -86,6 +86,10 @@ export const forkRequest = z.strictObject({
   ...resumeRequest.shape,
 });
 
+export const undoRequest = z.strictObject({
+  force: z.boolean().optional().describe("Also replace others' edits to the same files, which are saved first"),
+});
+
 export const answerRequest = z.strictObject({
   value: z.string().describe("A choice's key, label or target; or any text, for a `freeform` question"),
 });
@@ -108,6 +112,8 @@ export type ResumeRequest = z.input<typeof resumeRequest>;
 export type StartRequest = z.input<typeof startRequest>;
 /** A new run from the state that another had before one of its stages. */
 export type ForkRequest = z.input<typeof forkRequest>;
+/** How to undo or redo a run. */
+export type UndoRequest = z.input<typeof undoRequest>;
 /** A pipeline, given in one of three ways, and its inputs. */
 export type ValidateRequest = z.input<typeof validateRequest>;
 /** A message for the agents that are at work. */

@@ -178,6 +178,15 @@ export const transcript = z.array(z.looseObject({ type: z.string(), sessionId: z
 
 export const diff = z.object({ paths: texts, diff: z.string().describe("A unified diff") });
 
+export const undone = z.object({
+  runId: z.string(),
+  restored: texts,
+  deleted: texts,
+  overwritten: texts.describe("Others' edits that `force` replaced. The opposite request brings them back"),
+  skipped: texts.describe("Left as they are, since they cannot be restored"),
+  incomplete: z.literal(true).optional().describe("The run took no snapshots for a part of its time"),
+});
+
 export const source = z.object({ path: z.string(), dot: z.string() });
 
 export const context = z.record(z.string(), z.unknown());

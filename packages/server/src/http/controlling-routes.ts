@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { started } from "../api/diagnostics.js";
-import { answerRequest, forkRequest, resumeRequest, startRequest, steerRequest } from "../api/requests.js";
-import { answerReceipt, runDetail } from "../api/runs.js";
+import { answerRequest, forkRequest, resumeRequest, startRequest, steerRequest, undoRequest } from "../api/requests.js";
+import { answerReceipt, runDetail, undone } from "../api/runs.js";
 import { jsonRoute, type Route } from "./route.js";
 
 /** The routes that start and change runs. */
@@ -60,6 +60,24 @@ export const controllingRoutes: readonly Route[] = [
     status: 201,
     response: started,
     handle: (service, { id, body }) => service.fork(id, body),
+  }),
+  jsonRoute({
+    method: "post",
+    path: "/pipelines/{id}/undo",
+    name: "undoRun",
+    summary: "Take back what a stopped run changed in its workspace",
+    body: undoRequest,
+    response: undone,
+    handle: (service, { id, body }) => service.undo(id, body),
+  }),
+  jsonRoute({
+    method: "post",
+    path: "/pipelines/{id}/redo",
+    name: "redoRun",
+    summary: "Take back an undo",
+    body: undoRequest,
+    response: undone,
+    handle: (service, { id, body }) => service.redo(id, body),
   }),
   jsonRoute({
     method: "delete",

@@ -110,6 +110,7 @@ it("keeps workspaces, files and child pipelines under the roots, through links t
 
   const { runId } = await served.run(`start -> g ${gate}`, { cwd: served.root });
   expect((await served.post(`/pipelines/${runId}/resume`)).status).toBe(403);
+  expect((await served.post(`/pipelines/${runId}/undo`)).status).toBe(403);
   const inside = await served.run("start -> a -> exit");
   expect((await served.post(`/pipelines/${inside.runId}/fork`, { from: "a", cwd: "up/new" })).status).toBe(403);
   expect(served.has("up/new")).toBe(false);

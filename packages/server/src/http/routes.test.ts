@@ -69,6 +69,13 @@ describe("the OpenAPI document", () => {
     expect((await ofRun("get", "/source")).dot).toBe(dot);
     expect((await ofRun("get", "/checkpoint")).completed_nodes).toEqual(["start", "write", "g", "exit"]);
     expect(await ofRun("get", "/context")).toMatchObject({ "human.gate.selected": "A" });
+    expect(await ofRun("post", "/undo", {})).toMatchObject({ deleted: ["a.txt"] });
+    served.write("a.txt", "mine\n");
+    expect(await ofRun("post", "/redo")).toMatchObject({ code: "conflict" });
+    expect(await ofRun("post", "/redo", { force: true })).toMatchObject({ overwritten: ["a.txt"] });
+    await ofRun("post", "/undo");
+    expect(served.read("a.txt")).toBe("mine\n");
+    served.write("a.txt", "one\n");
     const fork = await ofRun("post", "/fork", { from: "g", autoApprove: true });
     expect((await served.reaches(fork.id, "success")).forkedFrom).toEqual({ runId: values.id, node: "g" });
     await ofRun("delete", "");

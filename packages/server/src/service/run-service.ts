@@ -1,5 +1,12 @@
 import { Client } from "@attractor/llm";
-import { type GivenAnswer, LocalRuns, RunError, type RunReport, readyMadePipelines } from "@attractor/pipeline";
+import {
+  type GivenAnswer,
+  LocalRuns,
+  RunError,
+  type RunReport,
+  readyMadePipelines,
+  type UndoneRun,
+} from "@attractor/pipeline";
 import { goalPipeline, isFinal } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import {
@@ -20,6 +27,8 @@ import {
   type SteerRequest,
   startRequest,
   steerRequest,
+  type UndoRequest,
+  undoRequest,
   type ValidateRequest,
   validateRequest,
 } from "../api/requests.js";
@@ -152,6 +161,16 @@ export class RunService {
     return this.runs.status(runId);
   }
 
+  /** Takes back what a stopped run changed in its workspace, and keeps what anybody else did. */
+  async undo(run: string, request: UndoRequest = {}): Promise<UndoneRun> {
+    return this.#runs.undo(this.#rewindable(run, "undone"), parseRequest(undoRequest, request));
+  }
+
+  /** Takes back `undo`. */
+  async redo(run: string, request: UndoRequest = {}): Promise<UndoneRun> {
+    return this.#runs.redo(this.#rewindable(run, "redone"), parseRequest(undoRequest, request));
+  }
+
   /** Deletes a run that is not running. `force` lets the only copy of its work go too. */
   async delete(run: string, options: { readonly force?: boolean } = {}): Promise<string> {
     return this.#runs.delete(this.#stopped(run, "deleted").runId, options);
@@ -217,6 +236,14 @@ export class RunService {
     if (this.#owned.isActive(id)) return true;
     const status = this.#store.find(id) && this.#runs.listing(id).status;
     return status === "running" || status === "queued";
+  }
+
+  /** The id of a run whose files may be written: they lie under a root, and no stage is about to run there. */
+  #rewindable(run: string, done: string): string {
+    const report = this.#stopped(run, done);
+    this.#roots.workspaceOf(report);
+    if (!this.#goesOn(report.runId)) return report.runId;
+    throw new ServiceError("conflict", `Run ${report.runId} is to go on, so it cannot be ${done}. Cancel it first.`);
   }
 
   #stopped(run: string, done: string): RunReport {
