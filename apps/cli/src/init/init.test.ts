@@ -12,13 +12,16 @@ describe("the starter pipeline", () => {
     [{ "package.json": '{"scripts":{"test":"echo Error: no test specified"}}', "go.mod": "" }, "go test ./..."],
     [{ Makefile: "all:\ncheck: all\n", "Cargo.toml": "" }, "make check"],
     [{ Makefile: Buffer.from("# caf\xe9\ntest:\n", "latin1") }, "make test"],
-    [{ "pyproject.toml": "", "uv.lock": "" }, "uv run pytest"],
+    [{ "package.json": '{"scripts":{"test":"x"}}', "yarn.lock": "", "node_modules/a": "" }, "npm test"],
+    [{ "pyproject.toml": "", "uv.lock": "", "bin/uv": "" }, "uv run pytest"],
+    [{ "pyproject.toml": "", "uv.lock": "", ".venv/bin/python": "" }, ".venv/bin/python -m pytest"],
+    [{ "pyproject.toml": "", "poetry.lock": "" }, "python3 -m pytest"],
     [{ "README.md": "" }, undefined],
   ])("takes its test command from %j", (files, command) => {
     const { root } = createProject(
       Object.fromEntries(Object.entries(files).map(([name, text]) => [`work/${name}`, text])),
     );
-    expect(findTestCommand(join(root, "work"))).toBe(command);
+    expect(findTestCommand(join(root, "work"), { PATH: join(root, "work/bin") })).toBe(command);
   });
 
   it.each(["npm test", String.raw`grep -q "a\.b\n" f && echo \"$HOME \\`])(

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { SettingsError } from "@attractor/config";
 import * as z from "zod";
 
@@ -7,6 +7,8 @@ const manifestSchema = z.object({
   packageManager: z.string().optional().catch(undefined),
   scripts: z.object({ test: z.string().optional() }).optional().catch(undefined),
 });
+
+type IsInstalled = (program: string) => boolean;
 
 const LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 
@@ -28,20 +30,22 @@ const BY_FILE: readonly (readonly [RegExp, string])[] = [
   [/^Rakefile$/, "bundle exec rake test"],
 ];
 
-/** The command that a project's own files say will test it. */
-export function findTestCommand(folder: string): string | undefined {
+/** The command that a project's own files say will test it. It does without a package manager that is not installed. */
+export function findTestCommand(folder: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new SettingsError(`${folder} is not a folder.`);
   const names = readdirSync(folder);
+  const isInstalled = (program: string): boolean =>
+    (env.PATH ?? "").split(delimiter).some((place) => existsSync(join(place, program)));
   return (
-    packageScript(folder) ??
+    packageScript(folder, isInstalled) ??
     taskRunner(folder, names) ??
     BY_FILE.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1] ??
-    python(folder, names)
+    python(folder, names, isInstalled)
   );
 }
 
-function packageScript(folder: string): string | undefined {
+function packageScript(folder: string, isInstalled: IsInstalled): string | undefined {
   const file = join(folder, "package.json");
   const text = readText(file);
   if (text === undefined) return undefined;
@@ -49,6 +53,8 @@ function packageScript(folder: string): string | undefined {
     const { scripts, packageManager } = manifestSchema.parse(JSON.parse(text));
     if (!scripts?.test || scripts.test.includes("no test specified")) return undefined;
     const manager = /^(npm|pnpm|yarn|bun)@/.exec(packageManager ?? "")?.[1] ?? managerByLockfile(resolve(folder));
+    // Any manager's node_modules serves npm's scripts too. Without one, the missing manager is the thing to report.
+    if (!isInstalled(manager) && existsSync(join(folder, "node_modules"))) return "npm test";
     // `bun test` is Bun's own runner, and not the script.
     return manager === "bun" ? "bun run test" : `${manager} test`;
   } catch (cause) {
@@ -73,12 +79,12 @@ function taskRunner(folder: string, names: readonly string[]): string | undefine
   return undefined;
 }
 
-function python(folder: string, names: readonly string[]): string | undefined {
+function python(folder: string, names: readonly string[], isInstalled: IsInstalled): string | undefined {
   const marks = /^(pyproject\.toml|pytest\.ini|tox\.ini|setup\.(py|cfg)|requirements.*\.txt|conftest\.py|test_.*\.py)$/;
   if (!names.some((name) => marks.test(name))) return undefined;
   if (names.includes("manage.py")) return "python3 manage.py test";
-  if (names.includes("uv.lock")) return "uv run pytest";
-  if (names.includes("poetry.lock")) return "poetry run pytest";
+  if (names.includes("uv.lock") && isInstalled("uv")) return "uv run pytest";
+  if (names.includes("poetry.lock") && isInstalled("poetry")) return "poetry run pytest";
   const local = [".venv/bin/python", "venv/bin/python"].find((path) => existsSync(join(folder, path)));
   return `${local ?? "python3"} -m pytest`;
 }
