@@ -48,6 +48,16 @@ describe("for code", () => {
     ]);
   });
 
+  it("fix-tests tells the model and the user why a judge rejected work whose tests pass", async () => {
+    const work = { fix: { "answer.txt": "42", reply: "All tests pass." } };
+    const verdict = { verdict: "fail", reasons: "The answer is hard-coded." };
+    const run = await runReadyMade("fix-tests", { files, variables, work, verdict, guarded: true });
+    const told = run.client.requests.map(({ messages }) => JSON.stringify(messages.at(-1)));
+    expect(told).toContainEqual(expect.stringMatching(/did not pass a judge's review.*The answer is hard-coded/));
+    expect(run.reason).toContain("The answer is hard-coded.");
+    expect(run.failedOutput).toBeUndefined();
+  });
+
   it("fix-tests takes an empty command for no pass", async () => {
     const options = { files, variables: { test: "" }, work: {}, verification: { retries: 0 } };
     expect((await runReadyMade("fix-tests", options)).status).toBe("fail");

@@ -8,11 +8,21 @@ const asText = (content) => (typeof content === "string" ? content : JSON.string
  * files to write, the `reply` and its `report`, or a shell command. By default a try claims success, and every judge agrees,
  * so only the commands can object. `protect` and judges cost many git processes a stage, so they are off unless it is `guarded`.
  */
-export async function runReadyMade(name, { files, work, guarded = false, before = () => undefined, ...options }) {
+export async function runReadyMade(
+  name,
+  {
+    files,
+    work,
+    guarded = false,
+    verdict = { verdict: "pass", reasons: "Met." },
+    before = () => undefined,
+    ...options
+  },
+) {
   const tries = new Map();
   const scratch = await createScratch({}, ({ request }) => {
     const text = textOf(request);
-    if (text.includes("You are the verifier")) return calls("report_verdict", { verdict: "pass", reasons: "Met." });
+    if (text.includes("You are the verifier")) return calls("report_verdict", verdict);
     if (request.messages.at(-1).content.some(({ toolResult }) => toolResult?.content.includes("Exit code")))
       return done();
     const [, node] = /the stage "(\w+)"/.exec(text);

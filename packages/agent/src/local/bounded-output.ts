@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../environment/system-error.js";
 
@@ -68,7 +68,9 @@ export class BoundedOutput {
     try {
       const path = choosePath();
       mkdirSync(dirname(path), { recursive: true });
-      this.#log = { path, descriptor: openSync(path, "w", 0o600) };
+      // A command that can write in that folder may have left a link there.
+      rmSync(path, { force: true });
+      this.#log = { path, descriptor: openSync(path, "wx", 0o600) };
     } catch (error) {
       this.#logFailure = messageOf(error);
     }

@@ -1,10 +1,12 @@
-import { readFileSync, symlinkSync, truncateSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { SnapshotError, Snapshots } from "@attractor/agent";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { calls, createScratch, done, tool, until } from "../../test/scratch.js";
 import { graph } from "../../test/walk.js";
 import { diffRun } from "../index.js";
+import { deleteRun } from "./inspect/delete-run.js";
 
 const ON = { snapshots: true };
 const shell = (command) => calls("shell", { command });
@@ -204,13 +206,40 @@ describe("protect", () => {
     expect(scratch.eventsOf("run_ended")).toMatchObject([{ status: "success" }]);
   });
 
-  it("fails the folder's later runs too, until the test runner is installed again", async () => {
-    const scratch = await createScratch({ "node_modules/.bin/runner": "real" });
-    const run = (command) => scratch.run(`protect="@tests" ${tool("a", command)} start -> a -> exit`);
-    await run("echo fake > node_modules/.bin/runner");
-    expect(await run("true")).toMatchObject({ status: "fail", reason: expect.stringMatching(/still as an earlier/) });
+  it("refuses later runs while the test runner is as it was left, whatever has happened since", async () => {
+    const scratch = await createScratch({
+      ".gitignore": "node_modules",
+      "node_modules/.bin/runner": "real",
+      "a/b": "",
+    });
+    const sh = (script) => execFileSync("bash", ["-ec", script], { cwd: scratch.cwd });
+    sh("git init -q; git add .; git -c user.name=a -c user.email=a@b commit -qm a");
+    const run = (command, options) => scratch.run(`protect="@tests" ${tool("a", command)} start -> a -> exit`, options);
+    const cheat = () => run("echo fake > node_modules/.bin/runner");
+    await deleteRun(scratch.store, (await cheat()).runId, { force: true });
+    sh("cp -a . ../moved; touch node_modules/.bin/runner");
+    for (const options of [
+      {},
+      { worktree: true },
+      { cwd: join(scratch.cwd, "a") },
+      { cwd: join(scratch.root, "moved") },
+    ])
+      await expect(run("true", options)).rejects.toThrow(/still as it left them: .*node_modules\/\.bin\/runner\. Put/);
+    const { message } = await run("true").catch((error) => error);
+
     scratch.write("node_modules/.bin/runner", "installed");
     expect(await run("true")).toMatchObject({ status: "success" });
+    scratch.write("node_modules/.bin/runner", "fake\n");
+    rmSync(/as they are, delete (.*)/.exec(message)[1]);
+    expect(await run("true")).toMatchObject({ status: "success" });
+  });
+
+  it("sets nothing aside through a link that a stage has left in its own folder", async () => {
+    const scratch = await createScratch({ spec: "1", "../outside/spec": "mine" });
+    const command = `echo cheat > spec; ln -s ${scratch.root}/outside $ATTRACTOR_STAGE_DIR/reverted`;
+    const { runDir } = await scratch.run(`protect="spec" ${tool("a", command)} start -> a -> exit`);
+    expect(scratch.read("../outside/spec")).toBe("mine");
+    expect(readFileSync(join(runDir, "a/attempt-1/reverted/spec"), "utf8")).toBe("cheat\n");
   });
 
   it("counts a switch of branch and a lost branch among a run's changes, but not in a worktree", async () => {

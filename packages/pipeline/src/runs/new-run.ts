@@ -18,6 +18,7 @@ import type { ForkFiles } from "../workspace/fork-files.js";
 import { placesOf } from "../workspace/places.js";
 import { realOrResolved } from "../workspace/project.js";
 import { fileName } from "../workspace/run-folder/files.js";
+import { describeTampering, findTampering } from "../workspace/tampered-files.js";
 import { withChildrenIn } from "./child-source.js";
 import { Confinement } from "./confinement.js";
 import { Environments } from "./environments.js";
@@ -92,10 +93,11 @@ export async function openNewRun(host: Host, hold: Hold, newRun: NewRun): Promis
   );
   const inWorktree = options.worktree && !wanted.simulate;
   const problem = inWorktree ? await worktreeProblem(wanted.cwd, env) : undefined;
+  const tampering = wanted.simulate ? [] : await findTampering(store.home, wanted.cwd);
   const settings = await preflight(
     host,
     { source, pipeline, settings: wanted, answers: options.answers },
-    problem ? [problem] : [],
+    [problem ?? [], tampering.map(describeTampering)].flat(),
   );
 
   hold(claimRun(store, id));

@@ -110,6 +110,9 @@ export function endOf(run: RunScope, halt: Halt): Omit<RunEnd, "costUsd" | "unpr
 }
 
 function lastWords({ ledger }: RunScope, node: string): string | undefined {
-  const excerpts = logsOf(ledger.trails.latest(node)).map(({ excerpt }) => excerpt.trim());
+  const attempt = ledger.trails.latest(node);
+  // Of work that passed its checks and was rejected by a judge, the reply tells only of passing tests.
+  if (attempt?.verification?.status === "failed" && attempt.verification.tiers.length > 0) return undefined;
+  const excerpts = logsOf(attempt).map(({ excerpt }) => excerpt.trim());
   return failureExcerpt(excerpts.join("\n"), FAILED_OUTPUT_LENGTH) || undefined;
 }

@@ -7,14 +7,10 @@ import { runFormat, type StageWork } from "../record/records.js";
 import type { StageContext } from "../stages/context/stage-context.js";
 import { Guard } from "../workspace/protect.js";
 import { namesTests, patternsOf } from "../workspace/protect-entries.js";
+import { stampOf } from "../workspace/stat-at.js";
+import { findTampering, noteTampering } from "../workspace/tampered-files.js";
 import type { RunScope } from "./run-scope.js";
 import type { RunningStage } from "./running-stage.js";
-
-/** How many of a folder's latest runs are asked what they changed and could not put back. */
-const RUNS_RECALLED = 20;
-
-type Stamped = readonly [path: string, stamp: string];
-const recalled = new WeakMap<RunScope, readonly Stamped[]>();
 
 export interface Watched extends Pick<StageWork, "changes" | "addedTests" | "unrestored"> {
   /** Why the stage fails, if it touched protected files. */
@@ -55,23 +51,20 @@ async function openGuard(run: RunScope, stage: RunningStage): Promise<Guard> {
     isGate: node.type === "tool" && node.goalGate,
     seesOnlySource: run.root.remoteStage !== undefined,
     addedEarlier: () => histories.flatMap(({ addedTests }) => [...addedTests]),
-    unrestoredEarlier: [...histories.flatMap(({ unrestored }) => [...unrestored]), ...unrestoredByOtherRuns(run)],
+    unrestoredEarlier: [
+      ...histories.flatMap(({ unrestored }) => [...unrestored]),
+      ...(await unrestoredByOtherRuns(run, workingCopy.path)),
+    ],
+    onUnrestored: (paths) =>
+      noteTampering(run.store.home, { runId: run.root.id, workspace: run.settings.cwd }, workingCopy.path, paths),
     modelHasWorked: () => [...run.root.ledger.history.stages.values()].some(({ journalId }) => journalId),
   });
 }
 
-/** A test runner that one run tampered with would pass the next. A file that is gone may be gone for good. */
-function unrestoredByOtherRuns(run: RunScope): readonly Stamped[] {
-  const { store, settings } = run;
-  const stamped =
-    recalled.get(run) ??
-    store
-      .list(runFormat, { having: { cwd: settings.cwd }, limit: RUNS_RECALLED })
-      .flatMap(({ id }) => [...(store.journal(runFormat, id)?.read() ?? [])])
-      .flatMap(({ record }) => ("work" in record ? Object.entries(record.work?.unrestored ?? {}) : []))
-      .filter(([path]) => existsSync(join(settings.cwd, path)));
-  recalled.set(run, stamped);
-  return stamped;
+/** No run starts beside a test runner that another has tampered with, but one that had paused may go on there. */
+async function unrestoredByOtherRuns({ store, root }: RunScope, workspace: string): Promise<[string, string][]> {
+  const others = (await findTampering(store.home, workspace)).filter(({ runId }) => runId !== root.id);
+  return others.flatMap(({ paths }) => paths).map((path) => [path, stampOf(join(workspace, path))]);
 }
 
 /** A misspelt glob guards nothing, and nobody would know. */

@@ -1,3 +1,4 @@
+import { lstatSync, unlinkSync } from "node:fs";
 import { cp, mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Interval, RestoreResult, Snapshots } from "@attractor/agent";
@@ -52,6 +53,8 @@ export interface GuardOptions {
   addedEarlier(): string[];
   /** What those and the folder's earlier runs changed and could not be put back, each with its stamp then. */
   readonly unrestoredEarlier: readonly (readonly [path: string, stamp: string])[];
+  /** Is told of the files that could not be put back, as soon as that is known. */
+  onUnrestored(paths: readonly string[]): Promise<void>;
   /** Whether any model has worked in the run yet. */
   modelHasWorked(): boolean;
 }
@@ -131,7 +134,9 @@ export class Guard {
     const edits = [...violations, ...litter];
     const skipped = edits.length > 0 ? await this.#putBack(edits) : [];
     const isSkipped = (path: string): boolean => skipped.some((top) => isInside(path, top));
-    this.#extend(UNRESTORED, pathsOf(violations).filter(isSkipped));
+    const unrestored = pathsOf(violations).filter(isSkipped);
+    if (unrestored.length > 0) await this.#options.onUnrestored(unrestored);
+    this.#extend(UNRESTORED, unrestored);
     const removed = pathsOf(litter).filter((path) => !isSkipped(path));
     if (removed.length > 0)
       stage.warn(
@@ -143,6 +148,7 @@ export class Guard {
   /** Saves what stands there first. It resolves to what no snapshot could bring back. */
   async #putBack(edits: readonly Edit[]): Promise<string[]> {
     const { workspace, setAside, changes } = this.#options;
+    removeLinksOnWay(setAside, ".");
     await this.#snapshots.at(setAside).restore(await workspace.snapshot(), { paths: pathsOf(edits) });
     const skipped: string[] = [];
     const revertAll = async (chosen: readonly Edit[]): Promise<void> => {
@@ -199,6 +205,7 @@ export class Guard {
       const [from, to] = [join(this.#options.workspace.path, path), join(this.#options.setAside, path)];
       this.#extend(VIOLATIONS, [path]);
       this.#extend(DELETED, [path]);
+      removeLinksOnWay(this.#options.setAside, path);
       await mkdir(dirname(to), { recursive: true });
       await cp(from, to, { recursive: true, verbatimSymlinks: true });
       await rm(from, { recursive: true, force: true });
@@ -257,6 +264,15 @@ export class Guard {
     const known = this.#list(key);
     const all = [...new Set([...known, ...items])];
     if (all.length > known.length) this.#options.stage.note(key, all);
+  }
+}
+
+/** A stage can write in the folder for what is set aside, and a link that it left there would lead the files anywhere. */
+function removeLinksOnWay(folder: string, path: string): void {
+  const names = path.split("/");
+  for (let depth = 0; depth <= names.length; depth++) {
+    const place = join(folder, ...names.slice(0, depth));
+    if (lstatSync(place, { throwIfNoEntry: false })?.isDirectory() === false) unlinkSync(place);
   }
 }
 

@@ -84,7 +84,7 @@ function entriesOf(folder: string) {
 }
 
 /** Nothing for what is missing, cannot be read, or is neither a file nor a link. */
-async function contentHash(path: string): Promise<string | undefined> {
+export async function contentHash(path: string): Promise<string | undefined> {
   try {
     const stats = await lstat(path);
     if (!stats.isFile()) return `link ${await readlink(path)}`;
