@@ -31,7 +31,7 @@ export const commands: readonly CommandEntry[] = [
   },
   { name: "watch", summary: "Watch runs live, and answer or stop them", load: () => import("./commands/watch.js") },
   { name: "logs", summary: "Print a run's events", load: () => import("./commands/logs.js") },
-  { name: "diff", summary: "Show what a run or a stage changed", load: () => import("./commands/diff.js") },
+  { name: "diff", summary: "Show what a run, a stage or a session changed", load: () => import("./commands/diff.js") },
   { name: "answer", summary: "Answer a run's question", load: () => import("./commands/answer.js") },
   { name: "steer", summary: "Tell a run's agent something", load: () => import("./commands/steer.js") },
   { name: "cancel", summary: "Stop a run", load: () => import("./commands/cancel.js") },

@@ -41,6 +41,7 @@ export type { PathCategory } from "./snapshots/store/trees.js";
 export type { AtRisk } from "./snapshots/take/scan-cache.js";
 export {
   deleteSession,
+  diffSession,
   exportSession,
   findSession,
   forkSession,
@@ -55,6 +56,6 @@ export { globTool } from "./tools/glob.js";
 export { grepTool } from "./tools/grep.js";
 export { listDirTool } from "./tools/list-dir.js";
 export { readFileTool } from "./tools/read-file.js";
-export type { RedoResult, UndoneFiles, UndoResult } from "./undo/undo.js";
+export type { RedoResult, SessionDiff, UndoneFiles, UndoResult } from "./undo/undo.js";
 export type { UntilCheck } from "./until/goal.js";
 export { type UntilResult, workUntil } from "./until/work-until.js";

@@ -28,5 +28,5 @@ export async function resumeSession(store: Store, idOrPrefix: string, flags: Ses
   if (summary.status === "new" && promptFlag === undefined)
     throw new UsageError(`${id} has had no input. Add -p PROMPT.`);
   const prompt = promptFlag && (await readPrompt(promptFlag));
-  await runHeadless(await openSession(setup, resolved, warn), config, { ...resolved, prompt, json });
+  await runHeadless(await openSession(setup, resolved, warn), store, config, { ...resolved, prompt, json });
 }

@@ -1,8 +1,15 @@
 import { text } from "node:stream/consumers";
-import { LocalExecutionEnvironment, type Session, type UntilCheck, workUntil } from "@attractor/agent";
+import {
+  diffSession,
+  LocalExecutionEnvironment,
+  type Session,
+  SnapshotError,
+  type UntilCheck,
+  workUntil,
+} from "@attractor/agent";
 import type { Config } from "@attractor/config";
 import { commandVariables } from "@attractor/host";
-import { StoreError } from "@attractor/store";
+import { type Store, StoreError } from "@attractor/store";
 import {
   checkLine,
   closingLines,
@@ -26,7 +33,7 @@ const EXIT_STATUSES: Readonly<Record<SessionOutcome["status"], number>> = {
 };
 
 /** Works on the prompt, or else on the session's last input, with nobody to ask. It closes the session and reports. */
-export async function runHeadless(session: Session, config: Config, flags: SessionFlags): Promise<void> {
+export async function runHeadless(session: Session, store: Store, config: Config, flags: SessionFlags): Promise<void> {
   const progress = sessionProgress(process.stderr);
   let refusals = 0;
   session.subscribe(flags.json ? printJson : progress.show);
@@ -47,7 +54,7 @@ export async function runHeadless(session: Session, config: Config, flags: Sessi
       process.exitCode = EXIT_STATUSES[outcome.status];
       const { resumeWith: _resumeWith, ...result } = outcome;
       if (flags.json) printJson({ type: "result", sessionId: session.id, ...result, ...session.spend, refusals });
-      else report(outcome, session, refusals);
+      else report(outcome, session, refusals, await changedBy(session, store));
     } finally {
       await session.close();
       await session.environment.cleanup();
@@ -86,11 +93,21 @@ function asFailure(error: unknown): Outcome {
   return { status: "fail", reason: error.message, resumeWith: "", text: "" };
 }
 
-function report(outcome: Outcome, session: Session, refusals: number): void {
+/** The work is done, so a history that cannot be read only goes unmentioned. */
+async function changedBy({ id }: Session, store: Store): Promise<readonly string[]> {
+  try {
+    return (await diffSession(store, id)).paths;
+  } catch (error) {
+    if (error instanceof SnapshotError || error instanceof StoreError) return [];
+    throw error;
+  }
+}
+
+function report(outcome: Outcome, session: Session, refusals: number, changed: readonly string[]): void {
   const { text, status } = outcome;
   // After a pause or an interruption the last text is a remark on the way, not a result.
   if (text.trim() && (status === "success" || status === "fail")) print(text.trimEnd());
-  for (const line of closingLines(outcome, session, refusals)) note(...line);
+  for (const line of closingLines(outcome, session, refusals, changed)) note(...line);
 }
 
 /** Stdin is read only on request, because a pipe that is inherited and never closed would hang the agent. */

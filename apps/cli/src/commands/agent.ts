@@ -41,7 +41,7 @@ async function agent(given: SessionFlags & { readonly cwd?: string; readonly con
     const resolved = await newSessionFlags(config, flags);
     const setup = { store, config, workingDirectory: resolve(cwd), onEvent: sessionLogger(config.settings, warn) };
     if (prompt === undefined) await runInteractiveSession(setup, resolved);
-    else await runHeadless(await openSession(setup, resolved, warn), config, { ...resolved, prompt, json });
+    else await runHeadless(await openSession(setup, resolved, warn), store, config, { ...resolved, prompt, json });
   }, sources);
 }
 

@@ -1,21 +1,26 @@
+import { diffSession } from "@attractor/agent";
 import { painterFor } from "@attractor/tui/text";
 import { paintedDiff } from "@attractor/tui/views";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
-import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
+import { namedRunOrSession } from "../run/run-or-session.js";
 import { printError, printJson } from "../terminal/print.js";
 
 export function define(command: Command): void {
   addTemporalFlag(command)
-    .argument("[id]", RUN_ARGUMENT, "last")
+    .argument("[id]", "a run's id or a session's; the start of one; or `last`", "last")
     .argument("[stage]", "only what this stage changed; STAGE@2 for its second visit")
     .addOption(jsonFlag())
     .action(diff);
 }
 
 async function diff(id: string, stage: string | undefined, { json, ...place }: StoredRunFlags): Promise<void> {
-  const changes = await withRuns(place, async (runs) => runs.diff(await namedRun(runs, id), stage));
+  const changes = await withRuns(place, async (runs, context) => {
+    if (stage !== undefined) return runs.diff(await namedRun(runs, id), stage);
+    const named = await namedRunOrSession(runs, context, id, "read");
+    return "runId" in named ? runs.diff(named.runId) : diffSession(named.store, named.sessionId);
+  });
   if (json) printJson(changes);
   else if (changes.paths.length === 0) printError("No file was changed.");
   // In a pipe the diff stays exact, so that `git apply` takes it.

@@ -82,9 +82,15 @@ describe("attractor undo", () => {
     expect({ files: look(), status: sh("git status --short") }).toEqual({ files: before, status: "" });
   });
 
-  it("leaves a worktree's branch to git", async () => {
-    const { run, runId } = await afterRun(EDITS, { flags: ["--worktree"] });
-    expect(await run("undo", runId)).toMatchObject({ code: 2, stderr: expect.stringContaining("left your checkout") });
+  it("gives the commands that take, take back and drop a worktree's work", async () => {
+    const { run, sh, read, has, runId } = await afterRun(EDITS, { flags: ["--worktree"] });
+    const { code, stderr } = await run("undo", runId);
+    expect(code).toBe(2);
+    expect(stderr).toContain(`for good: attractor rm ${runId} && git branch -D attractor/${runId}\n`);
+    sh(/To take its work: (.*)/.exec(stderr)[1]);
+    expect(read("f")).toBe("two\n");
+    sh(/have merged.*\n.*again: (.*)/.exec((await run("undo", runId)).stderr)[1]);
+    expect({ f: read("f"), made: has("made") }).toEqual({ f: "one\n", made: false });
   });
 
   it("takes back the last turn of an `agent -p` session, with no model at hand", async () => {
@@ -92,8 +98,14 @@ describe("attractor undo", () => {
     const server = await startScriptedServer(({ turn }) => (turn === 0 ? call : "Done."));
     onTestFinished(server.close);
     const { start, run, has, read } = createScratch({ draft: "mine" });
-    const flags = ["--model", "claude-haiku-4-5", "--permissions", "full", "--sandbox", "off", "--json"];
-    const [{ sessionId }] = (await start(["agent", "-p", "Tidy", ...flags], { env: server.env }).done).lines;
+    const flags = ["--model", "claude-haiku-4-5", "--permissions", "full", "--sandbox", "off"];
+    const { stderr } = await start(["agent", "-p", "Tidy", ...flags], { env: server.env }).done;
+    const [, sessionId] =
+      /Changed draft\.\nTo see that: attractor diff (\w+)\nTo take back the last turn: attractor undo \1\n/.exec(
+        stderr,
+      );
+    expect((await run("diff", sessionId)).stdout).toMatch(/^--- a\/draft\n.*^-mine$/ms);
+    expect((await run("diff", "--json")).lines).toMatchObject([{ paths: ["draft"] }]);
 
     expect((await run("undo", sessionId)).stdout).toMatch(/^Restored draft\n/);
     expect(read("draft")).toBe("mine");

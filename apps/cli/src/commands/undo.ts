@@ -1,15 +1,12 @@
 // `undo` and `redo`, each of which takes the other back.
 
-import { realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { findSession, redoSession, undoSession } from "@attractor/agent";
-import { sessionsIn } from "@attractor/agent/internal";
-import type { Runs, UndoneRun } from "@attractor/pipeline";
-import type { Store } from "@attractor/store";
+import { redoSession, undoSession } from "@attractor/agent";
+import type { UndoneRun } from "@attractor/pipeline";
 import { harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { jsonFlag } from "../flags/common.js";
-import { addTemporalFlag, namedRun, runOrSession, type StoredRunFlags, withRuns } from "../run/open-runs.js";
+import { addTemporalFlag, type StoredRunFlags, withRuns } from "../run/open-runs.js";
+import { type NamedSession, namedRunOrSession } from "../run/run-or-session.js";
 import { UsageError } from "../terminal/errors.js";
 import { print, printJson } from "../terminal/print.js";
 
@@ -40,25 +37,12 @@ export function define(command: Command): void {
 function takeBack(action: Action, given: string, flags: Flags): Promise<Done> {
   const { force } = flags;
   return withRuns(flags, async (runs, context) => {
-    const session = given === "last" && context.store ? await sessionSinceLastRun(runs, context.store) : undefined;
-    const id = session ?? (await namedRun(runs, given, "change"));
-    const found = await runOrSession(runs, context, id);
-    return "run" in found ? runs[action](found.run.runId, { force }) : takeBackTurn(found.store, action, id, force);
+    const named = await namedRunOrSession(runs, context, given, "change");
+    return "runId" in named ? runs[action](named.runId, { force }) : takeBackTurn(named, action, force);
   });
 }
 
-/** The session that was used last in this folder, unless one of the project's runs is more recent. */
-async function sessionSinceLastRun(runs: Runs, store: Store): Promise<string | undefined> {
-  const run = await runs.latest({ folder: ".", userHome: homedir(), skipEndedSimulations: false });
-
-  const [session] = sessionsIn(store, realpathSync("."));
-  const ranAt = run && !run.isElsewhere ? (store.find(run.runId)?.updatedAt ?? 0) : 0;
-  return session && session.updatedAt > ranAt ? session.id : undefined;
-}
-
-async function takeBackTurn(store: Store, action: Action, given: string, force = false): Promise<Done> {
-  const { id: sessionId, parentId } = findSession(store, given);
-  if (parentId !== undefined) throw new UsageError(`${sessionId} is a part of ${parentId}. Name that instead.`);
+async function takeBackTurn({ store, sessionId }: NamedSession, action: Action, force = false): Promise<Done> {
   const result = await { undo: undoSession, redo: redoSession }[action](store, sessionId, { force });
   if (result.status !== "conflict") return { sessionId, restored: [], deleted: [], skipped: [], ...result };
   throw new UsageError(
@@ -69,7 +53,7 @@ async function takeBackTurn(store: Store, action: Action, given: string, force =
 function describe(action: Action, done: Done): string[] {
   const id = "runId" in done ? done.runId : done.sessionId;
   const skipped = [
-    ...listed("Left as it is, as no snapshot holds it:", done.skipped),
+    ...listed("Left as it is, as it cannot be restored:", done.skipped),
     ...("incomplete" in done ? ["The run took no snapshots for a part of its time. What it changed then stays."] : []),
   ];
   if ("status" in done && done.status === "unchanged")

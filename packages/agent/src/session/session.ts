@@ -20,7 +20,14 @@ import { Permissions } from "../permissions/permissions.js";
 import { Masker } from "../secrets/masker.js";
 import type { AgentTool } from "../tools/agent-tool.js";
 import { recordChanges, storedSnapshots } from "../undo/session-snapshots.js";
-import { type RedoResult, redoTurn, type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo.js";
+import {
+  diffTurns,
+  type RedoResult,
+  redoTurn,
+  type UndoResult,
+  undoTurn,
+  type WorkspaceSnapshots,
+} from "../undo/undo.js";
 import { Agent, type SubmitOptions } from "./agent.js";
 
 /** All that a session is made of. Only `client` and `model` are needed. */
@@ -220,10 +227,7 @@ export class Session {
   /** A unified diff of what the session has changed and nobody has undone. Needs `snapshots`. */
   async diff(): Promise<string> {
     const snapshots = this.#requireSnapshots();
-    const { turns, open } = this.#log.state.changes;
-    const running = open ? [{ before: open.before, after: await snapshots.take() }] : [];
-    const steps = [...turns.flatMap((turn) => turn.steps), ...running];
-    return steps.length > 0 ? this.masker.mask((await snapshots.summarize(steps)).diff) : "";
+    return this.masker.mask((await diffTurns(this.#log.state.changes, snapshots)).diff);
   }
 
   /** Interrupts any turn, ends subagents and MCP servers, and gives up the claim on the journal. */

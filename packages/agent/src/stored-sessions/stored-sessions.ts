@@ -1,4 +1,5 @@
 import type { Journal, JournalInfo, ListOptions, Store } from "@attractor/store";
+import { ChangeHistory } from "../journal/change-history.js";
 import { historyOf } from "../journal/history.js";
 import type { SessionRecord } from "../journal/records.js";
 import { type SessionSummary, sessionFormat } from "../journal/session-format.js";
@@ -6,7 +7,15 @@ import { SessionLog } from "../journal/session-log.js";
 import { Masker } from "../secrets/masker.js";
 import { deleteSnapshots, shareSnapshots } from "../snapshots/store/owners.js";
 import { storedSnapshots } from "../undo/session-snapshots.js";
-import { type RedoResult, redoTurn, type UndoResult, undoTurn, type WorkspaceSnapshots } from "../undo/undo.js";
+import {
+  diffTurns,
+  type RedoResult,
+  redoTurn,
+  type SessionDiff,
+  type UndoResult,
+  undoTurn,
+  type WorkspaceSnapshots,
+} from "../undo/undo.js";
 import { toMarkdown } from "./to-markdown.js";
 
 /** A session in a store. To resume it, pass the store and its `id` to `new Session`. */
@@ -71,6 +80,16 @@ export function undoSession(store: Store, idOrPrefix: string, { force = false } 
 /** Does what `Session.redo` does, to a stored session that no process has open. It needs no model. */
 export function redoSession(store: Store, idOrPrefix: string, { force = false } = {}): Promise<RedoResult> {
   return withSnapshots(store, idOrPrefix, (log, snapshots) => redoTurn(log, snapshots, force));
+}
+
+/** What a stored session has changed, which may be in use. Secrets in it are masked. */
+export async function diffSession(store: Store, idOrPrefix: string): Promise<SessionDiff> {
+  const session = findSession(store, idOrPrefix);
+  const { workingDirectory: workspace } = session.summary;
+  const changes = new ChangeHistory();
+  for (const { record } of journalOf(store, session).read()) changes.apply(record);
+  const snapshots = storedSnapshots(store, session.id, workspace, () => undefined);
+  return new Masker({ variables: process.env, workspace }).maskData(await diffTurns(changes, snapshots));
 }
 
 async function withSnapshots<Result>(

@@ -1,3 +1,4 @@
+import type { ChangeHistory } from "../journal/change-history.js";
 import type { SessionLog } from "../journal/session-log.js";
 import type { RestoreResult } from "../snapshots/restore/restore.js";
 import type { Snapshots } from "../snapshots/snapshots.js";
@@ -64,6 +65,24 @@ export async function redoTurn(log: SessionLog, snapshots: WorkspaceSnapshots, f
   log.append({ type: "redone", redo: result.interval });
   tell(log, "has put back the changes that were undone, to", files.paths);
   return { status: "redone", ...files };
+}
+
+/** What a session's turns have changed, less those that were undone. */
+export interface SessionDiff {
+  /** The source files and ignored files. */
+  readonly paths: readonly string[];
+  /** A unified diff. */
+  readonly diff: string;
+}
+
+/** A call that is running or was killed counts with all that has changed since it began. */
+export async function diffTurns({ turns, open }: ChangeHistory, snapshots: WorkspaceSnapshots): Promise<SessionDiff> {
+  const running = open ? [{ before: open.before, after: await snapshots.take() }] : [];
+  const steps = [...turns.flatMap((turn) => turn.steps), ...running];
+  if (steps.length === 0) return { paths: [], diff: "" };
+  const { changes, diff } = await snapshots.summarize(steps);
+  const paths = changes.flatMap(({ path, category }) => (category === "source" || category === "ignored" ? path : []));
+  return { paths, diff };
 }
 
 function filesOf({ restored, deleted, skipped }: RestoreResult): UndoneFiles {

@@ -1,3 +1,4 @@
+import { Git, orNothing } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { findRun } from "../record/find-run.js";
 import { type History, historyOf } from "../record/history.js";
@@ -5,6 +6,7 @@ import { listPaths } from "../record/list-paths.js";
 import { isFinal, type RewoundFiles, runFormat } from "../record/records.js";
 import { forkRewind, latestRewinds } from "../record/rewinds.js";
 import { RunError } from "../record/run-error.js";
+import type { Worktree } from "../record/settings.js";
 import { claimRun, claimWorkspace } from "../workspace/claims.js";
 import { missingWork } from "../workspace/missing-work.js";
 import {
@@ -72,10 +74,7 @@ async function takeBack(
   try {
     const history = historyOf(journal.read());
     const { cwd, worktree } = history.settings;
-    if (worktree && action === "undo") {
-      const message = `Run ${runId} worked on the branch ${worktree.branch}, and left your checkout alone.`;
-      throw new RunError("not_ready", `${message} If you have merged that, take it back with git.`);
-    }
+    if (worktree && action === "undo") throw new RunError("not_ready", await howToTakeBack(runId, worktree));
     const run = await openStopped(store, journal, history);
     if (!run) return withoutSnapshots(store, runId, history);
     claims.push(claimWorkspace(store, cwd, runId));
@@ -93,6 +92,26 @@ async function takeBack(
   } finally {
     for (const claim of claims) claim.release();
   }
+}
+
+/** A worktree's work is a branch, and whether to take that or to drop it is a matter for the user's own git. */
+async function howToTakeBack(runId: string, { branch, base, repository, directory }: Worktree): Promise<string> {
+  const ask = (cwd: string, ...args: string[]) => orNothing(new Git(cwd, process.env).text(args));
+  const tipIn = (cwd: string) => ask(cwd, "rev-parse", "--verify", `refs/heads/${branch}`);
+  const published = await tipIn(repository);
+  const tip = published ?? (await tipIn(directory)) ?? base;
+  const isMerged = tip !== base && (await ask(repository, "merge-base", "--is-ancestor", tip, "HEAD")) !== undefined;
+  const reverse = `git diff-tree -p --binary ${base.slice(0, 12)} ${tip.slice(0, 12)} | git apply --reverse --3way`;
+  const drop = `attractor rm ${runId}${published ? ` && git branch -D ${branch}` : ""}`;
+  const ways = isMerged
+    ? [`To take its changes out of your files again: ${reverse}`]
+    : [
+        `To drop its work for good: ${drop}`,
+        ...(published ? [`To take its work: git merge ${branch}`] : []),
+        ...(tip === base ? [] : [`If you have squashed or picked it, to take it out of your files again: ${reverse}`]),
+      ];
+  const what = isMerged ? "which you have merged" : "and left your checkout alone";
+  return [`Run ${runId} worked on the branch ${branch}, ${what}. In ${repository}:`, ...ways].join("\n  ");
 }
 
 function withoutSnapshots({ home }: Store, runId: string, { settings, snapshots }: History): UndoneRun {

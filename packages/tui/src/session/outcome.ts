@@ -54,6 +54,8 @@ export function outcomeOfTurn(turn: TurnResult): SessionOutcome {
 
 type StyledLine = readonly [style: Style, text: string];
 
+const PATHS_NAMED = 5;
+
 const HEADLINES: Readonly<Record<SessionOutcome["status"], StyledLine>> = {
   success: ["dim", "Done"],
   fail: ["red", "Failed"],
@@ -66,19 +68,30 @@ export function checkLine(check: UntilCheck, iteration: number): StyledLine {
   return [check.met ? "green" : "yellow", `Iteration ${iteration}: ${describeCheck(check)}.`];
 }
 
-/** What is said when a headless session ends: what was refused, how it came out, and what to type next. */
+/** What is said when a headless session ends: what was refused and changed, how it came out, and what to type next. */
 export function closingLines(
   { status, reason, resumeWith }: SessionOutcome,
   session: Session,
   refusals: number,
+  changed: readonly string[],
 ): StyledLine[] {
   const [style, word] = HEADLINES[status];
   const lines: StyledLine[] = [];
   if (refusals > 0) lines.push(["yellow", describeRefusals(refusals, session.settings.permissions)]);
+  if (changed.length > 0) lines.push(...changeLines(changed, session.id));
   lines.push([style, `${word} (${formatSpend(session.spend)}).${reason ? ` ${reason}` : ""}`]);
   if (resumeWith !== undefined)
     lines.push(["bold", `To go on: attractor resume ${session.id} ${resumeWith}`.trimEnd()]);
   return lines;
+}
+
+function changeLines(paths: readonly string[], id: string): StyledLine[] {
+  const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
+  return [
+    ["dim", `Changed ${paths.slice(0, PATHS_NAMED).map(harmlessLine).join(", ")}${more}.`],
+    ["dim", `To see that: attractor diff ${id}`],
+    ["dim", `To take back the last turn: attractor undo ${id}`],
+  ];
 }
 
 function describeCheck({ met, exitCode, output = "" }: UntilCheck): string {
