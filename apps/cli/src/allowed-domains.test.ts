@@ -84,8 +84,11 @@ describe.runIf(hasSandbox)("allowed domains", () => {
       status: "fail",
       reason: expect.stringContaining(`allow_domains="${domain}"`),
     });
+    const { stdout } = await run("status", "last");
     write("one.dot", pipeline(`, allow_domains="${domain}"`));
-    expect((await run("run", "one.dot", ...MODEL)).code).toBe(0);
+    const fork = /attractor (fork .*)/.exec(stdout)[1];
+    expect(fork).toMatch(/--from fetch --pipeline \S*one\.dot$/);
+    expect((await run(...fork.split(" "))).code).toBe(0);
   });
 
   it("gives a session the domains of the user's settings, and not those of a project that is not trusted", async () => {

@@ -15,6 +15,8 @@ export interface RunResult extends RunEnd, Shortfalls, TakenBack {
   /** No model was asked and no command run, so its status says nothing of the work. */
   readonly simulate: boolean;
   readonly durationMs: number;
+  /** Where its pipeline was read from, as that was named. */
+  readonly pipelinePath?: string;
   readonly runDir: string;
   readonly worktree?: Worktree;
   readonly remote?: RunRemote;
@@ -72,6 +74,7 @@ export function resultOf(runId: string, history: History, end: RunEnd): RunResul
     ...takenBack(history),
     simulate,
     durationMs: history.activeMs,
+    pipelinePath: history.started.source.path,
     runDir,
     worktree,
     remote,

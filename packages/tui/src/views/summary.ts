@@ -1,11 +1,14 @@
+import { existsSync } from "node:fs";
 import { failureLines } from "@attractor/agent/internal";
-import type { Pause, RunResult, RunStatus } from "@attractor/pipeline";
+import type { Pause, PipelineSource, RunResult, RunStatus } from "@attractor/pipeline";
 import { formatDuration, formatSpend, formatTable, shellWord, shorten } from "../text/format.js";
 import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
 
 const OUTPUT_LINES = 12;
 const FILES_NAMED = 20;
+/** How the reason for a failure advises an attribute. */
+const ADVISES_EDIT = /give the node \w+=/i;
 
 export const HEADLINES: Readonly<Record<RunStatus, readonly [Style, string]>> = {
   success: ["green", "Succeeded"],
@@ -18,7 +21,7 @@ export const HEADLINES: Readonly<Record<RunStatus, readonly [Style, string]>> = 
 };
 
 /** A result, or the report of a run that may still be under way. */
-type SummarizedRun = Omit<RunResult, "status"> & { readonly status: RunStatus };
+type SummarizedRun = Omit<RunResult, "status"> & { readonly status: RunStatus; readonly source?: PipelineSource };
 
 /** How a run stands, what it changed, what went wrong, and what to type next. */
 export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }): string {
@@ -96,7 +99,13 @@ export function nextSteps(run: SummarizedRun): [purpose: string, command: string
     case "fail": {
       const decisions: [string, string] = ["See each decision", `attractor status ${runId}`];
       const fork = `attractor fork ${runId} --from ${shellWord(failedNode ?? "STAGE")}`;
-      return [decisions, ["Try again from there", fork]];
+      // A fork takes the pipeline as it was stored, and would pass over an edit.
+      const path = run.pipelinePath ?? run.source?.path;
+      const file = path !== undefined && existsSync(path) ? path : undefined;
+      const edited = `${fork} --pipeline ${shellWord(file ?? "EDITED.dot")}`;
+      if (ADVISES_EDIT.test(run.reason ?? "")) return [decisions, ["Edit the pipeline, and try again", edited]];
+      const again: [string, string] = ["Try again from there", fork];
+      return file ? [decisions, again, ["Or with the pipeline edited", edited]] : [decisions, again];
     }
     case "paused":
     case "cancelled":
