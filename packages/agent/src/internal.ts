@@ -23,6 +23,7 @@ export type { SessionRecord } from "./journal/records.js";
 export { isUnfinished, sessionFormat } from "./journal/session-format.js";
 export { SessionLog } from "./journal/session-log.js";
 export type { TurnEnd, TurnSuspension } from "./journal/turn-result.js";
+export { ScratchFolder } from "./local/scratch-folder.js";
 export { filterVariables, UNATTENDED } from "./local/variables.js";
 export { answerAbandonedCalls } from "./loop/answer-call.js";
 export { type Authorization, permissionModes } from "./permissions/approval.js";
@@ -34,6 +35,7 @@ export { attachFiles, attachMentions, attachment, withoutAttachments } from "./p
 export { WRITE_ERROR } from "./sandbox/explain-failure.js";
 export { sandboxKinds } from "./sandbox/sandbox.js";
 export { ToolCaches } from "./sandbox/tool-caches.js";
+export { type Placement, placeCommandLine, type Surroundings, variablesApart } from "./sandbox/workspace-use.js";
 export { Masker, mapStrings, masksIn } from "./secrets/masker.js";
 export { hasSecretName, isSecretName, suspectedSecrets } from "./secrets/recognize.js";
 export { deleteSnapshots, shareSnapshots, snapshotStoreOf } from "./snapshots/store/owners.js";

@@ -47,6 +47,8 @@ export interface ChangeableOptions extends Bounds {
   readonly memoryTokens?: number;
   /** A command to run when the run pauses or ends. */
   readonly notify?: string;
+  /** Runs that command as the user in the workspace, even if it may run what a model wrote. */
+  readonly notifyUnconfined?: boolean;
   /** A command to run once in each new copy of the workspace, if the pipeline has no `setup` of its own. */
   readonly setup?: string;
 }
@@ -273,6 +275,12 @@ export const runOptions = {
     type: "text",
     description: "run this when the run pauses or ends",
     flag: "--notify <command>",
+  },
+  notifyUnconfined: {
+    scope: "run",
+    type: "switch",
+    description: "run the notify command as you, even if it may run what a model wrote",
+    flag: "--notify-unconfined",
   },
   setup: {
     scope: "run",

@@ -56,6 +56,23 @@ describe.runIf(available || process.env.ATTRACTOR_TEST_REQUIRE_PROGRAMS)("the au
     ]);
   });
 
+  test("include a notify command that runs a file of the workspace, unless that is opened", async () => {
+    const project = await createProject({ "notify.sh": probe("told") }, () => done());
+    await project.run(`${WORK} start -> work -> exit`, { notify: "sh notify.sh" });
+    expect(project.saw("told")).toEqual({ told: "confined" });
+    expect(project.warnings()).toEqual([expect.stringMatching(/since notify\.sh may be.*--notify-unconfined/)]);
+    await project.run(`${WORK} start -> work -> exit`, { notify: "sh notify.sh", notifyUnconfined: true });
+    expect(project.saw("told")).toEqual({ told: "deploy other free" });
+  });
+
+  test("leave the user's own notifier its secrets and its home, away from the workspace", async () => {
+    const project = await createProject({ "a.txt": "" }, () => done());
+    writeFileSync(join(project.home, "tell"), 'echo "$ATTRACTOR_RUN_STATUS $DEPLOY_TOKEN $(ls)" > ~/told');
+    await project.run(`${WORK} start -> work -> exit`, { notify: "sh ~/tell" });
+    expect(readFileSync(join(project.home, "told"), "utf8")).toBe("success deploy-0123456789 \n");
+    expect(project.warnings()).toEqual([]);
+  });
+
   test("are confined in a child that follows its parent's model, and in a parent that follows its child's", async () => {
     const project = await createProject({
       "tools.dot": graph(`${tool("a", probe("$name"))} start -> a -> exit`),

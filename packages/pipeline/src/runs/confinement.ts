@@ -37,9 +37,7 @@ export class Confinement {
   followsModel({ id }: PipelineNode): boolean {
     const { source, pipeline, settings } = this.#run;
     if (settings.modelWritten || settings.followsModel) return true;
-    this.#afterModels ??= nodesAfter(pipeline, (node) =>
-      allNodes(this.#host, source, pipeline, [node]).some((part) => letsModelWrite(part) || hasUnseenChild(part)),
-    );
+    this.#afterModels ??= nodesAfter(pipeline, (node) => allNodes(this.#host, source, pipeline, [node]).some(mayWrite));
     return this.#afterModels.has(id);
   }
 
@@ -48,6 +46,13 @@ export class Confinement {
     const { settings } = this.#run;
     if (settings.sandbox === "off" || openingOf(node, settings).unconfined) return false;
     return letsModelWrite(node) || this.followsModel(node);
+  }
+
+  /** Whether a command that runs after the run must be kept from what its models wrote. */
+  confinesAtEnd(): boolean {
+    const { source, pipeline, settings } = this.#run;
+    if (settings.sandbox === "off") return false;
+    return settings.modelWritten || allNodes(this.#host, source, pipeline).some(mayWrite);
   }
 
   /** A sentence on all that the pipeline and its children open, if they open anything. */
@@ -72,6 +77,10 @@ export class Confinement {
 
 export function letsModelWrite(node: PipelineNode): boolean {
   return asksModel(node) && node.type !== PLAN_TYPE && node.llm.tools && !node.llm.readOnly;
+}
+
+function mayWrite(node: PipelineNode): boolean {
+  return letsModelWrite(node) || hasUnseenChild(node);
 }
 
 /** Its child is written, or started, only once the run is under way. */

@@ -8,7 +8,8 @@ import {
   LocalExecutionEnvironment,
 } from "@attractor/agent";
 import { filterVariables, isInside, ToolCaches } from "@attractor/agent/internal";
-import type { PipelineNode } from "../language/graph/pipeline.js";
+import { nodeOf } from "../language/graph/edges.js";
+import type { Pipeline, PipelineNode } from "../language/graph/pipeline.js";
 import { domainsOf, openingOf, type RunSettings } from "../record/settings.js";
 import { explainConfinement, remedyForHosts, warningOfEmpty } from "../stages/commands/explain-confinement.js";
 import { logsToRead } from "../stages/commands/failure-logs.js";
@@ -89,6 +90,13 @@ export class Environments {
     const warning = warningOfEmpty(script, result, keptFrom);
     if (warning) stage.warn(warning);
     return { ...result, hints: explainConfinement(script, result, keptFrom) };
+  }
+
+  /** A sandbox for a command that follows the whole run. It reaches the hosts that the run and its graph allow. */
+  afterRun(pipeline: Pipeline): Promise<ExecutionEnvironment> {
+    const { cwd, runDir } = this.#settings;
+    const allowDomains = domainsOf(nodeOf(pipeline, pipeline.start), this.#settings);
+    return this.#sandbox({ workingDirectory: cwd, env: this.#host.env, allowDomains, readable: [runDir] });
   }
 
   /** With `readOnly`, a sandbox lets commands change no file and reach no network, whatever the run allows. */

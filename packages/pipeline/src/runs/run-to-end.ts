@@ -13,6 +13,7 @@ import { agentNotes } from "./check-agents.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
 import { changedFilesIn } from "./inspect/diff-run.js";
+import { describeNotify } from "./notify.js";
 import type { Halt, RunScope } from "./run-scope.js";
 import { isFileError, isStorageFailure } from "./storage-failure.js";
 
@@ -50,6 +51,8 @@ async function driveInFolder(run: RunScope): Promise<Halt> {
     const message = isListed ? undefined : run.confinement.describeOpenings();
     if (message) run.remark({ type: "warning", message });
     if (run.depth === 0) await introduceAgents(run);
+    const ofNotify = run.depth === 0 && run.settings.notify && (await describeNotify(run));
+    if (ofNotify) run.remark({ type: "warning", message: ofNotify });
   } catch (error) {
     return { status: "broken", error };
   }
