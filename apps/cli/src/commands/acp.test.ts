@@ -28,9 +28,9 @@ async function startEditor(scratch, { env = {}, flags = [], answers = [], client
   const input = Readable.toWeb(Readable.from(child.stdout).map((text) => Buffer.from(text)));
   const { agent } = client({ name: "editor" })
     .onNotification("session/update", ({ params }) => void updates.push(params.update))
-    .onRequest("session/request_permission", ({ params }) => {
+    .onRequest("session/request_permission", async ({ params }) => {
       questions.push(params);
-      const answer = answers.shift();
+      const answer = await answers.shift();
       const option = params.options.find(({ kind }) => kind === answer);
       return { outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" } };
     })
@@ -76,7 +76,7 @@ it("streams a turn, asks before changes, masks secrets, and undoes", async () =>
     { reasoning: "Hm.", text: ["Let me ", "look."], ...call("read_file", { file_path: "calc.py" }) },
     call("edit_file", { file_path: "calc.py", old_string: "a - b", new_string: "a + b" }),
     call("shell", { command: "touch refused" }),
-    call("shell", { command: "cat .env; touch ../outside" }),
+    call("shell", { command: "printf '\\033[1m'; cat .env; touch ../outside" }),
     "Mended.",
   ]);
   const editor = await startEditor(scratch, { ...model, answers: ["allow_always", "reject_once", "allow_once"] });
@@ -93,7 +93,7 @@ it("streams a turn, asks before changes, masks secrets, and undoes", async () =>
     { kind: "read", status: "completed", locations: [{ path }] },
     { kind: "edit", status: "completed", content: [diff], locations: [{ path, line: 2 }] },
     { kind: "execute", status: "failed", toolCallId: editor.questions[1].toolCall.toolCallId },
-    { kind: "execute", content: [{ content: { text: expect.stringContaining("API_TOKEN=[secret:") } }] },
+    { kind: "execute", content: [{ content: { text: expect.stringContaining("\nAPI_TOKEN=[secret:") } }] },
   ]);
   expect({ refused: scratch.has("refused"), outside: scratch.has("../outside") }).toEqual({
     refused: false,
@@ -199,6 +199,31 @@ it("cancels, leaves no process when the editor goes, and goes on from there when
   });
 });
 
+it("ends its MCP servers when the editor dies during a question, and the terminal takes the session up", async () => {
+  const scratch = createScratch();
+  const model = await scriptedModel([call("write_file", { file_path: "made", content: "it" }), "Made."]);
+  const editor = await startEditor(scratch, { ...model, answers: [new Promise(() => {})] });
+  const mark = `--mark=${scratch.root}`;
+  const { sessionId, prompt } = await editor.open({
+    mcpServers: [
+      { name: "own", command: "sh", args: ["-c", `"${process.execPath}" "${MCP_SERVER}"; sleep 60; :`, mark], env: [] },
+    ],
+  });
+  const asked = prompt("Make it.").catch(() => "gone");
+  await vi.waitUntil(() => editor.questions.length > 0, eventually);
+  expect(isListed(mark)).toBe(true);
+  editor.child.stdout.destroy();
+  expect(await editor.quit()).toMatchObject({ code: 0, stderr: "" });
+  expect({ asked: await asked, server: isListed(mark), made: scratch.has("made") }).toEqual({
+    asked: "gone",
+    server: false,
+    made: false,
+  });
+
+  const { code } = await scratch.start(["resume", sessionId, "--permissions", "auto"], model).done;
+  expect({ code, made: scratch.read("made") }).toEqual({ code: 0, made: "it" });
+});
+
 it("leaves out an untrusted project's settings, and passes off no stop as an answer", async () => {
   const scratch = createScratch({ ".attractor/config.toml": '[permissions]\nmode = "full"\n' });
   const model = await scriptedModel([
@@ -218,7 +243,7 @@ it("leaves out an untrusted project's settings, and passes off no stop as an ans
   await vi.waitUntil(() => editor.child.exitCode === 0, eventually);
 });
 
-it("answers with an error that says what to mend, and goes on serving", async () => {
+it("answers with an error that says what to mend, and goes on serving unless a message is too large", async () => {
   const scratch = createScratch({ ".attractor/config.toml": "model = " });
   const editor = await startEditor(scratch);
   await expect(editor.open()).rejects.toThrow(".attractor/config.toml");
@@ -229,4 +254,6 @@ it("answers with an error that says what to mend, and goes on serving", async ()
   });
   await expect(editor.open({ cwd: "work" })).rejects.toThrow("absolute");
   await expect(editor.open({ cwd: join(scratch.cwd, "absent") })).rejects.toThrow("not a directory");
+  editor.child.stdin.write("x".repeat(33 * 2 ** 20));
+  expect(await editor.quit()).toMatchObject({ code: 1, stderr: expect.stringContaining("byte limit") });
 });

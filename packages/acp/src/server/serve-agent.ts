@@ -8,6 +8,7 @@ import {
   type ListSessionsRequest,
   type ListSessionsResponse,
   type LoadSessionRequest,
+  MessageTooLargeError,
   type NewSessionRequest,
   ndJsonStream,
   PROTOCOL_VERSION,
@@ -79,6 +80,7 @@ export async function serveAgent({ host, input, output, signal }: ServeOptions):
   signal.addEventListener("abort", close);
   try {
     if (!signal.aborted) await connection.closed;
+    if (connection.signal.reason instanceof MessageTooLargeError) throw connection.signal.reason;
   } finally {
     signal.removeEventListener("abort", close);
     close();

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import type { ToolCall, ToolCallContent, ToolCallUpdate, ToolKind } from "@agentclientprotocol/sdk";
 import { describeToolCall } from "@attractor/agent";
 import { changedPassages, clip, fenced } from "@attractor/agent/internal";
@@ -56,9 +57,10 @@ export function diffFields(diff: string, folder: string): Pick<ToolCallUpdate, "
   };
 }
 
-/** Clients render text as Markdown, which a tool's output is not. */
+/** Clients render text as Markdown, which a tool's output is not, and they are no terminals. */
 export function outputContent(output: string): ToolCallContent[] {
-  return output.trim() ? [textContent(fenced(clip(output.trimEnd(), MAX_OUTPUT_LENGTH)))] : [];
+  const text = stripVTControlCharacters(clip(output, MAX_OUTPUT_LENGTH)).trimEnd();
+  return text ? [textContent(fenced(text))] : [];
 }
 
 export function textContent(text: string): ToolCallContent {
