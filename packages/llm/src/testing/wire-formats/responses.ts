@@ -101,6 +101,7 @@ export const responses: WireFormat = {
         input_tokens_details: { cached_tokens: usage.cacheReadTokens, cache_write_tokens: usage.cacheWriteTokens },
         output_tokens: usage.outputTokens,
         output_tokens_details: { reasoning_tokens: usage.reasoningTokens },
+        total_tokens: usage.totalTokens,
       },
     };
     return {
