@@ -98,9 +98,9 @@ export const responses: WireFormat = {
       output: items.map(([item]) => item),
       usage: {
         input_tokens: usage.inputTokens,
-        input_tokens_details: { cached_tokens: usage.cacheReadTokens, cache_write_tokens: usage.cacheWriteTokens },
+        input_tokens_details: { cached_tokens: usage.cacheReadTokens ?? 0, cache_write_tokens: usage.cacheWriteTokens },
         output_tokens: usage.outputTokens,
-        output_tokens_details: { reasoning_tokens: usage.reasoningTokens },
+        output_tokens_details: { reasoning_tokens: usage.reasoningTokens ?? 0 },
         total_tokens: usage.totalTokens,
       },
     };
