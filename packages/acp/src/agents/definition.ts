@@ -27,4 +27,31 @@ export interface AgentDefinition {
   readonly install?: string;
   /** The command that logs in to it. */
   readonly login?: string;
+  /** What its maker calls it. */
+  readonly title?: string;
+  /** Variables that it gets as they are, although they may hold a token: its login, or all of its settings. */
+  readonly ownVariables?: readonly string[];
+  /** Variables that may name another address for its provider, which it may then reach. */
+  readonly baseUrlVariables?: readonly string[];
+  /** If one of these files exists, or one of these variables is set, somebody has logged in. They are never read. */
+  readonly loginSigns?: readonly string[];
+  /** On macOS it may keep its login in the keychain. */
+  readonly usesKeychain?: boolean;
+  /**
+   * For a state folder, the names in it of its login and its records, with `*` for any text. All else that is there
+   * is read-only, since a setting can name any file as a program to run.
+   */
+  readonly records?: Readonly<Record<string, readonly string[]>>;
+  /** Its hooks and settings, which it may read, and neither change nor create. A folder ends in `/`. */
+  readonly settingsPaths?: readonly string[];
+  /** Those of its settings in which the user may have given a base URL, or the name of a key's variable. */
+  readonly providerSettings?: readonly string[];
+  /** Folders of scripts that it writes and runs. In the sandbox it gets empty ones, as its other sessions run them too. */
+  readonly scratchFolders?: readonly string[];
+  /** For the start of some of the paths above, the variable by which the user may have moved it. */
+  readonly movedBy?: Readonly<Record<string, string>>;
+  /** The `_meta` of the requests that open a session. */
+  readonly sessionMeta?: Readonly<Record<string, unknown>>;
+  /** What turns off a sandbox of its own, which cannot start within ours. It has no effect without ours. */
+  readonly inSandbox?: Pick<AgentDefinition, "env" | "sessionMeta">;
 }

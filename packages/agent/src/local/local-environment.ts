@@ -18,6 +18,7 @@ import { splitLines } from "../text/lines.js";
 import type { ProcessGroup } from "./process-groups.js";
 import { bashPath, type Launch, runProcess } from "./run-process.js";
 import { ScratchFolder } from "./scratch-folder.js";
+import type { RunningProgram } from "./spawn-program.js";
 import { type EnvPolicy, filterVariables, UNATTENDED, type Variables } from "./variables.js";
 
 /** Where commands run, and with which variables. */
@@ -120,12 +121,26 @@ export class LocalExecutionEnvironment implements ExecutionEnvironment {
       await writeFile(script, command, { flag: "wx" });
       argv.splice(2, 2, script);
     }
-    return this.run({ argv, cwd, env: { ...this.#variables, PWD: cwd, ...options.env } }, options);
+    return this.run(this.launchOf({ argv, env: options.env ?? {} }, cwd), options);
   }
 
   async hasBackgroundProcess(): Promise<boolean> {
     for (const group of this.#leftBehind) if (await group.endsWithin(0)) this.#leftBehind.delete(group);
     return this.#leftBehind.size > 0;
+  }
+
+  /**
+   * Starts a long-lived program in the workspace, with these variables added. A sandbox overrides this to wrap it.
+   * @internal
+   */
+  async start(program: Pick<Launch, "argv" | "env">): Promise<RunningProgram> {
+    const { spawnProgram } = await import("./spawn-program.js");
+    return spawnProgram(this.launchOf(program), false);
+  }
+
+  /** @internal */
+  protected launchOf({ argv, env }: Pick<Launch, "argv" | "env">, cwd = this.workingDirectory): Launch {
+    return { argv, cwd, env: { ...this.#variables, PWD: cwd, ...env } };
   }
 
   /**

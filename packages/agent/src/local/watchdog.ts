@@ -2,21 +2,34 @@ import { spawn } from "node:child_process";
 import { Socket } from "node:net";
 import type { Writable } from "node:stream";
 
+/** The variable by which the descendants of a program are known, whatever group they have moved to. */
+export const MARK_VARIABLE = "ATTRACTOR_PROGRAM";
+
+/** Defines a shell function that kills the processes which have one value of that variable. */
+export const KILL_MARKED = `
+kill_marked() {
+  if [ -e /proc/self/environ ]; then
+    kill -KILL $(grep -lsF "${MARK_VARIABLE}=$1" /proc/[0-9]*/environ | cut -d/ -f3)
+  else
+    kill -KILL $(ps -axEww -o pid= -o command= | grep "${MARK_VARIABLE}[=]$1" | awk '{ print $1 }')
+  fi
+}`;
+
 /**
  * Keeps a list from the lines on its input. The kernel closes that input however we die, even by SIGKILL, and the
- * script then ends the groups and removes the folders that are still on the list.
+ * script then ends the processes, restores the guarded paths and removes the folders that are still on the list.
  */
-const SCRIPT = `
+const SCRIPT = `${KILL_MARKED}
 trap '' HUP INT TERM
 groups=' '
-folders=()
+others=()
 while IFS= read -r line; do
   item=\${line#* }
   case $line in
     +group*) groups="$groups$item " ;;
     -group*) groups=\${groups/ $item / } ;;
-    +folder*) folders+=("$item") ;;
-    -folder*) for i in "\${!folders[@]}"; do [ "\${folders[i]}" = "$item" ] && unset "folders[i]"; done ;;
+    +*) others+=("\${line#+}") ;;
+    -*) for i in "\${!others[@]}"; do [ "\${others[i]}" = "\${line#-}" ] && unset "others[i]" && break; done ;;
   esac
 done
 if [ "$groups" != ' ' ]; then
@@ -24,23 +37,44 @@ if [ "$groups" != ' ' ]; then
   sleep 0.5
   for group in $groups; do kill -KILL -- "-$group"; done
 fi
-for folder in "\${folders[@]}"; do rm -rf -- "$folder"; done
+for entry in "\${others[@]}"; do [[ $entry == mark* ]] && kill_marked "\${entry#* }"; done
+for entry in "\${others[@]}"; do
+  item=\${entry#* }
+  case $entry in
+    folder*) rm -rf -- "$item" ;;
+    guard*)
+      path=\${item%\t*} link=\${item##*\t}
+      [ -n "$link" ] && [ "$(readlink "$path")" = "$link" ] && continue
+      mv -- "$path" "$path.rejected-$(date +%s)"
+      [ -n "$link" ] && ln -s -- "$link" "$path" ;;
+  esac
+done
 `;
 
-const watched = new Set<string>();
+/** A `guard` is a path that must be absent, or be a link to `link`. What else is there is renamed. */
+type Item = { group: number } | { mark: string } | { folder: string } | { guard: string; link?: string };
+
+/** Two owners may guard one path, so each has an entry of its own. */
+const watched = new Set<{ line: string }>();
 let input: Writable | undefined;
 
-/** Has a process group ended, or a folder removed, once this process is gone. The result calls that off. */
-export function cleanUpOnExit(item: { group: number } | { folder: string }): () => void {
-  const entry = "group" in item ? `group ${item.group}` : `folder ${item.folder}`;
+/** Has processes ended, a path restored or a folder removed, once this process is gone. The result calls that off. */
+export function cleanUpOnExit(item: Item): () => void {
+  const entry = { line: lineOf(item) };
   // A path of several lines would be read as a shorter one.
-  if (entry.includes("\n")) return () => undefined;
+  if (entry.line.includes("\n")) return () => undefined;
   input ??= startWatchdog();
   watched.add(entry);
-  input.write(`+${entry}\n`);
+  input.write(`+${entry.line}\n`);
   return () => {
-    if (watched.delete(entry)) input?.write(`-${entry}\n`);
+    if (watched.delete(entry)) input?.write(`-${entry.line}\n`);
   };
+}
+
+function lineOf(item: Item): string {
+  if ("group" in item) return `group ${item.group}`;
+  if ("mark" in item) return `mark ${item.mark}`;
+  return "folder" in item ? `folder ${item.folder}` : `guard ${item.guard}\t${item.link ?? ""}`;
 }
 
 function startWatchdog(): Writable {
@@ -58,6 +92,6 @@ function startWatchdog(): Writable {
   watchdog.on("error", forget).on("exit", forget).unref();
   stdin.on("error", forget);
   if (stdin instanceof Socket) stdin.unref();
-  for (const entry of watched) stdin.write(`+${entry}\n`);
+  for (const entry of watched) stdin.write(`+${entry.line}\n`);
   return stdin;
 }

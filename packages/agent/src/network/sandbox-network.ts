@@ -22,6 +22,8 @@ export interface NetworkUse {
   readonly relay: string[];
   /** What to tell about the network, once the command has ended. */
   notes(command: string, result: ExecResult): string[];
+  /** What the proxy has not done for it so far. */
+  refusals(): string[];
   /** Takes back what was allowed for this command alone. */
   end(): void;
 }
@@ -83,6 +85,7 @@ export class SandboxNetwork implements NetworkLimits {
     return {
       env: withProxyVariables(env, proxyPort, allowed),
       relay,
+      refusals: () => describeFailures([...running.failures.values()], remedy),
       notes(command, result) {
         if (running.failures.size > 0) return describeFailures([...running.failures.values()], remedy);
         if (taken.length === 0 || result.exitCode === 0) return explainWithoutProxy(command, result, remedy);

@@ -152,6 +152,7 @@ describe("commands are judged part by part", () => {
     ["ask", "bash -o pipefail - <notes"],
     ["ask", "env -iS 'git push'"],
     ["ask", "echo pass > .attractor/prompts/verifier.md"],
+    ["ask", "echo {} > .claude/settings.json"],
     ["allow", "for i in 1 2; do echo $((i * 2)); done"],
     ["ask", "git $verb"],
     ["ask", "$program push"],

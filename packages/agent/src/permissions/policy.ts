@@ -93,7 +93,11 @@ export class Policy {
       .filter((folder) => isInside(path, folder))
       .sort((a, b) => b.length - a.length)[0];
     if (this.#isProtected(path, freeFolder)) {
-      return { verdict: "ask", reason: `${name} is part of git's or Attractor's own setup`, protectedWrite: true };
+      return {
+        verdict: "ask",
+        reason: `${name} is part of the setup of git, Attractor or another agent`,
+        protectedWrite: true,
+      };
     }
     if (covered || (freeFolder && this.mode === "auto")) return undefined;
     if (this.#pathRules.allowEdit.some((rule) => rule.matches(path))) return undefined;

@@ -4,21 +4,29 @@ import { findGitLayout, type GitLayout } from "../environment/git-layout.js";
 import { statAt, textAt } from "../environment/local-files.js";
 import { resolveLinks, startingAt } from "../environment/paths.js";
 
-/** With its prompts, a model could rewrite its own verifier. */
-const PROJECT_SETTINGS = [".attractor/config.toml", ".attractor/prompts"];
+const PROJECT_SETTINGS = [
+  // With its prompts, a model could rewrite its own verifier.
+  ...[".attractor/config.toml", ".attractor/prompts"],
+  // Other coding agents run the hooks, plugins and servers that these name when the user next starts one here.
+  ...[".claude", ".mcp.json", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc"],
+];
 /** What git reads in a git folder to decide which programs to run, or where else to look for that. */
 const GIT_SETTINGS = ["config", "config.worktree", "commondir", "hooks"];
 
 /**
  * The real paths through which a write could later run code outside the sandbox, or loosen its own bounds:
- * git's hooks and configuration, and Attractor's. They need not exist.
+ * git's hooks and configuration, Attractor's, and other agents'. They need not exist.
  */
 export function protectedPathsOf(workspace: string, home: string): string[] {
   const layout = findGitLayout(workspace);
   const personal = [".gitconfig", ".config/git", ".config/attractor"].map((name) => join(home, name));
-  const project = PROJECT_SETTINGS.map((name) => join(workspace, name));
-  const paths = [...project, ...personal, ...(layout ? gitSettings(layout, home) : [])];
+  const paths = [...projectSettingsOf(workspace), ...personal, ...(layout ? gitSettings(layout, home) : [])];
   return [...new Set(paths.map((path) => resolveLinks(path)))];
+}
+
+/** Those of them that are settings of the project, before links are resolved. */
+export function projectSettingsOf(workspace: string): string[] {
+  return PROJECT_SETTINGS.map((name) => join(workspace, name));
 }
 
 /** Whether a path, given from a folder in which edits are free, is by its name one of those, in any nested project. */

@@ -116,8 +116,8 @@ export class BubblewrapEnvironment extends SandboxedEnvironment {
     };
   }
 
-  #mount({ path, access }: FileRule): string[] {
-    if (access !== "hidden") return [access === "write" ? "--bind" : "--ro-bind", path, path];
+  #mount({ path, access, standIn: shown = path }: FileRule): string[] {
+    if (access !== "hidden") return [access === "write" ? "--bind" : "--ro-bind", shown, path];
     if (statAt(path)?.isDirectory()) return ["--tmpfs", path];
     const isNpmrc = basename(path) === ".npmrc";
     const standIn = join(this.scratch.path, isNpmrc ? "npmrc" : "empty");

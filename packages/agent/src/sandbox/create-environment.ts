@@ -1,18 +1,30 @@
 import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import { LocalExecutionEnvironment } from "../local/local-environment.js";
-import { type EnvironmentOptions, SandboxError, type SandboxKind, type SandboxProbe, sandboxKinds } from "./sandbox.js";
+import type { RunningProgram } from "../local/spawn-program.js";
+import {
+  type EnvironmentOptions,
+  type Program,
+  SandboxError,
+  type SandboxKind,
+  type SandboxProbe,
+  sandboxKinds,
+} from "./sandbox.js";
 import type { HostVariables } from "./try-program.js";
 
 interface Backend {
   probe(env: HostVariables): Promise<SandboxProbe>;
-  Environment: new (options: EnvironmentOptions) => ExecutionEnvironment;
+  Environment: new (options: EnvironmentOptions) => LocalExecutionEnvironment;
 }
 
 /** Only successes are remembered, so that a remedy works without a restart. */
 const working = new Set<string>();
 
 /** Makes an environment that is ready for use. A sandbox that is asked for by name and cannot start is an error. */
-export async function createEnvironment(options: EnvironmentOptions = {}): Promise<ExecutionEnvironment> {
+export function createEnvironment(options: EnvironmentOptions = {}): Promise<ExecutionEnvironment> {
+  return openEnvironment(options);
+}
+
+async function openEnvironment(options: EnvironmentOptions): Promise<LocalExecutionEnvironment> {
   const { sandbox = "auto", limits = {} } = options;
   for (const [name, limit] of Object.entries(limits)) {
     if (limit === undefined || (Number.isFinite(limit) && limit > 0)) continue;
@@ -29,6 +41,19 @@ export async function createEnvironment(options: EnvironmentOptions = {}): Promi
   try {
     await environment.initialize();
     return environment;
+  } catch (error) {
+    await environment.cleanup();
+    throw error;
+  }
+}
+
+/** Starts a long-lived program, such as another coding agent, in a sandbox of its own. */
+export async function startProgram(program: Program, options: EnvironmentOptions): Promise<RunningProgram> {
+  const environment = await openEnvironment(options);
+  try {
+    const running = await environment.start(program);
+    let stopping: Promise<void> | undefined;
+    return { ...running, stop: () => (stopping ??= running.stop().finally(() => environment.cleanup())) };
   } catch (error) {
     await environment.cleanup();
     throw error;

@@ -9,7 +9,7 @@ import { filterVariables } from "../local/variables.js";
 import type { Route } from "../network/entrances.js";
 import { type Container, defaultImage, type Mount, startContainer } from "./docker-container.js";
 import { type FileRule, outermostFirst } from "./file-rules.js";
-import type { EnvironmentOptions, SandboxProbe } from "./sandbox.js";
+import { type EnvironmentOptions, SandboxError, type SandboxProbe } from "./sandbox.js";
 import { type ConfinedCommand, SandboxedEnvironment } from "./sandboxed-environment.js";
 import { findProgram, type HostVariables, tryProgram } from "./try-program.js";
 
@@ -64,6 +64,10 @@ export class DockerEnvironment extends SandboxedEnvironment {
     await super.cleanup();
   }
 
+  override async start(): Promise<never> {
+    throw new SandboxError("A program of this machine cannot run in the Docker sandbox.", "Use the OS sandbox.");
+  }
+
   protected override limitStatements(): string[] {
     return [];
   }
@@ -87,7 +91,7 @@ export class DockerEnvironment extends SandboxedEnvironment {
 
   /** Ending the `docker exec` client leaves the command running. */
   protected override async stop({ startMarker, rules }: ConfinedCommand): Promise<void> {
-    const group = Number(textAt(startMarker));
+    const group = Number(startMarker && textAt(startMarker));
     if (!Number.isInteger(group) || group <= 1) return;
     const { name } = await this.#container(rules);
     await tryProgram(["docker", "exec", name, "bash", "-c", END_GROUP, String(group)], this.hostVariables);

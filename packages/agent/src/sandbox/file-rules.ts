@@ -11,13 +11,16 @@ import type { EnvironmentOptions } from "./sandbox.js";
 export interface FileRule {
   path: string;
   access: "write" | "read" | "hidden";
+  /** What is seen there in place of the real thing. */
+  standIn?: string;
 }
 
 const CREDENTIALS = `.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .npmrc .pypirc .pgpass .vault-token
   .password-store .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json .cache/huggingface/token
   .config/gh .config/gcloud .config/op .config/git/credentials .config/attractor .local/share/attractor
   .local/share/keyrings .claude .claude.json .codex .gemini .bash_history .zsh_history .mozilla .config/google-chrome
-  .config/chromium Library/Keychains Library/Cookies Library/Safari .cargo/credentials`
+  .config/chromium Library/Keychains Library/Cookies Library/Safari .cargo/credentials
+  .config/opencode .local/share/opencode`
   .split(/\s+/)
   .concat(
     ["Google/Chrome", "Chromium", "Firefox", "BraveSoftware", "Microsoft Edge", "Arc"].map(
@@ -56,11 +59,7 @@ export class FileRules {
 
   /** The access to a real path, leaving protected paths to permissions. */
   accessTo(path: string): FileRule["access"] {
-    let nearest: FileRule | undefined;
-    for (const rule of this.#fixed) {
-      if (rule.path.length >= (nearest?.path.length ?? 0) && isInside(path, rule.path)) nearest = rule;
-    }
-    return nearest?.access ?? "read";
+    return accessBy(this.#fixed, path);
   }
 
   /** Whether a path has a rule of its own, at it or above it. */
@@ -75,18 +74,35 @@ export class FileRules {
 
   /** The rules for the paths that exist now, outermost first. */
   existing(protectedPaths: string[]): FileRule[] {
-    const guarded = protectedPaths.filter(statAt);
-    // A mount point cannot be renamed, so this keeps a command from swapping the folder that holds a protected file.
-    const holders = guarded
-      .flatMap((path) => ancestorsOf(dirname(path)))
-      .filter((path) => this.accessTo(path) === "write");
-    const access = new Map<string, FileRule["access"]>([
-      ...this.#fixed.filter(({ path }) => exists(path)).map(({ path, access }) => [path, access] as const),
-      ...holders.map((path) => [path, "write"] as const),
-      ...guarded.map((path) => [path, "read"] as const),
-    ]);
-    return outermostFirst([...access].map(([path, access]) => ({ path, access })));
+    const guards = guardsFor(protectedPaths, (path) => this.accessTo(path));
+    return lastForEachPath([...this.#fixed.filter(({ path }) => exists(path)), ...guards]);
   }
+}
+
+/** The access that a list of rules gives to a real path. */
+export function accessBy(rules: readonly FileRule[], path: string): FileRule["access"] {
+  let nearest: FileRule | undefined;
+  for (const rule of rules) {
+    if (rule.path.length >= (nearest?.path.length ?? 0) && isInside(path, rule.path)) nearest = rule;
+  }
+  return nearest?.access ?? "read";
+}
+
+/** The rules that keep those of some real paths that exist, and could be written, as they are. */
+export function guardsFor(paths: readonly string[], accessTo: (path: string) => FileRule["access"]): FileRule[] {
+  const isWritable = (path: string): boolean => accessTo(path) === "write";
+  const guarded = paths.filter((path) => isWritable(path) && statAt(path));
+  // A mount point cannot be renamed, so this keeps a command from swapping the folder that holds a protected file.
+  const holders = guarded.flatMap((path) => ancestorsOf(dirname(path))).filter(isWritable);
+  return [
+    ...holders.map((path): FileRule => ({ path, access: "write" })),
+    ...guarded.map((path): FileRule => ({ path, access: "read" })),
+  ];
+}
+
+/** One rule for each path, outermost first. */
+export function lastForEachPath(rules: readonly FileRule[]): FileRule[] {
+  return outermostFirst([...new Map(rules.map((rule) => [rule.path, rule])).values()]);
 }
 
 /** A command may have written the list, so only what is really a folder of objects is opened up. */

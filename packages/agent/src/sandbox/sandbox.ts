@@ -1,4 +1,7 @@
 import type { LocalEnvironmentOptions } from "../local/local-environment.js";
+import type { Launch } from "../local/run-process.js";
+import type { Masker } from "../secrets/masker.js";
+import type { FileRule } from "./file-rules.js";
 import type { ToolCaches } from "./tool-caches.js";
 
 /** The kinds of sandbox. `auto` is `os` where that works, and none elsewhere. */
@@ -46,6 +49,27 @@ export interface EnvironmentOptions extends LocalEnvironmentOptions {
   image?: string;
   /** Told why `auto` is going without a sandbox. */
   onNoSandbox?: (why: { reason: string; remedy: string }) => void;
+}
+
+/**
+ * A program to start in the workspace, and what a sandbox gives it beyond what commands have.
+ * It reaches `allowDomains` even from a read-only sandbox.
+ */
+export interface Program extends Pick<Launch, "argv" | "env"> {
+  /** Rules for real paths that exist. They replace the sandbox's own for the same path, also in a read-only one. */
+  readonly rules: readonly FileRule[];
+  /** Paths that it may read, and may neither change nor create. */
+  readonly guarded: readonly string[];
+  /** Folders that exist, in which nothing that it writes is kept and nothing of others' is seen. */
+  readonly scratchFolders: readonly string[];
+  /** A Unix socket that it may connect to. */
+  readonly socket?: string;
+  /** On macOS it may use the keychain, and have certificates checked. */
+  readonly usesKeychain?: boolean;
+  /** What it reads does not pass through us, so it is shown secret files with this one's masks in them. */
+  readonly masker: Masker;
+  /** Told of what the sandbox has refused or undone. */
+  onNote(note: string): void;
 }
 
 /** The sandbox itself failed, as opposed to a command in it. */

@@ -1,16 +1,26 @@
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { ExecOptions, ExecResult } from "../environment/execution-environment.js";
 import { statAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
 import { messageOf } from "../environment/system-error.js";
 import { LocalExecutionEnvironment } from "../local/local-environment.js";
 import { bashPath, type Launch, loadProcessRunner } from "../local/run-process.js";
+import type { RunningProgram } from "../local/spawn-program.js";
 import type { Route } from "../network/entrances.js";
 import { type NetworkUse, SandboxNetwork } from "../network/sandbox-network.js";
+import { projectSettingsOf } from "../permissions/protected-paths.js";
 import { explainFailure } from "./explain-failure.js";
-import { type FileRule, FileRules, outermostFirst, setAsideIfCreated } from "./file-rules.js";
-import { type EnvironmentOptions, SandboxError } from "./sandbox.js";
+import {
+  accessBy,
+  type FileRule,
+  FileRules,
+  guardsFor,
+  lastForEachPath,
+  outermostFirst,
+  setAsideIfCreated,
+} from "./file-rules.js";
+import { type EnvironmentOptions, type Program, SandboxError } from "./sandbox.js";
 import { type CacheAccess, ToolCaches } from "./tool-caches.js";
 import type { HostVariables } from "./try-program.js";
 import { gitVariables, systemGitConfiguration } from "./variables.js";
@@ -22,11 +32,13 @@ export interface ConfinedCommand extends Launch {
   /** Real paths that do not exist, and must not be created. */
   forbidden: string[];
   /** The file in which the command's shell writes its process id once the sandbox is up. */
-  startMarker: string;
+  startMarker?: string;
   /** Whether it may reach any host. */
   mayDownload: boolean;
   /** Its way to the proxy, if it has one. */
   network?: Pick<NetworkUse, "relay">;
+  /** What else it needs, if it is a long-lived program. */
+  program?: Pick<Program, "socket" | "usesKeychain">;
 }
 
 /** What all sandboxes share. Commands are confined by a subclass; file tools run here, and keep to the same rules. */
@@ -38,6 +50,8 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   protected readonly rules: FileRules;
   /** Whether commands see `temporaryDirectory` as /tmp. */
   protected abstract readonly replacesTmp: boolean;
+  /** Its domains and proxy, which the commands of a read-only sandbox are not given. */
+  readonly #network: SandboxNetwork;
   readonly #ownCaches = new ToolCaches();
   #gitConfiguration: Promise<string> | undefined;
 
@@ -46,14 +60,14 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
     this.options = options;
     this.hostVariables = options.env ?? process.env;
     this.rules = new FileRules(this.workingDirectory, options);
-    const network = new SandboxNetwork({
+    this.#network = new SandboxNetwork({
       allowDomains: options.allowDomains ?? [],
       remedy: options.domainRemedy,
       env: this.hostVariables,
       workspace: this.workingDirectory,
       isWritable: (path) => this.rules.accessTo(path) === "write",
     });
-    this.network = options.allowNetwork ? undefined : options.readOnly ? "none" : network;
+    this.network = options.allowNetwork ? undefined : options.readOnly ? "none" : this.#network;
   }
 
   /** How commands can be given a way to the proxy. */
@@ -92,9 +106,61 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   }
 
   override async cleanup(): Promise<void> {
-    if (this.network instanceof SandboxNetwork) await this.network.close();
+    await this.#network.close();
     await super.cleanup();
     await this.#ownCaches.remove();
+  }
+
+  override async start(program: Program): Promise<RunningProgram> {
+    const { workingDirectory: workspace, hostVariables } = this;
+    const launch = this.launchOf(program);
+    const place = { workspace, rules: this.rules, env: hostVariables, folder: join(this.scratch.path, "masked") };
+    const [{ spawnProgram }, { guardPaths }, masked, gitConfiguration, network] = await Promise.all([
+      import("../local/spawn-program.js"),
+      import("./guard-paths.js"),
+      import("./masked-files.js").then(({ maskedFiles }) => maskedFiles(program.masker, place)),
+      this.#gitConfigurationFile(),
+      this.options.allowNetwork ? undefined : this.#openNetwork(launch.env, []),
+      this.prepare(),
+    ]);
+    const guarded = [...this.rules.protectedPaths(), ...program.guarded.map(resolveLinks)];
+    const rules = this.#rulesForProgram(program, guarded, masked.rules);
+    const replaceable = [...guarded, ...program.guarded, ...projectSettingsOf(workspace)].filter(
+      (path) => accessBy(rules, resolveLinks(dirname(path))) === "write",
+    );
+    const command: ConfinedCommand = {
+      argv: [
+        bashPath(),
+        "--norc",
+        "-p",
+        "-c",
+        [...this.limitStatements(), 'exec "$@"'].join(" && "),
+        "bash",
+        ...launch.argv,
+      ],
+      cwd: workspace,
+      env: { ...(network?.env ?? launch.env), ...gitVariables(gitConfiguration, launch.env, masked.gitSettings) },
+      rules,
+      forbidden: replaceable.filter((path) => !statAt(path)),
+      mayDownload: true,
+      network,
+      program,
+    };
+    const confined = await this.confine(command);
+    const release = guardPaths(replaceable, workspace, program.onNote);
+    const running = await spawnProgram(confined, this.platform === "linux").catch((error: unknown) => {
+      release();
+      throw error;
+    });
+    return {
+      ...running,
+      refusals: network?.refusals,
+      stop: () =>
+        running
+          .stop()
+          .finally(() => this.cleanup())
+          .finally(release),
+    };
   }
 
   /** File tools see the /tmp that commands see, wherever that hides nothing of the host's. */
@@ -138,12 +204,7 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
 
   protected override async run(launch: Launch, options: ExecOptions): Promise<ExecResult> {
     if (!(this.network instanceof SandboxNetwork) || options.offline) return this.#runConfined(launch, options);
-    const network = await this.network
-      .open(await this.routeToProxy(), launch.env, options.allowDomains ?? [])
-      .catch((error: unknown) => {
-        const reason = `The sandbox's proxy could not start, and the command did not run: ${messageOf(error)}.`;
-        throw new SandboxError(reason, "This is not a fault of the command. --allow-network does without a proxy.");
-      });
+    const network = await this.#openNetwork(launch.env, options.allowDomains ?? []);
     try {
       const result = await this.#runConfined({ ...launch, env: network.env }, options, network);
       const notes = [...network.notes(launch.argv.at(-1) ?? "", result), ...(result.notes ?? [])];
@@ -151,6 +212,23 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
     } finally {
       network.end();
     }
+  }
+
+  async #openNetwork(env: Launch["env"], granted: readonly string[]): Promise<NetworkUse> {
+    return this.#network.open(await this.routeToProxy(), env, granted).catch((error: unknown) => {
+      const reason = `The sandbox's proxy could not start, and the command did not run: ${messageOf(error)}.`;
+      throw new SandboxError(reason, "This is not a fault of the command. --allow-network does without a proxy.");
+    });
+  }
+
+  #rulesForProgram(program: Program, guarded: string[], masked: FileRule[]): FileRule[] {
+    const opened = [...this.rulesWith([]), ...program.rules];
+    const scratch = program.scratchFolders.map(
+      (path, index): FileRule => ({ path, access: "write", standIn: this.#scratchFolder(`own-${index}`) }),
+    );
+    const socket: FileRule[] = program.socket ? [{ path: resolveLinks(dirname(program.socket)), access: "read" }] : [];
+    const guards = guardsFor([...guarded, ...masked.map(({ path }) => path)], (path) => accessBy(opened, path));
+    return lastForEachPath([...opened, ...socket, ...guards, ...scratch, ...masked]);
   }
 
   async #runConfined(launch: Launch, options: ExecOptions, network?: NetworkUse): Promise<ExecResult> {

@@ -37,6 +37,8 @@ const BASE = [
   '(allow network-outbound (remote ip "localhost:*"))',
 ];
 
+const KEYCHAIN = services("SecurityServer", "securityd.xpc", "ocspd", "trustd.agent");
+
 const NETWORK = [
   "(allow system-socket)",
   '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
@@ -45,14 +47,20 @@ const NETWORK = [
 ];
 
 /** The arguments of sandbox-exec. Paths go in as parameters, so that no file name can be read as policy. */
-export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string, allowNetwork: boolean): string[] {
+export function seatbeltArguments(
+  rules: FileRule[],
+  temporaryDirectory: string,
+  allowNetwork: boolean,
+  { socket, usesKeychain }: ConfinedCommand["program"] = {},
+): string[] {
   // The last rule that matches decides, but only among rules for the same operation: one for `file-read*` would never
   // undo one for `file-read-data`. So each operation is spelled the same way throughout.
   const ordered = outermostFirst(rules);
-  const statements = ordered.flatMap(({ access }, index) => {
+  const statements = ordered.flatMap(({ access, standIn }, index) => {
     const place = `(subpath (param "PATH_${index}"))`;
     // Resolving a path below a hidden folder needs the metadata of the folders on the way.
-    if (access === "hidden") return [`(deny file-read-data file-write* ${place})`];
+    // Nothing can be put in a file's place here, so one that has a stand-in is hidden too.
+    if (access === "hidden" || (standIn && access === "read")) return [`(deny file-read-data file-write* ${place})`];
     if (access === "read") return [`(allow file-read-data ${place})`, `(deny file-write* ${place})`];
     // A folder that cannot be renamed cannot be swapped for one with other protected files in it.
     return [
@@ -63,12 +71,15 @@ export function seatbeltArguments(rules: FileRule[], temporaryDirectory: string,
   const ownSockets = [
     "(allow system-socket (socket-domain AF_UNIX))",
     '(allow network-bind network-inbound network-outbound (subpath (param "TEMPORARY")))',
+    ...(socket ? ['(allow network-outbound (literal (param "SOCKET")))'] : []),
   ];
-  const profile = [...BASE, ...ownSockets, ...(allowNetwork ? NETWORK : []), ...statements].join("\n");
+  const opened = [...(allowNetwork ? NETWORK : []), ...(usesKeychain ? [KEYCHAIN] : [])];
+  const profile = [...BASE, ...ownSockets, ...opened, ...statements].join("\n");
   return [
     "-p",
     profile,
     `-DTEMPORARY=${temporaryDirectory}`,
+    ...(socket ? [`-DSOCKET=${socket}`] : []),
     ...ordered.map(({ path }, index) => `-DPATH_${index}=${path}`),
   ];
 }
@@ -104,6 +115,7 @@ export class SeatbeltEnvironment extends SandboxedEnvironment {
       [...rules, ...caches.rules, ...guards],
       this.temporaryDirectory,
       this.options.allowNetwork ?? false,
+      command.program,
     );
     return {
       argv: [SANDBOX_EXEC, ...policy, "--", ...argv],

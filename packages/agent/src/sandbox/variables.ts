@@ -24,11 +24,12 @@ export async function systemGitConfiguration(
 }
 
 /** Points git at that configuration, and turns signing off, since the keys are hidden. */
-export function gitVariables(systemConfigurationFile: string, env: Variables): Variables {
+export function gitVariables(systemConfigurationFile: string, env: Variables, more: Variables = {}): Variables {
   const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const overrides = ["commit.gpgsign", "tag.gpgsign"].flatMap((key, index) => [
+  const settings = { "commit.gpgsign": "false", "tag.gpgsign": "false", ...more };
+  const overrides = Object.entries(settings).flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, "false"],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
   ]);
   return {
     ...Object.fromEntries(overrides),

@@ -80,7 +80,8 @@ export function mapStrings(data: unknown, change: (text: string) => string): unk
  * tells nothing of it, so a later process that has the same variables and files can put the value back.
  */
 export class Masker {
-  readonly #workspace: string | undefined;
+  /** @internal */
+  readonly workspace: string | undefined;
   readonly #spellings = new Map<string, Spelling>();
   readonly #values = new Map<string, string>();
   readonly #inWorkspace = new Set<string>();
@@ -89,7 +90,7 @@ export class Masker {
   #nextRefreshAt = 0;
 
   constructor({ variables = {}, secrets = {}, workspace }: MaskerOptions = {}) {
-    this.#workspace = workspace;
+    this.workspace = workspace;
     for (const [name, value = ""] of Object.entries(secrets)) {
       for (const secret of secretsInVariable(name, value, true))
         this.#add(name, secret, { ...IN_VARIABLE, scope: "everywhere" });
@@ -134,10 +135,10 @@ export class Masker {
 
   /** Learns what has changed in the workspace's secret files. */
   refresh(): void {
-    if (this.#workspace === undefined) return;
+    if (this.workspace === undefined) return;
     const began = performance.now();
     const isFirst = this.#files === undefined;
-    this.#files ??= new SecretFiles(this.#workspace);
+    this.#files ??= new SecretFiles(this.workspace);
     for (const { path, text, isLink } of this.#files.changed()) {
       for (const value of this.addFile(path, text)) if (!isLink) this.#inWorkspace.add(value);
     }
@@ -233,7 +234,7 @@ export class Masker {
     const isOrdinary =
       sought.scope === "everywhere"
         ? value.length < SHORTEST_DISTINCT
-        : isCommon(value) || this.#workspace?.includes(value);
+        : isCommon(value) || this.workspace?.includes(value);
     for (const spelled of spellingsOf(value)) {
       const scope = isOrdinary || (spelled !== value && isCommon(spelled)) ? "assignment" : sought.scope;
       this.#addSpelling(label, { value: spelled, leads }, { ...sought, scope });
