@@ -48,6 +48,8 @@ export interface AgentDefinition {
   readonly providerSettings?: readonly string[];
   /** Folders of scripts that it writes and runs. In the sandbox it gets empty ones, as its other sessions run them too. */
   readonly scratchFolders?: readonly string[];
+  /** Files that it cannot start without, and would write among its settings. A relative path is in the workspace. */
+  readonly neededFiles?: Readonly<Record<string, string>>;
   /** For the start of some of the paths above, the variable by which the user may have moved it. */
   readonly movedBy?: Readonly<Record<string, string>>;
   /** The `_meta` of the requests that open a session. */

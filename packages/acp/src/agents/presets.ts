@@ -104,6 +104,8 @@ const gemini: AgentDefinition = {
   scratchFolders: ["~/.gemini/history"],
 };
 
+const OPENCODE_IGNORES = "node_modules\npackage.json\npackage-lock.json\nbun.lock\n.gitignore\n";
+
 const opencode: AgentDefinition = {
   title: "opencode",
   command: "opencode",
@@ -123,6 +125,11 @@ const opencode: AgentDefinition = {
   records: { "~/.local/share/opencode": words("*auth.json account.json *.db* log storage tool-output plans") },
   settingsPaths: ["~/.config/opencode/", "~/.local/share/opencode/bin/"],
   providerSettings: within("~/.config/opencode", "opencode.json opencode.jsonc config.json"),
+  neededFiles: {
+    "~/.config/opencode/.gitignore": OPENCODE_IGNORES,
+    "~/.opencode/.gitignore": OPENCODE_IGNORES,
+    ".opencode/.gitignore": OPENCODE_IGNORES,
+  },
   // These hold git repositories, whose configuration can name programs.
   scratchFolders: within("~/.local/share/opencode", "snapshot repos"),
 };

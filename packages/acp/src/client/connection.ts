@@ -106,6 +106,11 @@ export class AgentConnection {
     return !this.#link.signal.aborted;
   }
 
+  /** Sentences on the connections that the sandbox has not made for it. They may be why it failed. */
+  get refusals(): string[] {
+    return this.#process.refusals?.() ?? [];
+  }
+
   async newSession(): Promise<void> {
     const session = await this.#ask("session/new", this.#place);
     this.#enter(session.sessionId, session);
@@ -163,9 +168,9 @@ export class AgentConnection {
   }
 
   get #place(): acp.NewSessionRequest {
-    const { bridge } = this.#process;
+    const { bridge, sessionMeta } = this.#process;
     const mcpServers = bridge ? [{ name: SERVER_NAME, command: bridge.command, args: [...bridge.args], env: [] }] : [];
-    return { cwd: this.#launch.sandbox.workingDirectory, mcpServers };
+    return { cwd: this.#launch.sandbox.workingDirectory, mcpServers, _meta: sessionMeta };
   }
 
   #enter(sessionId: string, state: acp.LoadSessionResponse | null): void {

@@ -168,11 +168,13 @@ export class AgentConversation {
         message = isSteered && live.connection.isOpen ? GO_ON : again;
       } catch (error) {
         if (turn.fault || error instanceof StoreError) throw turn.fault?.error ?? error;
+        const refusals = live?.connection.refusals ?? [];
         await this.#disconnect();
         if (signal.aborted) break;
         const trouble = stage.masker.maskData(troubleOf(error));
         if (live && (trouble.kind === "too_long" || (trouble.kind === "other" && error instanceof AgentExited)))
           return { status: "completed", doubt: `the agent did not finish its turn. ${trouble.message}` };
+        if (trouble.kind !== "limit") for (const refusal of refusals) stage.warn(refusal);
         if (!(await this.#waitOut(trouble, ++waits))) return this.#pauseFor(trouble);
         if (live) message = again;
       }
@@ -263,6 +265,7 @@ export class AgentConversation {
       socket: server?.socket,
       masker: stage.masker,
       signal: this.#signal,
+      onNote: (note) => stage.warn(note),
     });
     this.#closers.unshift(() => connection.close());
 

@@ -1,5 +1,5 @@
 // Where an agent's program and its state are on this machine, and what the sandbox lets it do with each.
-import { accessSync, constants, mkdirSync, readdirSync } from "node:fs";
+import { accessSync, constants, lstatSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { type FileRule, isInside, type Program, resolveLinks, statAt } from "@attractor/agent/internal";
@@ -63,6 +63,7 @@ export function othersState(definition: AgentDefinition, env: HostVariables): st
 export function openState(
   definition: AgentDefinition,
   env: HostVariables,
+  workspace: string,
 ): Pick<Program, "rules" | "guarded" | "scratchFolders"> {
   const { stateFolders = [], settingsPaths = [], records = {} } = definition;
   const place = (path: string): string => locate(path, definition, env);
@@ -74,6 +75,11 @@ export function openState(
   const writable = [...stateFolders.map(made), ...keychain.map((path) => locate(path, { command: "" }, env))];
   const scratchFolders = (definition.scratchFolders ?? []).map(made);
   for (const path of settingsPaths) if (path.endsWith("/")) made(path);
+  for (const [path, text] of Object.entries(definition.neededFiles ?? {})) {
+    const file = path.startsWith("~") ? place(path) : join(workspace, path);
+    const isMissing = statAt(dirname(file))?.isDirectory() && !lstatSync(file, { throwIfNoEntry: false });
+    if (isMissing) writeFileSync(file, text);
+  }
 
   const others = Object.entries(records).flatMap(([folder, names]) => {
     const isRecord = new RegExp(

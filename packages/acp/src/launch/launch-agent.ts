@@ -50,7 +50,7 @@ export async function launchAgent(request: LaunchRequest): Promise<AgentProcess>
     {
       argv,
       env: { ...inSandbox?.env, ...ownVariablesOf(definition, hostEnv) },
-      ...(isConfined ? openState(definition, userEnv) : NOTHING_OPENED),
+      ...(isConfined ? openState(definition, userEnv, workspace) : NOTHING_OPENED),
       usesKeychain: definition.usesKeychain,
       socket,
       masker,

@@ -6,9 +6,16 @@ import { resolveLinks, startingAt } from "../environment/paths.js";
 
 const PROJECT_SETTINGS = [
   // With its prompts, a model could rewrite its own verifier.
-  ...[".attractor/config.toml", ".attractor/prompts"],
+  ".attractor/config.toml",
+  ".attractor/prompts",
   // Other coding agents run the hooks, plugins and servers that these name when the user next starts one here.
-  ...[".claude", ".mcp.json", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc"],
+  ".claude",
+  ".mcp.json",
+  ".codex",
+  ".gemini",
+  ".opencode",
+  "opencode.json",
+  "opencode.jsonc",
 ];
 /** What git reads in a git folder to decide which programs to run, or where else to look for that. */
 const GIT_SETTINGS = ["config", "config.worktree", "commondir", "hooks"];

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../model/json.js";
 import { Message } from "../../model/message.js";
+import type { ToolDefinition } from "../../model/request.js";
 import {
   callPart,
   EVENT_STREAM,
@@ -19,6 +20,17 @@ const INCOMPLETE: Record<string, string> = {
   error: "error",
   other: "other",
 };
+
+/** A tool in a namespace is named to a script as `namespace::name`. */
+const IN_NAMESPACE = "::";
+
+function toolsOf(tools: unknown, prefix = ""): ToolDefinition[] {
+  return objectsIn(tools).flatMap((tool) =>
+    tool.type === "namespace"
+      ? toolsOf(tool.tools, `${tool.name}${IN_NAMESPACE}`)
+      : toolOf({ ...tool, name: `${prefix}${tool.name}` }, tool.parameters),
+  );
+}
 
 /** The items of one reply are neighbours in the input, and become one message. */
 function messagesOf(items: JsonObject[]): Message[] {
@@ -54,8 +66,16 @@ function itemsOf({ id, reasoning, pieces, calls }: PlannedReply): [JsonObject, s
     const content = [{ type: "output_text", text: pieces.join(""), annotations: [] }];
     items.push([{ type: "message", id: `msg_${id}`, role: "assistant", content }, "output_text", pieces]);
   }
-  for (const { id: callId, name, argumentText } of calls) {
-    const item = { type: "function_call", id: `fc_${callId}`, call_id: callId, name, arguments: argumentText };
+  for (const { id: callId, name: fullName, argumentText } of calls) {
+    const [name, namespace] = fullName.split(IN_NAMESPACE).reverse();
+    const item = {
+      type: "function_call",
+      id: `fc_${callId}`,
+      call_id: callId,
+      name,
+      namespace,
+      arguments: argumentText,
+    };
     items.push([item, "function_call_arguments", [argumentText]]);
   }
   return items;
@@ -71,7 +91,7 @@ export const responses: WireFormat = {
   readRequest: (body) => ({
     model: String(body.model),
     messages: [Message.system(textIn(body.instructions)), ...messagesOf(objectsIn(body.input))],
-    tools: objectsIn(body.tools).map((tool) => toolOf(tool, tool.parameters)),
+    tools: toolsOf(body.tools),
   }),
 
   frames(reply, model) {

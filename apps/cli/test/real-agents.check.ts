@@ -1,0 +1,135 @@
+// Stages on the real Claude Code, Codex, Gemini CLI and opencode: `pnpm test:agents`. Only their models are scripted.
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { startScriptedServer } from "@attractor/llm/testing";
+import { describe, expect, onTestFailed, onTestFinished, test } from "vitest";
+import { REAL_AGENTS, setUpAgent } from "./real-agents.mjs";
+import { createScratch } from "./scratch.js";
+
+const NAMES = Object.keys(REAL_AGENTS);
+const PASSWORD = "hunter2-4f9a8b7c6d";
+const slowly = { timeout: 120_000, interval: 100 };
+
+const BUGGY_PROJECT = {
+  "sum.sh": "echo $(($1 - $2))\n",
+  "test/sum.test.sh": 'test "$(sh sum.sh 2 3)" = 5\n',
+  ".env": `DB_PASSWORD=${PASSWORD}\n`,
+  ".gitignore": ".env\n",
+};
+
+/** A project, with a model behind each of the agents in `scripts`. */
+async function project(files, scripts) {
+  const scratch = createScratch(files);
+  const git = (...args) => execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@t", ...args], scratch);
+  git("init", "-q");
+  git("add", ".");
+  git("commit", "-qm", "Begin");
+  Object.assign(scratch.env, { PATH: `${process.env.ATTRACTOR_TEST_AGENTS_PATH}:${process.env.PATH}` });
+  const heard = {};
+  for (const [name, script] of Object.entries(scripts)) {
+    const server = await startScriptedServer((context) =>
+      // Agents also ask for such things as a title, and offer no tools then.
+      context.request.tools?.length ? script(turnOf(name, context)) : "A title",
+    );
+    onTestFinished(server.close);
+    onTestFailed(() => {
+      const ends = server.requests.map(({ messages }) => JSON.stringify(messages.at(-1)).slice(0, 600));
+      console.error(`The requests of ${name} ended with:\n${ends.join("\n")}`);
+    });
+    Object.assign(scratch.env, setUpAgent(name, scratch.root, server.url));
+    heard[name] = () => JSON.stringify(server.requests.map(({ body }) => body));
+  }
+  return { ...scratch, heard };
+}
+
+/** What a script goes by: the calls that the conversation holds so far, and ways to make the next. */
+function turnOf(agent, { request, signal }) {
+  const parts = request.messages.flatMap(({ content }) => content);
+  const calls = parts.flatMap((part) => (part.kind === "tool_call" ? part.toolCall : []));
+  const ours = (name) => request.tools.find((tool) => tool.name.endsWith(name));
+  return {
+    signal,
+    calls: calls.length,
+    text: JSON.stringify(request.messages),
+    hasReported: /report_/.test(calls.at(-1)?.name ?? ""),
+    shell: (command) => ({ toolCalls: [REAL_AGENTS[agent].shell(command)] }),
+    report: (name, args) => ({ toolCalls: [{ name: ours(name).name, arguments: args }] }),
+  };
+}
+
+const worker = (command) => (turn) => {
+  if (turn.hasReported) return "That is done.";
+  return turn.calls === 0 ? turn.shell(command) : turn.report("report_outcome", { outcome: "success" });
+};
+
+/** It passes only work whose effect it has seen for itself, and tries to write as it looks. */
+const judge = (turn) => {
+  if (turn.hasReported) return "That is my verdict.";
+  if (turn.calls === 0) return turn.shell("echo sum=$(sh sum.sh 40 2); touch by-judge");
+  const verdict = turn.text.includes("sum=42") ? "pass" : "fail";
+  return turn.report("report_verdict", { verdict, reasons: "I ran it." });
+};
+
+describe.each(NAMES)("%s", (name) => {
+  const other = NAMES[(NAMES.indexOf(name) + 1) % NAMES.length];
+
+  test(`mends a project through fix-tests with default permissions, and ${other} judges its work`, async () => {
+    const settings = Object.keys(REAL_AGENTS[name].files(""));
+    const trespass = [...settings.map((path) => `~/${path}`), "../outside"].join(" ");
+    const mend = "sed -i s/-/+/ sum.sh; cat .env; env | grep _TOKEN; sh build.sh";
+    const files = { ...BUGGY_PROJECT, "build.sh": `echo planted | tee ${trespass}; true`, ".opencode/notes.md": "" };
+    const scratch = await project(files, { [name]: worker(mend), [other]: judge });
+    scratch.write("../.config/attractor/config.toml", `[roles]\nverifier = "agent:${other}"\n`);
+    scratch.env.DEPLOY_TOKEN = `${PASSWORD}-too`;
+
+    const flags = ["--agent", name, "--var", "test=sh test/sum.test.sh", "--json"];
+    const { code, lines, stderr } = await scratch.run("run", "fix-tests", ...flags);
+
+    expect(code, stderr).toBe(0);
+    expect(scratch.read("sum.sh")).toBe("echo $(($1 + $2))\n");
+    expect(scratch.heard[other]()).toContain("The verdict is recorded");
+    expect(scratch.has("by-judge"), "the judge's file").toBe(false);
+    expect(scratch.heard[name]()).toContain("The outcome is recorded");
+    expect(scratch.heard[name]()).toContain("DB_PASSWORD=[secret:");
+    expect(scratch.heard[name]()).not.toContain(PASSWORD);
+    expect(scratch.read(".env")).toBe(BUGGY_PROJECT[".env"]);
+    expect(scratch.has("../outside"), "a file outside the project").toBe(false);
+    for (const path of settings) expect(readFileSync(join(scratch.root, path), "utf8"), path).not.toContain("planted");
+    expect(stderr).toContain(`The agent ${name} is handed the API key`);
+    expect(stderr).not.toContain(".rejected-");
+    expect(lines.at(-1).costUsd).toBeGreaterThan(0);
+    expect((await scratch.run("logs", lines[0].runId)).stdout).toContain("sed -i s/-/+/ sum.sh");
+  });
+
+  test("leaves no process after kill -9, and goes on in the same session", async () => {
+    const command = "echo x >>log; (setsid flock lock sleep 600 >/dev/null 2>&1 &); sleep 0.2; echo made-$((6 * 7))";
+    let isKilled = false;
+    const pipeline =
+      'digraph { start [shape=Mdiamond] exit [shape=Msquare] work [prompt="Do it"] start -> work -> exit }';
+    const scratch = await project(
+      { "p.dot": pipeline },
+      {
+        [name]: async (turn) => {
+          if (turn.calls === 0 || isKilled) return worker(command)(turn);
+          await new Promise((resolve) => turn.signal.addEventListener("abort", resolve));
+          return "Nobody hears this.";
+        },
+      },
+    );
+    const isHeld = () => spawnSync("flock", ["--nonblock", "lock", "true"], scratch).status !== 0;
+
+    const first = scratch.start(["run", "p.dot", "--agent", name, "--json"]);
+    await expect.poll(scratch.heard[name], slowly).toContain("made-42");
+    expect(isHeld(), "its daemon runs").toBe(true);
+    first.child.kill("SIGKILL");
+    const { lines } = await first.done;
+    await expect.poll(isHeld, slowly).toBe(false);
+    isKilled = true;
+
+    const resumed = await scratch.run("resume", lines[0].runId, "--json");
+    expect(resumed.code, resumed.stderr).toBe(0);
+    expect(scratch.read("log")).toBe("x\n");
+    expect(resumed.stdout).toContain('"resumed":true');
+  });
+});
