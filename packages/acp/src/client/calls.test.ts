@@ -1,0 +1,26 @@
+import { expect, it } from "vitest";
+import { readCall } from "./calls.js";
+
+const read = (call) => readCall({ toolCallId: "1", ...call }, ["recall"]);
+
+it.each([
+  { title: "mcp__attractor__recall" },
+  { title: "attractor_recall" },
+  { title: "recall (attractor MCP Server)" },
+  { kind: "execute", rawInput: { server: "attractor", tool: "recall", arguments: {} } },
+])("knows our own tool in %j", (call) => {
+  expect(read(call)).toMatchObject({ name: "recall", risk: "none" });
+});
+
+it.each([
+  [{ kind: "execute", title: "attractor_recall" }, "attractor_recall"],
+  [{ title: "attractor_recall", rawInput: { command: "rm x" } }, "rm x"],
+  [{ kind: "execute", rawInput: { command: ["bash", "-lc", "echo 'a b'"] } }, `bash -lc 'echo '\\''a b'\\'''`],
+])("finds the command in %j", (call, command) => {
+  expect(read(call)).toMatchObject({ name: "shell", risk: "execute", access: { command } });
+});
+
+it("finds every file that an edit names", () => {
+  const call = { kind: "edit", locations: [{ path: "/a" }], content: [{ type: "diff", path: "/b", newText: "" }] };
+  expect(read({ ...call, rawInput: { file_path: "/c" } }).access).toEqual({ writes: ["/a", "/b", "/c"] });
+});
