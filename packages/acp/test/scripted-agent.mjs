@@ -55,7 +55,8 @@ async function call(toolCall, asks, perform) {
   update({ sessionUpdate: "tool_call_update", toolCallId, ...toolCall });
   const choices = ["allow_always", "allow_once", "reject_once"].map((kind) => ({ optionId: kind, name: kind, kind }));
   const question = { sessionId: session.sessionId, toolCall: { toolCallId }, options: choices };
-  const isAllowed = !asks || (await client.ask("session/request_permission", question)).outcome.optionId === "allow_once";
+  const isAllowed =
+    !asks || (await client.ask("session/request_permission", question)).outcome.optionId === "allow_once";
   const content = [{ type: "content", content: { type: "text", text: isAllowed ? await perform() : "Refused." } }];
   update({ sessionUpdate: "tool_call_update", toolCallId, status: isAllowed ? "completed" : "failed", content });
 }
@@ -69,7 +70,8 @@ async function prompt({ prompt: [{ text }] }) {
   for (const step of steps) {
     if (step.say) update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: step.say } });
     if (step.update) update(step.update);
-    if (step.cost) update({ sessionUpdate: "usage_update", used: 1000, size: 9000, cost: { currency: "USD", ...step.cost } });
+    if (step.cost)
+      update({ sessionUpdate: "usage_update", used: 1000, size: 9000, cost: { currency: "USD", ...step.cost } });
     if (step.run) {
       const toolCall = { kind: "execute", title: step.run, rawInput: { command: step.run } };
       await call(toolCall, step.asks, () => spawnSync("bash", ["-c", step.run], { encoding: "utf8" }).stdout);

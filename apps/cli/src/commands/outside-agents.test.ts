@@ -4,11 +4,18 @@ import { describe, expect, it } from "vitest";
 import { SCRIPTED_AGENT } from "../../../../packages/acp/test/scripted.js";
 import { createScratch } from "../../test/scratch.js";
 
-const subtask = { id: "greet", task: "Write hello.txt.", acceptance: { command: "test -f hello.txt", criteria: "It greets." } };
+const subtask = {
+  id: "greet",
+  task: "Write hello.txt.",
+  acceptance: { command: "test -f hello.txt", criteria: "It greets." },
+};
 const lessons = JSON.stringify({ entries: [{ kind: "discovery", text: "Greetings live in hello.txt." }] });
 const rules = [
   { when: "these tools: submit_plan", steps: [{ tool: "submit_plan", args: { subtasks: [subtask] } }] },
-  { when: "these tools: report_verdict", steps: [{ tool: "report_verdict", args: { verdict: "pass", reasons: "It does." } }] },
+  {
+    when: "these tools: report_verdict",
+    steps: [{ tool: "report_verdict", args: { verdict: "pass", reasons: "It does." } }],
+  },
   {
     when: "these tools: report_outcome",
     steps: [
@@ -25,7 +32,10 @@ function withAgent(file: (scratch) => string) {
   cpSync(SCRIPTED_AGENT, join(scratch.cwd, "agent.mjs"));
   const args = JSON.stringify([join(scratch.cwd, "agent.mjs"), JSON.stringify({ rules })]);
   mkdirSync(join(file(scratch), ".."), { recursive: true });
-  writeFileSync(file(scratch), `[agents.mine]\ncommand = "${process.execPath}"\nargs = ${args}\n[roles]\nverifier = "mine"\n`);
+  writeFileSync(
+    file(scratch),
+    `[agents.mine]\ncommand = "${process.execPath}"\nargs = ${args}\n[roles]\nverifier = "mine"\n`,
+  );
   return scratch;
 }
 
@@ -41,7 +51,7 @@ describe("an outside agent", () => {
   });
 
   it("waits for trust in a project's settings", async () => {
-    const scratch = withAgent(({ cwd }) => join(cwd, "attractor.toml"));
+    const scratch = withAgent(({ cwd }) => join(cwd, ".attractor/config.toml"));
     const { code, stderr } = await scratch.run("do", "Greet", "--agent", "mine");
     expect(code).toBe(2);
     expect(stderr).toMatch(/agents\.mine.*There is no agent "mine"/s);

@@ -5,7 +5,10 @@ const select = (id, category, values) => ({
   ...{ id, name: id, category, type: "select", currentValue: values[0] },
   options: values.map((value) => ({ value, name: value })),
 });
-const options = [select("m", "model", ["small", "anthropic/claude-haiku-4-5"]), select("e", "thought_level", ["low", "high"])];
+const options = [
+  select("m", "model", ["small", "anthropic/claude-haiku-4-5"]),
+  select("e", "thought_level", ["low", "high"]),
+];
 const passes = [{ tool: "report_verdict", args: { verdict: "pass", reasons: "It is there." } }];
 
 describe("choosing an agent", () => {
@@ -25,7 +28,8 @@ describe("choosing an agent", () => {
       stronger: { turns: [[{ run: "touch made" }, DONE]] },
       judge: { turns: [passes] },
     });
-    const checks = 'verify_command="ls made", verify_criteria="It is made.", verify_retries=0, escalation_model="agent:stronger"';
+    const checks =
+      'verify_command="ls made", verify_criteria="It is made.", verify_retries=0, escalation_model="agent:stronger"';
     expect((await scratch.run(oneStage(checks), { roles: { verifier: "agent:judge" } })).status).toBe("success");
     expect(scratch.prompts("stronger")[0]).toContain("No such file");
     expect(scratch.prompts("judge")).toEqual([expect.stringContaining("It is made.")]);
@@ -33,7 +37,7 @@ describe("choosing an agent", () => {
 
   it("sets the model and the effort in the agent's own terms", async () => {
     const scratch = await withAgents({ scripted: { options, turns: [[DONE]] } });
-    await scratch.run(oneStage("llm_model=haiku, reasoning_effort=high"));
+    await scratch.run(oneStage('llm_model="claude-haiku-4-5", reasoning_effort=high'));
     const set = scratch.sent("session/set_config_option").map(({ params }) => params.value);
     expect(set.slice(-2)).toEqual(["anthropic/claude-haiku-4-5", "high"]);
   });
@@ -43,7 +47,12 @@ describe("a run does not start", () => {
   const deny = (rule) => ({ permissions: { mode: "full", deny: [rule] } });
 
   it.each([
-    ["with a model that the agent lacks", "llm_model=huge", {}, 'no model "huge". It offers: small, anthropic/claude-haiku-4-5.'],
+    [
+      "with a model that the agent lacks",
+      "llm_model=huge",
+      {},
+      'no model "huge". It offers: small, anthropic/claude-haiku-4-5.',
+    ],
     ["with an effort that it lacks", "reasoning_effort=max", {}, "It offers: low, high."],
     ["with an unknown agent", "agent=nobody", {}, 'no agent "nobody". The agents are: attractor, scripted, silent.'],
     ["with a rule on reading", "", deny("read(.env)"), "read(.env) cannot hold at work"],

@@ -42,10 +42,14 @@ describe("a stage on an outside agent", () => {
 
   it("bounds a turn by its calls and its time, also where the agent answers a cancel as if it had finished", async () => {
     const definition = { maxToolCalls: 1, turnTimeoutMs: 60_000 };
-    const busy = await withAgents({ scripted: { definition, turns: [[{ run: ":" }, { run: ":" }, DONE, { waits: "end_turn" }]] } });
+    const busy = await withAgents({
+      scripted: { definition, turns: [[{ run: ":" }, { run: ":" }, DONE, { waits: "end_turn" }]] },
+    });
     await busy.run(oneStage());
     expect(failureOf(busy)).toContain("over 1 tool calls");
-    const slow = await withAgents({ scripted: { definition: { turnTimeoutMs: 50 }, turns: [[DONE, { waits: "end_turn" }]] } });
+    const slow = await withAgents({
+      scripted: { definition: { turnTimeoutMs: 50 }, turns: [[DONE, { waits: "end_turn" }]] },
+    });
     await slow.run(oneStage());
     expect(failureOf(slow)).toContain("did not finish its turn in 0.05 s");
   });
@@ -54,7 +58,7 @@ describe("a stage on an outside agent", () => {
     const scratch = await withTurns([{ say: "Working.", waits: "cancelled" }], [DONE]);
     const run = await scratch.start(oneStage());
     await until(() => scratch.prompts().length === 1);
-    await steerRun(scratch.store, run.id, "Use tabs.");
+    await steerRun(scratch.store, run.id, { text: "Use tabs." });
     expect((await run.result).status).toBe("success");
     expect(scratch.prompts()[1]).toContain("Use tabs.");
     expect(scratch.sent("session/new")).toHaveLength(1);
@@ -68,7 +72,9 @@ describe("a stage on an outside agent", () => {
     ];
     const turns = [0.25, 0.75].map((amount) => [{ cost: { amount } }, DONE]);
     const scratch = await withAgents({ scripted: { replay, turns } });
-    const result = await scratch.run('node [fidelity=full, thread_id=t]\n a [prompt=A]\n b [prompt=B]\n start -> a -> b -> exit');
+    const result = await scratch.run(
+      "node [fidelity=full, thread_id=t]\n a [prompt=A]\n b [prompt=B]\n start -> a -> b -> exit",
+    );
     expect(result).toMatchObject({ status: "success", costUsd: 0.75, unpricedTokens: 0 });
     expect(scratch.sent("session/load")).toHaveLength(1);
     expect(JSON.stringify(scratch.events)).not.toContain("Replayed.");
@@ -86,14 +92,22 @@ describe("a stage on an outside agent", () => {
   });
 
   it("has its changes put back where they break protect", async () => {
-    const scratch = await withAgents({ scripted: { turns: [[{ run: "echo weak > a.test" }, DONE]] } }, { "a.test": "strict" });
+    const scratch = await withAgents(
+      { scripted: { turns: [[{ run: "echo weak > a.test" }, DONE]] } },
+      { "a.test": "strict" },
+    );
     expect((await scratch.run(oneStage('protect="a.test"'))).status).toBe("fail");
     expect(scratch.read("a.test")).toBe("strict");
   });
 
   it("keeps a secret out of its prompt, its events and its record, even one that comes in two pieces", async () => {
     const secret = "sk-live-0123456789abcdefghij";
-    const scratch = await withTurns([{ say: secret.slice(0, 12) }, { say: `${secret.slice(12)}\n` }, { run: `echo ${secret}` }, DONE]);
+    const scratch = await withTurns([
+      { say: secret.slice(0, 12) },
+      { say: `${secret.slice(12)}\n` },
+      { run: `echo ${secret}` },
+      DONE,
+    ]);
     await scratch.run(`work [prompt="Use ${secret}"]\n start -> work -> exit`, { secrets: { KEY: secret } });
     const streamed = scratch.heard("assistant_text_delta").map(({ delta }) => delta);
     const record = exportSession(scratch.store, scratch.heard("user_input")[0].sessionId);
@@ -108,7 +122,9 @@ describe("its requests for permission", () => {
   it("are judged by the deny rules and the author's hook", async () => {
     const steps = ["rm keep", "touch hooked", "touch made"].map((run) => ({ run, asks: true }));
     const scratch = await withAgents({ scripted: { turns: [[...steps, DONE]] } }, { keep: "" });
-    await scratch.run(oneStage('"tool_hooks.pre"="! grep -q hooked"'), { permissions: { mode: "full", deny: ["shell(rm)"] } });
+    await scratch.run(oneStage('"tool_hooks.pre"="! grep -q hooked"'), {
+      permissions: { mode: "full", deny: ["shell(rm)"] },
+    });
     expect(["keep", "hooked", "made"].filter(scratch.has)).toEqual(["keep", "made"]);
     expect(scratch.heard("tool_call_refused")).toHaveLength(2);
   });
@@ -116,7 +132,7 @@ describe("its requests for permission", () => {
   it("pause the run when nobody is there to approve, and are granted after a resume", async () => {
     const scratch = await withTurns([{ run: "touch made", asks: true }, DONE]);
     const paused = await scratch.run(oneStage(), { permissions: "ask" });
-    expect(paused).toMatchObject({ status: "paused", pause: { cause: "approval" } });
+    expect(paused).toMatchObject({ status: "paused", pauses: [{ cause: "approval" }] });
     expect(scratch.has("made")).toBe(false);
     expect((await scratch.resume(paused, { permissions: "full" })).status).toBe("success");
     expect(scratch.has("made")).toBe(true);
@@ -130,7 +146,10 @@ describe("its requests for permission", () => {
 });
 
 describe("its provider's trouble", () => {
-  const failedThread = { sessionUpdate: "session_info_update", _meta: { codex: { threadStatus: { type: "systemError" } } } };
+  const failedThread = {
+    sessionUpdate: "session_info_update",
+    _meta: { codex: { threadStatus: { type: "systemError" } } },
+  };
 
   it.each([
     [[{ error: { code: -32000, message: "Authentication required" } }], "is not logged in"],
@@ -139,7 +158,10 @@ describe("its provider's trouble", () => {
   ])("pauses the run, which then resumes: %j", async (steps, reason) => {
     const scratch = await withTurns(steps, [DONE]);
     const paused = await scratch.run(oneStage());
-    expect(paused).toMatchObject({ status: "paused", pause: { cause: "provider", reason: expect.stringContaining(reason) } });
+    expect(paused).toMatchObject({
+      status: "paused",
+      pauses: [{ cause: "provider", reason: expect.stringContaining(reason) }],
+    });
     expect((await scratch.resume(paused)).status).toBe("success");
   });
 
@@ -159,9 +181,13 @@ describe("its cost", () => {
   });
 
   it("is unknown if it comes in credits, and an estimate still stops a turn at the bound", async () => {
-    const scratch = await withTurns([{ cost: { amount: 9, currency: "credits" } }, { run: ":" }, { waits: "cancelled" }]);
+    const scratch = await withTurns([
+      { cost: { amount: 9, currency: "credits" } },
+      { run: ":" },
+      { waits: "cancelled" },
+    ]);
     const result = await scratch.run(oneStage(), { maxCostUsd: 0.001 });
-    expect(result).toMatchObject({ status: "paused", costUsd: 0, pause: { cause: "max_cost" } });
+    expect(result).toMatchObject({ status: "paused", costUsd: 0, pauses: [{ cause: "max_cost" }] });
     expect(result.unpricedTokens).toBeGreaterThan(1000);
     expect(scratch.sent("session/cancel")).toHaveLength(1);
   });

@@ -1,7 +1,15 @@
 // A stage's conversation with an outside agent. It is journaled as a session of the built-in agent's is, so cost,
 // transcripts, threads and resumes need to know nothing of the difference.
 import { exportSession, type Spend } from "@attractor/agent";
-import { answerAbandonedCalls, clip, type Emit, fenced, noSpend, SessionLog } from "@attractor/agent/internal";
+import {
+  answerAbandonedCalls,
+  clip,
+  type Emit,
+  fenced,
+  isSuspension,
+  noSpend,
+  SessionLog,
+} from "@attractor/agent/internal";
 import { SDKError } from "@attractor/llm";
 import {
   type AgentChoice,
@@ -26,7 +34,7 @@ import { configure, wantedBy, withModelFlag } from "./session-options.js";
 import { serveTools } from "./tool-server.js";
 import { Transcript } from "./transcript.js";
 import { type Trouble, troubleOf } from "./trouble.js";
-import { AgentTurn, type Stop } from "./turn.js";
+import { AgentTurn, SILENCE, type Stop } from "./turn.js";
 
 const HOUR_MS = 60 * 60 * 1000;
 const TURN_TIMEOUT_MS = HOUR_MS;
@@ -46,6 +54,7 @@ const LIMITS = {
 const INTERRUPTED =
   "Your turn was interrupted, and a call that was running may not have ended. Check what is already done, do not " +
   "repeat it, and finish the request below. If you had given a report, give it again.";
+const SPEAK_UP = "You ended your turn with no reply. Finish your task if it is not done, and say how it went.";
 const GO_ON = "Then go on with your task. If you had given a report, give it again when you are done.";
 
 /** Where the agent keeps a conversation. A copy of the journal, as in a fork, must not go on in the same place. */
@@ -136,8 +145,7 @@ export class AgentConversation {
     let stop: Stop | undefined = turn.end;
     if (!stop) {
       stop = await this.#work(turn.request, earlier !== undefined);
-      if (stop.status === "interrupted" || stop.status === "paused" || stop.status === "error")
-        log.append({ type: "turn_stopped", status: stop.status });
+      if (isSuspension(stop)) log.append({ type: "turn_stopped", status: stop.status });
       else log.append({ type: "turn_ended", end: stop });
       this.#emit({ type: "processing_end", status: stop.status, text: turn.text, spend: turn.spend });
     }
@@ -164,11 +172,18 @@ export class AgentConversation {
         live = await this.#connect();
         const stop = await this.#prompt(turn, live, message);
         const isSteered = this.#log.state.queues.steering.length > 0;
+        if (stop === SILENCE && message !== SPEAK_UP) {
+          this.#log.append({ type: "notice", kind: "empty_reply", text: SPEAK_UP });
+          message = SPEAK_UP;
+          continue;
+        }
+        if (!stop || isSuspension(stop)) this.#noteCutShort();
         if (stop && !(isSteered && stop.status === "completed" && !stop.doubt)) return stop;
         message = isSteered && live.connection.isOpen ? GO_ON : again;
       } catch (error) {
         if (turn.fault || error instanceof StoreError) throw turn.fault?.error ?? error;
         const refusals = live?.connection.refusals ?? [];
+        this.#noteCutShort();
         await this.#disconnect();
         if (signal.aborted) break;
         const trouble = stage.masker.maskData(troubleOf(error));
@@ -180,6 +195,12 @@ export class AgentConversation {
       }
     }
     return { status: "interrupted" };
+  }
+
+  /** Another agent may take the turn up, and must not take the last words on record for a whole reply. */
+  #noteCutShort(): void {
+    const text = "The turn was cut short here. Go on with it.";
+    if (this.#log.state.round) this.#log.append({ type: "notice", kind: "cut_short", text });
   }
 
   #prompt(turn: AgentTurn, live: Live, message: string): Promise<Stop | undefined> {
@@ -280,7 +301,7 @@ export class AgentConversation {
       this.#log.append({ type: "spent", model: this.#label, spend: noSpend, reportedUsd });
     }
     this.#emit({ type: "session_start", model: this.#label, provider: program.name, resumed: isLoaded });
-    this.#live = { connection, meter, preface: isLoaded ? undefined : this.#preface() };
+    this.#live = { connection, meter, preface: isLoaded && this.#log.state.replies > 0 ? undefined : this.#preface() };
     return this.#live;
   }
 

@@ -1,10 +1,10 @@
 // Our own tools, as an MCP server on a Unix socket. The agent starts a bridge to it, from inside its sandbox.
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentTool, ToolOutput } from "@attractor/agent";
+import { ScratchFolder } from "@attractor/agent/internal";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
@@ -12,7 +12,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { SERVER_NAME } from "./connection.js";
 
 /** A socket's whole path must fit in about 100 bytes. */
-const LONGEST_FOLDER = 70;
+const LONGEST_FOLDER = 60;
 
 export interface ToolServer {
   readonly socket: string;
@@ -49,8 +49,8 @@ export async function serveTools(
     server.connect(new StdioServerTransport(client, client)).catch(() => client.destroy());
   }
 
-  const folder = await mkdtemp(join(Buffer.byteLength(tmpdir()) > LONGEST_FOLDER ? "/tmp" : tmpdir(), "attractor-"));
-  const socket = join(folder, "tools");
+  const folder = new ScratchFolder(Buffer.byteLength(tmpdir()) > LONGEST_FOLDER ? "/tmp" : undefined);
+  const socket = join(folder.path, "tools");
   const listener = createServer(serve).listen(socket);
   await once(listener, "listening");
   return {
@@ -58,7 +58,7 @@ export async function serveTools(
     async close() {
       listener.close();
       for (const client of clients) client.destroy();
-      await rm(folder, { recursive: true, force: true });
+      await folder.remove();
     },
   };
 }

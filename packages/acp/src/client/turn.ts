@@ -15,6 +15,9 @@ import { announcesError, isErrorText } from "./trouble.js";
 const LAST_WORD_MS = 300;
 const CANCELLED: acp.RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
 
+/** The end of a turn in which the agent said nothing after its last call. */
+export const SILENCE: Stop = { status: "completed", doubt: "the agent ended its turn without a word" };
+
 export type Stop = TurnEnd | TurnSuspension;
 
 export interface TurnParts {
@@ -133,9 +136,7 @@ export class AgentTurn {
     switch (stopReason) {
       case "end_turn":
         if (this.#report) return { status: "completed", endedBy: this.#report, textBeside: text };
-        return text === ""
-          ? { status: "completed", doubt: "the agent ended its turn without a word" }
-          : { status: "completed" };
+        return text === "" ? SILENCE : { status: "completed" };
       case "refusal":
         return { status: "refused" };
       case "max_turn_requests":

@@ -26,7 +26,7 @@ export interface PromptRecord {
 export type QueueName = "steering" | "follow_up";
 
 /** Why the loop itself spoke to the model. */
-export type NoticeKind = "loop" | "text_call" | "empty_reply" | "subagents" | "undo";
+export type NoticeKind = "loop" | "text_call" | "empty_reply" | "subagents" | "undo" | "cut_short";
 
 export interface ReplyRecord {
   readonly type: "reply";

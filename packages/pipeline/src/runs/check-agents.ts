@@ -9,7 +9,9 @@ import type { AgentRole, AgentUse, PlannedUse } from "../stages/context/stage-ag
 import { asksModel, stageModel } from "../stages/context/stage-model.js";
 import { accessOf } from "../stages/model/worker.js";
 import { asksJudges, escalationOf, judgeOf, planVerification } from "../stages/verification/plan.js";
+import { allNodes } from "./all-nodes.js";
 import type { Host } from "./host.js";
+import type { RunScope } from "./run-scope.js";
 
 /** The parts that outside agents play at these nodes. */
 export function agentUses({ handlers }: Host, nodes: readonly PipelineNode[], settings: RunSettings): AgentUse[] {
@@ -40,12 +42,15 @@ export async function agentProblems(host: Host, uses: readonly AgentUse[], setti
   return (await Promise.all(problems)).flat();
 }
 
-/** What a run says of its outside agents: who is billed, and what each cannot keep. */
-export async function agentNotes(host: Host, nodes: readonly PipelineNode[], settings: RunSettings): Promise<string[]> {
-  const notes = byAgent(agentUses(host, nodes, settings)).map(
-    ([name, its]) => own(host.agents, name)?.notes(its, plannedUse(host, settings)) ?? [],
-  );
-  return (await Promise.all(notes)).flat();
+/** Has a run say, of the outside agents at these nodes, who is billed and what each cannot keep. */
+export async function introduceAgents(run: RunScope, only?: readonly PipelineNode[]): Promise<void> {
+  const { services: host, ledger, pipeline, settings } = run;
+  if (!host.agents) return;
+  const nodes = allNodes(host, ledger.history.started.source, pipeline, only);
+  for (const [name, uses] of byAgent(agentUses(host, nodes, settings))) {
+    const notes = await own(host.agents, name)?.notes(uses, plannedUse(host, settings));
+    for (const message of notes ?? []) run.remark({ type: "warning", message });
+  }
 }
 
 function byAgent(uses: readonly AgentUse[]): [string, AgentUse[]][] {

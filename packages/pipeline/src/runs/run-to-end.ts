@@ -8,8 +8,7 @@ import { handlerFor } from "../stages/handlers.js";
 import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
 import { WorkspaceError } from "../workspace/workspace.js";
-import { allNodes } from "./all-nodes.js";
-import { agentNotes } from "./check-agents.js";
+import { introduceAgents } from "./check-agents.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
 import { changedFilesIn } from "./inspect/diff-run.js";
@@ -33,13 +32,6 @@ export async function runToEnd(run: RunScope): Promise<RunResult> {
   }
   if (halt.status === "broken" && end.status !== "paused") throw halt.error;
   return resultOf(run.id, run.ledger.history, { ...end, costUsd, unpricedTokens });
-}
-
-async function introduceAgents(run: RunScope): Promise<void> {
-  const { services, ledger, pipeline, settings } = run;
-  if (!services.agents) return;
-  const nodes = allNodes(services, ledger.history.started.source, pipeline);
-  for (const message of await agentNotes(services, nodes, settings)) run.remark({ type: "warning", message });
 }
 
 async function driveInFolder(run: RunScope): Promise<Halt> {

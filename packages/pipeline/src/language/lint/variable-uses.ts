@@ -30,7 +30,7 @@ export function* variableUses(graph: Graph, { stages, goalGiven }: LintContext):
   const settings = new Map<string, Place>();
   if (!goalGiven) settings.set(graph.attributes.goal ?? "", { attribute: "goal" });
   for (const { node, stage } of stages) {
-    for (const attribute of ["llm_model", "llm_provider", "escalation_model", "verify_files"]) {
+    for (const attribute of ["agent", "llm_model", "llm_provider", "escalation_model", "verify_files"]) {
       settings.set(node.attributes[attribute] ?? "", { node, attribute });
     }
     const text = stage.prompt || (stage.type === "codergen" ? stage.label : "");

@@ -18,6 +18,7 @@ import { writeCheckpoint } from "../../workspace/run-folder/checkpoint.js";
 import { ensureRunFolder } from "../../workspace/run-folder/manifest.js";
 import { writeScripts } from "../../workspace/run-folder/scripts.js";
 import { StageFolder } from "../../workspace/run-folder/stage-folder.js";
+import { introduceAgents } from "../check-agents.js";
 import { executeStage } from "../execute-stage.js";
 import { type Host, openHost } from "../host.js";
 import { notify } from "../notify.js";
@@ -129,6 +130,8 @@ export class RunReplica {
     const run = this.#run;
     try {
       writeScripts(run);
+      // Each worker has its own logins and keys.
+      await introduceAgents(run, [nodeOf(run.pipeline, order.node)]);
       const executed = await executeStage(run, executorOf(run), order, AbortSignal.any([signal, run.signal]));
       const halt = run.signal.aborted ? await run.halted : undefined;
       if (halt?.status === "broken") throw halt.error;

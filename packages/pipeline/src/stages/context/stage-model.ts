@@ -33,14 +33,17 @@ export function asksModel({ type, prompt }: PipelineNode): boolean {
   return type === "codergen" || type === PLAN_TYPE || (type === "parallel.fan_in" && prompt !== "");
 }
 
-type ModelSettings = Pick<RunSettings, "agent" | "forceModel" | "model" | "provider" | "roles" | "chosenModels">;
+type ModelSettings = Pick<
+  RunSettings,
+  "agent" | "nodesNameAgents" | "forceModel" | "model" | "provider" | "roles" | "chosenModels"
+>;
 
 /** Who answers a stage. A provider applies only to the model that it was named with. */
 export function stageModel(node: PipelineNode, settings: ModelSettings): ModelChoice | undefined {
   const { llm } = node;
   const role = modelRoles.find((name) => name === llm.model);
   const named = settings.forceModel ?? (role ? settings.roles?.[role] : llm.model);
-  const ownAgent = agentOf(node);
+  const ownAgent = settings.nodesNameAgents && agentOf(node);
   const reference = readAgentReference(named ?? (ownAgent === undefined ? settings.model : undefined));
   if (reference) {
     if (reference.agent !== BUILT_IN_AGENT) return reference;

@@ -10,7 +10,7 @@ import { type Place, type VariableUse, variableUses } from "../variable-uses.js"
 const MISSING_INPUT = { validate: "info", simulate: "warning", run: "error" } as const;
 
 /** These are read before the run begins, when there are no items yet. */
-const SETTLED_EARLY = ["llm_model", "llm_provider", "escalation_model"];
+const SETTLED_EARLY = ["agent", "llm_model", "llm_provider", "escalation_model"];
 
 export const variableDefined: LintRule = {
   name: "variable_defined",
