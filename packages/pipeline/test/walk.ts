@@ -7,7 +7,7 @@ export const graph = (body) => `digraph T {\n start [shape=Mdiamond]\n exit [sha
 
 /**
  * Drives the pure engine with no I/O. `script` gives each node's outcomes in turn, as outcomes or as statuses; the last
- * repeats, and a node that has none succeeds. Stages finish in the order that they were started.
+ * repeats, and a node that has none succeeds. Landings take theirs from `check` and `land`. Stages finish in the order that they were started.
  */
 export function walk(body, script = {}, { maxVisits } = {}) {
   const pipeline = validateOrThrow(graph(body));
@@ -28,13 +28,15 @@ export function walk(body, script = {}, { maxVisits } = {}) {
     for (let order = queue.shift(); order; order = queue.shift()) {
       if (walked.cancelled.includes(order.serial)) continue;
       walked.orders.push(order);
-      const outcomes = [script[order.node] ?? "success"].flat();
-      const next = order.given ?? outcomes[Math.min(order.execution, outcomes.length) - 1];
+      const step = order.landing?.step;
+      const outcomes = [script[step ?? order.node] ?? "success"].flat();
+      const turn = step ? walked.orders.filter(({ landing }) => landing?.step === step).length : order.execution;
+      const next = (step ? undefined : order.given) ?? outcomes[Math.min(turn, outcomes.length) - 1];
       const outcome = typeof next === "string" ? { status: next, failureReason: `${order.node} said ${next}` } : next;
       feed({ type: "stage_finished", serial: order.serial, outcome, random: 0.5 });
     }
     const visits = walked.notices.filter(
-      ({ type, attempt, resumed }) => type === "stage_started" && attempt === 1 && !resumed,
+      ({ type, attempt, resumed, landing }) => type === "stage_started" && attempt === 1 && !resumed && !landing,
     );
     walked.path = visits.map(({ node }) => node).join(" ");
     return { ...walked, status: walked.ending.status, resume: (maxVisits) => go({ type: "resumed", maxVisits }) };

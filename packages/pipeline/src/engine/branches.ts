@@ -5,16 +5,14 @@ import { handOverGates, innermostItem } from "./goal-gates.js";
 import { bindItem, type Item } from "./items.js";
 import { joinOutcome, succeeded } from "./join-outcome.js";
 import { issue, refOf } from "./orders.js";
-import type { BranchResult, Pause, StageOrder } from "./protocol.js";
-import { branchCount, branchId, type Cursor, type Fork, type Transition } from "./state.js";
+import type { Pause, StageOrder } from "./protocol.js";
+import { type BranchEnd, branchCount, branchId, branchName, type Cursor, type Fork, type Transition } from "./state.js";
 
 /** What a parallel node sends out: a branch down each edge, or down its one edge for each item. */
 export interface Branches {
   readonly edges: readonly PipelineEdge[];
   readonly items?: readonly Item[];
 }
-
-type BranchEnd = Omit<BranchResult, "cursor" | "id" | "item">;
 
 /** Sends out the branches, as many at a time as the node allows. */
 export function startFork(transition: Transition, parent: Cursor, order: StageOrder, { edges, items }: Branches): void {
@@ -70,7 +68,7 @@ export function setItemAside(transition: Transition, cursor: Cursor, pause: Paus
   advance(transition, parent, fork);
 }
 
-function placeOf({ state }: Transition, { id, branch }: Cursor): { parent: Cursor; fork: Fork; index: number } {
+export function placeOf({ state }: Transition, { id, branch }: Cursor): { parent: Cursor; fork: Fork; index: number } {
   const parent = branch && state.cursors.get(branch.parent);
   if (!branch || parent?.phase.type !== "forked") throw new Error(`${id} is not a running branch.`);
   return { parent, fork: parent.phase.fork, index: branch.index };
@@ -97,8 +95,8 @@ function advance(transition: Transition, parent: Cursor, fork: Fork): void {
   if (brake && list) state.paused.set(parent.id, pauseFor(brake, node, fork, list));
 }
 
-/** Makes the cursor of one branch, and sets it moving. */
-export function newBranch(transition: Transition, parent: Cursor, fork: Fork, index: number): Cursor {
+/** Makes the cursor of one branch, and sets it moving. With `again`, it begins afresh in the copy of that name. */
+export function newBranch(transition: Transition, parent: Cursor, fork: Fork, index: number, again?: string): void {
   const { id: node, parallel } = nodeOf(transition.pipeline, fork.order.node);
   const id = branchId(fork.order.serial, index);
   const item = fork.list?.items[index];
@@ -113,7 +111,7 @@ export function newBranch(transition: Transition, parent: Cursor, fork: Fork, in
     ...(item && { item: { label: outer ? `${outer.label} / ${item.label}` : item.label, gates: new Map() } }),
     forks: [...parent.forks, node],
     joins: parallel.join === undefined ? parent.joins : [...parent.joins, parallel.join],
-    isolation: parallel.workspace === "shared" ? parent.isolation : [...parent.isolation, id],
+    isolation: parallel.workspace === "shared" ? parent.isolation : [...parent.isolation, again ?? id],
     visits: new Map(),
     failuresInARow: new Map(),
     context,
@@ -124,6 +122,8 @@ export function newBranch(transition: Transition, parent: Cursor, fork: Fork, in
     },
   };
   transition.state.cursors.set(id, branch);
+  transition.arriving.push(branch);
+  if (again !== undefined) return;
   transition.notices.push({
     type: "branch_started",
     cursor: id,
@@ -132,8 +132,6 @@ export function newBranch(transition: Transition, parent: Cursor, fork: Fork, in
     edge: edge.index,
     ...(item && { item: item.label }),
   });
-  transition.arriving.push(branch);
-  return branch;
 }
 
 function gather(transition: Transition, parent: Cursor, fork: Fork): void {
@@ -157,7 +155,7 @@ function cancelBranches(transition: Transition, fork: Fork): void {
 function cancel(transition: Transition, { id, phase }: Cursor): void {
   transition.state.cursors.delete(id);
   transition.state.paused.delete(id);
-  if (phase.type === "arriving") return;
+  if (phase.type === "arriving" || phase.type === "queued") return;
   if (phase.type === "forked") cancelBranches(transition, phase.fork);
   const order = phase.type === "forked" ? phase.fork.order : phase.order;
   if (transition.state.running.delete(order.serial))
@@ -166,8 +164,7 @@ function cancel(transition: Transition, { id, phase }: Cursor): void {
 }
 
 function record(transition: Transition, fork: Fork, index: number, end: BranchEnd): void {
-  const id = fork.list?.items[index]?.label ?? fork.edges[index]?.to ?? "";
-  const result = { cursor: branchId(fork.order.serial, index), id, ...end };
+  const result = { cursor: branchId(fork.order.serial, index), id: branchName(fork, index), ...end };
   fork.results.set(index, result);
   transition.notices.push({ type: "branch_completed", ...result });
 }

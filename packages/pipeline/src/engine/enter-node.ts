@@ -1,12 +1,13 @@
 import { nodeOf } from "../language/graph/edges.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import { DEFAULT_MAX_FAILURES_IN_A_ROW, DEFAULT_MAX_VISITS } from "../language/graph/pipeline.js";
-import { endBranch, failCursor, setItemAside } from "./branches.js";
+import { failCursor, setItemAside } from "./branches.js";
 import { setPosition } from "./context.js";
 import { innermostItem, unsatisfiedGate } from "./goal-gates.js";
 import { startAttempt } from "./orders.js";
 import { failure, isFailure, type Outcome, reasonOf } from "./outcome.js";
 import type { Arrival, Pause } from "./protocol.js";
+import { reachEnd } from "./queue.js";
 import { type Cursor, increment, moveTo, type Transition } from "./state.js";
 
 const SUCCESS: Outcome = { status: "success" };
@@ -20,7 +21,7 @@ export function enterNode(transition: Transition, cursor: Cursor, arrival: Arriv
   const gate = isLeaving && !failed ? unsatisfiedGate(transition.state, cursor) : undefined;
   if (end && !gate) {
     const lostBranches = (end.status === "partial_success" && arrival.branches !== undefined) || undefined;
-    endBranch(transition, cursor, { status: end.status, reason: end.failureReason, lostBranches });
+    reachEnd(transition, cursor, { status: end.status, reason: end.failureReason, lostBranches });
     return;
   }
 

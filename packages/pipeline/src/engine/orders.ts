@@ -2,10 +2,11 @@ import { innermostItem } from "./goal-gates.js";
 import type { StageOrder, StageRef } from "./protocol.js";
 import { type Cursor, increment, type Transition } from "./state.js";
 
-type Attempt = Pick<StageOrder, "arrival" | "visit" | "attempt" | "delayMs" | "given">;
+type Attempt = Pick<StageOrder, "arrival" | "visit" | "attempt" | "delayMs" | "given" | "landing"> &
+  Partial<Pick<StageOrder, "isolation">>;
 
-export function refOf({ serial, node, cursor, visit, attempt }: StageRef): StageRef {
-  return { serial, node, cursor, visit, attempt };
+export function refOf({ serial, node, cursor, visit, attempt, landing }: StageRef): StageRef {
+  return { serial, node, cursor, visit, attempt, ...(landing && { landing }) };
 }
 
 /** Orders a new attempt at the node where the cursor has arrived. */
@@ -19,7 +20,7 @@ export function startAttempt(transition: Transition, cursor: Cursor, attempt: At
     execution: increment(transition.state.executions, node),
     item: innermostItem(transition.state, cursor)?.label,
     restarts: cursor.restarts,
-    isolation: cursor.isolation,
+    isolation: attempt.isolation ?? cursor.isolation,
     joins: cursor.joins,
   };
   transition.notices.push({ type: "stage_started", ...refOf(order) });

@@ -143,7 +143,8 @@ export class RunPreview {
     }
     const [running, paused] = [new Map(state.running), new Map(state.paused)];
     const gatesOfItems = new Map(Array.from(state.gatesOfItems ?? [], ([gate, items]) => [gate, new Map(items)]));
-    return new RunPreview(this.pipeline, { ...state, cursors, running, paused, gatesOfItems, executions: new Map() });
+    const forgotten = { executions: new Map(), queues: undefined };
+    return new RunPreview(this.pipeline, { ...state, cursors, running, paused, gatesOfItems, ...forgotten });
   }
 
   start(): readonly Notice[] {
@@ -175,7 +176,20 @@ export class RunPreview {
   }
 
   #step(event: EngineEvent): readonly Notice[] {
-    return step(this.pipeline, this.#state, event).notices;
+    const notices = [...step(this.pipeline, this.#state, event).notices];
+    // Here every branch lands, and at once.
+    const landing = (): StageOrder | undefined =>
+      this.#state.queues?.size ? this.running.find((order) => order.landing) : undefined;
+    for (let order = landing(); order; order = landing()) {
+      const landed = {
+        type: "stage_finished",
+        serial: order.serial,
+        outcome: { status: "success" },
+        random: 0,
+      } as const;
+      notices.push(...step(this.pipeline, this.#state, landed).notices);
+    }
+    return notices.filter((notice) => !("landing" in notice));
   }
 }
 
@@ -196,6 +210,7 @@ export function laneOf(state: RunState, id: string): string {
 function viewOf(state: RunState, { id, branch, phase, context, visits, restarts, forks }: Cursor): CursorView {
   const common = { branchIndex: branch?.index, context, visits, restarts, forks };
   if (phase.type === "arriving") return { ...common, node: phase.arrival.node };
+  if (phase.type === "queued") return { ...common, node: forks.at(-1) ?? "" };
   if (phase.type === "stage") return { ...common, node: phase.order.node, order: phase.order };
   const { order, edges, started, results } = phase.fork;
   const branches = [...state.cursors.values()].flatMap((other) =>

@@ -66,6 +66,18 @@ export interface StageRef {
   /** Which visit by this cursor it is, and which attempt in that visit, both from 1. */
   readonly visit: number;
   readonly attempt: number;
+  /** Set on the stages in which a parallel node lands this cursor's branch. They are no visits. */
+  readonly landing?: Landing;
+}
+
+/** A step by which a branch gets through the queue. */
+export interface Landing {
+  /** `check` runs `land_command` in a copy, and `land` changes the workspace around the branch. */
+  readonly step: "check" | "land";
+  /** The copy that has the branch's work. */
+  readonly copy: string;
+  /** The branch's first node, or its item's label. */
+  readonly id: string;
 }
 
 /** A stage for a driver to run. */
@@ -81,7 +93,7 @@ export interface StageOrder extends StageRef {
   readonly given?: Outcome;
   /** A parallel node runs twice: before its branches, and again with this set, to gather them. */
   readonly gather?: readonly BranchResult[];
-  /** The enclosing branches that have a workspace of their own, outermost first. */
+  /** The copies of the workspace that enclose it, outermost first. Each is named after its branch's cursor. */
   readonly isolation: readonly string[];
   /** The nodes at which this cursor ends, innermost last. */
   readonly joins: readonly string[];

@@ -31,7 +31,11 @@ export interface ItemList {
 export type Phase =
   | { readonly type: "arriving"; readonly arrival: Arrival }
   | { readonly type: "stage"; readonly order: StageOrder }
-  | { readonly type: "forked"; readonly fork: Fork };
+  | { readonly type: "forked"; readonly fork: Fork }
+  | { readonly type: "queued" };
+
+/** How a branch ends. */
+export type BranchEnd = Omit<BranchResult, "cursor" | "id" | "item">;
 
 /** One walker of the graph. A branch is a cursor like the main one, so it gets every rule for free. */
 export interface Cursor {
@@ -48,6 +52,8 @@ export interface Cursor {
   context: Map<string, unknown>;
   restarts: number;
   phase: Phase;
+  /** For a branch in a queue, how it will end once it has landed. */
+  end?: BranchEnd;
 }
 
 /** All that the engine remembers. Its size depends on the graph and its lists, never on the length of the run. */
@@ -61,6 +67,8 @@ export interface RunState {
   readonly unsatisfiedGates: Map<string, Outcome>;
   /** For each goal gate of a `for_each`, the labels of the items that ended without satisfying it, with the reason. */
   gatesOfItems?: Map<string, Map<string, string>>;
+  /** The cursors that wait to land, by the copy that they land in or `MAIN`. The first holds the queue. */
+  queues?: Map<string, readonly string[]>;
   /** The nodes whose pilot has been approved. */
   piloted?: readonly string[];
   noBrakes?: true;
@@ -94,6 +102,11 @@ export interface Transition {
 
 export function branchCount({ list, edges }: Fork): number {
   return (list?.items ?? edges).length;
+}
+
+/** What people know a branch by: its item's label, or its first node. */
+export function branchName({ list, edges }: Fork, index: number): string {
+  return list?.items[index]?.label ?? edges[index]?.to ?? "";
 }
 
 /** The cursor of a branch of the parallel node whose attempt has this serial. */

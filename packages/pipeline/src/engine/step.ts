@@ -6,6 +6,7 @@ import { enterNode } from "./enter-node.js";
 import { finishStage } from "./finish-stage.js";
 import { issue, refOf } from "./orders.js";
 import type { Command, EngineEvent, Notice, StageOrder } from "./protocol.js";
+import { finishLanding, serveQueues } from "./queue.js";
 import { type Cursor, MAIN, type RunState, type Transition } from "./state.js";
 
 /** The engine's answer to one event. */
@@ -26,6 +27,7 @@ export function step(pipeline: Pipeline, state: RunState, event: EngineEvent): S
     if (cursor.phase.type === "arriving" && state.cursors.has(cursor.id))
       enterNode(transition, cursor, cursor.phase.arrival);
   }
+  serveQueues(transition);
   if (state.running.size === 0) {
     transition.commands.push({
       type: "end",
@@ -46,7 +48,8 @@ function apply(transition: Transition, event: EngineEvent): void {
       return;
     case "stage_finished": {
       const { cursor, order } = takeRunning(transition.state, event.serial);
-      finishStage(transition, cursor, order, event.outcome, event.random);
+      if (order.landing) finishLanding(transition, cursor, order, event.outcome);
+      else finishStage(transition, cursor, order, event.outcome, event.random);
       return;
     }
     case "stage_paused": {

@@ -26,7 +26,7 @@ export function visitsOf(
   history: { stages: { values(): Iterable<StageReport> }; path: readonly string[] },
   reference: string,
 ): StageReport[] {
-  const firstAttempts = [...history.stages.values()].filter(({ attempt }) => attempt === 1);
+  const firstAttempts = [...history.stages.values()].filter(({ attempt, landing }) => attempt === 1 && !landing);
   const named = (id: string): StageReport[] => firstAttempts.filter(({ node }) => node === id);
   const [, id = "", number] = /^(.*)@(\d+)$/s.exec(reference) ?? [];
   const visits =
@@ -39,7 +39,9 @@ export function visitsOf(
 /** The attempt with this serial, or a node's latest. */
 export function attemptOf(history: History, reference: string | number): StageReport {
   const attempts = [...history.stages.values()];
-  const attempt = attempts.findLast(({ serial, node }) => reference === serial || reference === node);
+  const attempt = attempts.findLast(
+    ({ serial, node, landing }) => reference === serial || (reference === node && !landing),
+  );
   if (attempt) return attempt;
   throw new RunError("not_found", `The run has no stage "${reference}".`);
 }

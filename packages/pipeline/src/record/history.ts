@@ -115,6 +115,8 @@ export class History extends RunFold {
 
   #addShortfalls(notice: Notice, work: StageWork | undefined): void {
     if (notice.type !== "stage_completed" && (notice.type !== "stage_failed" || notice.passedOn)) return;
+    // A branch that could not land is its parallel node's to report.
+    if (notice.landing) return;
     const { failures, partials } =
       notice.type === "stage_completed"
         ? shortfallsOf(notice, work?.inChild)

@@ -1,5 +1,6 @@
 import type { AppendOptions, Journal, JournalEntry } from "@attractor/store";
 import type { Command, EngineEvent } from "../engine/protocol.js";
+import { getsSecondTry } from "../engine/queue.js";
 import { initialState, type RunState } from "../engine/state.js";
 import { runningOrder, type Step, step } from "../engine/step.js";
 import { nodeOf } from "../language/graph/edges.js";
@@ -72,7 +73,8 @@ export class Ledger {
     if (event.type === "stage_finished" && order && work) {
       const { type } = nodeOf(this.#pipeline, order.node);
       const worthTelling = kindOf(type).role !== "passes" && (type !== "parallel" || order.gather !== undefined);
-      if (worthTelling) this.trails.add(order, work, event.outcome);
+      if (getsSecondTry(order, event.outcome)) this.trails.beginAgain(order, work, event.outcome);
+      else if (worthTelling) this.trails.add(order, work, event.outcome);
       for (const { cursor } of order.gather ?? []) this.trails.forget(cursor);
       this.#memos.delete(order.serial);
     }

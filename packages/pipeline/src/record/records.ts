@@ -47,6 +47,8 @@ export interface StageWork {
   readonly verification?: VerificationResult;
   /** What its command or its last check printed, if that failed. */
   readonly logs?: readonly FailureLog[];
+  /** What a branch that could not land had changed, as far as its second try is shown that. */
+  readonly diff?: string;
   /** The masks that stand for secrets in its outcome. */
   readonly masks?: readonly string[];
   /** What its child run went past. */

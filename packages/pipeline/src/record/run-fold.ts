@@ -191,7 +191,7 @@ export class RunFold {
   }
 
   /** A reader who joins a run at its resume has not seen the first start of a resumed attempt. */
-  #start({ serial, node, cursor, visit, attempt, timestamp }: StageRef & Folded): void {
+  #start({ serial, node, cursor, visit, attempt, landing, timestamp }: StageRef & Folded): void {
     const known = this.stages.get(serial);
     const item = this.itemOf(cursor);
     if (item?.status === "paused") this.#items.resume(cursor);
@@ -200,13 +200,21 @@ export class RunFold {
       Object.assign(known, { status: "running", detail: undefined, endedAt: undefined });
       return;
     }
-    const ref = { serial, node, cursor, visit, attempt, ...(item && { item: this.#items.labelOf(item) }) };
+    const ref = {
+      serial,
+      node,
+      cursor,
+      visit,
+      attempt,
+      ...(landing && { landing }),
+      ...(item && { item: this.#items.labelOf(item) }),
+    };
     item?.stages.push(serial);
     const stage: StageReport = { ...ref, status: "running", startedAt: timestamp, durationMs: 0, costUsd: 0 };
     this.setDuration(stage, 0);
     this.stages.set(serial, stage);
     this.#latestByCursor.set(cursor, stage);
-    if (attempt === 1) this.path.push(node);
+    if (attempt === 1 && !landing) this.path.push(node);
   }
 
   #route({ cursor, to, edge, explanation }: Extract<Notice, { type: "edge_taken" }>): void {
@@ -226,7 +234,7 @@ export class RunFold {
           Object.assign(stage, { durationMs, verification });
           this.setCost(stage, costUsd);
         }
-        if (event.type === "stage_completed" || !event.willRetry) this.completed.push(stage.node);
+        if (!stage.landing && (event.type === "stage_completed" || !event.willRetry)) this.completed.push(stage.node);
         this.stop(stage, event.status, event.type === "stage_failed" ? event.reason : event.notes);
         break;
       case "stage_cancelled":
@@ -262,8 +270,9 @@ function costOf(event: EventBody): number {
 }
 
 /** A stage's name, with its visit and attempt if they are not the first. */
-export function attemptName({ node, visit, attempt }: StageRef): string {
-  return `${node}${visit > 1 ? ` #${visit}` : ""}${attempt > 1 ? ` (try ${attempt})` : ""}`;
+export function attemptName({ node, visit, attempt, landing }: StageRef): string {
+  const step = landing && (landing.step === "check" ? " land_command" : " landing");
+  return `${node}${step ?? ""}${visit > 1 ? ` #${visit}` : ""}${attempt > 1 ? ` (try ${attempt})` : ""}`;
 }
 
 /** The status to show of a run or an attempt: `waiting` if only a person's answer keeps it from going on. */

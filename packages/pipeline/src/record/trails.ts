@@ -15,6 +15,8 @@ export interface Trail {
   recent: PastAttempt[];
   count: number;
   failures: number;
+  /** In a branch's second try, the landing at which the first was refused. */
+  refusal?: PastAttempt;
 }
 
 /** What is remembered of the run, or of one item, however long ago it was. No item sees another's. */
@@ -63,6 +65,18 @@ export class Trails {
     trail.count++;
     if (past.outcome.status === "fail") trail.failures++;
     scope.latestByNode.set(past.node, past);
+  }
+
+  /** Forgets a branch's first try, but for why it could not land. What people said at its gates still holds. */
+  beginAgain({ cursor, execution, restarts }: StageOrder, work: StageWork, outcome: Outcome): void {
+    const trail = this.of(cursor);
+    const { latestByNode } = this.#scopeOf(cursor);
+    const own = this.#ownAttempts(cursor);
+    for (const [node, past] of latestByNode) if (past.cursor === cursor) latestByNode.delete(node);
+    trail.recent = trail.recent.filter((past) => !own.includes(past));
+    trail.count -= own.length;
+    trail.failures -= own.filter((past) => past.outcome.status === "fail").length;
+    trail.refusal = { ...work, cursor, execution, restarts, outcome };
   }
 
   follow(notice: Notice): void {

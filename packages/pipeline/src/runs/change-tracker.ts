@@ -1,7 +1,9 @@
 import type { Interval } from "@attractor/agent";
 import { describeAtRisk, messageOf } from "@attractor/agent/internal";
 import { isFailure, isStageStatus } from "../engine/outcome.js";
+import { ownerOf } from "../engine/queue.js";
 import type { PastInterval } from "../record/intervals.js";
+import type { StageReport } from "../record/run-fold.js";
 import type { StageChanges, StageContext } from "../stages/context/stage-context.js";
 import { asksJudges, planVerification } from "../stages/verification/plan.js";
 import type { GuardedChanges } from "../workspace/protect.js";
@@ -77,6 +79,26 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
     }
   }
 
+  async recordExactly<T>(call: (before: string) => Promise<{ result: T; after: string }>): Promise<T> {
+    const { workingCopy, workspace } = this.#stage;
+    const trackers = this.#isOnWorker ? [] : this.#withSupervisors();
+    const sightings = await this.#lookFor(trackers);
+    for (const [tracker, now] of sightings) tracker.#began(now);
+    const before = sightings.find(([tracker]) => tracker === this)?.[1];
+    let known: Sighting | undefined;
+    try {
+      await this.#nameRisks();
+      const { result, after } = await call(before?.id ?? (await workingCopy.snapshot()));
+      // If a stage beside it has seen the files meanwhile, `after` would take that stage's changes back.
+      const isNext = (tracker: ChangeTracker): boolean =>
+        tracker.#stage.workspace === workspace && tracker.#run.ledger.history.snapshots?.after === before?.id;
+      if (before && !this.#isInCopy && trackers.every(isNext)) known = { ...before, id: after };
+      return result;
+    } finally {
+      for (const [tracker, now] of known ? sightings : await this.#lookFor(trackers)) tracker.#ended(known ?? now);
+    }
+  }
+
   async recordAsBackground(call: () => Promise<void>): Promise<void> {
     await call();
     const trackers = this.#withSupervisors();
@@ -95,9 +117,9 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
 
   async ofStage(): Promise<Interval[]> {
     await this.soFar();
-    const { stages, intervals } = this.#run.ledger.history;
+    const { intervals } = this.#run.ledger.history;
     const { node, cursor, serial } = this.#stage.order;
-    const trail = [...stages.values()].filter((attempt) => attempt.cursor === cursor && attempt.serial <= serial);
+    const trail = this.#attemptsOf(cursor).filter((attempt) => attempt.serial <= serial);
     const own = trail.filter((attempt) => attempt.node === node);
     const passed = own.findLastIndex(({ status }) => isStageStatus(status) && !isFailure(status));
     const first = own[passed + 1]?.serial ?? serial;
@@ -114,9 +136,15 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
     await this.soFar();
     const { history } = this.#run.ledger;
     const { cursor, isolation } = this.#stage.order;
-    const branches = isolation.length > 0 ? [...isolation, cursor] : [];
-    const inCopies = [...history.stages.values()].filter((attempt) => branches.includes(attempt.cursor));
+    const branches = isolation.length > 0 ? [...isolation.map(ownerOf), cursor] : [];
+    const inCopies = [...new Set(branches)].flatMap((branch) => this.#attemptsOf(branch));
     return [...intervals.inWorkspace(), ...inCopies.flatMap(({ serial }) => history.intervals.of(serial))];
+  }
+
+  /** In a branch's second try, nothing is left of the first. */
+  #attemptsOf(cursor: string): StageReport[] {
+    const attempts = [...this.#run.ledger.history.stages.values()].filter((attempt) => attempt.cursor === cursor);
+    return attempts.slice(attempts.findLastIndex(({ landing }) => landing) + 1);
   }
 
   /** A worker has the files as each stage began, and none of the snapshots that other workers took in between. */

@@ -90,7 +90,7 @@ function hasUnseenChild({ type, manager }: PipelineNode): boolean {
 
 export function hasCommands(node: PipelineNode): boolean {
   const hasHooks = asksModel(node) && (node.llm.preToolHook ?? node.llm.postToolHook) !== undefined;
-  return node.kind === "tool" || node.verification?.command !== undefined || hasHooks;
+  return node.kind === "tool" || (node.verification?.command ?? node.parallel.landCommand) !== undefined || hasHooks;
 }
 
 function openingsWritten(node: PipelineNode): string[] {

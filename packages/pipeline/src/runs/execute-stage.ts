@@ -86,10 +86,11 @@ export async function executeStage(
 
 /** In a worktree, each stage's changes are a commit. */
 async function commitWork(stage: StageContext, status: string): Promise<string | undefined> {
-  const { node, workingCopy, visit, attempt, runId } = stage;
+  const { node, workingCopy, visit, attempt, runId, order } = stage;
   if (node.type === "start" || node.type === "conditional") return undefined;
   const body = `Visit ${visit}, attempt ${attempt} of run ${runId}.`;
-  return workingCopy.commit(`${node.id}: ${status}`, body).catch((error: unknown) => {
+  const subject = `${node.id}: ${order.landing && status === "success" ? stage.masker.mask(order.landing.id) : status}`;
+  return workingCopy.commit(subject, body).catch((error: unknown) => {
     stage.warn(`Its changes could not be put on the run's branch: ${messageOf(error)}`);
     return undefined;
   });

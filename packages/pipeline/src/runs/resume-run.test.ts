@@ -1,5 +1,8 @@
+import { diffRun } from "./inspect/diff-run.js";
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 import { runFormat } from "../record/records.js";
 
@@ -76,4 +79,53 @@ it("a run that is stopped after any record resumes to the same path and result, 
   );
   expect([...endings].sort()).toEqual(["fail", "paused", "success"]);
   expect(cuts).toBeGreaterThan(300);
+}, 120_000);
+
+it("a queue that is stopped after any record lands each item once, and nothing of the one that failed", async () => {
+  const scratch = await createScratch({ list: "start\n" });
+  const { store, cwd, root } = scratch;
+  const adding = ({ workspace, context }) => {
+    const [file, item] = [join(workspace, "list"), context.get("item")];
+    const lines = readFileSync(file, "utf8");
+    // An attempt that was cut short is made again in the same copy.
+    if (!existsSync(join(workspace, `by${item}`))) writeFileSync(file, `${lines}${item}\n`);
+    writeFileSync(join(workspace, `by${item}`), "");
+    tries++;
+    return { status: item === 3 ? "fail" : "success" };
+  };
+  let tries = 0;
+  const options = { handlers: { adding }, onEvent: undefined };
+  const copy = (from, to) => {
+    rmSync(to, { recursive: true, force: true });
+    if (existsSync(from)) cpSync(from, to, { recursive: true });
+  };
+
+  // Just before each record, the files are as far ahead of the journal as they ever get.
+  const journals = Object.getPrototypeOf(store.create(runFormat, { records: [] }));
+  const { append } = journals;
+  const cuts = [];
+  const spy = vi.spyOn(journals, "append").mockImplementation(function (record, ...rest) {
+    const kept = this.read().length;
+    copy(cwd, join(root, `work-${kept}`));
+    copy(join(store.home, "branches", this.id), join(root, `branches-${kept}`));
+    if (kept > 3 && record.type !== "tick") cuts.push(kept);
+    return append.call(this, record, ...rest);
+  });
+  const body = `vars="list=[1,2,3]" each [shape=component, for_each=list, max_parallel=2, land_command="test -f by$item"]
+    work [type=adding] join [shape=tripleoctagon] start -> each -> work -> join -> exit`;
+  const { runId, reason } = await scratch.run(body, { ...options, snapshots: true });
+  spy.mockRestore();
+  const records = [...store.journal(runFormat, runId).read()].map(({ record }) => record);
+  expect(tries).toBe(4);
+  expect(cuts.length).toBeGreaterThan(30);
+
+  for (const kept of cuts) {
+    const { id } = store.create(runFormat, { records: records.slice(0, kept) });
+    copy(join(root, `work-${kept}`), cwd);
+    copy(join(root, `branches-${kept}`), join(store.home, "branches", id));
+    const resumed = await scratch.resume({ runId: id }, options);
+    expect({ kept, reason: resumed.reason }).toEqual({ kept, reason });
+    expect({ kept, lines: scratch.read("list").trim().split("\n").sort() }).toEqual({ kept, lines: ["1", "2", "start"] });
+    expect((await diffRun(store, id)).paths).toEqual(["by1", "by2", "list"]);
+  }
 }, 120_000);

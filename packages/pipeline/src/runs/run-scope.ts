@@ -3,6 +3,7 @@ import { Budget, type Masker } from "@attractor/agent";
 import { mapStrings } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import type { Ending, StageOrder } from "../engine/protocol.js";
+import { isInUse, ownerOf } from "../engine/queue.js";
 import { nodeOf } from "../language/graph/edges.js";
 import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
 import { type EventBody, eventsOf, type RunEvent } from "../record/events.js";
@@ -161,7 +162,7 @@ export class RunScope {
       env,
       setupFor: (cursor) => {
         const script = pipeline.setup ?? settings.setup;
-        const forks = this.ledger.state.cursors.get(cursor)?.forks ?? [];
+        const forks = this.ledger.state.cursors.get(ownerOf(cursor))?.forks ?? [];
         return script
           ? this.environments.setup(
               script,
@@ -171,7 +172,7 @@ export class RunScope {
       },
       exclude,
       elsewhere: remoteStage?.branches,
-      hasEnded: (cursor) => !this.ledger.state.cursors.has(cursor),
+      hasEnded: (copy) => !isInUse(this.ledger.state, copy),
       stopCommandsIn: (workspace) => this.environments.cleanup(workspace),
     });
     this.#branch = worktree && (parent ? parent.#branch : new RunBranch(worktree, host.env));

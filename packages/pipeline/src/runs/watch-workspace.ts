@@ -20,7 +20,7 @@ export interface Watched extends Pick<StageWork, "changes" | "addedTests" | "unr
 /** Starts watching a stage's workspace. The returned function says what the stage did to it. */
 export async function watchWorkspace(run: RunScope, stage: RunningStage): Promise<() => Promise<Watched>> {
   const { node, order, changes } = stage;
-  const forking = node.type === "parallel" && !order.gather;
+  const forking = node.type === "parallel" && !order.gather && !order.landing;
   if (run.settings.simulate || forking || !canChangeFiles(node.type)) return () => Promise.resolve({});
 
   await changes.open();
@@ -48,7 +48,7 @@ async function openGuard(run: RunScope, stage: RunningStage): Promise<Guard> {
     lists: protect,
     setAside: join(folder, "reverted"),
     stage,
-    isGate: node.type === "tool" && node.goalGate,
+    isGate: stage.order.landing?.step === "check" || (node.type === "tool" && node.goalGate),
     seesOnlySource: run.root.remoteStage !== undefined,
     addedEarlier: () => histories.flatMap(({ addedTests }) => [...addedTests]),
     unrestoredEarlier: [

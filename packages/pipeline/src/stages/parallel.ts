@@ -3,26 +3,28 @@ import { succeeded } from "../engine/join-outcome.js";
 import { failure, type Outcome } from "../engine/outcome.js";
 import type { BranchResult } from "../engine/protocol.js";
 import { nodeOf } from "../language/graph/edges.js";
-import { listPaths } from "../record/list-paths.js";
 import { asJson } from "../workspace/run-folder/files.js";
 import { type BranchReport, describeBranches, RESULTS_KEY } from "./context/branch-reports.js";
 import type { StageResult } from "./context/handler.js";
 import { itemUpdates, RESULTS_FILE_KEY, summarizeItems } from "./context/item-results.js";
-import { landBranches } from "./context/land-branches.js";
+import { describeMerge, landBranches } from "./context/land-branches.js";
 import type { StageContext } from "./context/stage-context.js";
 import { asksModel } from "./context/stage-model.js";
 import type { StageView } from "./context/stage-view.js";
+import { closeQueue, runLanding } from "./landing.js";
 
 const RANKS = ["success", "partial_success", "skipped", "retry", "fail", "cancelled"];
 
 /** The engine runs the branches. This gathers what they said, and what they changed in their own workspaces. */
 export async function runParallel(stage: StageContext): Promise<StageResult> {
-  const { gather, given = { status: "success" } } = stage.order;
+  const { gather, landing, given = { status: "success" } } = stage.order;
+  if (landing) return runLanding(stage, landing);
   if (!gather) return given;
   const { contextUpdates, output } = gathered(stage, gather);
   if (stage.node.parallel.forEach !== undefined) contextUpdates[RESULTS_FILE_KEY] = keepResults(stage, gather);
   const { workspace } = stage.node.parallel;
-  if (workspace === "shared" || (workspace === "pick" && modelPicks(stage)))
+  if (workspace === "queue") await closeQueue(stage, gather);
+  if (workspace === "shared" || workspace === "queue" || (workspace === "pick" && modelPicks(stage)))
     return { ...given, contextUpdates, output };
   const kept = workspace === "pick" ? [bestOf(gather)] : gather;
   return { ...(await adopt(stage, gather, kept, given)), contextUpdates, output };
@@ -63,14 +65,6 @@ export async function adopt(
   const report = (changes: readonly PathChange[]): void => void notes.push(...describeMerge(changes));
   const problem = await landBranches(stage, stage.workingCopy, { all: branches, kept: sound, report });
   return problem === undefined ? { ...outcome, notes: notes.join("; ") || undefined } : failure(problem);
-}
-
-function describeMerge(changes: readonly PathChange[]): string[] {
-  const kinds = [...new Set(changes.map(({ kind }) => kind))].sort();
-  return kinds.map(
-    (kind) =>
-      `the merge ${kind} ${listPaths(changes.filter((change) => change.kind === kind).map(({ path }) => path))}`,
-  );
 }
 
 /** The best branch by status, then by `score`, then by id. */

@@ -4,6 +4,7 @@ import { clip, tailOf } from "@attractor/agent/internal";
 import { failure, isFailure, type Outcome } from "../engine/outcome.js";
 import { isListKey } from "../language/graph/for-each.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
+import type { CommandRole } from "./commands/context-variables.js";
 import { CUT_MARK, failureLogs, logFilesIn } from "./commands/failure-logs.js";
 import { type CommandResult, liveOutput, prepareCommand, readResult } from "./commands/prepare-command.js";
 import type { Finished, StageResult } from "./context/handler.js";
@@ -28,11 +29,20 @@ export async function runTool(stage: StageContext): Promise<StageResult> {
     stage.note("starts", starts + 1);
     await stage.save();
   }
+  const { outcome, result } = await runCommand(stage, stage.node.command, stage.node.goalGate ? "gate" : "tool");
+  return withCommandOutput(stage.node, withWholeList(stage, outcome, result), result);
+}
+
+/** Runs a command as a stage's whole work, with its logs in the stage's folder. */
+export async function runCommand(
+  stage: StageContext,
+  command: string,
+  role: CommandRole,
+): Promise<{ outcome: Outcome; result: CommandResult }> {
   stage.files.clearReports();
   stage.shells.restoreScripts();
   const timeoutMs = stage.node.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const role = stage.node.goalGate ? "gate" : "tool";
-  const { script, env } = prepareCommand(stage, stage.node.command, role);
+  const { script, env } = prepareCommand(stage, command, role);
   const result = readResult(
     await stage.changes.record(() =>
       stage.shells.run(script, {
@@ -47,7 +57,7 @@ export async function runTool(stage: StageContext): Promise<StageResult> {
   );
   const outcome = outcomeOf(stage, result, timeoutMs);
   if (isFailure(outcome.status)) stage.work = { ...stage.work, logs: failureLogs(result, stage.folder) };
-  return withCommandOutput(stage.node, withWholeList(stage, outcome, result), result);
+  return { outcome, result };
 }
 
 /** A `for_each` must have every item, and a result has only the two ends of a long output. */

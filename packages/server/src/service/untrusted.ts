@@ -110,6 +110,8 @@ function runsCommands(node: PipelineNode): boolean {
   return node.type.startsWith("goal.") || node.manager.generated || commandsOf(node).length > 0;
 }
 
-function commandsOf({ command, verification, llm }: PipelineNode): string[] {
-  return [command, verification?.command, llm.preToolHook, llm.postToolHook].flatMap((text) => text || []);
+function commandsOf({ command, verification, llm, parallel }: PipelineNode): string[] {
+  return [command, verification?.command, parallel.landCommand, llm.preToolHook, llm.postToolHook].flatMap(
+    (text) => text || [],
+  );
 }

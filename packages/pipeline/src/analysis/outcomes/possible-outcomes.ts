@@ -126,6 +126,7 @@ export class PossibleOutcomes {
 function setbacks(node: PipelineNode, { given, gather, arrival }: StageOrder): Outcome[] {
   if (!given || isFailure(given.status)) return [];
   if (gather && node.parallel.workspace === "merge") return [failure("the branches' changes conflict")];
+  if (gather?.length && node.parallel.workspace === "queue") return [failure("a branch could not land")];
   const judges = node.type === "parallel.fan_in" && asksModel(node) && arrival.branches !== undefined;
   return judges ? [failure("the model accepted no branch")] : [];
 }

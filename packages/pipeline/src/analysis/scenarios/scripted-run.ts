@@ -41,6 +41,8 @@ export function runScripted(pipeline: Pipeline, scenario: Scenario): ScriptedRun
 
   function nextOrder(): StageOrder | undefined {
     const { running } = offline;
+    const landing = running.find((order) => order.landing);
+    if (landing) return landing;
     const [turn] = turns;
     const due = running.find(
       (order) =>
@@ -75,6 +77,10 @@ export function runScripted(pipeline: Pipeline, scenario: Scenario): ScriptedRun
 
   numbers.count(offline.feed({ type: "started", maxVisits: scenario.max_visits }));
   for (let order = nextOrder(); order && attempts.length < MOST_ATTEMPTS; order = nextOrder()) {
+    if (order.landing) {
+      numbers.count(offline.finish(order, { status: "success" }));
+      continue;
+    }
     const stage = offline.view(order);
     const result = stage.node.type === "wait.human" ? answer(stage) : act(stage);
     const attempt = { order, visit: numbers.of(order), prompt: offline.promptOf(order) };
@@ -106,7 +112,7 @@ export class VisitNumbers {
 
   count(notices: readonly Notice[]): void {
     for (const notice of notices) {
-      if (notice.type !== "stage_started" || notice.attempt > 1 || notice.resumed) continue;
+      if (notice.type !== "stage_started" || notice.attempt > 1 || notice.resumed || notice.landing) continue;
       this.#numbers.set(keyOf(notice), increment(this.#totals, notice.node));
     }
   }

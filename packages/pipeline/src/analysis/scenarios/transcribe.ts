@@ -39,7 +39,7 @@ export function transcribe(
 
   for (const { event, work } of steps) {
     const order = event.type === "stage_finished" ? runningOrder(offline.ledger.state, event.serial) : undefined;
-    if (order && event.type === "stage_finished") {
+    if (order && !order.landing && event.type === "stage_finished") {
       const stage = offline.view(order);
       const { id, type } = stage.node;
       if (type === "wait.human") answers.set(id, [...(answers.get(id) ?? []), answerOf(event.outcome, work?.output)]);

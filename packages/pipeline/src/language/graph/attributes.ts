@@ -67,7 +67,7 @@ export const stageAttributes = {
   timeoutMs: {
     name: "timeout",
     type: is.unlessOff(is.duration),
-    on: [...RETRIED, "parallel.fan_in"],
+    on: [...RETRIED, ...JOINING],
     docDefault: "an hour for a tool node",
     doc: "Then the stage fails, or a gate takes its default choice. Other than at a gate, waiting for a person does not count.",
   },
@@ -144,7 +144,7 @@ export const stageAttributes = {
     name: "strict_shell",
     type: is.boolean,
     default: true,
-    on: [...CHECKED, ...TOOL, "parallel.fan_in"],
+    on: [...CHECKED, ...TOOL, ...JOINING],
     onGraph: true,
     doc: "Its commands [stop at their first failure](stages.md#a-command-stops-at-its-first-failure)",
   },
@@ -426,10 +426,17 @@ export const parallelAttributes = {
   },
   workspace: {
     name: "workspace",
-    type: is.word(["shared", "merge", "pick"]),
+    type: is.word(["shared", "merge", "pick", "queue"]),
     default: "shared",
     on: PARALLEL,
-    doc: "`merge` or `pick` gives each branch a copy of the files",
+    docDefault: "`queue` with `land_command`, or for items that a model can write in; else `shared`",
+    doc: "`merge`, `pick` or [`queue`](for-each.md#the-queue) gives each branch a copy of the files",
+  },
+  landCommand: {
+    name: "land_command",
+    type: is.check(is.command),
+    on: PARALLEL,
+    doc: "With `workspace=queue`, a command that must pass on the merged files before a branch lands",
   },
 } satisfies AttributeTable;
 

@@ -43,3 +43,14 @@ export function failuresAreTaken({ parallel }: PipelineNode, nodes: Nodes): bool
   const next = join?.type === "parallel.fan_in" ? forwardEdges(join).map(({ to }) => nodes.get(to)) : [join];
   return next.length > 0 && next.every((node) => node?.parallel.forEach === FAILED_KEY);
 }
+
+/** Whether a fan lands through a queue unless it says otherwise. Models that wrote in one folder would undo each other's work. */
+export function needsQueue(fan: PipelineNode, nodes: Nodes): boolean {
+  const { forEach, landCommand } = fan.parallel;
+  if (landCommand !== undefined) return true;
+  const mayLetModelWrite = ({ type, llm }: PipelineNode): boolean =>
+    type === "stack.manager_loop" || (type === "codergen" && llm.tools && !llm.readOnly);
+  return (
+    forEach !== undefined && [...itemNodes(nodes, fan)].flatMap((id) => nodes.get(id) ?? []).some(mayLetModelWrite)
+  );
+}

@@ -27,9 +27,14 @@ export function nodesAfter(pipeline: Pipeline, isMarked: (node: PipelineNode) =>
     if (fan.type !== "parallel" || after.has(fan.id)) continue;
     const [first, second] = markedBranches(pipeline, fan, marked, next);
     if (first === undefined) continue;
-    add(fan.edges.flatMap(({ to }, index) => (index === first && second === undefined ? [] : to)));
+    // An item follows other items, and a second try follows other branches.
+    const { forEach, workspace } = fan.parallel;
+    const isOnce = second === undefined && forEach === undefined && workspace !== "queue";
+    add(fan.edges.flatMap(({ to }, index) => (index === first && isOnce ? [] : to)));
     // A branch need not lead to the join, or to an exit, for the run to go on there.
     add([...(fan.parallel.join === undefined ? gateTargets : [fan.parallel.join]), ...fan.retryTargets]);
+    // Its own commands run on what has landed.
+    if (workspace === "queue") after.add(fan.id);
   }
   return after;
 }

@@ -23,7 +23,7 @@ import { expandVariables } from "./expand-variables.js";
 import { isScriptName, scriptsOf } from "./file-references.js";
 import { findJoins } from "./find-joins.js";
 import type { LintFinding, RuleFinding } from "./finding.js";
-import { failuresAreTaken } from "./for-each.js";
+import { failuresAreTaken, needsQueue } from "./for-each.js";
 import type { Graph, GraphEdge, GraphNode } from "./graph.js";
 import { resultsAreWeighed } from "./join-policy.js";
 import { type NodeType, resolveNodeTypes } from "./node-kinds.js";
@@ -212,9 +212,13 @@ function readEdge(edge: GraphEdge, index: number, reader: AttributeReader): Pipe
   return { ...reader.read(edgeAttributes, { edge }), index, from, to, conditionText, position };
 }
 
-/** Gives each parallel node its join, and the policy that suits what follows if it names none. */
+/** Gives each parallel node its join, and the workspace and the policy that suit it if it names none. */
 function settleJoins(nodes: Map<string, PipelineNode>, start: string): void {
   for (const [fan, join] of findJoins(nodes, start)) nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, join } });
+  for (const fan of nodes.values()) {
+    if (fan.type === "parallel" && !fan.attributes.workspace?.trim() && needsQueue(fan, nodes))
+      nodes.set(fan.id, { ...fan, parallel: { ...fan.parallel, workspace: "queue" } });
+  }
   for (const fan of nodes.values()) {
     if (fan.type !== "parallel") continue;
     if (fan.parallel.forEach !== undefined && failuresAreTaken(fan, nodes))

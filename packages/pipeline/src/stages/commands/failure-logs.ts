@@ -65,7 +65,7 @@ export function failedCommandOf({ pipeline, trails }: StageView, branch: BranchR
 export function logsToRead(stage: StageView): string[] {
   const { node, order, trails, folder, previous } = stage;
   const branches = (order.arrival.branches ?? []).map((branch) => failedCommandOf(stage, branch));
-  const attempts = [previous, trails.latest(node.id, order.cursor), ...branches];
+  const attempts = [previous, trails.latest(node.id, order.cursor), trails.of(order.cursor).refusal, ...branches];
   const logs = attempts.flatMap((attempt) => attempt?.logs ?? []).map(({ path }) => path);
   const paths = [...logs, resultsFile(stage)].flatMap((path) => (path && existsSync(path) ? path : []));
   if (!node.verification?.command) return paths;

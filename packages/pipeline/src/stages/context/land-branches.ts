@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { PathChange } from "@attractor/agent";
+import { listPaths } from "../../record/list-paths.js";
 import type { LandOptions, Workspace } from "../../workspace/workspace.js";
 import type { StageContext } from "./stage-context.js";
 
@@ -16,5 +18,14 @@ export async function landBranches(
   const merge = await stage.remember(memoKey, () => workspace.merge(working));
   return stage.changes.record(() =>
     workspace.land(merge, { all, kept, report, setAside: join(folder, "ignored"), warn: (text) => stage.warn(text) }),
+  );
+}
+
+/** What a merge did, for a stage's notes. */
+export function describeMerge(changes: readonly PathChange[]): string[] {
+  const kinds = [...new Set(changes.map(({ kind }) => kind))].sort();
+  return kinds.map(
+    (kind) =>
+      `the merge ${kind} ${listPaths(changes.filter((change) => change.kind === kind).map(({ path }) => path))}`,
   );
 }

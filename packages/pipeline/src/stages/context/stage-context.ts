@@ -52,7 +52,7 @@ export interface StageContext extends StageView, Omit<Stage, "expand"> {
   readonly children: Children;
 
   /** What its handler adds to the attempt's record. */
-  work: Pick<StageWork, "costUsd" | "model" | "sessionId" | "logs">;
+  work: Pick<StageWork, "costUsd" | "model" | "sessionId" | "logs" | "diff">;
   /** How far the verification of its work has come. */
   verification: VerificationResult | undefined;
   /** Adds to the cost in the attempt's record. The session that spent it has told the budget. */
@@ -91,6 +91,11 @@ export interface StageContext extends StageView, Omit<Stage, "expand"> {
 export interface StageChanges {
   /** Runs a call or a command. Only what changes during one of these is the stage's. */
   record<T>(call: () => Promise<T>): Promise<T>;
+  /**
+   * The same for a call that is given the files' snapshot, and knows which it makes of them. What a person changes
+   * while it runs stays theirs.
+   */
+  recordExactly<T>(call: (before: string) => Promise<{ result: T; after: string }>): Promise<T>;
   /** What its judges answer for: its own changes so far, after those that its failed attempts and visits left. */
   ofStage(): Promise<Interval[]>;
   /** The same for all the run's stages, if it keeps a history. For a child in its parent's folder, for that run's. */

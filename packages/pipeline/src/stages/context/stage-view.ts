@@ -1,6 +1,7 @@
 import { asText, type Context, contextValue } from "../../engine/context.js";
 import { itemText } from "../../engine/items.js";
 import type { StageOrder } from "../../engine/protocol.js";
+import { ownerOf } from "../../engine/queue.js";
 import { nodeOf } from "../../language/graph/edges.js";
 import { expandVariables } from "../../language/graph/expand-variables.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
@@ -75,7 +76,7 @@ export class StageView {
   /** Whether no other stage works in its workspace meanwhile. */
   get isAlone(): boolean {
     const { joins, isolation, cursor } = this.order;
-    return joins.length === 0 || isolation.at(-1) === cursor;
+    return joins.length === 0 || ownerOf(isolation.at(-1) ?? "") === cursor;
   }
 
   /** The attempt whose outcome led here. */

@@ -61,6 +61,7 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
     pipeline.goal && !inTask.text(pipeline.goal) ? `${heading}\nThe pipeline's goal: ${pipeline.goal}` : heading,
     fidelity === "full" ? "" : preamble(fidelity, trails.of(order.cursor), stage.context, covered),
     joined && !inTask.key(RESULTS_KEY) ? branchesSection(stage) : "",
+    secondTrySection(stage),
     cause,
     retry,
     person.text,
@@ -82,6 +83,20 @@ function itemSection({ context, node }: StageView): string {
   const untold = boundItems(context).filter(([name]) => !named.includes(name));
   const lines = untold.map(([name, value]) => `$${name} is:\n${fenced(clip(asText(value), REASON_LENGTH))}`);
   return lines.length > 0 ? `## Your item\nOthers do the same for the rest of a list.\n${lines.join("\n")}` : "";
+}
+
+/** In a branch that could not land, why not and what it had changed. */
+function secondTrySection({ trails, order }: StageView): string {
+  const { refusal } = trails.of(order.cursor);
+  if (!refusal) return "";
+  const title = "This work was done once before, and could not be added to the project";
+  return [
+    failureSection(title, refusal.outcome, refusal.logs ?? [], () => false),
+    "Your workspace has the latest files, without that work. Do it again so that it fits them, and keep what others have added.",
+    refusal.diff && `The earlier work, against the files as they were then:\n${fenced(refusal.diff)}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }
 
 /** Of a branch whose command failed, the part of its logs that explains that stands in for its output. */

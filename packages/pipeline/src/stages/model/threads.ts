@@ -1,3 +1,4 @@
+import { isSecondTry } from "../../engine/queue.js";
 import type { Fidelity } from "../../language/graph/attribute-types.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { shortHash } from "../../workspace/run-folder/files.js";
@@ -18,7 +19,8 @@ export function threadOf(stage: StageView, hasBegun: (sessionId: string) => bool
 
   // Branches run at the same time, so each has threads of its own.
   const name = node.llm.threadId ?? edge?.threadId ?? node.llm.defaultThreadId;
-  const named = name && `${runId}.thread-${shortHash(JSON.stringify([order.cursor, order.restarts, name]))}`;
+  const key = [order.cursor, order.restarts, name, ...(isSecondTry(order) ? ["again"] : [])];
+  const named = name && `${runId}.thread-${shortHash(JSON.stringify(key))}`;
   const latest = trails.of(order.cursor).recent.findLast(({ sessionId }) => sessionId !== undefined);
   const sessionId = named || (latest?.cursor === order.cursor && latest.sessionId) || ownSession;
   // A thread that is only now beginning has no history to stand in for a summary.

@@ -13,6 +13,7 @@ export const attributeApplies: LintRule = {
   name: "attribute_applies",
   *apply(graph, { stages, pipeline }) {
     yield* onNodes(stages);
+    yield* idleLandCommands(stages);
     yield* onEdges(graph, pipeline);
     for (const attribute of Object.keys(graph.attributes)) {
       const row = attributesOf.graph.get(attribute);
@@ -37,6 +38,15 @@ function* onNodes(stages: Stages): Generator<LintFinding> {
     }
   }
   for (const finding of inherited.values()) if (finding) yield finding;
+}
+
+function* idleLandCommands(stages: Stages): Generator<LintFinding> {
+  for (const { node, stage } of stages) {
+    const { landCommand, workspace } = stage.parallel;
+    if (landCommand === undefined || workspace === "queue") continue;
+    const message = `\`${node.id}\` has workspace=${workspace}, so its land_command would never run.`;
+    yield { severity: "unrunnable", message, fix: "Set workspace=queue.", node, attribute: "land_command" };
+  }
 }
 
 function* onEdges(graph: Graph, { nodes, edges }: Pipeline): Generator<LintFinding> {
@@ -71,10 +81,11 @@ function uses({ kind, prompt }: PipelineNode, { name, on }: Attribute): boolean 
 
 function misplaced(node: GraphNode, { kind, type, prompt }: PipelineNode, row: Attribute): LintFinding {
   const attribute = row.name;
+  const isCheck = checkAttributes.includes(attribute) || attribute === "land_command";
   // Without a prompt, what was meant as a command would be sent to a model as a bare name.
   const becomesLlmStage = attribute === "tool_command" && type === "codergen" && !prompt;
   return {
-    severity: becomesLlmStage || checkAttributes.includes(attribute) ? "unrunnable" : "warning",
+    severity: becomesLlmStage || isCheck ? "unrunnable" : "warning",
     message: `\`${node.id}\` has the type ${kind}, which does not use ${attribute}.`,
     fix: `Put ${attribute} on a node with shape=${shapeFor(row)}, or remove it.`,
     node,
