@@ -18,15 +18,30 @@ const SURVIVAL_MS = 5000;
 /** A length of sleep that names this soak's background children. */
 const LINGER = `sleep 600.${process.pid}`;
 
+const ITEMS = 4;
+/**
+ * Items that run together conflict. A command that was killed runs again in its copy, so it starts from the list as its
+ * attempt first found it. An item that landed twice would be in the list twice.
+ */
+const ADD_ITEM = [
+  "found=$ATTRACTOR_STAGE_DIR/list",
+  "if [ ! -f $found ]; then cp list $found.new; mv $found.new $found; fi",
+  "cp $found list; echo $item >> list; touch item-$item",
+].join("; ");
+
 const PIPELINE = `digraph Soak {
   start [shape=Mdiamond] exit [shape=Msquare] fan [shape=component, workspace=merge] join [shape=tripleoctagon]
   node [prompt="Work"] first left right last [fidelity=full]
   node [shape=parallelogram]
   serve [tool_command="echo serve >> $LOG; ${LINGER} & sleep 0.05"]
   check [tool_command="echo check >> $LOG; test -f left.done -a -f right.done", goal_gate=true]
+  find [tool_command="seq ${ITEMS}; echo start > list", output_key=items]
+  each [shape=component, for_each="context.items", workspace=queue, max_parallel=2, land_command="grep -qx $item list"]
+  add [tool_command="${ADD_ITEM}"]
+  landed [shape=tripleoctagon]
   start -> first -> serve -> fan
   fan -> {left right}
-  {left right} -> join -> check -> last -> exit
+  {left right} -> join -> check -> find -> each -> add -> landed -> last -> exit
 }`;
 
 const scratch = mkdtempSync(join(tmpdir(), "attractor-soak-"));
@@ -55,6 +70,12 @@ const lingering = () =>
   execFileSync("ps", ["-eo", "args"], { encoding: "utf8" })
     .split("\n")
     .filter((line) => line.includes(LINGER));
+
+function hasEachItemOnce() {
+  const items = Array.from({ length: ITEMS }, (_, index) => index + 1);
+  const lines = readFileSync(join(cwd, "list"), "utf8").trim().split("\n").sort();
+  return lines.join() === [...items, "start"].join() && items.every((item) => existsSync(join(cwd, `item-${item}`)));
+}
 
 /** Runs the CLI. With `killAfterMs`, kills it that long after its first event, unless it ends first. */
 async function sit(args, killAfterMs) {
@@ -109,7 +130,8 @@ async function soakOneRun(killWithinMs) {
   counts.repeatedCalls += calls.length - new Set(calls).size;
   for (const [node, times] of finishedTools) counts.repeatedCalls += timesRun(node) - times;
   const path = readRun(store, runId).path.join(" ");
-  if (sitting.status !== 0 || path !== "start first serve fan left right join check last exit") {
+  const isOnPath = /^start first serve fan left right join check find each (add )+landed last exit$/.test(path);
+  if (sitting.status !== 0 || !isOnPath || !hasEachItemOnce()) {
     counts.wrongResults++;
     console.error(`Run ${runId} ended with status ${sitting.status} after: ${path}\n${sitting.errors}`);
   }

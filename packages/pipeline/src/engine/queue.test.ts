@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { graph, walk } from "../../test/walk.js";
-import { validate, validateOrThrow } from "../index.js";
+import { preparePipeline, validateOrThrow } from "../index.js";
 
 const fan = (more = "") =>
   `fan [shape=component, workspace=queue, ${more}] join [shape=tripleoctagon] start -> fan -> {a b c} -> join -> exit`;
 const each = (more = "", work = "") =>
-  `vars="list=[1,2,3]" each [shape=component, for_each=list, ${more}] join [shape=tripleoctagon] work [${work}]
+  `list="[1,2,3]" each [shape=component, for_each="graph.list", ${more}] join [shape=tripleoctagon] work [${work}]
    start -> each -> work -> join -> exit`;
 
 /** What the branches were ordered to do. */
@@ -42,7 +42,9 @@ describe("a queue", () => {
   });
 
   it("is let go by a branch that fails in its second try", () => {
-    expect(story(walk(fan(), { land: ["retry", "success"], a: ["success", "fail"] }))).toBe("a b c land:a a land:b land:c");
+    expect(story(walk(fan(), { land: ["retry", "success"], a: ["success", "fail"] }))).toBe(
+      "a b c land:a a land:b land:c",
+    );
   });
 
   it("lands only the first with first_success", () => {
@@ -80,7 +82,7 @@ describe("the default workspace", () => {
   });
 
   it("cannot be one in which land_command would never run", () => {
-    expect(validate(graph(each('workspace=merge, land_command="make"')))).toContainEqual(
+    expect(preparePipeline(graph(each('workspace=merge, land_command="make"'))).diagnostics).toContainEqual(
       expect.objectContaining({ message: expect.stringContaining("land_command would never run") }),
     );
   });

@@ -1,10 +1,10 @@
-import { diffRun } from "./inspect/diff-run.js";
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 import { runFormat } from "../record/records.js";
+import { diffRun } from "./inspect/diff-run.js";
 
 const TESTS = ["", "", "", "outcome=success", "outcome=fail", "outcome=retry", "context.flag=1", "outcome!=success"];
 const ATTRIBUTES = [
@@ -84,11 +84,11 @@ it("a run that is stopped after any record resumes to the same path and result, 
 it("a queue that is stopped after any record lands each item once, and nothing of the one that failed", async () => {
   const scratch = await createScratch({ list: "start\n" });
   const { store, cwd, root } = scratch;
-  const adding = ({ workspace, context }) => {
+  const adding = async ({ workspace, context, remember }) => {
     const [file, item] = [join(workspace, "list"), context.get("item")];
-    const lines = readFileSync(file, "utf8");
     // An attempt that was cut short is made again in the same copy.
-    if (!existsSync(join(workspace, `by${item}`))) writeFileSync(file, `${lines}${item}\n`);
+    const lines = await remember("lines", () => readFileSync(file, "utf8"));
+    writeFileSync(file, `${lines}${item}\n`);
     writeFileSync(join(workspace, `by${item}`), "");
     tries++;
     return { status: item === 3 ? "fail" : "success" };
@@ -101,7 +101,7 @@ it("a queue that is stopped after any record lands each item once, and nothing o
   };
 
   // Just before each record, the files are as far ahead of the journal as they ever get.
-  const journals = Object.getPrototypeOf(store.create(runFormat, { records: [] }));
+  const journals = Object.getPrototypeOf(store.journal(runFormat, store.create(runFormat, { records: [] }).id));
   const { append } = journals;
   const cuts = [];
   const spy = vi.spyOn(journals, "append").mockImplementation(function (record, ...rest) {
@@ -111,7 +111,7 @@ it("a queue that is stopped after any record lands each item once, and nothing o
     if (kept > 3 && record.type !== "tick") cuts.push(kept);
     return append.call(this, record, ...rest);
   });
-  const body = `vars="list=[1,2,3]" each [shape=component, for_each=list, max_parallel=2, land_command="test -f by$item"]
+  const body = `list="[1,2,3]" each [shape=component, for_each="graph.list", max_parallel=2, land_command="test -f by$item"]
     work [type=adding] join [shape=tripleoctagon] start -> each -> work -> join -> exit`;
   const { runId, reason } = await scratch.run(body, { ...options, snapshots: true });
   spy.mockRestore();
@@ -125,7 +125,10 @@ it("a queue that is stopped after any record lands each item once, and nothing o
     copy(join(root, `branches-${kept}`), join(store.home, "branches", id));
     const resumed = await scratch.resume({ runId: id }, options);
     expect({ kept, reason: resumed.reason }).toEqual({ kept, reason });
-    expect({ kept, lines: scratch.read("list").trim().split("\n").sort() }).toEqual({ kept, lines: ["1", "2", "start"] });
+    expect({ kept, lines: scratch.read("list").trim().split("\n").sort() }).toEqual({
+      kept,
+      lines: ["1", "2", "start"],
+    });
     expect((await diffRun(store, id)).paths).toEqual(["by1", "by2", "list"]);
   }
 }, 120_000);

@@ -6,7 +6,7 @@ import { deleteRun, diffRun, undoRun } from "../index.js";
 
 const snapshots = true;
 const each = (items, work, more = "") =>
-  `vars="list=${items}" each [shape=component, for_each=list, workspace=queue, ${more}] join [shape=tripleoctagon]
+  `list="${items}" each [shape=component, for_each="graph.list", workspace=queue, ${more}] join [shape=tripleoctagon]
    ${work} start -> each -> work -> join -> exit`;
 const linesOf = (text) => text.trim().split("\n").sort();
 
@@ -45,7 +45,9 @@ describe("workspace=queue", () => {
 
   it("holds land_command to protect", async () => {
     const scratch = await createScratch({ spec: "strict" });
-    const result = await scratch.run(each("[1]", tool("work", "touch f"), 'protect=spec, land_command="echo lax > spec"'));
+    const result = await scratch.run(
+      each("[1]", tool("work", "touch f"), 'protect=spec, land_command="echo lax > spec"'),
+    );
     expect(result.reason).toContain("it changed protected files");
     expect({ spec: scratch.read("spec"), landed: scratch.has("f") }).toEqual({ spec: "strict", landed: false });
   });
@@ -97,7 +99,8 @@ describe("workspace=queue", () => {
 
   it("lands an inner queue in its item's copy", async () => {
     const scratch = await createScratch();
-    const result = await scratch.run(`vars="list=[1,2]" node [shape=component, workspace=queue] each [for_each=list] inner
+    const result =
+      await scratch.run(`list="[1,2]" node [shape=component, workspace=queue] each [for_each="graph.list"] inner
       node [shape=tripleoctagon] j join ${tool("a", "touch a$item")}${tool("b", "touch b$item")}${tool("t", "test $item = 1")}
       start -> each -> inner -> {a b} -> j -> t -> join -> exit`);
     expect(result.status).toBe("fail");
