@@ -101,11 +101,11 @@ it("a queue that is stopped after any record lands each item once, and nothing o
   };
 
   // Just before each record, the files are as far ahead of the journal as they ever get.
-  const journals = Object.getPrototypeOf(store.journal(runFormat, store.create(runFormat, { records: [] }).id));
+  const journals = Object.getPrototypeOf(store.create(runFormat, { records: [] }));
   const { append } = journals;
   const cuts = [];
   const spy = vi.spyOn(journals, "append").mockImplementation(function (record, ...rest) {
-    const kept = this.read().length;
+    const kept = [...this.read()].length;
     copy(cwd, join(root, `work-${kept}`));
     copy(join(store.home, "branches", this.id), join(root, `branches-${kept}`));
     if (kept > 3 && record.type !== "tick") cuts.push(kept);

@@ -72,9 +72,10 @@ function* onEdges(graph: Graph, { nodes, edges }: Pipeline): Generator<LintFindi
   }
 }
 
-/** A custom handler may read any attribute. A fan-in that has no prompt asks no model. */
-function uses({ kind, prompt }: PipelineNode, { name, on }: Attribute): boolean {
+/** A custom handler may read any attribute. A fan-in that has no prompt asks no model, and a fan runs only its `land_command`. */
+function uses({ kind, prompt, parallel }: PipelineNode, { name, on }: Attribute): boolean {
   if (!on || !Object.hasOwn(nodeKinds, kind)) return true;
+  if (kind === "parallel" && ["timeout", "strict_shell"].includes(name)) return parallel.landCommand !== undefined;
   const onlyGathers = kind === "parallel.fan_in" && prompt === "" && name !== "prompt" && !on.includes("parallel");
   return on.some((other) => other === kind) && !onlyGathers;
 }
