@@ -1,13 +1,9 @@
-import type { Condition } from "../../language/conditions/condition.js";
-import { evaluateCondition } from "../../language/conditions/evaluate-condition.js";
+import { type Remainder, settle } from "../../language/conditions/evaluate-condition.js";
 import { type Choices, distinctValues } from "./distinct-values.js";
 import { ownersOf, type Readers, testsOf } from "./key-flow.js";
 
 /** A value for each of some context keys. */
 export type Assignment = Readonly<Record<string, string>>;
-
-/** What is left of a condition once some of its keys have values. */
-type Remainder = Condition | boolean;
 
 interface Candidate {
   readonly values: Assignment;
@@ -55,25 +51,4 @@ function identityOf({ values, remainders }: Candidate): string {
 
 function keysSet({ values }: Candidate): number {
   return Object.values(values).filter(Boolean).length;
-}
-
-function settle(condition: Remainder, key: string, value: string): Remainder {
-  if (typeof condition === "boolean") return condition;
-  switch (condition.type) {
-    case "compare":
-    case "present":
-      return condition.key === key ? evaluateCondition(condition, () => value) : condition;
-    case "not": {
-      const operand = settle(condition.operand, key, value);
-      return typeof operand === "boolean" ? !operand : { type: "not", operand };
-    }
-    case "and":
-    case "or": {
-      const decisive = condition.type === "or";
-      const parts = condition.operands.map((operand) => settle(operand, key, value));
-      if (parts.includes(decisive)) return decisive;
-      const operands = parts.filter((part) => typeof part !== "boolean");
-      return operands.length === 0 ? !decisive : { type: condition.type, operands };
-    }
-  }
 }

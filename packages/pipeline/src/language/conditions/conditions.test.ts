@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { clausesOf } from "./condition.js";
-import { evaluateCondition } from "./evaluate-condition.js";
-import { holdsForOutcome } from "./holds-for-outcome.js";
+import { evaluateCondition, holdsForOutcome } from "./evaluate-condition.js";
 import { parseCondition } from "./parse-condition.js";
 
 const values = new Map(

@@ -44,3 +44,34 @@ function compare(actual: string, operator: Operator, expected: string): boolean 
   const difference = (parseNumber(actual) ?? Number.NaN) - (parseNumber(expected) ?? Number.NaN);
   return { "<": difference < 0, "<=": difference <= 0, ">": difference > 0, ">=": difference >= 0 }[operator];
 }
+
+/** What is left of a condition once some of its keys have values. */
+export type Remainder = Condition | boolean;
+
+/** Decides as much of a condition as the value of one key does. */
+export function settle(condition: Remainder, key: string, value: string): Remainder {
+  if (typeof condition === "boolean") return condition;
+  switch (condition.type) {
+    case "compare":
+    case "present":
+      return condition.key === key ? evaluateCondition(condition, () => value) : condition;
+    case "not": {
+      const operand = settle(condition.operand, key, value);
+      return typeof operand === "boolean" ? !operand : { type: "not", operand };
+    }
+    case "and":
+    case "or": {
+      const decisive = condition.type === "or";
+      const parts = condition.operands.map((operand) => settle(operand, key, value));
+      if (parts.includes(decisive)) return decisive;
+      const operands = parts.filter((part) => typeof part !== "boolean");
+      return operands.length === 0 ? !decisive : { type: condition.type, operands };
+    }
+  }
+}
+
+/** Whether a condition holds when only the outcome is known. Undefined if that depends on other keys. */
+export function holdsForOutcome(condition: Condition, outcome: string): boolean | undefined {
+  const rest = settle(condition, "outcome", outcome);
+  return typeof rest === "boolean" ? rest : undefined;
+}

@@ -1,6 +1,6 @@
 import type { Condition } from "../conditions/condition.js";
 import { clausesOf } from "../conditions/condition.js";
-import { holdsForOutcome } from "../conditions/holds-for-outcome.js";
+import { holdsForOutcome } from "../conditions/evaluate-condition.js";
 import type { PipelineEdge, PipelineNode } from "./pipeline.js";
 
 const MOST_OUTCOMES_TRIED = 32;

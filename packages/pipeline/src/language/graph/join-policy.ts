@@ -1,5 +1,5 @@
 import { clausesOf } from "../conditions/condition.js";
-import { holdsForOutcome } from "../conditions/holds-for-outcome.js";
+import { holdsForOutcome } from "../conditions/evaluate-condition.js";
 import { forwardEdges } from "./forward-edges.js";
 import type { PipelineEdge, PipelineNode } from "./pipeline.js";
 

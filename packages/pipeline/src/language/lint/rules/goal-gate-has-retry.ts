@@ -1,4 +1,4 @@
-import { holdsForOutcome } from "../../conditions/holds-for-outcome.js";
+import { holdsForOutcome } from "../../conditions/evaluate-condition.js";
 import type { Pipeline, PipelineNode } from "../../graph/pipeline.js";
 import type { LintRule } from "../lint-rule.js";
 
