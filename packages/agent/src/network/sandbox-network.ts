@@ -50,7 +50,7 @@ export class SandboxNetwork implements NetworkLimits {
   readonly #options: NetworkOptions;
   readonly #running = new Set<Running>();
   readonly #entrances = new Map<string, Entrance>();
-  #standing: Allowed[] = [];
+  #configured: Allowed[] = [];
   #registries: Promise<Domain[]> | undefined;
   #proxy: DomainProxy | undefined;
 
@@ -67,16 +67,19 @@ export class SandboxNetwork implements NetworkLimits {
   }
 
   async allows(entry: string): Promise<boolean> {
-    const [standing, wanted] = await Promise.all([this.#expand(this.allowDomains, true), this.#expand([entry], false)]);
-    return wanted.every((each) => standing.some((domain) => covers(domain, each)));
+    const [configured, wanted] = await Promise.all([
+      this.#expand(this.allowDomains, true),
+      this.#expand([entry], false),
+    ]);
+    return wanted.every((each) => configured.some((domain) => covers(domain, each)));
   }
 
   /** Readies the way out for a command, which may also reach the `granted` domains. */
   async open(route: Route, env: Variables, granted: readonly string[]): Promise<NetworkUse> {
     const { remedy = askForDomains } = this.#options;
-    this.#standing = await this.#expand(this.allowDomains, true);
+    this.#configured = await this.#expand(this.allowDomains, true);
     const running: Running = { granted: await this.#expand(granted, false), failures: new Map() };
-    const allowed = [...this.#standing, ...running.granted];
+    const allowed = [...this.#configured, ...running.granted];
     const forwarded = [...new Set(allowed.flatMap((domain) => (isForwarded(domain) ? (domain.port ?? []) : [])))];
     const entrance = await this.#entrance(route);
     const { proxyPort, relay } = await entrance.open(forwarded);
@@ -122,7 +125,7 @@ export class SandboxNetwork implements NetworkLimits {
   }
 
   #allowedNow(): Allowed[] {
-    return [...this.#standing, ...[...this.#running].flatMap(({ granted }) => granted)];
+    return [...this.#configured, ...[...this.#running].flatMap(({ granted }) => granted)];
   }
 
   #judge(destination: Destination): Verdict {

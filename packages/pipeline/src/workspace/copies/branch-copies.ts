@@ -38,12 +38,12 @@ export interface BranchCopiesOptions {
   stopCommandsIn(workspace: string): Promise<void>;
 }
 
-type Place = Pick<Workspace, "path" | "env" | "madeAs">;
+type WorkingFolder = Pick<Workspace, "path" | "env" | "madeAs">;
 
 /** The workspaces of isolated branches. A branch that has ended is kept as a snapshot, and its copy goes to the next. */
 export class BranchCopies {
   readonly #options: BranchCopiesOptions;
-  readonly #places = new Map<string, Promise<Place>>();
+  readonly #places = new Map<string, Promise<WorkingFolder>>();
   readonly #endings = new Map<string, Promise<void>>();
   readonly #pool: CopyPool;
   #knownTop: Promise<string> | undefined;
@@ -58,7 +58,7 @@ export class BranchCopies {
   }
 
   /** Where a cursor works, given its enclosing isolated branches. */
-  placeOf(isolation: readonly string[], signal: AbortSignal): Promise<Place> {
+  placeOf(isolation: readonly string[], signal: AbortSignal): Promise<WorkingFolder> {
     const { workspace, env, elsewhere } = this.#options;
     const cursor = isolation.at(-1);
     if (cursor === undefined || elsewhere) return Promise.resolve({ path: workspace, env });
@@ -156,7 +156,7 @@ export class BranchCopies {
     return { before, after: head ?? (await this.#options.history.take(await this.#workspaceOf(folder))) };
   }
 
-  async #open(cursor: string, outer: readonly string[], signal: AbortSignal): Promise<Place> {
+  async #open(cursor: string, outer: readonly string[], signal: AbortSignal): Promise<WorkingFolder> {
     const folder = this.#folderOf(cursor);
     const top = await this.#top();
     const madeAs = folder.holdsCopy ? undefined : await this.#assign(cursor, outer, signal);
