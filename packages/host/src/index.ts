@@ -1,6 +1,6 @@
 // A run's options have the entry `@attractor/host/runs`, so that a session does not load the pipeline package.
 
-export { agentSettings, commandVariables, maskerFor, mcpServersOf } from "./agent-settings.js";
+export { agentSettings, commandVariables, mcpServersOf } from "./agent-settings.js";
 export { chooseModel } from "./choose-model.js";
 export { createClient } from "./client.js";
 export { checkProviders, findModels, mentions, queryProvider, usableModelNames } from "./list-models.js";

@@ -1,21 +1,18 @@
 export { type CheckReport, checkPipeline } from "./analysis/check/check-pipeline.js";
-export type { LoopBound } from "./analysis/check/flow-graph.js";
 export type { Loop } from "./analysis/check/loops.js";
-export type { CheckFinding, CheckRule, CheckStep } from "./analysis/check/rules/rule.js";
+export type { CheckFinding, CheckStep } from "./analysis/check/rules/rule.js";
 export { type Replay, type ReplayDifference, type ReplayOptions, replayRun } from "./analysis/replay/replay-run.js";
 export { formatScenario } from "./analysis/scenarios/format-scenario.js";
 export { generateScenarios } from "./analysis/scenarios/generate-scenarios.js";
 export { type SuiteError, toJUnit } from "./analysis/scenarios/junit.js";
 export { runScenario, type ScenarioOptions, type ScenarioResult } from "./analysis/scenarios/run-scenario.js";
-export type { Expectation, Scenario, ScriptedAnswer, ScriptedAttempt } from "./analysis/scenarios/scenario.js";
-export { ScenarioError } from "./analysis/scenarios/scenario-error.js";
+export type { Scenario } from "./analysis/scenarios/scenario.js";
+export { ScenarioError } from "./analysis/scenarios/scenario.js";
 export { runScenarioFile, type SuiteResult } from "./analysis/scenarios/scenario-file.js";
 export { scenarioFromRun } from "./analysis/scenarios/scenario-of-steps.js";
-export type { RouteRule } from "./engine/choose-route.js";
 export type { Context } from "./engine/context.js";
 export type { Outcome, StageStatus } from "./engine/outcome.js";
-export type { BranchResult, Pause, StageRef } from "./engine/protocol.js";
-export type { Condition, Operator } from "./language/conditions/condition.js";
+export type { Pause, StageRef } from "./engine/protocol.js";
 export { parseDot } from "./language/dot/parse-source.js";
 export { drawPipeline } from "./language/drawing/draw-pipeline.js";
 export { DrawingError } from "./language/drawing/lay-out.js";
@@ -24,9 +21,7 @@ export { type DrawOptions, toGraphviz } from "./language/drawing/to-graphviz.js"
 export type { Fidelity } from "./language/graph/attribute-types.js";
 export type { LintFinding } from "./language/graph/finding.js";
 export type { Graph, GraphEdge, GraphElement, GraphNode, Subgraph, Transform } from "./language/graph/graph.js";
-export type { ModelRole } from "./language/graph/model-roles.js";
 export type * from "./language/graph/pipeline.js";
-export type { Backoff } from "./language/graph/retry-policies.js";
 export type { LintContext, LintRule, Purpose } from "./language/lint/lint-rule.js";
 export {
   type PreparedPipeline,
@@ -37,15 +32,13 @@ export {
 export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./language/read-source.js";
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./language/text/diagnostic.js";
-export type { Position } from "./language/text/source-lines.js";
 export type { RunEvent, RunResult } from "./record/events.js";
-export type { ChangeableOptions, PlanningOptions, Prompts, SandboxSettings, StartOptions } from "./record/options.js";
+export type { PlanningOptions, Prompts, SandboxSettings } from "./record/options.js";
 export type { Question, QuestionOption } from "./record/question.js";
-export type { Changes, EndStatus, PlanReport, RewoundFiles, StageFailure } from "./record/records.js";
+export type { Changes, PlanReport } from "./record/records.js";
 export { RunError, type RunErrorCode } from "./record/run-error.js";
 export type { StageReport } from "./record/run-fold.js";
-export type { RunRemote, Worktree } from "./record/settings.js";
-export type { TierResult, VerificationResult, VerificationSettings, VerificationTier } from "./record/verification.js";
+export type { TierResult, VerificationResult, VerificationSettings } from "./record/verification.js";
 export type { ForkOptions } from "./runs/fork-run.js";
 export { answerRun, cancelRun, type GivenAnswer, type GivenSteering, steerRun } from "./runs/inspect/control-run.js";
 export { deleteRun } from "./runs/inspect/delete-run.js";

@@ -6,8 +6,8 @@ import { createSuggester, didYouMean } from "../../language/text/suggest.js";
 import { describeEnding } from "../replay/offline-run.js";
 import { explainPath } from "./explain-path.js";
 import { splitVisit } from "./name-problems.js";
+import type { Problem } from "./scenario.js";
 import { type Expectation, listOf } from "./scenario.js";
-import type { Problem } from "./scenario-error.js";
 import { flatten } from "./scripted-result.js";
 import { MOST_ATTEMPTS, type ScriptedRun } from "./scripted-run.js";
 

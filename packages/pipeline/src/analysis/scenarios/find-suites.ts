@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { ScenarioError } from "./scenario-error.js";
+import { ScenarioError } from "./scenario.js";
 import { scenarioPaths } from "./scenario-file.js";
 
 /**

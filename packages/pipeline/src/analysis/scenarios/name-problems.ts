@@ -8,8 +8,8 @@ import { questionType } from "../../stages/human-gate.js";
 import { gateChoices } from "../../stages/interview/gate-choices.js";
 import { answerProblem } from "../../stages/interview/match-answer.js";
 import { doesWork } from "../outcomes/key-flow.js";
+import type { KeyPath, Problem } from "./scenario.js";
 import { listOf, type Scenario, type ScriptedAnswer, type ScriptedAttempt, visitsOf } from "./scenario.js";
-import type { KeyPath, Problem } from "./scenario-error.js";
 import { PAUSED, statusOf } from "./scripted-result.js";
 
 /** Splits `node@2`, unless a node has that very id. */

@@ -3,8 +3,7 @@ import type { Pipeline, PipelineSource } from "../../language/graph/pipeline.js"
 import { type PrepareOptions, validateOrThrow } from "../../language/prepare-pipeline.js";
 import { unkeptOrder, unmetExpectations } from "./expectations.js";
 import { nameProblems } from "./name-problems.js";
-import { type Scenario, scenarioSchema } from "./scenario.js";
-import { type KeyPath, type Problem, ScenarioError } from "./scenario-error.js";
+import { type KeyPath, type Problem, type Scenario, ScenarioError, scenarioSchema } from "./scenario.js";
 import { runScripted } from "./scripted-run.js";
 import { shapeProblems } from "./shape-problems.js";
 

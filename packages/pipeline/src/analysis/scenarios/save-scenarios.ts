@@ -8,7 +8,7 @@ import { readRun } from "../../runs/inspect/read-run.js";
 import { formatScenario } from "./format-scenario.js";
 import { generateScenarios } from "./generate-scenarios.js";
 import type { Scenario } from "./scenario.js";
-import { ScenarioError } from "./scenario-error.js";
+import { ScenarioError } from "./scenario.js";
 import { runScenarioFile, scenarioPaths } from "./scenario-file.js";
 import { scenarioFromRun } from "./scenario-of-steps.js";
 

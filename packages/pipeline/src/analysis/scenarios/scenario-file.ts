@@ -3,7 +3,7 @@ import type { PipelineEdge, PipelineSource } from "../../language/graph/pipeline
 import { readPipelineSource, readText } from "../../language/read-source.js";
 import { normalizeText } from "../../language/text/decode-text.js";
 import { pipelineFor, resultOf, type ScenarioOptions, type ScenarioResult, scenarioReader } from "./run-scenario.js";
-import { type KeyPath, type Problem, ScenarioError } from "./scenario-error.js";
+import { type KeyPath, type Problem, ScenarioError } from "./scenario.js";
 import { lineOfKey } from "./toml-lines.js";
 
 const SUFFIX = ".test.toml";

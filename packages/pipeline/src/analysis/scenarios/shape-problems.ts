@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { createSuggester, didYouMean } from "../../language/text/suggest.js";
+import type { KeyPath, Problem } from "./scenario.js";
 import { attemptSchema, expectationSchema, scenarioSchema } from "./scenario.js";
-import type { KeyPath, Problem } from "./scenario-error.js";
 
 const KINDS: Readonly<Record<string, string>> = {
   string: "text in quotes",

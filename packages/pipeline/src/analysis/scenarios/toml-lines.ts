@@ -1,5 +1,5 @@
 import { parse, TomlError } from "smol-toml";
-import type { KeyPath } from "./scenario-error.js";
+import type { KeyPath } from "./scenario.js";
 
 /** A line at which a table or a key may begin. Only the parser can say whether it does: it may be inside a string. */
 const MAY_BEGIN_STATEMENT = /^\s*(\[|[^#=]+=)/;

@@ -1,13 +1,13 @@
 import { Masker } from "@attractor/agent";
 import { clip, fenced, masksIn, messageOf, suspectedSecrets, tailOf } from "@attractor/agent/internal";
+import * as z from "zod";
 import { reasonOf } from "../../engine/outcome.js";
 import { after } from "../../record/sleep.js";
 import type { Finished } from "../context/handler.js";
 import type { StageContext, StageMemory } from "../context/stage-context.js";
-import type { ModelChoice } from "../context/stage-model.js";
-import { onModel, stageModel } from "../context/stage-model.js";
+import { type ModelChoice, onModel, stageModel } from "../context/stage-model.js";
 import { renderPrompt } from "../prompts/prompts.js";
-import { readLessons } from "./read-lessons.js";
+import { jsonInReply } from "../text/json-in-reply.js";
 import { lineOf, troubleOf } from "./recall.js";
 
 const LEARNED = "learned";
@@ -104,4 +104,31 @@ async function askExtractor({ stage, model, signal }: Extraction, prompt: string
   if (response.stalled) throw new Error("The extractor's reply was truncated or unfinished.");
   const { result } = response;
   throw new Error(result.status === "paused" ? result.pause.reason : `The extractor failed: ${reasonOf(result)}.`);
+}
+
+const MOST_LESSONS = 5;
+const LONGEST_LESSON = 500;
+
+const lessonSchema = z.object({
+  kind: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(["decision", "discovery", "fix"])),
+  // One line, so that an entry cannot pass for a section of a later prompt.
+  text: z
+    .string()
+    .transform((text) => text.replace(/[\s\p{Cc}]+/gu, " ").trim())
+    .pipe(z.string().min(1).max(LONGEST_LESSON)),
+  replaces: z.int().optional().catch(undefined),
+});
+const replySchema = z.object({ entries: z.array(z.unknown()) });
+
+export type Lesson = z.output<typeof lessonSchema>;
+
+/** The well-formed entries of an extractor's reply, or nothing if it cannot be read. */
+export function readLessons(reply: string): Lesson[] | undefined {
+  const entries = replySchema.safeParse(JSON.parse(jsonInReply(reply) ?? "null")).data?.entries;
+  if (!entries) return undefined;
+  const lessons = entries.flatMap((entry) => lessonSchema.safeParse(entry).data ?? []);
+  return lessons.length === 0 && entries.length > 0 ? undefined : lessons.slice(0, MOST_LESSONS);
 }

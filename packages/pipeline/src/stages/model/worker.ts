@@ -1,5 +1,6 @@
 import { failure, isFailure, type Outcome, reasonOf } from "../../engine/outcome.js";
-import { needsVerdict } from "../../engine/routes.js";
+import { previewRoute } from "../../engine/preview.js";
+import { isPlain, needsVerdict } from "../../engine/routes.js";
 import type { PipelineNode } from "../../language/graph/pipeline.js";
 import { BRIEFING } from "../../record/memos.js";
 import type { StageResult } from "../context/handler.js";
@@ -18,7 +19,6 @@ import { briefingOf, reportingOf } from "./briefing.js";
 import { reportOutcomeTool } from "./report-outcome-tool.js";
 import { asVerdict, outcomeOfReport, reportedOutcome } from "./status-report.js";
 import { toolHooks } from "./tool-hooks.js";
-import { unchosenLabels } from "./unchosen-labels.js";
 import { verdictInText } from "./verdict-in-text.js";
 import { forgetWorkspaceStatus, type Stamps, statusStamps, workspaceStatus } from "./workspace-status.js";
 
@@ -179,4 +179,14 @@ function verdictOf(stage: StageContext, stamps: Stamps, { text, report }: AgentR
   const called = report === undefined ? undefined : outcomeOfReport(stage, report, "its report_outcome call");
   const outcome = reportedOutcome(stage, called) ?? workspaceStatus(stage, stamps) ?? verdictInText(stage, text);
   return outcome && asVerdict(stage, outcome, text);
+}
+
+/** The labels between which this outcome fails to choose, so that only the alphabet would. Usually there are none. */
+export function unchosenLabels(stage: StageContext, outcome: Outcome): string[] {
+  for (const { from, rule, edge } of previewRoute(stage, outcome).routes) {
+    const tied = from.edges.filter((other) => isPlain(other) && other.weight === edge?.weight);
+    const labels = tied.map(({ label }) => label);
+    if (rule === "weight" && labels.length > 1 && !labels.includes("")) return labels;
+  }
+  return [];
 }

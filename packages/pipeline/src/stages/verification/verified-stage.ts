@@ -1,14 +1,22 @@
 import { failure, isFailure } from "../../engine/outcome.js";
 import type { Verification } from "../../language/graph/pipeline.js";
 import type { VerificationResult } from "../../record/verification.js";
-import type { Finished, StageResult } from "../context/handler.js";
+import type { Finished, Paused, StageResult } from "../context/handler.js";
 import type { StageContext } from "../context/stage-context.js";
 import { type ModelChoice, nameOf, stageModel } from "../context/stage-model.js";
+import { matchOption } from "../interview/match-answer.js";
 import { openWorker, type StageWorker } from "../model/worker.js";
 import { jsonInReply } from "../text/json-in-reply.js";
-import { askAboutWork } from "./ask-about-work.js";
 import { escalationOf, planVerification, type VerificationPlan } from "./plan.js";
-import { failedTier, feedback, handover, type Rejection, unfinishedWork, unverifiedReason } from "./rejection.js";
+import {
+  failedTier,
+  feedback,
+  handover,
+  type Rejection,
+  shortfall,
+  unfinishedWork,
+  unverifiedReason,
+} from "./rejection.js";
 import { beforeWork, resultOf, runTiers } from "./tiers.js";
 import type { Work } from "./verdict.js";
 
@@ -127,4 +135,30 @@ function announceRetry(stage: StageContext, round: number, escalatedTo: string |
   return stage.remember(`retrying:${round}`, () =>
     stage.remark({ type: "verification_retrying", node: node.id, serial: order.serial, round, escalatedTo }),
   );
+}
+
+const FAIL = { key: "F", label: "Fail" };
+const RETRY = { key: "R", label: "Retry" };
+const ACCEPT = { key: "A", label: "Accept" };
+
+/** An interviewer that takes the first option must neither accept the work nor retry for ever. */
+const options = [FAIL, RETRY, ACCEPT];
+
+/** Asks a person what is to become of work that has used up its tries. */
+export async function askAboutWork(
+  stage: StageContext,
+  rejection: Rejection,
+  round: number,
+  output = "",
+): Promise<"fail" | "retry" | "accept" | Paused> {
+  const reply = await stage.ask(`unverified-${round}`, {
+    type: "multiple_choice",
+    text: `The stage is not verified: ${shortfall(rejection, round)}. Fail it, let it retry, or accept the work as it is?`,
+    options,
+    details: `${output}\n\n${rejection.evidence}`.trim(),
+  });
+  if (reply.type === "paused") return { status: "paused", pause: reply.pause };
+  const chosen = reply.type === "answered" ? matchOption(options, reply.value) : FAIL;
+  if (chosen === RETRY) return "retry";
+  return chosen === ACCEPT ? "accept" : "fail";
 }
