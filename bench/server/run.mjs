@@ -1,5 +1,5 @@
 // Loads `attractor serve` on loopback with simulated runs and event subscribers, with stored runs, and with the largest graphs.
-// Usage: pnpm bench server [runs] [subscribers] [stored runs]
+// Usage: pnpm bench server [runs] [subscribers] [stored runs], or pnpm bench server health for the graphs alone
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { on, once } from "node:events";
@@ -13,7 +13,8 @@ import { readRunEvents, runPipeline } from "../../packages/pipeline/dist/index.j
 import { Store } from "../../packages/store/dist/index.js";
 import { call, percentile, send, TOKEN, timed } from "./client.mjs";
 
-const [RUNS = 100, SUBSCRIBERS = 500, STORED = 10_000] = process.argv.slice(2).map(Number);
+const ONLY_HEALTH = process.argv[2] === "health";
+const [RUNS = 100, SUBSCRIBERS = 500, STORED = 10_000] = ONLY_HEALTH ? [] : process.argv.slice(2).map(Number);
 const STAGES = 100;
 const IDLE_REQUESTS = 1000;
 const GIVE_UP_MS = 10 * 60_000;
@@ -160,8 +161,10 @@ try {
   const [line] = await once(createInterface(server.stdout), "line");
   const base = `${/http:[^,]+/.exec(line)[0]}/pipelines`;
   console.log(`Node ${process.versions.node}.`);
-  await underLoad(base);
-  await withManyStored(base);
+  if (!ONLY_HEALTH) {
+    await underLoad(base);
+    await withManyStored(base);
+  }
   await whileReading(new URL(base).origin);
 } finally {
   server.kill();

@@ -39,3 +39,4 @@ export { goalPipeline } from "./stages/goal/goal-pipeline.js";
 export { describeOption } from "./stages/interview/match-answer.js";
 export { promptProblems } from "./stages/prompts/prompts.js";
 export { isWorkspaceInUse, workspacesOverlap } from "./workspace/claims.js";
+export { preparing } from "./language/prepare-pipeline.js";

@@ -5,7 +5,7 @@ import type { RuleFinding } from "./graph/finding.js";
 import type { Graph, Transform } from "./graph/graph.js";
 import type { Pipeline, PipelineSource } from "./graph/pipeline.js";
 import { type Inputs, readPipeline } from "./graph/read-pipeline.js";
-import type { LintContext, LintRule, Purpose } from "./lint/lint-rule.js";
+import type { LintRule, Purpose } from "./lint/lint-rule.js";
 import { locateFindings } from "./lint/locate.js";
 import { builtInRules } from "./lint/rules/built-in-rules.js";
 import { applyStylesheet } from "./stylesheet/apply-stylesheet.js";
@@ -32,23 +32,39 @@ export type PreparedPipeline = {
 
 /** Parses, transforms and checks a pipeline and its children. It reads no file: see `readPipelineSource`. */
 export function preparePipeline(input: PipelineSource | string, options: PrepareOptions = {}): PreparedPipeline {
-  const source = toSource(input);
+  const steps = preparing(toSource(input), options);
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
+}
+
+/** `preparePipeline` in steps, between which a host that must stay responsive can do other work. */
+export function* preparing(source: PipelineSource, options: PrepareOptions): Generator<void, PreparedPipeline> {
   const parsed = parseSource(source);
   if (!parsed.ok) return { ok: false, diagnostics: [parsed.diagnostic], nodes: 0, edges: 0 };
 
   const { transforms = [], rules = [], handlerTypes = [], purpose = "validate" } = options;
-  const styled = applyStylesheet(inlineFiles(parsed.graph, source.files));
-  const graph = transforms.reduce(applyTransform, styled);
+  yield;
+  let graph = applyStylesheet(inlineFiles(parsed.graph, source.files));
+  for (const transform of transforms) {
+    yield;
+    graph = applyTransform(graph, transform);
+  }
+  yield;
   const { pipeline, findings } = readPipeline(graph, options);
   const stages = graph.nodes.flatMap((node) => {
     const stage = pipeline.nodes.get(node.id);
     return stage ? { node, stage } : [];
   });
   const context = { pipeline, stages, source, handlerTypes, goalGiven: options.goal !== undefined, purpose };
-  const linted = applyRules([...builtInRules, ...rules], graph, context);
+  const found: RuleFinding[] = [...findings];
+  for (const rule of [...builtInRules, ...rules]) {
+    yield;
+    for (const finding of rule.apply(graph, context)) found.push({ ...finding, rule: rule.name });
+  }
   const diagnostics = [
-    ...locateFindings([...findings, ...linted], { graph, file: source.path, lines: parsed.lines, purpose }),
-    ...checkChildren(pipeline, source, options),
+    ...locateFindings(found, { graph, file: source.path, lines: parsed.lines, purpose }),
+    ...(yield* checkChildren(pipeline, source, options)),
   ];
   const summary = { diagnostics, nodes: parsed.graph.nodes.length, edges: parsed.graph.edges.length };
   const hasErrors = diagnostics.some(({ severity }) => severity === "error");
@@ -71,14 +87,8 @@ function applyTransform(before: Graph, transform: Transform): Graph {
   };
 }
 
-function* applyRules(rules: readonly LintRule[], graph: Graph, context: LintContext): Generator<RuleFinding> {
-  for (const rule of rules) {
-    for (const finding of rule.apply(graph, context)) yield { ...finding, rule: rule.name };
-  }
-}
-
 /** Checks each child once, with the parent's variables and those that every node that runs it gives. */
-function checkChildren(pipeline: Pipeline, source: PipelineSource, options: PrepareOptions): Diagnostic[] {
+function* checkChildren(pipeline: Pipeline, source: PipelineSource, options: PrepareOptions): Generator<void, Diagnostic[]> {
   const given = new Map<PipelineSource, [string, string][]>();
   for (const { manager } of pipeline.nodes.values()) {
     const child =
@@ -90,10 +100,12 @@ function checkChildren(pipeline: Pipeline, source: PipelineSource, options: Prep
       entries.filter(([name]) => Object.hasOwn(manager.childVariables, name)),
     );
   }
-  const diagnostics = [...given].flatMap(([child, entries]) => {
+  const children: PreparedPipeline[] = [];
+  for (const [child, entries] of given) {
     const variables = { ...pipeline.variables, ...Object.fromEntries(entries) };
-    return preparePipeline(child, { ...options, goal: undefined, defaultGoal: pipeline.goal, variables }).diagnostics;
-  });
+    children.push(yield* preparing(child, { ...options, goal: undefined, defaultGoal: pipeline.goal, variables }));
+  }
+  const diagnostics = children.flatMap((child) => child.diagnostics);
   // Two children may have a child in common.
   return [...new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic])).values()];
 }

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isInside } from "@attractor/agent/internal";
 import { MAIN } from "../engine/state.js";
-import type { PipelineSource } from "../language/graph/pipeline.js";
+import type { Pipeline, PipelineSource } from "../language/graph/pipeline.js";
 import type { RunResult } from "../record/events.js";
 import { findRun } from "../record/find-run.js";
 import { historyOf } from "../record/history.js";
@@ -11,8 +11,9 @@ import { prepareRun, prepareRunByHost } from "../record/prepare-run.js";
 import { type RunStarted, runFormat } from "../record/records.js";
 import { givenBounds, type RunSettings } from "../record/settings.js";
 import type { ChildRun, Children, StageContext, WatchedRun } from "../stages/context/stage-context.js";
+import { readChildren } from "./all-nodes.js";
 import { childSourceOf, withChildrenIn } from "./child-source.js";
-import { homeProblems } from "./confinement.js";
+import { homeProblems, type PlannedRun } from "./confinement.js";
 import { preflight, settle } from "./preflight.js";
 import { RunScope } from "./run-scope.js";
 import type { RunningStage } from "./running-stage.js";
@@ -21,19 +22,27 @@ import type { RunningStage } from "./running-stage.js";
 export type RunToEnd = (run: RunScope) => Promise<RunResult>;
 
 export function childrenOf(run: RunScope, stage: RunningStage, runToEnd: RunToEnd): Children {
-  const start = (source: PipelineSource, settings: RunSettings): ChildRun => {
-    const child = openChild(run, stage, source, settings);
+  const start = (source: PipelineSource, settings: RunSettings, pipeline: Pipeline): ChildRun => {
+    const child = openChild(run, stage, { source, pipeline, settings });
     return childRunOf(child, runToEnd(child), stage.node.id);
   };
   return {
-    start: (source) =>
-      start(source, childSettings(run, stage, { variables: {}, worktree: run.settings.worktree, modelWritten: true })),
+    start(read) {
+      const settings = childSettings(run, stage, { variables: {}, worktree: run.settings.worktree, modelWritten: true });
+      const source = withChildrenIn(settings.cwd, stage.workspace, read);
+      return start(source, settings, prepareRun(source, settings, run.services).pipeline);
+    },
     async startNamed(given) {
-      const source = await childSourceOf(run, stage);
+      const read = await childSourceOf(run, stage);
       const variables = { ...run.pipeline.variables, ...given };
       const modelWritten = stage.node.manager.generated || run.settings.modelWritten;
       const settings = childSettings(run, stage, { variables, worktree: undefined, modelWritten });
-      return start(source, modelWritten ? await checkModelWritten(run, source, settings) : settings);
+      const source = withChildrenIn(settings.cwd, stage.workspace, read);
+      const { pipeline } = await prepareRunByHost(source, settings, run.services);
+      await readChildren(run.services, source, pipeline);
+      const checked = modelWritten ? await checkModelWritten(run, { source, pipeline, settings }) : settings;
+      stage.signal.throwIfAborted();
+      return start(source, checked, pipeline);
     },
     watch: (reference) => watch(run, reference),
   };
@@ -66,21 +75,14 @@ function childSettings(
 }
 
 /** A child that a model wrote gets the checks that any other had before the run began, and a model if it needs one chosen. */
-async function checkModelWritten(
-  { services }: RunScope,
-  source: PipelineSource,
-  settings: RunSettings,
-): Promise<RunSettings> {
-  const { pipeline } = await prepareRunByHost(source, settings, services);
-  return preflight({ ...services, confirmUnsandboxed: undefined }, { source, pipeline, settings, answers: {} });
+function checkModelWritten({ services }: RunScope, child: PlannedRun): Promise<RunSettings> {
+  return preflight({ ...services, confirmUnsandboxed: undefined }, { ...child, answers: {} });
 }
 
 /** Opens the attempt's child run, new or as it was left. It shares the parent's claim, budget and inbox. */
-function openChild(run: RunScope, stage: RunningStage, read: PipelineSource, settings: RunSettings): RunScope {
+function openChild(run: RunScope, stage: RunningStage, { source, pipeline, settings }: PlannedRun): RunScope {
   const { node, serial } = stage.order;
   const id = `${run.id}.child-${serial}`;
-  const source = withChildrenIn(settings.cwd, stage.workspace, read);
-  const { pipeline } = prepareRun(source, settings, run.services);
   settle(homeProblems(run.services, settings, [...pipeline.nodes.values()]), settings);
   run.delegate(stage.order, id);
   const known = run.store.journal(runFormat, id);

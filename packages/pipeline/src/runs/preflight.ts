@@ -11,7 +11,7 @@ import { promptProblems } from "../stages/prompts/prompts.js";
 import { asksJudges, helpersOf, planVerification } from "../stages/verification/plan.js";
 import { repositoryProblem } from "../workspace/copies/worktree.js";
 import { isFolder } from "../workspace/stat-at.js";
-import { allNodes } from "./all-nodes.js";
+import { allNodes, readChildren } from "./all-nodes.js";
 import { agentProblems, agentUses } from "./check-agents.js";
 import { checkModels } from "./check-models.js";
 import { confinementProblems, hasCommands } from "./confinement.js";
@@ -39,6 +39,7 @@ export async function preflight(
   otherProblems: readonly string[] = [],
 ): Promise<RunSettings> {
   let { settings } = request;
+  await readChildren(host, request.source, request.pipeline);
   const nodes = allNodes(host, request.source, request.pipeline, request.nodes);
   const problems = [
     ...otherProblems,

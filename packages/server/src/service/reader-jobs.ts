@@ -38,7 +38,7 @@ interface Outline extends Pick<Validation, "variables"> {
 }
 
 /** All the reading of pipelines that needs only data, and so can be done on another thread. */
-export const readerJobs = { readToRun, readToPrepare, limitSize, prepare, validate, outline, toDrawable };
+export const readerJobs = { readToRun, readToPrepare, limitSize, prepare, validate, describe, outline, toDrawable };
 
 /** Reads a pipeline that is to run in `cwd`, and refuses it if it is too large or reaches outside the roots. */
 async function readToRun(submitted: Submitted, cwd: string): Promise<PipelineSource> {
@@ -60,7 +60,9 @@ function prepare(source: PipelineSource, options: PrepareOptions): PreparedPipel
 }
 
 async function validate(submitted: Submitted, options: PrepareOptions, draw: boolean): Promise<Findings> {
-  return findingsOf(await read(submitted), options, draw);
+  const source = await read(submitted);
+  const { ok, nodes, edges, diagnostics } = preparePipeline(source, options);
+  return { ok, nodes, edges, diagnostics, ...describe(source, draw) };
 }
 
 async function outline(path: string): Promise<Outline> {
@@ -73,10 +75,9 @@ async function outline(path: string): Promise<Outline> {
   }
 }
 
-/** Checks a pipeline, and draws as much as can be read, even if it has errors. */
-export function findingsOf(source: PipelineSource, options: PrepareOptions, draw: boolean): Findings {
-  const { ok, nodes, edges, diagnostics } = preparePipeline(source, options);
-  const findings: Findings = { ok, nodes, edges, diagnostics, variables: [] };
+/** A pipeline's variables, and a drawing of as much as can be read, even if it has errors. */
+function describe(source: PipelineSource, draw: boolean): Pick<Findings, "variables" | "graphviz" | "drawingProblem"> {
+  const findings: ReturnType<typeof describe> = { variables: [] };
   try {
     findings.variables = declaredVariables(parseDot(source)).map(({ name, defaultValue }) => ({ name, defaultValue }));
     if (draw) findings.graphviz = toDrawable(source);

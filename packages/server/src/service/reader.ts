@@ -1,6 +1,7 @@
 import { codeOf } from "@attractor/agent/internal";
-import { type PipelineSource, type PreparedPipeline, type PrepareOptions, preparePipeline } from "@attractor/pipeline";
-import { JobThread } from "@attractor/pipeline/internal";
+import { setImmediate } from "node:timers/promises";
+import type { PipelineSource, PreparedPipeline, PrepareOptions } from "@attractor/pipeline";
+import { JobThread, preparing } from "@attractor/pipeline/internal";
 import type { Refusal } from "../api/diagnostics.js";
 import type { readerJobs } from "./reader-jobs.js";
 import { ServiceError } from "./service-error.js";
@@ -39,7 +40,16 @@ export async function inReader<Name extends keyof Jobs>(
 export async function prepare(source: PipelineSource, options: PrepareOptions): Promise<PreparedPipeline> {
   if (!hasFunctions(options)) return inReader("prepare", [source, options]);
   await inReader("limitSize", [source, options.variables]);
-  return preparePipeline(source, options);
+  return prepareInSlices(source, options);
+}
+
+/** `preparePipeline` on this thread, with a turn for other requests after each step. */
+export async function prepareInSlices(source: PipelineSource, options: PrepareOptions): Promise<PreparedPipeline> {
+  const steps = preparing(source, options);
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    await setImmediate();
+  }
 }
 
 /** A host's functions cannot be sent to another thread. */

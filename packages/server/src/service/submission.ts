@@ -2,8 +2,8 @@ import { DrawingError, type PrepareOptions, type ReadyMadePipeline, readyMadePip
 import { checkInputs, layOut } from "@attractor/pipeline/internal";
 import type { Validation } from "../api/diagnostics.js";
 import type { StartRequest, ValidateRequest } from "../api/requests.js";
-import { hasFunctions, inReader } from "./reader.js";
-import { findingsOf, type Submitted } from "./reader-jobs.js";
+import { hasFunctions, inReader, prepareInSlices } from "./reader.js";
+import type { Findings, Submitted } from "./reader-jobs.js";
 import { badField, badFields } from "./service-error.js";
 
 /** The pipeline that a request gives or names. */
@@ -76,9 +76,8 @@ export async function validate(
   options: PrepareOptions,
   { draw = true, signal }: ValidateOptions,
 ): Promise<Validation> {
-  // What is checked on this thread is held to the size of a run.
   const { graphviz, ...validation } = hasFunctions(options)
-    ? findingsOf(await inReader("readToPrepare", [submitted], signal), options, draw)
+    ? await validateHere(submitted, options, draw, signal)
     : await inReader("validate", [submitted, options, draw], signal);
   try {
     return graphviz === undefined ? validation : { ...validation, svg: await layOut(graphviz, signal) };
@@ -86,4 +85,11 @@ export async function validate(
     if (error instanceof DrawingError) return { ...validation, drawingProblem: error.message };
     throw error;
   }
+}
+
+/** What is checked on this thread is held to the size of a run. */
+async function validateHere(submitted: Submitted, options: PrepareOptions, draw: boolean, signal?: AbortSignal): Promise<Findings> {
+  const source = await inReader("readToPrepare", [submitted], signal);
+  const { ok, nodes, edges, diagnostics } = await prepareInSlices(source, options);
+  return { ok, nodes, edges, diagnostics, ...(await inReader("describe", [source, draw], signal)) };
 }
