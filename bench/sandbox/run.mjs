@@ -1,4 +1,5 @@
 // Times an install of 200 packages in the sandbox and outside it, and what the proxy adds to a command that ignores it.
+// Usage: pnpm bench sandbox [rounds]
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
@@ -33,7 +34,11 @@ async function medians(rounds, measures) {
   for (let round = 0; round < rounds; round++) {
     for (const [index, measure] of measures.entries()) samples[index].push(await measure());
   }
-  return samples.map((values) => values.toSorted((a, b) => a - b)[Math.floor(rounds / 2)]);
+  return samples.map(median);
+}
+
+function median(values) {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
 async function compare(rounds) {
@@ -86,9 +91,10 @@ async function compare(rounds) {
     });
     console.log(`The target, ${TARGET}, is ${Math.max(forwarded, proxied) / bare <= TARGET ? "met" : "MISSED"}.`);
 
+    const pairs = [];
+    for (let round = 0; round < rounds; round++) pairs.push([await twoCommands(true), await twoCommands(false)]);
     for (const which of ["first", "later"]) {
-      const measures = [true, false].map((offline) => async () => (await twoCommands(offline))[which]);
-      const [without, withProxy] = await medians(rounds * 3, measures);
+      const [without, withProxy] = [0, 1].map((side) => median(pairs.map((pair) => pair[side][which])));
       console.log(
         `A ${which} \`true\` in a sandbox: ${withProxy.toFixed(1)} ms, and ${without.toFixed(1)} with no proxy.`,
       );
@@ -100,4 +106,4 @@ async function compare(rounds) {
   }
 }
 
-await (process.argv[2] === "serve" ? serve() : compare(Number(process.argv[2] ?? 7)));
+await (process.argv[2] === "serve" ? serve() : compare(Number(process.argv[2] ?? 3)));

@@ -13,6 +13,7 @@ export async function checkModels(
 ): Promise<{ settings: RunSettings; problems: string[] }> {
   let settings = given;
   const choices = new Map<string | undefined, ReturnType<typeof chooseModel>>();
+  const resolved = new Set<string>();
   const stagesByProblem = new Map<string, string[]>();
   for (const node of nodes) {
     try {
@@ -25,7 +26,10 @@ export async function checkModels(
         settings = { ...settings, chosenModels: { ...settings.chosenModels, [provider ?? ""]: chosen } };
         choice = chosen;
       }
-      if (choice.agent === undefined) client.resolve(choice);
+      const key = `${choice.provider} ${choice.model}`;
+      if (choice.agent !== undefined || resolved.has(key)) continue;
+      client.resolve(choice);
+      resolved.add(key);
     } catch (error) {
       if (!(error instanceof ConfigurationError)) throw error;
       const stages = stagesByProblem.get(error.message) ?? [];

@@ -31,6 +31,8 @@ export async function inReader<Name extends keyof Jobs>(
   const lane = JOBS_OF_RUNS.has(name) ? "runs" : "others";
   threads[lane] ??= new JobThread({ entry: new URL("reader-worker.js", import.meta.url), seconds: SECONDS, failure });
   const reply = await threads[lane].run<Reply<Awaited<ReturnType<Jobs[Name]>>>>({ name, input }, signal);
+  // Taking in a large pipeline has held this thread already, so other requests come before the work on it.
+  await setImmediate();
   if ("result" in reply) return reply.result;
   const { code, error, diagnostics } = reply.refusal;
   throw new ServiceError(code, error, diagnostics);
