@@ -88,7 +88,11 @@ function applyTransform(before: Graph, transform: Transform): Graph {
 }
 
 /** Checks each child once, with the parent's variables and those that every node that runs it gives. */
-function* checkChildren(pipeline: Pipeline, source: PipelineSource, options: PrepareOptions): Generator<void, Diagnostic[]> {
+function* checkChildren(
+  pipeline: Pipeline,
+  source: PipelineSource,
+  options: PrepareOptions,
+): Generator<void, Diagnostic[]> {
   const given = new Map<PipelineSource, [string, string][]>();
   for (const { manager } of pipeline.nodes.values()) {
     const child =

@@ -28,7 +28,11 @@ export function childrenOf(run: RunScope, stage: RunningStage, runToEnd: RunToEn
   };
   return {
     start(read) {
-      const settings = childSettings(run, stage, { variables: {}, worktree: run.settings.worktree, modelWritten: true });
+      const settings = childSettings(run, stage, {
+        variables: {},
+        worktree: run.settings.worktree,
+        modelWritten: true,
+      });
       const source = withChildrenIn(settings.cwd, stage.workspace, read);
       return start(source, settings, prepareRun(source, settings, run.services).pipeline);
     },

@@ -1,5 +1,5 @@
-import { codeOf } from "@attractor/agent/internal";
 import { setImmediate } from "node:timers/promises";
+import { codeOf } from "@attractor/agent/internal";
 import type { PipelineSource, PreparedPipeline, PrepareOptions } from "@attractor/pipeline";
 import { JobThread, preparing } from "@attractor/pipeline/internal";
 import type { Refusal } from "../api/diagnostics.js";

@@ -88,7 +88,12 @@ export async function validate(
 }
 
 /** What is checked on this thread is held to the size of a run. */
-async function validateHere(submitted: Submitted, options: PrepareOptions, draw: boolean, signal?: AbortSignal): Promise<Findings> {
+async function validateHere(
+  submitted: Submitted,
+  options: PrepareOptions,
+  draw: boolean,
+  signal?: AbortSignal,
+): Promise<Findings> {
   const source = await inReader("readToPrepare", [submitted], signal);
   const { ok, nodes, edges, diagnostics } = await prepareInSlices(source, options);
   return { ok, nodes, edges, diagnostics, ...(await inReader("describe", [source, draw], signal)) };
