@@ -206,6 +206,14 @@ describe("pieces and other forms", () => {
     expect(new Masker({ secrets: { A: "Kq7/é Zw&(9)" } }).mask(text)).toMatch(/^\[secret:A#\d+\]$/);
   });
 
+  it("masks a well-known issuer's token that is in no variable or file, but not an example of one", () => {
+    const text = `gho_${RANDOM} ghp_${"x".repeat(36)}\n`;
+    const masker = new Masker();
+    const masked = streamed(masker, [text.slice(0, 12), text.slice(12)]);
+    expect(masked).toMatch(/^\[secret:token:\w+\] ghp_x+\n$/);
+    expect(masker.unmask(masked, masksIn(masked))).toBe(text);
+  });
+
   it("leaves well-known prefixes, hosts and words that a secret has too", () => {
     const env = [
       `A_KEY=sk-ant-api03-${RANDOM}`,

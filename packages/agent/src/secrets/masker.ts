@@ -14,11 +14,13 @@ import { privateKeyLines } from "./private-keys.js";
 import {
   isCommon,
   isSecretName,
+  issuedTokens,
   MASK,
   type Secret,
   SHORTEST_DISTINCT,
   secretsInFile,
   secretsInVariable,
+  unfinishedTokenAt,
 } from "./recognize.js";
 import { SecretFiles, startupFiles } from "./secret-files.js";
 import { inBase64, spellingsOf } from "./spellings.js";
@@ -179,7 +181,7 @@ export class Masker {
     let isFirst = true;
     const advance = (bytes: Buffer): Buffer[] => {
       const { spans, unfinishedKeyAt } = this.#scan(bytes, bytes.length >= BULK_BYTES);
-      let cut = Math.min(unfinishedKeyAt, this.#needles().unfinishedAt(bytes));
+      let cut = Math.min(unfinishedKeyAt, unfinishedTokenAt(bytes), this.#needles().unfinishedAt(bytes));
       for (const { from, to } of spans.toSorted((a, b) => b.to - a.to)) if (from < cut && to > cut) cut = from;
       held = bytes.subarray(cut);
       const settled = spans.filter(({ end }) => end <= cut);
@@ -284,6 +286,12 @@ export class Masker {
       return this.#scan(bytes, isBulk);
     }
     const spans = found.flatMap((match) => match.spans);
+    const known = new Set(spans.map(({ start }) => start));
+    for (const { start, end } of isBulk ? [] : issuedTokens(bytes)) {
+      if (known.has(start)) continue;
+      const token = bytes.toString("latin1", start, end);
+      spans.push({ from: start, to: end, start, end, mask: this.#maskFor(`token:${digestOf(token)}`, token) });
+    }
     const keys = privateKeyLines(bytes);
     for (const { from, start, end } of keys.lines) {
       const line = bytes.toString("latin1", start, end);
@@ -314,7 +322,11 @@ export class Masker {
   }
 }
 
-/** A line of a key is too random for a few bits of its hash to give it away. */
 function keyLabel(line: string): string {
-  return `private-key:${createHash("sha256").update(line).digest("hex").slice(0, 6)}`;
+  return `private-key:${digestOf(line)}`;
+}
+
+/** A token or a line of a key is too random for a few bits of its hash to give it away. */
+function digestOf(secret: string): string {
+  return createHash("sha256").update(secret).digest("hex").slice(0, 6);
 }

@@ -28,6 +28,12 @@ const TOKEN_SHAPES = [
   /\b(?:Bearer|Basic) ((?=[\w.~+/=-]{0,80}[\d=])[\w.~+/=-]{12,})/g,
 ];
 
+/** Tokens that are known by their look alone, wherever they stand. One with no digit or no capital is an example. */
+const ISSUER = "(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abeprs]-|sk-ant-|sk-proj-|[sr]k_live_|ya29\\.)";
+const ISSUED_TOKEN = new RegExp(`\\b${ISSUER}(?=[\\w-]{0,99}\\d)(?=[\\w-]{0,99}[A-Z])[\\w-]{20,500}`, "g");
+const UNFINISHED_TOKEN = new RegExp(`\\b${ISSUER}[\\w-]{0,500}$`);
+const LONGEST_TOKEN = 512;
+
 /** In each, the first group leads up to the secret, and the second is the secret. */
 const URL_SECRETS = [
   /(:\/\/[^\s/:@]{0,100}:)([^\s/$<{][^\s/]{0,200})@/g,
@@ -113,6 +119,18 @@ export function secretsInFile(text: string): Secret[] {
     ...bare.map((value) => ({ name: "content", value, leads: [] })),
     ...secretsWithin(text).filter(({ value }) => !assigned.some((secret) => secret.value === value)),
   ];
+}
+
+/** The tokens of well-known issuers in a text, such as `gh auth token` prints. */
+export function issuedTokens(text: Buffer): { start: number; end: number }[] {
+  const found = text.toString("latin1").matchAll(ISSUED_TOKEN);
+  return Array.from(found, ({ index, 0: token }) => ({ start: index, end: index + token.length }));
+}
+
+/** Where such a token begins that may go on after the text. Else the text's length. */
+export function unfinishedTokenAt(text: Buffer): number {
+  const tail = text.toString("latin1", Math.max(0, text.length - LONGEST_TOKEN));
+  return text.length - (UNFINISHED_TOKEN.exec(tail)?.[0].length ?? 0);
 }
 
 /** All that could be a key, a token or a password in prose or code. It errs towards finding too much. */
