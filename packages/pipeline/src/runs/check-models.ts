@@ -26,8 +26,9 @@ export async function checkModels(
         settings = { ...settings, chosenModels: { ...settings.chosenModels, [provider ?? ""]: chosen } };
         choice = chosen;
       }
+      if (choice.agent !== undefined) continue;
       const key = `${choice.provider} ${choice.model}`;
-      if (choice.agent !== undefined || resolved.has(key)) continue;
+      if (resolved.has(key)) continue;
       client.resolve(choice);
       resolved.add(key);
     } catch (error) {
