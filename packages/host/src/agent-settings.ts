@@ -92,5 +92,6 @@ function serverOptions(config: Config, name: string, server: Settings["mcp"][str
     args: args.map((argument) => expand(argument, config, at("args"))),
     env: expandAll(env, config, at("env")),
     cwd,
+    sandbox: server.sandbox,
   };
 }

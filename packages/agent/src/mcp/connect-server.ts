@@ -6,6 +6,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../environment/system-error.js";
 import type { McpConnection, McpConnectOptions, McpHttpServer, McpStdioServer } from "./mcp-servers.js";
 import { ProcessTransport } from "./process-transport.js";
+import { type StartedServer, startServer } from "./start-server.js";
 import { toAgentTools } from "./to-agent-tools.js";
 
 const START_TIMEOUT_MS = 30_000;
@@ -17,10 +18,12 @@ const toolPage = z.object({ tools: z.array(z.unknown()), nextCursor: z.string().
 export async function connectServer(
   name: string,
   server: McpStdioServer | McpHttpServer,
-  { workingDirectory, signal }: McpConnectOptions,
+  place: McpConnectOptions,
 ): Promise<McpConnection> {
   const client = new Client({ name: "attractor", version: manifest.version });
   const { startTimeoutMs = START_TIMEOUT_MS, callTimeoutMs = CALL_TIMEOUT_MS } = server;
+  const { signal } = place;
+  let program: StartedServer | undefined;
   let child: ProcessTransport | undefined;
   // The client forgets a transport that closed by itself, but the server's children may still be there.
   const close = async (): Promise<void> => {
@@ -32,14 +35,16 @@ export async function connectServer(
       const requestInit = { headers: server.headers };
       await client.connect(new StreamableHTTPClientTransport(new URL(server.url), { requestInit }), options);
     } else {
-      child = new ProcessTransport({ cwd: workingDirectory, ...server });
+      program = await startServer(server, place);
+      child = new ProcessTransport(program);
       await client.connect(child, options);
     }
     return { ...toAgentTools(await listTools(client, options), { name, client, callTimeoutMs }), close };
   } catch (cause) {
     await close();
     signal?.throwIfAborted();
-    const output = child?.lastErrorOutput.trim();
+    const told = [(await program?.exited)?.stderr.trim(), ...(program?.refusals?.() ?? []), program?.confinement];
+    const output = told.filter(Boolean).join("\n");
     const message = `The MCP server "${name}" did not start: ${messageOf(cause)}${output ? `\n${output}` : ""}`;
     if (server.required) throw new Error(message, { cause });
     return { tools: [], warnings: [message], close };

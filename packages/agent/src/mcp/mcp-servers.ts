@@ -1,3 +1,4 @@
+import type { ExecutionEnvironment } from "../environment/execution-environment.js";
 import type { AgentTool } from "../tools/agent-tool.js";
 
 interface CommonServerOptions {
@@ -9,12 +10,14 @@ interface CommonServerOptions {
   readonly required?: boolean;
 }
 
-/** A server that runs as a child process, outside any sandbox. It inherits only PATH, HOME and the like. */
+/** A server that runs as a child process. It inherits only PATH, HOME and the like. */
 export interface McpStdioServer extends CommonServerOptions {
   readonly command: string;
   readonly args?: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
   readonly cwd?: string;
+  /** In a session with a sandbox, `auto` confines a server whose command uses the workspace. It is the default. */
+  readonly sandbox?: "auto" | "on" | "off";
 }
 
 /** A server that is reached by streamable HTTP. */
@@ -39,6 +42,8 @@ export interface McpConnection {
 export interface McpConnectOptions {
   readonly workingDirectory?: string;
   readonly signal?: AbortSignal;
+  /** @internal Where models work, and so what the servers are to be kept from. */
+  readonly environment?: ExecutionEnvironment;
 }
 
 /** Connects to servers, so that several sessions can share their tools. This is what loads the MCP SDK. */

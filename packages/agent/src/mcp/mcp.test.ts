@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import http from "node:http";
 import { fileURLToPath } from "node:url";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
@@ -7,8 +8,9 @@ import { isRunning } from "../../../../test/machine.js";
 import { awkwardNames, createServer } from "../../test/mcp-server.mjs";
 import { call, calls, sessionWith } from "../../test/session.js";
 import { folderWith } from "../../test/workspace.js";
-import { connectMcpServers } from "../index.js";
+import { connectMcpServers, createEnvironment, probeSandbox } from "../index.js";
 
+const ROOT = fileURLToPath(new URL("../../../..", import.meta.url));
 const program = fileURLToPath(new URL("../../test/mcp-server.mjs", import.meta.url));
 
 async function serveOverHttp() {
@@ -83,6 +85,22 @@ test("a server's tools need approval outside full mode", async () => {
   expect(t.eventsOf("tool_call_refused")).toHaveLength(1);
 });
 
+test.runIf((await probeSandbox("os")).available)(
+  "a server of the workspace runs in the sandbox, unless it is opened",
+  async () => {
+    const outside = folderWith();
+    const folder = folderWith({ "server.sh": `touch "${outside.at("")}/$1"; exec "${process.execPath}" "${program}"` });
+    const environment = await createEnvironment({ sandbox: "os", workingDirectory: folder.at(""), readable: [ROOT] });
+    onTestFinished(() => environment.cleanup());
+    const server = (name, more) => ({ command: "sh", args: ["server.sh", name], ...more });
+    const mcpServers = { kept: server("kept"), open: server("open", { sandbox: "off" }) };
+    const t = sessionWith([calls(call("kept__echo", { text: "hi" })), "Done."], { mcpServers, environment });
+    await t.session.submit("go");
+    expect(t.results()).toMatchObject([{ content: "echo got hi" }]);
+    expect(readdirSync(outside.at(""))).toEqual(["open"]);
+  },
+);
+
 test("a server that cannot start is a warning that says why, or an error if it is required", async () => {
   const broken = { command: "bash", args: ["-c", "echo no token given >&2; exit 1"] };
   const mcpServers = {
@@ -95,7 +113,7 @@ test("a server that cannot start is a warning that says why, or an error if it i
   expect((await t.session.submit("go")).status).toBe("completed");
   expect(t.eventsOf("warning").map(({ message }) => message)).toEqual([
     expect.stringMatching(/"broken" did not start.*no token given/s),
-    expect.stringMatching(/"absent" did not start.*ENOENT/),
+    expect.stringMatching(/"absent" did not start.*no-such-program: not found/s),
     expect.stringMatching(/"silent" did not start.*timed out/),
     expect.stringMatching(/"locked" did not start.*Who are you/),
   ]);

@@ -66,8 +66,8 @@ export interface Program extends Pick<Launch, "argv" | "env"> {
   readonly socket?: string;
   /** On macOS it may use the keychain, and have certificates checked. */
   readonly usesKeychain?: boolean;
-  /** What it reads does not pass through us, so it is shown secret files with this one's masks in them. */
-  readonly masker: Masker;
+  /** If what it reads does not pass through us, it is shown secret files with this one's masks in them. */
+  readonly masker?: Masker;
   /** Told of what the sandbox has refused or undone. */
   onNote(note: string): void;
 }

@@ -45,7 +45,8 @@ export interface ConfinedCommand extends Launch {
 export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
   override readonly sandboxed: boolean = true;
   readonly network: SandboxNetwork | "none" | undefined;
-  protected readonly options: EnvironmentOptions;
+  /** @internal What it was made from, and another like it can be. */
+  readonly options: EnvironmentOptions;
   protected readonly hostVariables: HostVariables;
   protected readonly rules: FileRules;
   /** Whether commands see `temporaryDirectory` as /tmp. */
@@ -113,12 +114,15 @@ export abstract class SandboxedEnvironment extends LocalExecutionEnvironment {
 
   override async start(program: Program): Promise<RunningProgram> {
     const { workingDirectory: workspace, hostVariables } = this;
+    const { masker } = program;
     const launch = this.launchOf(program);
     const place = { workspace, rules: this.rules, env: hostVariables, folder: join(this.scratch.path, "masked") };
     const [{ spawnProgram }, { guardPaths }, masked, gitConfiguration, network] = await Promise.all([
       import("../local/spawn-program.js"),
       import("./guard-paths.js"),
-      import("./masked-files.js").then(({ maskedFiles }) => maskedFiles(program.masker, place)),
+      masker
+        ? import("./masked-files.js").then(({ maskedFiles }) => maskedFiles(masker, place))
+        : { rules: [], gitSettings: {} },
       this.#gitConfigurationFile(),
       this.options.allowNetwork ? undefined : this.#openNetwork(launch.env, []),
       this.prepare(),

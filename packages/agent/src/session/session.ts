@@ -315,8 +315,9 @@ class Resources {
   async start(signal: AbortSignal, emit: Emit): Promise<readonly AgentTool[]> {
     if (this.#connection) return this.#connection.tools;
     await this.environment.initialize();
-    const { workingDirectory } = this.environment;
-    this.#connection = await connectMcpServers(this.#servers, { workingDirectory, signal });
+    const { environment } = this;
+    const { workingDirectory } = environment;
+    this.#connection = await connectMcpServers(this.#servers, { workingDirectory, environment, signal });
     for (const message of this.#connection.warnings) emit({ type: "warning", code: "mcp", message });
     return this.#connection.tools;
   }

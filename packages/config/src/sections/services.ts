@@ -9,6 +9,11 @@ const mcpServer = z
     args: setting("its arguments", z.array(z.string()).optional()),
     env: setting("its variables", secrets(), { isSecret: true }),
     cwd: setting("the folder in which it starts", text().optional(), { isPath: true }),
+    sandbox: setting(
+      "`auto` confines it if its command uses the workspace, `on` always, and `off` runs it as you",
+      z.enum(["auto", "on", "off"]).optional(),
+      { unset: "auto" },
+    ),
     url: setting("the address of a server over HTTP, in place of a command", httpUrl().optional(), {
       resets: "command",
     }),
