@@ -27,7 +27,13 @@ export const entry: CommandEntry = {
     const temporal = temporalOptions(config);
     const runtime = await installRuntime(warn);
     const starting = startWorker({
-      ...{ ...temporal, ...options, client, chooseModel, agents, mcpServers, queue },
+      ...temporal,
+      ...options,
+      client,
+      chooseModel,
+      agents,
+      mcpServers,
+      queue,
       concurrency: options.concurrency ?? concurrency,
       maxIgnoredBytes: maxIgnoredMb * BYTES_PER_MB,
       agent: config.settings.agent,

@@ -77,7 +77,10 @@ export class ActivityFolder {
     const { client, env, chooseModel, agents, mcpServers, handlers, backend, transforms } = this.#worker;
     const retry = { ...this.#worker.retry, answered: new Set(answered) };
     return {
-      ...{ runId, entries, snapshotFolder: this.snapshotFolder, timeIsUp: false },
+      runId,
+      entries,
+      snapshotFolder: this.snapshotFolder,
+      timeIsUp: false,
       services: {
         client,
         env,

@@ -63,7 +63,12 @@ export async function runInteractive(options: InteractiveOptions): Promise<{ rea
     quit = resolve;
   });
   const context: CommandContext = {
-    ...{ host, conversation, transcript, view, dialogs, quit },
+    host,
+    conversation,
+    transcript,
+    view,
+    dialogs,
+    quit,
     commands: [...builtInCommands, ...yours],
     workbench: { saved: new SnippetStore(join(host.store.home, "snippets")) },
     clearScreen: () => display.clear(),
