@@ -2,6 +2,7 @@
 export { describeAnalysis } from "./analysis/analyze-code.js";
 export { codeLanguageOf } from "./analysis/code-analysis.js";
 export { addSpend, DEFAULT_MAX_COST_USD, DEFAULT_MAX_UNPRICED_TOKENS, noSpend } from "./budget/budget.js";
+export { unlessAborted, withGrace } from "./environment/abort.js";
 export { allowDomainFlags, destinationOf, domainProblem, entryFor } from "./environment/domains.js";
 export { findGitLayout, type GitLayout } from "./environment/git-layout.js";
 export { statAt, textAt } from "./environment/local-files.js";
@@ -47,8 +48,7 @@ export { isRemade } from "./snapshots/take/categories.js";
 export { isStagedPath } from "./snapshots/take/staged.js";
 export { storedEventReader } from "./stored-sessions/stored-events.js";
 export { sessionsIn } from "./stored-sessions/stored-sessions.js";
-export { clip, fenced, headOf, tailOf } from "./text/excerpt.js";
+export { clip, fenced, headOf, listSome, tailOf } from "./text/excerpt.js";
 export { failureExcerpt, failureLines } from "./text/failure-excerpt.js";
 export { changedPassages, unifiedDiff } from "./text/unified-diff.js";
-export { type ChangeListener, ChangeRecorder } from "./undo/change-recorder.js";
 export { describeAtRisk, describeProgress } from "./undo/session-snapshots.js";

@@ -1,4 +1,4 @@
-import { messageOf } from "@attractor/agent/internal";
+import { listSome, messageOf } from "@attractor/agent/internal";
 import { type Config, type ConfigSources, describeWaiting, loadConfig } from "@attractor/config";
 import { Store } from "@attractor/store";
 import { shellWord } from "@attractor/tui/text";
@@ -26,12 +26,10 @@ export function logFor({ settings }: Config): Log {
 export function warnOfWaiting(config: Config, say = warn): void {
   const keys = describeWaiting(config).map(({ key }) => key);
   if (keys.length === 0) return;
-  const named =
-    keys.slice(0, MOST_NAMED).join(", ") + (keys.length > MOST_NAMED ? ` and ${keys.length - MOST_NAMED} more` : "");
   const { project } = config.locations;
   const command = project === process.cwd() ? "attractor trust" : `attractor trust ${shellWord(project)}`;
   const until = config.trusted ? "you trust what has changed in .env" : "you trust this folder";
-  say(`Left out until ${until}: ${named}. To look at them and decide: ${command}`);
+  say(`Left out until ${until}: ${listSome(keys, MOST_NAMED)}. To look at them and decide: ${command}`);
 }
 
 /** Reads the settings, and opens the user's store for as long as a command needs it. */

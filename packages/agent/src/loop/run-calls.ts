@@ -1,3 +1,4 @@
+import { withGrace } from "../environment/abort.js";
 import { type CallState, type ToolRound, unansweredCalls } from "../journal/tool-round.js";
 import { TurnPaused } from "../journal/turn-result.js";
 import type { AgentToolContext, ToolInvocation, ToolOutput } from "../tools/agent-tool.js";
@@ -147,23 +148,8 @@ async function execute(
 function runAbortably(invocation: ToolInvocation, toolContext: AgentToolContext): Promise<ToolOutput> {
   const { signal } = toolContext;
   if (signal.aborted) return Promise.resolve({ output: "Interrupted.", isError: true });
-  return new Promise((resolve, reject) => {
-    let timer: NodeJS.Timeout | undefined;
-    const giveUpSoon = (): void => {
-      timer = setTimeout(resolve, ABORT_GRACE_MS, {
-        output: "The tool did not stop, and may still run.",
-        isError: true,
-      });
-    };
-    signal.addEventListener("abort", giveUpSoon, { once: true });
-    invocation
-      .run(toolContext)
-      .then(resolve, reject)
-      .finally(() => {
-        clearTimeout(timer);
-        signal.removeEventListener("abort", giveUpSoon);
-      });
-  });
+  const givenUp = { output: "The tool did not stop, and may still run.", isError: true };
+  return withGrace<ToolOutput>(() => invocation.run(toolContext), signal, ABORT_GRACE_MS, givenUp);
 }
 
 /** What the model is shown of a tool's output. */

@@ -1,3 +1,4 @@
+import { unlessAborted } from "../environment/abort.js";
 import { allowDomainFlags } from "../environment/domains.js";
 import { messageOf } from "../environment/system-error.js";
 import { headOf } from "../text/excerpt.js";
@@ -115,6 +116,7 @@ export class Permissions {
       return cannotWork(invocation, error);
     }
     context.signal.throwIfAborted();
+    // An approver that ignores its signal must not hold up an abort.
     const { decision, reason } = await unlessAborted(approve(request, context.signal), context.signal);
     const { summary, domains } = request;
     if (decision === "pause") {
@@ -164,18 +166,6 @@ function denied(why: string): Authorization {
 function checked(mode: PermissionMode): PermissionMode {
   if (permissionModes.includes(mode)) return mode;
   throw new TypeError(`"${mode}" is not a permission mode. Use one of: ${permissionModes.join(", ")}.`);
-}
-
-/** An approver that ignores its signal must not hold up an abort. */
-function unlessAborted<Result>(work: Result | Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const onAbort = (): void => reject(signal.reason);
-    if (signal.aborted) onAbort();
-    signal.addEventListener("abort", onAbort);
-    Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener("abort", onAbort));
-  });
 }
 
 function approvalRequest(

@@ -1,7 +1,6 @@
-const NAMED = 10;
+import { listSome } from "@attractor/agent/internal";
 
 /** A list for a message, which stays short however many there are. */
 export function listPaths(paths: readonly string[]): string {
-  const more = paths.length > NAMED ? ` and ${paths.length - NAMED} more` : "";
-  return `${paths.slice(0, NAMED).join(", ")}${more}`;
+  return listSome(paths, 10);
 }

@@ -1,4 +1,4 @@
-import { messageOf } from "@attractor/agent/internal";
+import { messageOf, withGrace } from "@attractor/agent/internal";
 import { StoreError } from "@attractor/store";
 import * as z from "zod";
 import { failure, STAGE_STATUSES } from "../engine/outcome.js";
@@ -26,28 +26,15 @@ const resultSchema = z.discriminatedUnion("status", [outcomeSchema, pauseSchema]
 export async function callHandler(handler: Handler | BuiltInHandler, stage: StageContext): Promise<StageResult> {
   try {
     const result = handler(stage);
-    return checked(result instanceof Promise ? await withGrace(result, stage.signal) : await result);
+    if (!(result instanceof Promise)) return checked(await result);
+    const givenUp = failure("its handler did not stop when it was told to");
+    return checked(await withGrace<StageResult>(() => result, stage.signal, GRACE_MS, givenUp));
   } catch (error) {
     if (error instanceof StoreError || isStorageFailure(error)) throw error;
     if (error instanceof MissingSecretError)
       return { status: "paused", pause: { cause: "secret", reason: error.message } };
     return failure(messageOf(error));
   }
-}
-
-/** Waits for a handler, but not for ever after it was told to stop. */
-function withGrace(result: Promise<StageResult>, signal: AbortSignal): Promise<StageResult> {
-  return new Promise((resolve, reject) => {
-    let timer: NodeJS.Timeout | undefined;
-    const onAbort = (): void => {
-      timer = setTimeout(resolve, GRACE_MS, failure("its handler did not stop when it was told to"));
-    };
-    signal.addEventListener("abort", onAbort);
-    result.then(resolve, reject).finally(() => {
-      signal.removeEventListener("abort", onAbort);
-      clearTimeout(timer);
-    });
-  });
 }
 
 /** The engine must see exactly what a resume will read from the journal. */

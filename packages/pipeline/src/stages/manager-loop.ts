@@ -1,7 +1,8 @@
+import { unlessAborted } from "@attractor/agent/internal";
 import { asText, contextValue } from "../engine/context.js";
 import { failure } from "../engine/outcome.js";
 import { evaluateCondition } from "../language/conditions/evaluate-condition.js";
-import { after } from "../record/sleep.js";
+import { sleep } from "../record/sleep.js";
 import type { StageResult } from "./context/handler.js";
 import { resultOfEnd } from "./context/handler.js";
 import type { StageContext, WatchedRun } from "./context/stage-context.js";
@@ -51,14 +52,11 @@ async function supervise(stage: StageContext, child: WatchedRun): Promise<StageR
   }
 }
 
-function nextCycle(intervalMs: number, finished: Promise<unknown>, signal: AbortSignal): Promise<void> {
+async function nextCycle(intervalMs: number, finished: Promise<unknown>, signal: AbortSignal): Promise<void> {
   signal.throwIfAborted();
   const over = new AbortController();
-  return new Promise<void>((resolve, reject) => {
-    over.signal.addEventListener("abort", after(Math.max(intervalMs, 1), resolve));
-    signal.addEventListener("abort", () => reject(signal.reason), { signal: over.signal });
-    finished.then(() => resolve(), reject);
-  }).finally(() => over.abort());
+  const ready = Promise.race([finished, sleep(Math.max(intervalMs, 1), over.signal)]);
+  await unlessAborted(ready, signal).finally(() => over.abort());
 }
 
 function telemetry(child: WatchedRun): Record<string, unknown> {

@@ -1,6 +1,6 @@
 import type { RedoResult, UndoneFiles, UndoResult } from "@attractor/agent";
 import { exportSession, findSession, forkSession, type StoredSession } from "@attractor/agent";
-import { noSpend, sessionsIn } from "@attractor/agent/internal";
+import { listSome, noSpend, sessionsIn } from "@attractor/agent/internal";
 import { renderDiff } from "../render/diff.js";
 import { ago, counted, formatSpend, shorten } from "../text/format.js";
 import type { Command, CommandContext, Invocation } from "./command.js";
@@ -143,21 +143,19 @@ async function unlessInConflict<Result extends UndoResult | RedoResult>(
 ): Promise<Result> {
   const result = await attempt(false);
   if (result.status !== "conflict") return result;
-  transcript.say("warning", `You may have changed these too: ${listed(result.paths)}`);
+  transcript.say("warning", `You may have changed these too: ${listSome(result.paths, MAX_LISTED_PATHS)}`);
   return (await dialogs.confirm(`${verb}, and replace those changes?`, `${verb} anyway`)) ? attempt(true) : result;
 }
 
 function listFiles({ transcript }: Invocation, { restored, deleted, skipped }: UndoneFiles): void {
-  if (restored.length > 0) transcript.say("success", `Restored ${listed(restored)}`);
-  if (deleted.length > 0) transcript.say("success", `Deleted ${listed(deleted)}`);
+  if (restored.length > 0) transcript.say("success", `Restored ${listSome(restored, MAX_LISTED_PATHS)}`);
+  if (deleted.length > 0) transcript.say("success", `Deleted ${listSome(deleted, MAX_LISTED_PATHS)}`);
   if (restored.length + deleted.length === 0) transcript.say("info", "No file had to be changed.");
   if (skipped.length > 0)
-    transcript.say("warning", `Left as they are, as snapshots do not hold them: ${listed(skipped)}`);
-}
-
-function listed(paths: readonly string[]): string {
-  const more = paths.length - MAX_LISTED_PATHS;
-  return paths.slice(0, MAX_LISTED_PATHS).join(", ") + (more > 0 ? ` and ${more} more` : "");
+    transcript.say(
+      "warning",
+      `Left as they are, as snapshots do not hold them: ${listSome(skipped, MAX_LISTED_PATHS)}`,
+    );
 }
 
 async function write(invocation: Invocation): Promise<void> {

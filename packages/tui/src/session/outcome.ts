@@ -1,4 +1,5 @@
 import type { PermissionOptions, Session, TurnResult, UntilCheck, UntilResult } from "@attractor/agent";
+import { listSome } from "@attractor/agent/internal";
 import { counted, formatSpend, shorten } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import type { Style } from "../text/paint.js";
@@ -86,9 +87,8 @@ export function closingLines(
 }
 
 function changeLines(paths: readonly string[], id: string): StyledLine[] {
-  const more = paths.length > PATHS_NAMED ? ` and ${paths.length - PATHS_NAMED} more` : "";
   return [
-    ["dim", `Changed ${paths.slice(0, PATHS_NAMED).map(harmlessLine).join(", ")}${more}.`],
+    ["dim", `Changed ${listSome(paths.map(harmlessLine), PATHS_NAMED)}.`],
     ["dim", `To see that: attractor diff ${id}`],
     ["dim", `To take back the last turn: attractor undo ${id}`],
   ];

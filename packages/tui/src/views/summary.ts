@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { failureLines } from "@attractor/agent/internal";
+import { failureLines, listSome } from "@attractor/agent/internal";
 import type { Pause, PipelineSource, RunResult, RunStatus } from "@attractor/pipeline";
 import { formatDuration, formatSpend, formatTable, shellWord, shorten } from "../text/format.js";
 import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
@@ -67,8 +67,7 @@ export function changesOf({ changedFiles: files, status, simulate, remote }: Sum
 }
 
 function named(files: readonly string[] = []): string {
-  const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : "";
-  return `${files.slice(0, FILES_NAMED).map(harmlessLine).join(", ")}${more}`;
+  return listSome(files.map(harmlessLine), FILES_NAMED);
 }
 
 /** How to take back an undo, or the restoring with which a fork began. */
