@@ -6,7 +6,7 @@ import { client, ndJsonStream } from "@agentclientprotocol/sdk";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { eventually } from "../../../../test/machine.js";
-import { createScratch } from "../../test/scratch.js";
+import { CLI, createScratch } from "../../test/scratch.js";
 
 const MCP_SERVER = fileURLToPath(new URL("../../../../packages/agent/test/mcp-server.mjs", import.meta.url));
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -256,4 +256,35 @@ it("answers with an error that says what to mend, and goes on serving unless a m
   await expect(editor.open({ cwd: join(scratch.cwd, "absent") })).rejects.toThrow("not a directory");
   editor.child.stdin.write("x".repeat(33 * 2 ** 20));
   expect(await editor.quit()).toMatchObject({ code: 1, stderr: expect.stringContaining("byte limit") });
+});
+
+it("does a stage of a run as an outside agent, under that run's rules", async () => {
+  const dot = `digraph { start [shape=Mdiamond] exit [shape=Msquare]
+    work [prompt="Make it.", agent=inner, verify_command="test -f made"] start -> work -> exit }`;
+  const scratch = createScratch({ "own.dot": dot, kept: "" });
+  const model = await scriptedModel([
+    call("shell", { command: "rm kept" }),
+    call("write_file", { file_path: "made", content: "it\n" }),
+    call("attractor__report_outcome", { outcome: "success" }),
+    "Made.",
+  ]);
+  const state = join(scratch.root, "inner-state");
+  scratch.write(
+    "../.config/attractor/config.toml",
+    // The bundle needs the checkout's libsql, which the sandbox hides if the checkout is in a temporary folder.
+    `[sandbox]
+    readable = ["${join(CLI, "../../../..")}"]
+    [agents.inner]
+    command = "${process.execPath}"
+    args = ["${CLI}", "acp", "--model", "claude-haiku-4-5"]
+    env = { ATTRACTOR_HOME = "${state}", ANTHROPIC_BASE_URL = "${model.env.ANTHROPIC_BASE_URL}" }
+    key_variables = ["ANTHROPIC_API_KEY"]
+    domains = ["${new URL(model.url).host}"]
+    state_folders = ["${state}"]
+    asks_permission = true`,
+  );
+  const { lines, stderr } = await scratch.start(["run", "own.dot", "--deny", "shell(rm)", "--json"], model).done;
+  expect(lines.at(-1), stderr).toMatchObject({ status: "success", costUsd: expect.closeTo(0.0006, 6) });
+  expect({ made: scratch.read("made"), kept: scratch.has("kept") }).toEqual({ made: "it\n", kept: true });
+  expect(JSON.stringify(lines)).toContain("+it");
 });

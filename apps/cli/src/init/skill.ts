@@ -62,7 +62,8 @@ attractor run pipeline.dot --simulate --goal "Add a --json flag"
 ## Start
 
 A run spends the user's money and edits files, so start one only when they ask for it. \`--detach\` prints the run's id and returns.
-Add \`--worktree\` to work on a new git branch, and leave the checkout alone.
+Add \`--worktree\` to work on a new git branch, and leave the checkout alone. If the user has no API key, add \`--agent claude\`, or
+\`codex\`, \`gemini\` or \`opencode\`, to have that agent do the stages under its own login.
 
 \`\`\`sh
 attractor run pipeline.dot --goal "Add a --json flag" --max-cost 5 --detach
