@@ -17,7 +17,7 @@ import {
 import { join } from "node:path";
 import { statAt } from "../../environment/local-files.js";
 import type { RawText } from "../../git/raw-text.js";
-import { namesIn, succeeds } from "./borrowed-objects.js";
+import { namesIn } from "./borrowed-objects.js";
 import { type ObjectStore, sha1 } from "./object-store.js";
 import type { Entry } from "./trees.js";
 
@@ -143,5 +143,15 @@ function* blocksOf(file: PathLike, bytes = BLOCK_BYTES, step = bytes): Generator
     }
   } finally {
     closeSync(descriptor);
+  }
+}
+
+/** Whether a disk can clone or link is found by trying, and each kind refuses with a code of its own. */
+function succeeds(attempt: () => void): boolean {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash, hash, randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
@@ -16,6 +16,7 @@ const ATTRIBUTES = "* -text -filter -ident !eol !working-tree-encoding !diff\n";
 const FASTEST = { level: 1 };
 /** Up to this many new objects get a file each, which needs no process. More go into a pack. */
 const MAX_LOOSE_OBJECTS = 100;
+const SMALL_OBJECT_BYTES = 1 << 14;
 const BIG_OBJECT_BYTES = 1 << 20;
 const BATCH_BYTES = 64 << 20;
 const PACK_TYPES = { tree: 2, blob: 3 };
@@ -186,11 +187,14 @@ export class ObjectWriter {
 }
 
 export function sha1(content: string | Buffer): string {
-  return createHash("sha1").update(content).digest("hex");
+  return hash("sha1", content);
 }
 
 function objectId(type: ObjectType, content: Buffer): string {
-  return createHash("sha1").update(`${type} ${content.length}\0`).update(content).digest("hex");
+  const header = `${type} ${content.length}\0`;
+  // Making a `Hash` costs more than copying a small object.
+  if (content.length < SMALL_OBJECT_BYTES) return sha1(Buffer.concat([Buffer.from(header), content]));
+  return createHash("sha1").update(header).update(content).digest("hex");
 }
 
 function looseName(id: string): string {

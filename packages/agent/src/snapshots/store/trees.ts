@@ -190,7 +190,8 @@ export function writeFolder(folder: Folder, writer: ObjectWriter, manifest: "alw
     rows.sort(([a], [b]) => (a < b ? -1 : 1));
     stored.push([MANIFEST, "100644", writer.add("blob", Buffer.from(JSON.stringify(rows)))]);
   }
-  const key = ([name, mode]: [RawText, string, string]): string => (mode === "40000" ? `${name}/` : name);
+  const key = (item: [name: RawText, mode: string, id: string]): string =>
+    item[1] === "40000" ? `${item[0]}/` : item[0];
   stored.sort((a, b) => (key(a) < key(b) ? -1 : 1));
   const tree = Buffer.allocUnsafe(stored.reduce((sum, [name, mode]) => sum + mode.length + name.length + 22, 0));
   let offset = 0;

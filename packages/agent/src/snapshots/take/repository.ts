@@ -37,8 +37,6 @@ export const HALF_DONE: ReadonlyMap<RawText, string> = new Map([
 ]);
 
 const KEPT_REFS = ["refs/heads", "refs/tags", "refs/notes"];
-const INDEXED_FILE =
-  /100\d+ (\w{40}) 0\t([^\0]*)\0 {2}ctime: (\d+):(\d+)\n {2}mtime: (\d+):(\d+)\n.*\n.*\n {2}size: (\d+)\tflags: 0\n/g;
 
 /** What a snapshot holds of a repository. */
 export interface RecordedRefs {
@@ -49,14 +47,6 @@ export interface RecordedRefs {
   /** Differs if what is staged does. */
   readonly stagedKey?: string;
   readonly risk?: "unreadable" | "too_large";
-}
-
-/** A file whose content git already has, if the file still has these times and this size. */
-export interface IndexedFile {
-  readonly id: string;
-  readonly size: number;
-  readonly ctimeMs: number;
-  readonly mtimeMs: number;
 }
 
 /** A repository of the user's. A model may have written its configuration, so no command here runs a filter. */
@@ -109,24 +99,6 @@ export class Repository {
     return { key: sha1(listing), paths };
   }
 
-  /** The files that need not be read, as the store has borrowed their blobs and git has stored them unchanged. */
-  async indexedFiles(store: ObjectStore): Promise<Map<RawText, IndexedFile>> {
-    const indexedAt = statAt(join(this.layout.gitDirectory, "index"))?.mtimeMs ?? 0;
-    const unfiltered = ":(attr:!filter !ident !working-tree-encoding)";
-    const listing = await orNothing(this.git.bytes(["ls-files", "-z", "--stage", "--debug", unfiltered]));
-    const rows = [...(listing?.toString("latin1").matchAll(INDEXED_FILE) ?? [])];
-    const sizes = await store.sizesInOrder(rows.map((row) => row[1] ?? ""));
-    const files = new Map<RawText, IndexedFile>();
-    rows.forEach((row, position) => {
-      const size = Number(row[7]);
-      const mtimeMs = millisecondsOf(row[5], row[6]);
-      // Converted line ends show in the size. A file that is as new as the index may have been written again since.
-      if (sizes[position] === size && mtimeMs < indexedAt)
-        files.set(row[2] ?? "", { id: row[1] ?? "", size, mtimeMs, ctimeMs: millisecondsOf(row[3], row[4]) });
-    });
-    return files;
-  }
-
   /**
    * Stores the refs and what is staged as a folder, and borrows the objects that they need. `isAround` if it lies
    * around the workspace. `withSameRefs` is an earlier record, if no ref has moved since.
@@ -137,10 +109,11 @@ export class Repository {
     isAround: boolean,
     withSameRefs: RecordedRefs | undefined,
   ): Promise<RecordedRefs> {
-    const staged = [...((await stagedPaths(this.git)) ?? [])];
+    const [paths, found] = await Promise.all([stagedPaths(this.git), withSameRefs ? undefined : this.#refs()]);
+    const staged = [...(paths ?? [])];
     const stagedKey = sha1(JSON.stringify(staged));
     if (withSameRefs?.stagedKey === stagedKey) return withSameRefs;
-    const refs = await this.#refs();
+    const refs = withSameRefs ? await this.#refs() : found;
     for (const [name, { staged: version }] of staged) refs?.set(INDEX + name, ref(version));
     const tips = [...(refs?.values() ?? [])].flatMap(objectsNamedBy);
     // The store cannot hold the objects of a repository that uses SHA-256.
@@ -159,8 +132,8 @@ export class Repository {
     const empty = new ObjectWriter(store);
     const start = writeFolder(new Map(), empty, "always");
     await empty.flush();
-    const paths = new Map(Array.from(all, ([name, entry]) => [isAround ? `.git/${name}` : name, entry]));
-    const tree = await new Trees(store).edit(start, paths, writer);
+    const entries = new Map(Array.from(all, ([name, entry]) => [isAround ? `.git/${name}` : name, entry]));
+    const tree = await new Trees(store).edit(start, entries, writer);
     return {
       entry: { type: "folder", category: "repository", mode: 0o755, id: tree },
       tips,
@@ -276,11 +249,6 @@ export function rawTextAt(file: string | Buffer): RawText {
   } catch (error) {
     return codeOf(error) === "EACCES" ? "" : (ifMissing(error) ?? "");
   }
-}
-
-/** Rounds as Node does for a file's times. */
-function millisecondsOf(seconds: string | undefined, nanoseconds: string | undefined): number {
-  return Number(seconds) * 1e3 + Number(nanoseconds) / 1e6;
 }
 
 function ref(id: string): Entry {

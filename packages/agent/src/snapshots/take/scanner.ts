@@ -21,7 +21,8 @@ import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
 import { SnapshotError } from "../store/snapshot-error.js";
 import { EMPTY_TREE, type Entry, type PathCategory, writeFolder } from "../store/trees.js";
 import { type FolderKind, fileCategory, folderKind, IgnoreFiles, isListedOnly } from "./categories.js";
-import { contentStampOf, type IndexedFile, Repository, rawTextAt, type Surroundings, stampOf } from "./repository.js";
+import { type IndexedFile, type IndexedFiles, indexedFiles } from "./indexed-files.js";
+import { contentStampOf, Repository, rawTextAt, type Surroundings, stampOf } from "./repository.js";
 import type { AtRisk, Scan, ScannedFile, ScannedFolder, ScannedRepository } from "./scan-cache.js";
 
 /** A folder to take snapshots of. */
@@ -52,7 +53,7 @@ interface Index {
   /** Turns a path from the workspace into one from the top of the repository. */
   readonly pathOf: (path: RawText) => RawText;
   readonly tracked: () => Promise<ReadonlySet<RawText>>;
-  readonly files: ReadonlyMap<RawText, IndexedFile>;
+  readonly filesIn: IndexedFiles | undefined;
   /** What a tracked file counts as. One of a repository that is itself ignored is no source of ours. */
   readonly category: PathCategory;
 }
@@ -133,16 +134,16 @@ export class Scanner {
     const ignored: RawText[] = [];
     const earlier = new Map(previous?.folders);
     const location = `${this.#top}/${base}`;
-    const leftOut = [
-      gitName,
-      ...this.#excluded.flatMap((folder) => (folder.startsWith(location) ? folder.slice(location.length) : [])),
-    ];
+    const leftOut = [gitName];
+    for (const folder of this.#excluded) if (folder.startsWith(location)) leftOut.push(folder.slice(location.length));
     for (const name of names) {
       const child = leftOut.includes(name) || name.startsWith(STAGING_PREFIX) ? undefined : lstatAt(location + name);
       if (child?.isFile() || child?.isSymbolicLink()) files.push({ name, stats: child, stamp: this.#stampOf(child) });
       if (!child?.isDirectory()) continue;
       const isIgnored = rules.isIgnored || this.#ignores(rules, base, name, "/");
-      const inner = { ...rules, ...folderKind(name, this.#locate(base + name), rules, isIgnored) };
+      const { category } = folderKind(name, this.#locate(base + name), rules, isIgnored);
+      const inner =
+        isIgnored === rules.isIgnored && category === rules.category ? rules : { ...rules, isIgnored, category };
       if (isIgnored && !rules.isIgnored) ignored.push(base + name);
       if (this.#workspace.sourceOnly && isIgnored && !(await isTracked(rules, `${base}${name}/`))) continue;
       const scanned = await this.#folder(base + name, child, inner, earlier.get(name), isSameFolder);
@@ -162,7 +163,6 @@ export class Scanner {
     const stamps = files.map(({ name, stamp }) => `${name}/${stamp}`);
     const digest = sha1([keyOf(rules), ...stamps, JSON.stringify([...entries, ...atRisk, ...ignored])].join("/"));
     await this.#pauseIfDue(files.length);
-    const found = { inode: stats.ino, inherited, rules: keyOf(rules), digest, folders, repository };
     if (previous?.digest === digest) {
       const isAsBefore =
         isSameFolder &&
@@ -173,7 +173,7 @@ export class Scanner {
     }
 
     const scanned = await this.#files(base, files, rules, previous);
-    const held = [...(repository?.tips ?? []), ...folders.flatMap(([, folder]) => folder.held)];
+    const held = [...(repository?.tips ?? [])];
     for (const [name, , entry, reason] of scanned) {
       if (entry.category !== "source" && !rules.isIgnored && !isListedOnly(rules)) ignored.push(base + name);
       if (entry.type !== "listed" || !this.#workspace.sourceOnly) entries.set(name, entry);
@@ -182,13 +182,18 @@ export class Scanner {
     }
     const manifest = this.#workspace.sourceOnly ? "never" : path ? "if needed" : "always";
     return {
-      ...found,
+      inode: stats.ino,
+      inherited,
+      rules: keyOf(rules),
+      digest,
+      folders,
+      repository,
       id: previous?.digest === digest ? previous.id : writeFolder(entries, this.#writer, manifest),
       files: JSON.stringify(scanned),
       size: folders.reduce((sum, [, { size }]) => sum + size, names.length),
-      held,
-      ignored: [...ignored, ...folders.flatMap(([, folder]) => folder.ignored)],
-      atRisk: [...atRisk, ...folders.flatMap(([, folder]) => folder.atRisk)],
+      held: withThoseBelow(held, folders, (folder) => folder.held),
+      ignored: withThoseBelow(ignored, folders, (folder) => folder.ignored),
+      atRisk: withThoseBelow(atRisk, folders, (folder) => folder.atRisk),
     };
   }
 
@@ -206,7 +211,7 @@ export class Scanner {
     const own =
       names.includes(".git") && isText(base) ? Repository.at(fromRaw(this.#locate(base.slice(0, -1)))) : undefined;
     const repository = own ?? (base ? undefined : surroundings.repository);
-    if (!repository) return { rules: { ...outer, ignoreFiles } };
+    if (!repository) return { rules: text ? { ...outer, ignoreFiles } : outer };
 
     const known = previous?.repository;
     const listing = once(() => repository.trackedPaths());
@@ -218,19 +223,19 @@ export class Scanner {
     const hasRefs = !sourceOnly && (own !== undefined || isAround);
     const refsStamp = hasRefs ? repository.refsStamp : "";
     const isAsBefore = known?.indexStamp === indexStamp && known.refsStamp === refsStamp;
-    const [trackedKey, refs] = await Promise.all([
+    const withSameRefs = known?.refsStamp === refsStamp ? known : undefined;
+    const recorded =
+      hasRefs && !isAsBefore ? repository.record(this.#workspace, this.#writer, !own, withSameRefs) : undefined;
+    const [trackedKey, refs = withSameRefs ?? { entry: undefined, tips: [] }, filesIn] = await Promise.all([
       known?.indexStamp === indexStamp ? known.trackedKey : listing().then(({ key }) => key),
-      isAsBefore
-        ? known
-        : hasRefs
-          ? repository.record(this.#workspace, this.#writer, !own, known?.refsStamp === refsStamp ? known : undefined)
-          : { entry: undefined, tips: [] },
+      recorded,
+      recorded && !previous ? indexedFiles(repository, this.#workspace.store, recorded) : undefined,
     ]);
     const index: Index = {
       key: `${outer.index?.key} ${trackedKey}`,
       pathOf: (path) => (own ? path.slice(base.length) : surroundings.prefix + path),
       tracked: once(async () => (await listing()).paths()),
-      files: hasRefs && !previous ? await repository.indexedFiles(this.#workspace.store) : new Map(),
+      filesIn,
       category: outer.isIgnored ? "ignored" : "source",
     };
     return {
@@ -246,10 +251,12 @@ export class Scanner {
     rules: Rules,
     previous: ScannedFolder | undefined,
   ): Promise<ScannedFile[]> {
-    const rows: ScannedFile[] = JSON.parse(previous?.files ?? "[]");
+    const rows: ScannedFile[] = previous ? JSON.parse(previous.files) : [];
     const earlier = new Map(rows.map((row) => [row[0], row]));
     const hasSameRules = previous?.rules === keyOf(rules);
     const scanned: ScannedFile[] = [];
+    const inIndex = rules.index?.pathOf(base) ?? "";
+    const indexedHere = await rules.index?.filesIn?.(inIndex);
     let tracked: ReadonlySet<RawText> | undefined;
     for (const { name, stats, stamp } of files) {
       const path = base + name;
@@ -258,10 +265,9 @@ export class Scanner {
         scanned.push(known);
         continue;
       }
-      const inIndex = rules.index?.pathOf(path) ?? "";
-      const indexed = rules.index?.files.get(inIndex);
+      const indexed = indexedHere?.get(name);
       if (rules.index && !indexed) tracked ??= await rules.index.tracked();
-      const index = indexed || tracked?.has(inIndex) ? rules.index : undefined;
+      const index = indexed || tracked?.has(inIndex + name) ? rules.index : undefined;
       const isIgnored = (): boolean => rules.isIgnored || this.#ignores(rules, base, name, "");
       const detail = !index && !isListedOnly(rules) && hasSecretName(path) ? SECRET : undefined;
 
@@ -333,6 +339,15 @@ export class Scanner {
 }
 
 type Content = Pick<Entry, "type" | "id"> & { readonly risk?: AtRisk["reason"] };
+
+function withThoseBelow<Item>(
+  own: Item[],
+  folders: ScannedFolder["folders"],
+  itemsOf: (folder: ScannedFolder) => readonly Item[],
+): Item[] {
+  for (const [, folder] of folders) for (const item of itemsOf(folder)) own.push(item);
+  return own;
+}
 
 function keyOf({ isIgnored, category, ignoreFiles, index }: Rules): string {
   return `${isIgnored} ${category} ${ignoreFiles.key} ${index?.key}`;
