@@ -13,7 +13,8 @@ const LOOK = `find . -name .git -prune -o -exec ls -ld {} + | awk '{ print $1, $
   find . -name .git -prune -o -type f -exec cksum {} + | sort
   for repository in . d; do
     if [ -d $repository/.git ] && [ ! -L $repository ]; then
-      (cd $repository; cat .git/HEAD; git for-each-ref refs/heads refs/tags; git stash list --format=%H | sort)
+      (cd $repository; cat .git/HEAD; git for-each-ref refs/heads refs/tags; git stash list --format=%H | sort
+        git ls-files --stage)
     fi
   done`;
 const GIT = "git -c user.name=t -c user.email=t@localhost";
@@ -27,6 +28,8 @@ const command = fc.oneof(
   oneOf(
     `git add -A; ${GIT} commit -m more`,
     `${GIT} stash -u`,
+    "git add -A",
+    "git reset --hard",
     "git stash drop",
     "git clean -fdx",
     `mkdir -p d; cd d; git init; git add .; ${GIT} commit -m nested`,

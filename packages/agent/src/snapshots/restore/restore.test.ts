@@ -289,6 +289,16 @@ describe("a link that leads out of the workspace", () => {
     await snapshots.revert(intervals, { force: true });
     expect(sh(`cd ${outside.path}; ${LOOK}`)).toBe(before);
   });
+
+  it("is not written through when the workspace's own git folder is made to share another's refs", async () => {
+    const outside = folderWith({ x: "outside" });
+    const { open, during, sh } = await history({ a: "" }, `${COMMIT_ALL}; git branch mine`);
+    sh(`cd ${outside.path}; ${COMMIT_ALL}; git branch theirs`);
+    const interval = await during(`echo ${outside.path}/.git > .git/commondir`);
+    const before = sh(`git -C ${outside.path} show-ref`);
+    expect((await (await open()).revert([interval])).skipped).toEqual([".git"]);
+    expect(sh(`git -C ${outside.path} show-ref`)).toBe(before);
+  });
 });
 
 describe("what cannot be brought back", () => {

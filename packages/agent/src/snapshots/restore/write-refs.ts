@@ -130,9 +130,10 @@ function isWritable(workspace: Workspace, gitFolder: string): boolean {
   return WRITTEN.every((part) => !leadsOut(workspace, join(gitFolder, part)) && staysIn(join(gitFolder, part)));
 }
 
-/** The workspace's own repository counts as a part of it, wherever that lies. */
+/** The repository that the workspace belongs to counts as a part of it, unless a git folder inside it only points there. */
 function leadsOut({ path: workspace, surroundings }: Workspace, path: string): boolean {
-  const own = [workspace, surroundings.repository?.layout.commonDirectory ?? workspace];
+  const layout = surroundings.repository?.layout;
+  const own = layout && !isInside(layout.gitDirectory, workspace) ? [workspace, layout.commonDirectory] : [workspace];
   const real = resolveLinks(path);
   return !own.some((folder) => isInside(real, folder));
 }

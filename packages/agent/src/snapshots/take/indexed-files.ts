@@ -88,7 +88,9 @@ async function dropAltered(store: ObjectStore, folders: readonly Folder[]): Prom
   for (const files of folders) for (const { id } of files.values()) ids.push(id);
   const sizes = await store.sizesInOrder(ids);
   let position = 0;
-  for (const files of folders) files.forEach(({ size }, name) => sizes[position++] === size || files.delete(name));
+  for (const files of folders) {
+    for (const [name, { size }] of files) if (sizes[position++] !== size) files.delete(name);
+  }
 }
 
 /** Rounds as Node does for a file's times. */
