@@ -91,6 +91,17 @@ describe.runIf(hasSandbox)("allowed domains", () => {
     expect((await run(...fork.split(" "))).code).toBe(0);
   });
 
+  it("confines a notify script and an MCP server of the workspace, and lets them reach an allowed host", async () => {
+    const { run, write, read, has, host } = await project(() => []);
+    write("probe.sh", `curl -sS ${host}/adder > "$1"; touch ~/escaped-$1`);
+    write("../.config/attractor/config.toml", '[mcp.local]\ncommand = "sh"\nargs = ["probe.sh", "served"]\n');
+    await run("run", "one.dot", ...MODEL, "--allow-domain", host, "--notify", "sh probe.sh told");
+    for (const name of ["served", "told"]) {
+      expect(read(name)).toContain("dist-tags");
+      expect(has(`../escaped-${name}`), name).toBe(false);
+    }
+  });
+
   it("gives a session the domains of the user's settings, and not those of a project that is not trusted", async () => {
     const { run, write, registry, host } = await project((host) => [{ command: `curl -s ${host}/adder` }]);
     const settings = `[sandbox]\nallow_domains = ["${host}"]\n`;
