@@ -49,12 +49,15 @@ export class Conversation {
   }
 
   messages(): Message[] {
-    return this.#messages.slice();
+    const [text, first] = [this.#prompt?.place, this.#messages[1]];
+    if (!text || !first) return this.#messages.slice();
+    return this.#messages.with(1, { ...first, content: [...first.content, { kind: "text", text }] });
   }
 
   setPrompt(prompt: PromptRecord): void {
     this.#prompt = prompt;
-    this.#promptTokens = estimateTokens(prompt.system) + estimateTokens(JSON.stringify(prompt.tools));
+    this.#promptTokens =
+      estimateTokens(prompt.system + (prompt.place ?? "")) + estimateTokens(JSON.stringify(prompt.tools));
     this.#rewrite(this.#exchanges);
   }
 

@@ -19,6 +19,8 @@ export interface PromptRecord {
   readonly type: "prompt";
   readonly basis: string;
   readonly system: string;
+  /** The description of the environment, where that follows the first message and is no part of `system`. */
+  readonly place?: string;
   readonly tools: readonly ToolDefinition[];
 }
 

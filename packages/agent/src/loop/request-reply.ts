@@ -36,18 +36,19 @@ function endingOf({ finishReason: { reason, raw }, toolCalls }: Response, emit: 
 async function ensureSystemPrompt(context: LoopContext): Promise<void> {
   const { profile, environment, model, registry, window, basis, settings, log, emit, signal } = context;
   if (log.state.conversation.prompt?.basis === basis) return;
-  const system = await buildSystemPrompt({
+  const prompt = await buildSystemPrompt({
     profile,
     environment,
     model,
     contextWindow: window.size,
     toolNames: registry.names(),
     instructions: settings.instructions,
+    isShared: settings.cacheKey !== undefined,
     signal,
     warn: (message) => emit({ type: "warning", code: "project_instructions", message }),
   });
   signal.throwIfAborted();
-  log.append({ type: "prompt", basis, system, tools: registry.definitions() });
+  log.append({ type: "prompt", basis, ...prompt, tools: registry.definitions() });
 }
 
 async function askWithinWindow(context: LoopContext): Promise<PaidResponse> {
@@ -62,7 +63,7 @@ async function askWithinWindow(context: LoopContext): Promise<PaidResponse> {
       temperature: settings.temperature,
       maxTokens: settings.maxTokens,
       providerOptions: settings.providerOptions,
-      cacheKey: log.id,
+      cacheKey: settings.cacheKey ?? log.id,
     };
     try {
       return await askModel(context, request, (event) => relay(event, emit));

@@ -53,6 +53,11 @@ export interface SessionSettings {
   readonly systemPrompt?: string;
   /** The last layer of the system prompt. */
   readonly instructions?: string;
+  /**
+   * Sessions with one key share a provider's cache. Where each works is then told after its first message, and not in
+   * the system prompt, so that their requests begin alike.
+   */
+  readonly cacheKey?: string;
   readonly reasoningEffort?: ReasoningEffort;
   readonly temperature?: number;
   /** The most tokens in one reply. */

@@ -10,13 +10,15 @@ interface PromptParts {
   readonly contextWindow: number;
   readonly toolNames: readonly string[];
   readonly instructions: string | undefined;
+  /** Other sessions are to have the same system prompt, wherever they work. */
+  readonly isShared: boolean;
   readonly signal: AbortSignal;
   warn(message: string): void;
 }
 
-/** The system prompt's layers, from the most general to the one that takes precedence. */
-export async function buildSystemPrompt(parts: PromptParts): Promise<string> {
-  const { profile, environment, model, contextWindow, toolNames, instructions, signal, warn } = parts;
+/** The system prompt's layers, from the most general to the one that takes precedence. A shared one has its `place` apart. */
+export async function buildSystemPrompt(parts: PromptParts): Promise<{ system: string; place?: string }> {
+  const { profile, environment, model, contextWindow, toolNames, instructions, isShared, signal, warn } = parts;
   const { inRepository, folders } = await findProjectFolders(environment);
   // At four bytes a token, this leaves three quarters of a small window for everything else.
   const maxBytes = Math.min(MAX_INSTRUCTION_BYTES, contextWindow);
@@ -24,9 +26,9 @@ export async function buildSystemPrompt(parts: PromptParts): Promise<string> {
     profile.describesEnvironment && describeEnvironment({ environment, inRepository, model, signal }),
     readProjectInstructions({ environment, folders, names: profile.instructionFiles, maxBytes, warn }),
   ]);
-  return [
+  const system = [
     profile.prompt,
-    place,
+    !isShared && place,
     toolNames.length > 0 && `Your tools: ${toolNames.join(", ")}.`,
     project && `# Project instructions\nWhere these files disagree, the later one wins.\n\n${project}`,
     instructions?.trim() && `# Instructions from the user\nThese come before all of the above.\n\n${instructions}`,
@@ -34,4 +36,5 @@ export async function buildSystemPrompt(parts: PromptParts): Promise<string> {
     .filter(Boolean)
     .join("\n\n")
     .toWellFormed();
+  return isShared && place ? { system, place: place.toWellFormed() } : { system };
 }

@@ -24,12 +24,13 @@ const stages = fc.record({
   onward: fc.constantFrom(...TESTS.slice(0, 4)),
   extra: fc.option(fc.record({ to: fc.nat(), test: fc.constantFrom(...TESTS.slice(3)), restart: fc.boolean() })),
   fan: fc.option(fc.constantFrom("wait_all", "all_success", "first_success"), { freq: 2 }),
+  list: fc.option(fc.record({ count: fc.nat(3), pilot: fc.nat(2), isGate: fc.boolean() }), { freq: 2 }),
   statuses: fc.array(fc.constantFrom(...STATUSES), { minLength: 1, maxLength: 4 }),
 });
 
-/** A chain with extra edges to anywhere, some of whose links fan out. One branch runs at a time, so the order is fixed. */
+/** A chain with extra edges to anywhere, some of whose links fan out, by edges or by items. One branch runs at a time, so the order is fixed. */
 function pipelineOf(nodes) {
-  const statements = nodes.flatMap(({ attributes, onward, extra, fan }, index) => {
+  const statements = nodes.flatMap(({ attributes, onward, extra, fan, list }, index) => {
     const [id, next] = [`n${index}`, index + 1 < nodes.length ? `n${index + 1}` : "exit"];
     const own = [
       `${id} [type=scripted, ${attributes}]`,
@@ -39,10 +40,20 @@ function pipelineOf(nodes) {
       own.push(`${id} -> n${extra.to % nodes.length} [condition="${extra.test}", loop_restart=${extra.restart}]`);
     if (!fan) return own;
     const [a, b, c, join] = ["a", "b", "c", "join"].map((name) => `${name}${index}`);
+    const joined = `${join} [type="parallel.fan_in"] ${join} -> ${next}`;
+    if (list) {
+      const items = JSON.stringify(JSON.stringify(Array.from({ length: list.count }, (_, item) => item)));
+      return [
+        ...own,
+        `var.list${index}=${items} ${joined} ${a} [goal_gate=${list.isGate}, retry_target=${a}]`,
+        `fan${index} [type=parallel, for_each=list${index}, pilot=${list.pilot}, max_parallel=1, join_policy=${fan}]`,
+        `fan${index} -> ${a} -> ${c} -> ${join}`,
+      ];
+    }
     return [
       ...own,
-      `fan${index} [type=parallel, max_parallel=1, join_policy=${fan}] ${join} [type="parallel.fan_in"]`,
-      `fan${index} -> {${a} ${b}} ${a} -> ${c} -> ${join} ${b} -> ${join} -> ${next}`,
+      `fan${index} [type=parallel, max_parallel=1, join_policy=${fan}] ${joined}`,
+      `fan${index} -> {${a} ${b}} ${a} -> ${c} -> ${join} ${b} -> ${join}`,
     ];
   });
   return `node [type=scripted]\n start -> n0\n${statements.join("\n")}`;
@@ -55,21 +66,36 @@ it("a run that is stopped after any record resumes to the same path and result, 
   await fc.assert(
     fc.asyncProperty(fc.array(stages, { minLength: 1, maxLength: 4 }), async (nodes) => {
       let executed = 0;
-      const scripted = async ({ node, visit, attempt, remember }) => {
+      const scripted = async ({ node, visit, attempt, context, remember }) => {
         executed++;
         const { statuses } = nodes[Number(node.id.slice(1))];
-        const turn = await remember("turn", () => visit + attempt + node.id.charCodeAt(0));
+        const turn = await remember("turn", () => visit + attempt + node.id.charCodeAt(0) + (context.get("item") ?? 0));
         return { status: statuses[turn % statuses.length], contextUpdates: { flag: turn % 2 } };
       };
       const options = { handlers: { scripted }, onEvent: undefined };
-      const { status, reason, path, runId } = await scratch.run(pipelineOf(nodes), { ...options, maxVisits: 2 });
+      const pilots = [];
+      /** Approves each pilot, and notes it. */
+      const pastPilots = async (result) => {
+        if (result.pauses?.length !== 1 || result.pauses[0].cause !== "pilot") return result;
+        pilots.push(result.pauses[0].node);
+        return pastPilots(await scratch.resume(result, options));
+      };
+      const first = await scratch.run(pipelineOf(nodes), { ...options, maxVisits: 2 });
+      const { status, reason, path, runId } = await pastPilots(first);
+      for (const _ of pilots) endings.add("pilot");
       const records = [...scratch.store.journal(runFormat, runId).read()].map(({ record }) => record);
       endings.add(status);
 
       for (let kept = 1; kept < records.length; kept++, cuts++) {
         const { id } = scratch.store.create(runFormat, { records: records.slice(0, kept) });
         executed = 0;
-        const resumed = await scratch.resume({ runId: id }, options);
+        pilots.length = 0;
+        const resumed = await pastPilots(await scratch.resume({ runId: id }, options));
+        // However it is cut, no pilot is passed before it has been reported.
+        const reported = records
+          .slice(kept)
+          .filter(({ pauses }) => pauses?.length === 1 && pauses[0].cause === "pilot");
+        expect(pilots).toEqual(reported.map(({ pauses }) => pauses[0].node));
         expect([resumed.status, resumed.reason, resumed.path]).toEqual([status, reason, path]);
         const scriptedSerials = new Set(records.filter(({ type }) => type === "memo").map(({ serial }) => serial));
         expect(executed).toBe(records.slice(kept).filter(({ event }) => scriptedSerials.has(event?.serial)).length);
@@ -77,7 +103,7 @@ it("a run that is stopped after any record resumes to the same path and result, 
     }),
     { seed: 20261225, numRuns: 30 },
   );
-  expect([...endings].sort()).toEqual(["fail", "paused", "success"]);
+  expect([...endings].sort()).toEqual(["fail", "paused", "pilot", "success"]);
   expect(cuts).toBeGreaterThan(300);
 }, 120_000);
 

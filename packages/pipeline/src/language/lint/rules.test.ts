@@ -5,6 +5,8 @@ import { formatDiagnostic } from "../text/diagnostic.js";
 
 const stage = (attributes, graph = "") => `${graph} a [label=A, ${attributes}] start -> a -> exit`;
 const edge = (attributes) => `start -> exit [${attributes}]`;
+const each = (more, branch = "a [label=A] e -> a -> j", find = "script=ls") =>
+  `f [${find}, output_key=files]\ne [shape=component, ${more}]\nj [shape=tripleoctagon]\n${branch}\nstart -> f -> e j -> exit`;
 const three = "a [label=A] b [label=B] c [label=C] start -> a";
 
 /** Rule, severity in `validate` and in a run, the pipeline, what the caret points at, and what is said. */
@@ -38,6 +40,32 @@ const FAULTS = [
     stage("class=code", 'model_stylesheet=".cdoe { model: m }"'),
     ".cdoe",
     /Did you mean `.code`/,
+  ],
+  ["for_each", "unrunnable", each("for_each=files", "node [label=A] e -> {a b} -> j"), "e [s", /one edge/],
+  [
+    "for_each",
+    "unrunnable",
+    each("for_each=files", 'a [label=A] e -> a -> exit e -> j [condition="outcome=fail"]'),
+    "e [s",
+    /tripleoctagon/,
+  ],
+  ["for_each", "unrunnable", each("for_each=files, as=PATH"), "as=", /another name/],
+  ["for_each", "warning", each("for_each=fiels"), "for_each", /Did you mean `files`/],
+  ["for_each", "warning", each("for_each=files", undefined, "prompt=List"), "for_each", /verify_schema/],
+  ["for_each", "warning", each("pilot=2"), "pilot", /no for_each/],
+  [
+    "for_each",
+    "warning",
+    each("for_each=files", `a [script="cat \${item.path}"] e -> a -> j`),
+    "${item",
+    /\$item_path/,
+  ],
+  [
+    "variable_defined",
+    "warning",
+    each("for_each=files, as=file", 'a [prompt="$file $item"] e -> a -> j'),
+    "$item",
+    /`item`/,
   ],
   ["type_known", "unrunnable", stage("type=wait.humna"), "type", /Did you mean `wait.human`/],
   ["type_known", "unrunnable", stage("shape=trapezium"), "shape=t", /edge back/],

@@ -17,6 +17,7 @@ import { type Client, ContentFilterError, ContextLengthError } from "@attractor/
 import type { Store } from "@attractor/store";
 import { failure } from "../../engine/outcome.js";
 import type { Pause } from "../../engine/protocol.js";
+import { shortHash } from "../../workspace/run-folder/files.js";
 import {
   type AgentCapabilities,
   type AgentResponse,
@@ -87,6 +88,7 @@ async function openSession(
     store,
     id: request.sessionId,
     parentId: stage.runId,
+    cacheKey: stage.order.item === undefined ? undefined : `${stage.runId}.${shortHash(`${node.id} ${role}`)}`,
     environment: access === "none" ? shells.forChat : await shells.forModel(),
     profile: profileOf(request),
     tools: request.tools,

@@ -5,6 +5,8 @@ import type { Ledger } from "../../record/ledger.js";
 import { writeJson } from "./files.js";
 
 const INTERVAL_MS = 1000;
+/** Waiting this long for each attempt that it lists keeps its share of a long run's time the same. */
+const MS_PER_ATTEMPT = 1;
 
 /** A run's state in the specification's shape. */
 export interface Checkpoint {
@@ -25,7 +27,10 @@ export function checkpointOf({ history, state }: Ledger): Checkpoint {
     completed_nodes: history.completed,
     node_retries: Object.fromEntries([...retries].filter(([, count]) => count > 0)),
     context: Object.fromEntries(state.cursors.get(MAIN)?.context ?? []),
-    logs: stages.map(({ node, status, detail }) => `${node}: ${status}${detail ? ` (${detail})` : ""}`),
+    logs: stages.map(
+      ({ node, item, status, detail }) =>
+        `${node}${item ? ` [${item}]` : ""}: ${status}${detail ? ` (${detail})` : ""}`,
+    ),
   };
 }
 
@@ -40,19 +45,22 @@ export function writeCheckpoint(runDir: string, { ledger, masker }: Checkpointed
   return checkpoint;
 }
 
-/** Keeps `checkpoint.json` for other tools. It grows with the run, so it is written at most once a second. */
+/** Keeps `checkpoint.json` for other tools. It grows with the run, so it is written at most once a second, and ever more rarely. */
 export class CheckpointWriter {
   readonly #save: () => void;
   readonly #onError: (error: unknown) => void;
+  readonly #ledger: Ledger;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(run: CheckpointedRun, onSaved: (node: string) => void, onError: (error: unknown) => void) {
     this.#onError = onError;
+    this.#ledger = run.ledger;
     this.#save = () => onSaved(writeCheckpoint(run.ledger.history.settings.runDir, run).current_node);
   }
 
   saveSoon(): void {
-    this.#timer ??= setTimeout(() => this.saveNow(), INTERVAL_MS);
+    const waitMs = Math.max(INTERVAL_MS, this.#ledger.history.stages.size * MS_PER_ATTEMPT);
+    this.#timer ??= setTimeout(() => this.saveNow(), waitMs);
   }
 
   saveNow(): void {

@@ -9,24 +9,26 @@ const MAX_REPORT_BYTES = 32_000_000;
 
 /**
  * One attempt's files, in `<node>/attempt-N/`. That path never changes, so messages can point to it. The latest
- * attempt's prompt, response and status also stand in `<node>/` itself.
+ * attempt's prompt, response and status also stand in `<node>/` itself, unless it is one of many items'.
  */
 export class StageFolder {
   readonly path: string;
   /** Where a command or a model may write its outcome. */
   readonly reportFiles: readonly string[];
   readonly #nodeFolder: string;
+  readonly #item: string | undefined;
   readonly #mask: (text: string) => string;
 
   constructor(runDir: string, order: StageOrder, mask: (text: string) => string) {
     this.#mask = mask;
+    this.#item = order.item;
     this.path = attemptFolder(runDir, order);
     this.#nodeFolder = dirname(this.path);
     // Branches that pass through one node share its folder, so there a file may be another attempt's.
     const folders = order.joins.length === 0 ? [this.path, this.#nodeFolder] : [this.path];
     this.reportFiles = [statusFileIn(this.path), ...folders.map((folder) => join(folder, "status.json"))];
     const created = mkdirSync(this.path, { recursive: true, mode: 0o700 });
-    if (created !== this.path) return;
+    if (created !== this.path || this.#item !== undefined) return;
     for (const name of LATEST_FILES) rmSync(join(this.#nodeFolder, name), { force: true });
   }
 
@@ -48,8 +50,9 @@ export class StageFolder {
   write(name: (typeof LATEST_FILES)[number] | "plan.dot", content: string): void {
     const text = this.#mask(content);
     const own = join(this.path, name);
-    const latest = join(this.#nodeFolder, name);
     createAnew(own, text);
+    if (this.#item !== undefined) return;
+    const latest = join(this.#nodeFolder, name);
     try {
       linkSync(own, latest);
     } catch {
@@ -70,6 +73,7 @@ export class StageFolder {
       "status.json",
       asJson({
         outcome: outcome.status,
+        item: this.#item,
         preferred_label: outcome.preferredLabel ?? "",
         suggested_next_ids: outcome.suggestedNextIds ?? [],
         context_updates: outcome.contextUpdates ?? {},
