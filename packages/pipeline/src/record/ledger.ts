@@ -29,14 +29,17 @@ export class Ledger {
     this.history = historyOf(this.#replay());
   }
 
-  /** Tells the engine of an event. The event and what was decided are one commit, so no crash can part them. */
-  step(event: EngineEvent, work?: StageWork): readonly Command[] {
+  /**
+   * Tells the engine of an event. The event and what was decided are one commit, so no crash can part them. With
+   * `syncsLater`, the caller waits for the disk before it acts on the commands.
+   */
+  step(event: EngineEvent, work?: StageWork, { syncsLater = false } = {}): readonly Command[] {
     const { commands, notices } = this.#advance(event, work);
     // If a power cut takes a simulated step, or one that the graph alone settles, a resume makes it again at no cost.
     const free =
       this.history.settings.simulate ||
       kindOf(this.#pipeline.nodes.get(work?.node ?? "")?.type ?? "").role === "passes";
-    this.append({ type: "step", event, notices, work }, { sync: !free });
+    this.append({ type: "step", event, notices, work }, { sync: !free && !syncsLater });
     return commands;
   }
 

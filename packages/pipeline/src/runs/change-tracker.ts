@@ -143,7 +143,9 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
 
   /** In a branch's second try, nothing is left of the first. */
   #attemptsOf(cursor: string): StageReport[] {
-    const attempts = [...this.#run.ledger.history.stages.values()].filter((attempt) => attempt.cursor === cursor);
+    const { history } = this.#run.ledger;
+    const ofItem = history.itemOf(cursor)?.stages.flatMap((serial) => history.stages.get(serial) ?? []);
+    const attempts = (ofItem ?? [...history.stages.values()]).filter((attempt) => attempt.cursor === cursor);
     return attempts.slice(attempts.findLastIndex(({ landing }) => landing) + 1);
   }
 

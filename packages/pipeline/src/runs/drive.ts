@@ -43,6 +43,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
     openedAt: 0,
   });
   let stopWatching: (() => void) | undefined;
+  let sharedSync: Promise<void> | undefined;
 
   function obey(commands: readonly Command[]): void {
     checkpoint.saveSoon();
@@ -103,9 +104,27 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   }
 
   function report(order: StageOrder, { event, work, files }: Executed): void {
-    const commands = ledger.step(event, work);
-    if (event.type === "stage_finished") files.writeStatus(settled(run, order, event.outcome));
+    const syncsLater = order.item !== undefined && attempts.size > 1 && !run.settings.simulate;
+    const commands = ledger.step(event, work, { syncsLater });
+    if (syncsLater) sharedSync ??= syncSoon();
+    if (event.type === "stage_finished") files.finish(settled(run, order, event.outcome));
+    if (order.item !== undefined) run.environments.endItems(hasEnded).catch(run.abandon);
     obey(commands);
+  }
+
+  /** Items that end together wait for the disk once. It comes before the turn of any stage that they lead to. */
+  async function syncSoon(): Promise<void> {
+    await setImmediate();
+    sharedSync = undefined;
+    try {
+      ledger.append({ type: "tick" }, { sync: true });
+    } catch (error) {
+      run.abandon(error);
+    }
+  }
+
+  function hasEnded(cursor: string): boolean {
+    return ledger.history.itemOf(cursor)?.endedAt !== undefined;
   }
 
   function tick(): void {
@@ -137,6 +156,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
   stopWatching?.();
   for (const { stop } of attempts) stop.abort();
   await Promise.all([...attempts].map(({ done }) => done));
+  await sharedSync;
   await run.environments.cleanup();
   checkpoint.saveNow();
   return halt;

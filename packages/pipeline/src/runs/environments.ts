@@ -30,6 +30,9 @@ export class Environments {
   readonly #forAuthor = new Map<string, Promise<ExecutionEnvironment>>();
   /** The sandboxes of models, in the outermost run and in all its children. */
   readonly #forAllModels: Set<Pick<ExecutionEnvironment, "workingDirectory" | "hasBackgroundProcess">>;
+  /** The sandboxes of items' models, each with its cursor, and the endings of those that are being let go. */
+  readonly #ofItems = new Map<ExecutionEnvironment, string>();
+  readonly #endings = new Set<Promise<unknown>>();
   readonly #caches = new Map<string | undefined, ToolCaches>();
 
   constructor(host: Host, settings: RunSettings, confinement: Confinement, parent?: Environments) {
@@ -103,6 +106,7 @@ export class Environments {
   async forModel(stage: StageContext, { readOnly = false } = {}): Promise<ExecutionEnvironment> {
     const environment = await this.#sandbox(this.#modelsOptions(stage, readOnly));
     this.#forAllModels.add(environment);
+    if (stage.order.item !== undefined) this.#ofItems.set(environment, stage.order.cursor);
     return environment;
   }
 
@@ -136,6 +140,17 @@ export class Environments {
     return false;
   }
 
+  /** Ends what the models of finished items left running, of which a long list would pile up thousands. */
+  async endItems(hasEnded: (cursor: string) => boolean): Promise<void> {
+    const ended = [...this.#ofItems].flatMap(([environment, cursor]) => (hasEnded(cursor) ? environment : []));
+    if (ended.length === 0) return;
+    for (const environment of ended) this.#ofItems.delete(environment);
+    const ending = Promise.all(ended.filter((one) => this.#sandboxes.delete(one)).map((one) => one.cleanup()));
+    this.#endings.add(ending);
+    await ending.finally(() => this.#endings.delete(ending));
+    for (const environment of ended) this.#forAllModels.delete(environment);
+  }
+
   /** Ends the commands in one folder, as when a copy is handed on, or at the run's end in all. */
   async cleanup(folder?: string): Promise<void> {
     const isEnding = ({ workingDirectory }: ExecutionEnvironment): boolean => isInside(workingDirectory, folder ?? "/");
@@ -145,7 +160,7 @@ export class Environments {
     const ending = [...this.#local.values(), ...this.#sandboxes].filter(isEnding);
     for (const [path, local] of this.#local) if (isEnding(local)) this.#local.delete(path);
     for (const environment of ending) this.#sandboxes.delete(environment);
-    await Promise.all(ending.map((environment) => environment.cleanup()));
+    await Promise.all([...this.#endings, ...ending.map((environment) => environment.cleanup())]);
     if (folder === undefined) await Promise.all([...this.#caches.values()].map((caches) => caches.remove()));
   }
 

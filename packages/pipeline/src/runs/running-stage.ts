@@ -74,10 +74,16 @@ export class RunningStage extends StageView implements StageContext {
     this.workspace = workingCopy.path;
     this.changes = new ChangeTracker(run, this);
     this.files = new StageFolder(run.settings.runDir, order, (text) => run.masker.mask(text));
+    // A handler may copy its stage's fields, which leaves out a getter.
+    if (order.item === undefined) Object.defineProperty(this, "folder", { value: this.folder, enumerable: true });
     this.masker = run.masker;
     if (run.services.handlers?.[this.node.type]) this.context = contextForHandler(this);
     this.artifacts = new ArtifactStore(run.settings.runDir);
     this.signal = clock ? AbortSignal.any([signal, clock.signal]) : signal;
+  }
+
+  override get folder(): string {
+    return this.files.make();
   }
 
   get memory(): StageMemory | undefined {

@@ -101,6 +101,14 @@ describe("a model", () => {
     expect(scratch.prompt(2)).not.toMatch(/shorter|draft of a/);
   });
 
+  it("leaves nothing running once its item has ended", async () => {
+    const command =
+      'test "$item" = 1 && { sleep 60 > /dev/null 2>&1 & echo $! > pid; } || { for n in $(seq 100); do kill -0 "$(cat pid)" || { touch gone; break; }; sleep 0.05; done; }';
+    const scratch = await createScratch({}, ({ turn }) => (turn === 0 ? calls("shell", { command }) : done()));
+    await scratch.run(each("seq 2", 'work [prompt="Do $item"]', "max_parallel=1, workspace=shared"));
+    expect(scratch.has("gone")).toBe(true);
+  });
+
   it("is told its item if the task does not name it", async () => {
     const scratch = await createScratch({}, () => "Fine.");
     await scratch.run(each("echo src/one.js", 'work [shape=tab, prompt="Review it"]'));

@@ -32,10 +32,9 @@ export class StageView {
   readonly trails: Trails;
   readonly visit: number;
   readonly attempt: number;
-  readonly folder: string;
   /** Its own `protect` with the graph's, and that of each parallel node that it is inside. */
   readonly protect: ProtectLists;
-  readonly #scriptsFolder: string;
+  readonly #runDir: string;
 
   constructor({ id, pipeline, ledger, settings }: ViewedRun, order: StageOrder) {
     this.order = order;
@@ -50,8 +49,11 @@ export class StageView {
     this.trails = ledger.trails;
     this.visit = order.visit;
     this.attempt = order.attempt;
-    this.folder = attemptFolder(settings.runDir, order);
-    this.#scriptsFolder = scriptsFolder(settings.runDir);
+    this.#runDir = settings.runDir;
+  }
+
+  get folder(): string {
+    return attemptFolder(this.#runDir, this.order);
   }
 
   /** What the stage's commands find in their environment, and its prompt may name. */
@@ -64,7 +66,7 @@ export class StageView {
       goal: this.pipeline.goal,
       ATTRACTOR_NODE_ID: this.node.id,
       ATTRACTOR_STAGE_DIR: this.folder,
-      ATTRACTOR_SCRIPTS: this.#scriptsFolder,
+      ATTRACTOR_SCRIPTS: scriptsFolder(this.#runDir),
     };
   }
 

@@ -9,37 +9,54 @@ const MAX_REPORT_BYTES = 32_000_000;
 
 /**
  * One attempt's files, in `<node>/attempt-N/`. That path never changes, so messages can point to it. The latest
- * attempt's prompt, response and status also stand in `<node>/` itself, unless it is one of many items'.
+ * attempt's prompt, response and status also stand in `<node>/` itself, unless it is an item's. Items are many, so
+ * their folders are made only when they are used.
  */
 export class StageFolder {
-  readonly path: string;
-  /** Where a command or a model may write its outcome. */
-  readonly reportFiles: readonly string[];
-  readonly #nodeFolder: string;
-  readonly #item: string | undefined;
+  readonly #path: string;
+  readonly #order: StageOrder;
   readonly #mask: (text: string) => string;
+  #isMade = false;
+  #mustClear = false;
 
   constructor(runDir: string, order: StageOrder, mask: (text: string) => string) {
+    this.#path = attemptFolder(runDir, order);
+    this.#order = order;
     this.#mask = mask;
-    this.#item = order.item;
-    this.path = attemptFolder(runDir, order);
-    this.#nodeFolder = dirname(this.path);
+    if (order.item === undefined) this.make();
+  }
+
+  /** Where a command or a model may have written its outcome. */
+  get reportFiles(): readonly string[] {
+    if (!this.#isMade) return [];
     // Branches that pass through one node share its folder, so there a file may be another attempt's.
-    const folders = order.joins.length === 0 ? [this.path, this.#nodeFolder] : [this.path];
-    this.reportFiles = [statusFileIn(this.path), ...folders.map((folder) => join(folder, "status.json"))];
-    const created = mkdirSync(this.path, { recursive: true, mode: 0o700 });
-    if (created !== this.path || this.#item !== undefined) return;
-    for (const name of LATEST_FILES) rmSync(join(this.#nodeFolder, name), { force: true });
+    const folders = this.#order.joins.length === 0 ? [this.#path, dirname(this.#path)] : [this.#path];
+    return [statusFileIn(this.#path), ...folders.map((folder) => join(folder, "status.json"))];
+  }
+
+  /** Gives the folder's path, once it is there. */
+  make(): string {
+    if (this.#isMade) return this.#path;
+    const created = mkdirSync(this.#path, { recursive: true, mode: 0o700 });
+    this.#isMade = true;
+    if (this.#order.item !== undefined) {
+      if (created === undefined && this.#mustClear) this.clearReports();
+    } else if (created === this.#path) {
+      for (const name of LATEST_FILES) rmSync(join(dirname(this.#path), name), { force: true });
+    }
+    return this.#path;
   }
 
   /** A report that was written before the work began again must not speak for it. */
   clearReports(): void {
+    this.#mustClear = !this.#isMade;
     for (const path of this.reportFiles) if (existsSync(path)) rmSync(path, { recursive: true });
   }
 
   /** Takes the secrets out of the report that a command wrote, once it has been read. */
   maskReport(): void {
-    const path = statusFileIn(this.path);
+    if (!this.#isMade) return;
+    const path = statusFileIn(this.#path);
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile() || stats.size > MAX_REPORT_BYTES) return;
     const text = readFileSync(path, "utf8");
@@ -49,10 +66,10 @@ export class StageFolder {
 
   write(name: (typeof LATEST_FILES)[number] | "plan.dot", content: string): void {
     const text = this.#mask(content);
-    const own = join(this.path, name);
+    const own = join(this.make(), name);
     createAnew(own, text);
-    if (this.#item !== undefined) return;
-    const latest = join(this.#nodeFolder, name);
+    if (this.#order.item !== undefined) return;
+    const latest = join(dirname(this.#path), name);
     try {
       linkSync(own, latest);
     } catch {
@@ -63,9 +80,14 @@ export class StageFolder {
 
   /** Writes a file of this attempt alone, and gives its path. */
   keep(name: string, text: string): string {
-    const path = join(this.path, name);
+    const path = join(this.make(), name);
     createAnew(path, this.#mask(text));
     return path;
+  }
+
+  /** A success that used no file gets no folder for its status alone. */
+  finish(outcome: Outcome): void {
+    if (this.#isMade || outcome.status !== "success") this.writeStatus(outcome);
   }
 
   writeStatus(outcome: Outcome): void {
@@ -73,7 +95,7 @@ export class StageFolder {
       "status.json",
       asJson({
         outcome: outcome.status,
-        item: this.#item,
+        item: this.#order.item,
         preferred_label: outcome.preferredLabel ?? "",
         suggested_next_ids: outcome.suggestedNextIds ?? [],
         context_updates: outcome.contextUpdates ?? {},
