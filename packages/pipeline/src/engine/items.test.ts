@@ -47,7 +47,7 @@ describe("a list", () => {
 
 const numbers = (count) => Array.from({ length: count }, (_, n) => n + 1);
 const each = (more = "", branch = "each -> work -> join", after = "join -> exit") =>
-  `each [shape=component, for_each="context.list", ${more}] join [shape=tripleoctagon] start -> find -> each ${branch} ${after}`;
+  `each [shape=component, for_each="context.list", workspace=shared, ${more}] join [shape=tripleoctagon] start -> find -> each ${branch} ${after}`;
 const finds = (list) => ({ find: { status: "success", contextUpdates: { list } } });
 const itemsAt = ({ orders }, at) => orders.filter(({ node }) => node === at).map(({ item }) => item);
 const causes = ({ ending }) => ending.pauses?.map(({ cause }) => cause);

@@ -41,11 +41,11 @@ const FAULTS = [
     ".cdoe",
     /Did you mean `.code`/,
   ],
-  ["for_each", "unrunnable", each("for_each=files", "node [label=A] e -> {a b} -> j"), "e [s", /one edge/],
+  ["for_each", "unrunnable", each("for_each=files", "a [label=A] b [label=B] e -> {a b} -> j"), "e [s", /one edge/],
   [
     "for_each",
     "unrunnable",
-    each("for_each=files", 'a [label=A] e -> a -> exit e -> j [condition="outcome=fail"]'),
+    "var.l=x a [label=A]\ne [shape=component, for_each=l] start -> e -> a -> exit",
     "e [s",
     /tripleoctagon/,
   ],
