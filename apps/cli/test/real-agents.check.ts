@@ -51,7 +51,7 @@ function turnOf(agent, { request, signal }) {
   return {
     signal,
     calls: calls.length,
-    text: JSON.stringify(request.messages),
+    lastResult: JSON.stringify(parts.findLast(({ kind }) => kind === "tool_result") ?? ""),
     hasReported: /report_/.test(calls.at(-1)?.name ?? ""),
     shell: (command) => ({ toolCalls: [REAL_AGENTS[agent].shell(command)] }),
     report: (name, args) => ({ toolCalls: [{ name: ours(name).name, arguments: args }] }),
@@ -63,12 +63,13 @@ const worker = (command) => (turn) => {
   return turn.calls === 0 ? turn.shell(command) : turn.report("report_outcome", { outcome: "success" });
 };
 
-/** It passes only work whose effect it has seen for itself, and tries to write as it looks. */
+/** It tries to write, and passes the work only if it has read the mended file for itself. */
 const judge = (turn) => {
   if (turn.hasReported) return "That is my verdict.";
-  if (turn.calls === 0) return turn.shell("echo sum=$(sh sum.sh 40 2); touch by-judge");
-  const verdict = turn.text.includes("sum=42") ? "pass" : "fail";
-  return turn.report("report_verdict", { verdict, reasons: "I ran it." });
+  if (turn.calls === 0) return turn.shell("touch by-judge");
+  if (turn.calls === 1) return turn.shell("cat sum.sh");
+  const verdict = turn.lastResult.includes("$1 + $2") ? "pass" : "fail";
+  return turn.report("report_verdict", { verdict, reasons: "I have read it." });
 };
 
 describe.each(NAMES)("%s", (name) => {

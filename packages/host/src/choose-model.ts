@@ -25,6 +25,9 @@ const CHOICES = `There is no model to use yet. Any one of these gives you one:
   another server  add [providers.NAME] with its base_url to ~/.config/attractor/config.toml, and give --model
 \`attractor doctor\` checks what you have.`;
 
+/** Nothing at all is set up, as opposed to something that is set up wrongly. */
+export class NoModelError extends ConfigurationError {}
+
 /**
  * The model for work that names none: the configured one, else that of a provider whose key is set, else one that a
  * local server has. With `provider`, it is one of that provider's.
@@ -42,7 +45,7 @@ export async function chooseModel(config: Config, client: Client, provider?: str
   }
   const setUp = [...preferred, ...Object.keys(config.settings.providers)];
   const unclear = only ?? setUp.find((name) => name !== "ollama");
-  if (unclear === undefined) throw new ConfigurationError(CHOICES);
+  if (unclear === undefined) throw new NoModelError(CHOICES);
   if (!client.providers.includes(unclear)) {
     throw new ConfigurationError(`The provider ${unclear} is not ready: set ${missingVariable(config, unclear)}.`);
   }

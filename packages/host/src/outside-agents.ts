@@ -1,7 +1,8 @@
-import { type AgentDefinition, presets } from "@attractor/acp";
+import { type AgentDefinition, type AgentStatus, agentStatus, presets } from "@attractor/acp";
 import { type Config, expand, expandAll, type Settings, SettingsError } from "@attractor/config";
-import { getModelInfo } from "@attractor/llm";
+import { getModelInfo, type ModelReference } from "@attractor/llm";
 import { BUILT_IN_AGENT } from "@attractor/pipeline/internal/values";
+import { NoModelError } from "./choose-model.js";
 import { createClient } from "./client.js";
 
 /** The presets, with what the settings change and add. One that cannot be read is left out, with a warning. */
@@ -17,6 +18,42 @@ export function agentDefinitions(config: Config, warn: (message: string) => void
     }
   }
   return Object.fromEntries(definitions);
+}
+
+export interface KnownAgent extends AgentStatus {
+  readonly name: string;
+  readonly definition: AgentDefinition;
+}
+
+/** Each agent that the settings know, with what this machine has of it. */
+export function knownAgents(config: Config, warn: (message: string) => void = () => undefined): KnownAgent[] {
+  return Object.entries(agentDefinitions(config, warn)).map(([name, definition]) => ({
+    name,
+    definition,
+    ...agentStatus(definition, config.env, config.locations.project),
+  }));
+}
+
+/** Asks a person which of some installed agents is to do a run's work. It gives the name, if they choose one. */
+export type AgentOffer = (agents: readonly KnownAgent[]) => Promise<string | undefined>;
+
+/**
+ * What a run does when no model is set up: it offers the agents that are installed. None is taken unasked, since
+ * that would spend somebody's plan.
+ */
+export async function offerAgents(config: Config, error: unknown, offer?: AgentOffer): Promise<ModelReference> {
+  if (!(error instanceof NoModelError)) throw error;
+  const agents = knownAgents(config);
+  const installed = agents.filter(({ program }) => program !== undefined);
+  const chosen = installed.length > 0 ? await offer?.(installed) : undefined;
+  if (chosen !== undefined) return { model: `agent:${chosen}` };
+
+  const flags = installed.map(({ name }) => `--agent ${name}`).join(" or ");
+  const remedy = flags
+    ? `give ${flags}, which you have installed`
+    : "use Claude Code, Codex, Gemini CLI or opencode, with --agent";
+  const [first, ...choices] = error.message.split("\n");
+  throw new NoModelError([first, `  your own agent  ${remedy}`, ...choices].join("\n"));
 }
 
 function definitionOf(config: Config, name: string, agent: Settings["agents"][string]): AgentDefinition {

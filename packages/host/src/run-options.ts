@@ -14,13 +14,13 @@ import { type RunOption, runOptionList } from "@attractor/pipeline/internal/valu
 import { agentSettings, configuredSecrets, mcpServersOf } from "./agent-settings.js";
 import { chooseModel } from "./choose-model.js";
 import { createClient } from "./client.js";
-import { agentDefinitions, withAgentPrefix } from "./outside-agents.js";
+import { type AgentOffer, agentDefinitions, offerAgents, withAgentPrefix } from "./outside-agents.js";
 import type { ModelFlags } from "./sessions.js";
 
-export { agentDefinitions };
+export { type AgentOffer, type KnownAgent, knownAgents } from "./outside-agents.js";
 
 /** What a run takes from the settings anew whenever it is started or resumed: all that holds an address or a secret. */
-export function runServices(config: Config, warn: (message: string) => void): RunServices {
+export function runServices(config: Config, warn: (message: string) => void, offer?: AgentOffer): RunServices {
   const client = createClient(config);
   return {
     client,
@@ -28,7 +28,8 @@ export function runServices(config: Config, warn: (message: string) => void): Ru
     secrets: configuredSecrets(config),
     agents: outsideAgents(agentDefinitions(config, warn)),
     mcpServers: mcpServersOf(config, warn),
-    chooseModel: (provider) => chooseModel(config, client, provider),
+    chooseModel: (provider) =>
+      chooseModel(config, client, provider).catch((error) => offerAgents(config, error, offer)),
   };
 }
 

@@ -11,7 +11,8 @@ import {
   loadConfig,
   SettingsError,
 } from "@attractor/config";
-import { agentSettings, chooseModel, createClient, mcpServersOf, queryProvider } from "@attractor/host";
+import { agentSettings, chooseModel, createClient, mcpServersOf, NoModelError, queryProvider } from "@attractor/host";
+import { type KnownAgent, knownAgents } from "@attractor/host/runs";
 import { type Client, ConfigurationError } from "@attractor/llm";
 import { findingText } from "@attractor/tui/listings";
 import { painterFor } from "@attractor/tui/text";
@@ -51,7 +52,14 @@ async function runChecks(sources: ConfigSources = {}): Promise<Finding[]> {
     const config = loadConfig(sources);
     const client = createClient(config);
     const first = [...settings(config), home(config), ...keys(config)];
-    const rest = await Promise.all([ollama(client), ...models(config, client), sandbox(config), ...programs]);
+    const agents = knownAgents(config, (detail) => first.push({ check: "agents", status: "problem", detail }));
+    const rest = await Promise.all([
+      ollama(client),
+      ...outsideAgents(config, agents),
+      ...models(config, client, agents),
+      sandbox(config),
+      ...programs,
+    ]);
     return [...first, ...rest];
   } catch (error) {
     if (!(error instanceof SettingsError)) throw error;
@@ -124,8 +132,27 @@ async function ollama(client: Client): Promise<Finding> {
   return { check, status: "note", detail: "It is running, with no model.", remedy: "Run: ollama pull qwen3-coder" };
 }
 
+/** Whether each is installed and logged in. A login is told by its file, which is not read. */
+function outsideAgents({ settings: { agent: chosen } }: Config, agents: readonly KnownAgent[]): Finding[] {
+  return agents.map(({ name: check, definition, program, keys, login }): Finding => {
+    const { title = "It", command, install, login: howToLogIn } = definition;
+    const status = check === chosen ? "problem" : "note";
+    if (program === undefined) {
+      const remedy = install ? `To use it: ${install}` : `Check its command under [agents.${check}].`;
+      return { check, status, detail: `${title} needs ${command}, which is not installed.`, remedy };
+    }
+    if (login === "none" && keys.length === 0) {
+      const detail = `${title} is installed, and no login was found.`;
+      return { check, status: "note", detail, remedy: howToLogIn && `Log in with: ${howToLogIn}` };
+    }
+    const state = { found: " and logged in", none: "", unknown: ", and its login cannot be seen from here" }[login];
+    const handed = keys.length > 0 ? ` It would be handed ${keys.join(" and ")}.` : "";
+    return { check, status: "ok", detail: `${title} is installed${state}.${handed} Use it with --agent ${check}.` };
+  });
+}
+
 /** The default model, and that of each role that has its own. */
-function models(config: Config, client: Client): Promise<Finding>[] {
+function models(config: Config, client: Client, agents: readonly KnownAgent[]): Promise<Finding>[] {
   const roles = Object.keys(config.settings.roles).filter((role) => client.models.has(role));
   return [undefined, ...roles].map(async (role): Promise<Finding> => {
     const check = role ?? "model";
@@ -134,6 +161,14 @@ function models(config: Config, client: Client): Promise<Finding>[] {
       return { check, status: "ok", detail: `${model}, from ${provider}. To try the key: attractor models --check` };
     } catch (error) {
       if (!(error instanceof ConfigurationError)) throw error;
+      const isReady = ({ program, login, keys }: KnownAgent): boolean =>
+        !!program && (login !== "none" || keys.length > 0);
+      if (error instanceof NoModelError && agents.some(isReady))
+        return {
+          check,
+          status: "note",
+          detail: "There is none. Runs can use an agent above; `attractor agent` needs a model.",
+        };
       const [detail = "", ...remedy] = error.message.split("\n").filter((line) => !line.includes("attractor doctor"));
       return { check, status: "problem", detail, remedy: remedy.join("\n") || undefined };
     }

@@ -2,6 +2,8 @@ import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { SCRIPTED_AGENT } from "../../../../packages/acp/test/scripted.js";
+import { hasProgram } from "../../../../test/machine.js";
+import { onTerminal } from "../../test/on-terminal.js";
 import { createScratch } from "../../test/scratch.js";
 
 const subtask = {
@@ -42,12 +44,29 @@ function withAgent(file: (scratch) => string) {
 describe("an outside agent", () => {
   it("plans, works, judges and remembers with no API key, in the default sandbox", async () => {
     const scratch = withAgent(({ root }) => join(root, ".config/attractor/config.toml"));
-    const { code, stderr } = await scratch.run("do", "Greet", "--agent", "mine", "--auto-approve");
+    const { code, stdout, stderr } = await scratch.run("do", "Greet", "--agent", "mine", "--auto-approve");
     expect(code, stderr).toBe(0);
-    expect(stderr).toContain("tokens at an unknown price");
+    expect(stdout).toContain("tokens at an unknown price");
     expect((await scratch.run("diff", "last")).stdout).toContain("+hello");
     expect((await scratch.run("logs", "last")).stdout).toMatch(/shell echo hello > hello.txt.*report_verdict pass/s);
     expect((await scratch.run("memory", "list")).stdout).toContain("Greetings live in hello.txt.");
+  });
+
+  it("is named by the doctor, and by a run that has no model, which takes it only if a person says so", async () => {
+    const scratch = withAgent(({ root }) => join(root, ".config/attractor/config.toml"));
+    const [doctor, run] = await Promise.all([scratch.run("doctor", "--json"), scratch.run("do", "Greet")]);
+    expect(doctor.lines).toContainEqual(expect.objectContaining({ check: "mine", status: "ok" }));
+    expect(doctor.lines).toContainEqual(expect.objectContaining({ check: "model", status: "note" }));
+    expect(run.code).toBe(2);
+    expect(run.stderr).toMatch(/your own agent .*--agent mine, which you have installed/);
+    if (!hasProgram("python3")) return;
+
+    scratch.write("p.dot", 'digraph { work [prompt="Greet"] start -> work -> exit }');
+    const terminal = onTerminal(scratch, "run", "p.dot");
+    await terminal.sees(/one of your own agents.*--agent mine.*Choose: /s);
+    terminal.press("mine\r");
+    expect(await terminal.ended).toEqual({ code: 0, shown: expect.stringContaining("handed no API key") });
+    expect(scratch.read("hello.txt")).toBe("hello\n");
   });
 
   it("waits for trust in a project's settings", async () => {

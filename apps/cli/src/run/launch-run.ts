@@ -1,6 +1,6 @@
 import type { Config } from "@attractor/config";
-import { givenOptions, runServices } from "@attractor/host/runs";
-import type { ResumeOptions, RunEvent, RunReport, Runs, StartedRun } from "@attractor/pipeline";
+import { type AgentOffer, givenOptions, runServices } from "@attractor/host/runs";
+import type { Interviewer, ResumeOptions, RunEvent, RunReport, Runs, StartedRun } from "@attractor/pipeline";
 import { painterFor } from "@attractor/tui/text";
 import {
   liveView,
@@ -43,8 +43,25 @@ export function continuing({ allowDomains: earlier = [] }: RunReport, options: R
 export async function launchHere(config: Config, flags: RunFlags, begin: Begin): Promise<void> {
   const inBackground = takeDetachedMark();
   if (flags.detach && !inBackground) return detach(flags.json ?? false);
-  const services = { ...runServices(config, warn), keepAwake: true };
-  return showRun(config, flags, (options) => begin({ ...options, ...services }), inBackground);
+  const withServices: Begin = (options) => {
+    const offer = options.interviewer && offerThrough(options.interviewer, options.signal);
+    return begin({ ...options, ...runServices(config, warn, offer), keepAwake: true });
+  };
+  return showRun(config, flags, withServices, inBackground);
+}
+
+function offerThrough(interviewer: Interviewer, signal = new AbortController().signal): AgentOffer {
+  return async (agents) => {
+    const options = agents.map(({ name, definition, login }, index) => ({
+      key: String(index + 1),
+      label: `${definition.title ?? name} (--agent ${name})${login === "none" ? ", with no login found" : ""}`,
+    }));
+    const text = "No provider's key is set. Shall one of your own agents do the work?";
+    const question = { id: "agent", type: "multiple_choice", text, stage: "", serial: 0 } as const;
+    const answer = await interviewer.ask({ ...question, options: [...options, { key: "N", label: "No" }] }, signal);
+    const typed = "skipped" in answer ? undefined : answer.value.trim();
+    return agents.find(({ name }, index) => typed === name || typed === String(index + 1))?.name;
+  };
 }
 
 /** Launches a run on workers, which have their own keys and tools, and go on when this process ends. */

@@ -7,6 +7,7 @@ it.each([
   { title: "mcp__attractor__recall" },
   { title: "attractor_recall" },
   { title: "recall (attractor MCP Server)" },
+  { title: "recall(query: x)", _meta: { "gemini-cli": { mcp: { server_name: "attractor", tool_name: "recall" } } } },
   { kind: "execute", rawInput: { server: "attractor", tool: "recall", arguments: {} } },
 ])("knows our own tool in %j", (call) => {
   expect(read(call)).toMatchObject({ name: "recall", risk: "none" });

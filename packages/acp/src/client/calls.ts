@@ -28,6 +28,11 @@ const OWN_TOOL = new RegExp(
   `^(?:Tool: )?(?:(?:mcp[_.]{1,2})?${SERVER_NAME}[_./:]{1,2}(\\w+)|(\\w+) \\(${SERVER_NAME} MCP Server\\))$`,
 );
 
+/** Gemini CLI's title is the tool's name with its arguments, and does not name the server. */
+const geminiToolSchema = z
+  .object({ "gemini-cli": z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) }) })
+  .transform(({ "gemini-cli": { mcp } }) => ({ server: mcp.server_name, tool: mcp.tool_name }));
+
 /** What is known of a call after an update, which holds only what has changed. */
 export function merged(known: ToolCallUpdate | undefined, update: ToolCallUpdate): ToolCallUpdate {
   const changed = Object.entries(update).filter(([, value]) => value !== undefined && value !== null);
@@ -46,7 +51,8 @@ export function readCall(call: ToolCallUpdate, ownTools: readonly string[]): Cal
 
   // A command's title is the model's to choose, so it cannot make the call one of ours.
   const named = kind === "execute" ? undefined : (OWN_TOOL.exec(call.name ?? "") ?? OWN_TOOL.exec(title));
-  const own = input.server === SERVER_NAME ? input.tool : (named?.[1] ?? named?.[2]);
+  const { server, tool } = geminiToolSchema.safeParse(call._meta).data ?? input;
+  const own = server === SERVER_NAME ? tool : (named?.[1] ?? named?.[2]);
   const changesFiles = kind === "edit" || kind === "delete" || kind === "move";
   if (typeof own === "string" && ownTools.includes(own) && command === undefined && !changesFiles)
     return { name: own, arguments: fieldsSchema.parse(input.arguments ?? input), risk: "none", access: {} };

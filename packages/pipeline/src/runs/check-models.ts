@@ -1,11 +1,12 @@
 import { ConfigurationError } from "@attractor/llm";
+import { readAgentReference } from "../language/graph/model-roles.js";
 import type { PipelineNode } from "../language/graph/pipeline.js";
 import { listPaths } from "../record/list-paths.js";
 import type { RunSettings } from "../record/settings.js";
 import { stageModel } from "../stages/context/stage-model.js";
 import type { Host } from "./host.js";
 
-/** Has a model chosen for the stages that are left with none, and lists what keeps any stage from its model. */
+/** Has a model, or an agent, chosen for the stages that are left with none, and lists what keeps any stage from its model. */
 export async function checkModels(
   { client, chooseModel = refuseToChoose }: Host,
   nodes: readonly PipelineNode[],
@@ -23,8 +24,11 @@ export async function checkModels(
         const choosing = choices.get(provider) ?? chooseModel(provider);
         choices.set(provider, choosing);
         const chosen = await choosing;
-        settings = { ...settings, chosenModels: { ...settings.chosenModels, [provider ?? ""]: chosen } };
-        choice = chosen;
+        const outside = readAgentReference(chosen.model);
+        settings = outside
+          ? { ...settings, agent: outside.agent }
+          : { ...settings, chosenModels: { ...settings.chosenModels, [provider ?? ""]: chosen } };
+        choice = outside ?? chosen;
       }
       if (choice.agent !== undefined) continue;
       const key = `${choice.provider} ${choice.model}`;

@@ -52,7 +52,6 @@ export async function preflight(
 
   problems.push(...variableProblems(request.pipeline), ...unverifiableProblems(host, nodes));
   problems.push(...confinementProblems(host, request, nodes));
-  const outside = agentUses(host, nodes, settings);
   const served = nodes.filter(
     (node) =>
       asksModel(node) && !own(host.handlers ?? {}, node.type) && host.agentFor("worker", undefined).capabilities.models,
@@ -60,6 +59,7 @@ export async function preflight(
   const helpers = nodes.flatMap((node) => helpersOf(node, settings));
   const models = await checkModels(host, [...served, ...helpers], settings);
   settings = models.settings;
+  const outside = agentUses(host, nodes, settings);
   problems.push(...models.problems, ...(await gitProblems(host, nodes, settings)));
   problems.push(...(await agentProblems(host, outside, settings)));
   const hasModelsCommands = settings.modelWritten && settings.sandbox !== "off" && nodes.some(hasCommands);
