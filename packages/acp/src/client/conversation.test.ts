@@ -40,6 +40,13 @@ describe("a stage on an outside agent", () => {
     expect(failureOf(scratch)).toContain(reason);
   });
 
+  it("is asked once more if it ends its turn without a word, even where no verdict is needed", async () => {
+    const scratch = await withTurns([{ run: ":" }]);
+    expect((await scratch.run(oneStage("read_only=true"))).status).toBe("fail");
+    expect(failureOf(scratch)).toContain("without a word");
+    expect(scratch.prompts()).toHaveLength(2);
+  });
+
   it("bounds a turn by its calls and its time, also where the agent answers a cancel as if it had finished", async () => {
     const definition = { maxToolCalls: 1, turnTimeoutMs: 60_000 };
     const busy = await withAgents({
@@ -163,6 +170,14 @@ describe("its provider's trouble", () => {
       pauses: [{ cause: "provider", reason: expect.stringContaining(reason) }],
     });
     expect((await scratch.resume(paused)).status).toBe("success");
+  });
+
+  it("leaves no last words for the built-in agent to take as the stage's reply", async () => {
+    const scratch = await withTurns([{ say: "Credit balance is too low" }]);
+    const paused = await scratch.run(oneStage("read_only=true"));
+    const builtIn = { agent: "attractor", model: "claude-haiku-4-5", client: scratch.client };
+    expect((await scratch.resume(paused, builtIn)).status).toBe("success");
+    expect(scratch.prompt(0)).toMatch(/Do it.*cut short/s);
   });
 
   it("is waited out if it names its end", async () => {

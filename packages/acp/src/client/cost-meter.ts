@@ -10,6 +10,8 @@ import { withoutProvider } from "./session-options.js";
 
 /** About what the agents' own prompts and tools take up. */
 const OWN_PROMPT_TOKENS = 12_000;
+/** Text that goes on and on, with no call, must reach a bound too. */
+const LONGEST_REPLY_TOKENS = 16_000;
 /** Whole multiples of this add up exactly, so that an estimate which is taken back leaves nothing. */
 const DOLLAR_GRAIN = 2 ** -30;
 
@@ -50,6 +52,7 @@ export class CostMeter {
 
   wrote(text: string): void {
     this.#written += estimateTokens(text);
+    if (this.#written > LONGEST_REPLY_TOKENS) this.requestEnded();
   }
 
   /** Counts one request of the agent's to its model, if anything has come of one. */
