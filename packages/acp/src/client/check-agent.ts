@@ -4,7 +4,7 @@ import { matchesWildcard, parseRule } from "@attractor/agent/internal";
 import { type AgentHost, type AgentUse, listPaths, type PlannedUse } from "@attractor/pipeline/internal";
 import { inspectAgent } from "../launch/inspect-agent.js";
 import { AgentConnection, type Program } from "./connection.js";
-import { configure, NotOffered, type Wanted, wantedBy } from "./session-options.js";
+import { configure, NotOffered, type SessionChoices, wantedBy } from "./session-options.js";
 
 /** Tools of ours that an agent has its own kind of, which a rule on the name would not reach. */
 const OUR_TOOLS =
@@ -65,7 +65,7 @@ async function brokenRules(
 
 /** Only a session says which models and efforts there are, so one is opened if any stage names one. */
 async function missingOptions(program: Program, uses: readonly AgentUse[], run: PlannedUse): Promise<string[]> {
-  const isAsked = ({ model, isFallback, effort }: Wanted): boolean =>
+  const isAsked = ({ model, isFallback, effort }: SessionChoices): boolean =>
     effort !== undefined || (model !== undefined && !isFallback && program.definition.modelFlag === undefined);
   const keyOf = (use: AgentUse): string => JSON.stringify(wantedBy(use));
   // One that names no model comes first, while the session still has the agent's own.

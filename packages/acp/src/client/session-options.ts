@@ -8,7 +8,7 @@ import type { AgentConnection, Program } from "./connection.js";
 const CHOICES_SHOWN = 40;
 
 /** What a stage wants of a session. */
-export interface Wanted extends Pick<AgentChoice, "model" | "isFallback"> {
+export interface SessionChoices extends Pick<AgentChoice, "model" | "isFallback"> {
   readonly effort?: string;
 }
 
@@ -18,13 +18,13 @@ export class NotOffered extends Error {
 }
 
 /** A node's effort is for its work, and not for those who judge it or learn from it. */
-export function wantedBy({ choice, node, role }: Pick<AgentUse, "choice" | "node" | "role">): Wanted {
+export function wantedBy({ choice, node, role }: Pick<AgentUse, "choice" | "node" | "role">): SessionChoices {
   const effort = role === "judge" || role === "extractor" ? undefined : node.llm.reasoningEffort;
   return { model: choice.model, isFallback: choice.isFallback, effort };
 }
 
 /** An agent that takes its model as a flag has no list, so a default that is another vendor's is told by the catalog. */
-export function withModelFlag(definition: AgentDefinition, { model, isFallback }: Wanted): AgentDefinition {
+export function withModelFlag(definition: AgentDefinition, { model, isFallback }: SessionChoices): AgentDefinition {
   const { modelFlag, provider, args = [] } = definition;
   if (modelFlag === undefined || model === undefined) return definition;
   const known = getModelInfo(model, provider);
@@ -35,7 +35,7 @@ export function withModelFlag(definition: AgentDefinition, { model, isFallback }
 export async function configure(
   connection: AgentConnection,
   { name, definition }: Program,
-  { model, isFallback, effort }: Wanted,
+  { model, isFallback, effort }: SessionChoices,
 ): Promise<string | undefined> {
   const optionFor = (category: string): SessionConfigOption | undefined =>
     connection.options.find((option) => option.category === category || option.id === category);

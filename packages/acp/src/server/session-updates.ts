@@ -8,7 +8,7 @@ import { diffFields, MAX_OUTPUT_LENGTH, newToolCall, outputContent, textContent 
 /** An update replaces all of a call's output, so sending one for each chunk would cost its square. */
 const OUTPUT_INTERVAL_MS = 250;
 
-type Speech = "user_message_chunk" | "agent_message_chunk" | "agent_thought_chunk";
+type ChunkKind = "user_message_chunk" | "agent_message_chunk" | "agent_thought_chunk";
 type EventOf<Type> = Extract<SessionEvent, { type: Type }>;
 
 interface RunningCall {
@@ -149,13 +149,13 @@ export class SessionUpdates {
     }
   }
 
-  #speak(kind: Speech, text: string): void {
+  #speak(kind: ChunkKind, text: string): void {
     if (text === "") return;
     if (kind === "agent_message_chunk") this.#lastText = text;
     this.#sendChunk(kind, { type: "text", text });
   }
 
-  #sendChunk(kind: Speech, content: ContentBlock): void {
+  #sendChunk(kind: ChunkKind, content: ContentBlock): void {
     const messageId = kind === "agent_thought_chunk" ? `${this.#messageId}-thought` : this.#messageId;
     this.#send({ sessionUpdate: kind, content, messageId });
   }

@@ -9,7 +9,7 @@ import { SecretFiles, startupFiles } from "../secrets/secret-files.js";
 import type { FileRule, FileRules } from "./file-rules.js";
 import { type HostVariables, tryProgram } from "./try-program.js";
 
-interface Place {
+interface MaskingOptions {
   readonly workspace: string;
   readonly rules: FileRules;
   readonly env: HostVariables;
@@ -20,7 +20,7 @@ interface Place {
 /** Rules that put a masked stand-in over each file that holds a secret, and the settings that git then needs. */
 export async function maskedFiles(
   masker: Masker,
-  place: Place,
+  place: MaskingOptions,
 ): Promise<{ rules: FileRule[]; gitSettings: Record<string, string> }> {
   mkdirSync(place.folder);
   const rules = [...secretTexts(masker, place)].flatMap(([path, text], index): FileRule[] => {
@@ -34,7 +34,7 @@ export async function maskedFiles(
 }
 
 /** By real path. A copy of a project can read the project's own files, so those count too. */
-function secretTexts(masker: Masker, { workspace, rules }: Place): Map<string, string> {
+function secretTexts(masker: Masker, { workspace, rules }: MaskingOptions): Map<string, string> {
   const { commonDirectory = "" } = findGitLayout(workspace) ?? {};
   const checkout = basename(commonDirectory) === ".git" ? dirname(commonDirectory) : undefined;
   const texts = new Map<string, string>();
@@ -56,7 +56,7 @@ function secretTexts(masker: Masker, { workspace, rules }: Place): Map<string, s
  */
 async function keepOutOfGit(
   masked: FileRule[],
-  { workspace, rules, env, folder }: Place,
+  { workspace, rules, env, folder }: MaskingOptions,
 ): Promise<Record<string, string>> {
   const root = findGitLayout(workspace)?.root ?? workspace;
   const patterns = masked

@@ -11,7 +11,7 @@ import type { RunScope } from "./run-scope.js";
 import { isStorageFailure } from "./storage-failure.js";
 
 /** The workspace at one moment. */
-interface Sighting {
+interface TakenSnapshot {
   readonly id: string;
   /** A process that a model had left running was alive. */
   readonly isExposed: boolean;
@@ -31,7 +31,7 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
   #isOn = false;
   #hasLooked = false;
   #calls = 0;
-  #latest: Sighting | undefined;
+  #latest: TakenSnapshot | undefined;
   #failure: { readonly error: unknown } | undefined;
 
   constructor(run: RunScope, stage: StageContext) {
@@ -85,7 +85,7 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
     const sightings = await this.#lookFor(trackers);
     for (const [tracker, now] of sightings) tracker.#began(now);
     const before = sightings.find(([tracker]) => tracker === this)?.[1];
-    let known: Sighting | undefined;
+    let known: TakenSnapshot | undefined;
     try {
       await this.#nameRisks();
       const { result, after } = await call(before?.id ?? (await workingCopy.snapshot()));
@@ -175,8 +175,8 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
   }
 
   /** One snapshot serves all who work in the same folder. */
-  async #lookFor(trackers: readonly ChangeTracker[]): Promise<[ChangeTracker, Sighting | undefined][]> {
-    const byFolder = new Map<string, Sighting | undefined>();
+  async #lookFor(trackers: readonly ChangeTracker[]): Promise<[ChangeTracker, TakenSnapshot | undefined][]> {
+    const byFolder = new Map<string, TakenSnapshot | undefined>();
     for (const tracker of trackers) {
       const { workspace } = tracker.#stage;
       if (!tracker.#isOn) this.#run.workspaceHistory.exposedSince.delete(tracker.#place);
@@ -187,7 +187,7 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
       .map((tracker) => [tracker, byFolder.get(tracker.#stage.workspace)]);
   }
 
-  async #look(): Promise<Sighting | undefined> {
+  async #look(): Promise<TakenSnapshot | undefined> {
     const { workingCopy, workspace } = this.#stage;
     try {
       // A process that is found dead can no longer write after the snapshot.
@@ -225,30 +225,30 @@ export class ChangeTracker implements StageChanges, GuardedChanges {
     if (atRisk.length > 0) this.#run.remark({ type: "warning", message: describeAtRisk(atRisk) });
   }
 
-  #began(now: Sighting | undefined): void {
+  #began(now: TakenSnapshot | undefined): void {
     if (this.#calls++ > 0 || !now) return;
     this.#catchUpTo(now);
     this.#startAt(now);
   }
 
-  #ended(now: Sighting | undefined): void {
+  #ended(now: TakenSnapshot | undefined): void {
     if (--this.#calls === 0 && now) this.#catchUpTo(now);
   }
 
   /** Journals all up to now, and goes on if a call is running. */
-  #cut(now: Sighting, isBackground = false): void {
+  #cut(now: TakenSnapshot, isBackground = false): void {
     this.#catchUpTo(now, { isBackground, isPassing: this.#isOnWorker });
     if (this.#calls > 0) this.#startAt(now);
   }
 
-  #startAt({ id }: Sighting): void {
+  #startAt({ id }: TakenSnapshot): void {
     const { order, workspace } = this.#stage;
     const copy = this.#isInCopy ? workspace : undefined;
     this.#run.ledger.append({ type: "change_started", serial: order.serial, before: id, copy });
   }
 
   /** Journals what has changed since it last looked. A snapshot that `isPassing` is not kept beyond the attempt. */
-  #catchUpTo(now: Sighting, { isBackground = false, isPassing = false } = {}): void {
+  #catchUpTo(now: TakenSnapshot, { isBackground = false, isPassing = false } = {}): void {
     const { ledger, settings, workspaceHistory } = this.#run;
     const { serial } = this.#stage.order;
     const [open, latest] = [this.#openInterval, this.#latest];

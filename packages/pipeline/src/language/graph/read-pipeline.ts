@@ -133,7 +133,7 @@ class AttributeReader {
   }
 }
 
-interface Surroundings {
+interface GraphAroundNode {
   readonly whole: Values<typeof graphAttributes>;
   readonly outgoing: ReadonlyMap<string, readonly PipelineEdge[]>;
 }
@@ -143,7 +143,7 @@ function readNode(
   node: GraphNode,
   { kind, type }: NodeType,
   reader: AttributeReader,
-  { whole, outgoing }: Surroundings,
+  { whole, outgoing }: GraphAroundNode,
 ): PipelineNode {
   const readIf = <Table extends AttributeTable>(applies: boolean, table: Table): Values<Table> =>
     applies ? reader.read(table, { node }) : reader.defaults(table);
@@ -200,7 +200,7 @@ function variablesFor({ attributes }: GraphNode): Record<string, string> {
 }
 
 function retryTargetsOf(
-  { retryTarget, fallbackRetryTarget }: Pick<Surroundings["whole"], "retryTarget" | "fallbackRetryTarget">,
+  { retryTarget, fallbackRetryTarget }: Pick<GraphAroundNode["whole"], "retryTarget" | "fallbackRetryTarget">,
   nodes: ReadonlyMap<string, unknown>,
 ): string[] {
   return [retryTarget, fallbackRetryTarget].flatMap((id) => (id !== undefined && nodes.has(id) ? id : []));

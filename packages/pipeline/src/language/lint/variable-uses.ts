@@ -10,13 +10,13 @@ const ASSIGNED = /\b(\w+)(?==(?!\$\{?\1\b))|(?<=\bfor )\w+(?= in )|(?<=\bread -r
 /** Braces without a prefix are more often a template that the prompt talks about. */
 const OTHER_TEMPLATE = /^\{\{(?! *(inputs\.|goal *\}))/;
 
-export type Place = Pick<LintFinding, "node" | "edge" | "attribute" | "at">;
+export type FindingLocation = Pick<LintFinding, "node" | "edge" | "attribute" | "at">;
 
 /** One place where a pipeline seems to name a variable. */
 export interface VariableUse {
   /** What it may name, longest first, without `context.`. */
   readonly names: readonly string[];
-  readonly place: Place;
+  readonly place: FindingLocation;
   /**
    * What it stands for if no variable has one of those names. Only a prompt sees the context and earlier responses, and
    * a prompt may also speak of an environment variable, or quote a script that has variables of its own.
@@ -26,8 +26,8 @@ export interface VariableUse {
 
 /** The uses in the goal, prompts, model settings and conditions. A text that several nodes share is searched once. */
 export function* variableUses(graph: Graph, { stages, goalGiven }: LintContext): Generator<VariableUse> {
-  const prompts = new Map<string, Place>();
-  const settings = new Map<string, Place>();
+  const prompts = new Map<string, FindingLocation>();
+  const settings = new Map<string, FindingLocation>();
   if (!goalGiven) settings.set(graph.attributes.goal ?? "", { attribute: "goal" });
   for (const { node, stage } of stages) {
     for (const attribute of ["agent", "llm_model", "llm_provider", "escalation_model", "verify_files"]) {
@@ -44,7 +44,7 @@ export function* variableUses(graph: Graph, { stages, goalGiven }: LintContext):
   for (const [text, place] of prompts) yield* usesIn(text, place, true);
 }
 
-function* usesIn(text: string, place: Place, isPrompt: boolean): Generator<VariableUse> {
+function* usesIn(text: string, place: FindingLocation, isPrompt: boolean): Generator<VariableUse> {
   let assigned: ReadonlySet<string> | undefined;
   for (const reference of findVariableReferences(text)) {
     if (reference.escaped || OTHER_TEMPLATE.test(reference.text)) continue;

@@ -4,7 +4,7 @@ import type { Pipeline } from "../../graph/pipeline.js";
 import { declaredVariables } from "../../graph/variables.js";
 import { createSuggester, didYouMean } from "../../text/suggest.js";
 import type { LintRule } from "../lint-rule.js";
-import { type Place, type VariableUse, variableUses } from "../variable-uses.js";
+import { type FindingLocation, type VariableUse, variableUses } from "../variable-uses.js";
 
 /** That a run will need an input is no fault of the file. */
 const MISSING_INPUT = { validate: "info", simulate: "warning", run: "error" } as const;
@@ -19,7 +19,7 @@ export const variableDefined: LintRule = {
     const declared = declaredVariables(graph);
     const known = new Set(["goal", ...declared.map(({ name }) => name), ...Object.keys(pipeline.variables)]);
     const suggest = createSuggester(known);
-    const firstUses = new Map<string, Place>();
+    const firstUses = new Map<string, FindingLocation>();
     const namesAnItem = itemTest(pipeline);
 
     for (const use of variableUses(graph, context)) {
@@ -67,7 +67,12 @@ function unknownName({ names, otherwise }: VariableUse): string | undefined {
     : undefined;
 }
 
-function undeclared(name: string, place: Place, suggestion: string | undefined, { goal }: Pipeline): LintFinding {
+function undeclared(
+  name: string,
+  place: FindingLocation,
+  suggestion: string | undefined,
+  { goal }: Pipeline,
+): LintFinding {
   const isWholeGoal = place.attribute === "goal" && goal.trim() === place.at;
   return {
     severity: isWholeGoal ? "unrunnable" : "warning",
