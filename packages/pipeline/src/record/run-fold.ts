@@ -194,7 +194,7 @@ export class RunFold {
   #start({ serial, node, cursor, visit, attempt, landing, timestamp }: StageRef & Folded): void {
     const known = this.stages.get(serial);
     const item = this.itemOf(cursor);
-    if (item?.status === "paused") this.#items.resume(cursor);
+    if (item) this.#items.resume(cursor);
     if (known) {
       this.setDuration(known, this.durationAt(known, timestamp));
       Object.assign(known, { status: "running", detail: undefined, endedAt: undefined });

@@ -52,6 +52,13 @@ const FAULTS = [
   ["for_each", "unrunnable", each("for_each=files, as=PATH"), "as=", /another name/],
   ["for_each", "warning", each("for_each=fiels"), "for_each", /Did you mean `files`/],
   ["for_each", "warning", each("for_each=files", undefined, "prompt=List"), "for_each", /verify_schema/],
+  [
+    "for_each",
+    "warning",
+    each("for_each=files", 'a [label=A, protect="$item"] e -> a -> j'),
+    "$item",
+    /before there are/,
+  ],
   ["for_each", "warning", each("pilot=2"), "pilot", /no for_each/],
   [
     "for_each",

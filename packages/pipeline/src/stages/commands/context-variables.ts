@@ -2,7 +2,7 @@ import { type VariableUse, variablesRead } from "@attractor/agent/internal/shell
 import { asText, type Context } from "../../engine/context.js";
 import { environmentName } from "../../language/graph/command-variables.js";
 import { controlsPrograms } from "../../language/text/program-variables.js";
-import { itemVariables } from "./item-variables.js";
+import { itemVariables } from "../context/item-variables.js";
 
 /** What a command is for. A gate decides that work is done, and a hook that a model's call may go ahead. */
 export type CommandRole = "tool" | "gate" | "hook";

@@ -11,7 +11,7 @@ import type { PastAttempt, Trails } from "../../record/trails.js";
 import type { ProtectLists } from "../../workspace/protect-entries.js";
 import { scriptsFolder } from "../../workspace/run-folder/scripts.js";
 import { attemptFolder, statusFileIn } from "../../workspace/run-folder/stage-folder.js";
-import { itemEnvironment } from "../commands/item-variables.js";
+import { itemEnvironment } from "./item-variables.js";
 
 /** As much of a run as a stage reads. */
 export interface ViewedRun {

@@ -6,12 +6,14 @@ import { nodeOf } from "../../language/graph/edges.js";
 import type { PastAttempt } from "../../record/trails.js";
 import { attemptFolder } from "../../workspace/run-folder/stage-folder.js";
 import { CUT_MARK } from "../commands/failure-logs.js";
+import { RESULTS_FILE_KEY } from "../context/item-results.js";
 import type { StageView } from "../context/stage-view.js";
 
 /** These judge or pass on what came before them, so that is still what is to be approved. */
 const PASSES_ON = new Set(["wait.human", "verify", "parallel.fan_in"]);
 /** A question is kept in the journal, and sent to every view. */
 const MAX_LOG_BYTES = 10_000_000;
+const ITEMS_SHOWN_WHOLE = 20;
 const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
 
 /** The whole of what a gate asks to have approved: the last work before it, and what has been said of that since. */
@@ -30,6 +32,9 @@ export function gateDetails(stage: StageView, runDir: string): string {
     const reason = outcome.failureReason ?? outcome.notes;
     const ending = isFailure(outcome.status) ? "failed" : `ended as ${outcome.status}`;
     const verdict = outcome.status === "success" ? "" : `${node} ${ending}${reason ? `: ${reason}` : ""}`;
+    const file = asText(outcome.contextUpdates?.[RESULTS_FILE_KEY]);
+    if (branches && file && branches.length > ITEMS_SHOWN_WHOLE)
+      return [output, `Every item's whole result is in ${file}`, verdict];
     if (branches)
       return [
         ...branches.map(({ id, status, attempts }) => `### ${id}: ${status}\n${describeTrail(attempts)}`),

@@ -53,7 +53,7 @@ export function stagePrompt(stage: StageView, fidelity: Fidelity, reporting: str
       person.gates.has(past.node) ||
       (joined && pipeline.nodes.get(past.node)?.type === "parallel"),
     key: (key) =>
-      inTask.key(key) || isItemKey(stage.context, key) || isOfList(key) || (joined && key === RESULTS_FILE_KEY),
+      isOfList(key) || isItemKey(stage.context, key) || inTask.key(key) || (joined && key === RESULTS_FILE_KEY),
     text: (text) => inTask.text(text) || holds([pipeline.goal, cause, retry, person.text].join("\n"), text),
   };
   const heading = `You are carrying out the stage "${node.id}" of the pipeline run ${stage.runId}.`;

@@ -14,6 +14,8 @@ type Problem = Omit<LintFinding, "node">;
 const RESERVED =
   /^(goal|context|ctx|response|outcome|preferred_label|graph|internal|parallel|tool|human|current_node)$/i;
 
+const READ_EARLY = ["protect", "stack.child_workdir", "stack.child_dotfile", "allow_domains"];
+
 export const forEach: LintRule = {
   name: "for_each",
   *apply(_graph, { stages, pipeline }) {
@@ -91,6 +93,15 @@ function* ofBranch(fan: PipelineNode, { nodes }: Pipeline, stages: LintContext["
         const fix = `In a command, write "$${environmentName(text.slice(2, -1))}".`;
         yield { severity: "warning", message: `A shell cannot read ${text}.`, fix, node, attribute, at: text };
       }
+    }
+    for (const attribute of READ_EARLY) {
+      const references = [...findVariableReferences(node.attributes[attribute] ?? "")];
+      const use = references.find(({ candidates }) =>
+        candidates.some(({ name }) => name.split(".")[0] === fan.parallel.as),
+      );
+      if (!use) continue;
+      const message = `${attribute} is read before there are items, so ${use.text} stays as typed.`;
+      yield { severity: "warning", message, fix: "Write what holds for every item.", node, attribute, at: use.text };
     }
     if (stage.outputKey !== fan.parallel.as) continue;
     const message = `\`${stage.outputKey}\` is the item of \`${fan.id}\`, which no stage can replace.`;
