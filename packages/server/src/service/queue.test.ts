@@ -22,6 +22,17 @@ describe("the queue", () => {
     expect(resumes.map(({ firstStart }) => firstStart)).toEqual([true, undefined]);
   });
 
+  it("masks the host's secrets in a run that it takes up from the store", async () => {
+    const served = await createServed({
+      files: { "notes.txt": "The key is k3y-0f-the-h0st-9731.\n" },
+      runOptions: { secrets: { HOST_KEY: "k3y-0f-the-h0st-9731" } },
+    });
+    const id = await served.submit('t [shape=parallelogram, tool_command="cat notes.txt"] start -> t -> exit');
+    await served.reaches(id, "success");
+    const context = await served.get(`/pipelines/${id}/context`);
+    expect(context["tool.output"]).toContain("The key is [secret:HOST_KEY].");
+  });
+
   it("lets so many runs work at once, the oldest first, and drops one that is cancelled or deleted", async () => {
     const { script, release } = latches();
     const served = await createServed({ script, concurrency: 2 });

@@ -1,4 +1,4 @@
-import type { GoalOptions, ResumeOptions, RunEvent, RunOptions, RunReport } from "@attractor/pipeline";
+import type { GoalOptions, ResumeOptions, RunEvent, RunOptions, RunReport, RunServices } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import type { ResumeRequest } from "../api/requests.js";
 import { confinementOf } from "./confinement.js";
@@ -63,24 +63,25 @@ export interface ServiceOptions {
   readonly onError: (error: unknown) => void;
 }
 
-/** The code among a new run's options. A stored run takes that anew, and keeps the settings that it has. */
+/** What this service supplies itself, or has no use for. */
+type OwnServices = "store" | "interviewer" | "confirmUnsandboxed" | "owner" | "aroundStage" | "prepare" | "signal";
+
+/** The code and secrets among a new run's options. A stored run takes those anew, and keeps the settings that it has. */
 function servicesOf(options: RunOptions): ResumeOptions {
-  const { client, chooseModel, agents, mcpServers, env, handlers, backend, transforms, rules, approve, retry } =
-    options;
-  const { keepAwake, onEvent } = options;
   return {
-    client,
-    chooseModel,
-    agents,
-    mcpServers,
-    env,
-    handlers,
-    backend,
-    transforms,
-    rules,
-    approve,
-    retry,
-    keepAwake,
-    onEvent,
-  };
+    client: options.client,
+    chooseModel: options.chooseModel,
+    agents: options.agents,
+    mcpServers: options.mcpServers,
+    env: options.env,
+    secrets: options.secrets,
+    handlers: options.handlers,
+    backend: options.backend,
+    transforms: options.transforms,
+    rules: options.rules,
+    approve: options.approve,
+    retry: options.retry,
+    keepAwake: options.keepAwake,
+    onEvent: options.onEvent,
+  } satisfies Record<Exclude<keyof RunServices, OwnServices>, unknown>;
 }
