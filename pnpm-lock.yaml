@@ -311,9 +311,6 @@ importers:
       '@viz-js/viz':
         specifier: 3.31.0
         version: 3.31.0
-      execa:
-        specifier: 9.6.1
-        version: 9.6.1
       picomatch:
         specifier: 4.0.7
         version: 4.0.7
