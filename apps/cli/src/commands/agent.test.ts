@@ -25,7 +25,8 @@ describe("attractor agent -p", () => {
     const scratch = await scratchWith([{ text: "I will \x1b]0;x\x07look.", toolCalls: [shell("echo hi > f")] }]);
     const { code, stdout, stderr } = await scratch.start(["agent", "-p", "go", ...FULL], { keepStdin: true }).done;
     expect([code, stdout, scratch.read("f")]).toEqual([0, "All done.\n", "hi\n"]);
-    expect(stderr).toMatch(/^Session \w+, on claude-haiku-4-5\nI will look\.\n> shell echo hi > f\nDone \(\$0\.0003\)/);
+    expect(stderr).toMatch(/^Session \w+, on claude-haiku-4-5\nI will look\.\n> shell echo hi > f\nChanged f\.\n/);
+    expect(stderr).toMatch(/attractor undo \w+\nDone \(\$0\.0003\)/);
   });
 
   it("takes snapshots, which go when the session is deleted", async () => {
