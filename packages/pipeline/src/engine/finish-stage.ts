@@ -70,7 +70,8 @@ function branchesByEdge(input: RouteInput): Branches | { problem: string } {
 function branchesByItem(input: RouteInput, key: string): Branches | { problem: string } {
   const [edge, ...others] = forwardEdges(input.node);
   if (!edge || others.length > 0) return { problem: "a node with for_each must have exactly one edge for its items" };
-  const list = readList(input.context, key);
+  const given = input.outcome.list;
+  const list = readList(given === undefined ? input.context : new Map([[key, given]]), key);
   if ("problem" in list) return list;
   const context = new Map(input.context);
   const isChosen = (value: unknown): boolean => {

@@ -15,6 +15,8 @@ export interface Outcome {
   readonly verdict?: boolean;
   /** The edge that a person chose. It is taken whatever its condition says. */
   readonly choice?: { readonly to: string; readonly label: string };
+  /** @internal What a `for_each` reads in place of its key, in a run whose stages make no real list. */
+  readonly list?: string | readonly unknown[];
 }
 
 export function isStageStatus(word: string): word is StageStatus {

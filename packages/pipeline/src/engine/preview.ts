@@ -4,6 +4,7 @@ import { isDiamond, nodeOf } from "../language/graph/edges.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "../language/graph/pipeline.js";
 import { atDiamond, chooseRoute, type Route, type RouteInput } from "./choose-route.js";
 import { applyUpdates, type Context } from "./context.js";
+import type { Item } from "./items.js";
 import { isFailure, type Outcome } from "./outcome.js";
 import type { BranchResult, Ending, EngineEvent, Notice, StageOrder } from "./protocol.js";
 import { afterLastAttempt, wantsRetry } from "./retry-stage.js";
@@ -61,10 +62,13 @@ export interface CursorView {
   readonly restarts: number;
   /** The parallel nodes that it is inside. */
   readonly forks: readonly string[];
+  /** For an item, the goal gates that it has come to, and whether it has satisfied each. */
+  readonly gates?: readonly (readonly [gate: string, satisfied: boolean])[];
   /** The stage that it is running, or else the branches that it has sent out. With neither, it waits to enter its node. */
   readonly order?: StageOrder;
   readonly fork?: {
     readonly edges: readonly PipelineEdge[];
+    readonly items?: readonly Item[];
     readonly started: number;
     readonly results: readonly BranchResult[];
     readonly branches: readonly CursorView[];
@@ -115,6 +119,11 @@ export class RunPreview {
   /** The goal gates that have ended since it was made or copied, in order, and whether each is now satisfied. */
   get gateChanges(): (readonly [gate: string, satisfied: boolean])[] {
     return this.#gates.changes.filter(([id]) => nodeOf(this.pipeline, id).goalGate);
+  }
+
+  /** Each goal gate of a `for_each` that an item has come to, with the items that have left it unsatisfied. */
+  get gatesOfItems(): [gate: string, items: string[]][] {
+    return Array.from(this.#state.gatesOfItems ?? [], ([gate, items]) => [gate, [...items.keys()]]);
   }
 
   cursor(id: string = MAIN): CursorView | undefined {
@@ -207,14 +216,19 @@ export function laneOf(state: RunState, id: string): string {
   return `${laneOf(state, parent.id)}/${list ? `${edges[0]?.index}#${branch.index + 1}` : edges[branch.index]?.index}`;
 }
 
-function viewOf(state: RunState, { id, branch, phase, context, visits, restarts, forks }: Cursor): CursorView {
-  const common = { branchIndex: branch?.index, context, visits, restarts, forks };
+function viewOf(state: RunState, { id, branch, phase, context, visits, restarts, forks, item }: Cursor): CursorView {
+  const gates = item && Array.from(item.gates, ([gate, outcome]) => [gate, !outcome] as const);
+  const common = { branchIndex: branch?.index, context, visits, restarts, forks, gates };
   if (phase.type === "arriving") return { ...common, node: phase.arrival.node };
   if (phase.type === "queued") return { ...common, node: forks.at(-1) ?? "" };
   if (phase.type === "stage") return { ...common, node: phase.order.node, order: phase.order };
-  const { order, edges, started, results } = phase.fork;
+  const { order, edges, list, started, results } = phase.fork;
   const branches = [...state.cursors.values()].flatMap((other) =>
     other.branch?.parent === id ? viewOf(state, other) : [],
   );
-  return { ...common, node: order.node, fork: { edges, started, results: [...results.values()], branches } };
+  return {
+    ...common,
+    node: order.node,
+    fork: { edges, items: list?.items, started, results: [...results.values()], branches },
+  };
 }

@@ -20,6 +20,8 @@ const WRITTEN = "landing.written";
 const MAX_PASSES = 3;
 const SHOWN_DIFF_LENGTH = 40_000;
 
+export const COMMAND_FAILED = "land_command failed on the merged files";
+
 /** What came of bringing a branch's work into a stage's files. */
 type Merging = { readonly written: Interval } | { readonly refusal: Outcome };
 
@@ -67,7 +69,7 @@ async function check(stage: StageContext, branch: Branch): Promise<Outcome> {
   if ("refusal" in merging) return merging.refusal;
   const { outcome } = await runCommand(stage, node.parallel.landCommand ?? "", "gate");
   if (!isFailure(outcome.status)) return { status: "success" };
-  return { status: "retry", failureReason: `land_command failed on the merged files: ${reasonOf(outcome)}` };
+  return { status: "retry", failureReason: `${COMMAND_FAILED}: ${reasonOf(outcome)}` };
 }
 
 async function land(stage: StageContext, branch: Branch): Promise<Outcome> {

@@ -52,7 +52,10 @@ function findingLines(
 }
 
 /** A stage that simply succeeds is not worth a mention. */
-function causeOf({ node, outcome, answer }: CheckStep): string[] {
+function causeOf({ node: id, item, list, outcome, answer }: CheckStep): string[] {
+  const node = item === undefined ? id : `${id} for ${item}`;
+  if (list !== undefined)
+    return [`${node} has ${typeof list === "string" ? "a broken list" : `the list ${JSON.stringify(list)}`}`];
   if (answer !== undefined) return [`${node} is answered ${JSON.stringify(answer)}`];
   const { status, preferredLabel, suggestedNextIds, contextUpdates = {} } = outcome;
   const values = Object.entries(contextUpdates).filter(([, value]) => value !== "" && value !== 0);
@@ -107,8 +110,8 @@ export function replayText({ runId, stages, differences }: Replay, { all }: { re
   return [...shown.map(describe), conclusion].join("\n\n");
 }
 
-function describe({ kind, node, visit, attempt, path, recorded, replayed }: ReplayDifference): string {
-  const place = `${node} (visit ${visit}${attempt > 1 ? `, attempt ${attempt}` : ""})`;
+function describe({ kind, node, item, visit, attempt, path, recorded, replayed }: ReplayDifference): string {
+  const place = `${node}${item === undefined ? "" : ` for ${item}`} (visit ${visit}${attempt > 1 ? `, attempt ${attempt}` : ""})`;
   const details =
     kind === "route" ? [`recorded: ${recorded}`, `replayed: ${replayed}`] : changedLines(recorded, replayed);
   const body = [`path: ${path.join(" -> ")}`, ...details].join("\n").replace(/^/gm, "  ");

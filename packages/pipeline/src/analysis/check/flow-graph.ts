@@ -64,11 +64,12 @@ export class FlowGraph {
     return tightest(bounds);
   }
 
-  #add({ lane, node, visit, restarts, to, edge }: StageEnd, failedStage: string | undefined): void {
+  #add({ lane, node, visit, restarts, to, edge, sentBackTo }: StageEnd, failedStage: string | undefined): void {
     const stop = this.#stop(lane, node);
     stop.mostVisits = Math.max(stop.mostVisits, visit);
     if (to === undefined) return;
     const hop = this.#hop(lane, node, to, failedStage);
+    if (sentBackTo !== undefined) this.#hop(lane, to, sentBackTo, to);
     const count = this.pipeline.edges[edge ?? -1]?.loopRestart ? restarts : Number.POSITIVE_INFINITY;
     hop.mostRestarts = Math.max(hop.mostRestarts ?? 0, count);
   }

@@ -5,7 +5,7 @@ import type { FlowGraph, FlowNode } from "./flow-graph.js";
 
 type Cost = (node: PipelineNode) => number;
 
-/** An upper bound on what a run's visits can add up to before a limit pauses it. It is exact where nothing loops. */
+/** An upper bound on what a run's visits can add up to before a limit pauses it. It is exact where nothing loops, no list is shorter than `max_items` and every branch of a queue needs its second try. */
 export function mostCost(flow: FlowGraph, costOf: Cost, lane = ""): number {
   const stops = [...(flow.lanes.get(lane)?.values() ?? [])];
   const sources = new Map(stops.map((stop): [FlowNode, FlowNode[]] => [stop, []]));
@@ -16,8 +16,16 @@ export function mostCost(flow: FlowGraph, costOf: Cost, lane = ""): number {
     // A branch's join is a stop in its lane, but is not visited there.
     if (mostVisits === 0) return 0;
     const node = nodeOf(flow.pipeline, id);
-    const branches = node.type === "parallel" ? node.edges : [];
-    return branches.reduce((sum, { index }) => sum + mostCost(flow, costOf, `${lane}/${index}`), costOf(node));
+    if (node.type !== "parallel") return costOf(node);
+    const { forEach, maxItems, workspace } = node.parallel;
+    const costOfBranch = (name: string): number => mostCost(flow, costOf, `${lane}/${name}`);
+    const costs = node.edges.map(({ index }) =>
+      forEach === undefined
+        ? costOfBranch(`${index}`)
+        : maxItems * Math.max(costOfBranch(`${index}#1`), costOfBranch(`${index}#2`)),
+    );
+    const tries = workspace === "queue" ? 2 : 1;
+    return costs.reduce((sum, cost) => sum + tries * cost, costOf(node));
   }
 
   const costUpTo = new Map<FlowNode, number>();

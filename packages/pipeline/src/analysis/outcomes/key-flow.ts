@@ -1,6 +1,7 @@
 import { isStageStatus } from "../../engine/outcome.js";
 import type { Condition } from "../../language/conditions/condition.js";
 import { type Clause, clausesOf } from "../../language/conditions/condition.js";
+import { bindsKey, FAILED_KEY, fansAround } from "../../language/graph/for-each.js";
 import { kindOf } from "../../language/graph/node-kinds.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { createSpellChecker } from "../../language/lint/spell-checker.js";
@@ -20,7 +21,7 @@ const OWNERS: readonly (readonly [keys: RegExp, types: readonly string[]])[] = [
   [/^(internal|graph)\./, []],
   [/^tool\.(output|stderr|exit_code)$/, ["tool"]],
   [/^human\.gate\.(selected|label|text)$/, ["wait.human"]],
-  [/^parallel\.(results|fan_in\.best_(id|outcome))$/, ["parallel"]],
+  [/^parallel\.(results|results_file|failed|fan_in\.best_(id|outcome))$/, ["parallel"]],
   [/^verification\.(status|confidence)$/, ["codergen", "verify"]],
   [/^last_response$/, ["codergen"]],
   [/^last_stage$/, ["codergen", "tool", "wait.human"]],
@@ -58,6 +59,10 @@ export class KeyFlow {
         if (!POSITIONAL.has(clause.key)) this.#traceBack(from, clause.key, condition, sources);
       }
     }
+    for (const { id, parallel } of pipeline.nodes.values()) {
+      if (parallel.forEach === FAILED_KEY)
+        this.#traceBack(id, FAILED_KEY, { type: "present", key: FAILED_KEY }, sources);
+    }
   }
 
   readersAfter(node: PipelineNode): Readers {
@@ -66,6 +71,7 @@ export class KeyFlow {
 
   /** A near miss of one of our keys is taken for a slip that nothing sets, unless the stage itself names it. */
   sets(node: PipelineNode, key: string): boolean {
+    if (fansAround(this.#pipeline, node.id).some((fan) => bindsKey(fan, key))) return false;
     if (node.outputKey === key) return true;
     if (isVerificationKey(key)) return node.verification !== undefined;
     const owners = ownersOf(key);
@@ -83,7 +89,7 @@ export class KeyFlow {
       this.#readers.set(id, readers.set(key, conditions.add(condition)));
       const node = this.#pipeline.nodes.get(id);
       // A parallel node sets its keys only once its branches, which see the old values, have ended.
-      if (!node || (node.type !== "parallel" && this.sets(node, key))) continue;
+      if (!node || bindsKey(node, key) || (node.type !== "parallel" && this.sets(node, key))) continue;
       for (const source of sources.get(id) ?? []) upstream.add(source);
     }
   }

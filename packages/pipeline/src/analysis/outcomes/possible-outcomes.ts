@@ -1,9 +1,10 @@
-import { succeeded } from "../../engine/join-outcome.js";
+import { fellShort, succeeded } from "../../engine/join-outcome.js";
 import { failure, isFailure, type Outcome } from "../../engine/outcome.js";
 import type { BranchResult, StageOrder } from "../../engine/protocol.js";
 import { valuesTested } from "../../engine/routes.js";
 import { parseNumber } from "../../language/conditions/evaluate-condition.js";
 import { nodeOf, routesOf } from "../../language/graph/edges.js";
+import { bindsKey, FAILED_KEY } from "../../language/graph/for-each.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { statusFileVariables } from "../../language/text/dialects.js";
 import { CONFIDENCE_KEY, isVerificationKey, STATUS_KEY, verificationKeys } from "../../record/verification.js";
@@ -16,6 +17,7 @@ import { assumedKeys } from "../../stages/verification/confidence.js";
 import { type Assignment, distinctAssignments, valuesOf } from "./assignments.js";
 import { type Choices, distinctValues, textOtherThan } from "./distinct-values.js";
 import { KeyFlow, type Readers, testsOf } from "./key-flow.js";
+import { shortLists } from "./made-up-lists.js";
 import { possibleReports } from "./possible-reports.js";
 
 /** One thing that a stage might do. At a human gate, an outcome without an answer is a timeout. */
@@ -27,6 +29,8 @@ export interface Possibility {
 export const EXIT_CODE = "tool.exit_code";
 const WINNER = "parallel.fan_in.";
 const MOST_POSSIBILITIES = 20_000;
+/** Of items that conditions can tell apart. Every pair of them is tried. */
+const MOST_KINDS = 64;
 
 /** All that each stage of a pipeline might do, up to differences that no edge can see. */
 export class PossibleOutcomes {
@@ -44,6 +48,11 @@ export class PossibleOutcomes {
   of(order: StageOrder): readonly Possibility[] {
     const { given, gather } = order;
     const node = nodeOf(this.#pipeline, order.node);
+    if (given && !gather && node.parallel.forEach !== undefined && node.parallel.forEach !== FAILED_KEY) {
+      const all = this.#known.get(node) ?? this.#lists(node, given);
+      this.#known.set(node, all);
+      return all;
+    }
     if (given) {
       const outcomes = [given, ...setbacks(node, order)];
       return outcomes.flatMap((outcome) => (gather ? this.#gatherings(node, outcome, gather) : { outcome }));
@@ -61,6 +70,17 @@ export class PossibleOutcomes {
   /** Whether a condition asks which branch of this parallel node was the best. */
   asksForWinner(node: PipelineNode): boolean {
     return [...this.keys.readersAfter(node).keys()].some((key) => key.startsWith(WINNER));
+  }
+
+  /** Whether a condition, or a later `for_each`, asks which items of this node failed. */
+  asksForFailed(node: PipelineNode): boolean {
+    return node.parallel.forEach !== undefined && this.keys.readersAfter(node).has(FAILED_KEY);
+  }
+
+  #lists(fan: PipelineNode, given: Outcome): Possibility[] {
+    const kinds = this.assignments(fan, (key) => bindsKey(fan, key));
+    const tried = this.#take({ all: kinds.slice(0, MOST_KINDS), complete: kinds.length <= MOST_KINDS });
+    return shortLists(this.#pipeline, fan, tried).map((list) => ({ outcome: { ...given, list } }));
   }
 
   #reports(node: PipelineNode): Possibility[] {
@@ -111,8 +131,9 @@ export class PossibleOutcomes {
     const contenders = new Set([bestOf(branches), ...branches.filter(succeeded)]);
     const winners = this.asksForWinner(node) ? [...contenders].map(winnerUpdates) : [{}];
     const results = this.assignments(node, (key) => key === "parallel.results");
+    const failed = this.asksForFailed(node) && { [FAILED_KEY]: branches.filter(fellShort).map(({ item }) => item) };
     return winners.flatMap((winner) =>
-      results.map((values) => ({ outcome: { ...given, contextUpdates: { ...winner, ...values } } })),
+      results.map((values) => ({ outcome: { ...given, contextUpdates: { ...winner, ...values, ...failed } } })),
     );
   }
 

@@ -6,6 +6,7 @@ import type { PipelineSource } from "../../language/graph/pipeline.js";
 import { type PrepareOptions, validateOrThrow } from "../../language/prepare-pipeline.js";
 import { findRun } from "../../record/find-run.js";
 import { historyOf } from "../../record/history.js";
+import { listPaths } from "../../record/list-paths.js";
 import { recordedPrompt } from "../../record/memos.js";
 import { backendCapabilities } from "../../stages/agents/backend-agent.js";
 import { builtInCapabilities } from "../../stages/agents/built-in-agent.js";
@@ -22,9 +23,11 @@ export interface ReplayOptions extends Pick<PrepareOptions, "transforms" | "hand
 
 /** A place where a replay is not as the run was. */
 export interface ReplayDifference {
-  /** `command` is a tool node's command, or a node's type and checks: after such a change its recorded outcome means little. */
+  /** `command` is a tool node's command, a `land_command`, or a node's type and checks: after such a change its recorded outcome means little. */
   readonly kind: "route" | "prompt" | "command";
   readonly node: string;
+  /** The label of the item that the stage works on. */
+  readonly item?: string;
   readonly visit: number;
   readonly attempt: number;
   /** The nodes that were visited up to there. */
@@ -109,10 +112,11 @@ class Comparison {
     const same =
       movesIn(notices) === movesIn(replayed) && this.#original.ending?.status === this.#edited.ending?.status;
     if (same) return true;
-    const { node = this.#edited.pipeline.start, visit = 1, attempt = 1 } = order ?? {};
+    const { node = this.#edited.pipeline.start, item, visit = 1, attempt = 1 } = order ?? {};
     this.differences.push({
       kind: "route",
       node,
+      item,
       visit,
       attempt,
       path: this.#edited.ledger.history.path.slice(0, path),
@@ -124,7 +128,7 @@ class Comparison {
 
   #note(
     kind: ReplayDifference["kind"],
-    { node, visit, attempt }: StageOrder,
+    { node, item, visit, attempt }: StageOrder,
     recorded: string,
     replayed: string,
   ): void {
@@ -132,6 +136,7 @@ class Comparison {
     this.differences.push({
       kind,
       node,
+      item,
       visit,
       attempt,
       path: [...this.#edited.ledger.history.path],
@@ -142,7 +147,8 @@ class Comparison {
 }
 
 function workOf({ pipeline }: OfflineRun, order: StageOrder): string {
-  const { type, command, verification } = nodeOf(pipeline, order.node);
+  const { type, command, verification, parallel } = nodeOf(pipeline, order.node);
+  if (order.landing?.step === "check") return parallel.landCommand ?? "";
   if (type === "tool") return command;
   const { command: check, files = [], schema, criteria, votes } = verification ?? {};
   const checks = [check, ...files, schema && JSON.stringify(schema), criteria, votes && `verify_votes=${votes}`];
@@ -163,8 +169,9 @@ function optionsOf({ pipeline }: OfflineRun, order: StageOrder): string {
 /** What must be the same for the recorded outcomes to fit the stages that follow. */
 function movesIn(notices: readonly Notice[]): string {
   const moves = notices.map((notice) => {
-    if (notice.type === "stage_started") return [notice.serial, notice.node, notice.attempt];
+    if (notice.type === "stage_started") return [notice.serial, notice.node, notice.attempt, notice.landing?.step];
     if (notice.type === "edge_taken") return notice.to;
+    if (notice.type === "parallel_started") return [notice.type, notice.items];
     return notice.type === "branch_completed" ? [notice.id, notice.status] : notice.type;
   });
   return JSON.stringify(moves);
@@ -174,7 +181,11 @@ function narrate(notices: readonly Notice[], ending: Ending | undefined): string
   const told = notices.flatMap((notice) => {
     if (notice.type === "edge_taken") return `goes to ${notice.to}, since ${notice.explanation}`;
     if (notice.type === "stage_retrying") return `is tried again (attempt ${notice.attempt} of ${notice.maxAttempts})`;
-    if (notice.type === "branch_started") return `starts a branch at ${notice.id}`;
+    if (notice.type === "parallel_started" && notice.items)
+      return `has the items ${listPaths(notice.items) || "(none)"}`;
+    if (notice.type === "branch_started") return `starts ${notice.item ?? "a branch"} at ${notice.id}`;
+    if (notice.type === "stage_started" && notice.landing)
+      return `${notice.landing.step === "check" ? "runs land_command for" : "lands"} ${notice.landing.id}`;
     if (notice.type === "branch_completed") return `ends the branch ${notice.id} as ${notice.status}`;
     return notice.type === "loop_restarted" ? "restarts the run" : [];
   });

@@ -3,11 +3,12 @@ import { asText, contextValue } from "../../engine/context.js";
 import { MAIN } from "../../engine/state.js";
 import { normalizeContextKey } from "../../language/text/dialects.js";
 import { createSuggester, didYouMean } from "../../language/text/suggest.js";
+import type { ItemReport } from "../../record/fan-fold.js";
 import { describeEnding } from "../replay/offline-run.js";
 import { explainPath } from "./explain-path.js";
 import { splitVisit } from "./name-problems.js";
 import type { Problem } from "./scenario.js";
-import { type Expectation, listOf } from "./scenario.js";
+import { type Expectation, listOf, type Scenario } from "./scenario.js";
 import { flatten } from "./scripted-result.js";
 import { MOST_ATTEMPTS, type ScriptedRun } from "./scripted-run.js";
 
@@ -51,6 +52,7 @@ export function* unmetExpectations(scripted: ScriptedRun, expect: Expectation): 
     if (visits !== wanted)
       yield { at: ["visits", id], message: `The visits to ${id} were ${visits}, not ${wanted}.\n${shownPath}` };
   }
+  yield* unmetItems(scripted, expect);
   yield* unmetValues(scripted, expect);
   yield* unmetPrompts(scripted, expect, "in_prompt");
   yield* unmetPrompts(scripted, expect, "not_in_prompt");
@@ -68,6 +70,44 @@ export function* unkeptOrder({ offline }: ScriptedRun, finishOrder: readonly str
         message: `${id} did not run in a branch, so it has no place in finish_order.`,
       };
   }
+}
+
+/** A script for an item that is in no list would leave the scenario testing something else. */
+export function* unusedScripts(scripted: ScriptedRun, { items = {}, landings = {} }: Scenario): Generator<Problem> {
+  const known = itemsOf(scripted);
+  for (const label of Object.keys(items)) {
+    if (!known.has(label)) yield { at: ["items", label], message: noSuchItem(label, known) };
+  }
+  for (const name of Object.keys(landings)) {
+    if (!scripted.landed.has(name)) yield { at: ["landings", name], message: `${name} did not come to a queue.` };
+  }
+}
+
+function* unmetItems(scripted: ScriptedRun, expect: Expectation): Generator<Problem> {
+  const known = itemsOf(scripted);
+  for (const [label, wanted] of Object.entries(expect.items ?? {})) {
+    const item = known.get(label);
+    if (item?.status === wanted) continue;
+    const actual = item && [item.status, item.reason].filter(Boolean).join(": ");
+    const message = actual
+      ? `Expected the item ${label} to end as ${wanted}, but it is ${actual}`
+      : noSuchItem(label, known);
+    yield { at: ["items", label], message };
+  }
+}
+
+/** The latest item with each label. */
+function itemsOf({ offline }: ScriptedRun): Map<string, ItemReport> {
+  const { fans } = offline.ledger.history;
+  const labelOf = ({ fan, label }: ItemReport): string => {
+    const outer = fans.get(fan)?.parent;
+    return outer ? `${labelOf(outer)} / ${label}` : label;
+  };
+  return new Map([...fans.values()].flatMap(({ items }) => items.map((item) => [labelOf(item), item])));
+}
+
+function noSuchItem(label: string, known: ReadonlyMap<string, ItemReport>): string {
+  return `No list had the item ${label}. ${didYouMean(createSuggester(known.keys())(label))}`.trim();
 }
 
 /** Values are compared as text, as conditions see them. */

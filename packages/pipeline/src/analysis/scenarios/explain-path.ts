@@ -37,7 +37,7 @@ function excerpt(path: readonly string[], index: number): string {
 
 function reasons({ offline, attempts }: ScriptedRun, index: number, wanted: string | undefined): string[] {
   const { stages } = offline.ledger.history;
-  const visit = [...stages.values()].filter(({ attempt }) => attempt === 1)[index];
+  const visit = [...stages.values()].filter(({ attempt, landing }) => attempt === 1 && !landing)[index];
   // In a parallel run, the stage that led to a visit need not be the one before it in the path.
   const from = attempts.find(({ order }) => order.serial === visit?.serial)?.order.arrival.from;
   const decider = attempts.findLast(
@@ -49,17 +49,16 @@ function reasons({ offline, attempts }: ScriptedRun, index: number, wanted: stri
   const went =
     report.route && `${name} ended as ${report.status} and went to ${report.route.to}: ${report.route.explanation}`;
   const ended = !visit && offline.ending && describeEnding(offline.ending);
-  const missed = went && wanted !== undefined && missedRoute({ offline, attempts }, decider, wanted);
+  const missed = went && wanted !== undefined && missedRoute(offline, decider, wanted);
   const forked = !went && visit && `${name} started a branch at ${visit.node}`;
   return [went, forked, missed, ended].flatMap((reason) => (reason ? `why: ${reason}` : []));
 }
 
 function missedRoute(
-  { offline }: ScriptedRun,
+  { pipeline }: ScriptedRun["offline"],
   { order, seen }: ScriptedRunAttempt,
   wanted: string,
 ): string | undefined {
-  const { pipeline } = offline;
   const node = nodeOf(pipeline, order.node);
   const edges = node.edges.filter(({ to }) => to === wanted);
   if (edges.length === 0)

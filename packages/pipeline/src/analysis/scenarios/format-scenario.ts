@@ -3,8 +3,12 @@ import type { Scenario } from "./scenario.js";
 const LINE_LENGTH = 110;
 
 /** A scenario as a person would write it in TOML: a line for each stage, with small tables inline. */
-export function formatScenario({ stages, answers, expect, ...inputs }: Scenario): string {
-  const tables = Object.entries({ stages, answers, expect }).flatMap(([name, table = {}]) => {
+export function formatScenario({ stages, answers, items = {}, landings, expect, ...inputs }: Scenario): string {
+  const ofItems = Object.entries(items).flatMap(([label, script]) =>
+    Object.entries(script).map(([part, table]) => [`items.${keyOf(label)}.${part}`, table] as const),
+  );
+  const named = [...Object.entries({ stages, answers }), ...ofItems, ...Object.entries({ landings, expect })];
+  const tables = named.flatMap(([name, table = {}]) => {
     const lines = statements(table);
     return lines.length > 0 ? ["", `[scenario.${name}]`, ...lines] : [];
   });

@@ -1,4 +1,5 @@
 import { LIFTED_LIMIT, laneOf } from "../../engine/preview.js";
+import type { StageOrder } from "../../engine/protocol.js";
 import { describeEdge } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { explore } from "../check/explore.js";
@@ -54,7 +55,7 @@ export function generateScenarios(pipeline: Pipeline, wanted = pipeline.edges.ma
 }
 
 function isSmooth({ stages }: Move): boolean {
-  return stages.every(({ outcome }) => outcome.status === "success");
+  return stages.every(({ outcome, items }) => outcome.status === "success" && items !== 0);
 }
 
 function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenario {
@@ -62,7 +63,8 @@ function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenari
   const pipeline = { ...original, variables: { ...original.variables, ...variables } };
   const offline = new OfflineRun(pipeline);
   const { state } = offline.ledger;
-  offline.feed({ type: "started", maxVisits: LIFTED_LIMIT });
+  offline.feed({ type: "started", maxVisits: LIFTED_LIMIT, noBrakes: true });
+  const landing = (): StageOrder | undefined => offline.running.find((order) => order.landing);
   for (const { node, lane, outcome, answer, attempts, given } of moves.flatMap(({ stages }) => stages)) {
     for (let attempt = 0; attempt < attempts; attempt++) {
       const order = offline.running.find((running) => running.node === node && laneOf(state, running.cursor) === lane);
@@ -70,9 +72,10 @@ function scenarioOfPlan(original: Pipeline, { name, way, moves }: Plan): Scenari
         offline.finish(
           order,
           given && order.given
-            ? { ...order.given, contextUpdates: outcome.contextUpdates }
+            ? { ...order.given, contextUpdates: outcome.contextUpdates, list: outcome.list }
             : { ...outcome, output: answer },
         );
+      for (let next = landing(); next; next = landing()) offline.finish(next, { status: "success" });
     }
   }
   return scenarioOfSteps(pipeline, offline.steps, {

@@ -1,6 +1,7 @@
 import { isStageStatus, STAGE_STATUSES } from "../../engine/outcome.js";
 import { routeLabel, valuesTested } from "../../engine/routes.js";
 import { routesOf } from "../../language/graph/edges.js";
+import { fansAround } from "../../language/graph/for-each.js";
 import type { Pipeline, PipelineNode, PipelineSource } from "../../language/graph/pipeline.js";
 import { normalizeOutcomeWord } from "../../language/text/dialects.js";
 import { createSuggester, didYouMean } from "../../language/text/suggest.js";
@@ -9,7 +10,7 @@ import { gateChoices } from "../../stages/interview/gate-choices.js";
 import { answerProblem } from "../../stages/interview/match-answer.js";
 import { doesWork } from "../outcomes/key-flow.js";
 import type { KeyPath, Problem } from "./scenario.js";
-import { listOf, type Scenario, type ScriptedAnswer, type ScriptedAttempt, visitsOf } from "./scenario.js";
+import { listOf, type Scenario, type Script, type ScriptedAnswer, type ScriptedAttempt, visitsOf } from "./scenario.js";
 import { PAUSED, statusOf } from "./scripted-result.js";
 
 /** Splits `node@2`, unless a node has that very id. */
@@ -20,7 +21,7 @@ export function splitVisit({ nodes }: Pipeline, reference: string): { id: string
 
 /** What a scenario names that its pipeline does not have. Left alone, such a slip would pass for a test. */
 export function nameProblems(source: PipelineSource, pipeline: Pipeline, scenario: Scenario): Problem[] {
-  const { stages = {}, answers = {}, vars = {}, finish_order = [], expect = {} } = scenario;
+  const { items = {}, landings = {}, vars = {}, finish_order = [], expect = {} } = scenario;
   const problems: Problem[] = [];
   const suggestNode = createSuggester(pipeline.nodes.keys());
   function find(id: string, ...at: KeyPath): PipelineNode | undefined {
@@ -32,19 +33,35 @@ export function nameProblems(source: PipelineSource, pipeline: Pipeline, scenari
   const report = (message: string | undefined, ...at: KeyPath): void =>
     void (message && problems.push({ at, message }));
 
-  for (const [id, script] of Object.entries(stages)) {
-    const node = find(id, "stages", id);
-    for (const [visit, attempts] of node ? visitsOf(script).entries() : []) {
-      for (const attempt of attempts) {
-        report(node && attemptProblem(pipeline, node, attempt), "stages", id, visit);
-        for (const next of listOf(attempt.next)) find(next, "stages", id, visit);
+  function checkScript({ stages = {}, answers = {} }: Script, ...within: KeyPath): void {
+    function findScripted(id: string, part: keyof Script): PipelineNode | undefined {
+      const node = find(id, ...within, part, id);
+      const isAstray = node && within.length > 0 && fansAround(pipeline, id).length === 0;
+      report(isAstray ? `No item comes to \`${id}\`, so its script is not an item's.` : undefined, ...within, part, id);
+      return node;
+    }
+    for (const [id, script] of Object.entries(stages)) {
+      const node = findScripted(id, "stages");
+      for (const [visit, attempts] of node ? visitsOf(script).entries() : []) {
+        for (const attempt of attempts) {
+          report(node && attemptProblem(pipeline, node, attempt), ...within, "stages", id, visit);
+          for (const next of listOf(attempt.next)) find(next, ...within, "stages", id, visit);
+        }
       }
     }
+    for (const [id, given] of Object.entries(answers)) {
+      const node = findScripted(id, "answers");
+      for (const [index, answer] of listOf(given).entries())
+        report(node && gateProblem(node, answer), ...within, "answers", id, index);
+    }
   }
-  for (const [id, given] of Object.entries(answers)) {
-    const node = find(id, "answers", id);
-    for (const [index, answer] of listOf(given).entries())
-      report(node && gateProblem(node, answer), "answers", id, index);
+
+  checkScript(scenario);
+  for (const [label, script] of Object.entries(items)) checkScript(script, "items", label);
+  const hasCommand = [...pipeline.nodes.values()].some(({ parallel }) => parallel.landCommand !== undefined);
+  for (const [name, tries] of Object.entries(landings)) {
+    const lacksCommand = !hasCommand && listOf(tries).includes("command_fails");
+    report(lacksCommand ? "The pipeline has no land_command." : undefined, "landings", name);
   }
   for (const name of Object.keys(vars)) {
     report(hasWord(source, name) ? undefined : `The pipeline has no variable \`${name}\`.`, "vars", name);
@@ -72,6 +89,8 @@ function attemptProblem(pipeline: Pipeline, node: PipelineNode, attempt: Scripte
     return `\`${id}\` has no outcome of its own. Script the stage before it.`;
   if (type !== "tool" && (exit_code ?? stderr) !== undefined)
     return `\`${id}\` runs no command, so it has no exit_code or stderr.`;
+  if (attempt.list !== undefined && node.parallel.forEach === undefined)
+    return `\`${id}\` has no for_each, so it takes no list.`;
   if (exit_code && statusOf(pipeline, node, attempt) !== "fail")
     return `A command that exits with ${exit_code} fails, whatever else it says.`;
   const word = normalizeOutcomeWord(outcome);

@@ -1,7 +1,7 @@
 import { toSource } from "../../language/dot/parse-source.js";
 import type { Pipeline, PipelineSource } from "../../language/graph/pipeline.js";
 import { type PrepareOptions, validateOrThrow } from "../../language/prepare-pipeline.js";
-import { unkeptOrder, unmetExpectations } from "./expectations.js";
+import { unkeptOrder, unmetExpectations, unusedScripts } from "./expectations.js";
 import { nameProblems } from "./name-problems.js";
 import { type KeyPath, type Problem, type Scenario, ScenarioError, scenarioSchema } from "./scenario.js";
 import { runScripted } from "./scripted-run.js";
@@ -72,7 +72,7 @@ export function resultOf(
   const failures =
     unmet.length > 0
       ? unmet.map(({ at, message }) => ({ at: ["expect", ...at], message }))
-      : [...unkeptOrder(scripted, scenario.finish_order ?? [])];
+      : [...unkeptOrder(scripted, scenario.finish_order ?? []), ...unusedScripts(scripted, scenario)];
   return {
     name: scenario.name || defaultName,
     failures: failures.map(({ at, message }) => ({ message, line: lineOf(at) })),

@@ -9,6 +9,8 @@ import type { Scenario } from "./scenario.js";
 import { runScripted } from "./scripted-run.js";
 import { transcribe } from "./transcribe.js";
 
+const MOST_RESUMES = 20;
+
 /** The simplest scenario that does what these steps of a run did, and that expects as much. */
 export function scenarioOfSteps(pipeline: Pipeline, steps: readonly StepRecord[], inputs: Scenario): Scenario {
   const original = new OfflineRun(pipeline);
@@ -19,7 +21,11 @@ export function scenarioOfSteps(pipeline: Pipeline, steps: readonly StepRecord[]
 
   const { finish_order, ...script } = transcribe(pipeline, steps);
   const plain = { ...inputs, ...script };
-  const variants = [plain, { ...plain, finish_order }];
+  const { resumes: most } = runScripted(pipeline, { ...plain, resumes: MOST_RESUMES });
+  const variants = Array.from({ length: most + 1 }, (_, unused) => ({
+    ...plain,
+    resumes: most - unused || undefined,
+  })).flatMap((variant): Scenario[] => [variant, { ...variant, finish_order }]);
   const raised = variants.map((variant) => ({
     ...variant,
     max_visits: Math.max(mostVisits + 1, inputs.max_visits ?? 0),

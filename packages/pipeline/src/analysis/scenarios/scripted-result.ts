@@ -1,16 +1,18 @@
-import { isFailure, type Outcome, type StageStatus } from "../../engine/outcome.js";
+import { failure, isFailure, type Outcome, type StageStatus } from "../../engine/outcome.js";
+import type { Landing } from "../../engine/protocol.js";
 import { modelMayReport, outcomeOfWord } from "../../engine/routes.js";
 import type { Pipeline, PipelineNode } from "../../language/graph/pipeline.js";
 import { isVerificationKey } from "../../record/verification.js";
 import type { Finished } from "../../stages/context/handler.js";
 import { withOutputKey } from "../../stages/context/handler.js";
 import type { StageView } from "../../stages/context/stage-view.js";
+import { COMMAND_FAILED } from "../../stages/landing.js";
 import { withResponse } from "../../stages/llm-stage.js";
 import { asVerdict, outcomeOfReport } from "../../stages/model/status-report.js";
 import { gathered } from "../../stages/parallel.js";
 import { withCommandOutput } from "../../stages/tool.js";
 import { assumedKeys } from "../../stages/verification/confidence.js";
-import { listOf, type ScriptedAttempt } from "./scenario.js";
+import { listOf, type ScriptedAttempt, type ScriptedLanding } from "./scenario.js";
 
 export const PAUSED = "paused";
 
@@ -20,6 +22,14 @@ const OUR_TABLES = new Set(["context", "tool", "human", "parallel", "stack", "ve
 /** What a stage's handler would return, had its model or command done as the script says. */
 export function scriptedResult(stage: StageView, script: ScriptedAttempt): Finished {
   return withOutputKey(stage.node, resultOf(stage, script));
+}
+
+/** What a step of a landing would return. Without a `land_command`, a conflict shows only at the last step. */
+export function scriptedLanding({ step }: Landing, script: ScriptedLanding): Outcome {
+  if (script === "conflict") return { status: "retry", failureReason: "its changes conflict with newer ones" };
+  if (script === "fail") return failure("the scenario says so");
+  if (script === "success" || step === "land") return { status: "success" };
+  return { status: "retry", failureReason: COMMAND_FAILED };
 }
 
 export function statusOf(pipeline: Pipeline, node: PipelineNode, script: ScriptedAttempt): StageStatus {
@@ -43,8 +53,9 @@ function resultOf(stage: StageView, script: ScriptedAttempt): Finished {
   const { output, verdict = true, stderr = "" } = script;
   const reported = reportOf(stage, script);
   if (order.given) {
-    // A parallel node's script is for the end of its branches.
-    if (node.type === "parallel" && !order.gather) return order.given;
+    // A parallel node's script is for the end of its branches, but for its list.
+    if (node.type === "parallel" && !order.gather)
+      return { ...order.given, list: script.list && asJournaled(script.list) };
     const own = order.gather && gathered(stage, order.gather);
     const settled = script.outcome === undefined ? order.given : reported;
     const contextUpdates = { ...own?.contextUpdates, ...reported.contextUpdates };
@@ -73,16 +84,18 @@ function reportOf(stage: StageView, script: ScriptedAttempt): Outcome {
     outcome: wordOf(script),
     preferred_label: script.label,
     suggested_next_ids: script.next && listOf(script.next),
-    // Through JSON, as every real stage's values go: a date becomes text.
-    context_updates: JSON.parse(
-      JSON.stringify(Object.fromEntries(flatten(script.context ?? {}, (key) => OUR_TABLES.has(key)))),
-    ),
+    context_updates: asJournaled(Object.fromEntries(flatten(script.context ?? {}, (key) => OUR_TABLES.has(key)))),
     notes: script.notes,
     failure_reason: script.reason,
   };
   const outcome = outcomeOfReport(stage, report, "its script");
   const counts = stage.node.type !== "codergen" || modelMayReport(stage.pipeline, stage.node, outcome.status);
   return counts ? outcome : asVerdict(stage, outcome);
+}
+
+/** Through JSON, as every real stage's values go: a date becomes text. */
+function asJournaled<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
 }
 
 function wordOf({ outcome, exit_code }: ScriptedAttempt): string {

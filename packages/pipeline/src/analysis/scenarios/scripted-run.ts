@@ -1,7 +1,9 @@
+import { isBrake } from "../../engine/brakes.js";
 import { applyUpdates, type Context } from "../../engine/context.js";
 import type { Outcome } from "../../engine/outcome.js";
-import type { Notice, Pause, StageOrder, StageRef } from "../../engine/protocol.js";
+import type { Landing, Notice, Pause, StageOrder, StageRef } from "../../engine/protocol.js";
 import { increment, MAIN } from "../../engine/state.js";
+import { nodeOf } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import { own } from "../../language/text/own.js";
 import { type StageResult, withOutputKey } from "../../stages/context/handler.js";
@@ -10,8 +12,8 @@ import { resultOfReply } from "../../stages/human-gate.js";
 import { assumedApproval } from "../../stages/verification/auto-approval.js";
 import { OfflineRun } from "../replay/offline-run.js";
 import { splitVisit } from "./name-problems.js";
-import { listOf, type Scenario, visitsOf } from "./scenario.js";
-import { PAUSED, scriptedResult } from "./scripted-result.js";
+import { listOf, type Scenario, type Script, visitsOf } from "./scenario.js";
+import { PAUSED, scriptedLanding, scriptedResult } from "./scripted-result.js";
 
 /** One attempt in a scenario's run. */
 export interface ScriptedRunAttempt {
@@ -26,6 +28,9 @@ export interface ScriptedRunAttempt {
 export interface ScriptedRun {
   readonly offline: OfflineRun;
   readonly attempts: readonly ScriptedRunAttempt[];
+  /** How many of the scenario's resumes were used, and the names of the branches that tried to land. */
+  readonly resumes: number;
+  readonly landed: ReadonlySet<string>;
 }
 
 /** More than this means a loop that only a very high `max_visits` would end. */
@@ -38,8 +43,31 @@ export function runScripted(pipeline: Pipeline, scenario: Scenario): ScriptedRun
   const attempts: ScriptedRunAttempt[] = [];
   const turns = (scenario.finish_order ?? []).map((entry) => splitVisit(pipeline, entry));
   const answersUsed = new Map<string, number>();
+  const landings = new Map<string, number>();
+  let resumes = 0;
+
+  function scriptFor<Part extends keyof Script>({ item }: StageOrder, part: Part, node: string): Script[Part] {
+    const ofItem = item === undefined ? undefined : own(scenario.items ?? {}, item)?.[part];
+    return ofItem && Object.hasOwn(ofItem, node) ? ofItem : scenario[part];
+  }
+
+  function resumeIfHeld(): void {
+    const { ending } = offline;
+    if (ending?.status !== "paused" || !ending.pauses.some(isBrake) || resumes >= (scenario.resumes ?? 0)) return;
+    resumes++;
+    numbers.count(offline.feed({ type: "resumed", maxVisits: scenario.max_visits }));
+    resumeIfHeld();
+  }
+
+  function land(order: StageOrder, landing: Landing): Outcome {
+    const name = landingName(pipeline, order);
+    const isFirstStep = landing.step === "check" || nodeOf(pipeline, order.node).parallel.landCommand === undefined;
+    const tries = isFirstStep ? increment(landings, name) : (landings.get(name) ?? 1);
+    return scriptedLanding(landing, nthOrLast(listOf(own(scenario.landings ?? {}, name)), tries) ?? "success");
+  }
 
   function nextOrder(): StageOrder | undefined {
+    resumeIfHeld();
     const { running } = offline;
     const landing = running.find((order) => order.landing);
     if (landing) return landing;
@@ -53,10 +81,9 @@ export function runScripted(pipeline: Pipeline, scenario: Scenario): ScriptedRun
   }
 
   function answer(stage: StageView): StageResult {
-    const { node } = stage;
-    const used = answersUsed.get(node.id) ?? 0;
-    const given = listOf(own(scenario.answers ?? {}, node.id))[used] ?? assumedApproval(stage);
-    answersUsed.set(node.id, used + 1);
+    const { node, order } = stage;
+    const used = increment(answersUsed, JSON.stringify([order.item, node.id])) - 1;
+    const given = listOf(own(scriptFor(order, "answers", node.id) ?? {}, node.id))[used] ?? assumedApproval(stage);
     if (given === undefined)
       return paused(
         "question",
@@ -66,11 +93,10 @@ export function runScripted(pipeline: Pipeline, scenario: Scenario): ScriptedRun
   }
 
   function act(stage: StageView): StageResult {
-    const script = nthOrLast(
-      nthOrLast(visitsOf(own(scenario.stages ?? {}, stage.node.id)), numbers.of(stage.order)) ?? [],
-      stage.attempt,
-    );
-    if (script?.outcome === PAUSED)
+    const { node, order } = stage;
+    const visits = visitsOf(own(scriptFor(order, "stages", node.id) ?? {}, node.id));
+    const script = nthOrLast(nthOrLast(visits, numbers.inScript(order)) ?? [], stage.attempt);
+    if (script?.outcome === PAUSED && (script.list === undefined || order.gather))
       return paused("provider", script.reason ?? `the scenario leaves ${stage.node.id} unfinished`);
     return script || !stage.order.given || stage.order.gather ? scriptedResult(stage, script ?? {}) : stage.order.given;
   }
@@ -78,7 +104,7 @@ export function runScripted(pipeline: Pipeline, scenario: Scenario): ScriptedRun
   numbers.count(offline.feed({ type: "started", maxVisits: scenario.max_visits }));
   for (let order = nextOrder(); order && attempts.length < MOST_ATTEMPTS; order = nextOrder()) {
     if (order.landing) {
-      numbers.count(offline.finish(order, { status: "success" }));
+      numbers.count(offline.finish(order, land(order, order.landing)));
       continue;
     }
     const stage = offline.view(order);
@@ -94,7 +120,12 @@ export function runScripted(pipeline: Pipeline, scenario: Scenario): ScriptedRun
     attempts.push({ ...attempt, seen: { outcome: result, context } });
     numbers.count(offline.finish(order, result));
   }
-  return { offline, attempts };
+  return { offline, attempts, resumes, landed: new Set(landings.keys()) };
+}
+
+/** What a scenario calls the branch that this order lands. */
+export function landingName(pipeline: Pipeline, { node, item, landing }: StageOrder): string {
+  return (nodeOf(pipeline, node).parallel.forEach === undefined ? landing?.id : item) ?? "";
 }
 
 function paused(cause: Pause["cause"], reason: string): StageResult {
@@ -108,17 +139,30 @@ function nthOrLast<T>(items: readonly T[], position: number): T | undefined {
 /** Numbers each node's visits over a whole run, in the order that they begin. The engine starts afresh in each branch. */
 export class VisitNumbers {
   readonly #totals = new Map<string, number>();
-  readonly #numbers = new Map<string, number>();
+  readonly #numbers = new Map<string, { inRun: number; inScript: number }>();
+  /** By cursor, as in `StageOrder.item`. */
+  readonly #items = new Map<string, string>();
 
   count(notices: readonly Notice[]): void {
     for (const notice of notices) {
+      if (notice.type === "branch_started") {
+        const labels = [this.#items.get(notice.parent), notice.item].filter((label) => label !== undefined);
+        if (labels.length > 0) this.#items.set(notice.cursor, labels.join(" / "));
+      }
       if (notice.type !== "stage_started" || notice.attempt > 1 || notice.resumed || notice.landing) continue;
-      this.#numbers.set(keyOf(notice), increment(this.#totals, notice.node));
+      const inRun = increment(this.#totals, JSON.stringify([notice.node]));
+      const inScript = increment(this.#totals, JSON.stringify([notice.node, this.#items.get(notice.cursor)]));
+      this.#numbers.set(keyOf(notice), { inRun, inScript });
     }
   }
 
   of(stage: StageRef): number {
-    return this.#numbers.get(keyOf(stage)) ?? stage.visit;
+    return this.#numbers.get(keyOf(stage))?.inRun ?? stage.visit;
+  }
+
+  /** Among the visits of its own item, or else among those outside any item. */
+  inScript(stage: StageRef): number {
+    return this.#numbers.get(keyOf(stage))?.inScript ?? stage.visit;
   }
 }
 

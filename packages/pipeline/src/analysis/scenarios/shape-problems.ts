@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { createSuggester, didYouMean } from "../../language/text/suggest.js";
 import type { KeyPath, Problem } from "./scenario.js";
-import { attemptSchema, expectationSchema, scenarioSchema } from "./scenario.js";
+import { attemptSchema, expectationSchema, scenarioSchema, scriptSchema } from "./scenario.js";
 
 const KINDS: Readonly<Record<string, string>> = {
   string: "text in quotes",
@@ -28,6 +28,8 @@ export function shapeProblems(issues: readonly z.core.$ZodIssue[], within: KeyPa
       };
     }
     if (issue.code !== "invalid_union") return { at, message: `${name}: ${issue.message}.` };
+    const words = issue.errors.flat().find((error) => error.code === "invalid_value");
+    if (words) return shapeProblems([words], at);
     // The alternative that is of the right kind is the one that was meant.
     const meant = issue.errors.find((errors) => !errors.every(isWrongKind));
     return meant
@@ -50,9 +52,10 @@ function unknownKey(table: KeyPath, key: string): Problem {
   const tables = new Map<PropertyKey | undefined, readonly [string, object]>([
     [undefined, ["a scenario", scenarioSchema.shape]],
     ["expect", ["`expect`", expectationSchema.shape]],
+    ["items", ["an item", scriptSchema.shape]],
     ["stages", ["a stage's script", attemptSchema.shape]],
   ]);
-  const [what, shape] = tables.get(table[0]) ?? ["an answer", { timeout: true }];
+  const [what, shape] = tables.get((table[0] === "items" && table[2]) || table[0]) ?? ["an answer", { timeout: true }];
   const keys = Object.keys(shape);
   const message = `\`${key}\` is not a key of ${what}. ${didYouMean(createSuggester(keys)(key))}The keys are: ${keys.join(", ")}.`;
   return { at: [...table, key], message };

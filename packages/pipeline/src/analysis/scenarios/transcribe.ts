@@ -1,51 +1,80 @@
 import { tailOf } from "@attractor/agent/internal";
 import { asText, contextValue } from "../../engine/context.js";
+import { readList } from "../../engine/items.js";
 import { isFailure, isStageStatus, type Outcome } from "../../engine/outcome.js";
 import type { StageOrder } from "../../engine/protocol.js";
 import { valuesTested } from "../../engine/routes.js";
 import { MAIN } from "../../engine/state.js";
 import { runningOrder } from "../../engine/step.js";
 import { routesOf } from "../../language/graph/edges.js";
+import { FAILED_KEY, isListKey } from "../../language/graph/for-each.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { StageView } from "../../stages/context/stage-view.js";
+import { COMMAND_FAILED } from "../../stages/landing.js";
 import { KeyFlow, ownersOf } from "../outcomes/key-flow.js";
 import { OfflineRun, type StepRecord } from "../replay/offline-run.js";
 import { SIMULATED_MARK } from "../simulation/simulator.js";
-import type { Scenario, ScriptedAnswer, ScriptedAttempt } from "./scenario.js";
+import type { Scenario, Script, ScriptedAnswer, ScriptedAttempt, ScriptedLanding } from "./scenario.js";
 import { PAUSED, scriptedResult } from "./scripted-result.js";
-import { VisitNumbers } from "./scripted-run.js";
+import { landingName, VisitNumbers } from "./scripted-run.js";
 
 const KEPT_OUTPUT_LENGTH = 1000;
 
+/** What the stages and people of one item did, or those outside any. */
+interface Notes {
+  readonly attempts: Map<string, ScriptedAttempt[][]>;
+  readonly answers: Map<string, ScriptedAnswer[]>;
+}
+
 /** The script that makes stages and people do what they did in these steps of a run. */
-export function transcribe(
-  pipeline: Pipeline,
-  steps: readonly StepRecord[],
-): Pick<Scenario, "stages" | "answers" | "finish_order"> {
+export function transcribe(pipeline: Pipeline, steps: readonly StepRecord[]): Scenario {
   const offline = new OfflineRun(pipeline);
   const keys = new KeyFlow(pipeline);
   const numbers = new VisitNumbers();
-  const scripts = new Map<string, ScriptedAttempt[][]>();
-  const answers = new Map<string, ScriptedAnswer[]>();
+  const notes = new Map<string | undefined, Notes>();
+  const landings = new Map<string, ScriptedLanding[]>();
   const finishOrder: string[] = [];
 
+  function notesOf(item: string | undefined): Notes {
+    const own = notes.get(item) ?? { attempts: new Map(), answers: new Map() };
+    notes.set(item, own);
+    return own;
+  }
+
   function script(order: StageOrder, attempt: ScriptedAttempt): void {
-    const visits = scripts.get(order.node) ?? [];
-    const index = numbers.of(order) - 1;
+    const { attempts } = notesOf(order.item);
+    const visits = attempts.get(order.node) ?? [];
+    const index = numbers.inScript(order) - 1;
     visits[index] ??= [];
-    visits[index][order.attempt - 1] = attempt;
-    scripts.set(order.node, visits);
+    visits[index][order.attempt - 1] = { list: visits[index][order.attempt - 1]?.list, ...attempt };
+    attempts.set(order.node, visits);
+  }
+
+  function noteLanding(order: StageOrder, outcome: Outcome): void {
+    if (order.landing?.step === "check" && !isFailure(outcome.status)) return;
+    const name = landingName(pipeline, order);
+    landings.set(name, [...(landings.get(name) ?? []), landingOf(outcome)]);
+  }
+
+  function noteStage(order: StageOrder, outcome: Outcome, output: string | undefined): void {
+    const stage = offline.view(order);
+    const { id, type, parallel } = stage.node;
+    const { answers } = notesOf(order.item);
+    if (type === "wait.human") answers.set(id, [...(answers.get(id) ?? []), answerOf(outcome, output)]);
+    else if (isScripted(stage)) script(order, attemptOf(stage, outcome, output, keys));
+    else if (parallel.forEach !== undefined && parallel.forEach !== FAILED_KEY) {
+      const read = readList(stage.context, parallel.forEach);
+      script(order, { list: outcome.list ?? ("values" in read ? read.values : undefined) });
+    }
+    const hasTwin = offline.running.some((other) => other.node === id && other !== order);
+    if (order.cursor !== MAIN) finishOrder.push(hasTwin ? `${id}@${numbers.of(order)}` : id);
   }
 
   for (const { event, work } of steps) {
     const order = event.type === "stage_finished" ? runningOrder(offline.ledger.state, event.serial) : undefined;
-    if (order && !order.landing && event.type === "stage_finished") {
-      const stage = offline.view(order);
-      const { id, type } = stage.node;
-      if (type === "wait.human") answers.set(id, [...(answers.get(id) ?? []), answerOf(event.outcome, work?.output)]);
-      else if (isScripted(stage)) script(order, attemptOf(stage, event.outcome, work?.output, keys));
-      const hasTwin = offline.running.some((other) => other.node === id && other !== order);
-      if (order.cursor !== MAIN) finishOrder.push(hasTwin ? `${id}@${numbers.of(order)}` : id);
+    if (order && event.type === "stage_finished") {
+      if (order.landing) noteLanding(order, event.outcome);
+      else noteStage(order, event.outcome, work?.output);
     }
     numbers.count(offline.feed(event, work));
     // A stage stays unfinished unless a later step says how it ended.
@@ -55,14 +84,36 @@ export function transcribe(
     }
   }
 
-  const stages = [...scripts]
-    .map(([id, visits]) => [id, scriptOf(visits)] as const)
+  const items = [...notes].flatMap(([label, own]) => {
+    const written = scriptOf(own);
+    const isPlain = Object.keys({ ...written.stages, ...written.answers }).length === 0;
+    return label === undefined || isPlain ? [] : [[label, written] as const];
+  });
+  const troubled = [...landings].filter(([, tries]) => tries.some((ending) => ending !== "success"));
+  return {
+    ...scriptOf(notesOf(undefined)),
+    items: items.length > 0 ? Object.fromEntries(items) : undefined,
+    landings:
+      troubled.length > 0
+        ? Object.fromEntries(troubled.map(([name, tries]) => [name, single(withoutRepeats(tries))]))
+        : undefined,
+    finish_order: finishOrder,
+  };
+}
+
+function scriptOf({ attempts, answers }: Notes): Script {
+  const stages = [...attempts]
+    .map(([id, visits]) => [id, shortestVisits(visits)] as const)
     .filter(([, short]) => short !== "success");
   return {
     stages: Object.fromEntries(stages),
     answers: Object.fromEntries([...answers].map(([id, given]) => [id, single(given)])),
-    finish_order: finishOrder,
   };
+}
+
+function landingOf({ status, failureReason }: Outcome): ScriptedLanding {
+  if (status !== "retry") return status === "fail" ? "fail" : "success";
+  return failureReason?.startsWith(COMMAND_FAILED) ? "command_fails" : "conflict";
 }
 
 function isScripted({ node, order }: StageView): boolean {
@@ -106,7 +157,10 @@ function attemptOf(
   const attempt = { ...(!settled && own), next: own.next?.length ? own.next : undefined };
 
   const implied = new Map([...stage.context, ...Object.entries(scriptedResult(stage, attempt).contextUpdates ?? {})]);
-  const matters = (key: string): boolean => !ownersOf(key) || keys.readersAfter(node).has(key);
+  // A list is written at its `for_each`.
+  const isList = (key: string): boolean =>
+    isListKey(pipeline, key) && "values" in readList(new Map(Object.entries(contextUpdates)), key);
+  const matters = (key: string): boolean => !(ownersOf(key) || isList(key)) || keys.readersAfter(node).has(key);
   const context = Object.entries(contextUpdates).filter(
     ([key, value]) => matters(key) && asText(value) !== asText(contextValue(implied, key)),
   );
@@ -114,7 +168,7 @@ function attemptOf(
 }
 
 /** The shortest way to write a stage's visits. */
-function scriptOf(visits: readonly (readonly ScriptedAttempt[])[]): NonNullable<Scenario["stages"]>[string] {
+function shortestVisits(visits: readonly (readonly ScriptedAttempt[])[]): NonNullable<Scenario["stages"]>[string] {
   const short = withoutRepeats(
     Array.from(visits, (attempts = [{}]) => single(withoutRepeats(attempts.map(shorthand)))),
   );

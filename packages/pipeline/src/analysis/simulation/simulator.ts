@@ -1,5 +1,8 @@
+import { asText, isItemKey } from "../../engine/context.js";
+import { readList } from "../../engine/items.js";
 import { isSuccess, type Outcome } from "../../engine/outcome.js";
 import { isDiamond, nodeOf } from "../../language/graph/edges.js";
+import { bindsKey, FAILED_KEY, prefixesOf } from "../../language/graph/for-each.js";
 import { forwardEdges } from "../../language/graph/forward-edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
 import type { History } from "../../record/history.js";
@@ -9,7 +12,13 @@ import { runHumanGate } from "../../stages/human-gate.js";
 import { gateChoices, outcomeOfChoice } from "../../stages/interview/gate-choices.js";
 import { matchOption } from "../../stages/interview/match-answer.js";
 import { stagePrompt } from "../../stages/model/stage-prompt.js";
+import { gathered } from "../../stages/parallel.js";
+import { distinctAssignments } from "../outcomes/assignments.js";
+import { KeyFlow } from "../outcomes/key-flow.js";
+import { madeUpList } from "../outcomes/made-up-lists.js";
 import { type Way, waysOn } from "./ways-on.js";
+
+const MOST_ITEMS = 8;
 
 /**
  * The handler of every stage in a simulation. It invents the outcome that takes the stage's least-taken route, success
@@ -23,6 +32,10 @@ export function simulator(pipeline: Pipeline, history: History): BuiltInHandler 
 
   return (stage) => {
     const { node, order } = stage;
+    if (order.given && !order.landing && node.parallel.forEach !== undefined) {
+      if (order.gather) return { ...order.given, ...gathered(stage, order.gather) };
+      return hasRealList(stage, node.parallel.forEach) ? order.given : { ...order.given, list: madeUpItems(stage) };
+    }
     if (order.given && (isDiamond(node) || node.type === "exit" || node.type === "parallel")) return order.given;
     if (hasAnswer(stage)) return runHumanGate(stage);
     const ends = hopeful(order.joins.at(-1));
@@ -37,6 +50,23 @@ export function simulator(pipeline: Pipeline, history: History): BuiltInHandler 
     for (const { index } of way?.edges ?? []) take(index);
     return withResponse(stage, way?.outcome ?? order.given ?? { status: "success" });
   };
+}
+
+/** Whether a list comes from the run's variables or from a join, and so from no stage that is simulated. */
+function hasRealList({ context, pipeline }: StageContext, key: string): boolean {
+  if (key === FAILED_KEY) return true;
+  if (isItemKey(context, key)) return "values" in readList(context, key);
+  return prefixesOf(key).some(
+    (name) => pipeline.variables[name] && pipeline.variables[name] === asText(context.get(name)),
+  );
+}
+
+/** Two items, or one for each case that conditions on the item ask for. */
+function madeUpItems({ pipeline, node }: StageContext): unknown[] {
+  const readers = [...new KeyFlow(pipeline).readersAfter(node)].filter(([key]) => bindsKey(node, key));
+  const [plain = {}, ...asked] = distinctAssignments(new Map(readers)).all;
+  const [first = plain, second = first, ...more] = asked.slice(0, MOST_ITEMS);
+  return madeUpList(pipeline, node, [first, second, ...more]);
 }
 
 /** An answer that was given beforehand chooses the path to simulate. */

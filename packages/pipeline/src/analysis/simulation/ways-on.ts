@@ -10,6 +10,7 @@ import { isVerificationKey } from "../../record/verification.js";
 import { assumedKeys } from "../../stages/verification/confidence.js";
 import { distinctAssignments } from "../outcomes/assignments.js";
 import { POSITIONAL, type Readers } from "../outcomes/key-flow.js";
+import { withItemValues } from "../outcomes/made-up-lists.js";
 import { possibleReports, possibleSuggestions } from "../outcomes/possible-reports.js";
 
 /** An outcome, and where the router takes it: through any diamonds, to the next stage that does something. */
@@ -52,7 +53,8 @@ function readersOfRoutes({ pipeline, node }: PreviewedStage): Readers {
   return readers;
 }
 
-function follow(stage: PreviewedStage, outcome: Outcome): Way | undefined {
+function follow(stage: PreviewedStage, madeUp: Outcome): Way | undefined {
+  const outcome = withItemValues(madeUp, stage.context);
   const { routes, to, failing } = previewRoute(stage, outcome);
   return to && { outcome, edges: routes.flatMap(({ edge }) => edge ?? []), to, failing };
 }

@@ -15,6 +15,21 @@ const COLOURS = {
   interrupted: GREY,
 };
 
+type Status = keyof typeof COLOURS;
+
+/** A node that many items come to takes the first of these colours that any of them has. */
+const URGENCY: readonly Status[] = [
+  "running",
+  "paused",
+  "interrupted",
+  "fail",
+  "retry",
+  "partial_success",
+  "success",
+  "skipped",
+  "cancelled",
+];
+
 const FAINT = { color: "#cbd5e1", fontcolor: "#64748b" };
 
 /** As much of a run as a drawing shows. A `RunReport` is one. */
@@ -22,7 +37,10 @@ export interface DrawnRun {
   readonly path: readonly string[];
   readonly stages: readonly {
     readonly node: string;
-    readonly status: keyof typeof COLOURS;
+    readonly status: Status;
+    readonly item?: string;
+    /** Set where a parallel node lands a branch, which says nothing of how the node itself stands. */
+    readonly landing?: unknown;
     readonly route?: { readonly to: string; readonly edge?: number };
   }[];
 }
@@ -30,13 +48,15 @@ export interface DrawnRun {
 /** The attributes that show what a run did with each node and edge. */
 export class RunMarks {
   readonly #visits = new Map<string, number>();
-  readonly #latest = new Map<string, keyof typeof COLOURS>();
+  /** By node, and then by item. */
+  readonly #latest = new Map<string, Map<string | undefined, Status>>();
   readonly #taken = new Set<string>();
 
   constructor({ path, stages }: DrawnRun, { nodes, edges }: Pipeline) {
     for (const id of path) this.#visits.set(id, (this.#visits.get(id) ?? 0) + 1);
-    for (const { node, status, route } of stages) {
-      this.#latest.set(node, status);
+    for (const { node, status, route, item, landing } of stages) {
+      if (landing) continue;
+      this.#latest.set(node, (this.#latest.get(node) ?? new Map()).set(item, status));
       if (!route) continue;
       // The run may be drawn on a file that has been edited since.
       const numbered = edges[route.edge ?? -1];
@@ -52,10 +72,13 @@ export class RunMarks {
 
   /** The latest outcome is written too, so that colour is not the only sign of it. */
   node(id: string, label: string): DrawingAttributes {
-    const status = this.#latest.get(id);
+    const latest = [...(this.#latest.get(id)?.values() ?? [])];
+    const statuses = URGENCY.filter((candidate) => latest.includes(candidate));
+    const [status] = statuses;
     const visits = this.#visits.get(id) ?? 0;
     if (!status && visits === 0) return { ...FAINT, fillcolor: "white", class: "unvisited" };
-    const note = [status, visits > 1 && `×${visits}`].filter(Boolean).join(" ");
+    const tally = statuses.map((kind) => `${latest.filter((other) => other === kind).length} ${kind}`).join(", ");
+    const note = latest.length > 1 ? tally : [status, visits > 1 && `×${visits}`].filter(Boolean).join(" ");
     return {
       ...(status ? COLOURS[status] : GREY),
       style: "filled",

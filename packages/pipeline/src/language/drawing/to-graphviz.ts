@@ -31,7 +31,7 @@ export function graphToGraphviz(graph: Graph, { run }: DrawOptions): string {
   const nodes = graph.nodes.flatMap((node) => {
     const stage = pipeline.nodes.get(node.id);
     if (!stage) return [];
-    return `${quote(node.id)} ${attributeList({ ...nodeAttributes(node, stage), ...marks?.node(node.id, wrap(stage.label)) })}`;
+    return `${quote(node.id)} ${attributeList({ ...nodeAttributes(node, stage), ...marks?.node(node.id, labelOf(stage)) })}`;
   });
   const statements = [
     `graph ${attributeList({ ...FONT, pad: "0.2", labelloc: "t", ...groupAttributes(graph), ...layoutEffort(pipeline) })}`,
@@ -64,12 +64,22 @@ function subgraphStatement(subgraph: Subgraph): string {
 function nodeAttributes(node: GraphNode, stage: PipelineNode): DrawingAttributes {
   return {
     id: elementId("stage", node.id),
-    tooltip: stage.prompt || stage.command,
+    tooltip: stage.prompt || stage.command || stage.parallel.landCommand,
     peripheries: stage.goalGate ? "2" : undefined,
     ...authorStyle(node.attributes),
-    label: wrap(stage.label),
+    label: labelOf(stage),
     shape: shapeOf(node, stage),
   };
+}
+
+/** One edge out would hide that a node has many branches, and no edge shows how they land. */
+function labelOf({ label, parallel: { forEach, as, pilot, workspace } }: PipelineNode): string {
+  const list = forEach === undefined ? "" : `for each ${as} in ${forEach}`;
+  const manner = [list && pilot !== undefined && `pilot of ${pilot}`, workspace === "queue" && "queue"];
+  return [label, list, manner.filter(Boolean).join(", ")]
+    .filter(Boolean)
+    .map((line) => wrap(line))
+    .join("\n");
 }
 
 /** The author's shape where it tells the truth and Graphviz has it, else that of the node's type. */

@@ -54,3 +54,23 @@ export function needsQueue(fan: PipelineNode, nodes: Nodes): boolean {
     forEach !== undefined && [...itemNodes(nodes, fan)].flatMap((id) => nodes.get(id) ?? []).some(mayLetModelWrite)
   );
 }
+
+/** Whether a context key is this fan's item, or a field of it. */
+export function bindsKey({ parallel }: PipelineNode, key: string): boolean {
+  return parallel.forEach !== undefined && (key === parallel.as || key.startsWith(`${parallel.as}.`));
+}
+
+const fansByNode = new WeakMap<Nodes, ReadonlyMap<string, readonly PipelineNode[]>>();
+
+/** The nodes with `for_each` whose items can come to this node. */
+export function fansAround({ nodes }: Pick<Pipeline, "nodes">, id: string): readonly PipelineNode[] {
+  const known = fansByNode.get(nodes);
+  if (known) return known.get(id) ?? [];
+  const found = new Map<string, PipelineNode[]>();
+  for (const fan of nodes.values()) {
+    if (fan.parallel.forEach === undefined) continue;
+    for (const inside of itemNodes(nodes, fan)) found.set(inside, [...(found.get(inside) ?? []), fan]);
+  }
+  fansByNode.set(nodes, found);
+  return found.get(id) ?? [];
+}

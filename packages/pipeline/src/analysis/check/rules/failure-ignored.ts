@@ -1,6 +1,7 @@
 import { isFailure } from "../../../engine/outcome.js";
 import { routesOnVerdict } from "../../../engine/routes.js";
 import { nodeOf } from "../../../language/graph/edges.js";
+import { FAILED_KEY } from "../../../language/graph/for-each.js";
 import type { Pipeline, PipelineNode } from "../../../language/graph/pipeline.js";
 import { asksModel } from "../../../stages/context/stage-model.js";
 import type { Move, StageEnd } from "../space/move.js";
@@ -31,6 +32,7 @@ export const failureIgnored: Rule = (evidence) => {
     const found = markedSuccess(evidence, (move, before) =>
       move.stages.reduce((ignored, ended) => {
         if (ended.node === stage && ended.status) return isUnheeded(move, ended);
+        if (forks.size > 0 && takesFailedItems(pipeline, ended)) return false;
         if (isOneVoice && judgesAfterJoin(pipeline, ended, forks)) return false;
         return ignored && !(forks.has(ended.node) && heedsBranches(pipeline, move, ended));
       }, before),
@@ -72,6 +74,10 @@ function heedsBranches(pipeline: Pipeline, move: Move, gathering: StageEnd): boo
     workspace === "pick" ||
     (joinNode?.type === "parallel.fan_in" && asksModel(joinNode));
   return (picksOne && !isFailure(gathering.status)) || isRoutedOnPurpose(move, gathering);
+}
+
+function takesFailedItems(pipeline: Pipeline, { node, items = 0 }: StageEnd): boolean {
+  return items > 0 && nodeOf(pipeline, node).parallel.forEach === FAILED_KEY;
 }
 
 /** Several models are often asked the same. If one fails, and a later stage then passes the work, that stands. */

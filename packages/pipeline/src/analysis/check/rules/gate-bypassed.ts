@@ -1,6 +1,7 @@
 import { isFailure } from "../../../engine/outcome.js";
+import { fansAround } from "../../../language/graph/for-each.js";
 import type { PipelineNode } from "../../../language/graph/pipeline.js";
-import type { Move } from "../space/move.js";
+import type { Move, StageEnd } from "../space/move.js";
 import { search, type Way } from "../space/search.js";
 import { type CheckFinding, type Evidence, listed, type Rule, witness } from "./rule.js";
 import { markedSuccess } from "./successful-way.js";
@@ -8,6 +9,7 @@ import { markedSuccess } from "./successful-way.js";
 /**
  * An exit asks only about the gates that were visited. Gates that one path misses are reported together. A gate that
  * only a failure leads to is a remedy, which a run may well not need: missing it counts only if no gate at all is met.
+ * A gate of items is not missed by a list that has none.
  */
 export const gateBypassed: Rule = (evidence) => {
   const { pipeline } = evidence;
@@ -17,8 +19,10 @@ export const gateBypassed: Rule = (evidence) => {
   for (const gate of pipeline.nodes.values()) {
     if (!gate.goalGate) continue;
     const isRemedy = !untroubled.has(gate.id);
-    const found = markedSuccess(evidence, ({ gates }) =>
-      gates.some(([id]) => id === gate.id || isRemedy) ? undefined : true,
+    const fans = fansAround(pipeline, gate.id).map(({ id }) => id);
+    const settles = ({ node, items }: StageEnd): boolean => node === gate.id || (items === 0 && fans.includes(node));
+    const found = markedSuccess(evidence, ({ gates, stages }) =>
+      gates.some(([id]) => id === gate.id || isRemedy) || (fans.length > 0 && stages.some(settles)) ? undefined : true,
     );
     certain &&= found.certain;
     if (!found.way) continue;

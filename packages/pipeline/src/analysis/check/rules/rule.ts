@@ -25,6 +25,10 @@ export interface CheckFinding extends Position {
 /** What a stage does in a finding's run, at each of `attempts` attempts in a row. */
 export interface CheckStep {
   readonly node: string;
+  /** The label of the item that it works on. */
+  readonly item?: string;
+  /** At a `for_each`, the list that it is given. Text is a list that cannot be read. */
+  readonly list?: string | readonly unknown[];
   readonly outcome: Outcome;
   readonly attempts: number;
   /** At a human gate. Without one, the gate's time is up. */
@@ -61,8 +65,18 @@ export function witness(pipeline: Pipeline, way: Way | undefined): Pick<CheckFin
     variables: Object.fromEntries(given.filter(([name, value]) => pipeline.variables[name] !== value)),
     steps: moves
       .flatMap(({ stages }) => stages)
-      .filter(({ given, outcome }) => !given || Object.keys(outcome.contextUpdates ?? {}).length > 0)
-      .map(({ node, outcome, attempts, answer }) => ({ node, outcome, attempts, answer })),
+      .filter(
+        ({ given, outcome }) =>
+          !given || outcome.list !== undefined || Object.keys(outcome.contextUpdates ?? {}).length > 0,
+      )
+      .map(({ node, item, outcome, attempts, answer }) => ({
+        node,
+        item,
+        list: outcome.list,
+        outcome,
+        attempts,
+        answer,
+      })),
   };
 }
 

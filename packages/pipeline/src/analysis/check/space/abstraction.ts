@@ -33,7 +33,7 @@ export class Abstraction {
   }
 
   identityOf(cursor: CursorView): unknown[] {
-    const { branchIndex, order, fork } = cursor;
+    const { branchIndex, gates, order, fork } = cursor;
     if (!order && !fork) return [branchIndex, cursor.node];
     const node = nodeOf(this.#pipeline, cursor.node);
     const { keys } = this.#outcomes;
@@ -43,6 +43,8 @@ export class Abstraction {
     return [
       branchIndex,
       node.id,
+      gates,
+      fork?.items,
       kept.map((key) => asText(contextValue(cursor.context, key))),
       this.#countedOf(cursor.visits).sort(),
       Math.min(cursor.restarts, this.restartCeiling),
@@ -63,13 +65,13 @@ export class Abstraction {
     return [given.status, passedOn, arrival.branches !== undefined, gather && this.#resultsIdentity(node, gather)];
   }
 
-  /** A join cares only for which kinds of ending there were, unless a condition asks for the winner. */
+  /** A join cares only for which kinds of ending there were, unless a condition asks for the winner or the failed items. */
   #resultsIdentity(node: PipelineNode, results: readonly BranchResult[]): string[] {
-    const inDetail = this.#outcomes.asksForWinner(node);
+    const inDetail = this.#outcomes.asksForWinner(node) || this.#outcomes.asksForFailed(node);
     const racing = node.parallel.joinPolicy === "first_success";
     const kinds = results.map((result) => {
-      const { id, status, lostBranches = false } = result;
-      if (inDetail) return `${id} ${status} ${lostBranches}`;
+      const { id, item, status, lostBranches = false } = result;
+      if (inDetail) return `${id} ${asText(item)} ${status} ${lostBranches}`;
       if (lostBranches && !racing) return "lost branches";
       return succeeded(result) || (status === "skipped" && !racing) ? "sound" : status.replace("retry", "fail");
     });

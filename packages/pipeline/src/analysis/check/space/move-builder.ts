@@ -5,6 +5,7 @@ import type { Notice, StageOrder } from "../../../engine/protocol.js";
 import { testsFor } from "../../../engine/routes.js";
 import { evaluateCondition } from "../../../language/conditions/evaluate-condition.js";
 import { nodeOf } from "../../../language/graph/edges.js";
+import { withItemValues } from "../../outcomes/made-up-lists.js";
 import { EXIT_CODE, type Possibility } from "../../outcomes/possible-outcomes.js";
 import type { Move, StageEnd } from "./move.js";
 
@@ -56,9 +57,11 @@ export class MoveBuilder {
     const { context = new Map(), forks = [], restarts = 0 } = this.run.cursor(order.cursor) ?? {};
     const lane = this.run.laneOf(order.cursor);
 
-    let notices = this.#note(this.run.finish(order, possibility.outcome));
+    const outcome = withItemValues(possibility.outcome, context);
+
+    let notices = this.#note(this.run.finish(order, outcome));
     const usesAllAttempts = everyAttempt && notices.some(({ type }) => type === "stage_retrying");
-    if (usesAllAttempts) notices = this.#note(this.run.finishRetries(possibility.outcome));
+    if (usesAllAttempts) notices = this.#note(this.run.finishRetries(outcome));
     if (node.type === "exit") {
       this.#path.push(node.id);
       this.#reachedExit = true;
@@ -66,12 +69,16 @@ export class MoveBuilder {
 
     const ended = notices.find((notice) => notice.type === "stage_completed" || notice.type === "stage_failed");
     const status = ended && (ended.type === "stage_completed" || !ended.willRetry) ? ended.status : undefined;
-    const route = notices.find((notice) => notice.type === "edge_taken");
-    const blameless = status && (!isFailure(status) || (node.type === "parallel" && !order.gather));
+    const [route, next] = notices.filter((notice) => notice.type === "edge_taken");
+    const lacksBranch = node.type === "parallel" && !order.gather && node.parallel.forEach === undefined;
+    const blameless = status && (!isFailure(status) || lacksBranch);
     this.stages.push({
       ...possibility,
+      outcome,
       node: node.id,
       lane,
+      item: order.item,
+      items: notices.find((notice) => notice.type === "parallel_started")?.items?.length,
       forks,
       restarts,
       status,
@@ -80,6 +87,7 @@ export class MoveBuilder {
       attempts: usesAllAttempts ? node.maxRetries + 1 : 1,
       to: route?.to,
       edge: route?.edge,
+      sentBackTo: next?.rule === "goal_gate" ? next.to : undefined,
       deliberate: route !== undefined && status !== "success" && this.#isDeliberate(route, context),
       stuck: blameless && !route && node.type !== "exit" ? this.#reasonIn(notices) : undefined,
     });

@@ -7,8 +7,12 @@ import type { Possibility } from "../../outcomes/possible-outcomes.js";
 /** One stage's end, and what the engine made of it. */
 export interface StageEnd extends Possibility {
   readonly node: string;
-  /** The edges that began the branches which the stage is inside, as in `/3/8`. It is empty outside any. */
+  /** The edges that began the branches which the stage is inside, as in `/3/8`, or `/3#2` for a second item. It is empty outside any. */
   readonly lane: string;
+  /** The label of the item that it works on. */
+  readonly item?: string;
+  /** Where a `for_each` sends out its branches, how many. */
+  readonly items?: number;
   /** The parallel nodes that it is inside. */
   readonly forks: readonly string[];
   readonly visit: number;
@@ -21,6 +25,8 @@ export interface StageEnd extends Possibility {
   readonly given: boolean;
   readonly to?: string;
   readonly edge?: number;
+  /** It led an item to its join, which sent the item back here because of a goal gate. */
+  readonly sentBackTo?: string;
   /** The route was drawn for trouble, and a plain success would not have taken it. */
   readonly deliberate: boolean;
   /** Why there was no route, though nothing had failed. */

@@ -113,6 +113,7 @@ export class Positions {
     const identity = JSON.stringify([
       main && this.abstraction.identityOf(main),
       this.#hasRestarts && pipeline.variables,
+      run.gatesOfItems,
     ]);
     const known = this.#byIdentity.get(identity);
     if (known) return known;
