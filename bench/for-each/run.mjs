@@ -32,9 +32,10 @@ function liveKilobytes() {
 
 /**
  * Time, disk and memory for each item. `prepare` opens and builds, and gives the function that runs. Memory is the live
- * heap just after the join, less that before the run. The time for weighing it is left out.
+ * heap just after the join, less that before the run. Weighing it is left out of the time, and out of the comparison with
+ * the peer, since a forced collection also throws away compiled code.
  */
-async function measure(count, prepare) {
+async function measure(count, prepare, weigh = () => 0) {
   const folder = mkdtempSync(join(root, "sample-"));
   const clocks = () => ({ ms: performance.now(), cpuMs: (process.cpuUsage().user + process.cpuUsage().system) / 1000 });
   const marks = [];
@@ -43,11 +44,11 @@ async function measure(count, prepare) {
     onItem: () => ran++,
     afterJoin() {
       marks.push(clocks());
-      heapAfterJoin = liveKilobytes();
+      heapAfterJoin = weigh();
       marks.push(clocks());
     },
   });
-  const heapBefore = liveKilobytes();
+  const heapBefore = weigh();
   marks.push(clocks());
   await run();
   marks.push(clocks());
@@ -123,13 +124,12 @@ async function compare(samples, keys, sides) {
 }
 
 console.log(`Node ${process.versions.node}. For each item; medians of interleaved runs, after a warm-up.`);
-await measure(1000, attractor);
-await measure(1000, langGraph);
+for (const side of [attractor, langGraph]) for (let round = 0; round < 3; round++) await measure(1000, side);
 await compare(2 * SAMPLES - 1, ["ms", "cpuMs", "diskKB"], {
   "Attractor, 1,000 items": () => measure(1000, attractor),
   "LangGraph.js, 1,000 items": () => measure(1000, langGraph),
 });
 await compare(SAMPLES, ["ms", "cpuMs", "diskKB", "heapKB"], {
-  "10,000 items": () => measure(10_000, attractor),
-  "1,000 items": () => measure(1000, attractor),
+  "10,000 items": () => measure(10_000, attractor, liveKilobytes),
+  "1,000 items": () => measure(1000, attractor, liveKilobytes),
 });

@@ -123,7 +123,9 @@ export function secretsInFile(text: string): Secret[] {
 
 /** The tokens of well-known issuers in a text, such as `gh auth token` prints. */
 export function issuedTokens(text: Buffer): { start: number; end: number }[] {
-  const found = text.toString("latin1").matchAll(ISSUED_TOKEN);
+  const whole = text.toString("latin1");
+  // `matchAll` copies its pattern, which takes longer than to search a short text.
+  const found = whole.search(ISSUED_TOKEN) < 0 ? [] : whole.matchAll(ISSUED_TOKEN);
   return Array.from(found, ({ index, 0: token }) => ({ start: index, end: index + token.length }));
 }
 

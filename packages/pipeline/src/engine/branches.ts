@@ -138,7 +138,7 @@ function gather(transition: Transition, parent: Cursor, fork: Fork): void {
   const { id: node, parallel } = nodeOf(transition.pipeline, fork.order.node);
   const branches = [...fork.results].sort(([a], [b]) => a - b).map(([, result]) => result);
   const { list } = fork;
-  const withItems = list ? branches.map((result, index) => ({ ...result, item: list.items[index]?.value })) : branches;
+  const withItems = list ? branches.map((result, index) => ({ item: list.items[index]?.value, ...result })) : branches;
   transition.notices.push({ type: "parallel_completed", cursor: parent.id, node, branches });
   issue(transition, parent, { ...fork.order, gather: withItems, given: joinOutcome(parallel, branches) });
 }

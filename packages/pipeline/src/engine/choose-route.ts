@@ -147,7 +147,7 @@ function plainRoute({ node, outcome }: RouteInput): Route | undefined {
   const plain = node.edges.filter(isPlain);
   const labelled = outcome.preferredLabel
     ? plain.filter(({ label }) => normalizeLabel(label) === normalizeLabel(outcome.preferredLabel ?? ""))
-    : plain.filter(({ label }) => normalizeOutcomeWord(normalizeLabel(label)) === outcome.status);
+    : plain.filter(({ label }) => label !== "" && normalizeOutcomeWord(normalizeLabel(label)) === outcome.status);
   const suggestedId = outcome.suggestedNextIds?.find((id) => plain.some(({ to }) => to === id));
   const suggested = plain.filter(({ to }) => to === suggestedId);
   return best("label", labelled) ?? best("suggestion", suggested) ?? best("weight", plain);

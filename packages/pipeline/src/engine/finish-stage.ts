@@ -141,8 +141,12 @@ function follow(transition: Transition, cursor: Cursor, order: StageOrder, input
     from: node.id,
     edge,
     origin: origin.id,
-    outcome: rule === "failed_branch" ? { ...outcome, status: "fail" } : { ...outcome, choice: undefined },
+    outcome: rule === "failed_branch" ? { ...outcome, status: "fail" } : withoutChoice(outcome),
     continued: rule === "continue",
     branches: order.gather ?? (passesOn ? order.arrival.branches : undefined),
   });
+}
+
+function withoutChoice(outcome: Outcome): Outcome {
+  return outcome.choice ? { ...outcome, choice: undefined } : outcome;
 }

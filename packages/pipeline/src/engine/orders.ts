@@ -13,7 +13,6 @@ export function refOf({ serial, node, cursor, visit, attempt, landing }: StageRe
 export function startAttempt(transition: Transition, cursor: Cursor, attempt: Attempt): void {
   const { node } = attempt.arrival;
   const order: StageOrder = {
-    ...attempt,
     node,
     cursor: cursor.id,
     serial: ++transition.state.lastSerial,
@@ -22,6 +21,7 @@ export function startAttempt(transition: Transition, cursor: Cursor, attempt: At
     restarts: cursor.restarts,
     isolation: attempt.isolation ?? cursor.isolation,
     joins: cursor.joins,
+    ...attempt,
   };
   transition.notices.push({ type: "stage_started", ...refOf(order) });
   issue(transition, cursor, order);

@@ -61,7 +61,7 @@ export type RunEvent = EventBody & { readonly runId: string; readonly timestamp:
 
 /** The events that a record stands for. `history` has already taken it in. */
 export function eventsOf(runId: string, { record, at }: JournalEntry<RunRecord>, history: History): RunEvent[] {
-  return bodiesOf(runId, record, history).map((body) => ({ ...body, runId, timestamp: at }));
+  return bodiesOf(runId, record, history).map((body) => Object.assign({}, body, { runId, timestamp: at }));
 }
 
 export function resultOf(runId: string, history: History, end: RunEnd): RunResult {
@@ -99,7 +99,7 @@ function bodiesOf(runId: string, record: RunRecord, history: History): EventBody
       return record.notices.map((notice) => {
         if (notice.type !== "stage_completed" && notice.type !== "stage_failed") return notice;
         const { durationMs = 0, costUsd = 0, verification } = history.stages.get(notice.serial) ?? {};
-        return { ...notice, durationMs, costUsd, ...(verification && { verification }) };
+        return Object.assign({}, notice, { durationMs, costUsd }, verification && { verification });
       });
     case "remark":
       return [record.remark];

@@ -71,7 +71,7 @@ export class History extends RunFold {
           this.firstOwnSerial = this.#latestSerial;
         if (record.work && "serial" in record.event) this.#addWork(record.event.serial, record.work);
         for (const notice of record.notices) {
-          this.apply({ ...notice, timestamp });
+          this.apply({ timestamp, ...notice });
           this.#addShortfalls(notice, record.work);
           if (notice.type === "stage_started") this.#latestSerial = Math.max(this.#latestSerial, notice.serial);
         }

@@ -210,7 +210,8 @@ export class RunFold {
       ...(item && { item: this.#items.labelOf(item) }),
     };
     item?.stages.push(serial);
-    const stage: StageReport = { ...ref, status: "running", startedAt: timestamp, durationMs: 0, costUsd: 0 };
+    // V8 gives an object that begins with a spread a shape of its own, which slows every later use of it.
+    const stage: StageReport = { status: "running", startedAt: timestamp, durationMs: 0, costUsd: 0, ...ref };
     this.setDuration(stage, 0);
     this.stages.set(serial, stage);
     this.#latestByCursor.set(cursor, stage);

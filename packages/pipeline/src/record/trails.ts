@@ -56,8 +56,8 @@ export class Trails {
   }
 
   add({ cursor, execution, restarts, gather }: StageOrder, work: StageWork, outcome: Outcome): void {
-    const branches = gather?.map((branch) => ({ ...branch, attempts: this.#ownAttempts(branch.cursor) }));
-    const past = { ...work, cursor, execution, restarts, outcome, branches };
+    const branches = gather?.map((branch) => ({ attempts: this.#ownAttempts(branch.cursor), ...branch }));
+    const past = { cursor, execution, restarts, outcome, branches, ...work };
     const scope = this.#scopeOf(cursor);
     if (outcome.contextUpdates?.["human.gate.text"]) scope.comments.push(past);
     const trail = this.of(cursor);

@@ -88,16 +88,14 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
     cancelled: readonly Attempt[],
     signal: AbortSignal,
   ): Promise<void> {
-    await Promise.all(cancelled.map(({ done }) => done));
+    if (cancelled.length > 0) await Promise.all(cancelled.map(({ done }) => done));
     // Stages that never wait must still leave room for timers and signals.
     await (order.delayMs > 0 && !run.settings.simulate ? sleep(order.delayMs, signal) : setImmediate());
     signal.throwIfAborted();
     const executed = await executeStage(run, executor, order, signal);
     if (!executed || !runningOrder(ledger.state, order.serial)) return;
-    const whole = {
-      ...executed,
-      work: { ...executed.work, durationMs: earlier.durationMs + executed.work.durationMs },
-    };
+    const durationMs = earlier.durationMs + executed.work.durationMs;
+    const whole = earlier.durationMs > 0 ? { ...executed, work: { ...executed.work, durationMs } } : executed;
     if (scheduler.hold(order, whole, earlier.answers)) stopWatching ??= run.inbox.watch(reviewHeld, run.abandon);
     else report(order, whole);
     reviewHeld();
@@ -165,7 +163,7 @@ export async function drive(run: RunScope, executor: Executor): Promise<Halt> {
 /** The outcome with the status that the engine gave it: a last `retry` becomes `fail`. */
 function settled({ ledger }: RunScope, { serial }: StageOrder, outcome: Outcome): Outcome {
   const status = ledger.history.stages.get(serial)?.status ?? "";
-  return isStageStatus(status) ? { ...outcome, status } : outcome;
+  return isStageStatus(status) && status !== outcome.status ? { ...outcome, status } : outcome;
 }
 
 function isAbort(error: unknown): boolean {

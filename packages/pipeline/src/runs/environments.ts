@@ -142,6 +142,7 @@ export class Environments {
 
   /** Ends what the models of finished items left running, of which a long list would pile up thousands. */
   async endItems(hasEnded: (cursor: string) => boolean): Promise<void> {
+    if (this.#ofItems.size === 0) return;
     const ended = [...this.#ofItems].flatMap(([environment, cursor]) => (hasEnded(cursor) ? environment : []));
     if (ended.length === 0) return;
     for (const environment of ended) this.#ofItems.delete(environment);

@@ -72,14 +72,13 @@ export async function executeStage(
   const commit = await commitWork(stage, outcome.status);
   return {
     event: { type: "stage_finished", serial, outcome, random: Math.random() },
-    work: {
-      ...work,
+    work: Object.assign(work, {
       output,
       commit,
       verification,
       childFilesWritten: childFilesWritten(),
       inChild: shortfallsInChild(run, serial),
-    },
+    }),
     files: stage.files,
   };
 }

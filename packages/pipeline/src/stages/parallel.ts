@@ -47,7 +47,7 @@ function keepResults(stage: StageContext, branches: readonly BranchResult[]): st
   const reports = branches.map((branch) => {
     const attempts = stage.trails.of(branch.cursor).recent;
     const stages = attempts.map(({ node, outcome, output, logs }) => ({ node, status: outcome.status, output, logs }));
-    return { ...reportOf(stage, branch), stages };
+    return Object.assign(reportOf(stage, branch), { stages });
   });
   return stage.files.keep("results.json", asJson(reports));
 }

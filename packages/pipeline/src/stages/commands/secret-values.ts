@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { mapStrings, masksIn } from "@attractor/agent/internal";
-import { type Context, isItemKey } from "../../engine/context.js";
+import { type Context, ITEM_NAMES_KEY, isItemKey } from "../../engine/context.js";
 import { isListKey } from "../../language/graph/for-each.js";
 import type { StageContext } from "../context/stage-context.js";
 
@@ -39,11 +39,15 @@ export function variablesForCommand(stage: Holder & Pick<StageContext, "variable
 export function contextForHandler(stage: Holder): Context {
   const restore = (key: string, text: string): string =>
     masksIn(text).length === 0 ? text : stage.masker.unmask(text, genuineMasks(stage, key));
-  const entries = [...stage.context].map(([key, value]): [string, unknown] => [
-    key,
-    holdsMask(value) ? mapStrings(value, (text) => restore(key, text)) : value,
-  ]);
-  return new Map(entries);
+  const context = new Map(stage.context);
+  for (const [key, value] of context) {
+    if (key !== ITEM_NAMES_KEY && holdsMask(value))
+      context.set(
+        key,
+        mapStrings(value, (text) => restore(key, text)),
+      );
+  }
+  return context;
 }
 
 const searched = new WeakMap<object, boolean>();

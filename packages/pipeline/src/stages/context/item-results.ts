@@ -21,7 +21,9 @@ export function itemUpdates(
   reports: readonly BranchReport[],
 ): Record<string, unknown> {
   return {
-    [RESULTS_KEY]: reports.map((report) => ({ ...report, output: clip(report.output, KEPT_LENGTH) })),
+    [RESULTS_KEY]: reports.map((report) =>
+      report.output.length > KEPT_LENGTH ? { ...report, output: clip(report.output, KEPT_LENGTH) } : report,
+    ),
     [FAILED_KEY]: branches.filter(fellShort).map(({ item }) => item),
   };
 }
