@@ -129,6 +129,11 @@ await compare(2 * SAMPLES - 1, ["ms", "cpuMs", "diskKB"], {
   "Attractor, 1,000 items": () => measure(1000, attractor),
   "LangGraph.js, 1,000 items": () => measure(1000, langGraph),
 });
+// The peer's cost for an item grows with their number.
+await compare(SAMPLES, ["ms", "cpuMs", "diskKB"], {
+  "Attractor, 3,000 items": () => measure(3000, attractor),
+  "LangGraph.js, 3,000 items": () => measure(3000, langGraph),
+});
 await compare(SAMPLES, ["ms", "cpuMs", "diskKB", "heapKB"], {
   "10,000 items": () => measure(10_000, attractor, liveKilobytes),
   "1,000 items": () => measure(1000, attractor, liveKilobytes),
