@@ -17,7 +17,7 @@ import { createClient } from "./client.js";
 import { type AgentOffer, agentDefinitions, offerAgents, withAgentPrefix } from "./outside-agents.js";
 import type { ModelFlags } from "./sessions.js";
 
-export { type AgentOffer, type KnownAgent, knownAgents } from "./outside-agents.js";
+export { type AgentOffer, type KnownAgent, knownAgents, withAgentPrefix } from "./outside-agents.js";
 
 /** What a run takes from the settings anew whenever it is started or resumed: all that holds an address or a secret. */
 export function runServices(config: Config, warn: (message: string) => void, offer?: AgentOffer): RunServices {

@@ -12,7 +12,7 @@ import {
   SettingsError,
 } from "@attractor/config";
 import { agentSettings, chooseModel, createClient, mcpServersOf, NoModelError, queryProvider } from "@attractor/host";
-import { type KnownAgent, knownAgents } from "@attractor/host/runs";
+import { type KnownAgent, knownAgents, withAgentPrefix } from "@attractor/host/runs";
 import { type Client, ConfigurationError } from "@attractor/llm";
 import { findingText } from "@attractor/tui/listings";
 import { painterFor } from "@attractor/tui/text";
@@ -151,9 +151,11 @@ function outsideAgents({ settings: { agent: chosen } }: Config, agents: readonly
   });
 }
 
-/** The default model, and that of each role that has its own. */
+/** The default model, and that of each role that has its own and names no agent. */
 function models(config: Config, client: Client, agents: readonly KnownAgent[]): Promise<Finding>[] {
-  const roles = Object.keys(config.settings.roles).filter((role) => client.models.has(role));
+  const roles = Object.entries(config.settings.roles).flatMap(([role, name]) =>
+    client.models.has(role) && !withAgentPrefix(config, name)?.startsWith("agent:") ? role : [],
+  );
   return [undefined, ...roles].map(async (role): Promise<Finding> => {
     const check = role ?? "model";
     try {

@@ -123,6 +123,13 @@ describe("a stage on an outside agent", () => {
       expect(text).not.toContain(secret);
     }
   });
+
+  it("has the secrets among its own variables masked too", async () => {
+    const definition = { env: { MY_AGENT_TOKEN: "tok-0123456789abcdefghij" } };
+    const scratch = await withAgents({ scripted: { definition, turns: [[{ run: "echo $MY_AGENT_TOKEN" }, DONE]] } });
+    await scratch.run(oneStage());
+    expect(scratch.heard("tool_call_end")[0].output).toBe("[secret:MY_AGENT_TOKEN]\n");
+  });
 });
 
 describe("its requests for permission", () => {

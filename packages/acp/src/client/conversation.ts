@@ -94,6 +94,7 @@ export class AgentConversation {
 
   constructor(parts: ConversationParts) {
     const { program, host, stage, request } = parts;
+    stage.masker.addVariables(program.definition.env ?? {});
     this.#parts = parts;
     this.#choice = { ...(request.model ?? stageModel(stage.node, stage.settings)), agent: program.name };
     this.#label = [program.name, !this.#choice.isFallback && this.#choice.model].filter(Boolean).join("/");
