@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { shareSnapshots } from "@attractor/agent/internal";
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
@@ -147,6 +148,7 @@ it("a queue that is stopped after any record lands each item once, and nothing o
 
   for (const kept of cuts) {
     const { id } = store.create(runFormat, { records: records.slice(0, kept) });
+    shareSnapshots(store.home, runId, id);
     copy(join(root, `work-${kept}`), cwd);
     copy(join(root, `branches-${kept}`), join(store.home, "branches", id));
     const resumed = await scratch.resume({ runId: id }, options);
