@@ -110,6 +110,7 @@ export class Snapshots {
       path,
       surroundings,
       sourceOnly,
+      tracked: new Map(),
       exclude: [store.folder, ...[ours, ...exclude].map(real)],
     };
     return new Snapshots(workspace, new Owner(store, owner), onProgress);

@@ -4,7 +4,7 @@ import { endBranch, newBranch, placeOf } from "./branches.js";
 import { refOf, startAttempt } from "./orders.js";
 import { isFailure, type Outcome, reasonOf } from "./outcome.js";
 import type { Landing, StageOrder } from "./protocol.js";
-import { type BranchEnd, branchName, type Cursor, MAIN, type RunState, type Transition } from "./state.js";
+import { type BranchEnd, branchCount, branchName, type Cursor, MAIN, type RunState, type Transition } from "./state.js";
 
 const AGAIN = "-again";
 const MERGED = "-merged";
@@ -33,6 +33,12 @@ export function isInUse(state: RunState, copy: string): boolean {
   const cursor = state.cursors.get(ownerOf(copy));
   if (!cursor || cursor.phase.type === "queued") return false;
   return (cursor.phase.type === "stage" ? cursor.phase.order : cursor).isolation.includes(copy);
+}
+
+export function hasBranchesToBegin({ cursors }: RunState): boolean {
+  return [...cursors.values()].some(
+    ({ phase }) => phase.type === "forked" && phase.fork.started < branchCount(phase.fork),
+  );
 }
 
 /** Takes in a branch that has come to its end. One that has work to land is not over until that has landed. */

@@ -3,7 +3,7 @@ import { Budget, type Masker } from "@attractor/agent";
 import { mapStrings } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import type { Ending, StageOrder } from "../engine/protocol.js";
-import { isInUse, ownerOf } from "../engine/queue.js";
+import { hasBranchesToBegin, isInUse, ownerOf } from "../engine/queue.js";
 import { nodeOf } from "../language/graph/edges.js";
 import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
 import { type EventBody, eventsOf, type RunEvent } from "../record/events.js";
@@ -173,6 +173,7 @@ export class RunScope {
       exclude,
       elsewhere: remoteStage?.branches,
       hasEnded: (copy) => !isInUse(this.ledger.state, copy),
+      isAnyToBegin: () => hasBranchesToBegin(this.ledger.state),
       stopCommandsIn: (workspace) => this.environments.cleanup(workspace),
     });
     this.#branch = worktree && (parent ? parent.#branch : new RunBranch(worktree, host.env));

@@ -36,6 +36,8 @@ export interface Workspace {
   readonly sourceOnly: boolean;
   /** Copies come and go, so their scans are not saved. */
   readonly isCopy?: boolean;
+  /** What the indexes that were last read track, by their keys. A workspace shares this with its copies. */
+  readonly tracked: Map<string, ReadonlySet<RawText>>;
 }
 
 /** A restore makes its files ready in a folder whose name starts so. */
@@ -43,6 +45,7 @@ export const STAGING_PREFIX = ".attractor-restore-";
 /** The `detail` of a file that git does not track, and whose name is a secret's. */
 export const SECRET = "secret";
 
+const INDEXES_REMEMBERED = 4;
 const MAX_BLOCKING_MS = 20;
 /** A file that changed this shortly before a scan may change again without its times showing it. */
 const CLOCK_TICK_MS = { fine: 20, wholeSeconds: 2000 };
@@ -234,7 +237,7 @@ export class Scanner {
     const index: Index = {
       key: `${outer.index?.key} ${trackedKey}`,
       pathOf: (path) => (own ? path.slice(base.length) : surroundings.prefix + path),
-      tracked: once(async () => (await listing()).paths()),
+      tracked: once(async () => this.#workspace.tracked.get(trackedKey) ?? this.#remember(await listing())),
       filesIn,
       category: outer.isIgnored ? "ignored" : "source",
     };
@@ -243,6 +246,14 @@ export class Scanner {
       repository: isAsBefore ? known : { ...refs, indexStamp, trackedKey, refsStamp },
       gitName: own ? ".git" : "..",
     };
+  }
+
+  #remember({ key, paths }: Awaited<ReturnType<Repository["trackedPaths"]>>): ReadonlySet<RawText> {
+    const { tracked } = this.#workspace;
+    const found = paths();
+    if (tracked.size >= INDEXES_REMEMBERED) tracked.clear();
+    tracked.set(key, found);
+    return found;
   }
 
   async #files(

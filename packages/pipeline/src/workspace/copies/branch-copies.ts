@@ -34,6 +34,8 @@ export interface BranchCopiesOptions {
   readonly elsewhere?: BranchesElsewhere;
   setupFor(cursor: string): Setup | undefined;
   hasEnded(cursor: string): boolean;
+  /** Whether a branch has yet to begin, for which a copy is worth keeping. */
+  isAnyToBegin(): boolean;
   /** Ends what a branch's commands left running in a workspace, which would otherwise write into the next branch's. */
   stopCommandsIn(workspace: string): Promise<void>;
 }
@@ -124,9 +126,9 @@ export class BranchCopies {
 
   /** Forgets a branch, and keeps its copy for the next. With `options`, it has been merged. */
   async release(branch: Branch, options?: SetAsideOptions): Promise<void> {
-    if (options && this.has(branch)) await this.#setAsideIgnored(branch, options);
+    if (options) await this.#setAsideIgnored(branch, options);
     await this.#forget(branch.cursor);
-    this.#vacate(branch.cursor);
+    this.#pool.vacate(branch.cursor, this.#options.isAnyToBegin());
   }
 
   /** Writes out the files that a branch changed, which stay until the run is removed. */
@@ -135,7 +137,7 @@ export class BranchCopies {
     if (!change || this.#options.elsewhere) return change;
     const hasWork = (await this.#writeOut(cursor, change)) || existsSync(this.#folderOf(cursor).ignored);
     if (!hasWork) await this.#forget(cursor);
-    this.#vacate(cursor);
+    this.#pool.vacate(cursor, this.#options.isAnyToBegin());
     return change;
   }
 
@@ -227,6 +229,7 @@ export class BranchCopies {
   }
 
   async #setAsideIgnored({ cursor, id }: Branch, { setAside, warn }: SetAsideOptions): Promise<void> {
+    if (!this.has({ cursor, id })) return;
     await this.#end(cursor);
     const { ignored } = this.#folderOf(cursor);
     const names = namesIn(ignored);
@@ -253,11 +256,6 @@ export class BranchCopies {
     await forgotten;
     await removeTree(folder.path);
     for (const known of [this.#places, this.#endings]) known.delete(cursor);
-  }
-
-  #vacate(cursor: string): void {
-    const slot = this.#pool.heldBy(cursor);
-    if (slot) slot.holder = undefined;
   }
 
   async #conflict(what: string, paths: readonly string[], branches: readonly Branch[]): Promise<string> {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { BranchFolder } from "./branch-folder.js";
 import type { CopyOptions } from "./copy.js";
-import { namesIn, removeTree } from "./entries.js";
+import { namesIn, removeCopy } from "./entries.js";
 import { ReusableCopy } from "./reusable-copy.js";
 
 /** A folder for a copy, and the branch that had it last, unless that has given it up. */
@@ -20,6 +20,9 @@ export class CopyPool {
   readonly #folder: string;
   readonly #hasEnded: (holder: string) => boolean;
   readonly #locks = new Map<string, ReadWriteLock>();
+  /** One copy keeps the disk busy, and its branch need not wait until all are made. */
+  readonly #making = new ReadWriteLock();
+  readonly #removals = new Set<Promise<unknown>>();
   #knownSlots: Set<Slot> | undefined;
 
   constructor(folder: string, hasEnded: (holder: string) => boolean) {
@@ -60,8 +63,10 @@ export class CopyPool {
     if (old && changed) return { copy: old, changed };
     await free;
     // A new copy takes too long for landings to wait. It catches up with them afterwards.
-    const writes = await lock.read(async () => lock.writes);
-    const copy = await ReusableCopy.make(options);
+    const { copy, writes } = await this.#making.write(async () => {
+      signal.throwIfAborted();
+      return { writes: await lock.read(async () => lock.writes), copy: await ReusableCopy.make(options) };
+    });
     if (lock.writes === writes) return { copy };
     return lock.read(async () => ({
       copy: (await copy.refresh(free, signal)) ? copy : await ReusableCopy.make(options),
@@ -77,12 +82,22 @@ export class CopyPool {
   async remove(slot: Slot, free?: Promise<void>): Promise<void> {
     slot.holder = LEAVING;
     await free;
-    await removeTree(join(this.#folder, slot.name));
+    await removeCopy(join(this.#folder, slot.name));
     this.#slots.delete(slot);
+  }
+
+  /** Gives up a branch's slot. If it is not wanted any more, it goes while the other branches work. */
+  vacate(holder: string, isWanted: boolean): void {
+    const slot = this.heldBy(holder);
+    if (!slot) return;
+    slot.holder = undefined;
+    // What this fails to remove, `removeUnused` tries again and reports.
+    if (!isWanted) this.#removals.add(this.remove(slot).catch(() => this.#slots.delete(slot)));
   }
 
   /** Removes the copies that no branch holds, also those that an earlier process left. */
   async removeUnused(): Promise<void> {
+    for (const removal of this.#removals) await removal.then(() => this.#removals.delete(removal));
     const known = new Set(Array.from(this.#slots, ({ name }) => name));
     for (const name of namesIn(this.#folder))
       if (/^copy-\d+$/.test(name) && !known.has(name)) this.#slots.add({ name, holder: undefined });

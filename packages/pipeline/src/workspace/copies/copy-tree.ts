@@ -2,7 +2,6 @@ import { isUtf8 } from "node:buffer";
 import {
   chmodSync,
   constants,
-  copyFileSync,
   mkdirSync,
   readFileSync,
   type Stats,
@@ -14,7 +13,7 @@ import { copyFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { codeOf } from "@attractor/agent/internal";
-import { bytesOf, entryAt, linkTextAt, namesIn } from "./entries.js";
+import { bytesOf, entryAt, linkTextAt, namesIn, removeTree } from "./entries.js";
 import { namesItsProject, type Relocation, relocateLink, relocateText } from "./relocate.js";
 
 export interface TreeOptions extends Relocation {
@@ -23,6 +22,8 @@ export interface TreeOptions extends Relocation {
 }
 
 const MAX_BLOCKING_MS = 20;
+/** Files are copied on other threads, so many at a time. */
+const BATCH = 32;
 const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 /** Compiled tests hold their own path, and pytest would name the original's in a failure. */
 const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
@@ -44,14 +45,22 @@ export class TreeCopier {
   }
 
   /** `path` is given from the top. Nothing may be in its place in the copy, unless both are folders. */
-  async copy(path: string, signal?: AbortSignal): Promise<void> {
-    const [source, target] = [join(this.#options.from, path), join(this.#options.to, path)];
-    const stats = this.#options.exclude.includes(source) || PYTEST_CACHE.test(path) ? undefined : entryAt(source);
+  copy(path: string, signal?: AbortSignal): Promise<void> {
+    return this.#copy(path, this.#entryOf(path), signal);
+  }
+
+  #entryOf(path: string): Stats | undefined {
+    const source = join(this.#options.from, path);
+    return this.#options.exclude.includes(source) || PYTEST_CACHE.test(path) ? undefined : entryAt(source);
+  }
+
+  async #copy(path: string, stats: Stats | undefined, signal?: AbortSignal): Promise<void> {
     if (!stats) return;
+    const [source, target] = [join(this.#options.from, path), join(this.#options.to, path)];
     if (performance.now() - this.#pausedAt > MAX_BLOCKING_MS) {
+      this.#pausedAt = performance.now();
       await setImmediate();
       signal?.throwIfAborted();
-      this.#pausedAt = performance.now();
     }
     try {
       if (path === ".git" || (basename(path) === ".git" && !stats.isDirectory())) this.checkouts.add(dirname(path));
@@ -61,12 +70,26 @@ export class TreeCopier {
       else if (stats.isDirectory()) {
         mkdirSync(bytesOf(target), { recursive: true, mode: stats.mode | 0o700 });
         this.folders.add(path);
-        for (const name of namesIn(source)) await this.copy(join(path, name), signal);
+        await this.#copyContents(path, signal);
       }
     } catch (error) {
       // Other stages and programs may be deleting files meanwhile.
       if (codeOf(error) !== "ENOENT") throw error;
     }
+  }
+
+  async #copyContents(folder: string, signal?: AbortSignal): Promise<void> {
+    const paths = namesIn(join(this.#options.from, folder)).map((name) => join(folder, name));
+    const entries = paths.map((path) => ({ path, stats: this.#entryOf(path) }));
+    const files = entries.filter(({ stats }) => !stats?.isDirectory());
+    while (files.length > 0) {
+      // Nothing may still be writing when a failure is reported.
+      const copies = await Promise.allSettled(
+        files.splice(0, BATCH).map(({ path, stats }) => this.#copy(path, stats, signal)),
+      );
+      for (const copy of copies) if (copy.status === "rejected") throw copy.reason;
+    }
+    for (const { path, stats } of entries) if (stats?.isDirectory()) await this.#copy(path, stats, signal);
   }
 
   async #copyFile(source: string, target: string, stats: Stats): Promise<void> {
@@ -79,16 +102,18 @@ export class TreeCopier {
       writeFileSync(bytesOf(target), relocated);
       return chmodSync(bytesOf(target), stats.mode);
     }
-    await (isLarge ? copyFile : copyFileSync)(bytesOf(source), bytesOf(target), constants.COPYFILE_FICLONE);
+    // A file that may have existed is truncated first, and ext4 then writes it out at once, at several times the cost.
+    await copyFile(bytesOf(source), bytesOf(target), constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
     utimesSync(bytesOf(target), stats.atimeMs / 1000, stats.mtimeMs / 1000);
   }
 }
 
-/** Copies some paths of a folder to the same places in another. */
+/** Copies some paths of a folder to the same places in another, in place of what is there. */
 export async function copyFiles(from: string, to: string, paths: readonly string[]): Promise<void> {
   const copier = new TreeCopier({ from, to, exclude: [] });
   for (const path of paths) {
     mkdirSync(bytesOf(dirname(join(to, path))), { recursive: true });
+    await removeTree(join(to, path));
     await copier.copy(path);
   }
 }

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { promisify } from "node:util";
 import { codeOf, fromRaw, isRemade, onDisk, toRaw } from "@attractor/agent/internal";
 
 // The entries of a folder, whatever bytes their names have.
@@ -43,6 +45,16 @@ export async function removeTree(path: string): Promise<void> {
     unlock(path);
     return remove();
   });
+}
+
+/** The same for a whole copy, which `rm` removes several times faster, and on another core. */
+export async function removeCopy(path: string): Promise<void> {
+  const removeRest = (): Promise<void> => removeTree(path);
+  if (entryAt(path))
+    await promisify(execFile)("rm", ["-rf", "--", path], { env: { PATH: process.env.PATH } }).then(
+      removeRest,
+      removeRest,
+    );
 }
 
 /** The files at or below a path of a copy that were written after a time, but for dependencies, caches and git's own. */

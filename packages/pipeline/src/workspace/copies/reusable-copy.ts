@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { fromRaw, isInside } from "@attractor/agent/internal";
 import { borrowRepositories, type CopyOptions, markTime, pathsTo, type Setup, setUp } from "./copy.js";
 import { TreeCopier } from "./copy-tree.js";
-import { bytesOf, entryAt, namesIn, removeTree } from "./entries.js";
+import { bytesOf, entryAt, namesIn, removeCopy, removeTree } from "./entries.js";
 
 /** A copy reads these where they lie, so it need not hear of new ones. */
 const OBJECTS = ["./.git/objects/??", "./.git/objects/pack"];
@@ -42,7 +42,7 @@ export class ReusableCopy {
   static async make(options: CopyOptions): Promise<ReusableCopy> {
     const copy = new ReusableCopy(options);
     const { to, signal } = options;
-    await removeTree(to);
+    await removeCopy(to);
     mkdirSync(to, { recursive: true, mode: 0o700 });
     await markTime(`${to}.read`);
     await copy.#copier.copy(".", signal);
