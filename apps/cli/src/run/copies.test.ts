@@ -289,7 +289,20 @@ describe("branches' copies", () => {
     expect(has("escaped")).toBe(false);
   });
 
-  it("are made anew if a branch has spoilt what the setup made", async () => {
+  it("land through a queue, whose command and setup run in the sandbox if a branch has a model", async () => {
+    const { run, env, cwd, sh } = repository();
+    const touch = { toolCalls: [{ name: "shell", arguments: { command: "touch made" } }] };
+    const server = await startScriptedServer([touch, "Done."]);
+    onTestFinished(server.close);
+    Object.assign(env, server.env);
+    const strays = `touch ${cwd}/escaped || true`;
+    const body = `setup="${strays}" fan [shape=component, land_command="${strays}; test -f made"]
+      work [prompt="Go", auto_status=true] join [shape=tripleoctagon] start -> fan -> work -> join -> exit`;
+    succeeded(await run(body, "--model", "claude-haiku-4-5"));
+    expect(sh("ls")).toBe("f\nmade");
+  });
+
+  it("are set up anew if a branch has spoilt what the setup made", async () => {
     const { run } = repository();
     const spoils = "grep made deps/a; echo spoilt > deps/a; false";
     const result = await run(

@@ -1,4 +1,5 @@
 import type { AppendOptions, Journal, JournalEntry } from "@attractor/store";
+import { isFailure } from "../engine/outcome.js";
 import type { Command, EngineEvent } from "../engine/protocol.js";
 import { getsSecondTry } from "../engine/queue.js";
 import { initialState, type RunState } from "../engine/state.js";
@@ -75,7 +76,9 @@ export class Ledger {
     }
     if (event.type === "stage_finished" && order && work) {
       const { type } = nodeOf(this.#pipeline, order.node);
-      const worthTelling = kindOf(type).role !== "passes" && (type !== "parallel" || order.gather !== undefined);
+      const isRefused = order.landing !== undefined && isFailure(event.outcome.status);
+      const worthTelling =
+        kindOf(type).role !== "passes" && (type !== "parallel" || order.gather !== undefined || isRefused);
       if (getsSecondTry(order, event.outcome)) this.trails.beginAgain(order, work, event.outcome);
       else if (worthTelling) this.trails.add(order, work, event.outcome);
       for (const { cursor } of order.gather ?? []) this.trails.forget(cursor);

@@ -88,6 +88,13 @@ describe("workspace=queue", () => {
     expect(scratch.read("notes")).toBe(String(saves));
   });
 
+  it("asks before a second try repeats a command that is not idempotent", async () => {
+    const scratch = await createScratch();
+    const work = tool("work", `echo sent >> ${scratch.root}/mail`, "idempotent=false");
+    expect((await scratch.run(each("[1]", work, "land_command=false"))).status).toBe("paused");
+    expect(readFileSync(join(scratch.root, "mail"), "utf8")).toBe("sent\n");
+  });
+
   it("makes one commit of each item in a worktree", async () => {
     const scratch = await createScratch({ f: "" });
     scratch.commit();

@@ -131,6 +131,21 @@ describe("workspace=merge", () => {
     ]);
   });
 
+  it("makes a large folder of dependencies lead into the copy too, and puts it back for the next branch", async () => {
+    const packages = Array.from({ length: 30 }, (_, index) => [`node_modules/p${index}/index.js`, "as installed"]);
+    const scratch = await createScratch({
+      ".gitignore": "node_modules\n",
+      "lib/f": "",
+      ...Object.fromEntries(packages),
+    });
+    scratch.write("node_modules/.bin/tool", `exec ${scratch.cwd}/lib/f`);
+    symlinkSync(join(scratch.cwd, "lib"), join(scratch.cwd, "node_modules/p0/lib"));
+    const command = `cd node_modules; test p0/lib -ef ../lib; grep "$OLDPWD/lib/f" .bin/tool
+      grep "as installed" p7/index.js p8/index.js | wc -l | grep 2; echo spoilt > p7/index.js; rm -r p8`;
+    expect((await scratch.run(fan(command, command, "workspace=merge, max_parallel=1"))).reason).toBeUndefined();
+    expect(scratch.read("node_modules/p7/index.js")).toBe("as installed");
+  });
+
   it("gives a package of a repository what is above it too", async () => {
     const scratch = await createScratch({ ".gitignore": "node_modules/\n", "node_modules/dep.js": "", "pkg/f": "" });
     scratch.commit();

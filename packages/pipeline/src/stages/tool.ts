@@ -24,7 +24,8 @@ const FAIL = { key: "F", label: "Fail" };
 export async function runTool(stage: StageContext): Promise<StageResult> {
   if (!stage.node.idempotent) {
     const starts = stage.recall<number>("starts") ?? 0;
-    const instead = starts > 0 ? await askWhetherToRerun(stage, starts) : undefined;
+    const isSecondTry = stage.trails.of(stage.order.cursor).refusal !== undefined;
+    const instead = starts > 0 || isSecondTry ? await askWhetherToRerun(stage, starts) : undefined;
     if (instead) return instead;
     stage.note("starts", starts + 1);
     await stage.save();
@@ -111,18 +112,18 @@ function outcomeOf(
 
 async function askWhetherToRerun(stage: StageContext, starts: number): Promise<StageResult | undefined> {
   const options = [RERUN, SKIP, FAIL];
+  const what = starts > 0 ? "was interrupted" : "may have run in a first try that could not land";
   const reply = await stage.ask(`rerun-${starts}`, {
     type: "multiple_choice",
-    text: `The command of ${stage.node.id} was interrupted, its effects are unknown, and it is not idempotent. Rerun it, skip it as done, or fail it?`,
+    text: `The command of ${stage.node.id} ${what}, its effects are unknown, and it is not idempotent. Rerun it, skip it as done, or fail it?`,
     options,
   });
   if (reply.type === "paused") return { status: "paused", pause: reply.pause };
   const chosen = reply.type === "answered" ? matchOption(options, reply.value) : FAIL;
   if (chosen === RERUN) return undefined;
-  if (chosen === SKIP)
-    return { status: "success", notes: "it was interrupted, and a person said that it had succeeded" };
+  if (chosen === SKIP) return { status: "success", notes: `it ${what}, and a person said that it had succeeded` };
   return {
-    ...failure("it was interrupted, and a person said that it had failed"),
+    ...failure(`it ${what}, and a person said that it had failed`),
     choice: { to: "", label: FAIL.label },
   };
 }

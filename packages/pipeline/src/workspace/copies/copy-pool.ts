@@ -100,7 +100,7 @@ export class CopyPool {
     for (const removal of this.#removals) await removal.then(() => this.#removals.delete(removal));
     const known = new Set(Array.from(this.#slots, ({ name }) => name));
     for (const name of namesIn(this.#folder))
-      if (/^copy-\d+$/.test(name) && !known.has(name)) this.#slots.add({ name, holder: undefined });
+      if (/^copy-\d+/.test(name) && !known.has(name)) this.#slots.add({ name, holder: undefined });
     await Promise.all([...this.#slots].filter(({ holder }) => holder === undefined).map((slot) => this.remove(slot)));
   }
 

@@ -1,19 +1,24 @@
 import { isUtf8 } from "node:buffer";
+import { randomUUID } from "node:crypto";
 import {
   chmodSync,
   constants,
+  type Dirent,
   mkdirSync,
+  readdirSync,
   readFileSync,
+  renameSync,
   type Stats,
   symlinkSync,
+  unlinkSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { codeOf } from "@attractor/agent/internal";
-import { bytesOf, entryAt, linkTextAt, namesIn, removeTree } from "./entries.js";
+import { codeOf, fromRaw, isInside } from "@attractor/agent/internal";
+import { bytesOf, entryAt, linkTextAt, namesIn, removeTree, succeeds } from "./entries.js";
 import { namesItsProject, type Relocation, relocateLink, relocateText } from "./relocate.js";
 
 export interface TreeOptions extends Relocation {
@@ -24,6 +29,9 @@ export interface TreeOptions extends Relocation {
 const MAX_BLOCKING_MS = 20;
 /** Files are copied on other threads, so many at a time. */
 const BATCH = 32;
+/** A folder with so many folders in it is worth starting `cp` for, which takes half the time and none of this thread's. */
+const MANY_FOLDERS = 20;
+const CP_FLAGS = ["-RPT", "--preserve=mode,timestamps", "--reflink=auto", "--"];
 const LARGE_FILE_BYTES = 8 * 1024 * 1024;
 /** Compiled tests hold their own path, and pytest would name the original's in a failure. */
 const PYTEST_CACHE = /-pytest-[^/]*\.pyc$/;
@@ -40,8 +48,12 @@ export class TreeCopier {
   readonly #options: TreeOptions;
   #pausedAt = performance.now();
 
-  constructor(options: TreeOptions) {
+  #scratch: string | undefined;
+
+  /** With `scratch`, the start of names on the copy's disk that it may use, GNU's `cp` does the bulk of the work. */
+  constructor(options: TreeOptions, scratch?: string) {
     this.#options = options;
+    this.#scratch = scratch;
   }
 
   /** `path` is given from the top. Nothing may be in its place in the copy, unless both are folders. */
@@ -57,17 +69,13 @@ export class TreeCopier {
   async #copy(path: string, stats: Stats | undefined, signal?: AbortSignal): Promise<void> {
     if (!stats) return;
     const [source, target] = [join(this.#options.from, path), join(this.#options.to, path)];
-    if (performance.now() - this.#pausedAt > MAX_BLOCKING_MS) {
-      this.#pausedAt = performance.now();
-      await setImmediate();
-      signal?.throwIfAborted();
-    }
+    await this.#pauseIfDue(signal);
     try {
       if (path === ".git" || (basename(path) === ".git" && !stats.isDirectory())) this.checkouts.add(dirname(path));
       else if (stats.isSymbolicLink())
         symlinkSync(bytesOf(relocateLink(source, linkTextAt(source), this.#options)), bytesOf(target));
       else if (stats.isFile()) await this.#copyFile(source, target, stats);
-      else if (stats.isDirectory()) {
+      else if (stats.isDirectory() && !(await this.#copyInBulk(path, signal))) {
         mkdirSync(bytesOf(target), { recursive: true, mode: stats.mode | 0o700 });
         this.folders.add(path);
         await this.#copyContents(path, signal);
@@ -76,6 +84,55 @@ export class TreeCopier {
       // Other stages and programs may be deleting files meanwhile.
       if (codeOf(error) !== "ENOENT") throw error;
     }
+  }
+
+  /** It says whether it did. Once `cp` has failed, as another system's does, it is not asked again. */
+  async #copyInBulk(folder: string, signal?: AbortSignal): Promise<boolean> {
+    const { from, to, exclude } = this.#options;
+    const source = join(from, folder);
+    if (this.#scratch === undefined || folder === "." || exclude.some((path) => isInside(path, source))) return false;
+    if (listingOf(source).filter((entry) => entry.isDirectory()).length < MANY_FOLDERS) return false;
+    // A `cp` that outlives this process must not write in the copy that a resume makes.
+    const part = `${this.#scratch}-${randomUUID()}`;
+    if (!(await succeeds("cp", [...CP_FLAGS, source, part], signal))) {
+      await removeTree(part);
+      signal?.throwIfAborted();
+      this.#scratch = undefined;
+      return false;
+    }
+    unlock(part);
+    renameSync(part, join(to, folder));
+    await this.#adapt(folder, signal);
+    return true;
+  }
+
+  /** Copies again what `cp` has left as the original has it, and a copy must not. */
+  async #adapt(folder: string, signal?: AbortSignal): Promise<void> {
+    const { from, to } = this.#options;
+    this.folders.add(folder);
+    await this.#pauseIfDue(signal);
+    for (const entry of listingOf(join(to, folder))) {
+      const path = `${folder}/${fromRaw(entry.name)}`;
+      if (entry.isDirectory()) {
+        unlock(join(to, path));
+        await this.#adapt(path, signal);
+      } else if (
+        !entry.isFile() ||
+        entry.name === ".git" ||
+        PYTEST_CACHE.test(path) ||
+        namesItsProject(`${from}/${path}`)
+      ) {
+        unlinkSync(bytesOf(join(to, path)));
+        await this.copy(path, signal);
+      }
+    }
+  }
+
+  async #pauseIfDue(signal?: AbortSignal): Promise<void> {
+    if (performance.now() - this.#pausedAt < MAX_BLOCKING_MS) return;
+    this.#pausedAt = performance.now();
+    await setImmediate();
+    signal?.throwIfAborted();
   }
 
   async #copyContents(folder: string, signal?: AbortSignal): Promise<void> {
@@ -106,6 +163,16 @@ export class TreeCopier {
     await copyFile(bytesOf(source), bytesOf(target), constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
     utimesSync(bytesOf(target), stats.atimeMs / 1000, stats.mtimeMs / 1000);
   }
+}
+
+function listingOf(folder: string): Dirent[] {
+  return readdirSync(bytesOf(folder), { encoding: "latin1", withFileTypes: true });
+}
+
+/** A copy's folders can all be written. */
+function unlock(folder: string): void {
+  const mode = entryAt(folder)?.mode ?? 0;
+  if ((mode & 0o700) !== 0o700) chmodSync(bytesOf(folder), mode | 0o700);
 }
 
 /** Copies some paths of a folder to the same places in another, in place of what is there. */

@@ -1,8 +1,8 @@
-import { execFile } from "node:child_process";
-import { chmodSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { chmodSync, lstatSync, readdirSync, readlinkSync, renameSync, type Stats } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { promisify } from "node:util";
 import { codeOf, fromRaw, isRemade, onDisk, toRaw } from "@attractor/agent/internal";
 
 // The entries of a folder, whatever bytes their names have.
@@ -49,12 +49,21 @@ export async function removeTree(path: string): Promise<void> {
 
 /** The same for a whole copy, which `rm` removes several times faster, and on another core. */
 export async function removeCopy(path: string): Promise<void> {
-  const removeRest = (): Promise<void> => removeTree(path);
-  if (entryAt(path))
-    await promisify(execFile)("rm", ["-rf", "--", path], { env: { PATH: process.env.PATH } }).then(
-      removeRest,
-      removeRest,
-    );
+  if (!entryAt(path)) return;
+  // An `rm` that outlives this process must not reach the copy that a resume makes there.
+  const gone = `${path}.gone-${randomUUID().slice(0, 8)}`;
+  renameSync(path, gone);
+  await succeeds("rm", ["-rf", "--", gone]);
+  await removeTree(gone);
+}
+
+/** Runs one of the system's programs, where it is only a faster way to do something. */
+export function succeeds(program: string, args: readonly string[], signal?: AbortSignal): Promise<boolean> {
+  return new Promise((resolve) => {
+    const child = spawn(program, args, { env: { PATH: process.env.PATH }, stdio: "ignore", signal });
+    // One that could not start, or was stopped, is closed too.
+    child.on("error", () => undefined).on("close", (status) => resolve(status === 0));
+  });
 }
 
 /** The files at or below a path of a copy that were written after a time, but for dependencies, caches and git's own. */

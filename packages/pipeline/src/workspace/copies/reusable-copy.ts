@@ -31,7 +31,7 @@ export class ReusableCopy {
 
   private constructor(options: CopyOptions) {
     this.#options = options;
-    this.#copier = new TreeCopier(options);
+    this.#copier = new TreeCopier(options, `${options.to}.part`);
   }
 
   get from(): string {
