@@ -33,6 +33,8 @@ export { readPipelineSource, sourceFromText, UnreadablePipelineError } from "./l
 export { type ReadyMadeInput, type ReadyMadePipeline, readyMadePipelines } from "./language/ready-made.js";
 export { type Diagnostic, formatDiagnostic, InvalidPipelineError, type Severity } from "./language/text/diagnostic.js";
 export type { RunEvent, RunResult } from "./record/events.js";
+export type { FanReport, Forecast, ItemReport, ItemStatus } from "./record/fan-fold.js";
+export type { FanProgress, ItemGroup } from "./record/items.js";
 export type { PlanningOptions, Prompts, SandboxSettings } from "./record/options.js";
 export type { Question, QuestionOption } from "./record/question.js";
 export type { Changes, PlanReport } from "./record/records.js";
@@ -42,7 +44,7 @@ export type { TierResult, VerificationResult, VerificationSettings } from "./rec
 export type { ForkOptions } from "./runs/fork-run.js";
 export { answerRun, cancelRun, type GivenAnswer, type GivenSteering, steerRun } from "./runs/inspect/control-run.js";
 export { deleteRun } from "./runs/inspect/delete-run.js";
-export { diffRun, type RunDiff } from "./runs/inspect/diff-run.js";
+export { type DiffOptions, diffRun, type RunDiff } from "./runs/inspect/diff-run.js";
 export { type ReadEventsOptions, readRunEvents } from "./runs/inspect/event-reader.js";
 export {
   type LatestRun,
@@ -52,7 +54,8 @@ export {
   type RunSearch,
   type RunStatus,
 } from "./runs/inspect/list-runs.js";
-export { type ReportedStage, type RunReport, readRun } from "./runs/inspect/read-run.js";
+export type { ItemDetail } from "./runs/inspect/read-item.js";
+export { type ReportedFan, type ReportedStage, type RunReport, readRun } from "./runs/inspect/read-run.js";
 export { readCheckpoint, readStage, readTranscript, type StageTexts } from "./runs/inspect/read-stage.js";
 export type { Run } from "./runs/open-run.js";
 export type { ResumeOptions, RunOptions, RunServices, ScheduledStage } from "./runs/options.js";

@@ -21,6 +21,7 @@ export { startingFolder } from "./record/settings.js";
 export { sleep } from "./record/sleep.js";
 export { pauseRun } from "./runs/inspect/control-run.js";
 export { RunEventReader } from "./runs/inspect/event-reader.js";
+export { eventsOfItem, itemDetail, itemEventFilter } from "./runs/inspect/read-item.js";
 export { queueRun, requeueRun } from "./runs/queue-run.js";
 export { unansweredQuestions } from "./runs/runs.js";
 export { responseOf, UNATTENDED } from "./stages/agents/built-in-agent.js";

@@ -2,13 +2,25 @@ export type { ModelRow, ReadyMadeRow, ToolRow } from "./api/catalog.js";
 export type { Refusal, Started, Validation } from "./api/diagnostics.js";
 export type {
   ForkRequest,
+  ItemsRequest,
   ListRequest,
   ResumeRequest,
   StartRequest,
   SteerRequest,
   ValidateRequest,
 } from "./api/requests.js";
-export type { AnswerReceipt, RunDetail, RunPage, RunRow, RunSource, StageDetail, StageRow } from "./api/runs.js";
+export type {
+  AnswerReceipt,
+  FanProgress,
+  ItemDetail,
+  ItemPage,
+  RunDetail,
+  RunPage,
+  RunRow,
+  RunSource,
+  StageDetail,
+  StageRow,
+} from "./api/runs.js";
 export type { StreamedEvent } from "./events/event-buffer.js";
 export type { FollowOptions } from "./events/run-feed.js";
 export type { ServiceOptions } from "./service/run-options.js";

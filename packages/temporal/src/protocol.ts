@@ -45,6 +45,7 @@ export interface Steering {
   readonly text: string;
   readonly node?: string;
   readonly runId?: string;
+  readonly item?: string;
 }
 
 /** The messages that no agent has been seen to hear. */

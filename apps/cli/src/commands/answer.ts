@@ -1,6 +1,7 @@
+import { askerOf } from "@attractor/pipeline/internal/fold";
 import { runReference } from "@attractor/tui/views";
 import type { Command } from "commander";
-import { jsonFlag } from "../flags/common.js";
+import { itemFlag, jsonFlag } from "../flags/common.js";
 import { RUN_ARGUMENT } from "../flags/run-flags.js";
 import { parseText } from "../flags/values.js";
 import { addTemporalFlag, namedRun, type StoredRunFlags, withRuns } from "../run/open-runs.js";
@@ -11,12 +12,14 @@ export function define(command: Command): void {
     .argument("<id>", RUN_ARGUMENT)
     .argument("<answer>", "a choice's key, label or target, or free text; NODE=ANSWER works too")
     .option("--node <node>", "the node that asks, if several questions are open", parseText)
+    .addOption(itemFlag("the item that asks, if several do"))
     .addOption(jsonFlag())
     .action(answer);
 }
 
 interface AnswerFlags extends StoredRunFlags {
   readonly node?: string;
+  readonly item?: string;
 }
 
 function answer(id: string, text: string, flags: AnswerFlags): Promise<void> {
@@ -26,9 +29,10 @@ function answer(id: string, text: string, flags: AnswerFlags): Promise<void> {
     const named =
       flags.node === undefined ? questions.find(({ stage }) => text.startsWith(`${stage}=`))?.stage : undefined;
     const value = named === undefined ? text : text.slice(named.length + 1);
-    const { question, goesOn } = await runs.answer(runId, { value, question: flags.node ?? named });
-    const { stage } = question;
-    if (flags.json) printJson({ runId, status: goesOn ? "running" : status, node: stage, value });
-    else print(goesOn ? `Answered ${stage}.` : `Answered ${stage}. To go on: attractor resume ${runReference(run)}`);
+    const { question, goesOn } = await runs.answer(runId, { value, question: flags.node ?? named, item: flags.item });
+    const { stage, item } = question;
+    const asker = askerOf(question);
+    if (flags.json) printJson({ runId, status: goesOn ? "running" : status, node: stage, item, value });
+    else print(goesOn ? `Answered ${asker}.` : `Answered ${asker}. To go on: attractor resume ${runReference(run)}`);
   });
 }

@@ -29,8 +29,12 @@ function resume(
     refuseForeignFlags(id, "run" in found ? "run" : "session", flags);
     if ("store" in found) return resumeSession(found.store, id, flags);
     const { run } = found;
-    await context.launch(settingsOfRun(run, flags), flags, (options) =>
-      runs.resume(run.runId, { ...continuing(run, options), force: flags.force }),
+    const isAmongItems = run.fans.some(({ endedAt }) => endedAt === undefined);
+    await context.launch(
+      settingsOfRun(run, flags),
+      flags,
+      (options) => runs.resume(run.runId, { ...continuing(run, options), force: flags.force }),
+      isAmongItems ? runs.events(run.runId) : undefined,
     );
   });
 }

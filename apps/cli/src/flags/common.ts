@@ -50,3 +50,8 @@ export function refuseStrayWords(command: Command, meant: string): void {
     if (stray !== undefined) throw new UsageError(`Nothing takes the argument "${stray}". ${meant}`);
   });
 }
+
+/** Names an item of a `for_each`. */
+export function itemFlag(purpose: string): Option {
+  return new Option("--item <item>", `${purpose}: its label or number, or OUTER/INNER`).argParser(parseText);
+}

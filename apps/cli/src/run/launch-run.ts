@@ -28,6 +28,9 @@ const EXIT_STATUSES = {
 
 export type Begin = (options: ResumeOptions) => Promise<StartedRun>;
 
+/** The events of a run that goes on in the middle of a `for_each`, from which its view knows the items. */
+type Earlier = AsyncIterable<RunEvent> | undefined;
+
 /** The settings of the project that a stored run works in. The folder of one on Temporal may be another machine's. */
 export function settingsOfRun({ cwd, worktree, remote }: RunReport, flags: RunFlags): Config {
   return readSettings({ workspace: remote ? undefined : (worktree?.repository ?? cwd), flags });
@@ -40,14 +43,14 @@ export function continuing({ allowDomains: earlier = [] }: RunReport, options: R
 }
 
 /** Launches a run in this process, or with `--detach` in one of its own. */
-export async function launchHere(config: Config, flags: RunFlags, begin: Begin): Promise<void> {
+export async function launchHere(config: Config, flags: RunFlags, begin: Begin, earlier?: Earlier): Promise<void> {
   const inBackground = takeDetachedMark();
   if (flags.detach && !inBackground) return detach(flags.json ?? false);
   const withServices: Begin = (options) => {
     const offer = options.interviewer && offerThrough(options.interviewer, options.signal);
     return begin({ ...options, ...runServices(config, warn, offer), keepAwake: true });
   };
-  return showRun(config, flags, withServices, inBackground);
+  return showRun(config, flags, withServices, earlier, inBackground);
 }
 
 function offerThrough(interviewer: Interviewer, signal = new AbortController().signal): AgentOffer {
@@ -65,15 +68,27 @@ function offerThrough(interviewer: Interviewer, signal = new AbortController().s
 }
 
 /** Launches a run on workers, which have their own keys and tools, and go on when this process ends. */
-export async function launchOnWorkers(runs: Runs, config: Config, flags: RunFlags, begin: Begin): Promise<void> {
-  if (!flags.detach) return showRun(config, flags, begin);
+export async function launchOnWorkers(
+  runs: Runs,
+  config: Config,
+  flags: RunFlags,
+  begin: Begin,
+  earlier?: Earlier,
+): Promise<void> {
+  if (!flags.detach) return showRun(config, flags, begin, earlier);
   warnOfWaiting(config);
   const options = { ...givenOptions(config, flags), waitForWorker: false };
   const { id, opening } = await begin(options);
   announceDetached(opening, flags.json ?? false, "at the workers", runReference(await runs.read(id)));
 }
 
-async function showRun(config: Config, flags: RunFlags, begin: Begin, inBackground = false): Promise<void> {
+async function showRun(
+  config: Config,
+  flags: RunFlags,
+  begin: Begin,
+  earlier: Earlier,
+  inBackground = false,
+): Promise<void> {
   warnOfWaiting(config);
   const log = logFor(config);
 
@@ -87,6 +102,7 @@ async function showRun(config: Config, flags: RunFlags, begin: Begin, inBackgrou
     view.show(event);
   };
   await interruptibly(async (signal) => {
+    if (earlier) await view.recall(earlier);
     const person = terminalPerson({ input: process.stdin, output: process.stderr }, view, signal);
     const run = await begin({ ...givenOptions(config, flags), ...person, signal, onEvent });
     printDiagnostics(

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import type { Config, ConfigSources } from "@attractor/config";
-import { LocalRuns, RunError, type RunReport, type Runs } from "@attractor/pipeline";
+import { LocalRuns, RunError, type RunEvent, type RunReport, type Runs } from "@attractor/pipeline";
 import type { Store } from "@attractor/store";
 import type { Command } from "commander";
 import type { RunFlags } from "../flags/run-flags.js";
@@ -57,7 +57,7 @@ export interface RunsContext {
   /** The store that has the sessions, which are kept only on this machine. */
   readonly store?: Store;
   /** Starts, resumes or forks a run, shows it, and ends with its summary and its exit status. */
-  launch(config: Config, flags: RunFlags, begin: Begin): Promise<void>;
+  launch(config: Config, flags: RunFlags, begin: Begin, earlier?: AsyncIterable<RunEvent>): Promise<void>;
 }
 
 /** Most commands launch nothing, and so need none of the views and clients that this loads. */

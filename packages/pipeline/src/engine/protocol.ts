@@ -18,6 +18,8 @@ export interface Pause {
     | "storage";
   readonly reason: string;
   readonly node?: string;
+  /** At a question, the label of the item that it is asked for. */
+  readonly item?: string;
   /** Where a `for_each` holds back its items, the serial of its attempt. */
   readonly fan?: number;
   /** At a limit of visits, tokens or cost, how much has been counted against it. */

@@ -1,7 +1,9 @@
 import type { SessionEvent } from "@attractor/agent";
 import type { JournalEntry } from "@attractor/store";
 import type { Notice } from "../engine/protocol.js";
+import type { FanReport } from "./fan-fold.js";
 import type { History } from "./history.js";
+import { type FanProgress, progressOf } from "./items.js";
 import type { Remark, RunEnd, RunRecord, Shortfalls } from "./records.js";
 import { type TakenBack, takenBack } from "./rewinds.js";
 import type { RunRemote, Worktree } from "./settings.js";
@@ -12,6 +14,8 @@ export interface RunResult extends RunEnd, Shortfalls, TakenBack {
   readonly runId: string;
   /** A node each time that it was visited since the run began. A retry is no new visit. */
   readonly path: readonly string[];
+  /** How far each `for_each` came, but for those inside an item. Absent if there was none. */
+  readonly progress?: readonly FanProgress[];
   /** No model was asked and no command run, so its status says nothing of the work. */
   readonly simulate: boolean;
   readonly durationMs: number;
@@ -70,6 +74,7 @@ export function resultOf(runId: string, history: History, end: RunEnd): RunResul
     runId,
     ...end,
     path: [...history.path],
+    progress: outermostProgress(history),
     ...history.shortfalls,
     ...takenBack(history),
     simulate,
@@ -79,6 +84,15 @@ export function resultOf(runId: string, history: History, end: RunEnd): RunResul
     worktree,
     remote,
   };
+}
+
+export function outermostProgress({
+  fans,
+}: {
+  readonly fans: { values(): Iterable<FanReport> };
+}): RunResult["progress"] {
+  const outermost = [...fans.values()].filter(({ parent }) => !parent);
+  return outermost.length > 0 ? outermost.map(progressOf) : undefined;
 }
 
 export function openingEvent(type: "run_started" | "run_resumed", history: History): EventBody {

@@ -9,6 +9,9 @@ export interface ItemReport {
   readonly fan: number;
   readonly number: number;
   readonly label: string;
+  /** Its label after those of the items around it, as in `outer / inner`. */
+  readonly fullLabel: string;
+  /** Unique in the run. */
   readonly cursor: string;
   status: ItemStatus;
   /** Why it failed or paused. */
@@ -17,6 +20,8 @@ export interface ItemReport {
   costUsd: number;
   startedAt?: number;
   endedAt?: number;
+  /** Once it has ended, its time by the run's clock, which stands still in a pause. */
+  durationMs?: number;
   /** The serials of its attempts. Those of the items inside it are theirs. */
   readonly stages: number[];
 }
@@ -59,16 +64,12 @@ export class FanFold {
   readonly #tallies = new Map<number, Tally>();
   readonly #openByCursor = new Map<string, FanReport>();
   readonly #itemByCursor = new Map<string, ItemReport>();
+  /** For each item that is under way, the run's clock when it began. */
+  readonly #began = new Map<ItemReport, number>();
 
   /** The innermost item that a cursor works on. */
   itemOf(cursor: string): ItemReport | undefined {
     return this.#itemByCursor.get(cursor);
-  }
-
-  /** An item's label, after those of the items around it. */
-  labelOf(item: ItemReport): string {
-    const outer = this.fans.get(item.fan)?.parent;
-    return outer ? `${this.labelOf(outer)} / ${item.label}` : item.label;
   }
 
   forecast({ serial, items, costUsd }: FanReport, elapsedMs: number): Forecast | undefined {
@@ -89,11 +90,12 @@ export class FanFold {
         if (item) this.#itemByCursor.set(notice.cursor, item);
         if (item?.cursor !== notice.cursor) break;
         item.startedAt = at;
+        this.#began.set(item, elapsedMs);
         this.#setStatus(item, "running", undefined);
         break;
       }
       case "branch_completed":
-        this.#end(notice, at);
+        this.#end(notice, at, elapsedMs);
         break;
       case "parallel_completed":
         this.close(notice.cursor, at);
@@ -123,30 +125,33 @@ export class FanFold {
 
   /** The items around a cursor go on whenever it does. */
   resume(cursor: string): void {
-    for (const item of this.#around(cursor)) this.setProgress(item.cursor, "running");
+    for (const item of this.around(cursor)) this.setProgress(item.cursor, "running");
   }
 
   addCost(cursor: string, costUsd: number): void {
-    for (const item of this.#around(cursor)) {
+    for (const item of this.around(cursor)) {
       item.costUsd += costUsd;
       const tally = this.#tallies.get(item.fan);
       if (tally) tally.report.costUsd += costUsd;
     }
   }
 
-  *#around(cursor: string): Generator<ItemReport> {
+  /** The items that a cursor works on, innermost first. */
+  *around(cursor: string): Generator<ItemReport> {
     for (let item = this.itemOf(cursor); item; item = this.fans.get(item.fan)?.parent) yield item;
   }
 
   #open(notice: Extract<Notice, { type: "parallel_started" }>, at: number, elapsedMs: number): void {
     const { fan: serial, items: labels, node, cursor } = notice;
     if (serial === undefined || !labels) return;
+    const parent = this.itemOf(cursor);
     const items = labels.map((label, index): ItemReport => {
       const number = index + 1;
       return {
         fan: serial,
         number,
         label,
+        fullLabel: parent ? `${parent.fullLabel} / ${label}` : label,
         cursor: `branch-${serial}-${number}`,
         status: "pending",
         costUsd: 0,
@@ -156,17 +161,19 @@ export class FanFold {
     for (const item of items) this.#itemByCursor.set(item.cursor, item);
     const unfinished = { pending: items.length, running: 0, paused: 0 };
     const counts = { ...unfinished, success: 0, partial_success: 0, skipped: 0, retry: 0, fail: 0, cancelled: 0 };
-    const report = { serial, node, cursor, parent: this.itemOf(cursor), items, counts, costUsd: 0, startedAt: at };
+    const report = { serial, node, cursor, parent, items, counts, costUsd: 0, startedAt: at };
     this.fans.set(serial, report);
     this.#openByCursor.set(cursor, report);
     this.#tallies.set(serial, { report, began: elapsedMs, ended: 0, endedCostUsd: 0 });
   }
 
-  #end({ cursor, status, reason }: BranchResult, at: number): void {
+  #end({ cursor, status, reason }: BranchResult, at: number, elapsedMs: number): void {
     const item = this.itemOf(cursor);
     const tally = item && this.#tallies.get(item.fan);
     if (item?.cursor !== cursor || !tally) return;
     item.endedAt = at;
+    item.durationMs = elapsedMs - (this.#began.get(item) ?? elapsedMs);
+    this.#began.delete(item);
     this.#setStatus(item, status, reason);
     tally.ended++;
     tally.endedCostUsd += item.costUsd;

@@ -127,7 +127,7 @@ export class History extends RunFold {
       return;
     }
     const key = `${notice.node}\n${item}`;
-    const named = (stage: StageFailure): StageFailure => ({ ...stage, reason: `for ${item}, ${stage.reason}` });
+    const named = (stage: StageFailure): StageFailure => ({ ...stage, item, reason: `for ${item}, ${stage.reason}` });
     if (failures.length + partials.length === 0) this.#shortfalls.delete(key);
     else this.#shortfalls.set(key, { failures: failures.map(named), partials: partials.map(named) });
   }

@@ -10,7 +10,13 @@ const messageSchema = z.discriminatedUnion("type", [
     questionId: z.string().optional(),
     stages: z.record(z.string(), z.number()).optional(),
   }),
-  z.object({ type: z.literal("steer"), text: z.string(), node: z.string().optional(), runId: z.string().optional() }),
+  z.object({
+    type: z.literal("steer"),
+    text: z.string(),
+    node: z.string().optional(),
+    runId: z.string().optional(),
+    item: z.string().optional(),
+  }),
 ]);
 
 /** What any process may leave for a run's owner. */
@@ -18,6 +24,11 @@ export type RunMessage = z.infer<typeof messageSchema>;
 
 /** A message that waits. Give its id to the record that deals with it. */
 export type Pending<Type extends RunMessage["type"]> = Extract<RunMessage, { type: Type }> & { readonly id: number };
+
+/** How a message names an item, since a run and its children share one inbox. */
+export function itemAddress(runId: string, cursor: string): string {
+  return `${runId}/${cursor}`;
+}
 
 const POLL_MS = 200;
 

@@ -27,3 +27,8 @@ export interface Question {
   /** The answer that a timeout gives. */
   readonly default?: string;
 }
+
+/** Who asks: the node, and its item if it has one. */
+export function askerOf({ stage, item }: Pick<Question, "stage" | "item">): string {
+  return item === undefined ? stage : `${stage} (for ${item})`;
+}

@@ -18,6 +18,8 @@ export interface Changes {
 
 /** A stage that failed or did only a part of its work, and was not mended by a later attempt. */
 export interface StageFailure {
+  /** The label of the item that it worked on. */
+  readonly item?: string;
   /** A child run's stage comes after the node that ran the child, as in `build/test`. */
   readonly node: string;
   readonly reason: string;
@@ -89,7 +91,7 @@ export interface PlanReport {
 
 /** Something that happened in a run and that the engine need not know. */
 export type Remark =
-  | { readonly type: "warning"; readonly message: string; readonly node?: string }
+  | { readonly type: "warning"; readonly message: string; readonly node?: string; readonly cursor?: string }
   | { readonly type: "plan_made"; readonly node: string; readonly serial: number; readonly plan: PlanReport }
   | { readonly type: "interview_started"; readonly question: Question }
   | {
@@ -118,7 +120,7 @@ export type Remark =
       readonly confidence: number;
       readonly threshold: number;
     }
-  | { readonly type: "steered"; readonly node: string; readonly text: string };
+  | { readonly type: "steered"; readonly node: string; readonly cursor?: string; readonly text: string };
 
 export interface RunStarted {
   readonly type: "run_started";

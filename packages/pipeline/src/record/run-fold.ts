@@ -76,6 +76,11 @@ export class RunFold {
     return this.#items.itemOf(cursor);
   }
 
+  /** All the items that a cursor works on, outermost first. */
+  itemsAround(cursor: string): ItemReport[] {
+    return [...this.#items.around(cursor)].reverse();
+  }
+
   /** What is left of a fan at the moment `at`, once one of its items has ended. */
   forecast(fan: FanReport, at: number): Forecast | undefined {
     return this.#items.forecast(fan, this.elapsed(at));
@@ -207,7 +212,7 @@ export class RunFold {
       visit,
       attempt,
       ...(landing && { landing }),
-      ...(item && { item: this.#items.labelOf(item) }),
+      ...(item && { item: item.fullLabel }),
     };
     item?.stages.push(serial);
     // V8 gives an object that begins with a spread a shape of its own, which slows every later use of it.

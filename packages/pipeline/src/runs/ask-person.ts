@@ -1,4 +1,4 @@
-import type { Question } from "../record/question.js";
+import { askerOf, type Question } from "../record/question.js";
 import { sleep } from "../record/sleep.js";
 import type { Interviewer } from "../stages/context/interviewer.js";
 import type { Asked, NewQuestion, StageContext } from "../stages/context/stage-context.js";
@@ -24,7 +24,12 @@ export async function askPerson(
   const known = stage.recall<string>(id);
   if (known !== undefined) return { type: "answered", value: known };
 
-  const question: Question = { ...content, id, stage: node.id, serial: order.serial, item: order.item };
+  const item =
+    run
+      .itemsAround(order.cursor)
+      .map(({ label }) => label)
+      .join(" / ") || undefined;
+  const question: Question = { ...content, id, stage: node.id, serial: order.serial, item };
   const began = performance.now();
   // A driver that waits in the stage's place runs it once to ask, and again to hear the answer.
   const comesToHear = run.remoteStage || run.inbox.pending("answer").some(({ questionId }) => questionId === id);
@@ -102,7 +107,9 @@ function accept(run: RunScope, question: Question, value: string, consumes?: num
   return { type: "answered", value };
 }
 
-function pausedFor({ stage, text, type, options }: Question): Asked {
+function pausedFor(question: Question): Asked {
+  const { item, text, type, options } = question;
   const choices = type === "freeform" ? "any text" : describeOptions(options);
-  return { type: "paused", pause: { cause: "question", reason: `${stage} waits for an answer: ${text} (${choices})` } };
+  const reason = `${askerOf(question)} waits for an answer: ${text} (${choices})`;
+  return { type: "paused", pause: { cause: "question", reason, item } };
 }

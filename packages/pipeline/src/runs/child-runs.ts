@@ -98,6 +98,7 @@ function openChild(run: RunScope, stage: RunningStage, { source, pipeline, setti
     pipeline,
     settings,
     parent: run,
+    outerItems: run.itemsAround(stage.order.cursor),
     supervisor: stage.changes,
     listener: (event) => run.emit({ type: "child", node, serial, event }),
   });

@@ -1,4 +1,5 @@
 import type { SessionEvent } from "@attractor/agent";
+import type { StageRef } from "../engine/protocol.js";
 import type { Pending } from "../record/inbox.js";
 import type { Conversation, ConversationRequest } from "../stages/context/stage-agent.js";
 import type { StageContext } from "../stages/context/stage-context.js";
@@ -44,7 +45,7 @@ export async function openConversation(
 
   // A thread goes on in the stage's first session, whoever finished its work.
   if (agent.capabilities.sessions) stage.work = { sessionId, costUsd: 0, ...stage.work, model: conversation.model };
-  relay = conversation.steering && relaySteering(run, node, conversation.steering);
+  relay = conversation.steering && relaySteering(run, stage.order, conversation.steering);
   return {
     ...conversation,
     close() {
@@ -55,14 +56,20 @@ export async function openConversation(
 }
 
 /** A message leaves the inbox only once a model's history has it, so one that is too late for this stage goes to the next. */
-function relaySteering(run: RunScope, node: string, steering: NonNullable<Conversation["steering"]>): SteeringRelay {
+function relaySteering(
+  run: RunScope,
+  { node, cursor }: StageRef,
+  steering: NonNullable<Conversation["steering"]>,
+): SteeringRelay {
+  const items = run.itemsAround(cursor).map(({ address }) => address);
   const handed = new Set<number>();
   const queued: Pending<"steer">[] = [];
   const unheard = steering.withdraw();
   const stop = run.inbox.watch(() => {
     for (const message of run.inbox.pending("steer")) {
       const forUs = (message.node ?? node) === node && (message.runId ?? run.id) === run.id;
-      if (!forUs || handed.has(message.id)) continue;
+      const forAnotherItem = message.item !== undefined && !items.includes(message.item);
+      if (!forUs || forAnotherItem || handed.has(message.id)) continue;
       handed.add(message.id);
       queued.push(message);
       steering.send(message.text);
@@ -73,7 +80,7 @@ function relaySteering(run: RunScope, node: string, steering: NonNullable<Conver
   return {
     observe(event) {
       if (event.type !== "steering_injected" || event.spawnedBy || event.text !== queued[0]?.text) return;
-      run.remark({ type: "steered", node, text: event.text }, queued.shift()?.id);
+      run.remark({ type: "steered", node, cursor, text: event.text }, queued.shift()?.id);
     },
     stop,
   };

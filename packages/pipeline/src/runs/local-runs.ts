@@ -7,6 +7,7 @@ import { deleteRun } from "./inspect/delete-run.js";
 import { diffRun } from "./inspect/diff-run.js";
 import { readRunEvents } from "./inspect/event-reader.js";
 import { latestRun, listingFor, listRuns, newestFirst, type RunListing } from "./inspect/list-runs.js";
+import { itemDetail } from "./inspect/read-item.js";
 import { RunReader, type RunReport } from "./inspect/read-run.js";
 import { readCheckpointByHost, readStageByHost, readTranscript } from "./inspect/read-stage.js";
 import { startLocalRun } from "./new-run.js";
@@ -42,6 +43,7 @@ export class StoreRuns implements Runs {
     waiting ? this.#waiting(options) : listRuns(this.store, options).map((run) => this.row(run));
   readonly latest: Runs["latest"] = async (search) => latestRun(newestFirst(this.store), search);
   readonly read: Runs["read"] = async (reference) => this.report(reference);
+  readonly readItem: Runs["readItem"] = async (reference, item) => itemDetail(this.report(reference), item);
   readonly readStage: Runs["readStage"] = (reference, stage) =>
     readStageByHost(this.store, reference, stage, this.prepare);
   readonly readTranscript: Runs["readTranscript"] = async (reference, stage) =>
@@ -49,7 +51,7 @@ export class StoreRuns implements Runs {
   readonly readCheckpoint: Runs["readCheckpoint"] = (reference) =>
     readCheckpointByHost(this.store, reference, this.prepare);
   readonly events: Runs["events"] = (reference, options) => readRunEvents(this.store, reference, options);
-  readonly diff: Runs["diff"] = (reference, stage) => diffRun(this.store, reference, stage);
+  readonly diff: Runs["diff"] = (reference, stage, options) => diffRun(this.store, reference, stage, options);
 
   readonly answer: Runs["answer"] = async (reference, answer) => {
     const goesOn = this.listing(reference).status === "running";

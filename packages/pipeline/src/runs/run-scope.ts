@@ -8,7 +8,7 @@ import { nodeOf } from "../language/graph/edges.js";
 import type { Bounds, Pipeline } from "../language/graph/pipeline.js";
 import { type EventBody, eventsOf, type RunEvent } from "../record/events.js";
 import type { History } from "../record/history.js";
-import { Inbox } from "../record/inbox.js";
+import { Inbox, itemAddress } from "../record/inbox.js";
 import { Ledger } from "../record/ledger.js";
 import type { Remark, RunRecord } from "../record/records.js";
 import { providersThatAnswered, runSpend } from "../record/run-spend.js";
@@ -44,6 +44,12 @@ export interface Analysis {
   check(pipeline: Pipeline): Promise<string[]>;
 }
 
+/** An item that a stage works on, with the name by which a message is sent to it. */
+interface EnclosingItem {
+  readonly label: string;
+  readonly address: string;
+}
+
 export interface RunParts {
   readonly analysis: Analysis;
   readonly host: Host;
@@ -53,6 +59,8 @@ export interface RunParts {
   readonly listener: (event: RunEvent) => void;
   /** The run that supervises this one, whose inbox and snapshots it shares, and whose budget bounds it too. */
   readonly parent?: RunScope;
+  /** The items that the parent's stage works on. */
+  readonly outerItems?: readonly EnclosingItem[];
   /** That run's stage, which answers for what this one changes. */
   readonly supervisor?: ChangeTracker;
   /** Set where this process runs a single stage of a run that another driver runs. */
@@ -95,7 +103,11 @@ export class RunScope {
   readonly #listener: (event: RunEvent) => void;
   #resolveHalted: (halt: Halt) => void = () => undefined;
 
-  constructor({ host, analysis, journal, pipeline, settings, listener, parent, supervisor, remoteStage }: RunParts) {
+  readonly #outerItems: readonly EnclosingItem[];
+
+  constructor(parts: RunParts) {
+    const { host, analysis, journal, pipeline, settings, listener, parent, supervisor, remoteStage } = parts;
+    this.#outerItems = parts.outerItems ?? [];
     this.id = journal.id;
     this.rootId = parent?.rootId ?? journal.id;
     this.root = parent?.root ?? this;
@@ -201,6 +213,15 @@ export class RunScope {
 
   /** Stops the run because of a fault that is no stage's outcome. */
   readonly abandon = (error: unknown): void => this.halt({ status: "broken", error });
+
+  /** The items that a cursor works on, outermost first, with those of the runs around this one. */
+  itemsAround(cursor: string): EnclosingItem[] {
+    const own = this.ledger.history.itemsAround(cursor);
+    return [
+      ...this.#outerItems,
+      ...own.map((item) => ({ label: item.label, address: itemAddress(this.id, item.cursor) })),
+    ];
+  }
 
   /** Journals something and tells the listener of it. */
   remark(remark: Remark, consumes?: number): void {

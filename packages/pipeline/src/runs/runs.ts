@@ -6,9 +6,10 @@ import type { Question } from "../record/question.js";
 import type { Checkpoint } from "../workspace/run-folder/checkpoint.js";
 import type { ForkOptions } from "./fork-run.js";
 import type { GivenAnswer, GivenSteering } from "./inspect/control-run.js";
-import type { RunDiff } from "./inspect/diff-run.js";
+import type { DiffOptions, RunDiff } from "./inspect/diff-run.js";
 import type { ReadEventsOptions } from "./inspect/event-reader.js";
 import type { LatestRun, ListRunsOptions, RunListing, RunSearch } from "./inspect/list-runs.js";
+import type { ItemDetail } from "./inspect/read-item.js";
 import type { RunReport } from "./inspect/read-run.js";
 import type { StageTexts } from "./inspect/read-stage.js";
 import type { ResumeOptions, RunOptions } from "./options.js";
@@ -46,7 +47,8 @@ export interface ListedRun extends RunListing {
 
 /**
  * The runs of one place: this machine's store, or a Temporal server. A `reference` is a run's id, the start of one, or
- * `last`. A `stage` is an attempt's serial, or a node. What cannot be done is refused with a `RunError`.
+ * `last`. A `stage` is an attempt's serial, or a node. An `item` is a label or a number, or `outer/inner`.
+ * What cannot be done is refused with a `RunError`.
  */
 export interface Runs {
   /** Checks a pipeline and all that it needs, and starts it. A string is DOT text. */
@@ -60,6 +62,8 @@ export interface Runs {
   /** The newest run in a folder's project, or else the newest of all. */
   latest(search: RunSearch): Promise<LatestRun | undefined>;
   read(reference: string): Promise<RunReport>;
+  /** One item of a `for_each`, with its attempts and questions. */
+  readItem(reference: string, item: string): Promise<ItemDetail>;
   /** What an attempt was given, and what it gave. */
   readStage(reference: string, stage: string | number): Promise<StageTexts>;
   /** The whole replies and tool calls of the agent that made an attempt. */
@@ -75,7 +79,7 @@ export interface Runs {
   /** Stops a run, and waits until it has stopped or the signal aborts. It can be resumed. */
   cancel(reference: string, signal?: AbortSignal): Promise<RunListing>;
   /** What the run changed in its workspace, or what one stage did. `node@2` is a node's second visit. */
-  diff(reference: string, stage?: string | number): Promise<RunDiff>;
+  diff(reference: string, stage?: string | number, options?: DiffOptions): Promise<RunDiff>;
   /** Takes back what a stopped run changed in its workspace, and keeps what anybody else did. */
   undo(reference: string, options?: UndoOptions): Promise<UndoneRun>;
   /** Takes back `undo`, or puts back work of the run that was taken back in another way. */

@@ -1,3 +1,4 @@
+import { ITEM_GROUPS } from "@attractor/pipeline/internal/fold";
 import {
   type OptionType,
   type OptionValue,
@@ -94,9 +95,21 @@ export const answerRequest = z.strictObject({
   value: z.string().describe("A choice's key, label or target; or any text, for a `freeform` question"),
 });
 
+export const itemReference = text.describe(
+  "An item of a for_each: its label, its number or its `cursor`, or `outer/inner`",
+);
+
+export const itemsRequest = z.object({
+  group: z.enum(ITEM_GROUPS).optional(),
+  search: z.string().optional().describe("A part of the label or of the reason"),
+  limit: z.coerce.number<number>().int().min(1).max(500).default(50),
+  offset: z.coerce.number<number>().int().min(0).default(0),
+});
+
 export const steerRequest = z.strictObject({
   text,
   node: text.optional().describe("Keep it for this stage"),
+  item: itemReference.optional().describe("Keep it for this item: a label or a number, or `outer/inner`"),
 });
 
 export const listRequest = z.object({
@@ -120,3 +133,5 @@ export type ValidateRequest = z.input<typeof validateRequest>;
 export type SteerRequest = z.input<typeof steerRequest>;
 /** Which runs to list. */
 export type ListRequest = z.input<typeof listRequest>;
+/** Which of a run's items to list. */
+export type ItemsRequest = z.input<typeof itemsRequest>;

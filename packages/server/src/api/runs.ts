@@ -58,6 +58,7 @@ const pause = z.object({
   ]),
   reason: z.string(),
   node: z.string().optional(),
+  item: z.string().optional().describe("At a question, the label of the item that it is asked for"),
   fan: z.number().optional().describe("Where a for_each holds back its items, the serial of its attempt"),
   used: z.number().optional().describe("At a limit of visits, tokens or cost, how much has been counted against it"),
   domains: z
@@ -77,19 +78,35 @@ const plan = z
   })
   .describe("In a run that began with a goal, the latest plan");
 
+const shortfall = z.object({ node: z.string(), item: z.string().optional(), reason: z.string() });
+
+export const fanProgress = z
+  .object({
+    serial: z.int().describe("Of the node's attempt"),
+    node: z.string(),
+    total: z.int(),
+    done: z.int(),
+    failed: z.int(),
+    running: z.int(),
+    paused: z.int(),
+    cancelled: z.int(),
+    pending: z.int(),
+    costUsd: z.number(),
+    forecast: z.object({ costUsd: z.number(), ms: z.number() }).optional().describe("What the other items will take"),
+  })
+  .describe("How far one visit to a node with for_each has come");
+
 export const runDetail = runRow
   .extend({
     rootId: z.string().describe("The outermost run: its own id, unless it is a child run"),
     parentId: z.string().optional().describe("Of a child run, the run whose stage started it"),
     path: texts.describe("A node each time that it was visited"),
     current: texts.describe("The nodes that are at work, or wait"),
+    progress: z.array(fanProgress).readonly().optional().describe("Of each for_each that is not inside an item"),
     questions: z.array(question).readonly(),
     pauses: z.array(pause).readonly(),
-    failures: z.array(z.object({ node: z.string(), reason: z.string() })).readonly(),
-    partials: z
-      .array(z.object({ node: z.string(), reason: z.string() }))
-      .readonly()
-      .describe("The stages whose last attempt ended as `partial_success`"),
+    failures: z.array(shortfall).readonly(),
+    partials: z.array(shortfall).readonly().describe("The stages whose last attempt ended as `partial_success`"),
     changedFiles: texts.optional().describe("Once it has stopped. Absent if no history of the workspace was kept"),
     rewound: z
       .object({ restored: texts, deleted: texts, overwritten: texts })
@@ -133,6 +150,7 @@ export const stageRow = z
     serial: z.int().describe("Unique in the run"),
     node: z.string(),
     cursor: z.string().describe("`main`, or the parallel branch"),
+    item: z.string().optional().describe("The label of the item that it works on"),
     visit: z.int(),
     attempt: z.int(),
     status: z.enum([...stageStatus.options, "running", "paused", "interrupted", "cancelled"]),
@@ -167,6 +185,30 @@ export const stageDetail = stageRow.extend({
       failureReason: z.string().optional(),
     })
     .optional(),
+});
+
+export const itemRow = z
+  .object({
+    cursor: z.string().describe("Unique in the run"),
+    fan: z.int().describe("The serial of the attempt that listed it"),
+    number: z.int().describe("Its place in that list, from 1"),
+    label: z.string(),
+    fullLabel: z.string().describe("Its label after those of the items around it"),
+    status: z.enum([...stageStatus.options, "pending", "running", "paused", "cancelled"]),
+    reason: z.string().optional().describe("Why it failed or paused"),
+    costUsd: z.number(),
+    startedAt: time.optional(),
+    endedAt: time.optional(),
+    durationMs: z.number().optional(),
+  })
+  .meta({ id: "ItemRow" });
+
+export const itemPage = z.object({ items: z.array(itemRow), total: z.int().describe("How many pass the filter") });
+
+export const itemDetail = itemRow.extend({
+  stages: z.array(stageRow),
+  progress: z.array(fanProgress).describe("Of each for_each directly inside it"),
+  questions: z.array(question).readonly(),
 });
 
 export const runEvent = z.looseObject({ type: z.string(), runId: z.string(), timestamp: time }).meta({
@@ -215,6 +257,12 @@ export type RunDetail = z.infer<typeof runDetail>;
 export type StageRow = z.infer<typeof stageRow>;
 /** An attempt, with what it was given and what it gave. */
 export type StageDetail = z.infer<typeof stageDetail>;
+/** Items of a run's `for_each` nodes, in the order that they were listed. */
+export type ItemPage = z.infer<typeof itemPage>;
+/** An item, with its attempts and questions. */
+export type ItemDetail = z.infer<typeof itemDetail>;
+/** How far a `for_each` has come. */
+export type FanProgress = z.infer<typeof fanProgress>;
 /** A pipeline as it was when its run began. */
 export type RunSource = z.infer<typeof source>;
 /** An answer that was accepted. */

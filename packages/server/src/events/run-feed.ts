@@ -1,5 +1,6 @@
 import type { SessionEvent } from "@attractor/agent";
 import type { RunEvent } from "@attractor/pipeline";
+import { itemEventFilter } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import { NumberedReader, RecentEvents, type StreamedEvent, streamed } from "./event-buffer.js";
 import { Notifier, type Yielder } from "./waiting.js";
@@ -119,6 +120,19 @@ class RunFeed {
   #finish(end: { readonly error?: unknown }): void {
     this.#end = end;
     this.#added.notify();
+  }
+}
+
+/** One item's events after an id. `batches` must begin at the run's start, since that tells which stages are the item's. */
+export async function* batchesOfItem(
+  batches: AsyncIterable<readonly StreamedEvent[]>,
+  cursor: string,
+  after = 0,
+): AsyncGenerator<readonly StreamedEvent[]> {
+  const isItems = itemEventFilter(cursor);
+  for await (const batch of batches) {
+    const wanted = batch.filter(({ id = Infinity, json }) => isItems(JSON.parse(json)) && id > after);
+    if (wanted.length > 0) yield wanted;
   }
 }
 

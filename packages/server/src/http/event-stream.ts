@@ -15,7 +15,7 @@ const HEADERS = { "Content-Type": "text/event-stream", "X-Accel-Buffering": "no"
 export function streamEvents(
   context: HttpContext,
   service: RunService,
-  options: Omit<FollowOptions, "signal">,
+  options: Omit<FollowOptions, "signal"> & { readonly item?: string },
 ): Response {
   const { outgoing, incoming } = context.env;
   const gone = whenGone(outgoing);

@@ -7,6 +7,7 @@ type Json = Record<string, unknown>;
 const PATH_PARAMETERS: Readonly<Record<string, string>> = {
   id: "A run's id, the start of one, or `last`",
   qid: "A question's id",
+  item: "An item's label, number or cursor, or `outer/inner`",
   stage: "An attempt's serial, or a node for its latest attempt",
 };
 

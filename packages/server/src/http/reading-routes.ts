@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { listRequest } from "../api/requests.js";
+import { itemReference, itemsRequest, listRequest } from "../api/requests.js";
 import * as runs from "../api/runs.js";
 import { parseRequest } from "../service/service-error.js";
 import { streamEvents } from "./event-stream.js";
@@ -14,6 +14,7 @@ const eventId = z
 const eventsQuery = z.object({
   after: eventId.describe("Stands in for Last-Event-ID, which wins"),
   live: z.stringbool().optional().describe("false leaves out the events that have no id, such as tokens"),
+  item: itemReference.optional().describe("Only the events of this item"),
 });
 const eventsHeaders = z.object({ "Last-Event-ID": eventId.describe("Send only the events after this one") });
 const graphQuery = z.object({ plain: z.stringbool().optional().describe("true leaves out what the run did") });
@@ -47,9 +48,9 @@ export const readingRoutes: readonly Route[] = [
     response: runs.runEvent,
     mediaType: "text/event-stream",
     respond(service, context) {
-      const { after, live } = parseRequest(eventsQuery, context.req.query());
+      const { after, live, item } = parseRequest(eventsQuery, context.req.query());
       const headers = parseRequest(eventsHeaders, { "Last-Event-ID": context.req.header("Last-Event-ID") });
-      return streamEvents(context, service, { after: headers["Last-Event-ID"] ?? after, live });
+      return streamEvents(context, service, { after: headers["Last-Event-ID"] ?? after, live, item });
     },
   },
   {
@@ -105,6 +106,31 @@ export const readingRoutes: readonly Route[] = [
     summary: "What the run changed in its workspace",
     response: runs.diff,
     handle: (service, { id }) => service.runs.diff(id),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/items",
+    name: "listItems",
+    summary: "The items of the run's for_each nodes",
+    query: itemsRequest,
+    response: runs.itemPage,
+    handle: (service, { id, query }) => service.runs.items(id, query),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/items/{item}",
+    name: "getItem",
+    summary: "An item's status, attempts and questions",
+    response: runs.itemDetail,
+    handle: (service, { id, item }) => service.runs.item(id, item),
+  }),
+  jsonRoute({
+    method: "get",
+    path: "/pipelines/{id}/items/{item}/diff",
+    name: "getItemDiff",
+    summary: "What an item landed; or, if it has landed nothing, what it did",
+    response: runs.diff,
+    handle: (service, { id, item }) => service.runs.itemDiff(id, item),
   }),
   jsonRoute({
     method: "get",

@@ -1,6 +1,7 @@
+import { RunError } from "@attractor/pipeline";
 import * as z from "zod";
-import { runStatus } from "../api/requests.js";
-import { runRow } from "../api/runs.js";
+import { itemReference, itemsRequest, runStatus } from "../api/requests.js";
+import { itemRow, runRow } from "../api/runs.js";
 import { Notifier } from "../events/waiting.js";
 import { ServiceError } from "../service/service-error.js";
 import { type RunSummary, runSummary, summarize } from "./run-summary.js";
@@ -11,6 +12,8 @@ import { defineTool, runArgument, type Tool } from "./tool.js";
 const LONGEST_WAIT_SECONDS = 50;
 const POLL_MS = 200;
 const GOAL_LENGTH = 200;
+const REASON_LENGTH = 300;
+const STAGES_SHOWN = 30;
 
 const listRuns = defineTool({
   name: "list_runs",
@@ -106,4 +109,56 @@ const readStage = defineTool({
   },
 });
 
-export const readingTools: readonly Tool[] = [listRuns, getRun, readQuestion, readStage];
+const briefItem = itemRow.pick({
+  cursor: true,
+  number: true,
+  fullLabel: true,
+  status: true,
+  reason: true,
+  costUsd: true,
+});
+
+const listItems = defineTool({
+  name: "list_items",
+  title: "List a run's items",
+  description: "Lists the items of a run's for_each nodes with their status, such as only those that failed, and why.",
+  effect: "reads",
+  input: z.strictObject({
+    run: runArgument,
+    ...itemsRequest.pick({ group: true, search: true }).shape,
+    limit: z.int().min(1).max(50).default(20),
+    offset: z.int().min(0).default(0),
+  }),
+  output: z.object({ items: z.array(briefItem), total: z.int() }),
+  async run({ run, ...request }, { service }) {
+    const { items, total } = await service.runs.items(run, request);
+    return {
+      items: items.map((item) => ({ ...item, reason: item.reason && brief(item.reason, REASON_LENGTH) })),
+      total,
+    };
+  },
+});
+
+const readItem = defineTool({
+  name: "read_item",
+  title: "Read one item",
+  description:
+    "Gives one item's status, its latest stages, and its diff a page at a time: what it landed, or else what it did. " +
+    "read_stage gives the output of a stage, by its serial.",
+  effect: "reads",
+  input: z.strictObject({ run: runArgument, item: itemReference, offset: offsetArgument }),
+  output: briefItem.extend({
+    stages: z.array(z.object({ serial: z.int(), node: z.string(), status: z.string() })),
+    diff: textPage.optional().describe("Absent if no history of the workspace was kept"),
+  }),
+  async run({ run, item, offset }, { service }) {
+    const { stages, reason, ...found } = await service.runs.item(run, item);
+    const changes = await service.runs.itemDiff(run, found.cursor).catch((error: unknown) => {
+      if (!(error instanceof RunError)) throw error;
+    });
+    const diff = changes ? pageOf(changes.diff, offset) : undefined;
+    return { ...found, reason: reason && brief(reason, REASON_LENGTH), stages: stages.slice(-STAGES_SHOWN), diff };
+  },
+});
+
+export const readingTools: readonly Tool[] = [listRuns, getRun, readQuestion, readStage, listItems, readItem];

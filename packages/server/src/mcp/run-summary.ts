@@ -3,7 +3,9 @@ import type { Pause, Question, ReportedStage, RunReport } from "@attractor/pipel
 import { unansweredQuestions } from "@attractor/pipeline/internal";
 import * as z from "zod";
 import { runStatus } from "../api/requests.js";
+import { fanProgress } from "../api/runs.js";
 import type { RunService } from "../service/run-service.js";
+import { fanRowOf } from "../service/run-views.js";
 import { brief, PAGE_LENGTH } from "./sizes.js";
 
 const STAGES_SHOWN = 15;
@@ -16,6 +18,7 @@ const stage = z.object({
   run: z.string().optional().describe("The child run that it is in, if it is in one"),
   serial: z.int(),
   node: z.string(),
+  item: z.string().optional(),
   status: z.string(),
   detail: z.string().optional().describe("Why it failed or paused, or its notes"),
   confidence: z.number().optional().describe("If its work passed verification, from 0 to 1"),
@@ -24,6 +27,7 @@ const stage = z.object({
 const question = z.object({
   id: z.string(),
   stage: z.string(),
+  item: z.string().optional().describe("The item that it is asked for"),
   text: z.string(),
   choices: z.array(z.object({ key: z.string(), label: z.string() })).describe("Empty if it takes free text"),
   details: z.string().optional().describe("What it is about, such as a plan with the commands that it will run"),
@@ -49,6 +53,7 @@ export const runSummary = z.object({
   unpricedTokens: z.number().describe("Tokens that `costUsd` leaves out, because their model has no known price"),
   durationMs: z.number(),
   branch: z.string().optional().describe("The git branch that has its work, if it was started with `worktree`"),
+  progress: z.array(fanProgress).optional().describe("Of its latest for_each nodes. list_items has their items"),
   stageCount: z.int(),
   latestStages: z.array(stage).describe("Oldest first"),
   openQuestions: z.int(),
@@ -99,11 +104,18 @@ export async function summarize(service: RunService, reference: string): Promise
     unpricedTokens: run.unpricedTokens,
     durationMs: run.durationMs,
     branch: run.worktree?.branch,
+    progress:
+      run.progress &&
+      run.fans
+        .filter(({ parent }) => !parent)
+        .slice(-STAGES_SHOWN)
+        .map(fanRowOf),
     stageCount: stages.length,
-    latestStages: stages.slice(-STAGES_SHOWN).map(({ run, serial, node, status, detail, verification }) => ({
+    latestStages: stages.slice(-STAGES_SHOWN).map(({ run, serial, node, item, status, detail, verification }) => ({
       run,
       serial,
       node,
+      item,
       status,
       detail: detail && brief(detail, SHORT),
       confidence: verification?.status === "passed" ? verification.confidence : undefined,
@@ -122,10 +134,18 @@ function attemptsOf(stages: readonly ReportedStage[], run?: string): (ReportedSt
   ]);
 }
 
-function shown({ id, stage, text, type, options, details }: Question, length: number): z.infer<typeof question> {
+function shown({ id, stage, item, text, type, options, details }: Question, length: number): z.infer<typeof question> {
   const start = details && brief(details, length);
   const choices = type === "freeform" ? [] : options.map(({ key, label }) => ({ key, label }));
-  return { id, stage, text: brief(text, LONG), choices, details: start, detailsAreCut: start !== details || undefined };
+  return {
+    id,
+    stage,
+    item,
+    text: brief(text, LONG),
+    choices,
+    details: start,
+    detailsAreCut: start !== details || undefined,
+  };
 }
 
 function nextFor({ status, pauses }: RunReport, questions: readonly Question[]): string {

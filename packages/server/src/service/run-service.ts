@@ -7,7 +7,7 @@ import {
   readyMadePipelines,
   type UndoneRun,
 } from "@attractor/pipeline";
-import { goalPipeline, isFinal } from "@attractor/pipeline/internal";
+import { goalPipeline, isFinal, itemDetail } from "@attractor/pipeline/internal";
 import type { Store } from "@attractor/store";
 import {
   builtInTools,
@@ -35,7 +35,7 @@ import {
 import type { AnswerReceipt, RunDetail } from "../api/runs.js";
 import type { StreamedEvent } from "../events/event-buffer.js";
 import type { FollowOptions } from "../events/run-feed.js";
-import { Feeds } from "../events/run-feed.js";
+import { batchesOfItem, Feeds } from "../events/run-feed.js";
 import { Yielder } from "../events/waiting.js";
 import { OwnedRuns } from "./owned-runs.js";
 import { inReader, prepare } from "./reader.js";
@@ -195,8 +195,14 @@ export class RunService {
   }
 
   /** A run's events in batches, until it has stopped and will not go on by itself, or until the signal aborts. */
-  events(run: string, options: FollowOptions): AsyncGenerator<readonly StreamedEvent[]> {
-    return this.#feeds.follow(this.#runs.listing(run).runId, options);
+  events(
+    run: string,
+    { item, ...options }: FollowOptions & { readonly item?: string },
+  ): AsyncGenerator<readonly StreamedEvent[]> {
+    const { runId } = this.#runs.listing(run);
+    if (item === undefined) return this.#feeds.follow(runId, options);
+    const { cursor } = itemDetail(this.#runs.report(runId), item);
+    return batchesOfItem(this.#feeds.follow(runId, { ...options, after: 0 }), cursor, options.after);
   }
 
   /** Checks and draws a pipeline, and runs nothing. */

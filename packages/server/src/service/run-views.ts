@@ -1,8 +1,21 @@
 import type { SessionEvent } from "@attractor/agent";
-import type { Checkpoint, ListedRun, Question, RunDiff, RunReport, Runs } from "@attractor/pipeline";
+import type {
+  Checkpoint,
+  ListedRun,
+  Question,
+  ReportedFan,
+  ReportedStage,
+  RunDiff,
+  RunReport,
+  Runs,
+} from "@attractor/pipeline";
 import { layOut, unansweredQuestions } from "@attractor/pipeline/internal";
-import { type ListRequest, listRequest } from "../api/requests.js";
+import { filterItems, progressOf } from "@attractor/pipeline/internal/fold";
+import { type ItemsRequest, itemsRequest, type ListRequest, listRequest } from "../api/requests.js";
 import {
+  type FanProgress,
+  type ItemDetail,
+  type ItemPage,
   type RunDetail,
   type RunPage,
   type RunRow,
@@ -48,7 +61,8 @@ export class RunViews {
     const unfinished = report.stages.filter(({ status }) => ["running", "paused", "interrupted"].includes(status));
     const current = unfinished.map(({ node }) => node);
     const row = this.#rowOf({ ...report, openQuestions: questions.length });
-    return runDetail.parse({ ...report, ...row, questions, current } satisfies RunDetail);
+    const progress = report.progress && report.fans.filter(({ parent }) => !parent).map(fanRowOf);
+    return runDetail.parse({ ...report, ...row, progress, questions, current } satisfies RunDetail);
   }
 
   /** The questions that have no answer yet, those of child runs included. */
@@ -58,12 +72,25 @@ export class RunViews {
 
   /** Each attempt, in the order that they began. */
   async stages(run: string): Promise<StageRow[]> {
-    const { stages, children } = await this.report(run);
-    return stages.map(({ changes, journalId, childStages, ...stage }) => ({
-      ...stage,
-      changedFiles: changes !== undefined,
-      childRunId: children.find((id) => id === journalId),
-    }));
+    return (await this.report(run)).stages.map(stageRowOf);
+  }
+
+  /** A page of the items of its `for_each` nodes, nested ones included. */
+  async items(run: string, request: ItemsRequest = {}): Promise<ItemPage> {
+    const { offset, limit, ...filter } = parseRequest(itemsRequest, request);
+    const found = (await this.report(run)).fans.flatMap(({ items }) => filterItems(items, filter));
+    return { items: found.slice(offset, offset + limit), total: found.length };
+  }
+
+  /** An item, which is named by its label or its number, with its attempts and questions. */
+  async item(run: string, item: string): Promise<ItemDetail> {
+    const { stages, fans, ...found } = await this.#runs.readItem(run, item);
+    return { ...found, stages: stages.map(stageRowOf), progress: fans.map(fanRowOf) };
+  }
+
+  /** What an item landed; or, if it has landed nothing, what it did. */
+  itemDiff(run: string, item: string): Promise<RunDiff> {
+    return this.#runs.diff(run, undefined, { item });
   }
 
   /** An attempt, with what it was given and what it gave. */
@@ -115,4 +142,12 @@ export class RunViews {
   #rowOf({ runId: id, owner, ...run }: ListedRun): RunRow {
     return runRow.parse({ ...run, id, owned: owner === this.#owner } satisfies RunRow);
   }
+}
+
+function stageRowOf({ changes, journalId, childStages, childFans, ...stage }: ReportedStage): StageRow {
+  return { ...stage, changedFiles: changes !== undefined, childRunId: childStages && journalId };
+}
+
+export function fanRowOf(fan: ReportedFan): FanProgress {
+  return { ...progressOf(fan), forecast: fan.forecast };
 }

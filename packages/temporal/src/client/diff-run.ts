@@ -1,15 +1,20 @@
 import type { Changes, RunDiff } from "@attractor/pipeline";
-import { attemptsNamed, childHistories, diffOf, historyOf } from "@attractor/pipeline/internal/driver";
+import { attemptsNamed, attemptsOfItem, childHistories, diffOf, historyOf } from "@attractor/pipeline/internal/driver";
 import { workspaceRef } from "../git/refs.js";
 import type { RunTracker } from "./run-tracker.js";
 
 /** What a run has changed on its branch, or what one stage did. The stages of a child run have snapshots instead. */
-export async function diffRun(tracker: RunTracker, runId: string, stage?: string | number): Promise<RunDiff> {
+export async function diffRun(
+  tracker: RunTracker,
+  runId: string,
+  stage?: string | number,
+  item?: string,
+): Promise<RunDiff> {
   const { mirror, heads, remote } = tracker;
   const { repository } = remote;
   const history = historyOf(mirror.journalOf(runId).read());
   const isChild = runId !== tracker.run.id;
-  if (stage === undefined) {
+  if (stage === undefined && item === undefined) {
     const tip = isChild ? undefined : heads.commits.get(workspaceRef(runId));
     const [after] = await repository.treesOf(tip ? [tip] : [], history.settings.remote?.folder);
     const whole = history.snapshots && { before: history.snapshots.before, after: after ?? history.snapshots.after };
@@ -19,7 +24,10 @@ export async function diffRun(tracker: RunTracker, runId: string, stage?: string
     const attempt = history.stages.get(serial);
     if (attempt && attempt.status !== "cancelled") attempt.changes = changes;
   }
-  const attempts = attemptsNamed(history, childHistories(mirror.store, runId), stage);
+  if (item !== undefined) {
+    return diffOf([attemptsOfItem(history, item, stage).flatMap(({ changes }) => changes ?? [])], repository.folder);
+  }
+  const attempts = attemptsNamed(history, childHistories(mirror.store, runId), stage ?? "");
   return diffOf(
     attempts.map(({ stage: { changes } }) => (changes ? [changes] : [])),
     repository.folder,

@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { LocalRuns, RunError } from "@attractor/pipeline";
-import { RunEventReader } from "@attractor/pipeline/internal";
+import { LocalRuns, type ReadEventsOptions, RunError } from "@attractor/pipeline";
+import { eventsOfItem, RunEventReader } from "@attractor/pipeline/internal";
 import { checkSteering } from "@attractor/pipeline/internal/driver";
 import { Store } from "@attractor/store";
 import { branchOf } from "../git/refs.js";
@@ -12,7 +12,7 @@ import { connect } from "./connection.js";
 import { diffRun } from "./diff-run.js";
 import { forkRun, resumeRun, startRun } from "./open-run.js";
 import { RunIndex } from "./run-index.js";
-import type { ClientContext } from "./run-tracker.js";
+import type { ClientContext, RunTracker } from "./run-tracker.js";
 
 /** Connects to a Temporal server, to start, read and control runs there. It needs no model's key. */
 export async function connectTemporal(options: TemporalClientOptions): Promise<TemporalRuns> {
@@ -43,6 +43,19 @@ export async function connectTemporal(options: TemporalClientOptions): Promise<T
     throw new RunError("not_ready", `${message} If you have merged that, take it back with git.`);
   }
 
+  async function* eventsOf(tracker: RunTracker, runId: string, { follow = false, signal }: ReadEventsOptions) {
+    const reader = new RunEventReader(store, runId);
+    for (; ; await tracker.lookLater(signal)) {
+      signal?.throwIfAborted();
+      // Both are asked first, as another reader may bring the tracker further in the meantime.
+      const wasClosed = tracker.isClosed;
+      await tracker.syncIfDue();
+      const hasStopped = tracker.memo.isStopped && tracker.isMirrored;
+      yield* reader.read();
+      if (!follow || wasClosed || hasStopped) return;
+    }
+  }
+
   return {
     start: (source, runOptions = {}) => startRun(context, index, source, runOptions),
     resume: async (reference, runOptions = {}) => resumeRun(await outermost(reference), runOptions),
@@ -55,27 +68,20 @@ export async function connectTemporal(options: TemporalClientOptions): Promise<T
       await tracker.writeRunFolder();
       return mirrored.read(runId);
     },
+    readItem: async (reference, item) => mirrored.readItem((await current(reference)).runId, item),
     readStage: async (reference, stage) => mirrored.readStage((await current(reference)).runId, stage),
     readTranscript: async (reference, stage) => mirrored.readTranscript((await current(reference)).runId, stage),
     readCheckpoint: async (reference) => mirrored.readCheckpoint((await current(reference)).runId),
 
-    async diff(reference, stage) {
+    async diff(reference, stage, { item } = {}) {
       const { tracker, runId } = await current(reference);
-      return diffRun(tracker, runId, stage);
+      return diffRun(tracker, runId, stage, item);
     },
 
-    async *events(reference, { follow = false, signal } = {}) {
+    async *events(reference, { item, ...options } = {}) {
       const { tracker, runId } = await current(reference);
-      const reader = new RunEventReader(store, runId);
-      for (; ; await tracker.lookLater(signal)) {
-        signal?.throwIfAborted();
-        // Both are asked first, as another reader may bring the tracker further in the meantime.
-        const wasClosed = tracker.isClosed;
-        await tracker.syncIfDue();
-        const hasStopped = tracker.memo.isStopped && tracker.isMirrored;
-        yield* reader.read();
-        if (!follow || wasClosed || hasStopped) return;
-      }
+      const events = eventsOf(tracker, runId, options);
+      yield* item === undefined ? events : eventsOfItem(events, (await mirrored.readItem(runId, item)).cursor);
     },
 
     async answer(reference, given) {

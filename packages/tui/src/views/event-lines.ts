@@ -1,8 +1,8 @@
 import { describeToolCall } from "@attractor/agent";
 import { describeProgress } from "@attractor/agent/internal";
-import type { PlanReport, RunEvent, StageRef } from "@attractor/pipeline";
-import { attemptName } from "@attractor/pipeline/internal/fold";
-import { formatCost, formatDuration, shorten } from "../text/format.js";
+import type { ItemReport, PlanReport, RunEvent, StageRef } from "@attractor/pipeline";
+import { attemptName, type RunFold } from "@attractor/pipeline/internal/fold";
+import { counted, formatCost, formatDuration, shorten } from "../text/format.js";
 import { harmless, harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
 import { checkedText, verificationText } from "./stage-text.js";
@@ -14,10 +14,25 @@ interface LineOptions {
   readonly paint: Paint;
   /** Also what a live view would show and then erase: starts and tool calls. */
   readonly verbose: boolean;
+  /** The label of the item that the event is of, where those of several are mingled. */
+  readonly item?: string;
+}
+
+/** The innermost item that an event is of. */
+export function itemOfEvent(fold: RunFold, event: RunEvent): ItemReport | undefined {
+  if (fold.fans.size === 0) return undefined;
+  if ("cursor" in event) return fold.itemOf(event.cursor ?? "");
+  const serial = event.type === "interview_started" ? event.question.serial : "serial" in event && event.serial;
+  return serial === false ? undefined : fold.itemOf(fold.stages.get(serial)?.cursor ?? "");
 }
 
 /** The line that an event leaves in a run's log, if it leaves one. */
-export function eventLine(event: RunEvent, options: LineOptions): string | undefined {
+export function eventLine(event: RunEvent, { item, ...options }: LineOptions): string | undefined {
+  const text = textOf(event, options);
+  return text && item !== undefined ? `${options.paint("dim", `[${harmlessLine(item)}]`)} ${text}` : text;
+}
+
+function textOf(event: RunEvent, options: LineOptions): string | undefined {
   const { paint, verbose } = options;
   const line = (style: Style, mark: string, text: string): string => `${paint(style, mark)} ${harmlessLine(text)}`;
   const note = (text: string): string => paint("dim", `  ${shorten(harmlessLine(text), DETAIL_LENGTH)}`);
@@ -61,6 +76,10 @@ export function eventLine(event: RunEvent, options: LineOptions): string | undef
       return event.rule === "weight" || event.rule === "join"
         ? undefined
         : note(`${event.from} → ${event.to}: ${event.explanation}`);
+    case "parallel_started":
+      return event.items && note(`${event.node} has ${counted(event.items.length, "item")}`);
+    case "item_paused":
+      return line("yellow", "‖", event.pause.reason);
     case "loop_restarted":
       return line("yellow", "↻", `restart ${event.restarts}, with a fresh context`);
     case "plan_made": {
@@ -125,9 +144,15 @@ export function stageName(stage: StageRef): string {
 }
 
 /** The columns that a stage has both while it runs and afterwards. */
-export function stageColumns(stage: StageRef, durationMs: number, costUsd: number, paint: Paint): string {
+export function stageColumns(
+  stage: StageRef,
+  durationMs: number,
+  costUsd: number,
+  paint: Paint,
+  name = stageName(stage),
+): string {
   const figures = `${formatDuration(durationMs).padStart(7)} ${(costUsd > 0 ? formatCost(costUsd) : "").padStart(8)}`;
-  return `${stageName(stage).padEnd(NAME_WIDTH)} ${paint("dim", figures)}`;
+  return `${name.padEnd(NAME_WIDTH)} ${paint("dim", figures)}`;
 }
 
 function finishedLine(

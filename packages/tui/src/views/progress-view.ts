@@ -4,27 +4,42 @@ import { RunFold } from "@attractor/pipeline/internal/fold";
 import { shorten, spinnerAt } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import { painterFor, WRAP_OFF, WRAP_ON } from "../text/paint.js";
-import { eventLine, stageColumns } from "./event-lines.js";
+import { clip, padEnd, widthOf } from "../text/width.js";
+import { stageColumns, stageName } from "./event-lines.js";
+import { progressLine } from "./item-text.js";
+import { runLog } from "./run-log.js";
 import { TIER_NAMES } from "./stage-text.js";
 
 /** Shows a run while it goes on. */
 export interface ProgressView {
   show(event: RunEvent): void;
+  /** Takes in what a run did before it was resumed, and shows none of it. */
+  recall(events: AsyncIterable<RunEvent>): Promise<void>;
   /** Leaves the terminal to `action`, such as a question, and holds back its own output meanwhile. */
   suspend<T>(action: () => T | Promise<T>): Promise<T>;
   close(): void;
 }
 
 const FRAME_MS = 100;
+const LOG_WIDTH = 100;
+/** The most that an item's label and its stage take of a line. */
+const ITEM_WIDTH = 34;
+
+async function recallInto(fold: RunFold, events: AsyncIterable<RunEvent>): Promise<void> {
+  for await (const event of events) fold.apply(event);
+  fold.interrupt();
+}
 
 /** A log of plain lines, for a file or a pipe. */
 export function plainView(stream: NodeJS.WriteStream, wanted: (event: RunEvent) => boolean = () => true): ProgressView {
-  const options = { paint: painterFor(stream), verbose: true };
+  const run = new RunFold();
+  const log = runLog({ paint: painterFor(stream), verbose: true, width: () => LOG_WIDTH });
   return {
     show(event) {
-      const line = wanted(event) ? eventLine(event, options) : undefined;
-      if (line !== undefined) stream.write(`${line}\n`);
+      run.apply(event);
+      for (const line of wanted(event) ? log(run, event) : []) stream.write(`${line}\n`);
     },
+    recall: (events) => recallInto(run, events),
     suspend: async (action) => action(),
     close: () => undefined,
   };
@@ -34,6 +49,7 @@ export function plainView(stream: NodeJS.WriteStream, wanted: (event: RunEvent) 
 export function liveView(stream: NodeJS.WriteStream): ProgressView {
   const paint = painterFor(stream);
   const run = new RunFold();
+  const log = runLog({ paint, verbose: false, width: () => stream.columns || 80 });
   const activities = new WeakMap<StageReport, string>();
   let unwritten = "";
   let liveLines = 0;
@@ -48,17 +64,33 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
     liveLines = live.length;
   }
 
-  /** A line for each stage that is under way, followed by those of its child run. */
+  /** A line for each stage that is under way, followed by those of its child run. A `for_each` has its bar instead. */
   function runningLines(fold: RunFold, depth: number): string[] {
     const now = Date.now();
-    const mark = paint("dim", "│ ".repeat(depth)) + paint("cyan", spinnerAt(now));
-    const room = Math.max(10, (stream.columns || 80) - 39 - 2 * depth);
-    return (fold.end ? [] : fold.active).flatMap((stage) => {
-      const columns = stageColumns(stage, fold.durationAt(stage, now), stage.costUsd, paint);
-      const line = `${mark} ${columns}  ${shorten(harmlessLine(activities.get(stage) ?? ""), room)}`;
+    const margin = paint("dim", "│ ".repeat(depth));
+    const width = (stream.columns || 80) - 2 * depth;
+    const active = fold.end ? [] : fold.active;
+    const fans = new Set(
+      active.flatMap(({ serial, cursor }) => fold.fans.get(fold.itemsAround(cursor)[0]?.fan ?? serial) ?? []),
+    );
+    const bars = [...fans]
+      .filter(({ endedAt }) => endedAt === undefined)
+      .map((fan) => margin + progressLine({ ...fan, forecast: fold.forecast(fan, now) }, paint, width));
+    const stages = active.filter(
+      ({ serial }) => !fold.fans.has(serial) || fold.fans.get(serial)?.endedAt !== undefined,
+    );
+    const nameWidth = stages.reduce((most, stage) => Math.max(most, stage.item ? widthOf(nameOf(stage)) : 0), 0);
+    const lines = stages.flatMap((stage) => {
+      const name = stage.item === undefined ? stageName(stage) : padEnd(nameOf(stage), nameWidth);
+      const columns = stageColumns(stage, fold.durationAt(stage, now), stage.costUsd, paint, name);
+      const activity = shorten(harmlessLine(activities.get(stage) ?? ""), Math.max(10, width - widthOf(columns) - 6));
       const child = fold.children.get(stage.journalId ?? "");
-      return [line, ...(child ? runningLines(child, depth + 1) : [])];
+      return [
+        `${margin}${paint("cyan", spinnerAt(now))} ${columns}  ${activity}`,
+        ...(child ? runningLines(child, depth + 1) : []),
+      ];
     });
+    return [...bars, ...lines];
   }
 
   function noteActivity(fold: RunFold | undefined, event: RunEvent): void {
@@ -80,9 +112,9 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
     show(event) {
       run.apply(event);
       noteActivity(run, event);
-      const line = eventLine(event, { paint, verbose: false });
-      if (line !== undefined) unwritten += `${line}\n`;
+      for (const line of log(run, event)) unwritten += `${line}\n`;
     },
+    recall: (events) => recallInto(run, events),
     async suspend(action) {
       if (suspensions++ === 0) draw([]);
       try {
@@ -96,6 +128,11 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
       draw([]);
     },
   };
+}
+
+function nameOf(stage: StageReport): string {
+  const name = stageName(stage);
+  return `${clip(harmlessLine(stage.item ?? ""), Math.max(12, ITEM_WIDTH - widthOf(name) - 2))}: ${name}`;
 }
 
 /** What an event shows its stage to be doing. */

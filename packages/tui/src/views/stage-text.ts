@@ -1,7 +1,36 @@
-import type { ReportedStage, StageReport, TierResult, VerificationResult } from "@attractor/pipeline";
+import type {
+  ItemDetail,
+  ItemStatus,
+  ReportedFan,
+  ReportedStage,
+  RunReport,
+  RunStatus,
+  StageReport,
+  TierResult,
+  VerificationResult,
+} from "@attractor/pipeline";
+import type { Style } from "../text/paint.js";
 
 /** What a tier is called in a sentence. */
 export const TIER_NAMES = { deterministic: "checks", judge: "judge", vote: "vote" } as const;
+
+/** Each status has a mark too, for a terminal without colours. */
+export const MARKS: Readonly<
+  Record<RunStatus | StageReport["status"] | ItemStatus | "waiting", readonly [Style, string]>
+> = {
+  waiting: ["yellow", "?"],
+  pending: ["dim", "·"],
+  queued: ["cyan", "·"],
+  running: ["cyan", "▸"],
+  paused: ["yellow", "‖"],
+  interrupted: ["yellow", "!"],
+  cancelled: ["dim", "–"],
+  success: ["green", "✓"],
+  partial_success: ["yellow", "◐"],
+  skipped: ["dim", "○"],
+  retry: ["yellow", "↻"],
+  fail: ["red", "✗"],
+};
 
 /** They set output apart in a prompt, and are noise in a single line. */
 const FENCES = /\n`{3,}$/gm;
@@ -38,12 +67,29 @@ export interface NestedStage extends ReportedStage {
   readonly runId: string;
   /** Marks a child run's attempts as the log does. */
   readonly margin: string;
+  /** The items that it listed, if it is of a `for_each`. */
+  readonly fan?: ReportedFan;
 }
 
-/** The attempts in order, each followed by those of its child run. */
-export function nestedStages(runId: string, stages: readonly ReportedStage[], margin = ""): NestedStage[] {
-  return stages.flatMap((stage) => [
-    { ...stage, runId, margin },
-    ...nestedStages(stage.journalId ?? runId, stage.childStages ?? [], `${margin}│ `),
-  ]);
+/** A run or one of its items. */
+export type Work = Pick<RunReport, "runId" | "stages" | "fans" | "questions"> &
+  Partial<Pick<ItemDetail, "fullLabel" | "cursor">>;
+
+/** The attempts in order, each followed by those of its child run. Those of the items inside are left to their table. */
+export function nestedStages({ runId, stages, fans, fullLabel }: Omit<Work, "questions">, margin = ""): NestedStage[] {
+  const fanBySerial = new Map(fans.map((fan) => [fan.serial, fan]));
+  return stages
+    .filter(({ item }) => item === fullLabel)
+    .flatMap((stage) => {
+      const { serial, journalId = runId, childStages, childFans = [] } = stage;
+      const ofChild = childStages
+        ? nestedStages({ runId: journalId, stages: childStages, fans: childFans }, `${margin}│ `)
+        : [];
+      return [{ ...stage, runId, margin, fan: fanBySerial.get(serial) }, ...ofChild];
+    });
+}
+
+/** Whether an attempt is in one of several fixed branches. An item's own attempts are not mingled with any. */
+export function isInBranch({ cursor, margin }: NestedStage, work: Work): boolean {
+  return cursor !== (margin === "" ? (work.cursor ?? "main") : "main");
 }

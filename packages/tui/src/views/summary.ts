@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
 import { failureLines, listSome } from "@attractor/agent/internal";
 import type { Pause, PipelineSource, RunResult, RunStatus } from "@attractor/pipeline";
-import { formatDuration, formatSpend, formatTable, shellWord, shorten } from "../text/format.js";
+import { counted, formatDuration, formatSpend, formatTable, shellWord, shorten } from "../text/format.js";
 import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
+import { progressText } from "./item-text.js";
 
 const OUTPUT_LINES = 12;
 const FILES_NAMED = 20;
+const ITEMS_NAMED = 10;
+/** How the reason of a join begins its list of failed items. */
+const NAMES_ITEMS = /\d+ of \d+ items failed/;
 /** How the reason for a failure advises an attribute. */
 const ADVISES_EDIT = /give the node \w+=/i;
 
@@ -30,6 +34,7 @@ export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }
   const output = failureLines(harmlessOutput(run.failedOutput ?? ""), OUTPUT_LINES);
   const steps = run.simulate && run.status === "success" ? [] : nextSteps(run);
   const facts = [
+    ...(run.progress ?? []).slice(-ITEMS_NAMED).map((fan) => [`Items of ${harmlessLine(fan.node)}`, progressText(fan)]),
     ["Restored first", named(run.rewound?.restored)],
     ["Deleted first", named(run.rewound?.deleted)],
     ["Changed", changesOf(run)],
@@ -50,14 +55,25 @@ export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }
   ].join("\n");
 }
 
-/** The stages that fell short, but for those that the run's own reason tells of. */
+/** The stages that fell short, but for those that the run's own reason tells of. Of items, only the first are named. */
 export function passedOver({ failures, partials, failedNode, reason: why = "" }: SummarizedRun): string[] {
-  return [
-    ...failures
-      .filter(({ node, reason }) => node !== failedNode && !why.includes(`${node} failed: ${reason}`))
-      .map(({ node, reason }) => `${node} failed, and the run went on: ${reason}`),
-    ...partials.map(({ node, reason }) => `${node} succeeded only in part, and the run went on: ${reason}`),
+  const isTold = ({ node, item, reason }: (typeof failures)[number]): boolean =>
+    item === undefined
+      ? node === failedNode || why.includes(`${node} failed: ${reason}`)
+      : NAMES_ITEMS.test(why) || why.includes(`\n- ${item}: fail`);
+  const all = [
+    ...failures.filter((stage) => !isTold(stage)).map((stage) => ({ ...stage, how: "failed" })),
+    ...partials
+      .filter(({ reason }) => !(NAMES_ITEMS.test(reason) && why.includes(reason)))
+      .map((stage) => ({ ...stage, how: "succeeded only in part" })),
   ];
+  const ofItems = all.filter(({ item }) => item !== undefined);
+  const lines = [...all.filter(({ item }) => item === undefined), ...ofItems.slice(0, ITEMS_NAMED)].map(
+    ({ node, how, reason }) => `${node} ${how}, and the run went on: ${reason}`,
+  );
+  return ofItems.length > ITEMS_NAMED
+    ? [...lines, `and ${counted(ofItems.length - ITEMS_NAMED, "more stage")} of items`]
+    : lines;
 }
 
 export function changesOf({ changedFiles: files, status, simulate, remote }: SummarizedRun): string | undefined {
@@ -83,6 +99,12 @@ export function runReference({ runId, remote }: Pick<RunResult, "runId" | "remot
 
 /** The commands that a user is likely to want next, each with its purpose. */
 export function nextSteps(run: SummarizedRun): [purpose: string, command: string][] {
+  const steps = stepsByStatus(run);
+  if (!run.progress?.some(({ failed }) => failed > 0)) return steps;
+  return [["See the failed items", `attractor status ${runReference(run)} --items failed`], ...steps];
+}
+
+function stepsByStatus(run: SummarizedRun): [purpose: string, command: string][] {
   const { status, failedNode, worktree, remote } = run;
   const runId = runReference(run);
   switch (status) {
@@ -112,13 +134,19 @@ export function nextSteps(run: SummarizedRun): [purpose: string, command: string
       const flags = new Set((run.pauses ?? []).map((pause) => flagFor(pause, run)));
       const goOn: [string, string] = ["Go on", ["attractor resume", runId, ...flags].filter(Boolean).join(" ")];
       const asks = run.pauses?.some(({ cause }) => cause === "question");
-      return asks ? [["See what it asks about", `attractor status ${runId}`], goOn] : [goOn];
+      const { item } = run.pauses?.find((pause) => pause.item !== undefined) ?? {};
+      const answer: [string, string][] =
+        item === undefined ? [] : [["Answer an item", `attractor answer ${runId} --item ${shellWord(item)} CHOICE`]];
+      return asks ? [["See what it asks about", `attractor status ${runId}`], ...answer, goOn] : [goOn];
     }
   }
 }
 
 /** A flag that gets past a pause. A limit is suggested at twice what has been used. */
-function flagFor({ cause, node = "NODE", used = 0, domains }: Pause, { costUsd, durationMs }: SummarizedRun): string {
+function flagFor(
+  { cause, item, node = "NODE", used = 0, domains }: Pause,
+  { costUsd, durationMs }: SummarizedRun,
+): string {
   switch (cause) {
     case "max_cost":
       return `--max-cost ${Math.max(1, Math.ceil(Math.max(used, costUsd) * 2))}`;
@@ -129,7 +157,8 @@ function flagFor({ cause, node = "NODE", used = 0, domains }: Pause, { costUsd, 
     case "max_duration":
       return `--max-duration ${Math.max(1, Math.ceil((durationMs * 2) / 60_000))}m`;
     case "question":
-      return `--answer ${shellWord(`${node}=CHOICE`)}`;
+      // That flag would answer whichever item came to the node first.
+      return item === undefined ? `--answer ${shellWord(`${node}=CHOICE`)}` : "";
     case "approval":
       return domains?.map((domain) => `--allow-domain ${shellWord(domain)}`).join(" ") ?? "--permissions full";
     case "max_items":

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { describeToolCall, type SessionEvent } from "@attractor/agent";
-import type { RunEvent, RunReport, Runs } from "@attractor/pipeline";
-import { checkedText, type NestedStage, nestedStages, TIER_NAMES } from "../views/stage-text.js";
+import type { RunEvent, Runs } from "@attractor/pipeline";
+import { checkedText, type NestedStage, nestedStages, TIER_NAMES, type Work } from "../views/stage-text.js";
 import { oneLine } from "./labels.js";
 
 const LINES_KEPT = 5;
@@ -39,8 +39,8 @@ export class Activity {
   }
 
   /** Reads the command of each running stage that has done nothing to show yet. */
-  async loadCommands(run: RunReport): Promise<void> {
-    for (const { runId, serial, status } of nestedStages(run.runId, run.stages)) {
+  async loadCommands(work: Work): Promise<void> {
+    for (const { runId, serial, status } of nestedStages(work)) {
       const key = `${runId} ${serial}`;
       if (status !== "running" || this.#lines.has(key)) continue;
       const { command } = await this.runs.readStage(runId, serial);

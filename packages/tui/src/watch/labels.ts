@@ -1,27 +1,10 @@
-import type { RunStatus } from "@attractor/pipeline";
 import type { Canvas } from "../render/canvas.js";
 import { harmlessLine } from "../text/harmless.js";
-import type { Style } from "../text/paint.js";
 import { clip, widthOf } from "../text/width.js";
-import type { NestedStage } from "../views/stage-text.js";
+import { MARKS } from "../views/stage-text.js";
 
 /** No window is wider, so the rest of a text need not be looked at. */
 const LINE_LENGTH = 1000;
-
-/** Each status has a mark too, for a terminal without colours. */
-export const MARKS: Readonly<Record<RunStatus | NestedStage["status"] | "waiting", readonly [Style, string]>> = {
-  waiting: ["yellow", "?"],
-  queued: ["cyan", "·"],
-  running: ["cyan", "▸"],
-  paused: ["yellow", "‖"],
-  interrupted: ["yellow", "!"],
-  cancelled: ["dim", "–"],
-  success: ["green", "✓"],
-  partial_success: ["yellow", "◐"],
-  skipped: ["dim", "○"],
-  retry: ["yellow", "↻"],
-  fail: ["red", "✗"],
-};
 
 export function statusLabel(status: keyof typeof MARKS, { paint }: Canvas): string {
   const [style, mark] = MARKS[status];

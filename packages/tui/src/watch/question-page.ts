@@ -1,5 +1,6 @@
 import type { Question, QuestionOption } from "@attractor/pipeline";
 import { describeOption, unansweredQuestions } from "@attractor/pipeline/internal";
+import { askerOf } from "@attractor/pipeline/internal/fold";
 import { type Draft, draftOf, edit } from "../input/draft.js";
 import { viewDraft } from "../input/draft-layout.js";
 import type { Key } from "../input/keys.js";
@@ -53,7 +54,7 @@ export class QuestionPage implements Page {
     const { canvas } = this.#host;
     const { paint, width } = canvas;
     const count = this.#open.length > 1 && this.#index >= 0 ? `  ${this.#index + 1} of ${this.#open.length}` : "";
-    const title = `${paint("yellow", "?")} ${paint("bold", oneLine(this.#question.stage))}${paint("dim", count)}`;
+    const title = `${paint("yellow", "?")} ${paint("bold", oneLine(askerOf(this.#question)))}${paint("dim", count)}`;
     const draft = this.#isFreeform
       ? viewDraft(this.#draft, Math.max(1, width - 2), Math.max(1, Math.min(DRAFT_ROWS, height - 4)))
       : undefined;
@@ -126,12 +127,12 @@ export class QuestionPage implements Page {
 
   #send(value: string): void {
     const host = this.#host;
-    const { id, stage } = this.#question;
+    const { id } = this.#question;
     host.attempt(async () => {
       await host.runs.answer(this.#runId, { value, question: id });
       host.remindOf(this.#runId);
       host.close(this);
-      host.say("green", `Answered ${stage}.`);
+      host.say("green", `Answered ${askerOf(this.#question)}.`);
     });
   }
 

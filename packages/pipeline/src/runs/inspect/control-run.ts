@@ -1,9 +1,11 @@
+import { listSome } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import { parseSource, toSource } from "../../language/dot/parse-source.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
 import { findRun } from "../../record/find-run.js";
-import { Inbox, type RunMessage } from "../../record/inbox.js";
-import type { Question } from "../../record/question.js";
+import { Inbox, itemAddress, type RunMessage } from "../../record/inbox.js";
+import { findItem } from "../../record/items.js";
+import { askerOf, type Question } from "../../record/question.js";
 import type { RunEnd, RunRecord } from "../../record/records.js";
 import { isFinal } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
@@ -11,15 +13,19 @@ import { sleep } from "../../record/sleep.js";
 import { answerProblem } from "../../stages/interview/match-answer.js";
 import { claimRun } from "../../workspace/claims.js";
 import { listingFor, type RunListing } from "./list-runs.js";
+import { itemDetail } from "./read-item.js";
 import { RunReader, readRun } from "./read-run.js";
 
 const POLL_MS = 50;
+const QUESTIONS_NAMED = 10;
 
 /** An answer from outside the run. */
 export interface GivenAnswer {
   readonly value: string;
   /** A question's id, or its node. It is needed when several questions wait. */
   readonly question?: string;
+  /** The item that asks, if several do. */
+  readonly item?: string;
 }
 
 /** A message for a run's agents. */
@@ -27,6 +33,8 @@ export interface GivenSteering {
   readonly text: string;
   /** Keeps it for this node's agent. */
   readonly node?: string;
+  /** Keeps it for the agents of this item. */
+  readonly item?: string;
 }
 
 type Message<Type> = Extract<RunMessage, { type: Type }>;
@@ -86,7 +94,10 @@ export function checkAnswer(
 ): { question: Question; message: Message<"answer"> } {
   // The inbox is read first: an answer that has left it by then is in the journal.
   const given = new Inbox(store, reader.rootId).pending("answer");
-  const { runId, questions } = reader.report();
+  const run = reader.report();
+  const item = answer.item === undefined ? undefined : itemDetail(run, answer.item);
+  const { questions } = item ?? run;
+  const asker = item ? `The item "${item.fullLabel}"` : `Run ${run.runId}`;
   if (answer.question !== undefined && reader.isClosed(answer.question)) {
     throw new RunError("conflict", `The question ${answer.question} has already been answered, or is no longer asked.`);
   }
@@ -94,16 +105,21 @@ export function checkAnswer(
     ({ id, stage }) => answer.question === undefined || [id, stage].includes(answer.question),
   );
   const [question] = matching;
-  const open = questions.map(({ stage }) => stage).join(", ");
+  const open = listSome(questions.map(askerOf), QUESTIONS_NAMED);
   if (!question) {
     const what = questions.length > 0 ? `at "${answer.question}". It has one at: ${open}` : "that waits for an answer";
-    throw new RunError("not_found", `Run ${runId} has no question ${what}.`);
+    throw new RunError("not_found", `${asker} has no question ${what}.`);
+  }
+  if (matching.some((other) => other.item !== question.item)) {
+    const items = listSome(matching.map(askerOf), QUESTIONS_NAMED);
+    throw new RunError("not_ready", `${asker} has questions for several items. Name the item: ${items}.`);
   }
   if (answer.question === undefined && matching.length > 1) {
-    throw new RunError("not_ready", `Run ${runId} has several open questions. Name one of: ${open}.`);
+    throw new RunError("not_ready", `${asker} has several open questions. Name one of: ${open}.`);
   }
   const earlier = given.find(({ questionId }) => questionId === question.id);
-  if (earlier) throw new RunError("conflict", `${question.stage} has already been answered with "${earlier.value}".`);
+  if (earlier)
+    throw new RunError("conflict", `${askerOf(question)} has already been answered with "${earlier.value}".`);
   const problem = answerProblem(question, answer.value);
   if (problem !== undefined) throw new RunError("not_ready", problem);
   const stages = reader.stagesAround(question.runId, question.serial);
@@ -124,14 +140,19 @@ export function steerRun(store: Store, reference: string, steering: GivenSteerin
 export function checkSteering(
   store: Store,
   { runId, status }: RunListing,
-  { text, node }: GivenSteering,
+  { text, node, item }: GivenSteering,
 ): Message<"steer"> {
   if (isFinal(status)) throw new RunError("conflict", `Run ${runId} has ended, so no stage would hear this.`);
   if (text.trim() === "") throw new RunError("not_ready", "The message is empty.");
   if (node !== undefined && !hasNode(store, runId, node)) {
     throw new RunError("not_found", `Run ${runId} has no node "${node}", so nobody would hear this.`);
   }
-  return { type: "steer", text, node, runId: store.rootOf(runId) === runId ? undefined : runId };
+  if (item === undefined)
+    return { type: "steer", text, node, runId: store.rootOf(runId) === runId ? undefined : runId };
+  const { cursor, fullLabel, endedAt } = findItem(readRun(store, runId).fans, item);
+  if (endedAt !== undefined)
+    throw new RunError("conflict", `The item "${fullLabel}" has ended, so no stage would hear this.`);
+  return { type: "steer", text, node, item: itemAddress(runId, cursor) };
 }
 
 /** Whether the run, its plan or a pipeline that it runs as a child has this node. */

@@ -8,6 +8,7 @@ import { hasEnded, intervalsOf, workspaceIntervals } from "../../record/interval
 import { type Changes, runFormat } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { StageReport } from "../../record/run-fold.js";
+import { attemptsOfItem } from "./read-item.js";
 
 /** What a run or a stage changed. */
 export interface RunDiff {
@@ -15,6 +16,12 @@ export interface RunDiff {
   readonly paths: readonly string[];
   /** A unified diff. */
   readonly diff: string;
+}
+
+/** Which part of a run's changes to give. */
+export interface DiffOptions {
+  /** Only what this item landed; or, if it has landed nothing, what it did in its latest try. */
+  readonly item?: string;
 }
 
 /** An attempt, and the run that made it. */
@@ -27,18 +34,26 @@ interface Attempt {
  * What a run changed in its workspace; or what one stage did, in all its visits, or with `node@2` in its second. A
  * number is the serial of one attempt. A name that the run has not visited is looked for in its child runs.
  */
-export async function diffRun(store: Store, reference: string, stage?: string | number): Promise<RunDiff> {
+export async function diffRun(
+  store: Store,
+  reference: string,
+  stage?: string | number,
+  { item }: DiffOptions = {},
+): Promise<RunDiff> {
   const journal = findRun(store, reference);
   const history = historyOf(journal.read());
   if (!history.settings.snapshots)
     throw new RunError("not_found", `Run ${journal.id} was told to keep no history of its workspace.`);
-  const parts =
-    stage === undefined
-      ? [{ history, intervals: workspaceIntervals(history), folder: history.settings.cwd }]
-      : attemptsNamed(history, childHistories(store, journal.id), stage).map(({ history, stage: { serial } }) => {
-          const { copy = { folder: history.settings.cwd } } = history.intervals.open.get(serial) ?? {};
-          return { history, intervals: intervalsOf(history, serial), folder: copy.folder };
-        });
+  const attempts =
+    item === undefined
+      ? stage !== undefined && attemptsNamed(history, childHistories(store, journal.id), stage)
+      : attemptsOfItem(history, item, stage).map((attempt) => ({ history, stage: attempt }));
+  const parts = attempts
+    ? attempts.map(({ history, stage: { serial } }) => {
+        const { copy = { folder: history.settings.cwd } } = history.intervals.open.get(serial) ?? {};
+        return { history, intervals: intervalsOf(history, serial), folder: copy.folder };
+      })
+    : [{ history, intervals: workspaceIntervals(history), folder: history.settings.cwd }];
   const owner = store.rootOf(journal.id);
   const location = snapshotStoreOf(store.home, owner);
   if (parts.every(({ intervals }) => intervals.length === 0)) return { paths: [], diff: "" };
@@ -51,7 +66,7 @@ export async function diffRun(store: Store, reference: string, stage?: string | 
     changes.push(intervals.map((interval) => ({ after: now, ...interval })).filter(hasEnded));
   }
   const masker = new Masker({ variables: process.env, workspace: history.settings.cwd });
-  return masker.maskData(await diffOf(changes, location));
+  return masker.maskData(await diffOf(item === undefined ? changes : [changes.flat()], location));
 }
 
 /** The files of a call that is running or was killed, if they are still there. */

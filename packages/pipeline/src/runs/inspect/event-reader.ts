@@ -3,9 +3,11 @@ import { sessionFormat, storedEventReader } from "@attractor/agent/internal";
 import type { Journal, JournalEntry, Store } from "@attractor/store";
 import { eventsOf, type RunEvent } from "../../record/events.js";
 import { findRun } from "../../record/find-run.js";
-import { History } from "../../record/history.js";
+import { History, historyOf } from "../../record/history.js";
+import { findItem } from "../../record/items.js";
 import { type Delegation, type RunRecord, runFormat } from "../../record/records.js";
 import { sleep } from "../../record/sleep.js";
+import { eventsOfItem } from "./read-item.js";
 
 /** Records that are taken one at a time, each as the events that it stands for. */
 interface Source<Event> {
@@ -167,6 +169,8 @@ const POLL_MS = 200;
 export interface ReadEventsOptions {
   /** Goes on with new events for as long as the run is queued, or a process is running it. */
   readonly follow?: boolean;
+  /** Only the events of this item, up to its end. */
+  readonly item?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -176,7 +180,11 @@ export async function* readRunEvents(
   reference: string,
   options: ReadEventsOptions = {},
 ): AsyncGenerator<RunEvent> {
-  const { follow = false, signal = new AbortController().signal } = options;
+  const { follow = false, item, signal = new AbortController().signal } = options;
+  if (item !== undefined) {
+    const { cursor } = findItem(historyOf(findRun(store, reference).read()).fans.values(), item);
+    return yield* eventsOfItem(readRunEvents(store, reference, { follow, signal }), cursor);
+  }
   const reader = new RunEventReader(store, reference);
   const { runId } = reader;
   const goesOn = (): boolean => store.info(runFormat, runId)?.summary.status === "queued" || store.isClaimed(runId);

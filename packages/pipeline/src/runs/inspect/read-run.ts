@@ -2,6 +2,8 @@ import type { PermissionOptions, Spend } from "@attractor/agent";
 import type { Journal, Store } from "@attractor/store";
 import type { Pause } from "../../engine/protocol.js";
 import type { PipelineSource } from "../../language/graph/pipeline.js";
+import { outermostProgress, type RunResult } from "../../record/events.js";
+import type { FanReport, Forecast, ItemReport } from "../../record/fan-fold.js";
 import { findRun } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
 import { Inbox } from "../../record/inbox.js";
@@ -16,10 +18,16 @@ import { listingFor, type RunListing } from "./list-runs.js";
 /** An attempt, with those of the child run that did its work, if one did. */
 export interface ReportedStage extends Readonly<StageReport> {
   readonly childStages?: readonly ReportedStage[];
+  readonly childFans?: readonly ReportedFan[];
+}
+
+/** A visit to a node with `for_each`, and what its remaining items will take, once some have ended. */
+export interface ReportedFan extends Readonly<FanReport> {
+  readonly forecast?: Forecast;
 }
 
 /** All that a run's journal says, but for its outputs. */
-export interface RunReport extends RunListing, Shortfalls, TakenBack {
+export interface RunReport extends RunListing, Shortfalls, TakenBack, Pick<RunResult, "progress"> {
   /** The outermost run: its own id, unless it is a child run. */
   readonly rootId: string;
   /** Of a child run, the run whose stage started it. */
@@ -27,6 +35,8 @@ export interface RunReport extends RunListing, Shortfalls, TakenBack {
   readonly path: readonly string[];
   /** Each attempt, with its cost and the reason for the route that followed it. */
   readonly stages: readonly ReportedStage[];
+  /** Each visit to a node with `for_each`, in the order that they began. */
+  readonly fans: readonly ReportedFan[];
   readonly costByStage: Readonly<Record<string, number>>;
   readonly spendByModel: Readonly<Record<string, Spend>>;
   readonly durationMs: number;
@@ -87,6 +97,7 @@ export class RunReader {
       Array.from(this.#historyOf(runId).openQuestions.values(), (question) => ({ ...question, runId })),
     );
     const stages = this.#stagesOf(history, new Set(children.map(({ id }) => id)), listing);
+    const fans = fansOf(history, listing);
     return {
       ...listing,
       rootId: this.rootId,
@@ -95,6 +106,8 @@ export class RunReader {
       ...history.shortfalls,
       ...takenBack(history),
       stages,
+      fans,
+      progress: outermostProgress({ fans }),
       costByStage: costByStage(history.stages.values()),
       spendByModel: runSpendByModel(this.#store, this.runId),
       durationMs: history.activeMs + (listing.status === "running" ? Date.now() - listing.updatedAt : 0),
@@ -135,9 +148,10 @@ export class RunReader {
       const { status, journalId = "" } = stage;
       // Only an attempt that is under way, or paused, changes after this.
       if (status !== "running" && status !== "paused" && !children.has(journalId)) return stage;
-      const childStages = children.has(journalId) && this.#stagesOf(this.#historyOf(journalId), children, run);
+      const child = children.has(journalId) && this.#historyOf(journalId);
+      const ofChild = child && { childStages: this.#stagesOf(child, children, run), childFans: fansOf(child, run) };
       const unfinished = status === "running" && this.#progressOf(stage, history, run);
-      return { ...stage, ...unfinished, ...(childStages && { childStages }) };
+      return { ...stage, ...unfinished, ...ofChild };
     });
   }
 
@@ -165,6 +179,20 @@ export class RunReader {
     this.#folds.set(runId, { journal, history });
     return history;
   }
+}
+
+/** The fold goes on changing a fan until its end, so one that has not ended is copied. */
+function fansOf(history: History, run: RunListing): ReportedFan[] {
+  const isRunning = run.status === "running";
+  return Array.from(history.fans.values(), (fan) => {
+    if (fan.endedAt !== undefined) return fan;
+    const { running, paused } = fan.counts;
+    const items = fan.items.map(
+      (item): ItemReport => ({ ...item, status: !isRunning && item.status === "running" ? "paused" : item.status }),
+    );
+    const counts = { ...fan.counts, ...(!isRunning && { running: 0, paused: paused + running }) };
+    return { ...fan, items, counts, forecast: history.forecast(fan, isRunning ? Date.now() : 0) };
+  });
 }
 
 function planOf({ planMade }: History, stages: readonly ReportedStage[]): RunReport["plan"] {

@@ -74,7 +74,16 @@ export class ConsoleInterviewer implements Interviewer {
   }
 }
 
-function describe({ text, details, wholeDetails, type, options, timeoutMs, default: fallback }: Question): string {
+function describe({
+  item,
+  text,
+  details,
+  wholeDetails,
+  type,
+  options,
+  timeoutMs,
+  default: fallback,
+}: Question): string {
   const lines = (details && wholeDetails ? revealed(details) : details)?.split("\n") ?? [];
   const quoted = lines.map((line) => `  | ${line}`);
   if (lines.length > SCREEN_LINES)
@@ -85,7 +94,8 @@ function describe({ text, details, wholeDetails, type, options, timeoutMs, defau
     type === "freeform" && options.length < 2 ? [] : options.map((option) => `  ${describeOption(option)}`);
   const timed = timeoutMs !== undefined && fallback !== undefined;
   const deadline = timed ? [`  (${fallback} is taken after ${timeoutMs / 1000} s)`] : [];
-  return `${["", ...quoted, `[?] ${text}`, ...choices, ...deadline].join("\n")}\n`;
+  const about = item === undefined ? [] : [`For ${revealed(item)}:`];
+  return `${["", ...quoted, ...about, `[?] ${text}`, ...choices, ...deadline].join("\n")}\n`;
 }
 
 /** Marks each control character, since dropping a whole escape sequence would hide the text inside it. */
