@@ -33,6 +33,8 @@ export const api = {
     requestJson<StageDetail>(`pipelines/${id}/stages/${serial}`, { signal }),
   diff: (id: string, serial: number | undefined, signal: AbortSignal) =>
     requestJson<RunDiff>(`pipelines/${id}${serial === undefined ? "" : `/stages/${serial}`}/diff`, { signal }),
+  itemDiff: (id: string, item: string, signal: AbortSignal) =>
+    requestJson<RunDiff>(`pipelines/${id}/items/${encodeURIComponent(item)}/diff`, { signal }),
   models: (signal: AbortSignal) => requestJson<ModelRow[]>("models", { signal }),
 
   validate: (body: ValidateRequest, signal: AbortSignal) => post<Validation>("validate", body, signal),

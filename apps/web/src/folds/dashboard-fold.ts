@@ -1,4 +1,4 @@
-import type { RunEvent, StageReport } from "@attractor/pipeline";
+import type { FanReport, RunEvent, StageReport } from "@attractor/pipeline";
 import { RunFold } from "@attractor/pipeline/internal/fold";
 import { Transcript, withOutput } from "./transcript.js";
 
@@ -35,6 +35,7 @@ export interface Decision {
 /** The attempts that one cursor made, in order. The main line of a run is a branch too. */
 interface Branch {
   readonly name: string;
+  readonly isItem?: boolean;
   readonly attempts: Attempt[];
 }
 
@@ -61,6 +62,15 @@ export class DashboardFold extends RunFold {
 
   override get active(): Attempt[] {
     return super.active.flatMap(({ serial }) => this.attempts.get(serial) ?? []);
+  }
+
+  /** The lists that are not inside an item. */
+  get outermostFans(): FanReport[] {
+    return [...this.fans.values()].filter(({ parent }) => !parent);
+  }
+
+  branchOf(cursor: string): Branch | undefined {
+    return this.#branches.get(cursor);
   }
 
   /** The fold of a child run, however deep it is. */
@@ -111,7 +121,9 @@ export class DashboardFold extends RunFold {
         break;
       }
       case "warning":
-        this.warnings.push(event.node ? `${event.node}: ${event.message}` : event.message);
+        this.warnings.push(
+          [this.itemOf(event.cursor ?? "")?.fullLabel, event.node, event.message].filter(Boolean).join(": "),
+        );
         break;
       default: {
         const attempt = "serial" in event && this.attempts.get(event.serial);
@@ -145,13 +157,14 @@ export class DashboardFold extends RunFold {
     this.#branches.get(cursor)?.attempts.push(attempt);
   }
 
-  #startBranch({ cursor, parent, id, edge }: EventOf<"branch_started">): void {
-    const branch: Branch = { name: id, attempts: [] };
+  #startBranch({ cursor, parent, id, edge, item }: EventOf<"branch_started">): void {
+    const branch: Branch = { name: id, isItem: item !== undefined, attempts: [] };
     const fork = this.#branches.get(parent)?.attempts.at(-1);
     this.#branches.set(cursor, branch);
     this.takenEdges.add(`edge:${edge}`);
     fork?.branches.push(branch);
-    if (fork) this.#decide(parent, { from: fork.node, to: id, explanation: "it begins a parallel branch" });
+    if (fork && !branch.isItem)
+      this.#decide(parent, { from: fork.node, to: id, explanation: "it begins a parallel branch" });
   }
 
   #decide(cursor: string, { from, to, explanation }: Omit<Decision, "serial">): void {
@@ -159,7 +172,7 @@ export class DashboardFold extends RunFold {
     if (!attempt) return;
     const decision = { serial: attempt.serial, from, to, explanation };
     attempt.decisions.push(decision);
-    this.decisions.push(decision);
+    if (attempt.item === undefined) this.decisions.push(decision);
   }
 }
 
@@ -197,10 +210,10 @@ export function costByStage({ nodes }: DashboardFold): { name: string; costUsd: 
     .sort((a, b) => b.costUsd - a.costUsd);
 }
 
-/** A branch's attempts, with those of each branch that one of them started kept together below it. */
+/** A branch's attempts, with those of each branch that one of them started kept together below it. Items have a table instead. */
 export function timelineRows({ attempts }: Branch, branches: TimelineRow["branches"] = []): TimelineRow[] {
   return attempts.flatMap((attempt, index) => [
     { attempt, branches, beginsBranch: branches.length > 0 && index === 0 },
-    ...attempt.branches.flatMap((branch) => timelineRows(branch, [...branches, branch])),
+    ...attempt.branches.flatMap((branch) => (branch.isItem ? [] : timelineRows(branch, [...branches, branch]))),
   ]);
 }

@@ -16,6 +16,12 @@ export interface RunRoute {
   /** The tabs of the run and of the stage. */
   readonly view?: string;
   readonly tab?: string;
+  /** The cursor of the item that is open. */
+  readonly item?: string;
+  /** Which `for_each` the table of items shows, by its attempt's serial, and what it is filtered by. */
+  readonly list?: number;
+  readonly group?: string;
+  readonly search?: string;
 }
 
 export function parseRoute(fragment: string): Route {
@@ -25,8 +31,11 @@ export function parseRoute(fragment: string): Route {
   const whole = (name: string): number | undefined =>
     /^\d{1,9}$/.test(text(name) ?? "") ? Number(text(name)) : undefined;
   const id = /^runs\/(\w[\w.-]*)$/.exec(path)?.[1];
-  if (id)
-    return { page: "run", id, stage: text("stage"), attempt: whole("attempt"), view: text("view"), tab: text("tab") };
+  if (id) {
+    const items = { item: text("item"), list: whole("list"), group: text("group"), search: text("search") };
+    const stage = { stage: text("stage"), attempt: whole("attempt") };
+    return { page: "run", id, ...stage, view: text("view"), tab: text("tab"), ...items };
+  }
   if (path === "" || path === "runs")
     return { page: "runs", filter: text("filter"), number: whole("page") || undefined };
   return path === "new" ? { page: "start", from: text("from") } : { page: "unknown" };

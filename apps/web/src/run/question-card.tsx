@@ -1,3 +1,4 @@
+import { askerOf } from "@attractor/pipeline/internal/fold";
 import type { RunDetail } from "@attractor/server";
 import { Bell } from "lucide-react";
 import { useEffect, useId } from "react";
@@ -24,7 +25,7 @@ export function QuestionCard({
   question: Question;
   onAnswer: () => void;
 }) {
-  const { id, stage, text, type, options, details, timeoutMs } = question;
+  const { id, text, type, options, details, timeoutMs } = question;
   const lineCount = details?.split("\n").length ?? 0;
   const headingId = useId();
   const answer = useAction((value: string) => api.answer(runId, id, value).then(onAnswer));
@@ -35,7 +36,7 @@ export function QuestionCard({
     <section aria-labelledby={headingId} className="question" data-whole={question.wholeDetails}>
       <Notice tone="warning" icon={Bell}>
         <h2 id={headingId} className="prose">
-          <span className="muted">{stage} asks:</span> {revealed(text)}
+          <span className="muted">{revealed(askerOf(question))} asks:</span> {revealed(text)}
         </h2>
         {details && (
           <Scroller label="What the question is about">

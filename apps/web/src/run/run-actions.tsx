@@ -1,3 +1,4 @@
+import type { ItemReport } from "@attractor/pipeline";
 import type { RunDetail } from "@attractor/server";
 import { Check, CircleStop, GitFork, MessageSquare, Play } from "lucide-react";
 import { useState } from "react";
@@ -15,11 +16,13 @@ interface Props {
   readonly run: RunDetail;
   readonly fold: DashboardFold;
   readonly selected?: Attempt;
+  /** The item that is open. */
+  readonly item?: ItemReport;
   readonly onChange: () => void;
 }
 
 /** What can be done with a run as it stands. A child run stops and goes on only with its parent. */
-export function RunActions({ run, fold, selected, onChange }: Props) {
+export function RunActions({ run, fold, selected, item, onChange }: Props) {
   const [open, setOpen] = useState<"steer" | "cancel" | "resume" | "fork">();
   const [hasSteered, setSteered] = useState(false);
   const { id: runId, status } = run;
@@ -66,7 +69,7 @@ export function RunActions({ run, fold, selected, onChange }: Props) {
           Resume
         </Button>
       )}
-      {open === "steer" && <SteerDialog {...{ runId, fold, onClose }} onSent={() => setSteered(true)} />}
+      {open === "steer" && <SteerDialog {...{ runId, fold, item, onClose }} onSent={() => setSteered(true)} />}
       {open === "resume" && <ResumeDialog {...{ run, onClose }} />}
       {open === "fork" && <ForkDialog {...{ run, fold, selected, onClose }} />}
       {open === "cancel" && (

@@ -34,13 +34,15 @@ function reasonOf({ status, reason, pauses, questions }: RunDetail): string | un
   return questions.length > 0 ? undefined : "It has its answer, and goes on when it is resumed.";
 }
 
-/** What went wrong without stopping the run. */
+/** What went wrong without stopping the run. What went wrong for an item is in the table of items. */
 export function Warnings({ run, warnings }: { run: RunDetail; warnings: readonly string[] }) {
   const passedOver = [
     ...(isFinal(run.status) ? run.failures : [])
-      .filter(({ node }) => node !== run.failedNode)
+      .filter(({ node, item }) => node !== run.failedNode && item === undefined)
       .map(({ node, reason }) => `The run went on after ${node} failed: ${reason}`),
-    ...run.partials.map(({ node, reason }) => `The run went on after ${node} succeeded only in part: ${reason}`),
+    ...run.partials
+      .filter(({ item }) => item === undefined)
+      .map(({ node, reason }) => `The run went on after ${node} succeeded only in part: ${reason}`),
   ];
   const lines = [...passedOver, ...warnings];
   if (lines.length === 0) return null;

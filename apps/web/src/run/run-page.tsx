@@ -4,6 +4,7 @@ import { useRef } from "react";
 import { api } from "../api/endpoints.js";
 import { isTransient, RequestError } from "../api/request.js";
 import type { DashboardFold } from "../folds/dashboard-fold.js";
+import { ItemsCard } from "../items/items-card.js";
 import type { RunRoute } from "../navigation/route.js";
 import { replaceRoute, useTitle } from "../navigation/route.js";
 import { selectionOf } from "../stage/selection.js";
@@ -58,7 +59,13 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
   return (
     <>
       <RunHeader run={run} fold={fold} status={status}>
-        <RunActions run={run} fold={fold} selected={selection?.attempt} onChange={refresh} />
+        <RunActions
+          run={run}
+          fold={fold}
+          selected={selection?.attempt}
+          item={fold.itemOf(route.item ?? "")}
+          onChange={refresh}
+        />
       </RunHeader>
       {questions.map((question) => (
         <QuestionCard key={question.id} runId={runId} question={question} onAnswer={refresh} />
@@ -67,6 +74,11 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
       <Warnings run={run} warnings={fold.warnings} />
       <div className="run-layout">
         <div className="run-graphs">
+          <ItemsCard
+            {...{ fold, route }}
+            selected={selection?.attempt?.serial}
+            onSelect={(attempt) => onSelect({ attempt })}
+          />
           {run.plan && <PlanCard plan={run.plan} fold={fold} />}
           <section className="card" aria-label="Graph">
             {run.plan && (

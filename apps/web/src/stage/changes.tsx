@@ -5,15 +5,20 @@ import { Empty, Pending } from "../ui/notice.js";
 
 interface Props {
   readonly runId: string;
-  /** Without one, what the whole run changed. */
+  /** An attempt, or an item's cursor. With neither, what the whole run changed. */
   readonly serial?: number;
+  readonly item?: string;
   readonly version: unknown;
   readonly whenEmpty: string;
 }
 
-export function Changes({ runId, serial, version, whenEmpty }: Props) {
+export function Changes({ runId, serial, item, version, whenEmpty }: Props) {
   const { data, error } = useLiveQuery(
-    { queryKey: ["diff", runId, serial], queryFn: ({ signal }) => api.diff(runId, serial, signal) },
+    {
+      queryKey: ["diff", runId, serial, item],
+      queryFn: ({ signal }) =>
+        item === undefined ? api.diff(runId, serial, signal) : api.itemDiff(runId, item, signal),
+    },
     version,
   );
   if (!data) return <Pending what="the changes" error={error} />;

@@ -8,22 +8,34 @@ export interface Selection {
   readonly attempt?: Attempt;
 }
 
-/** What the address names; or, if it names nothing, the stage that matters most just now. */
+/** What the address names; or, if it names nothing, the stage that matters most just now, in the open item if there is one. */
 export function selectionOf(
   fold: DashboardFold,
-  route: Pick<RunRoute, "stage" | "attempt">,
+  route: Pick<RunRoute, "stage" | "attempt" | "item">,
   failedNode?: string,
 ): Selection | undefined {
-  const latestAt = (node?: string): Attempt | undefined => fold.nodes.get(node ?? "")?.attempts.at(-1);
+  const ofItem = fold.itemOf(route.item ?? "")?.stages.flatMap((serial) => fold.attempts.get(serial) ?? []);
+  const latestAt = (node?: string): Attempt | undefined =>
+    ofItem?.findLast((attempt) => attempt.node === node) ?? fold.nodes.get(node ?? "")?.attempts.at(-1);
   const named = fold.attempts.get(route.attempt ?? -1);
   if (!named && route.stage !== undefined) return { node: route.stage, attempt: latestAt(route.stage) };
-  const attempt = named ?? latestAt(failedNode) ?? followed(fold);
+  const attempt = named ?? (ofItem ? mostTelling(ofItem) : (latestAt(failedNode) ?? followed(fold)));
   return attempt && { node: attempt.node, attempt };
 }
 
+/** A landing that went well has nothing to show. */
+function mostTelling(attempts: readonly Attempt[]): Attempt | undefined {
+  return attempts.findLast(({ landing, status }) => !landing || status === "fail");
+}
+
+/** Items' commands come and go faster than anybody reads, so of items only a model's work is followed. */
 function followed({ active, attempts }: DashboardFold): Attempt | undefined {
   const live =
-    active.find((attempt) => statusOf(attempt) === "waiting") ?? active.find(({ branches }) => branches.length === 0);
+    active.find((attempt) => statusOf(attempt) === "waiting") ??
+    active.find(
+      ({ branches, item, transcript }) => branches.length === 0 && (item === undefined || transcript.prompt),
+    ) ??
+    active[0];
   if (live) return live;
   const all = [...attempts.values()];
   const isStopped = ({ status, branches }: Attempt): boolean =>

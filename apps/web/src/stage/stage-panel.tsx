@@ -4,7 +4,7 @@ import { type Attempt, type DashboardFold, statusOf } from "../folds/dashboard-f
 import type { RunRoute } from "../navigation/route.js";
 import { replaceRoute } from "../navigation/route.js";
 import { Button } from "../ui/button.js";
-import { dollars, duration } from "../ui/format.js";
+import { dollars, duration, revealed } from "../ui/format.js";
 import { Empty } from "../ui/notice.js";
 import { STATUSES, StatusBadge } from "../ui/status.js";
 import { useNow } from "../ui/time.js";
@@ -21,7 +21,7 @@ interface Props {
 
 export function StagePanel({ runId, fold, route, selection }: Props) {
   const { node, attempt } = selection ?? {};
-  const attempts = fold.nodes.get(node ?? "")?.attempts ?? [];
+  const attempts = fold.nodes.get(node ?? "")?.attempts.filter(({ item }) => item === attempt?.item) ?? [];
   const isPinned = route.stage !== undefined || route.attempt !== undefined;
   const show = (serial?: number): void => replaceRoute({ ...route, stage: undefined, attempt: serial });
   return (
@@ -63,8 +63,19 @@ export function StagePanel({ runId, fold, route, selection }: Props) {
   );
 }
 
-function Figures({ attempt: { status, from, to, costUsd, model }, fold }: { attempt: Attempt; fold: DashboardFold }) {
+function Figures({
+  attempt: { status, from, to, costUsd, model, item },
+  fold,
+}: {
+  attempt: Attempt;
+  fold: DashboardFold;
+}) {
   const now = useNow(status === "running" ? 500 : undefined);
-  const figures = [duration((to ?? fold.elapsed(now)) - from), costUsd > 0 && dollars(costUsd), model];
+  const figures = [
+    item && revealed(item),
+    duration((to ?? fold.elapsed(now)) - from),
+    costUsd > 0 && dollars(costUsd),
+    model,
+  ];
   return <p className="muted stage-figures">{figures.filter(Boolean).join(" · ")}</p>;
 }

@@ -10,21 +10,26 @@ import "./timeline.css";
 
 interface Props {
   readonly fold: DashboardFold;
+  /** The cursor of an item, to show its attempts over its own time. */
+  readonly item?: string;
   readonly selected?: number;
   readonly onSelect: (serial: number) => void;
 }
 
 /** Each attempt as a bar on the run's clock. Branches are set in, each on a rail of its own, and their bars overlap in time. */
-export function Timeline({ fold, selected, onSelect }: Props) {
-  const total = fold.elapsed(useNow(fold.active.length > 0 ? 500 : undefined));
-  const rows = timelineRows(fold.main);
+export function Timeline({ fold, item, selected, onSelect }: Props) {
+  const now = fold.elapsed(useNow(fold.active.length > 0 ? 500 : undefined));
+  const branch = fold.branchOf(item ?? "main");
+  const rows = branch ? timelineRows(branch) : [];
   if (rows.length === 0) return <Empty>No stage has begun.</Empty>;
+  const start = item === undefined ? 0 : (rows[0]?.attempt.from ?? 0);
+  const end = item === undefined ? now : (branch?.attempts.at(-1)?.to ?? now);
   return (
     <LongList items={rows} className="timeline">
       {(row, index) => (
         <Row
           key={row.attempt.serial}
-          {...{ row, total, onSelect }}
+          {...{ row, start, end, onSelect }}
           next={rows[index + 1]}
           isSelected={row.attempt.serial === selected}
         />
@@ -36,13 +41,15 @@ export function Timeline({ fold, selected, onSelect }: Props) {
 interface RowProps extends Pick<Props, "onSelect"> {
   readonly row: TimelineRow;
   readonly next?: TimelineRow;
-  readonly total: number;
+  /** The ends of the track, on the run's clock. */
+  readonly start: number;
+  readonly end: number;
   readonly isSelected: boolean;
 }
 
-function Row({ row: { attempt, branches, beginsBranch }, next, total, isSelected, onSelect }: RowProps) {
-  const { serial, status, from, to = total, costUsd } = attempt;
-  const share = (ms: number): string => `${(100 * ms) / Math.max(total, 1)}%`;
+function Row({ row: { attempt, branches, beginsBranch }, next, start, end, isSelected, onSelect }: RowProps) {
+  const { serial, status, from, to = end, costUsd } = attempt;
+  const share = (ms: number): string => `${(100 * ms) / Math.max(end - start, 1)}%`;
   const branch = branches.at(-1);
   return (
     <li>
@@ -68,7 +75,7 @@ function Row({ row: { attempt, branches, beginsBranch }, next, total, isSelected
             data-tone={STATUSES[statusOf(attempt)].tone}
             data-spans={attempt.branches.length > 0}
             data-active={status === "running"}
-            style={{ left: `min(${share(from)}, 100% - 4px)`, width: share(to - from) }}
+            style={{ left: `min(${share(from - start)}, 100% - 4px)`, width: share(to - from) }}
           />
         </span>
         <span className="figure muted">{duration(to - from)}</span>

@@ -1,5 +1,5 @@
 import "./status.css";
-import type { RunStatus, Severity, StageReport } from "@attractor/pipeline";
+import type { ItemStatus, RunStatus, Severity, StageReport } from "@attractor/pipeline";
 import {
   Bell,
   Check,
@@ -40,11 +40,12 @@ export function StatusMark({ status }: { status: Status }) {
 export type Tone = "good" | "bad" | "busy" | "warning" | "plain";
 
 /** Where a run, a stage or a pipeline's node stands. */
-export type Status = RunStatus | StageReport["status"] | "waiting" | Severity;
+export type Status = RunStatus | StageReport["status"] | ItemStatus | "waiting" | Severity;
 
 /** Each has a word and a mark of its own, so that colour is never the only sign. */
 export const STATUSES: Record<Status, { readonly label: string; readonly tone: Tone; readonly Icon: LucideIcon }> = {
   queued: { label: "Queued", tone: "plain", Icon: Clock },
+  pending: { label: "Pending", tone: "plain", Icon: Clock },
   running: { label: "Running", tone: "busy", Icon: LoaderCircle },
   waiting: { label: "Needs you", tone: "warning", Icon: Bell },
   paused: { label: "Paused", tone: "warning", Icon: Pause },

@@ -157,7 +157,7 @@ export class RunningStage extends StageView implements StageContext {
   }
 
   warn(message: string): void {
-    this.remark({ type: "warning", node: this.node.id, message });
+    this.remark({ type: "warning", node: this.node.id, cursor: this.order.cursor, message });
   }
 
   showOutput(text: string): void {
