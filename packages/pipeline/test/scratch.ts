@@ -11,6 +11,11 @@ import { graph } from "./walk.js";
 export const tool = (id, command, more = "") =>
   `${id} [shape=parallelogram, tool_command=${JSON.stringify(command)}${more && `, ${more}`}]\n`;
 
+/** A graph's body in which `list` prints the items, and the node `work` is run for each. */
+export const forEach = (list, work, more = "") =>
+  `${tool("find", list, "output_key=found")} each [shape=component, for_each=found, ${more}] ${work}
+  join [shape=tripleoctagon] start -> find -> each -> work -> join -> exit`;
+
 export const calls = (name, args) => ({ toolCalls: [{ name, arguments: args }] });
 export const reports = (outcome, more = {}) => calls("report_outcome", { outcome, ...more });
 /** A last reply with the verdict `success`. */

@@ -69,12 +69,17 @@ export function itemsWithin(fans: Iterable<FanReport>, item: ItemReport): ItemRe
 export function findItem(all: Iterable<FanReport>, reference: string): ItemReport {
   const fans = [...all].reverse();
   const inside = (parent?: ItemReport): FanReport[] => fans.filter((fan) => fan.parent?.cursor === parent?.cursor);
+  const withInnerLists = new Set(fans.map(({ parent }) => parent?.fan));
 
   function among(lists: readonly FanReport[], text: string): ItemReport | undefined {
     const whole = directly(lists, text.trim());
     if (whole) return whole;
     for (const { index } of text.matchAll(/\//g)) {
-      const outer = directly(lists, text.slice(0, index).trim());
+      const head = text.slice(0, index).trim();
+      const outer = directly(
+        lists.filter(({ serial }) => withInnerLists.has(serial)),
+        head,
+      );
       const inner = outer && among(inside(outer), text.slice(index + 1));
       if (inner) return inner;
     }

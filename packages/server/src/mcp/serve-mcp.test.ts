@@ -6,7 +6,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { expect, it, onTestFinished } from "vitest";
 import { goalModel, submits, subtask } from "../../../pipeline/test/goal-model.js";
-import { createScratch, tool, until } from "../../../pipeline/test/scratch.js";
+import { createScratch, forEach, tool, until } from "../../../pipeline/test/scratch.js";
 import { graph } from "../../../pipeline/test/walk.js";
 import { RunService } from "../index.js";
 import { serveMcp } from "./index.js";
@@ -61,7 +61,9 @@ it("lists, checks and runs pipelines, and goes on with a run that it did not sta
     scratch.run(GATE_BODY, { variables: { who: "shell" } }),
   ]);
   const readOnly = tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name);
-  expect(readOnly.join(" ")).toBe("list_pipelines validate_pipeline list_runs get_run read_question read_stage");
+  expect(readOnly.join(" ")).toBe(
+    "list_pipelines validate_pipeline list_runs get_run read_question read_stage list_items read_item",
+  );
 
   const { readyMade, project, truncated } = await call("list_pipelines");
   expect(truncated).toBeUndefined();
@@ -178,4 +180,16 @@ it("keeps to its roots, permissions and limits, and leaves its runs resumable wh
   expect(listRuns(scratch.store).map(({ status }) => status)).toEqual(["interrupted", "cancelled", "interrupted"]);
   scratch.write("main/go", "");
   for (const runId of [run, queued.id]) expect(await scratch.resume({ runId })).toMatchObject({ status: "success" });
+});
+
+it("gives a for_each's progress, its failed items and one item's diff", async () => {
+  const { call, refusal } = await connect(await createScratch(), { snapshots: true });
+  const work = tool("work", 'echo made > "$item"; test "$item" != bad');
+  const { id: run } = await call("start_run", {
+    dot: graph(forEach("printf 'good\\nbad\\n'", work, "max_parallel=1")),
+  });
+  expect(await call("get_run", { run, waitSeconds: 50 })).toMatchObject({ progress: [{ done: 1, failed: 1 }] });
+  expect(await call("list_items", { run, group: "failed" })).toMatchObject({ total: 1, items: [{ fullLabel: "bad" }] });
+  expect((await call("read_item", { run, item: "1" })).diff.text).toMatch(/^diff --git a\/good[\s\S]*\+made\n$/);
+  expect(await refusal("read_item", { run, item: "god" })).toContain("Did you mean `good`?");
 });

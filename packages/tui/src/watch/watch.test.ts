@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
-import { calls, tool, until } from "../../../pipeline/test/scratch.js";
+import { calls, forEach, tool, until } from "../../../pipeline/test/scratch.js";
 import { emulatedTerminal } from "../../test/emulated-session.js";
 import { createWatched, KEYS } from "../../test/watched-runs.js";
 import { watchRuns } from "./index.js";
@@ -218,5 +218,25 @@ describe("the terminal", () => {
     const screen = (await createWatched()).watch("nonesuch");
     await expect(screen.ended).rejects.toThrow("nonesuch");
     expect(screen.writes).toHaveLength(1);
+  });
+});
+
+describe("items", () => {
+  it("have a bar and a table, which is filtered, searched and opened", async () => {
+    const scratch = await createWatched();
+    const work = tool("work", 'case "$item" in *3) exit 7;; esac');
+    const { runId } = await scratch.run(forEach("seq -f file-%g 30", work, "pilot=25"));
+    const screen = scratch.watch(runId, { rows: 40 });
+    await screen.sees(/and 22 more items\n {2}each █+▓+░+ 22 of 30 done, 3 failed/);
+    screen.press("i");
+    await screen.sees(/Showing all\n.*\n❯ ✓ +#1 file-1 [\s\S]*· #30 file-30/);
+    screen.press("f");
+    await screen.sees(/Showing failed\n.*\n❯ ✗ +#3 file-3 .*\n {2}✗ #13 .*\n {2}✗ #23 .*\n\n/);
+    screen.press("/e-23");
+    await screen.sees(/Search e-23\n.*\n❯ ✗ #23 file-23 .*\n\n/);
+    screen.press("\r");
+    await screen.sees("enter open");
+    screen.press("\r");
+    await screen.sees(/^file-23 {2}✗ fail.*\n.*\n✗ work .*status 7/);
   });
 });
