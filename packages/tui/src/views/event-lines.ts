@@ -5,7 +5,7 @@ import { attemptName, type RunFold } from "@attractor/pipeline/internal/fold";
 import { counted, formatCost, formatDuration, shorten } from "../text/format.js";
 import { harmless, harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
-import { checkedText, verificationText } from "./stage-text.js";
+import { checkedText, verificationText, withoutItems } from "./stage-text.js";
 
 const DETAIL_LENGTH = 200;
 const NAME_WIDTH = 16;
@@ -61,7 +61,7 @@ function textOf(event: RunEvent, options: LineOptions): string | undefined {
       );
     }
     case "stage_failed":
-      return finishedLine(paint("red", "✗"), event, event.passedOn ? "" : event.reason, paint);
+      return finishedLine(paint("red", "✗"), event, event.passedOn ? "" : withoutItems(event.reason), paint);
     case "stage_retrying":
       return line(
         "yellow",

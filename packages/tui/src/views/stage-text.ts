@@ -35,6 +35,15 @@ export const MARKS: Readonly<
 /** They set output apart in a prompt, and are noise in a single line. */
 const FENCES = /\n`{3,}$/gm;
 
+/** How the reason of a `for_each` or its join begins. A list of the items follows. */
+export const ITEMS_FAILED = /\d+ of \d+ items failed/;
+
+/** A stage's reason without its list of failed items, which have rows of their own. */
+export function withoutItems(reason: string): string {
+  const [first = ""] = reason.split("\n", 1);
+  return ITEMS_FAILED.test(first) ? first : reason;
+}
+
 export function checkedText({ node, tier, passed, votes, evidence }: TierResult & { readonly node: string }): string {
   const count = votes ? `, ${votes.passed} of ${votes.total}` : "";
   return passed
@@ -59,7 +68,7 @@ export function verificationText(verification: VerificationResult | undefined): 
 export function stageDetail({ verification, autoApproved, detail }: Readonly<StageReport>): string {
   const gate =
     autoApproved && `passed by itself: confidence ${autoApproved.confidence}, threshold ${autoApproved.threshold}`;
-  return [verificationText(verification), gate, detail].filter(Boolean).join("; ");
+  return [verificationText(verification), gate, detail && withoutItems(detail)].filter(Boolean).join("; ");
 }
 
 /** An attempt in a run or in one of its child runs. */

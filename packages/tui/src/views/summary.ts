@@ -5,12 +5,11 @@ import { counted, formatDuration, formatSpend, formatTable, shellWord, shorten }
 import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
 import { progressText } from "./item-text.js";
+import { ITEMS_FAILED } from "./stage-text.js";
 
 const OUTPUT_LINES = 12;
 const FILES_NAMED = 20;
 const ITEMS_NAMED = 10;
-/** How the reason of a join begins its list of failed items. */
-const NAMES_ITEMS = /\d+ of \d+ items failed/;
 /** How the reason for a failure advises an attribute. */
 const ADVISES_EDIT = /give the node \w+=/i;
 
@@ -57,16 +56,16 @@ export function summary(run: SummarizedRun, { paint }: { readonly paint: Paint }
 
 /** The stages that fell short, but for those that the run's own reason tells of. Of items, only the first are named. */
 export function passedOver({ failures, partials, failedNode, reason: why = "" }: SummarizedRun): string[] {
-  const isTold = ({ node, item, reason }: (typeof failures)[number]): boolean =>
+  const namesItems = ITEMS_FAILED.test(why);
+  const untoldFailures = failures.filter(({ node, item, reason }) =>
     item === undefined
-      ? node === failedNode || why.includes(`${node} failed: ${reason}`)
-      : NAMES_ITEMS.test(why) || why.includes(`\n- ${item}: fail`);
+      ? node !== failedNode && !why.includes(`${node} failed: ${reason}`)
+      : !namesItems && !why.includes(`- ${item}: fail`),
+  );
   const all = [
-    ...failures.filter((stage) => !isTold(stage)).map((stage) => ({ ...stage, how: "failed" })),
-    ...partials
-      .filter(({ reason }) => !(NAMES_ITEMS.test(reason) && why.includes(reason)))
-      .map((stage) => ({ ...stage, how: "succeeded only in part" })),
-  ];
+    ...untoldFailures.map((stage) => ({ ...stage, how: "failed" })),
+    ...partials.map((stage) => ({ ...stage, how: "succeeded only in part" })),
+  ].filter(({ reason }) => !(ITEMS_FAILED.test(reason) && why.includes(reason)));
   const ofItems = all.filter(({ item }) => item !== undefined);
   const lines = [...all.filter(({ item }) => item === undefined), ...ofItems.slice(0, ITEMS_NAMED)].map(
     ({ node, how, reason }) => `${node} ${how}, and the run went on: ${reason}`,

@@ -98,11 +98,8 @@ export class ItemsPage implements Page {
     else if (key.pasted) return;
     else if (pressed === "q") this.host.quit();
     else if (pressed === "escape" || pressed === "left") this.host.close(this);
-    else if (key.text?.startsWith("/")) {
-      this.#isSearching = true;
-      this.#search = draftOf(key.text.slice(1));
-      this.#filter();
-    } else if (pressed === "f") this.#nextGroup();
+    else if (pressed === "/") this.#isSearching = true;
+    else if (pressed === "f") this.#nextGroup();
     else if (pressed === "tab") {
       this.#listIndex = (this.#listIndex + 1) % this.#lists.length;
       this.#filter();

@@ -232,7 +232,9 @@ describe("items", () => {
     await screen.sees(/Showing all\n.*\n❯ ✓ +#1 file-1 [\s\S]*· #30 file-30/);
     screen.press("f");
     await screen.sees(/Showing failed\n.*\n❯ ✗ +#3 file-3 .*\n {2}✗ #13 .*\n {2}✗ #23 .*\n\n/);
-    screen.press("/e-23");
+    screen.press("/");
+    await screen.sees("esc clear");
+    screen.press("e-23");
     await screen.sees(/Search e-23\n.*\n❯ ✗ #23 file-23 .*\n\n/);
     screen.press("\r");
     await screen.sees("enter open");
