@@ -146,11 +146,15 @@ it("a queue that is stopped after any record lands each item once, and nothing o
   expect(tries).toBe(4);
   expect(cuts.length).toBeGreaterThan(30);
 
-  for (const kept of cuts) {
+  const stoppedAfter = (kept) => {
     const { id } = store.create(runFormat, { records: records.slice(0, kept) });
     shareSnapshots(store.home, runId, id);
     copy(join(root, `work-${kept}`), cwd);
     copy(join(root, `branches-${kept}`), join(store.home, "branches", id));
+    return id;
+  };
+  for (const kept of cuts) {
+    const id = stoppedAfter(kept);
     const resumed = await scratch.resume({ runId: id }, options);
     expect({ kept, reason: resumed.reason }).toEqual({ kept, reason });
     expect({ kept, lines: scratch.read("list").trim().split("\n").sort() }).toEqual({
@@ -159,4 +163,11 @@ it("a queue that is stopped after any record lands each item once, and nothing o
     });
     expect((await diffRun(store, id)).paths).toEqual(["by1", "by2", "list"]);
   }
+
+  // The last landing has written its files and not yet said so, and a person edits its line before the resume.
+  const id = stoppedAfter(records.findLastIndex(({ key }) => key === "landing.written"));
+  const edited = scratch.read("list").replace(/\n$/, " and mine\n");
+  scratch.write("list", edited);
+  expect((await scratch.resume({ runId: id }, options)).reason).toContain("it was cut short");
+  expect(scratch.read("list")).toBe(edited);
 }, 120_000);
