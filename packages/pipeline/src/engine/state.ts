@@ -114,6 +114,11 @@ export function branchId(serial: number, index: number): string {
   return `branch-${serial}-${index + 1}`;
 }
 
+/** The serial that `branchId` was given. */
+export function fanSerialOf(branch: string): number {
+  return Number(branch.split("-").at(-2));
+}
+
 export function moveTo(transition: Transition, cursor: Cursor, arrival: Arrival): void {
   cursor.phase = { type: "arriving", arrival };
   transition.arriving.push(cursor);

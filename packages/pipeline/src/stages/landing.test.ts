@@ -80,6 +80,7 @@ describe("workspace=queue", () => {
     isEditing = false;
     expect(scratch.read("shared")).toBe("mine\ntheirs\n");
     expect((await diffRun(scratch.store, run.runId)).paths).toEqual(["item1", "item2", "shared"]);
+    expect((await diffRun(scratch.store, run.runId, "each")).paths).toEqual(["item1", "item2", "shared"]);
 
     const fork = await scratch.fork(run, { from: "each", ...options });
     expect(fork.rewound).toMatchObject({ restored: ["shared"], deleted: ["item1", "item2"] });

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { type LocatedChange, Masker, Snapshots } from "@attractor/agent";
 import { isStagedPath, snapshotStoreOf } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
+import { fanSerialOf } from "../../engine/state.js";
 import { attemptOf, findRun, visitsOf } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
 import { hasEnded, intervalsOf, workspaceIntervals } from "../../record/intervals.js";
@@ -123,7 +124,12 @@ export function attemptsNamed(history: History, children: readonly History[], re
   );
   const path = [...new Set([history, ...runs])].flatMap((run) => run.path);
   const visits = new Set(visitsOf({ stages: attempts.map(({ stage }) => stage), path }, reference).map(visitKey));
-  return attempts.filter(({ stage }) => visits.has(visitKey(stage)));
+  const named = new Set(attempts.filter(({ stage }) => visits.has(visitKey(stage))));
+  // What a queue lands is its parallel node's change, as a merge is.
+  const fans = new Set(Array.from(named, ({ history: run, stage }) => run.stages.get(stage.serial)));
+  const isLanding = ({ history: run, stage: { landing, cursor } }: Attempt): boolean =>
+    landing?.step === "land" && fans.has(run.stages.get(fanSerialOf(cursor)));
+  return attempts.filter((attempt) => named.has(attempt) || isLanding(attempt));
 }
 
 function visitKey({ cursor, node, visit }: { cursor: string; node: string; visit: number }): string {
