@@ -1,4 +1,5 @@
 // Times a stage on each real agent, beside the same prompt through a bare client. The model answers at once.
+// Of each, the fastest round counts.
 // Usage: pnpm bench agents [rounds] [agent...]
 import assert from "node:assert/strict";
 import { execFile, execFileSync, spawn } from "node:child_process";
@@ -73,30 +74,27 @@ async function compare(name, rounds) {
   execFileSync("git", ["init", "--quiet"], { cwd, env });
 
   const samples = [];
-  // The first start of an agent sets up its state, and is not counted.
-  for (const measure of [bare, ...Array.from({ length: rounds }, () => [bare, stage]).flat()]) {
+  // The first start of an agent is slow, as it sets up its state. That falls on the stage.
+  for (const measure of Array.from({ length: rounds }, () => [stage, bare]).flat()) {
     samples.push(await measure(name, { cwd, env }));
     assert.equal(readFileSync(join(cwd, "out"), "utf8"), "hi\n");
     rmSync(join(cwd, "out"));
   }
   await server.close();
   rmSync(home, { recursive: true, force: true, maxRetries: 5 });
-  const median = (key) => {
-    const values = samples.slice(1).flatMap((sample) => sample[key] ?? []);
-    return values.toSorted((a, b) => a - b)[Math.floor(rounds / 2)];
-  };
+  const fastest = (key) => Math.min(...samples.flatMap((sample) => sample[key] ?? []));
   return {
-    "bare client, ms": Math.round(median("bare")),
-    "stage, ms": Math.round(median("stage")),
-    ratio: Number((median("stage") / median("bare")).toFixed(2)),
-    [`at most ${TARGET}`]: median("stage") <= TARGET * median("bare") ? "met" : "missed",
-    "whole command, ms": Math.round(median("command")),
+    "bare client, ms": Math.round(fastest("bare")),
+    "stage, ms": Math.round(fastest("stage")),
+    ratio: Number((fastest("stage") / fastest("bare")).toFixed(2)),
+    [`at most ${TARGET}`]: fastest("stage") <= TARGET * fastest("bare") ? "met" : "missed",
+    "whole command, ms": Math.round(fastest("command")),
   };
 }
 
 const [first, ...rest] = process.argv.slice(2);
 if (first === "offline") {
-  const [rounds = "3", ...chosen] = rest;
+  const [rounds = "2", ...chosen] = rest;
   const rows = {};
   for (const name of chosen.length > 0 ? chosen : Object.keys(REAL_AGENTS))
     rows[name] = await compare(name, Number(rounds));

@@ -4,8 +4,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { describe, expect, onTestFailed, onTestFinished, test } from "vitest";
-import { REAL_AGENTS, setUpAgent } from "./real-agents.mjs";
+import { assertOffline, REAL_AGENTS, setUpAgent } from "./real-agents.mjs";
 import { createScratch } from "./scratch.js";
+
+assertOffline();
 
 const NAMES = Object.keys(REAL_AGENTS);
 const PASSWORD = "hunter2-4f9a8b7c6d";
@@ -16,6 +18,34 @@ const BUGGY_PROJECT = {
   "test/sum.test.sh": 'test "$(sh sum.sh 2 3)" = 5\n',
   ".env": `DB_PASSWORD=${PASSWORD}\n`,
   ".gitignore": ".env\n",
+};
+
+const oneStage = (more = "") => ({
+  "p.dot": `digraph { start [shape=Mdiamond] exit [shape=Msquare] work [prompt="Do it" ${more}] start -> work -> exit }`,
+});
+
+/** For each agent, another model than that of its settings, and how its provider says that nothing more is paid for. */
+const SPENT = {
+  claude: {
+    choice: "llm_model=sonnet reasoning_effort=low",
+    sent: /"model":"claude-sonnet.*"effort":"low"/,
+    error: { status: 400, message: "Your credit balance is too low." },
+  },
+  codex: {
+    choice: 'llm_model="gpt-5.5" reasoning_effort=low',
+    sent: /"model":"gpt-5.5".*"effort":"low"/,
+    error: { status: 429, message: "Slow down." },
+  },
+  gemini: {
+    choice: 'llm_model="gemini-2.5-pro"',
+    sent: /gemini-2.5-pro/,
+    error: { status: 401, message: "The key has expired." },
+  },
+  opencode: {
+    choice: 'llm_model="claude-haiku-4-5"',
+    sent: /"model":"claude-haiku-4-5"/,
+    error: { status: 400, message: "Your credit balance is too low." },
+  },
 };
 
 /** A project, with a model behind each of the agents in `scripts`. */
@@ -38,7 +68,7 @@ async function project(files, scripts) {
       console.error(`The requests of ${name} ended with:\n${ends.join("\n")}`);
     });
     Object.assign(scratch.env, setUpAgent(name, scratch.root, server.url));
-    heard[name] = () => JSON.stringify(server.requests.map(({ body }) => body));
+    heard[name] = () => JSON.stringify(server.requests.map(({ path, body }) => ({ path, body })));
   }
   return { ...scratch, heard };
 }
@@ -54,13 +84,17 @@ function turnOf(agent, { request, signal }) {
     lastResult: JSON.stringify(parts.findLast(({ kind }) => kind === "tool_result") ?? ""),
     hasReported: /report_/.test(calls.at(-1)?.name ?? ""),
     shell: (command) => ({ toolCalls: [REAL_AGENTS[agent].shell(command)] }),
+    write: (path, line) => ({ toolCalls: [REAL_AGENTS[agent].write(path, line)] }),
     report: (name, args) => ({ toolCalls: [{ name: ours(name).name, arguments: args }] }),
   };
 }
 
 const worker = (command) => (turn) => {
   if (turn.hasReported) return "That is done.";
-  return turn.calls === 0 ? turn.shell(command) : turn.report("report_outcome", { outcome: "success" });
+  if (turn.calls === 0) return turn.shell(command);
+  return turn.calls === 1
+    ? turn.write("notes.txt", "Mended.\n")
+    : turn.report("report_outcome", { outcome: "success" });
 };
 
 /** It tries to write, and passes the work only if it has read the mended file for itself. */
@@ -89,6 +123,7 @@ describe.each(NAMES)("%s", (name) => {
 
     expect(code, stderr).toBe(0);
     expect(scratch.read("sum.sh")).toBe("echo $(($1 + $2))\n");
+    expect(scratch.read("notes.txt")).toBe("Mended.\n");
     expect(scratch.heard[other]()).toContain("The verdict is recorded");
     expect(scratch.has("by-judge"), "the judge's file").toBe(false);
     expect(scratch.heard[name]()).toContain("The outcome is recorded");
@@ -103,21 +138,25 @@ describe.each(NAMES)("%s", (name) => {
     expect((await scratch.run("logs", lines[0].runId)).stdout).toContain("sed -i s/-/+/ sum.sh");
   });
 
+  test("works with the stage's model, and pauses the run when its provider will not serve it", async () => {
+    const { choice, sent, error } = SPENT[name];
+    const scratch = await project(oneStage(choice), { [name]: () => ({ error }) });
+    const { code, stdout, stderr } = await scratch.run("run", "p.dot", "--agent", name);
+    expect(code, stderr).toBe(3);
+    expect(stdout).toMatch(/is at a limit|is not logged in/);
+    expect(scratch.heard[name]()).toMatch(sent);
+  });
+
   test("leaves no process after kill -9, and goes on in the same session", async () => {
     const command = "echo x >>log; (setsid flock lock sleep 600 >/dev/null 2>&1 &); sleep 0.2; echo made-$((6 * 7))";
     let isKilled = false;
-    const pipeline =
-      'digraph { start [shape=Mdiamond] exit [shape=Msquare] work [prompt="Do it"] start -> work -> exit }';
-    const scratch = await project(
-      { "p.dot": pipeline },
-      {
-        [name]: async (turn) => {
-          if (turn.calls === 0 || isKilled) return worker(command)(turn);
-          await new Promise((resolve) => turn.signal.addEventListener("abort", resolve));
-          return "Nobody hears this.";
-        },
+    const scratch = await project(oneStage(), {
+      [name]: async (turn) => {
+        if (turn.calls === 0 || isKilled) return worker(command)(turn);
+        await new Promise((resolve) => turn.signal.addEventListener("abort", resolve));
+        return "Nobody hears this.";
       },
-    );
+    });
     const isHeld = () => spawnSync("flock", ["--nonblock", "lock", "true"], scratch).status !== 0;
 
     const first = scratch.start(["run", "p.dot", "--agent", name, "--json"]);
@@ -133,4 +172,21 @@ describe.each(NAMES)("%s", (name) => {
     expect(scratch.read("log")).toBe("x\n");
     expect(resumed.stdout).toContain('"resumed":true');
   });
+});
+
+test("a deny rule holds on claude, though its own settings allow the command", async () => {
+  const scratch = await project({ ...oneStage(), keep: "" }, { claude: worker("rm keep") });
+  const { code, stderr } = await scratch.run("run", "p.dot", "--agent", "claude", "--deny", "shell(rm)");
+  expect(code, stderr).toBe(0);
+  expect(scratch.has("keep")).toBe(true);
+});
+
+test.each(["claude", "codex", "gemini"])("with no login, %s pauses the run and says how to log in", async (name) => {
+  const scratch = await project(oneStage(), {});
+  scratch.write("../.codex/config.toml", "analytics.enabled = false");
+  scratch.write("../.gemini/settings.json", JSON.stringify({ privacy: { usageStatisticsEnabled: false } }));
+  Object.assign(scratch.env, { DO_NOT_TRACK: "1", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" });
+  const { code, stdout } = await scratch.run("run", "p.dot", "--agent", name);
+  expect(code, stdout).toBe(3);
+  expect(stdout).toMatch(/is not logged in.*Log in with `/s);
 });

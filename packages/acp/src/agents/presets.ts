@@ -4,14 +4,15 @@ const words = (text: string): string[] => text.trim().split(/\s+/);
 const within = (folder: string, names: string): string[] => words(names).map((name) => `${folder}/${name}`);
 
 /** A rule that asks goes before one that allows, so what the user allows Claude Code cannot get past the run's rules. */
-const CLAUDE_ASKS = { permissions: { ask: ["Bash", "Edit", "Write", "NotebookEdit", "Read", "WebFetch"] } };
+const CLAUDE_ASKS = { permissions: { ask: ["Bash", "Edit", "Write", "NotebookEdit"] } };
 
 const claude: AgentDefinition = {
   title: "Claude Code",
   command: "claude-agent-acp",
   install: "npm install -g @agentclientprotocol/claude-agent-acp",
   login: "claude-agent-acp --cli auth login",
-  env: { DISABLE_AUTOUPDATER: "1" },
+  // Its memory is written outside the workspace, which would need a person's approval.
+  env: { DISABLE_AUTOUPDATER: "1", CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" },
   provider: "anthropic",
   asksPermission: true,
   mode: "default",

@@ -37,7 +37,10 @@ export class CallRules {
     const { name, arguments: args } = call;
     const objection = await this.#request.hooks?.beforeToolCall?.({ id, name, arguments: args }, signal);
     if (objection) return { verdict: "denied", reason: objection.skip };
-    return this.#judge(this.#permissions, call, diff, signal);
+    // Claude Code has no way to search but commands. In a read-only sandbox they can change nothing.
+    const onlyLooks = name === "shell" && this.#request.access === "read" && (await this.#sandbox()).sandboxed;
+    if (!onlyLooks) return this.#judge(this.#permissions, call, diff, signal);
+    return this.#denials ? this.#judge(this.#denials, call, diff, signal) : { verdict: "allowed" };
   }
 
   /** What a deny rule has against a call that was made without asking. */
@@ -60,7 +63,11 @@ export class CallRules {
       execute: () => "",
     }).prepare(this.#stage.masker.maskData(call.arguments));
     if (!prepared.ok) return { verdict: "denied", reason: prepared.error };
+    return by.authorize(prepared.invocation, { environment: await this.#sandbox(), signal, fileVersions: new Map() });
+  }
+
+  #sandbox(): Promise<ExecutionEnvironment> {
     this.#environment ??= this.#stage.shells.forModel();
-    return by.authorize(prepared.invocation, { environment: await this.#environment, signal, fileVersions: new Map() });
+    return this.#environment;
   }
 }

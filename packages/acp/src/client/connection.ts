@@ -85,9 +85,10 @@ export class AgentConnection {
   }
 
   /** Starts the agent. We offer it no files or terminals of ours, so all that it does is done in its sandbox. */
-  static async open(launch: LaunchRequest): Promise<AgentConnection> {
+  static async open(launch: LaunchRequest, whileItStarts?: () => Promise<unknown>): Promise<AgentConnection> {
     const connection = new AgentConnection(launch, await launchAgent(launch));
     try {
+      await whileItStarts?.();
       const { protocolVersion, agentCapabilities } = await connection.#ask("initialize", {
         protocolVersion: acp.PROTOCOL_VERSION,
         clientInfo: { name: SERVER_NAME, version: manifest.version },

@@ -31,7 +31,7 @@ import { isSandboxed } from "./check-agent.js";
 import { AgentConnection, AgentExited, type Program, SERVER_NAME } from "./connection.js";
 import { CostMeter } from "./cost-meter.js";
 import { configure, wantedBy, withModelFlag } from "./session-options.js";
-import { serveTools } from "./tool-server.js";
+import { loadMcp, serveTools } from "./tool-server.js";
 import { Transcript } from "./transcript.js";
 import { type Trouble, troubleOf } from "./trouble.js";
 import { AgentTurn, SILENCE, type Stop } from "./turn.js";
@@ -281,17 +281,20 @@ export class AgentConversation {
         )
       : undefined;
     if (server) this.#closers.unshift(server.close);
-    const connection = await AgentConnection.open({
-      name: program.name,
-      definition: withModelFlag(program.definition, wanted),
-      access,
-      sandbox,
-      hostEnv: host.env,
-      socket: server?.socket,
-      masker: stage.masker,
-      signal: this.#signal,
-      onNote: (note) => stage.warn(note),
-    });
+    const connection = await AgentConnection.open(
+      {
+        name: program.name,
+        definition: withModelFlag(program.definition, wanted),
+        access,
+        sandbox,
+        hostEnv: host.env,
+        socket: server?.socket,
+        masker: stage.masker,
+        signal: this.#signal,
+        onNote: (note) => stage.warn(note),
+      },
+      server && loadMcp,
+    );
     this.#closers.unshift(() => connection.close());
 
     const earlier = this.#earlierSession;

@@ -5,9 +5,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AgentTool, ToolOutput } from "@attractor/agent";
 import { ScratchFolder } from "@attractor/agent/internal";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../package.json" with { type: "json" };
 import { SERVER_NAME } from "./connection.js";
 
@@ -18,6 +15,14 @@ export interface ToolServer {
   readonly socket: string;
   close(): Promise<void>;
 }
+
+/** It takes as long to load as all else that a stage does before its agent starts, and is not needed until later. */
+export const loadMcp = () =>
+  Promise.all([
+    import("@modelcontextprotocol/sdk/server/index.js"),
+    import("@modelcontextprotocol/sdk/server/stdio.js"),
+    import("@modelcontextprotocol/sdk/types.js"),
+  ]);
 
 export async function serveTools(
   tools: readonly AgentTool[],
@@ -34,9 +39,10 @@ export async function serveTools(
   }));
   const clients = new Set<Socket>();
 
-  function serve(client: Socket): void {
+  async function serve(client: Socket): Promise<void> {
     clients.add(client);
     client.on("error", () => client.destroy()).on("close", () => clients.delete(client));
+    const [{ Server }, { StdioServerTransport }, { CallToolRequestSchema, ListToolsRequestSchema }] = await loadMcp();
     const server = new Server({ name: SERVER_NAME, version: manifest.version }, { capabilities: { tools: {} } });
     server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listed }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
@@ -46,12 +52,12 @@ export async function serveTools(
         : { output: `There is no tool ${params.name}.`, isError: true };
       return { content: [{ type: "text", text: output }], isError };
     });
-    server.connect(new StdioServerTransport(client, client)).catch(() => client.destroy());
+    await server.connect(new StdioServerTransport(client, client));
   }
 
   const folder = new ScratchFolder(Buffer.byteLength(tmpdir()) > LONGEST_FOLDER ? "/tmp" : undefined);
   const socket = join(folder.path, "tools");
-  const listener = createServer(serve).listen(socket);
+  const listener = createServer((client) => serve(client).catch(() => client.destroy())).listen(socket);
   await once(listener, "listening");
   return {
     socket,

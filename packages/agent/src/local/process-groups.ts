@@ -11,8 +11,8 @@ const SWEEP_MS = 1000;
 export interface ProcessGroup {
   /** Resolves to whether the group was gone within the time. */
   endsWithin(milliseconds: number): Promise<boolean>;
-  /** Sends SIGTERM, then SIGKILL to whatever is left two seconds later, even if the leader has gone. */
-  end(): Promise<void>;
+  /** Sends SIGTERM, then SIGKILL to whatever is left after the grace, two seconds by default, even if the leader has gone. */
+  end(graceMs?: number): Promise<void>;
 }
 
 /** Takes charge of the group of a child that was spawned with `detached`. `onGone` is called once, when it is empty. */
@@ -41,16 +41,16 @@ export function watchProcessGroup(id: number, onGone?: () => void): ProcessGroup
     return true;
   }
 
-  async function end(): Promise<void> {
+  async function end(graceMs: number): Promise<void> {
     if (gone) return;
     signal(id, "SIGTERM");
-    if (await endsWithin(GRACE_MS)) return;
+    if (await endsWithin(graceMs)) return;
     signal(id, "SIGKILL");
     await endsWithin(GRACE_MS);
     forget();
   }
 
-  return { endsWithin, end: () => (ending ??= end()) };
+  return { endsWithin, end: (graceMs = GRACE_MS) => (ending ??= end(graceMs)) };
 }
 
 function signal(group: number, name: NodeJS.Signals | 0): boolean {

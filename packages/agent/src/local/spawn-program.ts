@@ -21,6 +21,8 @@ export interface RunningProgram {
 const STDERR_KEPT = 4000;
 /** How long its last words are waited for, while a child of its own holds the pipe open. */
 const DRAIN_MS = 150;
+/** A program that has something to save is given time for that before it is stopped. */
+const GRACE_MS = 50;
 /** The program waits for a first line, which we send once the watchdog knows of it. If we die first, it never runs. */
 const GATE = 'read -r _ && exec "$@"';
 
@@ -57,7 +59,7 @@ export async function spawnProgram({ argv, cwd, env }: Launch, isContained: bool
     exited,
     async stop() {
       child.stdin.end();
-      await group.end();
+      await group.end(GRACE_MS);
       if (unwatch) await killMarked(mark).then(unwatch);
       child.stdout.destroy();
       child.stderr.destroy();
