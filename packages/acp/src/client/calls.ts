@@ -39,8 +39,9 @@ export function merged(known: ToolCallUpdate | undefined, update: ToolCallUpdate
   return { ...known, ...Object.fromEntries(changed), toolCallId: update.toolCallId };
 }
 
+/** opencode announces a command with only its folder. */
 export function hasInput({ rawInput }: ToolCallUpdate): boolean {
-  return Object.keys(fieldsSchema.parse(rawInput)).length > 0;
+  return Object.keys(fieldsSchema.parse(rawInput)).some((name) => name !== "cwd");
 }
 
 export function readCall(call: ToolCallUpdate, ownTools: readonly string[]): Call {
