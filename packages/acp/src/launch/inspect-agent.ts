@@ -63,7 +63,7 @@ export async function inspectAgent(
   }
   const billing =
     keys.length === 0
-      ? `The agent ${name} is handed no API key, and works under its own login.`
+      ? `The agent ${name} is handed no API key, so its own login and settings decide who is billed.`
       : `The agent ${name} is handed the API key in ${keys.join(" and ")}, which may be billed in place of your plan. ` +
         `To keep that from it, set key_variables = [] under [agents.${name}].`;
   const isConfined = sandbox !== "off" && (await probeSandbox(sandbox, env)).available;

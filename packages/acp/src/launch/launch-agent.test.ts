@@ -206,6 +206,7 @@ describe("what is known of an agent before it starts", () => {
     expect(domainsOf(presets.claude, env)).toContain("localhost:4000");
     expect(keysOf(presets.codex, env)).toEqual(["GATE_KEY"]);
     expect(keysOf(presets.opencode, env)).toEqual(["ANTHROPIC_API_KEY"]);
+    expect(keysOf({ command: "mine", env: { MY_API_KEY: "4" } }, env)).toEqual(["MY_API_KEY"]);
     expect(keysOf({ ...presets.opencode, keyVariables: [] }, env)).toEqual([]);
   });
 

@@ -39,7 +39,8 @@ export function keysOf(definition: AgentDefinition, hostEnv: HostVariables): str
   const implied = [...text.matchAll(MODELS_PROVIDER)].map(([, name = ""]) =>
     name === "google" ? "GOOGLE_GENERATIVE_AI_API_KEY" : `${name.toUpperCase()}_API_KEY`,
   );
-  return [...new Set([...keyVariables, ...named, ...implied])].filter((name) => env[name]);
+  const given = Object.keys(definition.env ?? {}).filter((name) => /API_?KEY$/i.test(name));
+  return [...new Set([...keyVariables, ...named, ...implied, ...given])].filter((name) => env[name]);
 }
 
 /** The variables that it gets as they are: its key, its login, its addresses and those of its definition. */
