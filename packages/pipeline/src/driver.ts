@@ -12,4 +12,5 @@ export { RunReader } from "./runs/inspect/read-run.js";
 export { planFork, planResume, planRun, type RunPlan } from "./runs/remote/plan-run.js";
 export type { Attempted, ReplicaOptions, RunReplica } from "./runs/remote/run-replica.js";
 export { openingOf } from "./runs/runs.js";
+export { RESULTS_FILE_KEY } from "./stages/context/item-results.js";
 export { openReplica } from "./start.js";

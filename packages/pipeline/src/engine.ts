@@ -1,4 +1,5 @@
 // The pure core, for a driver in another package. Nothing here imports from Node, so it runs in a workflow's sandbox.
+export { isBrake } from "./engine/brakes.js";
 export type { Command, Ending, EngineEvent, StageOrder } from "./engine/protocol.js";
 export { Scheduler, type Wait } from "./engine/scheduler.js";
 export { initialState, type RunState } from "./engine/state.js";

@@ -79,12 +79,13 @@ export async function readStageFiles(
   tips: Iterable<Checkpoint>,
 ): Promise<Map<number, SavedFiles>> {
   const files = new Map<number, SavedFiles>();
-  for (const { commit } of tips) {
-    const bodies = await repository.git.text(["log", "--first-parent", "--reverse", "--format=%b", commit]);
-    for (const body of bodies.split("\n").filter(Boolean)) {
-      const { stage } = parseCheckpoint(commit, body);
-      if (stage?.files) files.set(stage.serial, stage.files);
-    }
+  const input = Array.from(tips, ({ commit }) => `${commit}\n`).join("");
+  if (input === "") return files;
+  const order = ["--first-parent", "--topo-order", "--reverse"];
+  const lines = await repository.git.text(["log", ...order, "--format=%H %b", "--stdin"], { input });
+  for (const [, commit = "", body = ""] of lines.matchAll(/^(\w{40}) (.+)$/gm)) {
+    const { stage } = parseCheckpoint(commit, body);
+    if (stage?.files) files.set(stage.serial, stage.files);
   }
   return files;
 }

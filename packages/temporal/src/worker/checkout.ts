@@ -38,6 +38,12 @@ export class Checkout {
     this.ignored = new IgnoredFiles(repository, top, maxIgnoredBytes);
   }
 
+  /** The files of a stage that is to leave no change. */
+  get asItBegan(): SavedFiles {
+    const { base, ignoredBase } = this.#files;
+    return { base, head: base, work: base, ignoredBase, ignored: ignoredBase };
+  }
+
   async fill(): Promise<void> {
     const { repository, top, branch, remote } = this.#options;
     const { head, work, ignored } = this.#files;

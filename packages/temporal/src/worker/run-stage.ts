@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { addSpend } from "@attractor/agent/internal";
 import { listPaths } from "@attractor/pipeline/internal";
-import { type Attempted, openReplica, type RunReplica } from "@attractor/pipeline/internal/driver";
+import { type Attempted, openReplica, RESULTS_FILE_KEY, type RunReplica } from "@attractor/pipeline/internal/driver";
 import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { SavedFiles } from "../git/checkpoint.js";
 import { CheckpointChain, Superseded } from "../git/checkpoint-chain.js";
@@ -22,6 +22,7 @@ import {
 } from "../protocol.js";
 import { ActivityFolder, type WorkerContext } from "./activity-folder.js";
 import { Checkout } from "./checkout.js";
+import { RunFolderPaths } from "./run-folder-paths.js";
 import { type Progress, readSavedStage, StageSaver, type StageSaverOptions } from "./stage-saver.js";
 import { RemoteWorkspace } from "./workspaces.js";
 
@@ -93,6 +94,7 @@ class StageAttempt {
   readonly #remote: Remote;
   readonly #activity: ActivityContext;
   readonly #saver: StageSaver;
+  readonly #paths: RunFolderPaths;
   /** Aborts, with the error, when the attempt can no longer be saved. */
   readonly #lost = new AbortController();
   #saving: Promise<void> = Promise.resolve();
@@ -103,6 +105,7 @@ class StageAttempt {
     this.#remote = remote;
     this.#activity = activity;
     this.#saver = new StageSaver(options);
+    this.#paths = new RunFolderPaths(options.scratch.runDir, options.journal);
   }
 
   /** With the outcome of an earlier attempt, all that is left to do is to deliver its files. */
@@ -111,23 +114,26 @@ class StageAttempt {
     const saver = this.#saver;
     const changes = new Map<string, { base: string; head: string }>();
     const answered = [...chain.heads.checkpoints.values()].flatMap((checkpoint) => checkpoint.answered);
-    const run = { runId: job.run.id, entries: [...journal, ...saver.pending] };
+    const run = { runId: job.run.id, entries: [...this.#paths.localize(journal), ...saver.pending] };
     const replica: RunReplica = await openReplica({
       ...scratch.replicaOptions(run, { chosenModels: job.chosenModels }, answered),
       branches: { changes, place: `${job.run.remote}, under ${workspaceRef(job.run.id, "*")}` },
       timeIsUp: job.timeIsUp,
       spentElsewhere: () => saver.spentElsewhere,
-      onRecord: (record) => saver.addRecord(record),
+      onRecord: (record) => saver.addRecord(this.#paths.recordForJournal(record)),
       save: () => this.#saveInOrder(replica, order),
     });
     const order = replica.order(job.serial);
     const workspace = new RemoteWorkspace(repository, job.run, order);
+    await this.#paths.restore(repository, chain.heads, replica.valueFor(order, RESULTS_FILE_KEY));
     await saver.restore(replica.sessionOf(order));
     await this.#checkOut(replica, order, workspace);
-    if (order.gather ?? order.arrival.branches) {
-      const gathered = await workspace.branches(chain.heads, replica.settings.remote?.folder ?? "");
-      for (const [cursor, change] of gathered) changes.set(cursor, change);
-    }
+    const copies = await workspace.branches(
+      chain.heads,
+      replica.copiesFor(order),
+      replica.settings.remote?.folder ?? "",
+    );
+    for (const [copy, change] of copies) changes.set(copy, change);
     if (this.#activity.attempt > 1) this.#warn(order, "Its worker was lost, so it goes on from its last checkpoint.");
 
     const tell = (status: string): void => worker.onStage?.({ runId: job.run.id, node: order.node, status });
@@ -160,7 +166,7 @@ class StageAttempt {
   async #attempt(replica: RunReplica, order: StageOrder): Promise<Attempted> {
     const { signal } = this.#activity;
     const { worker, job } = this.#options;
-    const hasAgent = !["tool", "wait.human"].includes(replica.pipeline.nodes.get(order.node)?.type ?? "");
+    const hasAgent = !["tool", "wait.human", "parallel"].includes(replica.pipeline.nodes.get(order.node)?.type ?? "");
     const over = new AbortController();
     if (hasAgent) void pollSteering(worker, job.run, (messages) => this.#saver.deliver("steer", messages), over.signal);
     const attempted = await replica
@@ -168,7 +174,7 @@ class StageAttempt {
       .finally(() => over.abort());
     await Promise.allSettled([this.#saving]);
     this.#lost.signal.throwIfAborted();
-    if (attempted) return attempted;
+    if (attempted) return { ...attempted, event: this.#paths.eventForJournal(attempted.event) };
     await this.#saver.save(this.#progress(replica, `${order.node}: interrupted`), { ms: 0 });
     throw signal.reason;
   }
@@ -198,11 +204,18 @@ class StageAttempt {
     workspace: RemoteWorkspace,
     done: Attempted,
   ): Promise<StageReport> {
-    const { chain, job } = this.#options;
-    const checkout = this.#checkout;
-    const subject = `${order.node}: ${done.event.type === "stage_finished" ? done.event.outcome.status : "paused"}`;
+    const { worker, chain, job } = this.#options;
+    const status = done.event.type === "stage_finished" ? done.event.outcome.status : "paused";
+    const landed = order.landing?.step === "land" && status === "success" ? order.landing.id : undefined;
+    const subject = worker.masker.mask(`${order.node}: ${landed ?? status}`);
+    // What `land_command` writes is thrown away, and so is what a landing that failed has left.
+    const keepsFiles = order.landing ? landed !== undefined : status !== "paused";
     const body = `Visit ${order.visit}, attempt ${order.attempt} of run ${job.run.id}.`;
-    const files = await checkout?.capture(`${subject}\n\n${body}`, { isLast: true });
+    const isCheck = order.landing?.step === "check" && status !== "paused";
+    const checkout = isCheck ? undefined : this.#checkout;
+    const files = isCheck
+      ? this.#checkout?.asItBegan
+      : await checkout?.capture(`${subject}\n\n${body}`, { isLast: true });
     if (checkout?.ignored.withheld.length) {
       const what = `${listPaths(checkout.ignored.withheld)} may hold secrets, which are never pushed`;
       this.#warn(order, `${what}, so later stages will not find them. Make them where they are used.`);
@@ -215,10 +228,11 @@ class StageAttempt {
       );
     }
     for (;;) {
-      const delivers = checkout && files && done.event.type === "stage_finished";
+      const delivers = checkout && files && keepsFiles;
       const delivery = delivers ? await workspace.deliver(chain.heads, files, checkout.ignored) : undefined;
       const { commit, updates } = delivery && "commit" in delivery ? delivery : {};
-      const { event, work } = delivery && "conflicts" in delivery ? this.#overruled(done, delivery.conflicts) : done;
+      const { event, work } =
+        delivery && "conflicts" in delivery ? this.#overruled(order, done, delivery.conflicts) : done;
       if (event.type === "stage_finished") replica.writeStatus(order, event.outcome);
       const report = this.#reportOf(replica, { event, work: { ...work, commit } });
       const progress = this.#progress(replica, subject, files);
@@ -236,14 +250,16 @@ class StageAttempt {
     }
   }
 
-  #overruled({ event, work }: Attempted, conflicts: readonly string[]): Attempted {
+  #overruled({ landing }: StageOrder, { event, work }: Attempted, conflicts: readonly string[]): Attempted {
     const { run, cursor } = this.#options.job;
     const failureReason =
       `its changes conflict with others that were made while it ran: ${listPaths(conflicts)}. ` +
       `They were left out, and are in ${run.remote} at ${checkpointRef(run.id, cursor)}^2`;
+    // A landing's `retry` gives its branch the second try.
+    const status = landing ? "retry" : "fail";
     return {
       work,
-      event: event.type === "stage_finished" ? { ...event, outcome: { status: "fail", failureReason } } : event,
+      event: event.type === "stage_finished" ? { ...event, outcome: { status, failureReason } } : event,
     };
   }
 

@@ -40,13 +40,18 @@ export class RemoteWorkspace {
     return { base, head: base, work: base, ignoredBase: ignored, ignored };
   }
 
-  /** What each of the branches that the stage gathers has changed in `folder`. */
-  async branches(heads: Heads, folder: string): Promise<ReplicaOptions["branches"]["changes"]> {
+  /** What each of these isolated branches has changed in `folder`. */
+  async branches(
+    heads: Heads,
+    copies: readonly string[],
+    folder: string,
+  ): Promise<ReplicaOptions["branches"]["changes"]> {
+    if (copies.length === 0) return new Map();
     const { git } = this.#repository;
     const { base: own } = this.start(heads);
     const [ownTree = ""] = await this.#repository.treesOf([own], folder);
     const changes = new Map<string, { base: string; head: string }>();
-    for (const { cursor } of this.#order.gather ?? this.#order.arrival.branches ?? []) {
+    for (const cursor of copies) {
       const tip = heads.commits.get(workspaceRef(this.#run.id, cursor));
       const ends = tip ? [await git.text(["merge-base", own, tip]), tip] : [];
       const [base = ownTree, head = ownTree] = await this.#repository.treesOf(ends, folder);
@@ -90,6 +95,10 @@ export class RemoteWorkspace {
     if (common === tip) return { id: work };
     const merged = await repository.merge(common, tip, work);
     if ("conflicts" in merged) return merged;
-    return { id: await repository.commitTree(merged.id, [tip, work], `Merge the work of ${this.#order.node}`) };
+    // Whatever has come between, a branch lands as one commit.
+    const [parents, message] = this.#order.landing
+      ? [[tip], await repository.git.text(["log", "-1", "--format=%B", work])]
+      : [[tip, work], `Merge the work of ${this.#order.node}`];
+    return { id: await repository.commitTree(merged.id, parents, message) };
   }
 }

@@ -79,6 +79,10 @@ export class StageActivities {
     return this.#running.size === 0;
   }
 
+  get count(): number {
+    return this.#running.size;
+  }
+
   get hasResult(): boolean {
     return this.#results.length > 0;
   }

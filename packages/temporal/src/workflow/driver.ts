@@ -1,5 +1,12 @@
 import type { Attempted } from "@attractor/pipeline/internal/driver";
-import { type EngineEvent, runningOrder, Scheduler, step } from "@attractor/pipeline/internal/engine";
+import {
+  type EngineEvent,
+  isBrake,
+  runningOrder,
+  Scheduler,
+  type StageOrder,
+  step,
+} from "@attractor/pipeline/internal/engine";
 import { condition, workflowInfo } from "@temporalio/workflow";
 import type { Answer, Halt, Request } from "../protocol.js";
 import { type ActivityResult, StageActivities } from "./activities.js";
@@ -15,6 +22,8 @@ const LAUNCH_EFFORT = 20;
 /** How far past its limit the history may grow while it waits for a moment at which no stage is running. */
 const HISTORY_OVERRUN = 5;
 const MOST_HISTORY_BYTES = 20_000_000;
+/** Temporal fails a workflow that has 2,000 activities pending. */
+const MOST_ACTIVITIES = 1000;
 
 export const CANCELLED: Halt = { status: "cancelled", reason: "It was cancelled." };
 
@@ -41,8 +50,13 @@ export class Driver {
   }
 
   begin(): void {
-    const { engine, settings } = this.#state;
-    this.#tell({ type: engine.cursors.size === 0 ? "started" : "resumed", maxVisits: settings.bounds.maxVisits });
+    const { engine, settings, mayReleaseBrakes } = this.#state;
+    this.#tell({
+      type: engine.cursors.size === 0 ? "started" : "resumed",
+      maxVisits: settings.bounds.maxVisits,
+      noBrakes: settings.simulate || undefined,
+      unseen: (!mayReleaseBrakes && [...engine.paused.values()].some(isBrake)) || undefined,
+    });
   }
 
   /** Resolves, with no stage running, to why the run has halted; or to nothing, if it should continue as new. */
@@ -139,7 +153,7 @@ export class Driver {
   /** A cancelled stage must have stopped before a later one starts, and a long history must drain to be let go of. */
   get #mayLaunch(): boolean {
     const isDraining = !this.#activities.isIdle && this.#isHistoryOver(HISTORY_OVERRUN);
-    return !this.#halt && !this.#activities.isOneStopping && !isDraining;
+    return !this.#halt && !this.#activities.isOneStopping && !isDraining && this.#activities.count < MOST_ACTIVITIES;
   }
 
   #launchWhatIsDue(): void {
@@ -149,8 +163,8 @@ export class Driver {
       const due = this.#scheduler.takeDue(Date.now(), this.#freeAnswers);
       if (!due) return;
       const { order, asked, dueAt = Infinity } = due;
-      const { given, gather, node, serial } = order;
-      if (given && !gather && FREE_TYPES.has(this.#state.pipeline.nodes.get(node)?.type ?? "")) {
+      const { given, node, serial } = order;
+      if (given && !this.#needsWorker(order)) {
         this.#task.effort++;
         this.#tell({ type: "stage_finished", serial, outcome: given, random: 0 }, { node, durationMs: 0 });
       } else {
@@ -159,6 +173,14 @@ export class Driver {
         this.#activities.launch(order, this.#scheduler.answersFor(order, this.#freeAnswers), timeIsUp);
       }
     }
+  }
+
+  /** A parallel node has work when it lands or gathers branches, and in a simulation when it makes up its list. */
+  #needsWorker({ node, gather, landing }: StageOrder): boolean {
+    const { pipeline, settings } = this.#state;
+    const { type = "", parallel } = pipeline.nodes.get(node) ?? {};
+    const makesUpList = settings.simulate && parallel?.forEach !== undefined;
+    return !FREE_TYPES.has(type) || gather !== undefined || landing !== undefined || makesUpList;
   }
 
   get #freeAnswers(): Answer[] {

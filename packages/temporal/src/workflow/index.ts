@@ -1,3 +1,4 @@
+import { isBrake } from "@attractor/pipeline/internal/engine";
 import {
   ApplicationFailure,
   CancellationScope,
@@ -79,11 +80,13 @@ async function runUntilStopped(state: WorkflowState): Promise<void> {
 
 /** A run whose end cannot be put in the remote is paused. The engine gives the same end again when it is resumed. */
 async function end(state: WorkflowState, halt: Halt): Promise<void> {
+  state.mayReleaseBrakes = false;
   try {
     const report = await localActivities.endSitting({ ...jobOf(state), halt, launch: ++state.launches });
     takeReport(state, report);
     state.rest = { saved: report.saved, commit: report.commit };
     state.status = halt.status;
+    state.mayReleaseBrakes = halt.status === "paused" && halt.pauses.some(isBrake);
   } catch (error) {
     const reason = `The run cannot save its work: ${causeOf(error)}`;
     const { costUsd, unpricedTokens } = state.spent;

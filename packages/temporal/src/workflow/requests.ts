@@ -48,6 +48,8 @@ export async function awaitOpening(state: WorkflowState): Promise<"opened" | "re
     const refusal = request.type === "open" ? await accept(state, request) : keepMessage(state, request);
     const opens =
       refusal === undefined && (request.type === "open" || (request.type === "answer" && state.status === "paused"));
+    // An answer to a question says nothing of a pilot.
+    if (opens && request.type === "answer") state.mayReleaseBrakes = false;
     if (opens) open(state);
     acknowledge(state, request.id, refusal);
     if (opens) return "opened";

@@ -28,6 +28,8 @@ export interface WorkflowState {
   readonly requests: Request[];
   settings: RunSettings;
   status: "new" | "running" | "success" | "fail" | "paused" | "cancelled";
+  /** Its latest end told of a `for_each` that waits for a person, so a request to resume is that person's word. */
+  mayReleaseBrakes?: boolean;
   rest?: StoppedJournal;
   saved: number;
   tail: Entry[];

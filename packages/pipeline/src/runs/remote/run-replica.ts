@@ -1,8 +1,10 @@
 import { Budget, type BudgetLimits, type Spend } from "@attractor/agent";
 import { addSpend } from "@attractor/agent/internal";
 import { type AppendOptions, InMemoryJournal, type JournalEntry, type Store } from "@attractor/store";
+import { succeeded } from "../../engine/join-outcome.js";
 import type { Outcome } from "../../engine/outcome.js";
 import type { Ending, EngineEvent, StageOrder } from "../../engine/protocol.js";
+import { triesOf } from "../../engine/queue.js";
 import { runningOrder } from "../../engine/step.js";
 import { nodeOf } from "../../language/graph/edges.js";
 import type { Pipeline } from "../../language/graph/pipeline.js";
@@ -115,6 +117,22 @@ export class RunReplica {
   /** The session that a stage speaks in. If an earlier stage began it, the store must have it. */
   sessionOf(order: StageOrder): string {
     return threadOf(new StageView(this.#run, order), () => true).sessionId;
+  }
+
+  /** A context value, as a stage sees it. */
+  valueFor(order: StageOrder, key: string): unknown {
+    return new StageView(this.#run, order).context.get(key);
+  }
+
+  /** The copies whose changes a stage may ask for. What has landed through a queue is no longer in any. */
+  copiesFor({ node, landing, gather, arrival }: StageOrder): string[] {
+    if (landing) return [landing.copy];
+    const branches = gather ?? (nodeOf(this.pipeline, node).type === "parallel.fan_in" ? arrival.branches : undefined);
+    const isQueue = nodeOf(this.pipeline, gather ? node : arrival.origin).parallel.workspace === "queue";
+    return (branches ?? []).flatMap((branch) => {
+      if (!isQueue) return branch.cursor;
+      return succeeded(branch) ? [] : triesOf(branch.cursor);
+    });
   }
 
   /** Throws a `RunError` that lists all that these nodes lack here. It resolves to the models that it had to choose. */
