@@ -1,5 +1,14 @@
 // A run's state from its events, for views. Nothing here imports from Node, so it runs in a browser.
 export type { FanReport, Forecast, ItemReport, ItemStatus } from "./record/fan-fold.js";
-export { type FanProgress, filterItems, groupOf, ITEM_GROUPS, type ItemGroup, progressOf } from "./record/items.js";
+export {
+  type FanProgress,
+  filterItems,
+  groupOf,
+  ITEM_GROUPS,
+  ITEMS_FAILED,
+  type ItemGroup,
+  progressOf,
+  withoutItems,
+} from "./record/items.js";
 export { askerOf } from "./record/question.js";
 export { attemptName, RunFold, shownStatus } from "./record/run-fold.js";

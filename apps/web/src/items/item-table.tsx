@@ -70,7 +70,7 @@ export function ItemTable({ fold, fan, route, onOpen }: Props) {
               <button type="button" className="pick item-row" onClick={() => onOpen(item)}>
                 <StatusMark status={itemStatus(fold, item)} />
                 <span className="figure muted">{item.number}</span>
-                <span className="clipped item-label">{revealed(item.label)}</span>
+                <span className="item-label">{revealed(item.label)}</span>
                 <span className="figure muted">{item.durationMs !== undefined && duration(item.durationMs)}</span>
                 <span className="figure muted">{item.costUsd > 0 && dollars(item.costUsd)}</span>
                 {item.reason && (

@@ -4,6 +4,7 @@ import type { Attempt, DashboardFold } from "../folds/dashboard-fold.js";
 import { navigate } from "../navigation/route.js";
 import { filled, InputField, SelectField } from "../ui/field.js";
 import { FormDialog } from "../ui/form-dialog.js";
+import { revealed } from "../ui/format.js";
 
 interface Props {
   readonly run: RunDetail;
@@ -16,12 +17,14 @@ export function ForkDialog({ run, fold, selected, onClose }: Props) {
   const visits = [...fold.nodes].flatMap(([node, { attempts }]) =>
     attempts
       .filter(({ attempt }) => attempt === 1)
-      .map(({ serial }, index, all) => ({
+      .map(({ serial, item }, index, all) => ({
         node,
         serial,
+        item,
         from: `${node}@${index + 1}`,
-        label: all.length > 1 ? `${node}, visit ${index + 1}` : node,
-      })),
+        label: item ? `${node}, for ${revealed(item)}` : all.length > 1 ? `${node}, visit ${index + 1}` : node,
+      }))
+      .filter(({ item }) => item === undefined || item === selected?.item),
   );
   const suggested = visits.findLast(({ node, serial }) => node === selected?.node && serial <= selected.serial);
 

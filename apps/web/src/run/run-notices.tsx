@@ -1,3 +1,4 @@
+import { ITEMS_FAILED, withoutItems } from "@attractor/pipeline/internal/fold";
 import type { RunDetail } from "@attractor/server";
 import { TriangleAlert } from "lucide-react";
 import { Output } from "../text/output.js";
@@ -14,7 +15,7 @@ export function StopNotice({ run }: { run: RunDetail }) {
   const { tone, Icon } = STATUSES[run.status];
   return (
     <Notice tone={tone} icon={Icon}>
-      <p className="prose">{revealed(reason)}</p>
+      <p className="prose">{revealed(withoutItems(reason))}</p>
       {run.failedOutput && (
         <details>
           <summary>From its output</summary>
@@ -36,13 +37,15 @@ function reasonOf({ status, reason, pauses, questions }: RunDetail): string | un
 
 /** What went wrong without stopping the run. What went wrong for an item is in the table of items. */
 export function Warnings({ run, warnings }: { run: RunDetail; warnings: readonly string[] }) {
+  const isUntold = ({ item, reason }: RunDetail["failures"][number]): boolean =>
+    item === undefined && !(ITEMS_FAILED.test(reason) && run.reason?.includes(reason));
   const passedOver = [
     ...(isFinal(run.status) ? run.failures : [])
-      .filter(({ node, item }) => node !== run.failedNode && item === undefined)
-      .map(({ node, reason }) => `The run went on after ${node} failed: ${reason}`),
+      .filter((stage) => stage.node !== run.failedNode && isUntold(stage))
+      .map(({ node, reason }) => `The run went on after ${node} failed: ${withoutItems(reason)}`),
     ...run.partials
-      .filter(({ item }) => item === undefined)
-      .map(({ node, reason }) => `The run went on after ${node} succeeded only in part: ${reason}`),
+      .filter(isUntold)
+      .map(({ node, reason }) => `The run went on after ${node} succeeded only in part: ${withoutItems(reason)}`),
   ];
   const lines = [...passedOver, ...warnings];
   if (lines.length === 0) return null;

@@ -73,27 +73,29 @@ function LoadedRun({ run, fold, route, refresh }: Props) {
       <StopNotice run={run} />
       <Warnings run={run} warnings={fold.warnings} />
       <div className="run-layout">
-        <div className="run-graphs">
+        <div className="stack">
           <ItemsCard
             {...{ fold, route }}
             selected={selection?.attempt?.serial}
             onSelect={(attempt) => onSelect({ attempt })}
           />
-          {run.plan && <PlanCard plan={run.plan} fold={fold} />}
-          <section className="card" aria-label="Graph">
-            {run.plan && (
-              <div className="card-heading">
-                <h2>Around the plan</h2>
-              </div>
-            )}
-            <RunGraph
-              source={runId}
-              loadSvg={(signal) => api.graph(runId, signal)}
-              fold={fold}
-              selected={selection?.node}
-              onSelect={(stage) => onSelect({ stage })}
-            />
-          </section>
+          <div className="run-graphs">
+            {run.plan && <PlanCard plan={run.plan} fold={fold} />}
+            <section className="card" aria-label="Graph">
+              {run.plan && (
+                <div className="card-heading">
+                  <h2>Around the plan</h2>
+                </div>
+              )}
+              <RunGraph
+                source={runId}
+                loadSvg={(signal) => api.graph(runId, signal)}
+                fold={fold}
+                selected={selection?.node}
+                onSelect={(stage) => onSelect({ stage })}
+              />
+            </section>
+          </div>
         </div>
         <div ref={panel} className="run-stage">
           <StagePanel {...{ runId, fold, route, selection }} />

@@ -53,6 +53,15 @@ export function filterItems(items: readonly ItemReport[], { group, search = "" }
   );
 }
 
+/** How the reason of a `for_each` or its join begins. A list of the items follows. */
+export const ITEMS_FAILED = /\d+ of \d+ items failed/;
+
+/** A reason without its list of failed items, which have rows of their own. */
+export function withoutItems(reason: string): string {
+  const [first = ""] = reason.split("\n", 1);
+  return ITEMS_FAILED.test(first) ? first : reason;
+}
+
 /** An item, and all the items inside it. `fans` are in the order that they began. */
 export function itemsWithin(fans: Iterable<FanReport>, item: ItemReport): ItemReport[] {
   const within = new Map([[item.cursor, item]]);

@@ -1,11 +1,11 @@
 import { describeToolCall } from "@attractor/agent";
 import { describeProgress } from "@attractor/agent/internal";
 import type { ItemReport, PlanReport, RunEvent, StageRef } from "@attractor/pipeline";
-import { attemptName, type RunFold } from "@attractor/pipeline/internal/fold";
+import { attemptName, type RunFold, withoutItems } from "@attractor/pipeline/internal/fold";
 import { counted, formatCost, formatDuration, shorten } from "../text/format.js";
 import { harmless, harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
-import { checkedText, verificationText, withoutItems } from "./stage-text.js";
+import { checkedText, verificationText } from "./stage-text.js";
 
 const DETAIL_LENGTH = 200;
 const NAME_WIDTH = 16;

@@ -4,7 +4,7 @@ import { filterItems, ITEM_GROUPS, progressOf } from "@attractor/pipeline/intern
 import { formatCost, formatDuration, shorten } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
-import { clip, padEnd, widthOf } from "../text/width.js";
+import { clip, graphemes, padEnd, widthOf } from "../text/width.js";
 import { MARKS } from "./stage-text.js";
 
 const BAR_WIDTH = { least: 8, most: 24 };
@@ -72,11 +72,21 @@ export function itemFormatter(
   return (item) => {
     const { status, number, label, costUsd, reason = "" } = item;
     const cost = hasCosts ? ` ${(costUsd > 0 ? formatCost(costUsd) : "").padStart(8)}` : "";
-    const name = padEnd(clip(harmlessLine(label), labelWidth), labelWidth);
+    const name = padEnd(labelIn(label, labelWidth), labelWidth);
     const why = shorten(harmlessLine(reason), REASON_LENGTH);
     const figures = paint("dim", itemTime(item).padStart(7) + cost);
     return `${paint(...MARKS[status])} ${paint("dim", `#${number}`.padStart(numberWidth))} ${name} ${figures}  ${why}`.trimEnd();
   };
+}
+
+/** A label that is too wide loses its middle, since paths differ at their end and sentences at their start. */
+export function labelIn(label: string, width: number): string {
+  const text = harmlessLine(label);
+  if (widthOf(text) <= width) return text;
+  const start = clip(text, Math.ceil(width / 3));
+  const end = [...graphemes(text)].slice(-width);
+  while (end.length > 0 && widthOf(start + end.join("")) > width) end.shift();
+  return start + end.join("");
 }
 
 export function itemTime({ status, startedAt, durationMs }: Omit<ItemReport, "stages">): string {

@@ -4,9 +4,9 @@ import { RunFold } from "@attractor/pipeline/internal/fold";
 import { shorten, spinnerAt } from "../text/format.js";
 import { harmlessLine } from "../text/harmless.js";
 import { painterFor, WRAP_OFF, WRAP_ON } from "../text/paint.js";
-import { clip, padEnd, widthOf } from "../text/width.js";
+import { padEnd, widthOf } from "../text/width.js";
 import { stageColumns, stageName } from "./event-lines.js";
-import { progressLine } from "./item-text.js";
+import { labelIn, progressLine } from "./item-text.js";
 import { runLog } from "./run-log.js";
 import { TIER_NAMES } from "./stage-text.js";
 
@@ -132,7 +132,7 @@ export function liveView(stream: NodeJS.WriteStream): ProgressView {
 
 function nameOf(stage: StageReport): string {
   const name = stageName(stage);
-  return `${clip(harmlessLine(stage.item ?? ""), Math.max(12, ITEM_WIDTH - widthOf(name) - 2))}: ${name}`;
+  return `${labelIn(stage.item ?? "", Math.max(12, ITEM_WIDTH - widthOf(name) - 2))}: ${name}`;
 }
 
 /** What an event shows its stage to be doing. */

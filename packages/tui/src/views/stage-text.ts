@@ -9,6 +9,7 @@ import type {
   TierResult,
   VerificationResult,
 } from "@attractor/pipeline";
+import { withoutItems } from "@attractor/pipeline/internal/fold";
 import type { Style } from "../text/paint.js";
 
 /** What a tier is called in a sentence. */
@@ -34,15 +35,6 @@ export const MARKS: Readonly<
 
 /** They set output apart in a prompt, and are noise in a single line. */
 const FENCES = /\n`{3,}$/gm;
-
-/** How the reason of a `for_each` or its join begins. A list of the items follows. */
-export const ITEMS_FAILED = /\d+ of \d+ items failed/;
-
-/** A stage's reason without its list of failed items, which have rows of their own. */
-export function withoutItems(reason: string): string {
-  const [first = ""] = reason.split("\n", 1);
-  return ITEMS_FAILED.test(first) ? first : reason;
-}
 
 export function checkedText({ node, tier, passed, votes, evidence }: TierResult & { readonly node: string }): string {
   const count = votes ? `, ${votes.passed} of ${votes.total}` : "";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { failureLines, listSome } from "@attractor/agent/internal";
 import type { Pause, PipelineSource, RunResult, RunStatus } from "@attractor/pipeline";
+import { ITEMS_FAILED } from "@attractor/pipeline/internal/fold";
 import { counted, formatDuration, formatSpend, formatTable, shellWord, shorten } from "../text/format.js";
 import { harmless, harmlessLine, harmlessOutput } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
 import { progressText } from "./item-text.js";
-import { ITEMS_FAILED } from "./stage-text.js";
 
 const OUTPUT_LINES = 12;
 const FILES_NAMED = 20;
