@@ -152,7 +152,7 @@ export class DashboardFold extends RunFold {
     const attempt: Attempt = Object.assign(stage, details, { from: this.activeMs });
     const { attempts = [], visits = 0 } = this.nodes.get(node) ?? {};
     attempts.push(attempt);
-    this.nodes.set(node, { attempts, visits: visits + Number(stage.attempt === 1) });
+    this.nodes.set(node, { attempts, visits: visits + Number(stage.attempt === 1 && stage.item === undefined) });
     this.attempts.set(serial, attempt);
     this.#branches.get(cursor)?.attempts.push(attempt);
   }

@@ -18,7 +18,10 @@ const DIGIT_WIDTH = 6;
 export const GraphNode = memo(function GraphNode({ figure, status, visits = 0, isSelected, isTabStop }: Props) {
   const { x, y, width, height } = figure.box;
   const look = status && STATUSES[status];
-  const name = [figure.id, look?.label, visits > 1 && counted(visits, "visit")].filter(Boolean).join(", ");
+  // Under its id a node may say more, such as what a for_each goes through. Speech input goes by the words in sight.
+  const lines = figure.labels.map(({ text }) => text);
+  const title = lines[0] === figure.id ? lines.join(" ") : figure.id;
+  const name = [title, look?.label, visits > 1 && counted(visits, "visit")].filter(Boolean).join(", ");
   return (
     // biome-ignore lint/a11y/useSemanticElements: SVG has no button element.
     <g

@@ -24,7 +24,11 @@ export function RunGraph({ source, loadSvg, fold, selected, onSelect }: Props) {
 
   function markOf(node: string) {
     const record = fold?.nodes.get(node);
-    const attempt = active.get(node) ?? record?.attempts.at(-1);
+    // That a later item went well does not make up for one that failed here.
+    const failed = record?.attempts.findLast(
+      ({ status, cursor }) => status === "fail" && fold?.itemOf(cursor)?.status === "fail",
+    );
+    const attempt = active.get(node) ?? failed ?? record?.attempts.at(-1);
     return attempt && { status: statusOf(attempt), visits: record?.visits };
   }
 
