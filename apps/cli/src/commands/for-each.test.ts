@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 
@@ -21,4 +22,18 @@ it("pauses after a pilot, resumes with the same list, and names the item that fa
   expect(ended).toMatchObject({ status: "fail", reason: expect.stringContaining("1 of 4 items failed\n- bad: ") });
   expect(scratch.read("seen")).toBe(list);
   expect(scratch.has("oops")).toBe(false);
+});
+
+it("checks the manual's pipeline, and passes the manual's scenario for it", async () => {
+  const blocks = (page, language) =>
+    readFileSync(new URL(`../../../../docs/${page}`, import.meta.url), "utf8")
+      .split(`\`\`\`${language}\n`)
+      .slice(1)
+      .map((text) => text.split("```", 1)[0]);
+  const scratch = createScratch({
+    "p.dot": blocks("for-each.md", "dot")[0],
+    "p.test.toml": blocks("testing-pipelines.md", "toml").find((text) => text.includes("landings")),
+  });
+  expect((await scratch.run("check", "p.dot")).stdout).toContain("no findings; every case was explored");
+  expect((await scratch.run("test", "p.dot")).stdout).toContain("1 passed;");
 });
