@@ -70,7 +70,8 @@ export const FigureParts = memo(function FigureParts({ figure }: { figure: Figur
       ))}
       {figure.labels.map(({ text, x, y, size, anchor }) => (
         <text key={`${x} ${y}`} x={x} y={y} fontSize={size} textAnchor={anchor}>
-          {text}
+          {/* The space is not drawn, and keeps the lines apart where they are read as one text. */}
+          {`${text} `}
         </text>
       ))}
     </>
