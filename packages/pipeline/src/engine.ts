@@ -2,5 +2,5 @@
 export { isBrake } from "./engine/brakes.js";
 export type { Command, Ending, EngineEvent, StageOrder } from "./engine/protocol.js";
 export { Scheduler, type Wait } from "./engine/scheduler.js";
-export { initialState, type RunState } from "./engine/state.js";
+export { initialState, MAIN, type RunState } from "./engine/state.js";
 export { runningOrder, type Step, step } from "./engine/step.js";

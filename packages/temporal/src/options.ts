@@ -100,7 +100,7 @@ export interface RemoteRunOptions extends Omit<RunOptions, WorkersOwn>, RemoteRe
 }
 
 /** How to fork a run. The fork stays in the original's remote, and by default on its queue. */
-export type RemoteForkOptions = Omit<RemoteRunOptions, "remote"> & Pick<ForkOptions, "from" | "source">;
+export type RemoteForkOptions = Omit<RemoteRunOptions, "remote"> & Pick<ForkOptions, "from" | "failed" | "source">;
 
 /** A run that workers are running. It goes on whether or not anybody follows it. */
 export interface RemoteRun extends StartedRun {

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type RunReport, readPipelineSource } from "@attractor/pipeline";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import {
   cwdFlag,
   goalFlag,
@@ -17,9 +17,11 @@ import { findPipeline } from "../pipelines/find-pipeline.js";
 import { continuing, settingsOfRun } from "../run/launch-run.js";
 import { addTemporalFlag, namedRun, type PlaceFlags, withRuns } from "../run/open-runs.js";
 import { warn } from "../settings/read-settings.js";
+import { UsageError } from "../terminal/errors.js";
 
 interface ForkFlags extends RunFlags, InputFlags, PlaceFlags {
-  readonly from: string;
+  readonly from?: string;
+  readonly failed?: boolean;
   readonly pipeline?: string;
   readonly cwd?: string;
   readonly force?: boolean;
@@ -28,7 +30,8 @@ interface ForkFlags extends RunFlags, InputFlags, PlaceFlags {
 export function define(command: Command): void {
   command
     .argument("<id>", RUN_ARGUMENT)
-    .requiredOption("--from <stage>", "the stage to run again: its latest visit, or STAGE@2 for its second")
+    .option("--from <stage>", "the stage to run again: its latest visit, or STAGE@2 for its second")
+    .addOption(new Option("--failed", "run only the failed items again, on the run's result").conflicts("from"))
     .option("--pipeline <file>", `go on with this: ${PIPELINE_ARGUMENT}`, parseText)
     .addOption(goalFlag())
     .addOption(varFlag())
@@ -41,13 +44,24 @@ export function define(command: Command): void {
 }
 
 async function fork(given: string, flags: ForkFlags): Promise<void> {
-  const { from, pipeline, goal, var: variables, cwd, logsRoot, force } = flags;
+  const { from, failed, pipeline, goal, var: variables, cwd, logsRoot, force } = flags;
+  if (from === undefined && !failed) throw new UsageError("Say what to run again, with --from STAGE or --failed.");
   const source = pipeline === undefined ? undefined : (await findPipeline(pipeline)).source;
   await withRuns(flags, async (runs, { launch }) => {
     const run = await runs.read(await namedRun(runs, given, "change"));
     if (!source) await warnOfEdits(run);
     await launch(settingsOfRun(run, flags), flags, (options) =>
-      runs.fork(run.runId, { ...continuing(run, options), from, source, goal, variables, cwd, logsRoot, force }),
+      runs.fork(run.runId, {
+        ...continuing(run, options),
+        from,
+        failed,
+        source,
+        goal,
+        variables,
+        cwd,
+        logsRoot,
+        force,
+      }),
     );
   });
 }

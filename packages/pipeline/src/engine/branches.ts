@@ -4,6 +4,7 @@ import { brakesOn, pauseFor, releaseBrakes } from "./brakes.js";
 import { handOverGates, innermostItem } from "./goal-gates.js";
 import { bindItem, type Item } from "./items.js";
 import { joinOutcome, succeeded } from "./join-outcome.js";
+import { takeKept } from "./kept.js";
 import { issue, refOf } from "./orders.js";
 import type { Pause, StageOrder } from "./protocol.js";
 import { type BranchEnd, branchCount, branchId, branchName, type Cursor, type Fork, type Transition } from "./state.js";
@@ -26,7 +27,23 @@ export function startFork(transition: Transition, parent: Cursor, order: StageOr
     branchCount: branchCount(fork),
     ...(items && { fan: order.serial, items: items.map(({ label }) => label) }),
   });
+  endKept(transition, parent, fork);
   advance(transition, parent, fork);
+}
+
+function endKept(transition: Transition, parent: Cursor, fork: Fork): void {
+  const kept = takeKept(transition.state, parent, fork);
+  if (kept.size === 0) return;
+  for (const [index, { key, end }] of kept) record(transition, fork, index, { ...end, kept: key });
+  const positions = Array.from({ length: branchCount(fork) }, (_, index) => index);
+  fork.kept = { count: kept.size, others: positions.filter((index) => !kept.has(index)) };
+  fork.started = kept.size;
+}
+
+/** Counts the next branch as begun, and gives its position. */
+function takeNext(fork: Fork): number {
+  const started = fork.started++;
+  return fork.kept?.others[started - fork.kept.count] ?? started;
 }
 
 /** Goes on with a `for_each` at a resume. With `release`, a brake that held it lets go. */
@@ -89,7 +106,7 @@ function advance(transition: Transition, parent: Cursor, fork: Fork): void {
     const returning = state.cursors.get(list?.returning.shift() ?? "");
     if (returning) transition.arriving.push(returning);
     else if (fork.started === branchCount(fork) || brakesOn(state, node, fork).length > 0) break;
-    else newBranch(transition, parent, fork, fork.started++);
+    else newBranch(transition, parent, fork, takeNext(fork));
   }
   const [brake] = underWay() === 0 ? brakesOn(state, node, fork) : [];
   if (brake && list) state.paused.set(parent.id, pauseFor(brake, node, fork, list));

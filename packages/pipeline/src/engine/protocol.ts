@@ -41,6 +41,36 @@ export interface BranchResult {
   readonly lostBranches?: boolean;
   /** The `score` in the branch's context, by which equal branches are ranked. */
   readonly score?: number;
+  /** Its key, if it ended in an earlier run and this one has taken it over. */
+  readonly kept?: string;
+}
+
+/** A branch that succeeded in the run that this one is a fork of, and whose work is in the workspace. */
+export interface KeptBranch {
+  readonly key: string;
+  readonly end: Pick<BranchResult, "status" | "reason" | "score">;
+  /** The goal gates that were passed in it, each with the label of the item that passed it. */
+  readonly passed: readonly { readonly gate: string; readonly item?: string }[];
+  /** For the stages after its join. The engine does not read them. */
+  readonly stages: readonly KeptStage[];
+}
+
+/** A kept branch's latest attempt at one node. */
+export interface KeptStage {
+  readonly node: string;
+  readonly item?: string;
+  readonly status: StageStatus;
+  readonly output?: string;
+  /** An attempt at the node changed a file. */
+  readonly changed?: boolean;
+}
+
+/** These branches end at once when their parallel nodes next send them out. */
+export interface BranchesKept {
+  readonly type: "branches_kept";
+  readonly branches: readonly KeptBranch[];
+  /** The nodes whose pilot has been approved. */
+  readonly piloted?: readonly string[];
 }
 
 /** How a cursor came to a node. */
@@ -118,7 +148,8 @@ export type EngineEvent =
       /** From 0 to 1, for the jitter of a retry's delay. */
       readonly random: number;
     }
-  | { readonly type: "stage_paused"; readonly serial: number; readonly pause: Pause };
+  | { readonly type: "stage_paused"; readonly serial: number; readonly pause: Pause }
+  | BranchesKept;
 
 export type Ending =
   | { readonly status: "success" }

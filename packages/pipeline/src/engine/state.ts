@@ -2,7 +2,7 @@ import type { Pipeline, PipelineEdge } from "../language/graph/pipeline.js";
 import type { Brake } from "./brakes.js";
 import type { Item } from "./items.js";
 import type { Outcome } from "./outcome.js";
-import type { Arrival, BranchResult, Command, Ending, Notice, Pause, StageOrder } from "./protocol.js";
+import type { Arrival, BranchResult, Command, Ending, KeptBranch, Notice, Pause, StageOrder } from "./protocol.js";
 
 export const MAIN = "main";
 
@@ -14,7 +14,10 @@ export interface Fork {
   readonly list?: ItemList;
   /** By the branch's position among the edges or the items. */
   readonly results: Map<number, BranchResult>;
+  /** How many have begun, with those that were kept. */
   started: number;
+  /** If some were kept from an earlier run: how many, and the positions of the others. */
+  kept?: { readonly count: number; readonly others: readonly number[] };
 }
 
 /** The items of a `for_each`, and what decides whether another may begin. */
@@ -71,6 +74,8 @@ export interface RunState {
   queues?: Map<string, readonly string[]>;
   /** The nodes whose pilot has been approved. */
   piloted?: readonly string[];
+  /** By key, the branches that a fork takes over and has not yet come to. */
+  kept?: Map<string, KeptBranch>;
   noBrakes?: true;
   readonly executions: Map<string, number>;
   lastSerial: number;

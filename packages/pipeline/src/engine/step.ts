@@ -46,6 +46,10 @@ function apply(transition: Transition, event: EngineEvent): void {
       if (event.type === "started") start(transition);
       else resume(transition, !event.unseen);
       return;
+    case "branches_kept":
+      transition.state.kept = new Map(event.branches.map((branch) => [branch.key, { ...branch, stages: [] }]));
+      transition.state.piloted = event.piloted;
+      return;
     case "stage_finished": {
       const { cursor, order } = takeRunning(transition.state, event.serial);
       if (order.landing) finishLanding(transition, cursor, order, event.outcome);

@@ -8,7 +8,7 @@ const REASON_LENGTH = 200;
 /** Adds to the pause of a `for_each` what a person decides by: how its items have fared, and what the rest will take. */
 export function withItemResults(pause: Pause, history: History): Pause {
   const fan = pause.fan === undefined ? undefined : history.fans.get(pause.fan);
-  const begun = fan?.items.filter(({ status }) => status !== "pending") ?? [];
+  const begun = fan?.items.filter(({ startedAt }) => startedAt !== undefined) ?? [];
   if (!fan || begun.length === 0) return pause;
   const failedFirst = begun.toSorted((a, b) => Number(b.status === "fail") - Number(a.status === "fail"));
   const lines = failedFirst.slice(0, ITEMS_SHOWN).map(lineOf);

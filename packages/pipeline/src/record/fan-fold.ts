@@ -51,6 +51,8 @@ export interface Forecast {
 interface Tally {
   readonly report: FanReport;
   readonly began: number;
+  /** Those that a fork took over cost it nothing, and are not among the `ended`. */
+  kept: number;
   ended: number;
   endedCostUsd: number;
 }
@@ -75,7 +77,7 @@ export class FanFold {
   forecast({ serial, items, costUsd }: FanReport, elapsedMs: number): Forecast | undefined {
     const tally = this.#tallies.get(serial);
     if (!tally || tally.ended === 0) return undefined;
-    const ratio = (items.length - tally.ended) / tally.ended;
+    const ratio = (items.length - tally.kept - tally.ended) / tally.ended;
     const spentOnRest = costUsd - tally.endedCostUsd;
     return { costUsd: Math.max(0, tally.endedCostUsd * ratio - spentOnRest), ms: (elapsedMs - tally.began) * ratio };
   }
@@ -164,10 +166,10 @@ export class FanFold {
     const report = { serial, node, cursor, parent, items, counts, costUsd: 0, startedAt: at };
     this.fans.set(serial, report);
     this.#openByCursor.set(cursor, report);
-    this.#tallies.set(serial, { report, began: elapsedMs, ended: 0, endedCostUsd: 0 });
+    this.#tallies.set(serial, { report, began: elapsedMs, kept: 0, ended: 0, endedCostUsd: 0 });
   }
 
-  #end({ cursor, status, reason }: BranchResult, at: number, elapsedMs: number): void {
+  #end({ cursor, status, reason, kept }: BranchResult, at: number, elapsedMs: number): void {
     const item = this.itemOf(cursor);
     const tally = item && this.#tallies.get(item.fan);
     if (item?.cursor !== cursor || !tally) return;
@@ -175,7 +177,8 @@ export class FanFold {
     item.durationMs = elapsedMs - (this.#began.get(item) ?? elapsedMs);
     this.#began.delete(item);
     this.#setStatus(item, status, reason);
-    tally.ended++;
+    if (kept === undefined) tally.ended++;
+    else tally.kept++;
     tally.endedCostUsd += item.costUsd;
   }
 

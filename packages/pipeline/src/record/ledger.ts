@@ -84,6 +84,7 @@ export class Ledger {
       for (const { cursor } of order.gather ?? []) this.trails.forget(cursor);
       this.#memos.delete(order.serial);
     }
+    if (event.type === "branches_kept") this.trails.expect(event.branches);
     const decided = step(this.#pipeline, this.state, event);
     for (const notice of decided.notices) this.trails.follow(notice);
     return decided;

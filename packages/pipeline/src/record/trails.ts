@@ -1,5 +1,5 @@
 import type { Outcome } from "../engine/outcome.js";
-import type { BranchResult, Notice, StageOrder } from "../engine/protocol.js";
+import type { BranchResult, KeptBranch, KeptStage, Notice, StageOrder } from "../engine/protocol.js";
 import { MAIN } from "../engine/state.js";
 import type { StageWork } from "./records.js";
 
@@ -33,6 +33,8 @@ export class Trails {
   readonly #byCursor = new Map<string, Trail>();
   readonly #run: Scope = { latestByNode: new Map(), comments: [] };
   readonly #scopes = new Map<string, Scope>();
+  /** By key, what was said in the branches that a fork takes over. */
+  #kept = new Map<string, readonly KeptStage[]>();
 
   of(cursor: string): Trail {
     const trail = this.#byCursor.get(cursor) ?? { recent: [], count: 0, failures: 0 };
@@ -79,7 +81,12 @@ export class Trails {
     trail.refusal = { ...work, cursor, execution, restarts, outcome };
   }
 
+  expect(branches: readonly KeptBranch[]): void {
+    this.#kept = new Map(branches.map(({ key, stages }) => [key, stages]));
+  }
+
   follow(notice: Notice): void {
+    if (notice.type === "branch_completed" && notice.kept !== undefined) this.#takeOver(notice.cursor, notice.kept);
     if (notice.type === "branch_started") {
       const outer = this.#scopeOf(notice.parent);
       const scope = notice.item === undefined ? outer : { outer, latestByNode: new Map(), comments: [] };
@@ -92,6 +99,15 @@ export class Trails {
 
   forget(cursor: string): void {
     this.#byCursor.delete(cursor);
+  }
+
+  #takeOver(cursor: string, key: string): void {
+    for (const { node, item, status, output } of this.#kept.get(key) ?? []) {
+      const past = { node, cursor, output, outcome: { status }, execution: 0, restarts: 0, durationMs: 0 };
+      this.of(cursor).recent.push(past);
+      if (item === undefined) this.#run.latestByNode.set(node, past);
+    }
+    this.#kept.delete(key);
   }
 
   /** Thousands of items may wait for their join, so each keeps only its latest attempt at each node. */

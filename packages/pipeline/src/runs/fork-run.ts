@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync } from "node:fs";
 import type { PipelineSource } from "../language/graph/pipeline.js";
 import { findRun } from "../record/find-run.js";
-import { forkPoint } from "../record/fork-point.js";
+import { type ForkTarget, forkPoint } from "../record/fork-point.js";
 import { historyOf } from "../record/history.js";
 import { prepareRunByHost } from "../record/prepare-run.js";
 import { RunError } from "../record/run-error.js";
@@ -19,11 +19,11 @@ import type { RunOptions } from "./options.js";
 import type { Analysis } from "./run-scope.js";
 
 /** Where and how to fork a run. Whatever is not given stays as the original run had it. */
-export interface ForkOptions extends Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd" | "defaultBounds"> {
+export interface ForkOptions
+  extends ForkTarget,
+    Omit<RunOptions, "store" | "worktree" | "simulate" | "cwd" | "defaultBounds"> {
   readonly store: NonNullable<RunOptions["store"]>;
-  /** A node, for its latest visit; or `node@2` for its second. */
-  readonly from: string;
-  /** An edited pipeline. Up to that stage, it must route the recorded outcomes as the original did. */
+  /** An edited pipeline. Up to where the fork begins, it must route the recorded outcomes as the original did. */
   readonly source?: PipelineSource;
   /** An empty folder to restore the files into, which leaves the original workspace alone. */
   readonly cwd?: string;
@@ -50,11 +50,23 @@ export function forkLocalRun(analysis: Analysis, reference: string, options: For
         cwd: workspaceFor(history.settings, options.cwd),
       };
       const prepared = await prepareRunByHost(source, defaults, host);
-      const point = forkPoint(journal, history, prepared.pipeline, options.from);
+      const stored = options.failed
+        ? await prepareRunByHost(history.started.source, history.settings, host)
+        : undefined;
+      const point = forkPoint(journal, history, { pipeline: prepared.pipeline, original: stored?.pipeline }, options);
       const inWorktree = worktree !== undefined && options.cwd === undefined;
       const restoreFiles = async (id: string, settings: RunSettings): Promise<ForkFiles> => {
-        const { serial, snapshot } = point;
+        const { snapshot, onResult } = point;
+        // No stage is taken back from the result.
+        const serial = onResult ? Infinity : point.serial;
         if (settings.simulate) return { warnings: point.warnings };
+        if (snapshot === undefined && onResult) {
+          if (inWorktree || settings.cwd === history.settings.cwd) return { warnings: point.warnings };
+          throw new RunError(
+            "not_ready",
+            `Run ${journal.id} has no snapshots, so its result cannot go to another folder.`,
+          );
+        }
         if (snapshot === undefined) return { warnings: [...point.warnings, NO_SNAPSHOTS] };
         const stopped = await openStopped(host.store, journal, history, [settings.runDir]);
         if (!stopped)

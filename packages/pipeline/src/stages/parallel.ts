@@ -60,10 +60,12 @@ export async function adopt(
   outcome: Outcome,
 ): Promise<Outcome> {
   const wanted = new Set(kept);
-  const sound = branches.filter((branch) => wanted.has(branch) && (succeeded(branch) || branch.status === "skipped"));
+  // The work of a branch that was taken over from an earlier run is there already.
+  const own = branches.filter((branch) => branch.kept === undefined);
+  const sound = own.filter((branch) => wanted.has(branch) && (succeeded(branch) || branch.status === "skipped"));
   const notes = outcome.notes ? [outcome.notes] : [];
   const report = (changes: readonly PathChange[]): void => void notes.push(...describeMerge(changes));
-  const problem = await landBranches(stage, stage.workingCopy, { all: branches, kept: sound, report });
+  const problem = await landBranches(stage, stage.workingCopy, { all: own, kept: sound, report });
   return problem === undefined ? { ...outcome, notes: notes.join("; ") || undefined } : failure(problem);
 }
 

@@ -78,14 +78,17 @@ export const startRequest = z.strictObject({
   ...resumeRequest.shape,
 });
 
-export const forkRequest = z.strictObject({
-  from: text.describe("A node, for its latest visit; or `node@2` for its second"),
-  dot: dot.optional(),
-  goal: goal.optional(),
-  vars: vars.optional(),
-  cwd: cwd.optional().describe("An empty folder under a root to restore the files into, in place of the workspace"),
-  ...resumeRequest.shape,
-});
+export const forkRequest = z
+  .strictObject({
+    from: text.optional().describe("A node, for its latest visit; or `node@2` for its second"),
+    failed: z.boolean().optional().describe("In place of `from`: run only the failed items again, on the run's result"),
+    dot: dot.optional(),
+    goal: goal.optional(),
+    vars: vars.optional(),
+    cwd: cwd.optional().describe("An empty folder under a root to restore the files into, in place of the workspace"),
+    ...resumeRequest.shape,
+  })
+  .refine(({ from, failed = false }) => failed !== (from !== undefined), "Give either `from` or `failed`");
 
 export const undoRequest = z.strictObject({
   force: z.boolean().optional().describe("Also replace others' edits to the same files, which are saved first"),

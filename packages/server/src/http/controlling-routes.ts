@@ -55,7 +55,7 @@ export const controllingRoutes: readonly Route[] = [
     method: "post",
     path: "/pipelines/{id}/fork",
     name: "forkRun",
-    summary: "Run again from one stage, as a new run",
+    summary: "Run again from one stage, or the failed items, as a new run",
     body: forkRequest,
     status: 201,
     response: started,

@@ -301,3 +301,16 @@ it("lists runs by page and by status", async () => {
   expect(await list("status=running")).toEqual([[], false]);
   expect((await served.call("GET", "/pipelines?status=done")).status).toBe(400);
 });
+
+it("forks a run's failed items, or from a stage, but not both", async () => {
+  const served = await createServed();
+  const id = await served.submit(`${tool("find", "seq 2", "output_key=list")} each [shape=component, for_each=list]
+    ${tool("work", 'echo "$item" >> seen; test "$item" = 1 -o -e mended')} join [shape=tripleoctagon]
+    start -> find -> each -> work -> join -> exit`);
+  await served.reaches(id, "fail");
+  served.write("mended", "");
+  served.write("seen", "");
+  expect((await served.post(`/pipelines/${id}/fork`, { failed: true, from: "find" })).status).toBe(400);
+  await served.reaches((await served.post(`/pipelines/${id}/fork`, { failed: true })).body.id, "success");
+  expect(served.read("seen")).toBe("2\n");
+});

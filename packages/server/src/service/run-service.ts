@@ -144,7 +144,7 @@ export class RunService {
 
   /** Starts a new run from the state and the files that a run had just before one of its stages. */
   async fork(run: string, request: ForkRequest): Promise<Started> {
-    const { from, dot, goal, vars: variables, cwd: folder, ...changes } = parseRequest(forkRequest, request);
+    const { from, failed, dot, goal, vars: variables, cwd: folder, ...changes } = parseRequest(forkRequest, request);
     const report = this.#stopped(run, "forked");
     const options = this.#options.forStored(report, changes);
     const workspace = this.#roots.workspaceOf(report);
@@ -152,7 +152,7 @@ export class RunService {
     const given = dot === undefined ? { source: report.source } : { dot };
     const read = await inReader("readToRun", [{ given, roots: this.roots, workspace, variables }, cwd ?? workspace]);
     const source = dot === undefined ? undefined : read;
-    return this.#owned.fork(report, { ...options, from, source, goal, variables, cwd });
+    return this.#owned.fork(report, { ...options, from, failed, source, goal, variables, cwd });
   }
 
   /** Stops a run, whichever process runs it, and waits until it has stopped. It can be resumed afterwards. */

@@ -2,8 +2,15 @@ import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import { noSpend, orNothing, withoutCredentials } from "@attractor/agent/internal";
 import { type PipelineSource, RunError } from "@attractor/pipeline";
-import { planFork, planResume, planRun, type RunPlan, type RunRecord } from "@attractor/pipeline/internal/driver";
-import { initialState, type RunState } from "@attractor/pipeline/internal/engine";
+import {
+  historyOf,
+  planFork,
+  planResume,
+  planRun,
+  type RunPlan,
+  type RunRecord,
+} from "@attractor/pipeline/internal/driver";
+import { initialState, MAIN, type RunState } from "@attractor/pipeline/internal/engine";
 import { newId } from "@attractor/store";
 import { CheckpointChain } from "../git/checkpoint-chain.js";
 import { SNAPSHOTS_FOLDER } from "../git/journal-pages.js";
@@ -105,6 +112,12 @@ export async function forkRun(
 /** The workspace as a stage found it. For one that had no checkout, that is as the stages before it left it. */
 async function filesBefore(tracker: RunTracker, { point, pipeline }: ReturnType<typeof planFork>) {
   const files = await tracker.stageFiles();
+  const head = tracker.heads.commits.get(workspaceRef(tracker.run.id));
+  if (point.onResult && head) {
+    const { stages } = historyOf(tracker.mirror.journalOf().read());
+    const [, last] = [...files].sort(([a], [b]) => b - a).find(([serial]) => stages.get(serial)?.cursor === MAIN) ?? [];
+    return { commit: head, ignored: last?.ignored };
+  }
   // A parallel node has a checkout only when it gathers its branches.
   const own = pipeline.nodes.get(point.node)?.type === "parallel" ? undefined : files.get(point.serial);
   if (own) return { commit: own.base, ignored: own.ignoredBase };
@@ -113,7 +126,7 @@ async function filesBefore(tracker: RunTracker, { point, pipeline }: ReturnType<
     return isDelivered ? (files.get(record.event.serial) ?? []) : [];
   });
   const [[, first] = []] = [...files].sort(([a], [b]) => a - b);
-  const commit = point.commit ?? first?.base ?? tracker.heads.commits.get(workspaceRef(tracker.run.id));
+  const commit = point.commit ?? first?.base ?? head;
   if (commit) return { commit, ignored: before.length > 0 ? before.at(-1)?.ignored : first?.ignoredBase };
   throw new RunError("not_ready", `The branch ${branchOf(tracker.run.id)} is gone from ${tracker.run.remote}.`);
 }

@@ -54,7 +54,7 @@ export function runLog({ paint, verbose, width }: LogOptions): (fold: RunFold, e
   function linesOf(fold: RunFold, event: RunEvent): string[] {
     const item = itemOfEvent(fold, event);
     if (item && event.type === "branch_completed") {
-      return item.cursor === event.cursor ? itemEnded(fold, item, event.timestamp) : [];
+      return item.cursor === event.cursor && event.kept === undefined ? itemEnded(fold, item, event.timestamp) : [];
     }
     if (item && !isTrouble(event)) return [];
     const child = !item && event.type === "child" && fold.children.get(event.event.runId);

@@ -59,7 +59,8 @@ export function planFork(
   const prepared = prepareRun(source, kept, options);
   const settings = { ...mergeSettings(kept, options), snapshots: hasChildren(prepared.pipeline) };
   const plan = checked({ ...prepared, source, settings }, options);
-  return { ...plan, point: forkPoint(journal, history, plan.pipeline, options.from) };
+  const original = options.failed ? prepareRun(history.started.source, history.settings, options).pipeline : undefined;
+  return { ...plan, point: forkPoint(journal, history, { pipeline: plan.pipeline, original }, options) };
 }
 
 /** The run's branch is its history. Only a child pipeline's verification looks for snapshots. */
