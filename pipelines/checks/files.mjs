@@ -65,6 +65,9 @@ export function prepareOutput(names) {
 
 export const needsConverting = (path) => extname(path).toLowerCase() in CONVERTERS;
 
+/** Where a model reads a document: in the document itself, or in the text that is made from it. */
+export const textPath = (path) => (needsConverting(path) ? output(`text/${path}.txt`) : path);
+
 export const READABLE =
   "Text must be UTF-8, or UTF-16 with a byte order mark. PDF needs pdftotext, and DOCX and ODT need pandoc.";
 

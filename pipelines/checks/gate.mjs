@@ -57,9 +57,11 @@ export function readJson(name) {
   }
 }
 
+export const readReply = () => readFileSync(join(process.env.ATTRACTOR_STAGE_DIR, "response.md"), "utf8");
+
 /** Keeps the reply of a stage that cannot write as a deliverable. */
 export function keepReply(name) {
-  writeFileSync(output(name), `${readFileSync(join(process.env.ATTRACTOR_STAGE_DIR, "response.md"), "utf8")}\n`);
+  writeFileSync(output(name), `${readReply()}\n`);
 }
 
 /** Fails with the problems so far, if there are any. */

@@ -1,7 +1,7 @@
 // Lists the sources for the first stage, and fails if there is nothing to read. Its arguments are the deliverables.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { needsConverting, prepareOutput, READABLE, textOf } from "./files.mjs";
+import { needsConverting, prepareOutput, READABLE, textOf, textPath } from "./files.mjs";
 import { output, stop } from "./gate.mjs";
 import { findSources, sealSources } from "./sources.mjs";
 
@@ -18,7 +18,7 @@ const lines = files.map((path) => {
   const text = textOf(path);
   if (text === undefined) return `- ${path}: cannot be read as text`;
   if (!needsConverting(path)) return `- ${path}: ${text.length} characters`;
-  const copy = output(`text/${path}.txt`);
+  const copy = textPath(path);
   mkdirSync(dirname(copy), { recursive: true });
   writeFileSync(copy, text);
   return `- ${path}: read it in ${copy}, and cite it as ${path}`;

@@ -1,27 +1,37 @@
-// Every document has one record, and every value has a quote from that document. With --publish, it writes the table.
-import { writeFileSync } from "node:fs";
+// Every document has one record, and every value has a quote from that document. Its argument names a step, at the end.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { figuresIn, inContinentalReading, numbersIn } from "./figures.mjs";
-import { lineOfQuote, pathFinder, READABLE, textOf } from "./files.mjs";
-import { demand, isText, itemsOf, objectsIn, output, readJson, settle, stop } from "./gate.mjs";
+import { lineOfQuote, READABLE, textOf, textPath } from "./files.mjs";
+import { demand, isText, itemsOf, output, readJson, readReply, settle, stop } from "./gate.mjs";
 import { demandQuote, sourceFiles } from "./sources.mjs";
 
 const fields = itemsOf(process.env.fields);
 if (fields.length === 0) stop('Name the fields to extract, such as --var fields="supplier, date, total".');
-if (process.argv[2] === "--fields") process.exit(0);
 
-const files = sourceFiles();
-const readable = new Set(files.filter((path) => textOf(path) !== undefined));
-const findDocument = pathFinder(readable);
-const records = new Map();
-for (const record of objectsIn(readJson("records.json"), "records.json")) {
-  const path = findDocument(record.file);
-  if (!demand(path, `${JSON.stringify(record.file)} is not one of the readable documents.`)) continue;
-  demand(!records.has(path), `${path} has two records.`);
-  records.set(path, record);
-  for (const field of fields) checkField(path, field, record.fields?.[field]);
+const isReadable = (path) => textOf(path) !== undefined;
+
+/** A document's own path may be too long for a file's name. */
+const recordName = (path) => `records/${createHash("sha256").update(path).digest("hex").slice(0, 32)}.json`;
+
+function list() {
+  const documents = sourceFiles().filter(isReadable);
+  console.log(JSON.stringify(documents.map((path) => ({ path, text: textPath(path) }))));
 }
-for (const path of readable) demand(records.has(path), `${path} has no record.`);
-settle();
+
+/** Checks the reply about one document, and keeps it for the table. */
+function keep() {
+  const path = process.env.document_path;
+  const record = checked(path, JSON.parse(readReply()));
+  settle();
+  mkdirSync(output("records"), { recursive: true });
+  writeFileSync(output(recordName(path)), JSON.stringify(record));
+}
+
+function checked(path, record) {
+  for (const field of fields) checkField(path, field, record.fields?.[field]);
+  return { file: path, concern: record.concern ?? null, fields: record.fields };
+}
 
 function checkField(path, field, entry) {
   const place = `"${field}" of ${path}`;
@@ -60,8 +70,7 @@ function cell(value) {
   return `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
 }
 
-function exceptionsOf(path) {
-  const record = records.get(path);
+function exceptionsOf(path, record) {
   if (!record) return [`- \`${path}\` cannot be read as text, and was not processed. ${READABLE}`];
   const notes = fields.flatMap((field) => {
     const entry = record.fields[field];
@@ -71,11 +80,23 @@ function exceptionsOf(path) {
   return isText(record.concern) ? [...notes, `- \`${path}\`: ${record.concern}`] : notes;
 }
 
-if (process.argv[2] === "--publish") {
-  const rows = [...readable].map((path) => [path, ...fields.map((field) => records.get(path).fields[field].value)]);
+/** Checks every record once more, against the documents as they are now, and writes the deliverables. */
+function publish() {
+  const files = sourceFiles();
+  const records = new Map();
+  for (const path of files.filter(isReadable)) {
+    const name = recordName(path);
+    if (demand(existsSync(output(name)), `${path} has no record.`)) records.set(path, checked(path, readJson(name)));
+  }
+  settle();
+  const rows = [...records].map(([path, record]) => [path, ...fields.map((field) => record.fields[field].value)]);
   const table = [["file", ...fields], ...rows].map((row) => `${row.map(cell).join(",")}\r\n`);
-  const exceptions = files.flatMap(exceptionsOf);
+  const exceptions = files.flatMap((path) => exceptionsOf(path, records.get(path)));
+  writeFileSync(output("records.json"), `${JSON.stringify([...records.values()], null, 2)}\n`);
   writeFileSync(output("records.csv"), table.join(""));
   writeFileSync(output("exceptions.md"), `# Exceptions\n\n${exceptions.join("\n") || "None."}\n`);
   console.log(`Wrote ${rows.length} of ${files.length} documents to ${output("records.csv")}.`);
 }
+
+const steps = { fields: () => undefined, list, keep, publish };
+steps[process.argv[2]]();

@@ -119,8 +119,10 @@ it("holds a record's text and dates to their quotes, and lists what is only the 
   const quote = "ACME Ltd, 3 March 2024, total 120";
   const publish = (values) => {
     const fields = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value, quote }]));
-    const files = { "a.txt": quote, "out/records.json": [{ file: "a.txt", fields }] };
-    return check(["records", "--publish"], files, { fields: Object.keys(values).join() });
+    const files = { "a.txt": quote, ".run/prepare/attempt-1/response.md": { fields } };
+    const variables = { fields: Object.keys(values).join(), document_path: "a.txt" };
+    const kept = check(["records", "keep"], files, variables);
+    return kept.status === 0 ? check(["records", "publish"], {}, variables, kept.cwd) : kept;
   };
   expect(publish({ total: "EUR 999", date: "2024-03-30" }).problems).toEqual(
     containing("number 999", "date 2024-03-30"),

@@ -70,6 +70,31 @@ describe("for code", () => {
     expect([run.status, run.objections]).toEqual(["success", matching(/^specify/, /^build/)]);
   });
 
+  describe("sweep", () => {
+    const sweep = (work, variables = {}) =>
+      runReadyMade("sweep", {
+        files: { "a.txt": "old", "b.txt": "old" },
+        goal: "Renew it",
+        snapshots: true,
+        variables: { list: "ls *.txt", check: 'grep -q new "$item"', test: "true", ...variables },
+        work,
+      });
+
+    it("notices an item that was undone after it landed", async () => {
+      const mend = ["echo old > a.txt; touch mended", "echo new > a.txt"];
+      const work = { "work a.txt": "echo new > a.txt", "work b.txt": "echo new > b.txt", mend };
+      const run = await sweep(work, { test: "test -e mended" });
+      expect(run.status).toBe("success");
+      expect(run.walked).toMatch(/checked test mend again recheck recheck checked mend again .* test exit$/);
+      expect(run.read("a.txt")).toBe("new\n");
+    });
+
+    it("asks no model if a part of the list's command fails", async () => {
+      const run = await sweep({}, { list: "ls missing a.txt | sort" });
+      expect(run).toMatchObject({ status: "fail", walked: "start find" });
+    });
+  });
+
   it("refactor sends back a change of behaviour", async () => {
     const work = { restructure: [{ "answer.txt": "43" }, { "answer.txt": "It is 42" }] };
     const run = await runReadyMade("refactor", {
@@ -185,17 +210,15 @@ describe("for files", () => {
   });
 
   it("process-documents demands a true record of each document, and lists the exceptions", async () => {
-    const record = (file, total, payee) => ({ file, fields: { total, payee } });
-    const first = record(
-      "a.txt",
-      { value: 1250.5, quote: "Total: 1.250,50" },
-      { value: '=A "B"', quote: "=A" + ' "B"' },
-    );
-    const second = record("b.txt", { value: 7, quote: "Total 7" }, { value: null, reason: "none is named" });
-    const extract = [
-      [{ ...first, fields: { ...first.fields, total: { value: 99, quote: "Total: 1" } } }],
-      [first, second],
-    ];
+    const record = (total, payee) => ({ reply: { fields: { total, payee } } });
+    const payee = { value: '=A "B"', quote: '=A "B"' };
+    const work = {
+      "extract a.txt": [
+        record({ value: 99, quote: "Total: 1" }, payee),
+        record({ value: 1250.5, quote: "Total: 1.250,50" }, payee),
+      ],
+      "extract b.txt": record({ value: 7, quote: "Total 7" }, { value: null, reason: "none is named" }),
+    };
     const run = await runReadyMade("process-documents", {
       files: {
         "a.txt": 'To =A "B"\nTotal:\n  1.250,50',
@@ -204,9 +227,10 @@ describe("for files", () => {
         "d.txt": Buffer.from("Total 7 \x80", "latin1"),
       },
       variables: { fields: "total, payee", out: "out" },
-      work: { extract: extract.map((records) => ({ "out/records.json": records })) },
+      work,
     });
-    expect([run.status, ...run.objections]).toEqual(["success", ...matching(/does not say.*b.txt has no record/s)]);
+    expect([run.status, ...run.objections]).toEqual(["success", ...matching(/a.txt does not say/)]);
+    expect(JSON.parse(run.read("out/records.json")).map(({ file }) => file)).toEqual(["a.txt", "b.txt"]);
     expect(run.read("out/records.csv")).toBe('"file","total","payee"\r\n"a.txt",1250.5,"\'=A ""B"""\r\n"b.txt",7,\r\n');
     expect(run.read("out/exceptions.md")).toMatch(
       /b.txt` has no payee.*c.png` cannot be read.*d.txt` cannot be read.*must be UTF-8/s,

@@ -4,7 +4,7 @@ import { calls, createScratch, done, reports, textOf } from "../../packages/pipe
 const asText = (content) => (typeof content === "string" ? content : JSON.stringify(content));
 
 /**
- * Runs a ready-made pipeline with its real commands. `work` gives each stage's tries in order, the last repeating: the
+ * Runs a ready-made pipeline with its real commands. `work` gives the tries of each stage, or `STAGE ITEM`, in order, the last repeating: the
  * files to write, the `reply` and its `report`, or a shell command. By default a try claims success, and every judge agrees,
  * so only the commands can object. `protect` and judges cost many git processes a stage, so they are off unless it is `guarded`.
  */
@@ -25,7 +25,9 @@ export async function runReadyMade(
     if (text.includes("You are the verifier")) return calls("report_verdict", verdict);
     if (request.messages.at(-1).content.some(({ toolResult }) => toolResult?.content.includes("Exit code")))
       return done();
-    const [, node] = /the stage "(\w+)"/.exec(text);
+    const [, stage] = /the stage "(\w+)"/.exec(text);
+    const [, item] = /(?:Your item:|The document is) (\S*\w)/.exec(text) ?? [];
+    const node = item ? `${stage} ${item}` : stage;
     const all = [work[node] ?? {}].flat();
     const step = all[Math.min(tries.get(node) ?? 0, all.length - 1)];
     tries.set(node, (tries.get(node) ?? 0) + 1);
