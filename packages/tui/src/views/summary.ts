@@ -100,7 +100,17 @@ export function runReference({ runId, remote }: Pick<RunResult, "runId" | "remot
 export function nextSteps(run: SummarizedRun): [purpose: string, command: string][] {
   const steps = stepsByStatus(run);
   if (!run.progress?.some(({ failed }) => failed > 0)) return steps;
-  return [["See the failed items", `attractor status ${runReference(run)} --items failed`], ...steps];
+  const runId = runReference(run);
+  const see: [string, string] = ["See the failed items", `attractor status ${runId} --items failed`];
+  // Those of an earlier list may have been mended by a later one.
+  const isLeft = run.progress.at(-1)?.failed !== 0 && run.status !== "running" && run.status !== "queued";
+  if (!isLeft || failedByItems(run)) return [see, ...steps];
+  return [see, ...steps, ["Run the failed items again", `attractor fork ${runId} --failed`]];
+}
+
+/** A fork from such a run's last stage would fail alike, or take back all that has landed. */
+function failedByItems({ status, reason = "" }: SummarizedRun): boolean {
+  return status === "fail" && ITEMS_FAILED.test(reason);
 }
 
 function stepsByStatus(run: SummarizedRun): [purpose: string, command: string][] {
@@ -118,13 +128,14 @@ function stepsByStatus(run: SummarizedRun): [purpose: string, command: string][]
     }
     case "fail": {
       const decisions: [string, string] = ["See each decision", `attractor status ${runId}`];
-      const fork = `attractor fork ${runId} --from ${shellWord(failedNode ?? "STAGE")}`;
+      const byItems = run.progress?.some(({ failed }) => failed > 0) && failedByItems(run);
+      const fork = `attractor fork ${runId} ${byItems ? "--failed" : `--from ${shellWord(failedNode ?? "STAGE")}`}`;
       // A fork takes the pipeline as it was stored, and would pass over an edit.
       const path = run.pipelinePath ?? run.source?.path;
       const file = path !== undefined && existsSync(path) ? path : undefined;
       const edited = `${fork} --pipeline ${shellWord(file ?? "EDITED.dot")}`;
       if (ADVISES_EDIT.test(run.reason ?? "")) return [decisions, ["Edit the pipeline, and try again", edited]];
-      const again: [string, string] = ["Try again from there", fork];
+      const again: [string, string] = [byItems ? "Run the failed items again" : "Try again from there", fork];
       return file ? [decisions, again, ["Or with the pipeline edited", edited]] : [decisions, again];
     }
     case "paused":
