@@ -2,7 +2,7 @@ import { answerRun } from "@attractor/pipeline";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { describe, expect, it, vi } from "vitest";
 import { goalModel, submits, subtask } from "../../../pipeline/test/goal-model.js";
-import { done } from "../../../pipeline/test/scratch.js";
+import { done, forEach } from "../../../pipeline/test/scratch.js";
 import { calls, createServed, gate, graph, latches, tool, until } from "../../test/served.js";
 import { createApp } from "./app.js";
 
@@ -84,6 +84,12 @@ describe("the OpenAPI document", () => {
     expect((await call("get", "/tools")).map(({ name }) => name)).toContain("shell");
     for (const path of ["/models", "/ready-made"]) expect(await call("get", path)).not.toEqual([]);
     for (const path of ["/health", "/openapi.json"]) await call("get", path);
+
+    Object.assign(values, { id: await served.submit(forEach("echo a", tool("work", "touch b.txt"))), item: "a" });
+    await served.reaches(values.id, "success");
+    expect((await ofRun("get", "/items")).total).toBe(1);
+    expect((await ofRun("get", "/items/{item}")).status).toBe("success");
+    expect((await ofRun("get", "/items/{item}/diff")).paths).toEqual(["b.txt"]);
 
     const app = createApp({ service: served.service, token: "t", allowedHosts: [] });
     const real = app.routes
