@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { readCall } from "./calls.js";
 
-const read = (call) => readCall({ toolCallId: "1", ...call }, ["recall"]);
+const read = (call) => readCall({ toolCallId: "1", ...call }, ["recall"], "/work");
 
 it.each([
   { title: "mcp__attractor__recall" },
@@ -24,4 +24,19 @@ it.each([
 it("finds every file that an edit names", () => {
   const call = { kind: "edit", locations: [{ path: "/a" }], content: [{ type: "diff", path: "/b", newText: "" }] };
   expect(read({ ...call, rawInput: { file_path: "/c" } }).access).toEqual({ writes: ["/a", "/b", "/c"] });
+});
+
+it("shows a file by its path in the workspace, and judges it by the whole path", () => {
+  const rawInput = { file_path: "/work/a.js", content: "/work/b.js" };
+  expect(read({ kind: "edit", rawInput, locations: [{ path: "/workshop/c.js" }] })).toMatchObject({
+    arguments: { paths: ["/workshop/c.js", "a.js"], file_path: "a.js", content: "/work/b.js" },
+    access: { writes: ["/workshop/c.js", "/work/a.js"] },
+  });
+});
+
+it.each([
+  ["todowrite", "todowrite"],
+  ["Update the list", "other"],
+])("names a call of no known kind with the title %j", (title, name) => {
+  expect(read({ kind: "other", title })).toMatchObject({ name, risk: "execute" });
 });

@@ -20,6 +20,10 @@ const NAMES: Partial<Record<ToolKind, string>> = {
   move: "move_file",
 };
 
+const PATH_FIELDS = ["file_path", "filePath", "path"];
+/** An agent that gives a call no name may have its tool's name as the title. */
+const TOOL_NAME = /^[\w-]+$/;
+
 const fieldsSchema = z.record(z.string(), z.unknown()).catch({});
 const commandSchema = z.union([z.string(), z.array(z.string()).transform((words) => words.map(quoted).join(" "))]);
 
@@ -44,7 +48,7 @@ export function hasInput({ rawInput }: ToolCallUpdate): boolean {
   return Object.keys(fieldsSchema.parse(rawInput)).some((name) => name !== "cwd");
 }
 
-export function readCall(call: ToolCallUpdate, ownTools: readonly string[]): Call {
+export function readCall(call: ToolCallUpdate, ownTools: readonly string[], workspace: string): Call {
   const input = fieldsSchema.parse(call.rawInput);
   const kind = call.kind ?? "other";
   const title = call.title ?? "";
@@ -65,23 +69,35 @@ export function readCall(call: ToolCallUpdate, ownTools: readonly string[]): Cal
   const paths = pathsOf(call, input);
   const name =
     NAMES[kind] ??
-    (call.name ?? kind)
+    (call.name ?? (kind === "other" && TOOL_NAME.test(title) ? title : kind))
       .replace(/[^\w-]/g, "_")
       .replace(/^(?![A-Za-z_])/, "_")
       .slice(0, 64);
   const subject = paths.length > 0 ? { paths } : { task: title };
-  const args = hasInput(call) ? { ...(paths.length > 0 && subject), ...input } : subject;
+  const args = relativeTo(workspace, hasInput(call) ? { ...(paths.length > 0 && subject), ...input } : subject);
   if (changesFiles) return { name, arguments: args, risk: "edit", access: { writes: paths } };
   const onlyLooks = kind === "read" || kind === "search" || kind === "think";
   // Whatever else it does, it does in its sandbox, as a command would.
   return { name, arguments: args, risk: onlyLooks ? "read" : "execute", access: { reads: paths } };
 }
 
+/** Agents name files from the root. In a copy that is long to read, and wrong for whoever goes on in another. */
+function relativeTo(workspace: string, args: Record<string, unknown>): Record<string, unknown> {
+  const shorten = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(shorten);
+    return typeof value === "string" && value.startsWith(`${workspace}/`) ? value.slice(workspace.length + 1) : value;
+  };
+  const namesFiles = (key: string): boolean => key === "paths" || PATH_FIELDS.includes(key);
+  return Object.fromEntries(
+    Object.entries(args).map(([key, value]) => [key, namesFiles(key) ? shorten(value) : value]),
+  );
+}
+
 function pathsOf({ locations, content }: ToolCallUpdate, input: Record<string, unknown>): string[] {
   const paths = [
     ...(locations ?? []).map(({ path }) => path),
     ...(content ?? []).flatMap((part) => (part.type === "diff" ? part.path : [])),
-    ...[input.file_path, input.filePath, input.path].filter((path) => typeof path === "string"),
+    ...PATH_FIELDS.map((field) => input[field]).filter((path) => typeof path === "string"),
   ];
   return [...new Set(paths)];
 }

@@ -200,7 +200,7 @@ export class AgentTurn {
   }
 
   #read({ update }: SeenCall): Call {
-    return readCall(update, this.#ownTools);
+    return readCall(update, this.#ownTools, this.#parts.stage.workspace);
   }
 
   /** A call is often announced before its input is known, and is shown once it is. */
