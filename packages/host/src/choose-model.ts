@@ -25,7 +25,7 @@ const CHOICES = `There is no model to use yet. Any one of these gives you one:
   another server  add [providers.NAME] with its base_url to ~/.config/attractor/config.toml, and give --model
 \`attractor doctor\` checks what you have.`;
 
-/** Nothing at all is set up, as opposed to something that is set up wrongly. */
+/** No provider was asked for and none can be used, as opposed to one that is set up wrongly. */
 export class NoModelError extends ConfigurationError {}
 
 /**
@@ -47,7 +47,9 @@ export async function chooseModel(config: Config, client: Client, provider?: str
   const unclear = only ?? setUp.find((name) => name !== "ollama");
   if (unclear === undefined) throw new NoModelError(CHOICES);
   if (!client.providers.includes(unclear)) {
-    throw new ConfigurationError(`The provider ${unclear} is not ready: set ${missingVariable(config, unclear)}.`);
+    const problem = `The provider ${unclear} is not ready: set ${missingVariable(config, unclear)}.`;
+    // An address with no key, such as ANTHROPIC_BASE_URL alone, may be meant for an outside agent.
+    throw only === undefined ? new NoModelError(problem) : new ConfigurationError(problem);
   }
   const remedy = "Name one with --model, or with model in the settings. `attractor models --check` lists them.";
   throw new ConfigurationError(`No model is named, and ${unclear} offers no obvious one. ${remedy}`);

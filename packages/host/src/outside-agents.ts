@@ -53,6 +53,7 @@ export async function offerAgents(config: Config, error: unknown, offer?: AgentO
     ? `give ${flags}, which you have installed`
     : "use Claude Code, Codex, Gemini CLI or opencode, with --agent";
   const [first, ...choices] = error.message.split("\n");
+  if (choices.length === 0) throw flags ? new NoModelError(`${first} Or ${remedy}.`) : error;
   throw new NoModelError([first, `  your own agent  ${remedy}`, ...choices].join("\n"));
 }
 

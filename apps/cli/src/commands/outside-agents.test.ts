@@ -69,6 +69,14 @@ describe("an outside agent", () => {
     expect(scratch.read("hello.txt")).toBe("hello\n");
   });
 
+  it("is also named where a provider has an address and no key, as for a gateway of the agent's", async () => {
+    const scratch = withAgent(({ root }) => join(root, ".config/attractor/config.toml"));
+    scratch.env.ANTHROPIC_BASE_URL = "http://127.0.0.1:1";
+    const [doctor, run] = await Promise.all([scratch.run("doctor", "--json"), scratch.run("do", "Greet")]);
+    expect(doctor.lines).toContainEqual(expect.objectContaining({ check: "model", status: "note" }));
+    expect(run.stderr).toContain("set ANTHROPIC_API_KEY. Or give --agent mine, which you have installed.");
+  });
+
   it("waits for trust in a project's settings", async () => {
     const scratch = withAgent(({ cwd }) => join(cwd, ".attractor/config.toml"));
     const { code, stderr } = await scratch.run("do", "Greet", "--agent", "mine");
