@@ -119,6 +119,25 @@ describe.runIf(hasSandbox)("an agent in the sandbox", () => {
     expect(git("show", "--name-only", "--format=%s").split(/\s+/).filter(Boolean)).toEqual(["second", "a.txt"]);
   });
 
+  it("sees no token in git's settings or in the home folder's secret files, and can still commit", async () => {
+    const { run, read, git } = machine({
+      ".env": `SHOP_KEY=${PASSWORD}1\n`,
+      ".gitconfig": `[url "https://${PASSWORD}22:x-oauth-basic@example.invalid/"]\n\tinsteadOf = work:\n`,
+    });
+    const branch = "refs/heads/update-3f2a9c1b7d5e4f6a8b0c2d4e";
+    git("remote", "add", "origin", `https://me:${PASSWORD}3@example.invalid/project.git`);
+    git("config", "http.extraheader", `AUTHORIZATION: basic ${PASSWORD}4`);
+    git("config", "branch.update.merge", branch);
+    const settings = read("project/.git/config");
+    const output = await run("cat ~/.env ~/.gitconfig; git remote -v; git config -l; git add -A; git commit -qm first");
+    expect(output).toContain("SHOP_KEY=[secret:");
+    expect(output).toContain("origin\thttps://me:[secret:");
+    expect(output).toContain(`branch.update.merge=${branch}`);
+    expect(output).not.toContain(PASSWORD);
+    expect(read("project/.git/config")).toBe(settings);
+    expect(git("log", "--format=%s").trim()).toBe("first");
+  });
+
   it("gets its own key and no other secret variable", async () => {
     const secrets = { OPENAI_API_KEY: `${PASSWORD}1`, STRIPE_KEY: `${PASSWORD}2`, DB: `pg://me:${PASSWORD}3@db/x` };
     const output = await machine({}, { ANTHROPIC_API_KEY: "sk-own-key-12345", PLAIN: "yes", ...secrets }).run("env");

@@ -5,9 +5,12 @@ import { findGitLayout } from "../environment/git-layout.js";
 import { textAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
 import type { Masker } from "../secrets/masker.js";
-import { SecretFiles, startupFiles } from "../secrets/secret-files.js";
+import { SecretFiles, secretPathsIn, startupFiles, textOf } from "../secrets/secret-files.js";
 import type { FileRule, FileRules } from "./file-rules.js";
 import { type HostVariables, tryProgram } from "./try-program.js";
+
+/** The lines of git's settings that may hold a secret. Others have long random words too, such as a branch's name. */
+const GIT_CREDENTIAL = /^.*(?::\/\/|authorization:|(?:token|pass|password|secret)\s*=).*$/gim;
 
 interface MaskingOptions {
   readonly workspace: string;
@@ -34,11 +37,12 @@ export async function maskedFiles(
 }
 
 /** By real path. A copy of a project can read the project's own files, so those count too. */
-function secretTexts(masker: Masker, { workspace, rules }: MaskingOptions): Map<string, string> {
+function secretTexts(masker: Masker, { workspace, rules, env }: MaskingOptions): Map<string, string> {
   const { commonDirectory = "" } = findGitLayout(workspace) ?? {};
   const checkout = basename(commonDirectory) === ".git" ? dirname(commonDirectory) : undefined;
   const texts = new Map<string, string>();
-  for (const folder of new Set([workspace, masker.workspace ?? workspace, checkout ?? workspace])) {
+  const folders = [...new Set([workspace, masker.workspace ?? workspace, checkout ?? workspace])];
+  for (const folder of folders) {
     for (const { path, text } of new SecretFiles(folder).changed()) {
       const realPath = resolveLinks(join(folder, path));
       if (texts.has(realPath)) continue;
@@ -47,7 +51,35 @@ function secretTexts(masker: Masker, { workspace, rules }: MaskingOptions): Map<
     }
   }
   for (const { path, text } of startupFiles(rules.userHome)) texts.set(resolveLinks(join(rules.userHome, path)), text);
+
+  const add = (path: string, secretPart = (text: string) => text): void => {
+    const realPath = resolveLinks(path);
+    const text = texts.has(realPath) || rules.accessTo(realPath) === "hidden" ? undefined : textOf(realPath);
+    if (text === undefined) return;
+    masker.addFile(relative(workspace, path), secretPart(text));
+    texts.set(realPath, text);
+  };
+  for (const path of secretPathsIn(rules.userHome)) add(path);
+  for (const path of gitSettingsFiles(folders, rules.userHome, env))
+    add(path, (text) => text.match(GIT_CREDENTIAL)?.join("\n") ?? "");
   return texts;
+}
+
+/** A remote's address often holds a token, which `git remote -v` prints. */
+function gitSettingsFiles(folders: readonly string[], userHome: string, env: HostVariables): string[] {
+  const layouts = folders.flatMap((folder) => findGitLayout(folder) ?? []);
+  return [
+    ...layouts.flatMap((layout) => [
+      join(layout.commonDirectory, "config"),
+      join(layout.gitDirectory, "config.worktree"),
+    ]),
+    env.GIT_CONFIG_GLOBAL || join(userHome, ".gitconfig"),
+    join(usersGitFolder(userHome, env), "config"),
+  ];
+}
+
+function usersGitFolder(userHome: string, env: HostVariables): string {
+  return join(env.XDG_CONFIG_HOME || join(userHome, ".config"), "git");
 }
 
 /**
@@ -66,7 +98,7 @@ async function keepOutOfGit(
 
   const extend = async (setting: string, name: string, lines: string[]): Promise<string> => {
     const { status, text } = await tryProgram(["git", "config", "--path", setting], env, { cwd: workspace });
-    const usual = join(env.XDG_CONFIG_HOME || join(rules.userHome, ".config"), "git", name);
+    const usual = join(usersGitFolder(rules.userHome, env), name);
     writeFileSync(join(folder, name), [textAt(status === "ok" ? text : usual), ...lines, ""].join("\n"));
     return join(folder, name);
   };

@@ -26,6 +26,7 @@ const TOKEN_SHAPES = [
   /\b((?:AKIA|ASIA)[A-Z\d]{16}|AIza[\w-]{30,})/g,
   /(?<![\w-])(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)/g,
   /\b(?:Bearer|Basic) ((?=[\w.~+/=-]{0,80}[\d=])[\w.~+/=-]{12,})/g,
+  /\bauthorization: (?:bearer|basic|token) ([\w.~+/=-]{12,})/gi,
 ];
 
 /** Tokens that are known by their look alone, wherever they stand. One with no digit or no capital is an example. */
@@ -37,7 +38,7 @@ const LONGEST_TOKEN = 512;
 /** In each, the first group leads up to the secret, and the second is the secret. */
 const URL_SECRETS = [
   /(:\/\/[^\s/:@]{0,100}:)([^\s/$<{][^\s/]{0,200})@/g,
-  /(:\/\/)([\w-]{20,200})@/g,
+  /(:\/\/)([\w-]{20,200})(?::(?:x|x-oauth-basic)?)?@/g,
   new RegExp(`([?&;][\\w-]{0,20}(?:${SECRET_WORD}|key|pwd|sig)=)([^\\s&;"'$<{][^\\s&;"']*)`, "gi"),
   /(hooks\.slack\.com\/services\/|\/api\/webhooks\/)([\w/-]{16,})/g,
 ];

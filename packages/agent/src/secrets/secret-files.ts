@@ -92,6 +92,12 @@ export function startupFiles(userHome: string): Pick<SecretFile, "path" | "text"
   });
 }
 
+/** The secret files that lie in a folder itself, such as `~/.env`. */
+export function secretPathsIn(folder: string): string[] {
+  const names = unlessUnreadable(() => readdirSync(folder)) ?? [];
+  return names.filter(hasSecretName).map((name) => join(folder, name));
+}
+
 /** A package of a monorepo often takes its `.env` from the top. */
 function foldersUpToRepository(workspace: string): string[] {
   const above: string[] = [];
@@ -107,7 +113,8 @@ function stampOf(path: string): string | undefined {
   return stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
 }
 
-function textOf(path: string): string | undefined {
+/** Nothing for what is no text file, is too large or cannot be read. */
+export function textOf(path: string): string | undefined {
   return unlessUnreadable(() => {
     const stats = statSync(path);
     const bytes = stats.isFile() && stats.size <= MAX_SECRET_FILE_BYTES ? readFileSync(path) : undefined;
