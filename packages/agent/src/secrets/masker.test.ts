@@ -180,6 +180,25 @@ describe("pieces and other forms", () => {
     expect(streamed(masker, [...text])).toBe(masked);
   });
 
+  it.each(["od -c", "od -tx1", "od -tx1z", "od -x", "od -tx2 --endian=big", "od -An -tx1 | tr -d ' '"])(
+    "masks a secret file's values in `%s`, at either alignment, and no other file's bytes",
+    (dump) => {
+      for (const margin of ["", "\n"]) {
+        const env = `${margin}A_SECRET=${RANDOM}\n`;
+        const { text, masker, masked, shown } = printed(`cat .env | ${dump}`, { ".env": env });
+        const forms = [RANDOM, Buffer.from(RANDOM).toString("hex"), Buffer.from(RANDOM).swap16().toString("hex")];
+        for (const form of forms) {
+          const middle = form.slice(form.length / 4, form.length / 2 - 2);
+          expect(shown.replaceAll(" ", "")).not.toContain(middle);
+        }
+        expect(masked).toContain("[secret:.env:A_SECRET:dump");
+        expect(streamed(masker, [...text])).toBe(masked);
+      }
+      const other = printed(`seq 300 | ${dump}`, { ".env": ENV });
+      expect(other.masked).toBe(other.text);
+    },
+  );
+
   it.each(["cut -c1-30 a.pem", "tail -c 100 a.pem", "fold -w 50 a.pem"])("masks a key's lines in `%s`", (command) => {
     const { shown } = printed(command, { "a.pem": KEY });
     for (const line of bodyOf(KEY).slice(1)) {

@@ -23,7 +23,7 @@ import {
   unfinishedTokenAt,
 } from "./recognize.js";
 import { SecretFiles, startupFiles } from "./secret-files.js";
-import { inBase64, spellingsOf } from "./spellings.js";
+import { inBase64, inDumps, spellingsOf } from "./spellings.js";
 
 /** Where secrets are to be found. */
 export interface MaskerOptions {
@@ -46,7 +46,7 @@ export interface MaskStream {
 }
 
 /** How a secret is to be looked for. */
-type Sought = Pick<Spelling, "scope" | "shortestPiece">;
+type Sought = Pick<Spelling, "scope" | "shortestPiece" | "isDump">;
 
 const IN_FILE: Sought = { scope: "unsure", shortestPiece: SHORTEST_PIECE.file };
 const IN_VARIABLE: Sought = { scope: "unsure", shortestPiece: SHORTEST_PIECE.variable };
@@ -88,7 +88,7 @@ export class Masker {
   readonly #values = new Map<string, string>();
   readonly #inWorkspace = new Set<string>();
   #files: SecretFiles | undefined;
-  #search: LiteralSearch<Needle> | undefined;
+  #searches: { whole?: LiteralSearch<Needle>; bulk?: LiteralSearch<Needle> } = {};
   #nextRefreshAt = 0;
 
   constructor({ variables = {}, secrets = {}, workspace }: MaskerOptions = {}) {
@@ -122,7 +122,7 @@ export class Masker {
         shortestPiece: value.length,
       });
     }
-    this.#search = undefined;
+    this.#searches = {};
   }
 
   /** Learns the secrets in `.env` or one of its kin, and returns their values. */
@@ -248,6 +248,9 @@ export class Masker {
         { ...sought, shortestPiece: SHORTEST_PIECE.base64 },
       );
     }
+    // The short pieces of a dump would confirm guesses at a variable.
+    for (const { value: dumped, shortestPiece } of isOrdinary || sought !== IN_FILE ? [] : inDumps(value))
+      this.#addSpelling(`${label}:dump`, { value: dumped, leads: [] }, { ...sought, shortestPiece, isDump: true });
   }
 
   #addSpelling(label: string, { value, leads }: Omit<Secret, "name">, sought: Sought): void {
@@ -258,7 +261,7 @@ export class Masker {
       ...(known ?? { ...sought, value, mask: this.#maskFor(label, value) }),
       leads: [...new Set([...(known?.leads ?? []), ...leads])],
     });
-    this.#search = undefined;
+    this.#searches = {};
   }
 
   /** A mask never stands for two values, so a second one under the same label gets a number. */
@@ -271,14 +274,17 @@ export class Masker {
     }
   }
 
-  #needles(): LiteralSearch<Needle> {
+  #needles(isBulk = false): LiteralSearch<Needle> {
     if (!this.#files) this.refresh();
-    this.#search ??= new LiteralSearch([...this.#spellings.values()].flatMap(needlesOf));
-    return this.#search;
+    const kind = isBulk ? "bulk" : "whole";
+    this.#searches[kind] ??= new LiteralSearch(
+      [...this.#spellings.values()].filter(({ isDump }) => !(isBulk && isDump)).flatMap(needlesOf),
+    );
+    return this.#searches[kind];
   }
 
   #scan(bytes: Buffer, isBulk = false): { spans: Span[]; unfinishedKeyAt: number } {
-    const found = this.#needles()
+    const found = this.#needles(isBulk)
       .findIn(bytes, isBulk)
       .map((match) => ({ scope: match.literal.spelling.scope, spans: spansOf(bytes, match) }));
     if (found.some(({ scope, spans }) => scope === "unsure" && spans.length > 0)) {
@@ -318,7 +324,7 @@ export class Masker {
     const unsure = [...this.#spellings.values()].filter(({ scope }) => scope === "unsure");
     const tracked = this.#files?.tracked(unsure.map(({ value }) => value));
     for (const spelling of unsure) spelling.scope = tracked?.has(spelling.value) ? "assignment" : "everywhere";
-    this.#search = undefined;
+    this.#searches = {};
   }
 }
 

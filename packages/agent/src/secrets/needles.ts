@@ -10,6 +10,8 @@ export interface Spelling {
   readonly leads: readonly string[];
   /** The fewest characters that are masked as a piece of it. */
   readonly shortestPiece: number;
+  /** It is what a dump of bytes shows, which is so like tables and indented text that it slows a search. */
+  readonly isDump?: boolean;
   /** It is masked `everywhere`, or only in its `assignment`. If it is `unsure`, git has not been asked yet. */
   scope: "everywhere" | "assignment" | "unsure";
 }

@@ -47,6 +47,8 @@ const PUBLIC_PARTS = [
 ];
 const WORD = /^(?:[a-z]*(?:[A-Z][a-z]{2,})*|[A-Z]+)\d*$/;
 
+const DUMPED_BYTES = 5;
+
 /** A character of a word or a number says half as much as a random one. */
 export const RANDOM_WEIGHT = 2;
 
@@ -63,6 +65,24 @@ export function inBase64(value: string): string[] {
     const bytes = Buffer.from(" ".repeat(before) + value);
     return bytes.toString("base64").slice(Math.ceil((before * 4) / 3), Math.floor((bytes.length * 4) / 3));
   });
+}
+
+/**
+ * A value as `xxd`, `hexdump` and `od` show it to whoever looks for a stray character in a file. A dump's lines cut it
+ * anywhere, so each form comes with the length of a piece that has `DUMPED_BYTES`.
+ */
+export function inDumps(value: string): { value: string; shortestPiece: number }[] {
+  const codes = Array.from(Buffer.from(value), (byte) => byte.toString(16).padStart(2, "0"));
+  const inPairs = [codes, ["", ...codes]].flatMap((aligned) => {
+    const pairs = aligned.flatMap((code, index) => (index % 2 === 0 ? [[code, aligned[index + 1] ?? ""]] : []));
+    // In little-endian words, a byte that shares its word with a neighbour's stands apart from the rest.
+    const words = pairs.filter((pair) => !pair.includes("")).map((pair) => pair.toReversed().join(""));
+    return [pairs.map((pair) => pair.join("")).join(" "), words.join(" ")];
+  });
+  return [codes.join(""), codes.join(" "), ...inPairs, [...value].join("   ")].map((dumped) => ({
+    value: dumped,
+    shortestPiece: Math.round((DUMPED_BYTES * dumped.length) / codes.length),
+  }));
 }
 
 /** How much each byte of a secret gives away: nothing, if it is of a well-known prefix, a host or the secret's own name. */
