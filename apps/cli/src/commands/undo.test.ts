@@ -17,8 +17,10 @@ async function afterRun(body, { setUp = "", flags = [] } = {}) {
   sh(`git init -q -b main; git add .; git commit -qm first; ${setUp}`);
   const look = () => sh("find . -name .git -prune -o -type f -printf '%p %m ' -exec cat {} ';' | sort; git show-ref");
   const before = look();
-  const { runId, runDir } = (await scratch.run("run", "../p.dot", "--json", ...flags)).lines.at(-1);
-  return { ...scratch, sh, look, before, runId, runDir };
+  const { lines } = await scratch.run("run", "../p.dot", "--json", ...flags);
+  const { runId, runDir } = lines.at(-1);
+  const warnings = lines.filter(({ type }) => type === "warning").map(({ message }) => message);
+  return { ...scratch, sh, look, before, runId, runDir, warnings };
 }
 
 const EDITS = `${tool("a", "echo two > f; echo new > made")} start -> a -> exit`;
@@ -91,6 +93,16 @@ describe("attractor undo", () => {
     expect(read("f")).toBe("two\n");
     sh(/have merged.*\n.*again: (.*)/.exec((await run("undo", runId)).stderr)[1]);
     expect({ f: read("f"), made: has("made") }).toEqual({ f: "one\n", made: false });
+  });
+
+  it("is offered after an `agent -p` session that only dropped a stash", async () => {
+    const call = { toolCalls: [{ name: "shell", arguments: { command: "git stash drop" } }] };
+    const server = await startScriptedServer(({ turn }) => (turn === 0 ? call : "Done."));
+    onTestFinished(server.close);
+    const { start } = await afterRun("start -> exit", { setUp: "echo stashed > f; git stash -q" });
+    const flags = ["--model", "claude-haiku-4-5", "--permissions", "full", "--sandbox", "off"];
+    const { stderr } = await start(["agent", "-p", "Tidy", ...flags], { env: server.env }).done;
+    expect(stderr).toMatch(/Changed \.git\/stash\/\w+\.\n.*\nTo take back the last turn: attractor undo/);
   });
 
   it("takes back the last turn of an `agent -p` session, with no model at hand", async () => {
@@ -168,8 +180,22 @@ describe("attractor rm", () => {
     const setUp = "echo é > é; git add .; git commit -qm more; echo rows > app.db; echo mine > notes";
     const body = `${tool("a", "rm f é app.db notes; git commit -qam gone")} start -> a -> exit`;
     const { run, runId } = await afterRun(body, { setUp });
-    const stderr = expect.stringContaining("only copy of files that it deleted: app.db, notes. Bring them back");
+    const stderr = expect.stringContaining("only copy of work that it deleted: app.db, notes. Bring it back");
     expect(await run("rm", runId)).toMatchObject({ code: 2, stderr });
+    await run("undo", runId);
+    expect(await run("rm", runId)).toMatchObject({ code: 0 });
+  });
+
+  it("keeps a run that threw away edits, a stash or a branch, of which it warned, but not for what it built on", async () => {
+    const setUp = `echo one > g; git add g; git commit -qm more; git branch merged
+      git checkout -qb mine; git commit -q --allow-empty -m mine; git checkout -q main
+      echo moved > old; echo stashed > f; git stash -q; echo edited >> f; printf 'a\\nb\\n' >> g`;
+    const wreck =
+      "mv old new; git checkout f; echo two >> f; sed -i s/b/c/ g; git stash drop; git branch -D mine merged";
+    const { run, runId, warnings } = await afterRun(`${tool("a", wreck)} start -> a -> exit`, { setUp });
+    const lost = expect.stringMatching(/: \.git\/refs\/heads\/mine, \.git\/stash\/\w+, f\. .*attractor undo/);
+    expect(warnings).toEqual([lost]);
+    expect(await run("rm", runId)).toMatchObject({ code: 2, stderr: lost });
     await run("undo", runId);
     expect(await run("rm", runId)).toMatchObject({ code: 0 });
   });

@@ -64,6 +64,18 @@ export async function locatedChanges(
 }
 
 /**
+ * What is worth listing for a person: no cache or empty folder, and a generated folder only once. Of a repository it is
+ * what would surprise them: another branch checked out, a merge left half done, and a branch, tag or stash that is gone.
+ */
+export function changedFilesIn(changes: readonly LocatedChange[]): string[] {
+  const isListed = ({ path, category, kind }: LocatedChange): boolean =>
+    category === "repository"
+      ? (kind === "deleted" && !isStagedPath(path)) || /\.git\/(\w*HEAD|rebase-merge\/orig-head)$/.test(path)
+      : (category === "source" || category === "ignored") && !path.endsWith("/");
+  return [...new Set(changes.flatMap((change) => change.folder ?? (isListed(change) ? change.path : [])))];
+}
+
+/**
  * A patch of the source files. Every other change but staging is named above it, in a line that starts with `#`. A diff goes to
  * models and into run folders, so it shows nothing of a file that may hold a secret, which any ignored file may.
  */

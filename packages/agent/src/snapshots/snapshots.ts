@@ -213,6 +213,14 @@ export class Snapshots {
     return hasContent ? (await this.#workspace.store.read("blob", entry.id)).toString() : undefined;
   }
 
+  /**
+   * Git's id of what a snapshot has at a path: a file's content, or the commit of a branch or a stash.
+   * @internal
+   */
+  async objectAt(id: string, path: string): Promise<string | undefined> {
+    return (await this.#trees().entryAt(id, toRaw(path)))?.id;
+  }
+
   /** The change between two snapshots, in git's patch format. What is no source file, or is a secret, is only named. */
   async diff(from: string, to: string): Promise<string> {
     return (await this.summarize([{ before: from, after: to }])).diff;

@@ -1,5 +1,6 @@
 import type { ChangeHistory } from "../journal/change-history.js";
 import type { SessionLog } from "../journal/session-log.js";
+import { changedFilesIn } from "../snapshots/diff.js";
 import type { RestoreResult } from "../snapshots/restore/restore.js";
 import type { Snapshots } from "../snapshots/snapshots.js";
 import { listSome } from "../text/excerpt.js";
@@ -81,8 +82,7 @@ export async function diffTurns({ turns, open }: ChangeHistory, snapshots: Works
   const steps = [...turns.flatMap((turn) => turn.steps), ...running];
   if (steps.length === 0) return { paths: [], diff: "" };
   const { changes, diff } = await snapshots.summarize(steps);
-  const paths = changes.flatMap(({ path, category }) => (category === "source" || category === "ignored" ? path : []));
-  return { paths, diff };
+  return { paths: changedFilesIn(changes), diff };
 }
 
 function filesOf({ restored, deleted, skipped }: RestoreResult): UndoneFiles {

@@ -1,17 +1,18 @@
-import { failureExcerpt, messageOf } from "@attractor/agent/internal";
+import { changedFilesIn, failureExcerpt, messageOf } from "@attractor/agent/internal";
 import { withItemResults } from "../record/describe-brake.js";
 import { type RunResult, resultOf } from "../record/events.js";
 import { hasEnded, workspaceIntervals } from "../record/intervals.js";
+import { listPaths } from "../record/list-paths.js";
 import type { RunEnd } from "../record/records.js";
 import { logsOf } from "../stages/commands/failure-logs.js";
 import { handlerFor } from "../stages/handlers.js";
+import { discardedWork } from "../workspace/discarded-work.js";
 import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { introduceAgents } from "./check-agents.js";
 import { drive } from "./drive.js";
 import type { Executor } from "./execute-stage.js";
-import { changedFilesIn } from "./inspect/diff-run.js";
 import { describeNotify } from "./notify.js";
 import type { Halt, RunScope } from "./run-scope.js";
 import { isFileError, isStorageFailure } from "./storage-failure.js";
@@ -22,6 +23,7 @@ const FAILED_OUTPUT_LENGTH = 4000;
 export async function runToEnd(run: RunScope): Promise<RunResult> {
   const halt = await driveInFolder(run);
   const end = { ...endOf(run, halt), changedFiles: await changedFiles(run) };
+  if (end.changedFiles?.length && halt.status !== "suspended") await warnOfDiscardedWork(run);
   const { costUsd, unpricedTokens } = run.budget.spent;
   try {
     const record = { type: "run_ended", ...end, costUsd, unpricedTokens } as const;
@@ -72,6 +74,19 @@ async function changedFiles({ settings, workspaceHistory, ledger }: RunScope): P
     .then((snapshots) => snapshots.netChanges(intervals))
     .then((changes) => changedFilesIn(changes.filter(isUsers)))
     .catch(() => undefined);
+}
+
+/** A run can succeed over the ruins of work that was never committed, and its list of changed files would not say so. */
+async function warnOfDiscardedWork(run: RunScope): Promise<void> {
+  const { id, settings, workspaceHistory, ledger } = run;
+  if (settings.worktree || run.root !== run) return;
+  const paths = await workspaceHistory
+    .at(settings.cwd)
+    .then((snapshots) => discardedWork(snapshots, workspaceIntervals(ledger.history).filter(hasEnded), settings.cwd))
+    .catch(() => []);
+  if (paths.length === 0) return;
+  const lost = `The run deleted files or uncommitted work that git does not have: ${listPaths(paths)}.`;
+  run.emit({ type: "warning", message: `${lost} \`attractor undo ${id}\` takes the run back.`.toWellFormed() });
 }
 
 export function executorOf(run: RunScope): Executor {

@@ -1,11 +1,11 @@
 // The files that a run has taken out of its workspace or kept out of it, and of which it may hold the only copy.
 import { createHash } from "node:crypto";
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { lstat, readdir, readlink } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { codeOf, fromRaw, Git, orNothing } from "@attractor/agent/internal";
-import { type StoppedRun, workOf } from "./rewind.js";
+import { codeOf } from "@attractor/agent/internal";
+import type { StoppedRun } from "./rewind.js";
 
 /**
  * What `protect` took out of the workspace, and the ignored files of merged branches, as absolute paths in the run
@@ -36,21 +36,6 @@ export async function editsOverwritten({ history, snapshots }: StoppedRun): Prom
     for (const path of gone) lost.add(path);
   }
   return [...lost];
-}
-
-/** The files that the run found and deleted, that are still gone, and that git has never had. */
-export async function filesDeleted(run: StoppedRun): Promise<string[]> {
-  const { cwd } = run.history.settings;
-  const changes = await run.snapshots.netChanges((await workOf(run)).certain);
-  const gone = changes
-    .filter(({ kind, category }) => kind === "deleted" && (category === "source" || category === "ignored"))
-    .map(({ path }) => path)
-    .filter((path) => !path.endsWith("/") && !existsSync(join(cwd, path)));
-  if (gone.length === 0 || !existsSync(cwd)) return [];
-  const log = ["--literal-pathspecs", "log", "--all", "--stdin", "--relative", "--format=", "--name-only", "-z"];
-  const input = Buffer.from(["--", ...gone, ""].join("\n"));
-  const committed = new Set((await orNothing(new Git(cwd, process.env).fields(log, { input })))?.map(fromRaw));
-  return gone.filter((path) => !committed.has(path));
 }
 
 /** Each stands for the top of a workspace. A child run's attempts lie inside the one that started it. */

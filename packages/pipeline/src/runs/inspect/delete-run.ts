@@ -12,9 +12,10 @@ import { RunError } from "../../record/run-error.js";
 import { startingFolder } from "../../record/settings.js";
 import { claimRun } from "../../workspace/claims.js";
 import { removeCopies, unlandedWork } from "../../workspace/copies/run-copies.js";
+import { discardedWork } from "../../workspace/discarded-work.js";
 import { placesOf } from "../../workspace/places.js";
-import { openStopped, refuseIfSnapshotsFail } from "../../workspace/rewind.js";
-import { editsOverwritten, filesDeleted, filesSetAside } from "../../workspace/set-aside.js";
+import { openStopped, refuseIfSnapshotsFail, workOf } from "../../workspace/rewind.js";
+import { editsOverwritten, filesSetAside } from "../../workspace/set-aside.js";
 
 /**
  * Deletes a run with its sessions, snapshots, copies and worktree, and resolves to its id. Its git branch stays, and so
@@ -66,6 +67,7 @@ async function refuseIfOnlyCopy(store: Store, journal: Journal<RunRecord>, histo
   if (!run) return;
   const way = `\`attractor ${takenBack(history).undone ? "redo" : "undo"} ${id}\``;
   refuseIfAny(await editsOverwritten(run), "edits that --force replaced", `Bring them back with ${way}`);
-  if (mayHaveDeleted)
-    refuseIfAny(await filesDeleted(run), "files that it deleted", `Bring them back with \`attractor undo ${id}\``);
+  if (!mayHaveDeleted) return;
+  const discarded = await discardedWork(run.snapshots, (await workOf(run)).certain, cwd);
+  refuseIfAny(discarded, "work that it deleted", `Bring it back with \`attractor undo ${id}\``);
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type LocatedChange, Masker, Snapshots } from "@attractor/agent";
-import { isStagedPath, snapshotStoreOf } from "@attractor/agent/internal";
+import { changedFilesIn, snapshotStoreOf } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { fanSerialOf } from "../../engine/state.js";
 import { attemptOf, findRun, visitsOf } from "../../record/find-run.js";
@@ -97,18 +97,6 @@ export async function diffOf(parts: readonly (readonly Changes[])[], folder: str
     diff += (await snapshots.summarize(intervals)).diff;
   }
   return { paths: changedFilesIn(changes.flat()), diff };
-}
-
-/**
- * What is worth listing for a person: no cache or empty folder, and a generated folder only once. Of a repository it is
- * what would surprise them: another branch checked out, a merge left half done, and a branch, tag or stash that is gone.
- */
-export function changedFilesIn(changes: readonly LocatedChange[]): string[] {
-  const isListed = ({ path, category, kind }: LocatedChange): boolean =>
-    category === "repository"
-      ? (kind === "deleted" && !isStagedPath(path)) || /\.git\/(\w*HEAD|rebase-merge\/orig-head)$/.test(path)
-      : (category === "source" || category === "ignored") && !path.endsWith("/");
-  return [...new Set(changes.flatMap((change) => change.folder ?? (isListed(change) ? change.path : [])))];
 }
 
 /** The attempts that `reference` names. */
