@@ -1,5 +1,5 @@
 import { Masker, type McpServers, type PermissionOptions, type SandboxKind } from "@attractor/agent";
-import { isSecretName } from "@attractor/agent/internal";
+import { isCommon, isSecretName, secretsInVariable } from "@attractor/agent/internal";
 import {
   type Config,
   expand,
@@ -49,13 +49,25 @@ export function commandVariables(config: Config): Variables {
   return Object.fromEntries(Object.entries(config.env).filter(([name]) => !keys.includes(name)));
 }
 
-/** The secrets that only the settings know of: providers' keys under any name, and those in the user's own `.env`. */
+/** The secrets that only the settings know of: providers' keys under any name, the user's own `.env`, and MCP servers'. */
 export function configuredSecrets(config: Config): Record<string, string> {
   const keys = keyVariablesOf(config);
   const secrets = [...config.variables].filter(
     ([name, { origin }]) => keys.includes(name) || (origin.startsWith(config.locations.user) && isSecretName(name)),
   );
-  return Object.fromEntries(secrets.map(([name, { value }]) => [name, value]));
+  return { ...serversSecrets(config), ...Object.fromEntries(secrets.map(([name, { value }]) => [name, value])) };
+}
+
+/** A server's results and errors may repeat what is written in its settings. */
+function serversSecrets({ settings }: Config): Record<string, string> {
+  const written = Object.entries(settings.mcp).flatMap(([server, { env, headers, url = "", args = [] }]) =>
+    Object.entries({ ...env, ...headers, url, args: args.join(" ") }).flatMap(([name, text]) => {
+      const values = new Set(secretsInVariable(name, text, isSecretName(name)).map(({ value }) => value));
+      const distinct = [...values].filter((value) => !isCommon(value));
+      return distinct.map((value, index) => [`mcp.${server}.${name}${index > 0 ? `.${index + 1}` : ""}`, value]);
+    }),
+  );
+  return Object.fromEntries(written);
 }
 
 /** What keeps secrets out of the work in a folder. */

@@ -2,6 +2,7 @@ import { describeWaiting, trustProject } from "@attractor/config";
 import { shippedPrompts } from "@attractor/pipeline";
 import { expect, it } from "vitest";
 import { createProject, PROJECT, USER } from "../../config/test/project.js";
+import { configuredSecrets } from "./agent-settings.js";
 import { newRunOptions } from "./run-options.js";
 
 const OURS = "work/.attractor/prompts/verifier.md";
@@ -53,4 +54,22 @@ it("puts flags over the settings, and the settings' bounds under the pipeline's"
     defaultBounds: { maxCostUsd: 25, maxVisits: 7, maxDurationMs: 3_600_000 },
   });
   expect(options).not.toHaveProperty("maxVisits");
+});
+
+it("gives a run the secrets that are written in MCP servers' settings, and none of their plain values", () => {
+  const { load } = createProject({
+    [USER]: `[mcp.db]
+      command = "server"
+      args = ["postgres://app:Wj4nB7xQ2mLp@localhost/app"]
+      env = { MY_TOKEN = "Hx83kdLq92mZpT47", DB_PASSWORD = "postgres", LEVEL = "debug-all" }
+      [mcp.web]
+      url = "http://localhost/mcp"
+      headers = { Authorization = "Bearer Rt2Np5Kw9Yb4Hd6z" }`,
+  });
+  const servers = Object.entries(configuredSecrets(load())).filter(([name]) => name.startsWith("mcp."));
+  expect(Object.fromEntries(servers)).toEqual({
+    "mcp.db.args": "Wj4nB7xQ2mLp",
+    "mcp.db.MY_TOKEN": "Hx83kdLq92mZpT47",
+    "mcp.web.Authorization": "Rt2Np5Kw9Yb4Hd6z",
+  });
 });
