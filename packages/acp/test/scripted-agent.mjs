@@ -77,10 +77,12 @@ async function prompt({ prompt: [{ text }] }) {
       await call(toolCall, step.asks, () => spawnSync("bash", ["-c", step.run], { encoding: "utf8" }).stdout);
     }
     if (step.tool) {
-      await call({ kind: "other", title: `mcp__attractor__${step.tool}`, rawInput: step.args }, true, async () => {
+      const perform = async () => {
         tools ??= await connectTools();
         return (await tools.ask("tools/call", { name: step.tool, arguments: step.args })).content[0].text;
-      });
+      };
+      const toolCall = { kind: "other", title: `mcp__attractor__${step.tool}`, rawInput: step.args, _meta: step.meta };
+      await (step.isUntold ? perform() : call(toolCall, true, perform));
     }
     if (step.waits) return cancelled.then(() => ({ stopReason: step.waits }));
     if (step.exit !== undefined) process.exit(step.exit);

@@ -40,6 +40,30 @@ describe("a stage on an outside agent", () => {
     expect(failureOf(scratch)).toContain(reason);
   });
 
+  const delegates = { update: { sessionUpdate: "tool_call", toolCallId: "t", title: "task", kind: "think" } };
+  const givesUp = { say: "I could not." };
+  const untold = { ...reports("success"), isUntold: true };
+  const marked = { ...reports("success"), meta: { claudeCode: { parentToolUseId: "t" } } };
+
+  it.each([
+    ["a subagent's, of which it does not tell", [delegates, untold, givesUp], "fail", 2],
+    ["a subagent's, which it marks", [delegates, marked, givesUp], "fail", 2],
+    ["a subagent's, after its own failure", [delegates, reports("fail"), untold], "fail", 1],
+    [
+      "its own, after a subagent's",
+      [delegates, { ...reports("fail"), isUntold: true }, reports("success")],
+      "success",
+      1,
+    ],
+    ["its own, of which it does not tell", [untold], "success", 1],
+    ["followed by more work", [reports("success"), { run: "false" }, givesUp], "fail", 2],
+    ["taken back in its last line", [reports("success"), { say: "No, wait.\noutcome=fail" }], "fail", 1],
+  ])("counts a report only as the agent's own last word: %s", async (_, steps, status, prompts) => {
+    const scratch = await withTurns(steps, [givesUp]);
+    expect((await scratch.run(oneStage())).status).toBe(status);
+    expect(scratch.prompts()).toHaveLength(prompts);
+  });
+
   it("is asked once more if it ends its turn without a word, even where no verdict is needed", async () => {
     const scratch = await withTurns([{ run: ":" }]);
     expect((await scratch.run(oneStage("read_only=true"))).status).toBe("fail");

@@ -30,6 +30,7 @@ import { CallRules } from "./call-rules.js";
 import { isSandboxed } from "./check-agent.js";
 import { AgentConnection, AgentExited, type Program, SERVER_NAME } from "./connection.js";
 import { CostMeter } from "./cost-meter.js";
+import { Reports } from "./reports.js";
 import { configure, wantedBy, withModelFlag } from "./session-options.js";
 import { loadMcp, serveTools } from "./tool-server.js";
 import { Transcript } from "./transcript.js";
@@ -87,6 +88,7 @@ export class AgentConversation {
   readonly #log: SessionLog;
   readonly #transcript: Transcript;
   readonly #rules: CallRules;
+  readonly #reports = new Reports();
   #live: Live | undefined;
   /** Undoes, in order, all that was set up for the process. */
   #closers: (() => void | Promise<void>)[] = [];
@@ -162,7 +164,7 @@ export class AgentConversation {
     const { stage, request } = this.#parts;
     const signal = this.#signal;
     const parts = { stage, request, signal, transcript: this.#transcript, rules: this.#rules, emit: this.#emit };
-    const turn = new AgentTurn({ ...parts, bounds: this.#bounds });
+    const turn = new AgentTurn({ ...parts, reports: this.#reports, bounds: this.#bounds });
     this.#turn = turn;
     const again = `${INTERRUPTED}\n\n${task}`;
     let message = isResumed ? again : task;

@@ -8,6 +8,7 @@ import type { CallRules } from "./call-rules.js";
 import { type Call, diffOf, hasInput, merged, outputOf, readCall } from "./calls.js";
 import type { AgentConnection, Listener, PromptReply } from "./connection.js";
 import type { CostMeter } from "./cost-meter.js";
+import type { Report, Reports } from "./reports.js";
 import type { Step, Transcript } from "./transcript.js";
 import { announcesError, isErrorText } from "./trouble.js";
 
@@ -26,6 +27,7 @@ export interface TurnParts {
   readonly signal: AbortSignal;
   readonly transcript: Transcript;
   readonly rules: CallRules;
+  readonly reports: Reports;
   readonly emit: Emit;
   readonly bounds: { readonly timeMs: number; readonly calls: number };
 }
@@ -43,7 +45,6 @@ export class AgentTurn {
   readonly #running = new Set<SeenCall>();
   /** What it has said since it last did any work. */
   #said: string[] = [];
-  #report: { readonly name: string; readonly arguments: unknown } | undefined;
   #callCount = 0;
   #timeLeftMs: number;
   #stopClock: (() => void) | undefined;
@@ -72,18 +73,18 @@ export class AgentTurn {
 
   /** Sends one prompt. It resolves to nothing if that was cut short and the turn may go on. */
   async prompt(connection: AgentConnection, meter: CostMeter, message: string): Promise<Stop | undefined> {
-    const { signal, transcript } = this.#parts;
+    const { signal, transcript, reports } = this.#parts;
     const callsBefore = this.#callCount;
     this.#meter = meter;
     this.#cancel = new AbortController();
     this.#said = [];
-    this.#report = undefined;
     this.#hasNews = false;
     this.#hasFailed = false;
     meter.read(message);
     connection.listener = this.#listener(meter);
     this.#startClock();
     let reply: PromptReply | undefined;
+    let report: Report | undefined;
     try {
       reply = await connection.prompt(message, AbortSignal.any([signal, this.#cancel.signal]));
     } finally {
@@ -94,15 +95,17 @@ export class AgentTurn {
       this.#overBudget = undefined;
       for (const call of this.#running) this.#review(call);
       this.#running.clear();
-      this.#calls.clear();
       this.#said.push(transcript.finish());
+      const calls = [...this.#calls.values()].map((seen) => ({ update: seen.update, call: this.#read(seen) }));
+      report = reports.take(calls, this.#said.at(-1) ?? "");
+      this.#calls.clear();
       meter.promptEnded(reply);
       await this.#reviews;
     }
     const text = this.#said.filter((part) => part.trim() !== "").join("\n\n");
-    const isError = this.#hasFailed || (this.#callCount === callsBefore && !this.#report && isErrorText(text));
+    const isError = this.#hasFailed || (this.#callCount === callsBefore && !report && isErrorText(text));
     if (isError && !this.#stop) throw new Error(text);
-    return this.#endOf(reply?.stopReason, text);
+    return this.#endOf(reply?.stopReason, text, report);
   }
 
   /** There is a message for the agent. The protocol has no way to pass it on within a prompt, so that is cancelled. */
@@ -123,19 +126,20 @@ export class AgentTurn {
       fileVersions: new Map(),
     });
     if (!tool.endsTurn || result.isError) return { ...result, output: stage.masker.mask(result.output) };
-    this.#report = { name: tool.name, arguments: stage.masker.maskData(args) };
+    this.#parts.reports.add({ name: tool.name, arguments: args });
     return { output: `${result.output} End your turn now, with no further call.` };
   }
 
-  #endOf(stopReason: string | undefined, text: string): Stop | undefined {
+  #endOf(stopReason: string | undefined, text: string, report: Report | undefined): Stop | undefined {
     if (this.#fault) throw this.#fault.error;
     if (this.#parts.signal.aborted) return { status: "interrupted" };
     if (this.#stop) return this.#stop;
     // Some agents answer a cancellation as if they had finished.
-    if (this.#cancel.signal.aborted && !(stopReason === "end_turn" && this.#report)) return undefined;
+    if (this.#cancel.signal.aborted && !(stopReason === "end_turn" && report)) return undefined;
     switch (stopReason) {
       case "end_turn":
-        if (this.#report) return { status: "completed", endedBy: this.#report, textBeside: text };
+        if (report)
+          return { status: "completed", endedBy: this.#parts.stage.masker.maskData(report), textBeside: text };
         return text === "" ? SILENCE : { status: "completed" };
       case "refusal":
         return { status: "refused" };
