@@ -5,6 +5,8 @@ export interface AgentDefinition {
   readonly args?: readonly string[];
   /** Variables that it gets besides the run's. */
   readonly env?: Readonly<Record<string, string>>;
+  /** Settings for variables that hold a JSON object. Keys that the user has set there go before these. */
+  readonly jsonDefaults?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
   /** The variables that may hold its own API key. It gets no other secret. */
   readonly keyVariables?: readonly string[];
   /** Its provider's domains, which it may reach from the sandbox. */

@@ -48,6 +48,8 @@ const codex: AgentDefinition = {
   command: "codex-acp",
   install: "npm install -g @agentclientprotocol/codex-acp",
   login: "codex-acp cli login",
+  // It tells nothing of its subagents' calls and tokens, so no bound would hold for them.
+  jsonDefaults: { CODEX_CONFIG: { "agents.enabled": false } },
   provider: "openai",
   inSandbox: { env: { INITIAL_AGENT_MODE: "agent-full-access" } },
 
@@ -114,6 +116,8 @@ const opencode: AgentDefinition = {
   install: "npm install -g opencode-ai",
   login: "opencode auth login",
   env: { OPENCODE_DISABLE_AUTOUPDATE: "1" },
+  // It tells nothing of its subagents' calls and cost, so no bound would hold for them.
+  jsonDefaults: { OPENCODE_PERMISSION: { task: "deny" } },
 
   keyVariables: ["OPENCODE_API_KEY"],
   ownVariables: ["OPENCODE_AUTH_CONTENT", "OPENCODE_CONFIG_CONTENT"],

@@ -13,7 +13,7 @@ import { folderWith, gitIn } from "../../../agent/test/workspace.js";
 import { presets } from "../agents/presets.js";
 import { agentStatus, inspectAgent } from "./inspect-agent.js";
 import { launchAgent } from "./launch-agent.js";
-import { domainsOf, keysOf } from "./provider-access.js";
+import { domainsOf, keysOf, ownVariablesOf } from "./provider-access.js";
 
 const hasSandbox = process.platform === "linux" && (await probeSandbox("os")).available;
 const PASSWORD = "hunter2-4f9a8b7c6d";
@@ -249,4 +249,13 @@ describe("what is known of an agent before it starts", () => {
       expect.stringContaining("--sandbox os"),
     ]);
   });
+});
+
+it.each([
+  [undefined, '{"task":"deny"}'],
+  ['{"webfetch":"deny"}', '{"task":"deny","webfetch":"deny"}'],
+  ['{"task":"allow"}', '{"task":"allow"}'],
+  ["{broken", "{broken"],
+])("turns off subagents that it could not follow, and keeps the user's own setting %j", (given, handed) => {
+  expect(ownVariablesOf(presets.opencode, { OPENCODE_PERMISSION: given }).OPENCODE_PERMISSION).toBe(handed);
 });

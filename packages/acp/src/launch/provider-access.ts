@@ -48,7 +48,22 @@ export function ownVariablesOf(definition: AgentDefinition, hostEnv: HostVariabl
   const { ownVariables = [], baseUrlVariables = [] } = definition;
   const names = [...keysOf(definition, hostEnv), ...ownVariables, ...baseUrlVariables];
   const set = names.flatMap((name) => (hostEnv[name] ? [[name, hostEnv[name]]] : []));
-  return { ...Object.fromEntries(set), ...definition.env };
+  const withDefaults = Object.entries(definition.jsonDefaults ?? {}).map(([name, defaults]) => [
+    name,
+    addDefaults(definition.env?.[name] ?? hostEnv[name], defaults),
+  ]);
+  return { ...Object.fromEntries(set), ...definition.env, ...Object.fromEntries(withDefaults) };
+}
+
+/** What is no JSON is left for the agent to complain of. */
+function addDefaults(given: string | undefined, defaults: object): string {
+  if (!given) return JSON.stringify(defaults);
+  try {
+    return JSON.stringify({ ...defaults, ...JSON.parse(given) });
+  } catch (error) {
+    if (error instanceof SyntaxError) return given;
+    throw error;
+  }
 }
 
 /** What its commands print goes to its provider unmasked, so a secret must not be in its variables to begin with. */
