@@ -10,6 +10,8 @@ describe("following items", () => {
     const pilot = await scratch.run("run", "p.dot");
     expect(pilot.stdout).toMatch(/- file-2: success\nSo far they cost \$0\.00\. The rest is projected/);
     expect(pilot.stdout).toMatch(/Items of each: +2 of 60 done\n/);
+    expect(pilot.stdout).toMatch(/See what changed: +attractor diff /);
+    expect((await scratch.run("status")).stdout).toMatch(/^each +paused/m);
 
     const { stdout, stderr } = await scratch.run("resume", "last");
     expect(stderr).not.toMatch(/^[▸✓✗] work/m);
@@ -30,7 +32,7 @@ describe("following items", () => {
     ]);
     expect(all.stdout).toMatch(/✗ #55 file-55[\s\S]*and 40 more items: attractor status \S+ --items\n/);
     expect(failed.lines[0].map(({ number }) => number)).toEqual([5, 15, 25, 35, 45, 55]);
-    expect(one.stdout).toMatch(/^file-15 {2}✗ fail[\s\S]*\nwork +fail/);
+    expect(one.stdout).toMatch(/^file-15 {2}✗ fail[\s\S]*\n {2}\| broke file-15\n[\s\S]*\nwork +fail/);
     expect(new Set(log.lines.map(({ cursor }) => cursor)).size).toBe(1);
     expect(log.lines.at(-1)).toMatchObject({ type: "branch_completed", id: "file-15" });
     expect(diff.stdout).toContain("+two");

@@ -21,6 +21,11 @@ describe("a list", () => {
       [1, 2],
       [1, 2],
     ],
+    ["\uFEFFa\r\n\uFEFFb\r\n", ["a", "b"]],
+    [String.raw`"caf\303\251 \346\227\245.js"`, ["café 日.js"]],
+    [String.raw`"a\"b\\303\tc"`, ['a"b\\303\tc']],
+    [String.raw`"a.js"${"\n"}"C:\users"${"\n"}say "\303"`, ['"a.js"', '"C:\\users"', 'say "\\303"']],
+    ['a\nb\0"c\\t"\0', ["a\nb", '"c\\t"']],
     ["", []],
     ["[ ]", []],
   ])("is read from %j", (value, values) => expect(read(value)).toEqual({ values }));
@@ -29,6 +34,10 @@ describe("a list", () => {
     "is refused as broken JSON in %j",
     (text) => expect(read(text).problem).toMatch(/^list holds a broken JSON array: ./),
   );
+
+  it("is refused in UTF-16", () => {
+    expect(read(Buffer.from("\uFEFFa\r\n", "utf16le").toString()).problem).toContain("Save the list as UTF-8");
+  });
 
   it("may be a field of an object, to which a failure points", () => {
     const text = JSON.stringify({ files: ["a"] }, undefined, 2);
@@ -65,6 +74,11 @@ describe("items", () => {
       status: "success",
       path: "start find each join exit",
     });
+  });
+
+  it("take one line each in the join's reason, without the output that they quote", () => {
+    const work = { status: "fail", failureReason: "it broke\nat once\nFrom its output\n```\ntrace\n```" };
+    expect(walk(each(), { ...finds(["a"]), work }).ending.reason).toMatch(/\n- a: work failed: it broke at once$/);
   });
 
   it("fail their node if the key was never set", () => {

@@ -16,6 +16,11 @@ const LABEL_FIELDS = ["label", "name", "title", "path", "file", "id"];
 const OPENS_AN_ARRAY = /^\[(\s*\[)*(\s*["'{]|[ \t]*([\r\n]|$)|\s*(-?[\d.]+|true|false|null)\s*(,|$))/;
 const ONE_FENCED_BLOCK = /^```\w*\r?\n((?:(?!```).)*)```$/s;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** How git prints a path that has a quote, a backslash, a control character or a byte beyond ASCII. */
+const QUOTED_PATH = /^"(?=.*\\)((?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*)"$/;
+const ESCAPED: Readonly<Record<string, string>> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
+/** The byte order mark of UTF-16, read as UTF-8. */
+const UTF16_MARK = "\uFFFD\uFFFD";
 
 /** The values of the list under a key, or why it holds none. */
 export function readList(context: Context, key: string): { values: readonly unknown[] } | { problem: string } {
@@ -24,11 +29,12 @@ export function readList(context: Context, key: string): { values: readonly unkn
   if (Array.isArray(value)) return { values: value };
 
   const whole = asText(value).replace(/^\uFEFF/, "");
+  if (whole.startsWith(UTF16_MARK)) return { problem: `${key} holds UTF-16 text. Save the list as UTF-8` };
   const text = ONE_FENCED_BLOCK.exec(whole.trim())?.[1] ?? whole;
   const { parsed, error } = parseJson(text);
   if (Array.isArray(parsed)) return { values: parsed };
   if (OPENS_AN_ARRAY.test(text.trim())) return { problem: `${key} holds a broken JSON array: ${error}` };
-  const lines = text.split(/\r?\n|\r$/).filter((line) => line.trim() !== "");
+  const lines = linesOf(text).filter((line) => line.trim() !== "");
   // An object on one line may be all that a command such as `jq -c '.[]'` found.
   if (!isObject(value) && !(isObject(parsed) && lines.length > 1)) return { values: lines };
   const field = Object.entries(isObject(parsed) ? parsed : {}).find(([, held]) => Array.isArray(held))?.[0];
@@ -88,6 +94,22 @@ function valueAt(context: Context, key: string): unknown {
   if (holder === undefined || holder === key) return context.get(key);
   const held = context.get(holder);
   return contextValue(new Map([[holder, fieldsOf(held) ?? held]]), key);
+}
+
+/** What `git ls-files -z` and `find -print0` print is exact. Each of several files that were joined may begin with a mark. */
+function linesOf(text: string): string[] {
+  if (text.includes("\0")) return text.split("\0");
+  return text.split(/\r?\n\uFEFF?|\r$/).map(unquotePath);
+}
+
+function unquotePath(line: string): string {
+  const quoted = QUOTED_PATH.exec(line)?.[1];
+  if (quoted === undefined) return line;
+  return quoted.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, letter: string) => {
+    if (octal === undefined) return ESCAPED[letter] ?? letter;
+    const bytes = Uint8Array.from(octal.slice(1).split("\\"), (digits) => Number.parseInt(digits, 8));
+    return new TextDecoder().decode(bytes);
+  });
 }
 
 /** A whole number that is too large to be held exactly, as an id may be, is kept as its digits. */

@@ -31,12 +31,17 @@ export function joinOutcome(settings: ParallelSettings, branches: readonly Branc
   return partial ? { status: "partial_success", failureReason: reason } : failure(reason);
 }
 
+/** An item's reason on one line, without the output that it quotes. */
+export function briefReason(reason: string, length: number): string {
+  const line = reason.replace(/\n.*\n```[\s\S]*/, "").replace(/\s+/g, " ");
+  return line.length > length ? `${line.slice(0, length).toWellFormed()}...` : line;
+}
+
 function describeItems(flawed: readonly BranchResult[]): string {
-  const lines = flawed.slice(0, ITEMS_NAMED).map(lineOf);
-  const short = lines.map((line) =>
-    line.length > ITEM_REASON_LENGTH ? `${line.slice(0, ITEM_REASON_LENGTH).toWellFormed()}...` : line,
-  );
-  return short.join("") + (flawed.length > ITEMS_NAMED ? `\n- and ${flawed.length - ITEMS_NAMED} more` : "");
+  const lines = flawed
+    .slice(0, ITEMS_NAMED)
+    .map((item) => lineOf({ ...item, reason: briefReason(item.reason ?? "", ITEM_REASON_LENGTH) }));
+  return lines.join("") + (flawed.length > ITEMS_NAMED ? `\n- and ${flawed.length - ITEMS_NAMED} more` : "");
 }
 
 function lineOf({ id, reason }: BranchResult): string {

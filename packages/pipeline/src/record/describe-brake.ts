@@ -1,3 +1,4 @@
+import { briefReason } from "../engine/join-outcome.js";
 import type { Pause } from "../engine/protocol.js";
 import type { ItemReport } from "./fan-fold.js";
 import type { History } from "./history.js";
@@ -22,7 +23,7 @@ export function withItemResults(pause: Pause, history: History): Pause {
 }
 
 function lineOf({ label, status, reason = "", costUsd }: ItemReport): string {
-  const why = reason.replace(/\s+/g, " ").slice(0, REASON_LENGTH).toWellFormed();
+  const why = briefReason(reason, REASON_LENGTH);
   return `- ${label}: ${status}${costUsd > 0 ? `, ${dollars(costUsd)}` : ""}${why && ` (${why})`}`;
 }
 

@@ -14,7 +14,7 @@ export interface ItemReport {
   /** Unique in the run. */
   readonly cursor: string;
   status: ItemStatus;
-  /** Why it failed or paused. */
+  /** Why it failed or paused, or that it had nothing to land. */
   reason?: string;
   /** With that of the branches and items inside it. */
   costUsd: number;

@@ -111,6 +111,9 @@ export class History extends RunFold {
     this.setDuration(stage, stage.durationMs + durationMs);
     this.setCost(stage, costUsd ?? stage.costUsd);
     Object.assign(stage, { model, changes, verification, childFilesWritten });
+    // The reason of a failed verification quotes its output already.
+    if (stage.item !== undefined && work.logs && !verification)
+      stage.failedOutput = work.logs.map(({ excerpt }) => excerpt.trim()).join("\n");
   }
 
   #addShortfalls(notice: Notice, work: StageWork | undefined): void {

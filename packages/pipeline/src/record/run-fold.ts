@@ -19,6 +19,8 @@ export interface StageReport extends StageRef {
   costUsd: number;
   /** Why it failed or paused, or its notes. */
   detail?: string;
+  /** For a command that failed in an item, the part of its output that explains that. A stream of events lacks it. */
+  failedOutput?: string;
   model?: string;
   /** The session or the child run that did its work. */
   journalId?: string;
@@ -30,6 +32,9 @@ export interface StageReport extends StageRef {
   /** Where the run went next, and why. */
   route?: { readonly to: string; readonly edge?: number; readonly explanation: string };
 }
+
+/** The notes of a landing that wrote nothing. */
+export const NOTHING_TO_LAND = "there was nothing to land";
 
 /** An event, or as much of one as a journal's record holds. */
 type Folded = (
@@ -130,10 +135,16 @@ export class RunFold {
         break;
       case "parallel_started":
       case "branch_started":
-      case "branch_completed":
       case "parallel_completed":
         this.#items.apply(event, event.timestamp, this.activeMs);
         break;
+      case "branch_completed": {
+        // A model that only says that it is done must not look like one that did the work.
+        const last = this.#latestByCursor.get(event.cursor);
+        const note = last?.landing && last.detail === NOTHING_TO_LAND ? NOTHING_TO_LAND : undefined;
+        this.#items.apply({ ...event, reason: event.reason ?? note }, event.timestamp, this.activeMs);
+        break;
+      }
       case "item_paused":
         this.#items.setProgress(event.cursor, "paused", event.pause.reason);
         break;
@@ -157,9 +168,14 @@ export class RunFold {
   /** Marks what was under way as interrupted, for a reader who knows that no process runs it any more. */
   interrupt(): void {
     this.#isRunning = false;
-    for (const stage of this.active) this.stop(stage, "interrupted", undefined);
+    for (const stage of this.active) this.stop(stage, this.statusWhenStopped(stage), undefined);
     this.#items.pauseAll();
     for (const child of this.children.values()) child.interrupt();
+  }
+
+  /** The status of an attempt that has no end, once no process runs it. One that waits for its items pauses with the run. */
+  statusWhenStopped({ serial }: StageReport): "paused" | "interrupted" {
+    return this.end?.status === "paused" && this.fans.has(serial) ? "paused" : "interrupted";
   }
 
   protected advanceTo(at: number): void {

@@ -45,6 +45,18 @@ describe("a command", () => {
     expect(seen).toEqual(Array.from({ length: 40 }, (_, n) => ` ${String(n + 1).padStart(20_000, "0")}`));
   });
 
+  it.each([
+    ["git ls-files | grep js$", ["café.js", "my file.js"]],
+    ["git ls-files", ["café.js", "my file.js", 'say "hi".js']],
+    ["git ls-files -z", ["café.js", "my file.js", 'say "hi".js']],
+    ["git -c core.quotePath=true ls-files", ["café.js", "my file.js", 'say "hi".js']],
+  ])("gets the files' own names from %s", async (list, names) => {
+    const scratch = await createScratch(Object.fromEntries(names.map((name) => [name, ""])));
+    scratch.commit();
+    await scratch.run(each(list, tool("work", 'ls -- "$item" >> seen')));
+    expect(lines(scratch, "seen")).toEqual(names);
+  });
+
   it("can take up the items that failed, even if all did", async () => {
     const scratch = await createScratch();
     const second = `again [shape=component, for_each="parallel.failed"] done [shape=tripleoctagon]

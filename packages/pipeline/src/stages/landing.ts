@@ -6,6 +6,7 @@ import { failure, isFailure, type Outcome, reasonOf } from "../engine/outcome.js
 import type { BranchResult, Landing } from "../engine/protocol.js";
 import { mergedCopyOf, triesOf } from "../engine/queue.js";
 import { listPaths } from "../record/list-paths.js";
+import { NOTHING_TO_LAND } from "../record/run-fold.js";
 import { fileName } from "../workspace/run-folder/files.js";
 import type { Branch } from "../workspace/workspace.js";
 import type { StageResult } from "./context/handler.js";
@@ -93,7 +94,7 @@ async function land(stage: StageContext, branch: Branch): Promise<Outcome> {
   for (const cursor of triesOf(order.cursor).flatMap((copy) => [copy, mergedCopyOf(copy)]))
     await workingCopy.releaseCopy({ ...branch, cursor }, cursor === branch.cursor ? setAside : undefined);
   const notes = describeMerge(await snapshots.changes(written.before, written.after)).join("; ");
-  return { status: "success", notes: notes || "there was nothing to land" };
+  return { status: "success", notes: notes || NOTHING_TO_LAND };
 }
 
 async function mergeOnce(stage: StageContext, pass: () => Promise<Merging | undefined>): Promise<Merging> {

@@ -48,7 +48,7 @@ export async function runCommand(
     await stage.changes.record(() =>
       stage.shells.run(script, {
         timeoutMs,
-        env,
+        env: { ...plainPathsFor(stage), ...env },
         signal: stage.signal,
         logFiles: logFilesIn(stage.folder),
         onOutput: liveOutput(stage),
@@ -61,13 +61,22 @@ export async function runCommand(
   return { outcome, result };
 }
 
+function listKeysOf({ node, pipeline }: StageContext): string[] {
+  return [node.outputKey, "tool.output"].flatMap((key) => (key !== undefined && isListKey(pipeline, key) ? key : []));
+}
+
+/** Git prints `café.js` in quotes and octal, which a `grep '\.js$'` or an `xargs` after it would drop from a list. */
+function plainPathsFor(stage: StageContext): Record<string, string> {
+  if (listKeysOf(stage).length === 0) return {};
+  const given = stage.shells.inherited.GIT_CONFIG_PARAMETERS ?? "";
+  return { GIT_CONFIG_PARAMETERS: `${given} 'core.quotePath=false'`.trim() };
+}
+
 /** A `for_each` must have every item, and a result has only the two ends of a long output. */
-function withWholeList({ node, pipeline, folder }: StageContext, outcome: Outcome, { stdout }: ExecResult): Outcome {
-  const keys = [node.outputKey, "tool.output"].flatMap((key) =>
-    key !== undefined && isListKey(pipeline, key) ? key : [],
-  );
+function withWholeList(stage: StageContext, outcome: Outcome, { stdout }: ExecResult): Outcome {
+  const keys = listKeysOf(stage);
   if (keys.length === 0) return outcome;
-  const log = logFilesIn(folder).stdout;
+  const log = logFilesIn(stage.folder).stdout;
   const isCut = CUT_MARK.test(stdout);
   if (isCut && statSync(log).size > MAX_LIST_BYTES)
     throw new Error(`the command printed more than ${MAX_LIST_BYTES} bytes, which is the limit for a list`);

@@ -144,7 +144,7 @@ export class RunViews {
   }
 }
 
-function stageRowOf({ changes, journalId, childStages, childFans, ...stage }: ReportedStage): StageRow {
+function stageRowOf({ changes, journalId, childStages, childFans, failedOutput, ...stage }: ReportedStage): StageRow {
   return { ...stage, changedFiles: changes !== undefined, childRunId: childStages && journalId };
 }
 

@@ -1,14 +1,16 @@
 // A `for_each` in a terminal: its progress bar, and the table of its items.
-import type { FanProgress, Forecast, ItemGroup, ItemReport, ReportedFan } from "@attractor/pipeline";
+import { failureLines } from "@attractor/agent/internal";
+import type { FanProgress, Forecast, ItemDetail, ItemGroup, ItemReport, ReportedFan } from "@attractor/pipeline";
 import { filterItems, ITEM_GROUPS, progressOf } from "@attractor/pipeline/internal/fold";
 import { formatCost, formatDuration, shorten } from "../text/format.js";
-import { harmlessLine } from "../text/harmless.js";
+import { harmlessLine, harmlessOutput } from "../text/harmless.js";
 import type { Paint, Style } from "../text/paint.js";
 import { clip, graphemes, padEnd, widthOf } from "../text/width.js";
 import { MARKS } from "./stage-text.js";
 
 const BAR_WIDTH = { least: 8, most: 24 };
 const REASON_LENGTH = 200;
+const OUTPUT_LINES = 12;
 
 /** Each part of the bar has a shade of its own, for a terminal without colours. */
 const BAR_PARTS: readonly (readonly [ItemGroup, Style, string])[] = [
@@ -92,6 +94,12 @@ export function labelIn(label: string, width: number): string {
 export function itemTime({ status, startedAt, durationMs }: Omit<ItemReport, "stages">): string {
   if (status === "running" && startedAt !== undefined) return formatDuration(Math.max(0, Date.now() - startedAt));
   return durationMs === undefined ? "" : formatDuration(durationMs);
+}
+
+/** The lines that tell most of the command at which an item failed, if it did at one. */
+export function failedOutputOf({ status, stages }: ItemDetail): string[] {
+  const output = status === "fail" && stages.at(-1)?.failedOutput;
+  return output ? failureLines(harmlessOutput(output), OUTPUT_LINES) : [];
 }
 
 /** A few of a fan's items, in the list's order: first those that failed, wait or run. */

@@ -14,7 +14,7 @@ import {
 import { harmlessLine, harmlessOutput } from "../text/harmless.js";
 import type { Paint } from "../text/paint.js";
 import { outlineOf, quotedLines, stageName } from "./event-lines.js";
-import { itemFormatter, itemTime, notableItems, progressLine } from "./item-text.js";
+import { failedOutputOf, itemFormatter, itemTime, notableItems, progressLine } from "./item-text.js";
 import { isInBranch, MARKS, nestedStages, stageDetail, type Work } from "./stage-text.js";
 import { runReference, summary } from "./summary.js";
 
@@ -54,6 +54,7 @@ export function itemReport(run: RunReport, item: ItemDetail, paint: Paint): stri
     [
       `${paint("bold", harmlessLine(item.fullLabel))}  ${paint(style, `${mark} ${item.status}`)} ${paint("dim", `(${figures.join(", ")})`)}`,
       ...(item.reason ? [harmlessOutput(item.reason)] : []),
+      ...failedOutputOf(item).map((line) => paint("dim", `  | ${shorten(line, DETAIL_LENGTH)}`)),
     ],
     item.stages.length > 0 ? stageLines(run, item, paint) : ["It has not begun."],
     ...item.questions.map((question) => questionLines(run, question, paint)),

@@ -147,7 +147,9 @@ function stepsByStatus(run: SummarizedRun): [purpose: string, command: string][]
       const { item } = run.pauses?.find((pause) => pause.item !== undefined) ?? {};
       const answer: [string, string][] =
         item === undefined ? [] : [["Answer an item", `attractor answer ${runId} --item ${shellWord(item)} CHOICE`]];
-      return asks ? [["See what it asks about", `attractor status ${runId}`], ...answer, goOn] : [goOn];
+      if (asks) return [["See what it asks about", `attractor status ${runId}`], ...answer, goOn];
+      const hasPilotsWork = run.pauses?.some(({ cause }) => cause === "pilot") && run.changedFiles?.length;
+      return hasPilotsWork ? [["See what changed", `attractor diff ${runId}`], goOn] : [goOn];
     }
   }
 }

@@ -7,7 +7,7 @@ import { counted, formatCost, formatSpend, formatStageTime, formatTime, shorten,
 import { harmlessOutput } from "../text/harmless.js";
 import { clip, hang, padEnd, widthOf, wrap } from "../text/width.js";
 import { outlineOf, stageName } from "../views/event-lines.js";
-import { itemFormatter, notableItems, progressLine } from "../views/item-text.js";
+import { failedOutputOf, itemFormatter, notableItems, progressLine } from "../views/item-text.js";
 import { isInBranch, MARKS, type NestedStage, nestedStages, stageDetail, type Work } from "../views/stage-text.js";
 import { changesOf, HEADLINES, nextSteps, passedOver } from "../views/summary.js";
 import type { Activity } from "./activity.js";
@@ -49,6 +49,7 @@ export function itemRows(run: RunReport, item: ItemDetail, activity: Activity, c
   return spaced([
     item.stages.length > 0 ? stageRows(run, item, activity, canvas) : ["It has not begun."],
     reason && item.questions.length === 0 ? reason.split("\n").flatMap((line) => wrap(line, canvas.width)) : [],
+    outputRows(failedOutputOf(item), canvas),
     questionRows({ ...run, questions: item.questions }, canvas),
   ]);
 }
@@ -122,17 +123,19 @@ function nameOf(stage: NestedStage, work: Work): string {
   return isInBranch(stage, work) ? `├${stage.cursor.split("-").at(-1)} ${stageName(stage)}` : stageName(stage);
 }
 
-function reasonRows(run: RunReport, { paint, width }: Canvas): Row[] {
+function reasonRows(run: RunReport, canvas: Canvas): Row[] {
+  const { paint, width } = canvas;
   const onlyAsks = run.pauses.length > 0 && run.pauses.every(({ cause }) => cause === "question");
   const reason = run.status === "interrupted" ? "Its process is gone." : run.reason;
   if (!reason || onlyAsks || run.status === "running") return [];
   const [style, word] = HEADLINES[run.status];
   const said = `${paint(style, paint("bold", word))}  ${harmlessOutput(shorten(reason, REASON_LENGTH))}`;
   const output = run.failedOutput ? failureLines(harmlessOutput(run.failedOutput), OUTPUT_LINES) : [];
-  return [
-    ...said.split("\n").flatMap((line) => wrap(line, width)),
-    ...output.flatMap((line) => hang("  | ", line, width, { hang: "  | " })).map((row) => paint("dim", row)),
-  ];
+  return [...said.split("\n").flatMap((line) => wrap(line, width)), ...outputRows(output, canvas)];
+}
+
+function outputRows(lines: readonly string[], { paint, width }: Canvas): Row[] {
+  return lines.flatMap((line) => hang("  | ", line, width, { hang: "  | " })).map((row) => paint("dim", row));
 }
 
 function isAskedBy({ runId, serial }: NestedStage): (question: RunReport["questions"][number]) => boolean {

@@ -73,3 +73,17 @@ describe("a child run inside an item", () => {
     expect(heard).toEqual(["Only for b"]);
   });
 });
+
+describe("an item of a queue", () => {
+  it("tells that it had nothing to land, or what land_command printed", async () => {
+    const { run, runs } = await createRuns();
+    const work = tool("work", 'test "$item" = idle || touch "$item"');
+    const { runId } = await run(forEach("echo idle; echo good; echo bad", work, 'land_command="! ls bad 2>/dev/null"'));
+    expect(await runs.readItem(runId, "idle")).toMatchObject({
+      status: "success",
+      reason: "there was nothing to land",
+    });
+    expect(await runs.readItem(runId, "good")).toMatchObject({ status: "success", reason: undefined });
+    expect((await runs.readItem(runId, "bad")).stages.at(-1).failedOutput).toBe("bad");
+  });
+});

@@ -159,7 +159,7 @@ export class RunReader {
   #progressOf(stage: StageReport, history: History, run: RunListing): Pick<StageReport, "status" | "durationMs"> {
     if (run.status === "running") return { status: "running", durationMs: history.durationAt(stage, Date.now()) };
     const lastAt = Math.max(run.updatedAt, this.#store.find(stage.journalId ?? "")?.updatedAt ?? 0);
-    return { status: "interrupted", durationMs: history.durationAt(stage, lastAt) };
+    return { status: history.statusWhenStopped(stage), durationMs: history.durationAt(stage, lastAt) };
   }
 
   #answered(questions: readonly Question[]): string[] {
