@@ -6,6 +6,7 @@ import { expect, it, vi } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 import { runFormat } from "../record/records.js";
 import { diffRun } from "./inspect/diff-run.js";
+import { readRun } from "./inspect/read-run.js";
 
 const TESTS = ["", "", "", "outcome=success", "outcome=fail", "outcome=retry", "context.flag=1", "outcome!=success"];
 const ATTRIBUTES = [
@@ -162,6 +163,8 @@ it("a queue that is stopped after any record lands each item once, and nothing o
       lines: ["1", "2", "start"],
     });
     expect((await diffRun(store, id)).paths).toEqual(["by1", "by2", "list"]);
+    const notes = readRun(store, id).stages.flatMap(({ landing, detail }) => (landing?.step === "land" ? detail : []));
+    expect({ kept, notes }).toEqual({ kept, notes: Array(2).fill(expect.stringContaining("the merge modified list")) });
   }
 
   // The last landing has written its files and not yet said so, and a person edits its line before the resume.

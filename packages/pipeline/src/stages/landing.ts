@@ -75,6 +75,7 @@ async function check(stage: StageContext, branch: Branch): Promise<Outcome> {
 
 async function land(stage: StageContext, branch: Branch): Promise<Outcome> {
   const { workingCopy, changes, order } = stage;
+  const cutShort = stage.recall<Interval>(BEGUN);
   const merging = await mergeOnce(stage, () =>
     changes.recordExactly(async (before) => {
       const result = await bringIn(stage, branch, before);
@@ -93,7 +94,9 @@ async function land(stage: StageContext, branch: Branch): Promise<Outcome> {
   const setAside = { setAside: join(stage.folder, "ignored"), warn: (text: string) => stage.warn(text) };
   for (const cursor of triesOf(order.cursor).flatMap((copy) => [copy, mergedCopyOf(copy)]))
     await workingCopy.releaseCopy({ ...branch, cursor }, cursor === branch.cursor ? setAside : undefined);
-  const notes = describeMerge(await snapshots.changes(written.before, written.after)).join("; ");
+  // After a crash, `written` is only the rest.
+  const { before, after } = cutShort ?? written;
+  const notes = describeMerge(await snapshots.changes(before, after)).join("; ");
   return { status: "success", notes: notes || NOTHING_TO_LAND };
 }
 
