@@ -1,4 +1,6 @@
 // The model of the stored homes. It goes by their tasks' own words and the tools on offer, so any release's prompts suit it.
+import { join } from "node:path";
+import { outsideAgents } from "@attractor/acp";
 
 export const MODEL = "claude-haiku-4-5";
 
@@ -26,4 +28,10 @@ export function model({ request }) {
   const hasWorked = request.messages.at(-1).role === "tool";
   if (!hasWorked) return call("shell", { command: `echo line >> ${fileOf(request)}` });
   return { text: "It is added.", ...(offers("report_outcome") && call("report_outcome", { outcome: "success" })) };
+}
+
+/** The outside agent `scripted`, which answers any prompt with these steps. */
+export function outsideAgent(steps) {
+  const program = join(import.meta.dirname, "../../../../packages/acp/test/scripted-agent.mjs");
+  return outsideAgents({ scripted: { command: process.execPath, args: [program, JSON.stringify({ turns: [steps] })] } });
 }

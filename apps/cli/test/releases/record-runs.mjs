@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
 import { readPipelineSource, resumeRun, startRun, steerRun } from "@attractor/pipeline";
 import { RunService } from "@attractor/server";
-import { MODEL, model } from "./model.mjs";
+import { MODEL, model, outsideAgent } from "./model.mjs";
 
 /** It pauses last of all, so that a resume feeds every kind of step to the engine again. */
 const VARIED = `digraph {
@@ -75,4 +75,42 @@ export async function recordQueue(root, store) {
   await service.close();
   writeFileSync(join(cwd, "go"), "");
   return { served: served.id, queued: queued.id };
+}
+
+/** One item has to go round twice, which its bound on visits keeps it from. */
+const ITEMS = `digraph {
+  find [shape=parallelogram, tool_command="echo first; echo twice; echo last", output_key=names]
+  each [shape=component, for_each="context.names", max_parallel=1] join [shape=tripleoctagon]
+  write [prompt="Add a line to $item.txt.", max_visits=1]
+  check [shape=parallelogram, tool_command="test $item != twice || test $(wc -l < twice.txt) -eq 2"]
+  start -> find -> each -> write -> check
+  check -> join [condition="outcome=success"] check -> write [condition="outcome=fail"]
+  join -> exit
+}`;
+
+/** A list of which two items have landed through the queue, and one waits in its copy. */
+export async function recordItems(root, store) {
+  const cwd = join(root, "items");
+  mkdirSync(cwd);
+  const server = await startScriptedServer(model);
+  const options = { store, env: { ...process.env, ...server.env }, keepAwake: false, cwd, model: MODEL };
+  const run = await startRun(ITEMS, { ...options, permissions: "full", sandbox: "off" });
+  await run.result;
+  await server.close();
+  return { items: run.id };
+}
+
+/** A stage on an outside agent, whose login ran out after its first call. */
+export async function recordOutside(root, store) {
+  const cwd = join(root, "outside");
+  mkdirSync(cwd);
+  const agents = outsideAgent([
+    { run: "echo line >> outside.txt" },
+    { cost: { amount: 0.25 } },
+    { error: { code: -32000, message: "Authentication required" } },
+  ]);
+  const options = { store, agents, agent: "scripted", keepAwake: false, cwd, permissions: "full", sandbox: "off" };
+  const run = await startRun('digraph { work [prompt="Add a line to outside.txt."] start -> work -> exit }', options);
+  await run.result;
+  return { outside: run.id };
 }

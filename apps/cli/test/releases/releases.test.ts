@@ -12,7 +12,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { hasProgram } from "../../../../test/machine.js";
 import { onTerminal } from "../on-terminal.js";
 import { createScratch } from "../scratch.js";
-import { fileOf, MODEL, model, textOf } from "./model.mjs";
+import { fileOf, MODEL, model, outsideAgent, textOf } from "./model.mjs";
 import { declaredTypes, storedTypes } from "./record-types.mjs";
 import { restoreHome } from "./stored-home.mjs";
 
@@ -55,6 +55,7 @@ describe.each(releases)("the home of release %s", (release) => {
       attractor("memory", "search", "tilde", "--cwd", join(root, "finished"), "--json"),
     ]);
     expect(runs.lines).toMatchObject([
+      ...[ids.outside, ids.items].filter(Boolean).map((runId) => ({ runId, status: "paused" })),
       { runId: ids.queued, status: "queued" },
       { runId: ids.served, status: "interrupted" },
       { runId: ids.varied, status: "paused" },
@@ -230,5 +231,23 @@ describe.each(releases)("the home of release %s", (release) => {
     await terminal.sees(/greet.*\(\):.*pass/s);
     terminal.press("\x1b[A".repeat(3));
     await terminal.sees("/save greeting");
+  });
+});
+
+describe.each(releases.filter((release) => release !== "0.1.0"))("the home of release %s", (release) => {
+  test("finishes the item that waits in its copy, and lands no other again", async () => {
+    const { ids, read, attractor, requests } = await open(release);
+    await attractor("resume", ids.items);
+    expect(requests.map(fileOf)).toEqual(["twice.txt", "twice.txt"]);
+    const [first, twice, last] = ["first", "twice", "last"].map((name) => read(`items/${name}.txt`));
+    expect({ first, twice, last }).toEqual({ first: "line\n", twice: "line\nline\n", last: "line\n" });
+  });
+
+  test("finishes its stage on an outside agent, with what that has cost", async () => {
+    const { ids, read, env, openStore } = await open(release);
+    const agents = outsideAgent([{ cost: { amount: 0.4 } }, { say: "It is added.\noutcome=success" }]);
+    const run = await resumeRun(ids.outside, { store: await openStore(), env, agents });
+    expect(await run.result).toMatchObject({ status: "success", costUsd: expect.closeTo(0.4, 6) });
+    expect(read("outside/outside.txt")).toBe("line\n");
   });
 });
