@@ -33,5 +33,7 @@ export function model({ request }) {
 /** The outside agent `scripted`, which answers any prompt with these steps. */
 export function outsideAgent(steps) {
   const program = join(import.meta.dirname, "../../../../packages/acp/test/scripted-agent.mjs");
-  return outsideAgents({ scripted: { command: process.execPath, args: [program, JSON.stringify({ turns: [steps] })] } });
+  return outsideAgents({
+    scripted: { command: process.execPath, args: [program, JSON.stringify({ turns: [steps] })] },
+  });
 }

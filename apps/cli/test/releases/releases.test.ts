@@ -8,6 +8,7 @@ import { startScriptedServer } from "@attractor/llm/testing";
 import { readRun, readRunEvents, resumeRun } from "@attractor/pipeline";
 import { RunService } from "@attractor/server";
 import { Store } from "@attractor/store";
+import Libsql from "libsql";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { hasProgram } from "../../../../test/machine.js";
 import { onTerminal } from "../on-terminal.js";
@@ -231,6 +232,24 @@ describe.each(releases)("the home of release %s", (release) => {
     await terminal.sees(/greet.*\(\):.*pass/s);
     terminal.press("\x1b[A".repeat(3));
     await terminal.sees("/save greeting");
+  });
+});
+
+test("a run of 0.1.0 goes on passing over the attributes that meant nothing then", async () => {
+  const { root, ids, read, attractor, requests } = await open("0.1.0");
+  const database = new Libsql(join(root, "state/attractor.db"));
+  const { changes } = database
+    .prepare("UPDATE records SET data = replace(data, '[shape=component', ?) WHERE data LIKE '%[shape=component%'")
+    .run("[for_each=names, land_command=false, shape=component");
+  database.exec("UPDATE records SET data = replace(data, '[prompt=', '[agent_tool=claude, prompt=')");
+  database.close();
+  expect(changes).toBeGreaterThan(0);
+
+  await attractor("resume", ids.killed);
+  expect(requests.map(fileOf)).toEqual(["right.txt"]);
+  expect({ left: read("killed/left.txt"), right: read("killed/right.txt") }).toEqual({
+    left: "line\n",
+    right: "line\n",
   });
 });
 

@@ -38,8 +38,8 @@ export interface RunSettings extends Omit<ChangeableOptions & StartOptions, keyo
   readonly masks?: readonly string[];
   /** The models that were chosen for want of a name, by the provider that was asked for, or "" for any. */
   readonly chosenModels?: Readonly<Record<string, ModelReference>>;
-  /** Absent in a run that 0.1.0 began, where `agent_tool` and its kin had no effect. They still have none there. */
-  readonly nodesNameAgents?: true;
+  /** Absent in a run that 0.1.0 began, which passed over the attributes that choose an agent or a list. It still does. */
+  readonly languageVersion?: 2;
   /** The workspace, as a real path. */
   readonly cwd: string;
   /** Whose memory it uses, also in a worktree, a branch's copy or a fork's folder. */
@@ -76,7 +76,7 @@ export function initialSettings(options: Pick<RunSettings, "defaultBounds">): ob
     ...defined(Object.fromEntries(stored.map((option) => [option.name, option.default]))),
     ...given(options, ({ scope, transient }) => (scope === "goal" || scope === "start") && !transient),
     permissions: { mode: "auto" },
-    nodesNameAgents: true,
+    languageVersion: 2,
     bounds: {},
     defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
   };

@@ -8,6 +8,7 @@ import { findRun } from "../../record/find-run.js";
 import { historyOf } from "../../record/history.js";
 import { listPaths } from "../../record/list-paths.js";
 import { recordedPrompt } from "../../record/memos.js";
+import { transformsFor } from "../../record/prepare-run.js";
 import { backendCapabilities } from "../../stages/agents/backend-agent.js";
 import { builtInCapabilities } from "../../stages/agents/built-in-agent.js";
 import { withOutputKey } from "../../stages/context/handler.js";
@@ -51,8 +52,13 @@ export function replayRun(store: Store, reference: string, { source, ...options 
   const entries = [...journal.read()];
   const { started, settings } = historyOf(entries);
   const { goal, defaultGoal, variables } = settings;
+  const transforms = transformsFor(settings.languageVersion, options.transforms);
   const rehearse = (text: PipelineSource): OfflineRun =>
-    new OfflineRun(validateOrThrow(text, { ...options, goal, defaultGoal, variables }), journal.id, settings);
+    new OfflineRun(
+      validateOrThrow(text, { ...options, goal, defaultGoal, variables, transforms }),
+      journal.id,
+      settings,
+    );
   const records = entries.map(({ record }) => record);
   const hadNoSessions =
     records.some(recordedPrompt) &&

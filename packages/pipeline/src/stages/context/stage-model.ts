@@ -35,7 +35,7 @@ export function asksModel({ type, prompt }: PipelineNode): boolean {
 
 type ModelSettings = Pick<
   RunSettings,
-  "agent" | "nodesNameAgents" | "forceModel" | "model" | "provider" | "roles" | "chosenModels"
+  "agent" | "languageVersion" | "forceModel" | "model" | "provider" | "roles" | "chosenModels"
 >;
 
 /** Who answers a stage. A provider applies only to the model that it was named with. */
@@ -43,7 +43,7 @@ export function stageModel(node: PipelineNode, settings: ModelSettings): ModelCh
   const { llm } = node;
   const role = modelRoles.find((name) => name === llm.model);
   const named = settings.forceModel ?? (role ? settings.roles?.[role] : llm.model);
-  const ownAgent = settings.nodesNameAgents && agentOf(node);
+  const ownAgent = settings.languageVersion && agentOf(node);
   const reference = readAgentReference(named ?? (ownAgent === undefined ? settings.model : undefined));
   if (reference) {
     if (reference.agent !== BUILT_IN_AGENT) return reference;
