@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startScriptedServer } from "@attractor/llm/testing";
-import { readPipelineSource, resumeRun, startRun, steerRun } from "@attractor/pipeline";
+import { forkRun, readPipelineSource, resumeRun, startRun, steerRun } from "@attractor/pipeline";
 import { RunService } from "@attractor/server";
 import { MODEL, model, outsideAgent } from "./model.mjs";
 
@@ -88,7 +88,16 @@ const ITEMS = `digraph {
   join -> exit
 }`;
 
-/** A list of which two items have landed through the queue, and one waits in its copy. */
+const FAILING_ITEMS = `digraph {
+  find [shape=parallelogram, tool_command="echo easy; echo hard", output_key=names]
+  each [shape=component, for_each="context.names"] join [shape=tripleoctagon]
+  note [shape=parallelogram, tool_command="test $item = easy || test -e ready && echo line >> $item.txt"]
+  ask [shape=hexagon, label="Go on?"]
+  start -> find -> each -> note -> join
+  join -> ask [condition="outcome=success"] ask -> exit
+}`;
+
+/** A list of which two items have landed through the queue and one waits in its copy, and a fork for another's failed item. */
 export async function recordItems(root, store) {
   const cwd = join(root, "items");
   mkdirSync(cwd);
@@ -97,7 +106,15 @@ export async function recordItems(root, store) {
   const run = await startRun(ITEMS, { ...options, permissions: "full", sandbox: "off" });
   await run.result;
   await server.close();
-  return { items: run.id };
+
+  const folder = join(root, "failed-items");
+  mkdirSync(folder);
+  const failed = await startRun(FAILING_ITEMS, { ...options, cwd: folder });
+  await failed.result;
+  writeFileSync(join(folder, "ready"), "");
+  const again = await forkRun(failed.id, { store, keepAwake: false, failed: true });
+  await again.result;
+  return { items: run.id, failedItems: failed.id, itemsAgain: again.id };
 }
 
 /** A stage on an outside agent, whose login ran out after its first call. */

@@ -56,7 +56,12 @@ describe.each(releases)("the home of release %s", (release) => {
       attractor("memory", "search", "tilde", "--cwd", join(root, "finished"), "--json"),
     ]);
     expect(runs.lines).toMatchObject([
-      ...[ids.outside, ids.items].filter(Boolean).map((runId) => ({ runId, status: "paused" })),
+      ...[
+        { runId: ids.outside, status: "paused" },
+        { runId: ids.itemsAgain, status: "paused" },
+        { runId: ids.failedItems, status: "fail" },
+        { runId: ids.items, status: "paused" },
+      ].filter(({ runId }) => runId !== undefined),
       { runId: ids.queued, status: "queued" },
       { runId: ids.served, status: "interrupted" },
       { runId: ids.varied, status: "paused" },
@@ -256,10 +261,17 @@ test("a run of 0.1.0 goes on passing over the attributes that meant nothing then
 describe.each(releases.filter((release) => release !== "0.1.0"))("the home of release %s", (release) => {
   test("finishes the item that waits in its copy, and lands no other again", async () => {
     const { ids, read, attractor, requests } = await open(release);
-    await attractor("resume", ids.items);
+    await attractor("resume", ids.items, "--max-visits", "2");
     expect(requests.map(fileOf)).toEqual(["twice.txt", "twice.txt"]);
     const [first, twice, last] = ["first", "twice", "last"].map((name) => read(`items/${name}.txt`));
     expect({ first, twice, last }).toEqual({ first: "line\n", twice: "line\nline\n", last: "line\n" });
+  });
+
+  test("finishes the fork that ran a failed item again, and repeats no item", async () => {
+    const { ids, read, attractor } = await open(release);
+    await attractor("resume", ids.itemsAgain, "--answer", "ask=exit");
+    const [easy, hard] = ["easy", "hard"].map((name) => read(`failed-items/${name}.txt`));
+    expect({ easy, hard }).toEqual({ easy: "line\n", hard: "line\n" });
   });
 
   test("finishes its stage on an outside agent, with what that has cost", async () => {

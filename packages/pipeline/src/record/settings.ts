@@ -6,6 +6,9 @@ import type { Bounds, Opening, Pipeline, PipelineNode } from "../language/graph/
 import { boundOptions, type ChangeableOptions, type RunOption, runOptionList, type StartOptions } from "./options.js";
 import { RunError } from "./run-error.js";
 
+/** The version of the language in which a new pipeline is read. */
+export const LANGUAGE_VERSION = 2;
+
 /** A git worktree that a run works in, so that the user's checkout is left alone. */
 export interface Worktree {
   readonly directory: string;
@@ -39,7 +42,7 @@ export interface RunSettings extends Omit<ChangeableOptions & StartOptions, keyo
   /** The models that were chosen for want of a name, by the provider that was asked for, or "" for any. */
   readonly chosenModels?: Readonly<Record<string, ModelReference>>;
   /** Absent in a run that 0.1.0 began, which passed over the attributes that choose an agent or a list. It still does. */
-  readonly languageVersion?: 2;
+  readonly languageVersion?: number;
   /** The workspace, as a real path. */
   readonly cwd: string;
   /** Whose memory it uses, also in a worktree, a branch's copy or a fork's folder. */
@@ -76,7 +79,7 @@ export function initialSettings(options: Pick<RunSettings, "defaultBounds">): ob
     ...defined(Object.fromEntries(stored.map((option) => [option.name, option.default]))),
     ...given(options, ({ scope, transient }) => (scope === "goal" || scope === "start") && !transient),
     permissions: { mode: "auto" },
-    languageVersion: 2,
+    languageVersion: LANGUAGE_VERSION,
     bounds: {},
     defaultBounds: options.defaultBounds && givenBounds(options.defaultBounds),
   };

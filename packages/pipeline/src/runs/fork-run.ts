@@ -6,7 +6,7 @@ import { historyOf } from "../record/history.js";
 import { prepareRunByHost } from "../record/prepare-run.js";
 import { RunError } from "../record/run-error.js";
 import type { RunSettings } from "../record/settings.js";
-import { startingFolder } from "../record/settings.js";
+import { LANGUAGE_VERSION, startingFolder } from "../record/settings.js";
 import { claimRun } from "../workspace/claims.js";
 import { type ForkFiles, restoreForkFiles } from "../workspace/fork-files.js";
 import { realOrResolved } from "../workspace/project.js";
@@ -45,6 +45,7 @@ export function forkLocalRun(analysis: Analysis, reference: string, options: For
         : history.started.source;
       const defaults = {
         ...kept,
+        ...(options.source && { languageVersion: LANGUAGE_VERSION }),
         goal: options.goal ?? kept.goal,
         variables: { ...kept.variables, ...options.variables },
         cwd: workspaceFor(history.settings, options.cwd),

@@ -9,7 +9,7 @@ import { prepareRun } from "../../record/prepare-run.js";
 import type { RunRecord } from "../../record/records.js";
 import { RunError } from "../../record/run-error.js";
 import type { RunRemote, RunSettings } from "../../record/settings.js";
-import { mergeSettings, usesMemory } from "../../record/settings.js";
+import { LANGUAGE_VERSION, mergeSettings, usesMemory } from "../../record/settings.js";
 import { allNodes } from "../all-nodes.js";
 import { Confinement } from "../confinement.js";
 import type { ForkOptions } from "../fork-run.js";
@@ -55,7 +55,12 @@ export function planFork(
   const source = options.source ?? history.started.source;
   const { goal, variables } = history.settings;
   const inputs = { goal: options.goal ?? goal, variables: { ...variables, ...options.variables } };
-  const kept = { ...history.settings, ...place, ...inputs };
+  const kept = {
+    ...history.settings,
+    ...place,
+    ...inputs,
+    ...(options.source && { languageVersion: LANGUAGE_VERSION }),
+  };
   const prepared = prepareRun(source, kept, options);
   const settings = { ...mergeSettings(kept, options), snapshots: hasChildren(prepared.pipeline) };
   const plan = checked({ ...prepared, source, settings }, options);

@@ -43,7 +43,7 @@ export function stageModel(node: PipelineNode, settings: ModelSettings): ModelCh
   const { llm } = node;
   const role = modelRoles.find((name) => name === llm.model);
   const named = settings.forceModel ?? (role ? settings.roles?.[role] : llm.model);
-  const ownAgent = settings.languageVersion && agentOf(node);
+  const ownAgent = settings.languageVersion === undefined ? undefined : agentOf(node);
   const reference = readAgentReference(named ?? (ownAgent === undefined ? settings.model : undefined));
   if (reference) {
     if (reference.agent !== BUILT_IN_AGENT) return reference;
