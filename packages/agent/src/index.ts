@@ -10,6 +10,7 @@ export type {
   GrepMatch,
   GrepOptions,
   GrepResult,
+  MaskStream,
   NetworkLimits,
 } from "./environment/execution-environment.js";
 export { describeToolCall } from "./events/describe-tool-call.js";
@@ -30,7 +31,7 @@ export type {
 export { type Profile, type ProfileName, profiles } from "./profiles/profiles.js";
 export { createEnvironment, probeSandbox } from "./sandbox/create-environment.js";
 export type { EnvironmentOptions, SandboxKind, SandboxLimits } from "./sandbox/sandbox.js";
-export { Masker, type MaskerOptions, type MaskStream } from "./secrets/masker.js";
+export { Masker, type MaskerOptions } from "./secrets/masker.js";
 export { Session, type SessionOptions } from "./session/session.js";
 export type { LocatedChange, PathChange } from "./snapshots/diff.js";
 export type { RestoreResult } from "./snapshots/restore/restore.js";

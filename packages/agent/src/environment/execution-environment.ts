@@ -1,4 +1,9 @@
-import type { MaskStream } from "../secrets/masker.js";
+/** Masks output that comes in chunks. Only an end that may be the start of a secret is held back. */
+export interface MaskStream {
+  /** What can be passed on now. A large chunk comes back in pieces, which saves copying it. */
+  write(chunk: Buffer): Buffer[];
+  end(): Buffer;
+}
 
 /** How to run one command. */
 export interface ExecOptions {

@@ -4,13 +4,16 @@ import { basename, dirname, join, relative } from "node:path";
 import { findGitLayout } from "../environment/git-layout.js";
 import { textAt } from "../environment/local-files.js";
 import { isInside, resolveLinks } from "../environment/paths.js";
+import {
+  credentialLines,
+  repositorySettingsFiles,
+  usersGitFolder,
+  usersSettingsFiles,
+} from "../secrets/git-credentials.js";
 import type { Masker } from "../secrets/masker.js";
 import { SecretFiles, secretPathsIn, startupFiles, textOf } from "../secrets/secret-files.js";
 import type { FileRule, FileRules } from "./file-rules.js";
 import { type HostVariables, tryProgram } from "./try-program.js";
-
-/** The lines of git's settings that may hold a secret. Others have long random words too, such as a branch's name. */
-const GIT_CREDENTIAL = /^.*(?::\/\/|authorization:|(?:token|pass|password|secret)\s*=).*$/gim;
 
 interface MaskingOptions {
   readonly workspace: string;
@@ -60,26 +63,9 @@ function secretTexts(masker: Masker, { workspace, rules, env }: MaskingOptions):
     texts.set(realPath, text);
   };
   for (const path of secretPathsIn(rules.userHome)) add(path);
-  for (const path of gitSettingsFiles(folders, rules.userHome, env))
-    add(path, (text) => text.match(GIT_CREDENTIAL)?.join("\n") ?? "");
+  const gitSettings = [...folders.flatMap(repositorySettingsFiles), ...usersSettingsFiles(rules.userHome, env)];
+  for (const path of gitSettings) add(path, credentialLines);
   return texts;
-}
-
-/** A remote's address often holds a token, which `git remote -v` prints. */
-function gitSettingsFiles(folders: readonly string[], userHome: string, env: HostVariables): string[] {
-  const layouts = folders.flatMap((folder) => findGitLayout(folder) ?? []);
-  return [
-    ...layouts.flatMap((layout) => [
-      join(layout.commonDirectory, "config"),
-      join(layout.gitDirectory, "config.worktree"),
-    ]),
-    env.GIT_CONFIG_GLOBAL || join(userHome, ".gitconfig"),
-    join(usersGitFolder(userHome, env), "config"),
-  ];
-}
-
-function usersGitFolder(userHome: string, env: HostVariables): string {
-  return join(env.XDG_CONFIG_HOME || join(userHome, ".config"), "git");
 }
 
 /**

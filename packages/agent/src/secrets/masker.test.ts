@@ -309,3 +309,13 @@ describe("output in chunks", () => {
     expect(masker.stream().write(Buffer.from("Running... canary-4f")).join("")).toBe("Running... ");
   });
 });
+
+it("masks the password in a remote's address, and leaves the rest of git's settings", () => {
+  const workspace = workspaceWith({});
+  const git = (...args) => execFileSync("git", args, { cwd: workspace, encoding: "utf8" });
+  git("init", "--quiet");
+  git("remote", "add", "origin", `https://deploy:${TOKEN}@forge.example/team/x7Kq2mZp9Lw4Rt8v.git`);
+  expect(new Masker({ workspace }).mask(git("remote", "get-url", "origin"))).toBe(
+    "https://deploy:[secret:git-config:url]@forge.example/team/x7Kq2mZp9Lw4Rt8v.git\n",
+  );
+});

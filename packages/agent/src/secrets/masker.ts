@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import type { MaskStream } from "../environment/execution-environment.js";
+import { credentialLines, repositorySettingsFiles, usersSettingsFiles } from "./git-credentials.js";
 import { LiteralSearch, SAMPLE_BYTES } from "./literal-search.js";
 import {
   givesAway,
@@ -22,7 +24,7 @@ import {
   secretsInVariable,
   unfinishedTokenAt,
 } from "./recognize.js";
-import { SecretFiles, startupFiles } from "./secret-files.js";
+import { SecretFiles, startupFiles, textOf } from "./secret-files.js";
 import { inBase64, inDumps, spellingsOf } from "./spellings.js";
 
 /** Where secrets are to be found. */
@@ -36,13 +38,6 @@ export interface MaskerOptions {
   readonly secrets?: Readonly<Record<string, string | undefined>>;
   /** The folder whose `.env` files and their kin are read. */
   readonly workspace?: string;
-}
-
-/** Masks output that comes in chunks. Only an end that may be the start of a secret is held back. */
-export interface MaskStream {
-  /** What can be passed on now. A large chunk comes back in pieces, which saves copying it. */
-  write(chunk: Buffer): Buffer[];
-  end(): Buffer;
 }
 
 /** How a secret is to be looked for. */
@@ -102,6 +97,12 @@ export class Masker {
       const others = secretsInFile(text).filter(({ name, value }) => variables[name] !== value);
       for (const secret of others) this.#add(`home/${path}:${secret.name}`, secret, IN_FILE);
     }
+    const gitSettings = [
+      ...(workspace === undefined ? [] : repositorySettingsFiles(workspace)),
+      ...(variables.HOME ? usersSettingsFiles(variables.HOME, variables) : []),
+    ];
+    const credentials = gitSettings.flatMap((path) => secretsInFile(credentialLines(textOf(path) ?? "")));
+    for (const secret of credentials) this.#add(`git-config:${secret.name}`, secret, IN_FILE);
   }
 
   /** Learns the secrets among more variables. */
