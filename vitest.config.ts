@@ -1,9 +1,24 @@
-import { defineConfig } from "vitest/config";
+import { defaultExclude, defineConfig } from "vitest/config";
 import projects from "./vitest.workspace.js";
 
-export default defineConfig({
+/** Whole stories and property tests, which take much of the time. They are `pnpm test:long`, and the rest is `npm test`. */
+const LONG = [
+  "src/run/copies.test.ts",
+  "src/commands/undo.test.ts",
+  "test/releases/releases.test.ts",
+  "src/runs/resume-run.test.ts",
+  "src/runs/undo-run.fuzz.test.ts",
+  "src/snapshots/restore/revert.fuzz.test.ts",
+];
+
+const FILES_BY_MODE: Record<string, object> = {
+  short: { exclude: [...defaultExclude, ...LONG] },
+  long: { include: LONG },
+};
+
+export default defineConfig(({ mode }) => ({
   test: {
-    projects,
+    projects: projects.map((project) => ({ ...project, test: { ...project.test, ...FILES_BY_MODE[mode] } })),
     maxWorkers: "100%",
     coverage: {
       include: ["{apps,packages}/*/src/**/*.{ts,tsx}"],
@@ -13,4 +28,4 @@ export default defineConfig({
       reportOnFailure: true,
     },
   },
-});
+}));

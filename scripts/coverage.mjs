@@ -17,7 +17,8 @@ if (!process.argv.includes("--report-only")) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(counts, { recursive: true });
   const env = { ...process.env, ATTRACTOR_TEST_COVERAGE: counts };
-  pnpm(["test", "--coverage"], env);
+  pnpm(["run", "pretest"], env);
+  pnpm(["exec", "vitest", "run", "--coverage"], env);
   pnpm(["run", "test:browser"], env);
   pnpm(["run", "test:temporal"], env);
 }
