@@ -41,6 +41,7 @@ export type { FileRule } from "./sandbox/file-rules.js";
 export { type Program, sandboxKinds } from "./sandbox/sandbox.js";
 export { ToolCaches } from "./sandbox/tool-caches.js";
 export { type Placement, placeCommandLine, type Surroundings, variablesApart } from "./sandbox/workspace-use.js";
+export { headCommit } from "./secrets/committed-text.js";
 export { Masker, mapStrings, masksIn } from "./secrets/masker.js";
 export { hasSecretName, isCommon, isSecretName, secretsInVariable, suspectedSecrets } from "./secrets/recognize.js";
 export { changedFilesIn } from "./snapshots/diff.js";

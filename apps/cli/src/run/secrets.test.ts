@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -142,4 +143,33 @@ it("leaves nothing of a run or a session that is deleted", async () => {
   await scratch.run("rm", "last");
   await scratch.run("sessions", "delete", "last");
   expect(scratch.holders("private-2")).toEqual([]);
+});
+
+describe("a token that is known only by its prefix", () => {
+  const [FIXTURE, FETCHED] = ["ghp_Fixture0123456789abcdefghij", "ghp_Fetched0123456789abcdefghij"];
+  const COMMIT = "git add . && git -c user.name=a -c user.email=a@b commit -qm work";
+  const sh = ({ cwd, env }, script) => execFileSync("sh", ["-c", script], { cwd, env });
+  const files = { fixture: `${FIXTURE}\n`, "../fetched": `${FETCHED}\n` };
+
+  it("is shown in a run's diff if the project had committed it, but not if the run has", async () => {
+    const stage = tool("a", `cp fixture copy; cp ../fetched .; ${COMMIT}`);
+    const scratch = await withModel({ ...files, "../p.dot": `digraph { ${stage} start -> a -> exit }` });
+    sh(scratch, `git init -q; ${COMMIT}`);
+    await scratch.run("run", "../p.dot");
+    const { stdout } = await scratch.run("diff", "last");
+    expect(stdout).toContain(`+${FIXTURE}\n`);
+    expect(stdout).toMatch(/\+\[secret:token:\w+\]\n/);
+  });
+
+  it("can be copied by a model, and stays masked after a resume if it was committed since the session began", async () => {
+    const copy = call("write_file", { file_path: "copy", content: FIXTURE });
+    const scratch = await withModel(files, copy, { text: "Copied." }, call("shell", { command: "cat copy fetched" }));
+    sh(scratch, `git init -q; ${COMMIT}`);
+    await scratch.agent();
+    sh(scratch, `cp ../fetched .; ${COMMIT}`);
+    await scratch.agent("--continue");
+    expect(scratch.sent()).toContain(`${FIXTURE}[secret:token:`);
+    expect(scratch.sent()).not.toContain(FETCHED);
+    expect((await scratch.run("diff", "last")).stdout).toContain(`+${FIXTURE}\n`);
+  });
 });

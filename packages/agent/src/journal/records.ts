@@ -12,6 +12,8 @@ export interface ConfiguredRecord {
   readonly metadata?: JsonObject;
   /** What a session that is reopened with none of its own goes on with. */
   readonly permissions?: PermissionOptions;
+  /** The workspace's commit when the session began, whose text is not masked. */
+  readonly startCommit?: string;
 }
 
 /** The fixed part of every later request. It is used again for as long as `basis`, a hash of its inputs, holds. */

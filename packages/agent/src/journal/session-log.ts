@@ -53,6 +53,7 @@ export class SessionLog {
       throw error;
     }
     this.reopened = this.#journal !== undefined;
+    if (this.reopened) this.masker.resumeFrom(this.state.configuration?.startCommit);
   }
 
   /** Notes the configuration, which is written before the next record if it differs from the stored one. */

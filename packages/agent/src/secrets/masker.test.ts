@@ -233,6 +233,23 @@ describe("pieces and other forms", () => {
     expect(masker.unmask(masked, masksIn(masked))).toBe(text);
   });
 
+  it("leaves a token that an ordinary file had in the commit at which the work began, and no other", () => {
+    const [fixture, inEnv, committed, staged] = ["ghp_1", "ghp_2", "glpat-3", "npm_4"].map((start) => start + RANDOM);
+    const workspace = workspaceWith({ "a.js": `"${fixture}"`, "node_modules/.env": inEnv, committed, staged });
+    const git = (...args) =>
+      execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@b", ...args], { cwd: workspace });
+    git("init", "-q");
+    git("add", "-f", "a.js", "node_modules");
+    git("commit", "-qm", "Begin");
+    const masker = new Masker({ workspace });
+    git("add", "committed");
+    git("commit", "-qm", "By a model");
+    git("add", "staged");
+    const text = [fixture, inEnv, committed, staged, `${fixture}x`].join(" ");
+    for (const each of [masker, new Masker({ workspace, startCommit: masker.startCommit })])
+      expect(streamed(each, [...text]).replace(/\[secret:[^\]]+\]/g, "*")).toBe(`${fixture} * * * *`);
+  });
+
   it("leaves well-known prefixes, hosts and words that a secret has too", () => {
     const env = [
       `A_KEY=sk-ant-api03-${RANDOM}`,

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { MaskStream } from "../environment/execution-environment.js";
+import { CommittedText, headCommit } from "./committed-text.js";
 import { credentialLines, repositorySettingsFiles, usersSettingsFiles } from "./git-credentials.js";
 import { LiteralSearch, SAMPLE_BYTES } from "./literal-search.js";
 import {
@@ -38,6 +39,11 @@ export interface MaskerOptions {
   readonly secrets?: Readonly<Record<string, string | undefined>>;
   /** The folder whose `.env` files and their kin are read. */
   readonly workspace?: string;
+  /**
+   * The id of the commit at which the work began, or `null` for none. What its ordinary files have is the project's own
+   * text. By default it is the workspace's `HEAD` as the masker is made.
+   */
+  readonly startCommit?: string | null;
 }
 
 /** How a secret is to be looked for. */
@@ -82,12 +88,16 @@ export class Masker {
   readonly #spellings = new Map<string, Spelling>();
   readonly #values = new Map<string, string>();
   readonly #inWorkspace = new Set<string>();
+  readonly #isCommitGiven: boolean;
+  #committed: CommittedText | undefined;
   #files: SecretFiles | undefined;
   #searches: { whole?: LiteralSearch<Needle>; bulk?: LiteralSearch<Needle> } = {};
   #nextRefreshAt = 0;
 
-  constructor({ variables = {}, secrets = {}, workspace }: MaskerOptions = {}) {
+  constructor({ variables = {}, secrets = {}, workspace, startCommit }: MaskerOptions = {}) {
     this.workspace = workspace;
+    this.#isCommitGiven = startCommit !== undefined;
+    this.#startAt(startCommit === undefined ? workspace && headCommit(workspace) : startCommit);
     for (const [name, value = ""] of Object.entries(secrets)) {
       for (const secret of secretsInVariable(name, value, true))
         this.#add(name, secret, { ...IN_VARIABLE, scope: "everywhere" });
@@ -103,6 +113,19 @@ export class Masker {
     ];
     const credentials = gitSettings.flatMap((path) => secretsInFile(credentialLines(textOf(path) ?? "")));
     for (const secret of credentials) this.#add(`git-config:${secret.name}`, secret, IN_FILE);
+  }
+
+  /** @internal */
+  get startCommit(): string | undefined {
+    return this.#committed?.commit;
+  }
+
+  /**
+   * For work that is taken up again, whose `HEAD` may be a model's by now. A `startCommit` that was given holds.
+   * @internal
+   */
+  resumeFrom(startCommit: string | undefined): void {
+    if (!this.#isCommitGiven) this.#startAt(startCommit);
   }
 
   /** Learns the secrets among more variables. */
@@ -224,6 +247,10 @@ export class Masker {
     return text.replace(MASK, (mask) => (masks.includes(mask) ? this.valueFor(mask) : undefined) ?? mask);
   }
 
+  #startAt(commit: string | null | undefined): void {
+    this.#committed = this.workspace && commit ? new CommittedText(this.workspace, commit) : undefined;
+  }
+
   /** A piece that an earlier process masked. One that would not be masked again is not given. */
   #pieceFor(mask: string): string | undefined {
     const [, whole, first, last] = PIECE_MASK.exec(mask) ?? [];
@@ -297,6 +324,7 @@ export class Masker {
     for (const { start, end } of isBulk ? [] : issuedTokens(bytes)) {
       if (known.has(start)) continue;
       const token = bytes.toString("latin1", start, end);
+      if (this.#committed?.hasToken(token)) continue;
       spans.push({ from: start, to: end, start, end, mask: this.#maskFor(`token:${digestOf(token)}`, token) });
     }
     const keys = privateKeyLines(bytes);
@@ -323,7 +351,7 @@ export class Masker {
   /** Searching a repository takes time, so it waits until a secret turns up, and then settles all of them at once. */
   #askGit(): void {
     const unsure = [...this.#spellings.values()].filter(({ scope }) => scope === "unsure");
-    const tracked = this.#files?.tracked(unsure.map(({ value }) => value));
+    const tracked = this.#committed?.among(unsure.map(({ value }) => value));
     for (const spelling of unsure) spelling.scope = tracked?.has(spelling.value) ? "assignment" : "everywhere";
     this.#searches = {};
   }

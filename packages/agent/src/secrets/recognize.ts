@@ -32,6 +32,8 @@ const TOKEN_SHAPES = [
 /** Tokens that are known by their look alone, wherever they stand. One with no digit or no capital is an example. */
 const ISSUER = "(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abeprs]-|sk-ant-|sk-proj-|[sr]k_live_|ya29\\.)";
 const ISSUED_TOKEN = new RegExp(`\\b${ISSUER}(?=[\\w-]{0,99}\\d)(?=[\\w-]{0,99}[A-Z])[\\w-]{20,500}`, "g");
+/** What takes in every such token, as a POSIX extended expression. */
+export const ISSUED_TOKEN_FOR_GREP = `${ISSUER.replace("?:", "")}[[:alnum:]_-]{20,}`;
 const UNFINISHED_TOKEN = new RegExp(`\\b${ISSUER}[\\w-]{0,500}$`);
 const LONGEST_TOKEN = 512;
 

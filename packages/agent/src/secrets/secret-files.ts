@@ -1,7 +1,5 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { withoutRepositoryVariables } from "../git/git.js";
 import { decodeFile, isBinary } from "../text/file-encoding.js";
 import { hasSecretName } from "./recognize.js";
 
@@ -10,7 +8,6 @@ export const MAX_SECRET_FILE_BYTES = 1_000_000;
 const MAX_FOLDERS = 2000;
 const OTHER_PEOPLES_FOLDER =
   /^(?:\.git|node_modules|bower_components|\.?venv|site-packages|__pycache__|\.tox|\.pnpm-store|\.cache|\.gradle|\.next|target|vendor)$/;
-const GIT_TIMEOUT_MS = 5000;
 const STARTUP_FILES = [".profile", ".bash_profile", ".bash_login", ".bashrc", ".zshenv", ".zprofile", ".zshrc"];
 
 export interface SecretFile {
@@ -50,19 +47,6 @@ export class SecretFiles {
       const text = textOf(path);
       return text === undefined ? [] : { path: relative(this.#workspace, path), text, isLink: file.isLink };
     });
-  }
-
-  /** Those of the values that the last commit has in a file which is no secret one. They are the project's own words. */
-  tracked(values: readonly string[]): Set<string> {
-    const { stdout } = spawnSync("git", ["-c", "core.fsmonitor=false", "grep", "-FIoz", "--no-color", "-f-", "HEAD"], {
-      cwd: this.#workspace,
-      env: withoutRepositoryVariables(process.env),
-      input: values.join("\n"),
-      encoding: "utf8",
-      timeout: GIT_TIMEOUT_MS,
-    });
-    const hits = (stdout ?? "").split("\n").map((line) => line.replace(/^HEAD:/, "").split("\0"));
-    return new Set(hits.flatMap((fields) => (hasSecretName(fields[0] ?? "") ? [] : fields.slice(-1))));
   }
 
   #list(folder: string, stamp: string | undefined): void {

@@ -109,7 +109,8 @@ export class Agent {
     const { workingDirectory } = this.#options.environment;
     const { permissions } = settings;
     const metadata = settings.metadata ?? this.log.state.configuration?.metadata;
-    this.log.configure({ type: "configured", model, provider, workingDirectory, metadata, permissions });
+    const { startCommit } = this.log.masker;
+    this.log.configure({ type: "configured", model, provider, workingDirectory, metadata, permissions, startCommit });
     this.#settings = settings;
     this.#setup = undefined;
     this.#target = { model, provider };

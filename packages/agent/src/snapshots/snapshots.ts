@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { findGitLayout } from "../environment/git-layout.js";
 import { resolveLinks } from "../environment/paths.js";
 import { fromRaw, toRaw } from "../git/raw-text.js";
+import type { Masker } from "../secrets/masker.js";
 import { diff, type LocatedChange, locatedChanges, type PathChange, pathChanges } from "./diff.js";
 import { type MergeOptions, type MergeResult, merge } from "./merge.js";
 import { wasIgnored } from "./restore/plan.js";
@@ -40,6 +41,8 @@ export type SnapshotsOptions = SnapshotsLocation & {
   readonly sourceOnly?: boolean;
   /** Is called every two seconds while a snapshot or a restore goes on. */
   readonly onProgress?: (progress: SnapshotProgress) => void;
+  /** What masks diffs. By default, private keys and all tokens of well-known issuers are masked. */
+  readonly masker?: Masker;
 };
 
 export interface SnapshotProgress {
@@ -76,16 +79,18 @@ export class Snapshots {
   readonly #workspace: Workspace;
   readonly #owner: Owner;
   readonly #onProgress: SnapshotsOptions["onProgress"];
+  readonly #masker: Masker | undefined;
   #scan: Scan | undefined;
   #latest: Promise<unknown> = Promise.resolve();
   #working:
     | { readonly activity: SnapshotProgress["activity"]; readonly counter: { readonly files: number } }
     | undefined;
 
-  private constructor(workspace: Workspace, owner: Owner, onProgress: SnapshotsOptions["onProgress"]) {
+  private constructor(workspace: Workspace, owner: Owner, { onProgress, masker }: Pick<SnapshotsOptions, "onProgress" | "masker">) {
     this.#workspace = workspace;
     this.#owner = owner;
     this.#onProgress = onProgress;
+    this.#masker = masker;
   }
 
   static open(options: SnapshotsOptions): Promise<Snapshots> {
@@ -93,7 +98,7 @@ export class Snapshots {
   }
 
   static async #open(options: SnapshotsOptions): Promise<Snapshots> {
-    const { exclude = [], sourceOnly = false, onProgress } = options;
+    const { exclude = [], sourceOnly = false } = options;
     const path = real(options.workspace);
     const surroundings = await surroundingsOf(path);
     const [folder, owner, ours] =
@@ -113,7 +118,7 @@ export class Snapshots {
       tracked: new Map(),
       exclude: [store.folder, ...[ours, ...exclude].map(real)],
     };
-    return new Snapshots(workspace, new Owner(store, owner), onProgress);
+    return new Snapshots(workspace, new Owner(store, owner), options);
   }
 
   /** The same store, owner and ignore rules for another folder. Restoring into an empty or missing one fills it. */
@@ -126,7 +131,7 @@ export class Snapshots {
     return new Snapshots(
       { ...this.#workspace, path, isCopy: true, surroundings: { ...surroundings, repository } },
       this.#owner,
-      this.#onProgress,
+      { onProgress: this.#onProgress, masker: this.#masker },
     );
   }
 
@@ -231,7 +236,7 @@ export class Snapshots {
     return this.#locked("compare snapshots of", async () => {
       const trees = this.#trees();
       const changes = await netChanges(trees, intervals);
-      return { changes: pathChanges(changes), diff: await diff(trees, changes) };
+      return { changes: pathChanges(changes), diff: await diff(trees, changes, this.#masker) };
     });
   }
 

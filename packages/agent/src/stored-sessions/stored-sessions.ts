@@ -1,9 +1,9 @@
 import type { Journal, JournalInfo, ListOptions, Store } from "@attractor/store";
-import { ChangeHistory } from "../journal/change-history.js";
 import { historyOf } from "../journal/history.js";
 import type { SessionRecord } from "../journal/records.js";
 import { type SessionSummary, sessionFormat } from "../journal/session-format.js";
 import { SessionLog } from "../journal/session-log.js";
+import { SessionState } from "../journal/session-state.js";
 import { Masker } from "../secrets/masker.js";
 import { deleteSnapshots, shareSnapshots } from "../snapshots/store/owners.js";
 import { storedSnapshots } from "../undo/session-snapshots.js";
@@ -86,10 +86,16 @@ export function redoSession(store: Store, idOrPrefix: string, { force = false } 
 export async function diffSession(store: Store, idOrPrefix: string): Promise<SessionDiff> {
   const session = findSession(store, idOrPrefix);
   const { workingDirectory: workspace } = session.summary;
-  const changes = new ChangeHistory();
-  for (const { record } of journalOf(store, session).read()) changes.apply(record);
-  const snapshots = storedSnapshots(store, session.id, workspace, () => undefined);
-  return new Masker({ variables: process.env, workspace }).maskData(await diffTurns(changes, snapshots));
+  const { changes, configuration } = stateOf(store, session);
+  const masker = new Masker({ variables: process.env, workspace, startCommit: configuration?.startCommit ?? null });
+  const snapshots = storedSnapshots(store, session.id, workspace, () => undefined, masker);
+  return masker.maskData(await diffTurns(changes, snapshots));
+}
+
+function stateOf(store: Store, session: StoredSession): SessionState {
+  const state = new SessionState();
+  for (const { record } of journalOf(store, session).read()) state.apply(record);
+  return state;
 }
 
 async function withSnapshots<Result>(

@@ -2,6 +2,7 @@ import type { Store } from "@attractor/store";
 import { messageOf } from "../environment/system-error.js";
 import type { Emit } from "../events/session-event.js";
 import type { SessionLog } from "../journal/session-log.js";
+import type { Masker } from "../secrets/masker.js";
 import { type SnapshotProgress, Snapshots } from "../snapshots/snapshots.js";
 import type { AtRisk } from "../snapshots/take/scan-cache.js";
 import { listSome } from "../text/excerpt.js";
@@ -11,12 +12,12 @@ import type { WorkspaceSnapshots } from "./undo.js";
 const MAX_NAMED_PATHS = 10;
 
 /** A stored session's snapshots, in its project's store. Nothing is made until the first is taken. */
-export function storedSnapshots({ home }: Store, owner: string, workspace: string, emit: Emit): WorkspaceSnapshots {
+export function storedSnapshots({ home }: Store, owner: string, workspace: string, emit: Emit, masker?: Masker): WorkspaceSnapshots {
   const onProgress = (progress: SnapshotProgress): void => emit({ type: "snapshot_progress", ...progress });
   let opened: Snapshots | undefined;
   let hasWarned = false;
   const open = async (): Promise<Snapshots> =>
-    (opened ??= await Snapshots.open({ home, owner, workspace, onProgress }));
+    (opened ??= await Snapshots.open({ home, owner, workspace, onProgress, masker }));
   return {
     async take() {
       const snapshots = await open();

@@ -45,6 +45,8 @@ export interface RunSettings extends Omit<ChangeableOptions & StartOptions, keyo
   readonly languageVersion?: number;
   /** The workspace, as a real path. */
   readonly cwd: string;
+  /** The commit that it had checked out when the run began, whose text is not masked. A fork keeps its original's. */
+  readonly startCommit?: string;
   /** Whose memory it uses, also in a worktree, a branch's copy or a fork's folder. */
   readonly project?: string;
   readonly runDir: string;

@@ -1,4 +1,5 @@
 import { mkdtempSync } from "node:fs";
+import type { RunSettings } from "../record/settings.js";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Masker } from "@attractor/agent";
@@ -21,7 +22,7 @@ export interface Host extends RunServices {
   /** Without the keys of model providers, and without the server's token. */
   readonly env: Readonly<Record<string, string | undefined>>;
   /** What keeps secrets, those keys included, out of a run in this folder. */
-  maskerFor(workspace: string | undefined): Masker;
+  maskerFor(place: MaskedPlace): Masker;
   /** What an outside agent is given of this host. */
   readonly forAgents: AgentHost;
   /** The agent that plays a part, once its model is chosen. */
@@ -50,14 +51,17 @@ export async function openHost(services: RunServices): Promise<Host> {
     store,
     client,
     env,
-    maskerFor: (workspace) => maskerOf({ ...services, client }, workspace),
+    maskerFor: (place) => maskerOf({ ...services, client }, place),
     forAgents,
     agentFor,
     close: () => store !== given && store.close(),
   };
 }
 
-export function maskerOf({ env: variables = process.env, client, secrets }: RunServices, workspace?: string): Masker {
+type MaskedPlace = Pick<RunSettings, "cwd" | "startCommit"> & { readonly simulate?: boolean };
+
+export function maskerOf({ env: variables = process.env, client, secrets }: RunServices, { cwd, startCommit, simulate }: MaskedPlace): Masker {
+  const place = simulate ? {} : { workspace: cwd, startCommit: startCommit ?? null };
   const keys = (client?.keyVariables ?? []).map((name) => [name, variables[name]]);
-  return new Masker({ variables, secrets: { ...Object.fromEntries(keys), ...secrets }, workspace });
+  return new Masker({ variables, secrets: { ...Object.fromEntries(keys), ...secrets }, ...place });
 }

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
+import { headCommit, type Masker } from "@attractor/agent/internal";
 import { join } from "node:path";
 import { messageOf } from "@attractor/agent/internal";
 import { newId } from "@attractor/store";
@@ -60,20 +61,21 @@ export async function newRunOf(input: string | PipelineSource, options: RunOptio
   const cwd = realOrResolved(options.cwd ?? ".");
   const read = typeof input === "string" ? await sourceFromText(input, { baseDirectory: cwd }) : input;
   const source = withChildrenIn(cwd, ".", read);
+  const place = { cwd, startCommit: options.simulate ? undefined : headCommit(cwd) };
   const defaults = {
     ...initialSettings(options),
-    ...maskedInputs(options, cwd),
-    cwd,
+    ...maskedInputs(options, maskerOf(options, { ...place, simulate: options.simulate })),
+    ...place,
     project: memoryProject(cwd, options.env),
   };
   return { source, prepared: await prepareRunByHost(source, defaults, options), defaults, options };
 }
 
 /** A secret from a variable or a file is stored as its mask, since a resume can find it again. */
-function maskedInputs(options: RunOptions, cwd: string): Pick<RunSettings, "goal" | "variables" | "masks"> {
+function maskedInputs(options: RunOptions, masker: Masker): Pick<RunSettings, "goal" | "variables" | "masks"> {
   const { goal, variables = {} } = options;
   const masks = new Set<string>();
-  const inputs = maskerOf(options, options.simulate ? undefined : cwd).maskData(
+  const inputs = masker.maskData(
     { goal, variables: { ...variables } },
     masks,
   );

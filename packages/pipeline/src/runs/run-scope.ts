@@ -125,7 +125,7 @@ export class RunScope {
     this.masker =
       parent?.settings.cwd === settings.cwd
         ? parent.masker
-        : host.maskerFor(settings.simulate ? undefined : settings.cwd);
+        : host.maskerFor(settings);
     this.masker.addVariables(pipeline.variables);
     this.halted = new Promise((resolve) => {
       this.#resolveHalted = resolve;
@@ -159,6 +159,7 @@ export class RunScope {
         workspace: settings.cwd,
         copies: places.branches,
         exclude,
+        masker: this.masker,
         onProgress: (progress) => this.emit({ type: "snapshot_progress", ...progress }),
       });
     const { worktree } = settings;

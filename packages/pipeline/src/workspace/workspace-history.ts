@@ -1,4 +1,4 @@
-import { type SnapshotProgress, Snapshots, type SnapshotsLocation } from "@attractor/agent";
+import { type Masker, type SnapshotProgress, Snapshots, type SnapshotsLocation } from "@attractor/agent";
 import { isInside } from "@attractor/agent/internal";
 
 export interface WorkspaceHistoryOptions {
@@ -8,6 +8,7 @@ export interface WorkspaceHistoryOptions {
   readonly copies: string;
   /** The run's own folders, in case they lie inside the workspace. */
   readonly exclude: readonly string[];
+  readonly masker: Masker;
   onProgress(progress: SnapshotProgress): void;
 }
 
@@ -43,10 +44,10 @@ export class WorkspaceHistory {
 
   /** A copy ignores what its original ignores. */
   async #open(workspace: string): Promise<Snapshots> {
-    const { location, workspace: original, copies, exclude, onProgress } = this.#options;
+    const { location, workspace: original, copies, exclude, masker, onProgress } = this.#options;
     const isCopy = workspace !== original && isInside(workspace, copies);
     return isCopy
       ? (await this.at(original)).at(workspace)
-      : Snapshots.open({ ...location, workspace, exclude, onProgress });
+      : Snapshots.open({ ...location, workspace, exclude, masker, onProgress });
   }
 }

@@ -18,19 +18,20 @@ export async function diffRun(
     const tip = isChild ? undefined : heads.commits.get(workspaceRef(runId));
     const [after] = await repository.treesOf(tip ? [tip] : [], history.settings.remote?.folder);
     const whole = history.snapshots && { before: history.snapshots.before, after: after ?? history.snapshots.after };
-    return diffOf(whole ? [[whole]] : [], repository.folder);
+    return diffOf(whole ? [[whole]] : [], repository.folder, history);
   }
   for (const [serial, changes] of isChild ? [] : await changesByStage(tracker, history.settings.remote?.folder)) {
     const attempt = history.stages.get(serial);
     if (attempt && attempt.status !== "cancelled") attempt.changes = changes;
   }
   if (item !== undefined) {
-    return diffOf([attemptsOfItem(history, item, stage).flatMap(({ changes }) => changes ?? [])], repository.folder);
+    return diffOf([attemptsOfItem(history, item, stage).flatMap(({ changes }) => changes ?? [])], repository.folder, history);
   }
   const attempts = attemptsNamed(history, childHistories(mirror.store, runId), stage ?? "");
   return diffOf(
     attempts.map(({ stage: { changes } }) => (changes ? [changes] : [])),
     repository.folder,
+    history,
   );
 }
 

@@ -66,8 +66,7 @@ export async function diffRun(
     const now = intervals.every(hasEnded) ? undefined : await snapshotNow(store, owner, history, folder);
     changes.push(intervals.map((interval) => ({ after: now, ...interval })).filter(hasEnded));
   }
-  const masker = new Masker({ variables: process.env, workspace: history.settings.cwd });
-  return masker.maskData(await diffOf(item === undefined ? changes : [changes.flat()], location));
+  return diffOf(item === undefined ? changes : [changes.flat()], location, history);
 }
 
 /** The files of a call that is running or was killed, if they are still there. */
@@ -87,16 +86,17 @@ export function childHistories(store: Store, runId: string): History[] {
 }
 
 /** The net of each list of intervals, one diff after the other. `folder` is the store that has their snapshots. */
-export async function diffOf(parts: readonly (readonly Changes[])[], folder: string): Promise<RunDiff> {
+export async function diffOf(parts: readonly (readonly Changes[])[], folder: string, { settings }: History): Promise<RunDiff> {
   if (parts.flat().length === 0) return { paths: [], diff: "" };
-  const snapshots = await Snapshots.open({ folder, workspace: folder });
+  const masker = new Masker({ variables: process.env, workspace: settings.cwd, startCommit: settings.startCommit ?? null });
+  const snapshots = await Snapshots.open({ folder, workspace: folder, masker });
   const changes: LocatedChange[][] = [];
   let diff = "";
   for (const intervals of parts) {
     changes.push(await snapshots.netChanges(intervals));
     diff += (await snapshots.summarize(intervals)).diff;
   }
-  return { paths: changedFilesIn(changes.flat()), diff };
+  return masker.maskData({ paths: changedFilesIn(changes.flat()), diff });
 }
 
 /** The attempts that `reference` names. */
