@@ -41,6 +41,19 @@ describe("attractor agent -p", () => {
     expect(owners()).toEqual([]);
   });
 
+  it("keeps a session that has the only copy of a file that it deleted, unless it is forced", async () => {
+    const scratch = await scratchWith([{ toolCalls: [shell("rm notes")] }]);
+    const run = (...args) => scratch.start(args).done;
+    scratch.write("notes", "mine");
+    const [{ sessionId }] = (await run("agent", "-p", "go", "--json", ...FULL)).lines;
+    const stderr = expect.stringContaining("only copy of work that it deleted: notes. Bring it back");
+    expect(await run("sessions", "delete", sessionId)).toMatchObject({ code: 2, stderr });
+    await run("undo", sessionId);
+    expect(scratch.read("notes")).toBe("mine");
+    await run("redo", sessionId);
+    expect(await run("sessions", "delete", sessionId, "--force")).toMatchObject({ code: 0 });
+  });
+
   it("reads the prompt from stdin on request, refuses what needs approval, and says so in its events", async () => {
     const scratch = await scratchWith([{ toolCalls: [shell("touch f")] }]);
     const { code, lines } = await scratch.start(["agent", "-p", "-", "--json", ...MODEL], { stdin: "piped" }).done;

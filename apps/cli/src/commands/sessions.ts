@@ -1,18 +1,19 @@
 import { realpathSync } from "node:fs";
 import { deleteSession, exportSession, findSession, listSessions, type StoredSession } from "@attractor/agent";
-import { addSpend, sessionsIn } from "@attractor/agent/internal";
+import { addSpend, discardedBySession, listSome, sessionsIn } from "@attractor/agent/internal";
 import type { Store } from "@attractor/store";
 import { sessionsTable } from "@attractor/tui/listings";
-import { harmless } from "@attractor/tui/text";
+import { harmless, harmlessLine } from "@attractor/tui/text";
 import type { Command } from "commander";
 import { jsonFlag, limitFlag } from "../flags/common.js";
 import { parseText } from "../flags/values.js";
 import { withStore } from "../settings/read-settings.js";
-import { UsageError } from "../terminal/errors.js";
+import { ExitStatus, UsageError } from "../terminal/errors.js";
 import { print, printError, printJson } from "../terminal/print.js";
 import { writeOutput } from "../terminal/write-output.js";
 
 const SESSION_ARGUMENT = "a session's id, the start of it, or `last`";
+const PATHS_NAMED = 10;
 
 export function define(command: Command): void {
   command
@@ -40,6 +41,7 @@ export function define(command: Command): void {
     .alias("rm")
     .description("Delete sessions")
     .argument("<id...>", SESSION_ARGUMENT)
+    .option("--force", "also sessions that hold the only copy of work that they deleted")
     .addOption(jsonFlag("session that is deleted"))
     .action(remove);
 }
@@ -70,13 +72,21 @@ async function write(id: string, { output }: { output?: string }): Promise<void>
   printError(`Wrote ${output}.`);
 }
 
-function remove(ids: readonly string[], { json }: { json?: boolean }): Promise<void> {
+function remove(ids: readonly string[], { json, force }: { json?: boolean; force?: boolean }): Promise<void> {
   return withStore(async (store) => {
     // All are looked up first, so that a mistyped id deletes nothing.
     const sessions = ids.map((id) => find(store, id, "delete"));
     const part = sessions.find(({ parentId }) => parentId !== undefined);
     if (part) throw new UsageError(`${part.id} is a part of ${part.parentId}, and is deleted with it.`);
-    for (const id of new Set(sessions.map((session) => session.id))) {
+    for (const [id, session] of new Map(sessions.map((each) => [each.id, each]))) {
+      const discarded = force ? [] : await discardedBySession(store, session);
+      if (discarded.length > 0) {
+        const paths = listSome(discarded.map(harmlessLine), PATHS_NAMED);
+        const way = `Bring it back with \`attractor undo ${id}\`, a turn at a time, or delete it all with --force.`;
+        printError(`error: Session ${id} holds the only copy of work that it deleted: ${paths}. ${way}`);
+        process.exitCode = ExitStatus.notStarted;
+        continue;
+      }
       await deleteSession(store, id);
       if (json) printJson({ sessionId: id, deleted: true });
       else print(`Deleted ${id}.`);

@@ -283,7 +283,13 @@ export class Session {
   #snapshotsFor({ snapshots, store }: SessionOptions): WorkspaceSnapshots | undefined {
     if (snapshots !== true) return snapshots || undefined;
     if (store)
-      return storedSnapshots(store, this.id, this.environment.workingDirectory, (event) => this.#agent.emit(event), this.masker);
+      return storedSnapshots(
+        store,
+        this.id,
+        this.environment.workingDirectory,
+        (event) => this.#agent.emit(event),
+        this.masker,
+      );
     throw new TypeError("`snapshots: true` needs a store.");
   }
 

@@ -79,7 +79,11 @@ export function changedFilesIn(changes: readonly LocatedChange[]): string[] {
  * A patch of the source files. Every other change but staging is named above it, in a line that starts with `#`. A diff goes to
  * models and into run folders, so it shows nothing of a file that may hold a secret, which any ignored file may.
  */
-export async function diff(trees: Trees, all: ReadonlyMap<RawText, NetChange>, masker: Masker = new Masker()): Promise<string> {
+export async function diff(
+  trees: Trees,
+  all: ReadonlyMap<RawText, NetChange>,
+  masker: Masker = new Masker(),
+): Promise<string> {
   const changes = namedChanges(all);
   const isPrivate = (path: RawText, { category, detail }: Entry): boolean =>
     category !== "source" || detail === SECRET || (all.get(path)?.isPlain === true && hasSecretName(path));

@@ -86,7 +86,11 @@ export class Snapshots {
     | { readonly activity: SnapshotProgress["activity"]; readonly counter: { readonly files: number } }
     | undefined;
 
-  private constructor(workspace: Workspace, owner: Owner, { onProgress, masker }: Pick<SnapshotsOptions, "onProgress" | "masker">) {
+  private constructor(
+    workspace: Workspace,
+    owner: Owner,
+    { onProgress, masker }: Pick<SnapshotsOptions, "onProgress" | "masker">,
+  ) {
     this.#workspace = workspace;
     this.#owner = owner;
     this.#onProgress = onProgress;

@@ -1,10 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Store } from "@attractor/store";
 import { expect, test } from "vitest";
-import { calls, MODEL, openStore, read, saidIn, sessionWith } from "../../test/session.js";
+import { calls, MODEL, openStore, read, saidIn, sessionWith, shell } from "../../test/session.js";
 import { folderWith } from "../../test/workspace.js";
 import { deleteSession, exportSession, findSession, forkSession, listSessions } from "../index.js";
+import { discardedBySession } from "./stored-sessions.js";
 
 test("sessions are listed newest first with their title, status and spend, and an unused one is not kept", async () => {
   const store = await openStore();
@@ -43,6 +45,21 @@ test("a session is deleted only when nobody has it open", async () => {
   await session.close();
   deleteSession(store, session.id);
   expect(listSessions(store)).toEqual([]);
+});
+
+test("a session holds the only copy of lines that the user wrote between its turns, once it has thrown them away", async () => {
+  const store = await openStore();
+  const script = [calls(shell("touch made")), "Made.", calls(shell("git checkout f; rm made")), "Reset."];
+  const { session } = sessionWith(script, { store, snapshots: true, files: { f: "one\n" } });
+  const sh = (command) => execFileSync("sh", ["-ec", command], { cwd: session.environment.workingDirectory });
+  const discarded = () => discardedBySession(store, findSession(store, session.id));
+  sh("git init -q; git add f; git -c user.name=a -c user.email=a@b commit -qm first");
+  await session.submit("make");
+  sh("echo mine >> f");
+  await session.submit("reset");
+  expect(await discarded()).toEqual(["f"]);
+  await session.undo();
+  expect(await discarded()).toEqual([]);
 });
 
 test("an export holds the whole conversation, and text in it stays text", async () => {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Journal, JournalInfo, ListOptions, Store } from "@attractor/store";
 import { historyOf } from "../journal/history.js";
 import type { SessionRecord } from "../journal/records.js";
@@ -5,7 +6,9 @@ import { type SessionSummary, sessionFormat } from "../journal/session-format.js
 import { SessionLog } from "../journal/session-log.js";
 import { SessionState } from "../journal/session-state.js";
 import { Masker } from "../secrets/masker.js";
-import { deleteSnapshots, shareSnapshots } from "../snapshots/store/owners.js";
+import { Snapshots } from "../snapshots/snapshots.js";
+import { deleteSnapshots, shareSnapshots, snapshotStoreOf } from "../snapshots/store/owners.js";
+import { discardedWork } from "../undo/discarded-work.js";
 import { storedSnapshots } from "../undo/session-snapshots.js";
 import {
   diffTurns,
@@ -70,6 +73,17 @@ export function deleteSession(store: Store, idOrPrefix: string): Promise<void> {
   const { id } = findSession(store, idOrPrefix);
   store.delete(id);
   return deleteSnapshots(store.home, id);
+}
+
+/** The paths of the user's work that a session threw away, and of which only its snapshots have a copy. */
+export async function discardedBySession(store: Store, session: StoredSession): Promise<string[]> {
+  const { turns, open } = stateOf(store, session).changes;
+  const steps = turns.flatMap((turn) => turn.steps);
+  const [{ home }, workspace] = [store, session.summary.workingDirectory];
+  if ((steps.length === 0 && !open) || !existsSync(workspace) || !snapshotStoreOf(home, session.id)) return [];
+  const snapshots = await Snapshots.open({ home, owner: session.id, workspace });
+  const killed = open ? [{ before: open.before, after: await snapshots.take() }] : [];
+  return discardedWork(snapshots, [...steps, ...killed], workspace);
 }
 
 /** Does what `Session.undo` does, to a stored session that no process has open. It needs no model. */

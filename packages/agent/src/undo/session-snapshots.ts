@@ -12,7 +12,13 @@ import type { WorkspaceSnapshots } from "./undo.js";
 const MAX_NAMED_PATHS = 10;
 
 /** A stored session's snapshots, in its project's store. Nothing is made until the first is taken. */
-export function storedSnapshots({ home }: Store, owner: string, workspace: string, emit: Emit, masker?: Masker): WorkspaceSnapshots {
+export function storedSnapshots(
+  { home }: Store,
+  owner: string,
+  workspace: string,
+  emit: Emit,
+  masker?: Masker,
+): WorkspaceSnapshots {
   const onProgress = (progress: SnapshotProgress): void => emit({ type: "snapshot_progress", ...progress });
   let opened: Snapshots | undefined;
   let hasWarned = false;

@@ -1,11 +1,11 @@
 import { mkdtempSync } from "node:fs";
-import type { RunSettings } from "../record/settings.js";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Masker } from "@attractor/agent";
 import { Client } from "@attractor/llm";
 import { Store } from "@attractor/store";
 import { own } from "../language/text/own.js";
+import type { RunSettings } from "../record/settings.js";
 import { backendAgent } from "../stages/agents/backend-agent.js";
 import { builtInAgent } from "../stages/agents/built-in-agent.js";
 import type { AgentHost, AgentRole, StageAgent } from "../stages/context/stage-agent.js";
@@ -60,7 +60,10 @@ export async function openHost(services: RunServices): Promise<Host> {
 
 type MaskedPlace = Pick<RunSettings, "cwd" | "startCommit"> & { readonly simulate?: boolean };
 
-export function maskerOf({ env: variables = process.env, client, secrets }: RunServices, { cwd, startCommit, simulate }: MaskedPlace): Masker {
+export function maskerOf(
+  { env: variables = process.env, client, secrets }: RunServices,
+  { cwd, startCommit, simulate }: MaskedPlace,
+): Masker {
   const place = simulate ? {} : { workspace: cwd, startCommit: startCommit ?? null };
   const keys = (client?.keyVariables ?? []).map((name) => [name, variables[name]]);
   return new Masker({ variables, secrets: { ...Object.fromEntries(keys), ...secrets }, ...place });

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { headCommit, type Masker } from "@attractor/agent/internal";
 import { join } from "node:path";
-import { messageOf } from "@attractor/agent/internal";
+import { headCommit, type Masker, messageOf } from "@attractor/agent/internal";
 import { newId } from "@attractor/store";
 import type { Pipeline, PipelineSource } from "../language/graph/pipeline.js";
 import { sourceFromText } from "../language/read-source.js";
@@ -75,10 +74,7 @@ export async function newRunOf(input: string | PipelineSource, options: RunOptio
 function maskedInputs(options: RunOptions, masker: Masker): Pick<RunSettings, "goal" | "variables" | "masks"> {
   const { goal, variables = {} } = options;
   const masks = new Set<string>();
-  const inputs = masker.maskData(
-    { goal, variables: { ...variables } },
-    masks,
-  );
+  const inputs = masker.maskData({ goal, variables: { ...variables } }, masks);
   return { ...inputs, ...(masks.size > 0 && { masks: [...masks] }) };
 }
 

@@ -122,10 +122,7 @@ export class RunScope {
     this.remoteStage = remoteStage;
     this.save = parent?.save ?? remoteStage?.save ?? (() => Promise.resolve());
     this.#listener = listener;
-    this.masker =
-      parent?.settings.cwd === settings.cwd
-        ? parent.masker
-        : host.maskerFor(settings);
+    this.masker = parent?.settings.cwd === settings.cwd ? parent.masker : host.maskerFor(settings);
     this.masker.addVariables(pipeline.variables);
     this.halted = new Promise((resolve) => {
       this.#resolveHalted = resolve;

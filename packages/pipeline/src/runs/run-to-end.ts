@@ -1,4 +1,4 @@
-import { changedFilesIn, failureExcerpt, messageOf } from "@attractor/agent/internal";
+import { changedFilesIn, discardedWork, failureExcerpt, messageOf } from "@attractor/agent/internal";
 import { withItemResults } from "../record/describe-brake.js";
 import { type RunResult, resultOf } from "../record/events.js";
 import { hasEnded, workspaceIntervals } from "../record/intervals.js";
@@ -6,7 +6,6 @@ import { listPaths } from "../record/list-paths.js";
 import type { RunEnd } from "../record/records.js";
 import { logsOf } from "../stages/commands/failure-logs.js";
 import { handlerFor } from "../stages/handlers.js";
-import { discardedWork } from "../workspace/discarded-work.js";
 import { ensureRunFolder } from "../workspace/run-folder/manifest.js";
 import { writeScripts } from "../workspace/run-folder/scripts.js";
 import { WorkspaceError } from "../workspace/workspace.js";

@@ -25,7 +25,11 @@ export async function diffRun(
     if (attempt && attempt.status !== "cancelled") attempt.changes = changes;
   }
   if (item !== undefined) {
-    return diffOf([attemptsOfItem(history, item, stage).flatMap(({ changes }) => changes ?? [])], repository.folder, history);
+    return diffOf(
+      [attemptsOfItem(history, item, stage).flatMap(({ changes }) => changes ?? [])],
+      repository.folder,
+      history,
+    );
   }
   const attempts = attemptsNamed(history, childHistories(mirror.store, runId), stage ?? "");
   return diffOf(

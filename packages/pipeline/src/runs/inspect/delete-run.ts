@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { deleteSnapshots } from "@attractor/agent/internal";
+import { deleteSnapshots, discardedWork } from "@attractor/agent/internal";
 import type { Journal, Store } from "@attractor/store";
 import { findRun } from "../../record/find-run.js";
 import { type History, historyOf } from "../../record/history.js";
@@ -12,7 +12,6 @@ import { RunError } from "../../record/run-error.js";
 import { startingFolder } from "../../record/settings.js";
 import { claimRun } from "../../workspace/claims.js";
 import { removeCopies, unlandedWork } from "../../workspace/copies/run-copies.js";
-import { discardedWork } from "../../workspace/discarded-work.js";
 import { placesOf } from "../../workspace/places.js";
 import { openStopped, refuseIfSnapshotsFail, workOf } from "../../workspace/rewind.js";
 import { editsOverwritten, filesSetAside } from "../../workspace/set-aside.js";

@@ -86,9 +86,17 @@ export function childHistories(store: Store, runId: string): History[] {
 }
 
 /** The net of each list of intervals, one diff after the other. `folder` is the store that has their snapshots. */
-export async function diffOf(parts: readonly (readonly Changes[])[], folder: string, { settings }: History): Promise<RunDiff> {
+export async function diffOf(
+  parts: readonly (readonly Changes[])[],
+  folder: string,
+  { settings }: History,
+): Promise<RunDiff> {
   if (parts.flat().length === 0) return { paths: [], diff: "" };
-  const masker = new Masker({ variables: process.env, workspace: settings.cwd, startCommit: settings.startCommit ?? null });
+  const masker = new Masker({
+    variables: process.env,
+    workspace: settings.cwd,
+    startCommit: settings.startCommit ?? null,
+  });
   const snapshots = await Snapshots.open({ folder, workspace: folder, masker });
   const changes: LocatedChange[][] = [];
   let diff = "";

@@ -1,14 +1,17 @@
-// Work of the user's that a run found and threw away, as `git clean`, `git reset --hard` and `git stash drop` do.
+// Work of the user's that a run or a session found and threw away, as `git clean`, `git reset --hard` and `git stash drop` do.
 import { existsSync } from "node:fs";
 import { readFile, readlink } from "node:fs/promises";
 import { join } from "node:path";
-import type { Interval, Snapshots } from "@attractor/agent";
-import { fromRaw, Git, orNothing } from "@attractor/agent/internal";
+import { Git, orNothing } from "../git/git.js";
+import { fromRaw } from "../git/raw-text.js";
+import type { Snapshots } from "../snapshots/snapshots.js";
+import type { Interval } from "../snapshots/store/intervals.js";
 
-/** A run's snapshots, with the one of the workspace as it found it. */
+/** The snapshots of some work, and where it was done. */
 interface Start {
   readonly snapshots: Snapshots;
-  readonly snapshot: string;
+  /** The snapshot that has a path as the work found it. */
+  snapshotOf(path: string): Promise<string>;
   readonly cwd: string;
   readonly git: Git;
 }
@@ -21,7 +24,12 @@ export async function discardedWork(
 ): Promise<string[]> {
   const [first] = intervals;
   if (!first || !existsSync(cwd)) return [];
-  const start = { snapshots, snapshot: first.before, cwd, git: new Git(cwd, process.env) };
+  const start = {
+    snapshots,
+    snapshotOf: firstFinder(snapshots, intervals, first.before),
+    cwd,
+    git: new Git(cwd, process.env),
+  };
   const changes = (await snapshots.netChanges(intervals)).filter(({ path }) => !path.endsWith("/"));
   const files = changes.filter(({ category }) => category === "source" || category === "ignored");
   const deleted = files.filter(({ kind }) => kind === "deleted");
@@ -32,14 +40,29 @@ export async function discardedWork(
   return [...(await notMoved(start, gone, pathsOf(added))), ...(await lostRefs(start, pathsOf(refs)))].toSorted();
 }
 
-async function notMoved({ snapshots, snapshot }: Start, gone: string[], added: readonly string[]): Promise<string[]> {
+/** The user may edit between two intervals, so it is the one from before the first interval that changed the path. */
+function firstFinder(snapshots: Snapshots, intervals: readonly Interval[], fallback: string): Start["snapshotOf"] {
+  const found = new Map<string, string>();
+  const unread = intervals.toReversed();
+  return async (wanted) => {
+    while (!found.has(wanted)) {
+      const interval = unread.pop();
+      if (!interval) break;
+      for (const { path } of await snapshots.changes(interval.before, interval.after))
+        if (!found.has(path)) found.set(path, interval.before);
+    }
+    return found.get(wanted) ?? fallback;
+  };
+}
+
+async function notMoved({ snapshots, snapshotOf }: Start, gone: string[], added: readonly string[]): Promise<string[]> {
   if (gone.length === 0 || added.length === 0) return gone;
   const now = await snapshots.take();
   const contents = new Set<string | undefined>();
   for (const path of added) contents.add(await snapshots.objectAt(now, path));
   const lost: string[] = [];
   for (const path of gone) {
-    const content = await snapshots.objectAt(snapshot, path);
+    const content = await snapshots.objectAt(await snapshotOf(path), path);
     if (content === undefined || !contents.has(content)) lost.push(path);
   }
   return lost;
@@ -47,7 +70,7 @@ async function notMoved({ snapshots, snapshot }: Start, gone: string[], added: r
 
 async function lostFiles(start: Start, deleted: readonly string[], edited: readonly string[]): Promise<string[]> {
   if (deleted.length + edited.length === 0) return [];
-  const { snapshots, snapshot, cwd, git } = start;
+  const { snapshots, snapshotOf, cwd, git } = start;
   const listing = (await orNothing(git.fields(["ls-tree", "-rz", "HEAD"]))) ?? [];
   const inHead = new Map(listing.map((row) => [fromRaw(row.slice(row.indexOf("\t") + 1)), row.split(/[ \t]/)[2]]));
 
@@ -56,7 +79,7 @@ async function lostFiles(start: Start, deleted: readonly string[], edited: reado
   for (const path of deleted) if (!inHead.has(path) && !existsSync(join(cwd, path))) lost.set(path, path);
   for (const path of edited) {
     const committed = inHead.get(path);
-    const found = committed && (await snapshots.objectAt(snapshot, path));
+    const found = committed && (await snapshots.objectAt(await snapshotOf(path), path));
     if (found && found !== committed && (await areEditsGone(start, path, committed))) lost.set(path, found);
   }
   if (lost.size === 0) return [];
@@ -69,20 +92,22 @@ async function lostFiles(start: Start, deleted: readonly string[], edited: reado
 }
 
 /** Work that builds on uncommitted lines changes some of them. Where none is left, they were thrown away. */
-async function areEditsGone({ snapshots, snapshot, cwd, git }: Start, path: string, blob: string): Promise<boolean> {
+async function areEditsGone({ snapshots, snapshotOf, cwd, git }: Start, path: string, blob: string): Promise<boolean> {
   const committed = linesOf(await orNothing(git.text(["cat-file", "blob", blob])));
-  const uncommitted = [...linesOf(await snapshots.read(snapshot, path))].filter((line) => !committed.has(line));
+  const uncommitted = [...linesOf(await snapshots.read(await snapshotOf(path), path))].filter(
+    (line) => !committed.has(line),
+  );
   const now = linesOf(await textAt(join(cwd, path)));
   return uncommitted.length > 0 && !uncommitted.some((line) => now.has(line));
 }
 
 /** Those that led to commits to which no other does. */
-async function lostRefs({ snapshots, snapshot, git }: Start, paths: readonly string[]): Promise<string[]> {
+async function lostRefs({ snapshots, snapshotOf, git }: Start, paths: readonly string[]): Promise<string[]> {
   if (paths.length === 0) return [];
   const stashes = (await orNothing(git.text(["rev-list", "--walk-reflogs", "refs/stash", "--"])))?.split("\n") ?? [];
   const lost: string[] = [];
   for (const path of paths) {
-    const id = await snapshots.objectAt(snapshot, path);
+    const id = await snapshots.objectAt(await snapshotOf(path), path);
     if (!id || stashes.includes(id)) continue;
     if ((await orNothing(git.text(["rev-list", "--max-count=1", id, "--not", "--all", "--"]))) !== "") lost.push(path);
   }
