@@ -49,7 +49,8 @@ it("sweeps a list, keeps a model from its check's script, and forks the item tha
   const run = (...args) => start(args, { env: server.env }).done;
   const inputs = ["list=ls *.txt", "check=sh done.sh", "test=true"].flatMap((input) => ["--var", input]);
 
-  const first = await run("run", "sweep", "--goal", "Renew it", ...inputs, "--model", "claude-haiku-4-5");
+  await run("init", "sweep");
+  const first = await run("run", "sweep.dot", "--goal", "Renew it", ...inputs, "--model", "claude-haiku-4-5");
   expect(first.code).toBe(1);
   expect(first.stdout + first.stderr).toMatch(/- b\.txt: .*protected/);
   const [, ...command] = /attractor (fork) (\w+) (--failed)\n/.exec(first.stdout + first.stderr);

@@ -56,7 +56,7 @@ function describe(path: string, text: string, shipped: Readonly<Record<string, s
 
 /** The variables for a run of a ready-made pipeline, and what keeps it from starting. */
 export interface CheckedInputs {
-  /** Those that were given, `test` if it had to be found, and `tests` with the scripts that a `check` relies on. */
+  /** Those that were given, and `test` if it had to be found. */
   readonly variables: Record<string, string>;
   /** The names that are none of its inputs. */
   readonly unknown: readonly string[];
@@ -73,22 +73,10 @@ export function checkInputs(
   const variables = { ...given.variables };
   const test = names.includes("test") ? (variables.test ?? findTestCommand()) : undefined;
   if (test !== undefined) variables.test = test;
-  const tests = variables.tests ?? inputs.find(({ name }) => name === "tests")?.default;
-  const scripts = variables.check === undefined ? [] : scriptsIn(`${variables.check}\n${test ?? ""}`);
-  if (tests !== undefined && scripts.length > 0) variables.tests = [...scripts, tests].join(", ");
   const values: Record<string, string | undefined> = { ...variables, goal: given.goal ?? variables.goal };
   return {
     variables,
     unknown: Object.keys(variables).filter((name) => name !== "goal" && !names.includes(name)),
     missing: inputs.filter((input) => !(values[input.name] ?? input.default)?.trim()),
   };
-}
-
-/** A script's path, or any that begins with `./` where a command does. */
-const SCRIPT = /(?<![\w$./-])[\w.][\w./-]*\.(sh|bash|[cm]?[jt]s|py|rb|pl)(?![\w./$-])|(?<=(^|[;&|(])\s*)\.\/[\w./-]+/gm;
-
-/** As entries of `protect`, the scripts that commands name. A model that could edit one could pass any check. */
-function scriptsIn(commands: string): string[] {
-  const paths = (commands.match(SCRIPT) ?? []).map((path) => path.replace(/^\.\//, ""));
-  return [...new Set(paths)].filter((path) => !/^(\.\.|src|lib|node_modules)\//.test(path)).map((path) => `/${path}`);
 }

@@ -28,6 +28,7 @@ import type { Graph, GraphEdge, GraphNode } from "./graph.js";
 import { resultsAreWeighed } from "./join-policy.js";
 import { type NodeType, resolveNodeTypes } from "./node-kinds.js";
 import type { Pipeline, PipelineEdge, PipelineNode } from "./pipeline.js";
+import { withScripts } from "./protected-scripts.js";
 import { retryPolicies } from "./retry-policies.js";
 import { declaredVariables, lookUpVariable } from "./variables.js";
 
@@ -89,12 +90,14 @@ export function readPipeline(graph: Graph, inputs: Inputs): { pipeline: Pipeline
 /** Reads the attributes of one graph's elements by their tables. */
 class AttributeReader {
   readonly findings: RuleFinding[] = [];
+  readonly variables: ReadonlyMap<string, string>;
   readonly #graph: Graph;
   readonly #shared: Pick<Written, "variables" | "conditions" | "commands" | "expand">;
   readonly #defaults = new Map<AttributeTable, object>();
 
   constructor(graph: Graph, variables: ReadonlyMap<string, string>) {
     this.#graph = graph;
+    this.variables = variables;
     const expand = (text: string): string => expandVariables(text, (name) => lookUpVariable(variables, name));
     this.#shared = { variables, expand, conditions: new Map(), commands: new Map() };
   }
@@ -167,7 +170,7 @@ function readNode(
     maxRetries: stage.maxRetries ?? (stage.retryPolicy ? undefined : whole.maxRetries) ?? policy.maxRetries,
     backoff: policy.backoff,
     retryTargets: retryTargetsOf(stage, outgoing),
-    protect: [...whole.protect, ...stage.protect],
+    protect: withScripts([...whole.protect, ...stage.protect], reader.variables),
     llm: {
       ...reader.read(llmAttributes, { node }),
       tools: kind !== "prompt",
