@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { createScratch } from "../../test/scratch.js";
 
@@ -13,6 +14,26 @@ describe("a run's summary", () => {
     expect(lines.at(-1)).toMatchObject({ type: "run_ended", changedFiles: ["new.txt", "old.txt"] });
     expect(stderr).toMatch(/Changed: +new\.txt, old\.txt\n/);
     expect((await scratch.run("status")).stdout).toMatch(/Changed: +new\.txt, old\.txt\n/);
+  });
+
+  it("of a worktree run says that the files which changed are not the user's own", async () => {
+    const scratch = createScratch({ "p.dot": oneStage("echo new > .env"), ".env": "old", ".gitignore": ".env" });
+    const commit = "git init -q; git add .; git -c user.name=a -c user.email=a@b commit -qm first";
+    execFileSync("sh", ["-ec", commit], { cwd: scratch.cwd, env: scratch.env });
+    const { stdout } = await scratch.run("run", "p.dot", "--worktree");
+    expect(stdout).toMatch(/Changed: +\.env \(in the run's worktree, not in your own files\)\n/);
+    expect(scratch.read(".env")).toBe("old");
+  });
+
+  it("says to put a gutted test runner back before a fork, which then starts", async () => {
+    const runner = "node_modules/.bin/jest";
+    const gut = tool("a", `test -e ../once || { touch ../once; echo true > ${runner}; }`, 'protect="node_modules"');
+    const scratch = createScratch({ "p.dot": graph(`${gut} start -> a -> exit`), [runner]: "real" });
+    const { stdout } = await scratch.run("run", "p.dot");
+    expect(stdout).toMatch(/Put those files back, and only then: +attractor fork \w+ --from a\n/);
+    expect(stdout).not.toContain("Try again from there");
+    scratch.write(runner, "real");
+    expect(await scratch.run("fork", "last", "--from", "a")).toMatchObject({ code: 0 });
   });
 
   it("says that no file changed", async () => {

@@ -12,6 +12,8 @@ const FILES_NAMED = 20;
 const ITEMS_NAMED = 10;
 /** How the reason for a failure advises an attribute. */
 const ADVISES_EDIT = /give the node \w+=/i;
+/** How it tells of protected files that are still changed. Until they are put back, no run starts beside them. */
+const UNRESTORED = /These could not be restored: |protected files are still as an earlier stage changed them: /;
 
 export const HEADLINES: Readonly<Record<RunStatus, readonly [Style, string]>> = {
   success: ["green", "Succeeded"],
@@ -75,10 +77,11 @@ export function passedOver({ failures, partials, failedNode, reason: why = "" }:
     : lines;
 }
 
-export function changesOf({ changedFiles: files, status, simulate, remote }: SummarizedRun): string | undefined {
+export function changesOf({ changedFiles: files, status, simulate, remote, worktree }: SummarizedRun): string | undefined {
   if (simulate) return "no files, as it is a simulation";
   if (!files) return (status === "success" || status === "fail") && !remote ? "not recorded" : undefined;
-  return named(files) || "no files";
+  if (files.length === 0) return "no files";
+  return worktree ? `${named(files)} (in the run's worktree, not in your own files)` : named(files);
 }
 
 function named(files: readonly string[] = []): string {
@@ -134,6 +137,8 @@ function stepsByStatus(run: SummarizedRun): [purpose: string, command: string][]
       const path = run.pipelinePath ?? run.source?.path;
       const file = path !== undefined && existsSync(path) ? path : undefined;
       const edited = `${fork} --pipeline ${shellWord(file ?? "EDITED.dot")}`;
+      if (!worktree && !remote && UNRESTORED.test(run.reason ?? ""))
+        return [decisions, ["Put those files back, and only then", fork]];
       if (ADVISES_EDIT.test(run.reason ?? "")) return [decisions, ["Edit the pipeline, and try again", edited]];
       const again: [string, string] = [byItems ? "Run the failed items again" : "Try again from there", fork];
       return file ? [decisions, again, ["Or with the pipeline edited", edited]] : [decisions, again];
