@@ -5,6 +5,7 @@ export { historyOf } from "./record/history.js";
 export { type RunRecord, runFormat } from "./record/records.js";
 export type { RunSettings } from "./record/settings.js";
 export { checkAnswer, checkSteering } from "./runs/inspect/control-run.js";
+export { refuseIfHolds } from "./runs/inspect/delete-run.js";
 export { attemptsNamed, childHistories, diffOf } from "./runs/inspect/diff-run.js";
 export { latestRun } from "./runs/inspect/list-runs.js";
 export { attemptsOfItem } from "./runs/inspect/read-item.js";
@@ -14,3 +15,4 @@ export type { Attempted, ReplicaOptions, RunReplica } from "./runs/remote/run-re
 export { openingOf } from "./runs/runs.js";
 export { RESULTS_FILE_KEY } from "./stages/context/item-results.js";
 export { openReplica } from "./start.js";
+export { filesSetAside } from "./workspace/set-aside.js";

@@ -104,7 +104,7 @@ describe.concurrent("fork", () => {
     });
     expect(project.show(original, "first")).toBe("spoilt");
 
-    await project.command("rm", original.runId);
+    await project.command("rm", original.runId, "--force");
     const { forkedFrom } = (await project.command("status", fork.runId)).last;
     expect(forkedFrom).toEqual({ runId: original.runId, node: "second" });
     expect((await project.command("diff", fork.runId, "first")).last.paths).toEqual(["first"]);

@@ -11,14 +11,16 @@ const agentScript = { turns: [[{ run: "echo by the agent > made" }, { say: "Done
 const AGENT_SETTINGS = `[agents.scripted]\ncommand = ${JSON.stringify(process.execPath)}
 args = ${JSON.stringify([AGENT, JSON.stringify(agentScript)])}\n`;
 
-/** The model ports a file, and adds it to the one line that every item changes. It gives up on `hard`. */
+/** The model ports a file, and adds it to the one line that every item changes. It gives up on `hard`, unless it is Sonnet. */
 const model = await startScriptedServer(({ request, turn }) => {
   const [, name] = /Port file-(\w+)/.exec(textOf(request));
   if (turn === 0)
     return calls("shell", {
-      command: `echo ported > ${name}.ts && echo $(printf '%s\\n' $(cat tally) ${name} | sort) > tally`,
+      command: `echo ported | tee ${name}.log > ${name}.ts && echo $(printf '%s\\n' $(cat tally) ${name} | sort) > tally`,
     });
-  return name === "hard" ? reports("fail", { failure_reason: "too hard" }) : done("Ported.");
+  return name === "hard" && !request.model.includes("sonnet")
+    ? reports("fail", { failure_reason: "too hard" })
+    : done("Ported.");
 });
 const team = createTeam(model.env);
 const sweep = (list, work, settings) => `${tool("find", list, "output_key=found")} ${work}
@@ -39,7 +41,7 @@ describe.concurrent("for_each on workers", () => {
       `${sweep("echo a; echo b; echo hard; echo broken; echo c", 'work [prompt="Port file-$item"]', 'pilot=1, land_command="touch litter; test ! -e broken.ts"')}
        ${tool("tell", `${results} < $parallel_results_file > told`)}
        join -> tell [condition="outcome=partial_success"] tell -> exit`,
-      { tally: "tally\n" },
+      { tally: "tally\n", ".gitignore": "*.log\n" },
     );
     const pilot = await project.run();
     expect(pilot.last, pilot.stderr).toMatchObject({
@@ -61,6 +63,29 @@ describe.concurrent("for_each on workers", () => {
     git(project.cwd, "add", "--all");
     const files = git(project.cwd, "ls-tree", "-r", git(project.cwd, "write-tree"));
     expect(git(project.remote, "ls-tree", "-r", last.remote.branch)).toBe(files);
+
+    const aside = lines.find(({ message }) =>
+      message?.startsWith("What b wrote to ignored files (b.log) is not merged"),
+    );
+    expect(readFileSync(join(aside.message.split(" ").at(-1), "b.log"), "utf8")).toBe("ported\n");
+
+    const fork = await project.command("fork", last.runId, "--failed", "--force-model", "claude-sonnet-4-5");
+    expect(fork.last?.status, fork.stderr).toBe("success");
+    expect(
+      subjectsOf(project, fork.last)
+        .filter((subject) => subject.startsWith("each"))
+        .sort(),
+    ).toEqual(["each: a", "each: b", "each: c", "each: hard"]);
+    expect(project.show(fork.last, "tally")).toBe("a b c hard tally");
+
+    const refusal = await project.command("rm", last.runId);
+    expect(refusal).toMatchObject({ code: 2, stderr: expect.stringContaining("work that was never landed") });
+    const named = refusal.stderr.match(/refs\/attractor\/\w+\/workspaces\/[^\s,]*\w/g);
+    const unlanded = named.flatMap((ref) =>
+      git(project.remote, "show", "--name-only", "--format=", ref).match(/\w+\.ts/g),
+    );
+    expect(new Set(unlanded)).toEqual(new Set(["hard.ts", "broken.ts"]));
+    expect((await project.command("rm", last.runId, "--force")).last).toEqual({ runId: last.runId, deleted: true });
   });
 
   it("keeps a list of 1,000 large items out of the history, through continuing as new", async ({ expect }) => {

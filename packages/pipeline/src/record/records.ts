@@ -46,6 +46,8 @@ export interface StageWork {
   readonly childFilesWritten?: readonly string[];
   /** In a worktree, the branch's head after the stage. */
   readonly commit?: string;
+  /** On Temporal, the isolated branches whose work it merged or dropped. Their refs hold nothing that is still wanted. */
+  readonly released?: readonly string[];
   readonly verification?: VerificationResult;
   /** What its command or its last check printed, if that failed. */
   readonly logs?: readonly FailureLog[];

@@ -4,6 +4,7 @@ import { latestRun } from "@attractor/pipeline/internal/driver";
 import { WorkflowNotFoundError } from "@temporalio/client";
 import { ifRemoteError } from "../git/remote.js";
 import { type Memo, memoOf, WORKFLOW_ID_PREFIX, WORKFLOW_TYPE } from "../protocol.js";
+import { refuseIfOnlyCopy } from "./only-copy.js";
 import { type ClientContext, RunTracker, runDirOf } from "./run-tracker.js";
 
 const ID_LENGTH = 14;
@@ -115,6 +116,7 @@ export class RunIndex {
         : "Cancel it first.";
       throw new RunError("in_use", `Run ${id} is running. ${way}`);
     }
+    if (!force) await refuseIfOnlyCopy(tracker);
     const workflowId = WORKFLOW_ID_PREFIX + id;
     const terminate = async (): Promise<void> => {
       if (!tracker.isClosed) await client.workflow.getHandle(workflowId).terminate("It was deleted.").catch(ifNotFound);

@@ -97,6 +97,8 @@ class StageAttempt {
   readonly #paths: RunFolderPaths;
   /** Aborts, with the error, when the attempt can no longer be saved. */
   readonly #lost = new AbortController();
+  /** The isolated branches that the stage has merged or dropped. */
+  readonly #released = new Set<string>();
   #saving: Promise<void> = Promise.resolve();
   #checkout: Checkout | undefined;
 
@@ -117,14 +119,19 @@ class StageAttempt {
     const run = { runId: job.run.id, entries: [...this.#paths.localize(journal), ...saver.pending] };
     const replica: RunReplica = await openReplica({
       ...scratch.replicaOptions(run, { chosenModels: job.chosenModels }, answered),
-      branches: { changes, place: `${job.run.remote}, under ${workspaceRef(job.run.id, "*")}` },
+      branches: {
+        changes,
+        place: `${job.run.remote}, under ${workspaceRef(job.run.id, "*")}`,
+        release: (cursor) => void this.#released.add(cursor),
+        writeIgnored: (cursor, to) => workspace.writeIgnored(chain.heads, cursor, replica.settings.remote?.folder, to),
+      },
       timeIsUp: job.timeIsUp,
       spentElsewhere: () => saver.spentElsewhere,
       onRecord: (record) => saver.addRecord(this.#paths.recordForJournal(record)),
       save: () => this.#saveInOrder(replica, order),
     });
     const order = replica.order(job.serial);
-    const workspace = new RemoteWorkspace(repository, job.run, order);
+    const workspace: RemoteWorkspace = new RemoteWorkspace(repository, job.run, order);
     await this.#paths.restore(repository, chain.heads, replica.valueFor(order, RESULTS_FILE_KEY));
     await saver.restore(replica.sessionOf(order));
     await this.#checkOut(replica, order, workspace);
@@ -174,7 +181,10 @@ class StageAttempt {
       .finally(() => over.abort());
     await Promise.allSettled([this.#saving]);
     this.#lost.signal.throwIfAborted();
-    if (attempted) return { ...attempted, event: this.#paths.eventForJournal(attempted.event) };
+    if (attempted) {
+      const released = this.#released.size > 0 ? [...this.#released] : undefined;
+      return { event: this.#paths.eventForJournal(attempted.event), work: { ...attempted.work, released } };
+    }
     await this.#saver.save(this.#progress(replica, `${order.node}: interrupted`), { ms: 0 });
     throw signal.reason;
   }
@@ -258,7 +268,7 @@ class StageAttempt {
     // A landing's `retry` gives its branch the second try.
     const status = landing ? "retry" : "fail";
     return {
-      work,
+      work: { ...work, released: undefined },
       event: event.type === "stage_finished" ? { ...event, outcome: { status, failureReason } } : event,
     };
   }

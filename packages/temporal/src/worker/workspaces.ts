@@ -1,10 +1,12 @@
+import { mkdir } from "node:fs/promises";
 import { orNothing } from "@attractor/agent/internal";
 import type { ReplicaOptions } from "@attractor/pipeline/internal/driver";
 import type { StageOrder } from "@attractor/pipeline/internal/engine";
 import type { SavedFiles } from "../git/checkpoint.js";
+import { ignoredWork } from "../git/ignored-work.js";
 import { branchOf, ignoredRef, workspaceRef } from "../git/refs.js";
 import type { Heads, RefUpdate } from "../git/remote.js";
-import type { Repository } from "../git/repository.js";
+import { EMPTY_TREE, type Repository } from "../git/repository.js";
 import type { RunLocation } from "../protocol.js";
 import type { IgnoredFiles } from "./ignored-files.js";
 
@@ -58,6 +60,16 @@ export class RemoteWorkspace {
       changes.set(cursor, { base, head });
     }
     return changes;
+  }
+
+  /** Writes out what an isolated branch wrote to ignored files in `folder`. */
+  async writeIgnored(heads: Heads, cursor: string, folder: string | undefined, to: string): Promise<void> {
+    const repository = this.#repository;
+    const tip = heads.commits.get(ignoredRef(this.#run.id, cursor));
+    const entries = tip ? await ignoredWork(repository, { tip, outer: this.start(heads).ignored }, folder) : [];
+    if (entries.length === 0) return;
+    await mkdir(to, { recursive: true });
+    await repository.writeOut(await repository.withEntries(EMPTY_TREE, entries), to);
   }
 
   /** Merges a stage's files with what others have delivered since it began. */

@@ -77,7 +77,13 @@ export function passedOver({ failures, partials, failedNode, reason: why = "" }:
     : lines;
 }
 
-export function changesOf({ changedFiles: files, status, simulate, remote, worktree }: SummarizedRun): string | undefined {
+export function changesOf({
+  changedFiles: files,
+  status,
+  simulate,
+  remote,
+  worktree,
+}: SummarizedRun): string | undefined {
   if (simulate) return "no files, as it is a simulation";
   if (!files) return (status === "success" || status === "fail") && !remote ? "not recorded" : undefined;
   if (files.length === 0) return "no files";

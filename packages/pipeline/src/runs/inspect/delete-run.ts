@@ -48,16 +48,11 @@ export async function deleteRun(
 async function refuseIfOnlyCopy(store: Store, journal: Journal<RunRecord>, history: History): Promise<void> {
   const { id } = journal;
   const { cwd, worktree } = history.settings;
-  const refuseIfAny = (paths: readonly string[], what: string, way: string): void => {
-    if (paths.length === 0) return;
-    const message = `Run ${id} holds the only copy of ${what}: ${listPaths(paths)}.`;
-    throw new RunError("conflict", `${message} ${way}, or delete it all with --force.`);
-  };
   const unlanded = await unlandedWork({ home: store.home, runId: id, worktree, env: process.env });
-  refuseIfAny(unlanded, "work that was never landed", "Take what you want to keep");
+  refuseIfHolds(id, unlanded, "work that was never landed", "Take what you want to keep");
 
   const setAside = await filesSetAside(placesOf(store.home, id).runDir, startingFolder(history.settings));
-  refuseIfAny(setAside, "files that it set aside", "Move out what you want to keep");
+  refuseIfHolds(id, setAside, "files that it set aside", "Move out what you want to keep");
 
   const wasForced = history.rewinds.some(({ files }) => files?.overwritten.length);
   // What a worktree run deleted was a copy of the user's file.
@@ -65,8 +60,15 @@ async function refuseIfOnlyCopy(store: Store, journal: Journal<RunRecord>, histo
   const run = wasForced || mayHaveDeleted ? await openStopped(store, journal, history) : undefined;
   if (!run) return;
   const way = `\`attractor ${takenBack(history).undone ? "redo" : "undo"} ${id}\``;
-  refuseIfAny(await editsOverwritten(run), "edits that --force replaced", `Bring them back with ${way}`);
+  refuseIfHolds(id, await editsOverwritten(run), "edits that --force replaced", `Bring them back with ${way}`);
   if (!mayHaveDeleted) return;
   const discarded = await discardedWork(run.snapshots, (await workOf(run)).certain, cwd);
-  refuseIfAny(discarded, "work that it deleted", `Bring it back with \`attractor undo ${id}\``);
+  refuseIfHolds(id, discarded, "work that it deleted", `Bring it back with \`attractor undo ${id}\``);
+}
+
+/** Refuses to delete a run if it has the only copy of any `paths`. `way` says how to save them. */
+export function refuseIfHolds(runId: string, paths: readonly string[], what: string, way: string): void {
+  if (paths.length === 0) return;
+  const message = `Run ${runId} holds the only copy of ${what}: ${listPaths(paths)}.`;
+  throw new RunError("conflict", `${message} ${way}, or delete it all with --force.`);
 }

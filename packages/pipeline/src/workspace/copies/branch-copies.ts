@@ -20,6 +20,10 @@ export interface BranchesElsewhere {
   readonly changes: ReadonlyMap<string, { readonly base: string; readonly head: string }>;
   /** Where a person finds their files. */
   readonly place: string;
+  /** Hears that a branch's work has been merged or dropped, and need not be kept. */
+  release?(cursor: string): void;
+  /** Writes what a branch wrote to ignored files into a folder, which it makes if there is any. */
+  writeIgnored?(cursor: string, folder: string): Promise<void>;
 }
 
 export interface BranchCopiesOptions {
@@ -229,12 +233,14 @@ export class BranchCopies {
   }
 
   async #setAsideIgnored({ cursor, id }: Branch, { setAside, warn }: SetAsideOptions): Promise<void> {
-    if (!this.has({ cursor, id })) return;
-    await this.#end(cursor);
-    const { ignored } = this.#folderOf(cursor);
-    const names = namesIn(ignored);
     const to = join(setAside, fileName(id));
-    await copyFiles(ignored, to, names);
+    await this.#options.elsewhere?.writeIgnored?.(cursor, to);
+    if (this.has({ cursor, id })) {
+      await this.#end(cursor);
+      const { ignored } = this.#folderOf(cursor);
+      await copyFiles(ignored, to, namesIn(ignored));
+    }
+    const names = namesIn(to);
     if (names.length > 0) warn(`What ${id} wrote to ignored files (${listPaths(names)}) is not merged. It is in ${to}`);
   }
 
@@ -246,6 +252,7 @@ export class BranchCopies {
 
   /** Ends what a branch left running, and removes all that is kept of it. Its slot is then free. */
   async #forget(cursor: string): Promise<void> {
+    this.#options.elsewhere?.release?.(cursor);
     const folder = this.#folderOf(cursor);
     const stop = async (): Promise<void> => {
       if (folder.holdsCopy) await this.#options.stopCommandsIn(await this.#workspaceOf(folder));
