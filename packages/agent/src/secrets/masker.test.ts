@@ -247,7 +247,7 @@ describe("pieces and other forms", () => {
     git("add", "staged");
     const text = [fixture, inEnv, committed, staged, `${fixture}x`].join(" ");
     for (const each of [masker, new Masker({ workspace, startCommit: masker.startCommit })])
-      expect(streamed(each, [...text]).replace(/\[secret:[^\]]+\]/g, "*")).toBe(`${fixture} * * * *`);
+      expect(each.mask(text).replace(/\[secret:[^\]]+\]/g, "*")).toBe(`${fixture} * * * *`);
   });
 
   it("leaves well-known prefixes, hosts and words that a secret has too", () => {
