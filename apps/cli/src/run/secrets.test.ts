@@ -162,13 +162,13 @@ describe("a token that is known only by its prefix", () => {
   });
 
   it("can be copied by a model, and stays masked after a resume if it was committed since the session began", async () => {
-    const copy = call("write_file", { file_path: "copy", content: FIXTURE });
+    const copy = call("write_file", { file_path: "copy", content: `${FIXTURE}\n` });
     const scratch = await withModel(files, copy, { text: "Copied." }, call("shell", { command: "cat copy fetched" }));
     sh(scratch, `git init -q; ${COMMIT}`);
     await scratch.agent();
     sh(scratch, `cp ../fetched .; ${COMMIT}`);
     await scratch.agent("--continue");
-    expect(scratch.sent()).toContain(`${FIXTURE}[secret:token:`);
+    expect(scratch.sent()).toContain(`${FIXTURE}\\n[secret:token:`);
     expect(scratch.sent()).not.toContain(FETCHED);
     expect((await scratch.run("diff", "last")).stdout).toContain(`+${FIXTURE}\n`);
   });

@@ -7,7 +7,7 @@ import type { RunTracker } from "./run-tracker.js";
 export async function refuseIfOnlyCopy(tracker: RunTracker): Promise<void> {
   await tracker.sync();
   const { id, remote } = tracker.run;
-  const entries = tracker.mirror.journalOf().read();
+  const entries = [...tracker.mirror.journalOf().read()];
   const { settings } = historyOf(entries);
   const released = entries.flatMap(({ record }) => (record.type === "step" && record.work?.released) || []);
   const unlanded = await unlandedRefs(tracker, new Set(released), settings.remote?.folder);
