@@ -297,10 +297,13 @@ export class Snapshots {
     this.#working = { activity: "snapshot", counter: scanner };
     const previous = this.#scan ?? loadScan(store, key);
     const changed =
-      previous && (scope ? foldersAround(previous, scope.paths) : await changedFolders(store, path, previous, exclude));
+      previous &&
+      (scope ? foldersAround(previous, scope.paths) : await changedFolders(store, path, previous, exclude, isCopy));
     const scan = await scanner.scan(previous, changed);
     this.#owner.hold([...scan.root.held, scan.root.id]);
-    const isNews = scan.root !== previous?.root || (changed?.size ?? 0) > MANY_FOLDERS;
+    // Saving a large scan costs more than looking again at a few files whose times alone are new.
+    const isAsBefore = this.#scan && changed ? scan.root.id === previous?.root.id : scan.root === previous?.root;
+    const isNews = !isAsBefore || (changed?.size ?? 0) > MANY_FOLDERS;
     if (isNews && !isCopy && !scope) saveScan(store, key, scan);
     this.#scan = previous && scope?.isAll === false ? { ...scan, startedAt: previous.startedAt } : scan;
     return scan.root.id;

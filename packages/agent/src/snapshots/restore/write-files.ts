@@ -25,6 +25,8 @@ import { lstatAt, STAGING_PREFIX, type Workspace } from "../take/scanner.js";
 import { folded } from "./plan.js";
 
 const BATCH_BYTES = 64 << 20;
+/** So few are read one at a time, which saves the process that asks for their sizes. */
+const FEW_FILES = 3;
 const OWNER_MAY_WRITE = 0o700;
 
 /**
@@ -62,7 +64,8 @@ export class StagedFiles {
     if (files.length === 0) return;
     const folder = mkdtempSync(join(path, `${STAGING_PREFIX}${process.pid}-`));
     this.#folder = folder;
-    const sizes = await store.sizes(files.filter(({ type }) => type !== "large").map(({ id }) => id));
+    const blobs = files.filter(({ type }) => type !== "large").map(({ id }) => id);
+    const sizes = await store.sizes(blobs.length > FEW_FILES ? blobs : []);
     let batch: Promise<void>[] = [];
     let bytes = 0;
     for (const file of files) {

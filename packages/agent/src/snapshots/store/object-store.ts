@@ -19,6 +19,7 @@ const MAX_LOOSE_OBJECTS = 100;
 const SMALL_OBJECT_BYTES = 1 << 14;
 const BIG_OBJECT_BYTES = 1 << 20;
 const BATCH_BYTES = 64 << 20;
+const REMEMBERED_BYTES = 16 << 20;
 const PACK_TYPES = { tree: 2, blob: 3 };
 
 /** A bare git repository of our own, used with none of the user's configuration. */
@@ -26,6 +27,9 @@ export class ObjectStore {
   readonly folder: string;
   readonly git: Git;
   #batch: { readonly ids: Set<string>; readonly contents: Promise<Map<string, Buffer>> } | undefined;
+  /** Packed objects that it has read. Merges compare the same folders again and again, at a process for each level. */
+  readonly #remembered = new Map<string, Buffer>();
+  #rememberedBytes = 0;
 
   constructor(folder: string) {
     const { PATH } = process.env;
@@ -58,10 +62,13 @@ export class ObjectStore {
 
   /** An object's content. Reads of packed objects that are asked for together share one process. */
   async read(type: ObjectType, id: string): Promise<Buffer> {
-    const content = this.#readLoose(id) ?? (await this.#readPacked(id));
+    const atHand = this.#remembered.get(id) ?? this.#readLoose(id);
+    const content = atHand ?? (await this.#readPacked(id));
     // Some objects are hard links into a repository that a model can write to.
-    if (content && objectId(type, content) === id) return content;
-    throw new SnapshotError(`A part of a snapshot (${id}) is missing from ${this.folder}, or damaged.`);
+    if (!content || objectId(type, content) !== id)
+      throw new SnapshotError(`A part of a snapshot (${id}) is missing from ${this.folder}, or damaged.`);
+    if (!atHand && content.length < BIG_OBJECT_BYTES) this.#remember(id, content);
+    return content;
   }
 
   /** The sizes of those objects that the store has. */
@@ -104,6 +111,16 @@ export class ObjectStore {
     // Git writes a pack among its own objects first, and cannot move it from there to another disk.
     const env = { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: "objects" };
     return this.git.text(["pack-objects", ...options, ...flags, join(objects, "pack/pack")], { input, env });
+  }
+
+  #remember(id: string, content: Buffer): void {
+    if (this.#rememberedBytes > REMEMBERED_BYTES) {
+      this.#remembered.clear();
+      this.#rememberedBytes = 0;
+    }
+    // A copy, since a view would keep all of git's output alive.
+    this.#remembered.set(id, Buffer.from(content));
+    this.#rememberedBytes += content.length;
   }
 
   #readLoose(id: string): Buffer | undefined {

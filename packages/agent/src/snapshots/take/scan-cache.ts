@@ -1,7 +1,7 @@
 // What the last scan of a workspace found, so that the next reads only what has changed. It is only ever a cache.
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { readFileSync, rmSync, statfsSync, utimesSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statfsSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -61,8 +61,9 @@ export interface Scan {
 const VERSION = 2;
 /** Below this many files, looking at each is quicker than starting a process. */
 const MIN_SIZE_FOR_FIND = 5000;
-const CLOCK_MARGIN_MS = 2000;
-const MAX_FOLDERS_FOR_A_PROCESS = 1000;
+/** A part of a workspace may be on a disk that counts whole seconds. A copy is all on one, and all its files are new. */
+const CLOCK_MARGIN_MS = { wholeSeconds: 2000, fine: 100 };
+const MAX_FOLDERS_FOR_A_PROCESS = 2000;
 /** ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS and F2FS, whose times are this machine's own. */
 const LOCAL_DISKS = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]);
 
@@ -92,6 +93,7 @@ export async function changedFolders(
   workspace: string,
   scan: Scan,
   excluded: readonly string[],
+  isCopy = false,
 ): Promise<Set<RawText> | undefined> {
   const isLocal =
     LOCAL_DISKS.has(statfsSync(workspace).type) || (process.platform === "darwin" && workspace.startsWith("/Users/"));
@@ -102,7 +104,8 @@ export async function changedFolders(
   }
 
   const marker = join(store.folder, "scratch", randomUUID());
-  const since = new Date(scan.startedAt - CLOCK_MARGIN_MS);
+  const hasFineTimes = isCopy && statSync(workspace).ctimeMs % 1000 !== 0;
+  const since = new Date(scan.startedAt - CLOCK_MARGIN_MS[hasFineTimes ? "fine" : "wholeSeconds"]);
   writeFileSync(marker, "");
   utimesSync(marker, since, since);
   const processes = Math.min(availableParallelism(), 8);

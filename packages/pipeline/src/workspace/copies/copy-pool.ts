@@ -1,7 +1,8 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { BranchFolder } from "./branch-folder.js";
 import type { CopyOptions } from "./copy.js";
-import { namesIn, removeCopy } from "./entries.js";
+import { namesIn } from "./entries.js";
+import { Removal } from "./removal.js";
 import { ReusableCopy } from "./reusable-copy.js";
 
 /** A folder for a copy, and the branch that had it last, unless that has given it up. */
@@ -14,6 +15,8 @@ export interface Slot {
 
 /** The holder of a slot that is being removed. */
 const LEAVING = "";
+/** How long a run waits for a copy to be removed, before it goes on beside that. */
+const REMOVAL_WAIT_MS = 1000;
 
 /** The copies of a run's branches. There are only as many as are in use at once. */
 export class CopyPool {
@@ -23,6 +26,8 @@ export class CopyPool {
   /** One copy keeps the disk busy, and its branch need not wait until all are made. */
   readonly #making = new ReadWriteLock();
   readonly #removals = new Set<Promise<unknown>>();
+  /** Those that it stopped waiting for. They still take up the disk, so no copy is made until they have ended. */
+  readonly #slowRemovals = new Set<Removal>();
   #knownSlots: Set<Slot> | undefined;
 
   constructor(folder: string, hasEnded: (holder: string) => boolean) {
@@ -64,6 +69,11 @@ export class CopyPool {
     await free;
     // A new copy takes too long for landings to wait. It catches up with them afterwards.
     const { copy, writes } = await this.#making.write(async () => {
+      for (const removal of this.#slowRemovals) {
+        if (removal.isRunning) await removal.wait(signal);
+        signal.throwIfAborted();
+        this.#slowRemovals.delete(removal);
+      }
       signal.throwIfAborted();
       return { writes: await lock.read(async () => lock.writes), copy: await ReusableCopy.make(options) };
     });
@@ -82,7 +92,9 @@ export class CopyPool {
   async remove(slot: Slot, free?: Promise<void>): Promise<void> {
     slot.holder = LEAVING;
     await free;
-    await removeCopy(join(this.#folder, slot.name));
+    const removal = Removal.of(join(this.#folder, slot.name));
+    await removal?.wait(AbortSignal.timeout(REMOVAL_WAIT_MS));
+    if (removal?.isRunning) this.#slowRemovals.add(removal);
     this.#slots.delete(slot);
   }
 
@@ -99,6 +111,7 @@ export class CopyPool {
   async removeUnused(): Promise<void> {
     for (const removal of this.#removals) await removal.then(() => this.#removals.delete(removal));
     const known = new Set(Array.from(this.#slots, ({ name }) => name));
+    for (const { isRunning, path } of this.#slowRemovals) if (isRunning) known.add(basename(path));
     for (const name of namesIn(this.#folder))
       if (/^copy-\d+/.test(name) && !known.has(name)) this.#slots.add({ name, holder: undefined });
     await Promise.all([...this.#slots].filter(({ holder }) => holder === undefined).map((slot) => this.remove(slot)));

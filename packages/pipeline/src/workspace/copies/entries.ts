@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
-import { chmodSync, lstatSync, readdirSync, readlinkSync, renameSync, type Stats } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { codeOf, fromRaw, isRemade, onDisk, toRaw } from "@attractor/agent/internal";
@@ -45,16 +44,6 @@ export async function removeTree(path: string): Promise<void> {
     unlock(path);
     return remove();
   });
-}
-
-/** The same for a whole copy, which `rm` removes several times faster, and on another core. */
-export async function removeCopy(path: string): Promise<void> {
-  if (!entryAt(path)) return;
-  // An `rm` that outlives this process must not reach the copy that a resume makes there.
-  const gone = `${path}.gone-${randomUUID().slice(0, 8)}`;
-  renameSync(path, gone);
-  await succeeds("rm", ["-rf", "--", gone]);
-  await removeTree(gone);
 }
 
 /** Runs one of the system's programs, where it is only a faster way to do something. */

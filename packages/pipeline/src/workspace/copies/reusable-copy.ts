@@ -5,7 +5,8 @@ import { promisify } from "node:util";
 import { fromRaw, isInside } from "@attractor/agent/internal";
 import { borrowRepositories, type CopyOptions, markTime, pathsTo, type Setup, setUp } from "./copy.js";
 import { TreeCopier } from "./copy-tree.js";
-import { bytesOf, entryAt, namesIn, removeCopy, removeTree } from "./entries.js";
+import { bytesOf, entryAt, namesIn, removeTree } from "./entries.js";
+import { Removal } from "./removal.js";
 
 /** A copy reads these where they lie, so it need not hear of new ones. */
 const OBJECTS = ["./.git/objects/??", "./.git/objects/pack"];
@@ -42,7 +43,8 @@ export class ReusableCopy {
   static async make(options: CopyOptions): Promise<ReusableCopy> {
     const copy = new ReusableCopy(options);
     const { to, signal } = options;
-    await removeCopy(to);
+    await Removal.of(to)?.wait(signal);
+    signal?.throwIfAborted();
     mkdirSync(to, { recursive: true, mode: 0o700 });
     await markTime(`${to}.read`);
     await copy.#copier.copy(".", signal);
