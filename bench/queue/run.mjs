@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 
 const ITEMS = 100;
 const AT_A_TIME = 8;
@@ -13,6 +14,7 @@ const WAIT_S = 5;
 const PACKAGES = 500;
 const FILES_IN_A_PACKAGE = 40;
 const FILE_BYTES = 10_000;
+const REMOVAL_LIMIT_MS = 600_000;
 const COMMAND = join(import.meta.dirname, "../../apps/cli/dist/attractor.js");
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "attractor-bench-")));
@@ -64,7 +66,14 @@ try {
   console.log(
     `time  ${seconds.toFixed(1)} s   ${(seconds / ideal).toFixed(2)} x the ideal (${ideal} s); the target is 1.3`,
   );
-  console.log(`CPU   ${(user + system).toFixed(1)} s   with all the programs that it ran`);
+  console.log(`CPU   ${(user + system).toFixed(1)} s   with all the programs that it waited for`);
+
+  const endedAt = performance.now();
+  const [run] = readdirSync(join(env.ATTRACTOR_HOME, "branches"));
+  const hasCopies = () => readdirSync(join(env.ATTRACTOR_HOME, "branches", run)).length > 0;
+  while (hasCopies() && performance.now() - endedAt < REMOVAL_LIMIT_MS) await setTimeout(200);
+  assert.ok(!hasCopies(), "The copies have not been removed.");
+  console.log(`The copies were gone ${((performance.now() - endedAt) / 1000).toFixed(1)} s after the command had ended.`);
 } finally {
   rmSync(root, { recursive: true, force: true });
 }

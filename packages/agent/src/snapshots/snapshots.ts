@@ -12,7 +12,7 @@ import { type Interval, netChanges } from "./store/intervals.js";
 import { ObjectStore } from "./store/object-store.js";
 import { Owner, projectStore, snapshotStoreOf, withLock } from "./store/owners.js";
 import { failedTo } from "./store/snapshot-error.js";
-import { EMPTY_TREE, Trees } from "./store/trees.js";
+import { type Listing, Trees } from "./store/trees.js";
 import { Repository, surroundingsOf } from "./take/repository.js";
 import { type AtRisk, changedFolders, foldersAround, loadScan, type Scan, saveScan } from "./take/scan-cache.js";
 import { Scanner, type Workspace } from "./take/scanner.js";
@@ -120,6 +120,7 @@ export class Snapshots {
       surroundings,
       sourceOnly,
       tracked: new Map(),
+      listings: new Map(),
       exclude: [store.folder, ...[ours, ...exclude].map(real)],
     };
     return new Snapshots(workspace, new Owner(store, owner), options);
@@ -200,14 +201,13 @@ export class Snapshots {
   }
 
   /** The source files in a snapshot. */
-  paths(id: string): Promise<string[]> {
-    return this.changedPaths(EMPTY_TREE, id);
+  async paths(id: string): Promise<string[]> {
+    return (await this.#sourceFiles(id)).map(([path]) => fromRaw(path));
   }
 
   /** Those of them that are symbolic links. */
   async links(id: string): Promise<string[]> {
-    const files = await this.#trees().changes(EMPTY_TREE, id).catch(failedTo("read a snapshot"));
-    return [...files].flatMap(([path, { after }]) => (after?.type === "link" ? fromRaw(path) : []));
+    return (await this.#sourceFiles(id)).flatMap(([path, { type }]) => (type === "link" ? fromRaw(path) : []));
   }
 
   /** Whether git would ignore a path by the rules that a snapshot has. */
@@ -265,6 +265,10 @@ export class Snapshots {
   async ignoredPaths(): Promise<string[]> {
     await this.take();
     return this.#ignored();
+  }
+
+  #sourceFiles(id: string): Promise<Listing> {
+    return this.#trees().sourceFiles(id, this.#workspace.listings).catch(failedTo("read a snapshot"));
   }
 
   #ignored(): string[] {

@@ -32,6 +32,9 @@ export interface Change {
 
 export type Folder = ReadonlyMap<RawText, Entry>;
 
+/** Files by their paths from a folder. */
+export type Listing = readonly (readonly [RawText, Entry])[];
+
 /** A row of a manifest. It has no `id` if git's tree has that. */
 type Row = [RawText, Entry["type"], PathCategory, mode: number, id: string | null, detail: string | null];
 
@@ -40,6 +43,7 @@ export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const MANIFEST = ".git";
 /** Next to a manifest, such a name is stored with one more `~`. */
 const LIKE_MANIFEST = /^\.git~*$/;
+const LISTINGS_REMEMBERED = 200_000;
 const GIT_TYPES: Readonly<Record<string, Entry["type"]>> = { 40000: "folder", 120000: "link", 160000: "submodule" };
 
 /**
@@ -75,6 +79,34 @@ export class Trees {
     let entry: Entry | undefined = rootEntry(snapshot);
     for (const name of path.split("/")) entry = (await this.childrenOf(entry)).get(name);
     return entry;
+  }
+
+  /**
+   * A snapshot's source files, sorted. Git may track one even among dependencies, which are most of a snapshot and seldom
+   * change, so what folders that are not source hold is kept in `known`, by their ids.
+   */
+  async sourceFiles(snapshot: string, known: Map<string, Promise<Listing>>): Promise<Listing> {
+    const list = async (folder: Entry): Promise<Listing> => {
+      const children = [...(await this.childrenOf(folder))];
+      const inner = children
+        .filter(([, { type }]) => type === "folder")
+        .map(async ([name, child]) => (await below(child)).map(([path, entry]) => [`${name}/${path}`, entry] as const));
+      const own = children.filter(([, { type, category }]) => type !== "folder" && category === "source");
+      return [...own, ...(await Promise.all(inner)).flat()];
+    };
+    const below = (folder: Entry): Promise<Listing> => {
+      if (folder.category === "source") return list(folder);
+      const listing = known.get(folder.id) ?? list(folder);
+      known.set(folder.id, listing);
+      return listing;
+    };
+    if (known.size > LISTINGS_REMEMBERED) known.clear();
+    await this.isPlain(snapshot);
+    const files = await list(rootEntry(snapshot)).catch((error: unknown) => {
+      known.clear();
+      throw error;
+    });
+    return files.toSorted(([a], [b]) => (a < b ? -1 : 1));
   }
 
   /** Every path that differs between two snapshots, sorted. If one is plain, only what it could have held counts. */

@@ -19,7 +19,7 @@ import { hasSecretName } from "../../secrets/recognize.js";
 import { LARGE_FILE_BYTES, LargeFiles, sizeAndTime } from "../store/large-files.js";
 import { type ObjectStore, ObjectWriter, sha1 } from "../store/object-store.js";
 import { SnapshotError } from "../store/snapshot-error.js";
-import { EMPTY_TREE, type Entry, type PathCategory, writeFolder } from "../store/trees.js";
+import { EMPTY_TREE, type Entry, type Listing, type PathCategory, writeFolder } from "../store/trees.js";
 import { type FolderKind, fileCategory, folderKind, IgnoreFiles, isListedOnly } from "./categories.js";
 import { type IndexedFile, type IndexedFiles, indexedFiles } from "./indexed-files.js";
 import { contentStampOf, Repository, rawTextAt, type Surroundings, stampOf } from "./repository.js";
@@ -38,6 +38,8 @@ export interface Workspace {
   readonly isCopy?: boolean;
   /** What the indexes that were last read track, by their keys. A workspace shares this with its copies. */
   readonly tracked: Map<string, ReadonlySet<RawText>>;
+  /** For `Trees.sourceFiles`, and shared in the same way. */
+  readonly listings: Map<string, Promise<Listing>>;
 }
 
 /** A restore makes its files ready in a folder whose name starts so. */
