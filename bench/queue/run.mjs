@@ -73,7 +73,9 @@ try {
   const hasCopies = () => readdirSync(join(env.ATTRACTOR_HOME, "branches", run)).length > 0;
   while (hasCopies() && performance.now() - endedAt < REMOVAL_LIMIT_MS) await setTimeout(200);
   assert.ok(!hasCopies(), "The copies have not been removed.");
-  console.log(`The copies were gone ${((performance.now() - endedAt) / 1000).toFixed(1)} s after the command had ended.`);
+  console.log(
+    `The copies were gone ${((performance.now() - endedAt) / 1000).toFixed(1)} s after the command had ended.`,
+  );
 } finally {
   rmSync(root, { recursive: true, force: true });
 }

@@ -43,6 +43,23 @@ describe("taking snapshots", () => {
     });
   });
 
+  it("lists the source files and links of each snapshot, also those that git tracks among dependencies", async () => {
+    const files = { ".gitignore": "node_modules", "node_modules/x/a": "", "node_modules/y/a": "", "src/a": "" };
+    const links = "ln -s src link; ln -s x node_modules/link";
+    const { snapshots, before, during } = await history(files, `${links}; ${COMMIT_ALL}`);
+    expect(await snapshots.paths(before)).toEqual([".gitignore", "link", "src/a"]);
+    const { after } = await during("git add -f node_modules/y/a node_modules/link");
+    expect(await snapshots.paths(after)).toEqual([
+      ".gitignore",
+      "link",
+      "node_modules/link",
+      "node_modules/y/a",
+      "src/a",
+    ]);
+    expect(await snapshots.links(after)).toEqual(["link", "node_modules/link"]);
+    expect(await snapshots.links(before)).toEqual(["link"]);
+  });
+
   it("notices a file that git has begun to track, and a new ignore rule", async () => {
     const { categories, sh } = await history({ ".gitignore": "dist", "dist/a": "", "deep/b": "" }, COMMIT_ALL);
     sh("git add -f dist/a; git rm -q --cached deep/b; echo -e '\\nb' >> .gitignore");
