@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { BranchFolder } from "./branch-folder.js";
 import type { CopyOptions } from "./copy.js";
@@ -17,14 +18,18 @@ export interface Slot {
 const LEAVING = "";
 /** How long a run waits for a copy to be removed, before it goes on beside that. */
 const REMOVAL_WAIT_MS = 1000;
+const MAX_MADE_AT_ONCE = 4;
 
 /** The copies of a run's branches. There are only as many as are in use at once. */
 export class CopyPool {
   readonly #folder: string;
   readonly #hasEnded: (holder: string) => boolean;
   readonly #locks = new Map<string, ReadWriteLock>();
-  /** One copy keeps the disk busy, and its branch need not wait until all are made. */
-  readonly #making = new ReadWriteLock();
+  /** Making a copy keeps a core busy. They take turns in these, so that the first branches need not wait for all. */
+  readonly #lanes = Array.from(
+    { length: Math.min(availableParallelism(), MAX_MADE_AT_ONCE) },
+    () => new ReadWriteLock(),
+  );
   readonly #removals = new Set<Promise<unknown>>();
   /** Those that it stopped waiting for. They still take up the disk, so no copy is made until they have ended. */
   readonly #slowRemovals = new Set<Removal>();
@@ -68,7 +73,7 @@ export class CopyPool {
     if (old && changed) return { copy: old, changed };
     await free;
     // A new copy takes too long for landings to wait. It catches up with them afterwards.
-    const { copy, writes } = await this.#making.write(async () => {
+    const { copy, writes } = await this.#nextLane().write(async () => {
       for (const removal of this.#slowRemovals) {
         if (removal.isRunning) await removal.wait(signal);
         signal.throwIfAborted();
@@ -126,6 +131,12 @@ export class CopyPool {
       }),
     );
     return this.#knownSlots;
+  }
+
+  #nextLane(): ReadWriteLock {
+    const lane = this.#lanes.shift() ?? new ReadWriteLock();
+    this.#lanes.push(lane);
+    return lane;
   }
 
   #lockOf(original: string): ReadWriteLock {
