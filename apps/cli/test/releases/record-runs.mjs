@@ -90,11 +90,11 @@ const ITEMS = `digraph {
 
 const FAILING_ITEMS = `digraph {
   find [shape=parallelogram, tool_command="echo easy; echo hard", output_key=names]
-  each [shape=component, for_each="context.names"] join [shape=tripleoctagon]
+  each [shape=component, for_each="context.names", join_policy=all_success] join [shape=tripleoctagon]
   note [shape=parallelogram, tool_command="test $item = easy || test -e ready && echo line >> $item.txt"]
   ask [shape=hexagon, label="Go on?"]
   start -> find -> each -> note -> join
-  join -> ask [condition="outcome=success"] ask -> exit
+  join -> ask -> exit
 }`;
 
 /** A list of which two items have landed through the queue and one waits in its copy, and a fork for another's failed item. */

@@ -195,7 +195,7 @@ export const itemRow = z
     label: z.string(),
     fullLabel: z.string().describe("Its label after those of the items around it"),
     status: z.enum([...stageStatus.options, "pending", "running", "paused", "cancelled"]),
-    reason: z.string().optional().describe("Why it failed or paused"),
+    reason: z.string().optional().describe("Why it failed or paused, or that it had nothing to land"),
     costUsd: z.number(),
     startedAt: time.optional(),
     endedAt: time.optional(),
