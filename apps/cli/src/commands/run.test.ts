@@ -56,7 +56,7 @@ describe("attractor run", () => {
     const { code, stdout, stderr } = await scratch.run("run", "p.dot");
     expect(code).toBe(1);
     expect(stdout).toMatch(
-      /Failed.*a failed: the command exited with status 3\n {2}\| first\n.*last.*attractor fork \w+ --from a\n$/s,
+      /Failed.*a failed: the command exited with status 3\n {2}\| first\n.*last.*attractor fork \w+ --from a\n.*--from a --pipeline p\.dot\n$/s,
     );
     expect(stdout + stderr).not.toContain("\x1b");
   });

@@ -336,3 +336,12 @@ it("masks the password in a remote's address, and leaves the rest of git's setti
     "https://deploy:[secret:git-config:url]@forge.example/team/x7Kq2mZp9Lw4Rt8v.git\n",
   );
 });
+
+it("masks a token that is known by its prefix, wherever two chunks split it", () => {
+  const output = Buffer.from(`token: ${["github", "pat", "11AB0cd3Ef6Gh9Ij2Kl5Mn8Op"].join("_")}\n`);
+  for (let at = 1; at < output.length; at++) {
+    const stream = new Masker().stream();
+    const pieces = [...stream.write(output.subarray(0, at)), ...stream.write(output.subarray(at)), stream.end()];
+    expect(Buffer.concat(pieces).toString(), `split at ${at}`).toMatch(/^token: \[secret:token:\w+\]\n$/);
+  }
+});

@@ -30,11 +30,15 @@ const TOKEN_SHAPES = [
 ];
 
 /** Tokens that are known by their look alone, wherever they stand. One with no digit or no capital is an example. */
-const ISSUER = "(?:gh[pousr]_|github_pat_|glpat-|npm_|xox[abeprs]-|sk-ant-|sk-proj-|[sr]k_live_|ya29\\.)";
+const PREFIXES = `ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- npm_ xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- sk-ant- sk-proj-
+  sk_live_ rk_live_ ya29.`.split(/\s+/);
+const anyOf = (words: readonly string[]): string => `(?:${[...new Set(words)].join("|").replaceAll(".", "\\.")})`;
+const ISSUER = anyOf(PREFIXES);
+const HALF_A_PREFIX = anyOf(PREFIXES.flatMap((prefix) => Array.from(prefix, (_, last) => prefix.slice(0, last + 1))));
 const ISSUED_TOKEN = new RegExp(`\\b${ISSUER}(?=[\\w-]{0,99}\\d)(?=[\\w-]{0,99}[A-Z])[\\w-]{20,500}`, "g");
 /** What takes in every such token, as a POSIX extended expression. */
 export const ISSUED_TOKEN_FOR_GREP = `${ISSUER.replace("?:", "")}[[:alnum:]_-]{20,}`;
-const UNFINISHED_TOKEN = new RegExp(`\\b${ISSUER}[\\w-]{0,500}$`);
+const UNFINISHED_TOKEN = new RegExp(`\\b(?:${ISSUER}[\\w-]{0,500}|${HALF_A_PREFIX})$`);
 const LONGEST_TOKEN = 512;
 
 /** In each, the first group leads up to the secret, and the second is the secret. */
