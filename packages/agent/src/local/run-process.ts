@@ -62,9 +62,10 @@ export async function runProcess(launch: Launch, options: ExecOptions, owner: Pr
   }
   const group = watchProcessGroup(child.pid, () => owner.groups.delete(group));
   owner.groups.add(group);
+  // This makes the log files anew, which must be over before a sandbox mounts them.
+  const captures = [capture("stdout", stdout, options, owner), capture("stderr", stderr, options, owner)] as const;
   child.stdin?.end(`\n${options.stdin ?? ""}`);
 
-  const captures = [capture("stdout", stdout, options, owner), capture("stderr", stderr, options, owner)] as const;
   let stoppedBy: "timeout" | "abort" | undefined;
   const stop = (cause: "timeout" | "abort"): void => {
     stoppedBy ??= cause;
