@@ -58,7 +58,8 @@ export class LiteralSearch<L extends Literal> {
     this.#bulkStride = strideFor(SHORTEST_IN_BULK);
     this.#longest = longestOf(literals);
     this.#longestWhole = longestOf(literals.filter(({ shortest }) => shortest === undefined));
-    for (const literal of literals) this.#add(literal);
+    // A chain is read from its newest entry, and of two alike the first should be found first.
+    for (const literal of literals.toReversed()) this.#add(literal);
   }
 
   /** Every place where a literal or a long enough piece of it stands, those that overlap too. */
