@@ -34,10 +34,8 @@ export class FileRules {
   readonly #workspace: string;
   readonly #fixed: FileRule[];
 
-  constructor(
-    workspace: string,
-    { env = process.env, home, hidden = [], writable = [], readable = [], readOnly }: EnvironmentOptions,
-  ) {
+  constructor(workspace: string, options: EnvironmentOptions) {
+    const { env = process.env, home, hidden = [], writable = [], readable = [], readOnly } = options;
     const real = (path: string): string => resolveLinks(resolve(workspace, path));
     this.userHome = real(env.HOME ?? homedir());
     this.#workspace = workspace;
