@@ -132,7 +132,7 @@ class AttributeReader {
     const value = row && (subject.node ?? subject.edge ?? this.#graph).attributes[row.name];
     if (!row || !value?.trim()) return undefined;
     const report: Written["report"] = (finding) => this.findings.push({ ...finding, attribute: row.name, ...subject });
-    return row.type({ ...this.#shared, name: row.name, value, report });
+    return row.type({ name: row.name, value, report, ...this.#shared });
   }
 }
 
@@ -157,11 +157,12 @@ function readNode(
   const isManager = type === "stack.manager_loop";
   const { joinPolicy, ...parallel } = readIf(type === "parallel", parallelAttributes);
   const { childFile, childWorkdir, ...manager } = readIf(isManager, managerAttributes);
+  // No object here begins with a spread: V8 would give each a shape of its own, which makes a large graph several times slower.
   return {
+    id: node.id,
     ...stage,
     ...(readIf(kind === "tool", toolAttributes).language === "python" && pythonScript(node)),
     ...(kind === "wait" && sleepFor(reader.read(waitAttributes, { node }).durationMs)),
-    id: node.id,
     kind,
     type,
     // `\N` is how Graphviz writes "the node's id".
@@ -172,17 +173,17 @@ function readNode(
     retryTargets: retryTargetsOf(stage, outgoing),
     protect: withScripts([...whole.protect, ...stage.protect], reader.variables),
     llm: {
+      defaultThreadId: whole.threadId ?? node.subgraphClasses?.at(-1),
       ...reader.read(llmAttributes, { node }),
       tools: kind !== "prompt",
-      defaultThreadId: whole.threadId ?? node.subgraphClasses?.at(-1),
     },
     verification: checks.command || checks.files.length > 0 || checks.schema || checks.criteria ? checks : undefined,
     opening: reader.read(openingAttributes, { node }),
     gate: readIf(type === "wait.human", gateAttributes),
-    parallel: { ...parallel, joinPolicy: joinPolicy ?? "wait_all" },
+    parallel: { joinPolicy: joinPolicy ?? "wait_all", ...parallel },
     manager: isManager
-      ? { ...manager, childFile, childWorkdir, childVariables: variablesFor(node) }
-      : { ...manager, childVariables: {} },
+      ? { childFile, childWorkdir, childVariables: variablesFor(node), ...manager }
+      : { childVariables: {}, ...manager },
     attributes: node.attributes,
     position: node.position ?? TOP,
   };
@@ -212,7 +213,7 @@ function retryTargetsOf(
 function readEdge(edge: GraphEdge, index: number, reader: AttributeReader): PipelineEdge {
   const { from, to, attributes, position = TOP } = edge;
   const conditionText = attributes.condition?.trim() ?? "";
-  return { ...reader.read(edgeAttributes, { edge }), index, from, to, conditionText, position };
+  return { index, ...reader.read(edgeAttributes, { edge }), from, to, conditionText, position };
 }
 
 /** Gives each parallel node its join, and the workspace and the policy that suit it if it names none. */
