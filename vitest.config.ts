@@ -3,8 +3,14 @@ import projects from "./vitest.workspace.js";
 
 /** Whole stories and property tests, which take much of the time. They are `pnpm test:long`, and the rest is `npm test`. */
 const LONG = [
-  "src/run/copies.test.ts",
+  "src/allowed-domains.test.ts",
+  "src/commands/acp.test.ts",
+  "src/commands/pipelines.test.ts",
   "src/commands/undo.test.ts",
+  "src/init/skill.test.ts",
+  "src/init/starter.test.ts",
+  "src/run/copies.test.ts",
+  "src/run/items.test.ts",
   "test/releases/releases.test.ts",
   "src/runs/resume-run.test.ts",
   "src/runs/undo-run.fuzz.test.ts",

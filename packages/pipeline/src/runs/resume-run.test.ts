@@ -125,7 +125,8 @@ it("a queue that is stopped after any record lands each item once, and nothing o
   const options = { handlers: { adding }, onEvent: undefined };
   const copy = (from, to) => {
     rmSync(to, { recursive: true, force: true });
-    if (existsSync(from)) cpSync(from, to, { recursive: true });
+    // A copy that has been given up is being deleted meanwhile.
+    if (existsSync(from)) cpSync(from, to, { recursive: true, filter: (path) => !path.includes(".gone-") });
   };
 
   // Just before each record, the files are as far ahead of the journal as they ever get.
